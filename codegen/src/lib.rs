@@ -1,0 +1,1 @@
+//! Lowerings and the SPIR-V emitter.

@@ -1,0 +1,1 @@
+//! Compiles LLVM IR to SPIR-V.

@@ -1,0 +1,1 @@
+//! The importer, the owned IR and the pointer solver.
