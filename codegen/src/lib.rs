@@ -1,1 +1,10 @@
-//! Lowerings and the SPIR-V emitter.
+//! Lowers the IR for OpenCL or Vulkan, and emits SPIR-V from the solver's answers.
+//!
+//! This crate is a part of `spv-infer` and has no stable interface. Programs use the `spv-infer` crate.
+
+#![doc(hidden)]
+
+pub mod native;
+mod target;
+
+pub use target::{Api, Config, Target, Version};

@@ -1,0 +1,52 @@
+//! What the output is for, and what it may use.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Api {
+    OpenCl,
+    Vulkan,
+}
+
+/// Major and minor.
+pub type Version = (u8, u8);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub api: Api,
+    /// The API's version. Without one, the SPIR-V version is the lowest that holds the module.
+    pub version: Option<Version>,
+}
+
+impl Target {
+    pub fn all() -> impl Iterator<Item = Self> {
+        let opencl = [None, Some((1, 2)), Some((2, 0)), Some((2, 1)), Some((2, 2)), Some((3, 0))];
+        let vulkan = [None, Some((1, 1)), Some((1, 2)), Some((1, 3)), Some((1, 4))];
+        let opencl = opencl.map(|version| Self { api: Api::OpenCl, version });
+        opencl.into_iter().chain(vulkan.map(|version| Self { api: Api::Vulkan, version }))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if self.api == Api::Vulkan { "vulkan" } else { "opencl" })?;
+        self.version.map_or(Ok(()), |(major, minor)| write!(f, "{major}.{minor}"))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Config {
+    pub target: Target,
+    pub variable_pointers: bool,
+    pub physical_storage_buffer: bool,
+    /// Whether to emit `OpLine`.
+    pub line_info: bool,
+    /// Whether to run the IR verifier after each pass.
+    pub verify: bool,
+}
+
+impl Config {
+    pub fn is_vulkan(&self) -> bool {
+        self.target.api == Api::Vulkan
+    }
+}

@@ -1,0 +1,60 @@
+//! The graph of direct calls.
+
+use std::collections::VecDeque;
+
+use cranelift_entity::SecondaryMap;
+
+use super::{Components, FuncId, Module, Op};
+
+pub struct CallGraph {
+    /// Distinct, and declarations too.
+    pub callees: SecondaryMap<FuncId, Vec<FuncId>>,
+    /// Callees come before their callers.
+    pub components: Components<FuncId>,
+}
+
+impl CallGraph {
+    pub fn new(module: &Module) -> Self {
+        let mut callees = SecondaryMap::<FuncId, Vec<FuncId>>::with_capacity(module.functions.len());
+        for (id, body) in module.bodies() {
+            let called = body.code().filter_map(|(_, inst)| if let Op::Call(id) = inst.op { Some(id) } else { None });
+            callees[id] = called.collect();
+            callees[id].sort_unstable();
+            callees[id].dedup();
+        }
+        let components = Components::new(module.functions.len(), |id| callees[id].iter().copied());
+        Self { callees, components }
+    }
+
+    /// Every function, callees first.
+    pub fn bottom_up(&self) -> impl DoubleEndedIterator<Item = FuncId> {
+        self.components.iter().flatten().copied()
+    }
+
+    pub fn is_recursive(&self, function: FuncId) -> bool {
+        let component = self.components.number(function);
+        self.callees[function].iter().any(|&callee| self.components.number(callee) == component)
+    }
+
+    /// A shortest chain of calls from one of `roots` to a function that is `wanted`.
+    pub fn chain(&self, roots: &[FuncId], wanted: impl Fn(FuncId) -> bool) -> Option<Vec<FuncId>> {
+        let mut caller = SecondaryMap::<FuncId, Option<FuncId>>::new();
+        roots.iter().for_each(|&root| caller[root] = Some(root));
+        let mut queue: VecDeque<FuncId> = roots.iter().copied().collect();
+        while let Some(function) = queue.pop_front() {
+            if wanted(function) {
+                let upward = std::iter::successors(Some(function), |&at| caller[at].filter(|&above| above != at));
+                let mut chain: Vec<FuncId> = upward.collect();
+                chain.reverse();
+                return Some(chain);
+            }
+            for &callee in &self.callees[function] {
+                if caller[callee].is_none() {
+                    caller[callee] = Some(function);
+                    queue.push_back(callee);
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,177 @@
+//! Interned constants.
+
+use std::ops::Index;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+use super::{FuncId, GlobalId, Module, Op, Type, TypeId, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ConstId(u32);
+entity_impl!(ConstId, "const");
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Const {
+    /// An integer of at most 64 bits, zero-extended, or a float's bit pattern.
+    Bits(u64),
+    /// An integer of more than 64 bits, low word first.
+    Wide(Box<[u64]>),
+    /// A null pointer or handle, or a composite of zeros. Never a number.
+    Zero,
+    /// `undef` or `poison`.
+    Undef,
+    /// A struct, an array or a vector.
+    Composite(Box<[Value]>),
+    Global(GlobalId),
+    Function(FuncId),
+    /// An instruction on constants. Those of the source appear only in initialisers.
+    Expr(Op, Box<[Value]>),
+    /// A value that the host may override by its id, with its default.
+    Specialised {
+        id: u32,
+        default: u64,
+    },
+    /// A word that a native instruction takes as it is. Its type is void.
+    Literal(u32),
+    /// A string that a native instruction refers to, or a metadata string. Its type is void.
+    Text(Box<str>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Consts {
+    entries: PrimaryMap<ConstId, (TypeId, Const)>,
+    interned: FxHashMap<(TypeId, Const), ConstId>,
+}
+
+impl Index<ConstId> for Consts {
+    type Output = Const;
+
+    fn index(&self, id: ConstId) -> &Const {
+        &self.entries[id].1
+    }
+}
+
+impl Consts {
+    pub fn ty(&self, id: ConstId) -> TypeId {
+        self.entries[id].0
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ConstId, &Const)> {
+        self.entries.iter().map(|(id, (_, constant))| (id, constant))
+    }
+}
+
+impl Module {
+    pub fn constant(&mut self, ty: TypeId, constant: Const) -> Value {
+        let Consts { entries, interned } = &mut self.consts;
+        (*interned.entry((ty, constant)).or_insert_with_key(|key| entries.push(key.clone()))).into()
+    }
+
+    /// An integer of any width, or that integer in every lane. `value` is sign-extended or cut to fit.
+    pub fn int(&mut self, ty: TypeId, value: i64) -> Value {
+        let lane = self.types.lane(ty);
+        let bits = self.types.lane_bits(ty);
+        let word = |index: u32| {
+            let word = if index == 0 { value } else { value >> 63 } as u64;
+            word & u64::MAX >> (64 * (index + 1)).saturating_sub(bits)
+        };
+        let constant =
+            if bits <= 64 { Const::Bits(word(0)) } else { Const::Wide((0..bits.div_ceil(64)).map(word).collect()) };
+        let scalar = self.constant(lane, constant);
+        self.splat_constant(ty, scalar)
+    }
+
+    pub fn u32(&mut self, value: u32) -> Value {
+        self.constant(TypeId::I32, Const::Bits(value.into()))
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.constant(TypeId::BOOL, Const::Bits(value.into()))
+    }
+
+    /// A float, or that float in every lane.
+    pub fn float(&mut self, ty: TypeId, value: f64) -> Value {
+        let lane = self.types.lane(ty);
+        let bits = match lane {
+            TypeId::F16 => half::f16::from_f64(value).to_bits().into(),
+            TypeId::F32 => (value as f32).to_bits().into(),
+            _ => value.to_bits(),
+        };
+        let scalar = self.constant(lane, Const::Bits(bits));
+        self.splat_constant(ty, scalar)
+    }
+
+    fn splat_constant(&mut self, ty: TypeId, scalar: Value) -> Value {
+        match self.types[ty] {
+            Type::Vector(_, count) => self.constant(ty, Const::Composite(vec![scalar; count as usize].into())),
+            _ => scalar,
+        }
+    }
+
+    pub fn zero(&mut self, ty: TypeId) -> Value {
+        match self.types[ty] {
+            Type::Int(_) | Type::Float(_) => self.int(ty, 0),
+            _ => self.constant(ty, Const::Zero),
+        }
+    }
+
+    pub fn undef(&mut self, ty: TypeId) -> Value {
+        self.constant(ty, Const::Undef)
+    }
+
+    pub fn literal(&mut self, word: u32) -> Value {
+        self.constant(TypeId::VOID, Const::Literal(word))
+    }
+
+    pub fn text(&mut self, text: &str) -> Value {
+        self.constant(TypeId::VOID, Const::Text(text.into()))
+    }
+
+    /// A global's address, as an opaque pointer into its space.
+    pub fn address_of(&mut self, global: GlobalId) -> Value {
+        let ty = self.types.ptr(self.globals[global].space);
+        self.constant(ty, Const::Global(global))
+    }
+
+    pub fn as_const(&self, value: Value) -> Option<&Const> {
+        value.as_const().map(|id| &self.consts[id])
+    }
+
+    /// A scalar constant's bits, zero-extended.
+    pub fn as_bits(&self, value: Value) -> Option<u64> {
+        if let Some(&Const::Bits(bits)) = self.as_const(value) { Some(bits) } else { None }
+    }
+
+    /// A scalar integer constant, sign-extended.
+    pub fn as_signed(&self, value: Value) -> Option<i64> {
+        let bits = self.as_bits(value)?;
+        let unused = 64 - self.types.bits(self.consts.ty(value.as_const()?));
+        Some((bits << unused) as i64 >> unused)
+    }
+
+    pub fn as_global(&self, value: Value) -> Option<GlobalId> {
+        if let Some(&Const::Global(global)) = self.as_const(value) { Some(global) } else { None }
+    }
+
+    /// A member, element or lane of a composite constant.
+    pub fn constant_member(&mut self, value: Value, index: u64) -> Option<Value> {
+        let id = value.as_const()?;
+        let member = self.types.member(self.consts.ty(id), index).ty;
+        match &self.consts[id] {
+            Const::Composite(members) => members.get(index as usize).copied(),
+            Const::Zero => Some(self.zero(member)),
+            Const::Undef => Some(self.undef(member)),
+            _ => None,
+        }
+    }
+
+    /// Calls `visit` on a constant and on each constant that it is made of.
+    pub fn walk_constant(&self, value: Value, visit: &mut impl FnMut(&Const)) {
+        let Some(constant) = self.as_const(value) else { return };
+        visit(constant);
+        if let Const::Composite(parts) | Const::Expr(_, parts) = constant {
+            parts.iter().for_each(|&part| self.walk_constant(part, visit));
+        }
+    }
+}

@@ -1,0 +1,334 @@
+//! Values and instructions.
+
+use std::{fmt, slice};
+
+use cranelift_entity::entity_impl;
+use smallvec::SmallVec;
+
+use super::{BlockId, ConstId, Decoration, FuncId, Origin, TypeId};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct InstId(u32);
+entity_impl!(InstId, "inst");
+
+/// An instruction's result (parameters are instructions too) or a constant.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+
+impl Value {
+    const CONSTANT: u32 = 1 << 31;
+
+    #[inline]
+    pub fn as_inst(self) -> Option<InstId> {
+        (self.0 & Self::CONSTANT == 0).then_some(InstId(self.0))
+    }
+
+    #[inline]
+    pub fn as_const(self) -> Option<ConstId> {
+        (self.0 & Self::CONSTANT != 0).then(|| ConstId::from_u32(self.0 ^ Self::CONSTANT))
+    }
+}
+
+impl From<InstId> for Value {
+    #[inline]
+    fn from(id: InstId) -> Self {
+        Self(id.0)
+    }
+}
+
+impl From<ConstId> for Value {
+    #[inline]
+    fn from(id: ConstId) -> Self {
+        Self(id.as_u32() | Self::CONSTANT)
+    }
+}
+
+impl fmt::Debug for Value {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.as_const() {
+            Some(id) => id.fmt(f),
+            None => InstId(self.0).fmt(f),
+        }
+    }
+}
+
+pub type Args = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Inst {
+    pub op: Op,
+    pub ty: TypeId,
+    pub args: Args,
+    pub flags: Flags,
+    pub origin: Origin,
+    pub decorations: Box<[Decoration]>,
+}
+
+/// Each variant's comment gives its arguments. Unless it says otherwise, an operation means what LLVM's does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// A function's parameter. It is in no block.
+    Param,
+    Binary(BinOp),
+    FNeg,
+    ICmp(IntPredicate),
+    FCmp(FloatPredicate),
+    Cast(CastOp),
+    /// `[condition, if true, if false]`
+    Select,
+    /// One argument for each of these predecessors, which are distinct.
+    Phi(Vec<BlockId>),
+    /// `[composite]`, of a struct, an array or a vector.
+    Extract(Path),
+    /// `[composite, member]`
+    Insert(Path),
+    /// `[each member, element or lane]`
+    Construct,
+    /// `[vector, index]`, where the index is not constant.
+    ExtractLane,
+    /// `[vector, lane, index]`, where the index is not constant.
+    InsertLane,
+    /// `[first, second]`. A lane of `u32::MAX` is undefined.
+    Shuffle(Box<[u32]>),
+    /// `[]`, or `[count]` where the count is not constant.
+    Alloca {
+        ty: TypeId,
+        align: u32,
+    },
+    /// `[pointer]`
+    Load {
+        align: u32,
+    },
+    /// `[pointer, value]`
+    Store {
+        align: u32,
+    },
+    /// `[pointer]`, `[pointer, value]` or `[pointer, expected, new]`. All but a store give the old value.
+    Atomic(AtomicOp, Ordering, Scope),
+    Fence(Ordering, Scope),
+    /// `[base, an index for each stride]`
+    Offset(Box<Offset>),
+    /// `[destination, source, length]`. With `Flags::OVERLAP` it is a memmove.
+    MemCopy {
+        align: u32,
+        source_align: u32,
+    },
+    /// `[destination, byte, length]`
+    MemSet {
+        align: u32,
+    },
+    /// `[pointer]`: the same pointer, for a native instruction that needs exactly this pointee.
+    View(TypeId),
+    /// `[global, index]`: the address of one binding in an array of bindings.
+    Binding,
+    /// `[pointer]`: the size in bytes, as an `i32`, of the buffer that the pointer is in.
+    BufferSize,
+    /// `[base, indices]`: a typed access chain. With `step`, the first index counts whole pointees.
+    Chain {
+        step: bool,
+    },
+    /// `[arguments]`. Intrinsics and built-in functions are calls to declarations.
+    Call(FuncId),
+    /// `[callee, arguments]`
+    CallIndirect,
+    /// An instruction of the target, with its operands in order.
+    Native(Native),
+    /// Something that cannot be compiled, and why. It is refused only if it is still there when dead code is gone.
+    Unsupported(Box<str>),
+    Jump(BlockId),
+    /// `[condition]`, to the first block if it is true.
+    Branch([BlockId; 2]),
+    /// `[selector, a constant for each case]`. The first block is the default; one for each case follows.
+    Switch(Box<[BlockId]>),
+    /// `[]` or `[value]`
+    Return,
+    Unreachable,
+    /// Ends a fragment's invocation.
+    Kill,
+}
+
+pub type Path = SmallVec<[u32; 4]>;
+
+/// Every GEP in one form: base + constant + the sum of index × stride, in bytes. Indices are signed, of any width.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Offset {
+    pub constant: i64,
+    pub strides: SmallVec<[i64; 2]>,
+    /// What the GEP said that its base and its result point to. It is evidence, and never changes the address.
+    pub spelled: Option<(TypeId, TypeId)>,
+}
+
+/// The code generator gives these numbers their meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Native {
+    pub set: NativeSet,
+    pub opcode: u32,
+    /// For the printer.
+    pub name: &'static &'static str,
+    pub kind: NativeKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NativeSet {
+    Core,
+    OpenCl,
+    Glsl,
+    Reflection,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NativeKind {
+    /// Has no effect, and works on each lane of its vector operands alone, so it may be split.
+    Lanewise,
+    /// Has no effect.
+    Pure,
+    Effect,
+}
+
+macro_rules! named_enum {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident = $text:literal),* $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum $name { $($variant),* }
+
+        impl $name {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text),* }
+            }
+        }
+    };
+}
+
+named_enum!(BinOp {
+    Add = "add", Sub = "sub", Mul = "mul", UDiv = "udiv", SDiv = "sdiv", URem = "urem", SRem = "srem",
+    Shl = "shl", LShr = "lshr", AShr = "ashr", And = "and", Or = "or", Xor = "xor",
+    FAdd = "fadd", FSub = "fsub", FMul = "fmul", FDiv = "fdiv", FRem = "frem",
+});
+
+named_enum!(IntPredicate {
+    Eq = "eq", Ne = "ne", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule",
+    Sgt = "sgt", Sge = "sge", Slt = "slt", Sle = "sle",
+});
+
+named_enum!(FloatPredicate {
+    Oeq = "oeq", Ogt = "ogt", Oge = "oge", Olt = "olt", Ole = "ole", One = "one", Ord = "ord",
+    Uno = "uno", Ueq = "ueq", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule", Une = "une",
+});
+
+named_enum!(
+    /// `CheckedSpace` leaves the generic space, and gives null if the pointer is in another.
+    CastOp {
+    Trunc = "trunc", ZExt = "zext", SExt = "sext", FpTrunc = "fptrunc", FpExt = "fpext",
+    FpToUi = "fptoui", FpToSi = "fptosi", UiToFp = "uitofp", SiToFp = "sitofp",
+    PtrToInt = "ptrtoint", IntToPtr = "inttoptr", Bitcast = "bitcast",
+    Space = "addrspacecast", CheckedSpace = "checkedspacecast",
+});
+
+named_enum!(AtomicOp {
+    Load = "load", Store = "store", Exchange = "xchg", CompareExchange = "cmpxchg",
+    Add = "add", Sub = "sub", And = "and", Nand = "nand", Or = "or", Xor = "xor",
+    SMax = "max", SMin = "min", UMax = "umax", UMin = "umin",
+    FAdd = "fadd", FSub = "fsub", FMax = "fmax", FMin = "fmin", FMaximum = "fmaximum", FMinimum = "fminimum",
+    UIncWrap = "uinc_wrap", UDecWrap = "udec_wrap", USubCond = "usub_cond", USubSat = "usub_sat",
+});
+
+named_enum!(Ordering {
+    Relaxed = "monotonic", Acquire = "acquire", Release = "release", AcquireRelease = "acq_rel", Sequential = "seq_cst",
+});
+
+named_enum!(Scope {
+    Invocation = "singlethread", Subgroup = "subgroup", Workgroup = "workgroup", Device = "device", System = "system",
+});
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags(pub u16);
+
+impl Flags {
+    pub const NONE: Self = Self(0);
+    // The fast-math flags have LLVM's values.
+    pub const REASSOCIATE: Self = Self(1);
+    pub const NO_NANS: Self = Self(1 << 1);
+    pub const NO_INFINITIES: Self = Self(1 << 2);
+    pub const NO_SIGNED_ZEROS: Self = Self(1 << 3);
+    pub const RECIPROCAL: Self = Self(1 << 4);
+    pub const CONTRACT: Self = Self(1 << 5);
+    pub const APPROXIMATE: Self = Self(1 << 6);
+    pub const FAST: Self = Self(0x7f);
+    pub const IN_BOUNDS: Self = Self(1 << 7);
+    pub const VOLATILE: Self = Self(1 << 8);
+    pub const NON_TEMPORAL: Self = Self(1 << 9);
+    pub const OVERLAP: Self = Self(1 << 10);
+    pub const NO_SIGNED_WRAP: Self = Self(1 << 11);
+    pub const NO_UNSIGNED_WRAP: Self = Self(1 << 12);
+    /// An `or` that is also an `add`.
+    pub const DISJOINT: Self = Self(1 << 13);
+
+    #[inline]
+    pub fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 == flags.0
+    }
+
+    #[inline]
+    pub fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
+    }
+}
+
+impl std::ops::BitOr for Flags {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Op {
+    #[inline]
+    pub fn is_terminator(&self) -> bool {
+        matches!(self, Op::Jump(_) | Op::Branch(_) | Op::Switch(_) | Op::Return | Op::Unreachable | Op::Kill)
+    }
+
+    /// Where a terminator may go, with repeats.
+    #[inline]
+    pub fn targets(&self) -> &[BlockId] {
+        match self {
+            Op::Jump(target) => slice::from_ref(target),
+            Op::Branch(targets) => targets,
+            Op::Switch(targets) => targets,
+            _ => &[],
+        }
+    }
+
+    pub fn targets_mut(&mut self) -> &mut [BlockId] {
+        match self {
+            Op::Jump(target) => slice::from_mut(target),
+            Op::Branch(targets) => targets,
+            Op::Switch(targets) => targets,
+            _ => &mut [],
+        }
+    }
+
+    /// The types that the operation itself names, apart from those of its result and arguments.
+    pub fn types_mut(&mut self) -> SmallVec<[&mut TypeId; 2]> {
+        match self {
+            Op::Alloca { ty, .. } | Op::View(ty) => smallvec::smallvec![ty],
+            Op::Offset(offset) => offset.spelled.iter_mut().flat_map(|(base, result)| [base, result]).collect(),
+            _ => SmallVec::new(),
+        }
+    }
+}
+
+impl Inst {
+    /// Whether the instruction must stay even if nothing uses its result.
+    #[inline]
+    pub fn has_effect(&self) -> bool {
+        match &self.op {
+            Op::Load { .. } => self.flags.has(Flags::VOLATILE),
+            Op::Native(native) => native.kind == NativeKind::Effect,
+            Op::Store { .. } | Op::Atomic(..) | Op::Fence(..) | Op::MemCopy { .. } | Op::MemSet { .. } => true,
+            Op::Call(_) | Op::CallIndirect | Op::Unsupported(_) => true,
+            op => op.is_terminator(),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! The owned SSA IR that the solver and every lowering work on. `verify.rs` lists its invariants.
+
+mod builder;
+mod calls;
+mod cfg;
+mod constant;
+mod dead_code;
+mod fold;
+mod function;
+mod inst;
+mod layout;
+mod module;
+mod print;
+mod rewrite;
+mod types;
+mod verify;
+
+pub use builder::Builder;
+pub use calls::CallGraph;
+pub use cfg::{Cfg, Components, Dominators};
+pub use constant::{Const, ConstId, Consts};
+pub use function::{Block, BlockId, Body, Entry, FuncId, Function, Inlining, Merge, Param, Stage};
+pub use inst::*;
+pub use layout::{DataLayout, Layout};
+pub use module::*;
+pub use print::{Printer, demangled, sigiled};
+pub use rewrite::Rewrite;
+pub use types::{Member, OpaqueType, Space, StructType, Type, TypeId, Types};
+pub use verify::verify;

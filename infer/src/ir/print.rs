@@ -1,0 +1,264 @@
+//! Prints the IR in a form close to LLVM's, under the names that the input used.
+
+use std::fmt::{self, Write};
+
+use super::*;
+
+/// Composites longer than this are cut short.
+const SHOWN_MEMBERS: usize = 16;
+
+/// A name as LLVM spells it: quoted and escaped unless it is a plain identifier, so it is safe on a terminal.
+pub fn sigiled(sigil: char, name: &str) -> String {
+    if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-$._".contains(c)) {
+        return format!("{sigil}{name}");
+    }
+    let mut quoted = format!("{sigil}\"");
+    for c in name.chars() {
+        let is_visible = c.is_ascii_graphic() || c == ' ' || c.is_alphanumeric();
+        if is_visible && !"\"\\".contains(c) {
+            quoted.push(c);
+        } else {
+            quoted.extend(c.to_string().bytes().map(|byte| format!("\\{byte:02X}")));
+        }
+    }
+    quoted + "\""
+}
+
+/// The source-language name behind a Rust or C++ symbol.
+pub fn demangled(name: &str) -> Option<String> {
+    let readable = match rustc_demangle::try_demangle(name) {
+        Ok(rust) => format!("{rust:#}"),
+        Err(_) if name.starts_with("_Z") => cpp_demangle::Symbol::new(name).ok()?.demangle().ok()?,
+        Err(_) => return None,
+    };
+    Some(readable.replace(char::is_control, "?"))
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    let mut shown: Vec<String> = items.take(SHOWN_MEMBERS + 1).collect();
+    if let Some(last) = shown.get_mut(SHOWN_MEMBERS) {
+        *last = "...".into();
+    }
+    shown.join(", ")
+}
+
+impl fmt::Display for Space {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match *self {
+            Self::FUNCTION => "private",
+            Self::GLOBAL => "global",
+            Self::CONSTANT => "constant",
+            Self::WORKGROUP => "local",
+            Self::GENERIC => "generic",
+            Self::INPUT => "input",
+            Self::OUTPUT => "output",
+            Self::PRIVATE => "static",
+            Self::STORAGE => "storage",
+            Self::UNIFORM => "uniform",
+            Self::PUSH_CONSTANT => "push",
+            Self::DEVICE_ADDRESS => "device",
+            Self(number) => return write!(f, "addrspace({number})"),
+        })
+    }
+}
+
+impl Types {
+    /// A type in LLVM's syntax from before opaque pointers. `{...}` stands for an unnamed struct inside itself.
+    pub fn show(&self, ty: TypeId) -> String {
+        self.show_within(ty, &mut Vec::new(), &mut 256)
+    }
+
+    /// Like `show`, but a named struct is given by its members.
+    pub fn show_members(&self, ty: TypeId) -> String {
+        format!("{{ {} }}", self.members(ty).map(|member| self.show(member.ty)).collect::<Vec<_>>().join(", "))
+    }
+
+    /// `budget` counts structs, because shared parts can make the text exponentially long.
+    fn show_within(&self, ty: TypeId, open: &mut Vec<TypeId>, budget: &mut u32) -> String {
+        let in_space = |space: Space| if space.0 == 0 { String::new() } else { format!(" addrspace({})", space.0) };
+        match &self[ty] {
+            Type::Void => "void".into(),
+            Type::Int(bits) => format!("i{bits}"),
+            Type::Float(16) => "half".into(),
+            Type::Float(32) => "float".into(),
+            Type::Float(_) => "double".into(),
+            Type::Vector(lane, count) => format!("<{count} x {}>", self.show_within(*lane, open, budget)),
+            Type::Array(element, count) => format!("[{count} x {}]", self.show_within(*element, open, budget)),
+            Type::SpecArray(element, _) => format!("[? x {}]", self.show_within(*element, open, budget)),
+            Type::Ptr(space) => format!("ptr{}", in_space(*space)),
+            Type::TypedPtr(space, to) => format!("{}{}*", self.show_within(*to, open, budget), in_space(*space)),
+            Type::Opaque(opaque) if !opaque.name.contains('.') => sigiled('%', &opaque.name)[1..].into(),
+            Type::Opaque(opaque) => {
+                let types = opaque.types.iter().map(|&ty| self.show_within(ty, open, budget));
+                let parts = [format!("{:?}", opaque.name)].into_iter().chain(types);
+                format!("target({})", list(parts.chain(opaque.numbers.iter().map(u32::to_string))))
+            }
+            Type::Struct(fields) => match &fields.name {
+                Some(name) => sigiled('%', name),
+                None if open.contains(&ty) || *budget == 0 => "{...}".into(),
+                None => {
+                    *budget -= 1;
+                    open.push(ty);
+                    let members = list(fields.members.iter().map(|member| self.show_within(member.ty, open, budget)));
+                    open.pop();
+                    format!("{{ {members} }}")
+                }
+            },
+        }
+    }
+}
+
+/// Prints the values and instructions of one function.
+#[derive(Clone, Copy)]
+pub struct Printer<'a> {
+    pub module: &'a Module,
+    pub body: &'a Body,
+    /// Adds each value's id, since the values lowered from one instruction share its name.
+    pub with_ids: bool,
+}
+
+impl<'a> Printer<'a> {
+    pub fn new(module: &'a Module, body: &'a Body) -> Self {
+        Self { module, body, with_ids: false }
+    }
+
+    pub fn value(self, value: Value) -> String {
+        let module = self.module;
+        let Some(constant) = value.as_const() else {
+            let id = value.as_inst().expect("a value is a constant or an instruction");
+            let name = self.body[id].origin.name;
+            let text = module.names.text(name).map(String::from).or(name.number().map(|number| number.to_string()));
+            return match text {
+                Some(text) if !self.with_ids => sigiled('%', &text),
+                Some(text) => sigiled('%', &format!("{text}.{}", id.as_u32())),
+                None => format!("%.{}", id.as_u32()),
+            };
+        };
+        let ty = module.consts.ty(constant);
+        match &module.consts[constant] {
+            &Const::Bits(bits) => match ty {
+                TypeId::BOOL => (bits != 0).to_string(),
+                TypeId::F16 => format!("{:?}", half::f16::from_bits(bits as u16)),
+                TypeId::F32 => format!("{:?}", f32::from_bits(bits as u32)),
+                TypeId::F64 => format!("{:?}", f64::from_bits(bits)),
+                _ => module.as_signed(value).unwrap_or_default().to_string(),
+            },
+            Const::Wide(words) => words.iter().rev().fold("0x".into(), |text, word| format!("{text}{word:016x}")),
+            Const::Zero if module.types.is_pointer(ty) => "null".into(),
+            Const::Zero => "zeroinitializer".into(),
+            Const::Undef => "undef".into(),
+            Const::Composite(members) => format!("{{ {} }}", list(members.iter().map(|&member| self.value(member)))),
+            Const::Global(global) => sigiled('@', &module.globals[*global].name),
+            Const::Function(function) => sigiled('@', &module.functions[*function].name),
+            Const::Expr(op, args) => format!("({})", self.operation(op, ty, args, Flags::NONE)),
+            Const::Specialised { id, default } => format!("specialised({id}, {default})"),
+            Const::Literal(word) => word.to_string(),
+            Const::Text(text) => format!("{text:?}"),
+        }
+    }
+
+    fn typed(self, value: Value) -> String {
+        match self.module.type_of(self.body, value) {
+            TypeId::VOID => self.value(value),
+            ty => format!("{} {}", self.module.types.show(ty), self.value(value)),
+        }
+    }
+
+    pub fn inst(self, id: InstId) -> String {
+        let inst = &self.body[id];
+        let operation = self.operation(&inst.op, inst.ty, &inst.args, inst.flags);
+        match inst.op {
+            Op::Param => self.typed(id.into()),
+            _ if inst.ty == TypeId::VOID => operation,
+            _ => format!("{} = {operation}", self.value(id.into())),
+        }
+    }
+
+    fn operation(self, op: &Op, ty: TypeId, args: &[Value], flags: Flags) -> String {
+        let show = |ty| self.module.types.show(ty);
+        let typed = |args: &[Value]| list(args.iter().map(|&arg| self.typed(arg)));
+        let path = |path: &[u32]| list(path.iter().map(u32::to_string));
+        let (all, result) = (typed(args), show(ty));
+        let pair = || format!("{}, {}", self.typed(args[0]), self.value(args[1]));
+        match op {
+            Op::Param => "parameter".into(),
+            Op::Binary(op) => format!("{} {}", op.name(), pair()),
+            Op::FNeg => format!("fneg {all}"),
+            Op::ICmp(predicate) => format!("icmp {} {}", predicate.name(), pair()),
+            Op::FCmp(predicate) => format!("fcmp {} {}", predicate.name(), pair()),
+            Op::Cast(op) => format!("{} {all} to {result}", op.name()),
+            Op::Select => format!("select {all}"),
+            Op::Phi(from) if self.with_ids => {
+                let edges = from.iter().zip(args).map(|(from, &arg)| format!("[{}, {from}]", self.value(arg)));
+                format!("phi {result} {}", list(edges))
+            }
+            Op::Phi(_) => format!("phi {result} {}", list(args.iter().map(|&arg| self.value(arg)))),
+            Op::Extract(indices) => format!("extractvalue {all}, {}", path(indices)),
+            Op::Insert(indices) => format!("insertvalue {all}, {}", path(indices)),
+            Op::Construct => format!("construct {result} {all}"),
+            Op::ExtractLane => format!("extractelement {all}"),
+            Op::InsertLane => format!("insertelement {all}"),
+            Op::Shuffle(lanes) => format!("shufflevector {all}, <{}>", path(lanes)),
+            Op::Alloca { ty, .. } if args.is_empty() => format!("alloca {}", show(*ty)),
+            Op::Alloca { ty, .. } => format!("alloca {}, {all}", show(*ty)),
+            Op::Load { .. } => format!("load {result}, {all}"),
+            Op::Store { .. } => format!("store {}, {}", self.typed(args[1]), self.typed(args[0])),
+            Op::Atomic(op, ordering, _) => format!("atomic {} {all} {}", op.name(), ordering.name()),
+            Op::Fence(ordering, _) => format!("fence {}", ordering.name()),
+            Op::Offset(offset) => {
+                let source = offset.spelled.map_or("i8".into(), |(source, _)| show(source));
+                let mut text = format!("getelementptr {source}, {}", self.typed(args[0]));
+                for (&index, stride) in args[1..].iter().zip(&offset.strides) {
+                    let _ = write!(text, " + {} * {stride}", self.value(index));
+                }
+                if offset.constant != 0 || offset.strides.is_empty() {
+                    let sign = if offset.constant < 0 { '-' } else { '+' };
+                    let _ = write!(text, " {sign} {}", offset.constant.unsigned_abs());
+                }
+                text + " bytes"
+            }
+            Op::MemCopy { .. } => format!("{} {all}", if flags.has(Flags::OVERLAP) { "memmove" } else { "memcpy" }),
+            Op::MemSet { .. } => format!("memset {all}"),
+            Op::View(pointee) => format!("view {all} as {}", show(*pointee)),
+            Op::Binding => format!("binding {all}"),
+            Op::BufferSize => format!("buffersize {all}"),
+            Op::Chain { step } => format!("{} {result}, {all}", if *step { "step" } else { "chain" }),
+            Op::Call(callee) => format!("call {result} {}({all})", sigiled('@', &self.module.functions[*callee].name)),
+            Op::CallIndirect => format!("call {result} {}({})", self.value(args[0]), typed(&args[1..])),
+            Op::Native(native) => format!("{} {result}({all})", native.name),
+            Op::Unsupported(_) => format!("{result}({all})"),
+            Op::Jump(_) | Op::Branch(_) | Op::Switch(_) => {
+                let verb = if matches!(op, Op::Switch(_)) { "switch" } else { "br" };
+                format!("{verb} {all} -> {}", list(op.targets().iter().map(BlockId::to_string)))
+            }
+            Op::Return if args.is_empty() => "ret void".into(),
+            Op::Return => format!("ret {all}"),
+            Op::Unreachable => "unreachable".into(),
+            Op::Kill => "kill".into(),
+        }
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let no_body = Body::default();
+        for (_, global) in self.live_globals() {
+            let initializer = global.initializer.map(|value| Printer::new(self, &no_body).value(value));
+            let (name, ty) = (sigiled('@', &global.name), self.types.show(global.ty));
+            writeln!(f, "{name} = {} {ty} {}", global.space, initializer.unwrap_or_default())?;
+        }
+        for (id, body) in self.bodies() {
+            let (function, printer) = (&self.functions[id], Printer { module: self, body, with_ids: true });
+            let params: Vec<String> = body.params.iter().map(|&param| printer.inst(param)).collect();
+            let (result, name) = (self.types.show(function.result), sigiled('@', &function.name));
+            writeln!(f, "\ndefine {result} {name}({}) {{", params.join(", "))?;
+            for &block in &body.order {
+                let merge = body.blocks[block].merge.map(|merge| format!(" ; {merge:?}"));
+                writeln!(f, "{block}:{}", merge.unwrap_or_default())?;
+                body.blocks[block].insts.iter().try_for_each(|&inst| writeln!(f, "  {}", printer.inst(inst)))?;
+            }
+            writeln!(f, "}}")?;
+        }
+        Ok(())
+    }
+}
