@@ -1,0 +1,58 @@
+//! LLVM's own tools as the reference for generated programs.
+
+use super::{WORDS, comma_separated, input};
+use std::io::{Seek, Write};
+use std::process::Command;
+
+/// Checks that `module` parses and passes LLVM's verifier.
+pub fn verify(module: &str) -> Result<(), String> {
+    tool("llvm-as-22", &["--disable-output"], module).map(drop)
+}
+
+/// The text of `module` after LLVM's pipeline for `level`, which is 0 to 3.
+pub fn optimise(module: &str, level: u8) -> Result<String, String> {
+    let text = tool("opt-22", &["-S", &format!("-O{level}")], module)?;
+    String::from_utf8(text).map_err(|error| error.to_string())
+}
+
+/// Runs the kernel `@test` of a generated program, optimised or not, and returns its `out` buffer.
+///
+/// The module takes the host's data layout. On a 64-bit little-endian host that differs from its own only for
+/// integers wider than 64 bits, which the generator therefore keeps out of the types of objects.
+pub fn run(module: &str) -> Result<Vec<u32>, String> {
+    let portable: Vec<_> = module.lines().filter(|line| !line.starts_with("target ")).collect();
+    let portable = portable.join("\n").replace("spir_kernel ", "").replace("spir_func ", "");
+    let words = comma_separated(input().iter().map(|word| format!("i32 {word}")));
+    let size = 4 * WORDS;
+    let program = format!(
+        "{portable}
+@host.in = addrspace(1) global [{WORDS} x i32] [{words}], align 128
+@host.out = addrspace(1) global [{WORDS} x i32] zeroinitializer, align 128
+declare i64 @write(i32, ptr addrspace(1), i64)
+define i32 @main() {{
+  call void @test(ptr addrspace(1) @host.out, ptr addrspace(1) @host.in)
+  call i64 @write(i32 1, ptr addrspace(1) @host.out, i64 {size})
+  ret i32 0
+}}
+"
+    );
+    let bytes = tool("lli-22", &["-O0"], &program)?;
+    if bytes.len() != size {
+        return Err(format!("the program wrote {} bytes instead of {size}", bytes.len()));
+    }
+    Ok(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
+}
+
+fn tool(name: &str, arguments: &[&str], input: &str) -> Result<Vec<u8>, String> {
+    let run = || {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(input.as_bytes())?;
+        file.rewind()?;
+        Command::new(name).args(arguments).stdin(file).output()
+    };
+    let output = run().map_err(|error| format!("cannot run {name}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!("{name} ended with {}: {}", output.status, String::from_utf8_lossy(&output.stderr)));
+    }
+    Ok(output.stdout)
+}

@@ -1,0 +1,36 @@
+//! Random LLVM IR, as a function of bytes, so that proptest and fuzzers can both drive it.
+//!
+//! [`program`] makes well-defined programs to execute, [`host`] says what they compute, and [`WellTyped`] makes
+//! programs whose pointee types are known.
+
+mod bytes;
+pub mod host;
+mod program;
+mod well_typed;
+
+pub use bytes::{bytes_from_seed, shrink};
+pub use program::program;
+pub use well_typed::{Pointee, Rendering, Spelling, WellTyped};
+
+/// The number of 32-bit words in each of a program's two buffers.
+pub const WORDS: usize = 64;
+
+/// What a program's `in` buffer holds.
+pub fn input() -> Vec<u32> {
+    (1..=WORDS as u32).collect()
+}
+
+const TRIPLE: &str = "spir64-unknown-unknown";
+const LAYOUT: &str = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1";
+
+fn module_header() -> String {
+    format!("target datalayout = \"{LAYOUT}\"\ntarget triple = \"{TRIPLE}\"\n\n")
+}
+
+fn pointer_text(space: u32) -> String {
+    if space == 0 { "ptr".into() } else { format!("ptr addrspace({space})") }
+}
+
+fn comma_separated(items: impl IntoIterator<Item = impl ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
