@@ -1,1 +1,7 @@
 //! What the end-to-end tests and the fuzz targets share.
+
+pub mod case;
+pub mod device;
+mod module;
+pub mod tools;
+pub mod validate;

@@ -1,0 +1,146 @@
+//! File tests: a case is a source file whose comments say what the compiler must make of it.
+
+mod directives;
+mod front_end;
+mod run;
+mod text;
+mod values;
+
+use crate::device::{self, Device};
+use crate::{tools, validate::validate};
+use anyhow::{Context, Result, anyhow, bail};
+use directives::Expectations;
+use spv_infer::{Compiled, Options, Source};
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use text::Subject;
+
+#[derive(Clone)]
+pub struct Case {
+    pub path: PathBuf,
+    text: String,
+}
+
+impl Case {
+    /// Every case under `folder`, in order. Folders named `inputs` hold what cases link or include.
+    pub fn find_all(folder: &Path) -> Result<Vec<Self>> {
+        let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        paths.sort();
+        let mut cases = Vec::new();
+        for path in paths.into_iter().filter(|path| !path.ends_with("inputs")) {
+            if path.is_dir() {
+                cases.extend(Self::find_all(&path)?);
+            } else if front_end::EXTENSIONS.contains(&front_end::extension(&path)) {
+                cases.push(Self { text: String::from_utf8_lossy(&fs::read(&path)?).into_owned(), path });
+            } else {
+                bail!("{} is not a case: move it to a folder named `inputs`", path.display());
+            }
+        }
+        Ok(cases)
+    }
+
+    fn comment(&self) -> &'static str {
+        if front_end::extension(&self.path) == "ll" { ";" } else { "//" }
+    }
+
+    pub fn targets(&self) -> Vec<&str> {
+        directives::targets(&self.text, self.comment())
+    }
+
+    /// Checks every combination of the case's builds and flags on one target.
+    pub fn check(&self, target: &str) -> Result<()> {
+        let expected = Expectations::parse(&self.text, self.comment(), target)?;
+        let mut executed = HashSet::new();
+        for build in or_default(&expected.builds, front_end::default_builds(&self.path)) {
+            let mut sources = vec![front_end::source(&self.path, &split(build)?)?];
+            for link in expected.links.iter().map(|name| self.path.with_file_name(name)) {
+                let build = if link.extension() == self.path.extension() { split(build)? } else { Vec::new() };
+                sources.push(front_end::source(&link, &build).with_context(|| link.display().to_string())?);
+            }
+            for flags in or_default(&expected.flags, &[""]) {
+                check_variant(&expected, &sources, &options(target, flags)?, &mut executed)
+                    .with_context(|| format!("BUILD `{build}`, FLAGS `{flags}`"))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn or_default<'a>(lines: &'a [String], default: &[&'a str]) -> Vec<&'a str> {
+    if lines.is_empty() { default.to_vec() } else { lines.iter().map(String::as_str).collect() }
+}
+
+fn split(line: &str) -> Result<Vec<String>> {
+    shlex::split(line).with_context(|| format!("unbalanced quotes in `{line}`"))
+}
+
+/// The options for a target and some `spv-compile` flags, with the IR verifier on.
+pub fn options(target: &str, flags: &str) -> Result<Options> {
+    let mut options = Options::default();
+    options.target = Some(target.parse().map_err(|error| anyhow!("{error}"))?);
+    options.verify = true;
+    let mut words = split(flags)?.into_iter();
+    while let Some(flag) = words.next() {
+        let mut operand = || words.next().with_context(|| format!("{flag} needs a value"));
+        match flag.as_str() {
+            "--entry" => options.entries.push(operand()?),
+            "--feature" => options.features.push(operand()?.parse().map_err(|error| anyhow!("{error}"))?),
+            "-g" => options.line_info = true,
+            _ => bail!("unknown flag {flag}"),
+        }
+    }
+    Ok(options)
+}
+
+/// `executed` holds the modules that have already passed their launches.
+fn check_variant(
+    expected: &Expectations,
+    sources: &[Source],
+    options: &Options,
+    executed: &mut HashSet<Vec<u32>>,
+) -> Result<()> {
+    let refused = |error: spv_infer::Error| anyhow!("refused: {error}");
+    let compiled =
+        expected.needs_module().then(|| spv_infer::compile(sources, options)).transpose().map_err(refused)?;
+    let module = || compiled.as_ref().context("no module was compiled");
+    if let Some(compiled) = &compiled {
+        validate(compiled, options).map_err(|error| with_assembly(error, compiled))?;
+    }
+    for (subject, checks) in &expected.checks {
+        let text = match subject {
+            Subject::Inferred => spv_infer::infer(sources, options).map_err(refused)?.text(),
+            Subject::Lowered => spv_infer::infer_lowered(sources, options).map_err(refused)?.text(),
+            Subject::Why { function, value } => {
+                spv_infer::infer(sources, options).and_then(|report| report.why(function, value)).map_err(refused)?
+            }
+            Subject::Refusal => spv_infer::compile(sources, options).err().context("it was not refused")?.to_string(),
+            Subject::Assembly => module()?.assembly(),
+            Subject::Reflection => module()?.reflection_json(),
+            Subject::ReadBack => tools::read_back(module()?.words())?,
+        };
+        text::check(checks, &text).with_context(|| format!("{subject:?}"))?;
+    }
+    if !expected.runs.is_empty() && executed.insert(module()?.words().to_vec()) {
+        let (compiled, device) = (module()?, Device::of(options.target.as_ref().context("no target")?));
+        execute(&expected.runs, device, compiled.words()).map_err(|error| with_assembly(error, compiled))?;
+    }
+    Ok(())
+}
+
+fn execute(runs: &[run::Run], device: Device, words: &[u32]) -> Result<()> {
+    let default_entry = if device == Device::Vulkan && device::is_shader(words) { "main" } else { "test" };
+    let launches: Vec<_> = runs.iter().map(|run| run.launch(default_entry)).collect();
+    for (index, outcome) in device.execute(words, &launches)?.iter().enumerate() {
+        runs[index].check(outcome).with_context(|| format!("launch {} of `{}`", index + 1, launches[index].entry))?;
+    }
+    Ok(())
+}
+
+/// Assembly is long, so a failure shows it only when asked.
+fn with_assembly(error: anyhow::Error, compiled: &Compiled) -> anyhow::Error {
+    match std::env::var_os("SPV_INFER_SHOW_ASSEMBLY") {
+        Some(_) => anyhow!("{error:#}\n{}", compiled.assembly()),
+        None => error,
+    }
+}

@@ -1,0 +1,144 @@
+//! The directives that describe one launch and what it must leave behind.
+
+use super::values::{Scalar, Values};
+use crate::device::{Argument, Image, Launch, Outcome, Sampler, Slot};
+use anyhow::{Context, Result, bail, ensure};
+use serde::de::DeserializeOwned;
+use std::collections::BTreeMap;
+
+pub struct Run {
+    launch: Launch,
+    /// The first type of the last argument, in which its expectation is read.
+    scalar: Scalar,
+    /// By argument. Each line's values follow those of the line before.
+    expected: BTreeMap<usize, Vec<Values>>,
+    printed: Option<String>,
+}
+
+impl Run {
+    pub const DIRECTIVES: [&str; 5] = ["ARG", "EXPECT", "PRINTS", "PUSH", "SPEC"];
+
+    /// Parses the text of `RUN`.
+    pub fn new(text: &str) -> Result<Self> {
+        let mut launch = Launch::new("", Vec::new());
+        for word in text.split_whitespace() {
+            match word.split_once('=') {
+                None if launch.entry.is_empty() => launch.entry = word.to_owned(),
+                Some(("global", sizes)) => launch.global = numbers(sizes)?,
+                Some(("local", sizes)) => launch.local = numbers(sizes)?,
+                Some(("offset", sizes)) => launch.offset = numbers(sizes)?,
+                _ => bail!("unexpected `{word}`"),
+            }
+        }
+        Ok(Self { launch, scalar: Scalar::WORD, expected: BTreeMap::new(), printed: None })
+    }
+
+    pub fn add(&mut self, directive: &str, text: &str) -> Result<()> {
+        let words: Vec<_> = text.split_whitespace().collect();
+        match (directive, &words[..]) {
+            ("ARG", words) => self.add_argument(words)?,
+            ("EXPECT", words) => {
+                let argument = self.launch.arguments.len().saturating_sub(1);
+                self.expected.entry(argument).or_default().push(Values::parse(words, self.scalar)?);
+            }
+            ("PRINTS", _) => *self.printed.get_or_insert_default() += &format!("{text}\n"),
+            ("PUSH", words) => self.launch.push_constants.extend(Values::parse(words, Scalar::WORD)?.bytes()),
+            ("SPEC", [id, words @ ..]) => {
+                self.launch.spec_constants.push((id.parse()?, Values::parse(words, Scalar::WORD)?.bytes()));
+            }
+            _ => bail!("{directive} lacks its operands"),
+        }
+        Ok(())
+    }
+
+    fn add_argument(&mut self, mut words: &[&str]) -> Result<()> {
+        ensure!(!self.launch.arguments.is_empty() || self.expected.is_empty(), "EXPECT must follow its ARG");
+        let mut slot = Slot { binding: self.launch.arguments.len() as u32, ..Slot::default() };
+        while let Some((key, number)) = words.first().and_then(|word| word.split_once('=')) {
+            *match key {
+                "set" => &mut slot.set,
+                "binding" => &mut slot.binding,
+                "element" => &mut slot.element,
+                _ => bail!("unexpected `{key}`"),
+            } = number.parse()?;
+            words = &words[1..];
+        }
+        let mut bytes = |words| {
+            let values = Values::parse(words, Scalar::WORD)?;
+            self.scalar = values.first_type();
+            anyhow::Ok(values.bytes())
+        };
+        let argument = match words {
+            ["buffer", values @ ..] => Argument::Buffer(bytes(values)?),
+            ["value", values @ ..] => Argument::Value(bytes(values)?),
+            ["local", size] => Argument::Local(size.parse()?),
+            ["null"] => Argument::Null,
+            ["image", shape, size, order, values @ ..] if !values.is_empty() => Argument::Image(Image {
+                shape: named(shape)?,
+                size: numbers(size)?,
+                order: named(order)?,
+                channel: named(values[0])?,
+                texels: bytes(values)?,
+            }),
+            ["sampler", modes @ ..] => Argument::Sampler(sampler(modes)?),
+            _ => bail!("an argument is a buffer, a value, local, null, an image or a sampler"),
+        };
+        self.launch.arguments.push(argument);
+        self.launch.slots.push(slot);
+        Ok(())
+    }
+
+    pub fn expects_something(&self) -> bool {
+        !self.expected.is_empty() || self.printed.is_some()
+    }
+
+    /// The launch, with defaults for what the case leaves out.
+    pub fn launch(&self, default_entry: &str) -> Launch {
+        let mut launch = self.launch.clone();
+        if launch.entry.is_empty() {
+            launch.entry = default_entry.to_owned();
+        }
+        if launch.arguments.is_empty() {
+            launch.arguments = Launch::default_arguments();
+        }
+        launch
+    }
+
+    pub fn check(&self, outcome: &Outcome) -> Result<()> {
+        for (&index, lines) in &self.expected {
+            let mut actual = outcome.arguments[index].bytes();
+            for (line, values) in lines.iter().enumerate() {
+                values.check(actual).with_context(|| format!("argument {index}, EXPECT {}", line + 1))?;
+                actual = &actual[values.bytes().len()..];
+            }
+        }
+        let (wanted, printed) = (self.printed.as_deref().unwrap_or_default(), &outcome.printed);
+        ensure!(printed.lines().eq(wanted.lines()), "printed {printed:?}, not {wanted:?}");
+        Ok(())
+    }
+}
+
+fn numbers(text: &str) -> Result<Vec<usize>> {
+    text.split(',').map(|number| number.parse().with_context(|| format!("bad size `{text}`"))).collect()
+}
+
+fn named<T: DeserializeOwned>(name: &str) -> Result<T> {
+    Ok(serde_json::from_value(name.into())?)
+}
+
+fn sampler(modes: &[&str]) -> Result<Sampler> {
+    let mut bits = if modes.contains(&"linear") { 0 } else { Sampler::NEAREST };
+    for mode in modes {
+        bits |= match *mode {
+            "normalized" => Sampler::NORMALIZED,
+            "clamp-to-edge" => Sampler::CLAMP_TO_EDGE,
+            "clamp" => Sampler::CLAMP,
+            "repeat" => Sampler::REPEAT,
+            "mirrored-repeat" => Sampler::MIRRORED_REPEAT,
+            "nearest" => Sampler::NEAREST,
+            "linear" => Sampler::LINEAR,
+            _ => bail!("unknown sampler mode `{mode}`"),
+        };
+    }
+    Ok(Sampler(bits))
+}

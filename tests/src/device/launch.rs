@@ -1,0 +1,115 @@
+//! What to run and what came of it, in terms that suit both targets.
+
+use super::{Image, Sampler};
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub entry: String,
+    /// Work items in each of one to three dimensions. A shader fixes its own group size, so there it counts groups.
+    pub global: Vec<usize>,
+    /// When empty, the kernel's required size, or else the runtime's choice.
+    pub local: Vec<usize>,
+    pub offset: Vec<usize>,
+    pub arguments: Vec<Argument>,
+    /// For a shader: where each argument is bound. Past the end, argument `n` is binding `n` of set 0.
+    pub slots: Vec<Slot>,
+    /// For a shader: the push constant block.
+    pub push_constants: Vec<u8>,
+    /// On Vulkan: values by SpecId.
+    pub spec_constants: Vec<(u32, Vec<u8>)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Argument {
+    Buffer(#[serde(with = "hex")] Vec<u8>),
+    /// A null buffer pointer.
+    Null,
+    Value(Vec<u8>),
+    /// Local memory of this many bytes.
+    Local(usize),
+    Image(Image),
+    Sampler(Sampler),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slot {
+    pub set: u32,
+    pub binding: u32,
+    /// The index in an array of resources.
+    pub element: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The arguments as the launch left them.
+    pub arguments: Vec<Argument>,
+    pub printed: String,
+    /// Wall time to build the program or the pipeline.
+    pub build_time: Duration,
+    /// Wall time of the kernel, without transfers.
+    pub run_time: Duration,
+}
+
+impl Launch {
+    /// A launch of one work item.
+    pub fn new(entry: impl Into<String>, arguments: Vec<Argument>) -> Self {
+        Self {
+            entry: entry.into(),
+            global: vec![1],
+            local: Vec::new(),
+            offset: Vec::new(),
+            arguments,
+            slots: Vec::new(),
+            push_constants: Vec::new(),
+            spec_constants: Vec::new(),
+        }
+    }
+
+    /// `out`, 64 zero words, and `in`, the words 1 to 64.
+    pub fn default_arguments() -> Vec<Argument> {
+        vec![Argument::words([0; 64]), Argument::words(1..=64)]
+    }
+
+    /// The drivers read these sizes through raw pointers, so they must agree.
+    pub(super) fn check(&self) -> Result<()> {
+        ensure!((1..=3).contains(&self.global.len()), "a launch has one to three dimensions");
+        for sizes in [&self.local, &self.offset] {
+            ensure!(sizes.is_empty() || sizes.len() == self.global.len(), "the sizes differ in their dimensions");
+        }
+        ensure!(!self.global.contains(&0) && !self.local.contains(&0), "a size is zero");
+        self.arguments.iter().try_for_each(|argument| match argument {
+            Argument::Image(image) => image.check(),
+            _ => Ok(()),
+        })
+    }
+}
+
+impl Argument {
+    /// A buffer of 32-bit words.
+    pub fn words(words: impl IntoIterator<Item = u32>) -> Self {
+        Self::Buffer(words.into_iter().flat_map(u32::to_le_bytes).collect())
+    }
+
+    /// The contents of a buffer, a value or an image. Other arguments have none.
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Buffer(bytes) | Self::Value(bytes) | Self::Image(Image { texels: bytes, .. }) => bytes,
+            Self::Null | Self::Local(_) | Self::Sampler(_) => &[],
+        }
+    }
+}
+
+impl Outcome {
+    /// An argument's contents as 32-bit words.
+    pub fn words(&self, argument: usize) -> Vec<u32> {
+        self.arguments[argument].bytes().chunks_exact(4).map(bytemuck::pod_read_unaligned).collect()
+    }
+}
+
+/// Extends a size to three dimensions.
+pub(super) fn three(sizes: &[usize], fill: usize) -> [usize; 3] {
+    std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(fill))
+}
