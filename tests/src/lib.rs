@@ -2,6 +2,7 @@
 
 pub mod case;
 pub mod device;
+pub mod generate;
 mod module;
 pub mod tools;
 pub mod validate;

@@ -9,7 +9,9 @@ pub fn bytes_from_seed(seed: u64) -> Vec<u8> {
         let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         x ^ (x >> 31)
     };
-    (1..=256u64).flat_map(|i| mix(mix(seed).wrapping_add(i.wrapping_mul(0x9e37_79b9_7f4a_7c15))).to_le_bytes()).collect()
+    (1..=256u64)
+        .flat_map(|i| mix(mix(seed).wrapping_add(i.wrapping_mul(0x9e37_79b9_7f4a_7c15))).to_le_bytes())
+        .collect()
 }
 
 /// Deletes and zeroes ever smaller chunks of `bytes` for as long as `still_fails` holds.

@@ -111,7 +111,8 @@ impl WellTyped {
         for (index, function) in functions {
             let mut blocks: Vec<_> = function.blocks.iter().collect();
             choices.shuffle(&mut blocks[1..]);
-            let body: String = blocks.into_iter().flatten().map(|line| format!("{}\n", line[spelling as usize])).collect();
+            let body: String =
+                blocks.into_iter().flatten().map(|line| format!("{}\n", line[spelling as usize])).collect();
             let convention = if index + 1 == self.functions.len() { "spir_kernel" } else { "spir_func" };
             let parameters = self.operands(&function.parameters);
             text += &format!("\ndefine {convention} void @f{index}({parameters}, i64 %n) {{\n{body}}}\n");
@@ -136,8 +137,16 @@ impl WellTyped {
     }
 
     fn any_type(&self, choices: &mut Unstructured, depth: usize) -> Type {
-        const NUMBERS: [(&str, usize); 8] =
-            [("i32", 4), ("float", 4), ("i64", 8), ("i16", 2), ("i8", 1), ("double", 8), ("<4 x float>", 16), ("<2 x i32>", 8)];
+        const NUMBERS: [(&str, usize); 8] = [
+            ("i32", 4),
+            ("float", 4),
+            ("i64", 8),
+            ("i16", 2),
+            ("i8", 1),
+            ("double", 8),
+            ("<4 x float>", 16),
+            ("<2 x i32>", 8),
+        ];
         match if depth == 0 { 0 } else { choices.below(7) } {
             2 => Type::Array(2 + choices.below(4), Box::new(self.any_type(choices, depth - 1))),
             3 => Type::Pointer(Box::new(self.any_type(choices, depth - 1))),
@@ -192,7 +201,13 @@ impl WellTyped {
     }
 
     fn add_pointer(&mut self, space: u32, pointee: Type) -> usize {
-        self.pointers.push(Pointer { function: self.functions.len() - 1, space, pointee, accessed: false, indexed: false });
+        self.pointers.push(Pointer {
+            function: self.functions.len() - 1,
+            space,
+            pointee,
+            accessed: false,
+            indexed: false,
+        });
         self.pointers.len() - 1
     }
 
@@ -207,13 +222,15 @@ impl WellTyped {
     /// The pointers of the current function that have the type of `model`. Every one dominates later statements.
     fn like(&self, model: usize) -> Vec<usize> {
         let (model, function) = (&self.pointers[model], self.functions.len() - 1);
-        let same = |other: &Pointer| (other.function, other.space, &other.pointee) == (function, model.space, &model.pointee);
+        let same =
+            |other: &Pointer| (other.function, other.space, &other.pointee) == (function, model.space, &model.pointee);
         (0..self.pointers.len()).filter(|&index| same(&self.pointers[index])).collect()
     }
 
     fn add_function(&mut self, choices: &mut Unstructured) {
         let first = self.pointers.len();
-        let callee = choices.any_of(&self.functions.iter().map(|function| function.parameters.clone()).collect::<Vec<_>>());
+        let callee =
+            choices.any_of(&self.functions.iter().map(|function| function.parameters.clone()).collect::<Vec<_>>());
         self.functions.push(Function::default());
         // Taking another function's parameter types makes a call to it possible.
         let mut types: Vec<_> = callee.iter().flatten().map(|&index| self.pointers[index].pointee.clone()).collect();
@@ -328,7 +345,8 @@ impl WellTyped {
     fn call(&mut self, choices: &mut Unstructured) {
         let Some(callee) = choices.any_of(&Vec::from_iter(0..self.functions.len() - 1)) else { return };
         let parameters = self.functions[callee].parameters.clone();
-        let arguments: Option<Vec<_>> = parameters.iter().map(|&parameter| choices.any_of(&self.like(parameter))).collect();
+        let arguments: Option<Vec<_>> =
+            parameters.iter().map(|&parameter| choices.any_of(&self.like(parameter))).collect();
         let Some(arguments) = arguments else { return };
         self.emit(format!("call spir_func void @f{callee}({}, i64 %n)", self.operands(&arguments)));
         self.links.extend(parameters.into_iter().zip(arguments));

@@ -63,7 +63,8 @@ impl Generator<'_> {
         let a = self.integer();
         let (ty, bits) = (&a.ty, a.ty.scalar().bits());
         let operation = self.one_of(&[
-            "add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "udiv", "urem", "sdiv", "srem", "zext", "sext",
+            "add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "udiv", "urem", "sdiv", "srem", "zext",
+            "sext",
         ]);
         if operation.ends_with("ext") {
             let scalar = self.integer_type().scalar().clone();
@@ -94,7 +95,8 @@ impl Generator<'_> {
         let b = self.number(ty);
         let result = match self.below(7) {
             0 | 1 => {
-                let name = self.one_of(&["umin", "umax", "smin", "smax", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat"]);
+                let name =
+                    self.one_of(&["umin", "umax", "smin", "smax", "uadd.sat", "usub.sat", "sadd.sat", "ssub.sat"]);
                 self.overloaded(name, &[&a, &b])
             }
             2 => {
@@ -192,7 +194,10 @@ impl Generator<'_> {
             _ => {
                 let (b, count) = (self.number(&a.ty), self.lane_count());
                 let mask = comma_separated((0..count).map(|_| format!("i32 {}", self.below(2 * lanes))));
-                self.assign(Type::Vector(count, Rc::new(lane)), format!("shufflevector {a}, {b}, <{count} x i32> <{mask}>"))
+                self.assign(
+                    Type::Vector(count, Rc::new(lane)),
+                    format!("shufflevector {a}, {b}, <{count} x i32> <{mask}>"),
+                )
             }
         };
         self.keep(result)

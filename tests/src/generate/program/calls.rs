@@ -41,11 +41,13 @@ impl Generator<'_> {
             return None;
         }
         let sealed = self.function.frame == Frame::Sealed;
-        let known: Vec<_> = self.helpers.iter().filter(|helper| !sealed || helper.frame == Frame::Sealed).cloned().collect();
+        let known: Vec<_> =
+            self.helpers.iter().filter(|helper| !sealed || helper.frame == Frame::Sealed).cloned().collect();
         // Only the kernel calls a helper again, which bounds the depth of calls and so the running time.
         let (helper, arguments) = if self.function.frame == Frame::Kernel && !known.is_empty() && !self.one_in(3) {
             let helper = self.one_of(&known);
-            let arguments = helper.parameters.iter().map(|parameter| self.value(&parameter.ty)).collect::<Option<_>>()?;
+            let arguments =
+                helper.parameters.iter().map(|parameter| self.value(&parameter.ty)).collect::<Option<_>>()?;
             (helper, arguments)
         } else {
             let arguments: Vec<_> = (0..1 + self.below(3)).filter_map(|_| self.argument()).collect();
@@ -79,7 +81,10 @@ impl Generator<'_> {
         let sret = sret.then(|| self.object_type(2)).filter(|ty| !ty.has_pointers());
         let parameters = arguments.iter().map(|argument| {
             let copyable = matches!(argument.ty, Type::Pointer(Pointer { space: PRIVATE, aligned: true, .. }));
-            Parameter { ty: argument.ty.clone(), byval: copyable && frame == Frame::Sealed && self.sometimes(ByvalAndSret, 2) }
+            Parameter {
+                ty: argument.ty.clone(),
+                byval: copyable && frame == Frame::Sealed && self.sometimes(ByvalAndSret, 2),
+            }
         });
         let parameters = parameters.collect();
         let mut helper = Helper { name: self.fresh("@helper"), frame, sret, parameters, result: None };

@@ -63,11 +63,15 @@ impl Generator<'_> {
         match &value.ty {
             Type::Int(bits) => {
                 for shift in (0..*bits as u64).step_by(32) {
-                    let rest = if shift == 0 { value.clone() } else { self.binary("lshr", value, &value.ty.splat(shift)) };
+                    let rest =
+                        if shift == 0 { value.clone() } else { self.binary("lshr", value, &value.ty.splat(shift)) };
                     let word = self.resize(&rest, &Type::Int(32), false);
                     self.support.insert(MIX.into());
                     self.names += 1;
-                    self.emit(format!("call spir_func void @mix(ptr addrspace(1) %out, i64 {}, {word})", self.names % SLOTS));
+                    self.emit(format!(
+                        "call spir_func void @mix(ptr addrspace(1) %out, i64 {}, {word})",
+                        self.names % SLOTS
+                    ));
                 }
             }
             Type::Float(_) => {

@@ -56,7 +56,8 @@ impl Generator<'_> {
             let Some(targets) = graph.get(block) else { break };
 
             self.statements(2);
-            let mut state: Vec<_> = phis[..carried].iter().map(|phi| self.value(&phi.ty).unwrap_or(phi.clone())).collect();
+            let mut state: Vec<_> =
+                phis[..carried].iter().map(|phi| self.value(&phi.ty).unwrap_or(phi.clone())).collect();
             state.extend(phis.get(carried).map(|fuel| self.binary("sub", fuel, &fuel.ty.splat(1))));
             self.observe_scope(outer + carried);
             // Leaves a trace of the path taken.
@@ -114,8 +115,11 @@ impl Generator<'_> {
         let end = self.assign(ty.clone(), format!("getelementptr inbounds {element}, {array}, i64 {count}"));
         let backwards = self.sometimes(NegativeOffsets, 2);
         let (start, stop, step) = if backwards { (&end, &array, -1) } else { (&array, &end, 1) };
-        let (source, step) =
-            if self.sometimes(ByteOffsets, 2) { (&Type::Int(8), step * element.size() as i64) } else { (element, step) };
+        let (source, step) = if self.sometimes(ByteOffsets, 2) {
+            (&Type::Int(8), step * element.size() as i64)
+        } else {
+            (element, step)
+        };
 
         let (before, body, after) = (self.function.block.clone(), self.fresh("b"), self.fresh("b"));
         self.emit(format!("br label %{body}"));

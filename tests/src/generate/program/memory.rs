@@ -113,7 +113,8 @@ impl Generator<'_> {
         let name = format!("{}.p{}.p{}.i64", if disjoint { "memcpy" } else { "memmove" }, spaces[0], spaces[1]);
         let call = self.intrinsic("void", &name, &[to, from, length, &Value::new("false", Type::Int(1))]);
         let aligned = |pointer: &Value| format!("{} align {} {},", pointer.ty, pointer.pointer().align(), pointer.name);
-        let call = [to, from].iter().fold(call, |call, pointer| call.replacen(&format!("{pointer},"), &aligned(pointer), 1));
+        let call =
+            [to, from].iter().fold(call, |call, pointer| call.replacen(&format!("{pointer},"), &aligned(pointer), 1));
         self.emit(call);
     }
 
@@ -157,10 +158,12 @@ impl Generator<'_> {
             }
             1 => {
                 let expected = if self.one_in(2) { self.load(&pointer) } else { self.number(&word) };
-                return self.keep_pair(&word, |_, _| format!("cmpxchg {pointer}, {expected}, {operand} {order} {order}"));
+                return self
+                    .keep_pair(&word, |_, _| format!("cmpxchg {pointer}, {expected}, {operand} {order} {order}"));
             }
             _ => {
-                let operation = self.one_of(&["add", "sub", "xchg", "and", "or", "xor", "nand", "min", "max", "umin", "umax"]);
+                let operation =
+                    self.one_of(&["add", "sub", "xchg", "and", "or", "xor", "nand", "min", "max", "umin", "umax"]);
                 format!("atomicrmw {operation} {pointer}, {operand} {order}")
             }
         };

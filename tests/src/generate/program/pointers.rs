@@ -44,7 +44,8 @@ impl Generator<'_> {
         let result = base.pointer().inner(part, *offset);
         if self.sometimes(NegativeOffsets, 4) {
             let (further, beyond) = self.one_of(&parts[index..]);
-            let detour = self.offset(base, &Type::Int(64).splat(further as u64), base.pointer().inner(&beyond, further));
+            let detour =
+                self.offset(base, &Type::Int(64).splat(further as u64), base.pointer().inner(&beyond, further));
             let back = *offset as i64 - further as i64;
             return match base.pointee() {
                 Type::Struct(_) => self.offset(&detour, &Value::new(back, Type::Int(64)), result),

@@ -24,7 +24,8 @@ impl Generator<'_> {
     /// An integer or a vector of integers, for use in registers.
     pub(super) fn integer_type(&mut self) -> Type {
         let odd = self.sometimes(OddIntegers, 2);
-        let scalar = if odd { Type::Int(self.one_of(&[1, 2, 7, 24, 33, 48, 65, 128, 200])) } else { self.plain_integer_type() };
+        let scalar =
+            if odd { Type::Int(self.one_of(&[1, 2, 7, 24, 33, 48, 65, 128, 200])) } else { self.plain_integer_type() };
         if scalar.bits() > 64 { scalar } else { self.maybe_vector(scalar) }
     }
 
@@ -179,12 +180,14 @@ impl Generator<'_> {
 
     pub(super) fn replace_part(&mut self, whole: &Value, index: usize) -> Option<Value> {
         let part = self.value(&whole.ty.parts()[index].1)?;
-        let (operation, index_type) = if whole.ty.is_aggregate() { ("insertvalue", "") } else { ("insertelement", "i32 ") };
+        let (operation, index_type) =
+            if whole.ty.is_aggregate() { ("insertvalue", "") } else { ("insertelement", "i32 ") };
         Some(self.assign(whole.ty.clone(), format!("{operation} {whole}, {part}, {index_type}{index}")))
     }
 
     pub(super) fn extract_part(&mut self, whole: &Value, index: usize) -> Value {
-        let (operation, index_type) = if whole.ty.is_aggregate() { ("extractvalue", "") } else { ("extractelement", "i32 ") };
+        let (operation, index_type) =
+            if whole.ty.is_aggregate() { ("extractvalue", "") } else { ("extractelement", "i32 ") };
         self.assign(whole.ty.parts().swap_remove(index).1, format!("{operation} {whole}, {index_type}{index}"))
     }
 
@@ -202,7 +205,9 @@ impl Generator<'_> {
     pub(super) fn mergeable(&mut self) -> Value {
         let pointers = self.has(PointerMerges);
         let pointer = if pointers && self.one_in(2) { self.find_pointer(|_| true) } else { None };
-        pointer.or_else(|| self.find(|ty| pointers || !ty.has_pointers())).unwrap_or_else(|| self.number(&Type::Int(32)))
+        pointer
+            .or_else(|| self.find(|ty| pointers || !ty.has_pointers()))
+            .unwrap_or_else(|| self.number(&Type::Int(32)))
     }
 
     pub(super) fn select(&mut self, condition: &Value, a: &Value, b: &Value) -> Value {
