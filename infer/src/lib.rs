@@ -5,6 +5,13 @@
 #![doc(hidden)]
 
 mod diagnostic;
+mod import;
 pub mod ir;
+pub mod limits;
+mod llvm;
+mod timings;
 
 pub use diagnostic::{Diagnostic, Result, symbol};
+pub use import::{Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};
+pub use llvm::{llvm_version, own_process};
+pub use timings::Timings;

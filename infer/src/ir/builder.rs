@@ -79,6 +79,11 @@ impl<'m> Builder<'m> {
         }
     }
 
+    /// Promises that `Body::order` and the phis are right as they stand.
+    pub fn keep_order(&mut self) {
+        self.disordered = false;
+    }
+
     pub fn params(&self) -> Vec<Value> {
         self.body.params.iter().map(|&id| id.into()).collect()
     }

@@ -33,6 +33,14 @@ impl Body {
 }
 
 impl Module {
+    /// The globals that a constant names, directly or through functions and initialisers.
+    pub fn globals_reached_from(&self, constant: Value) -> impl Iterator<Item = GlobalId> {
+        let mut reach = Reach::default();
+        reach.values(&[constant]);
+        reach.run(self);
+        self.globals.keys().filter(move |&id| reach.globals.contains(id))
+    }
+
     /// Removes the functions and globals that no entry point and no exported definition reaches.
     pub fn remove_unreachable(&mut self) {
         let mut reach = Reach::default();

@@ -7,6 +7,8 @@ use super::{Body, Consts, DataLayout, FuncId, Function, Space, TypeId, Types, Va
 #[derive(Clone, Debug)]
 pub struct Module {
     pub triple: String,
+    /// Whether the source target has one space for all memory, so that the solver must tell the spaces apart.
+    pub has_flat_pointers: bool,
     pub types: Types,
     pub consts: Consts,
     pub globals: PrimaryMap<GlobalId, Global>,
@@ -173,6 +175,7 @@ impl Module {
     pub fn new(triple: &str, data_layout: DataLayout) -> Self {
         Self {
             triple: triple.to_owned(),
+            has_flat_pointers: false,
             types: Types::new(data_layout),
             consts: Consts::default(),
             globals: PrimaryMap::new(),

@@ -1,0 +1,224 @@
+//! Imports a function's blocks, and looks up operands.
+
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
+
+use super::Importer;
+use crate::Result;
+use crate::ir::*;
+use crate::llvm::{Bb, LLVMOpcode, LLVMTypeKind, Val};
+
+/// Tables that are emptied between functions, to keep their memory.
+#[derive(Default)]
+pub(super) struct Scratch<'c> {
+    values: FxHashMap<Val<'c>, Value>,
+    blocks: FxHashMap<Bb<'c>, BlockId>,
+    expanded: FxHashMap<Value, Value>,
+}
+
+pub(super) struct BodyImporter<'a, 'c> {
+    pub importer: &'a mut Importer<'c>,
+    scratch: &'a mut Scratch<'c>,
+    pub b: Builder<'a>,
+    /// Holds the constant expressions, as instructions, until they move to the entry block.
+    prologue: BlockId,
+    pub phis: Vec<(Val<'c>, Value)>,
+    /// The allocas that are not in the entry block, with their blocks.
+    pub late_allocas: Vec<(BlockId, Value)>,
+    pub restores_stack: bool,
+}
+
+pub(super) fn import<'c>(
+    importer: &mut Importer<'c>,
+    scratch: &mut Scratch<'c>,
+    module: &mut Module,
+    source: Val<'c>,
+    function: FuncId,
+) -> Result<()> {
+    // Clearing takes time in proportion to the capacity, which one large function would make every later one pay.
+    if scratch.values.capacity() > 4096 {
+        *scratch = Scratch::default();
+    }
+    scratch.values.clear();
+    scratch.blocks.clear();
+    scratch.expanded.clear();
+    let mut b = Builder::new(module, function);
+    let blocks: Vec<Bb> = source.blocks().collect();
+    scratch.blocks.insert(blocks[0], b.block);
+    scratch.blocks.extend(blocks[1..].iter().map(|&block| (block, b.new_block())));
+    scratch.values.extend(source.params().zip(b.params()));
+    let prologue = b.new_block();
+    let (phis, late_allocas) = (Vec::new(), Vec::new());
+    BodyImporter { importer, scratch, b, prologue, phis, late_allocas, restores_stack: false }.run(&blocks)
+}
+
+/// Unwinding is never followed, so landing pads are unreachable.
+fn successor_count(terminator: Val) -> u32 {
+    if terminator.opcode() == LLVMOpcode::LLVMInvoke { 1 } else { terminator.successor_count() }
+}
+
+fn takes_number(inst: Val) -> bool {
+    inst.name().is_empty() && inst.ty().kind() != LLVMTypeKind::LLVMVoidTypeKind
+}
+
+impl<'c> BodyImporter<'_, 'c> {
+    fn run(mut self, blocks: &[Bb<'c>]) -> Result<()> {
+        if self.b.functions[self.b.function].variadic {
+            self.unsupported("a variadic function cannot be defined on a device", TypeId::VOID, &[]);
+        }
+        // For each block that is reached: its instructions, and how many of them LLVM numbers.
+        let mut imported = vec![None; blocks.len()];
+        let order = self.reverse_postorder(blocks);
+        for &block in &order {
+            self.b.block = block;
+            let (first, mut numbered) = (self.b.body.insts.len(), 0);
+            for inst in blocks[block.index()].instructions() {
+                let ty = self.importer.ty(&mut self.b, inst.ty())?;
+                let name = match inst.name() {
+                    [] if !takes_number(inst) => Name::NONE,
+                    [] => (Name::numbered(numbered), numbered += 1).0,
+                    name => self.b.names.add(name),
+                };
+                if let Some(value) = self.instruction(inst, ty, name)?.filter(|_| name != Name::NONE) {
+                    self.scratch.values.insert(inst, value);
+                }
+            }
+            imported[block.index()] = Some((first..self.b.body.insts.len(), numbered));
+        }
+        self.number_values(blocks, &imported);
+        self.fill_phis(|block| imported[block.index()].is_some())?;
+        let body = &mut self.b.body;
+        let prologue = std::mem::take(&mut body.blocks[self.prologue].insts);
+        body.blocks[order[0]].insts.splice(..0, prologue);
+        body.order = order;
+        self.b.keep_order();
+        self.refuse_repeated_allocas();
+        Ok(())
+    }
+
+    fn reverse_postorder(&self, blocks: &[Bb<'c>]) -> Vec<BlockId> {
+        let enter = |block: BlockId| {
+            (block, blocks[block.index()].terminator(), successor_count(blocks[block.index()].terminator()))
+        };
+        let (mut seen, mut order, mut stack) = (vec![false; blocks.len()], Vec::new(), vec![enter(BlockId::new(0))]);
+        while let Some((block, terminator, left)) = stack.last_mut() {
+            if *left == 0 {
+                order.push(*block);
+                stack.pop();
+                continue;
+            }
+            *left -= 1;
+            let next = self.block(terminator.successor(*left));
+            if !std::mem::replace(&mut seen[next.index()], true) {
+                stack.push(enter(next));
+            }
+        }
+        order.reverse();
+        order
+    }
+
+    /// Unnamed values were numbered from the start of their blocks. LLVM counts through the function as written.
+    fn number_values(&mut self, blocks: &[Bb<'c>], imported: &[Option<(std::ops::Range<usize>, u32)>]) {
+        let mut next = 0;
+        for position in 0..self.b.body.params.len() {
+            let (function, id) = (self.b.function, self.b.body.params[position]);
+            if self.b.body[id].origin.name == Name::NONE {
+                self.b.body[id].origin.name = Name::numbered(next);
+                self.b.functions[function].params[position].name = Name::numbered(next);
+                next += 1;
+            }
+        }
+        for (block, imported) in blocks.iter().zip(imported) {
+            next += u32::from(block.as_value().name().is_empty());
+            let Some((insts, numbered)) = imported else {
+                next += block.instructions().filter(|&inst| takes_number(inst)).count() as u32;
+                continue;
+            };
+            for id in insts.clone().map(InstId::new) {
+                let name = &mut self.b.body[id].origin.name;
+                *name = name.number().map_or(*name, |number| Name::numbered(next + number));
+            }
+            next += numbered;
+        }
+    }
+
+    fn fill_phis(&mut self, is_reached: impl Fn(BlockId) -> bool) -> Result<()> {
+        let mut last_phi = vec![None; self.b.body.blocks.len()];
+        for (source, phi) in std::mem::take(&mut self.phis) {
+            for index in 0..source.incoming_count() {
+                let from = self.block(source.incoming_block(index));
+                if is_reached(from) && last_phi[from.index()].replace(phi) != Some(phi) {
+                    let value = self.operand(source, index)?;
+                    self.b.body.add_incoming(phi, from, value);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Every alloca becomes one variable, which is wrong for one that a loop runs again without freeing it.
+    fn refuse_repeated_allocas(&mut self) {
+        if self.late_allocas.is_empty() || self.restores_stack {
+            return;
+        }
+        let body = &mut self.b.body;
+        let successors =
+            |block: BlockId| if body.blocks[block].insts.is_empty() { &[] } else { body.successors(block) };
+        let loops = Components::new(body.blocks.len(), |block| successors(block).iter().copied());
+        self.late_allocas
+            .retain(|&(block, _)| successors(block).iter().any(|&next| loops.number(next) == loops.number(block)));
+        for id in self.late_allocas.iter().filter_map(|(_, alloca)| alloca.as_inst()) {
+            body[id].op =
+                Op::Unsupported("an alloca in a loop needs a stack that grows, which a device does not have".into());
+        }
+    }
+
+    pub(super) fn block(&self, block: Bb<'c>) -> BlockId {
+        self.scratch.blocks[&block]
+    }
+
+    #[inline]
+    pub(super) fn operand(&mut self, inst: Val<'c>, index: u32) -> Result<Value> {
+        self.value(inst.operand(index))
+    }
+
+    #[inline]
+    pub(super) fn value(&mut self, source: Val<'c>) -> Result<Value> {
+        if let Some(&value) = self.scratch.values.get(&source) {
+            return Ok(value);
+        }
+        if source.ty().kind() == LLVMTypeKind::LLVMTokenTypeKind {
+            return Ok(self.b.undef(TypeId::VOID));
+        }
+        let constant = self.importer.constant(&mut self.b, source)?;
+        Ok(self.expand(constant))
+    }
+
+    /// Spells out a constant that computes something or holds addresses, so that passes meet only instructions.
+    fn expand(&mut self, constant: Value) -> Value {
+        if !matches!(self.b.as_const(constant), Some(Const::Expr(..) | Const::Composite(_))) {
+            return constant;
+        }
+        if let Some(&known) = self.scratch.expanded.get(&constant) {
+            return known;
+        }
+        let (op, parts) = match self.b.as_const(constant) {
+            Some(Const::Expr(op, parts)) => (op.clone(), parts.clone()),
+            Some(Const::Composite(parts)) => (Op::Construct, parts.clone()),
+            _ => return constant,
+        };
+        let (ty, args): (_, Args) = (self.b.ty(constant), parts.iter().map(|&part| self.expand(part)).collect());
+        let mut value = constant;
+        if op != Op::Construct || args[..] != parts[..] || self.b.types.has_pointers(ty) {
+            let id = self.b.body.create(op, ty, args, Origin::default());
+            self.b.body.blocks[self.prologue].insts.push(id);
+            value = id.into();
+        }
+        self.scratch.expanded.insert(constant, value);
+        value
+    }
+
+    pub(super) fn unsupported(&mut self, why: &str, ty: TypeId, args: &[Value]) -> Value {
+        self.b.emit(Op::Unsupported(why.into()), ty, args)
+    }
+}

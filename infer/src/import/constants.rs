@@ -1,0 +1,99 @@
+//! Imports constants.
+
+use super::Importer;
+use super::instructions::plain_op;
+use super::types::within;
+use crate::ir::{Args, CastOp, Const, Module, Op, TypeId, Value};
+use crate::llvm::{Bb, LLVMOpcode, LLVMValueKind::*, Val};
+use crate::{Diagnostic, Result, limits};
+
+impl<'c> Importer<'c> {
+    pub(super) fn constant(&mut self, module: &mut Module, source: Val<'c>) -> Result<Value> {
+        if let Some(&known) = self.constants.get(&source) {
+            return Ok(known);
+        }
+        self.depth = within(self.depth + 1, limits::NESTING, "the nesting of a constant")?;
+        let value = self.new_constant(module, source)?;
+        self.depth -= 1;
+        self.constants.insert(source, value);
+        Ok(value)
+    }
+
+    fn new_constant(&mut self, module: &mut Module, source: Val<'c>) -> Result<Value> {
+        let ty = self.ty(module, source.ty())?;
+        let count = module.types.member_count(ty);
+        let constant = match source.kind() {
+            LLVMConstantIntValueKind | LLVMConstantFPValueKind if !module.types.is_vector(ty) => {
+                match &self.unit.context.words(source, module.types.lane_bits(ty))[..] {
+                    &[bits] => Const::Bits(bits),
+                    words => Const::Wide(words.into()),
+                }
+            }
+            LLVMConstantDataArrayValueKind | LLVMConstantDataVectorValueKind => {
+                let (element, data) = (module.types.member(ty, 0).ty, source.raw_data());
+                let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                let elements = data.chunks(data.len() / count as usize);
+                Const::Composite(elements.map(|bytes| module.constant(element, Const::Bits(number(bytes)))).collect())
+            }
+            LLVMConstantIntValueKind
+            | LLVMConstantFPValueKind
+            | LLVMConstantArrayValueKind
+            | LLVMConstantStructValueKind
+            | LLVMConstantVectorValueKind => Const::Composite(
+                (0..count as u32).map(|index| self.constant(module, source.element(index))).collect::<Result<_>>()?,
+            ),
+            LLVMConstantAggregateZeroValueKind
+            | LLVMConstantPointerNullValueKind
+            | LLVMConstantTargetNoneValueKind
+            | LLVMConstantTokenNoneValueKind => Const::Zero,
+            LLVMUndefValueValueKind | LLVMPoisonValueKind => Const::Undef,
+            LLVMFunctionValueKind => Const::Function(self.function(module, source)?),
+            LLVMGlobalAliasValueKind => return self.constant(module, source.aliasee()),
+            LLVMGlobalVariableValueKind => {
+                let global = self.global(module, source)?;
+                let address = module.address_of(global);
+                return Ok(cast_constant(module, CastOp::Space, address, ty));
+            }
+            LLVMBlockAddressValueKind => {
+                let label = module.u32(self.label(source.addressed_block()));
+                return Ok(cast_constant(module, CastOp::IntToPtr, label, ty));
+            }
+            LLVMMetadataAsValueValueKind => Const::Text(super::text(source.metadata_text().unwrap_or_default())),
+            LLVMConstantExprValueKind => return self.expression(module, source, ty),
+            _ => return Err(unsupported(source)),
+        };
+        Ok(module.constant(ty, constant))
+    }
+
+    fn expression(&mut self, module: &mut Module, source: Val<'c>, ty: TypeId) -> Result<Value> {
+        let args: Args = (0..source.operand_count())
+            .map(|index| self.constant(module, source.operand(index)))
+            .collect::<Result<_>>()?;
+        let (op, args) = match (source.constant_opcode(), plain_op(source.constant_opcode())) {
+            (LLVMOpcode::LLVMGetElementPtr, _) => {
+                let (offset, args) = self.address(module, source, &args)?;
+                (Op::Offset(Box::new(offset)), args)
+            }
+            (_, Some(Op::Cast(op))) => return Ok(cast_constant(module, op, args[0], ty)),
+            (_, Some(op)) => (op, args),
+            _ => return Err(unsupported(source)),
+        };
+        Ok(module.constant(ty, Const::Expr(op, args[..].into())))
+    }
+
+    pub(super) fn label(&mut self, block: Bb<'c>) -> u32 {
+        let next = self.labels.len() as u32 + 1;
+        *self.labels.entry(block).or_insert(next)
+    }
+}
+
+fn unsupported(source: Val) -> Diagnostic {
+    Diagnostic::new(format!("the constant `{}` has no meaning on a device", source.printed()))
+}
+
+fn cast_constant(module: &mut Module, op: CastOp, value: Value, ty: TypeId) -> Value {
+    if value.as_const().is_some_and(|id| module.consts.ty(id) == ty) {
+        return value;
+    }
+    module.constant(ty, Const::Expr(Op::Cast(op), [value].into()))
+}

@@ -1,0 +1,138 @@
+//! Declares functions and globals. Their bodies and initialisers are queued.
+
+use super::spaces::Numbering;
+use super::{Importer, text};
+use crate::ir::*;
+use crate::llvm::{Context, LLVMLinkage::*, Site, Val};
+use crate::{Diagnostic, Result, symbol};
+
+/// `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
+const KERNEL_CONVENTIONS: [u32; 3] = [71, 76, 91];
+const TEXT_ATTRIBUTES: &[&str] = &["hlsl.shader", "hlsl.numthreads", "hlsl.wavesize", "nvvm.reqntid"];
+
+macro_rules! attributes {
+    ($($name:ident),*) => {
+        /// LLVM's number for each attribute.
+        pub(super) struct Attributes { $(pub $name: u32),* }
+
+        impl Attributes {
+            pub(super) fn new() -> Self {
+                Self { $($name: Context::attribute_kind(stringify!($name))),* }
+            }
+        }
+    };
+}
+
+attributes!(align, byval, byref, sret, noalias, readonly, signext, zeroext, noreturn, noinline, alwaysinline, optnone);
+
+pub(super) fn is_entry(function: Val) -> bool {
+    let is_marked =
+        KERNEL_CONVENTIONS.contains(&function.calling_convention()) || function.text_attribute("hlsl.shader").is_some();
+    is_marked && !function.is_declaration()
+}
+
+/// Every module that uses a `linkonce` or `available_externally` definition has its own, so those are not exported.
+pub(super) fn linkage(global: Val) -> Linkage {
+    match global.linkage() {
+        LLVMInternalLinkage
+        | LLVMPrivateLinkage
+        | LLVMLinkOnceAnyLinkage
+        | LLVMLinkOnceODRLinkage
+        | LLVMAppendingLinkage
+        | LLVMAvailableExternallyLinkage => Linkage::Internal,
+        _ => Linkage::External,
+    }
+}
+
+impl<'c> Importer<'c> {
+    pub(super) fn function(&mut self, module: &mut Module, source: Val<'c>) -> Result<FuncId> {
+        if let Some(&known) = self.functions.get(&source) {
+            return Ok(known);
+        }
+        let result = self.ty(module, source.value_type().result())?;
+        let id = module.functions.push(Function::new(&text(source.name()), &[], result));
+        self.functions.insert(source, id);
+        let is_defined = !source.is_declaration();
+        if is_defined {
+            self.pending_bodies.push((source, id));
+        }
+        let params = (0..).zip(source.params()).map(|(position, param)| self.param(module, source, position, param));
+        let params = params.collect::<Result<_>>()?;
+        let attached = self.attached(module, source)?;
+        let has = |kind| source.has_attribute(Site::Function, kind);
+        let function = &mut module.functions[id];
+        (function.params, function.metadata, function.decorations) = (params, attached.metadata, attached.decorations);
+        function.linkage = linkage(source);
+        function.variadic = source.value_type().is_variadic();
+        function.no_return = has(self.attributes.noreturn);
+        if has(self.attributes.noinline) {
+            function.inlining = Inlining::Never;
+        } else if has(self.attributes.alwaysinline) {
+            function.inlining = Inlining::Always;
+        }
+        let listed = function.metadata("spirv.ParameterDecorations").cloned().unwrap_or(Metadata::Null);
+        function.params.iter_mut().zip(listed.items()).for_each(|(param, list)| param.decorations = list.decorations());
+        if is_defined {
+            let attribute = |&key: &&'static str| Some((key, Metadata::Text(text(source.text_attribute(key)?))));
+            function.metadata.extend(TEXT_ATTRIBUTES.iter().filter_map(attribute));
+            function.entry =
+                is_entry(source).then(|| stage(function)).transpose()?.map(|stage| Entry { stage, modes: Vec::new() });
+        }
+        Ok(id)
+    }
+
+    fn param(&mut self, module: &mut Module, function: Val<'c>, position: u32, source: Val<'c>) -> Result<Param> {
+        let site = Site::Param(position);
+        let name = if source.name().is_empty() { Name::NONE } else { module.names.add(source.name()) };
+        let mut param = Param::new(self.ty(module, source.ty())?, name);
+        let has = |kind| function.has_attribute(site, kind);
+        if !module.types.is_pointer(param.ty) {
+            (param.sign_extend, param.zero_extend) = (has(self.attributes.signext), has(self.attributes.zeroext));
+            return Ok(param);
+        }
+        (param.no_alias, param.read_only) = (has(self.attributes.noalias), has(self.attributes.readonly));
+        let kinds = [self.attributes.byval, self.attributes.byref, self.attributes.sret];
+        let [by_value, by_reference, result] =
+            kinds.map(|kind| function.type_attribute(site, kind).map(|ty| self.ty(module, ty)).transpose());
+        (param.by_value, param.declared) = (by_value?, result?);
+        param.is_result = param.declared.is_some();
+        // AMDGPU passes a kernel's struct by reference to the host's copy.
+        let slot = if is_entry(function) { &mut param.by_value } else { &mut param.declared };
+        *slot = slot.or(by_reference?);
+        Ok(param)
+    }
+
+    pub(super) fn global(&mut self, module: &mut Module, source: Val<'c>) -> Result<GlobalId> {
+        let is_constant = source.is_constant_global();
+        let space = match self.numbering.space(source.ty().space()) {
+            _ if source.is_thread_local() => Space::PRIVATE,
+            Space::GENERIC if self.numbering != Numbering::SpirV => Space::GLOBAL,
+            space => space,
+        };
+        let ty = self.ty(module, source.value_type())?;
+        let decorations = self.attached(module, source)?.decorations;
+        let plain = Global::new(&text(source.name()), space, ty);
+        let id = module.globals.push(Global {
+            linkage: linkage(source),
+            align: source.align(),
+            is_constant,
+            decorations,
+            ..plain
+        });
+        self.pending_initializers.extend(source.initializer().map(|initializer| (initializer, id)));
+        Ok(id)
+    }
+}
+
+fn stage(function: &Function) -> Result<Stage> {
+    match function.metadata("hlsl.shader").and_then(Metadata::as_text) {
+        None => Ok(Stage::Kernel),
+        Some("compute") => Ok(Stage::Compute),
+        Some("vertex") => Ok(Stage::Vertex),
+        Some("pixel") => Ok(Stage::Fragment),
+        Some(other) => {
+            Err(Diagnostic::new(format!("{} is a {other} shader, which is not supported", symbol(&function.name)))
+                .help("compute, vertex and pixel shaders are"))
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Imports types, and holds them to the limits.
+
+use super::Importer;
+use crate::ir::{Layout, Member, Module, OpaqueType, StructType, Type, TypeId};
+use crate::llvm::{LLVMTypeKind::*, Ty};
+use crate::{Diagnostic, Result, limits};
+
+/// The width of a float format that devices lack. Such a value is carried as an integer, but cannot be computed with.
+pub(super) fn foreign_float_bits(ty: Ty) -> Option<u32> {
+    match ty.kind() {
+        LLVMBFloatTypeKind => Some(16),
+        LLVMX86_FP80TypeKind => Some(80),
+        LLVMFP128TypeKind | LLVMPPC_FP128TypeKind => Some(128),
+        LLVMVectorTypeKind => foreign_float_bits(ty.element()),
+        _ => None,
+    }
+}
+
+pub(super) fn within<T: PartialOrd + std::fmt::Display>(value: T, limit: T, what: &str) -> Result<T> {
+    if value > limit { Err(Diagnostic::new(format!("{what} is past the limit of {limit}"))) } else { Ok(value) }
+}
+
+impl<'c> Importer<'c> {
+    #[inline]
+    pub(super) fn ty(&mut self, module: &mut Module, ty: Ty<'c>) -> Result<TypeId> {
+        match self.types.get(&ty) {
+            Some(&(id, _)) => Ok(id),
+            None => Ok(self.nested_type(module, ty, 0)?.0),
+        }
+    }
+
+    fn nested_type(&mut self, module: &mut Module, ty: Ty<'c>, above: u32) -> Result<(TypeId, u32)> {
+        if let Some(&known) = self.types.get(&ty) {
+            return Ok(known);
+        }
+        within(above, limits::NESTING, "the nesting of a type")?;
+        let mut depth = 0;
+        let mut inner = |this: &mut Self, module: &mut Module, ty| -> Result<TypeId> {
+            let (id, below) = this.nested_type(module, ty, above + 1)?;
+            depth = depth.max(within(below + 1, limits::NESTING, "the nesting of a type")?);
+            Ok(id)
+        };
+        let layout = |this: &Self| {
+            let (size, align) = if ty.is_sized() { this.unit.size_and_align(ty) } else { (0, 1) };
+            Layout { size, align }
+        };
+        let imported = match ty.kind() {
+            LLVMVoidTypeKind | LLVMLabelTypeKind | LLVMMetadataTypeKind | LLVMTokenTypeKind | LLVMFunctionTypeKind => {
+                Type::Void
+            }
+            LLVMIntegerTypeKind => {
+                Type::Int(within(ty.int_bits(), limits::INTEGER_BITS, "an integer's width in bits")?)
+            }
+            LLVMHalfTypeKind => Type::Float(16),
+            LLVMFloatTypeKind => Type::Float(32),
+            LLVMDoubleTypeKind => Type::Float(64),
+            LLVMPointerTypeKind => {
+                self.has_foreign_types |= layout(self).size * 8 != u64::from(module.types.data_layout.pointer_bits);
+                Type::Ptr(self.numbering.space(ty.space()))
+            }
+            LLVMVectorTypeKind => Type::Vector(
+                inner(self, module, ty.element())?,
+                within(ty.lanes(), limits::VECTOR_LANES, "a vector's length")?,
+            ),
+            LLVMArrayTypeKind => {
+                let length = within(ty.array_length(), limits::TYPE_BYTES - 1, "an array's length")?;
+                Type::Array(inner(self, module, ty.element())?, length)
+            }
+            LLVMStructTypeKind => {
+                let types: Vec<_> =
+                    (0..ty.member_count()).map(|index| inner(self, module, ty.member(index))).collect::<Result<_>>()?;
+                let offset = |index| if ty.is_sized() { self.unit.member_offset(ty, index) } else { 0 };
+                let members = (0..).zip(types).map(|(index, ty)| Member { ty, offset: offset(index) }).collect();
+                Type::Struct(Box::new(StructType {
+                    name: ty.struct_name(),
+                    members,
+                    layout: layout(self),
+                    block: false,
+                }))
+            }
+            LLVMTargetExtTypeKind => Type::Opaque(Box::new(OpaqueType {
+                name: ty.target_name().unwrap_or_default(),
+                types: (0..ty.target_type_count())
+                    .map(|index| inner(self, module, ty.target_type(index)))
+                    .collect::<Result<_>>()?,
+                numbers: (0..ty.target_number_count()).map(|index| ty.target_number(index)).collect(),
+                layout: layout(self),
+            })),
+            _ => {
+                self.has_foreign_types = true;
+                let refusal = || Diagnostic::new("scalable vectors and matrix tiles have no meaning on a device");
+                Type::Int(foreign_float_bits(ty).ok_or_else(refusal)?)
+            }
+        };
+        let id = module.types.intern(imported);
+        within(module.types.size(id), limits::TYPE_BYTES - 1, "a type's size in bytes")?;
+        self.types.insert(ty, (id, depth));
+        Ok((id, depth))
+    }
+
+    /// Whether this is a pointer that the source target stores in fewer or more bytes than the others.
+    pub(super) fn is_odd_pointer(&self, module: &Module, ty: Ty<'c>) -> bool {
+        ty.kind() == LLVMPointerTypeKind
+            && self.unit.size_and_align(ty).0 * 8 != u64::from(module.types.data_layout.pointer_bits)
+    }
+}

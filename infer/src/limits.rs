@@ -1,0 +1,11 @@
+//! The limits on input. `docs/limits.md` lists them for users.
+
+pub const INPUT_BYTES: usize = 1 << 30;
+/// Of types inside types, and of constants inside constants.
+pub const NESTING: u32 = 512;
+pub const TYPE_BYTES: u64 = 1 << 32;
+pub const INTEGER_BITS: u32 = 1 << 13;
+pub const VECTOR_LANES: u32 = 1 << 12;
+/// Specialising helpers may add this many instructions, plus `GROWTH_FACTOR` for each one in the module.
+pub const GROWTH_ALLOWANCE: usize = 200_000;
+pub const GROWTH_FACTOR: usize = 8;

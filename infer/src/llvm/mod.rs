@@ -1,0 +1,18 @@
+//! The only code that calls LLVM, and so the only `unsafe` code.
+//!
+//! It goes through the C API, because inkwell's own wrappers panic on target-extension, token and metadata values.
+//! The handles are borrowed from a `Context`. Each accessor expects a handle of the kind that its name implies.
+
+#![allow(unsafe_code)]
+
+mod context;
+mod handles;
+mod process;
+
+pub(crate) use context::{Context, Unit};
+pub(crate) use handles::{Bb, Site, Ty, Val};
+pub(crate) use inkwell::llvm_sys::{
+    LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMValueKind,
+};
+pub(crate) use process::{Reading, peak_memory};
+pub use process::{llvm_version, own_process};

@@ -1,0 +1,75 @@
+//! What only a program that owns its process may do: catch LLVM's crashes, and leave its memory to the system.
+
+use std::ffi::{c_char, c_int};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use inkwell::llvm_sys::{core::LLVMGetVersion, error_handling::LLVMInstallFatalErrorHandler};
+
+static OWNED: AtomicBool = AtomicBool::new(false);
+static READING: AtomicBool = AtomicBool::new(false);
+
+pub fn llvm_version() -> String {
+    let (mut major, mut minor, mut patch) = (0, 0, 0);
+    unsafe { LLVMGetVersion(&mut major, &mut minor, &mut patch) };
+    format!("{major}.{minor}.{patch}")
+}
+
+/// The most bytes that the process has had resident.
+pub(crate) fn peak_memory() -> u64 {
+    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
+    unsafe { libc::getrusage(libc::RUSAGE_SELF, &mut usage) };
+    usage.ru_maxrss as u64 * 1024
+}
+
+/// For a program that compiles once and exits. LLVM's reader can abort on corrupt bitcode; after this call that
+/// ends the process with a message and status 1. LLVM's modules are not freed either, which saves time.
+pub fn own_process() {
+    OWNED.store(true, Relaxed);
+    unsafe {
+        LLVMInstallFatalErrorHandler(Some(on_fatal_error));
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = on_signal as *const () as usize;
+        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP] {
+            libc::sigaction(signal, &action, std::ptr::null_mut());
+        }
+    }
+}
+
+pub(super) fn is_owned() -> bool {
+    OWNED.load(Relaxed)
+}
+
+/// While this lives, a crash is blamed on the input.
+pub(crate) struct Reading;
+
+impl Reading {
+    pub(crate) fn start() -> Self {
+        READING.store(true, Relaxed);
+        Self
+    }
+}
+
+impl Drop for Reading {
+    fn drop(&mut self) {
+        READING.store(false, Relaxed);
+    }
+}
+
+fn give_up(parts: &[&[u8]]) -> ! {
+    for part in parts {
+        unsafe { libc::write(2, part.as_ptr().cast(), part.len()) };
+    }
+    unsafe { libc::_exit(1) }
+}
+
+extern "C" fn on_fatal_error(reason: *const c_char) {
+    give_up(&[b"error: LLVM cannot read the input: ", unsafe { std::ffi::CStr::from_ptr(reason) }.to_bytes(), b"\n"]);
+}
+
+extern "C" fn on_signal(signal: c_int) {
+    if READING.load(Relaxed) {
+        give_up(&[b"error: LLVM crashed while reading the input, which is corrupt or nested too deeply\n"]);
+    }
+    unsafe { libc::raise(signal) };
+}
