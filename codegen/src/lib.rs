@@ -4,6 +4,7 @@
 
 #![doc(hidden)]
 
+pub mod emit;
 pub mod native;
 mod target;
 

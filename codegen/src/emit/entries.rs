@@ -1,0 +1,103 @@
+//! Entry points: their interfaces, their modes, and a wrapper for one that is also called.
+
+use cranelift_entity::SecondaryMap;
+use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};
+use spv_infer_core::ir::{Entry, FuncId, GlobalId, Space, Stage, TypeId};
+use spv_infer_core::{Diagnostic, Result};
+
+use super::{Emitter, Id};
+
+impl Emitter<'_> {
+    pub(super) fn entry_points(&mut self) -> Result<()> {
+        let module = self.module;
+        let entries = module.entries();
+        if entries.is_empty() && self.is_vulkan {
+            let refusal = Diagnostic::new("the module has no entry point, and Vulkan has no libraries");
+            return Err(refusal.help("name a function with --entry"));
+        } else if entries.is_empty() {
+            self.require(Capability::Linkage);
+        }
+        let mut visitor = SecondaryMap::<FuncId, Option<FuncId>>::new();
+        let mut interfaces = Vec::new();
+        for &id in &entries {
+            let (mut pending, mut globals, mut must_not_contract) = (vec![id], Vec::<GlobalId>::new(), false);
+            while let Some(function) = pending.pop() {
+                if visitor[function].replace(id) != Some(id) {
+                    let summary = &self.functions[function];
+                    pending.extend(&summary.callees);
+                    globals.extend(&summary.globals);
+                    must_not_contract |= summary.must_not_contract;
+                }
+            }
+            globals.sort_unstable();
+            globals.dedup();
+            let entry = module.functions[id].entry.as_ref().expect("an entry point has an entry");
+            let target = self.outermost(id);
+            self.modes(target, entry, must_not_contract);
+            self.check().map_err(|error| error.in_function(module, id))?;
+            interfaces.push((id, entry.stage, target, globals));
+        }
+        // Only now is the version known, and it decides what an interface lists.
+        let lists_all = self.needs.version >= (1, 4);
+        for (id, stage, target, globals) in interfaces {
+            let is_listed =
+                |id: &GlobalId| lists_all || matches!(module.globals[*id].space, Space::INPUT | Space::OUTPUT);
+            let interface: Vec<Id> = globals.into_iter().filter(is_listed).map(|id| self.globals[id].id).collect();
+            let model = match stage {
+                Stage::Kernel | Stage::Compute if self.is_vulkan => ExecutionModel::GLCompute,
+                Stage::Kernel | Stage::Compute => ExecutionModel::Kernel,
+                _ if !self.is_vulkan => {
+                    let refusal = Diagnostic::new("OpenCL has no vertex or pixel stage").in_function(module, id);
+                    return Err(refusal.help("compile with --target vulkan"));
+                }
+                Stage::Vertex => ExecutionModel::Vertex,
+                Stage::Fragment => ExecutionModel::Fragment,
+            };
+            self.out.entries.put_text(Spv::EntryPoint, &[model as u32, target], &module.functions[id].name, &interface);
+        }
+        Ok(())
+    }
+
+    fn modes(&mut self, target: Id, entry: &Entry, must_not_contract: bool) {
+        let implied = match entry.stage {
+            Stage::Fragment => Some(ExecutionMode::OriginUpperLeft),
+            _ => must_not_contract.then_some(ExecutionMode::ContractionOff),
+        };
+        if let Some(mode) = implied.filter(|&mode| entry.modes.iter().all(|given| given.kind != mode as u32)) {
+            self.out.modes.put(Spv::ExecutionMode, &[target, mode as u32]);
+        }
+        for (index, mode) in entry.modes.iter().enumerate() {
+            if !entry.modes[..index].contains(mode) {
+                self.execution_mode(target, mode);
+            }
+        }
+    }
+
+    /// The function that the entry point names. Nothing may call it, so a kernel that is called gets a wrapper.
+    fn outermost(&mut self, id: FuncId) -> Id {
+        let (function, inner) = (&self.module.functions[id], self.function(id));
+        if function.result != TypeId::VOID {
+            self.fail("an entry point must return void");
+        }
+        if !self.functions[id].is_called {
+            self.name(inner, &function.name);
+            return inner;
+        }
+        let wrapper = self.fresh();
+        self.name(inner, &format!("{}.body", function.name));
+        self.name(wrapper, &function.name);
+        let params: Vec<Id> = function.params.iter().map(|_| self.fresh()).collect();
+        let mut code = self.header(function, wrapper, &params);
+        code.put(Spv::Label, &[self.fresh()]);
+        code.put_parts(Spv::FunctionCall, &[self.ty(TypeId::VOID), self.fresh(), inner], &params);
+        code.put(Spv::Return, &[]);
+        code.put(Spv::FunctionEnd, &[]);
+        self.out.definitions.append(&mut code);
+        self.functions[id].wrapper = Some(wrapper);
+        wrapper
+    }
+
+    pub(super) fn entry_or_function(&mut self, id: FuncId) -> Id {
+        self.functions[id].wrapper.unwrap_or_else(|| self.function(id))
+    }
+}
