@@ -10,6 +10,7 @@ pub mod ir;
 pub mod limits;
 mod llvm;
 mod timings;
+pub mod mangle;
 
 pub use diagnostic::{Diagnostic, Result, symbol};
 pub use import::{Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};

@@ -58,7 +58,7 @@ fn convert(formats: &Formats, options: &str, letter: char, bytes: &[u8]) -> Resu
     ensure!(flags.chars().all(|c| "-+ #.0123456789".contains(c)), "unknown printf flags `{flags}`");
     let lanes: usize = lanes.parse()?;
     // A vector of three may be stored as one of four.
-    let stored = if lanes == 3 && bytes.len() % 3 != 0 { 4 } else { lanes };
+    let stored = if lanes == 3 && !bytes.len().is_multiple_of(3) { 4 } else { lanes };
     let size = bytes.len().checked_div(stored).filter(|size| (1..=8).contains(size));
     let size = size.context("a printf argument does not fit its conversion")?;
     let width = 8 * match length {

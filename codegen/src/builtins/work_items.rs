@@ -1,0 +1,116 @@
+//! Where a work item stands in its launch.
+
+use spirv::BuiltIn::{self, *};
+use spv_infer_core::ir::*;
+
+use super::{Declaration, Lowering, lowering};
+use crate::native;
+
+const FUNCTIONS: [(&str, BuiltIn); 22] = [
+    ("global_id", GlobalInvocationId),
+    ("local_id", LocalInvocationId),
+    ("group_id", WorkgroupId),
+    ("global_size", GlobalSize),
+    ("local_size", WorkgroupSize),
+    ("enqueued_local_size", EnqueuedWorkgroupSize),
+    ("num_groups", NumWorkgroups),
+    ("global_offset", GlobalOffset),
+    ("work_dim", WorkDim),
+    ("global_linear_id", GlobalLinearId),
+    ("local_linear_id", LocalInvocationIndex),
+    ("sub_group_size", SubgroupSize),
+    ("max_sub_group_size", SubgroupMaxSize),
+    ("num_sub_groups", NumSubgroups),
+    ("enqueued_num_sub_groups", NumEnqueuedSubgroups),
+    ("sub_group_id", SubgroupId),
+    ("sub_group_local_id", SubgroupLocalInvocationId),
+    ("sub_group_eq_mask", SubgroupEqMask),
+    ("sub_group_ge_mask", SubgroupGeMask),
+    ("sub_group_gt_mask", SubgroupGtMask),
+    ("sub_group_le_mask", SubgroupLeMask),
+    ("sub_group_lt_mask", SubgroupLtMask),
+];
+
+pub(super) fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
+    by_name(module, declaration, declaration.name.strip_prefix("get_")?)
+}
+
+pub(super) fn by_name(module: &mut Module, declaration: &Declaration, name: &str) -> Option<Lowering> {
+    query(module, declaration, FUNCTIONS.iter().find(|function| function.0 == name)?.1, None)
+}
+
+/// A function that gives a built-in value: whole, or one lane, which is `axis` or else its argument.
+pub(crate) fn query(module: &mut Module, d: &Declaration, built_in: BuiltIn, axis: Option<u32>) -> Option<Lowering> {
+    let ty = value_type(&mut module.types, built_in, d.vulkan)?;
+    let lanes = module.types.lanes(ty);
+    let whole = axis.is_none() && d.params.is_empty();
+    match axis {
+        _ if whole => d.fits("I:").filter(|()| module.types.lanes(d.result) == lanes)?,
+        Some(_) => d.fits("i:")?,
+        None => d.fits("i:i")?,
+    }
+    let variable = Input::new(module, built_in, ty);
+    let is_size = matches!(built_in, GlobalSize | WorkgroupSize | EnqueuedWorkgroupSize | NumWorkgroups);
+    lowering(move |b, call| {
+        let value = variable.load(b);
+        if whole {
+            return b.resize(value, call.ty, false);
+        }
+        // Past the last axis, a size is 1 and an id is 0.
+        let beyond = b.module.int(b.types.lane(ty), is_size.into());
+        let lane = match axis.map(u64::from).or_else(|| b.as_bits(call.args[0])) {
+            Some(axis) if axis >= lanes.into() => beyond,
+            Some(_) if lanes == 1 => value,
+            Some(axis) => b.extract(value, axis as u32),
+            None => b.split_lanes(value).into_iter().zip(0..).fold(beyond, |other, (lane, axis)| {
+                let chosen = b.icmp_imm(IntPredicate::Eq, call.args[0], axis);
+                b.select(chosen, lane, other)
+            }),
+        };
+        b.resize(lane, call.ty, false)
+    })
+}
+
+/// `None` for a built-in that no compute stage has.
+pub(crate) fn value_type(types: &mut Types, built_in: BuiltIn, vulkan: bool) -> Option<TypeId> {
+    let size = if vulkan { TypeId::I32 } else { types.size_t() };
+    FUNCTIONS.iter().find(|function| function.1 == built_in)?;
+    Some(match built_in {
+        GlobalLinearId | LocalInvocationIndex => size,
+        SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
+            types.vector(TypeId::I32, 4)
+        }
+        WorkDim | SubgroupSize | SubgroupMaxSize | NumSubgroups | NumEnqueuedSubgroups => TypeId::I32,
+        SubgroupId | SubgroupLocalInvocationId => TypeId::I32,
+        _ => types.vector(size, 3),
+    })
+}
+
+/// The variable that holds a built-in value.
+#[derive(Clone, Copy)]
+pub(crate) struct Input {
+    address: Value,
+    ty: TypeId,
+}
+
+impl Input {
+    /// Finds the module's variable, or adds it.
+    pub fn new(module: &mut Module, built_in: BuiltIn, ty: TypeId) -> Self {
+        let known = module.live_globals().find(|(_, global)| built_in_of(global) == Some(built_in)).map(|(id, _)| id);
+        let global = known.unwrap_or_else(|| {
+            let decorations = vec![native::decoration(spirv::Decoration::BuiltIn, &[built_in as u32])];
+            let name = format!("__spirv_BuiltIn{built_in:?}");
+            module.globals.push(Global { decorations, is_constant: true, ..Global::new(&name, Space::INPUT, ty) })
+        });
+        Self { address: module.address_of(global), ty: module.globals[global].ty }
+    }
+
+    pub fn load(self, b: &mut Builder) -> Value {
+        b.load(self.ty, self.address, b.types.align(self.ty) as u32)
+    }
+}
+
+pub(crate) fn built_in_of(global: &Global) -> Option<BuiltIn> {
+    let decoration = global.decorations.iter().find(|it| it.kind == spirv::Decoration::BuiltIn as u32)?;
+    BuiltIn::from_u32(decoration.operands.first()?.as_int()? as u32).filter(|_| global.space == Space::INPUT)
+}

@@ -1,0 +1,196 @@
+//! The part of the Itanium C++ mangling that free functions such as OpenCL's built-ins use.
+
+use super::{Base, SourceType, is_lane_count, leading_number};
+
+const MAX_DEPTH: u32 = 32;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Signature<'a> {
+    pub name: &'a str,
+    /// Stops at the first parameter that cannot be read.
+    pub params: Vec<SourceType<'a>>,
+    /// Whether `params` holds them all.
+    pub complete: bool,
+}
+
+/// `None` unless `symbol` is the mangled name of a function outside any namespace.
+pub fn signature(symbol: &str) -> Option<Signature<'_>> {
+    let mut parser = Parser { rest: symbol.strip_prefix("_Z")?, substitutions: Vec::new(), template: Vec::new() };
+    parser.eat("L");
+    let name = parser.source_name()?;
+    let mut params = Vec::new();
+    let complete = parser.params(&mut params).is_some();
+    Some(Signature { name, params, complete })
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+    substitutions: Vec<SourceType<'a>>,
+    template: Vec<SourceType<'a>>,
+}
+
+const UNKNOWN: SourceType = SourceType::of(Base::Unknown);
+
+impl<'a> Parser<'a> {
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    /// Takes the text up to `end`, and `end` itself.
+    fn until(&mut self, end: char) -> Option<&'a str> {
+        let text;
+        (text, self.rest) = self.rest.split_once(end)?;
+        Some(text)
+    }
+
+    fn source_name(&mut self) -> Option<&'a str> {
+        let (length, rest) = leading_number(self.rest)?;
+        let name;
+        (name, self.rest) = rest.split_at_checked(length as usize)?;
+        Some(name)
+    }
+
+    fn params(&mut self, params: &mut Vec<SourceType<'a>>) -> Option<()> {
+        if self.eat("I") {
+            // A template's name is a substitution, and its result type comes ahead of its parameters.
+            self.substitutions.push(UNKNOWN);
+            self.template = self.template_args(0)?;
+            self.ty(0)?;
+        }
+        // LLVM tells clones apart with a suffix such as `.1`.
+        while !matches!(self.rest.as_bytes(), [] | [b'v' | b'z'] | [b'.', ..] | [b'v' | b'z', b'.', ..]) {
+            params.push(self.ty(0)?);
+        }
+        Some(())
+    }
+
+    fn template_args(&mut self, depth: u32) -> Option<Vec<SourceType<'a>>> {
+        let mut args = Vec::new();
+        while !self.eat("E") {
+            let is_literal = self.eat("L");
+            args.push(self.ty(depth + 1)?);
+            if is_literal {
+                self.until('E')?;
+            }
+        }
+        Some(args)
+    }
+
+    /// The index in `S_`, `S0_`, `T1_` and so on, after the letter.
+    fn index(&mut self, radix: u32) -> Option<usize> {
+        match self.until('_')? {
+            "" => Some(0),
+            digits => usize::from_str_radix(digits, radix).ok()?.checked_add(1),
+        }
+    }
+
+    fn remember(&mut self, ty: SourceType<'a>) -> SourceType<'a> {
+        self.substitutions.push(ty);
+        ty
+    }
+
+    fn ty(&mut self, depth: u32) -> Option<SourceType<'a>> {
+        if depth > MAX_DEPTH {
+            return None;
+        }
+        if let Some(&(_, base)) = BUILT_IN.iter().find(|(code, _)| self.eat(code)) {
+            return Some(SourceType::of(base));
+        }
+        let ty = if self.eat("P") || self.eat("R") || self.eat("O") {
+            let pointee = self.ty(depth + 1)?;
+            SourceType { pointers: pointee.pointers + 1, ..pointee }
+        } else if self.eat("U7_Atomic") || self.qualifiers()? {
+            self.ty(depth + 1)?
+        } else if self.eat("Dv") {
+            let lanes = self.until('_')?.parse().ok().filter(|&lanes| is_lane_count(lanes))?;
+            SourceType { lanes, ..self.ty(depth + 1)? }
+        } else if self.eat("T") {
+            let index = self.index(10)?;
+            *self.template.get(index)?
+        } else if self.eat("N") {
+            while !self.eat("E") {
+                self.name(depth)?;
+            }
+            return Some(UNKNOWN);
+        } else {
+            return self.name(depth);
+        };
+        Some(self.remember(ty))
+    }
+
+    /// Skips address spaces, `const` and the like. Together they make one substitution.
+    fn qualifiers(&mut self) -> Option<bool> {
+        let before = self.rest.len();
+        while self.eat("U") {
+            self.source_name()?;
+        }
+        while self.eat("r") || self.eat("V") || self.eat("K") {}
+        Some(self.rest.len() < before)
+    }
+
+    fn name(&mut self, depth: u32) -> Option<SourceType<'a>> {
+        let named = if self.eat("S") {
+            let index = self.index(36)?;
+            *self.substitutions.get(index)?
+        } else {
+            let name = self.source_name()?;
+            self.remember(SourceType::of(Base::Named(name)))
+        };
+        if !self.eat("I") {
+            return Some(named);
+        }
+        self.template_args(depth)?;
+        Some(self.remember(UNKNOWN))
+    }
+}
+
+const BUILT_IN: [(&str, Base); 17] = [
+    ("f", Base::Float(32)),
+    ("i", Base::Signed(32)),
+    ("j", Base::Unsigned(32)),
+    ("v", Base::Void),
+    ("b", Base::Bool),
+    ("c", Base::Signed(8)),
+    ("a", Base::Signed(8)),
+    ("h", Base::Unsigned(8)),
+    ("s", Base::Signed(16)),
+    ("t", Base::Unsigned(16)),
+    ("l", Base::Signed(64)),
+    ("m", Base::Unsigned(64)),
+    ("x", Base::Signed(64)),
+    ("y", Base::Unsigned(64)),
+    ("d", Base::Float(64)),
+    ("Dh", Base::Float(16)),
+    ("DF16_", Base::Float(16)),
+];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn params(symbol: &str) -> Vec<(Base<'_>, u32, u32)> {
+        let signature = signature(symbol).unwrap();
+        assert!(signature.complete, "{symbol}");
+        signature.params.iter().map(|ty| (ty.base, ty.lanes, ty.pointers)).collect()
+    }
+
+    #[test]
+    fn substitutions_and_qualifiers() {
+        let (float, uint) = (Base::Float(32), Base::Unsigned(32));
+        assert_eq!(params("_Z5fractDv4_fPU3AS1S_"), [(float, 4, 0), (float, 4, 1)]);
+        assert_eq!(params("_Z1fPU3AS4VU7_AtomicjS_S1_"), [(uint, 1, 1), (uint, 1, 0), (uint, 1, 1)]);
+        assert_eq!(params("_Z1fIjEfPT_N1a1bES0_"), [(uint, 1, 1), (Base::Unknown, 1, 0), (uint, 1, 0)]);
+        assert_eq!(params("_Z1fPU3AS111ocl_image2d"), [(Base::Named("ocl_image2d"), 1, 1)]);
+        assert_eq!(params("_Z12get_work_dimv"), []);
+    }
+
+    #[test]
+    fn broken_names_are_not_followed() {
+        for symbol in ["sin", "_Z", "_Z9f", "_Z1é", "_Z99999999999f"] {
+            assert_eq!(signature(symbol), None);
+        }
+        for symbol in ["_Z1fS_", "_Z1fDv5_f", "_Z1fN", "_Z1fI", &format!("_Z1f{}i", "P".repeat(100_000))] {
+            assert!(!signature(symbol).unwrap().complete);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! OpenCL C's names for types, as in `kernel_arg_type` and `convert_uint4`.
+
+use super::{Base, SourceType, is_lane_count, leading_number};
+
+/// Reads names such as `uint4*`, `struct Node*` and `float __attribute__((ext_vector_type(4)))*`.
+pub fn type_name(text: &str) -> SourceType<'_> {
+    let pointers = text.matches('*').count() as u32;
+    let (text, attribute) = text.split_once("__attribute__").unwrap_or((text, ""));
+    let is_qualifier = |word: &str| {
+        let word = word.trim_start_matches('_');
+        matches!(word, "" | "const" | "volatile" | "restrict" | "global" | "local" | "constant" | "private" | "generic")
+            || matches!(word, "struct" | "union" | "signed" | "unsigned" | "Atomic")
+    };
+    let mut words = text.split([' ', '*', '(', ')']);
+    let unsigned = words.clone().any(|word| word == "unsigned");
+    let word = words.find(|word| !is_qualifier(word)).unwrap_or(if unsigned { "int" } else { "" });
+    let scalar = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let spelled_lanes = attribute.split_once("vector_type(").map_or(&word[scalar.len()..], |(_, lanes)| lanes);
+    let lanes = leading_number(spelled_lanes).map(|(lanes, _)| lanes);
+    match scalar_named(scalar.strip_prefix("atomic_").unwrap_or(scalar), unsigned) {
+        Some(base) if lanes.is_none_or(is_lane_count) && !text.contains('[') => {
+            SourceType { base, lanes: lanes.unwrap_or(1), pointers }
+        }
+        _ => SourceType { base: Base::Named(word), lanes: 1, pointers },
+    }
+}
+
+fn scalar_named(name: &str, unsigned: bool) -> Option<Base<'static>> {
+    let bits = match name.strip_prefix('u').unwrap_or(name) {
+        "char" => 8,
+        "short" => 16,
+        "int" => 32,
+        "long" => 64,
+        _ => {
+            let others = [("half", Base::Float(16)), ("float", Base::Float(32)), ("double", Base::Float(64))];
+            let mut others = others.into_iter().chain([("void", Base::Void), ("bool", Base::Bool)]);
+            return others.find(|other| other.0 == name).map(|other| other.1);
+        }
+    };
+    Some(if unsigned || name.starts_with('u') { Base::Unsigned(bits) } else { Base::Signed(bits) })
+}
+
+#[test]
+fn spellings() {
+    for (text, base, lanes, pointers) in [
+        ("uint4*", Base::Unsigned(32), 4, 1),
+        ("const unsigned char *", Base::Unsigned(8), 1, 1),
+        ("float __attribute__((ext_vector_type(3)))*", Base::Float(32), 3, 1),
+        ("_Atomic(int)*", Base::Signed(32), 1, 1),
+        ("struct Node**", Base::Named("Node"), 1, 2),
+        ("image2d_t", Base::Named("image2d_t"), 1, 0),
+        ("int32", Base::Named("int32"), 1, 0),
+    ] {
+        assert_eq!(type_name(text), SourceType { base, lanes, pointers }, "{text}");
+    }
+}
