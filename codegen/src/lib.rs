@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 pub mod emit;
+mod builtins;
 pub mod native;
 mod target;
 

@@ -21,3 +21,7 @@ pub fn glsl(opcode: spirv::GlslStd450Op, kind: NativeKind) -> Op {
 pub fn decoration(kind: spirv::Decoration, operands: &[u32]) -> Decoration {
     Decoration { kind: kind as u32, operands: operands.iter().map(|&word| Metadata::Int(word.into())).collect() }
 }
+
+pub fn mode(kind: spirv::ExecutionMode, operands: &[u32]) -> Decoration {
+    Decoration { kind: kind as u32, ..decoration(spirv::Decoration::BuiltIn, operands) }
+}

@@ -9,8 +9,9 @@ mod import;
 pub mod ir;
 pub mod limits;
 mod llvm;
-mod timings;
 pub mod mangle;
+mod recover;
+mod timings;
 
 pub use diagnostic::{Diagnostic, Result, symbol};
 pub use import::{Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};

@@ -56,7 +56,7 @@ const PLAIN: [Family; 6] =
     [images::sampler_literal, memory::printf, memory::address_space, enqueue::resolve, vendors::resolve, libc::resolve];
 
 pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<()> {
-    modes::from_attributes(module, config)?;
+    modes::from_attributes(module)?;
     variables::lower(module, config)?;
     lower_calls(module, config, |module, declaration| {
         let families: &[Family] = match declaration.name {

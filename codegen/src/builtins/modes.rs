@@ -4,7 +4,6 @@ use spirv::ExecutionMode as Mode;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
-use crate::Config;
 use crate::native::mode;
 
 const ATTRIBUTES: [(&str, Mode, usize); 3] = [
@@ -13,7 +12,7 @@ const ATTRIBUTES: [(&str, Mode, usize); 3] = [
     ("intel_reqd_sub_group_size", Mode::SubgroupSize, 1),
 ];
 
-pub(super) fn from_attributes(module: &mut Module, config: &Config) -> Result<()> {
+pub(super) fn from_attributes(module: &mut Module) -> Result<()> {
     let listed = module.metadata("spirv.ExecutionMode").map_or(Vec::new(), |list| list.items().to_vec());
     for node in &listed {
         let [Metadata::Value(function), Metadata::Int(kind), operands @ ..] = node.items() else { continue };
@@ -22,7 +21,6 @@ pub(super) fn from_attributes(module: &mut Module, config: &Config) -> Result<()
             entry.modes.push(Decoration { kind: *kind as u32, operands: operands.to_vec() });
         }
     }
-    let exact = !config.is_vulkan() && forbids_contraction(module);
     for id in module.entries() {
         let function = &module.functions[id];
         let mut modes = Vec::new();
@@ -36,7 +34,6 @@ pub(super) fn from_attributes(module: &mut Module, config: &Config) -> Result<()
             modes.push(mode(kind, &sizes));
         }
         modes.extend(vector_hint(module, function).map(|hint| mode(Mode::VecTypeHint, &[hint])));
-        modes.extend(exact.then(|| mode(Mode::ContractionOff, &[])));
         let Some(entry) = &mut module.functions[id].entry else { continue };
         modes.retain(|new| entry.modes.iter().all(|listed| listed.kind != new.kind));
         entry.modes.extend(modes);
@@ -49,17 +46,4 @@ fn vector_hint(module: &Module, function: &Function) -> Option<u32> {
     let lanes = [TypeId::I8, TypeId::I16, TypeId::I32, TypeId::I64, TypeId::F16, TypeId::F32, TypeId::F64];
     let code = lanes.iter().position(|&lane| lane == module.types.lane(ty))? as u32;
     Some(if module.types.is_vector(ty) { module.types.lanes(ty) << 16 | code } else { code })
-}
-
-/// A kernel may fuse any product into a sum unless it is told not to. LLVM's rule is the reverse.
-fn forbids_contraction(module: &Module) -> bool {
-    let has_exact_sum = |body: &Body| {
-        let is_product = |&arg: &Value| body.definition(arg).is_some_and(|inst| inst.op == Op::Binary(BinOp::FMul));
-        body.code().any(|(_, inst)| {
-            matches!(inst.op, Op::Binary(BinOp::FAdd | BinOp::FSub))
-                && !inst.flags.has(Flags::CONTRACT)
-                && inst.args.iter().any(is_product)
-        })
-    };
-    module.metadata("opencl.enable.FP_CONTRACT").is_none() && module.bodies().any(|(_, body)| has_exact_sum(body))
 }

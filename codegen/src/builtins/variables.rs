@@ -23,7 +23,7 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
             module.globals[id].decorations.clear();
             inputs.insert(id, Input::new(module, built_in, ty));
         } else if module.globals[id].name.starts_with("spv_shared") {
-            let variable = Global { space: Space::WORKGROUP, linkage: Linkage::Internal, ..module.globals[id].clone() };
+            let variable = Global { space: Space::WORKGROUP, linkage: Linkage::Internal, is_constant: false, ..module.globals[id].clone() };
             shared.insert(id, module.globals.push(variable));
         }
     }

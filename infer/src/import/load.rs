@@ -79,6 +79,7 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     if !is_program && options.purpose != Purpose::Report {
         export_aliases(&mut importer, &mut module)?;
     }
+    crate::recover::recover(&mut module)?;
     choose_entries(&importer, &mut module, options.entries, &named)?;
     if is_program {
         keep_only_entries(&mut importer, &mut module)?;
