@@ -4,8 +4,8 @@
 
 #![doc(hidden)]
 
-pub mod emit;
 mod builtins;
+pub mod emit;
 pub mod native;
 mod target;
 

@@ -34,7 +34,8 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
             lowering(|b, call| relaxed(b, AtomicOp::CompareExchange, call.ty, &call.args))
         }
         _ => {
-            let op = update(name.strip_prefix("fetch_").unwrap_or(name), module.types.is_float(d.result), d.is_signed(0))?;
+            let op =
+                update(name.strip_prefix("fetch_").unwrap_or(name), module.types.is_float(d.result), d.is_signed(0))?;
             d.fits("n:pn n:pni n:pnii").filter(|()| d.params[1] == d.result)?;
             if name.starts_with("fetch_") || name == "exchange" {
                 return c11(op, 2);

@@ -46,7 +46,7 @@ pub(super) fn conversion(module: &Module, d: &Declaration, name: &str, signed: [
         false => rounding.map(|mode| native::decoration(spirv::Decoration::FPRoundingMode, &[mode as u32])),
     };
     lowering(move |b, call| {
-        let value = round_first.map_or(call.args[0], |round| extended(b, round, &call.args));
+        let value = round_first.map_or(call.args[0], |op| extended(b, op, &call.args));
         let result = b.emit(Op::Cast(cast), call.ty, &[value]);
         decoration.iter().for_each(|decoration| b.decorate(result, decoration.clone()));
         result

@@ -74,7 +74,9 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
     let pointee = if opcode == EnqueueMarker { device_event(module) } else { TypeId::I8 };
     lowering(move |b, call| {
         let mut args: Args = scope.map(|scope| b.u32(scope as u32)).into_iter().collect();
-        args.extend(call.args.iter().map(|&arg| if b.types.is_pointer(b.ty(arg)) { b.view(arg, pointee) } else { arg }));
+        args.extend(
+            call.args.iter().map(|&arg| if b.types.is_pointer(b.ty(arg)) { b.view(arg, pointee) } else { arg }),
+        );
         if matches!(opcode, IsValidEvent | IsValidReserveId) {
             let valid = effect(b, opcode, TypeId::BOOL, &args);
             return b.resize(valid, call.ty, false);
@@ -103,7 +105,8 @@ fn view_range(b: &mut Builder, pointer: Value) -> Value {
 fn build_range(b: &mut Builder, call: &Call, axes: u64) -> Value {
     let size = b.types.size_t();
     let (ty, align) = (if axes == 1 { size } else { b.types.array(size, axes) }, b.types.align(size) as u32);
-    let given: Vec<Value> = call.args[1..].iter().map(|&arg| if axes == 1 { arg } else { b.load(ty, arg, align) }).collect();
+    let given: Vec<Value> =
+        call.args[1..].iter().map(|&arg| if axes == 1 { arg } else { b.load(ty, arg, align) }).collect();
     let zero = b.zero(ty);
     let args = match given[..] {
         [offset, global, local] => [global, local, offset],
@@ -122,7 +125,8 @@ fn enqueue_kernel(b: &mut Builder, call: &Call) -> Value {
     let (block, locals) = rest.split_at(2);
     let (no_events, null) = (b.u32(0), b.module.zero(b.ty(block[1])));
     let [count, waits, gives] = events.try_into().unwrap_or([no_events, null, null]);
-    let args = [call.args[0], call.args[1], view_range(b, call.args[2]), count, b.view(waits, event), b.view(gives, event)];
+    let args =
+        [call.args[0], call.args[1], view_range(b, call.args[2]), count, b.view(waits, event), b.view(gives, event)];
     let mut sizes = Vec::new();
     if let &[count, list] = locals {
         let Some(count @ ..=255) = b.as_signed(count) else {

@@ -72,7 +72,11 @@ pub(crate) fn specialised(b: &mut Builder, call: &Call) -> Value {
 }
 
 /// Lets `emit` see a function that returns through `sret` as one that returns a value.
-fn with_result(module: &Module, d: &Declaration, emit: impl Fn(&mut Builder, &Call) -> Value + 'static) -> Option<Lowering> {
+fn with_result(
+    module: &Module,
+    d: &Declaration,
+    emit: impl Fn(&mut Builder, &Call) -> Value + 'static,
+) -> Option<Lowering> {
     let Some(ty) = d.function.params.first().filter(|param| param.is_result).and_then(|param| param.declared) else {
         return lowering(emit);
     };
@@ -98,9 +102,14 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
     // Types, constants, annotations and control flow are not things that a call can stand for.
     let within = |first: Opcode, last: Opcode| (first as u32..=last as u32).contains(&(opcode as u32));
     let structural = rspirv::grammar::reflect::is_block_terminator(opcode)
-        || [(SourceContinued, Variable), (AccessChain, GroupMemberDecorate), (Phi, Label), (ModuleProcessed, DecorateId)]
-            .iter()
-            .any(|&(first, last)| within(first, last))
+        || [
+            (SourceContinued, Variable),
+            (AccessChain, GroupMemberDecorate),
+            (Phi, Label),
+            (ModuleProcessed, DecorateId),
+        ]
+        .iter()
+        .any(|&(first, last)| within(first, last))
         || name.starts_with("Type");
     let skipped = usize::from(d.function.params.first().is_some_and(|param| param.is_result));
     let has_result = grammar.operands.iter().any(|operand| operand.kind == OperandKind::IdResultType);
@@ -136,7 +145,8 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
         });
     }
     let classifies = within(IsNan, Unordered);
-    let gives_condition = (votes || classifies || within(IEqual, FUnordGreaterThanEqual)) && module.types.is_int(d.result);
+    let gives_condition =
+        (votes || classifies || within(IEqual, FUnordGreaterThanEqual)) && module.types.is_int(d.result);
     let op = native::core(opcode, if classifies { NativeKind::Lanewise } else { NativeKind::Effect });
     with_result(module, d, move |b, call| {
         let mut args = Args::new();

@@ -22,7 +22,8 @@ pub(crate) struct Image {
 
 impl Image {
     pub fn of(types: &Types, ty: TypeId) -> Option<Self> {
-        let opaque = types.as_opaque(ty).filter(|opaque| matches!(&*opaque.name, "spirv.Image" | "spirv.SignedImage"))?;
+        let opaque =
+            types.as_opaque(ty).filter(|opaque| matches!(&*opaque.name, "spirv.Image" | "spirv.SignedImage"))?;
         let &[dim, _, arrayed, multisampled, sampled, _, ref access @ ..] = &opaque.numbers[..] else { return None };
         let storage = sampled == 2 || access.first().is_some_and(|&access| access != 0);
         Some(Self { dim: Dim::from_u32(dim)?, arrayed: arrayed != 0, multisampled: multisampled != 0, storage })
@@ -158,6 +159,10 @@ pub(super) fn sampler_literal(_: &mut Module, d: &Declaration) -> Option<Lowerin
         };
         let args = [flags >> 1 & 7, flags & 1, flags >> 5 & 1].map(|word| b.literal(word));
         // On Vulkan it becomes a load, and so must stand in a block.
-        if vulkan { b.emit(op.clone(), call.ty, &args) } else { b.constant(call.ty, Const::Expr(op.clone(), args.into())) }
+        if vulkan {
+            b.emit(op.clone(), call.ty, &args)
+        } else {
+            b.constant(call.ty, Const::Expr(op.clone(), args.into()))
+        }
     })
 }

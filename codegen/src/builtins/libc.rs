@@ -41,14 +41,16 @@ fn libm(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
         "scalbn" => maths::by_name(module, d, "ldexp"),
         "lround" | "llround" | "lrint" | "llrint" => {
             d.fits("i:f")?;
-            let round = if name.ends_with("rint") { spirv::OpenclStd100Op::rint } else { spirv::OpenclStd100Op::round };
+            let op = if name.ends_with("rint") { spirv::OpenclStd100Op::rint } else { spirv::OpenclStd100Op::round };
             lowering(move |b, call| {
-                let rounded = maths::extended(b, round, &call.args);
+                let rounded = maths::extended(b, op, &call.args);
                 b.cast(CastOp::FpToSi, rounded, call.ty)
             })
         }
         "sincos" => d.fits("v:fpp").and(lowering(move |b, call| {
-            for (function, &pointer) in [spirv::OpenclStd100Op::sin, spirv::OpenclStd100Op::cos].iter().zip(&call.args[1..]) {
+            for (function, &pointer) in
+                [spirv::OpenclStd100Op::sin, spirv::OpenclStd100Op::cos].iter().zip(&call.args[1..])
+            {
                 let value = maths::extended(b, *function, &call.args[..1]);
                 b.store(pointer, value, b.types.align(first) as u32);
             }

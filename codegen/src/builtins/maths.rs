@@ -16,7 +16,11 @@ pub(super) fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Optio
     if name == "dot" {
         d.fits("f:FF").filter(|()| d.params[1] == first && module.types.lane(first) == d.result)?;
         let is_vector = module.types.is_vector(first);
-        return directly(if is_vector { native::core(spirv::Op::Dot, NativeKind::Pure) } else { Op::Binary(BinOp::FMul) });
+        return directly(if is_vector {
+            native::core(spirv::Op::Dot, NativeKind::Pure)
+        } else {
+            Op::Binary(BinOp::FMul)
+        });
     }
     let found = match name {
         "min" | "max" if module.types.is_float(first) => grammar(&format!("f{name}_common")),
@@ -36,7 +40,8 @@ pub(super) fn instruction(module: &mut Module, d: &Declaration, found: &Extended
     let ExtInstOp::OpenclStd100(opcode) = found.opcode else { return None };
     let types = &mut module.types;
     let (result, lanes) = (d.result, types.lanes(d.result));
-    let is_like_result = |types: &Types, ty| types.lane(ty) == types.lane(result) && [1, lanes].contains(&types.lanes(ty));
+    let is_like_result =
+        |types: &Types, ty| types.lane(ty) == types.lane(result) && [1, lanes].contains(&types.lanes(ty));
     let (pattern, uniform) = match opcode {
         fract | modf | sincos | frexp | lgamma_r => ("F:Fp", 1),
         remquo => ("F:FFp", 2),

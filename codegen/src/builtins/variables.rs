@@ -16,14 +16,20 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
         if global.removed || global.initializer.is_some() {
             continue;
         }
-        if let Some(built_in) = global.name.strip_prefix("__spirv_BuiltIn").and_then(|name| name.parse::<BuiltIn>().ok())
+        if let Some(built_in) =
+            global.name.strip_prefix("__spirv_BuiltIn").and_then(|name| name.parse::<BuiltIn>().ok())
             && global.linkage == Linkage::External
             && let Some(ty) = value_type(&mut module.types, built_in, config.is_vulkan())
         {
             module.globals[id].decorations.clear();
             inputs.insert(id, Input::new(module, built_in, ty));
         } else if module.globals[id].name.starts_with("spv_shared") {
-            let variable = Global { space: Space::WORKGROUP, linkage: Linkage::Internal, is_constant: false, ..module.globals[id].clone() };
+            let variable = Global {
+                space: Space::WORKGROUP,
+                linkage: Linkage::Internal,
+                is_constant: false,
+                ..module.globals[id].clone()
+            };
             shared.insert(id, module.globals.push(variable));
         }
     }
@@ -48,7 +54,7 @@ fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Resu
             let lane = b.types.lane(ty);
             let size = b.types.size(lane) as i64;
             let value = inputs[&global].load(b);
-            let declared = b.types.with_lane(b.ty(value), lane);
+            let declared = b.module.types.with_lane(b.ty(value), lane);
             let first = offset.checked_div(size).filter(|first| first * size == offset && b.types.is_int(ty));
             let Some(first) = first.and_then(|first| usize::try_from(first).ok()) else { return Ok(Rewrite::Keep) };
             let value = b.resize(value, declared, false);

@@ -106,7 +106,14 @@ impl Flow {
         self.classes.find(class)
     }
 
-    fn claim(&mut self, module: &Module, at: FuncId, slots: Option<&Vec<(Slot, Handle)>>, args: &[Value], result: Node) {
+    fn claim(
+        &mut self,
+        module: &Module,
+        at: FuncId,
+        slots: Option<&Vec<(Slot, Handle)>>,
+        args: &[Value],
+        result: Node,
+    ) {
         for &(slot, handle) in slots.into_iter().flatten() {
             let node = match slot {
                 Slot::Param(index) => args[index].as_inst().map(|arg| Node::Value(at, arg)),
@@ -132,7 +139,9 @@ impl Flow {
         let mut computed_with = &[][..];
         match (&inst.op, &inst.args[..]) {
             (Op::Phi(_), values) | (Op::Select, [_, values @ ..]) => values.iter().for_each(|&value| join(value, own)),
-            (Op::Cast(CastOp::Space | CastOp::Bitcast), &[value]) if module.types.is_pointer(inst.ty) => join(value, own),
+            (Op::Cast(CastOp::Space | CastOp::Bitcast), &[value]) if module.types.is_pointer(inst.ty) => {
+                join(value, own)
+            }
             (Op::Return, &[value]) => join(value, Node::Result(at)),
             (Op::Load { .. } | Op::Store { .. }, [pointer, stored @ ..]) => {
                 join(stored.first().copied().unwrap_or(id.into()), cell(module, at, *pointer));
@@ -162,7 +171,8 @@ impl Flow {
         let plain: FxHashSet<u32> = std::mem::take(&mut self.plain).into_iter().map(|it| self.class(it).0).collect();
         for (node, handle) in std::mem::take(&mut self.claims) {
             let class = self.class(node).0;
-            if !plain.contains(&class) && self.answers.get(&class).is_none_or(|best| best.certainty < handle.certainty) {
+            if !plain.contains(&class) && self.answers.get(&class).is_none_or(|best| best.certainty < handle.certainty)
+            {
                 self.answers.insert(class, handle);
             }
         }
