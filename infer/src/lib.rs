@@ -11,6 +11,7 @@ pub mod limits;
 mod llvm;
 pub mod mangle;
 mod recover;
+pub mod solve;
 mod timings;
 
 pub use diagnostic::{Diagnostic, Result, symbol};

@@ -175,3 +175,44 @@ impl Module {
         }
     }
 }
+
+/// What a constant address or integer counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    Zero,
+    Global(GlobalId),
+    Function(FuncId),
+}
+
+impl Module {
+    /// A constant pointer or integer as a base and an offset, if it is one.
+    pub fn constant_address(&self, value: Value) -> Option<(Base, i64)> {
+        use super::{BinOp, CastOp};
+        let (op, args) = match self.as_const(value)? {
+            Const::Zero | Const::Undef => return Some((Base::Zero, 0)),
+            Const::Bits(bits) => return Some((Base::Zero, *bits as i64)),
+            Const::Global(global) => return Some((Base::Global(*global), 0)),
+            Const::Function(function) => return Some((Base::Function(*function), 0)),
+            Const::Expr(op, args) => (op, args),
+            _ => return None,
+        };
+        let (base, offset) = self.constant_address(args[0])?;
+        let bits = self.types.bits(self.consts.ty(value.as_const()?)).min(64);
+        let (base, offset) = match (op, args.get(1).map(|&right| self.constant_address(right))) {
+            (Op::Offset(step), None) => (base, offset.wrapping_add(step.constant)),
+            (Op::Cast(CastOp::Space | CastOp::Bitcast | CastOp::IntToPtr | CastOp::PtrToInt | CastOp::Trunc), None) => {
+                (base, offset)
+            }
+            (Op::Binary(BinOp::Add), Some(Some((Base::Zero, right)))) => (base, offset.wrapping_add(right)),
+            (Op::Binary(BinOp::Sub), Some(Some((Base::Zero, right)))) => (base, offset.wrapping_sub(right)),
+            (Op::Binary(BinOp::Sub), Some(Some((other, right)))) if other == base => {
+                (Base::Zero, offset.wrapping_sub(right))
+            }
+            _ => return None,
+        };
+        match base {
+            Base::Zero => Some((base, (offset as u64 & u64::MAX >> (64 - bits)) as i64)),
+            _ => (bits >= self.types.data_layout.pointer_bits.into()).then_some((base, offset)),
+        }
+    }
+}

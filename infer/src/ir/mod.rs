@@ -19,7 +19,7 @@ mod verify;
 pub use builder::Builder;
 pub use calls::CallGraph;
 pub use cfg::{Cfg, Components, Dominators};
-pub use constant::{Const, ConstId, Consts};
+pub use constant::{Base, Const, ConstId, Consts};
 pub use function::{Block, BlockId, Body, Entry, FuncId, Function, Inlining, Merge, Param, Stage};
 pub use inst::*;
 pub use layout::{DataLayout, Layout};

@@ -33,7 +33,10 @@ pub fn plan(reflection: &Reflection, launch: &Launch, subgroup_size: usize) -> R
         local = required;
     }
     let global = three(&launch.global, 1);
-    ensure!((0..3).all(|axis| global[axis].is_multiple_of(local[axis])), "groups of {local:?} do not divide {global:?}");
+    ensure!(
+        (0..3).all(|axis| global[axis].is_multiple_of(local[axis])),
+        "groups of {local:?} do not divide {global:?}"
+    );
 
     let plan = Plan { groups: std::array::from_fn(|axis| global[axis] / local[axis]), ..Plan::default() };
     let mut binder = Binder { reflection, launch, local, subgroup_size, plan };

@@ -1,0 +1,29 @@
+//! A list of items for each key, in two flat arrays.
+
+use cranelift_entity::EntityRef;
+
+pub struct Adjacency<K, T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+    key: std::marker::PhantomData<K>,
+}
+
+impl<K: EntityRef, T: Copy> Adjacency<K, T> {
+    /// Each list keeps the order of `pairs`.
+    pub fn new(keys: usize, pairs: impl DoubleEndedIterator<Item = (K, T)> + Clone) -> Self {
+        let mut starts = vec![0; keys + 1];
+        pairs.clone().for_each(|(key, _)| starts[key.index()] += 1);
+        (1..=keys).for_each(|index| starts[index] += starts[index - 1]);
+        let mut items = pairs.clone().next().map_or(Vec::new(), |(_, filler)| vec![filler; starts[keys] as usize]);
+        for (key, item) in pairs.rev() {
+            starts[key.index()] -= 1;
+            items[starts[key.index()] as usize] = item;
+        }
+        Self { starts, items, key: std::marker::PhantomData }
+    }
+
+    #[inline]
+    pub fn of(&self, key: K) -> &[T] {
+        &self.items[self.starts[key.index()] as usize..self.starts[key.index() + 1] as usize]
+    }
+}
