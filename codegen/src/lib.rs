@@ -5,8 +5,13 @@
 #![doc(hidden)]
 
 mod builtins;
+mod chain;
 pub mod emit;
 pub mod native;
+mod physical;
+mod pipeline;
+mod refusals;
 mod target;
 
+pub use pipeline::Pipeline;
 pub use target::{Api, Config, Target, Version};

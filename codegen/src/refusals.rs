@@ -19,8 +19,13 @@ pub fn check(module: &Module, config: &Config) -> Result<()> {
     let Some(mut chain) = calls.chain(&entries, |function| calls.is_recursive(function)) else { return Ok(()) };
     let looped = chain[chain.len() - 1];
     chain.extend(calls.chain(&calls.callees[looped], |function| function == looped).unwrap_or_default());
-    let refusal = Diagnostic::new(format!("{} is recursive, and a device has no call stack", symbol(&module.functions[looped].name)));
-    Err(refusal.call_chain(module, &chain).help("rewrite the recursion as a loop, with a stack of fixed size if it needs one"))
+    let refusal = Diagnostic::new(format!(
+        "{} is recursive, and a device has no call stack",
+        symbol(&module.functions[looped].name)
+    ));
+    Err(refusal
+        .call_chain(module, &chain)
+        .help("rewrite the recursion as a loop, with a stack of fixed size if it needs one"))
 }
 
 fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> {

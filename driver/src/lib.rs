@@ -1,114 +1,94 @@
-//! Compiles LLVM IR to SPIR-V.
-#![allow(dead_code)]
+//! Compiles LLVM IR to SPIR-V for OpenCL and Vulkan, and tells why each pointer got its type.
+//!
+//! Bytes go in, and words or a diagnostic come out. Nothing here touches a file, and any thread may call it.
+//!
+//! ```
+//! use spv_infer::{Options, Source, Target};
+//!
+//! let ir = r#"
+//!     target triple = "spirv64-unknown-unknown"
+//!     define spir_kernel void @answer(ptr addrspace(1) %out) {
+//!       store i32 42, ptr addrspace(1) %out
+//!       ret void
+//!     }"#;
+//! let sources = [Source::new("answer.ll", ir)];
+//! let mut options = Options::default();
+//! options.target = Some(Target::VULKAN);
+//!
+//! let module = spv_infer::compile(&sources, &options)?;
+//! assert_eq!(module.words()[0], 0x0723_0203);
+//! assert!(spv_infer::infer(&sources, &options)?.text().contains("i32 addrspace(1)* %out"));
+//! # Ok::<(), spv_infer::Error>(())
+//! ```
 
-use std::{fmt, str::FromStr};
+#![warn(missing_docs)]
 
-pub struct Source {
-    name: String,
-    bytes: Vec<u8>,
+#[doc(hidden)]
+pub mod cli;
+mod options;
+mod results;
+
+use spv_infer_codegen::{Api, Config, Pipeline};
+use spv_infer_core::ir::Module;
+use spv_infer_core::solve::Addressing;
+use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings, is_vulkan_triple};
+
+pub use options::{Feature, Options, Source, Target};
+pub use results::{Compiled, Error, Report};
+
+/// LLVM's parser and verifier recurse on the input's nesting. Only the pages that are used take memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Links the sources and compiles them to one SPIR-V module. The same input gives the same words.
+pub fn compile(sources: &[Source], options: &Options) -> Result<Compiled, Error> {
+    with_module(sources, options, true, |module, config, timings| {
+        let words = Pipeline { module, config, timings }.compile()?;
+        Ok(Compiled { words, timings: timings.clone() })
+    })
 }
 
-impl Source {
-    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into() }
-    }
+/// Infers the type of every pointer in the sources, as they were written.
+pub fn infer(sources: &[Source], options: &Options) -> Result<Report, Error> {
+    with_module(sources, options, false, |module, config, _| {
+        let addressing = if config.is_vulkan() { Addressing::Logical } else { Addressing::Physical };
+        Ok(Report(spv_infer_core::report::Report::as_written(module, addressing)))
+    })
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Target(&'static str);
-
-impl FromStr for Target {
-    type Err = Error;
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let names = "opencl opencl1.2 opencl2.0 opencl2.1 opencl2.2 vulkan vulkan1.1 vulkan1.2 vulkan1.3 vulkan1.4";
-        names.split(' ').find(|name| *name == text).map(Self).ok_or_else(|| Error(format!("unknown target {text}")))
-    }
+/// Like [`infer`], on the module that [`compile`] solves. For Vulkan it also gives each object's storage type.
+pub fn infer_lowered(sources: &[Source], options: &Options) -> Result<Report, Error> {
+    with_module(sources, options, true, |module, config, timings| {
+        Pipeline { module, config, timings }.report().map(Report)
+    })
 }
 
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    VariablePointers,
-    PhysicalStorageBuffer,
-}
-
-impl FromStr for Feature {
-    type Err = Error;
-    fn from_str(text: &str) -> Result<Self, Error> {
-        match text {
-            "variable-pointers" => Ok(Self::VariablePointers),
-            "physical-storage-buffer" => Ok(Self::PhysicalStorageBuffer),
-            _ => Err(Error(format!("unknown feature {text}"))),
+fn with_module<T: Send>(
+    sources: &[Source],
+    options: &Options,
+    is_compiled: bool,
+    run: impl FnOnce(Module, Config, &mut Timings) -> Result<T, Diagnostic> + Send,
+) -> Result<T, Error> {
+    let load_and_run = || {
+        let mut timings = Timings::start();
+        let inputs: Vec<Input> =
+            sources.iter().map(|source| Input { name: &source.name, bytes: &source.bytes }).collect();
+        let for_vulkan = options.target.map(|target| target.0.api == Api::Vulkan);
+        let purpose = if is_compiled { Purpose::Compile { for_vulkan } } else { Purpose::Report };
+        let module = spv_infer_core::load(&inputs, LoadOptions { entries: &options.entries, purpose }, &mut timings)?;
+        let config = options.config(is_vulkan_triple(&module.triple))?;
+        run(module, config, &mut timings)
+    };
+    let outcome = std::thread::scope(|scope| {
+        std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, load_and_run)
+            .map(|thread| thread.join())
+    });
+    match outcome {
+        Ok(Ok(result)) => {
+            result.map_err(|error| Error(if let [only] = sources { error.in_file(&only.name) } else { error }))
         }
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(error) => Err(Error(Diagnostic::new(format!("cannot start the compiler's thread: {error}")))),
     }
-}
-
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    pub target: Option<Target>,
-    pub entries: Vec<String>,
-    pub features: Vec<Feature>,
-    pub line_info: bool,
-    /// Runs the IR verifier between passes.
-    pub verify: bool,
-}
-
-#[derive(Debug)]
-pub struct Error(String);
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}
-
-pub struct Compiled(std::convert::Infallible);
-
-impl Compiled {
-    pub fn words(&self) -> &[u32] {
-        match self.0 {}
-    }
-    pub fn assembly(&self) -> String {
-        match self.0 {}
-    }
-    pub fn reflection_json(&self) -> String {
-        match self.0 {}
-    }
-}
-
-pub struct Report(std::convert::Infallible);
-
-impl Report {
-    pub fn text(&self) -> String {
-        match self.0 {}
-    }
-    pub fn json(&self) -> String {
-        match self.0 {}
-    }
-    pub fn dot(&self) -> String {
-        match self.0 {}
-    }
-    pub fn why(&self, _function: &str, _value: &str) -> Result<String, Error> {
-        match self.0 {}
-    }
-}
-
-pub fn compile(_: &[Source], _: &Options) -> Result<Compiled, Error> {
-    Err(Error("not built yet".into()))
-}
-
-pub fn infer(_: &[Source], _: &Options) -> Result<Report, Error> {
-    Err(Error("not built yet".into()))
-}
-
-pub fn infer_lowered(_: &[Source], _: &Options) -> Result<Report, Error> {
-    Err(Error("not built yet".into()))
 }

@@ -92,6 +92,11 @@ impl Module {
     /// `file:line:column`, if the IR has debug info for this origin.
     pub fn source_position(&self, origin: crate::ir::Origin) -> Option<String> {
         let location = self.locations[origin.location.expand()?];
-        Some(format!("{}:{}:{}", self.names.text(location.file)?, location.line, location.column))
+        Some(format!(
+            "{}:{}:{}",
+            self.names.text(location.file)?.replace(char::is_control, "?"),
+            location.line,
+            location.column
+        ))
     }
 }

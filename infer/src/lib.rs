@@ -11,6 +11,7 @@ pub mod limits;
 mod llvm;
 pub mod mangle;
 mod recover;
+pub mod report;
 pub mod solve;
 mod timings;
 

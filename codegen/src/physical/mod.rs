@@ -76,11 +76,14 @@ fn lower_inst(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
         Op::Offset(offset) => {
             let route = Route::find(&b.types, pointee(b, b.ty(args[0])), Some(&offset), pointee(b, ty));
             // The steps of a chain must each stay in bounds, which only their sum was promised to.
-            let is_bounded = offset.spelled.is_some() || route.path.indices.iter().all(|index| index.terms.is_empty()) && offset.constant >= 0;
+            let is_bounded = offset.spelled.is_some()
+                || route.path.indices.iter().all(|index| index.terms.is_empty()) && offset.constant >= 0;
             let moved = travel(b, args[0], &route, &args[1..], flags.when(is_bounded));
             return Rewrite::Replace(coerce(b, moved, ty));
         }
-        Op::View(_) | Op::Cast(CastOp::Space | CastOp::Bitcast) if b.types.is_pointer(ty) => return Rewrite::Replace(coerce(b, args[0], ty)),
+        Op::View(_) | Op::Cast(CastOp::Space | CastOp::Bitcast) if b.types.is_pointer(ty) => {
+            return Rewrite::Replace(coerce(b, args[0], ty));
+        }
         Op::Cast(CastOp::CheckedSpace) => {
             let wanted = pointee(b, ty);
             let generic = b.types.typed_ptr(Space::GENERIC, wanted);
@@ -89,7 +92,9 @@ fn lower_inst(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
         Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
             let moved = if ty == TypeId::VOID { b.ty(args[1]) } else { ty };
             let start = Path::to_offset(&b.types, pointee(b, b.ty(args[0])), 0, &[]);
-            let found = start.and_then(|path| path.descend_to(&b.types, |end| erased(b, pointees, end) == erased(b, pointees, moved)));
+            let found = start.and_then(|path| {
+                path.descend_to(&b.types, |end| erased(b, pointees, end) == erased(b, pointees, moved))
+            });
             let held = found.map_or(moved, |path| path.end);
             let pointer = pointer_to(b, args[0], held);
             pass(b, 0, pointer);

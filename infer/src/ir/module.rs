@@ -164,6 +164,11 @@ impl Names {
         Name(self.ends.len() as u32)
     }
 
+    /// The text, or the number as text.
+    pub fn spelling(&self, name: Name) -> Option<String> {
+        self.text(name).map(String::from).or(name.number().map(|number| number.to_string()))
+    }
+
     pub fn text(&self, name: Name) -> Option<std::borrow::Cow<'_, str>> {
         let index = (name.0 as usize).checked_sub(1).filter(|_| name.number().is_none())?;
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);

@@ -42,6 +42,13 @@ fn list(items: impl Iterator<Item = String>) -> String {
     shown.join(", ")
 }
 
+impl Space {
+    /// What LLVM writes between a pointee and its `*`.
+    pub fn suffix(self) -> String {
+        if self.0 == 0 { String::new() } else { format!(" addrspace({})", self.0) }
+    }
+}
+
 impl fmt::Display for Space {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match *self {
@@ -75,7 +82,6 @@ impl Types {
 
     /// `budget` counts structs, because shared parts can make the text exponentially long.
     fn show_within(&self, ty: TypeId, open: &mut Vec<TypeId>, budget: &mut u32) -> String {
-        let in_space = |space: Space| if space.0 == 0 { String::new() } else { format!(" addrspace({})", space.0) };
         match &self[ty] {
             Type::Void => "void".into(),
             Type::Int(bits) => format!("i{bits}"),
@@ -85,8 +91,8 @@ impl Types {
             Type::Vector(lane, count) => format!("<{count} x {}>", self.show_within(*lane, open, budget)),
             Type::Array(element, count) => format!("[{count} x {}]", self.show_within(*element, open, budget)),
             Type::SpecArray(element, _) => format!("[? x {}]", self.show_within(*element, open, budget)),
-            Type::Ptr(space) => format!("ptr{}", in_space(*space)),
-            Type::TypedPtr(space, to) => format!("{}{}*", self.show_within(*to, open, budget), in_space(*space)),
+            Type::Ptr(space) => format!("ptr{}", space.suffix()),
+            Type::TypedPtr(space, to) => format!("{}{}*", self.show_within(*to, open, budget), space.suffix()),
             Type::Opaque(opaque) if !opaque.name.contains('.') => sigiled('%', &opaque.name)[1..].into(),
             Type::Opaque(opaque) => {
                 let types = opaque.types.iter().map(|&ty| self.show_within(ty, open, budget));
@@ -126,9 +132,7 @@ impl<'a> Printer<'a> {
         let module = self.module;
         let Some(constant) = value.as_const() else {
             let id = value.as_inst().expect("a value is a constant or an instruction");
-            let name = self.body[id].origin.name;
-            let text = module.names.text(name).map(String::from).or(name.number().map(|number| number.to_string()));
-            return match text {
+            return match module.names.spelling(self.body[id].origin.name) {
                 Some(text) if !self.with_ids => sigiled('%', &text),
                 Some(text) => sigiled('%', &format!("{text}.{}", id.as_u32())),
                 None => format!("%.{}", id.as_u32()),

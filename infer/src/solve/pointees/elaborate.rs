@@ -12,6 +12,7 @@ pub struct Elaborator<'a> {
     pub types: &'a mut Types,
     choices: &'a Choices,
     cells: &'a mut Cells,
+    fallback: TypeId,
     pointees: SecondaryMap<NodeId, Option<TypeId>>,
     /// Each struct that holds pointers, by its opaque form and the cells of those pointers.
     structs: FxHashMap<(TypeId, Vec<Option<NodeId>>), TypeId>,
@@ -22,9 +23,9 @@ pub struct Elaborator<'a> {
 }
 
 impl<'a> Elaborator<'a> {
-    pub fn new(types: &'a mut Types, choices: &'a Choices, cells: &'a mut Cells) -> Self {
+    pub fn new(types: &'a mut Types, choices: &'a Choices, cells: &'a mut Cells, fallback: TypeId) -> Self {
         let (pointees, structs, erased) = Default::default();
-        Self { types, choices, cells, pointees, structs, pending: Vec::new(), erased }
+        Self { types, choices, cells, fallback, pointees, structs, pending: Vec::new(), erased }
     }
 
     pub fn finished_pointee(&mut self, node: NodeId) -> TypeId {
@@ -41,7 +42,7 @@ impl<'a> Elaborator<'a> {
     }
 
     fn chosen(&self, node: NodeId) -> TypeId {
-        self.choices[node].map_or(TypeId::I8, |choice| choice.pointee)
+        self.choices[node].map_or(self.fallback, |choice| choice.pointee)
     }
 
     /// A chain of pointers to pointers is followed to its end and filled in from there, so that nothing recurses.
@@ -76,7 +77,7 @@ impl<'a> Elaborator<'a> {
         let filled = match self.types[opaque] {
             _ if !self.types.has_pointers(opaque) => return opaque,
             Type::Ptr(space) => {
-                Type::TypedPtr(space, self.cells.at(place).map_or(TypeId::I8, |cell| self.pointee(cell)))
+                Type::TypedPtr(space, self.cells.at(place).map_or(self.fallback, |cell| self.pointee(cell)))
             }
             Type::Array(element, count) => Type::Array(self.fill(element, place), count),
             Type::SpecArray(element, count) => Type::SpecArray(self.fill(element, place), count),

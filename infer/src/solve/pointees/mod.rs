@@ -14,6 +14,7 @@ pub(crate) use choose::Reason;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
 
+use super::Addressing;
 use super::adjacency::Adjacency;
 use super::evidence::{Fact, Site};
 use crate::ir::{FuncId, GlobalId, Module, TypeId, Types};
@@ -34,7 +35,9 @@ pub struct Pointees {
 }
 
 impl Pointees {
-    pub fn solve(module: &Module) -> Self {
+    pub fn solve(module: &Module, addressing: Addressing) -> Self {
+        // Logical addressing has no bytes: where nothing is known, memory is words.
+        let fallback = if addressing == Addressing::Physical { TypeId::I8 } else { TypeId::I32 };
         let (mut types, mut constraints, mut cells) =
             (module.types.clone(), Constraints::new(module), cells::Cells::default());
         let mut round = 0;
@@ -46,12 +49,12 @@ impl Pointees {
             let demand = Demand::new(&types, &graph, &Adjacency::new(count, constraints.holds.iter().copied()));
             let mut choices = choose::choose_all(&mut types, &constraints.nodes, &graph, &demand);
             let peers = constraints.peers.iter().map(|&(a, b, cause)| Flow::same(a, b, Some(cause)));
-            pools::fill(&types, count, flows.iter().copied().chain(peers), &mut choices);
+            pools::fill(&types, count, flows.iter().copied().chain(peers), fallback, &mut choices);
             if round == MOST_ROUNDS || !cells.update(&types, &mut constraints, &flows, &choices) {
                 break (graph, demand, choices);
             }
         };
-        let mut elaborator = elaborate::Elaborator::new(&mut types, &choices, &mut cells);
+        let mut elaborator = elaborate::Elaborator::new(&mut types, &choices, &mut cells, fallback);
         let reason = |node| choices[node].map_or(Reason::Fallback, |choice| choice.reason);
         let answers = constraints.nodes.keys().map(|node| (elaborator.finished_pointee(node), reason(node))).collect();
         let erased = elaborator.erased;

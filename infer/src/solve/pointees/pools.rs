@@ -45,7 +45,13 @@ impl Classes {
 }
 
 /// Afterwards every node has a choice.
-pub fn fill(types: &Types, nodes: usize, links: impl Iterator<Item = Flow> + Clone, choices: &mut Choices) {
+pub fn fill(
+    types: &Types,
+    nodes: usize,
+    links: impl Iterator<Item = Flow> + Clone,
+    fallback: TypeId,
+    choices: &mut Choices,
+) {
     let mut pools = Classes::default();
     let open_links = links.filter(|link| choices[link.from].is_none() || choices[link.to].is_none());
     let open_links: Vec<Flow> = open_links.collect();
@@ -72,7 +78,7 @@ pub fn fill(types: &Types, nodes: usize, links: impl Iterator<Item = Flow> + Clo
     }
     for node in (0..nodes).map(NodeId::new) {
         if choices[node].is_none() {
-            choices[node] = best[pools.root(node)].or(Some(Choice { pointee: TypeId::I8, reason: Reason::Fallback }));
+            choices[node] = best[pools.root(node)].or(Some(Choice { pointee: fallback, reason: Reason::Fallback }));
         }
     }
 }

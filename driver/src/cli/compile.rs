@@ -1,0 +1,101 @@
+//! `spv-compile`.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use clap_complete::Shell;
+use spv_infer_core::{Diagnostic, Timings};
+
+use super::{Common, files};
+use crate::{Error, Options};
+
+const EXAMPLES: &str = "\
+Examples:
+  spv-compile kernel.ll                                 writes kernel.spv, for OpenCL
+  spv-compile kernel.bc --target vulkan1.3 --reflect kernel.json
+  spv-compile lib.ll --entry blur --target vulkan       makes a kernel of a plain Rust, C or Zig function
+  spv-compile kernel.ll -S                              prints the assembly
+
+Exit status: 0 when done, 1 when the input is refused, 2 for a wrong command line.";
+
+/// Compiles LLVM IR to SPIR-V for OpenCL or Vulkan
+#[derive(Parser)]
+#[command(name = "spv-compile", after_help = EXAMPLES, arg_required_else_help = true)]
+struct Arguments {
+    /// LLVM text or bitcode, linked into one module; - is standard input
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+
+    /// Where to write [default: the first input with the extension .spv; with -S or -, standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    common: Common,
+
+    /// Write SPIR-V assembly
+    #[arg(short = 'S')]
+    assembly: bool,
+
+    /// Emit the IR's source lines as OpLine
+    #[arg(short = 'g')]
+    line_info: bool,
+
+    /// Write the entry points, bindings and needed device features as JSON
+    #[arg(long, value_name = "FILE")]
+    reflect: Option<PathBuf>,
+
+    /// Print each phase's time and the peak memory to standard error
+    #[arg(long)]
+    timings: bool,
+
+    /// Check the compiler's own IR after each pass, to find its bugs
+    #[arg(long)]
+    verify: bool,
+
+    /// Print a completion script for this shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
+}
+
+pub fn main() -> ExitCode {
+    super::run(|arguments: Arguments| match arguments.completions {
+        Some(shell) => super::print_completions::<Arguments>(shell),
+        None => compile(arguments),
+    })
+}
+
+fn compile(arguments: Arguments) -> Result<(), Error> {
+    let Arguments { inputs, assembly, line_info, verify, .. } = arguments;
+    let prints = assembly || files::is_standard(&inputs[0]);
+    let output = arguments.output.unwrap_or_else(|| if prints { "-".into() } else { inputs[0].with_extension("spv") });
+    if inputs.contains(&output) && !files::is_standard(&output) {
+        return Err(Error(
+            Diagnostic::new(format!("{} is both an input and the output", output.display()))
+                .help("name another with -o"),
+        ));
+    }
+    let compiled =
+        crate::compile(&files::read_all(&inputs)?, &Options { line_info, verify, ..arguments.common.options() })?;
+    let mut outputs = vec![(output, if assembly { compiled.assembly().into_bytes() } else { compiled.bytes() })];
+    outputs.extend(arguments.reflect.map(|path| (path, compiled.reflection_json().into_bytes())));
+    files::write_all(&outputs)?;
+    if arguments.timings {
+        // The module is written, so a closed standard error is no failure.
+        let _ = std::io::stderr().write_all(table(&compiled.timings).as_bytes());
+    }
+    Ok(())
+}
+
+fn table(timings: &Timings) -> String {
+    let total =
+        timings.phases.iter().fold(("total", Default::default(), 0), |sum: (_, std::time::Duration, _), phase| {
+            (sum.0, sum.1 + phase.1, phase.2)
+        });
+    let row = |&(name, time, peak): &(&str, std::time::Duration, u64)| {
+        format!("{name:<20} {:>10.3} ms {:>8.1} MB\n", time.as_secs_f64() * 1e3, peak as f64 / f64::from(1 << 20))
+    };
+    timings.phases.iter().chain([&total]).map(row).collect()
+}

@@ -1,0 +1,101 @@
+//! `spv-infer`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+use clap_complete::Shell;
+
+use super::{Common, files};
+use crate::{Error, Report};
+
+const EXAMPLES: &str = "\
+Examples:
+  spv-infer dump kernel.ll
+  spv-infer dump kernel.ll --target vulkan --lowered    each object's storage type, and each pointer's form
+  spv-infer dump kernel.ll --format dot | dot -Tsvg > graph.svg
+  spv-infer why kernel.ll saxpy x                       why %x in @saxpy has its type
+
+Exit status: 0 when done, 1 when the input is refused, 2 for a wrong command line.";
+
+/// Infers what each pointer in an LLVM module points to
+#[derive(Parser)]
+#[command(name = "spv-infer", after_help = EXAMPLES)]
+enum Command {
+    /// Print each signature and each pointer's type, with every cast and fallback
+    Dump {
+        /// LLVM text or bitcode, linked into one module; - is standard input
+        #[arg(value_name = "INPUT", required = true)]
+        inputs: Vec<PathBuf>,
+
+        /// How to print the report
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+
+        /// Report on this function only
+        #[arg(long, value_name = "NAME")]
+        function: Option<String>,
+
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// Print the instructions that led to one pointer's type
+    Why {
+        /// LLVM text or bitcode; - is standard input
+        input: PathBuf,
+
+        /// The function's name in the input
+        function: String,
+
+        /// The pointer's name or number in the input, or a global's name
+        value: String,
+
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Dot,
+}
+
+#[derive(clap::Args)]
+struct Subject {
+    #[command(flatten)]
+    common: Common,
+
+    /// Report on the module that spv-compile solves, not on the module as written
+    #[arg(long)]
+    lowered: bool,
+}
+
+impl Subject {
+    fn report(self, inputs: &[PathBuf]) -> Result<Report, Error> {
+        let infer = if self.lowered { crate::infer_lowered } else { crate::infer };
+        infer(&files::read_all(inputs)?, &self.common.options())
+    }
+}
+
+pub fn main() -> ExitCode {
+    super::run(|command| match command {
+        Command::Dump { inputs, format, function, subject } => {
+            let report =
+                function.iter().try_fold(subject.report(&inputs)?, |report, name| report.only_function(name))?;
+            files::print(&match format {
+                Format::Text => report.0.text(),
+                Format::Json => report.json(),
+                Format::Dot => report.dot(),
+            })
+        }
+        Command::Why { input, function, value, subject } => {
+            files::print(&subject.report(&[input])?.0.why(&function, &value).map_err(Error)?)
+        }
+        Command::Completions { shell } => super::print_completions::<Command>(shell),
+    })
+}

@@ -1,0 +1,67 @@
+//! The two programs. This module is public only so that their `main` functions can reach it.
+
+mod compile;
+mod files;
+mod infer;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, FromArgMatches};
+use clap_complete::Shell;
+
+use crate::{Error, Feature, Options, Target};
+pub use compile::main as compile;
+pub use infer::main as infer;
+
+/// The options that both programs take.
+#[derive(clap::Args)]
+struct Common {
+    /// The API to compile for [default: from the module's triple]
+    #[arg(short, long, value_parser = one_of(Target::all()))]
+    target: Option<Target>,
+
+    /// Make this function a kernel, and drop what no such function reaches (repeatable)
+    #[arg(long = "entry", value_name = "NAME")]
+    entries: Vec<String>,
+
+    /// Let the output use an optional Vulkan feature (repeatable)
+    #[arg(long = "feature", value_name = "FEATURE", value_parser = one_of(Feature::all()))]
+    features: Vec<Feature>,
+}
+
+fn one_of<T>(all: impl Iterator<Item = T>) -> impl TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err = Error> + ToString + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.map(|value| value.to_string())).try_map(|name| name.parse())
+}
+
+impl Common {
+    fn options(self) -> Options {
+        Options { target: self.target, entries: self.entries, features: self.features, ..Options::default() }
+    }
+}
+
+/// Parses the command line, runs the program, and reports a refusal with status 1.
+fn run<A: CommandFactory + FromArgMatches>(program: impl FnOnce(A) -> Result<(), Error>) -> ExitCode {
+    spv_infer_core::own_process();
+    let version = format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), spv_infer_core::llvm_version());
+    let arguments =
+        A::from_arg_matches(&A::command().version(version).get_matches()).unwrap_or_else(|error| error.exit());
+    let Err(error) = program(arguments) else { return ExitCode::SUCCESS };
+    const ERROR: Style = AnsiColor::Red.on_default().bold();
+    // There is nowhere left to report a failure to report.
+    let _ = writeln!(anstream::stderr(), "{ERROR}error:{ERROR:#} {error}");
+    ExitCode::FAILURE
+}
+
+fn print_completions<A: CommandFactory>(shell: Shell) -> Result<(), Error> {
+    let (mut command, mut script) = (A::command(), Vec::new());
+    let name = command.get_name().to_owned();
+    clap_complete::generate(shell, &mut command, name, &mut script);
+    files::write_all(&[(PathBuf::from("-"), script)])
+}

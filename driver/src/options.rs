@@ -1,0 +1,124 @@
+//! What to compile, and for what.
+
+use std::{fmt, str::FromStr};
+
+use spv_infer_codegen::{Api, Config};
+use spv_infer_core::Diagnostic;
+
+use crate::Error;
+
+/// One LLVM module, as text or bitcode.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(crate) name: String,
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Source {
+    /// Diagnostics call the source by `name`.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.into(), bytes: bytes.into() }
+    }
+}
+
+/// An API, with or without a version. Parse one from text such as `opencl1.2` or `vulkan1.3`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Target(pub(crate) spv_infer_codegen::Target);
+
+impl Target {
+    /// OpenCL, at the lowest SPIR-V version that holds the module.
+    pub const OPENCL: Self = Self(spv_infer_codegen::Target { api: Api::OpenCl, version: None });
+    /// Vulkan, at the lowest SPIR-V version that holds the module.
+    pub const VULKAN: Self = Self(spv_infer_codegen::Target { api: Api::Vulkan, version: None });
+
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        spv_infer_codegen::Target::all().map(Self)
+    }
+}
+
+/// An optional Vulkan feature that the output may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Feature {
+    /// `variable-pointers`: pointers into buffers and workgroup memory may be selected, passed and returned.
+    VariablePointers,
+    /// `physical-storage-buffer`: a pointer that the host wrote into a buffer is a device address.
+    PhysicalStorageBuffer,
+}
+
+impl Feature {
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        [Self::VariablePointers, Self::PhysicalStorageBuffer].into_iter()
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::VariablePointers => "variable-pointers",
+            Self::PhysicalStorageBuffer => "physical-storage-buffer",
+        })
+    }
+}
+
+fn by_name<T: fmt::Display, I: Iterator<Item = T>>(all: fn() -> I, kind: &str, name: &str) -> Result<T, Error> {
+    all().find(|known| known.to_string() == name).ok_or_else(|| {
+        let names: Vec<String> = all().map(|known| known.to_string()).collect();
+        Error(Diagnostic::new(format!("unknown {kind} `{name}`")).help(format!("choose from {}", names.join(", "))))
+    })
+}
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        by_name(Self::all, "target", name)
+    }
+}
+
+impl FromStr for Feature {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        by_name(Self::all, "feature", name)
+    }
+}
+
+/// Start from `Options::default()` and set the fields that you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The default is Vulkan if the module's triple names it, and otherwise OpenCL.
+    pub target: Option<Target>,
+    /// The functions to make kernels of. With none, the module's own kernels and shaders are the entry points.
+    pub entries: Vec<String>,
+    /// For Vulkan only.
+    pub features: Vec<Feature>,
+    /// Emits the IR's source lines as `OpLine`.
+    pub line_info: bool,
+    /// Checks the compiler's own IR after each pass. This is slow, and is for finding the compiler's bugs.
+    pub verify: bool,
+}
+
+impl Options {
+    pub(crate) fn config(&self, triple_is_vulkan: bool) -> Result<Config, Diagnostic> {
+        let target = self.target.unwrap_or(if triple_is_vulkan { Target::VULKAN } else { Target::OPENCL }).0;
+        if let (Some(feature), Api::OpenCl) = (self.features.first(), target.api) {
+            return Err(Diagnostic::new(format!("the feature {feature} is Vulkan's, and the target is {target}"))
+                .help("add --target vulkan"));
+        }
+        Ok(Config {
+            target,
+            variable_pointers: self.features.contains(&Feature::VariablePointers),
+            physical_storage_buffer: self.features.contains(&Feature::PhysicalStorageBuffer),
+            line_info: self.line_info,
+            verify: self.verify,
+        })
+    }
+}

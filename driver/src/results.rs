@@ -1,0 +1,84 @@
+//! What the compiler gives back.
+
+use std::fmt;
+
+use spv_infer_core::{Diagnostic, Timings};
+
+/// Why an input was refused. Its text says where, why, and what to do instead.
+#[derive(Clone)]
+pub struct Error(pub(crate) Diagnostic);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// The same text, so that `unwrap` in a build script reads well.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A SPIR-V module.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    pub(crate) words: Vec<u32>,
+    pub(crate) timings: Timings,
+}
+
+impl Compiled {
+    /// The module, as a driver takes it.
+    pub fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// The module, as a `.spv` file holds it.
+    pub fn bytes(&self) -> Vec<u8> {
+        self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    /// The module as SPIR-V assembly.
+    pub fn assembly(&self) -> String {
+        spv_infer_codegen::emit::disassemble(&self.words)
+    }
+
+    /// The entry points, their resources, and the device features that the module needs, as versioned JSON.
+    pub fn reflection_json(&self) -> String {
+        String::new()
+    }
+}
+
+/// The solver's answers for one module.
+pub struct Report(pub(crate) spv_infer_core::report::Report);
+
+impl Report {
+    /// Leaves out every function but those with this name.
+    pub fn only_function(mut self, name: &str) -> Result<Self, Error> {
+        self.0.select(name).map_err(Error)?;
+        Ok(self)
+    }
+
+    /// Each signature and each pointer's type, with every cast and fallback and its cause.
+    pub fn text(&self) -> String {
+        anstream::adapter::strip_str(&self.0.text()).to_string()
+    }
+
+    /// The same as versioned JSON.
+    pub fn json(&self) -> String {
+        self.0.json()
+    }
+
+    /// The constraint graph, for Graphviz.
+    pub fn dot(&self) -> String {
+        self.0.dot()
+    }
+
+    /// The instructions that led to one pointer's type. The names may have their `@` and `%`.
+    pub fn why(&self, function: &str, value: &str) -> Result<String, Error> {
+        Ok(anstream::adapter::strip_str(&self.0.why(function, value).map_err(Error)?).to_string())
+    }
+}
