@@ -7,6 +7,8 @@
 mod builtins;
 mod chain;
 pub mod emit;
+pub mod intrinsics;
+pub mod legalise;
 pub mod native;
 mod physical;
 mod pipeline;

@@ -103,17 +103,17 @@ impl Emitter<'_> {
         let result = self.ty(ty);
         let ids: Words = args.iter().map(|&arg| self.constant(arg)).collect();
         let from = args.first().and_then(|arg| arg.as_const()).map_or(ty, |arg| self.module.consts.ty(arg));
-        match op {
-            &Op::Cast(cast) if self.module.types.lane(from) != TypeId::BOOL => {
+        match *op {
+            Op::Cast(cast) if self.module.types.lane(from) != TypeId::BOOL => {
                 let steps = self.cast_steps(cast, from, ty);
                 steps.into_iter().fold(ids[0], |value, (op, ty)| self.operation(op, ty, &[value]))
             }
-            &Op::Chain { step } => {
+            Op::Chain { step } => {
                 let mut operands = ids;
                 self.renumber_chain(from, step, args, &mut operands);
                 self.operation(super::memory::chain_opcode(step, Flags::IN_BOUNDS), result, &operands)
             }
-            &Op::Binary(op) => self.operation(super::code::binary_opcode(op, ty == TypeId::BOOL), result, &ids),
+            Op::Binary(op) => self.operation(super::code::binary_opcode(op, ty == TypeId::BOOL), result, &ids),
             _ => self.fail("an initialiser has an expression that SPIR-V cannot evaluate"),
         }
     }

@@ -16,7 +16,8 @@ impl Emitter<'_> {
     pub(super) fn struct_type(&mut self, ty: TypeId, fields: &StructType, form: Form) -> Id {
         let mut members: Vec<Id> = fields.members.iter().map(|member| self.ty_as(member.ty, form)).collect();
         let id = self.fresh();
-        if !self.is_vulkan {
+        // A struct that holds a boolean is never in memory, so it has no layout to keep.
+        if !self.is_vulkan && !fields.members.iter().any(|member| self.types.known[member.ty].has_bool) {
             members = self.padded(ty, id, fields, members);
         } else if form == Form::LaidOut {
             for (index, member) in fields.members.iter().enumerate() {

@@ -22,6 +22,7 @@ pub struct Known {
     scalar_sizes: u8,
     /// Whether `OpConstantNull` is refused for it.
     pub lacks_null: bool,
+    pub has_bool: bool,
     pub natural: Natural,
     /// For a struct with added padding, where each of the IR's members went.
     pub positions: Option<Box<[u32]>>,
@@ -128,7 +129,7 @@ impl Emitter<'_> {
 
     fn summarise(&mut self, ty: TypeId) {
         let types = &self.module.types;
-        let (mut sizes, mut lacks_null) = (0, false);
+        let (mut sizes, mut lacks_null, mut has_bool) = (0, false, ty == TypeId::BOOL);
         match &types[ty] {
             Type::Int(bits) | Type::Float(bits) => sizes = (bits / 8) as u8,
             Type::Opaque(opaque) => lacks_null = !super::images::has_null(opaque),
@@ -137,11 +138,12 @@ impl Emitter<'_> {
         }
         for inner in parts(&types[ty]).filter(|_| !types.is_pointer(ty)) {
             sizes |= self.types.known[inner].scalar_sizes;
+            has_bool |= self.types.known[inner].has_bool;
             lacks_null |= self.types.known[inner].lacks_null;
         }
         let natural = self.natural_layout(ty);
         let known = &mut self.types.known[ty];
-        (known.scalar_sizes, known.lacks_null, known.natural) = (sizes, lacks_null, natural);
+        (known.scalar_sizes, known.lacks_null, known.has_bool, known.natural) = (sizes, lacks_null, has_bool, natural);
     }
 
     pub(super) fn array_of(&mut self, element: TypeId, count: u64, form: Form) -> Id {

@@ -1,0 +1,184 @@
+//! Builds the atomic operations that SPIR-V lacks from compare-and-exchange on an integer.
+
+use spv_infer_core::Result;
+use spv_infer_core::ir::{AtomicOp::*, IntPredicate::*, *};
+
+use super::Rules;
+
+#[derive(Clone, Copy)]
+struct Access {
+    pointer: Value,
+    ordering: Ordering,
+    scope: Scope,
+}
+
+impl Access {
+    fn emit(self, b: &mut Builder, op: AtomicOp, ty: TypeId, values: &[Value]) -> Value {
+        let args: Args = [self.pointer].into_iter().chain(values.iter().copied()).collect();
+        b.emit(Op::Atomic(op, self.ordering, self.scope), if op == Store { TypeId::VOID } else { ty }, &args)
+    }
+
+    /// Replaces the integer with what `update` makes of it, and gives the one that was replaced.
+    fn retry(self, b: &mut Builder, ty: TypeId, update: impl FnOnce(&mut Builder, Value) -> Value) -> Value {
+        let first = Self { ordering: Ordering::Relaxed, ..self }.emit(b, Load, ty, &[]);
+        b.do_while(&[first], |b, state| {
+            let new = update(b, state[0]);
+            let found = self.emit(b, CompareExchange, ty, &[state[0], new]);
+            (b.icmp(Ne, found, state[0]), vec![found])
+        })[0]
+    }
+}
+
+fn is_native(op: AtomicOp) -> bool {
+    matches!(op, Load | Store | Exchange | CompareExchange | Add | Sub | And | Or | Xor | SMax | SMin | UMax | UMin)
+}
+
+/// Between a value and the integer with its bits.
+fn reinterpret(b: &mut Builder, value: Value, ty: TypeId) -> Value {
+    match (b.types.is_pointer(b.ty(value)), b.types.is_pointer(ty)) {
+        (true, _) => b.cast(CastOp::PtrToInt, value, ty),
+        (_, true) => b.cast(CastOp::IntToPtr, value, ty),
+        _ => b.bitcast(value, ty),
+    }
+}
+
+pub(super) fn lower(b: &mut Builder, id: InstId, rules: Rules) -> Result<Rewrite> {
+    let Inst { op: Op::Atomic(op, ordering, scope), ty, args, .. } = b.body[id].clone() else {
+        return Ok(Rewrite::Keep);
+    };
+    let (access, values) = (Access { pointer: args[0], ordering, scope }, &args[1..]);
+    let ty = values.first().map_or(ty, |&value| b.ty(value));
+    let bits = b.types.bits(ty) as u32;
+    if !matches!(bits, 8 | 16 | 32 | 64) || rules.is_odd_in_memory(&b.types, ty) {
+        return Err(b.refuse(id, "an atomic access must be to a number or a pointer of 8, 16, 32 or 64 bits"));
+    }
+    let (int, is_narrow) = (b.types.int(bits), bits < 32 && !rules.is_vulkan);
+    let is_plain_float = matches!(ty, TypeId::F32 | TypeId::F64) && !rules.is_vulkan;
+    if is_native(op) && !is_narrow && (ty == int || is_plain_float) {
+        return Ok(Rewrite::Keep);
+    }
+    let update = |b: &mut Builder, old: Value| {
+        let old = reinterpret(b, old, ty);
+        let new = apply(b, op, old, values);
+        reinterpret(b, new, int)
+    };
+    let old = if is_narrow {
+        within_word(b, access, op, int, update)
+    } else if is_native(op) {
+        let values: Args = values.iter().map(|&value| reinterpret(b, value, int)).collect();
+        access.emit(b, op, int, &values)
+    } else {
+        access.retry(b, int, update)
+    };
+    Ok(if op == Store { Rewrite::Remove } else { Rewrite::Replace(reinterpret(b, old, ty)) })
+}
+
+/// A narrow atomic, as one on the aligned word around it.
+fn within_word(
+    b: &mut Builder,
+    access: Access,
+    op: AtomicOp,
+    int: TypeId,
+    update: impl FnOnce(&mut Builder, Value) -> Value,
+) -> Value {
+    let address = b.cast(CastOp::PtrToInt, access.pointer, TypeId::I32);
+    let byte = b.binary_imm(BinOp::And, address, 3);
+    let (access, shift) =
+        (Access { pointer: b.offset(access.pointer, 0, &[(byte, -1)]), ..access }, b.binary_imm(BinOp::Shl, byte, 3));
+    let part = |b: &mut Builder, word| {
+        let lowered = b.binary(BinOp::LShr, word, shift);
+        b.resize(lowered, int, false)
+    };
+    let word = match op {
+        Load => access.emit(b, Load, TypeId::I32, &[]),
+        _ => access.retry(b, TypeId::I32, |b, word| {
+            let old = part(b, word);
+            let new = update(b, old);
+            let change = b.binary(BinOp::Xor, old, new);
+            let change = b.resize(change, TypeId::I32, false);
+            let change = b.binary(BinOp::Shl, change, shift);
+            b.binary(BinOp::Xor, word, change)
+        }),
+    };
+    part(b, word)
+}
+
+/// What an operation leaves in memory.
+fn apply(b: &mut Builder, op: AtomicOp, old: Value, values: &[Value]) -> Value {
+    let Some(&value) = values.first() else { return old };
+    let ty = b.ty(old);
+    let choose = |b: &mut Builder, predicate, if_true, if_false| {
+        let holds = b.icmp(predicate, old, value);
+        b.select(holds, if_true, if_false)
+    };
+    match op {
+        Load | Store | Exchange => value,
+        CompareExchange => choose(b, Eq, values[1], old),
+        Add => b.binary(BinOp::Add, old, value),
+        Sub => b.binary(BinOp::Sub, old, value),
+        And => b.binary(BinOp::And, old, value),
+        Or => b.binary(BinOp::Or, old, value),
+        Xor => b.binary(BinOp::Xor, old, value),
+        FAdd => b.binary(BinOp::FAdd, old, value),
+        FSub => b.binary(BinOp::FSub, old, value),
+        Nand => {
+            let both = b.binary(BinOp::And, old, value);
+            b.not(both)
+        }
+        SMax => choose(b, Sgt, old, value),
+        SMin => choose(b, Slt, old, value),
+        UMax => choose(b, Ugt, old, value),
+        UMin => choose(b, Ult, old, value),
+        FMax | FMin | FMaximum | FMinimum => float_extreme(b, op, old, value),
+        UIncWrap => {
+            let (zero, next) = (b.int(ty, 0), b.binary_imm(BinOp::Add, old, 1));
+            choose(b, Uge, zero, next)
+        }
+        UDecWrap => {
+            let previous = b.binary_imm(BinOp::Sub, old, 1);
+            let wraps = b.icmp(Uge, previous, value);
+            b.select(wraps, value, previous)
+        }
+        USubCond | USubSat => {
+            let (difference, otherwise) =
+                (b.binary(BinOp::Sub, old, value), if op == USubSat { b.int(ty, 0) } else { old });
+            choose(b, Uge, difference, otherwise)
+        }
+    }
+}
+
+fn float_extreme(b: &mut Builder, op: AtomicOp, old: Value, value: Value) -> Value {
+    let is_max = matches!(op, FMax | FMaximum);
+    let bits = b.module.types.int(b.module.types.lane_bits(b.ty(old)));
+    let bits = b.module.types.with_lane(b.ty(old), bits);
+    let old_bits = b.bitcast(old, bits);
+    let wins = b.fcmp(if is_max { FloatPredicate::Ogt } else { FloatPredicate::Olt }, value, old);
+    // Between zeros, -0 is the lesser.
+    let (is_tie, is_wrong_sign) =
+        (b.fcmp(FloatPredicate::Oeq, value, old), b.icmp_imm(if is_max { Slt } else { Sge }, old_bits, 0));
+    let decided_by_nan = if matches!(op, FMax | FMin) { old } else { value };
+    let (wins_tie, wins_nan) =
+        (b.binary(BinOp::And, is_tie, is_wrong_sign), b.fcmp(FloatPredicate::Uno, decided_by_nan, decided_by_nan));
+    let replaces = [wins_tie, wins_nan].into_iter().fold(wins, |any, more| b.binary(BinOp::Or, any, more));
+    b.select(replaces, value, old)
+}
+
+/// Vulkan has no atomics on an invocation's own memory, where they need not be atomic. This follows the lowering
+/// of pointers, which tells where each one points.
+pub fn private_atomics(module: &mut Module) -> Result<()> {
+    module.rewrite_where(
+        |_, inst| matches!(inst.op, Op::Atomic(..)),
+        |b, id| {
+            let Inst { op: Op::Atomic(op, ..), args, .. } = b.body[id].clone() else { return Ok(Rewrite::Keep) };
+            let Type::TypedPtr(Space::FUNCTION | Space::PRIVATE, ty) = b.types[b.ty(args[0])] else {
+                return Ok(Rewrite::Keep);
+            };
+            let old = b.load(ty, args[0], b.types.align(ty) as u32);
+            if op != Load {
+                let new = apply(b, op, old, &args[1..]);
+                b.store(args[0], new, b.types.align(ty) as u32);
+            }
+            Ok(Rewrite::Replace(old))
+        },
+    )
+}

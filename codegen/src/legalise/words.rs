@@ -1,0 +1,154 @@
+//! Arithmetic on integers of more than 64 bits, as 32-bit words with the lowest first.
+
+use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
+
+use super::{Retyped, integers::clean};
+
+pub fn lower(b: &mut Builder, &Retyped { ref inst, old, old_args, .. }: &Retyped) -> Value {
+    let count = b.types.lane_bits(old).div_ceil(32) as usize;
+    // With `Some`, the spare bits are extended, signed or not.
+    let read = |b: &mut Builder, index: usize, signed| split(b, inst.args[index], old_args[index], signed);
+    let words = match inst.op {
+        Op::Select => {
+            let (x, y) = (read(b, 1, None), read(b, 2, None));
+            x.into_iter().zip(y).map(|(x, y)| b.select(inst.args[0], x, y)).collect()
+        }
+        Op::ICmp(predicate) => {
+            let [x, y] = [0, 1].map(|index| read(b, index, Some(predicate >= Sgt)));
+            return compare(b, predicate, &x, &y);
+        }
+        Op::Cast(op) => {
+            let mut words = read(b, 0, (op != CastOp::Trunc).then_some(op == CastOp::SExt));
+            let fill = extension(b, &words, op == CastOp::SExt);
+            words.resize(count, fill);
+            words
+        }
+        Op::Binary(op @ (Shl | LShr | AShr)) => {
+            let (words, amount) = (read(b, 0, (op != Shl).then_some(op == AShr)), b.extract(inst.args[1], 0));
+            shift(b, op, words, amount)
+        }
+        Op::Binary(op) => {
+            let (x, y) = (read(b, 0, None), read(b, 1, None));
+            match op {
+                Add | Sub => add(b, op, &x, &y),
+                Mul => multiply(b, &x, &y),
+                _ => x.into_iter().zip(y).map(|(x, y)| b.binary(op, x, y)).collect(),
+            }
+        }
+        _ => unreachable!("only these compute"),
+    };
+    match words[..] {
+        [low] => b.resize(low, inst.ty, false),
+        [low, high] => {
+            let [low, high] = [low, high].map(|word| b.resize(word, TypeId::I64, false));
+            let raised = b.binary_imm(Shl, high, 32);
+            b.binary(Or, low, raised)
+        }
+        _ => b.construct(inst.ty, &words),
+    }
+}
+
+fn split(b: &mut Builder, value: Value, old: TypeId, signed: Option<bool>) -> Vec<Value> {
+    let bits = b.types.lane_bits(old);
+    let word = |index: u32| {
+        if bits > 64 {
+            return b.extract(value, index);
+        }
+        let lowered = b.binary_imm(LShr, value, i64::from(index) * 32);
+        b.resize(lowered, TypeId::I32, false)
+    };
+    let mut words: Vec<Value> = (0..bits.div_ceil(32)).map(word).collect();
+    if let (Some(signed), Some(top)) = (signed, words.last_mut()) {
+        *top = clean(b, *top, (bits - 1) % 32 + 1, signed);
+    }
+    words
+}
+
+/// The word that continues a number upwards.
+fn extension(b: &mut Builder, words: &[Value], signed: bool) -> Value {
+    if signed { b.binary_imm(AShr, words[words.len() - 1], 31) } else { b.u32(0) }
+}
+
+fn add(b: &mut Builder, op: BinOp, x: &[Value], y: &[Value]) -> Vec<Value> {
+    let mut carry = b.u32(0);
+    let word = |(&x, &y): (&Value, &Value)| {
+        let (mut total, incoming) = (x, std::mem::replace(&mut carry, b.u32(0)));
+        for term in [y, incoming] {
+            if b.as_bits(term) != Some(0) {
+                let next = b.binary(op, total, term);
+                let wraps = b.icmp(Ult, if op == Add { next } else { total }, term);
+                let wraps = b.resize(wraps, TypeId::I32, false);
+                (total, carry) = (next, b.binary(Or, carry, wraps));
+            }
+        }
+        total
+    };
+    x.iter().zip(y).map(word).collect()
+}
+
+fn multiply(b: &mut Builder, x: &[Value], y: &[Value]) -> Vec<Value> {
+    let mut product = vec![b.u32(0); x.len()];
+    for (position, &x) in x.iter().enumerate() {
+        let mut carry = b.int(TypeId::I64, 0);
+        for (total, &y) in product[position..].iter_mut().zip(y) {
+            let [x, y, earlier] = [x, y, *total].map(|word| b.resize(word, TypeId::I64, false));
+            let term = b.binary(Mul, x, y);
+            let sum = [earlier, carry].into_iter().fold(term, |sum, more| b.binary(Add, sum, more));
+            (*total, carry) = (b.resize(sum, TypeId::I32, false), b.binary_imm(LShr, sum, 32));
+        }
+    }
+    product
+}
+
+/// Moves whole words by each bit of the amount in turn, and then the bits within them.
+fn shift(b: &mut Builder, op: BinOp, mut words: Vec<Value>, amount: Value) -> Vec<Value> {
+    let fill = extension(b, &words, op == AShr);
+    let (along, against) = if op == Shl { (Shl, LShr) } else { (LShr, Shl) };
+    if op == Shl {
+        words.reverse();
+    }
+    let at = |words: &[Value], index: usize| words.get(index).copied().unwrap_or(fill);
+    for step in (0..words.len().next_power_of_two().ilog2()).map(|power| 1usize << power) {
+        let bit = b.binary_imm(And, amount, step as i64 * 32);
+        let moves = b.icmp_imm(Ne, bit, 0);
+        words = (0..words.len()).map(|index| b.select(moves, at(&words, index + step), words[index])).collect();
+    }
+    let within = b.binary_imm(And, amount, 31);
+    if b.as_bits(within) != Some(0) {
+        let rest = b.binary_imm(Xor, within, 31);
+        let word = |index: usize| {
+            let (kept, next) = (b.binary(along, words[index], within), at(&words, index + 1));
+            let incoming = match b.as_signed(rest) {
+                Some(rest) => b.binary_imm(against, next, rest + 1),
+                // Two steps, because a shift by the whole width is undefined.
+                None => {
+                    let first_step = b.binary_imm(against, next, 1);
+                    b.binary(against, first_step, rest)
+                }
+            };
+            b.binary(Or, kept, incoming)
+        };
+        words = (0..words.len()).map(word).collect();
+    }
+    if op == Shl {
+        words.reverse();
+    }
+    words
+}
+
+/// The highest word that differs decides. Only the top one has a sign.
+fn compare(b: &mut Builder, predicate: IntPredicate, x: &[Value], y: &[Value]) -> Value {
+    let unsigned = match predicate {
+        Sgt => Ugt,
+        Sge => Uge,
+        Slt => Ult,
+        Sle => Ule,
+        other => other,
+    };
+    let lowest = b.icmp(unsigned, x[0], y[0]);
+    (1..x.len()).fold(lowest, |lower, index| {
+        let here = b.icmp(if index + 1 == x.len() { predicate } else { unsigned }, x[index], y[index]);
+        let is_tie = b.icmp(Eq, x[index], y[index]);
+        b.select(is_tie, lower, here)
+    })
+}
