@@ -7,12 +7,13 @@
 mod builtins;
 mod chain;
 pub mod emit;
-pub mod intrinsics;
+mod intrinsics;
 pub mod legalise;
 pub mod native;
 mod physical;
 mod pipeline;
 mod refusals;
+pub mod structure;
 mod target;
 
 pub use pipeline::Pipeline;

@@ -5,7 +5,7 @@ use spv_infer_core::report::Report;
 use spv_infer_core::solve::{Addressing, Pointees, merge_instances, specialise};
 use spv_infer_core::{Result, Timings};
 
-use crate::{Config, builtins, emit, physical, refusals};
+use crate::{Config, builtins, emit, intrinsics, legalise, physical, refusals};
 
 pub struct Pipeline<'a> {
     pub module: Module,
@@ -25,7 +25,11 @@ impl Pipeline<'_> {
 
     /// Everything that adds an access, a function or an object. The solver runs on the result.
     fn legalise(&mut self) -> Result<()> {
+        self.pass("panic messages", |module, _| legalise::drop_panic_messages(module))?;
+        self.pass("panics", |module, _| legalise::return_on_panic(module))?;
         self.pass("built-ins", builtins::lower)?;
+        self.pass("intrinsics", intrinsics::lower)?;
+        self.pass("legalise", legalise::legalise)?;
         self.pass("dead code", |module, config| {
             remove_dead_code(module);
             refusals::check(module, config)

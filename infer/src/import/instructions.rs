@@ -242,6 +242,12 @@ impl<'c> BodyImporter<'_, 'c> {
         let function = called.as_function();
         let name = function.map_or(&[][..], Val::name);
         let is_intrinsic = name.starts_with(b"llvm.");
+        if inst.operand_count() > inst.argument_count() + 1
+            && let Some(home) = inst.operand(inst.argument_count()).token_block()
+        {
+            let (block, home) = (self.b.block, self.block(home));
+            self.b.body.blocks[block].converges_in.get_or_insert(home);
+        }
         if is_intrinsic && HINTS.iter().any(|hint| name.starts_with(hint)) {
             return Ok(None);
         }

@@ -142,6 +142,8 @@ pub struct Body {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Block {
     pub insts: Vec<InstId>,
+    /// The block whose convergence token a call here takes. If it heads a loop, this block counts as inside it.
+    pub converges_in: Option<BlockId>,
     /// Set by the structurizer on the header of a construct.
     pub merge: Option<Merge>,
 }

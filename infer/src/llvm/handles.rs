@@ -173,6 +173,13 @@ impl<'c> Val<'c> {
         bytes(unsafe { LLVMGetValueName2(self.raw, &mut length) }, length)
     }
 
+    /// The block of the instruction that gives this token, if it is one.
+    pub fn token_block(self) -> Option<Bb<'c>> {
+        let is_token =
+            self.ty().kind() == LLVMTypeKind::LLVMTokenTypeKind && exists(unsafe { LLVMIsAInstruction(self.raw) });
+        is_token.then(|| Bb::new(unsafe { LLVMGetInstructionParent(self.raw) }))
+    }
+
     #[inline]
     pub fn operand_count(self) -> u32 {
         unsafe { LLVMGetNumOperands(self.raw) as u32 }
