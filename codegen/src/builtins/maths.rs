@@ -63,6 +63,14 @@ pub(super) fn instruction(module: &mut Module, d: &Declaration, found: &Extended
     let splats = kind == NativeKind::Lanewise;
     (!splats || d.params.iter().all(|&ty| [1, lanes].contains(&types.lanes(ty)))).then_some(())?;
     let pointee = if matches!(opcode, fract | modf | sincos) { result } else { types.with_lane(result, TypeId::I32) };
+    if opcode == sincos && d.vulkan {
+        let align = types.align(result) as u32;
+        return lowering(move |b, call| {
+            let cosine = extended(b, cos, &call.args[..1]);
+            b.store(call.args[1], cosine, align);
+            extended(b, sin, &call.args[..1])
+        });
+    }
     let op = native::opencl(opcode, kind);
     lowering(move |b, call| {
         let operand = |&arg: &Value| match b.types.is_pointer(b.ty(arg)) {

@@ -27,6 +27,7 @@ use crate::{Config, native};
 pub(crate) use barriers::control_barrier;
 pub(crate) use declaration::Declaration;
 pub(crate) use maths::extended;
+pub(crate) use variables::relocate;
 
 /// One call to a built-in function.
 pub(crate) struct Call {

@@ -1,5 +1,7 @@
 //! External variables whose names have a meaning: `__spirv_BuiltIn*` values, and `spv_shared*` memory.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 use spirv::BuiltIn;
 use spv_infer_core::Result;
@@ -30,14 +32,14 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
                 is_constant: false,
                 ..module.globals[id].clone()
             };
-            shared.insert(id, module.globals.push(variable));
+            shared.insert(id, (module.globals.push(variable), 0));
         }
     }
     if !inputs.is_empty() {
         read_inputs(module, &inputs)?;
     }
     if !shared.is_empty() {
-        share(module, &shared);
+        relocate(module, &shared);
     }
     Ok(())
 }
@@ -71,20 +73,52 @@ fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Resu
     Ok(())
 }
 
-/// Moves the uses of each key to its value, which is in workgroup memory.
-fn share(module: &mut Module, moved: &FxHashMap<GlobalId, GlobalId>) {
+/// Replaces each key with the place at an offset in another global, which may be in another space.
+pub(crate) fn relocate(module: &mut Module, places: &FxHashMap<GlobalId, (GlobalId, i64)>) {
+    let mut moved = FxHashMap::<Value, Value>::default();
+    // A constant comes after those that it is made of.
+    let constants: Vec<ConstId> = module.consts.iter().map(|(id, _)| id).collect();
+    for id in constants {
+        let ty = module.consts.ty(id);
+        let changes = |parts: &[Value]| parts.iter().any(|part| moved.contains_key(part));
+        let changed = |parts: &[Value]| parts.iter().map(|part| *moved.get(part).unwrap_or(part)).collect();
+        let constant = match &module.consts[id] {
+            Const::Composite(parts) if changes(parts) => Const::Composite(changed(parts)),
+            Const::Expr(op, parts) if changes(parts) => Const::Expr(op.clone(), changed(parts)),
+            Const::Global(global) if let Some(&(host, constant)) = places.get(global) => {
+                let (base, pointer) = (module.address_of(host), module.types.ptr(module.globals[host].space));
+                let offset = Op::Offset(Box::new(Offset { constant, strides: Default::default(), spelled: None }));
+                Const::Expr(Op::Cast(CastOp::Space), [module.constant(pointer, Const::Expr(offset, [base].into()))].into())
+            }
+            _ => continue,
+        };
+        moved.insert(id.into(), module.constant(ty, constant));
+    }
+    for (id, global) in module.globals.iter_mut() {
+        global.removed |= places.contains_key(&id);
+        global.initializer = global.initializer.map(|value| *moved.get(&value).unwrap_or(&value));
+    }
     for function in module.definitions() {
         let mut b = Builder::new(module, function);
-        let mut uses: Vec<Value> = b.body.code().flat_map(|(_, inst)| inst.args.iter().copied()).collect();
-        uses.retain(|&value| b.as_global(value).is_some_and(|global| moved.contains_key(&global)));
-        uses.sort_unstable();
-        uses.dedup();
-        let (first_new, mut replacements) = (b.body.insts.next_key(), FxHashMap::default());
-        for old in uses {
-            let Some(global) = b.as_global(old) else { continue };
-            let address = b.address_of(moved[&global]);
-            replacements.insert(old, b.at_entry(|b| b.cast(CastOp::Space, address, b.ty(old))));
-        }
+        let args = b.body.code().flat_map(|(_, inst)| &inst.args);
+        let uses: BTreeSet<Value> = args.copied().filter(|arg| moved.contains_key(arg)).collect();
+        let first_new = b.body.insts.next_key();
+        let replacements = b.at_entry(|b| uses.into_iter().map(|old| (old, evaluate(b, moved[&old]))).collect());
         b.replace_uses(&replacements, first_new);
+    }
+}
+
+/// Only initialisers may hold expressions, so an operand's become instructions.
+fn evaluate(b: &mut Builder, constant: Value) -> Value {
+    let (op, parts) = match b.as_const(constant) {
+        Some(Const::Expr(op, parts)) => (op.clone(), parts.clone()),
+        Some(Const::Composite(parts)) => (Op::Construct, parts.clone()),
+        _ => return constant,
+    };
+    let args: Args = parts.iter().map(|&part| evaluate(b, part)).collect();
+    match op {
+        Op::Construct => b.construct(b.ty(constant), &args),
+        Op::Cast(cast) => b.cast(cast, args[0], b.ty(constant)),
+        op => b.emit(op, b.ty(constant), &args),
     }
 }
