@@ -12,9 +12,12 @@ pub mod legalise;
 pub mod native;
 mod physical;
 mod pipeline;
+mod reflect;
 mod refusals;
 pub mod structure;
 mod target;
+mod vulkan;
 
 pub use pipeline::Pipeline;
+pub use reflect::reflect;
 pub use target::{Api, Config, Target, Version};

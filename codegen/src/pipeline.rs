@@ -5,7 +5,7 @@ use spv_infer_core::report::Report;
 use spv_infer_core::solve::{Addressing, Pointees, merge_instances, specialise};
 use spv_infer_core::{Result, Timings};
 
-use crate::{Config, builtins, emit, intrinsics, legalise, physical, refusals};
+use crate::{Config, builtins, emit, intrinsics, legalise, physical, refusals, vulkan};
 
 pub struct Pipeline<'a> {
     pub module: Module,
@@ -24,16 +24,18 @@ impl Pipeline<'_> {
     }
 
     /// Everything that adds an access, a function or an object. The solver runs on the result.
-    fn legalise(&mut self) -> Result<()> {
+    fn legalise(&mut self) -> Result<Option<vulkan::Abi>> {
         self.pass("panic messages", |module, _| legalise::drop_panic_messages(module))?;
         self.pass("panics", |module, _| legalise::return_on_panic(module))?;
         self.pass("built-ins", builtins::lower)?;
         self.pass("intrinsics", intrinsics::lower)?;
+        let abi = self.config.is_vulkan().then(|| self.pass("Vulkan built-ins", vulkan::lower)).transpose()?;
         self.pass("legalise", legalise::legalise)?;
         self.pass("dead code", |module, config| {
             remove_dead_code(module);
             refusals::check(module, config)
-        })
+        })?;
+        Ok(abi)
     }
 
     fn solve_pointees(&mut self) -> Result<Pointees> {
@@ -50,13 +52,16 @@ impl Pipeline<'_> {
     }
 
     pub fn compile(mut self) -> Result<Vec<u32>> {
-        self.legalise()?;
+        let abi = self.legalise()?;
         let pointees = self.solve_pointees()?;
         self.pass("lower pointers", |module, _| {
             physical::lower(module, pointees)?;
             merge_instances(module);
             Ok(())
         })?;
+        if let Some(abi) = abi {
+            self.pass("reflection", |module, _| vulkan::finish(module, abi))?;
+        }
         let words = emit::emit(&self.module, &self.config)?;
         self.timings.end("emit");
         Ok(words)

@@ -48,7 +48,7 @@ impl Compiled {
 
     /// The entry points, their resources, and the device features that the module needs, as versioned JSON.
     pub fn reflection_json(&self) -> String {
-        String::new()
+        format!("{:#}\n", spv_infer_codegen::reflect(&self.words))
     }
 }
 

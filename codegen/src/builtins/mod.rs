@@ -10,6 +10,7 @@ mod declaration;
 mod enqueue;
 mod friendly;
 mod groups;
+mod hlsl;
 pub(crate) mod images;
 mod libc;
 mod maths;
@@ -53,12 +54,20 @@ const MANGLED: [Family; 11] = [
     enqueue::resolve,
     memory::printf,
 ];
-const PLAIN: [Family; 6] =
-    [images::sampler_literal, memory::printf, memory::address_space, enqueue::resolve, vendors::resolve, libc::resolve];
+const PLAIN: [Family; 7] = [
+    images::sampler_literal,
+    memory::printf,
+    memory::address_space,
+    enqueue::resolve,
+    vendors::resolve,
+    hlsl::resolve,
+    libc::resolve,
+];
 
 pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<()> {
     modes::from_attributes(module)?;
     variables::lower(module, config)?;
+    hlsl::lower(module)?;
     lower_calls(module, config, |module, declaration| {
         let families: &[Family] = match declaration.name {
             name if name.starts_with("__spirv_") => &[friendly::resolve],

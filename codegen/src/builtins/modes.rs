@@ -6,7 +6,9 @@ use spv_infer_core::{Diagnostic, Result};
 
 use crate::native::mode;
 
-const ATTRIBUTES: [(&str, Mode, usize); 3] = [
+const ATTRIBUTES: [(&str, Mode, usize); 5] = [
+    ("hlsl.numthreads", Mode::LocalSize, 3),
+    ("nvvm.reqntid", Mode::LocalSize, 3),
     ("reqd_work_group_size", Mode::LocalSize, 3),
     ("work_group_size_hint", Mode::LocalSizeHint, 3),
     ("intel_reqd_sub_group_size", Mode::SubgroupSize, 1),
@@ -27,6 +29,7 @@ pub(super) fn from_attributes(module: &mut Module) -> Result<()> {
         for (attribute, kind, count) in ATTRIBUTES {
             let Some(node) = function.metadata(attribute) else { continue };
             let mut sizes: Vec<u32> = node.items().iter().filter_map(Metadata::as_int).map(|n| n as u32).collect();
+            sizes.extend(node.as_text().iter().flat_map(|text| text.split(',')).map(|size| size.parse().unwrap_or(0)));
             sizes.resize(count, 1);
             if sizes.contains(&0) {
                 return Err(Diagnostic::new(format!("{attribute} has a size of 0")).in_function(module, id));

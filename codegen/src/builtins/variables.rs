@@ -88,7 +88,10 @@ pub(crate) fn relocate(module: &mut Module, places: &FxHashMap<GlobalId, (Global
             Const::Global(global) if let Some(&(host, constant)) = places.get(global) => {
                 let (base, pointer) = (module.address_of(host), module.types.ptr(module.globals[host].space));
                 let offset = Op::Offset(Box::new(Offset { constant, strides: Default::default(), spelled: None }));
-                Const::Expr(Op::Cast(CastOp::Space), [module.constant(pointer, Const::Expr(offset, [base].into()))].into())
+                Const::Expr(
+                    Op::Cast(CastOp::Space),
+                    [module.constant(pointer, Const::Expr(offset, [base].into()))].into(),
+                )
             }
             _ => continue,
         };

@@ -96,7 +96,8 @@ impl Abi {
                     }
                 });
             }
-            let grammar = NONSEMANTIC_CLSPVREFLECTION_INSTRUCTION_TABLE.get(ExtInstOp::NonsemanticClspvreflection(what));
+            let grammar =
+                NONSEMANTIC_CLSPVREFLECTION_INSTRUCTION_TABLE.get(ExtInstOp::NonsemanticClspvreflection(what));
             let (name, kind) = (&grammar.opname, NativeKind::Effect);
             let op = Op::Native(Native { set: NativeSet::Reflection, opcode: what as u32, name, kind });
             written.push(module.constant(TypeId::VOID, Const::Expr(op, args.into())));
@@ -105,7 +106,8 @@ impl Abi {
         if let Some(size) = self.workgroup_size {
             let words = [spirv::Decoration::BuiltIn as u32, spirv::BuiltIn::WorkgroupSize as u32];
             let [kind, built_in] = words.map(|word| module.literal(word));
-            let decorate = Const::Expr(native::core(spirv::Op::Decorate, NativeKind::Effect), [size, kind, built_in].into());
+            let decorate =
+                Const::Expr(native::core(spirv::Op::Decorate, NativeKind::Effect), [size, kind, built_in].into());
             let decorate = module.constant(TypeId::VOID, decorate);
             module.trailer.push(decorate);
         }

@@ -1,7 +1,6 @@
 //! Turns a kernel's parameters into resources, as clspv lays them out.
 
-use cranelift_entity::EntitySet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{ExecutionMode, NonsemanticClspvreflectionOp as Reflect};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
@@ -21,20 +20,21 @@ pub(super) fn lower(module: &mut Module, abi: &mut Abi, printf_buffer: Option<Gl
         return Ok(());
     }
     let (graph, set) = (CallGraph::new(module), abi.new_set());
-    let functions_with = |wanted: &dyn Fn(&Inst) -> bool| -> EntitySet<FuncId> {
+    let functions_with = |wanted: &dyn Fn(&Inst) -> bool| -> FxHashSet<FuncId> {
         module.bodies().filter(|(_, body)| body.code().any(|(_, inst)| wanted(inst))).map(|(id, _)| id).collect()
     };
-    let printers = printf_buffer.map_or_else(EntitySet::new, |buffer| {
+    let printers = printf_buffer.map_or_else(FxHashSet::default, |buffer| {
         functions_with(&|inst| inst.args.first().is_some_and(|&arg| module.as_global(arg) == Some(buffer)))
     });
     let askers = functions_with(&|inst| {
         matches!(core_opcode(inst), Some(spirv::Op::ImageQueryOrder | spirv::Op::ImageQueryFormat))
     });
-    let called: EntitySet<FuncId> = graph.callees.values().flatten().copied().collect();
+    let called: FxHashSet<FuncId> = graph.callees.values().flatten().copied().collect();
     for id in kernels {
-        let reaches = |any: &EntitySet<FuncId>| !any.is_empty() && reached_from(&graph, id).iter().any(|&f| any.contains(f));
+        let reaches =
+            |any: &FxHashSet<FuncId>| !any.is_empty() && reached_from(&graph, id).iter().any(|f| any.contains(f));
         let (prints, asks_channels) = (reaches(&printers), reaches(&askers));
-        let id = if called.contains(id) { wrap(module, id) } else { id };
+        let id = if called.contains(&id) { wrap(module, id) } else { id };
         let fact = describe(module, abi, id, prints);
         let mut kernel = Kernel { abi, fact, set, next_binding: 0, plain: Vec::new(), asks_channels };
         kernel.lower(module, id).map_err(|error| error.in_function(module, id))?;
@@ -46,7 +46,8 @@ pub(super) fn lower(module: &mut Module, abi: &mut Abi, printf_buffer: Option<Gl
 fn wrap(module: &mut Module, id: FuncId) -> FuncId {
     let inner = &mut module.functions[id];
     let (params, metadata) = (inner.params.clone(), inner.metadata.clone());
-    let outer = Function { params, metadata, entry: inner.entry.take(), ..Function::new(&inner.name, &[], TypeId::VOID) };
+    let outer =
+        Function { params, metadata, entry: inner.entry.take(), ..Function::new(&inner.name, &[], TypeId::VOID) };
     (inner.name, inner.linkage) = (format!("{}.body", inner.name).into(), Linkage::Internal);
     let wrapper = module.functions.push(outer);
     let mut b = Builder::new(module, wrapper);
@@ -122,8 +123,16 @@ impl Kernel<'_> {
     }
 
     /// Gives the value of a parameter that is a resource of its own, and saves a plain one for later.
-    fn parameter(&mut self, b: &mut Builder, ordinal: u32, value: InstId, param: &Param, may_alias: bool) -> Result<Option<Value>> {
-        let listed = b.functions[b.function].metadata("kernel_arg_name").and_then(|it| it.items().get(ordinal as usize));
+    fn parameter(
+        &mut self,
+        b: &mut Builder,
+        ordinal: u32,
+        value: InstId,
+        param: &Param,
+        may_alias: bool,
+    ) -> Result<Option<Value>> {
+        let listed =
+            b.functions[b.function].metadata("kernel_arg_name").and_then(|it| it.items().get(ordinal as usize));
         let name = listed.and_then(Metadata::as_text).map(Into::into).or(b.names.text(param.name));
         let name = name.map_or(format!("arg{ordinal}"), Into::into);
         let info = self.abi.record(Reflect::ArgumentInfo, [Operand::Text(name.clone())]);
@@ -136,19 +145,32 @@ impl Kernel<'_> {
                 let (length, spec_id) = self.abi.new_constant(b, 1);
                 let ty = b.types.intern(Type::SpecArray(TypeId::VOID, length.as_const().expect("it is a constant")));
                 let array = b.globals.push(Global::new(&name, Space::WORKGROUP, ty));
-                self.record(Reflect::ArgumentWorkgroup, ordinal, [Operand::Number(spec_id), Operand::ElementSize(array), info]);
+                self.record(
+                    Reflect::ArgumentWorkgroup,
+                    ordinal,
+                    [Operand::Number(spec_id), Operand::ElementSize(array), info],
+                );
                 return Ok(Some(b.address_of(array)));
             }
             (Type::Ptr(_), _) => (Space::STORAGE, b.types.array(TypeId::VOID, 0), Reflect::ArgumentStorageBuffer),
-            (_, Some(image)) => (Space::CONSTANT, param.ty, match (image.dim == spirv::Dim::DimBuffer, image.storage) {
-                (false, false) => Reflect::ArgumentSampledImage,
-                (false, true) => Reflect::ArgumentStorageImage,
-                (true, false) => Reflect::ArgumentUniformTexelBuffer,
-                (true, true) => Reflect::ArgumentStorageTexelBuffer,
-            }),
-            (Type::Opaque(opaque), _) if &*opaque.name == "spirv.Sampler" => (Space::CONSTANT, param.ty, Reflect::ArgumentSampler),
+            (_, Some(image)) => (
+                Space::CONSTANT,
+                param.ty,
+                match (image.dim == spirv::Dim::DimBuffer, image.storage) {
+                    (false, false) => Reflect::ArgumentSampledImage,
+                    (false, true) => Reflect::ArgumentStorageImage,
+                    (true, false) => Reflect::ArgumentUniformTexelBuffer,
+                    (true, true) => Reflect::ArgumentStorageTexelBuffer,
+                },
+            ),
+            (Type::Opaque(opaque), _) if &*opaque.name == "spirv.Sampler" => {
+                (Space::CONSTANT, param.ty, Reflect::ArgumentSampler)
+            }
             (Type::Opaque(opaque), _) => {
-                return Err(Diagnostic::new(format!("a kernel on Vulkan cannot take a `{}`, as `{name}` is", opaque.name)));
+                return Err(Diagnostic::new(format!(
+                    "a kernel on Vulkan cannot take a `{}`, as `{name}` is",
+                    opaque.name
+                )));
             }
             _ => {
                 let ty = if param.ty == TypeId::BOOL { TypeId::I8 } else { param.ty };
@@ -195,7 +217,13 @@ impl Kernel<'_> {
         }
     }
 
-    fn block(&mut self, b: &mut Builder, space: Space, members: Vec<Plain>, replacements: &mut FxHashMap<Value, Value>) {
+    fn block(
+        &mut self,
+        b: &mut Builder,
+        space: Space,
+        members: Vec<Plain>,
+        replacements: &mut FxHashMap<Value, Value>,
+    ) {
         if members.is_empty() {
             return;
         }

@@ -53,7 +53,8 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut 
         GroupBroadcast => group.broadcast(b, scratch, args[1], args[2]),
         GroupAll | GroupAny => {
             let vote = b.resize(args[1], TypeId::I32, false);
-            let tally = group.combine(b, scratch, if opcode == GroupAll { GroupUMin } else { GroupUMax }, vote, group.count);
+            let tally =
+                group.combine(b, scratch, if opcode == GroupAll { GroupUMin } else { GroupUMax }, vote, group.count);
             b.icmp_imm(IntPredicate::Ne, tally, 0)
         }
         _ => {
@@ -70,7 +71,8 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut 
 impl Scratch {
     fn slot(&mut self, b: &mut Builder, ty: TypeId, index: Value) -> Value {
         let array = b.types.array(ty, ROUND as u64);
-        let array = *self.0.entry(ty).or_insert_with(|| b.globals.push(Global::new("collective", Space::WORKGROUP, array)));
+        let array =
+            *self.0.entry(ty).or_insert_with(|| b.globals.push(Global::new("collective", Space::WORKGROUP, array)));
         let base = b.address_of(array);
         b.offset(base, 0, &[(index, b.types.size(ty) as i64)])
     }
@@ -85,11 +87,22 @@ struct Group {
 impl Group {
     fn new(b: &mut Builder, scope: Value) -> Self {
         let size = work_items::load(b, BuiltIn::WorkgroupSize);
-        Self { scope, index: work_items::load(b, BuiltIn::LocalInvocationIndex), count: fold_lanes(b, BinOp::Mul, size) }
+        Self {
+            scope,
+            index: work_items::load(b, BuiltIn::LocalInvocationIndex),
+            count: fold_lanes(b, BinOp::Mul, size),
+        }
     }
 
     /// Those that are `chosen` write `value` to `slot`, and then all may `read`.
-    fn share(&self, b: &mut Builder, chosen: Value, slot: Value, value: Value, read: impl FnOnce(&mut Builder) -> Value) -> Value {
+    fn share(
+        &self,
+        b: &mut Builder,
+        chosen: Value,
+        slot: Value,
+        value: Value,
+        read: impl FnOnce(&mut Builder) -> Value,
+    ) -> Value {
         b.if_then(chosen, |b| b.store(slot, value, b.types.align(b.ty(value)) as u32));
         memory::barrier(b, self.scope, MemorySemantics::WORKGROUP_MEMORY);
         let result = read(b);
@@ -122,7 +135,8 @@ impl Group {
                 b.do_while(&[zero, round[1]], |b, state| {
                     let slot = scratch.slot(b, ty, state[0]);
                     let other = b.load(ty, slot, b.types.align(ty) as u32);
-                    let (owner, next) = (b.binary(BinOp::Add, round[0], state[0]), b.binary_imm(BinOp::Add, state[0], 1));
+                    let (owner, next) =
+                        (b.binary(BinOp::Add, round[0], state[0]), b.binary_imm(BinOp::Add, state[0], 1));
                     let (counts, combined) = (b.icmp(IntPredicate::Ult, owner, end), apply(b, opcode, state[1], other));
                     let room = b.icmp_imm(IntPredicate::Ult, next, ROUND);
                     (b.binary(BinOp::And, counts, room), vec![next, b.select(counts, combined, state[1])])

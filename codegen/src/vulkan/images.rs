@@ -130,7 +130,8 @@ pub(super) fn finish(module: &mut Module, abi: &mut Abi) -> Result<()> {
     let mut variants = Variants::default();
     // Queries go second, because any variant will do for them.
     let accesses = [ImageSampleExplicitLod, ImageFetch, ImageRead, ImageWrite];
-    let queries = [ImageQuerySize, ImageQuerySizeLod, ImageQueryLevels, ImageQuerySamples, ImageQueryOrder, ImageQueryFormat];
+    let queries =
+        [ImageQuerySize, ImageQuerySizeLod, ImageQueryLevels, ImageQuerySamples, ImageQueryOrder, ImageQueryFormat];
     for opcodes in [&accesses[..], &queries] {
         let opcode_of = |inst: &Inst| core_opcode(inst).filter(|opcode| opcodes.contains(opcode));
         module.rewrite_where(
@@ -166,11 +167,14 @@ fn variable_of(b: &Builder, handle: Value) -> Option<GlobalId> {
 impl Variants {
     fn access(&mut self, b: &mut Builder, id: InstId, opcode: Opcode, image: Image, abi: &mut Abi) -> Result<Rewrite> {
         let (ty, mut args) = (b.body[id].ty, b.body[id].args.clone());
-        let original = variable_of(b, args[0]).ok_or_else(|| b.refuse(id, "this image is not an argument of the kernel"))?;
+        let original =
+            variable_of(b, args[0]).ok_or_else(|| b.refuse(id, "this image is not an argument of the kernel"))?;
         let (mask_at, texel) = match opcode {
             Opcode::ImageQueryOrder | Opcode::ImageQueryFormat => {
-                let (which, first) = if opcode == Opcode::ImageQueryOrder { (0, FIRST_CHANNEL_ORDER) } else { (1, FIRST_CHANNEL_TYPE) };
-                let variables = abi.channels.get(&original).ok_or_else(|| b.refuse(id, "only a kernel can ask this"))?;
+                let (which, first) =
+                    if opcode == Opcode::ImageQueryOrder { (0, FIRST_CHANNEL_ORDER) } else { (1, FIRST_CHANNEL_TYPE) };
+                let variables =
+                    abi.channels.get(&original).ok_or_else(|| b.refuse(id, "only a kernel can ask this"))?;
                 let number = load_variable(b, variables[which]);
                 return Ok(Rewrite::Replace(b.binary_imm(BinOp::Sub, number, first)));
             }
@@ -225,7 +229,8 @@ impl Variants {
 fn normalise(b: &mut Builder, image: Image, args: &mut [Value], samplers: &mut Samplers) {
     let sampler = variable_of(b, args[1]);
     let flags = samplers.0.iter().find(|literal| Some(literal.1) == sampler).map(|literal| literal.0);
-    let Some(flags) = flags.filter(|flags| flags & NORMALISED == 0 && (image.arrayed || image.dim == Dim::Dim3D)) else {
+    let Some(flags) = flags.filter(|flags| flags & NORMALISED == 0 && (image.arrayed || image.dim == Dim::Dim3D))
+    else {
         return;
     };
     let sampler = samplers.variable(b, flags | NORMALISED);

@@ -27,9 +27,9 @@ pub(super) fn extended(b: &mut Builder, opcode: Std, inst: &Inst) -> Option<Valu
     // Halves move as integers, so that the device needs no arithmetic on them.
     let element = if halves { TypeId::I16 } else { b.types.lane(ty) };
     let is_aligned = matches!(opcode, vloada_halfn | vstorea_halfn | vstorea_halfn_r);
-    let (size, step) = (b.types.size(element) as i64, if is_aligned { lanes.next_power_of_two() } else { lanes });
+    let (size, spacing) = (b.types.size(element) as i64, if is_aligned { lanes.next_power_of_two() } else { lanes });
     let base = unviewed(b, rest[1]);
-    let address = |b: &mut Builder, lane: i64| b.offset(base, lane * size, &[(rest[0], size * i64::from(step))]);
+    let address = |b: &mut Builder, lane: i64| b.offset(base, lane * size, &[(rest[0], size * i64::from(spacing))]);
     let Some(mut value) = stored else {
         let load = |lane: u32| {
             let at = address(b, lane.into());
@@ -93,7 +93,7 @@ fn for_shaders(module: &mut Module, scope: Value, semantics: Value) -> [Value; 2
 /// Each work item copies its share at once. Waiting for the event is then a barrier.
 fn copy_together(b: &mut Builder, group: Value, ends: [Value; 2], count: Value, stride: Value) -> Option<()> {
     let Op::View(element) = b.body.definition(ends[0])?.op else { return None };
-    let (first, step) = if b.as_bits(group) == Some(spirv::Scope::Subgroup as u64) {
+    let (first, workers) = if b.as_bits(group) == Some(spirv::Scope::Subgroup as u64) {
         (work_items::load(b, BuiltIn::SubgroupLocalInvocationId), work_items::load(b, BuiltIn::SubgroupSize))
     } else {
         let size = work_items::load(b, BuiltIn::WorkgroupSize);
@@ -101,7 +101,7 @@ fn copy_together(b: &mut Builder, group: Value, ends: [Value; 2], count: Value, 
     };
     let [count, stride] = [count, stride].map(|number| b.resize(number, TypeId::I32, false));
     let Layout { size, align } = b.types.layout(element);
-    b.for_range(first, count, step, |b, index| {
+    b.for_range(first, count, workers, |b, index| {
         let [to, from] = ends.map(|end| {
             let is_local = b.types.space(b.ty(end)) == Some(Space::WORKGROUP);
             let index = if is_local { index } else { b.binary(BinOp::Mul, index, stride) };

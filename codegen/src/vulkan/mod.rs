@@ -16,7 +16,9 @@ use spv_infer_core::ir::*;
 
 use crate::builtins::unsupported;
 use crate::{Config, native};
-pub(crate) use abi::Abi;
+pub(crate) use abi::{Abi, binding};
+pub(crate) use maths::highest_bit;
+pub(crate) use printf::constant_string;
 
 pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
     let mut abi = Abi::new(module);

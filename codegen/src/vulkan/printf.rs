@@ -89,7 +89,7 @@ impl Printer {
     }
 }
 
-fn constant_string(b: &Builder, pointer: Value) -> Option<String> {
+pub(crate) fn constant_string(b: &Builder, pointer: Value) -> Option<String> {
     let (base, offset) = base_and_offset(b, &b.body, pointer);
     let global = Some(&b.globals[b.as_global(base)?]).filter(|global| global.is_constant)?;
     let bytes = bytes_of(b, global.initializer?)?;

@@ -45,7 +45,8 @@ pub(super) fn merge(module: &mut Module, abi: &mut Abi) -> Result<()> {
 /// A buffer's initialiser in hexadecimal. The buffer is left without one.
 pub(super) fn take_contents(module: &mut Module, buffer: GlobalId) -> Result<String> {
     let contents = module.globals[buffer].initializer.take().and_then(|contents| bytes_of(module, contents));
-    let mut bytes = contents.ok_or_else(|| Diagnostic::new("a program-scope variable's first value is not constant"))?;
+    let mut bytes =
+        contents.ok_or_else(|| Diagnostic::new("a program-scope variable's first value is not constant"))?;
     bytes.resize(bytes.len().max(1).next_multiple_of(4), 0);
     Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
 }

@@ -44,7 +44,8 @@ struct Launch<'a> {
 pub(super) fn lower(module: &mut Module, abi: &mut Abi) -> Result<()> {
     let group_size = group_size(module, abi);
     let has_kernels = !kernels(module).is_empty();
-    let mut launch = Launch { abi, has_kernels, group_size, offset: None, dimensions: None, inputs: FxHashMap::default() };
+    let mut launch =
+        Launch { abi, has_kernels, group_size, offset: None, dimensions: None, inputs: FxHashMap::default() };
     let loaded = |module: &Module, inst: &Inst| match inst.op {
         Op::Load { .. } => built_in_of(&module.globals[module.as_global(inst.args[0])?]),
         _ => None,
@@ -112,9 +113,9 @@ impl Launch<'_> {
                     b.load(ty, address, b.types.align(ty) as u32)
                 }
             },
-            GlobalOffset => *self.offset.get_or_insert_with(|| {
-                specialised_vector(b, self.abi, Reflect::SpecConstantGlobalOffset, 0)
-            }),
+            GlobalOffset => *self
+                .offset
+                .get_or_insert_with(|| specialised_vector(b, self.abi, Reflect::SpecConstantGlobalOffset, 0)),
             WorkDim => *self.dimensions.get_or_insert_with(|| {
                 let (value, id) = self.abi.new_constant(b, 3);
                 self.abi.record(Reflect::SpecConstantWorkDim, [Operand::Number(id)]);

@@ -176,6 +176,10 @@ fn promote_variables(importer: &Importer) -> Result<()> {
             is_needed = true;
         }
     }
+    // HLSL makes its resources in small functions, whose arguments must become constants.
+    if is_vulkan_triple(&unit.triple()) {
+        return unit.run_passes("always-inline,function(sroa<preserve-cfg>)").map_err(Diagnostic::new);
+    }
     if is_needed { unit.run_passes("function(sroa<preserve-cfg>)").map_err(Diagnostic::new) } else { Ok(()) }
 }
 

@@ -105,6 +105,7 @@ impl<'c> Importer<'c> {
     pub(super) fn global(&mut self, module: &mut Module, source: Val<'c>) -> Result<GlobalId> {
         let is_constant = source.is_constant_global();
         let space = match self.numbering.space(source.ty().space()) {
+            space @ (Space::INPUT | Space::OUTPUT) => space,
             _ if source.is_thread_local() => Space::PRIVATE,
             Space::GENERIC if self.numbering != Numbering::SpirV => Space::GLOBAL,
             space => space,

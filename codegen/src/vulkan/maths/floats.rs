@@ -176,7 +176,8 @@ fn next_after(b: &mut Builder, x: Value, y: Value) -> Value {
     let (ty, format) = (b.ty(x), Format::of(&b.types, b.ty(x)));
     let [from, to] = [x, y].map(|value| {
         let bits = to_bits(b, value);
-        let (negative, mirrored) = (b.icmp_imm(IntPredicate::Slt, bits, 0), super::subtract_from(b, format.sign(), bits));
+        let (negative, mirrored) =
+            (b.icmp_imm(IntPredicate::Slt, bits, 0), super::subtract_from(b, format.sign(), bits));
         b.select(negative, mirrored, bits)
     });
     let (rises, down) = (b.icmp(IntPredicate::Slt, from, to), b.module.int(b.ty(from), -1));

@@ -18,10 +18,11 @@ pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
         });
         let (product, largest) = (b.binary(FMul, args[0], args[1]), b.binary(FMul, x_high, y_high));
         let start = b.binary(FSub, largest, product);
-        let product_error = [(x_high, y_low), (x_low, y_high), (x_low, y_low)].into_iter().fold(start, |error, (x, y)| {
-            let term = b.binary(FMul, x, y);
-            b.binary(FAdd, error, term)
-        });
+        let product_error =
+            [(x_high, y_low), (x_low, y_high), (x_low, y_low)].into_iter().fold(start, |error, (x, y)| {
+                let term = b.binary(FMul, x, y);
+                b.binary(FAdd, error, term)
+            });
         let sum = b.binary(FAdd, product, args[2]);
         let from_addend = b.binary(FSub, sum, product);
         let from_product = b.binary(FSub, sum, from_addend);
@@ -80,7 +81,11 @@ fn normalise(b: &mut Builder, number: Number, top: i64) -> Number {
     let highest = at_least(b, highest, 0);
     let shift = subtract_from(b, top, highest);
     let amount = b.resize(shift, b.ty(number.significand), false);
-    Number { exponent: b.binary(Sub, number.exponent, shift), significand: b.binary(Shl, number.significand, amount), ..number }
+    Number {
+        exponent: b.binary(Sub, number.exponent, shift),
+        significand: b.binary(Shl, number.significand, amount),
+        ..number
+    }
 }
 
 /// Shifts right, and sets the lowest bit if any bit is lost.
@@ -103,7 +108,11 @@ fn add(b: &mut Builder, x: Number, y: Number) -> Number {
     let (opposed, second_wins) = (b.binary(Xor, x.negative, y.negative), b.icmp(Ugt, second, first));
     let (larger, smaller) = (b.select(second_wins, second, first), b.select(second_wins, first, second));
     let (sum, difference) = (b.binary(Add, larger, smaller), b.binary(Sub, larger, smaller));
-    Number { negative: b.select(second_wins, y.negative, x.negative), exponent, significand: b.select(opposed, difference, sum) }
+    Number {
+        negative: b.select(second_wins, y.negative, x.negative),
+        exponent,
+        significand: b.select(opposed, difference, sum),
+    }
 }
 
 /// The bits of the nearest float.

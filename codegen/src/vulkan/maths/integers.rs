@@ -30,7 +30,8 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
     Some(match (opcode, args) {
         (u_abs, &[x]) => x,
         (s_abs_diff | u_abs_diff, &[x, y]) => {
-            let (less, up, down) = (b.icmp(if signed { Slt } else { Ult }, x, y), b.binary(Sub, y, x), b.binary(Sub, x, y));
+            let (less, up, down) =
+                (b.icmp(if signed { Slt } else { Ult }, x, y), b.binary(Sub, y, x), b.binary(Sub, x, y));
             b.select(less, up, down)
         }
         (s_hadd | u_hadd | s_rhadd | u_rhadd, &[x, y]) => {
@@ -111,7 +112,8 @@ fn high_product(b: &mut Builder, x: Value, y: Value, signed: bool) -> Value {
         let high = b.binary_imm(LShr, product, bits.into());
         return b.resize(high, ty, false);
     }
-    let (halves, opcode) = (b.types.tuple(&[lane; 2]), if signed { spirv::Op::SMulExtended } else { spirv::Op::UMulExtended });
+    let (halves, opcode) =
+        (b.types.tuple(&[lane; 2]), if signed { spirv::Op::SMulExtended } else { spirv::Op::UMulExtended });
     b.map_lanes(ty, &[x, y], |b, factors| {
         let product = pure(b, opcode, halves, factors);
         b.extract(product, 1)
@@ -143,7 +145,7 @@ fn words(b: &mut Builder, value: Value) -> Vec<Value> {
 }
 
 /// Gives 32-bit lanes.
-pub(crate) fn count_ones(b: &mut Builder, value: Value) -> Value {
+fn count_ones(b: &mut Builder, value: Value) -> Value {
     let op = native::core(spirv::Op::BitCount, NativeKind::Lanewise);
     let counts: Vec<Value> = words(b, value).into_iter().map(|word| b.emit(op.clone(), b.ty(word), &[word])).collect();
     counts[1..].iter().fold(counts[0], |sum, &count| b.binary(Add, sum, count))

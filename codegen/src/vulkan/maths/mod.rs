@@ -14,7 +14,7 @@ use spv_infer_core::ir::*;
 use crate::native;
 pub(super) use conversions::{half_to_float, narrow};
 pub(super) use floats::classify;
-pub(crate) use integers::{count_ones, highest_bit};
+pub(crate) use integers::highest_bit;
 pub(super) use library::Library;
 
 /// Whether Vulkan's form of a plain operation falls short.

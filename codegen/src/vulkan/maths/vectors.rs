@@ -9,7 +9,8 @@ use crate::builtins::{pure, with_lanes};
 use crate::native;
 
 pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) -> Option<Value> {
-    let geometric = |b: &mut Builder, function, ty, args: &[Value]| b.emit(native::glsl(function, NativeKind::Pure), ty, args);
+    let geometric =
+        |b: &mut Builder, function, ty, args: &[Value]| b.emit(native::glsl(function, NativeKind::Pure), ty, args);
     Some(match (opcode, args) {
         (length | fast_length, _) => geometric(b, Glsl::Length, ty, args),
         (distance | fast_distance, _) => geometric(b, Glsl::Distance, ty, args),
