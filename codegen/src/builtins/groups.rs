@@ -10,7 +10,8 @@ use crate::native;
 /// Name, instruction and shape. The arguments follow the scope as they are.
 const EXCHANGES: [(&str, Opcode, &str); 12] = [
     ("broadcast", GroupBroadcast, "n:ni n:nii n:niii"),
-    ("non_uniform_broadcast", GroupNonUniformBroadcast, "n:ni"),
+    // Before SPIR-V 1.5, this kind of broadcast takes only a constant id.
+    ("non_uniform_broadcast", GroupNonUniformShuffle, "n:ni"),
     ("broadcast_first", GroupNonUniformBroadcastFirst, "n:n"),
     ("ballot_find_lsb", GroupNonUniformBallotFindLSB, "i:I"),
     ("ballot_find_msb", GroupNonUniformBallotFindMSB, "i:I"),

@@ -5,6 +5,7 @@
 
 mod atomics;
 mod barriers;
+mod bits;
 mod convert;
 mod declaration;
 mod enqueue;
@@ -41,7 +42,7 @@ pub(crate) type Lowering = Box<dyn Fn(&mut Builder, &Call) -> Value>;
 pub(crate) type Family = fn(&mut Module, &Declaration) -> Option<Lowering>;
 
 /// OpenCL C overloads its functions, so these know only mangled names.
-const MANGLED: [Family; 11] = [
+const MANGLED: [Family; 12] = [
     work_items::resolve,
     maths::resolve,
     images::resolve,
@@ -52,6 +53,7 @@ const MANGLED: [Family; 11] = [
     atomics::resolve,
     groups::resolve,
     enqueue::resolve,
+    bits::resolve,
     memory::printf,
 ];
 const PLAIN: [Family; 7] = [

@@ -6,7 +6,7 @@ use spv_infer_core::ir::*;
 use super::stem;
 use crate::builtins::barriers::BUFFERS_AND_SHARED;
 use crate::builtins::{Declaration, Lowering, control_barrier, directly, effect, extended, fold_lanes, lowering};
-use crate::builtins::{maths, memory, truth, with_lanes, work_items};
+use crate::builtins::{bits, maths, memory, truth, with_lanes, work_items};
 use crate::native;
 use crate::vulkan::{glsl, highest_bit};
 
@@ -84,8 +84,8 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("saturate", "F:F", Code(saturate)),
     ("sdot", "i:II", Code(integer_dot)),
     ("udot", "i:II", Code(integer_dot)),
-    ("dot4add.i8packed", "i:iii", Code(|b, args, _| packed_dot(b, args, BinOp::AShr))),
-    ("dot4add.u8packed", "i:iii", Code(|b, args, _| packed_dot(b, args, BinOp::LShr))),
+    ("dot4add.i8packed", "i:iii", Code(|b, args, _| packed_dot(b, args, true))),
+    ("dot4add.u8packed", "i:iii", Code(|b, args, _| packed_dot(b, args, false))),
     ("sign", "I:n", Code(sign)),
     ("firstbituhigh", "I:I", Code(|b, args, _| highest_bit(b, args[0]))),
     ("firstbitshigh", "I:I", Code(highest_significant_bit)),
@@ -167,16 +167,10 @@ fn integer_dot(b: &mut Builder, args: &[Value], _: TypeId) -> Value {
     fold_lanes(b, BinOp::Add, products)
 }
 
-/// The accumulator comes first. `extend` is the shift that widens a byte.
-fn packed_dot(b: &mut Builder, args: &[Value], extend: BinOp) -> Value {
-    (0..4).fold(args[0], |sum, byte| {
-        let [left, right] = [args[1], args[2]].map(|packed| {
-            let raised = b.binary_imm(BinOp::Shl, packed, 8 * byte);
-            b.binary_imm(extend, raised, 24)
-        });
-        let product = b.binary(BinOp::Mul, left, right);
-        b.binary(BinOp::Add, sum, product)
-    })
+/// The accumulator comes first.
+fn packed_dot(b: &mut Builder, args: &[Value], signed: bool) -> Value {
+    let sum = bits::byte_dot(b, [args[1], args[2]], [signed; 2]);
+    b.binary(BinOp::Add, args[0], sum)
 }
 
 fn sign(b: &mut Builder, args: &[Value], ty: TypeId) -> Value {
