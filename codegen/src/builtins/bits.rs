@@ -58,7 +58,8 @@ fn dot_product(d: &Declaration) -> Option<Lowering> {
         None if rest.is_empty() => [d.is_signed(0), d.is_signed(1)],
         _ => return None,
     };
-    d.fits(if accumulates { "i:IIi" } else { "i:II" }).filter(|()| d.params[0] == d.params[1] && d.result == TypeId::I32)?;
+    d.fits(if accumulates { "i:IIi" } else { "i:II" })
+        .filter(|()| d.params[0] == d.params[1] && d.result == TypeId::I32)?;
     lowering(move |b, call| {
         let sum = byte_dot(b, [call.args[0], call.args[1]], signed);
         let add = if signed.contains(&true) { Std::s_add_sat } else { Std::u_add_sat };

@@ -4,7 +4,9 @@ use rspirv::grammar::{INSTRUCTION_TABLE, Instruction, OperandKind, OperandQuanti
 use spirv::Op as Opcode;
 use spv_infer_core::ir::*;
 
-use super::{Call, Declaration, Lowering, atomics, convert, lowering, maths, memory, truth, unsupported, work_items};
+use super::{
+    Call, Declaration, Lowering, atomics, convert, lowering, maths, memory, printing, truth, unsupported, work_items,
+};
 use crate::native;
 
 pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
@@ -12,7 +14,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
     if let Some(name) = name.strip_prefix("ocl_") {
         // A suffix such as `_Rfloat4` names the result type.
         let name = name.split_once("_R").map_or(name, |(name, _)| name);
-        return (memory::printf(module, d))
+        return (printing::resolve(module, d))
             .or_else(|| memory::by_name(module, d, name))
             .or_else(|| maths::instruction(module, d, maths::grammar(name)?));
     }

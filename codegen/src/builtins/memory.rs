@@ -1,4 +1,4 @@
-//! Vector loads and stores, asynchronous copies, address space queries and `printf`.
+//! Vector loads and stores, asynchronous copies and address space queries.
 
 use spirv::OpenclStd100Op as Std;
 use spv_infer_core::ir::*;
@@ -100,16 +100,5 @@ pub(super) fn checked_cast(declaration: &Declaration) -> Option<Lowering> {
         let generic = b.types.ptr(Space::GENERIC);
         let pointer = b.cast(CastOp::Space, call.args[0], generic);
         b.cast(CastOp::CheckedSpace, pointer, call.ty)
-    })
-}
-
-pub(super) fn printf(module: &mut Module, d: &Declaration) -> Option<Lowering> {
-    let takes_format = d.result == TypeId::I32 && module.types.is_pointer(*d.params.first()?);
-    (matches!(d.name, "printf" | "__spirv_ocl_printf") && takes_format).then_some(())?;
-    let op = native::opencl(Std::printf, NativeKind::Effect);
-    lowering(move |b, call| {
-        let operand = |&arg: &Value| if b.types.is_pointer(b.ty(arg)) { b.view(arg, TypeId::I8) } else { arg };
-        let args: Args = call.args.iter().map(operand).collect();
-        b.emit(op.clone(), call.ty, &args)
     })
 }

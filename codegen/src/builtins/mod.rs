@@ -17,6 +17,7 @@ mod libc;
 mod maths;
 mod memory;
 mod modes;
+mod printing;
 mod relational;
 mod variables;
 mod vendors;
@@ -54,11 +55,11 @@ const MANGLED: [Family; 12] = [
     groups::resolve,
     enqueue::resolve,
     bits::resolve,
-    memory::printf,
+    printing::resolve,
 ];
 const PLAIN: [Family; 7] = [
     images::sampler_literal,
-    memory::printf,
+    printing::resolve,
     memory::address_space,
     enqueue::resolve,
     vendors::resolve,

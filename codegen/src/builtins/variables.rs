@@ -1,11 +1,11 @@
-//! External variables whose names have a meaning: `__spirv_BuiltIn*` values, and `spv_shared*` memory.
+//! External variables that the device provides: `__spirv_BuiltIn*` values, and shared memory.
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::BuiltIn;
-use spv_infer_core::Result;
 use spv_infer_core::ir::*;
+use spv_infer_core::{Diagnostic, Result};
 
 use super::base_and_offset;
 use super::work_items::{Input, value_type};
@@ -13,6 +13,7 @@ use crate::Config;
 
 pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
     let (mut inputs, mut shared) = (FxHashMap::default(), FxHashMap::default());
+    let mut sized_at_launch = Vec::new();
     for id in module.globals.keys() {
         let global = &module.globals[id];
         if global.removed || global.initializer.is_some() {
@@ -25,6 +26,8 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
         {
             module.globals[id].decorations.clear();
             inputs.insert(id, Input::new(module, built_in, ty));
+        } else if module.globals[id].space == Space::WORKGROUP && module.types.size(module.globals[id].ty) == 0 {
+            sized_at_launch.push(module.address_of(id));
         } else if module.globals[id].name.starts_with("spv_shared") {
             let variable = Global {
                 space: Space::WORKGROUP,
@@ -37,6 +40,9 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
     }
     if !inputs.is_empty() {
         read_inputs(module, &inputs)?;
+    }
+    if !sized_at_launch.is_empty() {
+        pass_as_argument(module, &sized_at_launch)?;
     }
     if !shared.is_empty() {
         relocate(module, &shared);
@@ -69,6 +75,33 @@ fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Resu
             let refusal = b.refuse(id, "a built-in variable is used for more than loading its lanes");
             return Err(refusal.help("load the variable, and use the value"));
         }
+    }
+    Ok(())
+}
+
+/// CUDA's `extern __shared__` arrays all start at the same place. It becomes a last, `local` argument of each kernel
+/// that uses it, and of each function on the way there.
+fn pass_as_argument(module: &mut Module, arrays: &[Value]) -> Result<()> {
+    let (graph, ty) = (CallGraph::new(module), module.types.ptr(Space::WORKGROUP));
+    let (name, mut takers) = (module.names.add(b"shared"), FxHashSet::default());
+    for function in graph.bottom_up() {
+        let calls_taker = |inst: &Inst| matches!(inst.op, Op::Call(callee) if takers.contains(&callee));
+        let uses = |inst: &Inst| calls_taker(inst) || inst.args.iter().any(|arg| arrays.contains(arg));
+        if !module.functions[function].body.iter().flat_map(Body::code).any(|(_, inst)| uses(inst)) {
+            continue;
+        }
+        if graph.is_recursive(function) {
+            return Err(Diagnostic::new("a recursive function cannot use shared memory").in_function(module, function));
+        }
+        let mut b = Builder::new(module, function);
+        let shared = b.add_param(Param::new(ty, name));
+        b.body.edit_values(|_, inst| {
+            inst.args.iter_mut().filter(|arg| arrays.contains(arg)).for_each(|arg| *arg = shared);
+            if calls_taker(inst) {
+                inst.args.push(shared);
+            }
+        });
+        takers.insert(function);
     }
     Ok(())
 }
