@@ -1,7 +1,7 @@
 //! SPIR-V-friendly IR: a call to `__spirv_Name` is the instruction `OpName`, with its operands as the grammar lists them.
 
 use rspirv::grammar::{INSTRUCTION_TABLE, Instruction, OperandKind, OperandQuantifier};
-use spirv::Op as Opcode;
+use spirv::{Op as Opcode, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
 use super::{
@@ -49,6 +49,10 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
                 false => unsupported(b, call.ty, "a composite's arguments are not its members"),
             }
         }),
+        opcode @ (Opcode::IAddCarry | Opcode::ISubBorrow | Opcode::UMulExtended | Opcode::SMulExtended) => {
+            d.fits("?:II v:pII")?;
+            with_result(module, d, move |b, call| double_width(b, opcode, call))
+        }
         opcode if base.starts_with("Atomic") => atomics::instruction(d, opcode),
         _ => by_grammar(module, d, grammar),
     }
@@ -66,7 +70,26 @@ fn access(b: &mut Builder, call: &Call, operands: usize) -> Value {
     b.with_flags(flags, |b| b.emit(op, call.ty, &call.args[..operands]))
 }
 
-pub(crate) fn specialised(b: &mut Builder, call: &Call) -> Value {
+/// The instructions that give a low and a high half, which some OpenCL drivers cannot link.
+fn double_width(b: &mut Builder, opcode: Opcode, call: &Call) -> Value {
+    let (x, y, ty) = (call.args[0], call.args[1], b.ty(call.args[0]));
+    if b.ty(y) != ty || !b.types.members(call.ty).map(|member| member.ty).eq([ty; 2]) {
+        return unsupported(b, call.ty, &format!("Op{opcode:?} gives a struct of two members like its operands"));
+    }
+    let (low, high) = match opcode {
+        Opcode::IAddCarry => {
+            let sum = b.binary(BinOp::Add, x, y);
+            (sum, b.icmp(IntPredicate::Ult, sum, x))
+        }
+        Opcode::ISubBorrow => (b.binary(BinOp::Sub, x, y), b.icmp(IntPredicate::Ult, x, y)),
+        Opcode::UMulExtended => (b.binary(BinOp::Mul, x, y), maths::extended(b, Std::u_mul_hi, &call.args)),
+        _ => (b.binary(BinOp::Mul, x, y), maths::extended(b, Std::s_mul_hi, &call.args)),
+    };
+    let high = b.resize(high, ty, false);
+    b.construct(call.ty, &[low, high])
+}
+
+fn specialised(b: &mut Builder, call: &Call) -> Value {
     match (b.as_bits(call.args[0]), b.as_bits(call.args[1])) {
         (Some(id), Some(default)) => b.constant(call.ty, Const::Specialised { id: id as u32, default }),
         _ => unsupported(b, call.ty, "a specialisation constant's id and default must be constants"),
