@@ -262,6 +262,8 @@ impl Flags {
     pub const NO_UNSIGNED_WRAP: Self = Self(1 << 12);
     /// An `or` that is also an `add`.
     pub const DISJOINT: Self = Self(1 << 13);
+    /// A load or a store that is part of a `memcpy` or a `memset`.
+    pub const BULK: Self = Self(1 << 15);
 
     #[inline]
     pub fn has(self, flags: Self) -> bool {

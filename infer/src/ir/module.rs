@@ -45,6 +45,11 @@ pub struct Global {
 }
 
 impl Global {
+    /// Whether the host may have written it.
+    pub fn is_from_host(&self) -> bool {
+        self.initializer.is_none() && ![Space::WORKGROUP, Space::PRIVATE, Space::FUNCTION].contains(&self.space)
+    }
+
     /// An internal variable with no initialiser.
     pub fn new(name: &str, space: Space, ty: TypeId) -> Self {
         Self {

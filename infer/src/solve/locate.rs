@@ -96,7 +96,7 @@ impl Path {
 
 impl Index {
     /// Removes the part that counts in whole units of `size`, and gives that count.
-    fn take_multiples(&mut self, size: i64) -> Self {
+    pub(super) fn take_multiples(&mut self, size: i64) -> Self {
         let mut count = Self { constant: self.constant.div_euclid(size), terms: SmallVec::new() };
         self.constant = self.constant.rem_euclid(size);
         self.terms.retain(|&mut (term, stride)| {

@@ -4,9 +4,11 @@ pub(crate) mod adjacency;
 pub(crate) mod evidence;
 mod locate;
 pub(crate) mod pointees;
+pub mod regions;
 mod specialise;
+pub mod storage;
 
 pub use evidence::{Site, gcd};
 pub use locate::{Index, Path, Route, first_member, first_members};
 pub use pointees::Pointees;
-pub use specialise::{Addressing, Instances, merge_instances, specialise};
+pub use specialise::{Addressing, merge_instances, specialise};

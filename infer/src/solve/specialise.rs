@@ -17,9 +17,6 @@ pub enum Addressing {
     Logical,
 }
 
-/// Under logical addressing, the entry point that each function was copied for, if it is tied to one.
-pub type Instances = SecondaryMap<FuncId, Option<FuncId>>;
-
 /// Where a pointer comes from. Variables are named by the original function, and so are one for all its copies.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Root {
@@ -40,14 +37,15 @@ struct Specialiser<'m> {
     /// Whether a function, or one that it calls, gets pointers from somewhere other than its parameters.
     finds_pointers: SecondaryMap<FuncId, bool>,
     instances: FxHashMap<Key, FuncId>,
-    entries: Instances,
+    /// Under logical addressing, the entry point that each function was copied for, if it is tied to one.
+    entries: SecondaryMap<FuncId, Option<FuncId>>,
     is_taken: SecondaryMap<FuncId, bool>,
     pending: Vec<(FuncId, Vec<Origins>)>,
     /// In instructions.
     budget: usize,
 }
 
-pub fn specialise(module: &mut Module, addressing: Addressing) -> Instances {
+pub fn specialise(module: &mut Module, addressing: Addressing) {
     let calls = CallGraph::new(module);
     let (mut is_generic, mut finds_pointers) = (SecondaryMap::new(), SecondaryMap::new());
     let mut is_called = SecondaryMap::<FuncId, bool>::new();
@@ -69,7 +67,7 @@ pub fn specialise(module: &mut Module, addressing: Addressing) -> Instances {
         };
     }
     if !is_generic.values().any(|&is_generic| is_generic) {
-        return Instances::new();
+        return;
     }
     let size: usize = module.bodies().map(|(_, body)| body.insts.len()).sum();
     let budget = limits::GROWTH_ALLOWANCE + limits::GROWTH_FACTOR * size;
@@ -87,7 +85,6 @@ pub fn specialise(module: &mut Module, addressing: Addressing) -> Instances {
     while !all.pending.is_empty() {
         std::mem::take(&mut all.pending).into_iter().for_each(|(id, params)| all.instantiate_calls(id, params));
     }
-    all.entries
 }
 
 /// Whether the callers have a say in a function's types: it passes a pointer on, or never accesses a parameter.

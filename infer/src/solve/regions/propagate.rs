@@ -1,0 +1,133 @@
+//! Grows regions along the flows between roots until nothing changes.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::memory::{Memory, Touch};
+use super::*;
+
+/// Which entry points use something.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Users {
+    #[default]
+    None,
+    One(FuncId),
+    Many,
+}
+
+impl Users {
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::None, only) | (only, Self::None) => only,
+            _ if self == other => self,
+            _ => Self::Many,
+        }
+    }
+}
+
+/// What follows from a root's region.
+#[derive(Clone, Copy)]
+pub enum Dependent {
+    Flow(RootId, Congruence),
+    Touch(Touch),
+    IndirectCall(Site),
+}
+
+pub struct Solver<'m> {
+    pub module: &'m Module,
+    pub out: Regions,
+    dependents: SecondaryMap<RootId, SmallVec<[Dependent; 1]>>,
+    /// A root that is read from memory or made from an integer gets no object that only another entry point has.
+    pub root_users: SecondaryMap<RootId, Users>,
+    pub object_users: SecondaryMap<ObjectId, Users>,
+    pub memory: Memory,
+    linked_calls: FxHashSet<(Site, FuncId)>,
+    /// Roots are numbered in program order, so taking the lowest first mostly visits each once.
+    pending: BinaryHeap<Reverse<RootId>>,
+    is_pending: SecondaryMap<RootId, bool>,
+}
+
+impl<'m> Solver<'m> {
+    pub fn new(module: &'m Module) -> Self {
+        let (out, dependents, root_users, object_users, memory, linked_calls, pending, is_pending) = Default::default();
+        let mut solver =
+            Self { module, out, dependents, root_users, object_users, memory, linked_calls, pending, is_pending };
+        while solver.root() != RootId::HOST {}
+        let plain = Region { is_plain: true, ..Region::default() };
+        solver.out.regions[RootId::FORGED] = Region { is_forged: true, ..plain.clone() };
+        solver.out.regions[RootId::HOST] = Region { is_forged: true, is_from_host: true, ..plain.clone() };
+        solver.out.regions[RootId::NULL] = plain;
+        solver.depend(RootId::EXPOSED, Dependent::Flow(RootId::FORGED, Congruence::ANY));
+        solver
+    }
+
+    pub fn root(&mut self) -> RootId {
+        self.out.regions.push(Region::default())
+    }
+
+    /// A root that points to the start of an object.
+    pub fn start_of(&mut self, object: ObjectId) -> RootId {
+        self.out.regions.push(Region { targets: [(object, Congruence::default())].into(), ..Region::default() })
+    }
+
+    pub fn depend(&mut self, root: RootId, dependent: Dependent) {
+        self.dependents[root].push(dependent);
+        self.wake(root);
+    }
+
+    pub fn flow(&mut self, from: RootId, to: RootId) {
+        self.depend(from, Dependent::Flow(to, Congruence::default()));
+    }
+
+    fn wake(&mut self, root: RootId) {
+        if !std::mem::replace(&mut self.is_pending[root], true) {
+            self.pending.push(Reverse(root));
+        }
+    }
+
+    pub fn finish(mut self) -> Regions {
+        self.propagate();
+        // Only now is it known which places the module never writes.
+        self.read_host_pointers();
+        self.propagate();
+        self.out
+    }
+
+    fn propagate(&mut self) {
+        while let Some(Reverse(root)) = self.pending.pop() {
+            self.is_pending[root] = false;
+            let mut region = self.out.regions[root].clone();
+            region.is_from_host &= root != RootId::EXPOSED;
+            for position in 0..self.dependents[root].len() {
+                match self.dependents[root][position] {
+                    Dependent::Flow(to, shift) => {
+                        let (users, object_users) = (self.root_users[to], &self.object_users);
+                        let is_visible =
+                            |object| !matches!((users, object_users[object]), (Users::One(a), Users::One(b)) if a != b);
+                        if self.out.regions[to].absorb(&region, shift, is_visible) {
+                            self.wake(to);
+                        }
+                    }
+                    Dependent::Touch(touch) => {
+                        region.targets.iter().for_each(|&(object, offset)| self.touch(object, offset, touch))
+                    }
+                    Dependent::IndirectCall(site) => region.objects().for_each(|object| self.link_call(site, object)),
+                }
+            }
+        }
+    }
+
+    fn link_call(&mut self, site: Site, object: ObjectId) {
+        let (Object::Function(callee), body) = (self.out.objects[object], self.module.body(site.0)) else { return };
+        if fits_call(self.module, body, &body[site.1], callee) && self.linked_calls.insert((site, callee)) {
+            self.pass_arguments(site, callee, &body[site.1].args[1..]);
+            if let (Some(result), Some(call)) = (self.out.results[callee].expand(), self.out.of_inst(site)) {
+                self.flow(result, call.root);
+            }
+        }
+    }
+}
