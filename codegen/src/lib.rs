@@ -7,7 +7,9 @@
 mod builtins;
 mod chain;
 pub mod emit;
+mod indirect;
 mod intrinsics;
+mod logical;
 pub mod legalise;
 pub mod native;
 mod physical;

@@ -104,7 +104,7 @@ fn within_word(
 }
 
 /// What an operation leaves in memory.
-fn apply(b: &mut Builder, op: AtomicOp, old: Value, values: &[Value]) -> Value {
+pub(crate) fn apply(b: &mut Builder, op: AtomicOp, old: Value, values: &[Value]) -> Value {
     let Some(&value) = values.first() else { return old };
     let ty = b.ty(old);
     let choose = |b: &mut Builder, predicate, if_true, if_false| {

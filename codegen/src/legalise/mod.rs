@@ -21,6 +21,7 @@ mod storage;
 mod vectors;
 mod words;
 
+pub(crate) use atomics::apply as atomic_result;
 pub use atomics::private_atomics;
 pub use messages::drop_panic_messages;
 pub use panics::return_on_panic;

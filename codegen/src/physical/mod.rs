@@ -3,11 +3,14 @@
 
 mod coerce;
 mod initializers;
+mod spaces;
 
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::{Path, Pointees, Route};
 
+pub use initializers::unrepresentable;
+pub use spaces::assign as assign_spaces;
 use coerce::{coerce, pointee, pointer_to, travel};
 
 pub fn lower(module: &mut Module, mut pointees: Pointees) -> Result<()> {
@@ -50,15 +53,20 @@ fn lower_body(b: &mut Builder, pointees: &Pointees) -> Result<()> {
             replaced => replaced,
         })
     })?;
-    for phi in phis {
+    convert_incoming(b, &phis, coerce);
+    Ok(())
+}
+
+/// Converts each value of these phis to the phi's type, at the end of the block that it comes from.
+fn convert_incoming(b: &mut Builder, phis: &[InstId], convert: fn(&mut Builder, Value, TypeId) -> Value) {
+    for &phi in phis {
         let Inst { op: Op::Phi(sources), ty, origin, .. } = b.body[phi].clone() else { continue };
         b.origin = origin;
         for (position, source) in sources.into_iter().enumerate() {
             let value = b.body[phi].args[position];
-            b.body[phi].args[position] = b.before_terminator(source, |b| coerce(b, value, ty));
+            b.body[phi].args[position] = b.before_terminator(source, |b| convert(b, value, ty));
         }
     }
-    Ok(())
 }
 
 fn lower_inst(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {

@@ -146,7 +146,12 @@ impl<'m> Builder<'m> {
 
     /// A variable of the function, wherever the builder stands. `pointer` is the result's type.
     pub fn alloca_as(&mut self, pointer: TypeId, ty: TypeId, align: u32) -> Value {
-        let id = self.body.create(Op::Alloca { ty, align }, pointer, Args::new(), self.origin);
+        self.beside_allocas(Op::Alloca { ty, align }, pointer, &[])
+    }
+
+    /// An instruction on constants, at the start of the function wherever the builder stands.
+    pub fn beside_allocas(&mut self, op: Op, ty: TypeId, args: &[Value]) -> Value {
+        let id = self.body.create(op, ty, Args::from_slice(args), self.origin);
         self.allocas.push(id);
         id.into()
     }

@@ -112,6 +112,11 @@ impl Regions {
         Some(Cow::Owned(Form::at(value, root)))
     }
 
+    /// The regions of the module's own pointers.
+    pub fn of_module(&self) -> impl Iterator<Item = &Region> {
+        self.regions.values().skip(RootId::HOST.index() + 1)
+    }
+
     pub fn region(&self, form: &Form) -> &Region {
         &self.regions[form.root]
     }

@@ -243,7 +243,7 @@ impl Solver<'_> {
             }
             _ => return,
         };
-        let mut moves = |this: &mut Self, ty, value: Option<RootId>, pointer_kind, data_kind| {
+        let moves = |this: &mut Self, ty, value: Option<RootId>, pointer_kind, data_kind| {
             leaves(&module.types, ty, Span::exact(0, 0), &mut |span, is_pointer| {
                 let align = if module.types.is_aggregate(ty) || module.types.is_vector(ty) { 1 } else { align };
                 let (kind, value) = if is_pointer { (pointer_kind, value) } else { (data_kind, None) };

@@ -1,8 +1,9 @@
 //! A load, a store or an atomic, and where it falls in each object that it may touch.
 
 use super::plan::{Bounds, Place};
+use super::{Home, Solution};
 use crate::ir::*;
-use crate::solve::regions::{Congruence, Form};
+use crate::solve::regions::{Congruence, Form, Term};
 use crate::solve::{Index, Site, gcd};
 
 #[derive(Clone, Copy, Debug)]
@@ -35,29 +36,27 @@ impl Access {
     }
 }
 
-/// A form's offset in an object in which its root is at `start`. Term 0 counts `start`'s stride, the form's terms
-/// follow, and the last term, if the result has `Some` alignment, is the whole offset divided by that.
-///
-/// A shader's subscripts stay inside their arrays, but the alignments that it claims in packed structs are too large.
-pub fn place(form: &Form, start: Congruence, align: u32, in_shader_buffer: bool) -> (Place, Option<(Index, u32)>) {
-    let unknown = if in_shader_buffer { Bounds::Subscript } else { Bounds::Unknown };
-    let bounds = form
-        .terms
-        .iter()
-        .map(|term| term.range.map_or(unknown, |range| if in_shader_buffer { unknown } else { Bounds::Known(range) }));
-    let strides = [start.stride as i64].into_iter().chain(form.terms.iter().map(|term| term.stride));
-    let offset = Index {
-        constant: start.constant.wrapping_add(form.constant),
-        terms: strides.enumerate().filter(|term| term.1 != 0).collect(),
-    };
-    let mut place = Place { offset, bounds: [Bounds::Unknown].into_iter().chain(bounds).collect() };
-    let align = if in_shader_buffer { align.min(4) } else { align };
-    let unit = place.offset.terms.iter().fold(0, |unit, term| gcd(unit, term.1.unsigned_abs()));
-    if unit == 0 || unit >= align.into() || u64::from(align) % unit != 0 {
-        return (place, None);
+impl Solution {
+    /// A form's offset in an object in which its root is at `start`. Term 0 counts `start`'s stride, and the form's
+    /// terms follow. Where the alignment says more than they do, the second result is the whole offset and that
+    /// alignment, and their quotient is one more term.
+    pub fn place(&self, form: &Form, start: Congruence, align: u32, home: Home) -> (Place, Option<(Index, u32)>) {
+        // A shader's subscripts stay inside their arrays, except in a cbuffer, where the last element is set apart.
+        let has_subscripts = self.is_shader && matches!(home, Home::Buffer(Space::STORAGE | Space::PUSH_CONSTANT));
+        let bounds = |term: &Term| if has_subscripts { Bounds::Subscript } else { term.range.map_or(Bounds::Unknown, Bounds::Known) };
+        let strides = [start.stride as i64].into_iter().chain(form.terms.iter().map(|term| term.stride));
+        let terms = strides.enumerate().filter(|term| term.1 != 0).collect();
+        let offset = Index { constant: start.constant.wrapping_add(form.constant), terms };
+        let mut place = Place { offset, bounds: [Bounds::Unknown].into_iter().chain(form.terms.iter().map(bounds)).collect() };
+        // Shaders claim more alignment than their packed structs have.
+        let align = if self.is_shader { align.min(4) } else { align };
+        let unit = place.offset.terms.iter().fold(0, |unit, term| gcd(unit, term.1.unsigned_abs()));
+        if unit == 0 || unit >= align.into() || u64::from(align) % unit != 0 {
+            return (place, None);
+        }
+        let aligned = Index { constant: 0, terms: [(place.bounds.len(), align.into())].into_iter().collect() };
+        place.bounds.push(Bounds::Unknown);
+        let bytes = std::mem::replace(&mut place.offset, aligned);
+        (place, Some((bytes, align)))
     }
-    let aligned = Index { constant: 0, terms: [(place.bounds.len(), align.into())].into_iter().collect() };
-    place.bounds.push(Bounds::Unknown);
-    let bytes = std::mem::replace(&mut place.offset, aligned);
-    (place, Some((bytes, align)))
 }

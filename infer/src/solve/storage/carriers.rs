@@ -1,7 +1,7 @@
 //! Decides what travels in place of a pointer through a phi, a select, a call or a return, and which variables must
 //! move to module scope because another function reaches them.
 
-use super::access::{Access, place};
+use super::access::Access;
 use super::plan::Planner;
 use super::{Home, Solution};
 use crate::ir::*;
@@ -52,11 +52,11 @@ impl Solution {
             let root = self.form(module, access).root;
             if let Some((space, pointee)) = self.typed[root].filter(|typed| typed.0 != Space::FUNCTION) {
                 let (storage, ty) = (self.types.array(pointee, 0), self.packed(access.ty));
-                let (place, realigned) = place(
+                let (place, realigned) = self.place(
                     &self.form(module, access),
                     Congruence::default(),
                     access.align,
-                    self.is_shader_buffer(Home::Buffer(space)),
+                    Home::Buffer(space),
                 );
                 let plan = Planner { types: &self.types, storage, is_relative: true }.plan(&place, ty);
                 dropped.extend((plan.is_none() || realigned.is_some()).then_some(root));

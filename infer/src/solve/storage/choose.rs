@@ -1,6 +1,6 @@
 //! Chooses an object's storage type: the first of its own, one built from its uses, and words, that every access fits.
 
-use super::access::{Access, place};
+use super::access::Access;
 use super::plan::{Plan, Planner, is_unbounded};
 use super::{Home, Solution, Storage};
 use crate::ir::*;
@@ -76,7 +76,7 @@ impl Solution {
         let has_plain_access = touches.iter().any(|(access, _)| !access.is_bulk);
         for (access, start) in touches.iter().filter(|(access, _)| !access.is_bulk || !has_plain_access) {
             let (offset, ty) =
-                (place(&self.form(module, access), *start, access.align, false).0.offset, self.packed(access.ty));
+                (self.place(&self.form(module, access), *start, access.align, Home::Nowhere).0.offset, self.packed(access.ty));
             let strides = offset.terms.iter().fold(Strides::default(), |all, term| all.with(term.1.unsigned_abs()));
             facts.push(Fact::new(ty, access.site).behind(offset.constant, strides));
         }
@@ -90,7 +90,7 @@ impl Solution {
         for (access, start) in touches.iter().filter(|(access, _)| !access.writes || storage.home.is_writable()) {
             let ty = self.packed(access.ty);
             let (place, _) =
-                place(&self.form(module, access), *start, access.align, self.is_shader_buffer(storage.home));
+                self.place(&self.form(module, access), *start, access.align, storage.home);
             let Some(plan) = Planner { types: &self.types, storage: storage.ty, is_relative: false }.plan(&place, ty)
             else {
                 return Some(access.site);

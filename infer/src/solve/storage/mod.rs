@@ -17,7 +17,7 @@ use super::evidence::{Fact, Strides};
 use super::pointees::constraints::spelled_type;
 use super::regions::{Form, Object, ObjectId, Regions, RootId};
 use crate::ir::*;
-pub use access::{Access, place};
+pub use access::Access;
 pub use carriers::Carrier;
 pub use plan::{Place, Plan, Planner, Step, is_unbounded};
 
@@ -163,9 +163,5 @@ impl Solution {
 
     fn form(&self, module: &Module, access: &Access) -> Cow<'_, Form> {
         self.regions.of_value(module, access.site.0, access.pointer).expect("an access goes through a pointer")
-    }
-
-    pub fn is_shader_buffer(&self, home: Home) -> bool {
-        self.is_shader && matches!(home, Home::Buffer(_))
     }
 }

@@ -118,6 +118,9 @@ impl Planner<'_> {
         {
             return Some(Plan::Outside);
         }
+        if bytes as i64 == room && !place.offset.terms.is_empty() {
+            place.offset = Index::default();
+        }
         loop {
             let is_same_size = types.store_size(current) == bytes && !is_unbounded(types, current);
             let converts =
@@ -163,7 +166,7 @@ impl Planner<'_> {
                     if !types.is_aggregate(ty) && bytes < types.size(current) && bytes <= 4 =>
                 {
                     let is_exact = !place.offset.terms.iter().any(|&(term, _)| place.bounds[term] == Bounds::Subscript);
-                    return (is_exact && !types.is_vector(ty)).then_some(Plan::Inside {
+                    return (is_exact && bytes != 3).then_some(Plan::Inside {
                         steps,
                         word: current,
                         byte: place.offset,

@@ -1,0 +1,88 @@
+//! A function's address is a number, and an indirect call is a switch over the functions in its pointer's region.
+
+use rustc_hash::FxHashMap;
+use spv_infer_core::Result;
+use spv_infer_core::ir::*;
+use spv_infer_core::solve::regions::{Object, Regions, fits_call};
+
+/// It is not null, and is aligned, since C++ keeps a flag in the low bit.
+fn number(module: &mut Module, function: FuncId) -> Value {
+    module.u32((function.as_u32() + 1) * 16)
+}
+
+pub fn lower_calls(module: &mut Module) -> Result<()> {
+    let is_indirect = |inst: &Inst| inst.op == Op::CallIndirect;
+    if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_indirect(inst))) {
+        return Ok(());
+    }
+    let (regions, is_library) = (Regions::solve(module), module.entries().is_empty());
+    let mut callees = FxHashMap::default();
+    for (function, body) in module.bodies() {
+        for (id, inst) in body.code().filter(|(_, inst)| is_indirect(inst)) {
+            let Some(region) = regions.of_value(module, function, inst.args[0]).map(|form| regions.region(&form)) else { continue };
+            let objects = region.objects().map(|object| regions.objects[object]);
+            let as_callee = |object| if let Object::Function(callee) = object { fits_call(module, body, inst, callee).then_some(callee) } else { None };
+            let found: Vec<FuncId> = objects.clone().filter_map(as_callee).collect();
+            let is_foreign = region.is_from_host || objects.clone().any(|object| matches!(object, Object::Param(_)));
+            if !(is_foreign && is_library || found.is_empty() && (is_foreign || region.is_forged)) {
+                callees.insert((function, id), found);
+            }
+        }
+    }
+    module.rewrite_where(
+        |_, inst| is_indirect(inst),
+        |b, id| {
+            let (ty, args) = (b.body[id].ty, b.body[id].args.clone());
+            let results = match callees.get(&(b.function, id)).map(Vec::as_slice) {
+                None => vec![b.emit(Op::Unsupported("this call goes through a pointer from outside the module, and SPIR-V has no function pointers".into()), ty, &[])],
+                Some([]) => Vec::new(),
+                Some(&[only]) => vec![b.call(only, &args[1..])],
+                Some(callees) => {
+                    let selector = b.cast(CastOp::PtrToInt, args[0], TypeId::I32);
+                    let cases: Vec<_> = callees.iter().map(|&callee| (number(b, callee), b.new_block())).collect();
+                    b.switch(selector, cases[0].1, &cases[1..]);
+                    let blocks: Vec<BlockId> = cases.iter().map(|case| case.1).collect();
+                    b.join_arms(&blocks, |b, index| Result::Ok([b.call(callees[index], &args[1..])].into_iter().filter(|_| ty != TypeId::VOID).collect()))?
+                }
+            };
+            Ok(Rewrite::Replace(results.first().copied().unwrap_or_else(|| b.undef(ty))))
+        },
+    )
+}
+
+/// Replaces each function's address by its number, except where a native instruction names the function itself.
+pub fn number_functions(module: &mut Module) -> Result<()> {
+    if !module.consts.iter().any(|(_, constant)| matches!(constant, Const::Function(_))) {
+        return Ok(());
+    }
+    for id in module.globals.keys() {
+        module.globals[id].initializer = module.globals[id].initializer.map(|value| numbered(module, value));
+    }
+    let is_function = |module: &Module, value| matches!(module.as_const(value), Some(Const::Function(_)));
+    module.rewrite_where(
+        |module, inst| !matches!(inst.op, Op::Native(_)) && inst.args.iter().any(|&arg| is_function(module, arg)),
+        |b, id| {
+            for position in 0..b.body[id].args.len() {
+                let arg = b.body[id].args[position];
+                if let Some(&Const::Function(function)) = b.as_const(arg) {
+                    let number = number(b, function);
+                    b.body[id].args[position] = b.beside_allocas(Op::Cast(CastOp::IntToPtr), b.ty(arg), &[number]);
+                }
+            }
+            Ok(Rewrite::Keep)
+        },
+    )?;
+    module.remove_unreachable();
+    Ok(())
+}
+
+fn numbered(module: &mut Module, value: Value) -> Value {
+    let Some(id) = value.as_const() else { return value };
+    let constant = match module.consts[id].clone() {
+        Const::Function(function) => Const::Expr(Op::Cast(CastOp::IntToPtr), [number(module, function)].into()),
+        Const::Composite(parts) => Const::Composite(parts.iter().map(|&part| numbered(module, part)).collect()),
+        Const::Expr(op, parts) => Const::Expr(op, parts.iter().map(|&part| numbered(module, part)).collect()),
+        _ => return value,
+    };
+    module.constant(module.consts.ty(id), constant)
+}
