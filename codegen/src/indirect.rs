@@ -19,9 +19,18 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
     let mut callees = FxHashMap::default();
     for (function, body) in module.bodies() {
         for (id, inst) in body.code().filter(|(_, inst)| is_indirect(inst)) {
-            let Some(region) = regions.of_value(module, function, inst.args[0]).map(|form| regions.region(&form)) else { continue };
+            let Some(region) = regions.of_value(module, function, inst.args[0]).map(|form| regions.region(&form))
+            else {
+                continue;
+            };
             let objects = region.objects().map(|object| regions.objects[object]);
-            let as_callee = |object| if let Object::Function(callee) = object { fits_call(module, body, inst, callee).then_some(callee) } else { None };
+            let as_callee = |object| {
+                if let Object::Function(callee) = object {
+                    fits_call(module, body, inst, callee).then_some(callee)
+                } else {
+                    None
+                }
+            };
             let found: Vec<FuncId> = objects.clone().filter_map(as_callee).collect();
             let is_foreign = region.is_from_host || objects.clone().any(|object| matches!(object, Object::Param(_)));
             if !(is_foreign && is_library || found.is_empty() && (is_foreign || region.is_forged)) {

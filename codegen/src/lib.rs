@@ -9,14 +9,14 @@ mod chain;
 pub mod emit;
 mod indirect;
 mod intrinsics;
-mod logical;
 pub mod legalise;
+mod logical;
 pub mod native;
 mod physical;
 mod pipeline;
 mod reflect;
 mod refusals;
-pub mod structure;
+mod structure;
 mod target;
 mod vulkan;
 

@@ -2,10 +2,11 @@
 
 use spv_infer_core::ir::{Module, verify};
 use spv_infer_core::report::Report;
+use spv_infer_core::solve::storage::Solution;
 use spv_infer_core::solve::{Addressing, Pointees, merge_instances, specialise};
 use spv_infer_core::{Result, Timings};
 
-use crate::{Config, builtins, emit, intrinsics, legalise, physical, refusals, vulkan};
+use crate::{Config, builtins, emit, indirect, intrinsics, legalise, logical, physical, refusals, structure, vulkan};
 
 pub struct Pipeline<'a> {
     pub module: Module,
@@ -26,53 +27,83 @@ impl Pipeline<'_> {
     /// Everything that adds an access, a function or an object. The solver runs on the result.
     fn legalise(&mut self) -> Result<Option<vulkan::Abi>> {
         self.pass("panic messages", |module, _| legalise::drop_panic_messages(module))?;
+        self.pass("indirect calls", |module, _| {
+            indirect::lower_calls(module)?;
+            // OpenCL's own modules name functions in the built-ins that enqueue them.
+            if module.has_flat_pointers { indirect::number_functions(module) } else { Ok(()) }
+        })?;
         self.pass("panics", |module, _| legalise::return_on_panic(module))?;
         self.pass("built-ins", builtins::lower)?;
         self.pass("intrinsics", intrinsics::lower)?;
         let abi = self.config.is_vulkan().then(|| self.pass("Vulkan built-ins", vulkan::lower)).transpose()?;
         self.pass("legalise", legalise::legalise)?;
         self.pass("dead code", |module, config| {
-            remove_dead_code(module);
+            indirect::number_functions(module)?;
+            module.remove_dead_code();
+            module.remove_unreachable();
             refusals::check(module, config)
         })?;
         Ok(abi)
     }
 
     fn solve_pointees(&mut self) -> Result<Pointees> {
-        self.pass("solve", |module, _| {
+        self.pass("instantiate", |module, _| {
             specialise(module, Addressing::Physical);
-            Ok(Pointees::solve(module, Addressing::Physical))
-        })
+            physical::assign_spaces(module)
+        })?;
+        self.pass("solve", |module, _| Ok(Pointees::solve(module, Addressing::Physical)))
+    }
+
+    fn solve_storage(&mut self) -> Result<Solution> {
+        self.pass("instantiate", |module, _| logical::prepare(module))?;
+        self.pass("solve", |module, config| Ok(Solution::solve(module, config.variable_pointers)))
     }
 
     pub fn report(mut self) -> Result<Report> {
-        self.legalise()?;
-        let pointees = self.solve_pointees()?;
-        Ok(Report::lowered(self.module, pointees, Addressing::Physical))
+        Ok(match self.legalise()? {
+            Some(_) => {
+                let storage = self.solve_storage()?;
+                Report::of_storage(self.module, storage)
+            }
+            None => {
+                let pointees = self.solve_pointees()?;
+                Report::of_pointees(self.module, pointees)
+            }
+        })
     }
 
-    pub fn compile(mut self) -> Result<Vec<u32>> {
-        let abi = self.legalise()?;
+    fn lower_for_opencl(&mut self) -> Result<()> {
         let pointees = self.solve_pointees()?;
         self.pass("lower pointers", |module, _| {
             physical::lower(module, pointees)?;
             merge_instances(module);
             Ok(())
+        })
+    }
+
+    fn lower_for_vulkan(&mut self, abi: vulkan::Abi) -> Result<()> {
+        let solution = self.solve_storage()?;
+        self.pass("lower pointers", |module, config| {
+            logical::lower(module, solution, config)?;
+            legalise::private_atomics(module)
         })?;
-        if let Some(abi) = abi {
-            self.pass("reflection", |module, _| vulkan::finish(module, abi))?;
+        self.pass("tidy", |module, _| {
+            module.remove_dead_code();
+            logical::remove_unread_variables(module);
+            merge_instances(module);
+            Ok(())
+        })?;
+        self.pass("reflection", |module, _| vulkan::finish(module, abi))?;
+        self.pass("structure", |module, _| structure::structure(module))
+    }
+
+    pub fn compile(mut self) -> Result<Vec<u32>> {
+        match self.legalise()? {
+            Some(abi) => self.lower_for_vulkan(abi)?,
+            None => self.lower_for_opencl()?,
         }
         let words = emit::emit(&self.module, &self.config)?;
         self.timings.end("emit");
         Ok(words)
     }
-}
-
-fn remove_dead_code(module: &mut Module) {
-    module
-        .functions
-        .values_mut()
-        .filter_map(|function| function.body.as_mut())
-        .for_each(|body| body.remove_dead_code());
-    module.remove_unreachable();
 }

@@ -32,9 +32,17 @@ impl Lowerer<'_> {
         Target { object, ty, start: Congruence::default(), home, typed: Some(pointer) }
     }
 
-    fn targets(&self, b: &mut Builder, form: &Form, wanted: impl Fn(&Builder, &Target) -> bool) -> smallvec::SmallVec<[Target; 1]> {
-        let count = if matches!(self.anchor(b, form), Anchor::Carried(Carrier::Typed { .. }, _)) { 1 } else { usize::MAX };
-        let target = |&(object, start): &(ObjectId, Congruence)| Some(self.target(b, form, object, start)).filter(|target| wanted(b, target));
+    fn targets(
+        &self,
+        b: &mut Builder,
+        form: &Form,
+        wanted: impl Fn(&Builder, &Target) -> bool,
+    ) -> smallvec::SmallVec<[Target; 1]> {
+        let count =
+            if matches!(self.anchor(b, form), Anchor::Carried(Carrier::Typed { .. }, _)) { 1 } else { usize::MAX };
+        let target = |&(object, start): &(ObjectId, Congruence)| {
+            Some(self.target(b, form, object, start)).filter(|target| wanted(b, target))
+        };
         self.region(form).targets.iter().take(count).filter_map(target).collect()
     }
 
@@ -47,7 +55,9 @@ impl Lowerer<'_> {
                 let mut held = variable.ty;
                 if let Some(count) = b.globals[global].bindings {
                     held = b.types.array(held, count.into());
-                    element = Some(if let Anchor::Element(index) = self.anchor(b, form) { index } else {
+                    element = Some(if let Anchor::Element(index) = self.anchor(b, form) {
+                        index
+                    } else {
                         let tag = self.tag(b, form);
                         b.binary_imm(BinOp::LShr, tag, ELEMENT_SHIFT.into())
                     });
@@ -58,8 +68,16 @@ impl Lowerer<'_> {
             (_, _, Object::Variable((_, alloca))) => alloca.into(),
             _ => unreachable!("an object with memory has a variable"),
         };
-        let (is_relative, decoration) = (target.typed.is_some() && space != Space::FUNCTION, objects.non_uniform[target.object].clone());
-        Base { pointer, element, is_relative, home: target.home, chain_flags: Flags::IN_BOUNDS.when(!form.may_wrap), decoration }
+        let (is_relative, decoration) =
+            (target.typed.is_some() && space != Space::FUNCTION, objects.non_uniform[target.object].clone());
+        Base {
+            pointer,
+            element,
+            is_relative,
+            home: target.home,
+            chain_flags: Flags::IN_BOUNDS.when(!form.may_wrap),
+            decoration,
+        }
     }
 
     /// Builds `arm` for each of `objects`, and with `has_other` for any other tag, by position. It gives a `ty`.
@@ -91,7 +109,9 @@ impl Lowerer<'_> {
         } else {
             b.switch(tag, blocks[arms - 1], &cases);
         }
-        let results = b.join_arms(&blocks, |b, index| Ok(Some(arm(self, b, index)?).into_iter().filter(|_| ty != TypeId::VOID).collect()));
+        let results = b.join_arms(&blocks, |b, index| {
+            Ok(Some(arm(self, b, index)?).into_iter().filter(|_| ty != TypeId::VOID).collect())
+        });
         results.map(|results: Vec<Value>| results.first().copied().unwrap_or_else(|| b.undef(ty)))
     }
 
@@ -100,14 +120,19 @@ impl Lowerer<'_> {
         let (form, solution) = (self.form(b, inst.args[0]), &self.context.solution);
         let (writes, region) = (inst.args.len() > 1, self.region(&form));
         let ty = if inst.ty == TypeId::VOID { b.ty(inst.args[1]) } else { inst.ty };
-        let align = if let Op::Load { align } | Op::Store { align } = inst.op { align } else { b.types.size(ty) as u32 };
+        let align =
+            if let Op::Load { align } | Op::Store { align } = inst.op { align } else { b.types.size(ty) as u32 };
         let has_address = region.is_forged && self.context.has_device_addresses;
         if !has_address && (region.is_from_host || region.is_forged && region.targets.is_empty()) {
-            let refusal = b.refuse(id, "this pointer comes from the host, as a number or in a buffer, so it is a device address");
-            return Err(refusal.help("pass an index in its place, or add --feature physical-storage-buffer (64-bit modules only)"));
+            let refusal =
+                b.refuse(id, "this pointer comes from the host, as a number or in a buffer, so it is a device address");
+            return Err(refusal
+                .help("pass an index in its place, or add --feature physical-storage-buffer (64-bit modules only)"));
         }
         let (mut planned, mut objects) = (smallvec::SmallVec::<[_; 1]>::new(), smallvec::SmallVec::<[_; 4]>::new());
-        for target in self.targets(b, &form, |_, target| target.home.holds_data() && (!writes || target.home.is_writable())) {
+        for target in
+            self.targets(b, &form, |_, target| target.home.holds_data() && (!writes || target.home.is_writable()))
+        {
             let (place, realigned) = solution.place(&form, target.start, align, target.home);
             let is_relative = target.typed.is_some() && target.home != Home::Function;
             match (Planner { types: &b.types, storage: target.ty, is_relative }).plan(&place, ty) {
@@ -138,14 +163,24 @@ impl Lowerer<'_> {
                     base.store(b, plan, &terms, inst.args[1], bytes);
                     Ok(inst.args[1])
                 }
-                _ => base.atomic(b, plan, &terms, inst, ty).ok_or_else(|| b.refuse(id, "an atomic access must be aligned to its size")),
+                _ => base
+                    .atomic(b, plan, &terms, inst, ty)
+                    .ok_or_else(|| b.refuse(id, "an atomic access must be aligned to its size")),
             })
         })
     }
 
     /// Emits a native instruction, with each of `handles` loaded from its binding just before.
-    pub fn use_handles(&mut self, b: &mut Builder, id: InstId, args: &mut Args, handles: &[(usize, TypeId)]) -> Result<Value> {
-        let Some((&(position, handle), rest)) = handles.split_first() else { return Ok(b.emit_like(id, b.body[id].ty, args)) };
+    pub fn use_handles(
+        &mut self,
+        b: &mut Builder,
+        id: InstId,
+        args: &mut Args,
+        handles: &[(usize, TypeId)],
+    ) -> Result<Value> {
+        let Some((&(position, handle), rest)) = handles.split_first() else {
+            return Ok(b.emit_like(id, b.body[id].ty, args));
+        };
         let form = self.form(b, b.body[id].args[position]);
         let targets = self.targets(b, &form, |_, target| target.home == Home::Handle && target.ty == handle);
         if targets.is_empty() && !self.region(&form).targets.is_empty() {
@@ -170,7 +205,8 @@ impl Lowerer<'_> {
             }
             let position = b.types.member_count(ty) - 1;
             let array = b.types.member(ty, position);
-            let args = [this.base(b, &form, &targets[index]).follow(b, &[], &mut Args::new(), ty), b.literal(position as u32)];
+            let args =
+                [this.base(b, &form, &targets[index]).follow(b, &[], &mut Args::new(), ty), b.literal(position as u32)];
             let length = b.emit(native::core(spirv::Op::ArrayLength, NativeKind::Pure), TypeId::I32, &args);
             let bytes = b.binary_imm(BinOp::Mul, length, b.types.size(b.types.member(array.ty, 0).ty) as i64);
             Ok(b.binary_imm(BinOp::Add, bytes, array.offset as i64))

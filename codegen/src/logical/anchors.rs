@@ -28,7 +28,9 @@ impl<'a> Lowerer<'a> {
     pub fn anchor(&self, b: &mut Builder, form: &Form) -> Anchor {
         match form.base.as_inst() {
             Some(id) => self.anchors[id],
-            None if self.region(form).is_plain => Anchor::Carried(Carrier::Packed, self.nothing(b, Carrier::Packed).expect("packed pointers travel")),
+            None if self.region(form).is_plain => {
+                Anchor::Carried(Carrier::Packed, self.nothing(b, Carrier::Packed).expect("packed pointers travel"))
+            }
             None => Anchor::Known,
         }
     }
@@ -41,7 +43,13 @@ impl<'a> Lowerer<'a> {
         let only = self.region(form).objects().next().map_or(0, |object| self.context.objects.variables[object].tag);
         match self.anchor(b, form) {
             Anchor::Carried(Carrier::Packed, packed) => self.context.objects.format.tag(b, packed),
-            Anchor::Carried(Carrier::Parts { has_tag: true, has_count }, parts) => if has_count { b.extract(parts, 1) } else { parts },
+            Anchor::Carried(Carrier::Parts { has_tag: true, has_count }, parts) => {
+                if has_count {
+                    b.extract(parts, 1)
+                } else {
+                    parts
+                }
+            }
             Anchor::Element(index) => {
                 let high = b.binary_imm(BinOp::Shl, index, ELEMENT_SHIFT.into());
                 b.binary_imm(BinOp::Or, high, only.into())
@@ -60,7 +68,10 @@ impl<'a> Lowerer<'a> {
             }
             Anchor::Carried(Carrier::Parts { has_tag, has_count: true }, parts) => {
                 let (count, common) = (if has_tag { b.extract(parts, 0) } else { parts }, self.region(form).offset());
-                (b.binary_imm(BinOp::Sub, count, (start.constant - common.constant) / common.stride as i64), common.stride)
+                (
+                    b.binary_imm(BinOp::Sub, count, (start.constant - common.constant) / common.stride as i64),
+                    common.stride,
+                )
             }
             _ => return b.u32(0),
         };
@@ -85,7 +96,8 @@ impl<'a> Lowerer<'a> {
         // A number that is kept in a pointer uses all its bits.
         let region = self.region(form);
         let carries = region.is_plain && (form.may_wrap || region.is_forged) && b.types.is_vector(b.ty(packed));
-        let is_long = i32::try_from(form.constant).is_err() || form.terms.iter().any(|term| b.ty(term.index) == TypeId::I64);
+        let is_long =
+            i32::try_from(form.constant).is_err() || form.terms.iter().any(|term| b.ty(term.index) == TypeId::I64);
         let bytes = if carries && is_long {
             form.terms.iter().fold(b.int(TypeId::I64, form.constant), |sum, term| {
                 let index = b.resize(self.current(term.index), TypeId::I64, true);
@@ -103,7 +115,14 @@ impl<'a> Lowerer<'a> {
     pub fn carry(&mut self, b: &mut Builder, form: &Form, root: RootId) -> Option<Value> {
         let (carrier, region) = (self.context.solution.carrier(root), self.region(form));
         match (carrier, self.anchor(b, form)) {
-            (_, Anchor::Carried(own, value)) if own == carrier && form.is_root() && (own == Carrier::Packed || region.offset() == self.context.solution.regions.regions[root].offset()) => Some(value),
+            (_, Anchor::Carried(own, value))
+                if own == carrier
+                    && form.is_root()
+                    && (own == Carrier::Packed
+                        || region.offset() == self.context.solution.regions.regions[root].offset()) =>
+            {
+                Some(value)
+            }
             (Carrier::Packed, _) => Some(self.pack(b, form)),
             _ if region.targets.is_empty() => self.nothing(b, carrier),
             (Carrier::Typed { space: Space::FUNCTION, .. }, _) => Some(form.base),
@@ -125,7 +144,9 @@ impl<'a> Lowerer<'a> {
         let target = self.target(b, form, object, start);
         let (place, _) = self.context.solution.place(form, target.start, 1, target.home);
         let plan = Planner { types: &b.types, storage: target.ty, is_relative: true }.plan(&place, element);
-        let Some(Plan::Whole { steps, .. }) = plan else { unreachable!("the solver found the pointer to be at an element") };
+        let Some(Plan::Whole { steps, .. }) = plan else {
+            unreachable!("the solver found the pointer to be at an element")
+        };
         let count = self.count(b, form, target.start);
         let mut terms = self.terms(b, form, count);
         self.base(b, form, &target).follow(b, &steps, &mut terms, element)
@@ -133,9 +154,18 @@ impl<'a> Lowerer<'a> {
 
     pub fn compare(&mut self, b: &mut Builder, predicate: IntPredicate, forms: [&Form; 2]) -> Value {
         use IntPredicate::*;
-        let only = |form| Some(self.region(form)).filter(|region| !region.is_plain && region.targets.len() == 1).map(|region| region.targets[0].0);
-        if only(forms[0]).is_some_and(|object| !self.context.solution.is_binding_array[object]) && only(forms[0]) == only(forms[1]) {
-            let signed = [(Ugt, Sgt), (Uge, Sge), (Ult, Slt), (Ule, Sle)].into_iter().find(|pair| pair.0 == predicate).map_or(predicate, |pair| pair.1);
+        let only = |form| {
+            Some(self.region(form))
+                .filter(|region| !region.is_plain && region.targets.len() == 1)
+                .map(|region| region.targets[0].0)
+        };
+        if only(forms[0]).is_some_and(|object| !self.context.solution.is_binding_array[object])
+            && only(forms[0]) == only(forms[1])
+        {
+            let signed = [(Ugt, Sgt), (Uge, Sge), (Ult, Slt), (Ule, Sle)]
+                .into_iter()
+                .find(|pair| pair.0 == predicate)
+                .map_or(predicate, |pair| pair.1);
             let [left, right] = forms.map(|form| self.offset(b, form, 0, 1));
             return b.icmp(signed, left, right);
         }

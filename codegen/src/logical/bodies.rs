@@ -37,7 +37,8 @@ pub fn lower(mut b: Builder, context: &Context, packed_types: &mut FxHashMap<Typ
     for (phi, root) in std::mem::take(&mut lowerer.phis) {
         let Inst { op: Op::Phi(sources), args, origin, .. } = b.body[phi].clone() else { continue };
         b.origin = origin;
-        let carry = |(source, pointer)| b.before_terminator(source, |b| lowerer.carry(b, &lowerer.form(b, pointer), root));
+        let carry =
+            |(source, pointer)| b.before_terminator(source, |b| lowerer.carry(b, &lowerer.form(b, pointer), root));
         let carried = sources.into_iter().zip(args).filter_map(carry).collect();
         b.body[phi].args = carried;
     }
@@ -71,7 +72,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn settle(&mut self, id: InstId, root: RootId, carried: Option<Value>) -> Rewrite {
-        self.anchors[id] = carried.map_or(Anchor::Known, |value| Anchor::Carried(self.context.solution.carrier(root), value));
+        self.anchors[id] =
+            carried.map_or(Anchor::Known, |value| Anchor::Carried(self.context.solution.carrier(root), value));
         Rewrite::Remove
     }
 
@@ -96,7 +98,8 @@ impl<'a> Lowerer<'a> {
         }
         let (solution, function) = (&self.context.solution, b.function);
         let root = b.types.is_pointer(inst.ty).then(|| self.form(b, id.into()).root);
-        if let (Op::Offset(_) | Op::View(_) | Op::Cast(CastOp::Space | CastOp::Bitcast), Some(root)) = (&inst.op, root) {
+        if let (Op::Offset(_) | Op::View(_) | Op::Cast(CastOp::Space | CastOp::Bitcast), Some(root)) = (&inst.op, root)
+        {
             let carried = solution.regions.long_offsets.get(&(function, id)).and_then(|form| self.carry(b, form, root));
             return Ok(self.settle(id, root, carried));
         }
@@ -105,7 +108,8 @@ impl<'a> Lowerer<'a> {
         let value = match (&inst.op, root) {
             (Op::Alloca { align, .. }, Some(root)) => {
                 let storage = solution.storage[solution.regions.regions[root].targets[0].0];
-                (b.body[id].op, b.body[id].ty) = (Op::Alloca { ty: storage.ty, align: *align }, b.types.typed_ptr(Space::FUNCTION, storage.ty));
+                (b.body[id].op, b.body[id].ty) =
+                    (Op::Alloca { ty: storage.ty, align: *align }, b.types.typed_ptr(Space::FUNCTION, storage.ty));
                 return Ok(if storage.home == Home::Function { Rewrite::Keep } else { Rewrite::Remove });
             }
             (Op::Binding, _) => {
@@ -118,21 +122,32 @@ impl<'a> Lowerer<'a> {
                 return Ok(self.settle(id, root, phi));
             }
             (Op::Select, Some(root)) => {
-                let [if_true, if_false] = [1, 2].map(|position| self.carry(b, &self.form(b, inst.args[position]), root));
+                let [if_true, if_false] =
+                    [1, 2].map(|position| self.carry(b, &self.form(b, inst.args[position]), root));
                 let chosen = if_true.zip(if_false).map(|(if_true, if_false)| b.select(inst.args[0], if_true, if_false));
                 return Ok(self.settle(id, root, chosen));
             }
             (&Op::Call(callee), _) => {
-                let args: Args = inst.args.iter().zip(&self.context.params[callee]).filter_map(|(&arg, &root)| self.pass(b, arg, root)).collect();
+                let args: Args = inst
+                    .args
+                    .iter()
+                    .zip(&self.context.params[callee])
+                    .filter_map(|(&arg, &root)| self.pass(b, arg, root))
+                    .collect();
                 let result = b.emit_like(id, b.functions[callee].result, &args);
-                return Ok(root.map_or(Rewrite::Replace(result), |root| self.settle(id, root, Some(result).filter(|_| b.ty(result) != TypeId::VOID))));
+                return Ok(root.map_or(Rewrite::Replace(result), |root| {
+                    self.settle(id, root, Some(result).filter(|_| b.ty(result) != TypeId::VOID))
+                }));
             }
             (Op::Return, _) => {
-                let root = solution.regions.results[function].expand().filter(|_| b.types.is_pointer(b.ty(inst.args[0])));
+                let root =
+                    solution.regions.results[function].expand().filter(|_| b.types.is_pointer(b.ty(inst.args[0])));
                 b.body[id].args = self.pass(b, inst.args[0], root).into_iter().collect();
                 return Ok(Rewrite::Keep);
             }
-            (&Op::ICmp(predicate), _) => self.compare(b, predicate, [&self.form(b, inst.args[0]), &self.form(b, inst.args[1])]),
+            (&Op::ICmp(predicate), _) => {
+                self.compare(b, predicate, [&self.form(b, inst.args[0]), &self.form(b, inst.args[1])])
+            }
             (Op::Cast(CastOp::IntToPtr), _) => packing::from_integer(b, inst.args[0]),
             (Op::Cast(CastOp::PtrToInt), _) => {
                 let packed = self.packed_value(b, inst.args[0]);
@@ -150,7 +165,9 @@ impl<'a> Lowerer<'a> {
                     _ => None,
                 };
                 let handles: Vec<_> = inst.args.iter().enumerate().filter_map(handle).collect();
-                if root.is_some() || inst.args.iter().filter(|&&arg| b.types.has_pointers(b.ty(arg))).count() != handles.len() {
+                if root.is_some()
+                    || inst.args.iter().filter(|&&arg| b.types.has_pointers(b.ty(arg))).count() != handles.len()
+                {
                     return Err(b.refuse(id, "Vulkan has no form of this instruction, which takes or gives a pointer"));
                 }
                 self.use_handles(b, id, &mut inst.args, &handles)?

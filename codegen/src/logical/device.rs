@@ -9,7 +9,9 @@ use super::packing;
 pub fn access(b: &mut Builder, id: InstId, inst: &Inst, address: Value, align: u32) -> Result<Value> {
     let ty = inst.args.get(1).map_or(inst.ty, |&value| b.ty(value));
     match inst.op {
-        Op::Atomic(..) if b.types.size(ty) < 4 => Err(b.refuse(id, "an atomic through a device address must have 32 or 64 bits")),
+        Op::Atomic(..) if b.types.size(ty) < 4 => {
+            Err(b.refuse(id, "an atomic through a device address must have 32 or 64 bits"))
+        }
         Op::Atomic(..) => {
             let args: Args = [typed(b, address, ty)].into_iter().chain(inst.args[1..].iter().copied()).collect();
             Ok(b.emit(inst.op.clone(), inst.ty, &args))

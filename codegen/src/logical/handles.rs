@@ -6,7 +6,9 @@ use spv_infer_core::ir::*;
 
 fn is_binding(module: &Module, body: &Body, pointer: Value) -> bool {
     match body.definition(pointer) {
-        Some(inst) => matches!(inst.op, Op::Binding | Op::Cast(CastOp::Space)) && is_binding(module, body, inst.args[0]),
+        Some(inst) => {
+            matches!(inst.op, Op::Binding | Op::Cast(CastOp::Space)) && is_binding(module, body, inst.args[0])
+        }
         None => module.as_global(pointer).is_some_and(|global| holds_handle(module, &module.globals[global])),
     }
 }
@@ -24,10 +26,16 @@ pub fn make_pointers(module: &mut Module) -> Result<()> {
     for (function, body) in module.bodies() {
         for (id, inst) in body.code().filter(|(_, inst)| matches!(inst.op, Op::Native(_))) {
             let types = inst.args.iter().map(|&arg| module.type_of(body, arg)).enumerate();
-            types.filter(|&(_, ty)| module.types.as_opaque(ty).is_some()).for_each(|handle| operands.entry((function, id)).or_default().push(handle));
+            types
+                .filter(|&(_, ty)| module.types.as_opaque(ty).is_some())
+                .for_each(|handle| operands.entry((function, id)).or_default().push(handle));
         }
     }
-    let bindings: Vec<_> = module.live_globals().filter(|(_, global)| holds_handle(module, global)).map(|(id, global)| (id, global.ty)).collect();
+    let bindings: Vec<_> = module
+        .live_globals()
+        .filter(|(_, global)| holds_handle(module, global))
+        .map(|(id, global)| (id, global.ty))
+        .collect();
     let pointer = module.types.ptr(Space::CONSTANT);
     let map = TypeMap::new(&mut module.types, |types, _, ty| types.as_opaque(ty).map(|_| pointer));
     module.retype(&map);

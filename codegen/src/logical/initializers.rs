@@ -13,9 +13,18 @@ use crate::physical::unrepresentable;
 /// The bytes that are not zero, by offset.
 type Bytes = BTreeMap<u64, u8>;
 
-pub fn convert(module: &mut Module, solution: &Solution, objects: &Objects, global: GlobalId, value: Value, ty: TypeId) -> Result<Value> {
+pub fn convert(
+    module: &mut Module,
+    solution: &Solution,
+    objects: &Objects,
+    global: GlobalId,
+    value: Value,
+    ty: TypeId,
+) -> Result<Value> {
     let mut is_plain = true;
-    module.walk_constant(value, &mut |constant| is_plain &= !matches!(constant, Const::Expr(Op::Cast(_) | Op::Binary(_) | Op::Offset(_), _)));
+    module.walk_constant(value, &mut |constant| {
+        is_plain &= !matches!(constant, Const::Expr(Op::Cast(_) | Op::Binary(_) | Op::Offset(_), _))
+    });
     if module.as_const(value) == Some(&Const::Undef) {
         return Ok(module.undef(ty));
     }
@@ -32,10 +41,20 @@ pub fn convert(module: &mut Module, solution: &Solution, objects: &Objects, glob
     Ok(read(module, &bytes, 0, ty))
 }
 
-fn write(module: &Module, value: Value, offset: u64, number: &impl Fn(Value) -> Option<u64>, bytes: &mut Bytes) -> Option<()> {
+fn write(
+    module: &Module,
+    value: Value,
+    offset: u64,
+    number: &impl Fn(Value) -> Option<u64>,
+    bytes: &mut Bytes,
+) -> Option<()> {
     let ty = module.consts.ty(value.as_const()?);
     if let Const::Composite(members) = module.as_const(value)? {
-        return module.types.members(ty).zip(members).try_for_each(|(member, &value)| write(module, value, offset + member.offset, number, bytes));
+        return module
+            .types
+            .members(ty)
+            .zip(members)
+            .try_for_each(|(member, &value)| write(module, value, offset + member.offset, number, bytes));
     }
     let size = module.types.store_size(ty) as usize;
     bytes.extend((offset..).zip(number(value)?.to_le_bytes()).take(size).filter(|byte| byte.1 != 0));

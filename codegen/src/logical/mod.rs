@@ -47,20 +47,25 @@ struct Context {
 pub fn lower(module: &mut Module, mut solution: Solution, config: &Config) -> Result<()> {
     std::mem::swap(&mut module.types, &mut solution.types);
     let is_forged = solution.regions.of_module().any(|region| region.is_forged);
-    let has_device_addresses = config.physical_storage_buffer && is_forged && module.types.data_layout.pointer_bits == 64;
+    let has_device_addresses =
+        config.physical_storage_buffer && is_forged && module.types.data_layout.pointer_bits == 64;
     let objects = Objects::place(module, &solution, has_device_addresses)?;
     let mut context = Context { solution, objects, params: SecondaryMap::new(), has_device_addresses };
     let mut packed_types = FxHashMap::default();
     let functions = module.definitions();
     functions.iter().for_each(|&function| context.retype_signature(module, function, &mut packed_types));
-    functions.into_iter().try_for_each(|function| bodies::lower(Builder::new(module, function), &context, &mut packed_types))
+    functions
+        .into_iter()
+        .try_for_each(|function| bodies::lower(Builder::new(module, function), &context, &mut packed_types))
 }
 
 impl Context {
     fn retype_signature(&mut self, module: &mut Module, id: FuncId, packed_types: &mut FxHashMap<TypeId, TypeId>) {
         let (regions, function, types) = (&self.solution.regions, &mut module.functions[id], &mut module.types);
         let params = function.body.iter().flat_map(|body| &body.params).zip(&function.params);
-        let roots: Vec<_> = params.map(|(&inst, param)| Some(regions.of_inst((id, inst)).filter(|_| types.is_pointer(param.ty))?.root)).collect();
+        let roots: Vec<_> = params
+            .map(|(&inst, param)| Some(regions.of_inst((id, inst)).filter(|_| types.is_pointer(param.ty))?.root))
+            .collect();
         let result = regions.results[id].expand().filter(|_| types.is_pointer(function.result));
         let mut retype = |ty, root: Option<RootId>| match root {
             Some(root) => carried_type(types, self.solution.carrier(root)),

@@ -35,7 +35,8 @@ impl Objects {
         let (tags, format) = number(module, solution)?;
         let mut objects = Self { variables: PrimaryMap::new(), non_uniform: SecondaryMap::new(), format };
         for (object, storage) in &solution.storage {
-            let ty = if matches!(storage.home, Home::Buffer(_)) { block(&mut module.types, storage.ty) } else { storage.ty };
+            let ty =
+                if matches!(storage.home, Home::Buffer(_)) { block(&mut module.types, storage.ty) } else { storage.ty };
             let global = match solution.regions.objects[object] {
                 Object::Global(id) => Some(id),
                 Object::Variable((function, alloca)) if storage.home == Home::Private => {
@@ -45,20 +46,29 @@ impl Objects {
                 }
                 _ => None,
             };
-            objects.variables.push(Variable { global, ty, tag: tags[object] + if has_device_addresses { BEYOND_ADDRESSES } else { 0 } });
+            objects.variables.push(Variable {
+                global,
+                ty,
+                tag: tags[object] + if has_device_addresses { BEYOND_ADDRESSES } else { 0 },
+            });
         }
         for (object, storage) in solution.storage.iter().filter(|(_, storage)| storage.home != Home::Nowhere) {
             let Variable { global: Some(id), ty, .. } = objects.variables[object] else { continue };
             check(&module.globals[id], storage.home, storage.flattened_by.is_some())?;
             if let Some(value) = module.globals[id].initializer {
-                module.globals[id].initializer = Some(initializers::convert(module, solution, &objects, id, value, ty)?);
+                module.globals[id].initializer =
+                    Some(initializers::convert(module, solution, &objects, id, value, ty)?);
             }
             (module.globals[id].space, module.globals[id].ty) = (storage.home.space(), ty);
         }
-        for (function, body) in module.bodies().filter(|_| solution.is_binding_array.values().any(|&is_array| is_array)) {
+        for (function, body) in module.bodies().filter(|_| solution.is_binding_array.values().any(|&is_array| is_array))
+        {
             for (id, inst) in body.code().filter(|(_, inst)| inst.op == Op::Binding && !inst.decorations.is_empty()) {
                 let regions = solution.regions.of_inst((function, id)).map(|form| solution.regions.region(form));
-                regions.iter().flat_map(|region| region.objects()).for_each(|object| objects.non_uniform[object] = inst.decorations.first().cloned());
+                regions
+                    .iter()
+                    .flat_map(|region| region.objects())
+                    .for_each(|object| objects.non_uniform[object] = inst.decorations.first().cloned());
             }
         }
         Ok(objects)
@@ -68,16 +78,20 @@ impl Objects {
 fn check(global: &Global, home: Home, is_flat: bool) -> Result<()> {
     let name = symbol(&global.name);
     match home {
-        Home::Interface(_) if is_flat => Err(Diagnostic::new(format!("{name} is an input or an output, and is accessed as another type than its own"))),
+        Home::Interface(_) if is_flat => Err(Diagnostic::new(format!(
+            "{name} is an input or an output, and is accessed as another type than its own"
+        ))),
         Home::Private if global.is_from_host() => {
-            Err(Diagnostic::new(format!("{name} is not defined, and Vulkan cannot link")).help("pass the file that defines it as one more input"))
+            Err(Diagnostic::new(format!("{name} is not defined, and Vulkan cannot link"))
+                .help("pass the file that defines it as one more input"))
         }
         _ => Ok(()),
     }
 }
 
 fn block(types: &mut Types, ty: TypeId) -> TypeId {
-    let wrapper = || StructType { name: None, members: vec![Member { ty, offset: 0 }], layout: types.layout(ty), block: true };
+    let wrapper =
+        || StructType { name: None, members: vec![Member { ty, offset: 0 }], layout: types.layout(ty), block: true };
     let fields = types.as_struct(ty).map_or_else(wrapper, |fields| StructType { block: true, ..fields.clone() });
     types.structure(fields)
 }
@@ -89,7 +103,10 @@ fn number(module: &Module, solution: &Solution) -> Result<(SecondaryMap<ObjectId
     let is_narrow = module.types.data_layout.pointer_bits == 32;
     if is_narrow {
         let plain = regions.regions.values().filter(|region| region.is_plain);
-        plain.chain(solution.inspected.iter().map(|&root| &regions.regions[root])).flat_map(|region| region.objects()).for_each(|object| _ = packed.insert(object));
+        plain
+            .chain(solution.inspected.iter().map(|&root| &regions.regions[root]))
+            .flat_map(|region| region.objects())
+            .for_each(|object| _ = packed.insert(object));
         for value in module.live_globals().filter_map(|(_, global)| global.initializer) {
             module.walk_constant(value, &mut |constant| {
                 if let &Const::Global(id) = constant {
@@ -98,14 +115,24 @@ fn number(module: &Module, solution: &Solution) -> Result<(SecondaryMap<ObjectId
             });
         }
     }
-    let (first, rest): (Vec<ObjectId>, Vec<ObjectId>) = regions.objects.keys().partition(|&object| packed.contains(object));
+    let (first, rest): (Vec<ObjectId>, Vec<ObjectId>) =
+        regions.objects.keys().partition(|&object| packed.contains(object));
     let format = Format::new(is_narrow.then_some(first.len() as u32));
-    if first.iter().any(|&object| module.types.size(solution.storage[object].ty) > format.capacity() || solution.is_binding_array[object]) {
-        let message = format!("32-bit pointers to {} objects are kept in memory or made integers, which leaves each {} bytes", first.len(), format.capacity());
+    if first.iter().any(|&object| {
+        module.types.size(solution.storage[object].ty) > format.capacity() || solution.is_binding_array[object]
+    }) {
+        let message = format!(
+            "32-bit pointers to {} objects are kept in memory or made integers, which leaves each {} bytes",
+            first.len(),
+            format.capacity()
+        );
         return Err(Diagnostic::new(message).help("compile the source for a 64-bit target"));
     }
     if solution.is_binding_array.values().any(|&is_array| is_array) && regions.objects.len() >= 1 << ELEMENT_SHIFT {
-        return Err(Diagnostic::new(format!("a module with an array of bindings may have at most {} objects", (1 << ELEMENT_SHIFT) - 1)));
+        return Err(Diagnostic::new(format!(
+            "a module with an array of bindings may have at most {} objects",
+            (1 << ELEMENT_SHIFT) - 1
+        )));
     }
     let mut tags = SecondaryMap::new();
     first.into_iter().chain(rest).zip(1..).for_each(|(object, tag)| tags[object] = tag);

@@ -125,7 +125,11 @@ impl Base {
             Plan::Halves(plans) => {
                 let ty = b.types.vector(TypeId::I32, if bytes == 8 { 2 } else { 1 });
                 let bits = convert(b, value, ty);
-                let halves = if bytes == 8 { b.split_lanes(bits) } else { vec![bits, b.binary_imm(LShr, bits, 4 * bytes as i64)] };
+                let halves = if bytes == 8 {
+                    b.split_lanes(bits)
+                } else {
+                    vec![bits, b.binary_imm(LShr, bits, 4 * bytes as i64)]
+                };
                 plans.iter().zip(halves).for_each(|(plan, half)| self.store(b, plan, terms, half, bytes / 2));
             }
             Plan::Padding | Plan::Outside => {}
@@ -137,7 +141,8 @@ impl Base {
         let (Op::Atomic(op, ordering, scope), values) = (&inst.op, &inst.args[1..]) else { return None };
         let word = match plan {
             Plan::Whole { steps, held } if *held == ty => {
-                let args: Args = [self.follow(b, steps, &mut terms.clone(), ty)].into_iter().chain(values.iter().copied()).collect();
+                let args: Args =
+                    [self.follow(b, steps, &mut terms.clone(), ty)].into_iter().chain(values.iter().copied()).collect();
                 return Some(b.emit(inst.op.clone(), inst.ty, &args));
             }
             Plan::Inside { word, .. } => *word,
@@ -153,7 +158,11 @@ impl Base {
                 let result = atomic_result(b, *op, old, values);
                 let (kept, new) = merge_masks(b, result, shift, bytes);
                 let merged = merge(b, state[0], kept, new);
-                let found = b.emit(Op::Atomic(AtomicOp::CompareExchange, *ordering, *scope), word, &[pointer, state[0], merged]);
+                let found = b.emit(
+                    Op::Atomic(AtomicOp::CompareExchange, *ordering, *scope),
+                    word,
+                    &[pointer, state[0], merged],
+                );
                 (b.icmp(IntPredicate::Ne, found, state[0]), vec![found])
             })[0];
         }

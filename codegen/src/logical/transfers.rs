@@ -23,7 +23,9 @@ pub fn expand(module: &mut Module) -> Result<()> {
         |b, id| {
             let Inst { op, args, flags, .. } = b.body[id].clone();
             let (source, align) = match op {
-                Op::MemCopy { align, source_align } => (Source::Memory(args[1], source_align), (align, align.min(source_align))),
+                Op::MemCopy { align, source_align } => {
+                    (Source::Memory(args[1], source_align), (align, align.min(source_align)))
+                }
                 Op::MemSet { align } => (Source::Byte(args[1]), (align, align)),
                 _ => return Ok(Rewrite::Keep),
             };
@@ -34,7 +36,9 @@ pub fn expand(module: &mut Module) -> Result<()> {
             let suggested: Vec<TypeId> = args[..2].iter().filter_map(pointee).map(|ty| pointees.erased(ty)).collect();
             let mut transfer = Transfer { to: (args[0], align.0), source, held_back: None };
             let unit = template(b, &suggested, args[2], align.1, flags.has(Flags::OVERLAP));
-            b.with_flags(Flags::BULK | Flags(flags.0 & Flags::VOLATILE.0), |b| transfer.all(b, unit, args[2], flags.has(Flags::OVERLAP)));
+            b.with_flags(Flags::BULK | Flags(flags.0 & Flags::VOLATILE.0), |b| {
+                transfer.all(b, unit, args[2], flags.has(Flags::OVERLAP))
+            });
             Ok(Rewrite::Remove)
         },
     )
@@ -45,12 +49,22 @@ fn known_factor(b: &Builder, length: Value, depth: u32) -> u64 {
     let Some(inst) = b.body.definition(length).filter(|_| depth > 0) else { return b.as_bits(length).unwrap_or(1) };
     let factor = |position: usize| known_factor(b, inst.args[position], depth - 1);
     let low_bit = |factor: u64| factor & factor.wrapping_neg();
-    let exact = |factor| if inst.flags.has(Flags::NO_UNSIGNED_WRAP) || inst.flags.has(Flags::NO_SIGNED_WRAP) { factor } else { low_bit(factor) };
+    let exact = |factor| {
+        if inst.flags.has(Flags::NO_UNSIGNED_WRAP) || inst.flags.has(Flags::NO_SIGNED_WRAP) {
+            factor
+        } else {
+            low_bit(factor)
+        }
+    };
     match inst.op {
         Op::Cast(CastOp::ZExt) => factor(0),
         Op::Cast(CastOp::SExt | CastOp::Trunc) => low_bit(factor(0)),
         Op::Binary(BinOp::Mul) => factor(0).checked_mul(factor(1)).map_or(1, exact),
-        Op::Binary(BinOp::Shl) => b.as_bits(inst.args[1]).filter(|&shift| shift < 16).and_then(|shift| factor(0).checked_mul(1 << shift)).map_or(1, exact),
+        Op::Binary(BinOp::Shl) => b
+            .as_bits(inst.args[1])
+            .filter(|&shift| shift < 16)
+            .and_then(|shift| factor(0).checked_mul(1 << shift))
+            .map_or(1, exact),
         Op::Binary(BinOp::And) => low_bit(factor(0)).max(low_bit(factor(1))),
         Op::Binary(BinOp::Add | BinOp::Sub) => exact(gcd(factor(0), factor(1))),
         Op::Select => gcd(factor(1), factor(2)),
@@ -62,7 +76,9 @@ fn known_factor(b: &Builder, length: Value, depth: u32) -> u64 {
 fn leaf_count(types: &Types, ty: TypeId) -> u64 {
     match &types[ty] {
         &Type::Array(element, count) => leaf_count(types, element).saturating_mul(count),
-        Type::Struct(fields) => fields.members.iter().fold(0, |sum, member| leaf_count(types, member.ty).saturating_add(sum)),
+        Type::Struct(fields) => {
+            fields.members.iter().fold(0, |sum, member| leaf_count(types, member.ty).saturating_add(sum))
+        }
         _ => 1,
     }
 }
@@ -70,11 +86,27 @@ fn leaf_count(types: &Types, ty: TypeId) -> u64 {
 /// The type to move by. Bytes say nothing, and then the alignment decides.
 fn template(b: &Builder, suggested: &[TypeId], length: Value, align: u32, overlaps: bool) -> TypeId {
     let (types, factor, is_constant) = (&b.types, known_factor(b, length, 4), length.as_const().is_some());
-    let element = |&ty: &TypeId| first_members(types, ty).find(|&inner| !matches!(types[inner], Type::Array(..) | Type::SpecArray(..)));
-    let is_typed = |&ty: &TypeId| types.size(ty) != 0 && (types.size(ty) > 1 && first_members(types, ty).last() != Some(TypeId::I8) || types.align(ty) > 1);
+    let element = |&ty: &TypeId| {
+        first_members(types, ty).find(|&inner| !matches!(types[inner], Type::Array(..) | Type::SpecArray(..)))
+    };
+    let is_typed = |&ty: &TypeId| {
+        types.size(ty) != 0
+            && (types.size(ty) > 1 && first_members(types, ty).last() != Some(TypeId::I8) || types.align(ty) > 1)
+    };
     let divides = |ty| factor % types.size(ty) == 0;
-    let is_usable = |&ty: &TypeId| if overlaps { divides(ty) && leaf_count(types, ty) <= MOST_UNROLLED } else { is_constant || divides(ty) || !types.is_aggregate(ty) };
-    let best = suggested.iter().filter_map(element).filter(is_typed).filter(is_usable).max_by_key(|&ty| (divides(ty), types.is_aggregate(ty), types.size(ty)));
+    let is_usable = |&ty: &TypeId| {
+        if overlaps {
+            divides(ty) && leaf_count(types, ty) <= MOST_UNROLLED
+        } else {
+            is_constant || divides(ty) || !types.is_aggregate(ty)
+        }
+    };
+    let best = suggested
+        .iter()
+        .filter_map(element)
+        .filter(is_typed)
+        .filter(is_usable)
+        .max_by_key(|&ty| (divides(ty), types.is_aggregate(ty), types.size(ty)));
     best.unwrap_or(if align >= 4 && (!overlaps || divides(TypeId::I32)) { TypeId::I32 } else { TypeId::I8 })
 }
 
@@ -118,7 +150,9 @@ impl Transfer {
         let (size, start) = (b.types.size(unit), Cursor::default());
         match b.as_bits(length) {
             Some(length) if !overlaps => return self.run(b, &start, unit, length),
-            Some(length) if length / size * leaf_count(&b.types, unit) <= MOST_UNROLLED => return self.at_once(b, &start, unit, length),
+            Some(length) if length / size * leaf_count(&b.types, unit) <= MOST_UNROLLED => {
+                return self.at_once(b, &start, unit, length);
+            }
             _ => {}
         }
         let has_tail = known_factor(b, length, 4) % size != 0;
@@ -150,7 +184,10 @@ impl Transfer {
     fn run(&mut self, b: &mut Builder, at: &Cursor, element: TypeId, length: u64) {
         let size = b.types.size(element).max(1);
         let count = length / size;
-        if count <= 1 || self.held_back.is_some() || count.saturating_mul(leaf_count(&b.types, element)) <= MOST_UNROLLED {
+        if count <= 1
+            || self.held_back.is_some()
+            || count.saturating_mul(leaf_count(&b.types, element)) <= MOST_UNROLLED
+        {
             (0..count).for_each(|index| self.prefix(b, &at.plus(index * size), element, size));
         } else {
             let zero = b.u32(0);
@@ -166,7 +203,8 @@ impl Transfer {
     /// Moves the first `length` bytes of a `ty`.
     fn prefix(&mut self, b: &mut Builder, at: &Cursor, ty: TypeId, length: u64) {
         let mut done = 0;
-        let is_filled_pointer = b.types.is_pointer(ty) && matches!(self.source, Source::Byte(byte) if b.as_bits(byte) != Some(0));
+        let is_filled_pointer =
+            b.types.is_pointer(ty) && matches!(self.source, Source::Byte(byte) if b.as_bits(byte) != Some(0));
         match b.types[ty].clone() {
             _ if length == 0 => {}
             Type::Array(element, _) => return self.run(b, at, element, length),
@@ -189,14 +227,17 @@ impl Transfer {
 
     /// Moves bytes that have no type, in the widest pieces that their offsets allow.
     fn gap(&mut self, b: &mut Builder, at: &Cursor, length: u64) {
-        let Some(bytes) = [4, 2, 1].into_iter().find(|&bytes| bytes <= length && at.constant % bytes == 0) else { return };
+        let Some(bytes) = [4, 2, 1].into_iter().find(|&bytes| bytes <= length && at.constant % bytes == 0) else {
+            return;
+        };
         let (ty, run) = (b.types.int(8 * bytes as u32), if bytes == 4 { length / 4 * 4 } else { bytes });
         self.run(b, at, ty, run);
         self.gap(b, &at.plus(run), length - run);
     }
 
     fn one(&mut self, b: &mut Builder, at: &Cursor, ty: TypeId) {
-        let address = |b: &mut Builder, base| b.with_flags(Flags::IN_BOUNDS, |b| b.offset(base, at.constant as i64, &at.terms));
+        let address =
+            |b: &mut Builder, base| b.with_flags(Flags::IN_BOUNDS, |b| b.offset(base, at.constant as i64, &at.terms));
         let value = match self.source {
             Source::Memory(from, align) => {
                 let pointer = address(b, from);

@@ -9,9 +9,9 @@ use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::{Path, Pointees, Route};
 
+use coerce::{coerce, pointee, pointer_to, travel};
 pub use initializers::unrepresentable;
 pub use spaces::assign as assign_spaces;
-use coerce::{coerce, pointee, pointer_to, travel};
 
 pub fn lower(module: &mut Module, mut pointees: Pointees) -> Result<()> {
     std::mem::swap(&mut module.types, &mut pointees.types);

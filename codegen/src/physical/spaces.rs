@@ -19,7 +19,9 @@ pub fn assign(module: &mut Module) -> Result<()> {
         return Ok(());
     }
     let regions = Regions::solve(module);
-    let is_forged = |(function, body): (_, &Body)| body.code().any(|(id, _)| regions.of_inst((function, id)).is_some_and(|form| regions.region(form).is_forged));
+    let is_forged = |(function, body): (_, &Body)| {
+        body.code().any(|(id, _)| regions.of_inst((function, id)).is_some_and(|form| regions.region(form).is_forged))
+    };
     let mut spaces = Spaces { has_round_trips: module.bodies().any(is_forged), regions, objects: SecondaryMap::new() };
     spaces.place_objects(module);
     let mut old_params = FxHashMap::default();
@@ -31,12 +33,16 @@ pub fn assign(module: &mut Module) -> Result<()> {
             }
         };
         retype(&mut function.result, spaces.regions.results[id].map(|root| &spaces.regions.regions[root]));
-        for (param, &inst) in function.params.iter_mut().zip(&body.params).filter(|(param, _)| param.by_value.is_none()) {
+        for (param, &inst) in function.params.iter_mut().zip(&body.params).filter(|(param, _)| param.by_value.is_none())
+        {
             retype(&mut param.ty, spaces.regions.of_inst((id, inst)).map(|form| spaces.regions.region(form)));
             old_params.insert((id, inst), std::mem::replace(&mut body.insts[inst].ty, param.ty));
         }
     }
-    module.definitions().into_iter().try_for_each(|function| spaces.retype_body(&mut Builder::new(module, function), &old_params))
+    module
+        .definitions()
+        .into_iter()
+        .try_for_each(|function| spaces.retype_body(&mut Builder::new(module, function), &old_params))
 }
 
 impl Spaces {
@@ -63,18 +69,34 @@ impl Spaces {
         }
         let mut widened: Vec<ObjectId> = Vec::new();
         for value in module.live_globals().filter_map(|(_, global)| global.initializer) {
-            module.walk_constant(value, &mut |constant| widened.extend(if let &Const::Global(id) = constant { self.regions.object(Object::Global(id)) } else { None }));
+            module.walk_constant(value, &mut |constant| {
+                widened.extend(if let &Const::Global(id) = constant {
+                    self.regions.object(Object::Global(id))
+                } else {
+                    None
+                })
+            });
         }
         for (function, body) in module.bodies() {
             for (_, inst) in body.code() {
                 let widens = |&(position, _): &(usize, _)| self.needs_own_type(module, inst, position);
-                let forms = inst.args.iter().enumerate().filter(widens).filter_map(|(_, &arg)| self.regions.of_value(module, function, arg));
+                let forms = inst
+                    .args
+                    .iter()
+                    .enumerate()
+                    .filter(widens)
+                    .filter_map(|(_, &arg)| self.regions.of_value(module, function, arg));
                 widened.extend(forms.flat_map(|form| self.regions.region(&form).objects()));
             }
         }
         loop {
-            widened.extend(self.regions.of_module().filter(|region| self.of(region) == Space::GENERIC).flat_map(Region::objects));
-            widened.retain(|&object| self.objects[object] == Some(Space::CONSTANT) && matches!(self.regions.objects[object], Object::Global(_)));
+            widened.extend(
+                self.regions.of_module().filter(|region| self.of(region) == Space::GENERIC).flat_map(Region::objects),
+            );
+            widened.retain(|&object| {
+                self.objects[object] == Some(Space::CONSTANT)
+                    && matches!(self.regions.objects[object], Object::Global(_))
+            });
             if widened.is_empty() {
                 break;
             }
@@ -100,14 +122,22 @@ impl Spaces {
 
     fn retype_body(&self, b: &mut Builder, old_params: &FxHashMap<(FuncId, InstId), TypeId>) -> Result<()> {
         let (function, mut phis, mut needs) = (b.function, Vec::new(), FxHashMap::default());
-        let input_type = |arg: Value| arg.as_inst().and_then(|id| old_params.get(&(function, id))).copied().unwrap_or(b.ty(arg));
+        let input_type =
+            |arg: Value| arg.as_inst().and_then(|id| old_params.get(&(function, id))).copied().unwrap_or(b.ty(arg));
         for (id, inst) in b.body.code() {
-            let kept = inst.args.iter().enumerate().filter(|&(position, &arg)| b.types.is_pointer(b.ty(arg)) && self.needs_own_type(b, inst, position));
+            let kept =
+                inst.args.iter().enumerate().filter(|&(position, &arg)| {
+                    b.types.is_pointer(b.ty(arg)) && self.needs_own_type(b, inst, position)
+                });
             needs.extend(kept.map(|(position, &arg)| ((id, position), input_type(arg))));
         }
         b.rewrite(|b, id| {
             let Inst { op, ty, mut args, .. } = b.body[id].clone();
-            let space = self.regions.of_inst((function, id)).filter(|_| b.types.is_pointer(ty)).map(|form| self.of(self.regions.region(form)));
+            let space = self
+                .regions
+                .of_inst((function, id))
+                .filter(|_| b.types.is_pointer(ty))
+                .map(|form| self.of(self.regions.region(form)));
             let wanted = space.map_or(ty, |space| b.types.ptr(space));
             for (position, arg) in args.iter_mut().enumerate() {
                 *arg = b.as_global(*arg).map_or(*arg, |global| b.address_of(global));
@@ -124,7 +154,8 @@ impl Spaces {
             let given = match op {
                 Op::Cast(CastOp::Space) => return Ok(Rewrite::Replace(move_to(b, args[0], wanted))),
                 Op::ICmp(_) if b.ty(args[0]) != b.ty(args[1]) => {
-                    let typed: Args = args.iter().copied().filter(|&arg| b.as_const(arg) != Some(&Const::Zero)).collect();
+                    let typed: Args =
+                        args.iter().copied().filter(|&arg| b.as_const(arg) != Some(&Const::Zero)).collect();
                     let common = if let [only] = typed[..] { b.ty(only) } else { b.types.ptr(Space::GENERIC) };
                     args.iter_mut().for_each(|arg| *arg = move_to(b, *arg, common));
                     ty
@@ -147,5 +178,9 @@ impl Spaces {
 }
 
 fn move_to(b: &mut Builder, pointer: Value, ty: TypeId) -> Value {
-    if matches!(b.as_const(pointer), Some(Const::Zero | Const::Undef)) { b.zero(ty) } else { b.cast(CastOp::Space, pointer, ty) }
+    if matches!(b.as_const(pointer), Some(Const::Zero | Const::Undef)) {
+        b.zero(ty)
+    } else {
+        b.cast(CastOp::Space, pointer, ty)
+    }
 }

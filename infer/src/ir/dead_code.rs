@@ -33,6 +33,10 @@ impl Body {
 }
 
 impl Module {
+    pub fn remove_dead_code(&mut self) {
+        self.functions.values_mut().filter_map(|function| function.body.as_mut()).for_each(Body::remove_dead_code);
+    }
+
     /// The globals that a constant names, directly or through functions and initialisers.
     pub fn globals_reached_from(&self, constant: Value) -> impl Iterator<Item = GlobalId> {
         let mut reach = Reach::default();

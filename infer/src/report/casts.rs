@@ -19,6 +19,10 @@ impl Report {
         let (types, solved) = (&self.module.types, &self.pointees);
         let op = |(function, inst): Site| &self.module.body(function)[inst].op;
         let mut found = Vec::new();
+        // Once objects have storage types, a clash is settled there and nothing is cast.
+        if self.storage.is_some() {
+            return found;
+        }
         for &(pointer, fact) in &solved.constraints.holds {
             // A GEP's type and a mangled name are only evidence.
             let is_needed = !matches!(op(fact.cause), Op::Offset(_) | Op::Call(_));

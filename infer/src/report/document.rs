@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::Report;
 use super::casts::Clash;
+use super::storage::{Form, Object};
 use crate::ir::{self, FuncId, Type, TypeId, demangled};
 use crate::solve::Addressing;
 use crate::solve::pointees::Reason;
@@ -19,6 +20,7 @@ pub struct Document {
     addressing: &'static str,
     lowered: bool,
     pub structs: Vec<Struct>,
+    pub objects: Option<Vec<Object>>,
     pub globals: Vec<Pointer>,
     pub functions: Vec<Function>,
     pub summary: Summary,
@@ -60,6 +62,7 @@ pub struct Pointer {
     space: String,
     /// The cause, if the pointee is a fallback.
     pub fallback: Option<String>,
+    pub form: Option<Form>,
 }
 
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
@@ -89,8 +92,12 @@ impl Report {
             pointees.push(self.pointees.answers[node].0);
             self.pointer(node, &global.name, ty)
         };
-        let globals: Vec<Pointer> =
-            self.module.live_globals().filter(|_| self.selected.is_none()).map(global).collect();
+        let globals: Vec<Pointer> = self
+            .module
+            .live_globals()
+            .filter(|_| self.selected.is_none() && self.storage.is_none())
+            .map(global)
+            .collect();
         let mut seen = FxHashSet::default();
         let function = |id| self.function(id, clashes.get(&id).map_or(&[], Vec::as_slice), &mut pointees);
         let functions: Vec<Function> =
@@ -109,6 +116,7 @@ impl Report {
             addressing,
             lowered: self.is_lowered,
             structs,
+            objects: self.objects(),
             globals,
             functions,
             summary,
@@ -119,7 +127,7 @@ impl Report {
         let is_fallback = self.addressing == Addressing::Physical && self.pointees.answers[node].1 == Reason::Fallback;
         let (pointee, fallback) = (self.pointee(node), is_fallback.then(|| self.cause(node)));
         let (label, ty) = (self.node_name(node), format!("{pointee}{}*", space.suffix()));
-        Pointer { name: name.into(), label, ty, pointee, space: space.to_string(), fallback }
+        Pointer { name: name.into(), label, ty, pointee, space: space.to_string(), fallback, form: None }
     }
 
     fn function(&self, id: FuncId, clashes: &[Clash], pointees: &mut Vec<TypeId>) -> Function {
@@ -132,7 +140,8 @@ impl Report {
         let pointer = |(inst, value): (_, &ir::Inst)| {
             let (node, space) = (self.pointees.constraints.of_inst((id, inst))?, self.module.types.space(value.ty)?);
             pointees.push(self.pointees.answers[node].0);
-            Some(self.pointer(node, &self.module.names.spelling(value.origin.name)?, space))
+            let pointer = self.pointer(node, &self.module.names.spelling(value.origin.name)?, space);
+            Some(Pointer { form: self.form((id, inst)), ..pointer })
         };
         let cast = |clash: &Clash| Cast {
             pointer: self.node_name(clash.pointer),

@@ -3,11 +3,13 @@
 mod casts;
 mod document;
 mod dot;
+mod storage;
 mod text;
 mod why;
 
 use crate::ir::*;
 use crate::solve::pointees::constraints::{NodeId, Subject};
+use crate::solve::storage::Solution;
 use crate::solve::{Addressing, Pointees, Site, specialise};
 use crate::{Diagnostic, Result};
 
@@ -15,6 +17,7 @@ pub struct Report {
     /// Its types include those of the answers.
     module: Module,
     pointees: Pointees,
+    storage: Option<Solution>,
     addressing: Addressing,
     is_lowered: bool,
     /// The only function to report on, with its copies.
@@ -25,12 +28,17 @@ impl Report {
     pub fn as_written(mut module: Module, addressing: Addressing) -> Self {
         specialise(&mut module, Addressing::Physical);
         let pointees = Pointees::solve(&module, addressing);
-        Self { is_lowered: false, ..Self::lowered(module, pointees, addressing) }
+        Self { is_lowered: false, addressing, ..Self::of_pointees(module, pointees) }
     }
 
-    pub fn lowered(mut module: Module, mut pointees: Pointees, addressing: Addressing) -> Self {
+    pub fn of_pointees(mut module: Module, mut pointees: Pointees) -> Self {
         std::mem::swap(&mut module.types, &mut pointees.types);
-        Self { module, pointees, addressing, is_lowered: true, selected: None }
+        Self { module, pointees, storage: None, addressing: Addressing::Physical, is_lowered: true, selected: None }
+    }
+
+    pub fn of_storage(module: Module, storage: Solution) -> Self {
+        let pointees = Pointees::solve(&module, Addressing::Logical);
+        Self { storage: Some(storage), addressing: Addressing::Logical, ..Self::of_pointees(module, pointees) }
     }
 
     pub fn select(&mut self, name: &str) -> Result<()> {

@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::Report;
 use super::document::{Function, Pointer, Struct};
+use super::storage::{Form, Object};
 
 pub const NAME: Style = Style::new().bold();
 pub const TYPE: Style = AnsiColor::Cyan.on_default();
@@ -22,6 +23,7 @@ impl Report {
         let document = self.document();
         let mut sections: Vec<String> =
             vec![document.structs.iter().map(definition).collect(), pointers(&document.globals, "")];
+        sections.extend(document.objects.iter().map(|objects| objects.iter().map(object).collect()));
         sections.extend(document.functions.iter().map(function));
         let summary = &document.summary;
         let counts = [
@@ -29,7 +31,11 @@ impl Report {
             counted(summary.casts, "cast"),
             counted(summary.fallbacks, "fallback"),
         ];
-        sections.push(format!("{NAME}{}{NAME:#}\n", counts.join(", ")));
+        let objects = document.objects.as_ref().map(|objects| {
+            let flat = objects.iter().filter(|object| object.flattened_by.is_some()).count();
+            format!("{}: {} with their own type, {flat} flat\n", counted(objects.len(), "object"), objects.len() - flat)
+        });
+        sections.push(format!("{NAME}{}{}{NAME:#}\n", objects.unwrap_or_default(), counts.join(", ")));
         sections.retain(|section| !section.is_empty());
         sections.join("\n")
     }
@@ -43,6 +49,26 @@ fn definition(fields: &Struct) -> String {
     format!("{name}{TYPE}{{ {members} }}{TYPE:#}  {ASIDE}{} bytes, members at {offsets}{ASIDE:#}\n", fields.size)
 }
 
+fn object(object: &Object) -> String {
+    let flat = object
+        .flattened_by
+        .as_ref()
+        .map(|cause| format!("  {WARNING}flat:{WARNING:#} its own type does not fit {cause}"));
+    format!(
+        "{} object {NAME}{}{NAME:#}  {TYPE}{}{TYPE:#}{}\n",
+        object.space,
+        object.name,
+        object.storage,
+        flat.unwrap_or_default()
+    )
+}
+
+fn form(form: &Form) -> String {
+    let cause = form.tagged_by.as_ref().map(|cause| format!(", from `{cause}`")).unwrap_or_default();
+    let (style, objects) = (if cause.is_empty() { ASIDE } else { WARNING }, form.objects.join(", "));
+    format!("  {style}{}{style:#} into {}{cause}", form.kind, if objects.is_empty() { "no object" } else { &objects })
+}
+
 fn pointers(pointers: &[Pointer], indent: &str) -> String {
     let width = pointers
         .iter()
@@ -52,7 +78,12 @@ fn pointers(pointers: &[Pointer], indent: &str) -> String {
         .unwrap_or(0);
     let line = |pointer: &Pointer| {
         let fallback = pointer.fallback.as_ref().map(|cause| format!("  {WARNING}fallback:{WARNING:#} {cause}"));
-        format!("{indent}{:width$}  {TYPE}{}{TYPE:#}{}\n", pointer.label, pointer.ty, fallback.unwrap_or_default())
+        format!(
+            "{indent}{:width$}  {TYPE}{}{TYPE:#}{}\n",
+            pointer.label,
+            pointer.ty,
+            fallback.or(pointer.form.as_ref().map(form)).unwrap_or_default()
+        )
     };
     pointers.iter().map(line).collect()
 }

@@ -43,11 +43,14 @@ impl Solution {
     pub fn place(&self, form: &Form, start: Congruence, align: u32, home: Home) -> (Place, Option<(Index, u32)>) {
         // A shader's subscripts stay inside their arrays, except in a cbuffer, where the last element is set apart.
         let has_subscripts = self.is_shader && matches!(home, Home::Buffer(Space::STORAGE | Space::PUSH_CONSTANT));
-        let bounds = |term: &Term| if has_subscripts { Bounds::Subscript } else { term.range.map_or(Bounds::Unknown, Bounds::Known) };
+        let bounds = |term: &Term| {
+            if has_subscripts { Bounds::Subscript } else { term.range.map_or(Bounds::Unknown, Bounds::Known) }
+        };
         let strides = [start.stride as i64].into_iter().chain(form.terms.iter().map(|term| term.stride));
         let terms = strides.enumerate().filter(|term| term.1 != 0).collect();
         let offset = Index { constant: start.constant.wrapping_add(form.constant), terms };
-        let mut place = Place { offset, bounds: [Bounds::Unknown].into_iter().chain(form.terms.iter().map(bounds)).collect() };
+        let mut place =
+            Place { offset, bounds: [Bounds::Unknown].into_iter().chain(form.terms.iter().map(bounds)).collect() };
         // Shaders claim more alignment than their packed structs have.
         let align = if self.is_shader { align.min(4) } else { align };
         let unit = place.offset.terms.iter().fold(0, |unit, term| gcd(unit, term.1.unsigned_abs()));

@@ -52,12 +52,8 @@ impl Solution {
             let root = self.form(module, access).root;
             if let Some((space, pointee)) = self.typed[root].filter(|typed| typed.0 != Space::FUNCTION) {
                 let (storage, ty) = (self.types.array(pointee, 0), self.packed(access.ty));
-                let (place, realigned) = self.place(
-                    &self.form(module, access),
-                    Congruence::default(),
-                    access.align,
-                    Home::Buffer(space),
-                );
+                let (place, realigned) =
+                    self.place(&self.form(module, access), Congruence::default(), access.align, Home::Buffer(space));
                 let plan = Planner { types: &self.types, storage, is_relative: true }.plan(&place, ty);
                 dropped.extend((plan.is_none() || realigned.is_some()).then_some(root));
             }

@@ -75,8 +75,10 @@ impl Solution {
         // A copy says little about a type, so it is heard only if nothing else is.
         let has_plain_access = touches.iter().any(|(access, _)| !access.is_bulk);
         for (access, start) in touches.iter().filter(|(access, _)| !access.is_bulk || !has_plain_access) {
-            let (offset, ty) =
-                (self.place(&self.form(module, access), *start, access.align, Home::Nowhere).0.offset, self.packed(access.ty));
+            let (offset, ty) = (
+                self.place(&self.form(module, access), *start, access.align, Home::Nowhere).0.offset,
+                self.packed(access.ty),
+            );
             let strides = offset.terms.iter().fold(Strides::default(), |all, term| all.with(term.1.unsigned_abs()));
             facts.push(Fact::new(ty, access.site).behind(offset.constant, strides));
         }
@@ -89,8 +91,7 @@ impl Solution {
         let (mut reads_padding, mut writes_padding) = (false, false);
         for (access, start) in touches.iter().filter(|(access, _)| !access.writes || storage.home.is_writable()) {
             let ty = self.packed(access.ty);
-            let (place, _) =
-                self.place(&self.form(module, access), *start, access.align, storage.home);
+            let (place, _) = self.place(&self.form(module, access), *start, access.align, storage.home);
             let Some(plan) = Planner { types: &self.types, storage: storage.ty, is_relative: false }.plan(&place, ty)
             else {
                 return Some(access.site);

@@ -1,0 +1,82 @@
+//! The part of a report that only logical addressing has: objects' storage types and pointers' forms.
+
+use serde::Serialize;
+
+use super::Report;
+use crate::ir::{Space, sigiled};
+use crate::solve::Site;
+use crate::solve::regions::{Object as Subject, ObjectId};
+use crate::solve::storage::{Carrier, Solution};
+
+/// A pointer into more objects names only this many.
+const MOST_NAMED: usize = 8;
+
+#[derive(Serialize)]
+pub struct Object {
+    pub name: String,
+    pub space: String,
+    pub storage: String,
+    /// The access that did not fit the object's own type.
+    pub flattened_by: Option<String>,
+}
+
+#[derive(Serialize, Clone, PartialEq, Eq, Hash)]
+pub struct Form {
+    pub kind: &'static str,
+    pub objects: Vec<String>,
+    /// The instruction at which the pointer came to need a tag.
+    pub tagged_by: Option<String>,
+}
+
+impl Report {
+    fn object_name(&self, solution: &Solution, object: ObjectId) -> String {
+        let function = |id| sigiled('@', &self.module.functions[id].name);
+        match solution.regions.objects[object] {
+            Subject::Global(id) => sigiled('@', &self.module.globals[id].name),
+            Subject::Variable((id, inst)) | Subject::Param((id, inst)) => {
+                format!("{} of {}", self.printer(id).value(inst.into()), function(id))
+            }
+            Subject::Function(id) => function(id),
+        }
+    }
+
+    pub(super) fn objects(&self) -> Option<Vec<Object>> {
+        let solution = self.storage.as_ref()?;
+        let holds_data = |object: &ObjectId| {
+            solution.storage[*object].home.holds_data() && solution.storage[*object].home.space() != Space::INPUT
+        };
+        let describe = |object| {
+            let storage = solution.storage[object];
+            let flattened_by = storage.flattened_by.map(|site| {
+                format!("`{}` in {}", self.instruction(site), sigiled('@', &self.module.functions[site.0].name))
+            });
+            Object {
+                name: self.object_name(solution, object),
+                space: storage.home.space().to_string(),
+                storage: solution.types.show(storage.ty),
+                flattened_by,
+            }
+        };
+        Some(solution.storage.keys().filter(holds_data).map(describe).collect())
+    }
+
+    pub(super) fn form(&self, site: Site) -> Option<Form> {
+        let solution = self.storage.as_ref()?;
+        let form = solution.regions.of_inst(site)?;
+        let kind = match solution.carrier(form.root) {
+            Carrier::Typed { .. } => "typed",
+            Carrier::Parts { has_tag: false, has_count: false } => "chain",
+            Carrier::Parts { has_tag: false, .. } => "offset",
+            _ => "tag",
+        };
+        let objects = solution
+            .regions
+            .region(form)
+            .objects()
+            .take(MOST_NAMED)
+            .map(|object| self.object_name(solution, object))
+            .collect();
+        let tagged_by = form.base.as_inst().filter(|_| kind == "tag").map(|root| self.instruction((site.0, root)));
+        Some(Form { kind, objects, tagged_by })
+    }
+}
