@@ -88,6 +88,9 @@ impl Solution {
 
     /// The first access that a storage type cannot serve, or serves worse than words would.
     fn objection(&mut self, module: &Module, storage: Storage, touches: &[Touch]) -> Option<Site> {
+        if matches!(storage.home, Home::Buffer(_)) && scalar_align(&self.types, storage.ty).is_none() {
+            return touches.first().map(|(access, _)| access.site);
+        }
         let (mut reads_padding, mut writes_padding) = (false, false);
         for (access, start) in touches.iter().filter(|(access, _)| !access.writes || storage.home.is_writable()) {
             let ty = self.packed(access.ty);
@@ -125,6 +128,17 @@ impl Solution {
             }
         }
         None
+    }
+}
+
+/// The size of the largest number in a type, unless one is not aligned to its size, which no buffer layout allows.
+fn scalar_align(types: &Types, ty: TypeId) -> Option<u64> {
+    match &types[ty] {
+        &Type::Array(element, _) => scalar_align(types, element).filter(|align| types.size(element) % align == 0),
+        Type::Struct(fields) => fields.members.iter().try_fold(1, |largest, member| {
+            scalar_align(types, member.ty).filter(|align| member.offset % align == 0).map(|align| align.max(largest))
+        }),
+        _ => Some(types.size(types.lane(ty)).max(1)),
     }
 }
 
