@@ -1,9 +1,7 @@
 // Moves particles one step under gravity, and bounces them off the ground.
 //   clang-22 -cc1 -triple spirv1.6-unknown-vulkan1.3-compute -x hlsl -hlsl-entry main -finclude-default-header \
-//     -O2 -emit-llvm particles.hlsl -o particles.ll
+//     -I. -O2 -emit-llvm particles.hlsl -o particles.ll
 //   spv-compile particles.ll -o particles.spv
-typedef vector<float, 2> float2;
-
 struct Particle {
   float2 position;
   float2 velocity;
@@ -13,7 +11,7 @@ struct Particle {
 [[vk::binding(1)]] cbuffer Step {
   float2 gravity;
   float seconds;
-  unsigned count;
+  uint count;
 };
 
 void bounce(inout Particle particle) {
@@ -23,7 +21,7 @@ void bounce(inout Particle particle) {
 }
 
 [numthreads(64, 1, 1)]
-void main(unsigned id : SV_DispatchThreadID) {
+void main(uint id : SV_DispatchThreadID) {
   if (id >= count) return;
   Particle particle = Particles[id];
   particle.velocity += gravity * seconds;

@@ -11,6 +11,7 @@ mod images;
 mod memory;
 mod natives;
 mod needs;
+mod read;
 mod structs;
 mod types;
 mod words;
@@ -18,7 +19,6 @@ mod words;
 use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
-use rspirv::binary::Disassemble;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv};
@@ -26,6 +26,8 @@ use spv_infer_core::ir::{ConstId, FuncId, GlobalId, Linkage, Module, TypeId};
 use spv_infer_core::{Diagnostic, Result};
 
 use self::needs::{Needs, Refusal};
+pub use self::read::disassemble;
+pub(crate) use self::read::read;
 use self::words::{Id, Section};
 use crate::Config;
 
@@ -95,14 +97,6 @@ pub fn emit(module: &Module, config: &Config) -> Result<Vec<u32>> {
     };
     emitter.contents()?;
     emitter.assemble()
-}
-
-/// The assembly text of words that `emit` gave.
-pub fn disassemble(words: &[u32]) -> String {
-    match rspirv::dr::load_words(words) {
-        Ok(module) => module.disassemble() + "\n",
-        Err(error) => format!("; cannot disassemble: {error}\n"),
-    }
 }
 
 impl Emitter<'_> {

@@ -15,7 +15,8 @@ const VERSION: u32 = 1;
 
 /// Describes words that `emit` gave.
 pub fn reflect(words: &[u32]) -> Json {
-    let module = dr::load_words(words).expect("the emitter writes well-formed modules");
+    let (mut module, trailer) = crate::emit::read(words).expect("the emitter writes well-formed modules");
+    module.types_global_values.extend(trailer);
     let index = Index::new(&module);
     let (major, minor) = module.header.as_ref().map_or((1, 0), |header| header.version());
     let first_operands =

@@ -7,7 +7,6 @@
 // SPEC: 4 300
 // REFLECTION: "type": "uniform_buffer"
 // REFLECTION: "push_constant_bytes": 8
-#include "inputs/types.hlsli"
 [[vk::binding(0)]] RWStructuredBuffer<uint> Out;
 [[vk::binding(5, 2)]] cbuffer Settings { uint first; uint steps[3]; uint last; };
 struct Pushed { uint unused; uint base; };

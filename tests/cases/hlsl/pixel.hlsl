@@ -6,7 +6,6 @@
 // ASM: OpDemoteToHelperInvocation
 // ASM: OpDPdxFine
 // REFLECTION: "stage": "fragment"
-#include "inputs/types.hlsli"
 
 float4 main(float4 position : SV_Position, float2 uv : TEXCOORD, uint layer : LAYER) : SV_Target {
   __builtin_hlsl_elementwise_clip(uv.x);

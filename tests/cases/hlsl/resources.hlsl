@@ -8,7 +8,6 @@
 // ARG: binding=2 element=0 buffer 10 11 12
 // ARG: binding=2 element=1 buffer 20 21 22
 // ARG: binding=3 buffer 3 1
-#include "inputs/types.hlsli"
 [[vk::binding(0)]] AppendStructuredBuffer<uint> Out;
 [[vk::binding(2)]] StructuredBuffer<uint> Tables[2];
 StructuredBuffer<uint2> Keys;

@@ -3,7 +3,6 @@
 // ARG: image buffer 2 rgba i32 1..9
 // EXPECT: 1 -4 3 4  -2 12 -14 -16
 // ARG: image buffer 3 r i32 -4 2 -2
-#include "inputs/types.hlsli"
 [[vk::binding(0)]] RWBuffer<int4> Out;
 [[vk::binding(1)]] Buffer<int> In;
 

@@ -1,7 +1,6 @@
 // These hold whatever the size of a wave.
 // TARGETS: vulkan
 // EXPECT: 15*16
-#include "inputs/types.hlsli"
 [[vk::binding(0)]] RWStructuredBuffer<uint> Out;
 groupshared uint Passed[16];
 

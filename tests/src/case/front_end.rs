@@ -45,6 +45,9 @@ pub fn source(path: &Path, build: &[String]) -> Result<Source> {
     let output = scratch.path().join("module");
     let mut command = Command::new(program);
     command.args(usual.split_whitespace()).args(wants_text.then_some("-S")).args(options);
+    if extension(path) == "hlsl" {
+        command.args(["-I", concat!(env!("CARGO_MANIFEST_DIR"), "/../examples")]);
+    }
     tools::run(command.arg(path).arg("-o").arg(&output), &[], tools::TIMEOUT)?;
     Ok(Source::new(name, fs::read(output)?))
 }

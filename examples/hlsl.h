@@ -1,4 +1,4 @@
-// Debian's clang has no hlsl.h, so the cases name the types and built-in functions that they use.
+// Stands in for the header that Debian's clang lacks. With `-finclude-default-header`, clang declares the resources.
 typedef unsigned int uint;
 typedef vector<uint, 2> uint2;
 typedef vector<uint, 3> uint3;
