@@ -87,13 +87,13 @@ impl Pipeline<'_> {
             logical::lower(module, solution, config)?;
             legalise::private_atomics(module)
         })?;
+        self.pass("reflection", |module, _| vulkan::finish(module, abi))?;
         self.pass("tidy", |module, _| {
             module.remove_dead_code();
             logical::remove_unread_variables(module);
             merge_instances(module);
             Ok(())
         })?;
-        self.pass("reflection", |module, _| vulkan::finish(module, abi))?;
         self.pass("structure", |module, _| structure::structure(module))
     }
 

@@ -11,6 +11,9 @@ use super::base_and_offset;
 use super::work_items::{Input, value_type};
 use crate::Config;
 
+/// Every C++ vtable leads to one of these. Only the C++ runtime looks inside, and a device has none.
+const TYPE_INFO_VTABLES: &str = "_ZTVN10__cxxabiv1";
+
 pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
     let (mut inputs, mut shared) = (FxHashMap::default(), FxHashMap::default());
     let mut sized_at_launch = Vec::new();
@@ -28,6 +31,10 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
             inputs.insert(id, Input::new(module, built_in, ty));
         } else if module.globals[id].space == Space::WORKGROUP && module.types.size(module.globals[id].ty) == 0 {
             sized_at_launch.push(module.address_of(id));
+        } else if module.globals[id].name.starts_with(TYPE_INFO_VTABLES) {
+            let ty = module.types.array(module.types.size_t(), 3);
+            let (initializer, linkage) = (Some(module.zero(ty)), Linkage::Internal);
+            module.globals[id] = Global { ty, initializer, linkage, is_constant: true, ..module.globals[id].clone() };
         } else if module.globals[id].name.starts_with("spv_shared") {
             let variable = Global {
                 space: Space::WORKGROUP,

@@ -7,7 +7,7 @@
 // ASM[opencl]: OpEnqueueKernel
 // ASM[opencl]: OpReleaseEvent
 // READBACK[opencl]: __read_pipe_4
-// REFUSED[vulkan]: Vulkan ... spirv.Pipe
+// REFUSED[vulkan]: Vulkan cannot take a `spirv.Pipe`
 kernel void test(read_only pipe int from, write_only pipe int to, global int *out) {
   int packet;
   reserve_id_t place = reserve_read_pipe(from, 1);
