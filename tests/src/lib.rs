@@ -4,5 +4,6 @@ pub mod case;
 pub mod device;
 pub mod generate;
 mod module;
+pub mod oracle;
 pub mod tools;
 pub mod validate;

@@ -61,7 +61,7 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     }
     let is_program = !named.is_empty()
         || options.purpose != Purpose::Report
-            && (for_vulkan || module.has_flat_pointers && unit.functions().any(is_entry));
+            && (for_vulkan || module.has_flat_pointers && !is_spirv_triple(&triple) && unit.functions().any(is_entry));
     let is_root = |source: Val| {
         let is_wanted = options.purpose == Purpose::Report
             || linkage(source) == Linkage::External && !source.name().starts_with(KERNEL_TWIN);
@@ -152,9 +152,15 @@ fn numbering(unit: Unit, triple: &str, named: &[Val]) -> Numbering {
                 .params()
                 .any(|param| param.ty().kind() == LLVMTypeKind::LLVMPointerTypeKind && param.ty().space() == 0)
     };
+    // SPIR-V has no module-scope variable in the private space, so a pointer there may point to global memory.
+    let is_plain_global = |global: Val| {
+        let is_special = global.name().starts_with(b"llvm.") || global.name().starts_with(b"__spirv_");
+        global.ty().space() == 0 && !is_special && !is_vulkan_triple(triple)
+    };
+    let is_flat = named.iter().any(takes_plain_pointer) || unit.globals().any(is_plain_global);
     if triple.starts_with("nvptx") || triple.starts_with("amdgcn") {
         Numbering::Gpu
-    } else if (is_spirv_triple(triple) || triple.is_empty() && uses_spir()) && !named.iter().any(takes_plain_pointer) {
+    } else if (is_spirv_triple(triple) || triple.is_empty() && uses_spir()) && !is_flat {
         Numbering::SpirV
     } else {
         Numbering::Flat

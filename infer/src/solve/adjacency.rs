@@ -24,6 +24,9 @@ impl<K: EntityRef, T: Copy> Adjacency<K, T> {
 
     #[inline]
     pub fn of(&self, key: K) -> &[T] {
-        &self.items[self.starts[key.index()] as usize..self.starts[key.index() + 1] as usize]
+        match self.starts.get(key.index()..key.index() + 2) {
+            Some(&[start, end]) => &self.items[start as usize..end as usize],
+            _ => &[],
+        }
     }
 }

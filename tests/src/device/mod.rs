@@ -3,17 +3,19 @@
 mod image;
 mod launch;
 mod opencl;
+mod session;
 mod vulkan;
 
 pub use image::{Channel, Image, Order, Sampler, Shape};
 pub use launch::{Argument, Launch, Outcome, Slot};
+pub use session::Session;
 pub(crate) use vulkan::is_shader;
 
 use crate::tools;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
@@ -45,21 +47,25 @@ impl Device {
         self.execute_within(tools::TIMEOUT, words, launches)
     }
 
-    pub fn execute_within(self, timeout: Duration, words: &[u32], launches: &[Launch]) -> Result<Vec<Outcome>> {
-        let job = serde_json::to_vec(&Job { device: self, words: words.to_vec(), launches: launches.to_vec() })?;
-        let cache = tempfile::tempdir()?;
+    fn command(self, cache: &Path) -> Result<Command> {
         let mut command = Command::new(runner()?);
         match self {
             Self::OpenCl => command
                 .env("OCL_ICD_VENDORS", tools::installed("opencl/etc/OpenCL/vendors")?)
-                .env("POCL_CACHE_DIR", cache.path())
+                .env("POCL_CACHE_DIR", cache)
                 .env("POCL_WORK_GROUP_SPECIALIZATION", "0"),
             Self::Vulkan => command
                 .env_remove("VK_DRIVER_FILES")
                 .env("VK_ICD_FILENAMES", lavapipe()?)
                 .env("MESA_SHADER_CACHE_DISABLE", "true"),
         };
-        let output = tools::run(&mut command, &job, timeout)?;
+        Ok(command)
+    }
+
+    pub fn execute_within(self, timeout: Duration, words: &[u32], launches: &[Launch]) -> Result<Vec<Outcome>> {
+        let job = serde_json::to_vec(&Job { device: self, words: words.to_vec(), launches: launches.to_vec() })?;
+        let cache = tempfile::tempdir()?;
+        let output = tools::run(&mut self.command(cache.path())?, &job, timeout)?;
 
         let (output, mut outcomes) = (String::from_utf8_lossy(&output), Vec::new());
         let mut rest = &*output;
@@ -93,19 +99,25 @@ fn runner() -> Result<PathBuf> {
     )
 }
 
-/// The whole of `device-runner`: reads a job from standard input and writes each launch's outcome.
+/// The whole of `device-runner`: reads jobs from standard input, one a line, and writes each launch's outcome.
 pub fn serve() -> Result<()> {
-    let job: Job = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
-    match job.device {
-        Device::OpenCl => {
-            let driver = opencl::Driver::load(&job.words)?;
-            report(&job.launches, |launch| driver.run(launch))
-        }
-        Device::Vulkan => {
-            let mut driver = vulkan::Driver::load(&job.words)?;
-            report(&job.launches, |launch| driver.run(launch))
+    // PoCL keeps its library of built-in functions loaded only while a context lives.
+    let mut first_driver = None;
+    for line in io::stdin().lines() {
+        let job: Job = serde_json::from_str(&line?)?;
+        match job.device {
+            Device::OpenCl => {
+                let driver = opencl::Driver::load(&job.words)?;
+                report(&job.launches, |launch| driver.run(launch))?;
+                first_driver.get_or_insert(driver);
+            }
+            Device::Vulkan => {
+                let mut driver = vulkan::Driver::load(&job.words)?;
+                report(&job.launches, |launch| driver.run(launch))?;
+            }
         }
     }
+    Ok(())
 }
 
 fn report(launches: &[Launch], mut run: impl FnMut(&Launch) -> Result<Outcome>) -> Result<()> {

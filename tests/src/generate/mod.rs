@@ -4,11 +4,19 @@
 //! programs whose pointee types are known.
 
 mod bytes;
+mod constraints;
+mod graph;
 pub mod host;
+mod mutate;
+mod names;
 mod program;
 mod well_typed;
 
 pub use bytes::{bytes_from_seed, shrink};
+pub use constraints::Constraints;
+pub use graph::Graph;
+pub use mutate::mutate;
+pub use names::module_with_names;
 pub use program::program;
 pub use well_typed::{Pointee, Rendering, Spelling, WellTyped};
 

@@ -1,0 +1,68 @@
+//! One runner for many modules, because PoCL takes seconds to start.
+
+use super::{Device, Job, Launch, OUTCOME_MARK, Outcome};
+use anyhow::{Context, Result, bail};
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+use tempfile::TempDir;
+
+const TIMEOUT: Duration = Duration::from_secs(60);
+/// Drivers keep something of each module, so a runner is replaced after this many.
+const MODULES_PER_RUNNER: usize = 200;
+
+pub struct Session {
+    pub device: Device,
+    runner: Option<Runner>,
+}
+
+struct Runner {
+    child: Child,
+    outcomes: Receiver<String>,
+    modules: usize,
+    folder: TempDir,
+}
+
+impl Session {
+    pub fn new(device: Device) -> Self {
+        Self { device, runner: None }
+    }
+
+    /// Runs one launch of a valid module. After a failure, the next starts a new runner.
+    pub fn execute(&mut self, words: &[u32], launch: Launch) -> Result<Outcome> {
+        let fresh = self.runner.take().filter(|runner| runner.modules < MODULES_PER_RUNNER);
+        let mut runner = fresh.map_or_else(|| Runner::start(self.device), Ok)?;
+        let job = serde_json::to_string(&Job { device: self.device, words: words.to_vec(), launches: vec![launch] })?;
+        runner.child.stdin.as_mut().context("the runner has no input")?.write_all((job + "\n").as_bytes())?;
+        let Ok(outcome) = runner.outcomes.recv_timeout(TIMEOUT) else {
+            runner.child.kill()?;
+            let (status, errors) = (runner.child.wait()?, std::fs::read(runner.folder.path().join("errors"))?);
+            bail!("the driver gave no result ({status}): {}", String::from_utf8_lossy(&errors).trim_end());
+        };
+        runner.modules += 1;
+        self.runner = Some(runner);
+        Ok(serde_json::from_str(&outcome)?)
+    }
+}
+
+impl Runner {
+    fn start(device: Device) -> Result<Self> {
+        let folder = tempfile::tempdir()?;
+        let errors = std::fs::File::create(folder.path().join("errors"))?;
+        let mut child = device.command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
+        let (output, (sender, outcomes)) = (child.stdout.take().context("the runner has no output")?, mpsc::channel());
+        std::thread::spawn(move || {
+            let lines = BufReader::new(output).lines().map_while(Result::ok);
+            lines.filter_map(|line| Some(line.split_once(OUTCOME_MARK)?.1.to_owned())).try_for_each(|json| sender.send(json))
+        });
+        Ok(Self { child, outcomes, modules: 0, folder })
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        // It has ended already if either fails.
+        _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}

@@ -1,0 +1,46 @@
+//! Runs a program on the host, on PoCL and on lavapipe, and compares what they write.
+
+use super::{both_targets, compile_valid, describe};
+use crate::device::{Device, Launch, Session};
+use crate::generate::{self, host};
+use anyhow::{Context, Error, Result, ensure};
+use arbitrary::Unstructured;
+
+/// How a program is prepared and compiled.
+#[derive(Clone, Copy, Debug)]
+pub struct Variant {
+    /// LLVM's optimisation level, which gives the compiler shapes that the generator does not make.
+    level: u8,
+    features: u8,
+}
+
+impl Variant {
+    pub fn of_seed(seed: u64) -> Self {
+        Self { level: [0, 2, 0, 1, 3][(seed % 5) as usize], features: seed as u8 }
+    }
+}
+
+/// The program that `bytes` give writes the same words on each of `devices` as on the host. With no device, it
+/// only compiles to valid modules.
+pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> Result<()> {
+    let mut text = generate::program(&mut Unstructured::new(bytes));
+    let expected = if devices.is_empty() { Vec::new() } else { host::run(&text).map_err(Error::msg)? };
+    if variant.level > 0 {
+        text = host::optimise(&text, variant.level).map_err(Error::msg)?;
+    }
+    let only_validates = devices.is_empty();
+    for (device, options) in [Device::OpenCl, Device::Vulkan].into_iter().zip(both_targets(variant.features)) {
+        let mut check = || {
+            let Some(session) = devices.iter_mut().find(|session| session.device == device) else {
+                return if only_validates { compile_valid(&text, &options).map(drop) } else { Ok(()) };
+            };
+            let launch = Launch::new("test", Launch::default_arguments());
+            let found = session.execute(compile_valid(&text, &options)?.words(), launch)?.words(0);
+            let wrong = found.iter().zip(&expected).position(|(found, expected)| found != expected);
+            ensure!(wrong.is_none(), "wrong result from word {}: {found:?}, not {expected:?}", wrong.unwrap_or(0));
+            Ok(())
+        };
+        check().with_context(|| describe(&options, &text))?;
+    }
+    Ok(())
+}

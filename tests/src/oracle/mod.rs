@@ -1,0 +1,95 @@
+//! What must hold of generated input. Each check is a function of bytes, for proptest and for fuzzers.
+
+mod differential;
+mod interpreter;
+mod solver;
+
+pub use differential::{Variant, differential};
+pub use solver::{constraints, well_typed};
+
+use crate::generate::{self, Graph};
+use crate::validate::validate;
+use anyhow::{Context, Result, bail, ensure};
+use arbitrary::Unstructured;
+use spv_infer::{Compiled, Feature, Options, Source, Target};
+
+fn options(target: Target, features: &[Feature]) -> Options {
+    let mut options = Options::default();
+    (options.target, options.features, options.verify) = (Some(target), features.to_vec(), true);
+    options
+}
+
+/// OpenCL, and Vulkan with no feature or with those that `choice` picks.
+fn both_targets(choice: u8) -> [Options; 2] {
+    let features = match choice % 8 {
+        5 => &[Feature::VariablePointers][..],
+        6 => &[Feature::PhysicalStorageBuffer],
+        7 => &[Feature::VariablePointers, Feature::PhysicalStorageBuffer],
+        _ => &[],
+    };
+    [options(Target::OPENCL, &[]), options(Target::VULKAN, features)]
+}
+
+fn compile(text: &str, options: &Options) -> Result<Compiled, spv_infer::Error> {
+    spv_infer::compile(&[Source::new("generated.ll", text)], options)
+}
+
+fn compile_valid(text: &str, options: &Options) -> Result<Compiled> {
+    let compiled = compile(text, options)?;
+    validate(&compiled, options)?;
+    Ok(compiled)
+}
+
+/// The module, unless the input is refused. A failure of the compiler's own checks is no refusal.
+fn compile_or_refuse(text: &str, options: &Options) -> Result<Option<Compiled>> {
+    match compile(text, options) {
+        Err(error) if error.to_string().contains("internal error") => bail!(error),
+        outcome => Ok(outcome.ok()),
+    }
+}
+
+fn describe(options: &Options, text: &str) -> String {
+    let target = options.target.map(|target| target.to_string()).unwrap_or_default();
+    format!("{text}\n; for {target} with {:?}", options.features)
+}
+
+/// A well-defined program compiles to a valid module for both targets.
+pub fn generated(bytes: &[u8]) -> Result<()> {
+    let text = generate::program(&mut Unstructured::new(bytes));
+    for options in both_targets(bytes.last().copied().unwrap_or(0)) {
+        compile_valid(&text, &options).with_context(|| describe(&options, &text))?;
+    }
+    Ok(())
+}
+
+/// A mutated program is refused, or compiles to a valid module.
+pub fn mutated(bytes: &[u8]) -> Result<()> {
+    let (edits, program) = bytes.split_at(bytes.len().min(24));
+    let text = generate::mutate(&generate::program(&mut Unstructured::new(program)), &mut Unstructured::new(edits));
+    for options in both_targets(bytes.last().copied().unwrap_or(0)) {
+        let check = || compile_or_refuse(&text, &options)?.map_or(Ok(()), |compiled| validate(&compiled, &options));
+        check().with_context(|| describe(&options, &text))?;
+    }
+    Ok(())
+}
+
+/// Any graph becomes valid structured control flow that takes the same path, with no block copied.
+pub fn structured(bytes: &[u8]) -> Result<()> {
+    let graph = Graph::generate(&mut Unstructured::new(bytes));
+    let (text, options) = (graph.text(), options(Target::VULKAN, &[]));
+    let check = || {
+        let compiled = compile_valid(&text, &options)?;
+        let products = crate::module::all(compiled.words(), spirv::Op::IMul).count();
+        ensure!(products <= text.matches(" mul ").count(), "a block was copied");
+        let result = interpreter::run(compiled.words())?;
+        ensure!(result == graph.result(), "the result is {result}, not {}", graph.result());
+        Ok(())
+    };
+    check().with_context(|| describe(&options, &text))
+}
+
+/// No name, signature, type name or format makes the compiler panic or fail its own checks.
+pub fn names(bytes: &[u8]) -> Result<()> {
+    let text = generate::module_with_names(bytes);
+    both_targets(0).iter().try_for_each(|options| compile_or_refuse(&text, options).map(drop).with_context(|| describe(options, &text)))
+}

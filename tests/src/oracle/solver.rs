@@ -1,0 +1,88 @@
+//! Properties of the solver, read from its JSON report.
+
+use super::{both_targets, compile_or_refuse, compile_valid, describe, options};
+use crate::generate::{Constraints, Spelling, WellTyped};
+use crate::validate::validate;
+use anyhow::{Context, Result, ensure};
+use arbitrary::Unstructured;
+use serde_json::Value;
+use spv_infer::{Source, Target};
+use std::collections::BTreeMap;
+
+struct Answers {
+    /// By function and pointer.
+    pointees: BTreeMap<(String, String), String>,
+    casts: u64,
+    fallbacks: u64,
+}
+
+fn solve(text: &str, target: Target) -> Result<Answers> {
+    let report = spv_infer::infer(&[Source::new("generated.ll", text)], &options(target, &[]))?;
+    let report: Value = serde_json::from_str(&report.json())?;
+    let string = |value: &Value| value.as_str().map(str::to_owned).with_context(|| format!("{value} is no text"));
+    let mut pointees = BTreeMap::new();
+    for function in report["functions"].as_array().context("no functions")? {
+        for pointer in function["pointers"].as_array().context("no pointers")? {
+            pointees.insert((string(&function["name"])?, string(&pointer["name"])?), string(&pointer["pointee"])?);
+        }
+    }
+    let count = |name| report["summary"][name].as_u64().context("no summary");
+    Ok(Answers { pointees, casts: count("casts")?, fallbacks: count("fallbacks")? })
+}
+
+/// The solver finds the types of a well-typed program again, in any order and either spelling.
+pub fn well_typed(bytes: &[u8]) -> Result<()> {
+    let program = WellTyped::generate(&mut Unstructured::new(bytes));
+    let order = Some(bytes.iter().map(|&byte| u64::from(byte)).sum());
+    for (spelling, order) in [(Spelling::Typed, None), (Spelling::Typed, order), (Spelling::ByteOffsets, order)] {
+        let rendering = program.render(spelling, order);
+        let check = || {
+            let answers = solve(&rendering.text, Target::OPENCL)?;
+            for truth in &rendering.pointees {
+                let found = answers.pointees.get(&(truth.function.clone(), truth.value.clone()));
+                let found = found.with_context(|| format!("%{} has no pointee", truth.value))?;
+                // With byte offsets, a pointer to a struct's first member is the pointer to the struct.
+                let is_exact = truth.determined && spelling == Spelling::Typed;
+                ensure!(!is_exact || opaque(found) == truth.ty, "%{} points to {found}, not {}", truth.value, truth.ty);
+            }
+            ensure!(spelling != Spelling::Typed || answers.casts == 0, "there are {} casts", answers.casts);
+            ensure!(solve(&rendering.text, Target::VULKAN)?.fallbacks == 0, "logical addressing fell back");
+            Ok(())
+        };
+        check().with_context(|| rendering.text.clone())?;
+    }
+    Ok(())
+}
+
+/// A type as LLVM writes it, with no pointees. The generator's only such pointers are global, alone or in arrays.
+fn opaque(ty: &str) -> String {
+    match ty.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).and_then(|rest| rest.split_once(" x ")) {
+        _ if ty.ends_with('*') => "ptr addrspace(1)".to_owned(),
+        Some((length, element)) => format!("[{length} x {}]", opaque(element)),
+        None => ty.to_owned(),
+    }
+}
+
+/// Whatever the constraints, every pointer gets a pointee that their order does not change, and it compiles.
+pub fn constraints(bytes: &[u8]) -> Result<()> {
+    let set = Constraints::generate(&mut Unstructured::new(bytes));
+    let (text, shuffled) = (set.render(None), set.render(Some(bytes.len() as u64)));
+    let check = || {
+        let (first, second) = (solve(&text, Target::OPENCL)?, solve(&shuffled, Target::OPENCL)?);
+        let defined = text.lines().filter(|line| line.starts_with("%p") && !line.contains("= type")).count();
+        ensure!(first.pointees.keys().filter(|(_, name)| name.starts_with('p')).count() >= defined, "a pointer has no pointee");
+        // The structs that the solver builds are numbered as it meets them.
+        let shape = |ty: &str| ty.split('%').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect::<String>();
+        for ((pointer, one), other) in first.pointees.iter().zip(second.pointees.values()) {
+            ensure!(shape(one) == shape(other), "{pointer:?} points to {one}, but to {other} in this order:\n{shuffled}");
+        }
+        ensure!(solve(&text, Target::VULKAN)?.fallbacks == 0, "logical addressing fell back");
+        Ok(())
+    };
+    check().with_context(|| text.clone())?;
+    let [opencl, vulkan] = both_targets(bytes.last().copied().unwrap_or(0));
+    compile_valid(&text, &opencl).with_context(|| describe(&opencl, &text))?;
+    // Without a feature, Vulkan refuses a pointer that only the host could have written.
+    let check = || compile_or_refuse(&text, &vulkan)?.map_or(Ok(()), |compiled| validate(&compiled, &vulkan));
+    check().with_context(|| describe(&vulkan, &text))
+}

@@ -1,0 +1,57 @@
+//! The checks that the fuzz targets make, on seeded input. `PROPTEST_CASES` asks for more cases.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use spv_infer_tests::device::{Device, Session};
+use spv_infer_tests::generate::bytes_from_seed;
+use spv_infer_tests::oracle::{self, Variant};
+
+fn holds(cases: u32, check: impl Fn(&[u8]) -> anyhow::Result<()>) {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |_| Config::default().cases);
+    let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+    let outcome = TestRunner::new(config).run(&prop::collection::vec(any::<u8>(), 0..1500), |bytes| {
+        check(&bytes).map_err(|error| TestCaseError::fail(format!("{error:#}")))
+    });
+    if let Err(error) = outcome {
+        panic!("{}", error.to_string().split("minimal failing input").next().unwrap_or_default());
+    }
+}
+
+#[test]
+fn erased_types_are_found_again() {
+    holds(200, oracle::well_typed);
+}
+
+#[test]
+fn any_constraints_have_one_answer_in_every_order() {
+    holds(100, oracle::constraints);
+}
+
+#[test]
+fn any_graph_is_structured() {
+    holds(150, oracle::structured);
+}
+
+#[test]
+fn generated_programs_compile() {
+    holds(60, oracle::generated);
+}
+
+#[test]
+fn mutated_programs_compile_or_are_refused() {
+    holds(60, oracle::mutated);
+}
+
+#[test]
+fn arbitrary_names_break_nothing() {
+    holds(100, oracle::names);
+}
+
+#[test]
+fn host_and_drivers_agree() {
+    let mut sessions = [Device::OpenCl, Device::Vulkan].map(Session::new);
+    for seed in 0..20 {
+        let outcome = oracle::differential(&bytes_from_seed(seed), Variant::of_seed(seed), &mut sessions);
+        outcome.unwrap_or_else(|error| panic!("seed {seed}: {error:#}"));
+    }
+}
