@@ -103,7 +103,7 @@ fn lower_inst(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
             let found = start.and_then(|path| {
                 path.descend_to(&b.types, |end| erased(b, pointees, end) == erased(b, pointees, moved))
             });
-            let held = found.map_or(moved, |path| path.end);
+            let held = found.map_or_else(|| with_byte_pointers(&mut b.types, moved), |path| path.end);
             let pointer = pointer_to(b, args[0], held);
             pass(b, 0, pointer);
             (1..count).for_each(|position| pass(b, position, held));
@@ -117,6 +117,9 @@ fn lower_inst(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
             for position in 0..b.functions[callee].params.len() {
                 pass(b, position, b.functions[callee].params[position].ty);
             }
+        }
+        Op::Extract(_) if matches!(b.as_const(args[0]), Some(Const::Zero | Const::Undef)) => {
+            return Rewrite::Replace(b.zero(ty));
         }
         Op::Return => pass(b, 0, b.functions[b.function].result),
         Op::Select => (1..count).for_each(|position| pass(b, position, ty)),
@@ -149,6 +152,24 @@ fn settle_result(b: &mut Builder, id: InstId) -> Rewrite {
     let (ty, args) = (inst.ty, inst.args.clone());
     let value = b.emit_like(id, given, &args);
     Rewrite::Replace(coerce(b, value, ty))
+}
+
+/// Types the pointers in a constant aggregate's type, which the solver has no node for.
+fn with_byte_pointers(types: &mut Types, ty: TypeId) -> TypeId {
+    match types[ty] {
+        Type::Ptr(space) => types.typed_ptr(space, TypeId::I8),
+        _ if has_opaque_pointer(types, ty) => {
+            types.map_members(ty, |types, member| with_byte_pointers(types, member.ty))
+        }
+        _ => ty,
+    }
+}
+
+/// A type's pointers are all typed or all opaque, so the first tells.
+fn has_opaque_pointer(types: &Types, ty: TypeId) -> bool {
+    let first = || types.members(ty).find(|member| types.has_pointers(member.ty));
+    matches!(types[ty], Type::Ptr(_))
+        || types.has_pointers(ty) && first().is_some_and(|member| has_opaque_pointer(types, member.ty))
 }
 
 /// A type as the input would spell it, for comparing: a pointer is only its space.

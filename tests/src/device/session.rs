@@ -50,11 +50,14 @@ impl Runner {
     fn start(device: Device) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let errors = std::fs::File::create(folder.path().join("errors"))?;
-        let mut child = device.command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
+        let mut child =
+            device.command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
         let (output, (sender, outcomes)) = (child.stdout.take().context("the runner has no output")?, mpsc::channel());
         std::thread::spawn(move || {
             let lines = BufReader::new(output).lines().map_while(Result::ok);
-            lines.filter_map(|line| Some(line.split_once(OUTCOME_MARK)?.1.to_owned())).try_for_each(|json| sender.send(json))
+            lines
+                .filter_map(|line| Some(line.split_once(OUTCOME_MARK)?.1.to_owned()))
+                .try_for_each(|json| sender.send(json))
         });
         Ok(Self { child, outcomes, modules: 0, folder })
     }

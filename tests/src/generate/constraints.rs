@@ -75,7 +75,8 @@ impl Function {
             function.definitions.push(format!("%p{p} = {definition}\n"));
         }
         for u in 0..choices.below(16) {
-            let ([a, b], ty) = ([(); 2].map(|()| format!("{POINTER} %p{}", choices.below(count))), choices.one_of(&TYPES));
+            let ([a, b], ty) =
+                ([(); 2].map(|()| format!("{POINTER} %p{}", choices.below(count))), choices.one_of(&TYPES));
             function.uses.push(match choices.below(5) {
                 0 | 1 => format!("%u{u} = load volatile {ty}, {a}\n"),
                 2 => format!("store {ty} zeroinitializer, {a}\n"),

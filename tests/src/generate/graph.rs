@@ -64,14 +64,16 @@ impl Graph {
             );
             if self.checks_fuel(b) {
                 let last = self.blocks.len() - 1;
-                text += &format!("%f{b} = icmp ult i32 {FUEL}, %s{b}\nbr i1 %f{b}, label %b{last}, label %c{b}\nc{b}:\n");
+                text +=
+                    &format!("%f{b} = icmp ult i32 {FUEL}, %s{b}\nbr i1 %f{b}, label %b{last}, label %c{b}\nc{b}:\n");
             }
             text += &match targets[..] {
                 [] => format!("store i32 %x{b}, ptr addrspace(1) %out\nret void\n"),
                 [only] => format!("br label %b{only}\n"),
                 [yes, no] => format!("%e{b} = icmp eq i32 %r{b}, 0\nbr i1 %e{b}, label %b{yes}, label %b{no}\n"),
                 [default, ref cases @ ..] => {
-                    let cases: String = (1..).zip(cases).map(|(case, to)| format!(" i32 {case}, label %b{to}")).collect();
+                    let cases: String =
+                        (1..).zip(cases).map(|(case, to)| format!(" i32 {case}, label %b{to}")).collect();
                     format!("switch i32 %r{b}, label %b{default} [{cases} ]\n")
                 }
             };

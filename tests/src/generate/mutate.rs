@@ -26,7 +26,8 @@ pub fn mutate(text: &str, choices: &mut Unstructured) -> String {
         let Some(edited) = lines.get(line) else { break };
         let group_of = |word: &str| GROUPS.iter().find(|group| group.split(' ').any(|member| member == word));
         let is_local = |word: &str| word.starts_with('%');
-        let places: Vec<usize> = (0..edited.len()).filter(|&at| group_of(&edited[at]).is_some() || is_local(&edited[at])).collect();
+        let places: Vec<usize> =
+            (0..edited.len()).filter(|&at| group_of(&edited[at]).is_some() || is_local(&edited[at])).collect();
         let Some(at) = choices.any_of(&places).filter(|_| !choices.one_in(10)) else {
             if edited.iter().any(|word| word == "store" || word == "void") && !edited.contains(&"define".to_owned()) {
                 lines.remove(line);

@@ -27,7 +27,8 @@ pub fn run(words: &[u32]) -> Result<u32> {
         let (on_entry, here) = (values.clone(), label);
         for inst in &blocks[&label].instructions {
             let operands: Vec<u32> = inst.operands.iter().map(word).collect();
-            let [x, y] = [0, 1].map(|at| operands.get(at).and_then(|&id| values.get(id as usize)).copied().unwrap_or(0));
+            let [x, y] =
+                [0, 1].map(|at| operands.get(at).and_then(|&id| values.get(id as usize)).copied().unwrap_or(0));
             let pairs = operands.as_chunks::<2>().0;
             let value = match inst.class.opcode {
                 Op::IAdd => x.wrapping_add(y),
@@ -38,7 +39,9 @@ pub fn run(words: &[u32]) -> Result<u32> {
                 Op::IEqual => (x == y).into(),
                 Op::ULessThan => (x < y).into(),
                 Op::Load | Op::CopyObject => x,
-                Op::Phi => on_entry[pairs.iter().find(|pair| pair[1] == previous).context("a phi lacks an edge")?[0] as usize],
+                Op::Phi => {
+                    on_entry[pairs.iter().find(|pair| pair[1] == previous).context("a phi lacks an edge")?[0] as usize]
+                }
                 Op::Return => return result.context("nothing was stored"),
                 opcode => {
                     match opcode {

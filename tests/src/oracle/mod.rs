@@ -91,5 +91,7 @@ pub fn structured(bytes: &[u8]) -> Result<()> {
 /// No name, signature, type name or format makes the compiler panic or fail its own checks.
 pub fn names(bytes: &[u8]) -> Result<()> {
     let text = generate::module_with_names(bytes);
-    both_targets(0).iter().try_for_each(|options| compile_or_refuse(&text, options).map(drop).with_context(|| describe(options, &text)))
+    both_targets(0)
+        .iter()
+        .try_for_each(|options| compile_or_refuse(&text, options).map(drop).with_context(|| describe(options, &text)))
 }

@@ -41,8 +41,9 @@ pub fn well_typed(bytes: &[u8]) -> Result<()> {
             for truth in &rendering.pointees {
                 let found = answers.pointees.get(&(truth.function.clone(), truth.value.clone()));
                 let found = found.with_context(|| format!("%{} has no pointee", truth.value))?;
-                // With byte offsets, a pointer to a struct's first member is the pointer to the struct.
-                let is_exact = truth.determined && spelling == Spelling::Typed;
+                // With byte offsets, a pointer to a struct's first member is the pointer to the struct. A GEP on an
+                // array of bytes is such an offset, however it is spelled.
+                let is_exact = truth.determined && spelling == Spelling::Typed && !truth.ty.contains("x i8]");
                 ensure!(!is_exact || opaque(found) == truth.ty, "%{} points to {found}, not {}", truth.value, truth.ty);
             }
             ensure!(spelling != Spelling::Typed || answers.casts == 0, "there are {} casts", answers.casts);
@@ -70,11 +71,19 @@ pub fn constraints(bytes: &[u8]) -> Result<()> {
     let check = || {
         let (first, second) = (solve(&text, Target::OPENCL)?, solve(&shuffled, Target::OPENCL)?);
         let defined = text.lines().filter(|line| line.starts_with("%p") && !line.contains("= type")).count();
-        ensure!(first.pointees.keys().filter(|(_, name)| name.starts_with('p')).count() >= defined, "a pointer has no pointee");
+        ensure!(
+            first.pointees.keys().filter(|(_, name)| name.starts_with('p')).count() >= defined,
+            "a pointer has no pointee"
+        );
         // The structs that the solver builds are numbered as it meets them.
-        let shape = |ty: &str| ty.split('%').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect::<String>();
+        let shape = |ty: &str| {
+            ty.split('%').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect::<String>()
+        };
         for ((pointer, one), other) in first.pointees.iter().zip(second.pointees.values()) {
-            ensure!(shape(one) == shape(other), "{pointer:?} points to {one}, but to {other} in this order:\n{shuffled}");
+            ensure!(
+                shape(one) == shape(other),
+                "{pointer:?} points to {one}, but to {other} in this order:\n{shuffled}"
+            );
         }
         ensure!(solve(&text, Target::VULKAN)?.fallbacks == 0, "logical addressing fell back");
         Ok(())

@@ -77,7 +77,14 @@ impl<'a> Elaborator<'a> {
         let filled = match self.types[opaque] {
             _ if !self.types.has_pointers(opaque) => return opaque,
             Type::Ptr(space) => {
-                Type::TypedPtr(space, self.cells.at(place).map_or(self.fallback, |cell| self.pointee(cell)))
+                let pointee = self.cells.at(place).map_or(self.fallback, |cell| self.pointee(cell));
+                let mut element = pointee;
+                while let Type::Array(inner, _) = self.types[element] {
+                    element = inner;
+                }
+                // A cycle may pass through this struct, and only a pointer straight to a struct can close one.
+                let may_recur = self.types.as_struct(element).is_some() && self.types.has_pointers(element);
+                Type::TypedPtr(space, if may_recur { element } else { pointee })
             }
             Type::Array(element, count) => Type::Array(self.fill(element, place), count),
             Type::SpecArray(element, count) => Type::SpecArray(self.fill(element, place), count),
