@@ -1,0 +1,9 @@
+; REFUSED: the intrinsic @llvm.readcyclecounter is not supported
+target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
+target triple = "spir64-unknown-unknown"
+
+define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  %now = call i64 @llvm.readcyclecounter()
+  store i64 %now, ptr addrspace(1) %out
+  ret void
+}
