@@ -125,8 +125,9 @@ fn read<'c>(context: &'c Context, input: &Input) -> Result<Unit<'c>> {
         let is_narrow = ["spir-", "spirv32", "nvptx-"].iter().any(|prefix| (unit.triple() + "-").starts_with(prefix));
         unit.set_data_layout(&format!("e-{}{SPIR_LAYOUT}", if is_narrow { "p:32:32-" } else { "" }));
     }
-    // Broken debug info is no reason to refuse a module.
-    let verdict = unit.verify().or_else(|error| if unit.strip_debug_info() { unit.verify() } else { Err(error) });
+    // Older versions let one kernel call another, and broken debug info is no reason to refuse a module.
+    let verdict = unit.verify().or_else(|error| if unit.allow_kernel_calls() { unit.verify() } else { Err(error) });
+    let verdict = verdict.or_else(|error| if unit.strip_debug_info() { unit.verify() } else { Err(error) });
     verdict.map_err(|message| {
         let excerpt: Vec<&str> = message.lines().take(8).collect();
         Diagnostic::new(format!("the IR fails LLVM's verifier: {}", excerpt.join("\n")))

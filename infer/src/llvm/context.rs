@@ -7,6 +7,7 @@ use std::sync::Once;
 
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use inkwell::llvm_sys::transforms::pass_builder::*;
+use inkwell::llvm_sys::{LLVMCallConv, LLVMOpcode};
 use inkwell::llvm_sys::{LLVMDiagnosticSeverity, bit_reader, core::*, debuginfo, error, ir_reader, linker, prelude::*};
 use inkwell::llvm_sys::{support::LLVMParseCommandLineOptions, target::*};
 
@@ -153,6 +154,16 @@ impl<'c> Unit<'c> {
             unsafe { LLVMVerifyModule(self.raw, LLVMVerifierFailureAction::LLVMReturnStatusAction, &mut message) };
         let message = take_message(message);
         if failed != 0 { Err(message) } else { Ok(()) }
+    }
+
+    /// Gives each call of a kernel the convention of a function, and gives whether there was any.
+    pub fn allow_kernel_calls(self) -> bool {
+        let (kernel, function) =
+            (LLVMCallConv::LLVMSPIRKERNELCallConv as u32, LLVMCallConv::LLVMSPIRFUNCCallConv as u32);
+        let code = self.functions().flat_map(Val::blocks).flat_map(|block| block.instructions());
+        let calls = code.filter(|inst| inst.opcode() == LLVMOpcode::LLVMCall);
+        let of_kernels = calls.filter(|call| unsafe { LLVMGetInstructionCallConv(call.raw) } == kernel);
+        of_kernels.map(|call| unsafe { LLVMSetInstructionCallConv(call.raw, function) }).count() > 0
     }
 
     /// Gives whether there was any.

@@ -1,7 +1,6 @@
-; A kernel that is also called gets a wrapper.
+; A kernel that is also called is still an entry point.
 ; EXPECT: 5
 ; TARGETS: opencl
-; ASM: OpName ... "test.body"
 ; READBACK: define spir_kernel void @test(
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
 target triple = "spir64-unknown-unknown"

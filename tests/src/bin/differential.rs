@@ -51,7 +51,7 @@ fn main() -> Result<ExitCode> {
         Targets::Neither => &[],
     };
     let mut sessions: Vec<Session> = devices.iter().map(|&device| Session::new(device)).collect();
-    let (start, mut programs, mut failures) = (Instant::now(), 0, 0);
+    let (start, mut programs, mut on_all, mut failures) = (Instant::now(), 0, 0, 0);
     while programs < arguments.count && start.elapsed() < Duration::from_secs(arguments.seconds) {
         let seed = arguments.from + programs;
         programs += 1;
@@ -59,7 +59,9 @@ fn main() -> Result<ExitCode> {
             std::panic::catch_unwind(AssertUnwindSafe(|| differential(bytes, Variant::of_seed(seed), &mut sessions)))
                 .unwrap_or_else(|_| Err(anyhow::anyhow!("the compiler panicked").context("")))
         };
-        let Err(mut error) = check(&bytes_from_seed(seed)) else { continue };
+        let outcome = check(&bytes_from_seed(seed));
+        on_all += u64::from(outcome.as_ref().is_ok_and(|&runs| runs == devices.len()));
+        let Err(mut error) = outcome else { continue };
         let deadline = Instant::now() + Duration::from_secs(arguments.shrink_seconds);
         shrink(&bytes_from_seed(seed), |bytes| {
             let smaller = (Instant::now() < deadline).then(|| check(bytes).err()).flatten();
@@ -72,7 +74,11 @@ fn main() -> Result<ExitCode> {
         std::fs::write(&path, format!("{error}\n; {}\n", causes.replace('\n', "\n; ")))?;
         println!("{}: {:.200}", path.display(), causes.replace('\n', " "));
     }
-    println!("{programs} programs from seed {} in {:.0?}: {failures} failed", arguments.from, start.elapsed());
+    println!(
+        "{programs} programs from seed {} in {:.0?}: {failures} failed, {on_all} ran on every driver",
+        arguments.from,
+        start.elapsed()
+    );
     Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

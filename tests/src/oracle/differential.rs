@@ -21,19 +21,23 @@ impl Variant {
 }
 
 /// The program that `bytes` give writes the same words on each of `devices` as on the host. With no device, it
-/// only compiles to valid modules.
-pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> Result<()> {
+/// only compiles to valid modules. Gives the number of devices that ran it.
+pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> Result<usize> {
     let mut text = generate::program(&mut Unstructured::new(bytes));
     let expected = if devices.is_empty() { Vec::new() } else { host::run(&text).map_err(Error::msg)? };
     if variant.level > 0 {
         text = host::optimise(&text, variant.level).map_err(Error::msg)?;
     }
-    let only_validates = devices.is_empty();
+    let (only_validates, mut runs) = (devices.is_empty(), 0);
     for (device, options) in [Device::OpenCl, Device::Vulkan].into_iter().zip(both_targets(variant.features)) {
         let mut check = || {
             let Some(session) = devices.iter_mut().find(|session| session.device == device) else {
                 return if only_validates { compile_valid(&text, &options).map(drop) } else { Ok(()) };
             };
+            if device == Device::OpenCl && crashes_pocl(&text) {
+                return compile_valid(&text, &options).map(drop);
+            }
+            runs += 1;
             let launch = Launch::new("test", Launch::default_arguments());
             let found = session.execute(compile_valid(&text, &options)?.words(), launch)?.words(0);
             let wrong = found.iter().zip(&expected).position(|(found, expected)| found != expected);
@@ -42,5 +46,11 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
         };
         check().with_context(|| describe(&options, &text))?;
     }
-    Ok(())
+    Ok(runs)
+}
+
+/// PoCL moves variables in global memory to a buffer, and crashes if an initialiser has the address of one.
+fn crashes_pocl(text: &str) -> bool {
+    let globals = || text.lines().filter(|line| line.starts_with('@')).filter_map(|line| line.split_once(" = "));
+    globals().any(|(_, definition)| definition.contains("ptr addrspace(1) @"))
 }
