@@ -9,6 +9,8 @@ use spv_infer_core::ir::*;
 
 use super::{Emitter, Id, Words, code::Step, images};
 
+pub const REFLECTION: &str = "NonSemantic.ClspvReflection.5";
+
 /// The core instructions seen so far, whose needs have been met. The grammar's own look-up is a linear search.
 #[derive(Default)]
 pub struct Grammar(FxHashMap<u32, &'static Instruction<'static>>);
@@ -44,7 +46,7 @@ impl Emitter<'_> {
             NativeSet::Core => return None,
             NativeSet::OpenCl => "OpenCL.std",
             NativeSet::Glsl => "GLSL.std.450",
-            NativeSet::Reflection => "NonSemantic.ClspvReflection.5",
+            NativeSet::Reflection => REFLECTION,
         };
         if !self.imports.contains_key(name) {
             if (native.set == NativeSet::OpenCl) == self.is_vulkan {

@@ -2,6 +2,8 @@
 
 use rspirv::binary::{Consumer, Disassemble, ParseAction, parse_words};
 use rspirv::dr::{Instruction, Loader, Module, ModuleHeader, Operand};
+use rspirv::grammar::INSTRUCTION_TABLE;
+use rustc_hash::FxHashSet;
 use spirv::{NonsemanticClspvreflectionOp as Reflect, Op};
 
 /// rspirv's loader refuses the extended instructions that follow the functions, so they are kept aside.
@@ -10,6 +12,8 @@ struct Reader {
     loader: Loader,
     in_function: bool,
     trailer: Vec<Instruction>,
+    /// Each `OpSpecConstantOp`. rspirv cannot parse one with a list of operands, so it is shown a composite.
+    operations: FxHashSet<Option<u32>>,
 }
 
 impl Consumer for Reader {
@@ -25,8 +29,13 @@ impl Consumer for Reader {
         self.loader.consume_header(header)
     }
 
-    fn consume_instruction(&mut self, inst: Instruction) -> ParseAction {
+    fn consume_instruction(&mut self, mut inst: Instruction) -> ParseAction {
         match inst.class.opcode {
+            Op::SpecConstantComposite if self.operations.contains(&inst.result_id) => {
+                inst.class = INSTRUCTION_TABLE.get(Op::SpecConstantOp);
+                let op = inst.operands[0].id_ref_any().and_then(Op::from_u32).unwrap_or(Op::Nop);
+                inst.operands[0] = Operand::LiteralSpecConstantOpInteger(op);
+            }
             Op::Function | Op::FunctionEnd => self.in_function = inst.class.opcode == Op::Function,
             Op::ExtInst if !self.in_function => {
                 self.trailer.push(inst);
@@ -40,7 +49,15 @@ impl Consumer for Reader {
 
 /// The module, and its reflection instructions.
 pub(crate) fn read(words: &[u32]) -> Result<(Module, Vec<Instruction>), String> {
-    let mut reader = Reader::default();
+    const HEADER_WORDS: usize = 5;
+    let (mut reader, mut words, mut at) = (Reader::default(), words.to_vec(), HEADER_WORDS);
+    while let Some(&first) = words.get(at) {
+        if first & 0xffff == Op::SpecConstantOp as u32 {
+            words[at] = first & !0xffff | Op::SpecConstantComposite as u32;
+            reader.operations.insert(Some(words[at + 2]));
+        }
+        at += first as usize >> 16;
+    }
     parse_words(words, &mut reader).map_err(|error| error.to_string())?;
     Ok((reader.loader.module(), reader.trailer))
 }
@@ -54,7 +71,13 @@ pub fn disassemble(words: &[u32]) -> String {
         _ => inst.disassemble() + "\n",
     };
     match read(words) {
-        Ok((module, trailer)) => module.disassemble() + "\n" + &trailer.iter().map(line).collect::<String>(),
+        Ok((mut module, trailer)) => {
+            // rspirv complains on standard error of a set whose name has a version.
+            let (known, versioned) = ("NonSemantic.ClspvReflection", super::natives::REFLECTION);
+            let names = module.ext_inst_imports.iter_mut().flat_map(|import| &mut import.operands);
+            names.filter(|name| **name == versioned.into()).for_each(|name| *name = known.into());
+            module.disassemble().replacen(known, versioned, 1) + "\n" + &trailer.iter().map(line).collect::<String>()
+        }
         Err(error) => format!("; cannot disassemble: {error}\n"),
     }
 }
