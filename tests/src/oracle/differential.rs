@@ -24,7 +24,11 @@ impl Variant {
 /// only compiles to valid modules. Gives the number of devices that ran it.
 pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> Result<usize> {
     let mut text = generate::program(&mut Unstructured::new(bytes));
-    let expected = if devices.is_empty() { Vec::new() } else { host::run(&text).map_err(Error::msg)? };
+    let expected = match if devices.is_empty() { Ok(Vec::new()) } else { host::run(&text) } {
+        // The host's code generator lacks a few operations on wide integers.
+        Err(error) if error.contains("LLVM ERROR") => return Ok(0),
+        outcome => outcome.map_err(Error::msg)?,
+    };
     if variant.level > 0 {
         text = host::optimise(&text, variant.level).map_err(Error::msg)?;
     }

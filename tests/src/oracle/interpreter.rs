@@ -9,7 +9,9 @@ const MAX_BLOCKS: usize = 1_000_000;
 
 /// The last word that the module's one function stores through an access chain.
 pub fn run(words: &[u32]) -> Result<u32> {
-    let module = rspirv::dr::load_words(words).map_err(|error| anyhow::anyhow!("{error}"))?;
+    // rspirv's loader refuses the reflection, which follows the function.
+    let end = words.iter().rposition(|&word| word == 1 << 16 | Op::FunctionEnd as u32).context("no function")?;
+    let module = rspirv::dr::load_words(&words[..=end]).map_err(|error| anyhow::anyhow!("{error}"))?;
     let word = |operand: &Operand| match *operand {
         Operand::LiteralBit32(word) | Operand::IdRef(word) => word,
         _ => 0,
