@@ -25,6 +25,8 @@ pub fn lower(module: &mut Module, mut pointees: Pointees) -> Result<()> {
         for (position, param) in function.params.iter_mut().enumerate() {
             let answer = pointees.of_param(id, position);
             param.ty = typed(types, param.ty, answer);
+            // A function that may panic has come to return a flag, and `sret` is only for one that returns nothing.
+            param.is_result &= function.result == TypeId::VOID;
             (param.by_value, param.declared) = (param.by_value.and(answer), param.declared.and(answer));
         }
     }

@@ -42,8 +42,7 @@ impl<'c> Importer<'c> {
         }
         let unused = 64 - module.types.data_layout.pointer_bits;
         offset.constant = offset.constant << unused >> unused;
-        let is_bytes = matches!(module.types[source], Type::Int(8) | Type::Array(TypeId::I8, _));
-        offset.spelled = (!is_bytes).then_some((source, reached));
+        offset.spelled = (source != TypeId::I8).then_some((source, reached));
         Ok((offset, args))
     }
 }

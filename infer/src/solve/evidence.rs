@@ -102,6 +102,11 @@ pub fn condense(types: &Types, facts: &mut Vec<Fact>) {
     if facts.len() < 2 {
         return;
     }
+    // Front ends spell a stride as an array of bytes, which says nothing where some use has a type.
+    let is_byte_array = |fact: &Fact| matches!(types[fact.ty], Type::Array(TypeId::I8, _));
+    if facts.iter().any(|fact| fact.ty != TypeId::I8 && !is_byte_array(fact)) {
+        facts.retain(|fact| !is_byte_array(fact));
+    }
     let merge = |facts: &mut Vec<Fact>| {
         let place = |fact: &Fact| (fact.offset.unsigned_abs(), fact.offset, fact.strides);
         facts.sort_unstable_by(|a, b| {

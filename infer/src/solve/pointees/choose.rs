@@ -79,7 +79,7 @@ fn choose(types: &mut Types, node: &Node, sources: &[Flow], facts: &[Fact], choi
     if let Some(pointee) = node.declared {
         return Some(Choice { pointee, reason: Reason::Declared });
     }
-    let mut candidates = inherited(types, sources, choices);
+    let (mut candidates, total) = (inherited(types, sources, choices), total_weight(facts));
     candidates.iter_mut().for_each(|it| it.explained = explained_weight(types, facts, it.choice.pointee, it.may_step));
     let mut offer = |types: &Types, pointee, reason| {
         let reached = candidates.iter().find(|it| it.choice.pointee == pointee).map_or(0, |it| it.reached);
@@ -87,12 +87,14 @@ fn choose(types: &mut Types, node: &Node, sources: &[Flow], facts: &[Fact], choi
         candidates.push(Candidate { choice: Choice { pointee, reason }, may_step: true, reached, explained, depth: 0 });
         explained
     };
-    let is_settled = node.hint.is_some_and(|hint| offer(types, hint, Reason::Hinted) == total_weight(facts));
+    let is_settled = node.hint.is_some_and(|hint| offer(types, hint, Reason::Hinted) == total);
     if !is_settled && let Some(own) = best_type(types, facts) {
         offer(types, own, Reason::Used);
     }
     let key = |it: &Candidate| {
-        let evidence = if node.is_param { it.explained } else { it.explained.min(1) };
+        // Short of explaining every use without a cast, a type that explains some is cast at the others.
+        let is_perfect = it.reached > 0 && it.explained == total;
+        let evidence = if node.is_param { it.explained } else { it.explained.min(1) + u64::from(is_perfect) };
         let standing = match it.choice.reason {
             Reason::Hinted => 2,
             Reason::Inherited(_) => 1,

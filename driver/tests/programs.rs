@@ -1,0 +1,135 @@
+//! The two programs, as a user runs them.
+
+use std::fs;
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use tempfile::TempDir;
+
+const COMPILE: &str = env!("CARGO_BIN_EXE_spv-compile");
+const INFER: &str = env!("CARGO_BIN_EXE_spv-infer");
+const SAXPY: &str = include_str!("../../examples/saxpy.ll");
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn with(input: impl AsRef<[u8]>) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        fs::write(folder.0.path().join("in.ll"), input).unwrap();
+        folder
+    }
+
+    fn command(&self, program: &str, arguments: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command
+    }
+
+    fn run(&self, program: &str, arguments: &str) -> Output {
+        self.command(program, arguments).output().unwrap()
+    }
+
+    fn succeeds(&self, program: &str, arguments: &str) -> String {
+        let output = self.run(program, arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[track_caller]
+fn assert_refused(output: &Output, wanted: &[&str]) {
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(1), "{message}");
+    assert!(wanted.iter().all(|part| message.contains(part)), "{message}");
+}
+
+#[test]
+fn bad_input_is_refused_and_leaves_the_output() {
+    let unverified = "define i32 @f() {\n  %a = add i32 %a, 1\n  ret i32 %a\n}";
+    let assembly = "define spir_kernel void @k() {\n  call void asm \"nop\", \"\"()\n  ret void\n}";
+    let cases: [(&[u8], &[&str]); 6] = [
+        (b"", &["empty", "in.ll"]),
+        (b"\nint main() {}", &["not valid LLVM IR", "in.ll:2:1"]),
+        (b"BC\xc0\xde\x35\x14\x00\x00", &["bitcode is truncated"]),
+        (b"\xff\xfe;\0", &["UTF-16"]),
+        (unverified.as_bytes(), &["verifier", "%a = add"]),
+        (assembly.as_bytes(), &["inline assembly", "@k"]),
+    ];
+    for (input, wanted) in cases {
+        let folder = Folder::with(input);
+        fs::write(folder.0.path().join("in.spv"), "old").unwrap();
+        assert_refused(&folder.run(COMPILE, "in.ll"), wanted);
+        assert_eq!(folder.read("in.spv"), b"old");
+    }
+    assert_refused(&Folder::with(SAXPY).run(COMPILE, "gone.ll"), &["cannot read gone.ll"]);
+    assert_refused(&Folder::with(SAXPY).run(COMPILE, "in.ll --entry nope"), &["@nope", "@saxpy"]);
+    assert_refused(&Folder::with(SAXPY).run(INFER, "why in.ll saxpy a"), &["%a is not a pointer"]);
+}
+
+#[test]
+fn a_wrong_command_line_has_status_two() {
+    for arguments in ["", "in.ll --target metal", "in.ll --feature teleport"] {
+        assert_eq!(Folder::with(SAXPY).run(COMPILE, arguments).status.code(), Some(2), "{arguments}");
+    }
+}
+
+#[test]
+fn a_file_saved_on_windows_and_standard_input_give_the_same_bytes() {
+    let (clean, windows) = (Folder::with(SAXPY), Folder::with(format!("\u{feff}{}", SAXPY.replace('\n', "\r\n"))));
+    clean.succeeds(COMPILE, "in.ll");
+    windows.succeeds(COMPILE, "in.ll");
+    assert_eq!(clean.read("in.spv"), windows.read("in.spv"));
+    let mut child = clean.command(COMPILE, "-").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(SAXPY.as_bytes()).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, clean.read("in.spv"));
+}
+
+#[test]
+fn a_full_disk_is_reported_and_a_closed_pipe_is_not() {
+    let folder = Folder::with(SAXPY);
+    assert_refused(&folder.run(COMPILE, "in.ll --reflect /dev/full"), &["cannot write /dev/full"]);
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 1, "a failed run leaves no file");
+    for (program, arguments) in [(COMPILE, "in.ll -S"), (INFER, "dump in.ll")] {
+        let full = fs::File::create("/dev/full").unwrap();
+        assert_refused(&folder.command(program, arguments).stdout(full).output().unwrap(), &["cannot write"]);
+        let (_, closed) = std::io::pipe().unwrap();
+        let output = folder.command(program, arguments).stdout(closed).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty());
+    }
+}
+
+#[test]
+fn reports_come_in_each_format() {
+    let folder = Folder::with(
+        SAXPY.replace("%y", r#"%"y\22\5C<""#).replace(r#"<".at"#, r#"<.at""#).replace(r#"<".value"#, r#"<.value""#),
+    );
+    let json: serde_json::Value = serde_json::from_str(&folder.succeeds(INFER, "dump in.ll --format json")).unwrap();
+    assert_eq!((&json["format"], &json["version"]), (&"spv-infer-report".into(), &1.into()));
+    let pointer = &json["functions"][0]["pointers"][1];
+    assert_eq!(
+        (&pointer["name"], &pointer["pointee"], &pointer["space"]),
+        (&"y\"\\<".into(), &"float".into(), &"global".into())
+    );
+    assert_eq!(json["summary"], serde_json::json!({"pointers": 4, "casts": 0, "fallbacks": 0}));
+    assert!(folder.succeeds(INFER, "dump in.ll --format dot").contains(r#"[label="%\"y\\22\\5C<\"\nfloat"]"#));
+    assert!(!folder.succeeds(INFER, "dump in.ll --function saxpy").contains('\x1b'));
+    let coloured =
+        folder.command(INFER, "dump in.ll").env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1").output().unwrap();
+    assert!(coloured.stdout.contains(&0x1b));
+}
+
+#[test]
+fn the_programs_describe_themselves() {
+    let folder = Folder::with(SAXPY);
+    for (program, completions) in [(COMPILE, "--completions bash"), (INFER, "completions zsh")] {
+        assert!(folder.succeeds(program, "--version").contains("(LLVM 22."));
+        assert!(folder.succeeds(program, "--help").contains("Examples:"));
+        assert!(folder.succeeds(program, completions).contains("--target"));
+    }
+    let timings = String::from_utf8(folder.run(COMPILE, "in.ll --timings").stderr).unwrap();
+    assert!(["parse and verify", "solve", "emit", "total"].iter().all(|phase| timings.contains(phase)), "{timings}");
+}
