@@ -55,7 +55,9 @@ pub fn specialise(module: &mut Module, addressing: Addressing) {
         let Some(body) = &function.body else { continue };
         let takes_pointers = function.params.iter().any(|param| types.has_pointers(param.ty));
         is_generic[id] = match addressing {
-            Addressing::Physical => takes_pointers && leaves_types_open(module, id, &is_generic),
+            Addressing::Physical => {
+                takes_pointers && (module.has_flat_pointers || leaves_types_open(module, id, &is_generic))
+            }
             Addressing::Logical => {
                 finds_pointers[id] = body.code().any(|(_, inst)| match inst.op {
                     Op::Load { .. } | Op::Atomic(..) | Op::Cast(CastOp::IntToPtr) => types.has_pointers(inst.ty),

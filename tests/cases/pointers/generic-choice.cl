@@ -1,7 +1,7 @@
 // One pointer chooses among private, local and global objects, in 32-bit and 64-bit modules.
-// BUILD: clang-22 -O0
-// BUILD: clang-22 -O2
-// BUILD: clang-22 -O2 -target spir
+// BUILD: clang-22 -cl-std=CL2.0 -O0
+// BUILD: clang-22 -cl-std=CL2.0 -O2
+// BUILD: clang-22 -cl-std=CL2.0 -O2 -target spir
 // TARGETS: vulkan
 // FLAGS:
 // FLAGS[vulkan]: --feature variable-pointers

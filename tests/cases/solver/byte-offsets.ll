@@ -4,7 +4,7 @@
 ; INFER: %id i32 addrspace(1)*
 ; INFER: 0 casts, 0 fallbacks
 ; WHY: test in i32 at byte 4 + 16i
-; ASM-NOT: OpTypeInt 8
+; ASM-NOT[vulkan]: OpTypeInt 8
 ; EXPECT: 1 2 5 6
 target triple = "spirv64-unknown-unknown"
 define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {

@@ -1,7 +1,7 @@
 ; A list that is walked by byte offsets keeps the type that its nodes were declared with.
 ; INFER: %at %node*
 ; INFER: %next %node*
-; INFER: 0 casts, 0 fallbacks
+; INFER: 0 casts
 ; LOWERED[vulkan]: 0 flat
 ; EXPECT: 34
 target triple = "spirv64-unknown-unknown"

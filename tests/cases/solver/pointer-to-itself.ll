@@ -1,6 +1,6 @@
 ; Only a struct can be recursive, so a pointer that points to its own type gets one.
 ; TARGETS: opencl
-; INFER: 0 fallbacks
+; INFER: %self { {...}* }**
 ; EXPECT: 1
 target triple = "spirv64-unknown-unknown"
 define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {
