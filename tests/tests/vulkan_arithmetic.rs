@@ -1,4 +1,4 @@
-//! The arithmetic that Vulkan lacks and the compiler builds from integers, beside the host's, on seeded inputs.
+//! The arithmetic that Vulkan lacks and the compiler supplies, beside the host's, on seeded inputs.
 
 use half::f16;
 use spv_infer::Source;
@@ -20,8 +20,8 @@ fn inputs() -> Vec<[u64; 3]> {
     bytes.chunks(30).map(|case| [0, 10, 20].map(|start| word(&case[start..start + 10]))).collect()
 }
 
-/// Checks an OpenCL C expression of the `ulong`s `x`, `y` and `z`. The host gives `None` where any result will do.
-fn check(expression: &str, inputs: &[[u64; 3]], host: impl Fn([u64; 3]) -> Option<u64>) {
+/// Computes an OpenCL C expression of the `ulong`s `x`, `y` and `z`.
+fn evaluate(expression: &str, inputs: &[[u64; 3]]) -> Vec<u64> {
     let kernel = format!(
         "#define HIGH(word) as_float((uint)(word >> 32))
          #define HALF(store, value) ({{ ushort bits; store(value, 0, (half *)&bits); bits; }})
@@ -39,8 +39,12 @@ fn check(expression: &str, inputs: &[[u64; 3]], host: impl Fn([u64; 3]) -> Optio
     let buffer = Argument::Buffer(bytemuck::cast_slice(inputs).to_vec());
     let launch = Launch { global: vec![inputs.len()], ..Launch::new("test", vec![buffer]) };
     let outcome = Device::Vulkan.execute(compiled.words(), &[launch]).unwrap().remove(0);
-    for (&input, bytes) in inputs.iter().zip(outcome.arguments[0].bytes().chunks(24)) {
-        let found: u64 = bytemuck::pod_read_unaligned(&bytes[..8]);
+    outcome.arguments[0].bytes().chunks(24).map(|bytes| bytemuck::pod_read_unaligned(&bytes[..8])).collect()
+}
+
+/// The host gives `None` where any result will do.
+fn check(expression: &str, inputs: &[[u64; 3]], host: impl Fn([u64; 3]) -> Option<u64>) {
+    for (&input, found) in inputs.iter().zip(evaluate(expression, inputs)) {
         assert_eq!(found, host(input).unwrap_or(found), "{expression} of {input:#x?}");
     }
 }
@@ -108,4 +112,62 @@ fn integers_saturate() {
     check("add_sat((long)x, (long)y) ^ sub_sat((long)y, (long)z) ^ add_sat(x, z)", &inputs(), |[x, y, z]| {
         Some(((x as i64).saturating_add(y as i64) ^ (y as i64).saturating_sub(z as i64)) as u64 ^ x.saturating_add(z))
     });
+}
+
+/// A call, the error that OpenCL allows it in units in the last place, and the same on the host.
+type Function = (&'static str, u64, fn(f64, f64) -> f64);
+
+const FUNCTIONS: [Function; 24] = [
+    ("sin(a)", 4, |a, _| a.sin()),
+    ("cos(a)", 4, |a, _| a.cos()),
+    ("tan(a)", 5, |a, _| a.tan()),
+    ("asin(a)", 4, |a, _| a.asin()),
+    ("acos(a)", 4, |a, _| a.acos()),
+    ("atan2(a, b)", 6, f64::atan2),
+    ("sinh(a)", 4, |a, _| a.sinh()),
+    ("tanh(a)", 5, |a, _| a.tanh()),
+    ("asinh(a)", 4, |a, _| libm::asinh(a)),
+    ("exp(a)", 3, |a, _| a.exp()),
+    ("exp10(a)", 3, |a, _| 10f64.powf(a)),
+    ("expm1(a)", 3, |a, _| a.exp_m1()),
+    ("log(a)", 3, |a, _| a.ln()),
+    ("log2(a)", 3, |a, _| a.log2()),
+    ("log10(a)", 3, |a, _| a.log10()),
+    ("log1p(a)", 2, |a, _| a.ln_1p()),
+    ("pow(a, b)", 16, f64::powf),
+    ("cbrt(a)", 2, |a, _| a.cbrt()),
+    ("hypot(a, b)", 4, f64::hypot),
+    ("erf(a)", 16, |a, _| libm::erf(a)),
+    ("erfc(a)", 16, |a, _| libm::erfc(a)),
+    ("tgamma(a)", 16, |a, _| libm::tgamma(a)),
+    ("fmod(a, b)", 0, |a, b| a % b),
+    ("remainder(a, b)", 0, libm::remainder),
+];
+
+/// Doubles from 2^-11 to 2^8, and a few that are 2^40 times larger. The last word picks a function.
+fn operands() -> Vec<[u64; 3]> {
+    let scaled = |bits: u64, pick: u64| bits & !(0x7ff << 52) | (1012 + pick % 19 + pick / 19 % 8 / 7 * 40) << 52;
+    let pairs: Vec<_> = inputs().iter().map(|&[x, y, z]| [scaled(x, z >> 8), scaled(y, z >> 32)]).collect();
+    (0..FUNCTIONS.len() as u64).flat_map(|function| pairs.iter().map(move |&[x, y]| [x, y, function])).collect()
+}
+
+/// `rounded` gives the nearest number of type `ty`. One of its last places is `unit` of a double's.
+fn check_precision(ty: &str, rounded: fn(f64) -> f64, unit: u64, least_normal: f64) {
+    let calls: String = FUNCTIONS.iter().zip(0..).map(|(it, index)| format!("z == {index} ? {} : ", it.0)).collect();
+    let expression = format!("({{ {ty} a = as_double(x), b = as_double(y); as_ulong((double)({calls} 0)); }})");
+    let operands = operands();
+    for (&[x, y, function], found) in operands.iter().zip(evaluate(&expression, &operands)) {
+        let (call, allowed, host) = FUNCTIONS[function as usize];
+        let [a, b] = [x, y].map(|bits| rounded(f64::from_bits(bits)));
+        let (wanted, found) = (rounded(host(a, b)), f64::from_bits(found));
+        let is_free = wanted.abs().max(found.abs()) < least_normal || wanted.is_nan() && found.is_nan();
+        let error = wanted.to_bits().abs_diff(found.to_bits()) / unit;
+        assert!(is_free || error <= allowed, "{ty} {call} at {a:e}, {b:e} is {found:e}, not {wanted:e}");
+    }
+}
+
+#[test]
+fn maths_has_the_precision_of_opencl() {
+    check_precision("float", |x| (x as f32).into(), 1 << 29, f32::MIN_POSITIVE.into());
+    check_precision("double", |x| x, 1, f64::MIN_POSITIVE);
 }

@@ -39,7 +39,7 @@ fn print(b: &mut Builder, args: &[Value]) -> Value {
 fn print_packed(b: &mut Builder, call: &Call) -> Value {
     let (mut args, packed) = (vec![call.args[0]], base_and_offset(b, &b.body, call.args[1]).0);
     match b.body.definition(packed) {
-        Some(&Inst { op: Op::Alloca { ty, .. }, .. }) => {
+        Some(&Inst { op: Op::Alloca { ty, .. }, .. }) if b.types.as_struct(ty).is_some() => {
             for Member { ty, offset } in b.types.members(ty).collect::<Vec<_>>() {
                 let at = b.offset(packed, offset as i64, &[]);
                 args.push(stored_at(b, packed, offset).unwrap_or_else(|| b.load(ty, at, b.types.align(ty) as u32)));

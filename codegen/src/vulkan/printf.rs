@@ -9,6 +9,8 @@ use super::variables::bytes_of;
 use crate::builtins::{base_and_offset, unsupported, with_lanes};
 
 const BUFFER_BYTES: u32 = 1 << 20;
+/// What one instruction can hold.
+const MAX_STRING: u64 = 260_000;
 
 #[derive(Default)]
 pub(super) struct Printer {
@@ -91,7 +93,8 @@ impl Printer {
 
 pub(crate) fn constant_string(b: &Builder, pointer: Value) -> Option<String> {
     let (base, offset) = base_and_offset(b, &b.body, pointer);
-    let global = Some(&b.globals[b.as_global(base)?]).filter(|global| global.is_constant)?;
+    let global =
+        Some(&b.globals[b.as_global(base)?]).filter(|it| it.is_constant && b.types.size(it.ty) <= MAX_STRING)?;
     let bytes = bytes_of(b, global.initializer?)?;
     let text = bytes.get(usize::try_from(offset).ok()?..)?.split(|&byte| byte == 0).next()?;
     Some(String::from_utf8_lossy(text).into_owned())

@@ -243,7 +243,13 @@ fn constant_blocks(module: &Module) -> ConstantBlocks {
         let is_padding = |ty| types.as_opaque(ty).is_some_and(|opaque| &*opaque.name == "spirv.Padding");
         let offsets: Vec<u64> = match types.as_opaque(contents) {
             Some(layout) => layout.numbers.iter().skip(1).map(|&offset| offset.into()).collect(),
-            None => types.members(contents).filter(|it| !is_padding(it.ty)).map(|member| member.offset).collect(),
+            None => types
+                .as_struct(contents)?
+                .members
+                .iter()
+                .filter(|it| !is_padding(it.ty))
+                .map(|member| member.offset)
+                .collect(),
         };
         let placed = members.iter().zip(offsets).filter_map(|(member, offset)| Some((global(member)?, offset as i64)));
         Some((handle, placed.collect()))

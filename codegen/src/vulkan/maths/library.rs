@@ -5,7 +5,7 @@ use spirv::OpenclStd100Op::{self as Std, *};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Result, link_library};
 
-use super::{conversions, floats, fma, integers, vectors};
+use super::{conversions, floats, fma, gamma, integers, vectors};
 use crate::builtins::unsupported;
 use crate::vulkan::opencl_opcode;
 use crate::{Config, intrinsics};
@@ -71,6 +71,11 @@ impl Library {
                 let difference = b.binary(BinOp::FSub, args[0], args[1]);
                 call(b, function, ty, &[difference])
             }
+            tgamma => b.map_lanes(ty, args, |b, lane| {
+                let wide = b.cast(CastOp::FpExt, lane[0], key.1);
+                let result = gamma::gamma(b, wide, |b, reduced| b.call(function, &[reduced]));
+                b.cast(CastOp::FpTrunc, result, b.types.lane(ty))
+            }),
             frexp | lgamma_r | remquo => {
                 let (&out, args) = args.split_last().expect("these take a pointer");
                 let (slot, mut seconds) = (b.alloca(TypeId::I32), Vec::new());

@@ -4,6 +4,7 @@
 mod conversions;
 mod floats;
 mod fma;
+mod gamma;
 mod integers;
 mod library;
 mod vectors;
