@@ -1,4 +1,4 @@
-// Stands in for the header that Debian's clang lacks. With `-finclude-default-header`, clang declares the resources.
+// Stands in for clang's own header, which Debian leaves out.
 typedef unsigned int uint;
 typedef vector<uint, 2> uint2;
 typedef vector<uint, 3> uint3;

@@ -20,6 +20,8 @@ pub struct Launch {
     pub push_constants: Vec<u8>,
     /// On Vulkan: values by SpecId.
     pub spec_constants: Vec<(u32, Vec<u8>)>,
+    /// How often to run it again. The drivers make machine code in the first run, so only later ones time the kernel.
+    pub repeats: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,7 +51,7 @@ pub struct Outcome {
     pub printed: String,
     /// Wall time to build the program or the pipeline.
     pub build_time: Duration,
-    /// Wall time of the kernel, without transfers.
+    /// Wall time of the kernel's quickest run, without transfers.
     pub run_time: Duration,
 }
 
@@ -65,6 +67,7 @@ impl Launch {
             slots: Vec::new(),
             push_constants: Vec::new(),
             spec_constants: Vec::new(),
+            repeats: 0,
         }
     }
 

@@ -51,7 +51,6 @@ impl Driver {
         Ok(Self { queue, program, context, build_time: start.elapsed() })
     }
 
-    /// PoCL makes machine code in a kernel's first launch, so time a later one.
     pub fn run(&self, launch: &Launch) -> Result<Outcome> {
         let kernel = Kernel::create(&self.program, &launch.entry)?;
         let (wanted, given) = (kernel.num_args()? as usize, launch.arguments.len());
@@ -65,11 +64,14 @@ impl Driver {
         let local = if launch.local.is_empty() && required[0] != 0 { &required } else { &launch.local };
         let or_null = |sizes: &[usize]| if sizes.is_empty() { ptr::null() } else { sizes.as_ptr() };
         let (dimensions, global) = (launch.global.len() as u32, launch.global.as_ptr());
-        let start = Instant::now();
-        let (offset, local) = (or_null(&launch.offset), or_null(local));
-        unsafe { self.queue.enqueue_nd_range_kernel(kernel.get(), dimensions, offset, global, local, &[]) }?.wait()?;
-        self.queue.finish()?;
-        let run_time = start.elapsed();
+        let (offset, local, mut run_time) = (or_null(&launch.offset), or_null(local), Duration::MAX);
+        for _ in 0..=launch.repeats {
+            let start = Instant::now();
+            unsafe { self.queue.enqueue_nd_range_kernel(kernel.get(), dimensions, offset, global, local, &[]) }?
+                .wait()?;
+            self.queue.finish()?;
+            run_time = run_time.min(start.elapsed());
+        }
 
         let mut arguments = launch.arguments.clone();
         for pair in held.iter().zip(&mut arguments) {

@@ -19,7 +19,7 @@ use plan::{Plan, Resource, Role};
 use reflection::Reflection;
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::CString;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 /// What lavapipe offers.
@@ -79,12 +79,14 @@ impl<'a> Driver<'a> {
         let pipeline = self.pipeline(&launch.entry, &plan, layout)?;
         let build_time = start.elapsed();
         let (device, [x, y, z]) = (&self.gpu.device, plan.groups.map(|count| count as u32));
-        let run_time = self.gpu.submit(|commands| unsafe {
+        let dispatch = |commands| unsafe {
             device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
             device.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::COMPUTE, layout, 0, &sets, &[]);
             device.cmd_push_constants(commands, layout, COMPUTE, 0, &plan.push_constants);
             device.cmd_dispatch(commands, x, y, z);
-        })?;
+        };
+        let quickest = |best: Duration, _| anyhow::Ok(best.min(self.gpu.submit(dispatch)?));
+        let run_time = (0..=launch.repeats).try_fold(Duration::MAX, quickest)?;
 
         let mut outcome = Outcome { arguments: launch.arguments.clone(), printed: String::new(), build_time, run_time };
         for (resource, object) in plan.resources.iter().zip(&objects) {
