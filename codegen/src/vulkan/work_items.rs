@@ -51,9 +51,18 @@ pub(super) fn lower(module: &mut Module, abi: &mut Abi) -> Result<()> {
         _ => None,
     };
     module.rewrite_where(
-        |module, inst| loaded(module, inst).is_some(),
-        |b, id| Ok(loaded(b, &b.body[id]).and_then(|it| launch.derive(b, it)).map_or(Rewrite::Keep, Rewrite::Replace)),
+        |module, inst| loaded(module, inst).is_some() || inst.op == Op::Cast(CastOp::Trunc),
+        |b, id| {
+            let value = loaded(b, &b.body[id]).map_or(before_widening(b, id), |built_in| launch.derive(b, built_in));
+            Ok(value.map_or(Rewrite::Keep, Rewrite::Replace))
+        },
     )
+}
+
+/// `uint id = get_global_id(0)` widens an id and narrows it again, which alone would need `Int64` of the device.
+fn before_widening(b: &Builder, narrowing: InstId) -> Option<Value> {
+    let widening = b.body.definition(b.body[narrowing].args[0]).filter(|inst| inst.op == Op::Cast(CastOp::ZExt))?;
+    Some(widening.args[0]).filter(|&value| b.ty(value) == b.body[narrowing].ty)
 }
 
 fn vector(module: &mut Module, lanes: [Value; 3]) -> Value {

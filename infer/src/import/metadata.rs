@@ -17,7 +17,7 @@ const OF_MODULES: &[&str] = &[
     "nvvm.annotations",
 ];
 
-const OF_FUNCTIONS: &[&str] = &[
+pub(crate) const OF_FUNCTIONS: &[&str] = &[
     "kernel_arg_addr_space",
     "kernel_arg_access_qual",
     "kernel_arg_type",

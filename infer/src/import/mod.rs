@@ -12,6 +12,7 @@ mod symbols;
 mod types;
 
 pub use load::{Input, LoadOptions, Purpose, is_vulkan_triple, link_library, load};
+pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use spaces::is_spirv_triple;
 
 use rustc_hash::FxHashMap;

@@ -6,21 +6,10 @@ mod handles;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
+use crate::import::FUNCTION_METADATA;
 use crate::ir::*;
 use crate::mangle::{self, Base, SourceType};
 use handle_names::{Handle, Slot};
-
-const KERNEL_METADATA: [&str; 9] = [
-    "kernel_arg_addr_space",
-    "kernel_arg_access_qual",
-    "kernel_arg_type",
-    "kernel_arg_base_type",
-    "kernel_arg_type_qual",
-    "kernel_arg_name",
-    "reqd_work_group_size",
-    "work_group_size_hint",
-    "vec_type_hint",
-];
 
 pub(crate) fn recover(module: &mut Module) -> Result<()> {
     attach_listed_metadata(module);
@@ -74,7 +63,7 @@ fn attach_listed_metadata(module: &mut Module) {
             function.entry.get_or_insert(Entry { stage: Stage::Kernel, modes: Vec::new() });
         }
         for (name, operands) in nodes.iter().filter_map(|node| node.items().split_first()) {
-            let known = KERNEL_METADATA.into_iter().find(|&known| name.as_text() == Some(known));
+            let known = FUNCTION_METADATA.iter().copied().find(|&known| name.as_text() == Some(known));
             function.metadata.extend(known.map(|name| (name, Metadata::Node(operands.to_vec()))));
         }
     }

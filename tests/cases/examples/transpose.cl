@@ -4,4 +4,5 @@
 // ARG: buffer f32 0..18
 // ARG: value 9
 // ARG: value 2
+// REFLECTION-NOT: scalarBlockLayout
 #include "../../../examples/transpose.cl"
