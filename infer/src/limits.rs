@@ -4,6 +4,8 @@ pub const INPUT_BYTES: usize = 1 << 30;
 /// Of types inside types, and of constants inside constants.
 pub const NESTING: u32 = 512;
 pub const TYPE_BYTES: u64 = 1 << 32;
+/// The members of a struct, with those of the structs in it. An array's elements count as one.
+pub const TYPE_MEMBERS: u32 = 1 << 17;
 pub const INTEGER_BITS: u32 = 1 << 13;
 pub const VECTOR_LANES: u32 = 1 << 12;
 /// Specialising helpers may add this many instructions, plus `GROWTH_FACTOR` for each one in the module.

@@ -40,13 +40,11 @@ pub fn retype(module: &mut Module, rules: Rules) -> Result<()> {
     for id in module.live_globals().map(|(id, _)| id).collect::<Vec<_>>() {
         let Global { ty, initializer, .. } = module.globals[id];
         if let Some(value) = initializer {
-            let Some(mut value) = convert(module, &stored, value) else {
+            let Some(value) = convert(module, &stored, value) else {
                 let name = symbol(&module.globals[id].name);
                 return Err(Diagnostic::new(format!("the initialiser of {name} computes a value of an odd width")));
             };
-            if !rules.is_vulkan {
-                value = in_rows(module, value);
-            }
+            let value = in_rows(module, value, true);
             module.globals[id].initializer = Some(value);
             module.globals[id].ty = module.type_of(&Body::default(), value);
         } else {
@@ -128,16 +126,18 @@ fn push_bits(module: &Module, value: Value, bits: &mut Vec<bool>) -> Option<()> 
     Some(())
 }
 
-/// A long array as a struct of rows and a remainder, and likewise any that it holds.
-fn in_rows(module: &mut Module, value: Value) -> Value {
+/// A long array as rows, and likewise any that a struct holds. One that may not grow also gets a remainder.
+fn in_rows(module: &mut Module, value: Value, may_grow: bool) -> Value {
     let ty = module.type_of(&Body::default(), value);
     let (Some(Const::Composite(parts)), MAX_LISTED..) = (module.as_const(value), module.types.size(ty)) else {
         return value;
     };
-    let parts = parts.clone();
+    let mut parts = parts.to_vec();
     let composite = |module: &mut Module, ty, parts: &[Value]| module.constant(ty, Const::Composite(parts.into()));
     match module.types[ty].clone() {
         Type::Array(element, count @ MAX_LISTED..) => {
+            let count = if may_grow { count.next_multiple_of(ROW) } else { count };
+            parts.resize(count as usize, module.zero(element));
             let (row, whole) = (module.types.array(element, ROW), count / ROW);
             let rows: Vec<Value> =
                 parts.chunks_exact(ROW as usize).map(|parts| composite(module, row, parts)).collect();
@@ -151,7 +151,7 @@ fn in_rows(module: &mut Module, value: Value) -> Value {
             composite(module, both, &[rows, rest])
         }
         Type::Struct(mut fields) => {
-            let parts: Vec<Value> = parts.iter().map(|&part| in_rows(module, part)).collect();
+            let parts: Vec<Value> = parts.iter().map(|&part| in_rows(module, part, false)).collect();
             for (member, &part) in fields.members.iter_mut().zip(&parts) {
                 member.ty = module.type_of(&Body::default(), part);
             }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::Object;
 use spv_infer_core::solve::storage::Solution;
+use spv_infer_core::{Diagnostic, Result, symbol};
 
 use super::objects::Objects;
 use crate::physical::unrepresentable;
+
+/// The most members that one instruction can list.
+const MAX_LISTED: u64 = 65_532;
 
 /// The bytes that are not zero, by offset.
 type Bytes = BTreeMap<u64, u8>;
@@ -38,7 +41,12 @@ pub fn convert(
     };
     let mut bytes = Bytes::new();
     write(module, value, 0, &number, &mut bytes).ok_or_else(|| unrepresentable(module, global))?;
-    Ok(read(module, &bytes, 0, ty))
+    read(module, &bytes, 0, ty).ok_or_else(|| {
+        let name = symbol(&module.globals[global].name);
+        let message =
+            format!("{name} needs an array of more than {MAX_LISTED} elements, which SPIR-V cannot initialise");
+        Diagnostic::new(message).help("pass it as a buffer")
+    })
 }
 
 fn write(
@@ -61,18 +69,19 @@ fn write(
     Some(())
 }
 
-fn read(module: &mut Module, bytes: &Bytes, offset: u64, ty: TypeId) -> Value {
+fn read(module: &mut Module, bytes: &Bytes, offset: u64, ty: TypeId) -> Option<Value> {
     let mut own = bytes.range(offset..offset + module.types.store_size(ty)).peekable();
     let constant = match module.types.member_count(ty) {
-        _ if own.peek().is_none() => return module.zero(ty),
+        _ if own.peek().is_none() => return Some(module.zero(ty)),
         0 => Const::Bits(own.map(|(at, &byte)| u64::from(byte) << (8 * (at - offset))).sum()),
+        count if count > MAX_LISTED => return None,
         count => {
             let member = |index| {
                 let member = module.types.member(ty, index);
                 read(module, bytes, offset + member.offset, member.ty)
             };
-            Const::Composite((0..count).map(member).collect())
+            Const::Composite((0..count).map(member).collect::<Option<_>>()?)
         }
     };
-    module.constant(ty, constant)
+    Some(module.constant(ty, constant))
 }

@@ -29,7 +29,7 @@ struct Importer<'c> {
     /// Whether a function's body must be read before it is imported.
     is_lazy: bool,
     /// Each with its depth of nesting.
-    types: FxHashMap<Ty<'c>, (TypeId, u32)>,
+    types: FxHashMap<Ty<'c>, (TypeId, types::Extent)>,
     /// Whether a float format that devices lack, or a pointer of another width, has been seen.
     has_foreign_types: bool,
     constants: FxHashMap<Val<'c>, Value>,

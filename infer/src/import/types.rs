@@ -20,6 +20,13 @@ pub(super) fn within<T: PartialOrd + std::fmt::Display>(value: T, limit: T, what
     if value > limit { Err(Diagnostic::new(format!("{what} is past the limit of {limit}"))) } else { Ok(value) }
 }
 
+/// What the limits measure of a type, beside its size.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    depth: u32,
+    members: u32,
+}
+
 impl<'c> Importer<'c> {
     #[inline]
     pub(super) fn ty(&mut self, module: &mut Module, ty: Ty<'c>) -> Result<TypeId> {
@@ -29,15 +36,17 @@ impl<'c> Importer<'c> {
         }
     }
 
-    fn nested_type(&mut self, module: &mut Module, ty: Ty<'c>, above: u32) -> Result<(TypeId, u32)> {
+    fn nested_type(&mut self, module: &mut Module, ty: Ty<'c>, above: u32) -> Result<(TypeId, Extent)> {
         if let Some(&known) = self.types.get(&ty) {
             return Ok(known);
         }
         within(above, limits::NESTING, "the nesting of a type")?;
-        let mut depth = 0;
+        let mut extent = Extent::default();
         let mut inner = |this: &mut Self, module: &mut Module, ty| -> Result<TypeId> {
             let (id, below) = this.nested_type(module, ty, above + 1)?;
-            depth = depth.max(within(below + 1, limits::NESTING, "the nesting of a type")?);
+            extent.depth = extent.depth.max(within(below.depth + 1, limits::NESTING, "the nesting of a type")?);
+            extent.members =
+                within(extent.members + below.members.max(1), limits::TYPE_MEMBERS, "a type's number of members")?;
             Ok(id)
         };
         let layout = |this: &Self| {
@@ -94,8 +103,8 @@ impl<'c> Importer<'c> {
         };
         let id = module.types.intern(imported);
         within(module.types.size(id), limits::TYPE_BYTES - 1, "a type's size in bytes")?;
-        self.types.insert(ty, (id, depth));
-        Ok((id, depth))
+        self.types.insert(ty, (id, extent));
+        Ok((id, extent))
     }
 
     /// Whether this is a pointer that the source target stores in fewer or more bytes than the others.

@@ -9,8 +9,6 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
-/// Drivers keep something of each module, so a runner is replaced after this many.
-const MODULES_PER_RUNNER: usize = 200;
 
 pub struct Session {
     pub device: Device,
@@ -31,7 +29,9 @@ impl Session {
 
     /// Runs one launch of a valid module. After a failure, the next starts a new runner.
     pub fn execute(&mut self, words: &[u32], launch: Launch) -> Result<Outcome> {
-        let fresh = self.runner.take().filter(|runner| runner.modules < MODULES_PER_RUNNER);
+        // Drivers keep something of each module. lavapipe keeps much, and starts quickly.
+        let most_modules = if self.device == Device::OpenCl { 200 } else { 25 };
+        let fresh = self.runner.take().filter(|runner| runner.modules < most_modules);
         let mut runner = fresh.map_or_else(|| Runner::start(self.device), Ok)?;
         let job = serde_json::to_string(&Job { device: self.device, words: words.to_vec(), launches: vec![launch] })?;
         runner.child.stdin.as_mut().context("the runner has no input")?.write_all((job + "\n").as_bytes())?;

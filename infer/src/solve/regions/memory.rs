@@ -49,6 +49,8 @@ struct Slot {
 pub struct Memory {
     slots: SecondaryMap<ObjectId, Vec<Slot>>,
     attached: FxHashSet<(RootId, RootId)>,
+    /// The slots that are reached other than by a forged pointer, which is only guessed to be in each exposed object.
+    certain: FxHashSet<RootId>,
 }
 
 impl Span {
@@ -77,7 +79,7 @@ impl Span {
 }
 
 impl Solver<'_> {
-    pub fn touch(&mut self, object: ObjectId, start: Congruence, touch: Touch) {
+    pub fn touch(&mut self, object: ObjectId, start: Congruence, touch: Touch, is_guess: bool) {
         let mut span = touch.span.after(start, (start.stride == 0).then_some((start.constant, start.constant)));
         if span.offset.stride != 0 && u64::from(touch.align) % span.offset.stride == 0 {
             span.offset = Congruence::new(0, touch.align.into());
@@ -88,6 +90,9 @@ impl Solver<'_> {
         let slots = &self.memory.slots[object];
         let span = if slots.len() < MOST_SLOTS || find(slots, span).is_some() { span } else { Span::EVERYWHERE };
         let slot = find(slots, span).unwrap_or_else(|| self.add_slot(object, span, touch.kind));
+        if touch.kind == Kind::LoadPointer && !is_guess {
+            self.memory.certain.insert(slot);
+        }
         if let Some(value) = touch.value.filter(|&value| self.memory.attached.insert((slot, value))) {
             if touch.kind == Kind::LoadPointer { self.flow(slot, value) } else { self.flow(value, slot) }
         }
@@ -130,7 +135,7 @@ impl Solver<'_> {
                 let writes = |slot: &Slot| {
                     matches!(slot.kind, Kind::StorePointer | Kind::StoreData) && slot.span.overlap(load.span).is_some()
                 };
-                if slots.iter().any(writes) {
+                if slots.iter().any(writes) || !self.memory.certain.contains(&load.root) {
                     self.out.regions[load.root].is_forged = true;
                     self.flow(RootId::NULL, load.root);
                 } else {

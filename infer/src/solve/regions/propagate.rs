@@ -112,9 +112,10 @@ impl<'m> Solver<'m> {
                             self.wake(to);
                         }
                     }
-                    Dependent::Touch(touch) => {
-                        region.targets.iter().for_each(|&(object, offset)| self.touch(object, offset, touch))
-                    }
+                    Dependent::Touch(touch) => region
+                        .targets
+                        .iter()
+                        .for_each(|&(object, offset)| self.touch(object, offset, touch, region.is_forged)),
                     Dependent::IndirectCall(site) => region.objects().for_each(|object| self.link_call(site, object)),
                 }
             }

@@ -294,6 +294,7 @@ impl Solver<'_> {
             object,
             Congruence::default(),
             Touch { span: Span::exact(offset, module.types.size(ty)), align: 1, kind, value: stored },
+            false,
         );
     }
 }
