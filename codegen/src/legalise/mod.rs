@@ -17,6 +17,7 @@ mod long_arithmetic;
 mod messages;
 mod operations;
 mod panics;
+mod shared;
 mod storage;
 mod vectors;
 mod words;
@@ -36,6 +37,9 @@ const MAX_INSTRUCTIONS: usize = 1 << 22;
 pub fn legalise(module: &mut Module, config: &Config) -> Result<()> {
     let rules = Rules { is_vulkan: config.is_vulkan() };
     blocks::copy_by_value_params(module, rules);
+    if !rules.is_vulkan {
+        shared::pass_local_variables(module);
+    }
     operations::lower(module, rules)?;
     storage::retype(module, rules)?;
     vectors::split(module, rules)?;
