@@ -66,7 +66,7 @@ impl Report {
         match (
             reason,
             self.pointees.constraints.nodes[root].subject,
-            support.max_by_key(|fact| (fact.ty == pointee, fact.weight)),
+            support.max_by_key(|fact| (fact.ty == pointee, fact.offset == 0, fact.weight)),
         ) {
             (Reason::Used, _, Some(fact)) => format!("it is used by `{}`", self.instruction(fact.cause)),
             (Reason::Fallback, ..) => "nothing reads or writes through it, and nothing declares its type".into(),
