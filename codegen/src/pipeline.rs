@@ -104,6 +104,7 @@ impl Pipeline<'_> {
         }
         let words = emit::emit(&self.module, &self.config)?;
         self.timings.end("emit");
+        spv_infer_core::release(self.module);
         Ok(words)
     }
 }

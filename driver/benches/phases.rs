@@ -17,8 +17,10 @@ fn main() {
     let scratch = tempfile::tempdir().expect("a temporary folder");
     let mut files: Vec<PathBuf> = std::env::args().skip(1).filter(|it| it != "--bench").map(PathBuf::from).collect();
     if files.is_empty() {
-        let (head, kernel) = include_str!("../../examples/ageing.ll").split_once("define").expect("the example has a kernel");
-        let copies: String = (0..KERNELS).map(|copy| format!("define{}", kernel.replace("@step", &format!("@step{copy}")))).collect();
+        let (head, kernel) =
+            include_str!("../../examples/ageing.ll").split_once("define").expect("the example has a kernel");
+        let copies: String =
+            (0..KERNELS).map(|copy| format!("define{}", kernel.replace("@step", &format!("@step{copy}")))).collect();
         files.push(scratch.path().join("kernels.ll"));
         fs::write(&files[0], head.to_owned() + &copies).expect("the module is written");
     }
@@ -35,7 +37,9 @@ fn report(title: &str, command: &[&str], files: &[PathBuf], output: &Path) {
     let (mut table, mut compiled) = (Vec::<Row>::new(), 0);
     for file in files {
         let runs: Option<Vec<Vec<Row>>> = (0..RUNS).map(|_| run(command, file, output)).collect();
-        let Some(best) = runs.and_then(|runs| runs.into_iter().min_by(|a, b| a[0].1.total_cmp(&b[0].1))) else { continue };
+        let Some(best) = runs.and_then(|runs| runs.into_iter().min_by(|a, b| a[0].1.total_cmp(&b[0].1))) else {
+            continue;
+        };
         compiled += 1;
         for (name, time, memory) in best {
             match table.iter_mut().find(|row| row.0 == name) {
@@ -57,7 +61,9 @@ fn run(command: &[&str], file: &Path, output: &Path) -> Option<Vec<Row>> {
     let (time, log) = (start.elapsed().as_secs_f64() * 1e3, String::from_utf8_lossy(&done.stderr));
     let process = ("whole process".to_owned(), time, log.lines().last()?.parse::<f64>().ok()? / 1024.0);
     let phase = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [ref name @ .., time, "ms", memory, "MB"] if name != ["total"] => Some((name.join(" "), time.parse().ok()?, memory.parse().ok()?)),
+        [ref name @ .., time, "ms", memory, "MB"] if name != ["total"] => {
+            Some((name.join(" "), time.parse().ok()?, memory.parse().ok()?))
+        }
         _ => None,
     };
     Some([process].into_iter().chain(log.lines().filter_map(phase)).collect())

@@ -17,5 +17,5 @@ mod timings;
 
 pub use diagnostic::{Diagnostic, Result, symbol};
 pub use import::{Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};
-pub use llvm::{llvm_version, own_process};
+pub use llvm::{llvm_version, own_process, release};
 pub use timings::Timings;

@@ -56,7 +56,7 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     let for_vulkan =
         matches!(options.purpose, Purpose::Compile { for_vulkan } if for_vulkan.unwrap_or(is_vulkan_triple(&triple)));
     if options.purpose != Purpose::Report && (for_vulkan || module.has_flat_pointers) {
-        promote_variables(&importer)?;
+        promote_variables(&importer);
         timings.end("prepare");
     }
     let is_program = !named.is_empty()
@@ -169,25 +169,21 @@ fn numbering(unit: Unit, triple: &str, named: &[Val]) -> Numbering {
 }
 
 /// Unoptimised code keeps every pointer in memory, where it would need a tag or the generic space.
-fn promote_variables(importer: &Importer) -> Result<()> {
-    let (unit, optnone) = (importer.unit, importer.attributes.optnone);
+fn promote_variables(importer: &Importer) {
+    let optnone = importer.attributes.optnone;
     let is_promotable = |alloca: Val| {
         importer.numbering != Numbering::SpirV || alloca.allocated_type().kind() == LLVMTypeKind::LLVMPointerTypeKind
     };
-    let mut is_needed = false;
-    for function in unit.functions() {
+    let needs_it = |function: &Val| {
         let code = function.blocks().take(1).flat_map(|block| block.instructions());
-        is_needed = is_needed || code.filter(|inst| inst.opcode() == LLVMOpcode::LLVMAlloca).any(is_promotable);
-        if function.has_attribute(Site::Function, optnone) {
-            function.remove_attribute(Site::Function, optnone);
-            is_needed = true;
-        }
+        function.has_attribute(Site::Function, optnone)
+            || code.filter(|inst| inst.opcode() == LLVMOpcode::LLVMAlloca).any(is_promotable)
+    };
+    let functions: Vec<Val> = importer.unit.functions().filter(needs_it).collect();
+    if !functions.is_empty() {
+        functions.iter().for_each(|function| function.remove_attribute(Site::Function, optnone));
+        importer.unit.promote_variables(&functions);
     }
-    // HLSL makes its resources in small functions, whose arguments must become constants.
-    if is_vulkan_triple(&unit.triple()) {
-        return unit.run_passes("always-inline,function(sroa<preserve-cfg>)").map_err(Diagnostic::new);
-    }
-    if is_needed { unit.run_passes("function(sroa<preserve-cfg>)").map_err(Diagnostic::new) } else { Ok(()) }
 }
 
 /// SPIR-V has no aliases, so an exported alias of a function becomes a function that calls it.

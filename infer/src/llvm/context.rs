@@ -6,9 +6,8 @@ use std::ptr::null_mut;
 use std::sync::Once;
 
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
-use inkwell::llvm_sys::transforms::pass_builder::*;
 use inkwell::llvm_sys::{LLVMCallConv, LLVMOpcode};
-use inkwell::llvm_sys::{LLVMDiagnosticSeverity, bit_reader, core::*, debuginfo, error, ir_reader, linker, prelude::*};
+use inkwell::llvm_sys::{LLVMDiagnosticSeverity, bit_reader, core::*, debuginfo, ir_reader, linker, prelude::*};
 use inkwell::llvm_sys::{support::LLVMParseCommandLineOptions, target::*};
 
 use super::handles::{list, siblings};
@@ -180,18 +179,22 @@ impl<'c> Unit<'c> {
         }
     }
 
-    pub fn run_passes(self, passes: &str) -> Result<(), String> {
+    /// Runs LLVM's SROA on these functions.
+    pub fn promote_variables(self, functions: &[Val<'c>]) {
+        // `LLVMRunPasses` would link every pass, and their initialisers would triple the program's start-up time.
+        unsafe extern "C" {
+            #[link_name = "_ZN4llvm14createSROAPassEb"]
+            fn create_sroa(preserve_cfg: bool) -> *mut c_void;
+            #[link_name = "_ZN4llvm6legacy19FunctionPassManager3addEPNS_4PassE"]
+            fn add_pass(manager: LLVMPassManagerRef, pass: *mut c_void);
+        }
         unsafe {
-            let options = LLVMCreatePassBuilderOptions();
-            let error = LLVMRunPasses(self.raw, c_string(passes).as_ptr(), null_mut(), options);
-            LLVMDisposePassBuilderOptions(options);
-            if error.is_null() {
-                return Ok(());
-            }
-            let message = error::LLVMGetErrorMessage(error);
-            let text = CStr::from_ptr(message).to_string_lossy().into();
-            error::LLVMDisposeErrorMessage(message);
-            Err(text)
+            let manager = LLVMCreateFunctionPassManagerForModule(self.raw);
+            add_pass(manager, create_sroa(true));
+            LLVMInitializeFunctionPassManager(manager);
+            functions.iter().for_each(|function| _ = LLVMRunFunctionPassManager(manager, function.raw));
+            LLVMFinalizeFunctionPassManager(manager);
+            LLVMDisposePassManager(manager);
         }
     }
 

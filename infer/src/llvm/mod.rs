@@ -15,4 +15,4 @@ pub(crate) use inkwell::llvm_sys::{
     LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMValueKind,
 };
 pub(crate) use process::{Reading, peak_memory};
-pub use process::{llvm_version, own_process};
+pub use process::{llvm_version, own_process, release};

@@ -26,6 +26,12 @@ pub(crate) fn peak_memory() -> u64 {
 pub fn own_process() {
     OWNED.store(true, Relaxed);
     unsafe {
+        // One heap that grows in large steps and never shrinks takes the fewest system calls and page faults.
+        #[cfg(target_env = "gnu")]
+        for (option, value) in [(libc::M_ARENA_MAX, 1), (libc::M_TOP_PAD, 16 << 20), (libc::M_TRIM_THRESHOLD, i32::MAX)]
+        {
+            libc::mallopt(option, value);
+        }
         LLVMInstallFatalErrorHandler(Some(on_fatal_error));
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as *const () as usize;
@@ -33,6 +39,13 @@ pub fn own_process() {
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP] {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
+    }
+}
+
+/// Frees a large structure, unless the process is about to exit anyway.
+pub fn release<T>(value: T) {
+    if is_owned() {
+        std::mem::forget(value);
     }
 }
 
