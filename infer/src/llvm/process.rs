@@ -25,13 +25,9 @@ pub(crate) fn peak_memory() -> u64 {
 /// ends the process with a message and status 1. LLVM's modules are not freed either, which saves time.
 pub fn own_process() {
     OWNED.store(true, Relaxed);
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    use_huge_pages();
     unsafe {
-        // One heap that grows in large steps and never shrinks takes the fewest system calls and page faults.
-        #[cfg(target_env = "gnu")]
-        for (option, value) in [(libc::M_ARENA_MAX, 1), (libc::M_TOP_PAD, 16 << 20), (libc::M_TRIM_THRESHOLD, i32::MAX)]
-        {
-            libc::mallopt(option, value);
-        }
         LLVMInstallFatalErrorHandler(Some(on_fatal_error));
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as *const () as usize;
@@ -39,6 +35,23 @@ pub fn own_process() {
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP] {
             libc::sigaction(signal, &action, std::ptr::null_mut());
         }
+    }
+}
+
+/// Page faults are a third of a short compile's time. This gives all threads one heap, which starts in huge pages
+/// where the system allows that, and never shrinks.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn use_huge_pages() {
+    const PAGE: usize = 2 << 20;
+    const RESERVE: usize = 128 * PAGE;
+    let options = [(libc::M_ARENA_MAX, 1), (libc::M_TOP_PAD, RESERVE as c_int), (libc::M_MMAP_THRESHOLD, 32 << 20), (libc::M_TRIM_THRESHOLD, c_int::MAX)];
+    unsafe {
+        options.into_iter().for_each(|(option, value)| _ = libc::mallopt(option, value));
+        // This block makes the heap grow by the reserve. It is kept up to a page boundary, where the rest then starts.
+        let start = libc::malloc(2 * PAGE);
+        let gap = (start.addr() + 64).next_multiple_of(PAGE) - start.addr();
+        libc::madvise(start.wrapping_byte_add(gap), RESERVE, libc::MADV_HUGEPAGE);
+        std::hint::black_box(libc::realloc(start, gap));
     }
 }
 

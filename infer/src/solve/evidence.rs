@@ -119,16 +119,16 @@ pub fn condense(types: &Types, facts: &mut Vec<Fact>) {
         });
     };
     merge(facts);
-    if facts.len() > MOST_FACTS {
-        // So many of one type are an array. Of anything else the nearest facts say the most.
-        let first = facts[0].ty;
-        if facts.iter().all(|fact| fact.is_element_of(types, first)) {
-            let strides = Strides::default().with(types.size(first));
-            facts.iter_mut().for_each(|fact| *fact = Fact { offset: 0, strides, ..*fact });
-            merge(facts);
-        }
-        facts.truncate(MOST_FACTS);
+    // Facts of one type are an array, if one says so or there are very many. Otherwise the nearest say the most.
+    let nearest = facts[0];
+    let size = types.size(nearest.ty);
+    let is_array = facts.len() > MOST_FACTS || facts.iter().any(|fact| fact.strides.gcd() == size);
+    if is_array && facts.iter().all(|fact| fact.is_element_of(types, nearest.ty)) {
+        let strides = facts.iter().fold(Strides::default().with(size), |all, fact| all.and(fact.strides));
+        facts[0] = Fact { strides, weight: total_weight(facts).try_into().unwrap_or(u32::MAX), ..nearest };
+        facts.truncate(1);
     }
+    facts.truncate(MOST_FACTS);
 }
 
 pub fn total_weight(facts: &[Fact]) -> u64 {
