@@ -5,7 +5,8 @@ use spirv::{Op as Opcode, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
 use super::{
-    Call, Declaration, Lowering, atomics, convert, lowering, maths, memory, printing, truth, unsupported, work_items,
+    Call, Declaration, Lowering, atomics, convert, fold_lanes, lowering, maths, memory, printing, truth, unsupported,
+    work_items,
 };
 use crate::native;
 
@@ -23,7 +24,9 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         let axis = ["x", "y", "z"].iter().position(|&axis| axis == suffix);
         return work_items::query(module, d, built_in, axis.map(|axis| axis as u32));
     }
-    let grammar = INSTRUCTION_TABLE.iter().find(|instruction| instruction.opname == base)?;
+    let named = |name| INSTRUCTION_TABLE.iter().find(|instruction| instruction.opname == name);
+    // An extension's instruction loses its suffix when the core takes it in.
+    let grammar = named(base).or_else(|| named(base.strip_suffix("KHR")?))?;
     let convert = |signed| convert::conversion(module, d, suffix, signed);
     match grammar.opcode {
         Opcode::ConvertFToU | Opcode::ConvertUToF | Opcode::UConvert | Opcode::FConvert => convert([false; 2]),
@@ -40,6 +43,15 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
             let condition = truth(b, call.args[0]);
             b.select(condition, call.args[1], call.args[2])
         })),
+        opcode @ (Opcode::Any | Opcode::All) => d.fits("i:I").and(lowering(move |b, call| {
+            let conditions = truth(b, call.args[0]);
+            let answer = fold_lanes(b, if opcode == Opcode::Any { BinOp::Or } else { BinOp::And }, conditions);
+            b.resize(answer, call.ty, false)
+        })),
+        // Before SPIR-V 1.5, a broadcast takes only a constant id.
+        Opcode::GroupNonUniformBroadcast => {
+            by_grammar(module, d, INSTRUCTION_TABLE.get(Opcode::GroupNonUniformShuffle))
+        }
         Opcode::SpecConstant => d.fits("i:ii f:if").and(lowering(specialised)),
         Opcode::SpecConstantComposite | Opcode::CompositeConstruct => with_result(module, d, |b, call| {
             match b.types.member_count(call.ty) == call.args.len() as u64
@@ -138,6 +150,10 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
         || name.starts_with("Type");
     let skipped = usize::from(d.function.params.first().is_some_and(|param| param.is_result));
     let has_result = grammar.operands.iter().any(|operand| operand.kind == OperandKind::IdResultType);
+    let structural = structural && !matches!(opcode, ConstantSampler | GenericPtrMemSemantics);
+    // A vendor's instruction stays a call, which that vendor's driver may link.
+    let vendor = &name[name.trim_end_matches(|c: char| c.is_ascii_uppercase()).len()..];
+    (vendor.len() < 2 || matches!(vendor, "KHR" | "EXT" | "LSB" | "MSB")).then_some(())?;
     (!structural && (has_result == (d.result != TypeId::VOID || skipped == 1))).then_some(())?;
 
     let listed = &grammar.operands[if has_result { 2 } else { 0 }..];
@@ -147,7 +163,7 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
     let count = d.params.len() - skipped;
     (count == required || (count > required && open_ended)).then_some(())?;
 
-    let votes = matches!(opcode, Any | All | GroupAny | GroupAll | GroupNonUniformAny | GroupNonUniformAll)
+    let votes = matches!(opcode, GroupAny | GroupAll | GroupNonUniformAny | GroupNonUniformAll)
         || name.contains("Logical") && opcode != CopyLogical;
     let (takes_conditions, mut operands) = (votes || opcode == GroupNonUniformBallot, Vec::new());
     for (index, param) in d.function.params[skipped..].iter().enumerate() {

@@ -69,26 +69,25 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         _ => return None,
     };
     if d.name.starts_with("write_") {
-        d.fits("v:hIn v:hIin")?;
+        // Only a vendor's extension lets an instruction write to a level, so that form is left for the driver to link.
+        d.fits("v:hIn")?;
         return lowering(move |b, call| {
-            let (&texel, rest) = call.args.split_last().expect("the shape was checked");
-            let mut args = vec![rest[0], rest[1], texel];
-            push_operands(b, &mut args, sign, Operands::LOD, &rest[2..]);
+            let mut args = call.args.to_vec();
+            push_operands(b, &mut args, sign, Operands::NONE, &[]);
             effect(b, spirv::Op::ImageWrite, TypeId::VOID, &args)
         });
     }
     d.name.starts_with("read_").then_some(())?;
-    if d.fits("n:hI n:hIi").is_some() {
-        let extra = if image.multisampled { Operands::SAMPLE } else { Operands::LOD };
+    if d.fits(if image.multisampled { "n:hIi" } else { "n:hI" }).is_some() {
         return lowering(move |b, call| {
             let mut args = call.args[..2].to_vec();
-            push_operands(b, &mut args, sign, extra, &call.args[2..]);
+            push_operands(b, &mut args, sign, Operands::SAMPLE, &call.args[2..]);
             effect(b, spirv::Op::ImageRead, call.ty, &args)
         });
     }
     d.fits("n:hhn n:hhnf n:hhnFF")?;
     let sampled = sampled_type(&mut module.types, d.params[0])?;
-    lowering(move |b, call| sample(b, call, sampled, sign))
+    lowering(move |b, call| sample(b, call, image, sampled, sign))
 }
 
 /// The type of an image of this type together with a sampler.
@@ -97,13 +96,16 @@ pub(crate) fn sampled_type(types: &mut Types, image: TypeId) -> Option<TypeId> {
     Some(types.opaque(&image.name.replace("Image", "SampledImage"), &image.types, &image.numbers))
 }
 
-fn sample(b: &mut Builder, call: &Call, sampled: TypeId, sign: Operands) -> Value {
+fn sample(b: &mut Builder, call: &Call, image: Image, sampled: TypeId, sign: Operands) -> Value {
     let mut args = vec![pure(b, spirv::Op::SampledImage, sampled, &call.args[..2]), call.args[2]];
     let finest = [b.float(TypeId::F32, 0.0)];
     match &call.args[3..] {
         [] => push_operands(b, &mut args, sign, Operands::LOD, &finest),
         level @ [_] => push_operands(b, &mut args, sign, Operands::LOD, level),
-        gradients => push_operands(b, &mut args, sign, Operands::GRAD, gradients),
+        gradients => {
+            let gradients: Args = gradients.iter().map(|&gradient| with_lanes(b, gradient, image.axes())).collect();
+            push_operands(b, &mut args, sign, Operands::GRAD, &gradients);
+        }
     }
     // A depth image gives one number, but the instruction always gives four.
     let texel = b.module.types.vector(b.module.types.lane(call.ty), 4);
@@ -130,7 +132,7 @@ fn query(image: Image, name: &str) -> Option<Lowering> {
     let (first, count) = match name {
         "channel_order" => return number(spirv::Op::ImageQueryOrder, FIRST_CHANNEL_ORDER),
         "channel_data_type" => return number(spirv::Op::ImageQueryFormat, FIRST_CHANNEL_TYPE),
-        "num_samples" => return number(spirv::Op::ImageQuerySamples, 0),
+        "num_samples" if image.multisampled => return number(spirv::Op::ImageQuerySamples, 0),
         "num_mip_levels" => return number(spirv::Op::ImageQueryLevels, 0),
         "width" => (0, 1),
         "height" => (1, 1),

@@ -59,7 +59,16 @@ pub(super) fn instruction(module: &mut Module, d: &Declaration, found: &Extended
     };
     d.fits(pattern).filter(|()| d.params.len() == found.operands.len())?;
     d.params[..uniform].iter().all(|&ty| is_like_result(types, ty)).then_some(())?;
-    let kind = kind_of(opcode);
+    let last = d.params[d.params.len() - 1];
+    let is_in_range = match opcode {
+        ldexp | pown | rootn | s_mul24 | u_mul24 | s_mad24 | u_mad24 => types.lane(last) == TypeId::I32,
+        ilogb => types.lane(result) == TypeId::I32,
+        nan | select => types.bits(last) == types.bits(result),
+        cross => matches!(lanes, 3 | 4),
+        length | distance | normalize | fast_length | fast_distance | fast_normalize => types.lanes(last) <= 4,
+        _ => true,
+    };
+    let kind = is_in_range.then(|| kind_of(opcode))?;
     let splats = kind == NativeKind::Lanewise;
     (!splats || d.params.iter().all(|&ty| [1, lanes].contains(&types.lanes(ty)))).then_some(())?;
     let pointee = if matches!(opcode, fract | modf | sincos) { result } else { types.with_lane(result, TypeId::I32) };

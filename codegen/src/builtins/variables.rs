@@ -8,7 +8,7 @@ use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
 use super::base_and_offset;
-use super::work_items::{Input, value_type};
+use super::work_items::{Input, lane_or, value_type};
 use crate::Config;
 
 /// Every C++ vtable leads to one of these. Only the C++ runtime looks inside, and a device has none.
@@ -64,17 +64,25 @@ fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Resu
         let mut b = Builder::new(module, function);
         b.rewrite(|b, id| {
             let Inst { op: Op::Load { .. }, ty, ref args, .. } = b.body[id] else { return Ok(Rewrite::Keep) };
-            let (base, offset) = base_and_offset(b, &b.body, args[0]);
-            let Some(global) = input(b, base) else { return Ok(Rewrite::Keep) };
-            let lane = b.types.lane(ty);
-            let size = b.types.size(lane) as i64;
-            let value = inputs[&global].load(b);
-            let declared = b.module.types.with_lane(b.ty(value), lane);
-            let first = offset.checked_div(size).filter(|first| first * size == offset && b.types.is_int(ty));
-            let Some(first) = first.and_then(|first| usize::try_from(first).ok()) else { return Ok(Rewrite::Keep) };
-            let value = b.resize(value, declared, false);
-            let mut lanes: Vec<Value> = b.split_lanes(value).into_iter().skip(first).collect();
-            lanes.resize(b.types.lanes(ty) as usize, b.zero(lane));
+            let (mut base, mut offset) = base_and_offset(b, &b.body, args[0]);
+            let (lane, count, mut index) = (b.types.lane(ty), b.types.lanes(ty), None);
+            let size = b.types.size(lane).max(1) as i64;
+            if let Some(Inst { op: Op::Offset(step), args, .. }) = b.body.definition(base)
+                && step.strides[..] == [size]
+            {
+                let (inner, before) = base_and_offset(b, &b.body, args[0]);
+                (base, offset, index) = (inner, offset.wrapping_add(step.constant).wrapping_add(before), Some(args[1]));
+            }
+            let Some(global) = input(b, base).filter(|_| b.types.is_int(ty) && offset % size == 0) else {
+                return Ok(Rewrite::Keep);
+            };
+            let (value, index) = (inputs[&global].load(b), index.unwrap_or_else(|| b.u32(0)));
+            let pick = |position: u32| {
+                let axis = b.binary_imm(BinOp::Add, index, offset / size + i64::from(position));
+                let picked = lane_or(b, value, axis, 0);
+                b.resize(picked, lane, false)
+            };
+            let lanes: Vec<Value> = (0..count).map(pick).collect();
             Ok(Rewrite::Replace(b.join_lanes(ty, &lanes)))
         })?;
         b.body.remove_dead_code();

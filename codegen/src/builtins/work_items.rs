@@ -57,18 +57,24 @@ pub(crate) fn query(module: &mut Module, d: &Declaration, built_in: BuiltIn, axi
             return b.resize(value, call.ty, false);
         }
         // Past the last axis, a size is 1 and an id is 0.
-        let beyond = b.module.int(b.types.lane(ty), is_size.into());
-        let lane = match axis.map(u64::from).or_else(|| b.as_bits(call.args[0])) {
-            Some(axis) if axis >= lanes.into() => beyond,
-            Some(_) if lanes == 1 => value,
-            Some(axis) => b.extract(value, axis as u32),
-            None => b.split_lanes(value).into_iter().zip(0..).fold(beyond, |other, (lane, axis)| {
-                let chosen = b.icmp_imm(IntPredicate::Eq, call.args[0], axis);
-                b.select(chosen, lane, other)
-            }),
-        };
+        let axis = axis.map_or_else(|| call.args[0], |axis| b.u32(axis));
+        let lane = lane_or(b, value, axis, is_size.into());
         b.resize(lane, call.ty, false)
     })
+}
+
+/// One lane of a value, or `beyond` if it has no such lane.
+pub(super) fn lane_or(b: &mut Builder, value: Value, axis: Value, beyond: i64) -> Value {
+    let ty = b.ty(value);
+    let beyond = b.module.int(b.types.lane(ty), beyond);
+    match b.as_bits(axis) {
+        Some(axis) if axis >= b.types.lanes(ty).into() => beyond,
+        Some(axis) if b.types.is_vector(ty) => b.extract(value, axis as u32),
+        _ => b.split_lanes(value).into_iter().zip(0..).fold(beyond, |other, (lane, position)| {
+            let chosen = b.icmp_imm(IntPredicate::Eq, axis, position);
+            b.select(chosen, lane, other)
+        }),
+    }
 }
 
 /// `None` for a built-in that no compute stage has.

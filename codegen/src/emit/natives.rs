@@ -64,6 +64,10 @@ impl Emitter<'_> {
     pub(super) fn native(&mut self, body: &Body, id: InstId, native: Native) -> Option<Step> {
         let (module, inst) = (self.module, &body[id]);
         if let Some(opening) = self.extended(native) {
+            let is_printf = (native.set, native.opcode) == (NativeSet::OpenCl, spirv::OpenclStd100Op::printf as u32);
+            if is_printf && module.types.space(module.type_of(body, inst.args[0])) != Some(Space::CONSTANT) {
+                self.need(|needs| needs.extension(&["SPV_EXT_relaxed_printf_string_address_space"]));
+            }
             let mut operands = Words::from_slice(&opening);
             inst.args.iter().for_each(|&arg| operands.push(self.value(arg)));
             return Some((Spv::ExtInst, operands));

@@ -80,6 +80,10 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, samplers: &mut
             args[2] = if b.types.is_float(ty) { b.cast(CastOp::FpExt, texel, ty) } else { texel };
             Some(effect(b, opcode, TypeId::VOID, &args))
         }
+        Opcode::ImageQueryLevels => {
+            kernel_image(b, args[0]).filter(|image| image.storage)?;
+            Some(unsupported(b, inst.ty, "on Vulkan only a read_only image has mipmap levels"))
+        }
         Opcode::ImageQuerySizeLod => {
             kernel_image(b, args[0]).filter(|image| image.storage)?;
             Some(pure(b, Opcode::ImageQuerySize, inst.ty, &args[..1]))

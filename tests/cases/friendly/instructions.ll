@@ -1,6 +1,6 @@
 ; RUN: test global=1,3 offset=0,5
 ; ARG: buffer 0*5
-; EXPECT: 18 42 0xfffffffe 1 255
+; EXPECT: 36 42 0xfffffffe 1 255
 ; ARG: buffer -1 f32 1e9
 ; ASM: SpecId 7
 target triple = "spir64-unknown-unknown"
@@ -10,7 +10,12 @@ target triple = "spir64-unknown-unknown"
 define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {
   %sum = alloca { i32, i32 }
   %y = load i64, ptr addrspace(4) getelementptr (i8, ptr addrspace(4) addrspacecast (ptr addrspace(1) @__spirv_BuiltInGlobalInvocationId to ptr addrspace(4)), i64 8)
-  %row = trunc i64 %y to i32
+  %negative = load i32, ptr addrspace(1) %in
+  %axis = sub i32 0, %negative
+  %lane = getelementptr i64, ptr addrspace(1) @__spirv_BuiltInGlobalInvocationId, i32 %axis
+  %same = load i64, ptr addrspace(1) %lane
+  %twice = add i64 %y, %same
+  %row = trunc i64 %twice to i32
   call spir_func i32 @_Z18__spirv_AtomicIAddPU3AS1iiii(ptr addrspace(1) %out, i32 1, i32 0, i32 %row)
   %answer = call spir_func i32 @_Z20__spirv_SpecConstantii(i32 7, i32 42)
   %second = getelementptr i32, ptr addrspace(1) %out, i64 1
