@@ -59,6 +59,8 @@ struct Pointer {
     accessed: bool,
     /// A GEP names the pointee, if it is spelled with types.
     indexed: bool,
+    /// It is stepped through an array, here or in a callee.
+    stepped: bool,
 }
 
 #[derive(Default)]
@@ -207,6 +209,7 @@ impl WellTyped {
             pointee,
             accessed: false,
             indexed: false,
+            stepped: false,
         });
         self.pointers.len() - 1
     }
@@ -327,6 +330,7 @@ impl WellTyped {
 
     fn step_loop(&mut self, start: usize) {
         let pointee = self.pointers[start].pointee.clone();
+        self.pointers[start].stepped = true;
         let cursor = self.add_merge(&[start]);
         let next = self.add_merge(&[cursor]);
         self.pointers[cursor].indexed = true;
@@ -345,9 +349,15 @@ impl WellTyped {
     fn call(&mut self, choices: &mut Unstructured) {
         let Some(callee) = choices.any_of(&Vec::from_iter(0..self.functions.len() - 1)) else { return };
         let parameters = self.functions[callee].parameters.clone();
-        let arguments: Option<Vec<_>> =
-            parameters.iter().map(|&parameter| choices.any_of(&self.like(parameter))).collect();
-        let Some(arguments) = arguments else { return };
+        let argument = |&parameter: &usize| {
+            let mut suited = self.like(parameter);
+            suited.retain(|&pointer| !self.pointers[parameter].stepped || self.is_array_start(pointer));
+            choices.any_of(&suited)
+        };
+        let Some(arguments) = parameters.iter().map(argument).collect::<Option<Vec<_>>>() else { return };
+        for (&parameter, &argument) in parameters.iter().zip(&arguments) {
+            self.pointers[argument].stepped |= self.pointers[parameter].stepped;
+        }
         self.emit(format!("call spir_func void @f{callee}({}, i64 %n)", self.operands(&arguments)));
         self.links.extend(parameters.into_iter().zip(arguments));
     }

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, ensure};
 use arbitrary::Unstructured;
 use serde_json::Value;
 use spv_infer::{Source, Target};
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 struct Answers {
-    /// By function and pointer.
-    pointees: BTreeMap<(String, String), String>,
+    /// Function, pointer and pointee. A function's instances share its name.
+    pointees: BTreeSet<[String; 3]>,
     casts: u64,
     fallbacks: u64,
 }
@@ -20,10 +20,10 @@ fn solve(text: &str, target: Target) -> Result<Answers> {
     let report = spv_infer::infer(&[Source::new("generated.ll", text)], &options(target, &[]))?;
     let report: Value = serde_json::from_str(&report.json())?;
     let string = |value: &Value| value.as_str().map(str::to_owned).with_context(|| format!("{value} is no text"));
-    let mut pointees = BTreeMap::new();
+    let mut pointees = BTreeSet::new();
     for function in report["functions"].as_array().context("no functions")? {
         for pointer in function["pointers"].as_array().context("no pointers")? {
-            pointees.insert((string(&function["name"])?, string(&pointer["name"])?), string(&pointer["pointee"])?);
+            pointees.insert([string(&function["name"])?, string(&pointer["name"])?, string(&pointer["pointee"])?]);
         }
     }
     let count = |name| report["summary"][name].as_u64().context("no summary");
@@ -39,12 +39,19 @@ pub fn well_typed(bytes: &[u8]) -> Result<()> {
         let check = || {
             let answers = solve(&rendering.text, Target::OPENCL)?;
             for truth in &rendering.pointees {
-                let found = answers.pointees.get(&(truth.function.clone(), truth.value.clone()));
-                let found = found.with_context(|| format!("%{} has no pointee", truth.value))?;
+                let found =
+                    answers.pointees.iter().filter(|answer| answer[0] == truth.function && answer[1] == truth.value);
+                let found: Vec<String> = found.map(|answer| opaque(&answer[2])).collect();
+                ensure!(!found.is_empty(), "%{} has no pointee", truth.value);
                 // With byte offsets, a pointer to a struct's first member is the pointer to the struct. A GEP on an
                 // array of bytes is such an offset, however it is spelled.
                 let is_exact = truth.determined && spelling == Spelling::Typed && !truth.ty.contains("x i8]");
-                ensure!(!is_exact || opaque(found) == truth.ty, "%{} points to {found}, not {}", truth.value, truth.ty);
+                ensure!(
+                    !is_exact || found.iter().all(|ty| *ty == truth.ty),
+                    "%{} points to {found:?}, not {}",
+                    truth.value,
+                    truth.ty
+                );
             }
             ensure!(spelling != Spelling::Typed || answers.casts == 0, "there are {} casts", answers.casts);
             ensure!(solve(&rendering.text, Target::VULKAN)?.fallbacks == 0, "logical addressing fell back");
@@ -70,21 +77,12 @@ pub fn constraints(bytes: &[u8]) -> Result<()> {
     let (text, shuffled) = (set.render(None), set.render(Some(bytes.len() as u64)));
     let check = || {
         let (first, second) = (solve(&text, Target::OPENCL)?, solve(&shuffled, Target::OPENCL)?);
+        let answered: BTreeSet<_> =
+            first.pointees.iter().map(|answer| &answer[..2]).filter(|key| key[1].starts_with('p')).collect();
         let defined = text.lines().filter(|line| line.starts_with("%p") && !line.contains("= type")).count();
-        ensure!(
-            first.pointees.keys().filter(|(_, name)| name.starts_with('p')).count() >= defined,
-            "a pointer has no pointee"
-        );
-        // The structs that the solver builds are numbered as it meets them.
-        let shape = |ty: &str| {
-            ty.split('%').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect::<String>()
-        };
-        for ((pointer, one), other) in first.pointees.iter().zip(second.pointees.values()) {
-            ensure!(
-                shape(one) == shape(other),
-                "{pointer:?} points to {one}, but to {other} in this order:\n{shuffled}"
-            );
-        }
+        ensure!(answered.len() == defined + 2 * text.matches("define").count(), "a pointer has no pointee");
+        let changed: Vec<_> = first.pointees.symmetric_difference(&second.pointees).collect();
+        ensure!(changed.is_empty(), "{changed:?} hold in one order and not in this other:\n{shuffled}");
         ensure!(solve(&text, Target::VULKAN)?.fallbacks == 0, "logical addressing fell back");
         Ok(())
     };

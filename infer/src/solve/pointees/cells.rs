@@ -95,7 +95,7 @@ impl Cells {
 
     /// Finds the cells under the present choices. Gives whether the flows changed, so that choosing again may help.
     pub fn update(&mut self, types: &Types, constraints: &mut Constraints, flows: &[Flow], choices: &Choices) -> bool {
-        let (mut changed, known_places) = (false, self.places.len());
+        let mut changed = false;
         let pointee = |node: NodeId| choices[node].map_or(TypeId::VOID, |choice| choice.pointee);
         self.accesses.resize(constraints.parts.len(), None);
         let mut meetings: Vec<_> = flows.iter().map(|flow| (flow.from, flow.offset, flow.to)).collect();
@@ -131,23 +131,6 @@ impl Cells {
                 changed |= first != second && self.classes.unify(first, second);
             }
         }
-        changed |= self.places.len() != known_places;
-        while changed && self.merge_places() {}
         changed
-    }
-
-    /// Hands the places of each cell that was unified to its class. Which cell stands for a class depends on the order
-    /// of the instructions, so no answer may. Gives whether that unified more cells.
-    fn merge_places(&mut self) -> bool {
-        let is_stale =
-            |place: &Place, _: &mut NodeId| matches!(place.0, Owner::Node(node) if self.classes.root(node) != node);
-        let stale: Vec<_> = self.places.extract_if(is_stale).collect();
-        let mut unified = false;
-        for ((owner, offset), cell) in stale {
-            let Owner::Node(node) = owner else { continue };
-            let kept = *self.places.entry((Owner::Node(self.classes.root(node)), offset)).or_insert(cell);
-            unified |= self.classes.unify(kept, cell);
-        }
-        unified
     }
 }

@@ -57,10 +57,6 @@ impl Demand {
                 own.extend(
                     pooled.iter().map(|&fact| seen_from(fact, positions[node].unwrap_or(0).wrapping_neg(), period)),
                 );
-                // The order of a node's facts breaks ties, so it must not depend on where the cycle was entered.
-                if component.len() > 1 {
-                    condense(types, &mut own);
-                }
                 demand.ranges[node] = (demand.facts.len() as u32, (demand.facts.len() + own.len()) as u32);
                 demand.facts.extend_from_slice(&own);
             }

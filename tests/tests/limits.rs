@@ -1,0 +1,87 @@
+//! Small modules that name huge things either compile or are refused by a stated limit.
+
+use spv_infer::{Options, Source, Target};
+use spv_infer_tests::validate::validate;
+
+fn kernel(definitions: &str, body: &str) -> String {
+    let text = format!(
+        "target triple = \"spir64\"\n{definitions}\ndefine spir_kernel void @test(G %out, G %in, i64 %n) {{\n{body}\nret void\n}}"
+    );
+    text.replace("G ", "ptr addrspace(1) ")
+}
+
+fn copy_of(ty: &str) -> String {
+    format!("%v = load {ty}, G %in\nstore {ty} %v, G %out")
+}
+
+fn check(text: &str, target: Target, refusal: Option<&str>) {
+    let mut options = Options::default();
+    options.target = Some(target);
+    match (spv_infer::compile(&[Source::new("limits.ll", text)], &options), refusal) {
+        (Ok(compiled), None) => validate(&compiled, &options).unwrap(),
+        (Ok(_), Some(wanted)) => panic!("{target} compiled what should be refused with `{wanted}`"),
+        (Err(error), _) => assert!(refusal.is_some_and(|wanted| error.to_string().contains(wanted)), "{error}"),
+    }
+}
+
+fn check_both(text: &str, refusal: Option<&str>) {
+    [Target::OPENCL, Target::VULKAN].into_iter().for_each(|target| check(text, target, refusal));
+}
+
+#[test]
+fn a_huge_array_is_never_spelled_out() {
+    check_both(&kernel("", &copy_of("[500000000 x i32]")), None);
+    check_both(&kernel("", &copy_of("[100000000 x ptr addrspace(1)]")), None);
+    check_both(&kernel("", &copy_of("[100000000 x i1]")), Some("past the limit of 65536 bytes"));
+    check_both(&kernel("", &copy_of("[5000000000 x i8]")), Some("past the limit"));
+}
+
+#[test]
+fn nesting_is_limited() {
+    let nested = |depth| "[1 x ".repeat(depth) + "i32" + &"]".repeat(depth);
+    check_both(&kernel("", &copy_of(&nested(200))), None);
+    check_both(&kernel("", &copy_of(&nested(20_000))), Some("the nesting of a type is past the limit of 512"));
+}
+
+#[test]
+fn a_type_that_doubles_at_each_level_is_refused() {
+    let levels: String = (1..27).map(|level| format!("%t{level} = type {{ %t{0}, %t{0} }}\n", level - 1)).collect();
+    check_both(&kernel(&format!("%t0 = type {{ i32 }}\n{levels}"), &copy_of("%t26")), Some("number of members"));
+}
+
+#[test]
+fn widths_are_limited() {
+    check_both(&kernel("", &copy_of("i8192")), None);
+    check_both(&kernel("", &copy_of("i8193")), Some("past the limit of 8192"));
+    check_both(&kernel("", &copy_of("<4097 x i8>")), Some("past the limit of 4096"));
+}
+
+#[test]
+fn a_table_may_be_longer_than_an_instruction() {
+    let read = |ty| {
+        format!(
+            "%p = getelementptr {ty}, ptr addrspace(2) @t, i64 %n\n%v = load {ty}, ptr addrspace(2) %p\nstore {ty} %v, G %out"
+        )
+    };
+    let long = format!("@t = internal addrspace(2) constant [70000 x i8] c\"{}\"", "ab".repeat(35_000));
+    check_both(&kernel(&long, &read("i8")), None);
+    let sparse =
+        "@t = internal addrspace(2) constant { i8, [500000000 x i32] } { i8 1, [500000000 x i32] zeroinitializer }";
+    check(&kernel(sparse, &read("i16")), Target::VULKAN, Some("more than 65532 elements"));
+}
+
+#[test]
+fn deep_branches_are_flattened_and_deep_loops_are_refused() {
+    let arm = |at: usize| {
+        format!(
+            "b{at}:\n%c{at} = icmp eq i64 %n, {at}\nbr i1 %c{at}, label %t{at}, label %b{}\nt{at}:\nstore i32 {at}, G %out\nbr label %b1100\n",
+            at + 1
+        )
+    };
+    check_both(&kernel("", &format!("br label %b0\n{}b1100:", (0..1100).map(arm).collect::<String>())), None);
+    let level =
+        |at: usize| format!("b{at}:\nbr label %b{}\ne{}:\nbr i1 %c, label %b{at}, label %e{at}\n", at + 1, at + 1);
+    let loops: String = (0..300).map(level).collect();
+    let body = format!("%c = icmp eq i64 %n, 0\nbr label %b0\n{loops}b300:\nbr label %e300\ne0:");
+    check(&kernel("", &body), Target::VULKAN, Some("the nesting of loops is past the limit of 256"));
+}
