@@ -11,7 +11,10 @@ fn main() {
         println!("cargo::rustc-link-arg-bins=-no-pie");
         // The linker takes the static library from a folder that has no shared one.
         let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-        let found = Command::new("cc").arg("-print-file-name=libstdc++.a").output().unwrap_or_else(|error| panic!("cannot run cc: {error}"));
+        let found = Command::new("cc")
+            .arg("-print-file-name=libstdc++.a")
+            .output()
+            .unwrap_or_else(|error| panic!("cannot run cc: {error}"));
         if fs::copy(Path::new(String::from_utf8_lossy(&found.stdout).trim()), folder.join("libstdc++.a")).is_ok() {
             println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
         }

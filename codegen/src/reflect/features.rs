@@ -55,8 +55,10 @@ pub(super) fn needed(index: &Index) -> BTreeSet<String> {
     let capabilities = module.capabilities.iter().map(|it| it.operands[0].to_string());
     features.extend(capabilities.filter(|name| name.ends_with("Indexing")).map(|name| format!("shader{name}")));
     for mode in &module.execution_modes {
-        if let [_, Operand::ExecutionMode(ExecutionMode::SignedZeroInfNanPreserve), width] = &mode.operands[..] {
-            features.insert(format!("shaderSignedZeroInfNanPreserveFloat{}", number(width)));
+        if let [_, Operand::ExecutionMode(kind), width] = &mode.operands[..]
+            && (ExecutionMode::DenormPreserve..=ExecutionMode::RoundingModeRTZ).contains(kind)
+        {
+            features.insert(format!("shader{kind:?}Float{}", number(width)));
         }
     }
     for variable in module.types_global_values.iter().filter(|it| it.class.opcode == Op::Variable) {

@@ -6,7 +6,7 @@ use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
 use super::abi::{Abi, Operand, binding, numbers};
-use super::{core_opcode, reached_from, work_items};
+use super::{core_opcode, memory, reached_from, work_items};
 use crate::builtins::images::Image;
 use crate::native;
 
@@ -29,14 +29,15 @@ pub(super) fn lower(module: &mut Module, abi: &mut Abi, printf_buffer: Option<Gl
     let askers = functions_with(&|inst| {
         matches!(core_opcode(inst), Some(spirv::Op::ImageQueryOrder | spirv::Op::ImageQueryFormat))
     });
+    let orderers = functions_with(&|inst| memory::orders_resources(module, inst));
     let called: FxHashSet<FuncId> = graph.callees.values().flatten().copied().collect();
     for id in kernels {
         let reaches =
             |any: &FxHashSet<FuncId>| !any.is_empty() && reached_from(&graph, id).iter().any(|f| any.contains(f));
-        let (prints, asks_channels) = (reaches(&printers), reaches(&askers));
+        let (prints, asks_channels, synchronises) = (reaches(&printers), reaches(&askers), reaches(&orderers));
         let id = if called.contains(&id) { wrap(module, id) } else { id };
         let fact = describe(module, abi, id, prints);
-        let mut kernel = Kernel { abi, fact, set, next_binding: 0, plain: Vec::new(), asks_channels };
+        let mut kernel = Kernel { abi, fact, set, next_binding: 0, plain: Vec::new(), asks_channels, synchronises };
         kernel.lower(module, id).map_err(|error| error.in_function(module, id))?;
     }
     Ok(())
@@ -73,7 +74,9 @@ fn describe(module: &mut Module, abi: &mut Abi, id: FuncId, prints: bool) -> Ope
         abi.record(Reflect::PropertyRequiredWorkgroupSize, [kernel.clone()].into_iter().chain(numbers(size)));
     }
     if let Some(entry) = &mut function.entry {
-        entry.modes = required.iter().map(|size| native::mode(ExecutionMode::LocalSize, size)).collect();
+        let float_controls = ExecutionMode::DenormPreserve as u32..=ExecutionMode::RoundingModeRTZ as u32;
+        entry.modes.retain(|mode| float_controls.contains(&mode.kind));
+        entry.modes.extend(required.map(|size| native::mode(ExecutionMode::LocalSize, &size)));
     }
     kernel
 }
@@ -86,6 +89,8 @@ struct Kernel<'a> {
     /// The members of the block of plain values.
     plain: Vec<Plain>,
     asks_channels: bool,
+    /// Whether one work item may read what another has written, which Vulkan promises only for coherent memory.
+    synchronises: bool,
 }
 
 struct Plain {
@@ -186,6 +191,13 @@ impl Kernel<'_> {
             decorations.push(native::decoration(spirv::Decoration::NonWritable, &[]));
         } else if space == Space::STORAGE && may_alias && !param.no_alias {
             decorations.push(native::decoration(spirv::Decoration::Aliased, &[]));
+        }
+        let is_written = match Image::of(&b.types, param.ty) {
+            Some(image) => image.storage,
+            None => space == Space::STORAGE && b.types.space(param.ty) != Some(Space::CONSTANT),
+        };
+        if is_written && self.synchronises {
+            decorations.push(native::decoration(spirv::Decoration::Coherent, &[]));
         }
         let global = b.globals.push(Global { decorations, ..Global::new(&name, space, ty) });
         let address = b.address_of(global);

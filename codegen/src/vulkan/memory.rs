@@ -5,7 +5,7 @@ use spirv::{BuiltIn, FPRoundingMode, MemorySemantics as Semantics};
 use spv_infer_core::ir::*;
 
 use super::maths::{half_to_float, narrow};
-use super::{literal, work_items};
+use super::{core_opcode, literal, work_items};
 use crate::builtins::{effect, fold_lanes};
 
 /// The pointer under a view, which only a native instruction needed.
@@ -74,6 +74,18 @@ pub(super) fn core(b: &mut Builder, opcode: spirv::Op, inst: &Inst) -> Option<Va
 pub(super) fn barrier(b: &mut Builder, group: Value, storage: Semantics) -> Value {
     let semantics = b.u32((storage | Semantics::ACQUIRE_RELEASE).bits());
     effect(b, spirv::Op::ControlBarrier, TypeId::VOID, &[group, group, semantics])
+}
+
+/// Whether an instruction orders accesses to buffers or images.
+pub(super) fn orders_resources(module: &Module, inst: &Inst) -> bool {
+    match (&inst.op, core_opcode(inst)) {
+        (Op::Atomic(_, order, _) | Op::Fence(order, _), _) => *order != Ordering::Relaxed,
+        (_, Some(spirv::Op::ControlBarrier | spirv::Op::MemoryBarrier)) => {
+            let semantics = inst.args.last().and_then(|&semantics| module.as_bits(semantics)).unwrap_or(0) as u32;
+            Semantics::from_bits_truncate(semantics).intersects(Semantics::UNIFORM_MEMORY | Semantics::IMAGE_MEMORY)
+        }
+        _ => false,
+    }
 }
 
 /// Vulkan has nothing wider than a device, no sequential order, and no order without memory to apply it to.

@@ -7,6 +7,7 @@ use spv_infer_core::{Diagnostic, Result};
 
 use super::abi::{Abi, Operand, binding};
 use crate::builtins::relocate;
+use crate::native;
 
 /// The reflection holds the contents as one string of hexadecimal digits, which is one instruction.
 const MAX_BYTES: u64 = 131_000;
@@ -33,8 +34,9 @@ pub(super) fn merge(module: &mut Module, abi: &mut Abi) -> Result<()> {
     let ty = module.types.structure(StructType { name: None, members: members.clone(), layout, block: false });
     let contents = module.constant(ty, Const::Composite(variables.iter().map(|variable| variable.1).collect()));
     let set = abi.new_set();
+    let decorations = [binding(set, 0), vec![native::decoration(spirv::Decoration::Coherent, &[])]].concat();
     let buffer = Global::new("program_variables", Space::STORAGE, ty);
-    let buffer = module.globals.push(Global { initializer: Some(contents), decorations: binding(set, 0), ..buffer });
+    let buffer = module.globals.push(Global { initializer: Some(contents), decorations, ..buffer });
     let places = variables.iter().zip(members).map(|(&(id, _), member)| (id, (buffer, member.offset as i64)));
     relocate(module, &places.collect::<FxHashMap<_, _>>());
     let operands = [Operand::Number(set), Operand::Number(0), Operand::Contents(buffer)];

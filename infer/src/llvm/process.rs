@@ -44,7 +44,12 @@ pub fn own_process() {
 fn use_huge_pages() {
     const PAGE: usize = 2 << 20;
     const RESERVE: usize = 128 * PAGE;
-    let options = [(libc::M_ARENA_MAX, 1), (libc::M_TOP_PAD, RESERVE as c_int), (libc::M_MMAP_THRESHOLD, 32 << 20), (libc::M_TRIM_THRESHOLD, c_int::MAX)];
+    let options = [
+        (libc::M_ARENA_MAX, 1),
+        (libc::M_TOP_PAD, RESERVE as c_int),
+        (libc::M_MMAP_THRESHOLD, 32 << 20),
+        (libc::M_TRIM_THRESHOLD, c_int::MAX),
+    ];
     unsafe {
         options.into_iter().for_each(|(option, value)| _ = libc::mallopt(option, value));
         // This block makes the heap grow by the reserve. It is kept up to a page boundary, where the rest then starts.
