@@ -10,9 +10,14 @@ fn number(module: &mut Module, function: FuncId) -> Value {
     module.u32((function.as_u32() + 1) * 16)
 }
 
+fn takes_addresses(module: &Module) -> bool {
+    module.consts.iter().any(|(_, constant)| matches!(constant, Const::Function(_)))
+}
+
+/// A call through a pointer that may come from outside the module stays, to be refused if it is reached.
 pub fn lower_calls(module: &mut Module) -> Result<()> {
     let is_indirect = |inst: &Inst| inst.op == Op::CallIndirect;
-    if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_indirect(inst))) {
+    if !takes_addresses(module) || !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_indirect(inst))) {
         return Ok(());
     }
     let (regions, is_library) = (Regions::solve(module), module.entries().is_empty());
@@ -43,7 +48,7 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
         |b, id| {
             let (ty, args) = (b.body[id].ty, b.body[id].args.clone());
             let results = match callees.get(&(b.function, id)).map(Vec::as_slice) {
-                None => vec![b.emit(Op::Unsupported("this call goes through a pointer from outside the module, and SPIR-V has no function pointers".into()), ty, &[])],
+                None => return Ok(Rewrite::Keep),
                 Some([]) => Vec::new(),
                 Some(&[only]) => vec![b.call(only, &args[1..])],
                 Some(callees) => {
@@ -51,7 +56,11 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
                     let cases: Vec<_> = callees.iter().map(|&callee| (number(b, callee), b.new_block())).collect();
                     b.switch(selector, cases[0].1, &cases[1..]);
                     let blocks: Vec<BlockId> = cases.iter().map(|case| case.1).collect();
-                    b.join_arms(&blocks, |b, index| Result::Ok([b.call(callees[index], &args[1..])].into_iter().filter(|_| ty != TypeId::VOID).collect()))?
+                    b.join_arms(&blocks, |b, index| {
+                        Result::Ok(
+                            [b.call(callees[index], &args[1..])].into_iter().filter(|_| ty != TypeId::VOID).collect(),
+                        )
+                    })?
                 }
             };
             Ok(Rewrite::Replace(results.first().copied().unwrap_or_else(|| b.undef(ty))))
@@ -61,7 +70,7 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
 
 /// Replaces each function's address by its number, except where a native instruction names the function itself.
 pub fn number_functions(module: &mut Module) -> Result<()> {
-    if !module.consts.iter().any(|(_, constant)| matches!(constant, Const::Function(_))) {
+    if !takes_addresses(module) {
         return Ok(());
     }
     for id in module.globals.keys() {

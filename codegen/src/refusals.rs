@@ -31,6 +31,12 @@ pub fn check(module: &Module, config: &Config) -> Result<()> {
 fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> {
     match &inst.op {
         Op::Unsupported(why) => Some(Diagnostic::new(&**why)),
+        Op::CallIndirect => Some(
+            Diagnostic::new(
+                "this call goes through a pointer from outside the module, and SPIR-V has no function pointers",
+            )
+            .help("pass a number, and choose the function by it"),
+        ),
         Op::Alloca { .. } if !inst.args.is_empty() => {
             Some(Diagnostic::new("an alloca must have a constant size").help("allocate the most that it can need"))
         }

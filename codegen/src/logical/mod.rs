@@ -24,7 +24,7 @@ use spv_infer_core::solve::regions::RootId;
 use spv_infer_core::solve::storage::{Carrier, Solution, packed};
 use spv_infer_core::solve::{Addressing, specialise};
 
-use crate::Config;
+use crate::{Config, native};
 use objects::Objects;
 pub use unread::remove_unread_variables;
 
@@ -74,6 +74,13 @@ impl Context {
         function.result = retype(function.result, result).unwrap_or(TypeId::VOID);
         let retyped = |(param, &root): (&Param, &Option<RootId>)| Some(Param::new(retype(param.ty, root)?, param.name));
         function.params = function.params.iter().zip(&roots).filter_map(retyped).collect();
+        // SPIR-V takes pointer parameters to be distinct from each other and from every global.
+        let spaces: Vec<Space> = function.params.iter().filter_map(|param| types.space(param.ty)).collect();
+        for param in
+            function.params.iter_mut().filter(|param| types.is_pointer(param.ty) && spaces != [Space::FUNCTION])
+        {
+            param.decorations.push(native::decoration(spirv::Decoration::Aliased, &[]));
+        }
         self.params[id] = roots;
     }
 }

@@ -155,7 +155,7 @@ impl Transfer {
             }
             _ => {}
         }
-        let has_tail = known_factor(b, length, 4) % size != 0;
+        let has_tail = !known_factor(b, length, 4).is_multiple_of(size);
         let length = b.resize(length, TypeId::I32, false);
         let (zero, one, count) = (b.u32(0), b.u32(1), b.binary_imm(BinOp::UDiv, length, size as i64));
         if let (true, Source::Memory(from, _)) = (overlaps, self.source) {
@@ -227,7 +227,8 @@ impl Transfer {
 
     /// Moves bytes that have no type, in the widest pieces that their offsets allow.
     fn gap(&mut self, b: &mut Builder, at: &Cursor, length: u64) {
-        let Some(bytes) = [4, 2, 1].into_iter().find(|&bytes| bytes <= length && at.constant % bytes == 0) else {
+        let Some(bytes) = [4, 2, 1].into_iter().find(|&bytes| bytes <= length && at.constant.is_multiple_of(bytes))
+        else {
             return;
         };
         let (ty, run) = (b.types.int(8 * bytes as u32), if bytes == 4 { length / 4 * 4 } else { bytes });

@@ -30,7 +30,12 @@ pub fn lower(module: &mut Module, mut pointees: Pointees) -> Result<()> {
             (param.by_value, param.declared) = (param.by_value.and(answer), param.declared.and(answer));
         }
     }
-    module.definitions().into_iter().try_for_each(|function| lower_body(&mut Builder::new(module, function), &pointees))
+    module
+        .definitions()
+        .into_iter()
+        .try_for_each(|function| lower_body(&mut Builder::new(module, function), &pointees))?;
+    spv_infer_core::release(pointees);
+    Ok(())
 }
 
 fn typed(types: &mut Types, ty: TypeId, answer: Option<TypeId>) -> TypeId {

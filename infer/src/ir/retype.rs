@@ -59,6 +59,9 @@ impl Module {
 
     /// Maps the types that instructions and parameters give to the memory they point to.
     pub fn retype_memory(&mut self, map: &TypeMap) {
+        if !self.types.iter().any(|(ty, _)| map.changes(ty)) {
+            return;
+        }
         for function in self.functions.values_mut() {
             for param in &mut function.params {
                 let pointees = [&mut param.by_value, &mut param.declared, &mut param.hint];

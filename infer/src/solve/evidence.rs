@@ -73,7 +73,7 @@ impl Fact {
         Self { offset: self.offset.wrapping_add(offset), strides: self.strides.and(strides), ..self }
     }
 
-    fn is_element_of(&self, types: &Types, ty: TypeId) -> bool {
+    pub fn is_element_of(&self, types: &Types, ty: TypeId) -> bool {
         let size = types.size(ty).max(1);
         self.ty == ty && self.offset % size as i64 == 0 && self.strides.iter().all(|stride| stride % size == 0)
     }
@@ -179,7 +179,10 @@ fn build_struct(types: &mut Types, facts: &[Fact], period: u64) -> Option<TypeId
         };
         let (offset, repeats) =
             (u64::from(offset), fact.strides.iter().any(|stride| period == 0 || stride % period != 0));
-        let fits = size != 0 && offset % align == 0 && period % align == 0 && (period == 0 || offset + size <= period);
+        let fits = size != 0
+            && offset % align == 0
+            && period.is_multiple_of(align)
+            && (period == 0 || offset + size <= period);
         let overlaps = |slot: &&mut Slot| {
             slot.member.offset < offset + size && offset < slot.member.offset + types.size(slot.member.ty)
         };

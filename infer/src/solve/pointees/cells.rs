@@ -100,7 +100,8 @@ impl Cells {
         self.accesses.resize(constraints.parts.len(), None);
         let mut meetings: Vec<_> = flows.iter().map(|flow| (flow.from, flow.offset, flow.to)).collect();
         meetings.extend(constraints.peers.iter().map(|&(a, b, _)| (a, 0, b)));
-        for (index, part) in constraints.parts.clone().into_iter().enumerate() {
+        for index in 0..constraints.parts.len() {
+            let part = constraints.parts[index];
             if part.kind == PartKind::Aggregate {
                 meetings.push((part.holder, part.offset, part.value));
             } else if let Some(place) = place(types, part.holder, pointee(part.holder), part.offset) {

@@ -79,6 +79,9 @@ fn choose(types: &mut Types, node: &Node, sources: &[Flow], facts: &[Fact], choi
     if let Some(pointee) = node.declared {
         return Some(Choice { pointee, reason: Reason::Declared });
     }
+    if let Some(choice) = uncontested(types, node, sources, facts, choices) {
+        return Some(choice);
+    }
     let (mut candidates, total) = (inherited(types, sources, choices), total_weight(facts));
     candidates.iter_mut().for_each(|it| it.explained = explained_weight(types, facts, it.choice.pointee, it.may_step));
     let mut offer = |types: &Types, pointee, reason| {
@@ -109,6 +112,18 @@ fn choose(types: &mut Types, node: &Node, sources: &[Flow], facts: &[Fact], choi
     // Where a source agrees, it is the better reason.
     let agreeing = candidates.iter().find(|it| it.choice.pointee == best.choice.pointee);
     agreeing.filter(|_| !node.is_param).or(Some(best)).map(|it| it.choice)
+}
+
+/// The common case, which needs no ranking: sources, hint and uses all name one type.
+fn uncontested(types: &Types, node: &Node, sources: &[Flow], facts: &[Fact], choices: &Choices) -> Option<Choice> {
+    let (pointee, first) = (facts.first()?.ty, sources.first()?);
+    let agrees = |flow: &Flow| {
+        let step = Fact { offset: flow.offset, strides: flow.strides, ..facts[0] };
+        choices[flow.from].is_some_and(|source| source.pointee == pointee) && step.is_element_of(types, pointee)
+    };
+    let is_agreed =
+        node.hint.is_none_or(|hint| hint == pointee) && facts.iter().all(|fact| fact.is_element_of(types, pointee));
+    (is_agreed && sources.iter().all(agrees)).then_some(Choice { pointee, reason: Reason::Inherited(first.from) })
 }
 
 /// The types that start where the sources lead.

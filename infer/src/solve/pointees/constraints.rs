@@ -231,7 +231,14 @@ impl Constraints {
                 result.into_iter().for_each(|node| self.nodes[node].declared = Some(ty));
                 if matches!(inst.op, Op::View(_)) {
                     holds(self, 0, ty);
-                    part(self, node(self, 0), 0, result, ty, PartKind::Aggregate);
+                    part(
+                        self,
+                        node(self, 0).filter(|_| types.has_pointers(ty)),
+                        0,
+                        result,
+                        TypeId::VOID,
+                        PartKind::Aggregate,
+                    );
                 }
             }
             Op::Offset(offset) if types.is_pointer(inst.ty) => {

@@ -34,6 +34,10 @@ pub struct Pointees {
     erased: FxHashMap<TypeId, TypeId>,
 }
 
+fn has_inner_pointers(types: &Types, choices: &choose::Choices) -> bool {
+    choices.values().flatten().any(|choice| types.has_pointers(choice.pointee))
+}
+
 impl Pointees {
     pub fn solve(module: &Module, addressing: Addressing) -> Self {
         // Logical addressing has no bytes: where nothing is known, memory is words.
@@ -50,7 +54,10 @@ impl Pointees {
             let mut choices = choose::choose_all(&mut types, &constraints.nodes, &graph, &demand);
             let peers = constraints.peers.iter().map(|&(a, b, cause)| Flow::same(a, b, Some(cause)));
             pools::fill(&types, count, flows.iter().copied().chain(peers), fallback, &mut choices);
-            if round == MOST_ROUNDS || !cells.update(&types, &mut constraints, &flows, &choices) {
+            if round == MOST_ROUNDS
+                || constraints.parts.is_empty() && !has_inner_pointers(&types, &choices)
+                || !cells.update(&types, &mut constraints, &flows, &choices)
+            {
                 break (graph, demand, choices);
             }
         };

@@ -70,7 +70,7 @@ pub fn fill(
         let (pool, lender) = (pools.root(open_end(link)), if open_end(link) == link.to { link.from } else { link.to });
         let is_moved = link.offset != 0 || link.strides.gcd() != 0;
         let Some(Choice { pointee, .. }) = choices[lender].filter(|_| !is_moved || lender == link.to) else { continue };
-        if steps[pool] % types.size(pointee).max(1) == 0
+        if steps[pool].is_multiple_of(types.size(pointee).max(1))
             && best[pool].is_none_or(|held| rank(types, pointee, held.pointee).is_gt())
         {
             best[pool] = Some(Choice { pointee, reason: Reason::Borrowed(lender) });

@@ -45,6 +45,8 @@ pub struct Solver<'m> {
     pub root_users: SecondaryMap<RootId, Users>,
     pub object_users: SecondaryMap<ObjectId, Users>,
     pub memory: Memory,
+    /// Whether an undefined function has been given a pointer.
+    pub has_escapes: bool,
     linked_calls: FxHashSet<(Site, FuncId)>,
     /// Roots are numbered in program order, so taking the lowest first mostly visits each once.
     pending: BinaryHeap<Reverse<RootId>>,
@@ -55,7 +57,7 @@ impl<'m> Solver<'m> {
     pub fn new(module: &'m Module) -> Self {
         let (out, dependents, root_users, object_users, memory, linked_calls, pending, is_pending) = Default::default();
         let mut solver =
-            Self { module, out, dependents, root_users, object_users, memory, linked_calls, pending, is_pending };
+            Self { module, out, dependents, root_users, object_users, memory, has_escapes: false, linked_calls, pending, is_pending };
         while solver.root() != RootId::HOST {}
         let plain = Region { is_plain: true, ..Region::default() };
         solver.out.regions[RootId::FORGED] = Region { is_forged: true, ..plain.clone() };

@@ -146,7 +146,16 @@ impl Solver<'_> {
     }
 
     pub fn pass_arguments(&mut self, (caller, _): Site, callee: FuncId, args: &[Value]) {
-        let Some(body) = &self.module.functions[callee].body else { return self.escape(caller, args) };
+        let Some(body) = &self.module.functions[callee].body else {
+            // It may also follow any pointer that it finds.
+            for kind in [Kind::LoadData, Kind::StoreData] {
+                self.depend(
+                    RootId::FORGED,
+                    Dependent::Touch(Touch { span: Span::EVERYWHERE, align: 1, kind, value: None }),
+                );
+            }
+            return self.escape(caller, args);
+        };
         for (&arg, &param) in args.iter().zip(&body.params) {
             if let Some(root) = self.out.of_inst((callee, param)).map(|form| form.root) {
                 self.flow_value(caller, arg, root, Congruence::default());

@@ -113,7 +113,7 @@ impl Solution {
 
     fn is_multiple(&self, offset: Congruence, element: TypeId) -> bool {
         let size = self.types.size(element).max(1);
-        offset.stride % size == 0 && offset.constant % size as i64 == 0
+        offset.stride.is_multiple_of(size) && offset.constant % size as i64 == 0
     }
 
     /// Whether one root's carrier can be made from another's. A typed pointer has no tag or offset to give.

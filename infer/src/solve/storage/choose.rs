@@ -134,7 +134,9 @@ impl Solution {
 /// The size of the largest number in a type, unless one is not aligned to its size, which no buffer layout allows.
 fn scalar_align(types: &Types, ty: TypeId) -> Option<u64> {
     match &types[ty] {
-        &Type::Array(element, _) => scalar_align(types, element).filter(|align| types.size(element) % align == 0),
+        &Type::Array(element, _) => {
+            scalar_align(types, element).filter(|align| types.size(element).is_multiple_of(*align))
+        }
         Type::Struct(fields) => fields.members.iter().try_fold(1, |largest, member| {
             scalar_align(types, member.ty).filter(|align| member.offset % align == 0).map(|align| align.max(largest))
         }),

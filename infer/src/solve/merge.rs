@@ -1,0 +1,58 @@
+//! Merges the copies of a helper that were lowered alike, and gives the others distinct names.
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use crate::ir::*;
+
+/// A body's blocks and instructions, numbered in order, without those that lowering left unused.
+fn canonical(body: &Body) -> (Vec<BlockId>, Vec<Inst>) {
+    let mut numbers = SecondaryMap::<InstId, usize>::with_capacity(body.insts.len());
+    body.values().enumerate().for_each(|(number, (id, _))| numbers[id] = number);
+    let renumbered = |arg: &Value| arg.as_inst().map_or(*arg, |id| InstId::new(numbers[id]).into());
+    let insts =
+        body.values().map(|(_, inst)| Inst { args: inst.args.iter().map(renumbered).collect(), ..inst.clone() });
+    (body.order.clone(), insts.collect())
+}
+
+pub fn merge_instances(module: &mut Module) {
+    let mut has_copies = SecondaryMap::<FuncId, bool>::new();
+    module
+        .live_functions()
+        .filter_map(|(_, function)| function.instance_of)
+        .for_each(|original| has_copies[original] = true);
+    if !has_copies.values().any(|&has_copies| has_copies) {
+        return;
+    }
+    let mut is_named = SecondaryMap::<FuncId, bool>::new();
+    module.consts.iter().for_each(|(_, constant)| {
+        if let &Const::Function(id) = constant {
+            is_named[id] = true
+        }
+    });
+    let (mut merged_into, mut kept) = (SecondaryMap::<FuncId, Option<FuncId>>::new(), FxHashMap::default());
+    for id in CallGraph::new(module).bottom_up() {
+        let function = &mut module.functions[id];
+        let (is_pinned, original) = (function.is_root() || is_named[id], function.instance_of.unwrap_or(id));
+        let Some(body) = &mut function.body else { continue };
+        body.edit_values(|_, inst| {
+            if let Op::Call(callee) = &mut inst.op {
+                *callee = merged_into[*callee].unwrap_or(*callee);
+            }
+        });
+        if has_copies[original] && function.entry.is_none() {
+            let twin = *kept.entry((original, function.result, canonical(body))).or_insert(id);
+            if twin != id && !is_pinned {
+                (merged_into[id], function.removed, function.body) = (Some(twin), true, None);
+            }
+        }
+    }
+    let mut counts = SecondaryMap::<FuncId, u32>::new();
+    for (id, function) in module.functions.iter_mut().filter(|(_, function)| !function.removed) {
+        let count = &mut counts[function.instance_of.unwrap_or(id)];
+        if *count > 0 {
+            function.name = format!("{}.{count}", function.name).into();
+        }
+        *count += 1;
+    }
+}
