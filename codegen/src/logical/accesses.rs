@@ -122,7 +122,7 @@ impl Lowerer<'_> {
         let ty = if inst.ty == TypeId::VOID { b.ty(inst.args[1]) } else { inst.ty };
         let align =
             if let Op::Load { align } | Op::Store { align } = inst.op { align } else { b.types.size(ty) as u32 };
-        let has_address = region.is_forged && self.context.has_device_addresses;
+        let has_address = region.is_foreign && self.context.has_device_addresses;
         if !has_address && (region.is_from_host || region.is_forged && region.targets.is_empty()) {
             let refusal =
                 b.refuse(id, "this pointer comes from the host, as a number or in a buffer, so it is a device address");

@@ -46,9 +46,9 @@ struct Context {
 
 pub fn lower(module: &mut Module, mut solution: Solution, config: &Config) -> Result<()> {
     std::mem::swap(&mut module.types, &mut solution.types);
-    let is_forged = solution.regions.of_module().any(|region| region.is_forged);
+    let is_foreign = solution.regions.of_module().any(|region| region.is_foreign);
     let has_device_addresses =
-        config.physical_storage_buffer && is_forged && module.types.data_layout.pointer_bits == 64;
+        config.physical_storage_buffer && is_foreign && module.types.data_layout.pointer_bits == 64;
     let objects = Objects::place(module, &solution, has_device_addresses)?;
     let mut context = Context { solution, objects, params: SecondaryMap::new(), has_device_addresses };
     let mut packed_types = FxHashMap::default();

@@ -3,6 +3,7 @@
 //! Each pointer is a `Form`: an offset from a root, which is a pointer that no GEP computes. Regions are solved for
 //! the roots, by inclusion (`propagate`), and through memory by offset (`memory`).
 
+mod integers;
 mod memory;
 mod propagate;
 mod ranges;
@@ -30,8 +31,10 @@ impl RootId {
     /// Gathers the objects whose addresses become integers.
     const EXPOSED: Self = Self(2);
     /// What an integer may point to: any exposed object, anywhere.
-    const FORGED: Self = Self(3);
-    const HOST: Self = Self(4);
+    const ROUND_TRIP: Self = Self(3);
+    /// The same, or a device address.
+    const FORGED: Self = Self(4);
+    const HOST: Self = Self(5);
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -7,6 +7,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::integers::Integers;
 use super::memory::{Memory, Touch};
 use super::*;
 
@@ -47,6 +48,7 @@ pub struct Solver<'m> {
     pub memory: Memory,
     /// Whether an undefined function has been given a pointer.
     pub has_escapes: bool,
+    pub integers: Option<Integers<'m>>,
     linked_calls: FxHashSet<(Site, FuncId)>,
     /// Roots are numbered in program order, so taking the lowest first mostly visits each once.
     pending: BinaryHeap<Reverse<RootId>>,
@@ -56,14 +58,28 @@ pub struct Solver<'m> {
 impl<'m> Solver<'m> {
     pub fn new(module: &'m Module) -> Self {
         let (out, dependents, root_users, object_users, memory, linked_calls, pending, is_pending) = Default::default();
-        let mut solver =
-            Self { module, out, dependents, root_users, object_users, memory, has_escapes: false, linked_calls, pending, is_pending };
+        let mut solver = Self {
+            module,
+            out,
+            dependents,
+            root_users,
+            object_users,
+            memory,
+            has_escapes: false,
+            integers: None,
+            linked_calls,
+            pending,
+            is_pending,
+        };
         while solver.root() != RootId::HOST {}
         let plain = Region { is_plain: true, ..Region::default() };
-        solver.out.regions[RootId::FORGED] = Region { is_forged: true, ..plain.clone() };
-        solver.out.regions[RootId::HOST] = Region { is_forged: true, is_from_host: true, ..plain.clone() };
+        let foreign = Region { is_forged: true, is_foreign: true, ..plain.clone() };
+        solver.out.regions[RootId::ROUND_TRIP] = Region { is_forged: true, ..plain.clone() };
+        solver.out.regions[RootId::HOST] = Region { is_from_host: true, ..foreign.clone() };
+        solver.out.regions[RootId::FORGED] = foreign;
         solver.out.regions[RootId::NULL] = plain;
-        solver.depend(RootId::EXPOSED, Dependent::Flow(RootId::FORGED, Congruence::ANY));
+        solver.depend(RootId::EXPOSED, Dependent::Flow(RootId::ROUND_TRIP, Congruence::ANY));
+        solver.flow(RootId::ROUND_TRIP, RootId::FORGED);
         solver
     }
 

@@ -51,8 +51,10 @@ pub struct Region {
     pub targets: SmallVec<[(ObjectId, Congruence); 1]>,
     /// It may be null, or another number that is no object's address.
     pub is_plain: bool,
-    /// It may be made from bits that the module did not get from a pointer.
+    /// It may be made from an integer, or read from data.
     pub is_forged: bool,
+    /// Those bits may not be any of the module's own addresses.
+    pub is_foreign: bool,
     /// It may be read from a place that only the host writes.
     pub is_from_host: bool,
 }
@@ -64,6 +66,7 @@ impl Region {
         let flags = [
             (&mut self.is_plain, other.is_plain),
             (&mut self.is_forged, other.is_forged),
+            (&mut self.is_foreign, other.is_foreign),
             (&mut self.is_from_host, other.is_from_host),
         ];
         for (flag, _) in flags.into_iter().filter(|(_, is_set)| *is_set) {

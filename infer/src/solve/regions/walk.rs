@@ -3,6 +3,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
+use super::integers::Integers;
 use super::memory::{Kind, Span, Touch};
 use super::propagate::{Dependent, Solver, Users};
 use super::ranges::range_of;
@@ -148,7 +149,9 @@ impl Solver<'_> {
     pub fn pass_arguments(&mut self, (caller, _): Site, callee: FuncId, args: &[Value]) {
         let Some(body) = &self.module.functions[callee].body else {
             // It may also follow any pointer that it finds.
-            for kind in [Kind::LoadData, Kind::StoreData] {
+            let is_first = args.iter().any(|&arg| self.form(caller, arg).is_some())
+                && !std::mem::replace(&mut self.has_escapes, true);
+            for kind in [Kind::LoadData, Kind::StoreData].into_iter().filter(|_| is_first) {
                 self.depend(
                     RootId::FORGED,
                     Dependent::Touch(Touch { span: Span::EVERYWHERE, align: 1, kind, value: None }),
@@ -204,7 +207,19 @@ impl Solver<'_> {
             }
             (_, None) | (Op::Load { .. } | Op::Atomic(..) | Op::Alloca { .. }, _) => {}
             (Op::Cast(CastOp::IntToPtr), Some(root)) => {
-                self.flow(if module.as_bits(inst.args[0]).is_some() { RootId::NULL } else { RootId::FORGED }, root)
+                let source = match inst.args[0] {
+                    number if module.as_bits(number).is_some() => RootId::NULL,
+                    number
+                        if self
+                            .integers
+                            .get_or_insert_with(|| Integers::new(module))
+                            .is_own_address(function, number) =>
+                    {
+                        RootId::ROUND_TRIP
+                    }
+                    _ => RootId::FORGED,
+                };
+                self.flow(source, root);
             }
             (Op::Offset(offset), Some(root)) => {
                 let stride = offset.strides.iter().fold(0, |all, stride| gcd(all, stride.unsigned_abs()));
