@@ -9,6 +9,9 @@ const LIBM: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil copysign co
     fabs fdim floor fma fmax fmin fmod frexp hypot ilogb ldexp lgamma log log10 log1p log2 logb modf nextafter pow \
     remainder remquo rint round sin sinh sqrt tan tanh tgamma trunc sinpi cospi rsqrt";
 
+/// Each form of `operator delete` and `operator delete[]`.
+const FREES: [&str; 2] = ["_ZdlPv", "_ZdaPv"];
+
 pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     let copy = |flags| {
         d.fits("p:ppi")?;
@@ -29,6 +32,13 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         "strcmp" | "strncmp" => d.fits("i:pp i:ppi").and(lowering(|b, call| compare(b, call, true))),
         "strlen" => d.fits("i:p").and(lowering(string_length)),
         "memchr" => d.fits("p:pii").filter(|()| d.params[0] == d.result).and(lowering(find_byte)),
+        // A virtual destructor names `delete`. With no allocator there is nothing to free.
+        _ if module.has_flat_pointers
+            && d.result == TypeId::VOID
+            && FREES.iter().any(|free| d.name.starts_with(free)) =>
+        {
+            lowering(|_, call| call.args[0]).filter(|_| !d.params.is_empty())
+        }
         name => libm(module, d, name.strip_prefix("__nv_").unwrap_or(name)),
     }
 }

@@ -28,7 +28,22 @@ fn is_trap(function: &Function) -> bool {
 }
 
 pub fn drop_panic_messages(module: &mut Module) -> Result<()> {
-    let is_unwinding = |function: &Function| function.body.is_none() && UNWINDING.contains(&&*function.name);
+    // Where nothing catches it, a failed check in the C++ library ends the program, as a panic does.
+    let is_library_throw = |function: &Function| {
+        function.no_return
+            && function.name.starts_with("_Z")
+            && function.name.contains("St")
+            && function.name.contains("__throw_")
+    };
+    let catches = module.catches_exceptions;
+    module
+        .functions
+        .values_mut()
+        .filter(|function| !catches && is_library_throw(function))
+        .for_each(|function| function.body = None);
+    let is_unwinding = |function: &Function| {
+        function.body.is_none() && (UNWINDING.contains(&&*function.name) || catches && is_library_throw(function))
+    };
     if !module.live_functions().any(|(_, function)| function.no_return || is_unwinding(function)) {
         return Ok(());
     }

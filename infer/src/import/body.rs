@@ -57,6 +57,10 @@ fn successor_count(terminator: Val) -> u32 {
     if terminator.opcode() == LLVMOpcode::LLVMInvoke { 1 } else { terminator.successor_count() }
 }
 
+fn ends_catch(inst: Val) -> bool {
+    matches!(inst.opcode(), LLVMOpcode::LLVMCall | LLVMOpcode::LLVMInvoke) && inst.callee().name() == b"__cxa_end_catch"
+}
+
 fn takes_number(inst: Val) -> bool {
     inst.name().is_empty() && inst.ty().kind() != LLVMTypeKind::LLVMVoidTypeKind
 }
@@ -131,6 +135,7 @@ impl<'c> BodyImporter<'_, 'c> {
         for (block, imported) in blocks.iter().zip(imported) {
             next += u32::from(block.as_value().name().is_empty());
             let Some((insts, numbered)) = imported else {
+                self.b.catches_exceptions |= block.instructions().any(ends_catch);
                 next += block.instructions().filter(|&inst| takes_number(inst)).count() as u32;
                 continue;
             };

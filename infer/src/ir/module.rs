@@ -9,6 +9,8 @@ pub struct Module {
     pub triple: String,
     /// Whether the source target has one space for all memory, so that the solver must tell the spaces apart.
     pub has_flat_pointers: bool,
+    /// Whether an imported function has a `catch` clause. Import leaves out the landing pads themselves.
+    pub catches_exceptions: bool,
     pub types: Types,
     pub consts: Consts,
     pub globals: PrimaryMap<GlobalId, Global>,
@@ -186,6 +188,7 @@ impl Module {
         Self {
             triple: triple.to_owned(),
             has_flat_pointers: false,
+            catches_exceptions: false,
             types: Types::new(data_layout),
             consts: Consts::default(),
             globals: PrimaryMap::new(),

@@ -3,6 +3,8 @@
 //! Each pointer is a `Form`: an offset from a root, which is a pointer that no GEP computes. Regions are solved for
 //! the roots, by inclusion (`propagate`), and through memory by offset (`memory`).
 
+mod aggregates;
+mod effects;
 mod integers;
 mod memory;
 mod propagate;
@@ -41,7 +43,7 @@ impl RootId {
 struct FormId(u32);
 entity_impl!(FormId, "form");
 
-/// `base + constant + Σ index × stride`. A value that only holds pointers has a form too, with one region for all.
+/// `base + constant + Σ index × stride`. A value that only holds pointers has a form too, with no offset.
 #[derive(Clone, Debug)]
 pub struct Form {
     pub base: Value,

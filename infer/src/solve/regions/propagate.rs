@@ -7,6 +7,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::aggregates::Run;
 use super::integers::Integers;
 use super::memory::{Memory, Touch};
 use super::*;
@@ -48,6 +49,7 @@ pub struct Solver<'m> {
     pub memory: Memory,
     /// Whether an undefined function has been given a pointer.
     pub has_escapes: bool,
+    pub pointer_counts: FxHashMap<TypeId, u32>,
     pub integers: Option<Integers<'m>>,
     linked_calls: FxHashSet<(Site, FuncId)>,
     /// Roots are numbered in program order, so taking the lowest first mostly visits each once.
@@ -66,6 +68,7 @@ impl<'m> Solver<'m> {
             object_users,
             memory,
             has_escapes: false,
+            pointer_counts: FxHashMap::default(),
             integers: None,
             linked_calls,
             pending,
@@ -145,7 +148,8 @@ impl<'m> Solver<'m> {
         if fits_call(self.module, body, &body[site.1], callee) && self.linked_calls.insert((site, callee)) {
             self.pass_arguments(site, callee, &body[site.1].args[1..]);
             if let (Some(result), Some(call)) = (self.out.results[callee].expand(), self.out.of_inst(site)) {
-                self.flow(result, call.root);
+                let ty = body[site.1].ty;
+                self.connect(Run::all(result, ty), Run::all(call.root, ty), ty, Congruence::default());
             }
         }
     }

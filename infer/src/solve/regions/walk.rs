@@ -3,6 +3,7 @@
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
+use super::aggregates::Run;
 use super::integers::Integers;
 use super::memory::{Kind, Span, Touch};
 use super::propagate::{Dependent, Solver, Users};
@@ -39,8 +40,12 @@ impl Solver<'_> {
         }
         module.globals.keys().for_each(|global| self.name(Object::Global(global)));
         for (id, _) in module.live_functions().filter(|(_, function)| module.types.has_pointers(function.result)) {
-            self.out.results[id] =
-                if module.functions[id].body.is_some() { self.root() } else { RootId::FORGED }.into();
+            self.out.results[id] = if module.functions[id].body.is_some() {
+                self.roots_for(module.functions[id].result)
+            } else {
+                RootId::FORGED
+            }
+            .into();
         }
         let (users, mut variables) = (users_of_functions(module), FxHashMap::default());
         module.bodies().for_each(|(function, body)| self.give_forms(function, body, users[function], &mut variables));
@@ -75,7 +80,7 @@ impl Solver<'_> {
         }
     }
 
-    fn form(&self, function: FuncId, value: Value) -> Option<Cow<'_, Form>> {
+    pub fn form(&self, function: FuncId, value: Value) -> Option<Cow<'_, Form>> {
         self.out.of_value(self.module, function, value)
     }
 
@@ -108,15 +113,20 @@ impl Solver<'_> {
                         self.object_users[object] = users;
                         self.start_of(object)
                     }
+                    Op::Param if module.functions[function].is_root() && !module.types.is_pointer(inst.ty) => {
+                        RootId::FORGED
+                    }
                     Op::Param if module.functions[function].is_root() => {
                         let object = self.out.objects.push(Object::Param(site));
                         self.object_users[object] = users;
                         self.start_of(object)
                     }
                     Op::Call(callee) => self.out.results[callee].expect("the callee returns pointers"),
-                    _ => self.root(),
+                    _ => self.roots_for(inst.ty),
                 };
-                if matches!(inst.op, Op::Load { .. } | Op::Atomic(..) | Op::Cast(CastOp::IntToPtr)) {
+                if matches!(inst.op, Op::Load { .. } | Op::Atomic(..) | Op::Extract(_) | Op::Cast(CastOp::IntToPtr))
+                    && module.types.is_pointer(inst.ty)
+                {
                     self.root_users[root] = users;
                 }
                 Form::at(id.into(), root)
@@ -140,12 +150,6 @@ impl Solver<'_> {
         None
     }
 
-    fn flow_value(&mut self, function: FuncId, value: Value, to: RootId, further: Congruence) {
-        if let Some((root, shift)) = self.form(function, value).map(|form| (form.root, form.shift())) {
-            self.depend(root, Dependent::Flow(to, shift.plus(further)));
-        }
-    }
-
     pub fn pass_arguments(&mut self, (caller, _): Site, callee: FuncId, args: &[Value]) {
         let Some(body) = &self.module.functions[callee].body else {
             // It may also follow any pointer that it finds.
@@ -161,7 +165,7 @@ impl Solver<'_> {
         };
         for (&arg, &param) in args.iter().zip(&body.params) {
             if let Some(root) = self.out.of_inst((callee, param)).map(|form| form.root) {
-                self.flow_value(caller, arg, root, Congruence::default());
+                self.flow_value(caller, arg, Run::all(root, body[param].ty), Congruence::default());
             }
         }
     }
@@ -169,7 +173,7 @@ impl Solver<'_> {
     /// Code that the solver cannot see gets these pointers.
     fn escape(&mut self, function: FuncId, args: &[Value]) {
         for &arg in args {
-            self.flow_value(function, arg, RootId::EXPOSED, Congruence::default());
+            self.flow_value(function, arg, Run::EXPOSED, Congruence::default());
             for kind in [Kind::LoadData, Kind::StoreData] {
                 self.touch_through(function, arg, Touch { span: Span::EVERYWHERE, align: 1, kind, value: None });
             }
@@ -183,162 +187,63 @@ impl Solver<'_> {
             let users = if module.globals[global].initializer.is_some() { Users::Many } else { users };
             self.object_users[object] = self.object_users[object].and(users);
         }
-        let own_root = self.out.of_inst(site).filter(|form| form.base == site.1.into()).map(|form| form.root);
-        match (&inst.op, own_root) {
+        let body = module.body(function);
+        let own =
+            self.out.of_inst(site).filter(|form| form.base == site.1.into()).map(|form| Run::all(form.root, inst.ty));
+        let first = inst
+            .args
+            .first()
+            .and_then(|&arg| Some(Run::all(self.form(function, arg)?.root, module.type_of(body, arg))));
+        match (&inst.op, own) {
             (Op::Call(callee), _) => self.pass_arguments(site, *callee, &inst.args),
-            (Op::CallIndirect, _) => self
-                .form(function, inst.args[0])
-                .map(|form| form.root)
-                .into_iter()
-                .for_each(|root| self.depend(root, Dependent::IndirectCall(site))),
-            (Op::Return, _) if let Some(result) = self.out.results[function].expand() => {
-                self.flow_value(function, inst.args[0], result, still)
+            (Op::CallIndirect, _) => {
+                first.into_iter().for_each(|callee| self.depend(callee.root, Dependent::IndirectCall(site)))
             }
-            (Op::Cast(CastOp::PtrToInt), _) => self.flow_value(function, inst.args[0], RootId::EXPOSED, still),
+            (Op::Return, _) if let Some(root) = self.out.results[function].expand() => {
+                self.flow_value(function, inst.args[0], Run::all(root, module.functions[function].result), still)
+            }
+            (Op::Cast(CastOp::PtrToInt), _) => self.flow_value(function, inst.args[0], Run::EXPOSED, still),
             (Op::Native(_) | Op::Unsupported(_), _) => {
-                let is_handle = |arg| {
-                    module
-                        .body(function)
-                        .definition(arg)
-                        .is_some_and(|it| matches!(it.op, Op::View(ty) if module.types.as_opaque(ty).is_some()))
-                };
-                self.escape(function, &inst.args.iter().copied().filter(|&arg| !is_handle(arg)).collect::<Args>());
-                own_root.into_iter().for_each(|root| self.flow(RootId::FORGED, root));
+                let is_handle = |it: &Inst| matches!(it.op, Op::View(ty) if module.types.as_opaque(ty).is_some());
+                let pointers: Args =
+                    inst.args.iter().copied().filter(|&arg| !body.definition(arg).is_some_and(is_handle)).collect();
+                self.escape(function, &pointers);
+                own.into_iter().for_each(|own| self.connect(Run::all(RootId::FORGED, inst.ty), own, inst.ty, still));
             }
             (_, None) | (Op::Load { .. } | Op::Atomic(..) | Op::Alloca { .. }, _) => {}
-            (Op::Cast(CastOp::IntToPtr), Some(root)) => {
-                let source = match inst.args[0] {
-                    number if module.as_bits(number).is_some() => RootId::NULL,
-                    number
-                        if self
-                            .integers
-                            .get_or_insert_with(|| Integers::new(module))
-                            .is_own_address(function, number) =>
-                    {
-                        RootId::ROUND_TRIP
-                    }
-                    _ => RootId::FORGED,
-                };
-                self.flow(source, root);
+            (Op::Cast(CastOp::IntToPtr), Some(own)) => {
+                let source = self.source_of_integer(function, inst.args[0]);
+                self.flow(source, own.root);
             }
-            (Op::Offset(offset), Some(root)) => {
+            (Op::Offset(offset), Some(own)) => {
                 let stride = offset.strides.iter().fold(0, |all, stride| gcd(all, stride.unsigned_abs()));
-                self.flow_value(function, inst.args[0], root, Congruence::new(offset.constant, stride));
+                self.flow_value(function, inst.args[0], own, Congruence::new(offset.constant, stride));
             }
-            (op, Some(root)) => {
-                inst.args.iter().for_each(|&arg| self.flow_value(function, arg, root, still));
+            (Op::Extract(path), Some(own)) if let Some(whole) = first => {
+                let member = self.member_run(whole, path);
+                self.connect(member, own, inst.ty, still);
+            }
+            (op, Some(own)) => {
+                for (position, &arg) in (0..).zip(&inst.args) {
+                    let to = match op {
+                        Op::Insert(path) if position == 1 => self.member_run(own, path),
+                        Op::Construct => self.member_run(own, &[position]),
+                        _ => own,
+                    };
+                    self.flow_value(function, arg, to, still);
+                }
                 if *op == Op::Cast(CastOp::CheckedSpace) {
-                    self.flow(RootId::NULL, root);
+                    self.flow(RootId::NULL, own.root);
                 }
             }
         }
     }
 
-    fn touch_through(&mut self, function: FuncId, pointer: Value, touch: Touch) {
-        let Some(form) = self.form(function, pointer) else { return };
-        let scaled = |term: &Term| {
-            term.range.map(|(low, high)| {
-                ((low * term.stride).min(high * term.stride), (low * term.stride).max(high * term.stride))
-            })
-        };
-        let add =
-            |sum: Range, term| scaled(term).map(|range| (sum.0.saturating_add(range.0), sum.1.saturating_add(range.1)));
-        let (root, span) = (
-            form.root,
-            touch.span.after(form.shift(), form.terms.iter().try_fold((form.constant, form.constant), add)),
-        );
-        self.depend(root, Dependent::Touch(Touch { span, ..touch }));
-    }
-
-    fn memory_effects(&mut self, site: Site, body: &Body, inst: &Inst) {
-        let (module, function) = (self.module, site.0);
-        let run = |kind| {
-            let span = module.as_bits(inst.args[2]).map_or(Span::EVERYWHERE, |size| Span::exact(0, size.min(1 << 32)));
-            Touch { span, align: 1, kind, value: None }
-        };
-        let data_kind = |value| if module.as_const(value).is_some() { Kind::StorePlain } else { Kind::StoreData };
-        let align = match inst.op {
-            Op::Load { align } | Op::Store { align } => align,
-            Op::Atomic(..) => 1,
-            Op::MemSet { .. } => return self.touch_through(function, inst.args[0], run(data_kind(inst.args[1]))),
-            Op::MemCopy { .. } => {
-                self.touch_through(function, inst.args[0], run(Kind::StoreData));
-                return self.touch_through(function, inst.args[1], run(Kind::LoadData));
-            }
-            _ => return,
-        };
-        let moves = |this: &mut Self, ty, value: Option<RootId>, pointer_kind, data_kind| {
-            leaves(&module.types, ty, Span::exact(0, 0), &mut |span, is_pointer| {
-                let align = if module.types.is_aggregate(ty) || module.types.is_vector(ty) { 1 } else { align };
-                let (kind, value) = if is_pointer { (pointer_kind, value) } else { (data_kind, None) };
-                this.touch_through(function, inst.args[0], Touch { span, align, kind, value });
-            });
-        };
-        moves(self, inst.ty, self.out.of_inst(site).map(|form| form.root), Kind::LoadPointer, Kind::LoadData);
-        if let [_, .., stored] = inst.args[..] {
-            let ty = module.type_of(body, stored);
-            let root = module.types.has_pointers(ty).then(|| self.root());
-            root.into_iter().for_each(|root| self.flow_value(function, stored, root, Congruence::default()));
-            moves(
-                self,
-                ty,
-                root,
-                Kind::StorePointer,
-                if inst.ty == TypeId::VOID { data_kind(stored) } else { Kind::StoreData },
-            );
+    fn source_of_integer(&mut self, function: FuncId, number: Value) -> RootId {
+        if self.module.as_bits(number).is_some() {
+            return RootId::NULL;
         }
-    }
-
-    fn initializer(&mut self, object: ObjectId, offset: u64, value: Value) {
-        let (module, Some(id)) = (self.module, value.as_const()) else { return };
-        let (ty, mut has_address) = (module.consts.ty(id), false);
-        module.walk_constant(value, &mut |constant| {
-            has_address |= matches!(constant, Const::Global(_) | Const::Function(_))
-        });
-        let (mut kind, mut stored) = (Kind::StorePlain, None);
-        match (&module.consts[id], module.constant_address(value)) {
-            (Const::Undef, _) => return,
-            (Const::Composite(members), _) if has_address => {
-                return module
-                    .types
-                    .members(ty)
-                    .zip(members)
-                    .for_each(|(member, &value)| self.initializer(object, offset + member.offset, value));
-            }
-            (_, Some((base @ (Base::Global(_) | Base::Function(_)), inside))) => {
-                let (target, start) = self.out.named[&Object::at(base).expect("the base is an address")];
-                let root = self.root();
-                self.object_users[target] = Users::Many;
-                self.depend(start, Dependent::Flow(root, Congruence::new(inside, 0)));
-                (kind, stored) = (Kind::StorePointer, Some(root));
-            }
-            _ => {}
-        }
-        self.touch(
-            object,
-            Congruence::default(),
-            Touch { span: Span::exact(offset, module.types.size(ty)), align: 1, kind, value: stored },
-            false,
-        );
-    }
-}
-
-/// Calls `visit` on each pointer in a type, and on each run of other data.
-fn leaves(types: &Types, ty: TypeId, at: Span, visit: &mut impl FnMut(Span, bool)) {
-    match &types[ty] {
-        Type::Void => {}
-        _ if types.is_pointer(ty) || !types.has_pointers(ty) => {
-            visit(Span { size: types.store_size(ty), ..at }, types.is_pointer(ty))
-        }
-        Type::Struct(fields) => {
-            for &Member { ty, offset } in &fields.members {
-                leaves(types, ty, Span::exact(offset, 0).after(at.offset, at.range), visit);
-            }
-        }
-        _ => {
-            let element = types.member(ty, 0).ty;
-            let last = types.member_count(ty).saturating_sub(1) * types.size(element);
-            leaves(types, element, at.after(Congruence::new(0, types.size(element)), Some((0, last as i64))), visit);
-        }
+        let integers = self.integers.get_or_insert_with(|| Integers::new(self.module));
+        if integers.is_own_address(function, number) { RootId::ROUND_TRIP } else { RootId::FORGED }
     }
 }
