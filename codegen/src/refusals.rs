@@ -10,9 +10,7 @@ pub fn check(module: &Module, config: &Config) -> Result<()> {
     for (function, body) in module.bodies() {
         for (id, inst) in body.code() {
             if let Some(refusal) = refusal(module, inst, config) {
-                let chain = calls.chain(&entries, |reached| reached == function).filter(|chain| chain.len() > 1);
-                let refusal = refusal.at(module, function, body, id);
-                return Err(chain.iter().fold(refusal, |refusal, chain| refusal.call_chain(module, chain)));
+                return Err(refusal.at(module, function, body, id).reached(module, function));
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ir::{Body, FuncId, InstId, Module, Printer, demangled, sigiled};
+use crate::ir::{Body, CallGraph, FuncId, InstId, Module, Printer, demangled, sigiled};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -61,6 +61,12 @@ impl Diagnostic {
     pub fn call_chain(self, module: &Module, chain: &[FuncId]) -> Self {
         let names: Vec<String> = chain.iter().map(|&function| symbol(&module.functions[function].name)).collect();
         self.note(format!("call chain: {}", names.join(" -> ")))
+    }
+
+    /// Notes how an entry point comes to call `function`, unless it is one.
+    pub fn reached(self, module: &Module, function: FuncId) -> Self {
+        let chain = CallGraph::new(module).chain(&module.entries(), |reached| reached == function);
+        chain.iter().filter(|chain| chain.len() > 1).fold(self, |refusal, chain| refusal.call_chain(module, chain))
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {

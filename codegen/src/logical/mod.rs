@@ -54,9 +54,13 @@ pub fn lower(module: &mut Module, mut solution: Solution, config: &Config) -> Re
     let mut packed_types = FxHashMap::default();
     let functions = module.definitions();
     functions.iter().for_each(|&function| context.retype_signature(module, function, &mut packed_types));
-    functions
-        .into_iter()
-        .try_for_each(|function| bodies::lower(Builder::new(module, function), &context, &mut packed_types))
+    for function in functions {
+        if let Err(refusal) = bodies::lower(Builder::new(module, function), &context, &mut packed_types) {
+            return Err(refusal.reached(module, function));
+        }
+    }
+    spv_infer_core::release(context);
+    Ok(())
 }
 
 impl Context {

@@ -6,6 +6,8 @@ use super::*;
 
 /// Composites longer than this are cut short.
 const SHOWN_MEMBERS: usize = 16;
+/// And so are chains of pointers longer than this.
+const SHOWN_DEPTH: usize = 32;
 
 /// A name as LLVM spells it: quoted and escaped unless it is a plain identifier, so it is safe on a terminal.
 pub fn sigiled(sigil: char, name: &str) -> String {
@@ -92,7 +94,13 @@ impl Types {
             Type::Array(element, count) => format!("[{count} x {}]", self.show_within(*element, open, budget)),
             Type::SpecArray(element, _) => format!("[? x {}]", self.show_within(*element, open, budget)),
             Type::Ptr(space) => format!("ptr{}", space.suffix()),
-            Type::TypedPtr(space, to) => format!("{}{}*", self.show_within(*to, open, budget), space.suffix()),
+            Type::TypedPtr(..) if open.len() > SHOWN_DEPTH => "...".into(),
+            Type::TypedPtr(space, to) => {
+                open.push(ty);
+                let pointee = self.show_within(*to, open, budget);
+                open.pop();
+                format!("{pointee}{}*", space.suffix())
+            }
             Type::Opaque(opaque) if !opaque.name.contains('.') => sigiled('%', &opaque.name)[1..].into(),
             Type::Opaque(opaque) => {
                 let types = opaque.types.iter().map(|&ty| self.show_within(ty, open, budget));
