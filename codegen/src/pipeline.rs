@@ -1,6 +1,6 @@
 //! The order of the passes.
 
-use spv_infer_core::ir::{Module, verify};
+use spv_infer_core::ir::{CallGraph, Module, verify};
 use spv_infer_core::report::Report;
 use spv_infer_core::solve::storage::Solution;
 use spv_infer_core::solve::{Addressing, Pointees, merge_instances, specialise};
@@ -25,7 +25,7 @@ impl Pipeline<'_> {
     }
 
     /// Everything that adds an access, a function or an object. The solver runs on the result.
-    fn legalise(&mut self) -> Result<Option<vulkan::Abi>> {
+    fn legalise(&mut self) -> Result<(CallGraph, Option<vulkan::Abi>)> {
         self.pass("panic messages", |module, _| legalise::drop_panic_messages(module))?;
         self.pass("indirect calls", |module, _| {
             indirect::lower_calls(module)?;
@@ -37,43 +37,44 @@ impl Pipeline<'_> {
         self.pass("intrinsics", intrinsics::lower)?;
         let abi = self.config.is_vulkan().then(|| self.pass("Vulkan built-ins", vulkan::lower)).transpose()?;
         self.pass("legalise", legalise::legalise)?;
-        self.pass("dead code", |module, config| {
+        let calls = self.pass("dead code", |module, config| {
             indirect::number_functions(module)?;
             module.remove_dead_code();
             module.remove_unreachable();
-            refusals::check(module, config)
+            let calls = CallGraph::new(module);
+            refusals::check(module, &calls, config).map(|()| calls)
         })?;
-        Ok(abi)
+        Ok((calls, abi))
     }
 
-    fn solve_pointees(&mut self) -> Result<Pointees> {
+    fn solve_pointees(&mut self, calls: &CallGraph) -> Result<Pointees> {
         self.pass("instantiate", |module, _| {
-            specialise(module, Addressing::Physical);
+            specialise(module, calls, Addressing::Physical);
             physical::assign_spaces(module)
         })?;
         self.pass("solve", |module, _| Ok(Pointees::solve(module, Addressing::Physical)))
     }
 
-    fn solve_storage(&mut self) -> Result<Solution> {
-        self.pass("instantiate", |module, _| logical::prepare(module))?;
+    fn solve_storage(&mut self, calls: &CallGraph) -> Result<Solution> {
+        self.pass("instantiate", |module, _| logical::prepare(module, calls))?;
         self.pass("solve", |module, config| Ok(Solution::solve(module, config.variable_pointers)))
     }
 
     pub fn report(mut self) -> Result<Report> {
         Ok(match self.legalise()? {
-            Some(_) => {
-                let storage = self.solve_storage()?;
+            (calls, Some(_)) => {
+                let storage = self.solve_storage(&calls)?;
                 Report::of_storage(self.module, storage)
             }
-            None => {
-                let pointees = self.solve_pointees()?;
+            (calls, None) => {
+                let pointees = self.solve_pointees(&calls)?;
                 Report::of_pointees(self.module, pointees)
             }
         })
     }
 
-    fn lower_for_opencl(&mut self) -> Result<()> {
-        let pointees = self.solve_pointees()?;
+    fn lower_for_opencl(&mut self, calls: &CallGraph) -> Result<()> {
+        let pointees = self.solve_pointees(calls)?;
         self.pass("lower pointers", |module, _| {
             physical::lower(module, pointees)?;
             merge_instances(module);
@@ -81,8 +82,8 @@ impl Pipeline<'_> {
         })
     }
 
-    fn lower_for_vulkan(&mut self, abi: vulkan::Abi) -> Result<()> {
-        let solution = self.solve_storage()?;
+    fn lower_for_vulkan(&mut self, calls: &CallGraph, abi: vulkan::Abi) -> Result<()> {
+        let solution = self.solve_storage(calls)?;
         self.pass("lower pointers", |module, config| {
             logical::lower(module, solution, config)?;
             legalise::private_atomics(module)
@@ -99,8 +100,8 @@ impl Pipeline<'_> {
 
     pub fn compile(mut self) -> Result<Vec<u32>> {
         match self.legalise()? {
-            Some(abi) => self.lower_for_vulkan(abi)?,
-            None => self.lower_for_opencl()?,
+            (calls, Some(abi)) => self.lower_for_vulkan(&calls, abi)?,
+            (calls, None) => self.lower_for_opencl(&calls)?,
         }
         let words = emit::emit(&self.module, &self.config)?;
         self.timings.end("emit");

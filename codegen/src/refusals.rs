@@ -5,8 +5,8 @@ use spv_infer_core::{Diagnostic, Result, symbol};
 
 use crate::Config;
 
-pub fn check(module: &Module, config: &Config) -> Result<()> {
-    let (calls, entries) = (CallGraph::new(module), module.entries());
+pub fn check(module: &Module, calls: &CallGraph, config: &Config) -> Result<()> {
+    let entries = module.entries();
     for (function, body) in module.bodies() {
         for (id, inst) in body.code() {
             if let Some(refusal) = refusal(module, inst, config) {

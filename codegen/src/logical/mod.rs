@@ -29,9 +29,9 @@ use objects::Objects;
 pub use unread::remove_unread_variables;
 
 /// Leaves only the pointers and the accesses that the solver plans for.
-pub fn prepare(module: &mut Module) -> Result<()> {
+pub fn prepare(module: &mut Module, calls: &CallGraph) -> Result<()> {
     handles::make_pointers(module)?;
-    specialise(module, Addressing::Logical);
+    specialise(module, calls, Addressing::Logical);
     transfers::expand(module)
 }
 

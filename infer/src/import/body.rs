@@ -44,6 +44,8 @@ pub(super) fn import<'c>(
     scratch.expanded.clear();
     let mut b = Builder::new(module, function);
     let blocks: Vec<Bb> = source.blocks().collect();
+    b.body.insts.reserve_exact(blocks.iter().map(|block| block.instructions().count()).sum());
+    b.body.blocks.reserve_exact(blocks.len());
     scratch.blocks.insert(blocks[0], b.block);
     scratch.blocks.extend(blocks[1..].iter().map(|&block| (block, b.new_block())));
     scratch.values.extend(source.params().zip(b.params()));

@@ -26,7 +26,8 @@ pub struct Report {
 
 impl Report {
     pub fn as_written(mut module: Module, addressing: Addressing) -> Self {
-        specialise(&mut module, Addressing::Physical);
+        let calls = CallGraph::new(&module);
+        specialise(&mut module, &calls, Addressing::Physical);
         let pointees = Pointees::solve(&module, addressing);
         Self { is_lowered: false, addressing, ..Self::of_pointees(module, pointees) }
     }

@@ -45,8 +45,7 @@ struct Specialiser<'m> {
     budget: usize,
 }
 
-pub fn specialise(module: &mut Module, addressing: Addressing) {
-    let calls = CallGraph::new(module);
+pub fn specialise(module: &mut Module, calls: &CallGraph, addressing: Addressing) {
     let (mut is_generic, mut finds_pointers) = (SecondaryMap::new(), SecondaryMap::new());
     let mut is_called = SecondaryMap::<FuncId, bool>::new();
     calls.callees.values().flatten().for_each(|&callee| is_called[callee] = true);
