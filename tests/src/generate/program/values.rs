@@ -42,8 +42,14 @@ impl Generator<'_> {
             0 => return self.number_type(),
             1 if !self.aggregates.is_empty() => return self.one_of(&self.aggregates.clone()),
             2..=4 if self.has(Structs) => {
-                let fields = (0..1 + self.below(4)).map(|_| self.member_type(depth)).collect();
-                let body = Struct { name: self.fresh("%struct.s"), packed: self.sometimes(PackedStructs, 2), fields };
+                let packed = self.sometimes(PackedStructs, 2);
+                // Only a struct with no padding can be read as bytes, and only that shows where its members lie.
+                let is_dense = packed && self.one_in(2);
+                let count = 1 + self.below(4);
+                let field =
+                    |_| if is_dense { Type::Int(self.one_of(&[8, 32, 16, 8, 64])) } else { self.member_type(depth) };
+                let fields = (0..count).map(field).collect();
+                let body = Struct { name: self.fresh("%struct.s"), packed, fields };
                 self.globals.push(body.definition());
                 Type::Struct(Rc::new(body))
             }
