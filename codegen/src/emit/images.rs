@@ -69,6 +69,10 @@ impl Emitter<'_> {
         else {
             return self.fail(malformed);
         };
+        let is_plain = texel == TypeId::VOID && (multisampled, sampled) == (0, 0);
+        if !self.is_vulkan && self.config.target.version.is_some() && !is_plain {
+            self.fail(format!("{} has no image with a sampled type or with several samples", self.config.target));
+        }
         let is_storage = sampled == STORAGE_IMAGE;
         match dim {
             Dim::Dim1D if is_storage => self.require(Image1D),

@@ -57,6 +57,8 @@ impl Needs {
         }
         self.extension(&extensions_of(capability))?;
         match capability {
+            // OpenCL has samplers only where it has images.
+            LiteralSampler => self.capability(ImageBasic)?,
             SubgroupDispatch | NamedBarrier | PipeStorage => self.version((1, 1), &what)?,
             _ if (GroupNonUniform..=GroupNonUniformQuad).contains(&capability) => self.version((1, 3), &what)?,
             _ => {}
@@ -127,7 +129,7 @@ impl Needs {
     fn is_in_environment(&self, capability: Capability) -> bool {
         let (Api::OpenCl, Some(version @ (..3, _))) = (self.target.api, self.target.version) else { return true };
         match capability {
-            Float16Buffer | Int8 | Int16 | Int64 | Float64 | Linkage | Vector16 => true,
+            Float16 | Float16Buffer | Int8 | Int16 | Int64 | Float64 | Linkage | Vector16 => true,
             ImageBasic | LiteralSampler | Sampled1D | Image1D | SampledBuffer | ImageBuffer => true,
             DeviceEnqueue | GenericPointer | Groups | Pipes | ImageReadWrite => version >= (2, 0),
             SubgroupDispatch | PipeStorage => version >= (2, 2),

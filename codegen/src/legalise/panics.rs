@@ -46,6 +46,8 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
         module.functions[inner].result =
             if result == TypeId::VOID { TypeId::BOOL } else { module.types.tuple(&[result, TypeId::BOOL]) };
         module.functions[inner].no_return = false;
+        // Only a function that returns nothing may have an `sret` parameter.
+        module.functions[inner].params.iter_mut().for_each(|param| param.is_result = false);
         flagged.insert(id, inner);
     }
     let inner: rustc_hash::FxHashSet<FuncId> = flagged.values().copied().collect();
