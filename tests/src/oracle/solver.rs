@@ -43,15 +43,12 @@ pub fn well_typed(bytes: &[u8]) -> Result<()> {
                     answers.pointees.iter().filter(|answer| answer[0] == truth.function && answer[1] == truth.value);
                 let found: Vec<String> = found.map(|answer| opaque(&answer[2])).collect();
                 ensure!(!found.is_empty(), "%{} has no pointee", truth.value);
-                // With byte offsets, a pointer to a struct's first member is the pointer to the struct. A GEP on an
+                // With byte offsets, a pointer to a first member is also the pointer to what it is in. A GEP on an
                 // array of bytes is such an offset, however it is spelled.
-                let is_exact = truth.determined && spelling == Spelling::Typed && !truth.ty.contains("x i8]");
-                ensure!(
-                    !is_exact || found.iter().all(|ty| *ty == truth.ty),
-                    "%{} points to {found:?}, not {}",
-                    truth.value,
-                    truth.ty
-                );
+                let is_around = |ty: &str| spelling == Spelling::ByteOffsets && ty.starts_with(['{', '%', '[', '<']);
+                let is_right = found.iter().all(|ty| *ty == truth.ty || is_around(ty));
+                let is_known = truth.determined && !truth.ty.contains("x i8]");
+                ensure!(is_right || !is_known, "%{} points to {found:?}, not {}", truth.value, truth.ty);
             }
             ensure!(spelling != Spelling::Typed || answers.casts == 0, "there are {} casts", answers.casts);
             ensure!(solve(&rendering.text, Target::VULKAN)?.fallbacks == 0, "logical addressing fell back");
