@@ -13,7 +13,7 @@ const SAME_IN_OPENCL: [(&str, Cl); 32] = [
     ("pow", Cl::pow), ("exp", Cl::exp), ("exp2", Cl::exp2), ("exp10", Cl::exp10), ("log", Cl::log), ("log2", Cl::log2),
     ("log10", Cl::log10), ("fma", Cl::fma), ("fabs", Cl::fabs), ("copysign", Cl::copysign), ("floor", Cl::floor),
     ("ceil", Cl::ceil), ("trunc", Cl::trunc), ("rint", Cl::rint), ("nearbyint", Cl::rint), ("roundeven", Cl::rint),
-    ("round", Cl::round), ("minnum", Cl::fmin), ("maxnum", Cl::fmax), ("frem", Cl::fmod), ("fmuladd", Cl::mad),
+    ("round", Cl::round), ("minnum", Cl::fmin), ("maxnum", Cl::fmax), ("frem", Cl::fmod), ("fmuladd", Cl::fma),
 ];
 
 pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {

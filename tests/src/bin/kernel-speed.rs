@@ -13,10 +13,10 @@ use std::time::Duration;
 #[derive(Parser)]
 struct Arguments {
     /// How often to alternate between the two modules. The best time of each counts.
-    #[arg(long, default_value_t = 3)]
+    #[arg(long, default_value_t = 5)]
     rounds: u32,
     /// How often a round repeats each launch.
-    #[arg(long, default_value_t = 20)]
+    #[arg(long, default_value_t = 60)]
     repeats: u32,
 }
 
