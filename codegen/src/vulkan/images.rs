@@ -77,7 +77,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, samplers: &mut
             kernel_image(b, args[0])?;
             let (mut args, texel) = (args.to_vec(), with_lanes(b, args[2], 4));
             let ty = texel_type(b, b.ty(texel));
-            args[2] = if b.types.is_float(ty) { b.cast(CastOp::FpExt, texel, ty) } else { texel };
+            args[2] = if b.types.is_float(ty) { b.resize_float(texel, ty) } else { texel };
             Some(effect(b, opcode, TypeId::VOID, &args))
         }
         Opcode::ImageQueryLevels => {
@@ -102,7 +102,7 @@ fn read(b: &mut Builder, opcode: Opcode, ty: TypeId, args: &[Value]) -> Value {
     let full = texel_type(b, ty);
     let texel = b.emit(native::core(opcode, kind), full, args);
     let texel = with_lanes(b, texel, b.types.lanes(ty));
-    if b.types.is_float(ty) { b.cast(CastOp::FpTrunc, texel, ty) } else { b.resize(texel, ty, false) }
+    if b.types.is_float(ty) { b.resize_float(texel, ty) } else { b.resize(texel, ty, false) }
 }
 
 /// An integer coordinate stands for the middle of its texel. A layer's number stays whole.

@@ -113,6 +113,12 @@ impl Builder<'_> {
         self.cast(if narrows { CastOp::Trunc } else { extend }, value, ty)
     }
 
+    /// Extends or rounds float lanes to those of `ty`.
+    pub fn resize_float(&mut self, value: Value, ty: TypeId) -> Value {
+        let narrows = self.types.lane_bits(self.ty(value)) > self.types.lane_bits(ty);
+        self.cast(if narrows { CastOp::FpTrunc } else { CastOp::FpExt }, value, ty)
+    }
+
     /// A member, element or lane.
     pub fn extract(&mut self, composite: Value, index: u32) -> Value {
         if let Some(member) = self.constant_member(composite, index.into()) {
