@@ -43,9 +43,9 @@ fn input_may_end_anywhere() {
 
 #[test]
 fn programs_are_moderate_and_reach_the_hard_constructs() {
-    let programs: Vec<_> = (0..300).map(|seed| program_from(&bytes_from_seed(seed))).collect();
+    let programs: Vec<_> = (0..1500).map(|seed| program_from(&bytes_from_seed(seed))).collect();
     let moderate = programs.iter().filter(|text| (50..=400).contains(&text.lines().count())).count();
-    assert!(moderate >= 240, "only {moderate} programs are of moderate size");
+    assert!(moderate >= 1200, "only {moderate} programs are of moderate size");
     let constructs = "phi ptr;phi %struct;switch;inttoptr;addrspacecast;byval;sret;ret ptr;store ptr;null;<{;x ptr;x i1>;\
                       i200;memcpy;memmove;memset;cmpxchg;with.overflow;vector.reduce;getelementptr inbounds (";
     for construct in constructs.split(';') {
