@@ -44,7 +44,9 @@ pub(super) fn import<'c>(
     scratch.expanded.clear();
     let mut b = Builder::new(module, function);
     let blocks: Vec<Bb> = source.blocks().collect();
-    b.body.insts.reserve_exact(blocks.iter().map(|block| block.instructions().count()).sum());
+    // With room for what lowering adds, so that the body is seldom copied to fresh pages.
+    let count: usize = blocks.iter().map(|block| block.instructions().count()).sum();
+    b.body.insts.reserve_exact(count + count / 2);
     b.body.blocks.reserve_exact(blocks.len());
     scratch.blocks.insert(blocks[0], b.block);
     scratch.blocks.extend(blocks[1..].iter().map(|&block| (block, b.new_block())));
