@@ -120,8 +120,7 @@ impl Lowerer<'_> {
         let (form, solution) = (self.form(b, inst.args[0]), &self.context.solution);
         let (writes, region) = (inst.args.len() > 1, self.region(&form));
         let ty = if inst.ty == TypeId::VOID { b.ty(inst.args[1]) } else { inst.ty };
-        let align =
-            if let Op::Load { align } | Op::Store { align } = inst.op { align } else { b.types.size(ty) as u32 };
+        let align = inst.access_align(&b.types, ty);
         let has_address = region.is_foreign && self.context.has_device_addresses;
         if !has_address && (region.is_from_host || region.is_forged && region.targets.is_empty()) {
             let refusal =

@@ -9,12 +9,8 @@ fn is_binding(module: &Module, body: &Body, pointer: Value) -> bool {
         Some(inst) => {
             matches!(inst.op, Op::Binding | Op::Cast(CastOp::Space)) && is_binding(module, body, inst.args[0])
         }
-        None => module.as_global(pointer).is_some_and(|global| holds_handle(module, &module.globals[global])),
+        None => module.as_global(pointer).is_some_and(|global| module.globals[global].holds_handle(&module.types)),
     }
-}
-
-fn holds_handle(module: &Module, global: &Global) -> bool {
-    global.space == Space::CONSTANT && global.initializer.is_none() && module.types.as_opaque(global.ty).is_some()
 }
 
 /// A native instruction takes each handle through a `View` of the handle's type.
@@ -33,7 +29,7 @@ pub fn make_pointers(module: &mut Module) -> Result<()> {
     }
     let bindings: Vec<_> = module
         .live_globals()
-        .filter(|(_, global)| holds_handle(module, global))
+        .filter(|(_, global)| global.holds_handle(&module.types))
         .map(|(id, global)| (id, global.ty))
         .collect();
     let pointer = module.types.ptr(Space::CONSTANT);

@@ -5,7 +5,7 @@ use std::{fmt, slice};
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
 
-use super::{BlockId, ConstId, Decoration, FuncId, Origin, TypeId};
+use super::{BlockId, ConstId, Decoration, FuncId, Origin, TypeId, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InstId(u32);
@@ -322,6 +322,11 @@ impl Op {
 }
 
 impl Inst {
+    /// The alignment of this access to a `ty`. An atomic is aligned to its size.
+    pub fn access_align(&self, types: &Types, ty: TypeId) -> u32 {
+        if let Op::Load { align } | Op::Store { align } = self.op { align } else { types.size(ty) as u32 }
+    }
+
     /// Whether the instruction must stay even if nothing uses its result.
     #[inline]
     pub fn has_effect(&self) -> bool {

@@ -47,6 +47,11 @@ pub struct Global {
 }
 
 impl Global {
+    /// Whether it is the binding of an image or a sampler.
+    pub fn holds_handle(&self, types: &Types) -> bool {
+        self.space == Space::CONSTANT && self.initializer.is_none() && types.as_opaque(self.ty).is_some()
+    }
+
     /// Whether the host may have written it.
     pub fn is_from_host(&self) -> bool {
         self.initializer.is_none() && ![Space::WORKGROUP, Space::PRIVATE, Space::FUNCTION].contains(&self.space)

@@ -77,11 +77,6 @@ impl Types {
         self.show_within(ty, &mut Vec::new(), &mut 256)
     }
 
-    /// Like `show`, but a named struct is given by its members.
-    pub fn show_members(&self, ty: TypeId) -> String {
-        format!("{{ {} }}", self.members(ty).map(|member| self.show(member.ty)).collect::<Vec<_>>().join(", "))
-    }
-
     /// `budget` counts structs, because shared parts can make the text exponentially long.
     fn show_within(&self, ty: TypeId, open: &mut Vec<TypeId>, budget: &mut u32) -> String {
         match &self[ty] {

@@ -28,8 +28,7 @@ impl Access {
         let (Op::Load { .. } | Op::Store { .. } | Op::Atomic(..)) = inst.op else { return None };
         let (reads, writes) = (inst.ty != TypeId::VOID, inst.args.len() > 1);
         let ty = if reads { inst.ty } else { module.type_of(body, inst.args[1]) };
-        let align =
-            if let Op::Load { align } | Op::Store { align } = inst.op { align } else { module.types.size(ty) as u32 };
+        let align = inst.access_align(&module.types, ty);
         let clears = writes && matches!(module.as_const(inst.args[1]), Some(Const::Zero | Const::Bits(0)));
         let (is_atomic, is_bulk) = (matches!(inst.op, Op::Atomic(..)), inst.flags.has(Flags::BULK));
         Some(Self { site, pointer: inst.args[0], ty, align, reads, writes, is_atomic, is_bulk, clears })

@@ -48,9 +48,7 @@ impl Home {
     fn of(module: &Module, global: &Global) -> Self {
         match global.space {
             _ if global.removed => Self::Nowhere,
-            Space::CONSTANT if module.types.as_opaque(global.ty).is_some() && global.initializer.is_none() => {
-                Self::Handle
-            }
+            _ if global.holds_handle(&module.types) => Self::Handle,
             Space::WORKGROUP => Self::Workgroup,
             Space::STORAGE | Space::UNIFORM | Space::PUSH_CONSTANT => Self::Buffer(global.space),
             Space::INPUT | Space::OUTPUT => Self::Interface(global.space),
