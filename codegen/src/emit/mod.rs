@@ -8,6 +8,7 @@ mod decorations;
 mod entries;
 mod functions;
 mod images;
+mod interned;
 mod memory;
 mod natives;
 mod needs;
@@ -46,8 +47,7 @@ struct Emitter<'m> {
     failure: Option<Diagnostic>,
     out: Sections,
     types: types::TypeTable,
-    /// Types and constants by their opcode and operands.
-    interned: FxHashMap<Words, Id>,
+    interned: interned::Interned,
     constants: SecondaryMap<ConstId, constants::Constant>,
     strings: FxHashMap<Box<str>, Id>,
     imports: BTreeMap<&'static str, Id>,
@@ -84,7 +84,7 @@ pub fn emit(module: &Module, config: &Config) -> Result<Vec<u32>> {
         failure: None,
         out: Sections::default(),
         types: types::TypeTable::default(),
-        interned: FxHashMap::default(),
+        interned: interned::Interned::default(),
         constants: SecondaryMap::new(),
         strings: FxHashMap::default(),
         imports: BTreeMap::new(),
@@ -199,8 +199,7 @@ impl Emitter<'_> {
 
     /// A type or a constant, and whether it is new. Those with different `variant`s stay apart.
     fn intern(&mut self, op: Spv, ty: Option<Id>, operands: &[u32], variant: u32) -> (Id, bool) {
-        let key = [op as u32, ty.unwrap_or(0), variant].into_iter().chain(operands.iter().copied()).collect();
-        let id = *self.interned.entry(key).or_insert(self.next_id);
+        let id = self.interned.id([op as u32, ty.unwrap_or(0), variant], operands, self.next_id);
         let is_new = id == self.next_id;
         if is_new {
             self.next_id += 1;

@@ -67,9 +67,7 @@ impl Emitter<'_> {
             let operands = [self.class(space) as u32, self.ty_as(pointee, self.form_in(space))];
             self.require_storage(space, pointee);
             self.out.globals.put_parts(Spv::TypePointer, &[pointer], &operands);
-            self.interned
-                .entry([Spv::TypePointer as u32, 0, 0].into_iter().chain(operands).collect())
-                .or_insert(pointer);
+            self.interned.id([Spv::TypePointer as u32, 0, 0], &operands, pointer);
         }
         self.types.depth -= 1;
         id

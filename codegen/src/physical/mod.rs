@@ -30,12 +30,7 @@ pub fn lower(module: &mut Module, mut pointees: Pointees) -> Result<()> {
             (param.by_value, param.declared) = (param.by_value.and(answer), param.declared.and(answer));
         }
     }
-    module
-        .definitions()
-        .into_iter()
-        .try_for_each(|function| lower_body(&mut Builder::new(module, function), &pointees))?;
-    spv_infer_core::release(pointees);
-    Ok(())
+    module.definitions().into_iter().try_for_each(|function| lower_body(&mut Builder::new(module, function), &pointees))
 }
 
 fn typed(types: &mut Types, ty: TypeId, answer: Option<TypeId>) -> TypeId {
@@ -80,6 +75,9 @@ fn lower_inst(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
     let inst = &b.body[id];
     let (ty, count) = (inst.ty, inst.args.len());
     if !inst.args.iter().any(|&arg| b.types.has_pointers(b.ty(arg))) || matches!(inst.op, Op::Phi(_)) {
+        return Rewrite::Keep;
+    }
+    if is_exact_access(b, inst) {
         return Rewrite::Keep;
     }
     for position in 0..count {
@@ -143,6 +141,16 @@ fn lower_inst(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
         _ => {}
     }
     Rewrite::Keep
+}
+
+/// Most loads and stores move a number through a pointer to just that.
+fn is_exact_access(b: &Builder, inst: &Inst) -> bool {
+    let moved = match inst.op {
+        Op::Load { .. } => inst.ty,
+        Op::Store { .. } => b.ty(inst.args[1]),
+        _ => return false,
+    };
+    !b.types.has_pointers(moved) && b.types.pointee(b.ty(inst.args[0])) == Some(moved)
 }
 
 /// Gives a call or an extraction the type that its callee or its aggregate has, and then the solver's.

@@ -6,14 +6,17 @@ use rustc_hash::FxHashMap;
 use super::Importer;
 use crate::Result;
 use crate::ir::*;
-use crate::llvm::{Bb, LLVMOpcode, LLVMTypeKind, Val};
+use crate::llvm::{Bb, HandleMap, LLVMOpcode, LLVMTypeKind, Val};
 
 /// Tables that are emptied between functions, to keep their memory.
 #[derive(Default)]
 pub(super) struct Scratch<'c> {
-    values: FxHashMap<Val<'c>, Value>,
-    blocks: FxHashMap<Bb<'c>, BlockId>,
+    values: HandleMap<Val<'c>, Value>,
+    blocks: HandleMap<Bb<'c>, BlockId>,
     expanded: FxHashMap<Value, Value>,
+    /// Of every instruction, in the order written, with the position at which each block starts.
+    names: Vec<Name>,
+    starts: Vec<usize>,
 }
 
 pub(super) struct BodyImporter<'a, 'c> {
@@ -44,8 +47,10 @@ pub(super) fn import<'c>(
     scratch.expanded.clear();
     let mut b = Builder::new(module, function);
     let blocks: Vec<Bb> = source.blocks().collect();
+    name_values(&mut b, scratch, &blocks);
+    let count = scratch.names.len();
+    scratch.values.reserve(count);
     // With room for what lowering adds, so that the body is seldom copied to fresh pages.
-    let count: usize = blocks.iter().map(|block| block.instructions().count()).sum();
     b.body.insts.reserve_exact(count + count / 2);
     b.body.blocks.reserve_exact(blocks.len());
     scratch.blocks.insert(blocks[0], b.block);
@@ -65,8 +70,29 @@ fn ends_catch(inst: Val) -> bool {
     matches!(inst.opcode(), LLVMOpcode::LLVMCall | LLVMOpcode::LLVMInvoke) && inst.callee().name() == b"__cxa_end_catch"
 }
 
-fn takes_number(inst: Val) -> bool {
-    inst.name().is_empty() && inst.ty().kind() != LLVMTypeKind::LLVMVoidTypeKind
+/// A value with no name gets LLVM's number, which counts through the function as written, blocks included.
+fn name_values(b: &mut Builder, Scratch { names, starts, .. }: &mut Scratch, blocks: &[Bb]) {
+    let mut count = 0;
+    let mut number = || (Name::numbered(count), count += 1).0;
+    for (param, &id) in b.module.functions[b.function].params.iter_mut().zip(&b.body.params) {
+        if param.name == Name::NONE {
+            param.name = number();
+            b.body.insts[id].origin.name = param.name;
+        }
+    }
+    names.clear();
+    starts.clear();
+    for block in blocks {
+        if block.as_value().name().is_empty() {
+            number();
+        }
+        starts.push(names.len());
+        names.extend(block.instructions().map(|inst| match inst.name() {
+            [] if inst.ty().kind() == LLVMTypeKind::LLVMVoidTypeKind => Name::NONE,
+            [] => number(),
+            name => b.names.add(name),
+        }));
+    }
 }
 
 impl<'c> BodyImporter<'_, 'c> {
@@ -74,27 +100,20 @@ impl<'c> BodyImporter<'_, 'c> {
         if self.b.functions[self.b.function].variadic {
             self.unsupported("a variadic function cannot be defined on a device", TypeId::VOID, &[]);
         }
-        // For each block that is reached: its instructions, and how many of them LLVM numbers.
-        let mut imported = vec![None; blocks.len()];
         let order = self.reverse_postorder(blocks);
+        let mut is_reached = vec![false; blocks.len()];
         for &block in &order {
-            self.b.block = block;
-            let (first, mut numbered) = (self.b.body.insts.len(), 0);
-            for inst in blocks[block.index()].instructions() {
-                let ty = self.importer.ty(&mut self.b, inst.ty())?;
-                let name = match inst.name() {
-                    [] if !takes_number(inst) => Name::NONE,
-                    [] => (Name::numbered(numbered), numbered += 1).0,
-                    name => self.b.names.add(name),
-                };
+            (self.b.block, is_reached[block.index()]) = (block, true);
+            for (position, inst) in (self.scratch.starts[block.index()]..).zip(blocks[block.index()].instructions()) {
+                let (ty, name) = (self.importer.ty(&mut self.b, inst.ty())?, self.scratch.names[position]);
                 if let Some(value) = self.instruction(inst, ty, name)?.filter(|_| name != Name::NONE) {
                     self.scratch.values.insert(inst, value);
                 }
             }
-            imported[block.index()] = Some((first..self.b.body.insts.len(), numbered));
         }
-        self.number_values(blocks, &imported);
-        self.fill_phis(|block| imported[block.index()].is_some())?;
+        let unreached = blocks.iter().zip(&is_reached).filter(|(_, is_reached)| !**is_reached);
+        self.b.catches_exceptions |= unreached.flat_map(|(block, _)| block.instructions()).any(ends_catch);
+        self.fill_phis(|block| is_reached[block.index()])?;
         let body = &mut self.b.body;
         let prologue = std::mem::take(&mut body.blocks[self.prologue].insts);
         body.blocks[order[0]].insts.splice(..0, prologue);
@@ -123,32 +142,6 @@ impl<'c> BodyImporter<'_, 'c> {
         }
         order.reverse();
         order
-    }
-
-    /// Unnamed values were numbered from the start of their blocks. LLVM counts through the function as written.
-    fn number_values(&mut self, blocks: &[Bb<'c>], imported: &[Option<(std::ops::Range<usize>, u32)>]) {
-        let mut next = 0;
-        for position in 0..self.b.body.params.len() {
-            let (function, id) = (self.b.function, self.b.body.params[position]);
-            if self.b.body[id].origin.name == Name::NONE {
-                self.b.body[id].origin.name = Name::numbered(next);
-                self.b.functions[function].params[position].name = Name::numbered(next);
-                next += 1;
-            }
-        }
-        for (block, imported) in blocks.iter().zip(imported) {
-            next += u32::from(block.as_value().name().is_empty());
-            let Some((insts, numbered)) = imported else {
-                self.b.catches_exceptions |= block.instructions().any(ends_catch);
-                next += block.instructions().filter(|&inst| takes_number(inst)).count() as u32;
-                continue;
-            };
-            for id in insts.clone().map(InstId::new) {
-                let name = &mut self.b.body[id].origin.name;
-                *name = name.number().map_or(*name, |number| Name::numbered(next + number));
-            }
-            next += numbered;
-        }
     }
 
     fn fill_phis(&mut self, is_reached: impl Fn(BlockId) -> bool) -> Result<()> {

@@ -240,7 +240,7 @@ impl<'c> BodyImporter<'_, 'c> {
     fn call(&mut self, inst: Val<'c>, ty: TypeId) -> Result<Option<Value>> {
         let called = inst.callee();
         let function = called.as_function();
-        let name = function.map_or(&[][..], Val::name);
+        let name = function.filter(|function| function.is_declaration()).map_or(&[][..], Val::name);
         let is_intrinsic = name.starts_with(b"llvm.");
         if inst.operand_count() > inst.argument_count() + 1
             && let Some(home) = inst.operand(inst.argument_count()).token_block()
@@ -265,7 +265,8 @@ impl<'c> BodyImporter<'_, 'c> {
                 Op::CallIndirect
             }
             Some(function) if function.value_type() != inst.call_type() => Op::Unsupported(
-                format!("{} is called with another type than its own", crate::symbol(&super::text(name))).into(),
+                format!("{} is called with another type than its own", crate::symbol(&super::text(function.name())))
+                    .into(),
             ),
             Some(_) if is_intrinsic && let Some(op) = self.memory_intrinsic(inst, name, &mut args) => op,
             Some(function)

@@ -80,7 +80,7 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
         export_aliases(&mut importer, &mut module)?;
     }
     crate::recover::recover(&mut module)?;
-    choose_entries(&importer, &mut module, options.entries, &named)?;
+    choose_entries(&mut module, options.entries, &named)?;
     if is_program {
         keep_only_entries(&mut importer, &mut module)?;
     }
@@ -201,10 +201,10 @@ fn export_aliases(importer: &mut Importer, module: &mut Module) -> Result<()> {
     importer.finish(module)
 }
 
-fn choose_entries(importer: &Importer, module: &mut Module, names: &[String], named: &[FuncId]) -> Result<()> {
-    for (source, &id) in importer.functions.iter().filter(|(source, _)| !source.is_declaration()) {
-        if source.name().starts_with(KERNEL_TWIN) {
-            module.functions[id].linkage = Linkage::Internal;
+fn choose_entries(module: &mut Module, names: &[String], named: &[FuncId]) -> Result<()> {
+    for function in module.functions.values_mut().filter(|function| function.body.is_some()) {
+        if function.name.as_bytes().starts_with(KERNEL_TWIN) {
+            function.linkage = Linkage::Internal;
         }
     }
     if named.is_empty() && !module.has_flat_pointers {

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::ir::{FuncId, GlobalId, Location, LocationId, Module, Name, Scope, TypeId, Value};
-use crate::llvm::{Bb, Ty, Unit, Val};
+use crate::llvm::{Bb, HandleMap, Ty, Unit, Val};
 use spaces::Numbering;
 
 /// What has been imported so far. The module is passed beside it, since a `Builder` may hold that.
@@ -29,15 +29,15 @@ struct Importer<'c> {
     /// Whether a function's body must be read before it is imported.
     is_lazy: bool,
     /// Each with its depth of nesting.
-    types: FxHashMap<Ty<'c>, (TypeId, types::Extent)>,
+    types: HandleMap<Ty<'c>, (TypeId, types::Extent)>,
     /// Whether a float format that devices lack, or a pointer of another width, has been seen.
     has_foreign_types: bool,
-    constants: FxHashMap<Val<'c>, Value>,
-    functions: FxHashMap<Val<'c>, FuncId>,
+    constants: HandleMap<Val<'c>, Value>,
+    functions: HandleMap<Val<'c>, FuncId>,
     pending_bodies: Vec<(Val<'c>, FuncId)>,
     pending_initializers: Vec<(Val<'c>, GlobalId)>,
     /// The number that stands for each block whose address is taken.
-    labels: FxHashMap<Bb<'c>, u32>,
+    labels: HandleMap<Bb<'c>, u32>,
     files: FxHashMap<&'c [u8], Name>,
     locations: FxHashMap<Location, LocationId>,
     scopes: Vec<(u32, Scope)>,
@@ -62,13 +62,13 @@ impl<'c> Importer<'c> {
             unit,
             numbering,
             is_lazy: false,
-            types: FxHashMap::default(),
+            types: HandleMap::default(),
             has_foreign_types: false,
-            constants: FxHashMap::default(),
-            functions: FxHashMap::default(),
+            constants: HandleMap::default(),
+            functions: HandleMap::default(),
             pending_bodies: Vec::new(),
             pending_initializers: Vec::new(),
-            labels: FxHashMap::default(),
+            labels: HandleMap::default(),
             files: FxHashMap::default(),
             locations: FxHashMap::default(),
             scopes: scopes.map(|(name, scope)| (unit.context.sync_scope(name), scope)).into(),

@@ -83,7 +83,10 @@ impl<'c> Importer<'c> {
 
     fn param(&mut self, module: &mut Module, function: Val<'c>, position: u32, source: Val<'c>) -> Result<Param> {
         let site = Site::Param(position);
-        let name = if source.name().is_empty() { Name::NONE } else { module.names.add(source.name()) };
+        let name = match source.name() {
+            [] => Name::NONE,
+            name => module.names.add(name),
+        };
         let mut param = Param::new(self.ty(module, source.ty())?, name);
         let has = |kind| function.has_attribute(site, kind);
         if !module.types.is_pointer(param.ty) {

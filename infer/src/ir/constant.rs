@@ -3,9 +3,8 @@
 use std::ops::Index;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use rustc_hash::FxHashMap;
 
-use super::{FuncId, GlobalId, Module, Op, Type, TypeId, Value};
+use super::{FuncId, GlobalId, Interner, Module, Op, Type, TypeId, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ConstId(u32);
@@ -41,7 +40,7 @@ pub enum Const {
 #[derive(Clone, Debug, Default)]
 pub struct Consts {
     entries: PrimaryMap<ConstId, (TypeId, Const)>,
-    interned: FxHashMap<(TypeId, Const), ConstId>,
+    interned: Interner<ConstId>,
 }
 
 impl Index<ConstId> for Consts {
@@ -65,7 +64,9 @@ impl Consts {
 impl Module {
     pub fn constant(&mut self, ty: TypeId, constant: Const) -> Value {
         let Consts { entries, interned } = &mut self.consts;
-        (*interned.entry((ty, constant)).or_insert_with_key(|key| entries.push(key.clone()))).into()
+        let entry = (ty, constant);
+        let id = interned.intern(&entry, |id| entries[id] == entry, entries.next_key());
+        if entries.is_valid(id) { id } else { entries.push(entry) }.into()
     }
 
     /// An integer of any width, or that integer in every lane. `value` is sign-extended or cut to fit.

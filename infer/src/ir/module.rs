@@ -230,6 +230,11 @@ impl Module {
         self.bodies().map(|(id, _)| id).filter(|&id| self.functions[id].entry.is_some()).collect()
     }
 
+    /// The function that this one is a copy of, or else itself.
+    pub fn original(&self, function: FuncId) -> FuncId {
+        self.functions[function].instance_of.unwrap_or(function)
+    }
+
     pub fn body(&self, function: FuncId) -> &Body {
         self.functions[function].body.as_ref().expect("the function is defined")
     }

@@ -3,9 +3,8 @@
 use std::ops::Index;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
-use rustc_hash::FxHashMap;
 
-use super::{ConstId, DataLayout, Layout};
+use super::{ConstId, DataLayout, Interner, Layout};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TypeId(u32);
@@ -98,7 +97,7 @@ struct Entry {
 #[derive(Clone, Debug)]
 pub struct Types {
     entries: PrimaryMap<TypeId, Entry>,
-    interned: FxHashMap<Type, TypeId>,
+    interned: Interner<TypeId>,
     pub data_layout: DataLayout,
 }
 
@@ -112,7 +111,7 @@ impl Index<TypeId> for Types {
 
 impl Types {
     pub fn new(data_layout: DataLayout) -> Self {
-        let mut types = Self { entries: PrimaryMap::new(), interned: FxHashMap::default(), data_layout };
+        let mut types = Self { entries: PrimaryMap::new(), interned: Interner::default(), data_layout };
         let scalars = [1, 8, 16, 32, 64].map(Type::Int).into_iter().chain([16, 32, 64].map(Type::Float));
         for ty in [Type::Void].into_iter().chain(scalars) {
             types.intern(ty);
@@ -121,12 +120,8 @@ impl Types {
     }
 
     pub fn intern(&mut self, ty: Type) -> TypeId {
-        if let Some(&id) = self.interned.get(&ty) {
-            return id;
-        }
-        let id = self.entries.push(self.entry(ty.clone()));
-        self.interned.insert(ty, id);
-        id
+        let id = self.interned.intern(&ty, |id| self.entries[id].ty == ty, self.entries.next_key());
+        if self.entries.is_valid(id) { id } else { self.entries.push(self.entry(ty)) }
     }
 
     /// A new type, equal to no other, that starts as a copy of `like`. With `define` it ties a recursive knot.
@@ -135,8 +130,8 @@ impl Types {
     }
 
     pub fn define(&mut self, reserved: TypeId, ty: Type) {
-        self.entries[reserved] = self.entry(ty.clone());
-        self.interned.entry(ty).or_insert(reserved);
+        self.interned.intern(&ty, |id| self.entries[id].ty == ty, reserved);
+        self.entries[reserved] = self.entry(ty);
     }
 
     fn entry(&self, ty: Type) -> Entry {
@@ -350,6 +345,6 @@ impl Types {
             Type::Struct(fields) => fields.members.iter_mut().for_each(|member| member.ty = replace(self, *member)),
             _ => return ty,
         }
-        self.intern(mapped)
+        if mapped == self[ty] { ty } else { self.intern(mapped) }
     }
 }

@@ -7,6 +7,7 @@
 
 mod context;
 mod handles;
+mod map;
 mod process;
 
 pub(crate) use context::{Context, Unit};
@@ -14,5 +15,6 @@ pub(crate) use handles::{Bb, Site, Ty, Val};
 pub(crate) use inkwell::llvm_sys::{
     LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMValueKind,
 };
+pub(crate) use map::HandleMap;
 pub(crate) use process::{Reading, peak_memory};
 pub use process::{llvm_version, own_process, release};

@@ -51,17 +51,13 @@ impl Report {
         serde_json::to_string_pretty(&self.document()).expect("the document has only text and numbers") + "\n"
     }
 
-    fn original(&self, function: FuncId) -> FuncId {
-        self.module.functions[function].instance_of.unwrap_or(function)
-    }
-
     fn function_named(&self, name: &str) -> Result<FuncId> {
         let is_named = |&id: &FuncId| {
             let own = &*self.module.functions[id].name;
             own == name || sigiled('@', own) == name || demangled(own).is_some_and(|readable| readable == name)
         };
         let defined = self.module.definitions();
-        defined.iter().copied().find(is_named).map(|id| self.original(id)).ok_or_else(|| {
+        defined.iter().copied().find(is_named).map(|id| self.module.original(id)).ok_or_else(|| {
             let names: Vec<String> =
                 defined.iter().take(12).map(|&id| sigiled('@', &self.module.functions[id].name)).collect();
             Diagnostic::new(format!("no function {} is defined", sigiled('@', name.trim_start_matches('@'))))
@@ -72,8 +68,8 @@ impl Report {
     /// The functions to report on, each followed by its copies.
     fn functions(&self) -> Vec<FuncId> {
         let mut functions = self.module.definitions();
-        functions.retain(|&id| self.selected.is_none_or(|selected| self.original(id) == selected));
-        functions.sort_by_key(|&id| self.original(id));
+        functions.retain(|&id| self.selected.is_none_or(|selected| self.module.original(id) == selected));
+        functions.sort_by_key(|&id| self.module.original(id));
         functions
     }
 

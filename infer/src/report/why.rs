@@ -15,7 +15,7 @@ const MOST_USES: usize = 8;
 impl Report {
     pub fn why(&self, function: &str, value: &str) -> Result<String> {
         let original = self.function_named(function)?;
-        let copies = self.module.definitions().into_iter().filter(|&id| self.original(id) == original);
+        let copies = self.module.definitions().into_iter().filter(|&id| self.module.original(id) == original);
         let mut answers: Vec<String> = Vec::new();
         for copy in copies {
             let answer = self.explain(copy, self.pointer_named(copy, value)?);

@@ -32,8 +32,8 @@ pub fn merge_instances(module: &mut Module) {
     });
     let (mut merged_into, mut kept) = (SecondaryMap::<FuncId, Option<FuncId>>::new(), FxHashMap::default());
     for id in CallGraph::new(module).bottom_up() {
-        let function = &mut module.functions[id];
-        let (is_pinned, original) = (function.is_root() || is_named[id], function.instance_of.unwrap_or(id));
+        let (original, function) = (module.original(id), &mut module.functions[id]);
+        let is_pinned = function.is_root() || is_named[id];
         let Some(body) = &mut function.body else { continue };
         body.edit_values(|_, inst| {
             if let Op::Call(callee) = &mut inst.op {
@@ -48,8 +48,8 @@ pub fn merge_instances(module: &mut Module) {
         }
     }
     let mut counts = SecondaryMap::<FuncId, u32>::new();
-    for (id, function) in module.functions.iter_mut().filter(|(_, function)| !function.removed) {
-        let count = &mut counts[function.instance_of.unwrap_or(id)];
+    for id in module.definitions() {
+        let (count, function) = (&mut counts[module.original(id)], &mut module.functions[id]);
         if *count > 0 {
             function.name = format!("{}.{count}", function.name).into();
         }

@@ -117,14 +117,12 @@ fn leaves_types_open(module: &Module, function: FuncId, is_generic: &SecondaryMa
 }
 
 impl Specialiser<'_> {
-    fn original(&self, function: FuncId) -> FuncId {
-        self.module.functions[function].instance_of.unwrap_or(function)
-    }
-
     fn instantiate_calls(&mut self, caller: FuncId, params: Vec<Origins>) {
         let body = self.module.body(caller);
         let generic_call = |(id, inst): (InstId, &Inst)| match inst.op {
-            Op::Call(callee) if self.is_generic[self.original(callee)] => Some((id, self.original(callee))),
+            Op::Call(callee) if self.is_generic[self.module.original(callee)] => {
+                Some((id, self.module.original(callee)))
+            }
             _ => None,
         };
         let calls: Vec<_> = body.code().filter_map(generic_call).collect();
@@ -184,11 +182,15 @@ impl Specialiser<'_> {
             let is_derived = match inst.op {
                 Op::Param if known.contains_key(&id) => continue,
                 Op::Alloca { ty, .. } => {
-                    origins.push((Root::Variable(self.entries[function], self.original(function), id), Some(ty), 0));
+                    origins.push((
+                        Root::Variable(self.entries[function], self.module.original(function), id),
+                        Some(ty),
+                        0,
+                    ));
                     true
                 }
                 Op::Call(callee) => {
-                    self.addressing == Addressing::Physical || !self.finds_pointers[self.original(callee)]
+                    self.addressing == Addressing::Physical || !self.finds_pointers[self.module.original(callee)]
                 }
                 Op::Param | Op::Load { .. } | Op::Atomic(..) => false,
                 _ => true,

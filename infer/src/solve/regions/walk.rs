@@ -106,7 +106,7 @@ impl Solver<'_> {
             let form = moved.unwrap_or_else(|| {
                 let root = match inst.op {
                     Op::Alloca { .. } => {
-                        let original = (module.functions[function].instance_of.unwrap_or(function), id);
+                        let original = (module.original(function), id);
                         let object = *variables
                             .entry((users, original))
                             .or_insert_with(|| self.out.objects.push(Object::Variable(site)));
