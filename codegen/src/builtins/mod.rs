@@ -91,6 +91,9 @@ pub(crate) fn lower_calls(module: &mut Module, config: &Config, resolve: Family)
             resolve(module, &declaration)
         })
         .collect();
+    if lowerings.iter().all(Option::is_none) {
+        return Ok(());
+    }
     let lowering_of = |inst: &Inst| match inst.op {
         Op::Call(callee) => lowerings.get(callee.as_u32() as usize)?.as_ref(),
         _ => None,
@@ -130,7 +133,7 @@ pub(crate) fn pure(b: &mut Builder, opcode: spirv::Op, ty: TypeId, args: &[Value
 
 /// Stands for a value of type `ty` that cannot be compiled.
 pub(crate) fn unsupported(b: &mut Builder, ty: TypeId, why: &str) -> Value {
-    b.emit(Op::Unsupported(why.into()), ty, &[])
+    b.emit(Op::unsupported(why), ty, &[])
 }
 
 /// An integer as a condition, as C reads it.

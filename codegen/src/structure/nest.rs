@@ -170,7 +170,7 @@ impl Nester<'_, '_> {
         self.editor.jump(continue_target, header);
         for ((phi, initial), again) in phis.into_iter().zip(values).zip(again) {
             let inst = &mut self.editor.body[phi];
-            (inst.op, inst.args) = (Op::Phi(vec![block, continue_target]), Args::from_slice(&[initial, again]));
+            (inst.op, inst.args) = (Op::Phi([block, continue_target].into()), Args::from_slice(&[initial, again]));
         }
         let (merge, after) = self.join(open.breaks);
         self.editor.body.blocks[header].merge = Some(Merge::Loop { merge, continue_target });

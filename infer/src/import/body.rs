@@ -170,8 +170,7 @@ impl<'c> BodyImporter<'_, 'c> {
         self.late_allocas
             .retain(|&(block, _)| successors(block).iter().any(|&next| loops.number(next) == loops.number(block)));
         for id in self.late_allocas.iter().filter_map(|(_, alloca)| alloca.as_inst()) {
-            body[id].op =
-                Op::Unsupported("an alloca in a loop needs a stack that grows, which a device does not have".into());
+            body[id].op = Op::unsupported("an alloca in a loop needs a stack that grows, which a device does not have");
         }
     }
 
@@ -221,6 +220,6 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     pub(super) fn unsupported(&mut self, why: &str, ty: TypeId, args: &[Value]) -> Value {
-        self.b.emit(Op::Unsupported(why.into()), ty, args)
+        self.b.emit(Op::unsupported(why), ty, args)
     }
 }

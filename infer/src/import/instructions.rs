@@ -183,7 +183,7 @@ impl<'c> BodyImporter<'_, 'c> {
             LLVMFence => Op::Fence(ordering(inst.ordering()).unwrap_or(Ordering::Sequential), self.scope(inst)),
             LLVMRet => Op::Return,
             LLVMUnreachable => Op::Unreachable,
-            LLVMVAArg => Op::Unsupported("a variadic function cannot be defined on a device".into()),
+            LLVMVAArg => Op::unsupported("a variadic function cannot be defined on a device"),
             LLVMResume => {
                 self.unsupported("exceptions cannot be thrown on a device", ty, &[]);
                 return Ok(self.b.emit(Op::Unreachable, ty, &[]));
@@ -258,22 +258,22 @@ impl<'c> BodyImporter<'_, 'c> {
                 if ty == TypeId::VOID && called.assembly().is_empty() {
                     return Ok(None);
                 }
-                Op::Unsupported("inline assembly has no meaning in SPIR-V".into())
+                Op::unsupported("inline assembly has no meaning in SPIR-V")
             }
             None => {
                 args.insert(0, self.value(called)?);
                 Op::CallIndirect
             }
-            Some(function) if function.value_type() != inst.call_type() => Op::Unsupported(
-                format!("{} is called with another type than its own", crate::symbol(&super::text(function.name())))
-                    .into(),
-            ),
+            Some(function) if function.value_type() != inst.call_type() => Op::unsupported(format!(
+                "{} is called with another type than its own",
+                crate::symbol(&super::text(function.name()))
+            )),
             Some(_) if is_intrinsic && let Some(op) = self.memory_intrinsic(inst, name, &mut args) => op,
             Some(function)
                 if function.is_declaration()
                     && let Some(why) = self.foreign_use(inst, LLVMCall) =>
             {
-                Op::Unsupported(why.into())
+                Op::unsupported(why)
             }
             Some(function) => {
                 self.restores_stack |= is_intrinsic && name.starts_with(b"llvm.stackrestore");

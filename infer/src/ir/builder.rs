@@ -139,8 +139,7 @@ impl<'m> Builder<'m> {
 
     pub fn decorate(&mut self, value: Value, decoration: Decoration) {
         if let Some(id) = value.as_inst() {
-            let decorations = &mut self.body[id].decorations;
-            *decorations = decorations.iter().cloned().chain([decoration]).collect();
+            self.body[id].decorations.push(decoration);
         }
     }
 

@@ -1,8 +1,6 @@
 //! The builder's operations on values. They fold constants and identities, so that a lowering can be written for
 //! its general case and still give plain code for the simple one.
 
-use smallvec::smallvec;
-
 use super::*;
 
 impl Builder<'_> {
@@ -128,11 +126,11 @@ impl Builder<'_> {
             return args[index as usize];
         }
         let ty = self.types.member(self.ty(composite), index.into()).ty;
-        self.emit(Op::Extract(smallvec![index]), ty, &[composite])
+        self.emit(Op::Extract([index].into()), ty, &[composite])
     }
 
     pub fn insert(&mut self, composite: Value, index: u32, member: Value) -> Value {
-        self.emit(Op::Insert(smallvec![index]), self.ty(composite), &[composite, member])
+        self.emit(Op::Insert([index].into()), self.ty(composite), &[composite, member])
     }
 
     pub fn construct(&mut self, ty: TypeId, members: &[Value]) -> Value {

@@ -174,7 +174,7 @@ impl Body {
     /// An instruction that is in no block yet.
     #[inline]
     pub fn create(&mut self, op: Op, ty: TypeId, args: Args, origin: Origin) -> InstId {
-        self.insts.push(Inst { op, ty, args, flags: Flags::NONE, origin, decorations: Box::default() })
+        self.insts.push(Inst { op, ty, args, flags: Flags::NONE, origin, decorations: Default::default() })
     }
 
     /// The instructions of every block, in order. A value comes before its uses, except in phis.

@@ -4,6 +4,7 @@ use std::{fmt, slice};
 
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::{BlockId, ConstId, Decoration, FuncId, Origin, TypeId, Types};
 
@@ -61,8 +62,11 @@ pub struct Inst {
     pub args: Args,
     pub flags: Flags,
     pub origin: Origin,
-    pub decorations: Box<[Decoration]>,
+    pub decorations: ThinVec<Decoration>,
 }
+
+// Most passes only scan the instructions, so their speed follows this size.
+const _: () = assert!(size_of::<Inst>() <= 64);
 
 /// Each variant's comment gives its arguments. Unless it says otherwise, an operation means what LLVM's does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -77,7 +81,7 @@ pub enum Op {
     /// `[condition, if true, if false]`
     Select,
     /// One argument for each of these predecessors, which are distinct.
-    Phi(Vec<BlockId>),
+    Phi(ThinVec<BlockId>),
     /// `[composite]`, of a struct, an array or a vector.
     Extract(Path),
     /// `[composite, member]`
@@ -89,7 +93,7 @@ pub enum Op {
     /// `[vector, lane, index]`, where the index is not constant.
     InsertLane,
     /// `[first, second]`. A lane of `u32::MAX` is undefined.
-    Shuffle(Box<[u32]>),
+    Shuffle(ThinVec<u32>),
     /// `[]`, or `[count]` where the count is not constant.
     Alloca {
         ty: TypeId,
@@ -134,12 +138,12 @@ pub enum Op {
     /// An instruction of the target, with its operands in order.
     Native(Native),
     /// Something that cannot be compiled, and why. It is refused only if it is still there when dead code is gone.
-    Unsupported(Box<str>),
+    Unsupported(Box<String>),
     Jump(BlockId),
     /// `[condition]`, to the first block if it is true.
     Branch([BlockId; 2]),
     /// `[selector, a constant for each case]`. The first block is the default; one for each case follows.
-    Switch(Box<[BlockId]>),
+    Switch(ThinVec<BlockId>),
     /// `[]` or `[value]`
     Return,
     Unreachable,
@@ -147,7 +151,7 @@ pub enum Op {
     Kill,
 }
 
-pub type Path = SmallVec<[u32; 4]>;
+pub type Path = ThinVec<u32>;
 
 /// Every GEP in one form: base + constant + the sum of index × stride, in bytes. Indices are signed, of any width.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -286,6 +290,10 @@ impl std::ops::BitOr for Flags {
 }
 
 impl Op {
+    pub fn unsupported(why: impl Into<String>) -> Self {
+        Self::Unsupported(Box::new(why.into()))
+    }
+
     #[inline]
     pub fn is_terminator(&self) -> bool {
         matches!(self, Op::Jump(_) | Op::Branch(_) | Op::Switch(_) | Op::Return | Op::Unreachable | Op::Kill)

@@ -264,7 +264,7 @@ impl<'c> Val<'c> {
     }
 
     /// An undefined lane is `u32::MAX`.
-    pub fn shuffle_mask(self) -> Box<[u32]> {
+    pub fn shuffle_mask(self) -> thin_vec::ThinVec<u32> {
         unsafe { (0..LLVMGetNumMaskElements(self.raw)).map(|lane| LLVMGetMaskValue(self.raw, lane) as u32).collect() }
     }
 

@@ -282,7 +282,7 @@ impl Declarations {
                 let literal = *self.sampler_literal.get_or_insert_with(declare);
                 b.emit(Op::Call(literal), ty, &[value])
             }
-            _ => b.emit(Op::Unsupported("the address of a variable is used as a handle".into()), ty, &[]),
+            _ => b.emit(Op::unsupported("the address of a variable is used as a handle"), ty, &[]),
         }
     }
 
