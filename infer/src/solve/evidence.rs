@@ -142,15 +142,19 @@ pub fn explained_weight(types: &Types, facts: &[Fact], pointee: TypeId, may_step
 /// The type that explains the most: one that a use names, or else a struct built from the offsets.
 pub fn best_type(types: &mut Types, facts: &[Fact]) -> Option<TypeId> {
     let first = facts.first()?.ty;
+    let period = facts.iter().filter_map(|fact| fact.strides.iter().next()).fold(0, gcd);
     if facts.iter().all(|fact| fact.is_element_of(types, first)) {
-        return Some(first);
+        // An array's pointers share a pointee, and a struct's need not. So only a stride makes pointers an array.
+        let may_differ = types.is_pointer(first) && facts.len() > 1 && period != types.size(first);
+        let apart = may_differ.then(|| build_struct(types, facts, period)).flatten();
+        let is_enough = |&built: &TypeId| explained_weight(types, facts, built, period != 0) == total_weight(facts);
+        return Some(apart.filter(|&built| types.member_count(built) > 1).filter(is_enough).unwrap_or(first));
     }
     let mut named: Vec<TypeId> = facts.iter().map(|fact| fact.ty).collect();
     named.sort_unstable();
     named.dedup();
     let scored = named.into_iter().map(|ty| (explained_weight(types, facts, ty, true), ty));
     let mut best = scored.max_by(|a, b| a.0.cmp(&b.0).then_with(|| rank(types, a.1, b.1)))?;
-    let period = facts.iter().filter_map(|fact| fact.strides.iter().next()).fold(0, gcd);
     for period in [period, 0] {
         if best.0 < total_weight(facts)
             && let Some(built) = build_struct(types, facts, period)

@@ -51,7 +51,7 @@ fn main() -> Result<ExitCode> {
         Targets::Neither => &[],
     };
     let mut sessions: Vec<Session> = devices.iter().map(|&device| Session::new(device)).collect();
-    let (start, mut programs, mut on_all, mut failures) = (Instant::now(), 0, 0, 0);
+    let (start, mut programs, mut by_runs, mut failures) = (Instant::now(), 0, [0; 3], 0);
     while programs < arguments.count && start.elapsed() < Duration::from_secs(arguments.seconds) {
         let seed = arguments.from + programs;
         programs += 1;
@@ -60,7 +60,12 @@ fn main() -> Result<ExitCode> {
                 .unwrap_or_else(|_| Err(anyhow::anyhow!("the compiler panicked").context("")))
         };
         let outcome = check(&bytes_from_seed(seed));
-        on_all += u64::from(outcome.as_ref().is_ok_and(|&runs| runs == devices.len()));
+        if let Ok(passed) = &outcome {
+            by_runs[passed.runs] += 1;
+            if passed.host_was_overruled {
+                println!("seed {seed}: lli disagrees with LLVM's optimiser and with the drivers");
+            }
+        }
         let Err(mut error) = outcome else { continue };
         let deadline = Instant::now() + Duration::from_secs(arguments.shrink_seconds);
         shrink(&bytes_from_seed(seed), |bytes| {
@@ -74,8 +79,9 @@ fn main() -> Result<ExitCode> {
         std::fs::write(&path, format!("{error}\n; {}\n", causes.replace('\n', "\n; ")))?;
         println!("{}: {:.200}", path.display(), causes.replace('\n', " "));
     }
+    let [none, one, both] = by_runs;
     println!(
-        "{programs} programs from seed {} in {:.0?}: {failures} failed, {on_all} ran on every driver",
+        "{programs} programs from seed {} in {:.0?}: {failures} failed, {both} ran on both drivers, {one} on one, {none} on neither",
         arguments.from,
         start.elapsed()
     );

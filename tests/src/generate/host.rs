@@ -20,14 +20,23 @@ pub fn optimise(module: &str, level: u8) -> Result<String, String> {
 /// The module takes the host's data layout. On a 64-bit little-endian host that differs from its own only for
 /// integers wider than 64 bits, which the generator therefore keeps out of the types of objects.
 pub fn run(module: &str) -> Result<Vec<u32>, String> {
+    execute(&with_main(module))
+}
+
+/// Like [`run`], but LLVM's optimiser sees the input too, and so computes most of the result itself.
+pub fn fold(module: &str) -> Result<Vec<u32>, String> {
+    execute(&optimise(&with_main(module), 2)?)
+}
+
+fn with_main(module: &str) -> String {
     let portable: Vec<_> = module.lines().filter(|line| !line.starts_with("target ")).collect();
     let portable = portable.join("\n").replace("spir_kernel ", "").replace("spir_func ", "");
     let words = comma_separated(input().iter().map(|word| format!("i32 {word}")));
     let size = 4 * WORDS;
-    let program = format!(
+    format!(
         "{portable}
-@host.in = addrspace(1) global [{WORDS} x i32] [{words}], align 128
-@host.out = addrspace(1) global [{WORDS} x i32] zeroinitializer, align 128
+@host.in = internal addrspace(1) global [{WORDS} x i32] [{words}], align 128
+@host.out = internal addrspace(1) global [{WORDS} x i32] zeroinitializer, align 128
 declare i64 @write(i32, ptr addrspace(1), i64)
 define i32 @main() {{
   call void @test(ptr addrspace(1) @host.out, ptr addrspace(1) @host.in)
@@ -35,8 +44,11 @@ define i32 @main() {{
   ret i32 0
 }}
 "
-    );
-    let bytes = tool("lli-22", &["-O0"], &program)?;
+    )
+}
+
+fn execute(program: &str) -> Result<Vec<u32>, String> {
+    let (bytes, size) = (tool("lli-22", &["-O0"], program)?, 4 * WORDS);
     if bytes.len() != size {
         return Err(format!("the program wrote {} bytes instead of {size}", bytes.len()));
     }

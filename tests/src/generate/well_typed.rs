@@ -61,6 +61,8 @@ struct Pointer {
     indexed: bool,
     /// It is stepped through an array, here or in a callee.
     stepped: bool,
+    /// It is the value of a load or a store.
+    in_memory: bool,
 }
 
 #[derive(Default)]
@@ -124,18 +126,25 @@ impl WellTyped {
 
     fn pointees(&self, spelling: Spelling) -> Vec<Pointee> {
         let named = |pointer: &Pointer| pointer.accessed || pointer.indexed && spelling == Spelling::Typed;
-        let mut determined: Vec<_> = self.pointers.iter().map(named).collect();
-        // Evidence goes from a parameter to its arguments only: one caller says nothing about another.
-        while let Some(&(_, to)) = self.links.iter().find(|&&(from, to)| determined[from] && !determined[to]) {
-            determined[to] = true;
-        }
+        let determined = self.spread(named);
+        // Byte offsets may hide where a struct ends, and then two of its pointers can pass for one array's.
+        let is_blurred = self.spread(|pointer| pointer.in_memory && spelling == Spelling::ByteOffsets);
         let describe = |(index, pointer): (usize, &Pointer)| Pointee {
             function: format!("f{}", pointer.function),
             value: format!("p{index}"),
             ty: pointer.pointee.text(),
-            determined: determined[index],
+            determined: determined[index] && !is_blurred[index],
         };
         self.pointers.iter().enumerate().map(describe).collect()
+    }
+
+    /// Evidence goes from a parameter to its arguments only: one caller says nothing about another.
+    fn spread(&self, starts: impl Fn(&Pointer) -> bool) -> Vec<bool> {
+        let mut reached: Vec<_> = self.pointers.iter().map(starts).collect();
+        while let Some(&(_, to)) = self.links.iter().find(|&&(from, to)| reached[from] && !reached[to]) {
+            reached[to] = true;
+        }
+        reached
     }
 
     fn any_type(&self, choices: &mut Unstructured, depth: usize) -> Type {
@@ -210,6 +219,7 @@ impl WellTyped {
             accessed: false,
             indexed: false,
             stepped: false,
+            in_memory: false,
         });
         self.pointers.len() - 1
     }
@@ -252,7 +262,9 @@ impl WellTyped {
             match choices.below(8) {
                 0..=3 => self.access(choices, pointer),
                 4 | 5 => self.merge(choices, pointer),
-                6 if self.pointers[pointer].space == 1 && self.is_array_start(pointer) => self.step_loop(pointer),
+                6 if self.pointers[pointer].space == 1 && self.is_array_start(pointer) => {
+                    self.step_loop(choices, pointer)
+                }
                 _ => self.call(choices),
             }
         }
@@ -302,9 +314,11 @@ impl WellTyped {
         match leaf {
             Type::Pointer(pointee) => {
                 let loaded = self.add_pointer(1, *pointee);
+                self.pointers[loaded].in_memory = true;
                 self.emit(format!("%p{loaded} = load {ty}, {operand}"));
                 if choices.one_in(2) {
                     let stored = choices.one_of(&self.like(loaded));
+                    self.pointers[stored].in_memory = true;
                     self.emit(format!("store {ty} %p{stored}, {operand}"));
                 }
             }
@@ -328,7 +342,7 @@ impl WellTyped {
         self.emit(format!("%p{merged} = phi {ty} [ %p{a}, %b{before} ], [ %p{b}, %b{side} ]"));
     }
 
-    fn step_loop(&mut self, start: usize) {
+    fn step_loop(&mut self, choices: &mut Unstructured, start: usize) {
         let pointee = self.pointers[start].pointee.clone();
         self.pointers[start].stepped = true;
         let cursor = self.add_merge(&[start]);
@@ -342,6 +356,7 @@ impl WellTyped {
             format!("%p{next} = getelementptr inbounds {}, {ty} %p{cursor}, i64 1", pointee.text()),
             format!("%p{next} = getelementptr inbounds i8, {ty} %p{cursor}, i64 {}", self.size_and_align(&pointee).0),
         ]);
+        self.access(choices, cursor);
         self.emit(format!("br i1 %c, label %b{body}, label %b{}", body + 1));
         self.start_block();
     }

@@ -21,19 +21,26 @@ impl Variant {
     }
 }
 
+/// What became of a program that passed.
+#[derive(Default)]
+pub struct Passed {
+    /// How many devices ran it.
+    pub runs: usize,
+    /// Whether the host's code generator got it wrong, by the word of LLVM's own optimiser.
+    pub host_was_overruled: bool,
+}
+
 /// The program that `bytes` give writes the same words on each of `devices` as on the host. With no device, it
-/// only compiles to valid modules. Gives the number of devices that ran it.
-pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> Result<usize> {
-    let mut text = generate::program(&mut Unstructured::new(bytes));
-    let expected = match if devices.is_empty() { Ok(Vec::new()) } else { host::run(&text) } {
+/// only compiles to valid modules.
+pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> Result<Passed> {
+    let (source, mut passed) = (generate::program(&mut Unstructured::new(bytes)), Passed::default());
+    let mut expected = match if devices.is_empty() { Ok(Vec::new()) } else { host::run(&source) } {
         // The host's code generator lacks a few operations on wide integers.
-        Err(error) if error.contains("LLVM ERROR") => return Ok(0),
+        Err(error) if error.contains("LLVM ERROR") => return Ok(passed),
         outcome => outcome.map_err(Error::msg)?,
     };
-    if variant.level > 0 {
-        text = host::optimise(&text, variant.level).map_err(Error::msg)?;
-    }
-    let (only_validates, mut runs) = (devices.is_empty(), 0);
+    let text = if variant.level > 0 { host::optimise(&source, variant.level).map_err(Error::msg)? } else { source };
+    let only_validates = devices.is_empty();
     for (device, options) in [Device::OpenCl, Device::Vulkan].into_iter().zip(both_targets(variant.features)) {
         let mut check = || {
             let Some(session) = devices.iter_mut().find(|session| session.device == device) else {
@@ -49,17 +56,21 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
                     host::run(&host::define_built_ins(&tools::read_back(compiled.words())?)).map_err(|_| crash)?
                 }
                 outcome => {
-                    runs += 1;
+                    passed.runs += 1;
                     outcome?.words(0)
                 }
             };
+            // Only the first to run may overrule the host, so that the devices still agree with each other.
+            if found != expected && passed.runs <= 1 && host::fold(&text).is_ok_and(|folded| folded == found) {
+                (expected, passed.host_was_overruled) = (found.clone(), true);
+            }
             let wrong = found.iter().zip(&expected).position(|(found, expected)| found != expected);
             ensure!(wrong.is_none(), "wrong result from word {}: {found:?}, not {expected:?}", wrong.unwrap_or(0));
             Ok(())
         };
         check().with_context(|| describe(&options, &text))?;
     }
-    Ok(runs)
+    Ok(passed)
 }
 
 /// PoCL moves variables in global memory to a buffer, and crashes if an initialiser has the address of one.

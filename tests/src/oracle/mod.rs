@@ -4,7 +4,7 @@ mod differential;
 mod interpreter;
 mod solver;
 
-pub use differential::{Variant, differential};
+pub use differential::{Passed, Variant, differential};
 pub use solver::{constraints, well_typed};
 
 use crate::generate::{self, Graph};

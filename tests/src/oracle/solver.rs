@@ -36,8 +36,6 @@ pub fn well_typed(bytes: &[u8]) -> Result<()> {
     let order = Some(bytes.iter().map(|&byte| u64::from(byte)).sum());
     for (spelling, order) in [(Spelling::Typed, None), (Spelling::Typed, order), (Spelling::ByteOffsets, order)] {
         let rendering = program.render(spelling, order);
-        // Byte offsets make a struct's pointer members look like an array's elements, which share one pointee.
-        let mixes_pointers = spelling == Spelling::ByteOffsets && rendering.text.contains("load ptr");
         let check = || {
             let answers = solve(&rendering.text, Target::OPENCL)?;
             for truth in &rendering.pointees {
@@ -51,7 +49,7 @@ pub fn well_typed(bytes: &[u8]) -> Result<()> {
                 let is_ambiguous =
                     |ty| spelling == Spelling::ByteOffsets && (is_aggregate(ty) || is_aggregate(&truth.ty));
                 let is_right = found.iter().all(|ty| *ty == truth.ty || is_ambiguous(ty));
-                let is_known = truth.determined && !truth.ty.contains("x i8]") && !mixes_pointers;
+                let is_known = truth.determined && !truth.ty.contains("x i8]");
                 ensure!(is_right || !is_known, "%{} points to {found:?}, not {}", truth.value, truth.ty);
             }
             ensure!(spelling != Spelling::Typed || answers.casts == 0, "there are {} casts", answers.casts);
