@@ -7,6 +7,7 @@
 mod builtins;
 mod chain;
 pub mod emit;
+mod float_format;
 mod indirect;
 mod intrinsics;
 pub mod legalise;

@@ -3,7 +3,7 @@
 use spirv::OpenclStd100Op::{clz, popcount};
 use spv_infer_core::ir::{BinOp::*, *};
 
-use super::{Call, maths, with_bits};
+use super::{Call, maths};
 
 pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
     let count = match name {
@@ -28,7 +28,7 @@ fn halves(b: &mut Builder, value: Value) -> [Value; 2] {
     let low_bits = bits.next_power_of_two() / 2;
     let shifted = b.binary_imm(LShr, value, low_bits.into());
     [(value, low_bits), (shifted, bits - low_bits)].map(|(part, bits)| {
-        let narrow = with_bits(b, ty, bits);
+        let narrow = b.int_lanes(ty, bits);
         b.resize(part, narrow, false)
     })
 }
@@ -36,13 +36,13 @@ fn halves(b: &mut Builder, value: Value) -> [Value; 2] {
 /// An integer of at most 64 bits as one of 32 or 64, and how many bits that added.
 fn widened(b: &mut Builder, value: Value) -> (Value, i64) {
     let (ty, bits) = (b.ty(value), b.types.lane_bits(b.ty(value)));
-    let wide = with_bits(b, ty, bits.next_multiple_of(32));
+    let wide = b.int_lanes(ty, bits.next_multiple_of(32));
     (b.resize(value, wide, false), (bits.next_multiple_of(32) - bits).into())
 }
 
 /// Counts have 32-bit lanes.
 fn native_count(b: &mut Builder, op: spirv::OpenclStd100Op, value: Value) -> Value {
-    let (count, ty) = (maths(b, op, b.ty(value), &[value]), with_bits(b, b.ty(value), 32));
+    let (count, ty) = (maths(b, op, b.ty(value), &[value]), b.int_lanes(b.ty(value), 32));
     b.resize(count, ty, false)
 }
 

@@ -3,7 +3,8 @@
 use spirv::{FPRoundingMode, OpenclStd100Op as Cl};
 use spv_infer_core::ir::{FloatPredicate::*, *};
 
-use super::{Call, low_mask, maths, range, with_bits};
+use super::{Call, low_mask, maths, range};
+use crate::float_format::Format;
 use crate::native;
 
 #[rustfmt::skip]
@@ -62,7 +63,7 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
         }
         "frexp" => {
             const NORMAL_OR_SUBNORMAL: u64 = 0b01_1001_1000;
-            let int = with_bits(b, float, 32);
+            let int = b.int_lanes(float, 32);
             let (logarithm, zero) = (maths(b, Cl::ilogb, int, &[x]), b.int(int, 0));
             let (has_exponent, above) = (is_class(b, x, NORMAL_OR_SUBNORMAL), b.binary_imm(BinOp::Add, logarithm, 1));
             let exponent = b.select(has_exponent, above, zero);
@@ -93,7 +94,7 @@ fn narrow_exponent(b: &mut Builder, mut exponent: Value) -> Value {
             exponent = super::integers::extreme(b, predicate, exponent, limit);
         }
     }
-    let int = with_bits(b, ty, 32);
+    let int = b.int_lanes(ty, 32);
     b.resize(exponent, int, true)
 }
 
@@ -149,7 +150,7 @@ fn rounded(b: &mut Builder, op: CastOp, value: Value, ty: TypeId, mode: Option<F
 pub fn extreme(b: &mut Builder, name: &str, x: Value, y: Value) -> Value {
     let ty = b.ty(x);
     let (op, merge_signs) = if name.starts_with("min") { (Cl::fmin, BinOp::Or) } else { (Cl::fmax, BinOp::And) };
-    let int = with_bits(b, ty, b.types.lane_bits(ty));
+    let int = b.int_lanes(ty, b.types.lane_bits(ty));
     let [x_bits, y_bits] = [x, y].map(|value| b.bitcast(value, int));
     let merged = b.binary(merge_signs, x_bits, y_bits);
     let (is_tie, if_tie, usual) = (b.fcmp(Oeq, x, y), b.bitcast(merged, ty), maths(b, op, ty, &[x, y]));
@@ -164,8 +165,8 @@ pub fn extreme(b: &mut Builder, name: &str, x: Value, y: Value) -> Value {
 /// Each class is a range of bit patterns, so the test works where NaNs and subnormals may be ignored.
 fn is_class(b: &mut Builder, x: Value, classes: u64) -> Value {
     let bits = b.types.lane_bits(b.ty(x));
-    let int = with_bits(b, b.ty(x), bits);
-    let normal: u64 = 1 << [10, 23, 52][bits as usize / 32];
+    let int = b.int_lanes(b.ty(x), bits);
+    let normal: u64 = 1 << Format::of(&b.types, b.ty(x)).fraction;
     let sign = 1 << (bits - 1);
     let (infinity, pattern) = (sign - normal, b.bitcast(x, int));
     let all_but_sign = low_mask(b, int, bits - 1);
@@ -179,7 +180,7 @@ fn is_class(b: &mut Builder, x: Value, classes: u64) -> Value {
         (4, 7, 1..normal),
         (5, 6, 0..1),
     ];
-    let mask = with_bits(b, int, 1);
+    let mask = b.int_lanes(int, 1);
     let mut result = None;
     for (negative, positive, range) in ranges {
         let (tested, start) = match (classes >> negative & 1, classes >> positive & 1) {
@@ -195,7 +196,8 @@ fn is_class(b: &mut Builder, x: Value, classes: u64) -> Value {
     result.unwrap_or_else(|| b.int(mask, 0))
 }
 
-fn saturate(b: &mut Builder, x: Value, ty: TypeId, signed: bool) -> Value {
+/// Converts a float to the nearest integer that the type has, toward zero. NaN gives 0.
+pub fn saturate(b: &mut Builder, x: Value, ty: TypeId, signed: bool) -> Value {
     let float = b.ty(x);
     // A bound that the float cannot hold becomes infinite, which is right: every finite value then fits.
     let bound = 2f64.powi((b.types.lane_bits(ty) - u32::from(signed)) as i32);

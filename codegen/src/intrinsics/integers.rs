@@ -3,7 +3,7 @@
 use spirv::OpenclStd100Op;
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 
-use super::{Call, maths, range, with_bits};
+use super::{Call, maths, range};
 
 pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
     if name == "abs" {
@@ -38,7 +38,7 @@ pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Va
         }
         (op @ ("mul" | "div"), kind @ ("fix" | "fix.sat")) => {
             let scale = b.as_signed(args[2])?;
-            let wide = with_bits(b, ty, 2 * b.types.lane_bits(ty) + u32::from(op == "div"));
+            let wide = b.int_lanes(ty, 2 * b.types.lane_bits(ty) + u32::from(op == "div"));
             let [x, y] = [x, y].map(|value| b.resize(value, wide, signed));
             let mut result = if op == "mul" {
                 let product = b.binary(Mul, x, y);
@@ -97,7 +97,7 @@ fn high_product(b: &mut Builder, signed: bool, x: Value, y: Value) -> Value {
     if matches!(bits, 32 | 64) {
         return maths(b, if signed { OpenclStd100Op::s_mul_hi } else { OpenclStd100Op::u_mul_hi }, ty, &[x, y]);
     }
-    let wide = with_bits(b, ty, (2 * bits).max(32));
+    let wide = b.int_lanes(ty, (2 * bits).max(32));
     let [x, y] = [x, y].map(|value| b.resize(value, wide, signed));
     let product = b.binary(Mul, x, y);
     let high = b.binary_imm(LShr, product, bits.into());

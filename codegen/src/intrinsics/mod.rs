@@ -14,6 +14,7 @@ use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
 use crate::{Config, native};
+pub use floats::saturate;
 
 /// One call of an intrinsic.
 struct Call<'a> {
@@ -125,12 +126,6 @@ fn hints(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> 
 
 fn maths(b: &mut Builder, op: OpenclStd100Op, ty: TypeId, args: &[Value]) -> Value {
     b.emit(native::opencl(op, NativeKind::Lanewise), ty, args)
-}
-
-/// `ty`'s shape with integer lanes of this width.
-fn with_bits(b: &mut Builder, ty: TypeId, bits: u32) -> TypeId {
-    let lane = b.types.int(bits);
-    b.types.with_lane(ty, lane)
 }
 
 /// The integer whose lanes have their lowest `ones` bits set.

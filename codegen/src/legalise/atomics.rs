@@ -149,8 +149,7 @@ pub(crate) fn apply(b: &mut Builder, op: AtomicOp, old: Value, values: &[Value])
 
 fn float_extreme(b: &mut Builder, op: AtomicOp, old: Value, value: Value) -> Value {
     let is_max = matches!(op, FMax | FMaximum);
-    let bits = b.module.types.int(b.module.types.lane_bits(b.ty(old)));
-    let bits = b.module.types.with_lane(b.ty(old), bits);
+    let bits = b.int_lanes(b.ty(old), b.types.lane_bits(b.ty(old)));
     let old_bits = b.bitcast(old, bits);
     let wins = b.fcmp(if is_max { FloatPredicate::Ogt } else { FloatPredicate::Olt }, value, old);
     // Between zeros, -0 is the lesser.

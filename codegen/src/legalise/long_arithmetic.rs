@@ -3,6 +3,8 @@
 use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, CastOp::*, IntPredicate::*, *};
 
+use crate::float_format::Format;
+
 pub fn expand(module: &mut Module) -> Result<()> {
     if !module.types.iter().any(|(_, ty)| matches!(ty, Type::Int(65..))) {
         return Ok(());
@@ -57,17 +59,9 @@ fn divide(b: &mut Builder, op: BinOp, x: Value, y: Value) -> Value {
     negate_if(b, is_negative, end[0])
 }
 
-/// The integer of a float's width, the bits of its fraction, and its exponent's bias.
-fn format(ty: TypeId) -> (TypeId, i64, i64) {
-    match ty {
-        TypeId::F16 => (TypeId::I16, 10, 15),
-        TypeId::F32 => (TypeId::I32, 23, 127),
-        _ => (TypeId::I64, 52, 1023),
-    }
-}
-
 fn from_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
-    let (int, fraction_bits, bias) = format(b.ty(value));
+    let format = Format::of(&b.types, b.ty(value));
+    let (int, fraction_bits, bias) = (b.types.int(format.bits as u32), format.fraction, format.bias());
     let pattern = b.bitcast(value, int);
     let (fraction, high) =
         (b.binary_imm(And, pattern, (1 << fraction_bits) - 1), b.binary_imm(LShr, pattern, fraction_bits));

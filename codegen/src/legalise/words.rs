@@ -14,7 +14,7 @@ pub fn lower(b: &mut Builder, &Retyped { ref inst, old, old_args, .. }: &Retyped
             x.into_iter().zip(y).map(|(x, y)| b.select(inst.args[0], x, y)).collect()
         }
         Op::ICmp(predicate) => {
-            let [x, y] = [0, 1].map(|index| read(b, index, Some(predicate >= Sgt)));
+            let [x, y] = [0, 1].map(|index| read(b, index, Some(predicate.is_signed())));
             return compare(b, predicate, &x, &y);
         }
         Op::Cast(op) => {
@@ -138,13 +138,7 @@ fn shift(b: &mut Builder, op: BinOp, mut words: Vec<Value>, amount: Value) -> Ve
 
 /// The highest word that differs decides. Only the top one has a sign.
 fn compare(b: &mut Builder, predicate: IntPredicate, x: &[Value], y: &[Value]) -> Value {
-    let unsigned = match predicate {
-        Sgt => Ugt,
-        Sge => Uge,
-        Slt => Ult,
-        Sle => Ule,
-        other => other,
-    };
+    let unsigned = predicate.with_sign(false);
     let lowest = b.icmp(unsigned, x[0], y[0]);
     (1..x.len()).fold(lowest, |lower, index| {
         let here = b.icmp(if index + 1 == x.len() { predicate } else { unsigned }, x[index], y[index]);

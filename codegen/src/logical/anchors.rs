@@ -153,7 +153,6 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn compare(&mut self, b: &mut Builder, predicate: IntPredicate, forms: [&Form; 2]) -> Value {
-        use IntPredicate::*;
         let only = |form| {
             Some(self.region(form))
                 .filter(|region| !region.is_plain && region.targets.len() == 1)
@@ -162,12 +161,8 @@ impl<'a> Lowerer<'a> {
         if only(forms[0]).is_some_and(|object| !self.context.solution.is_binding_array[object])
             && only(forms[0]) == only(forms[1])
         {
-            let signed = [(Ugt, Sgt), (Uge, Sge), (Ult, Slt), (Ule, Sle)]
-                .into_iter()
-                .find(|pair| pair.0 == predicate)
-                .map_or(predicate, |pair| pair.1);
             let [left, right] = forms.map(|form| self.offset(b, form, 0, 1));
-            return b.icmp(signed, left, right);
+            return b.icmp(predicate.with_sign(true), left, right);
         }
         let [left, right] = forms.map(|form| self.pack(b, form));
         packing::compare(b, predicate, left, right)

@@ -100,14 +100,12 @@ pub fn from_integer(b: &mut Builder, number: Value) -> Value {
 }
 
 pub fn compare(b: &mut Builder, predicate: IntPredicate, left: Value, right: Value) -> Value {
-    use IntPredicate::*;
-    let (left, right) = (b.split_lanes(left), b.split_lanes(right));
-    let unsigned = [(Sgt, Ugt), (Sge, Uge), (Slt, Ult), (Sle, Ule)]
-        .into_iter()
-        .find(|pair| pair.0 == predicate)
-        .map_or(predicate, |pair| pair.1);
+    let (left, right, unsigned) = (b.split_lanes(left), b.split_lanes(right), predicate.with_sign(false));
     let [_, left_high] = left[..] else { return b.icmp(predicate, left[0], right[0]) };
-    let (is_tie, by_low, by_high) =
-        (b.icmp(Eq, left_high, right[1]), b.icmp(unsigned, left[0], right[0]), b.icmp(predicate, left_high, right[1]));
+    let (is_tie, by_low, by_high) = (
+        b.icmp(IntPredicate::Eq, left_high, right[1]),
+        b.icmp(unsigned, left[0], right[0]),
+        b.icmp(predicate, left_high, right[1]),
+    );
     b.select(is_tie, by_low, by_high)
 }

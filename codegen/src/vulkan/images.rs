@@ -147,7 +147,7 @@ pub(super) fn finish(module: &mut Module, abi: &mut Abi) -> Result<()> {
         )?;
     }
     if !variants.0.is_empty() || !abi.channels.is_empty() {
-        module.definitions().into_iter().for_each(|id| module.body_mut(id).remove_dead_code());
+        module.remove_dead_code();
         variants.0.keys().chain(abi.channels.keys()).for_each(|&original| module.globals[original].removed = true);
     }
     for (index, (flags, _)) in (0..).zip(std::mem::take(&mut abi.samplers.0)) {

@@ -9,7 +9,7 @@ use super::{core_opcode, literal, work_items};
 use crate::builtins::{effect, fold_lanes};
 
 /// The pointer under a view, which only a native instruction needed.
-fn unviewed(b: &Builder, pointer: Value) -> Value {
+pub(super) fn unviewed(b: &Builder, pointer: Value) -> Value {
     b.body.definition(pointer).filter(|inst| matches!(inst.op, Op::View(_))).map_or(pointer, |inst| inst.args[0])
 }
 

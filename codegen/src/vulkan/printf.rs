@@ -11,6 +11,8 @@ use crate::builtins::{base_and_offset, unsupported, with_lanes};
 const BUFFER_BYTES: u32 = 1 << 20;
 /// What one instruction can hold.
 const MAX_STRING: u64 = 260_000;
+/// How deep the `select`s that choose a string may nest.
+const MOST_CHOICES: u32 = 8;
 
 #[derive(Default)]
 pub(super) struct Printer {
@@ -50,7 +52,7 @@ impl Printer {
         let (mut words, mut sizes) = (Vec::new(), Vec::new());
         for (&arg, letter) in args[1..].iter().zip(conversions(&format)) {
             let value = match b.body.definition(arg) {
-                _ if letter == 's' => self.string_number(b, arg, 0)?,
+                _ if letter == 's' => self.string_number(b, arg, 0, 0)?,
                 // C widens a float for the call, which would need doubles of the device.
                 Some(Inst { op: Op::Cast(CastOp::FpExt), args, .. }) if b.ty(args[0]) == TypeId::F32 => args[0],
                 _ if b.types.is_pointer(b.ty(arg)) => b.cast(CastOp::PtrToInt, arg, b.types.size_t()),
@@ -67,13 +69,16 @@ impl Printer {
         module.u32(*self.strings.entry((text, sizes)).or_insert(next))
     }
 
-    fn string_number(&mut self, b: &mut Builder, pointer: Value, depth: u32) -> Option<Value> {
-        let choice = b.body.definition(base_and_offset(b, &b.body, pointer).0).filter(|inst| inst.op == Op::Select);
-        if let Some(&[condition, first, second]) = choice.map(|inst| &inst.args[..]).filter(|_| depth < 8) {
-            let (first, second) = (self.string_number(b, first, depth + 1)?, self.string_number(b, second, depth + 1)?);
-            return Some(b.select(condition, first, second));
+    /// The number of the string that starts `skipped` bytes past `pointer`.
+    fn string_number(&mut self, b: &mut Builder, pointer: Value, skipped: i64, depth: u32) -> Option<Value> {
+        let (base, offset) = base_and_offset(b, &b.body, pointer);
+        let offset = offset.wrapping_add(skipped);
+        let choice = b.body.definition(base).filter(|inst| inst.op == Op::Select && depth < MOST_CHOICES);
+        if let Some(&[condition, first, second]) = choice.map(|inst| &inst.args[..]) {
+            let [first, second] = [first, second].map(|pointer| self.string_number(b, pointer, offset, depth + 1));
+            return Some(b.select(condition, first?, second?));
         }
-        let text = constant_string(b, pointer)?;
+        let text = string_at(b, base, offset)?;
         Some(self.number(b, text, Vec::new()))
     }
 
@@ -93,6 +98,10 @@ impl Printer {
 
 pub(crate) fn constant_string(b: &Builder, pointer: Value) -> Option<String> {
     let (base, offset) = base_and_offset(b, &b.body, pointer);
+    string_at(b, base, offset)
+}
+
+fn string_at(b: &Builder, base: Value, offset: i64) -> Option<String> {
     let global =
         Some(&b.globals[b.as_global(base)?]).filter(|it| it.is_constant && b.types.size(it.ty) <= MAX_STRING)?;
     let bytes = bytes_of(b, global.initializer?)?;

@@ -107,6 +107,12 @@ impl<'m> Builder<'m> {
         self.module.type_of(&self.body, value)
     }
 
+    /// `ty`'s shape, scalar or vector, with integer lanes of this width.
+    pub fn int_lanes(&mut self, ty: TypeId, bits: u32) -> TypeId {
+        let lane = self.types.int(bits);
+        self.types.with_lane(ty, lane)
+    }
+
     /// A refusal that names this function and the instruction.
     pub fn refuse(&self, inst: InstId, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(message).at(self.module, self.function, &self.body, inst)

@@ -48,7 +48,7 @@ impl Builder<'_> {
         use IntPredicate::*;
         if let (Some(a), Some(b)) = (self.as_bits(left), self.as_bits(right)) {
             let order = match predicate {
-                Sgt | Sge | Slt | Sle => self.as_signed(left).cmp(&self.as_signed(right)),
+                _ if predicate.is_signed() => self.as_signed(left).cmp(&self.as_signed(right)),
                 _ => a.cmp(&b),
             };
             return self.bool(match predicate {

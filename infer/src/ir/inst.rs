@@ -214,6 +214,21 @@ named_enum!(IntPredicate {
     Sgt = "sgt", Sge = "sge", Slt = "slt", Sle = "sle",
 });
 
+impl IntPredicate {
+    /// Each order, unsigned and signed.
+    const ORDERS: [[Self; 2]; 4] =
+        [[Self::Ugt, Self::Sgt], [Self::Uge, Self::Sge], [Self::Ult, Self::Slt], [Self::Ule, Self::Sle]];
+
+    pub fn is_signed(self) -> bool {
+        self >= Self::Sgt
+    }
+
+    /// The same comparison, of signed or of unsigned numbers.
+    pub fn with_sign(self, signed: bool) -> Self {
+        Self::ORDERS.iter().find(|pair| pair.contains(&self)).map_or(self, |pair| pair[usize::from(signed)])
+    }
+}
+
 named_enum!(FloatPredicate {
     Oeq = "oeq", Ogt = "ogt", Oge = "oge", Olt = "olt", Ole = "ole", One = "one", Ord = "ord",
     Uno = "uno", Ueq = "ueq", Ugt = "ugt", Uge = "uge", Ult = "ult", Ule = "ule", Une = "une",

@@ -3,9 +3,10 @@
 use spirv::{Decoration as Kind, FPRoundingMode as Rounding, GlslStd450Op as Glsl};
 use spv_infer_core::ir::BinOp::*;
 use spv_infer_core::ir::IntPredicate::*;
-use spv_infer_core::ir::{Builder, CastOp, FloatPredicate, Inst, NativeKind, TypeId, Value};
+use spv_infer_core::ir::{Builder, CastOp, Inst, NativeKind, TypeId, Value};
 
-use super::{Format, at_least, at_most, highest_bit, integers_like, select_imm, subtract_from, to_bits};
+use super::{Format, at_least, at_most, highest_bit, select_imm, subtract_from, to_bits};
+use crate::intrinsics::saturate;
 use crate::native;
 use crate::vulkan::glsl;
 
@@ -28,7 +29,7 @@ pub(super) fn decorated(b: &mut Builder, cast: CastOp, inst: &Inst) -> Option<Va
         (CastOp::FpToSi | CastOp::FpToUi, mode) => {
             let functions = [Some(Glsl::RoundEven), None, Some(Glsl::Ceil), Some(Glsl::Floor)];
             let value = mode.and_then(|mode| functions[mode as usize]).map_or(value, |it| glsl(b, it, &[value]));
-            if saturates(inst) { saturate(b, cast, value, ty) } else { b.cast(cast, value, ty) }
+            if saturates(inst) { saturate(b, value, ty, cast == CastOp::FpToSi) } else { b.cast(cast, value, ty) }
         }
         (CastOp::FpTrunc, Some(mode)) => {
             let bits = narrow(b, value, b.types.lane(ty), mode);
@@ -38,20 +39,6 @@ pub(super) fn decorated(b: &mut Builder, cast: CastOp, inst: &Inst) -> Option<Va
         (_, Some(_)) => b.cast(cast, value, ty),
         (_, None) => return None,
     })
-}
-
-fn saturate(b: &mut Builder, cast: CastOp, value: Value, ty: TypeId) -> Value {
-    let (signed, from) = (cast == CastOp::FpToSi, b.ty(value));
-    let bits = b.types.lane_bits(ty) - u32::from(signed);
-    let (least, most) = (if signed { -1i64 << bits } else { 0 }, (u64::MAX >> (64 - bits)) as i64);
-    let (floor, ceiling) = (b.float(from, least as f64), b.float(from, 2f64.powi(bits as i32)));
-    let limits = [
-        (b.fcmp(FloatPredicate::Ole, value, floor), least),
-        (b.fcmp(FloatPredicate::Oge, value, ceiling), most),
-        (b.fcmp(FloatPredicate::Uno, value, value), 0),
-    ];
-    let converted = b.cast(cast, value, ty);
-    limits.into_iter().fold(converted, |otherwise, (condition, limit)| select_imm(b, condition, limit, otherwise))
 }
 
 /// Whether a mode takes a number of this sign away from zero. To the nearest, that depends on more.
@@ -83,7 +70,7 @@ fn shift_rounding(b: &mut Builder, magnitude: Value, by: Value, mode: Rounding, 
 /// The bits of `value` in the narrower float type `lane`.
 pub(crate) fn narrow(b: &mut Builder, value: Value, lane: TypeId, mode: Rounding) -> Value {
     let (from, to, bits) = (Format::of(&b.types, b.ty(value)), Format::of(&b.types, lane), to_bits(b, value));
-    let (negative, (exponent, significand)) = (b.icmp_imm(Slt, bits, 0), from.unpack(b, bits));
+    let (negative, (exponent, significand)) = (b.icmp_imm(Slt, bits, 0), super::unpack(b, from, bits));
     let field = b.binary_imm(Add, exponent, to.bias() - from.bias());
     let normal_field = at_least(b, field, 1);
     let underflow = b.binary(Sub, normal_field, field);
@@ -100,7 +87,7 @@ pub(crate) fn narrow(b: &mut Builder, value: Value, lane: TypeId, mode: Rounding
         result = select_imm(b, is_special, special, result);
     }
     let negated = b.binary_imm(Or, result, to.sign());
-    let (result, ty) = (b.select(negative, negated, result), integers_like(b, b.ty(value), to.bits as u32));
+    let (result, ty) = (b.select(negative, negated, result), b.int_lanes(b.ty(value), to.bits as u32));
     b.resize(result, ty, false)
 }
 
@@ -119,7 +106,7 @@ fn integer_to_float(b: &mut Builder, value: Value, signed: bool, ty: TypeId, mod
     let top = highest_bit(b, magnitude);
     let by = b.binary_imm(Sub, top, format.fraction);
     let by = at_least(b, by, 0);
-    let (amount, bits) = (b.resize(by, source, false), integers_like(b, ty, format.bits as u32));
+    let (amount, bits) = (b.resize(by, source, false), b.int_lanes(ty, format.bits as u32));
     let (kept, by) = (shift_rounding(b, magnitude, amount, mode, negative), b.resize(by, bits, false));
     let field = b.binary_imm(Add, by, format.bias());
     let scale = b.binary_imm(Shl, field, format.fraction);

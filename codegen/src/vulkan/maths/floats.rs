@@ -6,10 +6,10 @@ use spirv::GlslStd450Op as Glsl;
 use spirv::OpenclStd100Op::{self as Std, *};
 use spv_infer_core::ir::BinOp::{And, FAdd, FDiv, FMul, FSub, Or};
 use spv_infer_core::ir::FloatPredicate::*;
-use spv_infer_core::ir::{BinOp, Builder, FloatPredicate, Inst, IntPredicate, Op, TypeId, Value};
+use spv_infer_core::ir::{BinOp, Builder, FloatPredicate, Inst, IntPredicate, TypeId, Value};
 
 use super::{Format, select_imm, to_bits};
-use crate::vulkan::glsl;
+use crate::vulkan::{glsl, memory::unviewed};
 
 /// As precise as OpenCL asks, at every width.
 const EXACT: [(Std, Glsl); 13] = [
@@ -90,8 +90,7 @@ fn choose(b: &mut Builder, condition: Value, constant: f64, otherwise: Value) ->
 }
 
 pub(super) fn store_result(b: &mut Builder, pointer: Value, value: Value) {
-    let view = b.body.definition(pointer).filter(|inst| matches!(inst.op, Op::View(_)));
-    b.store(view.map_or(pointer, |view| view.args[0]), value, b.types.align(b.ty(value)) as u32);
+    b.store(unviewed(b, pointer), value, b.types.align(b.ty(value)) as u32);
 }
 
 pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) -> Option<Value> {
@@ -142,7 +141,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         }
         (nan, &[code]) => {
             let format = Format::of(&b.types, ty);
-            let bits = super::integers_like(b, ty, format.bits as u32);
+            let bits = b.int_lanes(ty, format.bits as u32);
             let code = b.resize(code, bits, false);
             let bits = b.binary_imm(Or, code, format.infinity() | 1 << (format.fraction - 1));
             b.bitcast(bits, ty)

@@ -49,7 +49,7 @@ pub(super) fn exact(b: &mut Builder, args: &[Value]) -> Value {
     let wide = b.types.int(2 * format.bits as u32);
     let [x, y, z] = [0, 1, 2].map(|index| {
         let bits = to_bits(b, args[index]);
-        let (field, significand) = format.unpack(b, bits);
+        let (field, significand) = super::unpack(b, format, bits);
         let field = b.resize(field, TypeId::I32, false);
         let number = Number {
             negative: b.icmp_imm(Slt, bits, 0),

@@ -6,7 +6,7 @@ use spv_infer_core::ir::BinOp::*;
 use spv_infer_core::ir::IntPredicate::*;
 use spv_infer_core::ir::{Builder, NativeKind, TypeId, Value};
 
-use super::{integers_like, subtract_from};
+use super::subtract_from;
 use crate::builtins::pure;
 use crate::native;
 use crate::vulkan::glsl;
@@ -106,7 +106,7 @@ fn limit_toward(b: &mut Builder, value: Value) -> Value {
 fn high_product(b: &mut Builder, x: Value, y: Value, signed: bool) -> Value {
     let (ty, lane) = (b.ty(x), b.types.lane(b.ty(x)));
     if let bits @ ..32 = b.types.lane_bits(ty) {
-        let wide = integers_like(b, ty, 32);
+        let wide = b.int_lanes(ty, 32);
         let [x, y] = [x, y].map(|factor| b.resize(factor, wide, signed));
         let product = b.binary(Mul, x, y);
         let high = b.binary_imm(LShr, product, bits.into());
@@ -136,7 +136,7 @@ fn saturating_mad(b: &mut Builder, [x, y, z]: [Value; 3], signed: bool) -> Value
 
 /// Each lane in 32-bit pieces, the lowest first.
 fn words(b: &mut Builder, value: Value) -> Vec<Value> {
-    let (word, bits) = (integers_like(b, b.ty(value), 32), b.types.lane_bits(b.ty(value)));
+    let (word, bits) = (b.int_lanes(b.ty(value), 32), b.types.lane_bits(b.ty(value)));
     let piece = |shift: u32| {
         let shifted = b.binary_imm(LShr, value, shift.into());
         b.resize(shifted, word, false)

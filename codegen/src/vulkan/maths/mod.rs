@@ -12,6 +12,7 @@ mod vectors;
 use spirv::ExecutionMode;
 use spv_infer_core::ir::*;
 
+use crate::float_format::Format;
 use crate::native;
 pub(super) use conversions::{half_to_float, narrow};
 pub(super) use floats::classify;
@@ -46,56 +47,18 @@ pub(super) fn preserve_special_values(module: &mut Module) {
     entries.filter(|entry| entry.stage == Stage::Kernel).for_each(|entry| entry.modes.extend_from_slice(&modes));
 }
 
-/// The layout of a float's bits.
-#[derive(Clone, Copy)]
-struct Format {
-    bits: i64,
-    /// Without the hidden bit.
-    fraction: i64,
-}
-
-impl Format {
-    fn of(types: &Types, ty: TypeId) -> Self {
-        let bits = types.lane_bits(ty).into();
-        Self { bits, fraction: [10, 23, 52][bits as usize / 32] }
-    }
-
-    fn sign(self) -> i64 {
-        -1 << (self.bits - 1)
-    }
-
-    /// The exponent field of infinities and NaNs.
-    fn top_exponent(self) -> i64 {
-        (1 << (self.bits - 1 - self.fraction)) - 1
-    }
-
-    fn bias(self) -> i64 {
-        self.top_exponent() / 2
-    }
-
-    fn infinity(self) -> i64 {
-        self.top_exponent() << self.fraction
-    }
-
-    /// Splits bits into an exponent field of at least 1 and the significand that goes with it.
-    fn unpack(self, b: &mut Builder, bits: Value) -> (Value, Value) {
-        let magnitude = b.binary_imm(BinOp::And, bits, !self.sign());
-        let field = b.binary_imm(BinOp::LShr, magnitude, self.fraction);
-        let exponent = at_least(b, field, 1);
-        let below = b.binary_imm(BinOp::Sub, exponent, 1);
-        let below = b.binary_imm(BinOp::Shl, below, self.fraction);
-        (exponent, b.binary(BinOp::Sub, magnitude, below))
-    }
-}
-
-/// `ty`'s shape with integer lanes of this width.
-fn integers_like(b: &mut Builder, ty: TypeId, bits: u32) -> TypeId {
-    let lane = b.types.int(bits);
-    b.types.with_lane(ty, lane)
+/// Splits bits into an exponent field of at least 1 and the significand that goes with it.
+fn unpack(b: &mut Builder, format: Format, bits: Value) -> (Value, Value) {
+    let magnitude = b.binary_imm(BinOp::And, bits, !format.sign());
+    let field = b.binary_imm(BinOp::LShr, magnitude, format.fraction);
+    let exponent = at_least(b, field, 1);
+    let below = b.binary_imm(BinOp::Sub, exponent, 1);
+    let below = b.binary_imm(BinOp::Shl, below, format.fraction);
+    (exponent, b.binary(BinOp::Sub, magnitude, below))
 }
 
 fn to_bits(b: &mut Builder, value: Value) -> Value {
-    let ty = integers_like(b, b.ty(value), b.types.lane_bits(b.ty(value)));
+    let ty = b.int_lanes(b.ty(value), b.types.lane_bits(b.ty(value)));
     b.bitcast(value, ty)
 }
 

@@ -1,0 +1,34 @@
+//! The layout of a float's bits.
+
+use spv_infer_core::ir::{TypeId, Types};
+
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub bits: i64,
+    /// Without the hidden bit.
+    pub fraction: i64,
+}
+
+impl Format {
+    pub fn of(types: &Types, ty: TypeId) -> Self {
+        let bits = types.lane_bits(ty).into();
+        Self { bits, fraction: [10, 23, 52][bits as usize / 32] }
+    }
+
+    pub fn sign(self) -> i64 {
+        -1 << (self.bits - 1)
+    }
+
+    /// The exponent field of infinities and NaNs.
+    pub fn top_exponent(self) -> i64 {
+        (1 << (self.bits - 1 - self.fraction)) - 1
+    }
+
+    pub fn bias(self) -> i64 {
+        self.top_exponent() / 2
+    }
+
+    pub fn infinity(self) -> i64 {
+        self.top_exponent() << self.fraction
+    }
+}
