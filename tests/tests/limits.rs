@@ -37,6 +37,15 @@ fn a_huge_array_is_never_spelled_out() {
 }
 
 #[test]
+fn a_huge_variable_is_not_promoted() {
+    for ty in ["[20000000 x i32]", "[4000000000 x {}]"] {
+        let body = format!("%a = alloca {ty}\n%v = load {ty}, G %in\nstore {ty} %v, ptr %a\n%w = load {ty}, ptr %a");
+        let text = kernel("", &format!("{body}\nstore {ty} %w, G %out"));
+        check_both(&text.replace("spir64", "nvptx64").replace("spir_kernel", "ptx_kernel"), None);
+    }
+}
+
+#[test]
 fn nesting_is_limited() {
     let nested = |depth| "[1 x ".repeat(depth) + "i32" + &"]".repeat(depth);
     check_both(&kernel("", &copy_of(&nested(200))), None);

@@ -3,12 +3,13 @@
 use cranelift_entity::EntitySet;
 
 use super::entries::make_kernel;
+use super::promote::promote_variables;
 use super::spaces::{Numbering, is_spirv_triple};
 use super::symbols::{is_entry, linkage};
 use super::types::within;
 use super::{Importer, text};
 use crate::ir::*;
-use crate::llvm::{Context, LLVMOpcode, LLVMTypeKind, Reading, Site, Unit, Val};
+use crate::llvm::{Context, LLVMTypeKind, Reading, Unit, Val};
 use crate::{Diagnostic, Result, Timings, limits, symbol};
 
 pub struct Input<'a> {
@@ -165,24 +166,6 @@ fn numbering(unit: Unit, triple: &str, named: &[Val]) -> Numbering {
         Numbering::SpirV
     } else {
         Numbering::Flat
-    }
-}
-
-/// Unoptimised code keeps every pointer in memory, where it would need a tag or the generic space.
-fn promote_variables(importer: &Importer) {
-    let optnone = importer.attributes.optnone;
-    let is_promotable = |alloca: Val| {
-        importer.numbering != Numbering::SpirV || alloca.allocated_type().kind() == LLVMTypeKind::LLVMPointerTypeKind
-    };
-    let needs_it = |function: &Val| {
-        let code = function.blocks().take(1).flat_map(|block| block.instructions());
-        function.has_attribute(Site::Function, optnone)
-            || code.filter(|inst| inst.opcode() == LLVMOpcode::LLVMAlloca).any(is_promotable)
-    };
-    let functions: Vec<Val> = importer.unit.functions().filter(needs_it).collect();
-    if !functions.is_empty() {
-        functions.iter().for_each(|function| function.remove_attribute(Site::Function, optnone));
-        importer.unit.promote_variables(&functions);
     }
 }
 

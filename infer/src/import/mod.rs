@@ -7,6 +7,7 @@ mod entries;
 mod instructions;
 mod load;
 mod metadata;
+mod promote;
 mod spaces;
 mod symbols;
 mod types;
