@@ -1,9 +1,9 @@
 //! A function's address is a number, and an indirect call is a switch over the functions in its pointer's region.
 
 use rustc_hash::FxHashMap;
-use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Object, Regions, fits_call};
+use spv_infer_core::{Result, limits};
 
 /// It is not null, and is aligned, since C++ keeps a flag in the low bit.
 fn number(module: &mut Module, function: FuncId) -> Value {
@@ -20,8 +20,8 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
     if !takes_addresses(module) || !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_indirect(inst))) {
         return Ok(());
     }
-    let (regions, is_library) = (Regions::solve(module), module.entries().is_empty());
-    let mut callees = FxHashMap::default();
+    let (regions, is_library) = (Regions::solve(module)?, module.entries().is_empty());
+    let (mut callees, mut alternatives) = (FxHashMap::default(), 0);
     for (function, body) in module.bodies() {
         for (id, inst) in body.code().filter(|(_, inst)| is_indirect(inst)) {
             let Some(region) = regions.of_value(module, function, inst.args[0]).map(|form| regions.region(&form))
@@ -37,6 +37,9 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
                 }
             };
             let found: Vec<FuncId> = objects.clone().filter_map(as_callee).collect();
+            alternatives += found.len().saturating_sub(1);
+            limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between functions")
+                .map_err(|error| error.at(module, function, body, id).help("make these calls through one helper"))?;
             let is_foreign = region.is_from_host || objects.clone().any(|object| matches!(object, Object::Param(_)));
             if !(is_foreign && is_library || found.is_empty() && (is_foreign || region.is_forged)) {
                 callees.insert((function, id), found);

@@ -49,7 +49,7 @@ impl Pipeline<'_> {
 
     fn solve_pointees(&mut self, calls: &CallGraph) -> Result<Pointees> {
         self.pass("instantiate", |module, _| {
-            specialise(module, calls, Addressing::Physical);
+            specialise(module, calls, Addressing::Physical)?;
             physical::assign_spaces(module)
         })?;
         self.pass("solve", |module, _| Ok(Pointees::solve(module, Addressing::Physical)))
@@ -57,7 +57,7 @@ impl Pipeline<'_> {
 
     fn solve_storage(&mut self, calls: &CallGraph) -> Result<Solution> {
         self.pass("instantiate", |module, _| logical::prepare(module, calls))?;
-        self.pass("solve", |module, config| Ok(Solution::solve(module, config.variable_pointers)))
+        self.pass("solve", |module, config| Solution::solve(module, config.variable_pointers))
     }
 
     pub fn report(mut self) -> Result<Report> {

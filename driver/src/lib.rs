@@ -51,7 +51,7 @@ pub fn compile(sources: &[Source], options: &Options) -> Result<Compiled, Error>
 pub fn infer(sources: &[Source], options: &Options) -> Result<Report, Error> {
     with_module(sources, options, false, |module, config, _| {
         let addressing = if config.is_vulkan() { Addressing::Logical } else { Addressing::Physical };
-        Ok(Report(spv_infer_core::report::Report::as_written(module, addressing)))
+        spv_infer_core::report::Report::as_written(module, addressing).map(Report)
     })
 }
 

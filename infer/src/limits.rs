@@ -1,5 +1,7 @@
 //! The limits on input. `docs/limits.md` lists them for users.
 
+use crate::{Diagnostic, Result};
+
 pub const INPUT_BYTES: usize = 1 << 30;
 /// Of types inside types, and of constants inside constants.
 pub const NESTING: u32 = 512;
@@ -11,3 +13,13 @@ pub const VECTOR_LANES: u32 = 1 << 12;
 /// Specialising helpers may add this many instructions, plus `GROWTH_FACTOR` for each one in the module.
 pub const GROWTH_ALLOWANCE: usize = 200_000;
 pub const GROWTH_FACTOR: usize = 8;
+/// Past that, the copies that entry points cannot share may add this many.
+pub const UNSHARED_INSTRUCTIONS: usize = 1 << 22;
+/// How often the search for regions may pass an object from one pointer to another.
+pub const REGION_STEPS: usize = 1 << 25;
+/// The arms, beyond the first, of all switches on a pointer's object, or on its function.
+pub const ALTERNATIVES: usize = 1 << 20;
+
+pub fn within<T: PartialOrd + std::fmt::Display>(value: T, limit: T, what: &str) -> Result<T> {
+    if value > limit { Err(Diagnostic::new(format!("{what} is past the limit of {limit}"))) } else { Ok(value) }
+}

@@ -79,6 +79,47 @@ fn a_table_may_be_longer_than_an_instruction() {
     check(&kernel(sparse, &read("i16")), Target::VULKAN, Some("more than 65532 elements"));
 }
 
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| line(index) + "\n").collect()
+}
+
+#[test]
+fn choices_between_objects_are_limited() {
+    let choice = |at| format!("%a{at} = alloca i32\n%s{} = select i1 %c, ptr %s{at}, ptr %a{at}", at + 1);
+    let stores = lines(1100, |at| format!("store i32 {at}, ptr %s1000"));
+    let text = kernel("", &format!("%c = icmp eq i64 %n, 0\n%s0 = alloca i32\n{}{stores}", lines(1000, choice)));
+    check(&text, Target::OPENCL, None);
+    check(&text, Target::VULKAN, Some("choices between objects is past the limit of 1048576"));
+}
+
+#[test]
+fn choices_between_functions_are_limited() {
+    let table = (0..1000).map(|at| format!("ptr @f{at}")).collect::<Vec<_>>().join(", ");
+    let functions = lines(1000, |at| format!("define internal void @f{at}() {{ ret void }}"));
+    let definitions = format!("@t = internal addrspace(2) constant [1000 x ptr] [{table}]\n{functions}");
+    let load = "%p = getelementptr ptr, ptr addrspace(2) @t, i64 %n\n%f = load ptr, ptr addrspace(2) %p\n";
+    let text = kernel(&definitions, &(load.to_owned() + &"call void %f()\n".repeat(1100)));
+    check_both(&text, Some("choices between functions is past the limit of 1048576"));
+}
+
+#[test]
+fn the_search_for_regions_is_limited() {
+    let expose = |at| format!("%a{at} = alloca i32\n%x{at} = ptrtoint ptr %a{at} to i64\nstore i64 %x{at}, G %out");
+    let forge = |at| format!("%p{at} = inttoptr i64 %x{at} to ptr\nstore i32 1, ptr %p{at}");
+    let text = kernel("", &(lines(6000, expose) + &lines(6000, forge)));
+    check(&text, Target::VULKAN, Some("may point into is past the limit of 33554432"));
+}
+
+#[test]
+fn copies_for_entry_points_are_limited() {
+    let stores = "store i32 1, G %p\n".repeat(5000);
+    let helper = format!("define internal void @f(G %p) {{\n{stores}ret void\n}}\n");
+    let kernels = lines(1000, |at| format!("define spir_kernel void @k{at}(G %p) {{ call void @f(G %p)\nret void }}"));
+    let text = kernel(&(helper + &kernels), "");
+    check(&text, Target::OPENCL, None);
+    check(&text, Target::VULKAN, Some("copies of helpers is past the limit of 4194304"));
+}
+
 #[test]
 fn deep_branches_are_flattened_and_deep_loops_are_refused() {
     let arm = |at: usize| {

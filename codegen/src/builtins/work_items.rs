@@ -102,7 +102,7 @@ pub(crate) struct Input {
 impl Input {
     /// Finds the module's variable, or adds it.
     pub fn new(module: &mut Module, built_in: BuiltIn, ty: TypeId) -> Self {
-        let known = module.live_globals().find(|(_, global)| built_in_of(global) == Some(built_in)).map(|(id, _)| id);
+        let known = module.live_globals().rfind(|(_, global)| built_in_of(global) == Some(built_in)).map(|(id, _)| id);
         let global = known.unwrap_or_else(|| {
             let decorations = vec![native::decoration(spirv::Decoration::BuiltIn, &[built_in as u32])];
             let name = format!("__spirv_BuiltIn{built_in:?}");

@@ -31,7 +31,7 @@ pub use unread::remove_unread_variables;
 /// Leaves only the pointers and the accesses that the solver plans for.
 pub fn prepare(module: &mut Module, calls: &CallGraph) -> Result<()> {
     handles::make_pointers(module)?;
-    specialise(module, calls, Addressing::Logical);
+    specialise(module, calls, Addressing::Logical)?;
     transfers::expand(module)
 }
 

@@ -18,7 +18,7 @@ pub fn assign(module: &mut Module) -> Result<()> {
     if !module.has_flat_pointers {
         return Ok(());
     }
-    let regions = Regions::solve(module);
+    let regions = Regions::solve(module)?;
     let is_forged = |(function, body): (_, &Body)| {
         body.code().any(|(id, _)| regions.of_inst((function, id)).is_some_and(|form| regions.region(form).is_forged))
     };

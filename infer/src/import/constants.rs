@@ -2,10 +2,12 @@
 
 use super::Importer;
 use super::instructions::plain_op;
-use super::types::within;
 use crate::ir::{Args, CastOp, Const, Module, Op, TypeId, Value};
 use crate::llvm::{Bb, LLVMOpcode, LLVMValueKind::*, Val};
-use crate::{Diagnostic, Result, limits};
+use crate::{
+    Diagnostic, Result,
+    limits::{self, within},
+};
 
 impl<'c> Importer<'c> {
     pub(super) fn constant(&mut self, module: &mut Module, source: Val<'c>) -> Result<Value> {

@@ -2,10 +2,13 @@
 
 use super::addresses::factor;
 use super::body::BodyImporter;
-use super::types::{foreign_float_bits, within};
+use super::types::foreign_float_bits;
 use crate::ir::*;
 use crate::llvm::{LLVMAtomicOrdering::*, LLVMOpcode::*, *};
-use crate::{Result, limits};
+use crate::{
+    Result,
+    limits::{self, within},
+};
 
 /// Intrinsics that only inform an optimiser.
 const HINTS: &[&[u8]] =

@@ -6,11 +6,14 @@ use super::entries::make_kernel;
 use super::promote::promote_variables;
 use super::spaces::{Numbering, is_spirv_triple};
 use super::symbols::{is_entry, linkage};
-use super::types::within;
 use super::{Importer, text};
 use crate::ir::*;
 use crate::llvm::{Context, LLVMTypeKind, Reading, Unit, Val};
-use crate::{Diagnostic, Result, Timings, limits, symbol};
+use crate::{
+    Diagnostic, Result, Timings,
+    limits::{self, within},
+    symbol,
+};
 
 pub struct Input<'a> {
     pub name: &'a str,

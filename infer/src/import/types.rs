@@ -3,7 +3,10 @@
 use super::Importer;
 use crate::ir::{Layout, Member, Module, OpaqueType, StructType, Type, TypeId};
 use crate::llvm::{LLVMTypeKind::*, Ty};
-use crate::{Diagnostic, Result, limits};
+use crate::{
+    Diagnostic, Result,
+    limits::{self, within},
+};
 
 /// The width of a float format that devices lack. Such a value is carried as an integer, but cannot be computed with.
 pub(super) fn foreign_float_bits(ty: Ty) -> Option<u32> {
@@ -14,10 +17,6 @@ pub(super) fn foreign_float_bits(ty: Ty) -> Option<u32> {
         LLVMVectorTypeKind => foreign_float_bits(ty.element()),
         _ => None,
     }
-}
-
-pub(super) fn within<T: PartialOrd + std::fmt::Display>(value: T, limit: T, what: &str) -> Result<T> {
-    if value > limit { Err(Diagnostic::new(format!("{what} is past the limit of {limit}"))) } else { Ok(value) }
 }
 
 /// What the limits measure of a type, beside its size.

@@ -213,7 +213,7 @@ impl Module {
         self.functions.iter().filter(|(_, function)| !function.removed)
     }
 
-    pub fn live_globals(&self) -> impl Iterator<Item = (GlobalId, &Global)> {
+    pub fn live_globals(&self) -> impl DoubleEndedIterator<Item = (GlobalId, &Global)> {
         self.globals.iter().filter(|(_, global)| !global.removed)
     }
 

@@ -25,11 +25,11 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn as_written(mut module: Module, addressing: Addressing) -> Self {
+    pub fn as_written(mut module: Module, addressing: Addressing) -> Result<Self> {
         let calls = CallGraph::new(&module);
-        specialise(&mut module, &calls, Addressing::Physical);
+        specialise(&mut module, &calls, Addressing::Physical)?;
         let pointees = Pointees::solve(&module, addressing);
-        Self { is_lowered: false, addressing, ..Self::of_pointees(module, pointees) }
+        Ok(Self { is_lowered: false, addressing, ..Self::of_pointees(module, pointees) })
     }
 
     pub fn of_pointees(mut module: Module, mut pointees: Pointees) -> Self {

@@ -9,7 +9,10 @@ use smallvec::SmallVec;
 
 use super::locate::Path;
 use crate::ir::*;
-use crate::limits;
+use crate::{Result, limits};
+
+/// What a function costs beside its instructions, counted as that many more.
+const FUNCTION_OVERHEAD: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Addressing {
@@ -43,9 +46,10 @@ struct Specialiser<'m> {
     pending: Vec<(FuncId, Vec<Origins>)>,
     /// In instructions.
     budget: usize,
+    overdraft: usize,
 }
 
-pub fn specialise(module: &mut Module, calls: &CallGraph, addressing: Addressing) {
+pub fn specialise(module: &mut Module, calls: &CallGraph, addressing: Addressing) -> Result<()> {
     let (mut is_generic, mut finds_pointers) = (SecondaryMap::new(), SecondaryMap::new());
     let mut is_called = SecondaryMap::<FuncId, bool>::new();
     calls.callees.values().flatten().for_each(|&callee| is_called[callee] = true);
@@ -68,13 +72,23 @@ pub fn specialise(module: &mut Module, calls: &CallGraph, addressing: Addressing
         };
     }
     if !is_generic.values().any(|&is_generic| is_generic) {
-        return;
+        return Ok(());
     }
     let size: usize = module.bodies().map(|(_, body)| body.insts.len()).sum();
     let budget = limits::GROWTH_ALLOWANCE + limits::GROWTH_FACTOR * size;
     let (instances, entries, is_taken, pending) = Default::default();
-    let mut all =
-        Specialiser { module, addressing, is_generic, finds_pointers, instances, entries, is_taken, pending, budget };
+    let mut all = Specialiser {
+        module,
+        addressing,
+        is_generic,
+        finds_pointers,
+        instances,
+        entries,
+        is_taken,
+        pending,
+        budget,
+        overdraft: 0,
+    };
     for id in all.module.definitions() {
         if !all.is_generic[id] || all.module.functions[id].is_root() {
             all.entries[id] =
@@ -84,8 +98,17 @@ pub fn specialise(module: &mut Module, calls: &CallGraph, addressing: Addressing
         }
     }
     while !all.pending.is_empty() {
-        std::mem::take(&mut all.pending).into_iter().for_each(|(id, params)| all.instantiate_calls(id, params));
+        for (id, params) in std::mem::take(&mut all.pending) {
+            all.instantiate_calls(id, params);
+            limits::within(
+                all.overdraft,
+                limits::UNSHARED_INSTRUCTIONS,
+                "the size of the entry points' copies of helpers",
+            )
+            .map_err(|error| error.help("compile fewer entry points at a time, with --entry"))?;
+        }
     }
+    Ok(())
 }
 
 /// Whether the callers have a say in a function's types: it passes a pointer on, or never accesses a parameter.
@@ -150,6 +173,7 @@ impl Specialiser<'_> {
         }
         let mut instance = callee;
         if std::mem::replace(&mut self.is_taken[callee], true) {
+            self.overdraft += if self.budget < size { size + FUNCTION_OVERHEAD } else { 0 };
             self.budget = self.budget.saturating_sub(size);
             let copy = self.module.functions[callee].clone();
             instance = self.module.functions.push(Function {

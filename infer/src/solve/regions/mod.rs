@@ -19,6 +19,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Site, gcd};
+use crate::Result;
 use crate::ir::*;
 pub use ranges::Range;
 pub use region::{Congruence, Object, ObjectId, Region};
@@ -91,7 +92,7 @@ pub struct Regions {
 }
 
 impl Regions {
-    pub fn solve(module: &Module) -> Self {
+    pub fn solve(module: &Module) -> Result<Self> {
         let mut solver = propagate::Solver::new(module);
         solver.walk();
         solver.finish()

@@ -11,6 +11,7 @@ use super::aggregates::Run;
 use super::integers::Integers;
 use super::memory::{Memory, Touch};
 use super::*;
+use crate::limits;
 
 /// Which entry points use something.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -52,9 +53,11 @@ pub struct Solver<'m> {
     pub pointer_counts: FxHashMap<TypeId, u32>,
     pub integers: Option<Integers<'m>>,
     linked_calls: FxHashSet<(Site, FuncId)>,
-    /// Roots are numbered in program order, so taking the lowest first mostly visits each once.
-    pending: BinaryHeap<Reverse<RootId>>,
+    /// Roots are numbered in program order, so taking the lowest first mostly visits each once. The exposed objects
+    /// wait until last, since they come from all over the module and go all over it.
+    pending: BinaryHeap<Reverse<(bool, RootId)>>,
     is_pending: SecondaryMap<RootId, bool>,
+    steps: usize,
 }
 
 impl<'m> Solver<'m> {
@@ -73,6 +76,7 @@ impl<'m> Solver<'m> {
             linked_calls,
             pending,
             is_pending,
+            steps: 0,
         };
         while solver.root() != RootId::HOST {}
         let plain = Region { is_plain: true, ..Region::default() };
@@ -106,23 +110,30 @@ impl<'m> Solver<'m> {
 
     fn wake(&mut self, root: RootId) {
         if !std::mem::replace(&mut self.is_pending[root], true) {
-            self.pending.push(Reverse(root));
+            self.pending.push(Reverse((root == RootId::EXPOSED, root)));
         }
     }
 
-    pub fn finish(mut self) -> Regions {
-        self.propagate();
+    pub fn finish(mut self) -> Result<Regions> {
+        self.propagate()?;
         // Only now is it known which places the module never writes.
         self.read_host_pointers();
-        self.propagate();
-        self.out
+        self.propagate()?;
+        Ok(self.out)
     }
 
-    fn propagate(&mut self) {
-        while let Some(Reverse(root)) = self.pending.pop() {
+    fn propagate(&mut self) -> Result<()> {
+        while let Some(Reverse((_, root))) = self.pending.pop() {
             self.is_pending[root] = false;
             let mut region = self.out.regions[root].clone();
             region.is_from_host &= root != RootId::EXPOSED;
+            self.steps += region.targets.len() * self.dependents[root].len();
+            limits::within(
+                self.steps,
+                limits::REGION_STEPS,
+                "the number of steps to find what each pointer may point into",
+            )
+            .map_err(|error| error.note("thousands of pointers may each point into thousands of objects"))?;
             for position in 0..self.dependents[root].len() {
                 match self.dependents[root][position] {
                     Dependent::Flow(to, shift) => {
@@ -141,6 +152,7 @@ impl<'m> Solver<'m> {
                 }
             }
         }
+        Ok(())
     }
 
     fn link_call(&mut self, site: Site, object: ObjectId) {

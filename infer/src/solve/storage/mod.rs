@@ -17,9 +17,13 @@ use super::evidence::{Fact, Strides};
 use super::pointees::constraints::spelled_type;
 use super::regions::{Form, Object, ObjectId, Regions, RootId};
 use crate::ir::*;
+use crate::{Result, limits};
 pub use access::Access;
 pub use carriers::Carrier;
 pub use plan::{Place, Plan, Planner, Step, is_unbounded};
+
+/// A GEP that may be in more objects than this says nothing of their types.
+const MOST_SPELLED_OBJECTS: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Storage {
@@ -114,10 +118,10 @@ pub fn packed(types: &mut Types, known: &mut FxHashMap<TypeId, TypeId>, ty: Type
 
 impl Solution {
     /// Every call in the module must be to a definition.
-    pub fn solve(module: &Module, variable_pointers: bool) -> Self {
+    pub fn solve(module: &Module, variable_pointers: bool) -> Result<Self> {
         let (storage, is_binding_array, inspected, typed, is_variable, packed) = Default::default();
         let is_shader = module.entries().iter().all(|&entry| !module.functions[entry].is_kernel());
-        let (types, regions) = (module.types.clone(), Regions::solve(module));
+        let (types, regions) = (module.types.clone(), Regions::solve(module)?);
         let mut solution =
             Self { types, regions, storage, is_binding_array, inspected, typed, is_variable, packed, is_shader };
         let (mut accesses, mut touches, mut spelled) = (Vec::new(), Vec::new(), Vec::new());
@@ -127,10 +131,14 @@ impl Solution {
                     let region = solution.regions.region(&solution.form(module, &access));
                     touches.extend(region.targets.iter().map(|&(object, start)| (object, (access, start))));
                     accesses.push(access);
+                    let alternatives = touches.len().saturating_sub(accesses.len());
+                    limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between objects")
+                        .map_err(|error| error.at(module, function, body, id).help("keep the objects in one array"))?;
                 } else if let Op::Offset(offset) = &inst.op
                     && let Some(ty) = offset.spelled.and_then(|(source, _)| spelled_type(&module.types, source))
                     && module.types.as_struct(ty).is_some()
                     && let Some(form) = solution.regions.of_value(module, function, inst.args[0])
+                    && solution.regions.region(&form).targets.len() <= MOST_SPELLED_OBJECTS
                 {
                     for &(object, start) in &solution.regions.region(&form).targets {
                         let at = start.plus(form.shift());
@@ -152,7 +160,7 @@ impl Solution {
                 matches!(solution.regions.objects[object], Object::Global(id) if module.globals[id].bindings.is_some());
         }
         solution.choose_carriers(module, &accesses, variable_pointers);
-        solution
+        Ok(solution)
     }
 
     fn packed(&mut self, ty: TypeId) -> TypeId {
