@@ -121,6 +121,21 @@ fn copies_for_entry_points_are_limited() {
 }
 
 #[test]
+fn past_the_growth_limit_a_kernel_still_names_only_its_own_buffers() {
+    let inner = format!("define internal void @inner(G %p) {{\n{}ret void\n}}\n", "store i32 1, G %p\n".repeat(3000));
+    let outer = "define internal void @outer(G %p) { call void @inner(G %p)\nret void }\n";
+    let kernels =
+        lines(90, |at| format!("define spir_kernel void @k{at}(G %p{at}) {{ call void @outer(G %p{at})\nret void }}"));
+    let mut options = Options::default();
+    options.target = Some(Target::VULKAN);
+    let compiled = spv_infer::compile(&[Source::new("limits.ll", kernel(&(inner + outer + &kernels), ""))], &options);
+    let reflection: serde_json::Value = serde_json::from_str(&compiled.unwrap().reflection_json()).unwrap();
+    for at in 0..90 {
+        assert_eq!(reflection["entry_points"][at]["bindings"][0]["name"], format!("p{at}"));
+    }
+}
+
+#[test]
 fn deep_branches_are_flattened_and_deep_loops_are_refused() {
     let arm = |at: usize| {
         format!(

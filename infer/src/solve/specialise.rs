@@ -40,7 +40,8 @@ struct Specialiser<'m> {
     /// Whether a function, or one that it calls, gets pointers from somewhere other than its parameters.
     finds_pointers: SecondaryMap<FuncId, bool>,
     instances: FxHashMap<Key, FuncId>,
-    /// Under logical addressing, the entry point that each function was copied for, if it is tied to one.
+    /// Under logical addressing, the entry point that each function was copied for. Entry points never share a copy,
+    /// since one would then name the other's bindings.
     entries: SecondaryMap<FuncId, Option<FuncId>>,
     is_taken: SecondaryMap<FuncId, bool>,
     pending: Vec<(FuncId, Vec<Origins>)>,
@@ -160,12 +161,11 @@ impl Specialiser<'_> {
         }
     }
 
-    fn instance(&mut self, callee: FuncId, caller_entry: Option<FuncId>, mut args: Vec<Origins>) -> FuncId {
+    fn instance(&mut self, callee: FuncId, entry: Option<FuncId>, mut args: Vec<Origins>) -> FuncId {
         let size = self.module.body(callee).insts.len();
-        let mut entry = caller_entry.filter(|_| self.finds_pointers[callee]);
         // Past the growth limit, the calls of one entry point share a copy. That costs casts or tags.
         if self.budget < size && !self.instances.contains_key(&(callee, entry, args.clone())) {
-            (entry, args) = (caller_entry, Vec::new());
+            args = Vec::new();
         }
         let key = (callee, entry, args);
         if let Some(&known) = self.instances.get(&key) {
