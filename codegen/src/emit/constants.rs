@@ -1,8 +1,7 @@
-//! Constants and module-scope variables.
+//! Constants.
 
-use spirv::{Decoration, LinkageType, Op as Spv};
-use spv_infer_core::ir::{Const, ConstId, Flags, Global, GlobalId, Linkage, Op, Space, Type, TypeId, Value};
-use spv_infer_core::symbol;
+use spirv::{Decoration, Op as Spv};
+use spv_infer_core::ir::{Const, ConstId, Flags, Op, Type, TypeId, Value};
 
 use super::{Emitter, Id, Words, words::MAX_OPERANDS};
 
@@ -12,12 +11,6 @@ pub struct Constant {
     /// Whether its value is not known until the module is loaded.
     is_late: bool,
     pub has_address: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Variable {
-    pub id: Id,
-    is_open: bool,
 }
 
 impl Emitter<'_> {
@@ -142,69 +135,6 @@ impl Emitter<'_> {
             self.note_variable_pointer(ty);
         }
         self.intern(if self.types.known[ty].lacks_null { Spv::Undef } else { Spv::ConstantNull }, Some(id), &[], 0).0
-    }
-
-    pub(super) fn variable(&mut self, id: GlobalId) -> Id {
-        let (global, known) = (&self.module.globals[id], self.globals[id]);
-        if known.id != 0 {
-            return known.id;
-        }
-        if known.is_open {
-            let name = symbol(&global.name);
-            return self.fail(format!("the initialiser of {name} leads back to it, which SPIR-V cannot express"));
-        }
-        if matches!(global.space, Space::FUNCTION | Space::GENERIC) {
-            let (name, space) = (symbol(&global.name), global.space.0);
-            return self.fail(format!("{name} is in address space {space}, which has no module-scope variables"));
-        }
-        self.globals[id].is_open = true;
-        let class = self.class(global.space) as u32;
-        let pointer = match global.bindings {
-            Some(count) => {
-                let array = self.array_of(global.ty, count.into(), self.form_in(global.space));
-                self.require_storage(global.space, global.ty);
-                self.simple_type(Spv::TypePointer, &[class, array])
-            }
-            None => self.pointer_to(global.space, global.ty),
-        };
-        let initializer = self.initializer(global);
-        let variable = self.fresh();
-        self.out.globals.put_parts(Spv::Variable, &[pointer, variable, class], initializer.as_slice());
-        self.globals[id].id = variable;
-        self.name(variable, &global.name);
-        self.decorate_variable(variable, global);
-        variable
-    }
-
-    fn initializer(&mut self, global: &Global) -> Option<Id> {
-        let value = global.initializer?;
-        let constant = self.module.as_const(value)?;
-        self.ty(global.ty);
-        let is_blank = matches!(constant, Const::Undef | Const::Zero) && self.types.known[global.ty].lacks_null;
-        let is_optional = *constant == Const::Undef && (self.is_vulkan || global.space == Space::WORKGROUP);
-        (!is_blank && !is_optional && self.form_in(global.space) == super::types::Form::Plain)
-            .then(|| self.constant(value))
-    }
-
-    fn decorate_variable(&mut self, id: Id, global: &Global) {
-        self.decorate_all(id, &global.decorations);
-        let has = |kind| super::decorations::has(&global.decorations, kind);
-        if self.is_vulkan {
-            return;
-        }
-        if global.is_constant && !has(Decoration::Constant) {
-            self.decorate(id, Decoration::Constant, &[]);
-        }
-        if global.align != 0 && !has(Decoration::Alignment) {
-            self.decorate(id, Decoration::Alignment, &[global.align]);
-        }
-        if global.linkage == Linkage::External && !has(Decoration::BuiltIn) && !has(Decoration::LinkageAttributes) {
-            self.link(
-                id,
-                &global.name,
-                if global.initializer.is_some() { LinkageType::Export } else { LinkageType::Import },
-            );
-        }
     }
 }
 

@@ -32,6 +32,7 @@ impl Emitter<'_> {
             globals.sort_unstable();
             globals.dedup();
             let entry = module.functions[id].entry.as_ref().expect("an entry point has an entry");
+            self.check_interface(entry.stage, &globals);
             let target = self.outermost(id);
             self.modes(target, entry, must_not_contract);
             self.check().map_err(|error| error.in_function(module, id))?;
@@ -56,6 +57,15 @@ impl Emitter<'_> {
             self.out.entries.put_text(Spv::EntryPoint, &[model as u32, target], &module.functions[id].name, &interface);
         }
         Ok(())
+    }
+
+    fn check_interface(&mut self, stage: Stage, globals: &[GlobalId]) {
+        let count = |space| globals.iter().filter(|&&id| self.module.globals[id].space == space).count();
+        if matches!(stage, Stage::Kernel | Stage::Compute) && count(Space::OUTPUT) > 0 {
+            self.fail("a compute stage has no output variables");
+        } else if count(Space::PUSH_CONSTANT) > 1 {
+            self.fail("an entry point may use only one block of push constants");
+        }
     }
 
     fn modes(&mut self, target: Id, entry: &Entry, must_not_contract: bool) {

@@ -186,6 +186,9 @@ impl Emitter<'_> {
         let module = self.module;
         let mut operands = self.values(&inst.args);
         let type_of = |index: usize| module.type_of(body, inst.args[index]);
+        if matches!(inst.op, Op::Store { .. } | Op::MemCopy { .. }) {
+            self.require_writable(type_of(0));
+        }
         let (op, operands) = match inst.op {
             Op::Store { align } => {
                 if self.changes_form(type_of(0), type_of(1)) {
@@ -255,7 +258,14 @@ impl Emitter<'_> {
         (op, operands)
     }
 
+    fn require_writable(&mut self, pointer: TypeId) {
+        if let Some(Space::CONSTANT | Space::INPUT) = self.module.types.space(pointer) {
+            self.fail("this memory is read-only, so it allows neither a store nor an atomic access");
+        }
+    }
+
     pub(super) fn note_atomic(&mut self, pointer: TypeId) {
+        self.require_writable(pointer);
         if self.module.types.pointee(pointer) == Some(TypeId::I64) {
             self.require(Capability::Int64Atomics);
         }

@@ -15,6 +15,7 @@ mod needs;
 mod read;
 mod structs;
 mod types;
+mod variables;
 mod words;
 
 use std::collections::BTreeMap;
@@ -51,7 +52,7 @@ struct Emitter<'m> {
     constants: SecondaryMap<ConstId, constants::Constant>,
     strings: FxHashMap<Box<str>, Id>,
     imports: BTreeMap<&'static str, Id>,
-    globals: SecondaryMap<GlobalId, constants::Variable>,
+    globals: SecondaryMap<GlobalId, variables::Variable>,
     functions: SecondaryMap<FuncId, functions::Summary>,
     /// Names that a reader may turn into symbols, and so must differ.
     symbols: FxHashSet<&'m str>,

@@ -53,7 +53,8 @@ impl Spaces {
         first.filter(|_| !region.is_forged && spaces.all(|space| space == first)).unwrap_or(Space::GENERIC)
     }
 
-    /// Read-only data is in the constant space, unless a generic pointer, which cannot reach that, may point to it.
+    /// Read-only data is in the constant space, unless it may be written, or a generic pointer, which cannot reach
+    /// that space, may point to it.
     fn place_objects(&mut self, module: &mut Module) {
         for (id, object) in &self.regions.objects {
             self.objects[id] = match *object {
@@ -79,7 +80,10 @@ impl Spaces {
         }
         for (function, body) in module.bodies() {
             for (_, inst) in body.code() {
-                let widens = |&(position, _): &(usize, _)| self.needs_own_type(module, inst, position);
+                let writes = matches!(inst.op, Op::Store { .. } | Op::Atomic(..) | Op::MemCopy { .. });
+                let widens = |&(position, _): &(usize, _)| {
+                    writes && position == 0 || self.needs_own_type(module, inst, position)
+                };
                 let forms = inst
                     .args
                     .iter()

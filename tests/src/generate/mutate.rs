@@ -4,11 +4,12 @@ use super::bytes::Choose;
 use arbitrary::Unstructured;
 
 /// A word is replaced by another of its group.
-const GROUPS: [&str; 12] = [
+const GROUPS: [&str; 13] = [
     "i8 i16 i32 i64 i1 i2 i24 i48 i65 i128 i256",
     "float double half",
     "<2 <3 <4 <1 <5 <8 <16 <32",
     "[1 [2 [3 [4 [0 [70000",
+    "addrspace(1 addrspace(2 addrspace(3 addrspace(4 addrspace(7 addrspace(8 addrspace(10 addrspace(11 addrspace(13",
     "0 1 2 3 4 7 8 -1 -8 31 32 64 255 65536 undef poison",
     "null zeroinitializer undef poison",
     "add sub mul udiv sdiv urem srem shl lshr ashr and or xor",
@@ -42,7 +43,7 @@ pub fn mutate(text: &str, choices: &mut Unstructured) -> String {
         };
         let new = choices.one_of(&group.split(' ').collect::<Vec<_>>());
         // A type has to change everywhere at once.
-        let reach = if GROUPS[..4].contains(group) { &mut lines[..] } else { &mut lines[line..=line] };
+        let reach = if GROUPS[..5].contains(group) { &mut lines[..] } else { &mut lines[line..=line] };
         reach.iter_mut().flatten().filter(|word| **word == old).for_each(|word| *word = new.to_owned());
     }
     lines.into_iter().map(|line| line.concat() + "\n").collect()

@@ -1,0 +1,113 @@
+//! Module-scope variables.
+
+use spirv::{Decoration, LinkageType, Op as Spv};
+use spv_infer_core::ir::{Const, Global, GlobalId, Linkage, Space, Value};
+use spv_infer_core::symbol;
+
+use super::{Emitter, Id, decorations::has};
+
+#[derive(Clone, Copy, Default)]
+pub struct Variable {
+    pub id: Id,
+    is_open: bool,
+}
+
+impl Emitter<'_> {
+    pub(super) fn variable(&mut self, id: GlobalId) -> Id {
+        let (global, known) = (&self.module.globals[id], self.globals[id]);
+        if known.id != 0 {
+            return known.id;
+        }
+        if known.is_open {
+            let name = symbol(&global.name);
+            return self.fail(format!("the initialiser of {name} leads back to it, which SPIR-V cannot express"));
+        }
+        if let Some(objection) = self.objection(global) {
+            return self.fail(format!("{} is in address space {}, {objection}", symbol(&global.name), global.space.0));
+        }
+        self.globals[id].is_open = true;
+        let class = self.class(global.space) as u32;
+        let pointer = match global.bindings {
+            Some(count) => {
+                let array = self.array_of(global.ty, count.into(), self.form_in(global.space));
+                self.require_storage(global.space, global.ty);
+                self.simple_type(Spv::TypePointer, &[class, array])
+            }
+            None => self.pointer_to(global.space, global.ty),
+        };
+        let initializer = self.initializer(global);
+        let variable = self.fresh();
+        self.out.globals.put_parts(Spv::Variable, &[pointer, variable, class], initializer.as_slice());
+        self.globals[id].id = variable;
+        self.name(variable, &global.name);
+        self.decorate_variable(variable, global);
+        variable
+    }
+
+    /// Why a variable's storage class cannot hold it.
+    fn objection(&self, global: &Global) -> Option<&'static str> {
+        let value = global.initializer.filter(|&value| self.module.as_const(value) != Some(&Const::Undef));
+        let lacks = |kind| self.is_vulkan && !has(&global.decorations, kind);
+        Some(match global.space {
+            Space::FUNCTION | Space::GENERIC => "which has no module-scope variables",
+            Space::INPUT | Space::STORAGE | Space::UNIFORM | Space::PUSH_CONSTANT if value.is_some() => {
+                "which is filled from outside, so it cannot have an initialiser"
+            }
+            Space::WORKGROUP if self.is_vulkan && value.is_some_and(|value| !self.is_zero(value)) => {
+                "which Vulkan can initialise only to zero"
+            }
+            Space::STORAGE | Space::UNIFORM | Space::CONSTANT
+                if lacks(Decoration::DescriptorSet) || lacks(Decoration::Binding) =>
+            {
+                "so it needs a descriptor set and a binding"
+            }
+            Space::INPUT | Space::OUTPUT if lacks(Decoration::BuiltIn) && lacks(Decoration::Location) => {
+                "so it must be a built-in or have a location"
+            }
+            _ => return None,
+        })
+    }
+
+    fn is_zero(&self, value: Value) -> bool {
+        let mut is_zero = true;
+        self.module.walk_constant(value, &mut |part| {
+            is_zero &= matches!(part, Const::Zero | Const::Undef | Const::Bits(0) | Const::Composite(_));
+        });
+        is_zero
+    }
+
+    fn initializer(&mut self, global: &Global) -> Option<Id> {
+        let value = global.initializer?;
+        match self.module.as_const(value)? {
+            Const::Undef | Const::Zero if self.types.known[global.ty].lacks_null => None,
+            Const::Undef if self.is_vulkan || matches!(global.space, Space::WORKGROUP | Space::INPUT) => None,
+            // No other spelling of zero will do there.
+            _ if self.is_vulkan && global.space == Space::WORKGROUP => {
+                let ty = self.ty(global.ty);
+                Some(self.intern(Spv::ConstantNull, Some(ty), &[], 0).0)
+            }
+            _ => Some(self.constant(value)),
+        }
+    }
+
+    fn decorate_variable(&mut self, id: Id, global: &Global) {
+        self.decorate_all(id, &global.decorations);
+        let has = |kind| has(&global.decorations, kind);
+        if self.is_vulkan {
+            return;
+        }
+        if global.is_constant && !has(Decoration::Constant) {
+            self.decorate(id, Decoration::Constant, &[]);
+        }
+        if global.align != 0 && !has(Decoration::Alignment) {
+            self.decorate(id, Decoration::Alignment, &[global.align]);
+        }
+        if global.linkage == Linkage::External && !has(Decoration::BuiltIn) && !has(Decoration::LinkageAttributes) {
+            self.link(
+                id,
+                &global.name,
+                if global.initializer.is_some() { LinkageType::Export } else { LinkageType::Import },
+            );
+        }
+    }
+}
