@@ -28,6 +28,12 @@ pub fn input() -> Vec<u32> {
     (1..=WORDS as u32).collect()
 }
 
+/// A generated program as a compiler for the host would write it, with one address space for all memory.
+pub fn with_flat_pointers(program: &str) -> String {
+    let flat = (1..=4).fold(program.to_owned(), |text, space| text.replace(&format!(" addrspace({space})"), ""));
+    flat.replace("addrspacecast", "bitcast").replace(TRIPLE, "x86_64-unknown-linux-gnu")
+}
+
 const TRIPLE: &str = "spir64-unknown-unknown";
 const LAYOUT: &str = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1";
 

@@ -13,11 +13,12 @@ pub struct Variant {
     /// LLVM's optimisation level, which gives the compiler shapes that the generator does not make.
     level: u8,
     features: u8,
+    is_flat: bool,
 }
 
 impl Variant {
     pub fn of_seed(seed: u64) -> Self {
-        Self { level: [0, 2, 0, 1, 3][(seed % 5) as usize], features: seed as u8 }
+        Self { level: [0, 2, 0, 1, 3][(seed % 5) as usize], features: seed as u8, is_flat: seed % 3 == 2 }
     }
 }
 
@@ -39,6 +40,7 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
         Err(error) if error.contains("LLVM ERROR") => return Ok(passed),
         outcome => outcome.map_err(Error::msg)?,
     };
+    let source = if variant.is_flat { generate::with_flat_pointers(&source) } else { source };
     let text = if variant.level > 0 { host::optimise(&source, variant.level).map_err(Error::msg)? } else { source };
     let only_validates = devices.is_empty();
     for (device, options) in [Device::OpenCl, Device::Vulkan].into_iter().zip(both_targets(variant.features)) {
@@ -76,7 +78,7 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
 /// PoCL moves variables in global memory to a buffer, and crashes if an initialiser has the address of one.
 fn crashes_pocl(text: &str) -> bool {
     let globals = || text.lines().filter(|line| line.starts_with('@')).filter_map(|line| line.split_once(" = "));
-    globals().any(|(_, definition)| definition.contains("ptr addrspace(1) @"))
+    globals().any(|(_, definition)| definition.contains("ptr addrspace(1) @") || definition.contains("ptr @"))
 }
 
 /// lavapipe loads through a device address even in a branch that no invocation takes.

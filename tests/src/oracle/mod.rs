@@ -53,9 +53,15 @@ fn describe(options: &Options, text: &str) -> String {
     format!("{text}\n; for {target} with {:?}", options.features)
 }
 
+/// The last byte also chooses the features.
+fn program(bytes: &[u8]) -> String {
+    let text = generate::program(&mut Unstructured::new(bytes));
+    if bytes.last().is_some_and(|&last| last >= 160) { generate::with_flat_pointers(&text) } else { text }
+}
+
 /// A well-defined program compiles to a valid module for both targets.
 pub fn generated(bytes: &[u8]) -> Result<()> {
-    let text = generate::program(&mut Unstructured::new(bytes));
+    let text = program(bytes);
     for options in both_targets(bytes.last().copied().unwrap_or(0)) {
         compile_valid(&text, &options).with_context(|| describe(&options, &text))?;
     }
@@ -64,8 +70,8 @@ pub fn generated(bytes: &[u8]) -> Result<()> {
 
 /// A mutated program is refused, or compiles to a valid module.
 pub fn mutated(bytes: &[u8]) -> Result<()> {
-    let (edits, program) = bytes.split_at(bytes.len().min(24));
-    let text = generate::mutate(&generate::program(&mut Unstructured::new(program)), &mut Unstructured::new(edits));
+    let (edits, rest) = bytes.split_at(bytes.len().min(24));
+    let text = generate::mutate(&program(rest), &mut Unstructured::new(edits));
     for options in both_targets(bytes.last().copied().unwrap_or(0)) {
         let check = || compile_or_refuse(&text, &options)?.map_or(Ok(()), |compiled| validate(&compiled, &options));
         check().with_context(|| describe(&options, &text))?;
