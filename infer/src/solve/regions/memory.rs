@@ -49,7 +49,7 @@ struct Slot {
 pub struct Memory {
     slots: SecondaryMap<ObjectId, Vec<Slot>>,
     attached: FxHashSet<(RootId, RootId)>,
-    /// The slots that are reached other than by a forged pointer, which is only guessed to be in each exposed object.
+    /// The slots that are reached other than by a guess, such as that a forged pointer is in each exposed object.
     certain: FxHashSet<RootId>,
 }
 
@@ -93,8 +93,13 @@ impl Solver<'_> {
         if touch.kind == Kind::LoadPointer && !is_guess {
             self.memory.certain.insert(slot);
         }
-        if let Some(value) = touch.value.filter(|&value| self.memory.attached.insert((slot, value))) {
-            if touch.kind == Kind::LoadPointer { self.flow(slot, value) } else { self.flow(value, slot) }
+        let Some(value) = touch.value else { return };
+        let (from, to) = if touch.kind == Kind::LoadPointer { (slot, value) } else { (value, slot) };
+        if is_guess {
+            self.mark_guessed(to);
+        }
+        if self.memory.attached.insert((slot, value)) {
+            self.flow(from, to);
         }
     }
 

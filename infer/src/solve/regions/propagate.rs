@@ -108,6 +108,12 @@ impl<'m> Solver<'m> {
         self.depend(from, Dependent::Flow(to, Congruence::default()));
     }
 
+    pub fn mark_guessed(&mut self, root: RootId) {
+        if !std::mem::replace(&mut self.out.regions[root].is_guessed, true) {
+            self.wake(root);
+        }
+    }
+
     fn wake(&mut self, root: RootId) {
         if !std::mem::replace(&mut self.is_pending[root], true) {
             self.pending.push(Reverse((root == RootId::EXPOSED, root)));
@@ -144,10 +150,10 @@ impl<'m> Solver<'m> {
                             self.wake(to);
                         }
                     }
-                    Dependent::Touch(touch) => region
-                        .targets
-                        .iter()
-                        .for_each(|&(object, offset)| self.touch(object, offset, touch, region.is_forged)),
+                    Dependent::Touch(touch) => {
+                        let is_guess = region.is_forged || region.is_guessed;
+                        region.targets.iter().for_each(|&(object, offset)| self.touch(object, offset, touch, is_guess))
+                    }
                     Dependent::IndirectCall(site) => region.objects().for_each(|object| self.link_call(site, object)),
                 }
             }

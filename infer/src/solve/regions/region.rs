@@ -53,6 +53,8 @@ pub struct Region {
     pub is_plain: bool,
     /// It may be made from an integer, or read from data.
     pub is_forged: bool,
+    /// It may have been loaded or stored through a forged pointer, so its objects are only guessed.
+    pub is_guessed: bool,
     /// Those bits may not be any of the module's own addresses.
     pub is_foreign: bool,
     /// It may be read from a place that only the host writes.
@@ -66,6 +68,7 @@ impl Region {
         let flags = [
             (&mut self.is_plain, other.is_plain),
             (&mut self.is_forged, other.is_forged),
+            (&mut self.is_guessed, other.is_guessed),
             (&mut self.is_foreign, other.is_foreign),
             (&mut self.is_from_host, other.is_from_host),
         ];
