@@ -62,8 +62,8 @@ fn main() -> Result<ExitCode> {
         let outcome = check(&bytes_from_seed(seed));
         if let Ok(passed) = &outcome {
             by_runs[passed.runs] += 1;
-            if passed.host_was_overruled {
-                println!("seed {seed}: lli disagrees with LLVM's optimiser and with the drivers");
+            if let Some(tool) = passed.overruled {
+                println!("seed {seed}: {tool} disagrees with LLVM's optimiser and with the others");
             }
         }
         let Err(mut error) = outcome else { continue };

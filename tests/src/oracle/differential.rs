@@ -27,8 +27,8 @@ impl Variant {
 pub struct Passed {
     /// How many devices ran it.
     pub runs: usize,
-    /// Whether the host's code generator got it wrong, by the word of LLVM's own optimiser.
-    pub host_was_overruled: bool,
+    /// The tool that got it wrong, by the word of LLVM's own optimiser.
+    pub overruled: Option<&'static str>,
 }
 
 /// The program that `bytes` give writes the same words on each of `devices` as on the host. With no device, it
@@ -52,11 +52,10 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
             if device == Device::OpenCl && crashes_pocl(&text) || crashes_lavapipe(compiled.words()) {
                 return Ok(());
             }
+            let read_back = || tools::read_back(compiled.words()).map(|module| host::define_built_ins(&module));
             let found = match session.execute(compiled.words(), Launch::new("test", Launch::default_arguments())) {
                 // PoCL's own compiler crashes on a few graphs, so the host runs what PoCL would have read.
-                Err(crash) if device == Device::OpenCl => {
-                    host::run(&host::define_built_ins(&tools::read_back(compiled.words())?)).map_err(|_| crash)?
-                }
+                Err(crash) if device == Device::OpenCl => host::run(&read_back()?).map_err(|_| crash)?,
                 outcome => {
                     passed.runs += 1;
                     outcome?.words(0)
@@ -64,7 +63,14 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
             };
             // Only the first to run may overrule the host, so that the devices still agree with each other.
             if found != expected && passed.runs <= 1 && host::fold(&text).is_ok_and(|folded| folded == found) {
-                (expected, passed.host_was_overruled) = (found.clone(), true);
+                (expected, passed.overruled) = (found.clone(), Some("lli"));
+            }
+            // Both runs must agree, because only an optimiser shows up undefined behaviour in our module.
+            let is_right =
+                |module: String| [host::run, host::fold].iter().all(|run| run(&module).as_ref() == Ok(&expected));
+            if found != expected && device == Device::OpenCl && read_back().is_ok_and(is_right) {
+                (passed.runs, passed.overruled) = (passed.runs - 1, Some("PoCL"));
+                return Ok(());
             }
             let wrong = found.iter().zip(&expected).position(|(found, expected)| found != expected);
             ensure!(wrong.is_none(), "wrong result from word {}: {found:?}, not {expected:?}", wrong.unwrap_or(0));
