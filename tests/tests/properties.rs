@@ -3,11 +3,15 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use spv_infer_tests::device::{Device, Session};
-use spv_infer_tests::generate::bytes_from_seed;
+use spv_infer_tests::generate::{bytes_from_seed, instruction_call};
 use spv_infer_tests::oracle::{self, Variant};
 
+fn cases_or(usual: u32) -> u32 {
+    std::env::var("PROPTEST_CASES").map_or(usual, |_| Config::default().cases)
+}
+
 fn holds(cases: u32, check: impl Fn(&[u8]) -> anyhow::Result<()>) {
-    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |_| Config::default().cases);
+    let cases = cases_or(cases);
     let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let outcome = TestRunner::new(config).run(&prop::collection::vec(any::<u8>(), 0..1500), |bytes| {
         check(&bytes).map_err(|error| TestCaseError::fail(format!("{error:#}")))
@@ -45,6 +49,22 @@ fn mutated_programs_compile_or_are_refused() {
 #[test]
 fn arbitrary_names_break_nothing() {
     holds(100, oracle::names);
+}
+
+#[test]
+fn instructions_called_at_any_types_break_nothing() {
+    let mut failures = Vec::new();
+    for (instruction, index) in rspirv::grammar::INSTRUCTION_TABLE.iter().zip(0..) {
+        for round in 0..cases_or(3) {
+            let input = instruction_call(instruction, &bytes_from_seed(index << 32 | u64::from(round)));
+            match std::panic::catch_unwind(|| oracle::names(&input)) {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => failures.push(format!("{}: {}", input.escape_ascii(), error.root_cause())),
+                Err(_) => failures.push(format!("{}: a panic", input.escape_ascii())),
+            }
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]

@@ -30,13 +30,13 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
             })
         }
         "cmpxchg" => {
-            d.fits("i:pii").filter(|()| d.params[1..] == [d.result; 2])?;
+            d.fits("i:p==")?;
             lowering(|b, call| relaxed(b, AtomicOp::CompareExchange, call.ty, &call.args))
         }
         _ => {
             let op =
                 update(name.strip_prefix("fetch_").unwrap_or(name), module.types.is_float(d.result), d.is_signed(0))?;
-            d.fits("n:pn n:pni n:pnii").filter(|()| d.params[1] == d.result)?;
+            d.fits("n:p= n:p=i n:p=ii")?;
             if name.starts_with("fetch_") || name == "exchange" {
                 return c11(op, 2);
             }
@@ -121,22 +121,22 @@ pub(super) fn instruction(d: &Declaration, opcode: spirv::Op) -> Option<Lowering
         }
         AtomicLoad => (AtomicOp::Load, "n:pii"),
         AtomicStore => (AtomicOp::Store, "v:piin"),
-        AtomicExchange => (AtomicOp::Exchange, "n:piin"),
-        AtomicCompareExchange | AtomicCompareExchangeWeak => (AtomicOp::CompareExchange, "i:piiiii"),
+        AtomicExchange => (AtomicOp::Exchange, "n:pii="),
+        AtomicCompareExchange | AtomicCompareExchangeWeak => (AtomicOp::CompareExchange, "i:piii=="),
         AtomicIIncrement => (AtomicOp::Add, "i:pii"),
         AtomicIDecrement => (AtomicOp::Sub, "i:pii"),
-        AtomicIAdd => (AtomicOp::Add, "i:piii"),
-        AtomicISub => (AtomicOp::Sub, "i:piii"),
-        AtomicSMin => (AtomicOp::SMin, "i:piii"),
-        AtomicUMin => (AtomicOp::UMin, "i:piii"),
-        AtomicSMax => (AtomicOp::SMax, "i:piii"),
-        AtomicUMax => (AtomicOp::UMax, "i:piii"),
-        AtomicAnd => (AtomicOp::And, "i:piii"),
-        AtomicOr => (AtomicOp::Or, "i:piii"),
-        AtomicXor => (AtomicOp::Xor, "i:piii"),
-        AtomicFAddEXT => (AtomicOp::FAdd, "f:piif"),
-        AtomicFMinEXT => (AtomicOp::FMin, "f:piif"),
-        AtomicFMaxEXT => (AtomicOp::FMax, "f:piif"),
+        AtomicIAdd => (AtomicOp::Add, "i:pii="),
+        AtomicISub => (AtomicOp::Sub, "i:pii="),
+        AtomicSMin => (AtomicOp::SMin, "i:pii="),
+        AtomicUMin => (AtomicOp::UMin, "i:pii="),
+        AtomicSMax => (AtomicOp::SMax, "i:pii="),
+        AtomicUMax => (AtomicOp::UMax, "i:pii="),
+        AtomicAnd => (AtomicOp::And, "i:pii="),
+        AtomicOr => (AtomicOp::Or, "i:pii="),
+        AtomicXor => (AtomicOp::Xor, "i:pii="),
+        AtomicFAddEXT => (AtomicOp::FAdd, "f:pii="),
+        AtomicFMinEXT => (AtomicOp::FMin, "f:pii="),
+        AtomicFMaxEXT => (AtomicOp::FMax, "f:pii="),
         _ => return None,
     };
     d.fits(pattern)?;

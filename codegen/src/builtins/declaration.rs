@@ -47,14 +47,20 @@ impl<'a> Declaration<'a> {
     /// `Some` if the signature fits one of the patterns, which are parted by spaces and look like `F:Fp`.
     ///
     /// `v` is void, `p` a pointer and `h` a handle. `i` and `f` are a scalar integer and float, `I` and `F` also admit
-    /// vectors, `n` admits any of those four, and `*` anything.
+    /// vectors, `n` admits any of those four, `=` the result's type, and `*` anything. A final `+` admits more
+    /// parameters.
     pub fn fits(&self, patterns: &str) -> Option<()> {
-        let admits = |(wanted, &actual): (u8, &u8)| match wanted {
-            b'*' => true,
-            b'n' => b"iIfF".contains(&actual),
-            _ => wanted == actual || wanted == actual.to_ascii_uppercase(),
+        let admits = |(index, wanted): (usize, u8)| match (wanted, self.shape[index]) {
+            (b'*', _) => true,
+            (b'=', _) => self.params[index - "v:".len()] == self.result,
+            (b'n', actual) => b"iIfF".contains(&actual),
+            (_, actual) => wanted == actual || wanted == actual.to_ascii_uppercase(),
         };
-        let fits = |pattern: &str| pattern.len() == self.shape.len() && pattern.bytes().zip(&self.shape).all(admits);
+        let fits = |pattern: &str| {
+            let fixed = pattern.trim_end_matches('+');
+            (fixed.len() == self.shape.len() || (fixed != pattern && fixed.len() < self.shape.len()))
+                && fixed.bytes().enumerate().all(admits)
+        };
         patterns.split(' ').any(fits).then_some(())
     }
 

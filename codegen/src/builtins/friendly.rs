@@ -5,8 +5,8 @@ use spirv::{Op as Opcode, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
 use super::{
-    Call, Declaration, Lowering, atomics, convert, fold_lanes, lowering, maths, memory, printing, truth, unsupported,
-    work_items,
+    Call, Declaration, Lowering, atomics, convert, fold_lanes, lowering, maths, memory, printing, signatures, truth,
+    unsupported, work_items,
 };
 use crate::native;
 
@@ -39,7 +39,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         }
         Opcode::Load => d.fits("*:p *:pi *:pii").and(lowering(|b, call| access(b, call, 1))),
         Opcode::Store => d.fits("v:p* v:p*i v:p*ii").and(lowering(|b, call| access(b, call, 2))),
-        Opcode::Select => d.fits("*:I**").filter(|()| d.params[1..] == [d.result; 2]).and(lowering(|b, call| {
+        Opcode::Select => d.fits("*:I==").and(lowering(|b, call| {
             let condition = truth(b, call.args[0]);
             b.select(condition, call.args[1], call.args[2])
         })),
@@ -54,7 +54,8 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         }
         Opcode::SpecConstant => d.fits("i:ii f:if").and(lowering(specialised)),
         Opcode::SpecConstantComposite | Opcode::CompositeConstruct => with_result(module, d, |b, call| {
-            match b.types.member_count(call.ty) == call.args.len() as u64
+            match !call.args.is_empty()
+                && b.types.member_count(call.ty) == call.args.len() as u64
                 && b.types.members(call.ty).zip(&call.args).all(|(member, &arg)| member.ty == b.ty(arg))
             {
                 true => b.construct(call.ty, &call.args),
@@ -162,6 +163,7 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
         || listed.iter().any(|operand| operand.kind == OperandKind::ImageOperands);
     let count = d.params.len() - skipped;
     (count == required || (count > required && open_ended)).then_some(())?;
+    signatures::check(&module.types, d, opcode)?;
 
     let votes = matches!(opcode, GroupAny | GroupAll | GroupNonUniformAny | GroupNonUniformAll)
         || name.contains("Logical") && opcode != CopyLogical;
@@ -185,7 +187,7 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
             true => Operand::Value,
         });
     }
-    let classifies = within(IsNan, Unordered);
+    let classifies = signatures::classifies(opcode);
     let gives_condition =
         (votes || classifies || within(IEqual, FUnordGreaterThanEqual)) && module.types.is_int(d.result);
     let op = native::core(opcode, if classifies { NativeKind::Lanewise } else { NativeKind::Effect });

@@ -19,6 +19,7 @@ mod memory;
 mod modes;
 mod printing;
 mod relational;
+mod signatures;
 mod variables;
 mod vendors;
 pub(crate) mod work_items;

@@ -6,7 +6,7 @@ use spirv::{BuiltIn, GlslStd450Op as Glsl, GroupOperation, MemorySemantics};
 use spv_infer_core::ir::{Args, BinOp, Builder, Global, GlobalId, Inst, IntPredicate, Space, TypeId, Value};
 
 use super::{glsl, literal, memory, work_items};
-use crate::builtins::{effect, fold_lanes};
+use crate::builtins::{effect, fold_lanes, with_lanes};
 
 /// How many work items share their values at a time.
 const ROUND: i64 = 64;
@@ -40,7 +40,9 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut 
     if b.as_bits(args[0]) != Some(spirv::Scope::Workgroup as u64) {
         let mut args = Args::from_slice(args);
         if opcode == GroupBroadcast {
-            args[2] = b.resize(args[2], TypeId::I32, false);
+            // A sub-group has one dimension.
+            let id = with_lanes(b, args[2], 1);
+            args[2] = b.resize(id, TypeId::I32, false);
         }
         let emit = |b: &mut Builder, ty, args: &[Value]| effect(b, form, ty, args);
         return Some(match b.types.lanes(inst.ty) {

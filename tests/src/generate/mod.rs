@@ -16,7 +16,7 @@ pub use bytes::{bytes_from_seed, shrink};
 pub use constraints::Constraints;
 pub use graph::Graph;
 pub use mutate::mutate;
-pub use names::module_with_names;
+pub use names::{instruction_call, module_with_names};
 pub use program::program;
 pub use well_typed::{Pointee, Rendering, Spelling, WellTyped};
 

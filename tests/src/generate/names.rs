@@ -1,6 +1,9 @@
 //! Modules that carry arbitrary text wherever the compiler parses some.
 
+use super::bytes::Choose;
 use super::{comma_separated, module_header};
+use arbitrary::Unstructured;
+use rspirv::grammar::{Instruction, OperandKind, OperandQuantifier};
 
 #[rustfmt::skip]
 const TYPES: [&str; 16] = [
@@ -11,6 +14,7 @@ const TYPES: [&str; 16] = [
 
 /// The first line of `bytes` chooses a signature, a letter for each type, the result's first. The second is the name
 /// of a function that is called, the third a kernel argument's type name, and the fourth a format for `printf`.
+/// The letters wrap around, and on later laps an integer argument is a small constant.
 pub fn module_with_names(bytes: &[u8]) -> String {
     let mut lines = bytes.split(|&byte| byte == b'\n');
     let signature = lines.next().unwrap_or_default();
@@ -18,8 +22,12 @@ pub fn module_with_names(bytes: &[u8]) -> String {
     let escaped = |text: &[u8]| text.iter().map(|byte| format!("\\{byte:02x}")).collect::<String>();
     let ty = |letter: &u8| TYPES[usize::from(letter.wrapping_sub(b'a')) % TYPES.len()];
     let result = signature.first().filter(|&&letter| letter != b'v').map(ty);
-    let params: Vec<&str> = signature.iter().skip(1).take(8).map(ty).collect();
-    let args = comma_separated(params.iter().map(|ty| format!("{ty} poison")));
+    let letters = signature.iter().skip(1).take(8);
+    let params: Vec<&str> = letters.clone().map(ty).collect();
+    let args = comma_separated(letters.map(|letter| match usize::from(letter.wrapping_sub(b'a')) / TYPES.len() {
+        lap @ 1.. if ty(letter).starts_with('i') && ty(letter) != "i1" => format!("{} {}", ty(letter), lap % 5),
+        _ => format!("{} poison", ty(letter)),
+    }));
     let call = format!("call spir_func {} @\"{}\"({args})", result.unwrap_or("void"), escaped(name));
     let call = result.map_or(call.clone(), |ty| format!("%r = {call}\nstore {ty} %r, ptr addrspace(1) %out"));
     format!(
@@ -41,4 +49,27 @@ ret void
         comma_separated(params),
         escaped(type_name),
     )
+}
+
+/// Input for `module_with_names` that calls an instruction with about as many operands as it takes. Scopes and
+/// literals are constants, and the other operands often have the result's type, so that most calls are nearly right.
+pub fn instruction_call(instruction: &Instruction, bytes: &[u8]) -> Vec<u8> {
+    const CONSTANTS: [u8; 3] = [b'a' + 16, b'a' + 32, b'a' + 48];
+    let mut choices = Unstructured::new(bytes);
+    let any = |choices: &mut Unstructured| b'a' + choices.below(TYPES.len()) as u8;
+    let has_result = instruction.operands.iter().any(|operand| operand.kind == OperandKind::IdResultType);
+    let mut input = vec![if has_result { any(&mut choices) } else { b'v' }];
+    for operand in instruction.operands {
+        let is_left_out = operand.quantifier != OperandQuantifier::One && choices.below(2) == 0;
+        input.push(match operand.kind {
+            OperandKind::IdResultType | OperandKind::IdResult => continue,
+            _ if is_left_out => break,
+            OperandKind::IdRef if has_result && choices.below(3) == 0 => input[0],
+            OperandKind::IdRef => any(&mut choices),
+            _ if choices.below(8) == 0 => any(&mut choices),
+            _ => choices.one_of(&CONSTANTS),
+        });
+    }
+    input.extend(format!("\n__spirv_{}\nint*", instruction.opname).bytes());
+    input
 }
