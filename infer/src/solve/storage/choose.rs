@@ -32,9 +32,14 @@ impl Solution {
         let is_bytes = is_all_bytes(&self.types, declared) && self.types.size(declared) > 1;
         let mut objection = None;
         let mut fits = |this: &mut Self, ty| {
-            this.objection(module, Storage { ty, ..storage }, touches)
-                .inspect(|&site| _ = objection.get_or_insert(site))
-                .is_none()
+            // A buffer's layout must be legal even if nothing accesses it.
+            let is_legal = !matches!(home, Home::Buffer(_)) || scalar_align(&this.types, ty).is_some();
+            let site = match is_legal {
+                true => this.objection(module, Storage { ty, ..storage }, touches),
+                false => touches.first().map(|(access, _)| access.site),
+            };
+            objection = objection.or(site);
+            is_legal && site.is_none()
         };
         if !is_untyped && fits(self, declared) {
             return storage;
@@ -88,9 +93,6 @@ impl Solution {
 
     /// The first access that a storage type cannot serve, or serves worse than words would.
     fn objection(&mut self, module: &Module, storage: Storage, touches: &[Touch]) -> Option<Site> {
-        if matches!(storage.home, Home::Buffer(_)) && scalar_align(&self.types, storage.ty).is_none() {
-            return touches.first().map(|(access, _)| access.site);
-        }
         let (mut reads_padding, mut writes_padding) = (false, false);
         for (access, start) in touches.iter().filter(|(access, _)| !access.writes || storage.home.is_writable()) {
             let ty = self.packed(access.ty);
