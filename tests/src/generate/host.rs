@@ -55,35 +55,6 @@ fn execute(program: &str) -> Result<Vec<u32>, String> {
     Ok(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
 }
 
-/// Defines the OpenCL functions that a generated program declares once it has been compiled and read back.
-pub fn define_built_ins(module: &str) -> String {
-    let define = |line: &str| {
-        let (result, rest) = line.strip_prefix("declare spir_func ")?.split_once(" @")?;
-        let (symbol, rest) = rest.split_once('(')?;
-        let parameters = rest.rsplit_once(')')?.0.split(", ").enumerate().map(|(index, ty)| format!("{ty} %a{index}"));
-        let parameters: Vec<String> = parameters.collect();
-        let (all, mangled) = (parameters.join(", "), symbol.strip_prefix("_Z")?);
-        let digits = mangled.find(|c: char| !c.is_ascii_digit())?;
-        let name = mangled[digits..].get(..mangled[..digits].parse().ok()?)?;
-        let sign = if symbol.ends_with(['j', 'm']) { "u" } else { "" };
-        let value = match (name, name.split_once('_').map(|parts| parts.1)) {
-            (_, Some("cmpxchg")) => {
-                format!("cmpxchg {all} monotonic monotonic\n%r = extractvalue {{ {result}, i1 }} %x, 0")
-            }
-            (_, Some(op @ ("min" | "max"))) => format!("atomicrmw {sign}{op} {all} monotonic"),
-            (_, Some(op)) => format!("atomicrmw {op} {all} monotonic"),
-            ("clz", _) => format!("call {result} @llvm.ctlz({all}, i1 false)"),
-            ("popcount", _) => format!("call {result} @llvm.ctpop({all})"),
-            ("mad", _) => format!("call {result} @llvm.fmuladd({all})"),
-            ("fmin" | "fmax", _) => format!("call {result} @llvm.{}num({all})", &name[1..]),
-            _ => format!("call {result} @llvm.{name}({all})"),
-        };
-        let returned = if value.contains("%r =") { "%r" } else { "%x" };
-        Some(format!("define {result} @{symbol}({all}) {{\n%x = {value}\nret {result} {returned}\n}}"))
-    };
-    module.lines().map(|line| define(line).unwrap_or_else(|| line.to_owned()) + "\n").collect()
-}
-
 fn tool(name: &str, arguments: &[&str], input: &str) -> Result<Vec<u8>, String> {
     let run = || {
         let mut file = tempfile::tempfile()?;

@@ -3,6 +3,7 @@
 //! [`program`] makes well-defined programs to execute, [`host`] says what they compute, and [`WellTyped`] makes
 //! programs whose pointee types are known.
 
+mod built_ins;
 mod bytes;
 mod constraints;
 mod graph;
@@ -12,6 +13,7 @@ mod names;
 mod program;
 mod well_typed;
 
+pub use built_ins::define_built_ins;
 pub use bytes::{bytes_from_seed, shrink};
 pub use constraints::Constraints;
 pub use graph::Graph;

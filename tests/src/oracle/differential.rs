@@ -52,10 +52,12 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
             if device == Device::OpenCl && crashes_pocl(&text) || crashes_lavapipe(compiled.words()) {
                 return Ok(());
             }
-            let read_back = || tools::read_back(compiled.words()).map(|module| host::define_built_ins(&module));
+            let read_back = || tools::read_back(compiled.words()).map(|module| generate::define_built_ins(&module));
             let found = match session.execute(compiled.words(), Launch::new("test", Launch::default_arguments())) {
                 // PoCL's own compiler crashes on a few graphs, so the host runs what PoCL would have read.
-                Err(crash) if device == Device::OpenCl => host::run(&read_back()?).map_err(|_| crash)?,
+                Err(crash) if device == Device::OpenCl => {
+                    host::run(&read_back()?).map_err(|error| Error::msg(error).context(crash))?
+                }
                 outcome => {
                     passed.runs += 1;
                     outcome?.words(0)
