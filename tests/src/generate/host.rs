@@ -1,7 +1,7 @@
 //! LLVM's own tools as the reference for generated programs.
 
 use super::{WORDS, comma_separated, input};
-use std::io::{Seek, Write};
+use crate::tools;
 use std::process::Command;
 
 /// Checks that `module` parses and passes LLVM's verifier.
@@ -11,8 +11,12 @@ pub fn verify(module: &str) -> Result<(), String> {
 
 /// The text of `module` after LLVM's pipeline for `level`, which is 0 to 3.
 pub fn optimise(module: &str, level: u8) -> Result<String, String> {
-    let text = tool("opt-22", &["-S", &format!("-O{level}")], module)?;
-    String::from_utf8(text).map_err(|error| error.to_string())
+    opt(&["-S", &format!("-O{level}")], module)
+}
+
+/// The text of `module` with its calls to old intrinsics in today's form.
+pub fn upgrade(module: &str) -> Result<String, String> {
+    opt(&["-S"], module)
 }
 
 /// Runs the kernel `@test` of a generated program, optimised or not, and returns its `out` buffer.
@@ -55,16 +59,10 @@ fn execute(program: &str) -> Result<Vec<u32>, String> {
     Ok(bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect())
 }
 
+fn opt(arguments: &[&str], module: &str) -> Result<String, String> {
+    String::from_utf8(tool("opt-22", arguments, module)?).map_err(|error| error.to_string())
+}
+
 fn tool(name: &str, arguments: &[&str], input: &str) -> Result<Vec<u8>, String> {
-    let run = || {
-        let mut file = tempfile::tempfile()?;
-        file.write_all(input.as_bytes())?;
-        file.rewind()?;
-        Command::new(name).args(arguments).stdin(file).output()
-    };
-    let output = run().map_err(|error| format!("cannot run {name}: {error}"))?;
-    if !output.status.success() {
-        return Err(format!("{name} ended with {}: {}", output.status, String::from_utf8_lossy(&output.stderr)));
-    }
-    Ok(output.stdout)
+    tools::run(Command::new(name).args(arguments), input.as_bytes(), tools::TIMEOUT).map_err(|error| error.to_string())
 }

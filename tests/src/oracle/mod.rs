@@ -96,7 +96,12 @@ pub fn structured(bytes: &[u8]) -> Result<()> {
 
 /// No name, signature, type name or format makes the compiler panic or fail its own checks.
 pub fn names(bytes: &[u8]) -> Result<()> {
-    let text = generate::module_with_names(bytes);
+    let mut text = generate::module_with_names(bytes);
+    // LLVM's parser trusts the operands of an old intrinsic as it upgrades the call, so another process takes that risk.
+    if bytes.windows(b"\nllvm.".len()).any(|window| window == b"\nllvm.") {
+        let Ok(upgraded) = generate::host::upgrade(&text) else { return Ok(()) };
+        text = upgraded;
+    }
     both_targets(0)
         .iter()
         .try_for_each(|options| compile_or_refuse(&text, options).map(drop).with_context(|| describe(options, &text)))
