@@ -71,6 +71,12 @@ fn bad_input_is_refused_and_leaves_the_output() {
 }
 
 #[test]
+fn a_crash_in_llvm_is_a_refusal() {
+    let overflows_the_stack = format!("@g = global {}", "{".repeat(1 << 23));
+    assert_refused(&Folder::with(overflows_the_stack).run(COMPILE, "in.ll"), &["LLVM crashed while reading"]);
+}
+
+#[test]
 fn a_wrong_command_line_has_status_two() {
     for arguments in ["", "in.ll --target metal", "in.ll --feature teleport"] {
         assert_eq!(Folder::with(SAXPY).run(COMPILE, arguments).status.code(), Some(2), "{arguments}");
