@@ -58,7 +58,7 @@ pub(super) fn import<'c>(
     scratch.values.extend(source.params().zip(b.params()));
     let prologue = b.new_block();
     let (phis, late_allocas) = (Vec::new(), Vec::new());
-    BodyImporter { importer, scratch, b, prologue, phis, late_allocas, restores_stack: false }.run(&blocks)
+    BodyImporter { importer, scratch, b, prologue, phis, late_allocas, restores_stack: false }.run(source, &blocks)
 }
 
 /// Unwinding is never followed, so landing pads are unreachable.
@@ -96,7 +96,7 @@ fn name_values(b: &mut Builder, Scratch { names, starts, .. }: &mut Scratch, blo
 }
 
 impl<'c> BodyImporter<'_, 'c> {
-    fn run(mut self, blocks: &[Bb<'c>]) -> Result<()> {
+    fn run(mut self, source: Val<'c>, blocks: &[Bb<'c>]) -> Result<()> {
         if self.b.functions[self.b.function].variadic {
             self.unsupported("a variadic function cannot be defined on a device", TypeId::VOID, &[]);
         }
@@ -114,6 +114,8 @@ impl<'c> BodyImporter<'_, 'c> {
         let unreached = blocks.iter().zip(&is_reached).filter(|(_, is_reached)| !**is_reached);
         self.b.catches_exceptions |= unreached.flat_map(|(block, _)| block.instructions()).any(ends_catch);
         self.fill_phis(|block| is_reached[block.index()])?;
+        let records = self.importer.unit.variable_records(source);
+        self.importer.hints.read_debug_info(&mut self.b, &records, &self.scratch.values);
         let body = &mut self.b.body;
         let prologue = std::mem::take(&mut body.blocks[self.prologue].insts);
         body.blocks[order[0]].insts.splice(..0, prologue);

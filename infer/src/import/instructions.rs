@@ -85,13 +85,16 @@ impl<'c> BodyImporter<'_, 'c> {
     pub(super) fn instruction(&mut self, inst: Val<'c>, ty: TypeId, name: Name) -> Result<Option<Value>> {
         let opcode = inst.opcode();
         (self.b.origin, self.b.flags) = (Origin { name, ..Origin::default() }, flags(inst, opcode));
-        let mut decorations = None;
+        let (mut decorations, mut tbaa) = (None, None);
         if inst.has_metadata() {
             self.b.origin.location = self.importer.location(&mut self.b, inst).into();
             let is_access = matches!(opcode, LLVMLoad | LLVMStore);
             self.b.flags = self.b.flags
                 | Flags::NON_TEMPORAL.when(is_access && inst.metadata(self.importer.kinds.non_temporal).is_some());
             decorations = inst.metadata(self.importer.kinds.decorations);
+            if is_access {
+                tbaa = inst.metadata(self.importer.kinds.tbaa);
+            }
         }
         let value = match opcode {
             LLVMCall => self.call(inst, ty)?,
@@ -103,6 +106,9 @@ impl<'c> BodyImporter<'_, 'c> {
             LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMCallBr => Some(self.branch(inst, opcode, ty)?),
             _ => Some(self.operation(inst, opcode, ty)?),
         };
+        if let (Some(tag), Some(access)) = (tbaa, value.and_then(Value::as_inst)) {
+            self.importer.hints.read_tbaa(&mut self.b, access, tag);
+        }
         if let (Some(node), Some(value)) = (decorations, value) {
             let decorations = self.importer.metadata(&mut self.b, node)?.decorations();
             decorations.into_iter().for_each(|decoration| self.b.decorate(value, decoration));

@@ -4,7 +4,6 @@ use cranelift_entity::EntitySet;
 
 use super::entries::make_kernel;
 use super::promote::promote_variables;
-use super::spaces::{Numbering, is_spirv_triple};
 use super::symbols::{is_entry, linkage};
 use super::{Importer, text};
 use crate::ir::*;
@@ -35,6 +34,10 @@ pub enum Purpose {
     Compile { for_vulkan: Option<bool> },
 }
 
+pub fn is_spirv_triple(triple: &str) -> bool {
+    triple.starts_with("spir")
+}
+
 pub fn is_vulkan_triple(triple: &str) -> bool {
     triple.contains("vulkan")
 }
@@ -56,7 +59,8 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     let named = options.entries.iter().map(|name| find_entry(unit, name)).collect::<Result<Vec<_>>>()?;
     let numbering = numbering(unit, &triple, &named);
     module.has_flat_pointers = numbering != Numbering::SpirV;
-    let mut importer = Importer::new(unit, numbering);
+    module.input_spaces = InputSpaces::new(numbering);
+    let mut importer = Importer::new(unit, numbering, &module);
     let for_vulkan =
         matches!(options.purpose, Purpose::Compile { for_vulkan } if for_vulkan.unwrap_or(is_vulkan_triple(&triple)));
     if options.purpose != Purpose::Report && (for_vulkan || module.has_flat_pointers) {
@@ -260,7 +264,7 @@ fn keep_only_entries(importer: &mut Importer, module: &mut Module) -> Result<()>
 pub fn link_library(module: &mut Module, bitcode: &'static [u8], names: &[&str]) -> Result<Vec<Option<FuncId>>> {
     let context = Context::new();
     let unit = context.parse_lazily(bitcode).map_err(Diagnostic::new)?;
-    let mut importer = Importer { is_lazy: true, ..Importer::new(unit, Numbering::Gpu) };
+    let mut importer = Importer { is_lazy: true, ..Importer::new(unit, Numbering::Gpu, module) };
     let first_global = module.globals.len();
     let found =
         names.iter().map(|name| unit.function(name).map(|source| importer.function(module, source)).transpose());

@@ -39,6 +39,7 @@ pub(super) struct Kinds {
     of_functions: Vec<(u32, &'static str)>,
     pub decorations: u32,
     pub non_temporal: u32,
+    pub tbaa: u32,
 }
 
 impl Kinds {
@@ -47,6 +48,7 @@ impl Kinds {
             of_functions: OF_FUNCTIONS.iter().map(|&name| (context.metadata_kind(name), name)).collect(),
             decorations: context.metadata_kind("spirv.Decorations"),
             non_temporal: context.metadata_kind("nontemporal"),
+            tbaa: context.metadata_kind("tbaa"),
         }
     }
 }

@@ -4,24 +4,22 @@ mod addresses;
 mod body;
 mod constants;
 mod entries;
+mod hints;
 mod instructions;
 mod load;
 mod metadata;
 mod promote;
-mod spaces;
 mod symbols;
 mod types;
 
-pub use load::{Input, LoadOptions, Purpose, is_vulkan_triple, link_library, load};
+pub use load::{Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};
 pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
-pub use spaces::is_spirv_triple;
 
 use rustc_hash::FxHashMap;
 
 use crate::Result;
-use crate::ir::{FuncId, GlobalId, Location, LocationId, Module, Name, Scope, TypeId, Value};
+use crate::ir::{FuncId, GlobalId, Location, LocationId, Module, Name, Numbering, Scope, TypeId, Value};
 use crate::llvm::{Bb, HandleMap, Ty, Unit, Val};
-use spaces::Numbering;
 
 /// What has been imported so far. The module is passed beside it, since a `Builder` may hold that.
 struct Importer<'c> {
@@ -44,12 +42,13 @@ struct Importer<'c> {
     scopes: Vec<(u32, Scope)>,
     attributes: symbols::Attributes,
     kinds: metadata::Kinds,
+    hints: hints::HintReader<'c>,
     /// How many constants are being imported, one inside another.
     depth: u32,
 }
 
 impl<'c> Importer<'c> {
-    fn new(unit: Unit<'c>, numbering: Numbering) -> Self {
+    fn new(unit: Unit<'c>, numbering: Numbering, module: &Module) -> Self {
         let scopes = [
             ("singlethread", Scope::Invocation),
             ("subgroup", Scope::Subgroup),
@@ -75,6 +74,7 @@ impl<'c> Importer<'c> {
             scopes: scopes.map(|(name, scope)| (unit.context.sync_scope(name), scope)).into(),
             attributes: symbols::Attributes::new(),
             kinds: metadata::Kinds::new(unit.context),
+            hints: hints::HintReader::new(module),
             depth: 0,
         }
     }
@@ -100,4 +100,12 @@ impl<'c> Importer<'c> {
 
 fn text(bytes: &[u8]) -> Box<str> {
     String::from_utf8_lossy(bytes).into()
+}
+
+/// Every definition of a module that a test has written.
+#[cfg(test)]
+pub(crate) fn import_text(text: &str) -> Module {
+    let input = Input { name: "test.ll", bytes: text.as_bytes() };
+    let options = LoadOptions { entries: &[], purpose: Purpose::Report };
+    load(&[input], options, &mut crate::Timings::start()).unwrap_or_else(|refusal| panic!("{refusal}"))
 }

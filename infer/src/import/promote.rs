@@ -2,7 +2,7 @@
 //! it would need a tag or the generic space.
 
 use super::Importer;
-use super::spaces::Numbering;
+use crate::ir::Numbering;
 use crate::llvm::{LLVMOpcode::*, LLVMTypeKind::*, Site, Ty, Val};
 
 /// SROA spells out each member of an aggregate that is loaded or stored. A function that moves one with more than

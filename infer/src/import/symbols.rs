@@ -1,6 +1,5 @@
 //! Declares functions and globals. Their bodies and initialisers are queued.
 
-use super::spaces::Numbering;
 use super::{Importer, text};
 use crate::ir::*;
 use crate::llvm::{Context, LLVMLinkage::*, Site, Val};

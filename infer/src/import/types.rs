@@ -64,6 +64,10 @@ impl<'c> Importer<'c> {
             LLVMDoubleTypeKind => Type::Float(64),
             LLVMPointerTypeKind => {
                 self.has_foreign_types |= layout(self).size * 8 != u64::from(module.types.data_layout.pointer_bits);
+                // A library is read lazily, and is no part of the input.
+                if !self.is_lazy {
+                    module.input_spaces.note_written(ty.space());
+                }
                 Type::Ptr(self.numbering.space(ty.space()))
             }
             LLVMVectorTypeKind => Type::Vector(

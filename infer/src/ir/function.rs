@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use super::{Args, Decoration, Flags, Inst, InstId, Linkage, Metadata, Name, Op, Origin, TypeId, Value};
+use super::{Args, Decoration, Flags, Inst, InstId, Linkage, Metadata, Name, Op, Origin, StructHint, TypeId, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FuncId(u32);
@@ -137,6 +137,8 @@ pub struct Body {
     /// The blocks in use, the entry first and each after its dominators.
     pub order: Vec<BlockId>,
     pub params: Vec<InstId>,
+    /// What the input's metadata says that the pointers here lead to.
+    pub struct_hints: Vec<StructHint>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

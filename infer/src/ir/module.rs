@@ -2,7 +2,7 @@
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use super::{Body, Consts, DataLayout, FuncId, Function, Space, TypeId, Types, Value};
+use super::{Body, Consts, DataLayout, FuncId, Function, InputSpaces, Space, StructName, TypeId, Types, Value};
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -21,6 +21,9 @@ pub struct Module {
     pub trailer: Vec<Value>,
     pub names: Names,
     pub locations: PrimaryMap<LocationId, Location>,
+    /// The structs that `Body::struct_hints` name.
+    pub struct_names: PrimaryMap<StructName, Box<str>>,
+    pub(crate) input_spaces: InputSpaces,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -202,6 +205,8 @@ impl Module {
             trailer: Vec::new(),
             names: Names::default(),
             locations: PrimaryMap::new(),
+            struct_names: PrimaryMap::new(),
+            input_spaces: InputSpaces::default(),
         }
     }
 

@@ -22,7 +22,7 @@ pub(crate) struct Context {
 /// An LLVM module. Its context frees it.
 #[derive(Clone, Copy)]
 pub(crate) struct Unit<'c> {
-    raw: LLVMModuleRef,
+    pub(super) raw: LLVMModuleRef,
     pub context: &'c Context,
 }
 

@@ -237,6 +237,14 @@ impl<'c> Val<'c> {
         bytes(unsafe { LLVMGetRawDataValues(self.raw, &mut length) }, length)
     }
 
+    /// The value of an integer constant of at most 64 bits. Anything else has none.
+    pub fn as_u64(self) -> Option<u64> {
+        let is_small_integer = self.kind() == LLVMValueKind::LLVMConstantIntValueKind
+            && self.ty().kind() == LLVMTypeKind::LLVMIntegerTypeKind
+            && self.ty().int_bits() <= 64;
+        if is_small_integer { Some(unsafe { LLVMConstIntGetZExtValue(self.raw) }) } else { None }
+    }
+
     pub fn metadata_text(self) -> Option<&'c [u8]> {
         let mut length = 0;
         let start = unsafe { LLVMGetMDString(self.raw, &mut length) };

@@ -6,11 +6,13 @@
 #![allow(unsafe_code)]
 
 mod context;
+mod debug_info;
 mod handles;
 mod map;
 mod process;
 
 pub(crate) use context::{Context, Unit};
+pub(crate) use debug_info::{DebugType, VariableRecord};
 pub(crate) use handles::{Bb, Site, Ty, Val};
 pub(crate) use inkwell::llvm_sys::{
     LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMValueKind,
