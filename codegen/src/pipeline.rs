@@ -6,7 +6,14 @@ use spv_infer_core::solve::storage::Solution;
 use spv_infer_core::solve::{Addressing, Pointees, merge_instances, specialise};
 use spv_infer_core::{Result, Timings};
 
-use crate::{Config, builtins, emit, indirect, intrinsics, legalise, logical, physical, refusals, structure, vulkan};
+use crate::stage1_calls::{self, indirect};
+use crate::stage2_builtins::{self as builtins, llvm as intrinsics};
+use crate::stage3_vulkan as vulkan;
+use crate::stage4_legalise::{self as legalise, refusals};
+use crate::stage5_pointers::{logical, physical};
+use crate::stage6_structure as structure;
+use crate::stage7_emit as emit;
+use crate::target::Config;
 
 pub struct Pipeline<'a> {
     pub module: Module,
@@ -26,13 +33,13 @@ impl Pipeline<'_> {
 
     /// Everything that adds an access, a function or an object. The solver runs on the result.
     fn legalise(&mut self) -> Result<(CallGraph, Option<vulkan::Abi>)> {
-        self.pass("panic messages", |module, _| legalise::drop_panic_messages(module))?;
+        self.pass("panic messages", |module, _| stage1_calls::drop_panic_messages(module))?;
         self.pass("indirect calls", |module, _| {
             indirect::lower_calls(module)?;
             // OpenCL's own modules name functions in the built-ins that enqueue them.
             if module.has_flat_pointers { indirect::number_functions(module) } else { Ok(()) }
         })?;
-        self.pass("panics", |module, _| legalise::return_on_panic(module))?;
+        self.pass("panics", |module, _| stage1_calls::return_on_panic(module))?;
         self.pass("built-ins", builtins::lower)?;
         self.pass("intrinsics", intrinsics::lower)?;
         let abi = self.config.is_vulkan().then(|| self.pass("Vulkan built-ins", vulkan::lower)).transpose()?;

@@ -43,7 +43,7 @@ impl Compiled {
 
     /// The module as SPIR-V assembly.
     pub fn assembly(&self) -> String {
-        spv_infer_codegen::emit::disassemble(&self.words)
+        spv_infer_codegen::disassemble(&self.words)
     }
 
     /// The entry points, their resources, and the device features that the module needs, as versioned JSON.

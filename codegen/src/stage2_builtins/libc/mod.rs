@@ -1,0 +1,106 @@
+//! The functions of the C library that compilers call unasked, and those of libm.
+
+pub mod libm;
+mod printing;
+
+use spv_infer_core::ir::*;
+
+use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering};
+
+/// Each form of `operator delete` and `operator delete[]`.
+const FREES: [&str; 2] = ["_ZdlPv", "_ZdaPv"];
+
+pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+    let copy = |flags| {
+        d.fits("p:ppi")?;
+        lowering(move |b, call| {
+            b.with_flags(flags, |b| b.emit(Op::MemCopy { align: 1, source_align: 1 }, TypeId::VOID, &call.args));
+            b.cast(CastOp::Space, call.args[0], call.ty)
+        })
+    };
+    match d.name {
+        "memcpy" => copy(Flags::NONE),
+        "memmove" => copy(Flags::OVERLAP),
+        "memset" => d.fits("p:pii").and(lowering(|b, call| {
+            let byte = b.resize(call.args[1], TypeId::I8, false);
+            b.emit(Op::MemSet { align: 1 }, TypeId::VOID, &[call.args[0], byte, call.args[2]]);
+            b.cast(CastOp::Space, call.args[0], call.ty)
+        })),
+        "memcmp" | "bcmp" => d.fits("i:ppi").and(lowering(|b, call| compare(b, call, false))),
+        "strcmp" | "strncmp" => d.fits("i:pp i:ppi").and(lowering(|b, call| compare(b, call, true))),
+        "strlen" => d.fits("i:p").and(lowering(string_length)),
+        "memchr" => d.fits("p:pii").filter(|()| d.params[0] == d.result).and(lowering(find_byte)),
+        "puts" => printing::with_format(module, d, "i:p", "%s\n"),
+        "putchar" => printing::with_format(module, d, "i:i", "%c"),
+        // A virtual destructor names `delete`. With no allocator there is nothing to free.
+        _ if module.has_flat_pointers
+            && d.result == TypeId::VOID
+            && FREES.iter().any(|free| d.name.starts_with(free)) =>
+        {
+            lowering(|_, call| call.args[0]).filter(|_| !d.params.is_empty())
+        }
+        name => libm::by_name(module, d, name),
+    }
+}
+
+fn byte_at(b: &mut Builder, pointer: Value, index: Value) -> Value {
+    let at = b.offset(pointer, 0, &[(index, 1)]);
+    b.load(TypeId::I8, at, 1)
+}
+
+/// Counts up from 0 until `stops` says so or `limit` is reached. Gives the count, and what `stops` gave last.
+fn scan(b: &mut Builder, limit: Value, stops: impl Fn(&mut Builder, Value) -> [Value; 2], empty: Value) -> [Value; 2] {
+    let start = b.module.zero(b.ty(limit));
+    let any = b.icmp(IntPredicate::Ne, limit, start);
+    let found = b.if_else(any, |b, any| match any {
+        false => vec![start, empty],
+        true => b.do_while(&[start, empty], |b, state| {
+            let [stop, outcome] = stops(b, state[0]);
+            let after = b.binary_imm(BinOp::Add, state[0], 1);
+            let next = b.select(stop, state[0], after);
+            let (goes_on, more) = (b.not(stop), b.icmp(IntPredicate::Ne, after, limit));
+            (b.binary(BinOp::And, goes_on, more), vec![next, outcome])
+        }),
+    });
+    [found[0], found[1]]
+}
+
+fn compare(b: &mut Builder, call: &Call, ends_at_nul: bool) -> Value {
+    let limit = call.args.get(2).copied().unwrap_or_else(|| b.u32(u32::MAX));
+    let differs = |b: &mut Builder, index| {
+        let [left, right] = [0, 1].map(|side| {
+            let byte = byte_at(b, call.args[side], index);
+            b.resize(byte, call.ty, false)
+        });
+        let mut stop = b.icmp(IntPredicate::Ne, left, right);
+        if ends_at_nul {
+            let ended = b.icmp_imm(IntPredicate::Eq, left, 0);
+            stop = b.binary(BinOp::Or, stop, ended);
+        }
+        [stop, b.binary(BinOp::Sub, left, right)]
+    };
+    let equal = b.zero(call.ty);
+    scan(b, limit, differs, equal)[1]
+}
+
+/// The index of the first `byte` below `limit`, and whether there is one.
+fn position(b: &mut Builder, pointer: Value, byte: Value, limit: Value) -> [Value; 2] {
+    let is_byte = |b: &mut Builder, index| {
+        let found = byte_at(b, pointer, index);
+        [b.icmp(IntPredicate::Eq, found, byte); 2]
+    };
+    let missing = b.bool(false);
+    scan(b, limit, is_byte, missing)
+}
+
+fn string_length(b: &mut Builder, call: &Call) -> Value {
+    let (nul, limit) = (b.zero(TypeId::I8), b.int(call.ty, -1));
+    position(b, call.args[0], nul, limit)[0]
+}
+
+fn find_byte(b: &mut Builder, call: &Call) -> Value {
+    let byte = b.resize(call.args[1], TypeId::I8, false);
+    let [index, found] = position(b, call.args[0], byte, call.args[2]);
+    let (at, null) = (b.offset(call.args[0], 0, &[(index, 1)]), b.zero(call.ty));
+    b.select(found, at, null)
+}

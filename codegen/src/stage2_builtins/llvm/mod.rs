@@ -1,0 +1,149 @@
+//! Lowers LLVM's target-independent intrinsics to plain operations.
+//!
+//! The result may be at any width and any number of lanes, since legalisation follows. Maths becomes `OpenCL.std`
+//! instructions on both targets.
+
+mod bits;
+mod floats;
+mod integers;
+mod vectors;
+
+use rustc_hash::FxHashMap;
+use spirv::OpenclStd100Op;
+use spv_infer_core::Result;
+use spv_infer_core::ir::*;
+
+use crate::support::native;
+use crate::target::Config;
+pub use floats::saturate;
+
+/// One call of an intrinsic.
+struct Call<'a> {
+    /// Without `llvm.` and without its type suffixes.
+    name: &'a str,
+    ty: TypeId,
+    args: &'a [Value],
+    is_vulkan: bool,
+}
+
+pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
+    let declarations = module.live_functions().filter(|(_, function)| function.body.is_none());
+    let names: FxHashMap<FuncId, String> = declarations
+        .filter_map(|(id, function)| Some((id, without_types(function.name.strip_prefix("llvm.")?).to_owned())))
+        .collect();
+    let is_vulkan = config.is_vulkan();
+    if names.is_empty() && !is_vulkan {
+        return Ok(());
+    }
+    let wanted = |_: &Module, inst: &Inst| match inst.op {
+        Op::Call(callee) => names.contains_key(&callee),
+        // Vulkan's remainder is not exact.
+        Op::Binary(BinOp::FRem) => is_vulkan,
+        _ => false,
+    };
+    module.rewrite_where(wanted, |b, id| {
+        let Inst { op, ty, args, flags, decorations, .. } = b.body[id].clone();
+        let Op::Call(callee) = op else {
+            return Ok(Rewrite::Replace(b.with_flags(flags, |b| maths(b, OpenclStd100Op::fmod, ty, &args))));
+        };
+        let call = Call { name: &names[&callee], ty, args: &args, is_vulkan };
+        let Some(value) = b.with_flags(flags, |b| expand(b, &call)) else {
+            return Err(b.refuse(id, format!("the intrinsic @{} is not supported", b.functions[callee].name)));
+        };
+        if !args.contains(&value) {
+            decorations.into_iter().for_each(|decoration| b.decorate(value, decoration));
+        }
+        Ok(Rewrite::Replace(value))
+    })?;
+    names.keys().for_each(|&id| module.functions[id].removed = true);
+    Ok(())
+}
+
+fn without_types(name: &str) -> &str {
+    let is_type = |part: &str| {
+        let numbered =
+            |prefix| part.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        ["i", "f", "v", "p", "a", "bf", "nxv"].into_iter().any(numbered)
+            || part.starts_with("s_")
+            || part.starts_with("sl_")
+    };
+    let suffixes = name.match_indices('.').map(|(at, _)| at).find(|&at| is_type(&name[at + 1..]));
+    &name[..suffixes.unwrap_or(name.len())]
+}
+
+fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
+    let groups = [hints, floats::expand, integers::expand, bits::expand, vectors::expand];
+    groups.into_iter().find_map(|group| group(b, call))
+}
+
+/// What informs an optimiser, a profiler or a debugger, and the few that work on pointers.
+fn hints(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
+    Some(match name {
+        "assume"
+        | "sideeffect"
+        | "donothing"
+        | "var.annotation"
+        | "codeview.annotation"
+        | "invariant.start"
+        | "invariant.end"
+        | "prefetch"
+        | "fake.use"
+        | "pseudoprobe"
+        | "stacksave"
+        | "stackrestore"
+        | "debugtrap"
+        | "clear_cache" => b.undef(ty),
+        _ if name.starts_with("instrprof.") => b.undef(ty),
+        "expect"
+        | "expect.with.probability"
+        | "ssa.copy"
+        | "annotation"
+        | "ptr.annotation"
+        | "arithmetic.fence"
+        | "launder.invariant.group"
+        | "strip.invariant.group"
+        | "threadlocal.address" => args[0],
+        "is.constant" => b.bool(false),
+        "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => b.bool(true),
+        "get.rounding" => b.int(ty, 1),
+        "objectsize" => {
+            let wants_minimum = b.as_bits(args[1]) == Some(1);
+            b.int(ty, if wants_minimum { 0 } else { -1 })
+        }
+        "ptrmask" => b.map_lanes(ty, args, |b, args| {
+            let address = b.cast(CastOp::PtrToInt, args[0], b.ty(args[1]));
+            let masked = b.binary(BinOp::And, address, args[1]);
+            let step = b.binary(BinOp::Sub, masked, address);
+            b.offset(args[0], 0, &[(step, 1)])
+        }),
+        "load.relative" => {
+            let slot = b.offset(args[0], 0, &[(args[1], 1)]);
+            let distance = b.load(TypeId::I32, slot, 4);
+            b.offset(args[0], 0, &[(distance, 1)])
+        }
+        _ => return None,
+    })
+}
+
+fn maths(b: &mut Builder, op: OpenclStd100Op, ty: TypeId, args: &[Value]) -> Value {
+    b.emit(native::opencl(op, NativeKind::Lanewise), ty, args)
+}
+
+/// The integer whose lanes have their lowest `ones` bits set.
+fn low_mask(b: &mut Builder, ty: TypeId, ones: u32) -> Value {
+    if ones < 64 {
+        return b.int(ty, (1i64 << ones).wrapping_sub(1));
+    }
+    let (all, zeros) = (b.int(ty, -1), b.types.lane_bits(ty) - ones);
+    b.binary_imm(BinOp::LShr, all, zeros.into())
+}
+
+/// The least and the greatest integer of a type.
+fn range(b: &mut Builder, ty: TypeId, signed: bool) -> [Value; 2] {
+    if !signed {
+        return [b.int(ty, 0), b.int(ty, -1)];
+    }
+    let bits = b.types.lane_bits(ty);
+    let greatest = low_mask(b, ty, bits - 1);
+    [if bits <= 64 { b.int(ty, -1 << (bits - 1)) } else { b.not(greatest) }, greatest]
+}

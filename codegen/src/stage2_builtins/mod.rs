@@ -1,0 +1,52 @@
+//! Stage 2: turns calls to the functions that a device provides into IR operations and native instructions.
+//!
+//! Each front end's vocabulary has a folder. A *family* of built-ins looks at a declaration once, and answers with the
+//! code that replaces a call to it. A declaration whose name or shape no family knows stays a call. The native
+//! instructions are those of OpenCL, which stage 3 translates for Vulkan.
+//!
+//! | Folder | Recognises |
+//! |---|---|
+//! | `opencl` | OpenCL C's functions, such as `get_global_id` |
+//! | `spirv_friendly` | `__spirv_*`, the Khronos translator's names for instructions |
+//! | `hlsl` | `llvm.spv.*`, and a shader's resources |
+//! | `cuda` | `llvm.nvvm.*`, libdevice, and their counterparts in HIP |
+//! | `libc` | `memcpy`, `strlen`, `puts`, libm |
+//! | `portable` | `spv_*`, this compiler's own names for languages that have no GPU dialect |
+//! | `llvm` | LLVM's target-independent intrinsics, such as `llvm.ctpop` |
+
+mod call;
+mod cuda;
+mod hlsl;
+mod libc;
+pub mod llvm;
+mod modes;
+pub mod opencl;
+mod portable;
+mod spirv_friendly;
+mod variables;
+
+use spv_infer_core::Result;
+use spv_infer_core::ir::Module;
+
+use crate::target::Config;
+use call::{Family, lower_calls};
+
+/// The vocabularies whose names are not mangled. The first that knows a declaration lowers it.
+const UNMANGLED: [Family; 5] =
+    [opencl::resolve_unmangled, cuda::resolve, portable::resolve, hlsl::resolve, libc::resolve];
+
+/// Lowers every vocabulary but `llvm`, which is a pass of its own because the others may call intrinsics.
+pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
+    modes::from_attributes(module)?;
+    variables::lower(module, config)?;
+    hlsl::lower(module)?;
+    lower_calls(module, config, |module, declaration| {
+        if declaration.name.starts_with("__spirv_") {
+            spirv_friendly::resolve(module, declaration)
+        } else if declaration.mangled {
+            opencl::resolve_mangled(module, declaration)
+        } else {
+            UNMANGLED.iter().find_map(|family| family(module, declaration))
+        }
+    })
+}

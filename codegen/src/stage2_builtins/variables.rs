@@ -1,0 +1,120 @@
+//! External variables that the device provides: `__spirv_BuiltIn*` values, and shared memory.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::BuiltIn;
+use spv_infer_core::ir::*;
+use spv_infer_core::{Diagnostic, Result};
+
+use super::opencl::work_items::{Input, lane_or, value_type};
+use crate::support::addresses::{base_and_offset, relocate};
+use crate::target::Config;
+
+/// Every C++ vtable leads to one of these. Only the C++ runtime looks inside, and a device has none.
+const TYPE_INFO_VTABLES: &str = "_ZTVN10__cxxabiv1";
+
+pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
+    let (mut inputs, mut shared) = (FxHashMap::default(), FxHashMap::default());
+    let mut sized_at_launch = Vec::new();
+    for id in module.globals.keys() {
+        let global = &module.globals[id];
+        if global.removed || global.initializer.is_some() {
+            continue;
+        }
+        if let Some(built_in) =
+            global.name.strip_prefix("__spirv_BuiltIn").and_then(|name| name.parse::<BuiltIn>().ok())
+            && global.linkage == Linkage::External
+            && let Some(ty) = value_type(&mut module.types, built_in, config.is_vulkan())
+        {
+            module.globals[id].decorations.clear();
+            inputs.insert(id, Input::new(module, built_in, ty));
+        } else if module.globals[id].space == Space::WORKGROUP && module.types.size(module.globals[id].ty) == 0 {
+            sized_at_launch.push(module.address_of(id));
+        } else if module.globals[id].name.starts_with(TYPE_INFO_VTABLES) {
+            let ty = module.types.array(module.types.size_t(), 3);
+            let (initializer, linkage) = (Some(module.zero(ty)), Linkage::Internal);
+            module.globals[id] = Global { ty, initializer, linkage, is_constant: true, ..module.globals[id].clone() };
+        } else if module.globals[id].name.starts_with("spv_shared") {
+            let variable = Global {
+                space: Space::WORKGROUP,
+                linkage: Linkage::Internal,
+                is_constant: false,
+                ..module.globals[id].clone()
+            };
+            shared.insert(id, (module.globals.push(variable), 0));
+        }
+    }
+    if !inputs.is_empty() {
+        read_inputs(module, &inputs)?;
+    }
+    if !sized_at_launch.is_empty() {
+        pass_as_argument(module, &sized_at_launch)?;
+    }
+    if !shared.is_empty() {
+        relocate(module, &shared);
+    }
+    Ok(())
+}
+
+/// An input variable has a fixed type and cannot be cast, so each load reads all of it and picks lanes.
+fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Result<()> {
+    let input = |module: &Module, value| module.as_global(value).filter(|global| inputs.contains_key(global));
+    for function in module.definitions() {
+        let mut b = Builder::new(module, function);
+        b.rewrite(|b, id| {
+            let Inst { op: Op::Load { .. }, ty, ref args, .. } = b.body[id] else { return Ok(Rewrite::Keep) };
+            let (mut base, mut offset) = base_and_offset(b, &b.body, args[0]);
+            let (lane, count, mut index) = (b.types.lane(ty), b.types.lanes(ty), None);
+            let size = b.types.size(lane).max(1) as i64;
+            if let Some(Inst { op: Op::Offset(step), args, .. }) = b.body.definition(base)
+                && step.strides[..] == [size]
+            {
+                let (inner, before) = base_and_offset(b, &b.body, args[0]);
+                (base, offset, index) = (inner, offset.wrapping_add(step.constant).wrapping_add(before), Some(args[1]));
+            }
+            let Some(global) = input(b, base).filter(|_| b.types.is_int(ty) && offset % size == 0) else {
+                return Ok(Rewrite::Keep);
+            };
+            let (value, index) = (inputs[&global].load(b), index.unwrap_or_else(|| b.u32(0)));
+            let pick = |position: u32| {
+                let axis = b.binary_imm(BinOp::Add, index, offset / size + i64::from(position));
+                let picked = lane_or(b, value, axis, 0);
+                b.resize(picked, lane, false)
+            };
+            let lanes: Vec<Value> = (0..count).map(pick).collect();
+            Ok(Rewrite::Replace(b.join_lanes(ty, &lanes)))
+        })?;
+        b.body.remove_dead_code();
+        if let Some((id, _)) = b.body.code().find(|(_, inst)| inst.args.iter().any(|&arg| input(&b, arg).is_some())) {
+            let refusal = b.refuse(id, "a built-in variable is used for more than loading its lanes");
+            return Err(refusal.help("load the variable, and use the value"));
+        }
+    }
+    Ok(())
+}
+
+/// CUDA's `extern __shared__` arrays all start at the same place. It becomes a last, `local` argument of each kernel
+/// that uses it, and of each function on the way there.
+fn pass_as_argument(module: &mut Module, arrays: &[Value]) -> Result<()> {
+    let (graph, ty) = (CallGraph::new(module), module.types.ptr(Space::WORKGROUP));
+    let (name, mut takers) = (module.names.add(b"shared"), FxHashSet::default());
+    for function in graph.bottom_up() {
+        let calls_taker = |inst: &Inst| matches!(inst.op, Op::Call(callee) if takers.contains(&callee));
+        let uses = |inst: &Inst| calls_taker(inst) || inst.args.iter().any(|arg| arrays.contains(arg));
+        if !module.functions[function].body.iter().flat_map(Body::code).any(|(_, inst)| uses(inst)) {
+            continue;
+        }
+        if graph.is_recursive(function) {
+            return Err(Diagnostic::new("a recursive function cannot use shared memory").in_function(module, function));
+        }
+        let mut b = Builder::new(module, function);
+        let shared = b.add_param(Param::new(ty, name));
+        b.body.edit_values(|_, inst| {
+            inst.args.iter_mut().filter(|arg| arrays.contains(arg)).for_each(|arg| *arg = shared);
+            if calls_taker(inst) {
+                inst.args.push(shared);
+            }
+        });
+        takers.insert(function);
+    }
+    Ok(())
+}

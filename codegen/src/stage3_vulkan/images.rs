@@ -1,0 +1,249 @@
+//! OpenCL's images on Vulkan.
+//!
+//! An OpenCL image's type does not say what its texels are, and Vulkan's must. So until the pointer lowering has
+//! found the variable behind each access, images keep OpenCL's types, and a sample is one instruction that takes both
+//! the image and the sampler. `finish` then declares each variable at the types that it is used with.
+
+use rustc_hash::FxHashMap;
+use spirv::{Dim, ImageOperands as Operands, NonsemanticClspvreflectionOp as Reflect, Op as Opcode};
+use spv_infer_core::Result;
+use spv_infer_core::ir::*;
+
+use super::abi::{Abi, numbers};
+use crate::stage2_builtins::opencl::images::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE, Image, sampled_type};
+use crate::support::lanes::with_lanes;
+use crate::support::native;
+use crate::support::native::{binding, core_opcode, effect, literal, pure, unsupported};
+
+const NORMALISED: u32 = 1;
+const SIGN: Operands = Operands::SIGN_EXTEND.union(Operands::ZERO_EXTEND);
+
+/// The literal samplers and their flags. A sampler's position is its binding.
+#[derive(Default)]
+pub(super) struct Samplers(Vec<(u32, GlobalId)>);
+
+impl Samplers {
+    fn variable(&mut self, module: &mut Module, flags: u32) -> GlobalId {
+        self.0.iter().find(|sampler| sampler.0 == flags).map(|sampler| sampler.1).unwrap_or_else(|| {
+            let ty = module.types.opaque("spirv.Sampler", &[], &[]);
+            let variable = Global::new(&format!("sampler.{flags:#x}"), Space::CONSTANT, ty);
+            let variable = module.globals.push(Global { decorations: binding(0, self.0.len() as u32), ..variable });
+            self.0.push((flags, variable));
+            variable
+        })
+    }
+
+    /// Takes descriptor set 0.
+    pub fn bind(self, abi: &mut Abi) {
+        if !self.0.is_empty() {
+            abi.new_set();
+        }
+        abi.samplers = self;
+    }
+}
+
+/// The image that `value` is, if it has one of OpenCL's types, which leave the use of samplers open.
+fn kernel_image(b: &Builder, value: Value) -> Option<Image> {
+    Image::of(&b.types, b.ty(value)).filter(|_| b.types.as_opaque(b.ty(value)).is_some_and(|it| it.numbers[4] == 0))
+}
+
+pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, samplers: &mut Samplers) -> Option<Value> {
+    let args = &inst.args[..];
+    match opcode {
+        Opcode::ConstantSampler => {
+            let [addressing, normalised, linear] = [0, 1, 2].map(|index| literal(b, args[index]));
+            let sampler = samplers.variable(b, addressing? << 1 | normalised? | 0x10 << (linear? & 1));
+            let address = b.address_of(sampler);
+            Some(b.load(inst.ty, address, b.types.align(inst.ty) as u32))
+        }
+        Opcode::ImageSampleExplicitLod => {
+            let joined = b.body.definition(args[0]).filter(|it| core_opcode(it) == Some(Opcode::SampledImage));
+            let Some(&[image, sampler]) = joined.map(|joined| &joined.args[..]) else {
+                return Some(unsupported(b, inst.ty, "a sampled image must be used where it is made"));
+            };
+            let coordinates = float_coordinates(b, kernel_image(b, image)?, args[1]);
+            let args = [&[image, sampler, coordinates], &args[2..]].concat();
+            Some(read(b, opcode, inst.ty, &args))
+        }
+        Opcode::ImageRead => {
+            let (image, mut args) = (kernel_image(b, args[0])?, args.to_vec());
+            let mask = args.get(2).and_then(|&mask| literal(b, mask)).unwrap_or(0);
+            if !image.storage && image.has_levels() && mask & Operands::LOD.bits() == 0 {
+                args.splice(2.., [b.literal(mask | Operands::LOD.bits()), b.u32(0)]);
+            }
+            Some(read(b, if image.storage { opcode } else { Opcode::ImageFetch }, inst.ty, &args))
+        }
+        Opcode::ImageWrite => {
+            kernel_image(b, args[0])?;
+            let (mut args, texel) = (args.to_vec(), with_lanes(b, args[2], 4));
+            let ty = texel_type(b, b.ty(texel));
+            args[2] = if b.types.is_float(ty) { b.resize_float(texel, ty) } else { texel };
+            Some(effect(b, opcode, TypeId::VOID, &args))
+        }
+        Opcode::ImageQueryLevels => {
+            kernel_image(b, args[0]).filter(|image| image.storage)?;
+            Some(unsupported(b, inst.ty, "on Vulkan only a read_only image has mipmap levels"))
+        }
+        Opcode::ImageQuerySizeLod => {
+            kernel_image(b, args[0]).filter(|image| image.storage)?;
+            Some(pure(b, Opcode::ImageQuerySize, inst.ty, &args[..1]))
+        }
+        _ => None,
+    }
+}
+
+fn texel_type(b: &mut Builder, like: TypeId) -> TypeId {
+    b.module.types.vector(if b.types.is_float(like) { TypeId::F32 } else { TypeId::I32 }, 4)
+}
+
+/// Vulkan always gives four 32-bit channels.
+fn read(b: &mut Builder, opcode: Opcode, ty: TypeId, args: &[Value]) -> Value {
+    let kind = if opcode == Opcode::ImageRead { NativeKind::Effect } else { NativeKind::Pure };
+    let full = texel_type(b, ty);
+    let texel = b.emit(native::core(opcode, kind), full, args);
+    let texel = with_lanes(b, texel, b.types.lanes(ty));
+    if b.types.is_float(ty) { b.resize_float(texel, ty) } else { b.resize(texel, ty, false) }
+}
+
+/// An integer coordinate stands for the middle of its texel. A layer's number stays whole.
+fn float_coordinates(b: &mut Builder, image: Image, given: Value) -> Value {
+    let given = with_lanes(b, given, image.coordinates());
+    if b.types.is_float(b.ty(given)) {
+        return given;
+    }
+    let ty = b.types.vector(TypeId::F32, image.coordinates());
+    let middle = (0..image.coordinates()).map(|axis| b.float(TypeId::F32, if axis < image.axes() { 0.5 } else { 0.0 }));
+    let middle: Vec<Value> = middle.collect();
+    let (corner, middle) = (b.cast(CastOp::SiToFp, given, ty), b.join_lanes(ty, &middle));
+    b.binary(BinOp::FAdd, corner, middle)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Texel {
+    Float,
+    Signed,
+    Unsigned,
+}
+
+/// Each image argument, declared again for each kind of texel.
+#[derive(Default)]
+struct Variants(FxHashMap<GlobalId, Vec<(Texel, GlobalId)>>);
+
+pub(super) fn finish(module: &mut Module, abi: &mut Abi) -> Result<()> {
+    use Opcode::*;
+    let mut variants = Variants::default();
+    // Queries go second, because any variant will do for them.
+    let accesses = [ImageSampleExplicitLod, ImageFetch, ImageRead, ImageWrite];
+    let queries =
+        [ImageQuerySize, ImageQuerySizeLod, ImageQueryLevels, ImageQuerySamples, ImageQueryOrder, ImageQueryFormat];
+    for opcodes in [&accesses[..], &queries] {
+        let opcode_of = |inst: &Inst| core_opcode(inst).filter(|opcode| opcodes.contains(opcode));
+        module.rewrite_where(
+            |_, inst| opcode_of(inst).is_some(),
+            |b, id| match (opcode_of(&b.body[id]), kernel_image(b, b.body[id].args[0])) {
+                (Some(opcode), Some(image)) => variants.access(b, id, opcode, image, abi),
+                _ => Ok(Rewrite::Keep),
+            },
+        )?;
+    }
+    if !variants.0.is_empty() || !abi.channels.is_empty() {
+        module.remove_dead_code();
+        variants.0.keys().chain(abi.channels.keys()).for_each(|&original| module.globals[original].removed = true);
+    }
+    for (index, (flags, _)) in (0..).zip(std::mem::take(&mut abi.samplers.0)) {
+        abi.record(Reflect::LiteralSampler, numbers([0, index, flags]));
+    }
+    Ok(())
+}
+
+fn load_variable(b: &mut Builder, variable: GlobalId) -> Value {
+    let Global { space, ty, .. } = b.globals[variable];
+    b.globals[variable].removed = false;
+    let pointer = b.types.typed_ptr(space, ty);
+    let address = b.constant(pointer, Const::Global(variable));
+    b.load(ty, address, b.types.align(ty) as u32)
+}
+
+fn variable_of(b: &Builder, handle: Value) -> Option<GlobalId> {
+    b.as_global(b.body.definition(handle).filter(|inst| matches!(inst.op, Op::Load { .. }))?.args[0])
+}
+
+impl Variants {
+    fn access(&mut self, b: &mut Builder, id: InstId, opcode: Opcode, image: Image, abi: &mut Abi) -> Result<Rewrite> {
+        let (ty, mut args) = (b.body[id].ty, b.body[id].args.clone());
+        let original =
+            variable_of(b, args[0]).ok_or_else(|| b.refuse(id, "this image is not an argument of the kernel"))?;
+        let (mask_at, texel) = match opcode {
+            Opcode::ImageQueryOrder | Opcode::ImageQueryFormat => {
+                let (which, first) =
+                    if opcode == Opcode::ImageQueryOrder { (0, FIRST_CHANNEL_ORDER) } else { (1, FIRST_CHANNEL_TYPE) };
+                let variables =
+                    abi.channels.get(&original).ok_or_else(|| b.refuse(id, "only a kernel can ask this"))?;
+                let number = load_variable(b, variables[which]);
+                return Ok(Rewrite::Replace(b.binary_imm(BinOp::Sub, number, first)));
+            }
+            Opcode::ImageFetch | Opcode::ImageRead => (2, Some(ty)),
+            Opcode::ImageSampleExplicitLod => (3, Some(ty)),
+            Opcode::ImageWrite => (3, Some(b.ty(args[2]))),
+            _ => (usize::MAX, None),
+        };
+        let mask = Operands::from_bits_retain(args.get(mask_at).and_then(|&mask| literal(b, mask)).unwrap_or(0));
+        if mask.intersects(SIGN) {
+            args[mask_at] = b.literal((mask - SIGN).bits());
+            args.truncate(if (mask - SIGN).is_empty() { mask_at } else { args.len() });
+        }
+        let texel = texel.map(|ty| match b.types.is_float(ty) {
+            true => Texel::Float,
+            false if mask.contains(Operands::SIGN_EXTEND) => Texel::Signed,
+            false => Texel::Unsigned,
+        });
+        let variant = self.variant(b, original, image, texel);
+        args[0] = load_variable(b, variant);
+        if opcode == Opcode::ImageSampleExplicitLod {
+            normalise(b, image, &mut args, &mut abi.samplers);
+            let joined = sampled_type(&mut b.module.types, b.module.globals[variant].ty).expect("it is an image");
+            args[0] = pure(b, Opcode::SampledImage, joined, &args[..2]);
+            args.remove(1);
+        }
+        b.body[id].args = args;
+        Ok(Rewrite::Keep)
+    }
+
+    fn variant(&mut self, module: &mut Module, original: GlobalId, image: Image, texel: Option<Texel>) -> GlobalId {
+        let known = self.0.entry(original).or_default();
+        if let Some(&(_, variant)) = known.iter().find(|variant| texel.is_none_or(|texel| texel == variant.0)) {
+            return variant;
+        }
+        let (mut global, texel) = (module.globals[original].clone(), texel.unwrap_or(Texel::Float));
+        let mut numbers = module.types.as_opaque(global.ty).expect("it is an image").numbers.clone();
+        if numbers.get(6) == Some(&(spirv::AccessQualifier::WriteOnly as u32)) {
+            global.decorations.push(native::decoration(spirv::Decoration::NonReadable, &[]));
+        }
+        numbers[4] = 1 + u32::from(image.storage);
+        let name = if texel == Texel::Signed { "spirv.SignedImage" } else { "spirv.Image" };
+        let lane = if texel == Texel::Float { TypeId::F32 } else { TypeId::I32 };
+        global.ty = module.types.opaque(name, &[lane], &numbers[..6]);
+        known.push((texel, module.globals.push(global)));
+        known[known.len() - 1].1
+    }
+}
+
+/// Vulkan samples volumes and arrays only at normalised coordinates, so a literal sampler is swapped for one that
+/// takes those. `args` starts with the image, the sampler and the coordinates.
+fn normalise(b: &mut Builder, image: Image, args: &mut [Value], samplers: &mut Samplers) {
+    let sampler = variable_of(b, args[1]);
+    let flags = samplers.0.iter().find(|literal| Some(literal.1) == sampler).map(|literal| literal.0);
+    let Some(flags) = flags.filter(|flags| flags & NORMALISED == 0 && (image.arrayed || image.dim == Dim::Dim3D))
+    else {
+        return;
+    };
+    let sampler = samplers.variable(b, flags | NORMALISED);
+    args[1] = load_variable(b, sampler);
+    let size = image.size(b, args[0]);
+    let mut size = b.cast(CastOp::UiToFp, size, b.ty(args[2]));
+    if image.arrayed {
+        let one = b.float(TypeId::F32, 1.0);
+        size = b.insert(size, image.axes(), one);
+    }
+    args[2] = b.binary(BinOp::FDiv, args[2], size);
+}

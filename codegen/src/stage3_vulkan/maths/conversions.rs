@@ -1,0 +1,126 @@
+//! Conversions that saturate, or round in a stated direction. Vulkan's do neither, so these work on the bits.
+
+use spirv::{Decoration as Kind, FPRoundingMode as Rounding, GlslStd450Op as Glsl};
+use spv_infer_core::ir::BinOp::*;
+use spv_infer_core::ir::IntPredicate::*;
+use spv_infer_core::ir::{Builder, CastOp, Inst, NativeKind, TypeId, Value};
+
+use super::{Format, at_least, at_most, select_imm, subtract_from, to_bits};
+use crate::stage2_builtins::llvm::saturate;
+use crate::support::lanes::highest_bit;
+use crate::support::native;
+use crate::support::native::glsl;
+
+fn saturates(inst: &Inst) -> bool {
+    inst.decorations.iter().any(|decoration| decoration.kind == Kind::SaturatedConversion as u32)
+}
+
+fn rounding(inst: &Inst) -> Option<Rounding> {
+    let decoration = inst.decorations.iter().find(|decoration| decoration.kind == Kind::FPRoundingMode as u32)?;
+    Rounding::from_u32(decoration.operands.first()?.as_int()? as u32)
+}
+
+pub(super) fn is_decorated(inst: &Inst) -> bool {
+    saturates(inst) || rounding(inst).is_some()
+}
+
+pub(super) fn decorated(b: &mut Builder, cast: CastOp, inst: &Inst) -> Option<Value> {
+    let (value, ty) = (inst.args[0], inst.ty);
+    Some(match (cast, rounding(inst)) {
+        (CastOp::FpToSi | CastOp::FpToUi, mode) => {
+            let functions = [Some(Glsl::RoundEven), None, Some(Glsl::Ceil), Some(Glsl::Floor)];
+            let value = mode.and_then(|mode| functions[mode as usize]).map_or(value, |it| glsl(b, it, &[value]));
+            if saturates(inst) { saturate(b, value, ty, cast == CastOp::FpToSi) } else { b.cast(cast, value, ty) }
+        }
+        (CastOp::FpTrunc, Some(mode)) => {
+            let bits = narrow(b, value, b.types.lane(ty), mode);
+            b.bitcast(bits, ty)
+        }
+        (CastOp::SiToFp | CastOp::UiToFp, Some(mode)) => integer_to_float(b, value, cast == CastOp::SiToFp, ty, mode),
+        (_, Some(_)) => b.cast(cast, value, ty),
+        (_, None) => return None,
+    })
+}
+
+/// Whether a mode takes a number of this sign away from zero. To the nearest, that depends on more.
+fn rounds_away(b: &mut Builder, mode: Rounding, negative: Value) -> Value {
+    match mode {
+        Rounding::RTN => negative,
+        Rounding::RTP => b.not(negative),
+        _ => b.module.int(b.ty(negative), (mode == Rounding::RTE).into()),
+    }
+}
+
+/// `magnitude >> by`, rounded. `by` is less than the width.
+fn shift_rounding(b: &mut Builder, magnitude: Value, by: Value, mode: Rounding, negative: Value) -> Value {
+    let (ty, kept) = (b.ty(magnitude), b.binary(LShr, magnitude, by));
+    let restored = b.binary(Shl, kept, by);
+    let lost = b.binary(Sub, magnitude, restored);
+    let up = if mode == Rounding::RTE {
+        let (one, twice, odd) = (b.int(ty, 1), b.binary_imm(Shl, lost, 1), b.binary_imm(And, kept, 1));
+        let (unit, tie_broken) = (b.binary(Shl, one, by), b.binary(Or, twice, odd));
+        b.icmp(Ugt, tie_broken, unit)
+    } else {
+        let (inexact, away) = (b.icmp_imm(Ne, lost, 0), rounds_away(b, mode, negative));
+        b.binary(And, inexact, away)
+    };
+    let up = b.resize(up, ty, false);
+    b.binary(Add, kept, up)
+}
+
+/// The bits of `value` in the narrower float type `lane`.
+pub(crate) fn narrow(b: &mut Builder, value: Value, lane: TypeId, mode: Rounding) -> Value {
+    let (from, to, bits) = (Format::of(&b.types, b.ty(value)), Format::of(&b.types, lane), to_bits(b, value));
+    let (negative, (exponent, significand)) = (b.icmp_imm(Slt, bits, 0), super::unpack(b, from, bits));
+    let field = b.binary_imm(Add, exponent, to.bias() - from.bias());
+    let normal_field = at_least(b, field, 1);
+    let underflow = b.binary(Sub, normal_field, field);
+    let by = b.binary_imm(Add, underflow, from.fraction - to.fraction);
+    let by = at_most(b, by, from.fraction + 2);
+    let (kept, below) = (shift_rounding(b, significand, by, mode, negative), b.binary_imm(Sub, normal_field, 1));
+    let below = b.binary_imm(Shl, below, to.fraction);
+    let (finite, away) = (b.binary(Add, below, kept), rounds_away(b, mode, negative));
+    let (largest, magnitude) = (b.module.int(b.ty(bits), to.infinity() - 1), b.binary_imm(And, bits, !from.sign()));
+    let (limit, overflows) = (select_imm(b, away, to.infinity(), largest), b.icmp_imm(Sge, field, to.top_exponent()));
+    let mut result = b.select(overflows, limit, finite);
+    for (predicate, special) in [(Eq, to.infinity()), (Ugt, !to.sign())] {
+        let is_special = b.icmp_imm(predicate, magnitude, from.infinity());
+        result = select_imm(b, is_special, special, result);
+    }
+    let negated = b.binary_imm(Or, result, to.sign());
+    let (result, ty) = (b.select(negative, negated, result), b.int_lanes(b.ty(value), to.bits as u32));
+    b.resize(result, ty, false)
+}
+
+/// Rounds the integer to as many bits as the float holds, after which converting it is exact.
+fn integer_to_float(b: &mut Builder, value: Value, signed: bool, ty: TypeId, mode: Rounding) -> Value {
+    if b.types.lane(ty) == TypeId::F16 {
+        let floats = b.types.with_lane(ty, TypeId::F32);
+        let wide = integer_to_float(b, value, signed, floats, mode);
+        let bits = narrow(b, wide, TypeId::F16, mode);
+        return b.bitcast(bits, ty);
+    }
+    let (format, source) = (Format::of(&b.types, ty), b.ty(value));
+    let negative = b.icmp_imm(if signed { Slt } else { Ult }, value, 0);
+    let negated = subtract_from(b, 0, value);
+    let magnitude = b.select(negative, negated, value);
+    let top = highest_bit(b, magnitude);
+    let by = b.binary_imm(Sub, top, format.fraction);
+    let by = at_least(b, by, 0);
+    let (amount, bits) = (b.resize(by, source, false), b.int_lanes(ty, format.bits as u32));
+    let (kept, by) = (shift_rounding(b, magnitude, amount, mode, negative), b.resize(by, bits, false));
+    let field = b.binary_imm(Add, by, format.bias());
+    let scale = b.binary_imm(Shl, field, format.fraction);
+    let negative_scale = b.binary_imm(Or, scale, format.sign());
+    let scale = b.select(negative, negative_scale, scale);
+    let (kept, scale) = (b.cast(CastOp::UiToFp, kept, ty), b.bitcast(scale, ty));
+    b.binary(FMul, kept, scale)
+}
+
+/// Widens the bits of one half, with no need for the device to compute in halves.
+pub(crate) fn half_to_float(b: &mut Builder, bits: Value, ty: TypeId) -> Value {
+    let (word, pair) = (b.resize(bits, TypeId::I32, false), b.types.vector(TypeId::F32, 2));
+    let pair = b.emit(native::glsl_op(Glsl::UnpackHalf2x16, NativeKind::Pure), pair, &[word]);
+    let float = b.extract(pair, 0);
+    b.cast(CastOp::FpExt, float, ty)
+}

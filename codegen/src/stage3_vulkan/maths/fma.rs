@@ -1,0 +1,142 @@
+//! A fused multiply-add, which Vulkan's `Fma` need not be.
+
+use spv_infer_core::ir::BinOp::*;
+use spv_infer_core::ir::IntPredicate::*;
+use spv_infer_core::ir::{Builder, Flags, FloatPredicate, TypeId, Value};
+
+use super::{Format, at_least, at_most, select_imm, subtract_from, to_bits};
+use crate::support::lanes::highest_bit;
+
+/// For libclc, which needs only the product's rounding error: adds that error, found from products of halves.
+pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
+    let (ty, format) = (b.ty(args[0]), Format::of(&b.types, b.ty(args[0])));
+    b.with_flags(Flags::NONE, |b| {
+        let [(x_high, x_low), (y_high, y_low)] = [args[0], args[1]].map(|factor| {
+            let bits = to_bits(b, factor);
+            let high = b.binary_imm(And, bits, -1 << (format.fraction / 2 + 1));
+            let high = b.bitcast(high, ty);
+            (high, b.binary(FSub, factor, high))
+        });
+        let (product, largest) = (b.binary(FMul, args[0], args[1]), b.binary(FMul, x_high, y_high));
+        let start = b.binary(FSub, largest, product);
+        let product_error =
+            [(x_high, y_low), (x_low, y_high), (x_low, y_low)].into_iter().fold(start, |error, (x, y)| {
+                let term = b.binary(FMul, x, y);
+                b.binary(FAdd, error, term)
+            });
+        let sum = b.binary(FAdd, product, args[2]);
+        let from_addend = b.binary(FSub, sum, product);
+        let from_product = b.binary(FSub, sum, from_addend);
+        let lost = [b.binary(FSub, product, from_product), b.binary(FSub, args[2], from_addend)];
+        let sum_error = b.binary(FAdd, lost[0], lost[1]);
+        let (error, zero) = (b.binary(FAdd, sum_error, product_error), b.zero(ty));
+        // The error is a NaN where the sum is not finite.
+        let (matters, corrected) = (b.fcmp(FloatPredicate::One, error, zero), b.binary(FAdd, sum, error));
+        b.select(matters, corrected, sum)
+    })
+}
+
+/// `significand × 2^exponent`, with the significand in an integer twice as wide as the float.
+#[derive(Clone, Copy)]
+struct Number {
+    negative: Value,
+    exponent: Value,
+    significand: Value,
+}
+
+/// Correctly rounded for all scalars, subnormal ones too, because it computes in integers.
+pub(super) fn exact(b: &mut Builder, args: &[Value]) -> Value {
+    let (ty, format) = (b.ty(args[0]), Format::of(&b.types, b.ty(args[0])));
+    let wide = b.types.int(2 * format.bits as u32);
+    let [x, y, z] = [0, 1, 2].map(|index| {
+        let bits = to_bits(b, args[index]);
+        let (field, significand) = super::unpack(b, format, bits);
+        let field = b.resize(field, TypeId::I32, false);
+        let number = Number {
+            negative: b.icmp_imm(Slt, bits, 0),
+            exponent: b.binary_imm(Sub, field, format.bias() + format.fraction),
+            significand: b.resize(significand, wide, false),
+        };
+        (number, b.icmp_imm(Eq, field, format.top_exponent()), b.icmp_imm(Eq, significand, 0))
+    });
+    let product = Number {
+        negative: b.binary(Xor, x.0.negative, y.0.negative),
+        exponent: b.binary(Add, x.0.exponent, y.0.exponent),
+        significand: b.binary(Mul, x.0.significand, y.0.significand),
+    };
+    let [product, mut addend] = [product, z.0].map(|number| normalise(b, number, 2 * format.bits - 2));
+    addend.exponent = select_imm(b, z.2, i16::MIN.into(), addend.exponent);
+    let sum = add(b, product, addend);
+    let fused = pack(b, format, sum);
+    let fused = b.bitcast(fused, ty);
+    // A product that is zero or not finite has no rounding error.
+    let is_simple = [x.2, y.1, y.2].into_iter().fold(x.1, |any, condition| b.binary(Or, any, condition));
+    let simple = b.binary(FMul, args[0], args[1]);
+    let (simple, fused) = (b.binary(FAdd, simple, args[2]), b.select(z.1, args[2], fused));
+    b.select(is_simple, simple, fused)
+}
+
+/// Moves the highest bit to position `top`.
+fn normalise(b: &mut Builder, number: Number, top: i64) -> Number {
+    let highest = highest_bit(b, number.significand);
+    let highest = at_least(b, highest, 0);
+    let shift = subtract_from(b, top, highest);
+    let amount = b.resize(shift, b.ty(number.significand), false);
+    Number {
+        exponent: b.binary(Sub, number.exponent, shift),
+        significand: b.binary(Shl, number.significand, amount),
+        ..number
+    }
+}
+
+/// Shifts right, and sets the lowest bit if any bit is lost.
+fn shift_sticky(b: &mut Builder, value: Value, by: Value) -> Value {
+    let by = at_most(b, by, i64::from(b.types.lane_bits(b.ty(value))) - 1);
+    let by = b.resize(by, b.ty(value), false);
+    let kept = b.binary(LShr, value, by);
+    let restored = b.binary(Shl, kept, by);
+    let lost = b.icmp(Ne, restored, value);
+    let lost = b.resize(lost, b.ty(value), false);
+    b.binary(Or, kept, lost)
+}
+
+fn add(b: &mut Builder, x: Number, y: Number) -> Number {
+    let exponent = crate::support::native::glsl(b, spirv::GlslStd450Op::SMax, &[x.exponent, y.exponent]);
+    let [first, second] = [x, y].map(|number| {
+        let by = b.binary(Sub, exponent, number.exponent);
+        shift_sticky(b, number.significand, by)
+    });
+    let (opposed, second_wins) = (b.binary(Xor, x.negative, y.negative), b.icmp(Ugt, second, first));
+    let (larger, smaller) = (b.select(second_wins, second, first), b.select(second_wins, first, second));
+    let (sum, difference) = (b.binary(Add, larger, smaller), b.binary(Sub, larger, smaller));
+    Number {
+        negative: b.select(second_wins, y.negative, x.negative),
+        exponent,
+        significand: b.select(opposed, difference, sum),
+    }
+}
+
+/// The bits of the nearest float.
+fn pack(b: &mut Builder, format: Format, number: Number) -> Value {
+    let (top, narrow) = (2 * format.bits - 1, b.types.int(format.bits as u32));
+    let is_zero = b.icmp_imm(Eq, number.significand, 0);
+    let Number { negative, exponent, significand } = normalise(b, number, top);
+    let field = b.binary_imm(Add, exponent, top + format.bias());
+    let normal_field = at_least(b, field, 1);
+    let underflow = b.binary(Sub, normal_field, field);
+    // Two bits stay below the last place: one for a half, and one for anything less.
+    let by = b.binary_imm(Add, underflow, top - format.fraction - 2);
+    let kept = shift_sticky(b, significand, by);
+    let kept = b.resize(kept, narrow, false);
+    let last = b.binary_imm(LShr, kept, 2);
+    let (odd, kept) = (b.binary_imm(And, last, 1), b.binary_imm(Add, kept, 1));
+    let rounded = b.binary(Add, kept, odd);
+    let (rounded, below) = (b.binary_imm(LShr, rounded, 2), b.binary_imm(Sub, normal_field, 1));
+    let below = b.resize(below, narrow, false);
+    let below = b.binary_imm(Shl, below, format.fraction);
+    let (magnitude, overflows) = (b.binary(Add, below, rounded), b.icmp_imm(Sge, field, format.top_exponent()));
+    let magnitude = select_imm(b, overflows, format.infinity(), magnitude);
+    let negated = b.binary_imm(Or, magnitude, format.sign());
+    let bits = b.select(negative, negated, magnitude);
+    select_imm(b, is_zero, 0, bits)
+}

@@ -1,0 +1,142 @@
+//! Chooses how each function is computed, and links those that come from libclc.
+
+use rustc_hash::FxHashMap;
+use spirv::OpenclStd100Op::{self as Std, *};
+use spv_infer_core::ir::*;
+use spv_infer_core::{Result, link_library};
+
+use super::{conversions, floats, fma, gamma, integers, vectors};
+use crate::stage2_builtins::llvm;
+use crate::support::native::{opencl_opcode, unsupported};
+use crate::target::Config;
+
+static LIBCLC: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libclc.bc"));
+
+/// A function of libclc, and the type of its first parameter.
+type Key = (Std, TypeId);
+
+pub(crate) struct Library {
+    functions: FxHashMap<Key, FuncId>,
+    /// The functions from here on are libclc's.
+    first_linked: FuncId,
+}
+
+impl Library {
+    pub fn link(module: &mut Module, config: &Config) -> Result<Self> {
+        let mut library = Self { functions: FxHashMap::default(), first_linked: module.functions.next_key() };
+        let Module { functions, types, consts, .. } = module;
+        let mut wanted = Vec::new();
+        for body in functions.values().filter_map(|function| function.body.as_ref()) {
+            for (_, inst) in body.code() {
+                let Some((opcode, &first)) = opcode_of(inst).zip(inst.args.first()) else { continue };
+                let ty = body.definition(first).map(|it| it.ty).or(first.as_const().map(|id| consts.ty(id)));
+                wanted.extend(ty.and_then(|ty| key(types, opcode, ty, inst.flags)));
+            }
+        }
+        wanted.sort_unstable();
+        wanted.dedup();
+        if !wanted.is_empty() {
+            let symbols: Vec<String> = wanted.iter().map(|&key| symbol(&module.types, key)).collect();
+            let found = link_library(module, LIBCLC, &symbols.iter().map(String::as_str).collect::<Vec<_>>())?;
+            library.functions.extend(wanted.into_iter().zip(found).filter_map(|(key, id)| Some((key, id?))));
+            llvm::lower(module, config)?;
+        }
+        Ok(library)
+    }
+
+    pub fn lower(&self, b: &mut Builder, inst: &Inst) -> Option<Value> {
+        let (ty, args) = (inst.ty, &inst.args[..]);
+        if let Op::Cast(cast) = inst.op {
+            return conversions::decorated(b, cast, inst);
+        }
+        let opcode = opcode_of(inst)?;
+        let first = b.ty(args[0]);
+        let value = match (key(&mut b.types, opcode, first, inst.flags), opcode) {
+            (Some(key), _) => self.functions.get(&key).map(|_| self.compute(b, opcode, key, ty, args)),
+            (None, Std::fma) if inst.flags.has(Flags::APPROXIMATE) => floats::lower(b, mad, ty, args),
+            (None, Std::fma) if b.function >= self.first_linked => Some(fma::compensated(b, args)),
+            (None, Std::fma) => Some(b.map_lanes(ty, args, fma::exact)),
+            (None, _) => (vectors::lower(b, opcode, ty, args))
+                .or_else(|| integers::lower(b, opcode, ty, args))
+                .or_else(|| floats::lower(b, opcode, ty, args)),
+        };
+        Some(value.unwrap_or_else(|| unsupported(b, ty, &format!("Vulkan has no {opcode:?} for these types"))))
+    }
+
+    fn compute(&self, b: &mut Builder, opcode: Std, key: Key, ty: TypeId, args: &[Value]) -> Value {
+        let function = self.functions[&key];
+        match opcode {
+            length | normalize => call(b, function, ty, args),
+            distance => {
+                let difference = b.binary(BinOp::FSub, args[0], args[1]);
+                call(b, function, ty, &[difference])
+            }
+            tgamma => b.map_lanes(ty, args, |b, lane| {
+                let wide = b.cast(CastOp::FpExt, lane[0], key.1);
+                let result = gamma::gamma(b, wide, |b, reduced| b.call(function, &[reduced]));
+                b.cast(CastOp::FpTrunc, result, b.types.lane(ty))
+            }),
+            frexp | lgamma_r | remquo => {
+                let (&out, args) = args.split_last().expect("these take a pointer");
+                let (slot, mut seconds) = (b.alloca(TypeId::I32), Vec::new());
+                let pointer = b.cast(CastOp::Space, slot, b.functions[function].params[args.len()].ty);
+                let first = b.map_lanes(ty, args, |b, lane| {
+                    let value = call(b, function, b.types.lane(ty), &[lane, &[pointer]].concat());
+                    seconds.push(b.load(TypeId::I32, slot, 4));
+                    value
+                });
+                let second = b.types.with_lane(ty, TypeId::I32);
+                let second = b.join_lanes(second, &seconds);
+                floats::store_result(b, out, second);
+                first
+            }
+            _ => b.map_lanes(ty, args, |b, lane| call(b, function, b.types.lane(ty), lane)),
+        }
+    }
+}
+
+/// Halves are computed as floats.
+fn call(b: &mut Builder, function: FuncId, ty: TypeId, args: &[Value]) -> Value {
+    let widen = |(index, &arg): (usize, &Value)| match b.functions[function].params[index].ty {
+        ty if b.types.is_int(ty) => b.resize(arg, ty, true),
+        ty => b.cast(CastOp::FpExt, arg, ty),
+    };
+    let args: Args = args.iter().enumerate().map(widen).collect();
+    let result = b.call(function, &args);
+    if b.types.is_int(ty) { b.resize(result, ty, true) } else { b.cast(CastOp::FpTrunc, result, ty) }
+}
+
+fn opcode_of(inst: &Inst) -> Option<Std> {
+    if inst.op == Op::Binary(BinOp::FRem) { Some(fmod) } else { opencl_opcode(inst) }
+}
+
+/// The function of libclc that an instruction needs, if any.
+fn key(types: &mut Types, opcode: Std, first: TypeId, flags: Flags) -> Option<Key> {
+    let lane = if types.lane(first) == TypeId::F64 { TypeId::F64 } else { TypeId::F32 };
+    let (precise, is_native) = floats::precise_form(opcode);
+    let accepts_hardware = (is_native || flags.has(Flags::APPROXIMATE)) && lane == TypeId::F32;
+    match precise {
+        _ if accepts_hardware && floats::is_in_hardware(precise) => None,
+        length | distance | normalize => {
+            Some((if precise == normalize { normalize } else { length }, types.with_lane(first, lane)))
+        }
+        acos | acosh | acospi | asin | asinh | asinpi | atan | atan2 | atanh | atanpi | atan2pi | cbrt | cos | cosh
+        | cospi | erfc | erf | exp | exp2 | exp10 | expm1 | fdim | fmod | frexp | hypot | ilogb | ldexp | lgamma
+        | lgamma_r | log | log2 | log10 | log1p | logb | maxmag | minmag | pow | pown | powr | remainder | remquo
+        | rootn | sin | sinh | sinpi | tan | tanh | tanpi | tgamma => Some((precise, lane)),
+        _ => None,
+    }
+}
+
+fn symbol(types: &Types, (opcode, first): Key) -> String {
+    let (name, lane) = (format!("{opcode:?}"), if types.lane(first) == TypeId::F64 { "d" } else { "f" });
+    let vector = if types.is_vector(first) { format!("Dv{}_", types.lanes(first)) } else { String::new() };
+    let rest = match opcode {
+        atan2 | atan2pi | fdim | fmod | hypot | maxmag | minmag | pow | powr | remainder => lane,
+        ldexp | pown | rootn => "i",
+        frexp | lgamma_r => "Pi",
+        remquo => &format!("{lane}Pi"),
+        _ => "",
+    };
+    format!("_Z{}{name}{vector}{lane}{rest}", name.len())
+}

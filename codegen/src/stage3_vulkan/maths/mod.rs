@@ -1,0 +1,84 @@
+//! `OpenCL.std` on Vulkan, at OpenCL's precision. A function is the hardware's where that is exact or the caller
+//! accepts an approximation, a few plain operations where those suffice, and libclc's otherwise.
+
+mod conversions;
+mod floats;
+mod fma;
+mod gamma;
+mod integers;
+mod library;
+mod vectors;
+
+use spirv::ExecutionMode;
+use spv_infer_core::ir::*;
+
+use crate::support::float_format::Format;
+use crate::support::native;
+pub(super) use conversions::{half_to_float, narrow};
+pub(super) use floats::classify;
+pub(super) use library::Library;
+
+/// Whether Vulkan's form of a plain operation falls short.
+pub(super) fn needs_lowering(inst: &Inst) -> bool {
+    match inst.op {
+        Op::Binary(BinOp::FRem) => !inst.flags.has(Flags::APPROXIMATE),
+        Op::Cast(_) => conversions::is_decorated(inst),
+        _ => false,
+    }
+}
+
+/// Vulkan may assume that there are no NaNs, infinities or negative zeros, unless a kernel asks otherwise.
+pub(super) fn preserve_special_values(module: &mut Module) {
+    let mut needed = [(TypeId::F16, false), (TypeId::F32, false), (TypeId::F64, false)];
+    for (_, body) in module.bodies() {
+        for (_, inst) in body.code().filter(|(_, inst)| !inst.flags.has(Flags::NO_NANS | Flags::NO_INFINITIES)) {
+            let computed = match inst.op {
+                Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv) | Op::Native(_) | Op::FNeg => inst.ty,
+                Op::FCmp(_) => module.type_of(body, inst.args[0]),
+                _ => continue,
+            };
+            needed.iter_mut().for_each(|(ty, needed)| *needed |= *ty == module.types.lane(computed));
+        }
+    }
+    let widths = needed.iter().filter(|it| it.1).map(|it| module.types.lane_bits(it.0));
+    let modes: Vec<_> = widths.map(|bits| native::mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits])).collect();
+    let entries = module.functions.values_mut().filter_map(|function| function.entry.as_mut());
+    entries.filter(|entry| entry.stage == Stage::Kernel).for_each(|entry| entry.modes.extend_from_slice(&modes));
+}
+
+/// Splits bits into an exponent field of at least 1 and the significand that goes with it.
+fn unpack(b: &mut Builder, format: Format, bits: Value) -> (Value, Value) {
+    let magnitude = b.binary_imm(BinOp::And, bits, !format.sign());
+    let field = b.binary_imm(BinOp::LShr, magnitude, format.fraction);
+    let exponent = at_least(b, field, 1);
+    let below = b.binary_imm(BinOp::Sub, exponent, 1);
+    let below = b.binary_imm(BinOp::Shl, below, format.fraction);
+    (exponent, b.binary(BinOp::Sub, magnitude, below))
+}
+
+fn to_bits(b: &mut Builder, value: Value) -> Value {
+    let ty = b.int_lanes(b.ty(value), b.types.lane_bits(b.ty(value)));
+    b.bitcast(value, ty)
+}
+
+fn at_least(b: &mut Builder, value: Value, least: i64) -> Value {
+    let least = b.module.int(b.ty(value), least);
+    native::glsl(b, spirv::GlslStd450Op::SMax, &[value, least])
+}
+
+fn at_most(b: &mut Builder, value: Value, most: i64) -> Value {
+    let most = b.module.int(b.ty(value), most);
+    native::glsl(b, spirv::GlslStd450Op::SMin, &[value, most])
+}
+
+/// `left - right`, where `left` is a constant.
+fn subtract_from(b: &mut Builder, left: i64, right: Value) -> Value {
+    let left = b.module.int(b.ty(right), left);
+    b.binary(BinOp::Sub, left, right)
+}
+
+/// `condition ? constant : otherwise`, for an integer constant.
+fn select_imm(b: &mut Builder, condition: Value, constant: i64, otherwise: Value) -> Value {
+    let constant = b.module.int(b.ty(otherwise), constant);
+    b.select(condition, constant, otherwise)
+}

@@ -1,0 +1,77 @@
+//! What OpenCL has and Vulkan lacks: kernel arguments, built-in functions, and the reflection that tells a runtime how
+//! to bind them. `lower` runs ahead of the solver, and `finish` once pointers are gone.
+
+mod abi;
+mod arguments;
+mod groups;
+mod images;
+mod maths;
+mod memory;
+mod printf;
+mod variables;
+mod work_items;
+
+use spv_infer_core::Result;
+use spv_infer_core::ir::*;
+
+use crate::support::native::{core_opcode, opencl_opcode, unsupported};
+use crate::target::Config;
+pub(crate) use abi::Abi;
+
+pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
+    let mut abi = Abi::new(module);
+    let library = maths::Library::link(module, config)?;
+    let (mut samplers, mut printer) = (images::Samplers::default(), printf::Printer::default());
+    let mut scratch = groups::Scratch::default();
+    module.rewrite_where(
+        |_, inst| matches!(inst.op, Op::Native(_)) || maths::needs_lowering(inst),
+        |b, id| {
+            let inst = b.body[id].clone();
+            let flags = Flags(inst.flags.0 & Flags::FAST.0);
+            let lowered = b.with_flags(flags, |b| match (core_opcode(&inst), opencl_opcode(&inst)) {
+                (_, Some(spirv::OpenclStd100Op::printf)) => Some(printer.print(b, &inst)),
+                (_, Some(opcode)) => memory::extended(b, opcode, &inst).or_else(|| library.lower(b, &inst)),
+                (Some(opcode), _) => (memory::core(b, opcode, &inst))
+                    .or_else(|| maths::classify(b, opcode, &inst))
+                    .or_else(|| groups::lower(b, opcode, &inst, &mut scratch))
+                    .or_else(|| images::lower(b, opcode, &inst, &mut samplers))
+                    .or_else(|| refuse_device_enqueue(b, opcode, &inst)),
+                _ => library.lower(b, &inst),
+            });
+            Ok(match lowered {
+                None => Rewrite::Keep,
+                Some(_) if inst.ty == TypeId::VOID => Rewrite::Remove,
+                Some(value) => Rewrite::Replace(value),
+            })
+        },
+    )?;
+    module.remove_unreachable();
+    work_items::lower(module, &mut abi)?;
+    samplers.bind(&mut abi);
+    arguments::lower(module, &mut abi, printer.buffer())?;
+    variables::merge(module, &mut abi)?;
+    printer.bind(module, &mut abi);
+    Ok(abi)
+}
+
+pub(crate) fn finish(module: &mut Module, mut abi: Abi) -> Result<()> {
+    images::finish(module, &mut abi)?;
+    maths::preserve_special_values(module);
+    abi.reflect(module)
+}
+
+fn refuse_device_enqueue(b: &mut Builder, opcode: spirv::Op, inst: &Inst) -> Option<Value> {
+    let is_foreign = (spirv::Op::ReadPipe as u32..=spirv::Op::BuildNDRange as u32).contains(&(opcode as u32));
+    is_foreign.then(|| unsupported(b, inst.ty, "Vulkan has no pipes, and its kernels cannot enqueue kernels"))
+}
+
+/// The functions that `root` reaches through calls, and itself.
+fn reached_from(graph: &CallGraph, root: FuncId) -> Vec<FuncId> {
+    let (mut seen, mut found) = (rustc_hash::FxHashSet::from_iter([root]), vec![root]);
+    let mut next = 0;
+    while let Some(&function) = found.get(next) {
+        found.extend(graph.callees[function].iter().filter(|&&callee| seen.insert(callee)));
+        next += 1;
+    }
+    found
+}

@@ -1,0 +1,163 @@
+//! The values that place a work item in its launch, from the few that Vulkan has.
+
+use rustc_hash::FxHashMap;
+use spirv::BuiltIn::{self, *};
+use spirv::{ExecutionMode, NonsemanticClspvreflectionOp as Reflect};
+use spv_infer_core::Result;
+use spv_infer_core::ir::*;
+
+use super::abi::{Abi, Operand};
+use crate::stage2_builtins::opencl::work_items::{Input, built_in_of, value_type};
+use crate::support::lanes::fold_lanes;
+use crate::support::native::glsl;
+
+pub(super) fn kernels(module: &Module) -> Vec<FuncId> {
+    module.entries().into_iter().filter(|&id| module.functions[id].is_kernel()).collect()
+}
+
+pub(super) fn required_size(function: &Function) -> Option<[u32; 3]> {
+    let mode = function.entry.as_ref()?.modes.iter().find(|mode| mode.kind == ExecutionMode::LocalSize as u32)?;
+    Some(std::array::from_fn(|axis| mode.operands.get(axis).and_then(Metadata::as_int).unwrap_or(1) as u32))
+}
+
+/// Loads a built-in value as OpenCL defines it. `lower` then translates the load.
+pub(crate) fn load(b: &mut Builder, built_in: BuiltIn) -> Value {
+    let ty = value_type(&mut b.types, built_in, true).expect("compute stages have this value");
+    Input::new(b, built_in, ty).load(b)
+}
+
+enum GroupSize {
+    Known(Value),
+    /// Each entry point has its own required size, and stores it here.
+    Stored(GlobalId),
+}
+
+struct Launch<'a> {
+    abi: &'a mut Abi,
+    has_kernels: bool,
+    group_size: GroupSize,
+    offset: Option<Value>,
+    dimensions: Option<Value>,
+    inputs: FxHashMap<BuiltIn, Input>,
+}
+
+pub(super) fn lower(module: &mut Module, abi: &mut Abi) -> Result<()> {
+    let group_size = group_size(module, abi);
+    let has_kernels = !kernels(module).is_empty();
+    let mut launch =
+        Launch { abi, has_kernels, group_size, offset: None, dimensions: None, inputs: FxHashMap::default() };
+    let loaded = |module: &Module, inst: &Inst| match inst.op {
+        Op::Load { .. } => built_in_of(&module.globals[module.as_global(inst.args[0])?]),
+        _ => None,
+    };
+    module.rewrite_where(
+        |module, inst| loaded(module, inst).is_some() || inst.op == Op::Cast(CastOp::Trunc),
+        |b, id| {
+            let value = loaded(b, &b.body[id]).map_or(before_widening(b, id), |built_in| launch.derive(b, built_in));
+            Ok(value.map_or(Rewrite::Keep, Rewrite::Replace))
+        },
+    )
+}
+
+/// `uint id = get_global_id(0)` widens an id and narrows it again, which alone would need `Int64` of the device.
+fn before_widening(b: &Builder, narrowing: InstId) -> Option<Value> {
+    let widening = b.body.definition(b.body[narrowing].args[0]).filter(|inst| inst.op == Op::Cast(CastOp::ZExt))?;
+    Some(widening.args[0]).filter(|&value| b.ty(value) == b.body[narrowing].ty)
+}
+
+fn vector(module: &mut Module, lanes: [Value; 3]) -> Value {
+    let ty = module.types.vector(TypeId::I32, 3);
+    module.constant(ty, Const::Composite(lanes.into()))
+}
+
+fn specialised_vector(module: &mut Module, abi: &mut Abi, what: Reflect, default: u64) -> Value {
+    let constants = [(); 3].map(|()| abi.new_constant(module, default));
+    abi.record(what, constants.map(|(_, id)| Operand::Number(id)));
+    vector(module, constants.map(|(value, _)| value))
+}
+
+fn group_size(module: &mut Module, abi: &mut Abi) -> GroupSize {
+    let entries = module.entries();
+    if kernels(module).iter().any(|&id| required_size(&module.functions[id]).is_none()) {
+        let size = specialised_vector(module, abi, Reflect::SpecConstantWorkgroupSize, 1);
+        abi.workgroup_size = Some(size);
+        return GroupSize::Known(size);
+    }
+    let size_of = |&id: &FuncId| {
+        let lanes = required_size(&module.functions[id]).unwrap_or([1; 3]).map(|size| module.u32(size));
+        vector(module, lanes)
+    };
+    let (sizes, ty): (Vec<Value>, _) = (entries.iter().map(size_of).collect(), module.types.vector(TypeId::I32, 3));
+    if sizes.iter().all(|&size| size == sizes[0]) {
+        return GroupSize::Known(sizes.first().copied().unwrap_or_else(|| module.int(ty, 1)));
+    }
+    let variable = module.globals.push(Global::new("workgroup_size", Space::PRIVATE, ty));
+    let address = module.address_of(variable);
+    for (id, size) in entries.into_iter().zip(sizes) {
+        Builder::new(module, id).at_entry(|b| b.store(address, size, b.types.align(ty) as u32));
+    }
+    GroupSize::Stored(variable)
+}
+
+impl Launch<'_> {
+    fn input(&mut self, b: &mut Builder, built_in: BuiltIn) -> Value {
+        let declare = || {
+            let ty = value_type(&mut b.types, built_in, true).expect("compute stages have this value");
+            Input::new(b, built_in, ty)
+        };
+        self.inputs.entry(built_in).or_insert_with(declare).load(b)
+    }
+
+    fn value(&mut self, b: &mut Builder, built_in: BuiltIn) -> Value {
+        self.derive(b, built_in).unwrap_or_else(|| self.input(b, built_in))
+    }
+
+    /// `None` if Vulkan's own variable has the same meaning.
+    fn derive(&mut self, b: &mut Builder, built_in: BuiltIn) -> Option<Value> {
+        Some(match built_in {
+            WorkgroupSize | EnqueuedWorkgroupSize => match self.group_size {
+                GroupSize::Known(size) => size,
+                GroupSize::Stored(variable) => {
+                    let (ty, address) = (b.globals[variable].ty, b.address_of(variable));
+                    b.load(ty, address, b.types.align(ty) as u32)
+                }
+            },
+            GlobalOffset => *self
+                .offset
+                .get_or_insert_with(|| specialised_vector(b, self.abi, Reflect::SpecConstantGlobalOffset, 0)),
+            WorkDim => *self.dimensions.get_or_insert_with(|| {
+                let (value, id) = self.abi.new_constant(b, 3);
+                self.abi.record(Reflect::SpecConstantWorkDim, [Operand::Number(id)]);
+                value
+            }),
+            GlobalInvocationId if self.has_kernels => {
+                let (id, offset) = (self.input(b, GlobalInvocationId), self.value(b, GlobalOffset));
+                b.binary(BinOp::Add, id, offset)
+            }
+            GlobalSize => {
+                let (groups, size) = (self.input(b, NumWorkgroups), self.value(b, WorkgroupSize));
+                b.binary(BinOp::Mul, groups, size)
+            }
+            GlobalLinearId => {
+                let (id, size) = (self.input(b, GlobalInvocationId), self.value(b, GlobalSize));
+                let outermost = b.extract(id, 2);
+                [1, 0].into_iter().fold(outermost, |outer, axis| {
+                    let (id, size) = (b.extract(id, axis), b.extract(size, axis));
+                    let start = b.binary(BinOp::Mul, outer, size);
+                    b.binary(BinOp::Add, start, id)
+                })
+            }
+            SubgroupMaxSize => self.input(b, SubgroupSize),
+            NumEnqueuedSubgroups => self.input(b, NumSubgroups),
+            // OpenCL counts only the work items that a sub-group really has, and the last may be short.
+            SubgroupSize => {
+                let (most, id) = (self.input(b, SubgroupSize), self.input(b, SubgroupId));
+                let size = self.value(b, WorkgroupSize);
+                let (all, before) = (fold_lanes(b, BinOp::Mul, size), b.binary(BinOp::Mul, most, id));
+                let rest = b.binary(BinOp::Sub, all, before);
+                glsl(b, spirv::GlslStd450Op::UMin, &[most, rest])
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! Division and float conversions of integers of more than 64 bits, in terms of their shifts and sums.
+
+use spv_infer_core::Result;
+use spv_infer_core::ir::{BinOp::*, CastOp::*, IntPredicate::*, *};
+
+use crate::support::float_format::Format;
+
+pub fn expand(module: &mut Module) -> Result<()> {
+    if !module.types.iter().any(|(_, ty)| matches!(ty, Type::Int(65..))) {
+        return Ok(());
+    }
+    let is_long = |module: &Module, ty: TypeId| matches!(module.types[ty], Type::Int(65..));
+    let wanted = |module: &Module, inst: &Inst| match inst.op {
+        Op::Binary(UDiv | SDiv | URem | SRem) | Op::Cast(FpToUi | FpToSi) => is_long(module, inst.ty),
+        Op::Cast(UiToFp | SiToFp) => true,
+        _ => false,
+    };
+    module.rewrite_where(wanted, |b, id| {
+        let Inst { op, ty, args, .. } = b.body[id].clone();
+        Ok(Rewrite::Replace(match op {
+            Op::Binary(op) => divide(b, op, args[0], args[1]),
+            Op::Cast(FpToUi | FpToSi) => from_float(b, args[0], ty),
+            _ if is_long(b, b.ty(args[0])) => to_float(b, args[0], ty, op == Op::Cast(SiToFp)),
+            _ => return Ok(Rewrite::Keep),
+        }))
+    })
+}
+
+fn negate_if(b: &mut Builder, condition: Value, value: Value) -> Value {
+    let zero = b.module.int(b.module.type_of(&b.body, value), 0);
+    let negated = b.binary(Sub, zero, value);
+    b.select(condition, negated, value)
+}
+
+/// Whether it is negative, and its magnitude.
+fn sign_apart(b: &mut Builder, value: Value, signed: bool) -> (Value, Value) {
+    let is_negative = if signed { b.icmp_imm(Slt, value, 0) } else { b.bool(false) };
+    (is_negative, negate_if(b, is_negative, value))
+}
+
+/// Long division, a bit a step. The quotient's bits enter the dividend as its own leave.
+fn divide(b: &mut Builder, op: BinOp, x: Value, y: Value) -> Value {
+    let (ty, bits) = (b.ty(x), i64::from(b.types.lane_bits(b.ty(x))));
+    let [(x_is_negative, x), (y_is_negative, y)] = [x, y].map(|value| sign_apart(b, value, matches!(op, SDiv | SRem)));
+    let start = [x, b.int(ty, 0), b.u32(0)];
+    let end = b.do_while(&start, |b, state| {
+        let (leaving, doubled) = (b.binary_imm(LShr, state[0], bits - 1), b.binary_imm(Shl, state[1], 1));
+        let remainder = b.binary(Or, doubled, leaving);
+        // The remainder is below 2^step, so doubling it never overflows.
+        let (fits, reduced) = (b.icmp(Uge, remainder, y), b.binary(Sub, remainder, y));
+        let (shifted, bit) = (b.binary_imm(Shl, state[0], 1), b.resize(fits, ty, false));
+        let step = b.binary_imm(Add, state[2], 1);
+        (b.icmp_imm(Ult, step, bits), vec![b.binary(Or, shifted, bit), b.select(fits, reduced, remainder), step])
+    });
+    if matches!(op, URem | SRem) {
+        return negate_if(b, x_is_negative, end[1]);
+    }
+    let is_negative = b.binary(Xor, x_is_negative, y_is_negative);
+    negate_if(b, is_negative, end[0])
+}
+
+fn from_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
+    let format = Format::of(&b.types, b.ty(value));
+    let (int, fraction_bits, bias) = (b.types.int(format.bits as u32), format.fraction, format.bias());
+    let pattern = b.bitcast(value, int);
+    let (fraction, high) =
+        (b.binary_imm(And, pattern, (1 << fraction_bits) - 1), b.binary_imm(LShr, pattern, fraction_bits));
+    let (significand, biased) = (b.binary_imm(Or, fraction, 1 << fraction_bits), b.binary_imm(And, high, 2 * bias + 1));
+    let (whole_from, is_below_one) = (b.int(int, bias + fraction_bits), b.icmp_imm(Ult, biased, bias));
+    let [significand, biased, whole_from] = [significand, biased, whole_from].map(|part| b.resize(part, ty, false));
+    let (up, down) = (b.binary(Sub, biased, whole_from), b.binary(Sub, whole_from, biased));
+    let (raised, lowered) = (b.binary(Shl, significand, up), b.binary(LShr, significand, down));
+    let (is_whole, zero) = (b.icmp(Uge, biased, whole_from), b.int(ty, 0));
+    let shifted = b.select(is_whole, raised, lowered);
+    let (magnitude, is_negative) = (b.select(is_below_one, zero, shifted), b.icmp_imm(Slt, pattern, 0));
+    negate_if(b, is_negative, magnitude)
+}
+
+/// Drops a byte at a time until 64 bits hold the rest. What is dropped stays as one low bit, so that the conversion
+/// rounds as that of the whole would.
+fn to_float(b: &mut Builder, value: Value, ty: TypeId, signed: bool) -> Value {
+    let (is_negative, magnitude) = sign_apart(b, value, signed);
+    let start = [magnitude, b.float(ty, 1.0)];
+    let end = b.do_while(&start, |b, state| {
+        let (high, dropped) = (b.binary_imm(LShr, state[0], 64), b.binary_imm(And, state[0], 0xff));
+        let (is_long, is_inexact) = (b.icmp_imm(Ne, high, 0), b.icmp_imm(Ne, dropped, 0));
+        let (shorter, sticky) = (b.binary_imm(LShr, state[0], 8), b.resize(is_inexact, b.ty(value), false));
+        let (shorter, factor) = (b.binary(Or, shorter, sticky), b.float(ty, 256.0));
+        let scale = b.binary(FMul, state[1], factor);
+        (is_long, vec![b.select(is_long, shorter, state[0]), b.select(is_long, scale, state[1])])
+    });
+    let short = b.resize(end[0], TypeId::I64, false);
+    let converted = b.cast(UiToFp, short, ty);
+    let scaled = b.binary(FMul, converted, end[1]);
+    let negated = b.emit(Op::FNeg, ty, &[scaled]);
+    b.select(is_negative, negated, scaled)
+}

@@ -1,0 +1,231 @@
+//! Encodes a module whose pointers are all typed as SPIR-V words.
+//!
+//! Types, constants and variables are written when first needed, so each comes after what it refers to.
+
+mod code;
+mod constants;
+mod decorations;
+mod entries;
+mod functions;
+mod images;
+mod interned;
+mod memory;
+mod natives;
+mod needs;
+mod read;
+mod structs;
+mod types;
+mod variables;
+mod words;
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv};
+use spv_infer_core::ir::{ConstId, FuncId, GlobalId, Linkage, Module, TypeId};
+use spv_infer_core::{Diagnostic, Result};
+
+use self::needs::{Needs, Refusal};
+pub use self::read::disassemble;
+pub(crate) use self::read::read;
+use self::words::{Id, Section};
+use crate::target::Config;
+
+type Words = SmallVec<[u32; 8]>;
+
+/// The largest id bound that every consumer must accept.
+const MAX_BOUND: Id = 0x3f_ffff;
+
+struct Emitter<'m> {
+    module: &'m Module,
+    config: &'m Config,
+    is_vulkan: bool,
+    needs: Needs,
+    next_id: Id,
+    /// The first refusal. Encoding goes on to the end of the instruction, which then names itself as the cause.
+    failure: Option<Diagnostic>,
+    out: Sections,
+    types: types::TypeTable,
+    interned: interned::Interned,
+    constants: SecondaryMap<ConstId, constants::Constant>,
+    strings: FxHashMap<Box<str>, Id>,
+    imports: BTreeMap<&'static str, Id>,
+    globals: SecondaryMap<GlobalId, variables::Variable>,
+    functions: SecondaryMap<FuncId, functions::Summary>,
+    /// Names that a reader may turn into symbols, and so must differ.
+    symbols: FxHashSet<&'m str>,
+    grammar: natives::Grammar,
+    /// The decorations and modes whose needs have been met.
+    admitted: FxHashSet<(Spv, u32, Option<u64>)>,
+    local: functions::Local,
+}
+
+#[derive(Default)]
+struct Sections {
+    entries: Section,
+    modes: Section,
+    strings: Section,
+    names: Section,
+    annotations: Section,
+    globals: Section,
+    declarations: Section,
+    definitions: Section,
+    trailer: Section,
+}
+
+pub fn emit(module: &Module, config: &Config) -> Result<Vec<u32>> {
+    let mut emitter = Emitter {
+        module,
+        config,
+        is_vulkan: config.is_vulkan(),
+        needs: Needs::new(config.target),
+        next_id: 1,
+        failure: None,
+        out: Sections::default(),
+        types: types::TypeTable::default(),
+        interned: interned::Interned::default(),
+        constants: SecondaryMap::new(),
+        strings: FxHashMap::default(),
+        imports: BTreeMap::new(),
+        globals: SecondaryMap::new(),
+        functions: SecondaryMap::new(),
+        symbols: FxHashSet::default(),
+        grammar: natives::Grammar::default(),
+        admitted: FxHashSet::default(),
+        local: functions::Local::default(),
+    };
+    emitter.contents()?;
+    emitter.assemble()
+}
+
+impl Emitter<'_> {
+    fn contents(&mut self) -> Result<()> {
+        let module = self.module;
+        let linked = module.live_functions().filter(|(_, f)| f.entry.is_some() || f.linkage == Linkage::External);
+        self.symbols.extend(linked.map(|(_, function)| &*function.name));
+        for (id, global) in module.live_globals() {
+            if global.initializer.is_some() && global.linkage == Linkage::External || !global.decorations.is_empty() {
+                self.variable(id);
+                self.check().map_err(|error| error.note(format!("in {}", spv_infer_core::symbol(&global.name))))?;
+            }
+        }
+        for (id, body) in module.bodies() {
+            self.definition(id, body).map_err(|error| error.in_function(module, id))?;
+        }
+        self.entry_points()?;
+        for &item in &module.trailer {
+            self.constant(item);
+        }
+        if self.types.has_half && !self.needs.has(Capability::Float16) {
+            self.require(if self.is_vulkan { Capability::Float16 } else { Capability::Float16Buffer });
+        }
+        self.check()
+    }
+
+    fn assemble(mut self) -> Result<Vec<u32>> {
+        let (major, minor) = self.needs.version;
+        let version = u32::from(major) << 16 | u32::from(minor) << 8;
+        let mut all = Section { words: vec![spirv::MAGIC_NUMBER, version, 0, self.next_id, 0], overflowed: false };
+        self.needs.declared_capabilities().for_each(|capability| all.put(Spv::Capability, &[capability as u32]));
+        self.needs.declared_extensions().for_each(|name| all.put_text(Spv::Extension, &[], name, &[]));
+        self.imports.iter().for_each(|(name, &id)| all.put_text(Spv::ExtInstImport, &[id], name, &[]));
+        let (addressing, memory) = match (self.is_vulkan, self.module.types.size_t()) {
+            (true, _) if self.needs.has(Capability::PhysicalStorageBufferAddresses) => {
+                (AddressingModel::PhysicalStorageBuffer64, MemoryModel::GLSL450)
+            }
+            (true, _) => (AddressingModel::Logical, MemoryModel::GLSL450),
+            (false, TypeId::I64) => (AddressingModel::Physical64, MemoryModel::OpenCL),
+            (false, _) => (AddressingModel::Physical32, MemoryModel::OpenCL),
+        };
+        all.put(Spv::MemoryModel, &[addressing as u32, memory as u32]);
+        self.source();
+        let Sections { entries, modes, strings, names, annotations, globals, declarations, definitions, trailer } =
+            self.out;
+        let sections = [entries, modes, strings, names, annotations, globals, declarations, definitions, trailer];
+        all.words.reserve(sections.iter().map(|section| section.words.len()).sum());
+        sections.into_iter().for_each(|mut section| all.append(&mut section));
+        if all.overflowed {
+            return Err(Diagnostic::new("an instruction needs more than the 65,535 words that SPIR-V can encode"));
+        }
+        if self.next_id > MAX_BOUND {
+            let message = format!("the module needs {} ids, and SPIR-V allows {MAX_BOUND}", self.next_id);
+            return Err(Diagnostic::new(message).help("split it into several modules"));
+        }
+        Ok(all.words)
+    }
+
+    /// Readers choose the spelling of built-in functions by the language's version.
+    fn source(&mut self) {
+        let declared = self.module.metadata("opencl.ocl.version").and_then(|versions| versions.items().first());
+        if let (false, Some([major, minor])) = (self.is_vulkan, declared.map(|version| version.items())) {
+            let number = |part: &spv_infer_core::ir::Metadata| part.as_int().unwrap_or(0) as u32 % 100;
+            let version = number(major) * 100_000 + number(minor) * 1000;
+            self.out.strings.put(Spv::Source, &[spirv::SourceLanguage::OpenCL_C as u32, version]);
+        }
+    }
+
+    #[inline]
+    fn fresh(&mut self) -> Id {
+        self.next_id += 1;
+        self.next_id - 1
+    }
+
+    /// Records a refusal, and gives an id to go on with.
+    #[cold]
+    fn fail(&mut self, message: impl Into<String>) -> Id {
+        self.failure.get_or_insert_with(|| Diagnostic::new(message));
+        self.fresh()
+    }
+
+    #[inline]
+    fn check(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn need(&mut self, ask: impl FnOnce(&mut Needs) -> Result<(), Refusal>) {
+        if let Err(what) = ask(&mut self.needs) {
+            let refusal = Diagnostic::new(format!("this needs {what}"));
+            self.failure.get_or_insert(match self.config.target.version {
+                Some(_) if !what.contains("vendor") => refusal.help("choose a later target, or one with no version"),
+                _ => refusal,
+            });
+        }
+    }
+
+    fn require(&mut self, capability: Capability) {
+        self.need(|needs| needs.capability(capability));
+    }
+
+    /// A type or a constant, and whether it is new. Those with different `variant`s stay apart.
+    fn intern(&mut self, op: Spv, ty: Option<Id>, operands: &[u32], variant: u32) -> (Id, bool) {
+        let id = self.interned.id([op as u32, ty.unwrap_or(0), variant], operands, self.next_id);
+        let is_new = id == self.next_id;
+        if is_new {
+            self.next_id += 1;
+            match ty {
+                Some(ty) => self.out.globals.put_parts(op, &[ty, id], operands),
+                None => self.out.globals.put_parts(op, &[id], operands),
+            }
+        }
+        (id, is_new)
+    }
+
+    fn string(&mut self, text: &str) -> Id {
+        if let Some(&id) = self.strings.get(text) {
+            return id;
+        }
+        let id = self.fresh();
+        self.out.strings.put_text(Spv::String, &[id], text, &[]);
+        self.strings.insert(text.into(), id);
+        id
+    }
+
+    fn name(&mut self, id: Id, name: &str) {
+        const LONGEST: usize = 4096;
+        if !name.is_empty() {
+            self.out.names.put_text(Spv::Name, &[id], &name[..name.floor_char_boundary(LONGEST)], &[]);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Makes instructions of the target in the IR.
+
+use rspirv::grammar::{ExtInstOp, GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
+use spv_infer_core::ir::*;
+
+pub fn core(opcode: spirv::Op, kind: NativeKind) -> Op {
+    let name = &INSTRUCTION_TABLE.get(opcode).opname;
+    Op::Native(Native { set: NativeSet::Core, opcode: opcode as u32, name, kind })
+}
+
+pub fn opencl(opcode: spirv::OpenclStd100Op, kind: NativeKind) -> Op {
+    let name = &OPENCL_STD_100_INSTRUCTION_TABLE.get(ExtInstOp::OpenclStd100(opcode)).opname;
+    Op::Native(Native { set: NativeSet::OpenCl, opcode: opcode as u32, name, kind })
+}
+
+pub fn glsl_op(opcode: spirv::GlslStd450Op, kind: NativeKind) -> Op {
+    let name = &GLSL_STD_450_INSTRUCTION_TABLE.get(ExtInstOp::GlslStd450(opcode)).opname;
+    Op::Native(Native { set: NativeSet::Glsl, opcode: opcode as u32, name, kind })
+}
+
+pub fn decoration(kind: spirv::Decoration, operands: &[u32]) -> Decoration {
+    Decoration { kind: kind as u32, operands: operands.iter().map(|&word| Metadata::Int(word.into())).collect() }
+}
+
+pub fn mode(kind: spirv::ExecutionMode, operands: &[u32]) -> Decoration {
+    Decoration { kind: kind as u32, ..decoration(spirv::Decoration::BuiltIn, operands) }
+}
+
+pub fn effect(b: &mut Builder, opcode: spirv::Op, ty: TypeId, args: &[Value]) -> Value {
+    b.emit(core(opcode, NativeKind::Effect), ty, args)
+}
+
+pub fn pure(b: &mut Builder, opcode: spirv::Op, ty: TypeId, args: &[Value]) -> Value {
+    b.emit(core(opcode, NativeKind::Pure), ty, args)
+}
+
+/// Stands for a value of type `ty` that cannot be compiled.
+pub fn unsupported(b: &mut Builder, ty: TypeId, why: &str) -> Value {
+    b.emit(Op::unsupported(why), ty, &[])
+}
+
+/// Emits an instruction of `GLSL.std.450` that works lane by lane, and whose result is like its first operand.
+pub fn glsl(b: &mut Builder, opcode: spirv::GlslStd450Op, args: &[Value]) -> Value {
+    b.emit(glsl_op(opcode, NativeKind::Lanewise), b.ty(args[0]), args)
+}
+
+pub fn core_opcode(inst: &Inst) -> Option<spirv::Op> {
+    let Op::Native(Native { set: NativeSet::Core, opcode, .. }) = inst.op else { return None };
+    spirv::Op::from_u32(opcode)
+}
+
+pub fn opencl_opcode(inst: &Inst) -> Option<spirv::OpenclStd100Op> {
+    let Op::Native(Native { set: NativeSet::OpenCl, opcode, .. }) = inst.op else { return None };
+    spirv::OpenclStd100Op::from_u32(opcode)
+}
+
+pub fn literal(module: &Module, value: Value) -> Option<u32> {
+    if let Some(&Const::Literal(word)) = module.as_const(value) { Some(word) } else { None }
+}
+
+pub fn binding(set: u32, binding: u32) -> Vec<Decoration> {
+    use spirv::Decoration::{Binding, DescriptorSet};
+    vec![decoration(DescriptorSet, &[set]), decoration(Binding, &[binding])]
+}
