@@ -68,6 +68,10 @@ impl<'c> Importer<'c> {
     }
 
     fn expression(&mut self, module: &mut Module, source: Val<'c>, ty: TypeId) -> Result<Value> {
+        if let Some(pointer) = self.round_trip_source(source) {
+            let pointer = self.constant(module, pointer)?;
+            return Ok(cast_constant(module, CastOp::Space, pointer, ty));
+        }
         let args: Args = (0..source.operand_count())
             .map(|index| self.constant(module, source.operand(index)))
             .collect::<Result<_>>()?;

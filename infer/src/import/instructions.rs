@@ -160,6 +160,10 @@ impl<'c> BodyImporter<'_, 'c> {
         let op = match opcode {
             LLVMFreeze => return Ok(args[0]),
             LLVMBitCast | LLVMAddrSpaceCast if self.b.ty(args[0]) == ty => return Ok(args[0]),
+            LLVMIntToPtr if let Some(source) = self.importer.round_trip_source(inst) => {
+                let pointer = self.value(source)?;
+                return Ok(self.b.cast(CastOp::Space, pointer, ty));
+            }
             LLVMICmp => Op::ICmp(INT_PREDICATES[inst.int_predicate() as usize - LLVMIntPredicate::LLVMIntEQ as usize]),
             LLVMFCmp => match inst.float_predicate() {
                 LLVMRealPredicate::LLVMRealPredicateFalse => return Ok(self.b.int(ty, 0)),

@@ -9,6 +9,7 @@ mod instructions;
 mod load;
 mod metadata;
 mod promote;
+mod round_trips;
 mod symbols;
 mod types;
 

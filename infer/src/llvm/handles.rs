@@ -185,6 +185,17 @@ impl<'c> Val<'c> {
         unsafe { LLVMGetNumOperands(self.raw) as u32 }
     }
 
+    /// The opcode of an instruction or a constant expression. Any other value has none.
+    pub fn operator(self) -> Option<LLVMOpcode> {
+        if exists(unsafe { LLVMIsAInstruction(self.raw) }) {
+            Some(self.opcode())
+        } else if self.kind() == LLVMValueKind::LLVMConstantExprValueKind {
+            Some(self.constant_opcode())
+        } else {
+            None
+        }
+    }
+
     /// The function that this is, or is an alias of.
     pub fn as_function(self) -> Option<Self> {
         let is_alias = |value: &Self| value.kind() == LLVMValueKind::LLVMGlobalAliasValueKind;
