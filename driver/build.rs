@@ -7,7 +7,8 @@ use std::{env, fs};
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
+    let builds_programs = env::var_os("CARGO_FEATURE_CLI").is_some();
+    if builds_programs && env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
         println!("cargo::rustc-link-arg-bins=-no-pie");
         // The linker takes the static library from a folder that has no shared one.
         let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());

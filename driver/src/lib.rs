@@ -23,6 +23,7 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod options;

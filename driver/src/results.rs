@@ -27,6 +27,7 @@ impl std::error::Error for Error {}
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub(crate) words: Vec<u32>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs print timings"))]
     pub(crate) timings: Timings,
 }
 
