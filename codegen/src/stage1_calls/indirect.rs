@@ -41,7 +41,7 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
             limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between functions")
                 .map_err(|error| error.at(module, function, body, id).help("make these calls through one helper"))?;
             let is_foreign = region.is_from_host || objects.clone().any(|object| matches!(object, Object::Param(_)));
-            if !(is_foreign && is_library || found.is_empty() && (is_foreign || region.is_forged)) {
+            if !(is_foreign && is_library || found.is_empty() && (is_foreign || region.is_from_integer)) {
                 callees.insert((function, id), found);
             }
         }

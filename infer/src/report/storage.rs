@@ -6,7 +6,7 @@ use super::Report;
 use crate::ir::{Space, sigiled};
 use crate::solve::Site;
 use crate::solve::regions::{Object as Subject, ObjectId};
-use crate::solve::storage::{Carrier, Solution};
+use crate::solve::storage::{Encoding, Solution};
 
 /// A pointer into more objects names only this many.
 const MOST_NAMED: usize = 8;
@@ -63,10 +63,10 @@ impl Report {
     pub(super) fn form(&self, site: Site) -> Option<Form> {
         let solution = self.storage.as_ref()?;
         let form = solution.regions.of_inst(site)?;
-        let kind = match solution.carrier(form.root) {
-            Carrier::Typed { .. } => "typed",
-            Carrier::Parts { has_tag: false, has_count: false } => "chain",
-            Carrier::Parts { has_tag: false, .. } => "offset",
+        let kind = match solution.encoding(form.root) {
+            Encoding::Typed { .. } => "typed",
+            Encoding::Parts { has_tag: false, has_count: false } => "chain",
+            Encoding::Parts { has_tag: false, .. } => "offset",
             _ => "tag",
         };
         let objects = solution

@@ -3,7 +3,7 @@
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Congruence, Form, Object, ObjectId};
-use spv_infer_core::solve::storage::{Carrier, Home, Plan, Planner, is_unbounded};
+use spv_infer_core::solve::storage::{Encoding, Home, Plan, Planner, is_unbounded};
 
 use super::anchors::Anchor;
 use super::bodies::Lowerer;
@@ -25,7 +25,7 @@ pub struct Target {
 impl Lowerer<'_> {
     pub fn target(&self, b: &mut Builder, form: &Form, object: ObjectId, start: Congruence) -> Target {
         let home = self.context.solution.storage[object].home;
-        let Anchor::Carried(Carrier::Typed { space, pointee }, pointer) = self.anchor(b, form) else {
+        let Anchor::Carried(Encoding::Typed { space, pointee }, pointer) = self.anchor(b, form) else {
             return Target { object, ty: self.context.objects.variables[object].ty, start, home, typed: None };
         };
         let ty = if space == Space::FUNCTION { pointee } else { b.types.array(pointee, 0) };
@@ -39,7 +39,7 @@ impl Lowerer<'_> {
         wanted: impl Fn(&Builder, &Target) -> bool,
     ) -> smallvec::SmallVec<[Target; 1]> {
         let count =
-            if matches!(self.anchor(b, form), Anchor::Carried(Carrier::Typed { .. }, _)) { 1 } else { usize::MAX };
+            if matches!(self.anchor(b, form), Anchor::Carried(Encoding::Typed { .. }, _)) { 1 } else { usize::MAX };
         let target = |&(object, start): &(ObjectId, Congruence)| {
             Some(self.target(b, form, object, start)).filter(|target| wanted(b, target))
         };
@@ -122,7 +122,7 @@ impl Lowerer<'_> {
         let ty = if inst.ty == TypeId::VOID { b.ty(inst.args[1]) } else { inst.ty };
         let align = inst.access_align(&b.types, ty);
         let has_address = region.is_foreign && self.context.has_device_addresses;
-        if !has_address && (region.is_from_host || region.is_forged && region.targets.is_empty()) {
+        if !has_address && (region.is_from_host || region.is_from_integer && region.targets.is_empty()) {
             let refusal =
                 b.refuse(id, "this pointer comes from the host, as a number or in a buffer, so it is a device address");
             return Err(refusal

@@ -1,8 +1,8 @@
-//! Reads a pointer's tag and offset from what carries its root, and makes one root's carrier from another's.
+//! Reads a pointer's tag and offset from what carries its root, and makes one root's encoding from another's.
 
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Congruence, Form, Region, RootId};
-use spv_infer_core::solve::storage::{Carrier, Plan, Planner};
+use spv_infer_core::solve::storage::{Encoding, Plan, Planner};
 
 use super::bodies::Lowerer;
 use super::indices::divide_exactly;
@@ -15,7 +15,7 @@ pub enum Anchor {
     /// Its region says all.
     #[default]
     Known,
-    Carried(Carrier, Value),
+    Carried(Encoding, Value),
     /// One of an array of bindings, by its index.
     Element(Value),
 }
@@ -29,21 +29,21 @@ impl<'a> Lowerer<'a> {
         match form.base.as_inst() {
             Some(id) => self.anchors[id],
             None if self.region(form).is_plain => {
-                Anchor::Carried(Carrier::Packed, self.nothing(b, Carrier::Packed).expect("packed pointers travel"))
+                Anchor::Carried(Encoding::Packed, self.nothing(b, Encoding::Packed).expect("packed pointers travel"))
             }
             None => Anchor::Known,
         }
     }
 
-    fn nothing(&self, b: &mut Builder, carrier: Carrier) -> Option<Value> {
-        carried_type(&mut b.types, carrier).map(|ty| b.zero(ty))
+    fn nothing(&self, b: &mut Builder, encoding: Encoding) -> Option<Value> {
+        carried_type(&mut b.types, encoding).map(|ty| b.zero(ty))
     }
 
     pub fn tag(&self, b: &mut Builder, form: &Form) -> Value {
         let only = self.region(form).objects().next().map_or(0, |object| self.context.objects.variables[object].tag);
         match self.anchor(b, form) {
-            Anchor::Carried(Carrier::Packed, packed) => self.context.objects.format.tag(b, packed),
-            Anchor::Carried(Carrier::Parts { has_tag: true, has_count }, parts) => {
+            Anchor::Carried(Encoding::Packed, packed) => self.context.objects.format.tag(b, packed),
+            Anchor::Carried(Encoding::Parts { has_tag: true, has_count }, parts) => {
                 if has_count {
                     b.extract(parts, 1)
                 } else {
@@ -62,11 +62,11 @@ impl<'a> Lowerer<'a> {
     pub fn count(&self, b: &mut Builder, form: &Form, start: Congruence) -> Value {
         let (past, unit) = match self.anchor(b, form) {
             _ if start.stride == 0 => return b.u32(0),
-            Anchor::Carried(Carrier::Packed, packed) => {
+            Anchor::Carried(Encoding::Packed, packed) => {
                 let offset = self.context.objects.format.offset(b, packed);
                 (b.binary_imm(BinOp::Sub, offset, start.constant), 1)
             }
-            Anchor::Carried(Carrier::Parts { has_tag, has_count: true }, parts) => {
+            Anchor::Carried(Encoding::Parts { has_tag, has_count: true }, parts) => {
                 let (count, common) = (if has_tag { b.extract(parts, 0) } else { parts }, self.region(form).offset());
                 (
                     b.binary_imm(BinOp::Sub, count, (start.constant - common.constant) / common.stride as i64),
@@ -86,7 +86,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn pack(&mut self, b: &mut Builder, form: &Form) -> Value {
-        let Anchor::Carried(Carrier::Packed, packed) = self.anchor(b, form) else {
+        let Anchor::Carried(Encoding::Packed, packed) = self.anchor(b, form) else {
             let (tag, offset) = (self.tag(b, form), self.offset(b, form, 0, 1));
             return self.context.objects.format.pack(b, tag, offset);
         };
@@ -95,7 +95,7 @@ impl<'a> Lowerer<'a> {
         }
         // A number that is kept in a pointer uses all its bits.
         let region = self.region(form);
-        let carries = region.is_plain && (form.may_wrap || region.is_forged) && b.types.is_vector(b.ty(packed));
+        let carries = region.is_plain && (form.may_wrap || region.is_from_integer) && b.types.is_vector(b.ty(packed));
         let is_long =
             i32::try_from(form.constant).is_err() || form.terms.iter().any(|term| b.ty(term.index) == TypeId::I64);
         let bytes = if carries && is_long {
@@ -113,21 +113,21 @@ impl<'a> Lowerer<'a> {
 
     /// What carries a pointer into `root`, if anything must. The code is straight-line.
     pub fn carry(&mut self, b: &mut Builder, form: &Form, root: RootId) -> Option<Value> {
-        let (carrier, region) = (self.context.solution.carrier(root), self.region(form));
-        match (carrier, self.anchor(b, form)) {
+        let (encoding, region) = (self.context.solution.encoding(root), self.region(form));
+        match (encoding, self.anchor(b, form)) {
             (_, Anchor::Carried(own, value))
-                if own == carrier
+                if own == encoding
                     && form.is_root()
-                    && (own == Carrier::Packed
+                    && (own == Encoding::Packed
                         || region.offset() == self.context.solution.regions.regions[root].offset()) =>
             {
                 Some(value)
             }
-            (Carrier::Packed, _) => Some(self.pack(b, form)),
-            _ if region.targets.is_empty() => self.nothing(b, carrier),
-            (Carrier::Typed { space: Space::FUNCTION, .. }, _) => Some(form.base),
-            (Carrier::Typed { pointee, .. }, _) => Some(self.element_pointer(b, form, pointee)),
-            (Carrier::Parts { has_tag, has_count }, _) => {
+            (Encoding::Packed, _) => Some(self.pack(b, form)),
+            _ if region.targets.is_empty() => self.nothing(b, encoding),
+            (Encoding::Typed { space: Space::FUNCTION, .. }, _) => Some(form.base),
+            (Encoding::Typed { pointee, .. }, _) => Some(self.element_pointer(b, form, pointee)),
+            (Encoding::Parts { has_tag, has_count }, _) => {
                 let common = self.context.solution.regions.regions[root].offset();
                 let count = has_count.then(|| self.offset(b, form, common.constant, common.stride as i64));
                 match (count, has_tag.then(|| self.tag(b, form))) {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Form, RootId};
-use spv_infer_core::solve::storage::{Carrier, Home, packed};
+use spv_infer_core::solve::storage::{Encoding, Home, packed};
 
 use super::anchors::Anchor;
 use super::{Context, carried_type, packing};
@@ -73,7 +73,7 @@ impl<'a> Lowerer<'a> {
 
     fn settle(&mut self, id: InstId, root: RootId, carried: Option<Value>) -> Rewrite {
         self.anchors[id] =
-            carried.map_or(Anchor::Known, |value| Anchor::Carried(self.context.solution.carrier(root), value));
+            carried.map_or(Anchor::Known, |value| Anchor::Carried(self.context.solution.encoding(root), value));
         Rewrite::Remove
     }
 
@@ -84,7 +84,7 @@ impl<'a> Lowerer<'a> {
                 b.body.params.push(id);
                 continue;
             };
-            let ty = carried_type(&mut b.types, self.context.solution.carrier(root));
+            let ty = carried_type(&mut b.types, self.context.solution.encoding(root));
             let param = ty.map(|ty| b.body.create(Op::Param, ty, Args::new(), b.body[id].origin));
             b.body.params.extend(param);
             self.settle(id, root, param.map(Value::from));
@@ -117,7 +117,7 @@ impl<'a> Lowerer<'a> {
                 return Ok(Rewrite::Remove);
             }
             (Op::Phi(_), Some(root)) => {
-                let phi = carried_type(&mut b.types, solution.carrier(root)).map(|ty| b.emit_like(id, ty, &inst.args));
+                let phi = carried_type(&mut b.types, solution.encoding(root)).map(|ty| b.emit_like(id, ty, &inst.args));
                 self.phis.extend(phi.and_then(Value::as_inst).map(|phi| (phi, root)));
                 return Ok(self.settle(id, root, phi));
             }
@@ -178,7 +178,7 @@ impl<'a> Lowerer<'a> {
             }
         };
         if root.is_some() {
-            self.anchors[id] = Anchor::Carried(Carrier::Packed, value);
+            self.anchors[id] = Anchor::Carried(Encoding::Packed, value);
         }
         Ok(if root.is_some() || inst.ty == TypeId::VOID { Rewrite::Remove } else { Rewrite::Replace(value) })
     }

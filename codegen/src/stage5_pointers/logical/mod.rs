@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::RootId;
-use spv_infer_core::solve::storage::{Carrier, Solution, packed};
+use spv_infer_core::solve::storage::{Encoding, Solution, packed};
 use spv_infer_core::solve::{Addressing, specialise};
 
 use crate::support::native;
@@ -73,7 +73,7 @@ impl Context {
             .collect();
         let result = regions.results[id].expand().filter(|_| types.is_pointer(function.result));
         let mut retype = |ty, root: Option<RootId>| match root {
-            Some(root) => carried_type(types, self.solution.carrier(root)),
+            Some(root) => carried_type(types, self.solution.encoding(root)),
             None => Some(packed(types, packed_types, ty)),
         };
         function.result = retype(function.result, result).unwrap_or(TypeId::VOID);
@@ -91,11 +91,11 @@ impl Context {
 }
 
 /// The type of the value that travels, if any does.
-fn carried_type(types: &mut Types, carrier: Carrier) -> Option<TypeId> {
-    let words = match carrier {
-        Carrier::Typed { space, pointee } => return Some(types.typed_ptr(space, pointee)),
-        Carrier::Packed => types.data_layout.pointer_bits / 32,
-        Carrier::Parts { has_tag, has_count } => u32::from(has_tag) + u32::from(has_count),
+fn carried_type(types: &mut Types, encoding: Encoding) -> Option<TypeId> {
+    let words = match encoding {
+        Encoding::Typed { space, pointee } => return Some(types.typed_ptr(space, pointee)),
+        Encoding::Packed => types.data_layout.pointer_bits / 32,
+        Encoding::Parts { has_tag, has_count } => u32::from(has_tag) + u32::from(has_count),
     };
     (words != 0).then(|| types.vector(TypeId::I32, words))
 }

@@ -141,7 +141,8 @@ impl Solver<'_> {
                     matches!(slot.kind, Kind::StorePointer | Kind::StoreData) && slot.span.overlap(load.span).is_some()
                 };
                 if slots.iter().any(writes) || !self.memory.certain.contains(&load.root) {
-                    (self.out.regions[load.root].is_forged, self.out.regions[load.root].is_foreign) = (true, true);
+                    (self.out.regions[load.root].is_from_integer, self.out.regions[load.root].is_foreign) =
+                        (true, true);
                     self.flow(RootId::NULL, load.root);
                 } else {
                     self.flow(RootId::HOST, load.root);

@@ -80,8 +80,8 @@ impl<'m> Solver<'m> {
         };
         while solver.root() != RootId::HOST {}
         let plain = Region { is_plain: true, ..Region::default() };
-        let foreign = Region { is_forged: true, is_foreign: true, ..plain.clone() };
-        solver.out.regions[RootId::ROUND_TRIP] = Region { is_forged: true, ..plain.clone() };
+        let foreign = Region { is_from_integer: true, is_foreign: true, ..plain.clone() };
+        solver.out.regions[RootId::ROUND_TRIP] = Region { is_from_integer: true, ..plain.clone() };
         solver.out.regions[RootId::HOST] = Region { is_from_host: true, ..foreign.clone() };
         solver.out.regions[RootId::FORGED] = foreign;
         solver.out.regions[RootId::NULL] = plain;
@@ -151,7 +151,7 @@ impl<'m> Solver<'m> {
                         }
                     }
                     Dependent::Touch(touch) => {
-                        let is_guess = region.is_forged || region.is_guessed;
+                        let is_guess = region.is_from_integer || region.is_guessed;
                         region.targets.iter().for_each(|&(object, offset)| self.touch(object, offset, touch, is_guess))
                     }
                     Dependent::IndirectCall(site) => region.objects().for_each(|object| self.link_call(site, object)),

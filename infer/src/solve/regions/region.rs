@@ -52,7 +52,7 @@ pub struct Region {
     /// It may be null, or another number that is no object's address.
     pub is_plain: bool,
     /// It may be made from an integer, or read from data.
-    pub is_forged: bool,
+    pub is_from_integer: bool,
     /// It may have been loaded or stored through a forged pointer, so its objects are only guessed.
     pub is_guessed: bool,
     /// Those bits may not be any of the module's own addresses.
@@ -67,7 +67,7 @@ impl Region {
         let mut changed = false;
         let flags = [
             (&mut self.is_plain, other.is_plain),
-            (&mut self.is_forged, other.is_forged),
+            (&mut self.is_from_integer, other.is_from_integer),
             (&mut self.is_guessed, other.is_guessed),
             (&mut self.is_foreign, other.is_foreign),
             (&mut self.is_from_host, other.is_from_host),

@@ -1,6 +1,6 @@
 //! A load, a store or an atomic, and where it falls in each object that it may touch.
 
-use super::plan::{Bounds, Place};
+use super::plan::{Bounds, ByteOffset};
 use super::{Home, Solution};
 use crate::ir::*;
 use crate::solve::regions::{Congruence, Form, Term};
@@ -39,7 +39,7 @@ impl Solution {
     /// A form's offset in an object in which its root is at `start`. Term 0 counts `start`'s stride, and the form's
     /// terms follow. Where the alignment says more than they do, the second result is the whole offset and that
     /// alignment, and their quotient is one more term.
-    pub fn place(&self, form: &Form, start: Congruence, align: u32, home: Home) -> (Place, Option<(Index, u32)>) {
+    pub fn place(&self, form: &Form, start: Congruence, align: u32, home: Home) -> (ByteOffset, Option<(Index, u32)>) {
         // A shader's subscripts stay inside their arrays, except in a cbuffer, where the last element is set apart.
         let has_subscripts = self.is_shader && matches!(home, Home::Buffer(Space::STORAGE | Space::PUSH_CONSTANT));
         let bounds = |term: &Term| {
@@ -49,7 +49,7 @@ impl Solution {
         let terms = strides.enumerate().filter(|term| term.1 != 0).collect();
         let offset = Index { constant: start.constant.wrapping_add(form.constant), terms };
         let mut place =
-            Place { offset, bounds: [Bounds::Unknown].into_iter().chain(form.terms.iter().map(bounds)).collect() };
+            ByteOffset { offset, bounds: [Bounds::Unknown].into_iter().chain(form.terms.iter().map(bounds)).collect() };
         // Shaders claim more alignment than their packed structs have.
         let align = if self.is_shader { align.min(4) } else { align };
         let unit = place.offset.terms.iter().fold(0, |unit, term| gcd(unit, term.1.unsigned_abs()));

@@ -2,8 +2,8 @@
 //! what carries each pointer. None of them is a fallback.
 
 mod access;
-mod carriers;
 mod choose;
+mod encodings;
 mod plan;
 
 use std::borrow::Cow;
@@ -19,8 +19,8 @@ use super::regions::{Form, Object, ObjectId, Regions, RootId};
 use crate::ir::*;
 use crate::{Result, limits};
 pub use access::Access;
-pub use carriers::Carrier;
-pub use plan::{Place, Plan, Planner, Step, is_unbounded};
+pub use encodings::Encoding;
+pub use plan::{ByteOffset, Plan, Planner, Step, is_unbounded};
 
 /// A GEP that may be in more objects than this says nothing of their types.
 const MOST_SPELLED_OBJECTS: usize = 64;
@@ -159,7 +159,7 @@ impl Solution {
             solution.is_binding_array[object] =
                 matches!(solution.regions.objects[object], Object::Global(id) if module.globals[id].bindings.is_some());
         }
-        solution.choose_carriers(module, &accesses, variable_pointers);
+        solution.choose_encodings(module, &accesses, variable_pointers);
         Ok(solution)
     }
 

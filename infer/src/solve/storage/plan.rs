@@ -18,7 +18,7 @@ pub enum Bounds {
 
 /// A byte offset. A step that splits a value adds a term.
 #[derive(Clone, Debug, Default)]
-pub struct Place {
+pub struct ByteOffset {
     pub offset: Index,
     pub bounds: SmallVec<[Bounds; 4]>,
 }
@@ -61,7 +61,7 @@ pub struct Planner<'t> {
     pub is_relative: bool,
 }
 
-impl Place {
+impl ByteOffset {
     fn moved(&self, by: u64) -> Self {
         Self {
             offset: Index { constant: self.offset.constant.wrapping_add(by as i64), ..self.offset.clone() },
@@ -87,11 +87,11 @@ impl Place {
 }
 
 impl Planner<'_> {
-    pub fn plan(self, place: &Place, ty: TypeId) -> Option<Plan> {
+    pub fn plan(self, place: &ByteOffset, ty: TypeId) -> Option<Plan> {
         self.piece(place, ty, self.types.store_size(ty))
     }
 
-    fn piece(self, place: &Place, ty: TypeId, bytes: u64) -> Option<Plan> {
+    fn piece(self, place: &ByteOffset, ty: TypeId, bytes: u64) -> Option<Plan> {
         if let Some(plan) = self.locate(place.clone(), ty, bytes) {
             return Some(plan);
         }
@@ -108,7 +108,7 @@ impl Planner<'_> {
     }
 
     /// Descends for as long as the bytes lie in one member. `None` asks for a smaller piece.
-    fn locate(self, mut place: Place, ty: TypeId, bytes: u64) -> Option<Plan> {
+    fn locate(self, mut place: ByteOffset, ty: TypeId, bytes: u64) -> Option<Plan> {
         let types = self.types;
         let (mut current, mut steps) = (self.storage, Steps::new());
         let is_number = |ty| !types.is_aggregate(ty) && ty != TypeId::BOOL;
@@ -178,7 +178,7 @@ impl Planner<'_> {
     }
 
     /// Takes the element's index out of the offset, if the bytes lie in one element.
-    fn element(self, place: &mut Place, element: TypeId, bytes: u64, may_be_negative: bool) -> Option<Step> {
+    fn element(self, place: &mut ByteOffset, element: TypeId, bytes: u64, may_be_negative: bool) -> Option<Step> {
         let size = self.types.size(element);
         let all = place.offset.clone();
         let whole = place.offset.take_multiples(size as i64);

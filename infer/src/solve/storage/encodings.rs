@@ -9,7 +9,7 @@ use crate::solve::adjacency::Adjacency;
 use crate::solve::regions::{Congruence, Form, Object, ObjectId, RootId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Carrier {
+pub enum Encoding {
     /// The object's tag unless there is only one object, and how many strides the offset is unless it is exact.
     Parts { has_tag: bool, has_count: bool },
     /// The bits that the pointer has in memory.
@@ -30,19 +30,19 @@ struct Uses {
 }
 
 impl Solution {
-    pub fn carrier(&self, root: RootId) -> Carrier {
+    pub fn encoding(&self, root: RootId) -> Encoding {
         let region = &self.regions.regions[root];
         match self.typed[root] {
-            Some((space, pointee)) => Carrier::Typed { space, pointee },
-            None if region.is_plain => Carrier::Packed,
+            Some((space, pointee)) => Encoding::Typed { space, pointee },
+            None if region.is_plain => Encoding::Packed,
             None => {
                 let has_tag = region.targets.len() > 1 || region.objects().any(|object| self.is_binding_array[object]);
-                Carrier::Parts { has_tag, has_count: region.offset().stride != 0 }
+                Encoding::Parts { has_tag, has_count: region.offset().stride != 0 }
             }
         }
     }
 
-    pub(super) fn choose_carriers(&mut self, module: &Module, accesses: &[Access], variable_pointers: bool) {
+    pub(super) fn choose_encodings(&mut self, module: &Module, accesses: &[Access], variable_pointers: bool) {
         let uses = self.uses(module);
         for &(root, is_param) in &uses.candidates {
             self.typed[root] = self.typed_form(root, is_param, variable_pointers);
@@ -103,7 +103,7 @@ impl Solution {
                 _ => return None,
             };
             let (Type::Array(element, _) | Type::SpecArray(element, _)) = self.types[storage.ty] else { return None };
-            let travels = self.carrier(root) != Carrier::Parts { has_tag: false, has_count: false };
+            let travels = self.encoding(root) != Encoding::Parts { has_tag: false, has_count: false };
             (variable_pointers && travels && !self.is_binding_array[object] && self.is_multiple(offset, element))
                 .then_some((space, element))
         };
@@ -116,7 +116,7 @@ impl Solution {
         offset.stride.is_multiple_of(size) && offset.constant % size as i64 == 0
     }
 
-    /// Whether one root's carrier can be made from another's. A typed pointer has no tag or offset to give.
+    /// Whether one root's encoding can be made from another's. A typed pointer has no tag or offset to give.
     fn converts(&self, from: RootId, to: RootId, shift: Congruence) -> bool {
         let targets = &self.regions.regions[from].targets;
         match (self.typed[from], self.typed[to]) {
