@@ -36,6 +36,8 @@ use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings, is_vulkan
 
 pub use options::{Feature, Options, Source, Target};
 pub use results::{Compiled, Error, Report};
+#[doc(inline)]
+pub use spv_infer_core::ErrorKind;
 
 /// LLVM's parser and verifier recurse on the input's nesting. Only the pages that are used take memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -90,6 +92,8 @@ fn with_module<T: Send>(
             result.map_err(|error| Error(if let [only] = sources { error.in_file(&only.name) } else { error }))
         }
         Ok(Err(panic)) => std::panic::resume_unwind(panic),
-        Err(error) => Err(Error(Diagnostic::new(format!("cannot start the compiler's thread: {error}")))),
+        Err(error) => {
+            Err(Error(Diagnostic::of(ErrorKind::System, format!("cannot start the compiler's thread: {error}"))))
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use spv_infer_codegen::{Api, Config};
-use spv_infer_core::Diagnostic;
+use spv_infer_core::{Diagnostic, ErrorKind};
 
 use crate::Error;
 
@@ -70,7 +70,10 @@ impl fmt::Display for Feature {
 fn by_name<T: fmt::Display, I: Iterator<Item = T>>(all: fn() -> I, kind: &str, name: &str) -> Result<T, Error> {
     all().find(|known| known.to_string() == name).ok_or_else(|| {
         let names: Vec<String> = all().map(|known| known.to_string()).collect();
-        Error(Diagnostic::new(format!("unknown {kind} `{name}`")).help(format!("choose from {}", names.join(", "))))
+        Error(
+            Diagnostic::of(ErrorKind::InvalidOption, format!("unknown {kind} `{name}`"))
+                .help(format!("choose from {}", names.join(", "))),
+        )
     })
 }
 
@@ -110,8 +113,11 @@ impl Options {
     pub(crate) fn config(&self, triple_is_vulkan: bool) -> Result<Config, Diagnostic> {
         let target = self.target.unwrap_or(if triple_is_vulkan { Target::VULKAN } else { Target::OPENCL }).0;
         if let (Some(feature), Api::OpenCl) = (self.features.first(), target.api) {
-            return Err(Diagnostic::new(format!("the feature {feature} is Vulkan's, and the target is {target}"))
-                .help("add --target vulkan"));
+            return Err(Diagnostic::of(
+                ErrorKind::InvalidOption,
+                format!("the feature {feature} is Vulkan's, and the target is {target}"),
+            )
+            .help("add --target vulkan"));
         }
         Ok(Config {
             target,

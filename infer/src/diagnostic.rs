@@ -1,23 +1,72 @@
 //! Why an input was refused, where, and what to do about it.
+//!
+//! A diagnostic starts from its kind and message, and gains its location as it passes up through the callers that
+//! know more. The first to name a function, an instruction or a file wins, because it is the nearest to the cause.
+//!
+//! ```text
+//! an alloca must have a constant size
+//!   --> sum.c:4:3
+//!   in function @sum
+//!   | %values = alloca i32, i64 %count
+//!   help: allocate the most that it can need
+//! ```
 
 use std::fmt;
 
-use crate::ir::{Body, CallGraph, FuncId, InstId, Module, Printer, demangled, sigiled};
+use crate::ir::{Body, CallGraph, FuncId, InstId, Module, Op, Origin, Printer, demangled, sigiled};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// What sort of trouble an error is. Code should decide by this, because the wording of messages may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An option or an argument is wrong, or names something that the module lacks.
+    InvalidOption,
+    /// A source is not valid LLVM IR, or the sources cannot be linked.
+    InvalidInput,
+    /// The IR is valid, but does something that the target cannot.
+    Unsupported,
+    /// A function or a variable is defined in none of the sources, and the target cannot import it.
+    Undefined,
+    /// The module is past a limit of the compiler or of SPIR-V.
+    Limit,
+    /// The operating system refused something, such as a file or a thread.
+    System,
+    /// The compiler failed one of its own checks. That is a bug, whatever the input was.
+    Internal,
+}
 
 /// Boxed, because most functions of the compiler return a `Result`.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(Box<Details>);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct Details {
+    kind: ErrorKind,
     message: String,
-    place: Option<String>,
+    position: Option<SourcePosition>,
+    /// The name that the function has in the IR.
     function: Option<String>,
     instruction: Option<String>,
     notes: Vec<String>,
     help: Option<String>,
+}
+
+/// A file, and the line and column in it where they are known.
+#[derive(Clone, Debug)]
+pub struct SourcePosition {
+    pub file: String,
+    pub line_and_column: Option<(u32, u32)>,
+}
+
+impl fmt::Display for SourcePosition {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.line_and_column {
+            Some((line, column)) => write!(f, "{}:{line}:{column}", self.file),
+            None => f.write_str(&self.file),
+        }
+    }
 }
 
 /// A symbol as a diagnostic names it: in its source language where that can be told.
@@ -26,30 +75,47 @@ pub fn symbol(name: &str) -> String {
 }
 
 impl Diagnostic {
+    /// A refusal of valid IR that the target cannot express, which is the usual kind.
     pub fn new(message: impl Into<String>) -> Self {
-        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+        Self::of(ErrorKind::Unsupported, message)
     }
 
-    /// Names the file, or the `file:line:column`, unless a place is known already.
-    pub fn in_file(mut self, place: impl Into<String>) -> Self {
-        self.0.place.get_or_insert(place.into());
+    pub fn of(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        let details =
+            Details { kind, message, position: None, function: None, instruction: None, notes: Vec::new(), help: None };
+        Self(Box::new(details))
+    }
+
+    /// A failure of the compiler's own checks. The message says that it is one.
+    pub fn internal(problem: impl fmt::Display) -> Self {
+        Self::of(ErrorKind::Internal, format!("internal error: {problem}"))
+    }
+
+    pub fn in_file(self, file: impl Into<String>) -> Self {
+        self.at_position(SourcePosition { file: file.into(), line_and_column: None })
+    }
+
+    pub fn at_position(mut self, position: SourcePosition) -> Self {
+        self.0.position.get_or_insert(position);
         self
     }
 
     pub fn in_function(mut self, module: &Module, function: FuncId) -> Self {
-        self.0.function.get_or_insert_with(|| symbol(&module.functions[function].name));
+        self.0.function.get_or_insert_with(|| module.functions[function].name.to_string());
         self
     }
 
-    pub fn at(self, module: &Module, function: FuncId, body: &Body, inst: InstId) -> Self {
-        let text = match &body[inst].op {
-            crate::ir::Op::Unsupported(_) => None,
-            _ => Some(Printer::new(module, body).inst(inst)),
-        };
-        let mut named = self.in_function(module, function);
-        named.0.instruction = named.0.instruction.or(text);
-        named.0.place = named.0.place.or_else(|| module.source_position(body[inst].origin));
-        named
+    /// Names an instruction, its function, and its source line if the IR has debug info.
+    pub fn at(mut self, module: &Module, function: FuncId, body: &Body, inst: InstId) -> Self {
+        // An unsupported instruction prints as the message itself, which would add nothing.
+        if self.0.instruction.is_none() && !matches!(body[inst].op, Op::Unsupported(_)) {
+            self.0.instruction = Some(Printer::new(module, body).inst(inst));
+        }
+        if self.0.position.is_none() {
+            self.0.position = module.position_of(body[inst].origin);
+        }
+        self.in_function(module, function)
     }
 
     pub fn note(mut self, note: impl Into<String>) -> Self {
@@ -65,8 +131,10 @@ impl Diagnostic {
 
     /// Notes how an entry point comes to call `function`, unless it is one.
     pub fn reached(self, module: &Module, function: FuncId) -> Self {
-        let chain = CallGraph::new(module).chain(&module.entries(), |reached| reached == function);
-        chain.iter().filter(|chain| chain.len() > 1).fold(self, |refusal, chain| refusal.call_chain(module, chain))
+        match CallGraph::new(module).chain(&module.entries(), |reached| reached == function) {
+            Some(chain) if chain.len() > 1 => self.call_chain(module, &chain),
+            _ => self,
+        }
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
@@ -74,35 +142,63 @@ impl Diagnostic {
         self
     }
 
-    pub fn message(&self) -> &str {
-        &self.0.message
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    pub fn position(&self) -> Option<&SourcePosition> {
+        self.0.position.as_ref()
+    }
+
+    pub fn function(&self) -> Option<&str> {
+        self.0.function.as_deref()
+    }
+
+    pub fn instruction(&self) -> Option<&str> {
+        self.0.instruction.as_deref()
     }
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Details { message, place, function, instruction, notes, help } = &*self.0;
-        // Messages quote the input, which must not reach a terminal as control codes.
-        let printable = |text: &str| text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "?");
+        let Details { kind: _, message, position, function, instruction, notes, help } = &*self.0;
         f.write_str(&printable(message))?;
-        let lines = [("--> ", place), ("in function ", function), ("| ", instruction)];
-        let lines = lines.into_iter().filter_map(|(label, text)| Some((label, text.as_ref()?)));
-        let remarks = notes.iter().map(|note| ("note: ", note)).chain(help.iter().map(|help| ("help: ", help)));
-        lines.chain(remarks).try_for_each(|(label, text)| write!(f, "\n  {label}{}", printable(text)))
+        let mut line = |label: &str, text: &str| write!(f, "\n  {label}{}", printable(text));
+        if let Some(position) = position {
+            line("--> ", &position.to_string())?;
+        }
+        if let Some(function) = function {
+            line("in function ", &symbol(function))?;
+        }
+        if let Some(instruction) = instruction {
+            line("| ", instruction)?;
+        }
+        for note in notes {
+            line("note: ", note)?;
+        }
+        if let Some(help) = help {
+            line("help: ", help)?;
+        }
+        Ok(())
     }
+}
+
+/// Messages quote the input, which must not reach a terminal as control codes.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "?")
 }
 
 impl std::error::Error for Diagnostic {}
 
 impl Module {
     /// `file:line:column`, if the IR has debug info for this origin.
-    pub fn source_position(&self, origin: crate::ir::Origin) -> Option<String> {
+    pub fn source_position(&self, origin: Origin) -> Option<String> {
+        self.position_of(origin).map(|position| position.to_string())
+    }
+
+    fn position_of(&self, origin: Origin) -> Option<SourcePosition> {
         let location = self.locations[origin.location.expand()?];
-        Some(format!(
-            "{}:{}:{}",
-            self.names.text(location.file)?.replace(char::is_control, "?"),
-            location.line,
-            location.column
-        ))
+        let file = self.names.text(location.file)?.replace(char::is_control, "?");
+        Some(SourcePosition { file, line_and_column: Some((location.line, location.column)) })
     }
 }

@@ -1,6 +1,6 @@
 //! The limits on input. `docs/limits.md` lists them for users.
 
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, ErrorKind, Result};
 
 pub const INPUT_BYTES: usize = 1 << 30;
 /// Of types inside types, and of constants inside constants.
@@ -21,5 +21,9 @@ pub const REGION_STEPS: usize = 1 << 25;
 pub const ALTERNATIVES: usize = 1 << 20;
 
 pub fn within<T: PartialOrd + std::fmt::Display>(value: T, limit: T, what: &str) -> Result<T> {
-    if value > limit { Err(Diagnostic::new(format!("{what} is past the limit of {limit}"))) } else { Ok(value) }
+    if value > limit {
+        Err(Diagnostic::of(ErrorKind::Limit, format!("{what} is past the limit of {limit}")))
+    } else {
+        Ok(value)
+    }
 }

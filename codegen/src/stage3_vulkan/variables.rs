@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirv::NonsemanticClspvreflectionOp as Reflect;
 use spv_infer_core::ir::*;
-use spv_infer_core::{Diagnostic, Result};
+use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use super::abi::{Abi, Operand};
 use crate::support::addresses::relocate;
@@ -30,7 +30,9 @@ pub(super) fn merge(module: &mut Module, abi: &mut Abi) -> Result<()> {
     }
     if end > MAX_BYTES {
         let message = format!("program-scope variables take {end} bytes, and reflection can describe {MAX_BYTES}");
-        return Err(Diagnostic::new(message).help("make them constant, or pass the large ones as buffers"));
+        return Err(
+            Diagnostic::of(ErrorKind::Limit, message).help("make them constant, or pass the large ones as buffers")
+        );
     }
     let layout = Layout { size: end.next_multiple_of(widest), align: widest };
     let ty = module.types.structure(StructType { name: None, members: members.clone(), layout, block: false });

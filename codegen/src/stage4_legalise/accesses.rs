@@ -1,7 +1,7 @@
 //! Splits the loads and stores of types that cannot be in memory, and on OpenCL those that are under-aligned.
 
-use spv_infer_core::Result;
 use spv_infer_core::ir::*;
+use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use super::{Rules, is_empty, operations::reslice};
 
@@ -39,7 +39,9 @@ pub fn split(b: &mut Builder, id: InstId, rules: Rules, stored: &TypeMap) -> Res
     let moved = args.get(1).map_or(ty, |&value| b.ty(value));
     if stored.changes(moved) && b.types.size(moved) > MAX_SPLIT_BYTES {
         let message = format!("a value that must be split is past the limit of {MAX_SPLIT_BYTES} bytes");
-        return Err(b.refuse(id, message).help("copy it with memcpy"));
+        return Err(Diagnostic::of(ErrorKind::Limit, message)
+            .at(b, b.function, &b.body, id)
+            .help("copy it with memcpy"));
     }
     let place = Place { base: args[0], offset: 0, align, rules, stored };
     Ok(b.with_flags(flags, |b| match args.get(1) {

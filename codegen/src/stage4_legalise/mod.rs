@@ -24,7 +24,7 @@ mod words;
 pub(crate) use atomics::apply as atomic_result;
 pub use atomics::private_atomics;
 use spv_infer_core::ir::*;
-use spv_infer_core::{Diagnostic, Result};
+use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use crate::target::Config;
 
@@ -83,7 +83,7 @@ fn check_growth(b: &Builder) -> Result<()> {
         return Ok(());
     }
     let message = format!("legalisation takes a function past the limit of {MAX_INSTRUCTIONS} instructions");
-    Err(Diagnostic::new(message).in_function(b, b.function))
+    Err(Diagnostic::of(ErrorKind::Limit, message).in_function(b, b.function))
 }
 
 /// An instruction whose types have been replaced, with the types that it had.

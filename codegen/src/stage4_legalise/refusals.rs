@@ -1,7 +1,7 @@
 //! Refuses what is still in the module, once dead code is gone, and cannot exist on the target.
 
 use spv_infer_core::ir::*;
-use spv_infer_core::{Diagnostic, Result, symbol};
+use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 
 use crate::target::Config;
 
@@ -40,7 +40,7 @@ fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> 
         }
         Op::Call(callee) if config.is_vulkan() && module.functions[*callee].body.is_none() => {
             let message = format!("{} is not defined, and Vulkan cannot link", symbol(&module.functions[*callee].name));
-            Some(Diagnostic::new(message).help("pass the file that defines it as one more input"))
+            Some(Diagnostic::of(ErrorKind::Undefined, message).help("pass the file that defines it as one more input"))
         }
         _ => None,
     }

@@ -15,7 +15,7 @@ mod outline;
 mod repair;
 
 use spv_infer_core::ir::*;
-use spv_infer_core::{Diagnostic, Result};
+use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 /// With their guards, this many nested loops stay within the 1,023 nested constructs that SPIR-V allows.
 const MAX_LOOP_DEPTH: u32 = 256;
@@ -31,7 +31,7 @@ pub fn structure(module: &mut Module) -> Result<()> {
         let outcome = editor.structure();
         *module.body_mut(function) = editor.body;
         outcome.ok_or_else(|| {
-            Diagnostic::new(format!("the nesting of loops is past the limit of {MAX_LOOP_DEPTH}"))
+            Diagnostic::of(ErrorKind::Limit, format!("the nesting of loops is past the limit of {MAX_LOOP_DEPTH}"))
                 .in_function(module, function)
         })?;
     }

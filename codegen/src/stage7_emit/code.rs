@@ -118,7 +118,7 @@ impl Emitter<'_> {
                 Spv::Undef
             }
             _ => {
-                self.fail("internal error: an instruction was not lowered");
+                self.internal_error("an instruction was not lowered");
                 Spv::Undef
             }
         };
@@ -304,7 +304,7 @@ impl Emitter<'_> {
             Op::Switch(targets) => {
                 const MAX_CASES: usize = 16_383;
                 if targets.len() > MAX_CASES + 1 {
-                    self.fail(format!("a switch has {} cases, and SPIR-V allows {MAX_CASES}", targets.len() - 1));
+                    self.exceed(format!("a switch has {} cases, and SPIR-V allows {MAX_CASES}", targets.len() - 1));
                 }
                 let is_wide = self.module.type_of(body, inst.args[0]) == TypeId::I64;
                 operands.push(self.label(targets[0]));

@@ -15,7 +15,7 @@ pub struct Constant {
 
 impl Emitter<'_> {
     pub(super) fn constant(&mut self, value: Value) -> Id {
-        let Some(constant) = value.as_const() else { return self.fail("internal error: a constant is needed") };
+        let Some(constant) = value.as_const() else { return self.internal_error("a constant is needed") };
         if self.constants[constant].id == 0 {
             self.constants[constant] = self.define_constant(constant);
         }
@@ -29,7 +29,7 @@ impl Emitter<'_> {
             &Const::Bits(bits) => self.number(ty, bits),
             Const::Zero | Const::Undef => self.null(ty),
             Const::Composite(parts) if parts.len() + 2 > MAX_OPERANDS => {
-                self.fail(format!("a constant has {} members, more than SPIR-V can encode", parts.len()))
+                self.exceed(format!("a constant has {} members, more than SPIR-V can encode", parts.len()))
             }
             Const::Composite(parts) => {
                 let id = self.ty(ty);
@@ -64,7 +64,7 @@ impl Emitter<'_> {
             }
             &Const::Literal(word) => word,
             Const::Text(text) => self.string(text),
-            Const::Wide(_) => self.fail("internal error: an integer is too wide"),
+            Const::Wide(_) => self.internal_error("an integer is too wide"),
         };
         Constant { id, ..defined }
     }

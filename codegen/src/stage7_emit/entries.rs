@@ -3,7 +3,7 @@
 use cranelift_entity::SecondaryMap;
 use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};
 use spv_infer_core::ir::{Entry, FuncId, GlobalId, Space, Stage, TypeId};
-use spv_infer_core::{Diagnostic, Result};
+use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use super::{Emitter, Id};
 
@@ -12,7 +12,8 @@ impl Emitter<'_> {
         let module = self.module;
         let entries = module.entries();
         if entries.is_empty() && self.is_vulkan {
-            let refusal = Diagnostic::new("the module has no entry point, and Vulkan has no libraries");
+            let refusal =
+                Diagnostic::of(ErrorKind::InvalidOption, "the module has no entry point, and Vulkan has no libraries");
             return Err(refusal.help("name a function with --entry"));
         } else if entries.is_empty() {
             self.require(Capability::Linkage);

@@ -75,7 +75,7 @@ impl<'m> Emitter<'m> {
     pub(super) fn header(&mut self, function: &Function, id: Id, params: &[Id]) -> Section {
         const MAX_PARAMETERS: usize = 255;
         if params.len() > MAX_PARAMETERS {
-            self.fail(format!("a function has {} parameters, and SPIR-V allows {MAX_PARAMETERS}", params.len()));
+            self.exceed(format!("a function has {} parameters, and SPIR-V allows {MAX_PARAMETERS}", params.len()));
         }
         let types = [function.result].into_iter().chain(function.params.iter().map(|param| param.ty));
         let types: Words = types.map(|ty| self.value_type(ty)).collect();

@@ -122,7 +122,7 @@ impl Emitter<'_> {
                 }
                 (Type::Vector(inner, _) | Type::Array(inner, _) | Type::SpecArray(inner, _), _) => *inner,
                 _ => {
-                    self.fail("internal error: an access chain leaves its type");
+                    self.internal_error("an access chain leaves its type");
                     return;
                 }
             };
@@ -201,7 +201,7 @@ impl Emitter<'_> {
             }
             Op::MemCopy { align, source_align } => {
                 if self.is_vulkan || inst.flags.has(Flags::OVERLAP) {
-                    self.fail("internal error: a copy was not lowered");
+                    self.internal_error("a copy was not lowered");
                 }
                 self.access(type_of(0), inst.flags, align.min(source_align), &mut operands);
                 (Spv::CopyMemorySized, operands)
@@ -251,7 +251,7 @@ impl Emitter<'_> {
             UMax => Spv::AtomicUMax,
             UMin => Spv::AtomicUMin,
             _ => {
-                self.fail("internal error: an atomic operation was not lowered");
+                self.internal_error("an atomic operation was not lowered");
                 Spv::Undef
             }
         };

@@ -25,7 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv};
 use spv_infer_core::ir::{ConstId, FuncId, GlobalId, Linkage, Module, TypeId};
-use spv_infer_core::{Diagnostic, Result};
+use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use self::needs::{Needs, Refusal};
 pub use self::read::disassemble;
@@ -147,11 +147,14 @@ impl Emitter<'_> {
         all.words.reserve(sections.iter().map(|section| section.words.len()).sum());
         sections.into_iter().for_each(|mut section| all.append(&mut section));
         if all.overflowed {
-            return Err(Diagnostic::new("an instruction needs more than the 65,535 words that SPIR-V can encode"));
+            return Err(Diagnostic::of(
+                ErrorKind::Limit,
+                "an instruction needs more than the 65,535 words that SPIR-V can encode",
+            ));
         }
         if self.next_id > MAX_BOUND {
             let message = format!("the module needs {} ids, and SPIR-V allows {MAX_BOUND}", self.next_id);
-            return Err(Diagnostic::new(message).help("split it into several modules"));
+            return Err(Diagnostic::of(ErrorKind::Limit, message).help("split it into several modules"));
         }
         Ok(all.words)
     }
@@ -176,6 +179,20 @@ impl Emitter<'_> {
     #[cold]
     fn fail(&mut self, message: impl Into<String>) -> Id {
         self.failure.get_or_insert_with(|| Diagnostic::new(message));
+        self.fresh()
+    }
+
+    /// Like `fail`, for a module that is past one of SPIR-V's limits.
+    #[cold]
+    fn exceed(&mut self, message: impl Into<String>) -> Id {
+        self.failure.get_or_insert_with(|| Diagnostic::of(ErrorKind::Limit, message));
+        self.fresh()
+    }
+
+    /// Like `fail`, for what an earlier pass should have ruled out.
+    #[cold]
+    fn internal_error(&mut self, problem: &str) -> Id {
+        self.failure.get_or_insert_with(|| Diagnostic::internal(problem));
         self.fresh()
     }
 

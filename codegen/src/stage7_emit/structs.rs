@@ -30,7 +30,7 @@ impl Emitter<'_> {
         }
         const MAX_MEMBERS: usize = 16_383;
         if members.len() > MAX_MEMBERS {
-            self.fail(format!("a struct has {} members, and SPIR-V allows {MAX_MEMBERS}", members.len()));
+            self.exceed(format!("a struct has {} members, and SPIR-V allows {MAX_MEMBERS}", members.len()));
         }
         self.out.globals.put_parts(Spv::TypeStruct, &[id], &members);
         self.name(id, fields.name.as_deref().unwrap_or_default());

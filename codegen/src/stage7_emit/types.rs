@@ -120,7 +120,7 @@ impl Emitter<'_> {
                 id
             }
             &Type::TypedPtr(space, pointee) => self.pointer_to(space, pointee),
-            Type::Ptr(_) => self.fail("internal error: a pointer has no pointee"),
+            Type::Ptr(_) => self.internal_error("a pointer has no pointee"),
             Type::Opaque(opaque) => self.handle_type(opaque),
         }
     }
@@ -179,7 +179,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn byte_count(&mut self, bytes: u64) -> u32 {
-        u32::try_from(bytes).unwrap_or_else(|_| self.fail("a type in a buffer is larger than 4 GiB"))
+        u32::try_from(bytes).unwrap_or_else(|_| self.exceed("a type in a buffer is larger than 4 GiB"))
     }
 
     pub(super) fn pointer_to(&mut self, space: Space, pointee: TypeId) -> Id {

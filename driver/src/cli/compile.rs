@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use clap_complete::Shell;
-use spv_infer_core::{Diagnostic, Timings};
+use spv_infer_core::{Diagnostic, ErrorKind, Timings};
 
 use super::{Common, files};
 use crate::{Error, Options};
@@ -73,7 +73,7 @@ fn compile(arguments: Arguments) -> Result<(), Error> {
     let output = arguments.output.unwrap_or_else(|| if prints { "-".into() } else { inputs[0].with_extension("spv") });
     if inputs.contains(&output) && !files::is_standard(&output) {
         return Err(Error(
-            Diagnostic::new(format!("{} is both an input and the output", output.display()))
+            Diagnostic::of(ErrorKind::InvalidOption, format!("{} is both an input and the output", output.display()))
                 .help("name another with -o"),
         ));
     }

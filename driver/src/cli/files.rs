@@ -1,10 +1,10 @@
 //! Reads inputs and writes outputs. `-` is standard input or output.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use spv_infer_core::{Diagnostic, limits};
+use spv_infer_core::{Diagnostic, ErrorKind, limits};
 use tempfile::NamedTempFile;
 
 use crate::{Error, Source};
@@ -15,7 +15,7 @@ pub fn is_standard(path: &Path) -> bool {
 
 fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
     let name = if is_standard(path) { "the standard stream".into() } else { path.to_string_lossy() };
-    Error(Diagnostic::new(format!("cannot {verb} {name}: {error}")))
+    Error(Diagnostic::of(ErrorKind::System, format!("cannot {verb} {name}: {error}")))
 }
 
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>, Error> {
@@ -64,7 +64,7 @@ fn to_reader(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
     stream
         .write_all(bytes)
         .and_then(|()| stream.flush())
-        .or_else(|error| if error.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
 }
 
 /// Keeps the text's colours only if standard output is a terminal that wants them.

@@ -6,10 +6,11 @@ use super::entries::make_kernel;
 use super::promote::promote_variables;
 use super::symbols::{is_entry, linkage};
 use super::{Importer, text};
+use crate::diagnostic::SourcePosition;
 use crate::ir::*;
 use crate::llvm::{Context, LLVMTypeKind, Reading, Unit, Val};
 use crate::{
-    Diagnostic, Result, Timings,
+    Diagnostic, ErrorKind, Result, Timings,
     limits::{self, within},
     symbol,
 };
@@ -104,20 +105,26 @@ fn read_all<'c>(context: &'c Context, inputs: &[Input]) -> Result<Unit<'c>> {
         match linked {
             None => linked = Some(unit),
             Some(first) if first.data_layout() != unit.data_layout() => {
-                return Err(Diagnostic::new("inputs with different data layouts cannot be linked").in_file(input.name));
+                return Err(Diagnostic::of(
+                    ErrorKind::InvalidInput,
+                    "inputs with different data layouts cannot be linked",
+                )
+                .in_file(input.name));
             }
-            Some(first) => first.link(unit).map_err(|error| Diagnostic::new(error).in_file(input.name))?,
+            Some(first) => {
+                first.link(unit).map_err(|error| Diagnostic::of(ErrorKind::InvalidInput, error).in_file(input.name))?
+            }
         }
     }
-    linked.ok_or_else(|| Diagnostic::new("there is no input"))
+    linked.ok_or_else(|| Diagnostic::of(ErrorKind::InvalidOption, "there is no input"))
 }
 
 fn read<'c>(context: &'c Context, input: &Input) -> Result<Unit<'c>> {
     within(input.bytes.len(), limits::INPUT_BYTES, "the input's size in bytes")?;
     let bytes = match input.bytes {
-        [] => return Err(Diagnostic::new("the input is empty")),
+        [] => return Err(Diagnostic::of(ErrorKind::InvalidInput, "the input is empty")),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-            return Err(Diagnostic::new("the input is UTF-16 text").help("save it as UTF-8"));
+            return Err(Diagnostic::of(ErrorKind::InvalidInput, "the input is UTF-16 text").help("save it as UTF-8"));
         }
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => rest,
     };
@@ -127,7 +134,8 @@ fn read<'c>(context: &'c Context, input: &Input) -> Result<Unit<'c>> {
         let is_bitcode = bytes.starts_with(b"BC\xc0\xde");
         let what =
             if is_bitcode { "the bitcode is truncated, corrupt or too new" } else { "this is not valid LLVM IR" };
-        Diagnostic::new(format!("{what}: {}", excerpt.join("\n"))).in_file(place)
+        Diagnostic::of(ErrorKind::InvalidInput, format!("{what}: {}", excerpt.join("\n")))
+            .at_position(parsed_position(place, input.name))
     })?;
     if unit.data_layout().is_empty() {
         let is_narrow = ["spir-", "spirv32", "nvptx-"].iter().any(|prefix| (unit.triple() + "-").starts_with(prefix));
@@ -138,9 +146,16 @@ fn read<'c>(context: &'c Context, input: &Input) -> Result<Unit<'c>> {
     let verdict = verdict.or_else(|error| if unit.strip_debug_info() { unit.verify() } else { Err(error) });
     verdict.map_err(|message| {
         let excerpt: Vec<&str> = message.lines().take(8).collect();
-        Diagnostic::new(format!("the IR fails LLVM's verifier: {}", excerpt.join("\n")))
+        Diagnostic::of(ErrorKind::InvalidInput, format!("the IR fails LLVM's verifier: {}", excerpt.join("\n")))
     })?;
     Ok(unit)
+}
+
+/// Reads the `name:line:column` that starts a message of LLVM's parser. Bitcode has no lines.
+fn parsed_position(text: &str, name: &str) -> SourcePosition {
+    let numbers = text.strip_prefix(name).and_then(|rest| rest.strip_prefix(':')?.split_once(':'));
+    let line_and_column = numbers.and_then(|(line, column)| Some((line.parse().ok()?, column.parse().ok()?)));
+    SourcePosition { file: name.into(), line_and_column }
 }
 
 fn find_entry<'c>(unit: Unit<'c>, name: &str) -> Result<Val<'c>> {
@@ -148,7 +163,7 @@ fn find_entry<'c>(unit: Unit<'c>, name: &str) -> Result<Val<'c>> {
         let defined =
             unit.functions().filter(|&function| !function.is_declaration() && linkage(function) == Linkage::External);
         let names: Vec<String> = defined.take(12).map(|function| sigiled('@', &text(function.name()))).collect();
-        Diagnostic::new(format!("the entry point {} is not defined", sigiled('@', name)))
+        Diagnostic::of(ErrorKind::InvalidOption, format!("the entry point {} is not defined", sigiled('@', name)))
             .note(format!("the exported functions include: {}", names.join(", ")))
     })
 }
@@ -229,7 +244,8 @@ fn choose_entries(module: &mut Module, names: &[String], named: &[FuncId]) -> Re
 
 fn keep_only_entries(importer: &mut Importer, module: &mut Module) -> Result<()> {
     if module.entries().is_empty() {
-        return Err(Diagnostic::new("the module has no kernel and no shader").help("name a function with --entry"));
+        return Err(Diagnostic::of(ErrorKind::InvalidOption, "the module has no kernel and no shader")
+            .help("name a function with --entry"));
     }
     let mut used = EntitySet::new();
     module.live_globals().for_each(|(id, _)| _ = used.insert(id));
@@ -263,7 +279,7 @@ fn keep_only_entries(importer: &mut Importer, module: &mut Module) -> Result<()>
 /// Adds the functions with these names from an NVPTX library, and all that they reach. Reads no other body.
 pub fn link_library(module: &mut Module, bitcode: &'static [u8], names: &[&str]) -> Result<Vec<Option<FuncId>>> {
     let context = Context::new();
-    let unit = context.parse_lazily(bitcode).map_err(Diagnostic::new)?;
+    let unit = context.parse_lazily(bitcode).map_err(Diagnostic::internal)?;
     let mut importer = Importer { is_lazy: true, ..Importer::new(unit, Numbering::Gpu, module) };
     let first_global = module.globals.len();
     let found =

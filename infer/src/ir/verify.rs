@@ -15,7 +15,7 @@ use crate::{Diagnostic, Result};
 pub fn verify(module: &Module) -> Result<()> {
     module.bodies().try_for_each(|(function, body)| {
         check_body(module, function, body).map_err(|(inst, problem)| {
-            let diagnostic = Diagnostic::new(format!("internal error: {problem}"));
+            let diagnostic = Diagnostic::internal(problem);
             match inst {
                 Some(inst) => diagnostic.at(module, function, body, inst),
                 None => diagnostic.in_function(module, function),

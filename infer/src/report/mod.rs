@@ -11,7 +11,7 @@ use crate::ir::*;
 use crate::solve::pointees::constraints::{NodeId, Subject};
 use crate::solve::storage::Solution;
 use crate::solve::{Addressing, Pointees, Site, specialise};
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, ErrorKind, Result};
 
 pub struct Report {
     /// Its types include those of the answers.
@@ -60,8 +60,11 @@ impl Report {
         defined.iter().copied().find(is_named).map(|id| self.module.original(id)).ok_or_else(|| {
             let names: Vec<String> =
                 defined.iter().take(12).map(|&id| sigiled('@', &self.module.functions[id].name)).collect();
-            Diagnostic::new(format!("no function {} is defined", sigiled('@', name.trim_start_matches('@'))))
-                .note(format!("the functions include: {}", names.join(", ")))
+            Diagnostic::of(
+                ErrorKind::InvalidOption,
+                format!("no function {} is defined", sigiled('@', name.trim_start_matches('@'))),
+            )
+            .note(format!("the functions include: {}", names.join(", ")))
         })
     }
 

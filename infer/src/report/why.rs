@@ -7,7 +7,7 @@ use crate::solve::Site;
 use crate::solve::evidence::Fact;
 use crate::solve::pointees::Reason;
 use crate::solve::pointees::constraints::{NodeId, Subject};
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, ErrorKind, Result};
 
 /// The most uses that are listed on each side.
 const MOST_USES: usize = 8;
@@ -41,7 +41,10 @@ impl Report {
                 .map(|(id, _)| constraints.globals[id])
         };
         matches.find_map(|(inst, _)| constraints.of_inst((function, inst))).or_else(global).ok_or_else(|| {
-            let refusal = Diagnostic::new(format!("{} {problem}", sigiled('%', name.trim_start_matches('%'))));
+            let refusal = Diagnostic::of(
+                ErrorKind::InvalidOption,
+                format!("{} {problem}", sigiled('%', name.trim_start_matches('%'))),
+            );
             refusal.in_function(&self.module, function).help("`spv-infer dump` lists the pointers")
         })
     }

@@ -114,7 +114,11 @@ fn check_variant(
             Subject::Why { function, value } => {
                 spv_infer::infer(sources, options).and_then(|report| report.why(function, value)).map_err(refused)?
             }
-            Subject::Refusal => spv_infer::compile(sources, options).err().context("it was not refused")?.to_string(),
+            Subject::Refusal => match spv_infer::compile(sources, options) {
+                Ok(_) => anyhow::bail!("it was not refused"),
+                Err(error) if error.kind() == spv_infer::ErrorKind::Internal => return Err(error.into()),
+                Err(refusal) => refusal.to_string(),
+            },
             Subject::Assembly => module()?.assembly(),
             Subject::Reflection => module()?.reflection_json(),
             Subject::ReadBack => tools::read_back(module()?.words())?,

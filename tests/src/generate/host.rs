@@ -27,6 +27,12 @@ pub fn run(module: &str) -> Result<Vec<u32>, String> {
     execute(&with_main(module))
 }
 
+/// Whether a generated program is valid IR for which LLVM cannot make the host's machine code.
+pub fn cannot_compile(module: &str) -> bool {
+    let program = with_main(module);
+    verify(&program).is_ok() && tool("llc-22", &["-O0", "-filetype=null"], &program).is_err()
+}
+
 /// Like [`run`], but LLVM's optimiser sees the input too, and so computes most of the result itself.
 pub fn fold(module: &str) -> Result<Vec<u32>, String> {
     execute(&optimise(&with_main(module), 2)?)

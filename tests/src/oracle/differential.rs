@@ -37,7 +37,7 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
     let (source, mut passed) = (generate::program(&mut Unstructured::new(bytes)), Passed::default());
     let mut expected = match if devices.is_empty() { Ok(Vec::new()) } else { host::run(&source) } {
         // The host's code generator lacks a few operations on wide integers.
-        Err(error) if error.contains("LLVM ERROR") => return Ok(passed),
+        Err(_) if host::cannot_compile(&source) => return Ok(passed),
         outcome => outcome.map_err(Error::msg)?,
     };
     let source = if variant.is_flat { generate::with_flat_pointers(&source) } else { source };

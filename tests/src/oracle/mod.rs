@@ -11,7 +11,7 @@ use crate::generate::{self, Graph};
 use crate::validate::validate;
 use anyhow::{Context, Result, bail, ensure};
 use arbitrary::Unstructured;
-use spv_infer::{Compiled, Feature, Options, Source, Target};
+use spv_infer::{Compiled, ErrorKind, Feature, Options, Source, Target};
 
 fn options(target: Target, features: &[Feature]) -> Options {
     let mut options = Options::default();
@@ -43,7 +43,7 @@ fn compile_valid(text: &str, options: &Options) -> Result<Compiled> {
 /// The module, unless the input is refused. A failure of the compiler's own checks is no refusal.
 fn compile_or_refuse(text: &str, options: &Options) -> Result<Option<Compiled>> {
     match compile(text, options) {
-        Err(error) if error.to_string().contains("internal error") => bail!(error),
+        Err(error) if error.kind() == ErrorKind::Internal => bail!(error),
         outcome => Ok(outcome.ok()),
     }
 }

@@ -4,7 +4,7 @@ use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Object, ObjectId};
 use spv_infer_core::solve::storage::{Home, Solution};
-use spv_infer_core::{Diagnostic, Result, symbol};
+use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 
 use super::initializers;
 use super::packing::Format;
@@ -82,7 +82,7 @@ fn check(global: &Global, home: Home, is_flat: bool) -> Result<()> {
             "{name} is an input or an output, and is accessed as another type than its own"
         ))),
         Home::Private if global.is_from_host() => {
-            Err(Diagnostic::new(format!("{name} is not defined, and Vulkan cannot link"))
+            Err(Diagnostic::of(ErrorKind::Undefined, format!("{name} is not defined, and Vulkan cannot link"))
                 .help("pass the file that defines it as one more input"))
         }
         _ => Ok(()),
@@ -126,13 +126,13 @@ fn number(module: &Module, solution: &Solution) -> Result<(SecondaryMap<ObjectId
             first.len(),
             format.capacity()
         );
-        return Err(Diagnostic::new(message).help("compile the source for a 64-bit target"));
+        return Err(Diagnostic::of(ErrorKind::Limit, message).help("compile the source for a 64-bit target"));
     }
     if solution.is_binding_array.values().any(|&is_array| is_array) && regions.objects.len() >= 1 << ELEMENT_SHIFT {
-        return Err(Diagnostic::new(format!(
-            "a module with an array of bindings may have at most {} objects",
-            (1 << ELEMENT_SHIFT) - 1
-        )));
+        return Err(Diagnostic::of(
+            ErrorKind::Limit,
+            format!("a module with an array of bindings may have at most {} objects", (1 << ELEMENT_SHIFT) - 1),
+        ));
     }
     let mut tags = SecondaryMap::new();
     first.into_iter().chain(rest).zip(1..).for_each(|(object, tag)| tags[object] = tag);
