@@ -43,7 +43,7 @@ impl Report {
     pub(super) fn objects(&self) -> Option<Vec<Object>> {
         let solution = self.storage.as_ref()?;
         let holds_data = |object: &ObjectId| {
-            solution.storage[*object].home.holds_data() && solution.storage[*object].home.space() != Space::INPUT
+            solution.storage[*object].memory.holds_data() && solution.storage[*object].memory.space() != Space::INPUT
         };
         let describe = |object| {
             let storage = solution.storage[object];
@@ -52,7 +52,7 @@ impl Report {
             });
             Object {
                 name: self.object_name(solution, object),
-                space: storage.home.space().to_string(),
+                space: storage.memory.space().to_string(),
                 storage: solution.types.show(storage.ty),
                 flattened_by,
             }

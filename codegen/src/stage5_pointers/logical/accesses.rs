@@ -3,7 +3,7 @@
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Congruence, Form, Object, ObjectId};
-use spv_infer_core::solve::storage::{Encoding, Home, Plan, Planner, is_unbounded};
+use spv_infer_core::solve::storage::{Encoding, MemoryKind, Plan, Planner, is_unbounded};
 
 use super::anchors::Anchor;
 use super::bodies::Lowerer;
@@ -17,19 +17,19 @@ pub struct Target {
     object: ObjectId,
     pub ty: TypeId,
     pub start: Congruence,
-    pub home: Home,
+    pub memory: MemoryKind,
     /// The pointer's own typed value, if it has one.
     typed: Option<Value>,
 }
 
 impl Lowerer<'_> {
     pub fn target(&self, b: &mut Builder, form: &Form, object: ObjectId, start: Congruence) -> Target {
-        let home = self.context.solution.storage[object].home;
+        let memory = self.context.solution.storage[object].memory;
         let Anchor::Carried(Encoding::Typed { space, pointee }, pointer) = self.anchor(b, form) else {
-            return Target { object, ty: self.context.objects.variables[object].ty, start, home, typed: None };
+            return Target { object, ty: self.context.objects.variables[object].ty, start, memory, typed: None };
         };
         let ty = if space == Space::FUNCTION { pointee } else { b.types.array(pointee, 0) };
-        Target { object, ty, start: Congruence::default(), home, typed: Some(pointer) }
+        Target { object, ty, start: Congruence::default(), memory, typed: Some(pointer) }
     }
 
     fn targets(
@@ -47,7 +47,7 @@ impl Lowerer<'_> {
     }
 
     pub fn base(&self, b: &mut Builder, form: &Form, target: &Target) -> Base {
-        let (objects, space) = (&self.context.objects, target.home.space());
+        let (objects, space) = (&self.context.objects, target.memory.space());
         let (variable, mut element) = (objects.variables[target.object], None);
         let pointer = match (target.typed, variable.global, self.context.solution.regions.objects[target.object]) {
             (Some(pointer), ..) => pointer,
@@ -74,7 +74,7 @@ impl Lowerer<'_> {
             pointer,
             element,
             is_relative,
-            home: target.home,
+            memory: target.memory,
             chain_flags: Flags::IN_BOUNDS.when(!form.may_wrap),
             decoration,
         }
@@ -130,10 +130,10 @@ impl Lowerer<'_> {
         }
         let (mut planned, mut objects) = (smallvec::SmallVec::<[_; 1]>::new(), smallvec::SmallVec::<[_; 4]>::new());
         for target in
-            self.targets(b, &form, |_, target| target.home.holds_data() && (!writes || target.home.is_writable()))
+            self.targets(b, &form, |_, target| target.memory.holds_data() && (!writes || target.memory.is_writable()))
         {
-            let (place, realigned) = solution.place(&form, target.start, align, target.home);
-            let is_relative = target.typed.is_some() && target.home != Home::Function;
+            let (place, realigned) = solution.place(&form, target.start, align, target.memory);
+            let is_relative = target.typed.is_some() && target.memory != MemoryKind::Function;
             match (Planner { types: &b.types, storage: target.ty, is_relative }).plan(&place, ty) {
                 None => return Err(b.refuse(id, "this access does not fit its object")),
                 Some(Plan::Outside) => {}
@@ -181,7 +181,7 @@ impl Lowerer<'_> {
             return Ok(b.emit_like(id, b.body[id].ty, args));
         };
         let form = self.form(b, b.body[id].args[position]);
-        let targets = self.targets(b, &form, |_, target| target.home == Home::Handle && target.ty == handle);
+        let targets = self.targets(b, &form, |_, target| target.memory == MemoryKind::Handle && target.ty == handle);
         if targets.is_empty() && !self.region(&form).targets.is_empty() {
             return Err(b.refuse(id, "an image or a sampler is used as another type than its own"));
         }
@@ -195,7 +195,7 @@ impl Lowerer<'_> {
 
     pub fn buffer_size(&mut self, b: &mut Builder, pointer: Value) -> Result<Value> {
         let form = self.form(b, pointer);
-        let targets = self.targets(b, &form, |_, target| matches!(target.home, Home::Buffer(_)));
+        let targets = self.targets(b, &form, |_, target| matches!(target.memory, MemoryKind::Buffer(_)));
         let objects: Vec<ObjectId> = targets.iter().map(|target| target.object).collect();
         self.dispatch(b, (&form, TypeId::I32), &objects, false, |this, b, index| {
             let ty = targets[index].ty;

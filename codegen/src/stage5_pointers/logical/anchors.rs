@@ -142,7 +142,7 @@ impl<'a> Lowerer<'a> {
     fn element_pointer(&mut self, b: &mut Builder, form: &Form, element: TypeId) -> Value {
         let (object, start) = self.region(form).targets[0];
         let target = self.target(b, form, object, start);
-        let (place, _) = self.context.solution.place(form, target.start, 1, target.home);
+        let (place, _) = self.context.solution.place(form, target.start, 1, target.memory);
         let plan = Planner { types: &b.types, storage: target.ty, is_relative: true }.plan(&place, element);
         let Some(Plan::Whole { steps, .. }) = plan else {
             unreachable!("the solver found the pointer to be at an element")

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Form, RootId};
-use spv_infer_core::solve::storage::{Encoding, Home, packed};
+use spv_infer_core::solve::storage::{Encoding, MemoryKind, packed};
 
 use super::anchors::Anchor;
 use super::{Context, carried_type, packing};
@@ -110,7 +110,7 @@ impl<'a> Lowerer<'a> {
                 let storage = solution.storage[solution.regions.regions[root].targets[0].0];
                 (b.body[id].op, b.body[id].ty) =
                     (Op::Alloca { ty: storage.ty, align: *align }, b.types.typed_ptr(Space::FUNCTION, storage.ty));
-                return Ok(if storage.home == Home::Function { Rewrite::Keep } else { Rewrite::Remove });
+                return Ok(if storage.memory == MemoryKind::Function { Rewrite::Keep } else { Rewrite::Remove });
             }
             (Op::Binding, _) => {
                 self.anchors[id] = Anchor::Element(self.narrow(b, inst.args[1]));
@@ -196,9 +196,9 @@ impl<'a> Lowerer<'a> {
         let form = self.form(b, pointer);
         let (tag, packed, mut matches) = (self.tag(b, &form), self.pack(b, &form), b.bool(false));
         for object in self.region(&form).objects() {
-            let space = match self.context.solution.storage[object].home {
-                Home::Workgroup => Space::WORKGROUP,
-                Home::Buffer(_) => Space::GLOBAL,
+            let space = match self.context.solution.storage[object].memory {
+                MemoryKind::Workgroup => Space::WORKGROUP,
+                MemoryKind::Buffer(_) => Space::GLOBAL,
                 _ => Space::FUNCTION,
             };
             if b.types.space(ty) == Some(space) {

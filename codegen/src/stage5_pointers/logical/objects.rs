@@ -3,7 +3,7 @@
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Object, ObjectId};
-use spv_infer_core::solve::storage::{Home, Solution};
+use spv_infer_core::solve::storage::{MemoryKind, Solution};
 use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 
 use super::initializers;
@@ -35,11 +35,14 @@ impl Objects {
         let (tags, format) = number(module, solution)?;
         let mut objects = Self { variables: PrimaryMap::new(), non_uniform: SecondaryMap::new(), format };
         for (object, storage) in &solution.storage {
-            let ty =
-                if matches!(storage.home, Home::Buffer(_)) { block(&mut module.types, storage.ty) } else { storage.ty };
+            let ty = if matches!(storage.memory, MemoryKind::Buffer(_)) {
+                block(&mut module.types, storage.ty)
+            } else {
+                storage.ty
+            };
             let global = match solution.regions.objects[object] {
                 Object::Global(id) => Some(id),
-                Object::Variable((function, alloca)) if storage.home == Home::Private => {
+                Object::Variable((function, alloca)) if storage.memory == MemoryKind::Private => {
                     let name = module.names.spelling(module.body(function)[alloca].origin.name).unwrap_or_default();
                     let name = format!("{}.{name}", module.functions[function].name);
                     Some(module.globals.push(Global::new(&name, Space::PRIVATE, ty)))
@@ -52,14 +55,14 @@ impl Objects {
                 tag: tags[object] + if has_device_addresses { BEYOND_ADDRESSES } else { 0 },
             });
         }
-        for (object, storage) in solution.storage.iter().filter(|(_, storage)| storage.home != Home::Nowhere) {
+        for (object, storage) in solution.storage.iter().filter(|(_, storage)| storage.memory != MemoryKind::Nowhere) {
             let Variable { global: Some(id), ty, .. } = objects.variables[object] else { continue };
-            check(&module.globals[id], storage.home, storage.flattened_by.is_some())?;
+            check(&module.globals[id], storage.memory, storage.flattened_by.is_some())?;
             if let Some(value) = module.globals[id].initializer {
                 module.globals[id].initializer =
                     Some(initializers::convert(module, solution, &objects, id, value, ty)?);
             }
-            (module.globals[id].space, module.globals[id].ty) = (storage.home.space(), ty);
+            (module.globals[id].space, module.globals[id].ty) = (storage.memory.space(), ty);
         }
         for (function, body) in module.bodies().filter(|_| solution.is_binding_array.values().any(|&is_array| is_array))
         {
@@ -75,13 +78,13 @@ impl Objects {
     }
 }
 
-fn check(global: &Global, home: Home, is_flat: bool) -> Result<()> {
+fn check(global: &Global, memory: MemoryKind, is_flat: bool) -> Result<()> {
     let name = symbol(&global.name);
-    match home {
-        Home::Interface(_) if is_flat => Err(Diagnostic::new(format!(
+    match memory {
+        MemoryKind::Interface(_) if is_flat => Err(Diagnostic::new(format!(
             "{name} is an input or an output, and is accessed as another type than its own"
         ))),
-        Home::Private if global.is_from_host() => {
+        MemoryKind::Private if global.is_from_host() => {
             Err(Diagnostic::of(ErrorKind::Undefined, format!("{name} is not defined, and Vulkan cannot link"))
                 .help("pass the file that defines it as one more input"))
         }

@@ -1,7 +1,7 @@
 //! Carries out the solver's plan for one access to one object.
 
 use spv_infer_core::ir::{BinOp::*, *};
-use spv_infer_core::solve::storage::{Home, Plan, Step};
+use spv_infer_core::solve::storage::{MemoryKind, Plan, Step};
 
 use super::indices::sum;
 use crate::stage4_legalise::atomic_result;
@@ -13,7 +13,7 @@ pub struct Base {
     pub element: Option<Value>,
     /// The pointer is to an array's element, and a chain's first index steps from there.
     pub is_relative: bool,
-    pub home: Home,
+    pub memory: MemoryKind,
     pub chain_flags: Flags,
     pub decoration: Option<Decoration>,
 }
@@ -43,7 +43,7 @@ impl Base {
         if args.len() == 1 {
             return self.pointer;
         }
-        let ty = b.types.typed_ptr(self.home.space(), end);
+        let ty = b.types.typed_ptr(self.memory.space(), end);
         let chain = b.with_flags(self.chain_flags.when(!step), |b| b.emit(Op::Chain { step }, ty, &args));
         self.decoration.iter().for_each(|decoration| b.decorate(chain, decoration.clone()));
         chain
@@ -105,9 +105,9 @@ impl Base {
             Plan::Inside { word, .. } => {
                 let (pointer, shift) = self.word(b, plan, terms);
                 let (kept, new) = merge_masks(b, value, shift, bytes);
-                if self.home.is_shared() {
+                if self.memory.is_shared() {
                     // The word's other bytes may be another invocation's.
-                    let scope = if self.home == Home::Workgroup { Scope::Workgroup } else { Scope::Device };
+                    let scope = if self.memory == MemoryKind::Workgroup { Scope::Workgroup } else { Scope::Device };
                     b.emit(Op::Atomic(AtomicOp::And, Ordering::Relaxed, scope), *word, &[pointer, kept]);
                     b.emit(Op::Atomic(AtomicOp::Or, Ordering::Relaxed, scope), *word, &[pointer, new]);
                     return;

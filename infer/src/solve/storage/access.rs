@@ -1,7 +1,7 @@
 //! A load, a store or an atomic, and where it falls in each object that it may touch.
 
 use super::plan::{Bounds, ByteOffset};
-use super::{Home, Solution};
+use super::{MemoryKind, Solution};
 use crate::ir::*;
 use crate::solve::regions::{Congruence, Form, Term};
 use crate::solve::{Index, Site, gcd};
@@ -39,9 +39,16 @@ impl Solution {
     /// A form's offset in an object in which its root is at `start`. Term 0 counts `start`'s stride, and the form's
     /// terms follow. Where the alignment says more than they do, the second result is the whole offset and that
     /// alignment, and their quotient is one more term.
-    pub fn place(&self, form: &Form, start: Congruence, align: u32, home: Home) -> (ByteOffset, Option<(Index, u32)>) {
+    pub fn place(
+        &self,
+        form: &Form,
+        start: Congruence,
+        align: u32,
+        memory: MemoryKind,
+    ) -> (ByteOffset, Option<(Index, u32)>) {
         // A shader's subscripts stay inside their arrays, except in a cbuffer, where the last element is set apart.
-        let has_subscripts = self.is_shader && matches!(home, Home::Buffer(Space::STORAGE | Space::PUSH_CONSTANT));
+        let has_subscripts =
+            self.is_shader && matches!(memory, MemoryKind::Buffer(Space::STORAGE | Space::PUSH_CONSTANT));
         let bounds = |term: &Term| {
             if has_subscripts { Bounds::Subscript } else { term.range.map_or(Bounds::Unknown, Bounds::Known) }
         };

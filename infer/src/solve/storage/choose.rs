@@ -2,7 +2,7 @@
 
 use super::access::Access;
 use super::plan::{Plan, Planner, is_unbounded};
-use super::{Home, Solution, Storage};
+use super::{MemoryKind, Solution, Storage};
 use crate::ir::*;
 use crate::solve::evidence::{Fact, Strides, best_type, condense};
 use crate::solve::pointees::constraints::is_untyped;
@@ -15,16 +15,16 @@ pub type Touch = (Access, Congruence);
 impl Solution {
     /// `spelled` is what GEPs say about the object.
     pub(super) fn choose(&mut self, module: &Module, object: ObjectId, touches: &[Touch], spelled: &[Fact]) -> Storage {
-        let (declared, home) = match self.regions.objects[object] {
-            Object::Global(id) => (module.globals[id].ty, Home::of(module, &module.globals[id])),
+        let (declared, memory) = match self.regions.objects[object] {
+            Object::Global(id) => (module.globals[id].ty, MemoryKind::of(module, &module.globals[id])),
             Object::Variable((function, id)) if let Op::Alloca { ty, .. } = module.body(function)[id].op => {
-                (ty, Home::Function)
+                (ty, MemoryKind::Function)
             }
-            _ => (TypeId::VOID, Home::Nowhere),
+            _ => (TypeId::VOID, MemoryKind::Nowhere),
         };
         let declared = self.packed(declared);
-        let mut storage = Storage { ty: declared, home, flattened_by: None };
-        if matches!(home, Home::Nowhere | Home::Handle) {
+        let mut storage = Storage { ty: declared, memory, flattened_by: None };
+        if matches!(memory, MemoryKind::Nowhere | MemoryKind::Handle) {
             return storage;
         }
         let is_untyped = is_untyped(&self.types, declared);
@@ -33,7 +33,7 @@ impl Solution {
         let mut objection = None;
         let mut fits = |this: &mut Self, ty| {
             // A buffer's layout must be legal even if nothing accesses it.
-            let is_legal = !matches!(home, Home::Buffer(_)) || scalar_align(&this.types, ty).is_some();
+            let is_legal = !matches!(memory, MemoryKind::Buffer(_)) || scalar_align(&this.types, ty).is_some();
             let site = match is_legal {
                 true => this.objection(module, Storage { ty, ..storage }, touches),
                 false => touches.first().map(|(access, _)| access.site),
@@ -55,8 +55,8 @@ impl Solution {
             }
         }
         let is_wide = touches.iter().any(|(access, _)| access.is_atomic && self.types.size(access.ty) == 8);
-        let word = match home {
-            Home::Buffer(Space::UNIFORM) => self.types.vector(TypeId::I32, 4),
+        let word = match memory {
+            MemoryKind::Buffer(Space::UNIFORM) => self.types.vector(TypeId::I32, 4),
             _ if is_wide => TypeId::I64,
             _ => TypeId::I32,
         };
@@ -81,7 +81,7 @@ impl Solution {
         let has_plain_access = touches.iter().any(|(access, _)| !access.is_bulk);
         for (access, start) in touches.iter().filter(|(access, _)| !access.is_bulk || !has_plain_access) {
             let (offset, ty) = (
-                self.place(&self.form(module, access), *start, access.align, Home::Nowhere).0.offset,
+                self.place(&self.form(module, access), *start, access.align, MemoryKind::Nowhere).0.offset,
                 self.packed(access.ty),
             );
             let strides = offset.terms.iter().fold(Strides::default(), |all, term| all.with(term.1.unsigned_abs()));
@@ -94,9 +94,9 @@ impl Solution {
     /// The first access that a storage type cannot serve, or serves worse than words would.
     fn objection(&mut self, module: &Module, storage: Storage, touches: &[Touch]) -> Option<Site> {
         let (mut reads_padding, mut writes_padding) = (false, false);
-        for (access, start) in touches.iter().filter(|(access, _)| !access.writes || storage.home.is_writable()) {
+        for (access, start) in touches.iter().filter(|(access, _)| !access.writes || storage.memory.is_writable()) {
             let ty = self.packed(access.ty);
-            let (place, _) = self.place(&self.form(module, access), *start, access.align, storage.home);
+            let (place, _) = self.place(&self.form(module, access), *start, access.align, storage.memory);
             let Some(plan) = Planner { types: &self.types, storage: storage.ty, is_relative: false }.plan(&place, ty)
             else {
                 return Some(access.site);
@@ -112,13 +112,14 @@ impl Solution {
                         self.types.is_aggregate(ty) || self.types.size(held) >= lane_size.min(4)
                     }
                     Plan::Inside { word, .. } => {
-                        let needs_atomics = access.is_atomic || access.writes && storage.home.is_shared();
+                        let needs_atomics = access.is_atomic || access.writes && storage.memory.is_shared();
                         !needs_atomics || word == TypeId::I32
                     }
                     // Padding can be dropped unless bytes would pass through it, or the host would miss them.
                     Plan::Padding if access.is_bulk && !self.is_shader => {
-                        reads_padding |= access.reads || matches!(storage.home, Home::Buffer(_));
-                        writes_padding |= access.writes && !access.clears || matches!(storage.home, Home::Buffer(_));
+                        reads_padding |= access.reads || matches!(storage.memory, MemoryKind::Buffer(_));
+                        writes_padding |=
+                            access.writes && !access.clears || matches!(storage.memory, MemoryKind::Buffer(_));
                         !(reads_padding && writes_padding)
                     }
                     Plan::Padding => access.is_bulk,

@@ -3,7 +3,7 @@
 
 use super::access::Access;
 use super::plan::Planner;
-use super::{Home, Solution};
+use super::{MemoryKind, Solution};
 use crate::ir::*;
 use crate::solve::adjacency::Adjacency;
 use crate::solve::regions::{Congruence, Form, Object, ObjectId, RootId};
@@ -52,8 +52,12 @@ impl Solution {
             let root = self.form(module, access).root;
             if let Some((space, pointee)) = self.typed[root].filter(|typed| typed.0 != Space::FUNCTION) {
                 let (storage, ty) = (self.types.array(pointee, 0), self.packed(access.ty));
-                let (place, realigned) =
-                    self.place(&self.form(module, access), Congruence::default(), access.align, Home::Buffer(space));
+                let (place, realigned) = self.place(
+                    &self.form(module, access),
+                    Congruence::default(),
+                    access.align,
+                    MemoryKind::Buffer(space),
+                );
                 let plan = Planner { types: &self.types, storage, is_relative: true }.plan(&place, ty);
                 dropped.extend((plan.is_none() || realigned.is_some()).then_some(root));
             }
@@ -84,7 +88,7 @@ impl Solution {
                 return;
             }
             let is_promoted = |root: RootId| {
-                self.regions.regions[root].objects().any(|object| self.storage[object].home == Home::Private)
+                self.regions.regions[root].objects().any(|object| self.storage[object].memory == MemoryKind::Private)
             };
             dropped.extend(uses.candidates.iter().map(|candidate| candidate.0).filter(|&root| is_promoted(root)));
         }
@@ -94,12 +98,12 @@ impl Solution {
         let region = &self.regions.regions[root];
         let typed = |&(object, offset): &(ObjectId, Congruence)| {
             let storage = self.storage[object];
-            let space = match storage.home {
-                Home::Function if is_param && offset == Congruence::default() => {
+            let space = match storage.memory {
+                MemoryKind::Function if is_param && offset == Congruence::default() => {
                     return Some((Space::FUNCTION, storage.ty));
                 }
-                Home::Buffer(Space::STORAGE) => Space::STORAGE,
-                Home::Workgroup => Space::WORKGROUP,
+                MemoryKind::Buffer(Space::STORAGE) => Space::STORAGE,
+                MemoryKind::Workgroup => Space::WORKGROUP,
                 _ => return None,
             };
             let (Type::Array(element, _) | Type::SpecArray(element, _)) = self.types[storage.ty] else { return None };
@@ -134,8 +138,8 @@ impl Solution {
         for access in accesses {
             let (function, root) = (access.site.0, self.form(module, access).root);
             for object in self.regions.regions[root].objects().filter(|_| self.typed[root].is_none()) {
-                if let (Object::Variable((_, alloca)), Home::Function) =
-                    (self.regions.objects[object], self.storage[object].home)
+                if let (Object::Variable((_, alloca)), MemoryKind::Function) =
+                    (self.regions.objects[object], self.storage[object].memory)
                 {
                     let here = module
                         .body(function)
@@ -149,7 +153,7 @@ impl Solution {
                 }
             }
         }
-        promoted.iter().for_each(|&object| self.storage[object].home = Home::Private);
+        promoted.iter().for_each(|&object| self.storage[object].memory = MemoryKind::Private);
         !promoted.is_empty()
     }
 

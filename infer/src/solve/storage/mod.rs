@@ -29,13 +29,14 @@ const MOST_SPELLED_OBJECTS: usize = 64;
 pub struct Storage {
     /// It holds pointers packed.
     pub ty: TypeId,
-    pub home: Home,
+    pub memory: MemoryKind,
     /// The access that did not fit the object's own type, if `ty` is words.
     pub flattened_by: Option<Site>,
 }
 
+/// The sort of memory that an object lives in, which decides its storage class and who else may write to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
+pub enum MemoryKind {
     Function,
     Private,
     Workgroup,
@@ -48,7 +49,7 @@ pub enum Home {
     Nowhere,
 }
 
-impl Home {
+impl MemoryKind {
     fn of(module: &Module, global: &Global) -> Self {
         match global.space {
             _ if global.removed => Self::Nowhere,
