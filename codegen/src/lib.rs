@@ -14,7 +14,7 @@
 //! | `stage7_emit` | the IR | SPIR-V's words |
 //! | `stage8_reflect` | nothing | what a host must know to run the module |
 //!
-//! Two folders are not stages: `target` says what the output is for, and `support` holds helpers that build IR.
+//! Two folders are not stages: `target` says what the device has, and `support` holds helpers that build IR.
 //! A stage may import those and earlier stages, and never a later one.
 //!
 //! This crate is a part of `spv-infer` and has no stable interface. Programs use the `spv-infer` crate.
@@ -36,4 +36,4 @@ mod target;
 pub use pipeline::Pipeline;
 pub use stage7_emit::disassemble;
 pub use stage8_reflect::reflect;
-pub use target::{Api, Config, Target, Version};
+pub use target::{Api, Config, Profile, Sizes, Target, Version};

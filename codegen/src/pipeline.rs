@@ -13,7 +13,7 @@ use crate::stage4_legalise::{self as legalise, refusals};
 use crate::stage5_pointers::{logical, physical};
 use crate::stage6_structure as structure;
 use crate::stage7_emit as emit;
-use crate::target::Config;
+use crate::target::{Config, Dialect};
 
 pub struct Pipeline<'a> {
     pub module: Module,
@@ -42,7 +42,10 @@ impl Pipeline<'_> {
         self.pass("panics", |module, _| stage1_calls::return_on_panic(module))?;
         self.pass("built-ins", builtins::lower)?;
         self.pass("intrinsics", intrinsics::lower)?;
-        let abi = self.config.is_vulkan().then(|| self.pass("Vulkan built-ins", vulkan::lower)).transpose()?;
+        let abi = match self.config.profile.dialect() {
+            Dialect::Shader => Some(self.pass("Vulkan built-ins", vulkan::lower)?),
+            Dialect::Kernel => None,
+        };
         self.pass("legalise", legalise::legalise)?;
         let calls = self.pass("dead code", |module, config| {
             indirect::number_functions(module)?;
@@ -64,7 +67,7 @@ impl Pipeline<'_> {
 
     fn solve_storage(&mut self, calls: &CallGraph) -> Result<Solution> {
         self.pass("instantiate", |module, _| logical::prepare(module, calls))?;
-        self.pass("solve", |module, config| Solution::solve(module, config.variable_pointers))
+        self.pass("solve", |module, config| Solution::solve(module, config.profile.pointers.has_variable_pointers))
     }
 
     pub fn report(mut self) -> Result<Report> {
@@ -82,10 +85,10 @@ impl Pipeline<'_> {
 
     fn lower_for_opencl(&mut self, calls: &CallGraph) -> Result<()> {
         let pointees = self.solve_pointees(calls)?;
-        self.pass("lower pointers", |module, _| {
+        self.pass("lower pointers", |module, config| {
             physical::lower(module, pointees)?;
             merge_instances(module);
-            Ok(())
+            legalise::remove_missing_integers(module, config)
         })
     }
 
@@ -93,7 +96,8 @@ impl Pipeline<'_> {
         let solution = self.solve_storage(calls)?;
         self.pass("lower pointers", |module, config| {
             logical::lower(module, solution, config)?;
-            legalise::private_atomics(module)
+            legalise::private_atomics(module)?;
+            legalise::remove_missing_integers(module, config)
         })?;
         self.pass("reflection", |module, _| vulkan::finish(module, abi))?;
         self.pass("tidy", |module, _| {

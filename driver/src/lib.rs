@@ -29,10 +29,10 @@ pub mod cli;
 mod options;
 mod results;
 
-use spv_infer_codegen::{Api, Config, Pipeline};
+use spv_infer_codegen::{Config, Pipeline};
 use spv_infer_core::ir::Module;
-use spv_infer_core::solve::Addressing;
-use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings, is_vulkan_triple};
+
+use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings};
 
 pub use options::{Feature, Options, Source, Target};
 pub use results::{Compiled, Error, Report};
@@ -53,7 +53,7 @@ pub fn compile(sources: &[Source], options: &Options) -> Result<Compiled, Error>
 /// Infers the type of every pointer in the sources, as they were written.
 pub fn infer(sources: &[Source], options: &Options) -> Result<Report, Error> {
     with_module(sources, options, false, |module, config, _| {
-        let addressing = if config.is_vulkan() { Addressing::Logical } else { Addressing::Physical };
+        let addressing = config.profile.pointers.addressing;
         spv_infer_core::report::Report::as_written(module, addressing).map(Report)
     })
 }
@@ -75,10 +75,10 @@ fn with_module<T: Send>(
         let mut timings = Timings::start();
         let inputs: Vec<Input> =
             sources.iter().map(|source| Input { name: &source.name, bytes: &source.bytes }).collect();
-        let for_vulkan = options.target.map(|target| target.0.api == Api::Vulkan);
-        let purpose = if is_compiled { Purpose::Compile { for_vulkan } } else { Purpose::Report };
+        let destination = |triple: &str| options.destination(triple);
+        let purpose = if is_compiled { Purpose::Compile(&destination) } else { Purpose::Report };
         let module = spv_infer_core::load(&inputs, LoadOptions { entries: &options.entries, purpose }, &mut timings)?;
-        let config = options.config(is_vulkan_triple(&module.triple))?;
+        let config = options.config(&module.triple)?;
         run(module, config, &mut timings)
     };
     let outcome = std::thread::scope(|scope| {

@@ -2,8 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
-use spv_infer_codegen::{Api, Config};
-use spv_infer_core::{Diagnostic, ErrorKind};
+use spv_infer_codegen::{Api, Config, Profile};
+use spv_infer_core::{Destination, Diagnostic, ErrorKind};
 
 use crate::Error;
 
@@ -110,21 +110,32 @@ pub struct Options {
 }
 
 impl Options {
-    pub(crate) fn config(&self, triple_is_vulkan: bool) -> Result<Config, Diagnostic> {
-        let target = self.target.unwrap_or(if triple_is_vulkan { Target::VULKAN } else { Target::OPENCL }).0;
-        if let (Some(feature), Api::OpenCl) = (self.features.first(), target.api) {
+    fn target_for(&self, triple: &str) -> spv_infer_codegen::Target {
+        let named_by_triple = if spv_infer_core::is_vulkan_triple(triple) { Target::VULKAN } else { Target::OPENCL };
+        self.target.unwrap_or(named_by_triple).0
+    }
+
+    /// What the importer must know of the device, for a module with this triple.
+    pub(crate) fn destination(&self, triple: &str) -> Destination {
+        let profile = Profile::of(self.target_for(triple));
+        Destination { can_link: profile.environment.can_link, addressing: profile.pointers.addressing }
+    }
+
+    pub(crate) fn config(&self, triple: &str) -> Result<Config, Diagnostic> {
+        let target = self.target_for(triple);
+        let mut profile = Profile::of(target);
+        // Each feature lifts a restriction of logical addressing.
+        if let Some(feature) = self.features.first()
+            && !profile.has_logical_pointers()
+        {
             return Err(Diagnostic::of(
                 ErrorKind::InvalidOption,
                 format!("the feature {feature} is Vulkan's, and the target is {target}"),
             )
             .help("add --target vulkan"));
         }
-        Ok(Config {
-            target,
-            variable_pointers: self.features.contains(&Feature::VariablePointers),
-            physical_storage_buffer: self.features.contains(&Feature::PhysicalStorageBuffer),
-            line_info: self.line_info,
-            verify: self.verify,
-        })
+        profile.pointers.has_variable_pointers = self.features.contains(&Feature::VariablePointers);
+        profile.pointers.has_device_addresses = self.features.contains(&Feature::PhysicalStorageBuffer);
+        Ok(Config { target, profile, line_info: self.line_info, verify: self.verify })
     }
 }

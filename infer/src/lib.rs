@@ -16,6 +16,6 @@ pub mod solve;
 mod timings;
 
 pub use diagnostic::{Diagnostic, ErrorKind, Result, symbol};
-pub use import::{Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};
+pub use import::{Destination, Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};
 pub use llvm::{llvm_version, own_process, release};
 pub use timings::Timings;

@@ -5,7 +5,7 @@ use spirv::BuiltIn;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
-use super::opencl::work_items::{Input, lane_or, value_type};
+use super::opencl::work_items::{Input, id_type, lane_or, value_type};
 use crate::support::addresses::{base_and_offset, relocate};
 use crate::target::Config;
 
@@ -15,6 +15,7 @@ const TYPE_INFO_VTABLES: &str = "_ZTVN10__cxxabiv1";
 pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
     let (mut inputs, mut shared) = (FxHashMap::default(), FxHashMap::default());
     let mut sized_at_launch = Vec::new();
+    let id_type = id_type(&module.types, &config.profile);
     for id in module.globals.keys() {
         let global = &module.globals[id];
         if global.removed || global.initializer.is_some() {
@@ -23,7 +24,7 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
         if let Some(built_in) =
             global.name.strip_prefix("__spirv_BuiltIn").and_then(|name| name.parse::<BuiltIn>().ok())
             && global.linkage == Linkage::External
-            && let Some(ty) = value_type(&mut module.types, built_in, config.is_vulkan())
+            && let Some(ty) = value_type(&mut module.types, built_in, id_type)
         {
             module.globals[id].decorations.clear();
             inputs.insert(id, Input::new(module, built_in, ty));

@@ -10,12 +10,16 @@ use super::{memory, reached_from, work_items};
 use crate::stage2_builtins::opencl::images::Image;
 use crate::support::native;
 use crate::support::native::{binding, core_opcode};
+use crate::target::Profile;
 
-/// What every Vulkan device offers.
-const PUSH_CONSTANT_BYTES: u64 = 128;
 const MAY_PRINT: u32 = 1;
 
-pub(super) fn lower(module: &mut Module, abi: &mut Abi, printf_buffer: Option<GlobalId>) -> Result<()> {
+pub(super) fn lower(
+    module: &mut Module,
+    abi: &mut Abi,
+    printf_buffer: Option<GlobalId>,
+    profile: &Profile,
+) -> Result<()> {
     let kernels = work_items::kernels(module);
     if kernels.is_empty() {
         return Ok(());
@@ -38,7 +42,8 @@ pub(super) fn lower(module: &mut Module, abi: &mut Abi, printf_buffer: Option<Gl
         let (prints, asks_channels, synchronises) = (reaches(&printers), reaches(&askers), reaches(&orderers));
         let id = if called.contains(&id) { wrap(module, id) } else { id };
         let fact = describe(module, abi, id, prints);
-        let mut kernel = Kernel { abi, fact, set, next_binding: 0, plain: Vec::new(), asks_channels, synchronises };
+        let mut kernel =
+            Kernel { abi, profile, fact, set, next_binding: 0, plain: Vec::new(), asks_channels, synchronises };
         kernel.lower(module, id).map_err(|error| error.in_function(module, id))?;
     }
     Ok(())
@@ -84,6 +89,7 @@ fn describe(module: &mut Module, abi: &mut Abi, id: FuncId, prints: bool) -> Ope
 
 struct Kernel<'a> {
     abi: &'a mut Abi,
+    profile: &'a Profile,
     fact: Operand,
     set: u32,
     next_binding: u32,
@@ -223,7 +229,7 @@ impl Kernel<'_> {
     fn plain_values(&mut self, b: &mut Builder, replacements: &mut FxHashMap<Value, Value>) {
         let all = std::mem::take(&mut self.plain);
         let block = b.types.tuple(&all.iter().map(|plain| plain.ty).collect::<Vec<_>>());
-        let fits = b.types.size(block) <= PUSH_CONSTANT_BYTES;
+        let fits = b.types.size(block) <= self.profile.limits.push_constant_bytes;
         let (pushed, buffered) = all.into_iter().partition(|plain| fits || matches!(plain.role, Role::Channels(..)));
         for (space, members) in [(Space::PUSH_CONSTANT, pushed), (Space::STORAGE, buffered)] {
             self.block(b, space, members, replacements);

@@ -48,7 +48,7 @@ pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
     module.remove_unreachable();
     work_items::lower(module, &mut abi)?;
     samplers.bind(&mut abi);
-    arguments::lower(module, &mut abi, printer.buffer())?;
+    arguments::lower(module, &mut abi, printer.buffer(), &config.profile)?;
     variables::merge(module, &mut abi)?;
     printer.bind(module, &mut abi);
     Ok(abi)

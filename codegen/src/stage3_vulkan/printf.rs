@@ -9,6 +9,7 @@ use crate::support::addresses::base_and_offset;
 use crate::support::constants::{constant_string, string_at};
 use crate::support::lanes::with_lanes;
 use crate::support::native::{binding, unsupported};
+use crate::target::Sizes;
 
 const BUFFER_BYTES: u32 = 1 << 20;
 /// How deep the `select`s that choose a string may nest.
@@ -106,7 +107,7 @@ fn conversions(format: &str) -> impl Iterator<Item = char> {
 /// Gives the value's size in bytes. A vector of three is stored as one of four.
 fn append_words(b: &mut Builder, value: Value, words: &mut Vec<Value>) -> Option<u32> {
     let (ty, bits) = (b.ty(value), b.types.lane_bits(b.ty(value)));
-    ((b.types.is_int(ty) || b.types.is_float(ty)) && matches!(bits, 8 | 16 | 32 | 64)).then_some(())?;
+    ((b.types.is_int(ty) || b.types.is_float(ty)) && Sizes::INTEGER_WIDTHS.contains(bits)).then_some(())?;
     let (padded, integer) = (with_lanes(b, value, b.types.lanes(ty).next_power_of_two()), b.types.int(bits));
     let lanes: Vec<Value> = b.split_lanes(padded).into_iter().map(|lane| b.bitcast(lane, integer)).collect();
     for (&lane, position) in lanes.iter().zip((0..).step_by(bits as usize)) {

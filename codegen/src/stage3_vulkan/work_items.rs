@@ -22,7 +22,7 @@ pub(super) fn required_size(function: &Function) -> Option<[u32; 3]> {
 
 /// Loads a built-in value as OpenCL defines it. `lower` then translates the load.
 pub(crate) fn load(b: &mut Builder, built_in: BuiltIn) -> Value {
-    let ty = value_type(&mut b.types, built_in, true).expect("compute stages have this value");
+    let ty = value_type(&mut b.types, built_in, TypeId::I32).expect("compute stages have this value");
     Input::new(b, built_in, ty).load(b)
 }
 
@@ -102,7 +102,7 @@ fn group_size(module: &mut Module, abi: &mut Abi) -> GroupSize {
 impl Launch<'_> {
     fn input(&mut self, b: &mut Builder, built_in: BuiltIn) -> Value {
         let declare = || {
-            let ty = value_type(&mut b.types, built_in, true).expect("compute stages have this value");
+            let ty = value_type(&mut b.types, built_in, TypeId::I32).expect("compute stages have this value");
             Input::new(b, built_in, ty)
         };
         self.inputs.entry(built_in).or_insert_with(declare).load(b)

@@ -10,16 +10,17 @@ const MAX_SPLIT_BYTES: u64 = 1 << 16;
 
 #[inline]
 pub fn needs_split(types: &Types, ty: TypeId, align: u32, rules: Rules, stored: &TypeMap) -> bool {
-    stored.changes(ty) || !rules.is_vulkan && u64::from(align) < types.align(ty)
+    // Under logical addressing, the plan for an access deals with any alignment.
+    stored.changes(ty) || !rules.profile.has_logical_pointers() && u64::from(align) < types.align(ty)
 }
 
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct Address<'a> {
     base: Value,
     offset: u64,
     /// Of the base.
     align: u32,
-    rules: Rules,
+    rules: Rules<'a>,
     stored: &'a TypeMap,
 }
 
@@ -43,13 +44,13 @@ pub fn split(b: &mut Builder, id: InstId, rules: Rules, stored: &TypeMap) -> Res
             .at(b, b.function, &b.body, id)
             .help("copy it with memcpy"));
     }
-    let place = Place { base: args[0], offset: 0, align, rules, stored };
+    let address = Address { base: args[0], offset: 0, align, rules, stored };
     Ok(b.with_flags(flags, |b| match args.get(1) {
         Some(&value) => {
-            place.store(b, value);
+            address.store(b, value);
             Rewrite::Remove
         }
-        None => Rewrite::Replace(place.load(b, ty)),
+        None => Rewrite::Replace(address.load(b, ty)),
     }))
 }
 
@@ -59,7 +60,7 @@ pub fn pieces(bytes: u64) -> Vec<TypeId> {
     std::iter::repeat_n(TypeId::I32, bytes as usize / 4).chain(rest.map(|piece| piece.1)).collect()
 }
 
-impl Place<'_> {
+impl Address<'_> {
     fn at(self, offset: u64) -> Self {
         Self { offset: self.offset + offset, ..self }
     }
@@ -68,7 +69,7 @@ impl Place<'_> {
         1 << (u64::from(self.align.max(1)) | self.offset).trailing_zeros()
     }
 
-    fn address(self, b: &mut Builder) -> Value {
+    fn pointer(self, b: &mut Builder) -> Value {
         b.with_flags(Flags::IN_BOUNDS, |b| b.offset(self.base, self.offset as i64, &[]))
     }
 
@@ -95,7 +96,7 @@ impl Place<'_> {
     fn load(self, b: &mut Builder, ty: TypeId) -> Value {
         match self.plan(&b.types, ty) {
             Plan::Whole => {
-                let address = self.address(b);
+                let address = self.pointer(b);
                 b.load(ty, address, self.align())
             }
             Plan::Nothing => b.undef(ty),
@@ -117,7 +118,7 @@ impl Place<'_> {
                 b.join_lanes(ty, &lanes)
             }
             Plan::Copied => {
-                let (variable, address, own) = (b.alloca(ty), self.address(b), b.types.align(ty) as u32);
+                let (variable, address, own) = (b.alloca(ty), self.pointer(b), b.types.align(ty) as u32);
                 copy(b, ty, (variable, own), (address, self.align()));
                 b.load(ty, variable, own)
             }
@@ -128,7 +129,7 @@ impl Place<'_> {
         let ty = b.ty(value);
         match self.plan(&b.types, ty) {
             Plan::Whole => {
-                let address = self.address(b);
+                let address = self.pointer(b);
                 b.store(address, value, self.align());
             }
             Plan::Nothing => {}
@@ -146,7 +147,7 @@ impl Place<'_> {
                 }
             }
             Plan::Copied => {
-                let (variable, address, own) = (b.alloca(ty), self.address(b), b.types.align(ty) as u32);
+                let (variable, address, own) = (b.alloca(ty), self.pointer(b), b.types.align(ty) as u32);
                 b.store(variable, value, own);
                 copy(b, ty, (address, self.align()), (variable, own));
             }

@@ -49,11 +49,13 @@ pub(super) fn lower(b: &mut Builder, id: InstId, rules: Rules) -> Result<Rewrite
     let (access, values) = (Access { pointer: args[0], ordering, scope }, &args[1..]);
     let ty = values.first().map_or(ty, |&value| b.ty(value));
     let bits = b.types.bits(ty) as u32;
-    if !matches!(bits, 8 | 16 | 32 | 64) || rules.is_odd_in_memory(&b.types, ty) {
+    if !rules.widths.contains(bits) || rules.is_odd_in_memory(&b.types, ty) {
         return Err(b.refuse(id, "an atomic access must be to a number or a pointer of 8, 16, 32 or 64 bits"));
     }
-    let (int, is_narrow) = (b.types.int(bits), bits < 32 && !rules.is_vulkan);
-    let is_plain_float = matches!(ty, TypeId::F32 | TypeId::F64) && !rules.is_vulkan;
+    let int = b.types.int(bits);
+    // Under logical addressing, the plan for the access finds the word around a narrow integer.
+    let is_narrow = bits < 32 && !rules.profile.has_logical_pointers();
+    let is_plain_float = matches!(ty, TypeId::F32 | TypeId::F64) && rules.profile.memory.has_float_atomics;
     if is_native(op) && !is_narrow && (ty == int || is_plain_float) {
         return Ok(Rewrite::Keep);
     }

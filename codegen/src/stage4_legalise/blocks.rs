@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
 
-use super::{Rules, operations::is_odd_count};
+use super::Rules;
 
 /// A block of up to this many bytes is filled from a constant or moved through a variable, and not by a loop.
 const MAX_STAGED_BYTES: u64 = 512;
@@ -14,7 +14,7 @@ pub type Fills = FxHashMap<(Value, u64), Value>;
 pub fn lower(b: &mut Builder, id: InstId, rules: Rules, fills: &mut Fills) -> Rewrite {
     let Inst { op, args, flags, .. } = b.body[id].clone();
     let (to, from, mut length) = (args[0], args[1], args[2]);
-    if is_odd_count(&b.types, b.ty(length)) || b.types.bits(b.ty(length)) < 32 {
+    if rules.is_odd_count(&b.types, b.ty(length)) || b.types.bits(b.ty(length)) < 32 {
         length = b.resize(length, b.types.size_t(), false);
         b.body[id].args[2] = length;
     }
@@ -26,7 +26,8 @@ pub fn lower(b: &mut Builder, id: InstId, rules: Rules, fills: &mut Fills) -> Re
     b.with_flags(kept, |b| {
         match (op, staged) {
             (_, Some(0)) => {}
-            _ if rules.is_vulkan => return Rewrite::Keep,
+            // It will become loads and stores, once the types of its pointers are known.
+            _ if rules.profile.has_logical_pointers() => return Rewrite::Keep,
             (Op::MemSet { align }, Some(bytes)) if from.as_const().is_some() => {
                 let source = *fills.entry((from, bytes)).or_insert_with(|| constant_block(b, from, bytes));
                 copy(b, to, align, source, 16);
@@ -98,7 +99,8 @@ pub fn copy_by_value_params(module: &mut Module, rules: Rules) {
     for id in module.definitions() {
         let function = &module.functions[id];
         let needs_copy = |param: &Param| {
-            param.by_value.is_some() && (rules.is_vulkan || module.types.space(param.ty) != Some(Space::FUNCTION))
+            let is_private = module.types.space(param.ty) == Some(Space::FUNCTION);
+            param.by_value.is_some() && !(is_private && rules.profile.memory.copies_by_value_arguments)
         };
         let copied: Vec<usize> =
             (0..function.params.len()).filter(|&index| needs_copy(&function.params[index])).collect();

@@ -1,71 +1,79 @@
-//! Carries an odd integer in the next wider one, and a long one in an array of words.
+//! Integer legalisation: promotes an odd integer to the next wider one, and expands a long one into an array of words.
 //!
-//! The added high bits hold anything. Each operation that would read them clears or sign-extends them first.
+//! The high bits that promotion adds hold anything. An operation that would read them clears or sign-extends them
+//! first. So `add i24` is just `add i32`, and `lshr i24 %x, 1` becomes `lshr (and %x, 0xffffff), 1`.
 
-use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, *};
+use spv_infer_core::{Diagnostic, Result};
 
-use super::{Retyped, Rules, long_arithmetic, retype_values, value_map, words};
+use super::words::{self, HighBits, define_high_bits};
+use super::{Retyped, Rules, long_arithmetic, retype_values, value_map};
 
 pub fn resize(module: &mut Module, rules: Rules) -> Result<()> {
     if !module.types.iter().any(|(ty, _)| rules.is_odd_int(&module.types, ty)) {
         return Ok(());
     }
-    long_arithmetic::expand(module)?;
-    let map = value_map(&mut module.types, |types, ty| match types[ty] {
-        _ if !rules.is_odd_int(types, ty) => None,
-        Type::Int(bits @ 65..) => Some(types.array(TypeId::I32, bits.div_ceil(32).into())),
-        // Narrow arithmetic is an optional feature of Vulkan. An OpenCL kernel's argument must keep its size.
-        Type::Int(bits) => Some(types.int(bits.next_power_of_two().max(if rules.is_vulkan { 32 } else { 8 }))),
-        _ => None,
-    });
-    let convert = |module: &mut Module, id, ty| {
-        let Const::Wide(long) = module.consts[id].clone() else { return None };
-        let word = |index| (long[index as usize / 2] >> (index % 2 * 32)) as u32;
-        let words: Vec<Value> = (0..module.types.member_count(ty)).map(|index| module.u32(word(index))).collect();
-        Some(module.constant(ty, Const::Composite(words.into())))
-    };
-    retype_values(module, &map, convert, lower)
-}
-
-/// A carrier with all that is above its lowest `bits` bits cleared, or set to their sign.
-pub fn clean(b: &mut Builder, value: Value, bits: u32, signed: bool) -> Value {
-    match i64::from(b.types.lane_bits(b.ty(value)) - bits) {
-        0 => value,
-        spare if signed => {
-            let raised = b.binary_imm(Shl, value, spare);
-            b.binary_imm(AShr, raised, spare)
+    for (id, constant) in module.consts.iter() {
+        if matches!(constant, Const::Specialised { .. }) && rules.is_odd_int(&module.types, module.consts.ty(id)) {
+            return Err(Diagnostic::new("a specialisation constant is an integer of a width that the device lacks"));
         }
-        _ => b.binary_imm(And, value, (1i64 << bits).wrapping_sub(1)),
     }
+    long_arithmetic::expand(module, rules)?;
+    let map = value_map(&mut module.types, |types, ty| {
+        if !rules.is_odd_int(types, ty) {
+            return None;
+        }
+        let bits = types.lane_bits(ty);
+        Some(match rules.widths.at_least(bits.max(rules.profile.integers.least_promoted_width)) {
+            Some(promoted) => types.int(promoted),
+            None => types.array(TypeId::I32, bits.div_ceil(32).into()),
+        })
+    });
+    retype_values(module, &map, constant_words, |b, retyped| lower(b, retyped, rules))
 }
 
-fn lower(b: &mut Builder, retyped: &Retyped) -> Result<Rewrite> {
+/// A long constant as an array of type `ty`. A promoted one keeps its bits.
+fn constant_words(module: &mut Module, id: ConstId, ty: TypeId) -> Option<Value> {
+    let digits: Box<[u64]> = match &module.consts[id] {
+        Const::Wide(digits) => digits.clone(),
+        &Const::Bits(bits) if module.types.is_aggregate(ty) => [bits].into(),
+        _ => return None,
+    };
+    let word = |index| (digits[index as usize / 2] >> (index % 2 * 32)) as u32;
+    let words: Vec<Value> = (0..module.types.member_count(ty)).map(|index| module.u32(word(index))).collect();
+    Some(module.constant(ty, Const::Composite(words.into())))
+}
+
+fn lower(b: &mut Builder, retyped: &Retyped, rules: Rules) -> Result<Rewrite> {
+    use HighBits::{Any, Sign, Zero};
     let &Retyped { id, ref inst, old, old_args } = retyped;
-    let is_long = |ty: TypeId| matches!(b.types[ty], Type::Int(65..));
+    let is_long = |ty: TypeId| rules.is_long(&b.types, ty);
     let computes = matches!(inst.op, Op::Binary(_) | Op::ICmp(_) | Op::Cast(_) | Op::Select);
     if computes && (is_long(old) || old_args.iter().copied().any(is_long)) {
-        return Ok(Rewrite::Replace(words::lower(b, retyped)));
+        return Ok(Rewrite::Replace(words::lower(b, retyped, rules)));
     }
-    // For each operand whose high bits matter, whether it is signed.
-    let reads: &[Option<bool>] = match inst.op {
-        Op::Binary(Shl) => &[None, Some(false)],
-        Op::Binary(AShr) => &[Some(true), Some(false)],
-        Op::Binary(LShr | UDiv | URem) => &[Some(false); 2],
-        Op::Binary(SDiv | SRem) => &[Some(true); 2],
-        Op::ICmp(predicate) => &[Some(predicate.is_signed()); 2],
-        Op::Cast(CastOp::ZExt | CastOp::UiToFp) => &[Some(false)],
-        Op::Cast(CastOp::SExt | CastOp::SiToFp) => &[Some(true)],
+    let needs: &[HighBits] = match inst.op {
+        Op::Binary(Shl) => &[Any, Zero],
+        Op::Binary(AShr) => &[Sign, Zero],
+        Op::Binary(LShr | UDiv | URem) => &[Zero; 2],
+        Op::Binary(SDiv | SRem) => &[Sign; 2],
+        Op::ICmp(predicate) => &[HighBits::extension(predicate.is_signed()); 2],
+        Op::Cast(CastOp::ZExt | CastOp::UiToFp) => &[Zero],
+        Op::Cast(CastOp::SExt | CastOp::SiToFp) => &[Sign],
         Op::Extract(ref path) if path.len() == 1 => return Ok(Rewrite::Replace(b.extract(inst.args[0], path[0]))),
         Op::Native(native) => {
             return Err(b.refuse(id, format!("{} does not take an integer of this width", native.name)));
         }
+        Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
+            return Err(b.refuse(id, "this memory holds an integer of a width that the device lacks"));
+        }
+        Op::Cast(CastOp::Bitcast) => {
+            return Err(b.refuse(id, "the device has no integer of the width that this float's bits need"));
+        }
         _ => &[],
     };
-    for (index, read) in reads.iter().enumerate() {
-        if let &Some(signed) = read {
-            b.body[id].args[index] = clean(b, inst.args[index], b.types.lane_bits(old_args[index]), signed);
-        }
+    for (index, &high_bits) in needs.iter().enumerate() {
+        b.body[id].args[index] = define_high_bits(b, inst.args[index], b.types.lane_bits(old_args[index]), high_bits);
     }
     // What was promised about wrapping was promised at the old width.
     if matches!(inst.op, Op::Binary(_)) {

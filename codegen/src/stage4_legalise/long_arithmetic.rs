@@ -1,15 +1,16 @@
-//! Division and float conversions of integers of more than 64 bits, in terms of their shifts and sums.
+//! Division and float conversions of integers that are wider than the device's, in terms of their shifts and sums.
 
 use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, CastOp::*, IntPredicate::*, *};
 
+use super::Rules;
 use crate::support::float_format::Format;
 
-pub fn expand(module: &mut Module) -> Result<()> {
-    if !module.types.iter().any(|(_, ty)| matches!(ty, Type::Int(65..))) {
+pub fn expand(module: &mut Module, rules: Rules) -> Result<()> {
+    let is_long = |module: &Module, ty: TypeId| rules.is_long(&module.types, ty);
+    if !module.types.iter().any(|(ty, _)| is_long(module, ty)) {
         return Ok(());
     }
-    let is_long = |module: &Module, ty: TypeId| matches!(module.types[ty], Type::Int(65..));
     let wanted = |module: &Module, inst: &Inst| match inst.op {
         Op::Binary(UDiv | SDiv | URem | SRem) | Op::Cast(FpToUi | FpToSi) => is_long(module, inst.ty),
         Op::Cast(UiToFp | SiToFp) => true,
@@ -20,8 +21,11 @@ pub fn expand(module: &mut Module) -> Result<()> {
         Ok(Rewrite::Replace(match op {
             Op::Binary(op) => divide(b, op, args[0], args[1]),
             Op::Cast(FpToUi | FpToSi) => from_float(b, args[0], ty),
-            _ if is_long(b, b.ty(args[0])) => to_float(b, args[0], ty, op == Op::Cast(SiToFp)),
-            _ => return Ok(Rewrite::Keep),
+            _ if !is_long(b, b.ty(args[0])) => return Ok(Rewrite::Keep),
+            _ if is_long(b, TypeId::I64) => {
+                return Err(b.refuse(id, "to convert an integer this wide, the device needs 64-bit integers"));
+            }
+            _ => to_float(b, args[0], ty, op == Op::Cast(SiToFp)),
         }))
     })
 }

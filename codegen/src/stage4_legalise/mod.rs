@@ -8,6 +8,9 @@
 //! 2. `storage` gives memory types of the same size that the target has;
 //! 3. `vectors` turns other vectors into arrays of lanes;
 //! 4. `integers` widens odd integers, and turns long ones into arrays of words.
+//!
+//! Those four widths stay even if the device lacks some, because the solver and the lowering of pointers work in them:
+//! a byte that is loaded from a word is an `i8`. `remove_missing_integers` takes them out once pointers are lowered.
 
 mod accesses;
 mod atomics;
@@ -16,6 +19,7 @@ mod integers;
 mod long_arithmetic;
 mod operations;
 pub mod refusals;
+mod rules;
 mod shared;
 mod storage;
 mod vectors;
@@ -26,15 +30,16 @@ pub use atomics::private_atomics;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
-use crate::target::Config;
+use crate::target::{Config, Sizes};
+use rules::{Rules, is_empty};
 
 /// No function may grow past this many instructions, which is more than SPIR-V has ids for.
 const MAX_INSTRUCTIONS: usize = 1 << 22;
 
 pub fn legalise(module: &mut Module, config: &Config) -> Result<()> {
-    let rules = Rules { is_vulkan: config.is_vulkan() };
+    let rules = Rules { profile: &config.profile, widths: Sizes::INTEGER_WIDTHS };
     blocks::copy_by_value_params(module, rules);
-    if !rules.is_vulkan {
+    if !config.profile.memory.helpers_see_workgroup_variables {
         shared::pass_local_variables(module);
     }
     operations::lower(module, rules)?;
@@ -43,39 +48,16 @@ pub fn legalise(module: &mut Module, config: &Config) -> Result<()> {
     integers::resize(module, rules)
 }
 
-/// Which types the target has.
-#[derive(Clone, Copy)]
-struct Rules {
-    is_vulkan: bool,
-}
-
-impl Rules {
-    #[inline]
-    fn is_odd_int(self, types: &Types, ty: TypeId) -> bool {
-        matches!(types[ty], Type::Int(bits) if !matches!(bits, 1 | 8 | 16 | 32 | 64))
+/// Computes in the device's own widths of integer. It changes values and never memory, so it may follow the lowering
+/// of pointers. Memory that holds a missing width is refused.
+pub fn remove_missing_integers(module: &mut Module, config: &Config) -> Result<()> {
+    let rules = Rules { profile: &config.profile, widths: config.profile.integers.widths };
+    if rules.widths == Sizes::INTEGER_WIDTHS {
+        return Ok(());
     }
-
-    #[inline]
-    fn is_odd_vector(self, types: &Types, ty: TypeId) -> bool {
-        let Type::Vector(lane, count) = types[ty] else { return false };
-        let has_length = matches!(count, 2..=4) || !self.is_vulkan && matches!(count, 8 | 16);
-        !has_length || !matches!(types[lane], Type::Int(1 | 8 | 16 | 32 | 64) | Type::Float(_))
-    }
-
-    /// Whether a scalar or a vector cannot be in memory as it is.
-    fn is_odd_in_memory(self, types: &Types, ty: TypeId) -> bool {
-        let lane = types.lane(ty);
-        let natural_size = types.store_size(lane) * u64::from(types.lanes(ty).next_power_of_two());
-        let is_number = matches!(types[lane], Type::Int(_) | Type::Float(_));
-        lane == TypeId::BOOL
-            || self.is_odd_int(types, ty)
-            || self.is_odd_vector(types, ty)
-            || is_number && !self.is_vulkan && types.size(ty) != natural_size
-    }
-}
-
-fn is_empty(types: &Types, ty: TypeId) -> bool {
-    matches!(types[ty], Type::Array(..) | Type::Struct(_)) && types.size(ty) == 0
+    operations::lower_values(module, rules)?;
+    vectors::split(module, rules)?;
+    integers::resize(module, rules)
 }
 
 fn check_growth(b: &Builder) -> Result<()> {

@@ -33,33 +33,53 @@ pub fn lower(module: &mut Module, rules: Rules) -> Result<()> {
     Ok(())
 }
 
-/// Whether an integer cannot serve as an index, a length or an address as it is.
-pub fn is_odd_count(types: &Types, ty: TypeId) -> bool {
-    matches!(types[types.lane(ty)], Type::Int(bits) if !matches!(bits, 8 | 16 | 32 | 64))
+/// The part of `lower` that leaves memory alone.
+pub fn lower_values(module: &mut Module, rules: Rules) -> Result<()> {
+    for function in module.definitions() {
+        Builder::new(module, function).rewrite(|b, id| {
+            check_growth(b)?;
+            Ok(if is_missing(b, &b.body, &b.body[id], rules) { replace(b, id, rules) } else { Rewrite::Keep })
+        })?;
+    }
+    Ok(())
 }
 
 #[inline]
 fn is_wanted(module: &Module, body: &Body, inst: &Inst, rules: Rules, stored: &TypeMap) -> bool {
+    let types = &module.types;
+    match inst.op {
+        Op::Load { align } => accesses::needs_split(types, inst.ty, align, rules, stored),
+        Op::Store { align } => accesses::needs_split(types, module.type_of(body, inst.args[1]), align, rules, stored),
+        Op::Atomic(..) | Op::MemCopy { .. } | Op::MemSet { .. } => true,
+        _ => is_missing(module, body, inst, rules),
+    }
+}
+
+/// Under logical addressing a handle becomes a pointer, which can be chosen. A handle itself cannot.
+fn is_bare_handle(types: &Types, ty: TypeId, rules: Rules) -> bool {
+    !rules.profile.has_logical_pointers() && types.as_opaque(ty).is_some()
+}
+
+/// Whether the device lacks this operation on values.
+#[inline]
+fn is_missing(module: &Module, body: &Body, inst: &Inst, rules: Rules) -> bool {
     let (types, ty) = (&module.types, inst.ty);
     let arg = |index: usize| module.type_of(body, inst.args[index]);
     match inst.op {
-        Op::Load { align } => accesses::needs_split(types, ty, align, rules, stored),
-        Op::Store { align } => accesses::needs_split(types, arg(1), align, rules, stored),
-        Op::Atomic(..) | Op::MemCopy { .. } | Op::MemSet { .. } => true,
-        Op::Binary(SRem) if rules.is_vulkan => true,
+        Op::Binary(SRem) if !rules.profile.integers.has_signed_remainder => true,
         Op::Binary(UDiv | SDiv | URem | SRem | Shl | LShr | AShr) => types.lane(ty) == TypeId::BOOL,
         Op::ICmp(predicate) => predicate > IntPredicate::Ne && types.lane(arg(0)) == TypeId::BOOL,
-        Op::Select => types.is_aggregate(ty) || !rules.is_vulkan && types.as_opaque(ty).is_some(),
+        Op::Select => types.is_aggregate(ty) || is_bare_handle(types, ty, rules),
         Op::Cast(CastOp::Bitcast) => {
             let is_odd =
                 |ty| types.lane(ty) == TypeId::BOOL || rules.is_odd_int(types, ty) || rules.is_odd_vector(types, ty);
             !types.has_pointers(ty) && (is_odd(ty) || is_odd(arg(0)))
         }
         Op::Cast(CastOp::FpToUi | CastOp::FpToSi) => types.lane(ty) == TypeId::BOOL,
-        Op::Cast(CastOp::PtrToInt) => is_odd_count(types, ty),
-        Op::Cast(CastOp::IntToPtr) | Op::Switch(_) => is_odd_count(types, arg(0)),
-        Op::Offset(_) => (1..inst.args.len()).any(|index| is_odd_count(types, arg(index))),
-        Op::ExtractLane | Op::InsertLane => is_odd_count(types, arg(inst.args.len() - 1)),
+        Op::Cast(CastOp::PtrToInt) => rules.is_odd_count(types, ty),
+        Op::Cast(CastOp::IntToPtr) | Op::Switch(_) => rules.is_odd_count(types, arg(0)),
+        Op::Offset(_) => (1..inst.args.len()).any(|index| rules.is_odd_count(types, arg(index))),
+        Op::ExtractLane | Op::InsertLane => rules.is_odd_count(types, arg(inst.args.len() - 1)),
         _ => false,
     }
 }
@@ -98,12 +118,12 @@ fn replace(b: &mut Builder, id: InstId, rules: Rules) -> Rewrite {
         }
         _ => {
             if let Op::Switch(_) = op {
-                number_cases(b, &mut args);
+                number_cases(b, &mut args, rules);
             } else {
                 let is_offset = matches!(op, Op::Offset(_));
                 let first_index = if is_offset { 1 } else { args.len() - 1 };
                 for index in &mut args[first_index..] {
-                    if is_odd_count(&b.types, b.ty(*index)) {
+                    if rules.is_odd_count(&b.types, b.ty(*index)) {
                         let is_long = is_offset && b.types.lane_bits(b.ty(*index)) > 32;
                         *index = resized(b, *index, if is_long { size_t } else { TypeId::I32 }, is_offset);
                     }
@@ -116,11 +136,14 @@ fn replace(b: &mut Builder, id: InstId, rules: Rules) -> Rewrite {
 }
 
 /// Widens a switch's selector and cases. One that is too long for that selects by the number of its case.
-fn number_cases(b: &mut Builder, args: &mut [Value]) {
+fn number_cases(b: &mut Builder, args: &mut [Value], rules: Rules) {
     let (selector, bits) = (args[0], b.types.lane_bits(b.ty(args[0])));
-    if bits < 64 {
-        let wide = if bits < 32 { TypeId::I32 } else { TypeId::I64 };
-        return args.iter_mut().for_each(|arg| *arg = b.resize(*arg, wide, false));
+    if let Some(width) = rules.widths.at_least(bits.max(32)) {
+        let wide = b.types.int(width);
+        for arg in args {
+            *arg = b.resize(*arg, wide, false);
+        }
+        return;
     }
     args[0] = b.u32(0);
     for index in 1..args.len() {
@@ -143,7 +166,7 @@ fn select(b: &mut Builder, condition: Value, if_true: Value, if_false: Value, ru
         };
         let members: Vec<Value> = (0..count).map(member).collect();
         b.construct(ty, &members)
-    } else if b.types.is_aggregate(ty) || !rules.is_vulkan && b.types.as_opaque(ty).is_some() {
+    } else if b.types.is_aggregate(ty) || is_bare_handle(&b.types, ty, rules) {
         b.if_else(condition, |_, taken| vec![if taken { if_true } else { if_false }])[0]
     } else {
         b.select(condition, if_true, if_false)

@@ -38,7 +38,7 @@ fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> 
         Op::Alloca { .. } if !inst.args.is_empty() => {
             Some(Diagnostic::new("an alloca must have a constant size").help("allocate the most that it can need"))
         }
-        Op::Call(callee) if config.is_vulkan() && module.functions[*callee].body.is_none() => {
+        Op::Call(callee) if !config.profile.environment.can_link && module.functions[*callee].body.is_none() => {
             let message = format!("{} is not defined, and Vulkan cannot link", symbol(&module.functions[*callee].name));
             Some(Diagnostic::of(ErrorKind::Undefined, message).help("pass the file that defines it as one more input"))
         }

@@ -58,7 +58,7 @@ pub fn retype(module: &mut Module, rules: Rules) -> Result<()> {
 fn open_ended(types: &mut Types, stored: &TypeMap, ty: TypeId, rules: Rules) -> TypeId {
     match types[ty].clone() {
         Type::Array(element, 0) => types.array(stored.get(element), 0),
-        Type::Struct(mut fields) if rules.is_vulkan => {
+        Type::Struct(mut fields) if rules.profile.memory.has_runtime_arrays => {
             let Some(last) = fields.members.pop().filter(|last| matches!(types[last.ty], Type::Array(_, 0))) else {
                 return stored.get(ty);
             };

@@ -1,65 +1,105 @@
-//! Arithmetic on integers of more than 64 bits, as 32-bit words with the lowest first.
+//! Multiple-precision arithmetic on integers that are wider than the device's, as 32-bit words with the lowest first.
 
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 
-use super::{Retyped, integers::clean};
+use super::{Retyped, Rules};
+use crate::support::native;
 
-pub fn lower(b: &mut Builder, &Retyped { ref inst, old, old_args, .. }: &Retyped) -> Value {
+/// What an operation needs of the bits above an integer's own width.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HighBits {
+    Any,
+    Zero,
+    Sign,
+}
+
+impl HighBits {
+    pub fn extension(signed: bool) -> Self {
+        if signed { Self::Sign } else { Self::Zero }
+    }
+}
+
+/// Sets all that is above the lowest `bits` bits of `value` as asked.
+pub fn define_high_bits(b: &mut Builder, value: Value, bits: u32, wanted: HighBits) -> Value {
+    match (i64::from(b.types.lane_bits(b.ty(value)) - bits), wanted) {
+        (0, _) | (_, HighBits::Any) => value,
+        (spare, HighBits::Sign) => {
+            let raised = b.binary_imm(Shl, value, spare);
+            b.binary_imm(AShr, raised, spare)
+        }
+        (_, HighBits::Zero) => b.binary_imm(And, value, (1i64 << bits).wrapping_sub(1)),
+    }
+}
+
+pub fn lower(b: &mut Builder, &Retyped { ref inst, old, old_args, .. }: &Retyped, rules: Rules) -> Value {
+    use HighBits::Any;
     let count = b.types.lane_bits(old).div_ceil(32) as usize;
-    // With `Some`, the spare bits are extended, signed or not.
-    let read = |b: &mut Builder, index: usize, signed| split(b, inst.args[index], old_args[index], signed);
+    let read = |b: &mut Builder, index: usize, high_bits| split(b, inst.args[index], old_args[index], high_bits);
     let words = match inst.op {
         Op::Select => {
-            let (x, y) = (read(b, 1, None), read(b, 2, None));
+            let (x, y) = (read(b, 1, Any), read(b, 2, Any));
             x.into_iter().zip(y).map(|(x, y)| b.select(inst.args[0], x, y)).collect()
         }
         Op::ICmp(predicate) => {
-            let [x, y] = [0, 1].map(|index| read(b, index, Some(predicate.is_signed())));
+            let [x, y] = [0, 1].map(|index| read(b, index, HighBits::extension(predicate.is_signed())));
             return compare(b, predicate, &x, &y);
         }
+        // Any other bitcast has become shifts, so this one is to or from a `double`.
+        Op::Cast(CastOp::Bitcast) => {
+            let pair = b.types.vector(TypeId::I32, 2);
+            if b.types.is_float(old) {
+                let words = read(b, 0, Any);
+                let bits = b.construct(pair, &words);
+                return b.bitcast(bits, old);
+            }
+            let bits = b.bitcast(inst.args[0], pair);
+            b.split_lanes(bits)
+        }
         Op::Cast(op) => {
-            let mut words = read(b, 0, (op != CastOp::Trunc).then_some(op == CastOp::SExt));
+            let mut words = read(b, 0, if op == CastOp::Trunc { Any } else { HighBits::extension(op == CastOp::SExt) });
             let fill = extension(b, &words, op == CastOp::SExt);
             words.resize(count, fill);
             words
         }
         Op::Binary(op @ (Shl | LShr | AShr)) => {
-            let (words, amount) = (read(b, 0, (op != Shl).then_some(op == AShr)), b.extract(inst.args[1], 0));
+            let (words, amount) =
+                (read(b, 0, if op == Shl { Any } else { HighBits::extension(op == AShr) }), b.extract(inst.args[1], 0));
             shift(b, op, words, amount)
         }
         Op::Binary(op) => {
-            let (x, y) = (read(b, 0, None), read(b, 1, None));
+            let (x, y) = (read(b, 0, Any), read(b, 1, Any));
             match op {
                 Add | Sub => add(b, op, &x, &y),
-                Mul => multiply(b, &x, &y),
+                Mul => multiply(b, &x, &y, rules),
                 _ => x.into_iter().zip(y).map(|(x, y)| b.binary(op, x, y)).collect(),
             }
         }
         _ => unreachable!("only these compute"),
     };
     match words[..] {
+        _ if b.types.is_aggregate(inst.ty) => b.construct(inst.ty, &words),
         [low] => b.resize(low, inst.ty, false),
         [low, high] => {
             let [low, high] = [low, high].map(|word| b.resize(word, TypeId::I64, false));
             let raised = b.binary_imm(Shl, high, 32);
             b.binary(Or, low, raised)
         }
-        _ => b.construct(inst.ty, &words),
+        _ => unreachable!("no integer that stays has more than two words"),
     }
 }
 
-fn split(b: &mut Builder, value: Value, old: TypeId, signed: Option<bool>) -> Vec<Value> {
+fn split(b: &mut Builder, value: Value, old: TypeId, high_bits: HighBits) -> Vec<Value> {
     let bits = b.types.lane_bits(old);
     let word = |index: u32| {
-        if bits > 64 {
+        if b.types.is_aggregate(b.ty(value)) {
             return b.extract(value, index);
         }
         let lowered = b.binary_imm(LShr, value, i64::from(index) * 32);
         b.resize(lowered, TypeId::I32, false)
     };
     let mut words: Vec<Value> = (0..bits.div_ceil(32)).map(word).collect();
-    if let (Some(signed), Some(top)) = (signed, words.last_mut()) {
-        *top = clean(b, *top, (bits - 1) % 32 + 1, signed);
+    if let Some(top) = words.last_mut() {
+        *top = define_high_bits(b, *top, (bits - 1) % 32 + 1, high_bits);
     }
     words
 }
@@ -86,15 +126,26 @@ fn add(b: &mut Builder, op: BinOp, x: &[Value], y: &[Value]) -> Vec<Value> {
     x.iter().zip(y).map(word).collect()
 }
 
-fn multiply(b: &mut Builder, x: &[Value], y: &[Value]) -> Vec<Value> {
+/// Long multiplication, of which only the low half is kept.
+fn multiply(b: &mut Builder, x: &[Value], y: &[Value], rules: Rules) -> Vec<Value> {
     let mut product = vec![b.u32(0); x.len()];
+    let has_double_words = rules.widths.contains(64);
     for (position, &x) in x.iter().enumerate() {
-        let mut carry = b.int(TypeId::I64, 0);
+        let mut carry = b.int(if has_double_words { TypeId::I64 } else { TypeId::I32 }, 0);
         for (total, &y) in product[position..].iter_mut().zip(y) {
-            let [x, y, earlier] = [x, y, *total].map(|word| b.resize(word, TypeId::I64, false));
-            let term = b.binary(Mul, x, y);
-            let sum = [earlier, carry].into_iter().fold(term, |sum, more| b.binary(Add, sum, more));
-            (*total, carry) = (b.resize(sum, TypeId::I32, false), b.binary_imm(LShr, sum, 32));
+            // (2^32 - 1)^2 + 2 × (2^32 - 1) = 2^64 - 1, so two words always hold the sum.
+            if has_double_words {
+                let [x, y, earlier] = [x, y, *total].map(|word| b.resize(word, TypeId::I64, false));
+                let term = b.binary(Mul, x, y);
+                let sum = [earlier, carry].into_iter().fold(term, |sum, more| b.binary(Add, sum, more));
+                (*total, carry) = (b.resize(sum, TypeId::I32, false), b.binary_imm(LShr, sum, 32));
+            } else {
+                let (halves, zero) = (b.types.tuple(&[TypeId::I32; 2]), b.u32(0));
+                let term = native::pure(b, spirv::Op::UMulExtended, halves, &[x, y]);
+                let term = vec![b.extract(term, 0), b.extract(term, 1)];
+                let sum = [*total, carry].into_iter().fold(term, |sum, more| add(b, Add, &sum, &[more, zero]));
+                (*total, carry) = (sum[0], sum[1]);
+            }
         }
     }
     product

@@ -5,6 +5,7 @@ use spirv::{Decoration, FPFastMathMode, Op as Spv, StorageClass};
 use spv_infer_core::ir::*;
 
 use super::{Emitter, Id, Words, decorations::has};
+use crate::target::Dialect;
 
 /// An instruction's last step: its opcode, and the operands after the result.
 pub type Step = (Spv, Words);
@@ -49,7 +50,9 @@ impl Emitter<'_> {
         let (module, types) = (self.module, &self.module.types);
         let mut operands = self.values(&inst.args);
         let first = || module.type_of(body, inst.args[0]);
-        if self.config.variable_pointers && matches!(inst.op, Op::Phi(_) | Op::Select | Op::Call(_) | Op::Load { .. }) {
+        if self.profile.pointers.has_variable_pointers
+            && matches!(inst.op, Op::Phi(_) | Op::Select | Op::Call(_) | Op::Load { .. })
+        {
             self.note_variable_pointer(inst.ty);
         }
         let op = match &inst.op {
@@ -101,7 +104,7 @@ impl Emitter<'_> {
                 if module.functions[callee].params.len() != operands.len() {
                     self.fail("SPIR-V cannot pass variadic arguments");
                 }
-                if self.config.variable_pointers {
+                if self.profile.pointers.has_variable_pointers {
                     let is_part =
                         |arg: &&Value| matches!(body.definition(**arg), Some(Inst { op: Op::Chain { .. }, .. }));
                     inst.args
@@ -128,7 +131,7 @@ impl Emitter<'_> {
     /// The IR forbids contraction unless a flag allows it. SPIR-V allows it unless told not to.
     fn float_rules(&mut self, body: &Body, op: BinOp, inst: &Inst, id: Id) {
         let may_contract = inst.flags.has(Flags::CONTRACT) || inst.flags.has(Flags::REASSOCIATE);
-        if self.is_vulkan {
+        if self.profile.dialect() == Dialect::Shader {
             if !may_contract && !has(&inst.decorations, Decoration::NoContraction) {
                 self.decorate(id, Decoration::NoContraction, &[]);
             }
@@ -159,13 +162,13 @@ impl Emitter<'_> {
             (None, Eq) if types.lane(ty) == TypeId::BOOL => return (Spv::LogicalEqual, operands),
             (None, Ne) if types.lane(ty) == TypeId::BOOL => return (Spv::LogicalNotEqual, operands),
             (None, _) => {}
-            (Some(space), Eq | Ne) if self.is_vulkan && space != Space::DEVICE_ADDRESS => {
+            (Some(space), Eq | Ne) if self.profile.has_logical_pointers() && space != Space::DEVICE_ADDRESS => {
                 self.note_variable_pointer(ty);
                 self.need(|needs| needs.version((1, 4), "a comparison of pointers"));
                 return (if predicate == Eq { Spv::PtrEqual } else { Spv::PtrNotEqual }, operands);
             }
             (Some(_), _) => {
-                let address = self.ty(if self.is_vulkan { TypeId::I64 } else { types.size_t() });
+                let address = self.ty(if self.profile.has_logical_pointers() { TypeId::I64 } else { types.size_t() });
                 operands
                     .iter_mut()
                     .for_each(|pointer| *pointer = self.helper(Spv::ConvertPtrToU, address, &[*pointer]));
@@ -189,7 +192,7 @@ impl Emitter<'_> {
     fn compare_floats(&mut self, predicate: FloatPredicate, mask: TypeId, operands: Words) -> Step {
         use FloatPredicate::*;
         let op = match predicate {
-            Ord | Uno if self.is_vulkan => {
+            Ord | Uno if self.profile.dialect() == Dialect::Shader => {
                 let mask = self.ty(mask);
                 let nans: Words = operands.iter().map(|&value| self.helper(Spv::IsNan, mask, &[value])).collect();
                 return match predicate {
@@ -302,9 +305,9 @@ impl Emitter<'_> {
                 Spv::BranchConditional
             }
             Op::Switch(targets) => {
-                const MAX_CASES: usize = 16_383;
-                if targets.len() > MAX_CASES + 1 {
-                    self.exceed(format!("a switch has {} cases, and SPIR-V allows {MAX_CASES}", targets.len() - 1));
+                let limit = self.profile.limits.switch_cases;
+                if targets.len() > limit + 1 {
+                    self.exceed(format!("a switch has {} cases, and SPIR-V allows {limit}", targets.len() - 1));
                 }
                 let is_wide = self.module.type_of(body, inst.args[0]) == TypeId::I64;
                 operands.push(self.label(targets[0]));

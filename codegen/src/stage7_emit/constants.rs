@@ -131,7 +131,7 @@ impl Emitter<'_> {
             return self.number(ty, 0);
         }
         let id = self.value_type(ty);
-        if self.is_vulkan && self.module.types.is_pointer(ty) {
+        if self.module.types.is_pointer(ty) {
             self.note_variable_pointer(ty);
         }
         self.intern(if self.types.known[ty].lacks_null { Spv::Undef } else { Spv::ConstantNull }, Some(id), &[], 0).0

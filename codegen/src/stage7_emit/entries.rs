@@ -6,12 +6,13 @@ use spv_infer_core::ir::{Entry, FuncId, GlobalId, Space, Stage, TypeId};
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use super::{Emitter, Id};
+use crate::target::Dialect;
 
 impl Emitter<'_> {
     pub(super) fn entry_points(&mut self) -> Result<()> {
         let module = self.module;
         let entries = module.entries();
-        if entries.is_empty() && self.is_vulkan {
+        if entries.is_empty() && !self.profile.environment.can_link {
             let refusal =
                 Diagnostic::of(ErrorKind::InvalidOption, "the module has no entry point, and Vulkan has no libraries");
             return Err(refusal.help("name a function with --entry"));
@@ -46,9 +47,11 @@ impl Emitter<'_> {
                 |id: &GlobalId| lists_all || matches!(module.globals[*id].space, Space::INPUT | Space::OUTPUT);
             let interface: Vec<Id> = globals.into_iter().filter(is_listed).map(|id| self.globals[id].id).collect();
             let model = match stage {
-                Stage::Kernel | Stage::Compute if self.is_vulkan => ExecutionModel::GLCompute,
+                Stage::Kernel | Stage::Compute if self.profile.dialect() == Dialect::Shader => {
+                    ExecutionModel::GLCompute
+                }
                 Stage::Kernel | Stage::Compute => ExecutionModel::Kernel,
-                _ if !self.is_vulkan => {
+                _ if self.profile.dialect() == Dialect::Kernel => {
                     let refusal = Diagnostic::new("OpenCL has no vertex or pixel stage").in_function(module, id);
                     return Err(refusal.help("compile with --target vulkan"));
                 }

@@ -7,6 +7,7 @@ use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
 use super::{Emitter, Id, Section, Words, decorations::has};
+use crate::target::Dialect;
 
 #[derive(Clone, Default)]
 pub struct Summary {
@@ -57,7 +58,8 @@ impl<'m> Emitter<'m> {
         if function.entry.is_some() && function.body.is_some() {
             return;
         }
-        let is_linked = function.body.is_none() || function.linkage == Linkage::External && !self.is_vulkan;
+        let is_linked =
+            function.body.is_none() || function.linkage == Linkage::External && self.profile.environment.can_link;
         if is_linked && !has(&function.decorations, Decoration::LinkageAttributes) {
             self.link(
                 id,
@@ -73,9 +75,9 @@ impl<'m> Emitter<'m> {
     }
 
     pub(super) fn header(&mut self, function: &Function, id: Id, params: &[Id]) -> Section {
-        const MAX_PARAMETERS: usize = 255;
-        if params.len() > MAX_PARAMETERS {
-            self.exceed(format!("a function has {} parameters, and SPIR-V allows {MAX_PARAMETERS}", params.len()));
+        let limit = self.profile.limits.parameters;
+        if params.len() > limit {
+            self.exceed(format!("a function has {} parameters, and SPIR-V allows {limit}", params.len()));
         }
         let types = [function.result].into_iter().chain(function.params.iter().map(|param| param.ty));
         let types: Words = types.map(|ty| self.value_type(ty)).collect();
@@ -97,7 +99,7 @@ impl<'m> Emitter<'m> {
         let types = &self.module.types;
         self.name_value(id, param.name);
         self.decorate_all(id, &param.decorations);
-        if self.is_vulkan {
+        if self.profile.dialect() == Dialect::Shader {
             if types.space(param.ty) == Some(Space::DEVICE_ADDRESS) {
                 self.decorate(id, Decoration::Aliased, &[]);
             } else if types.space(param.ty) == Some(Space::STORAGE) {
@@ -205,7 +207,9 @@ impl<'m> Emitter<'m> {
     pub(super) fn value(&mut self, value: Value) -> Id {
         match (value.as_inst(), value.as_const().map(|constant| self.constants[constant])) {
             (Some(inst), _) => self.result(inst),
-            (_, Some(known)) if known.id != 0 && !known.has_address && !self.config.physical_storage_buffer => known.id,
+            (_, Some(known)) if known.id != 0 && !known.has_address && !self.profile.pointers.has_device_addresses => {
+                known.id
+            }
             _ => self.constant_operand(value),
         }
     }

@@ -5,6 +5,7 @@ use spirv::{AccessQualifier, Capability, Dim, ImageFormat, Op as Spv};
 use spv_infer_core::ir::{OpaqueType, TypeId};
 
 use super::{Emitter, Id, Words};
+use crate::target::Dialect;
 
 const STORAGE_IMAGE: u32 = 2;
 
@@ -70,7 +71,7 @@ impl Emitter<'_> {
             return self.fail(malformed);
         };
         let is_plain = texel == TypeId::VOID && (multisampled, sampled) == (0, 0);
-        if !self.is_vulkan && self.config.target.version.is_some() && !is_plain {
+        if !self.profile.environment.has_typed_images && !is_plain {
             self.fail(format!("{} has no image with a sampled type or with several samples", self.config.target));
         }
         let is_storage = sampled == STORAGE_IMAGE;
@@ -84,7 +85,7 @@ impl Emitter<'_> {
         let is_signed = is_signed(opaque) && self.module.types.is_int(texel);
         let mut operands = Words::from_slice(&[if is_signed { self.signed_int(texel) } else { self.ty(texel) }]);
         operands.extend_from_slice(&opaque.numbers[..6]);
-        let wanted = if self.is_vulkan {
+        let wanted = if self.profile.dialect() == Dialect::Shader {
             let is_multisampled_storage = is_storage && multisampled == 1;
             [
                 (is_multisampled_storage, StorageImageMultisample),

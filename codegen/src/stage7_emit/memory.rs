@@ -5,6 +5,7 @@ use spirv::{Capability, Decoration, MemoryAccess, MemorySemantics as Semantics, 
 use spv_infer_core::ir::*;
 
 use super::{Emitter, Id, Words, code::Step, decorations::has, images::indexing_capabilities, types::Form};
+use crate::target::{Dialect, MemoryLayout};
 
 /// An aggregate up to this size changes form member by member, where that keeps the version of SPIR-V low.
 const MAX_REBUILT_BYTES: u64 = 4096;
@@ -30,7 +31,7 @@ impl Emitter<'_> {
         self.name_value(variable, inst.origin.name);
         self.decorate_all(variable, &inst.decorations);
         match inst.op {
-            _ if self.is_vulkan => self.alias_held_address(variable, inst.ty),
+            _ if self.profile.dialect() == Dialect::Shader => self.alias_held_address(variable, inst.ty),
             Op::Alloca { align: align @ 1.., .. } if !has(&inst.decorations, Decoration::Alignment) => {
                 self.decorate(variable, Decoration::Alignment, &[align]);
             }
@@ -52,7 +53,9 @@ impl Emitter<'_> {
 
     /// Notes a use of this type that logical addressing allows only with variable pointers.
     pub(super) fn note_variable_pointer(&mut self, ty: TypeId) {
-        if self.is_vulkan && matches!(self.module.types.space(ty), Some(Space::STORAGE | Space::WORKGROUP)) {
+        if self.profile.has_logical_pointers()
+            && matches!(self.module.types.space(ty), Some(Space::STORAGE | Space::WORKGROUP))
+        {
             self.require(Capability::VariablePointers);
         }
     }
@@ -60,7 +63,7 @@ impl Emitter<'_> {
     pub(super) fn chain(&mut self, base: TypeId, inst: &Inst, step: bool, mut operands: Words) -> Step {
         self.renumber_chain(base, step, &inst.args, &mut operands);
         let Type::TypedPtr(space, pointee) = self.module.types[base] else { return (Spv::Undef, operands) };
-        if !self.is_vulkan {
+        if !self.profile.has_logical_pointers() {
             return (chain_opcode(step, inst.flags), operands);
         }
         if step {
@@ -131,7 +134,8 @@ impl Emitter<'_> {
 
     #[inline]
     fn access(&self, pointer: TypeId, flags: Flags, align: u32, operands: &mut Words) {
-        let is_aligned = !self.is_vulkan || self.module.types.space(pointer) == Some(Space::DEVICE_ADDRESS);
+        let is_aligned =
+            !self.profile.has_logical_pointers() || self.module.types.space(pointer) == Some(Space::DEVICE_ADDRESS);
         let mut access = MemoryAccess::NONE;
         access.set(MemoryAccess::VOLATILE, flags.has(Flags::VOLATILE));
         access.set(MemoryAccess::ALIGNED, is_aligned);
@@ -147,7 +151,7 @@ impl Emitter<'_> {
     #[inline]
     fn changes_form(&self, pointer: TypeId, ty: TypeId) -> bool {
         let types = &self.module.types;
-        self.is_vulkan
+        self.profile.memory.layout == MemoryLayout::Explicit
             && types.is_aggregate(ty)
             && types.space(pointer).is_some_and(|space| self.form_in(space) == Form::LaidOut)
     }
@@ -193,21 +197,26 @@ impl Emitter<'_> {
             Op::Store { align } => {
                 if self.changes_form(type_of(0), type_of(1)) {
                     operands[1] = self.reformed(operands[1], type_of(1), Form::Plain, Form::LaidOut);
-                } else if self.config.variable_pointers {
+                } else if self.profile.pointers.has_variable_pointers {
                     self.note_variable_pointer(type_of(1));
                 }
                 self.access(type_of(0), inst.flags, align, &mut operands);
                 (Spv::Store, operands)
             }
             Op::MemCopy { align, source_align } => {
-                if self.is_vulkan || inst.flags.has(Flags::OVERLAP) {
+                if self.profile.has_logical_pointers() || inst.flags.has(Flags::OVERLAP) {
                     self.internal_error("a copy was not lowered");
                 }
                 self.access(type_of(0), inst.flags, align.min(source_align), &mut operands);
                 (Spv::CopyMemorySized, operands)
             }
             Op::Atomic(op, ordering, scope) => self.atomic(type_of(0), op, ordering, scope, &operands),
-            Op::Fence(_, Scope::Invocation) | Op::Fence(Ordering::Relaxed, _) if self.is_vulkan => return,
+            // These order nothing, and a shader may not have a barrier that orders nothing.
+            Op::Fence(_, Scope::Invocation) | Op::Fence(Ordering::Relaxed, _)
+                if self.profile.dialect() == Dialect::Shader =>
+            {
+                return;
+            }
             Op::Fence(ordering, scope) => (Spv::MemoryBarrier, smallvec![self.scope(scope), self.semantics(ordering)]),
             _ => unreachable!("only these write"),
         };
@@ -217,9 +226,10 @@ impl Emitter<'_> {
     pub(super) fn atomic(&mut self, pointer: TypeId, op: AtomicOp, order: Ordering, scope: Scope, args: &[Id]) -> Step {
         use {AtomicOp::*, Ordering::*};
         self.note_atomic(pointer);
-        let order = if self.is_vulkan && scope == Scope::Invocation { Relaxed } else { order };
-        // Vulkan has no sequential order, and nowhere may a load release or a store acquire.
-        let keeps_sequence = order == Sequential && !self.is_vulkan;
+        let order =
+            if self.profile.dialect() == Dialect::Shader && scope == Scope::Invocation { Relaxed } else { order };
+        let keeps_sequence = order == Sequential && self.profile.memory.has_sequential_consistency;
+        // A load may not release, and a store may not acquire.
         let one_way = |kept: Ordering| match order {
             _ if keeps_sequence => Sequential,
             AcquireRelease | Sequential => kept,
@@ -274,12 +284,14 @@ impl Emitter<'_> {
     fn scope(&mut self, scope: Scope) -> Id {
         self.u32(match scope {
             Scope::Invocation => spirv::Scope::Invocation,
-            Scope::Subgroup if self.is_vulkan && !self.needs.has(Capability::GroupNonUniform) => {
+            Scope::Subgroup
+                if self.profile.dialect() == Dialect::Shader && !self.needs.has(Capability::GroupNonUniform) =>
+            {
                 spirv::Scope::Workgroup
             }
             Scope::Subgroup => spirv::Scope::Subgroup,
             Scope::Workgroup => spirv::Scope::Workgroup,
-            Scope::System if !self.is_vulkan => spirv::Scope::CrossDevice,
+            Scope::System if self.profile.memory.has_cross_device_scope => spirv::Scope::CrossDevice,
             Scope::Device | Scope::System => spirv::Scope::Device,
         } as u32)
     }
@@ -290,10 +302,15 @@ impl Emitter<'_> {
             Ordering::Relaxed => return self.u32(0),
             Ordering::Acquire => Semantics::ACQUIRE,
             Ordering::Release => Semantics::RELEASE,
-            Ordering::Sequential if !self.is_vulkan => Semantics::SEQUENTIALLY_CONSISTENT,
+            Ordering::Sequential if self.profile.memory.has_sequential_consistency => {
+                Semantics::SEQUENTIALLY_CONSISTENT
+            }
             Ordering::AcquireRelease | Ordering::Sequential => Semantics::ACQUIRE_RELEASE,
         };
-        let buffers = if self.is_vulkan { Semantics::UNIFORM_MEMORY } else { Semantics::CROSS_WORKGROUP_MEMORY };
+        let buffers = match self.profile.dialect() {
+            Dialect::Shader => Semantics::UNIFORM_MEMORY,
+            Dialect::Kernel => Semantics::CROSS_WORKGROUP_MEMORY,
+        };
         self.u32((order | buffers | Semantics::WORKGROUP_MEMORY).bits())
     }
 }

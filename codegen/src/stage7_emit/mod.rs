@@ -31,17 +31,14 @@ use self::needs::{Needs, Refusal};
 pub use self::read::disassemble;
 pub(crate) use self::read::read;
 use self::words::{Id, Section};
-use crate::target::Config;
+use crate::target::{Config, Dialect, Profile};
 
 type Words = SmallVec<[u32; 8]>;
-
-/// The largest id bound that every consumer must accept.
-const MAX_BOUND: Id = 0x3f_ffff;
 
 struct Emitter<'m> {
     module: &'m Module,
     config: &'m Config,
-    is_vulkan: bool,
+    profile: &'m Profile,
     needs: Needs,
     next_id: Id,
     /// The first refusal. Encoding goes on to the end of the instruction, which then names itself as the cause.
@@ -79,8 +76,8 @@ pub fn emit(module: &Module, config: &Config) -> Result<Vec<u32>> {
     let mut emitter = Emitter {
         module,
         config,
-        is_vulkan: config.is_vulkan(),
-        needs: Needs::new(config.target),
+        profile: &config.profile,
+        needs: Needs::new(config),
         next_id: 1,
         failure: None,
         out: Sections::default(),
@@ -119,7 +116,10 @@ impl Emitter<'_> {
             self.constant(item);
         }
         if self.types.has_half && !self.needs.has(Capability::Float16) {
-            self.require(if self.is_vulkan { Capability::Float16 } else { Capability::Float16Buffer });
+            self.require(match self.profile.dialect() {
+                Dialect::Shader => Capability::Float16,
+                Dialect::Kernel => Capability::Float16Buffer,
+            });
         }
         self.check()
     }
@@ -131,13 +131,15 @@ impl Emitter<'_> {
         self.needs.declared_capabilities().for_each(|capability| all.put(Spv::Capability, &[capability as u32]));
         self.needs.declared_extensions().for_each(|name| all.put_text(Spv::Extension, &[], name, &[]));
         self.imports.iter().for_each(|(name, &id)| all.put_text(Spv::ExtInstImport, &[id], name, &[]));
-        let (addressing, memory) = match (self.is_vulkan, self.module.types.size_t()) {
-            (true, _) if self.needs.has(Capability::PhysicalStorageBufferAddresses) => {
-                (AddressingModel::PhysicalStorageBuffer64, MemoryModel::GLSL450)
-            }
-            (true, _) => (AddressingModel::Logical, MemoryModel::GLSL450),
-            (false, TypeId::I64) => (AddressingModel::Physical64, MemoryModel::OpenCL),
-            (false, _) => (AddressingModel::Physical32, MemoryModel::OpenCL),
+        let addressing = match self.module.types.size_t() {
+            _ if self.needs.has(Capability::PhysicalStorageBufferAddresses) => AddressingModel::PhysicalStorageBuffer64,
+            _ if self.profile.has_logical_pointers() => AddressingModel::Logical,
+            TypeId::I64 => AddressingModel::Physical64,
+            _ => AddressingModel::Physical32,
+        };
+        let memory = match self.profile.dialect() {
+            Dialect::Shader => MemoryModel::GLSL450,
+            Dialect::Kernel => MemoryModel::OpenCL,
         };
         all.put(Spv::MemoryModel, &[addressing as u32, memory as u32]);
         self.source();
@@ -152,8 +154,9 @@ impl Emitter<'_> {
                 "an instruction needs more than the 65,535 words that SPIR-V can encode",
             ));
         }
-        if self.next_id > MAX_BOUND {
-            let message = format!("the module needs {} ids, and SPIR-V allows {MAX_BOUND}", self.next_id);
+        let bound = self.profile.limits.id_bound;
+        if self.next_id > bound {
+            let message = format!("the module needs {} ids, and SPIR-V allows {bound}", self.next_id);
             return Err(Diagnostic::of(ErrorKind::Limit, message).help("split it into several modules"));
         }
         Ok(all.words)
@@ -162,7 +165,9 @@ impl Emitter<'_> {
     /// Readers choose the spelling of built-in functions by the language's version.
     fn source(&mut self) {
         let declared = self.module.metadata("opencl.ocl.version").and_then(|versions| versions.items().first());
-        if let (false, Some([major, minor])) = (self.is_vulkan, declared.map(|version| version.items())) {
+        if let (Dialect::Kernel, Some([major, minor])) =
+            (self.profile.dialect(), declared.map(|version| version.items()))
+        {
             let number = |part: &spv_infer_core::ir::Metadata| part.as_int().unwrap_or(0) as u32 % 100;
             let version = number(major) * 100_000 + number(minor) * 1000;
             self.out.strings.put(Spv::Source, &[spirv::SourceLanguage::OpenCL_C as u32, version]);

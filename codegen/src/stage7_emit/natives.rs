@@ -8,6 +8,7 @@ use spirv::{Capability, Op as Spv};
 use spv_infer_core::ir::*;
 
 use super::{Emitter, Id, Words, code::Step, images};
+use crate::target::Dialect;
 
 pub const REFLECTION: &str = "NonSemantic.ClspvReflection.5";
 
@@ -49,7 +50,8 @@ impl Emitter<'_> {
             NativeSet::Reflection => REFLECTION,
         };
         if !self.imports.contains_key(name) {
-            if (native.set == NativeSet::OpenCl) == self.is_vulkan {
+            let dialect = if native.set == NativeSet::OpenCl { Dialect::Kernel } else { Dialect::Shader };
+            if dialect != self.profile.dialect() {
                 self.fail(format!("{name}'s {} does not exist on {}", native.name, self.config.target));
             } else if native.set == NativeSet::Reflection {
                 self.need(|needs| needs.extension(&["SPV_KHR_non_semantic_info"]));
@@ -124,7 +126,8 @@ impl Emitter<'_> {
             }
         }
         let Some(first) = inst.args.first().map(|&arg| module.type_of(body, arg)) else { return };
-        let has_no_format = self.is_vulkan && types.as_opaque(first).is_some_and(images::has_unknown_format);
+        let has_no_format =
+            self.profile.dialect() == Dialect::Shader && types.as_opaque(first).is_some_and(images::has_unknown_format);
         let by_width = |choices: [Capability; 3]| choices[(types.lane_bits(inst.ty) as usize / 32).min(2)];
         self.require(match grammar.opcode {
             Spv::ImageRead if has_no_format => StorageImageReadWithoutFormat,

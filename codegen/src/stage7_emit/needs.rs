@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rspirv::dr::Operand;
 use spirv::Capability::{self, *};
 
-use crate::target::{Api, Target, Version};
+use crate::target::{Config, Dialect, Profile, Target, Version};
 
 /// Why something cannot be used.
 pub type Refusal = String;
@@ -27,6 +27,7 @@ const PROMOTED: [(&str, Version); 11] = [
 
 pub struct Needs {
     target: Target,
+    profile: Profile,
     /// Each capability, and whether it is declared rather than implied by another.
     capabilities: BTreeMap<Capability, bool>,
     extensions: BTreeSet<&'static str>,
@@ -34,13 +35,13 @@ pub struct Needs {
 }
 
 impl Needs {
-    pub fn new(target: Target) -> Self {
-        let (base, lowest): (&[Capability], _) = match target.api {
-            Api::OpenCl => (&[Addresses, Kernel], (1, 0)),
-            Api::Vulkan => (&[Shader], (1, 3)),
+    pub fn new(&Config { target, profile, .. }: &Config) -> Self {
+        let base: &[Capability] = match profile.dialect() {
+            Dialect::Kernel => &[Addresses, Kernel],
+            Dialect::Shader => &[Shader],
         };
         let capabilities = base.iter().map(|&capability| (capability, true)).collect();
-        Self { target, capabilities, extensions: BTreeSet::new(), version: version_of(target).unwrap_or(lowest) }
+        Self { target, profile, capabilities, extensions: BTreeSet::new(), version: profile.environment.lowest_version }
     }
 
     pub fn has(&self, capability: Capability) -> bool {
@@ -52,7 +53,7 @@ impl Needs {
             return Ok(());
         }
         let what = format!("the {capability:?} capability");
-        if !self.belongs_to_api(capability) || !self.is_in_environment(capability) {
+        if !self.profile.allows(capability) {
             return Err(format!("{what}, which {} does not have", self.target));
         }
         self.extension(&extensions_of(capability))?;
@@ -75,7 +76,8 @@ impl Needs {
         if alternatives.iter().any(|&capability| self.has(capability)) {
             return Ok(());
         }
-        let cost = |&capability: &Capability| (!self.belongs_to_api(capability), !extensions_of(capability).is_empty());
+        let cost =
+            |&capability: &Capability| (!self.profile.is_in_dialect(capability), !extensions_of(capability).is_empty());
         alternatives.iter().copied().min_by_key(cost).map_or(Ok(()), |best| self.capability(best))
     }
 
@@ -99,7 +101,7 @@ impl Needs {
     }
 
     pub fn version(&mut self, version: Version, what: &str) -> Result<(), Refusal> {
-        if version_of(self.target).is_some_and(|highest| version > highest) {
+        if self.profile.environment.highest_version.is_some_and(|highest| version > highest) {
             let (major, minor) = version;
             return Err(format!("SPIR-V {major}.{minor} for {what}, which {} does not take", self.target));
         }
@@ -114,27 +116,6 @@ impl Needs {
     pub fn declared_extensions(&self) -> impl Iterator<Item = &'static str> {
         let is_core = |name| PROMOTED.iter().any(|&(promoted, since)| promoted == name && self.version >= since);
         self.extensions.iter().copied().filter(move |&name| !is_core(name))
-    }
-
-    fn belongs_to_api(&self, capability: Capability) -> bool {
-        let foreign: &[Capability] = match self.target.api {
-            Api::OpenCl => &[Shader],
-            Api::Vulkan => &[Kernel, Addresses, Groups, Linkage],
-        };
-        let implied = Operand::Capability(capability).required_capabilities();
-        !foreign.contains(&capability) && implied.into_iter().all(|implied| self.belongs_to_api(implied))
-    }
-
-    /// Before 3.0, each version of OpenCL has a closed list.
-    fn is_in_environment(&self, capability: Capability) -> bool {
-        let (Api::OpenCl, Some(version @ (..3, _))) = (self.target.api, self.target.version) else { return true };
-        match capability {
-            Float16 | Float16Buffer | Int8 | Int16 | Int64 | Float64 | Linkage | Vector16 => true,
-            ImageBasic | LiteralSampler | Sampled1D | Image1D | SampledBuffer | ImageBuffer => true,
-            DeviceEnqueue | GenericPointer | Groups | Pipes | ImageReadWrite => version >= (2, 0),
-            SubgroupDispatch | PipeStorage => version >= (2, 2),
-            _ => false,
-        }
     }
 }
 
@@ -152,16 +133,4 @@ pub fn is_vendor_only(operand: &Operand) -> bool {
 fn extensions_of(capability: Capability) -> Vec<&'static str> {
     // The grammar also names an extension that brings this core capability to shaders.
     if capability == Groups { Vec::new() } else { Operand::Capability(capability).required_extensions() }
-}
-
-/// The highest version of SPIR-V that a target takes, if it fixes one.
-fn version_of(target: Target) -> Option<Version> {
-    match (target.api, target.version?) {
-        (Api::OpenCl, (1, _) | (2, 0 | 1)) => Some((1, 0)),
-        (Api::OpenCl, (2, 2)) => Some((1, 2)),
-        (Api::OpenCl, _) => None,
-        (Api::Vulkan, (1, 1)) => Some((1, 3)),
-        (Api::Vulkan, (1, 2)) => Some((1, 5)),
-        (Api::Vulkan, _) => Some((1, 6)),
-    }
 }

@@ -4,6 +4,7 @@ use spirv::{Decoration, Op as Spv};
 use spv_infer_core::ir::{StructType, Type, TypeId};
 
 use super::{Emitter, Id, Words, types::Form};
+use crate::target::MemoryLayout;
 
 /// The size and alignment that OpenCL gives a type as it is written.
 #[derive(Clone, Copy, Default)]
@@ -17,7 +18,9 @@ impl Emitter<'_> {
         let mut members: Vec<Id> = fields.members.iter().map(|member| self.ty_as(member.ty, form)).collect();
         let id = self.fresh();
         // A struct that holds a boolean is never in memory, so it has no layout to keep.
-        if !self.is_vulkan && !fields.members.iter().any(|member| self.types.known[member.ty].has_bool) {
+        if self.profile.memory.layout == MemoryLayout::Natural
+            && !fields.members.iter().any(|member| self.types.known[member.ty].has_bool)
+        {
             members = self.padded(ty, id, fields, members);
         } else if form == Form::LaidOut {
             for (index, member) in fields.members.iter().enumerate() {
@@ -28,9 +31,9 @@ impl Emitter<'_> {
                 self.decorate(id, Decoration::Block, &[]);
             }
         }
-        const MAX_MEMBERS: usize = 16_383;
-        if members.len() > MAX_MEMBERS {
-            self.exceed(format!("a struct has {} members, and SPIR-V allows {MAX_MEMBERS}", members.len()));
+        let limit = self.profile.limits.struct_members;
+        if members.len() > limit {
+            self.exceed(format!("a struct has {} members, and SPIR-V allows {limit}", members.len()));
         }
         self.out.globals.put_parts(Spv::TypeStruct, &[id], &members);
         self.name(id, fields.name.as_deref().unwrap_or_default());

@@ -6,6 +6,7 @@ use spirv::{Capability, Decoration, Op as Spv, StorageClass};
 use spv_infer_core::ir::{Components, Space, Type, TypeId};
 
 use super::{Emitter, Id, structs::Natural};
+use crate::target::{Dialect, Sizes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -99,10 +100,10 @@ impl Emitter<'_> {
                 self.simple_type(Spv::TypeFloat, &[bits])
             }
             &Type::Vector(lane, count) => {
-                match count {
-                    2..=4 => {}
-                    8 | 16 => self.require(Capability::Vector16),
-                    _ => return self.fail(format!("SPIR-V has no vector of {count} lanes")),
+                if !Sizes::VECTOR_LENGTHS.contains(count) {
+                    return self.fail(format!("SPIR-V has no vector of {count} lanes"));
+                } else if !Sizes::SHORT_VECTORS.contains(count) {
+                    self.require(Capability::Vector16);
                 }
                 let lane = self.ty(lane);
                 self.simple_type(Spv::TypeVector, &[lane, count])
@@ -146,7 +147,7 @@ impl Emitter<'_> {
 
     pub(super) fn array_of(&mut self, element: TypeId, count: u64, form: Form) -> Id {
         let length = match u32::try_from(count) {
-            Ok(0) if self.is_vulkan => None,
+            Ok(0) if self.profile.memory.has_runtime_arrays => None,
             // Only a declaration has no length here, and any length serves it.
             Ok(count) => Some(self.u32(count.max(1))),
             Err(_) => Some(self.number(TypeId::I64, count)),
@@ -175,7 +176,8 @@ impl Emitter<'_> {
     /// Whether an array of these is an array of bindings.
     pub(super) fn is_descriptor(&self, ty: TypeId) -> bool {
         let types = &self.module.types;
-        self.is_vulkan && (types.as_struct(ty).is_some_and(|fields| fields.block) || types.as_opaque(ty).is_some())
+        self.profile.dialect() == Dialect::Shader
+            && (types.as_struct(ty).is_some_and(|fields| fields.block) || types.as_opaque(ty).is_some())
     }
 
     pub(super) fn byte_count(&mut self, bytes: u64) -> u32 {
@@ -209,19 +211,19 @@ impl Emitter<'_> {
     }
 
     pub(super) fn class(&mut self, space: Space) -> StorageClass {
-        let class = match (space, self.is_vulkan) {
+        let class = match (space, self.profile.dialect()) {
             (Space::FUNCTION, _) => StorageClass::Function,
             (Space::CONSTANT, _) => StorageClass::UniformConstant,
             (Space::WORKGROUP, _) => StorageClass::Workgroup,
             (Space::INPUT, _) => StorageClass::Input,
-            (Space::GLOBAL | Space(5 | 6), false) => StorageClass::CrossWorkgroup,
-            (Space::GENERIC, false) => StorageClass::Generic,
-            (Space::OUTPUT, true) => StorageClass::Output,
-            (Space::PRIVATE, true) => StorageClass::Private,
-            (Space::STORAGE, true) => StorageClass::StorageBuffer,
-            (Space::UNIFORM, true) => StorageClass::Uniform,
-            (Space::PUSH_CONSTANT, true) => StorageClass::PushConstant,
-            (Space::DEVICE_ADDRESS, true) => StorageClass::PhysicalStorageBuffer,
+            (Space::GLOBAL | Space(5 | 6), Dialect::Kernel) => StorageClass::CrossWorkgroup,
+            (Space::GENERIC, Dialect::Kernel) => StorageClass::Generic,
+            (Space::OUTPUT, Dialect::Shader) => StorageClass::Output,
+            (Space::PRIVATE, Dialect::Shader) => StorageClass::Private,
+            (Space::STORAGE, Dialect::Shader) => StorageClass::StorageBuffer,
+            (Space::UNIFORM, Dialect::Shader) => StorageClass::Uniform,
+            (Space::PUSH_CONSTANT, Dialect::Shader) => StorageClass::PushConstant,
+            (Space::DEVICE_ADDRESS, Dialect::Shader) => StorageClass::PhysicalStorageBuffer,
             (Space(number), _) => {
                 self.fail(format!("address space {number} does not exist on {}", self.config.target));
                 StorageClass::Function
@@ -237,7 +239,7 @@ impl Emitter<'_> {
     pub(super) fn require_storage(&mut self, space: Space, held: TypeId) {
         use Capability::*;
         let (bytes, halves) = match space {
-            _ if !self.is_vulkan => return,
+            _ if self.profile.dialect() == Dialect::Kernel => return,
             Space::STORAGE | Space::DEVICE_ADDRESS => (Some(StorageBuffer8BitAccess), StorageBuffer16BitAccess),
             Space::UNIFORM => (Some(UniformAndStorageBuffer8BitAccess), UniformAndStorageBuffer16BitAccess),
             Space::PUSH_CONSTANT => (Some(StoragePushConstant8), StoragePushConstant16),

@@ -5,6 +5,7 @@ use spv_infer_core::ir::{Const, Global, GlobalId, Linkage, Space, Value};
 use spv_infer_core::symbol;
 
 use super::{Emitter, Id, decorations::has};
+use crate::target::Dialect;
 
 #[derive(Clone, Copy, Default)]
 pub struct Variable {
@@ -47,13 +48,16 @@ impl Emitter<'_> {
     /// Why a variable's storage class cannot hold it.
     fn objection(&self, global: &Global) -> Option<&'static str> {
         let value = global.initializer.filter(|&value| self.module.as_const(value) != Some(&Const::Undef));
-        let lacks = |kind| self.is_vulkan && !has(&global.decorations, kind);
+        let lacks = |kind| self.profile.dialect() == Dialect::Shader && !has(&global.decorations, kind);
         Some(match global.space {
             Space::FUNCTION | Space::GENERIC => "which has no module-scope variables",
             Space::INPUT | Space::STORAGE | Space::UNIFORM | Space::PUSH_CONSTANT if value.is_some() => {
                 "which is filled from outside, so it cannot have an initialiser"
             }
-            Space::WORKGROUP if self.is_vulkan && value.is_some_and(|value| !self.is_zero(value)) => {
+            Space::WORKGROUP
+                if !self.profile.memory.has_workgroup_initialisers
+                    && value.is_some_and(|value| !self.is_zero(value)) =>
+            {
                 "which Vulkan can initialise only to zero"
             }
             Space::STORAGE | Space::UNIFORM | Space::CONSTANT
@@ -80,9 +84,11 @@ impl Emitter<'_> {
         let value = global.initializer?;
         match self.module.as_const(value)? {
             Const::Undef | Const::Zero if self.types.known[global.ty].lacks_null => None,
-            Const::Undef if self.is_vulkan || matches!(global.space, Space::WORKGROUP | Space::INPUT) => None,
+            Const::Undef if matches!(global.space, Space::WORKGROUP | Space::INPUT) => None,
+            // To a linker, a variable with no initialiser is an import.
+            Const::Undef if !self.profile.environment.can_link => None,
             // No other spelling of zero will do there.
-            _ if self.is_vulkan && global.space == Space::WORKGROUP => {
+            _ if !self.profile.memory.has_workgroup_initialisers && global.space == Space::WORKGROUP => {
                 let ty = self.ty(global.ty);
                 Some(self.intern(Spv::ConstantNull, Some(ty), &[], 0).0)
             }
@@ -93,7 +99,7 @@ impl Emitter<'_> {
     fn decorate_variable(&mut self, id: Id, global: &Global) {
         self.decorate_all(id, &global.decorations);
         let has = |kind| has(&global.decorations, kind);
-        if self.is_vulkan {
+        if self.profile.dialect() == Dialect::Shader {
             return;
         }
         if global.is_constant && !has(Decoration::Constant) {

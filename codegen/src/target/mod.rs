@@ -1,6 +1,12 @@
 //! What the output is for, and what it may use.
+//!
+//! A `Target` is the name that a user gives, such as `vulkan1.3`. It only picks a `Profile`, which is what passes read.
+
+mod profile;
 
 use std::fmt;
+
+pub use profile::{Dialect, MemoryLayout, Profile, Sizes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Api {
@@ -29,24 +35,21 @@ impl Target {
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(if self.api == Api::Vulkan { "vulkan" } else { "opencl" })?;
+        f.write_str(match self.api {
+            Api::OpenCl => "opencl",
+            Api::Vulkan => "vulkan",
+        })?;
         self.version.map_or(Ok(()), |(major, minor)| write!(f, "{major}.{minor}"))
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Config {
+    /// For messages, which name it.
     pub target: Target,
-    pub variable_pointers: bool,
-    pub physical_storage_buffer: bool,
+    pub profile: Profile,
     /// Whether to emit `OpLine`.
     pub line_info: bool,
     /// Whether to run the IR verifier after each pass.
     pub verify: bool,
-}
-
-impl Config {
-    pub fn is_vulkan(&self) -> bool {
-        self.target.api == Api::Vulkan
-    }
 }

@@ -9,6 +9,7 @@ use super::{Importer, text};
 use crate::diagnostic::SourcePosition;
 use crate::ir::*;
 use crate::llvm::{Context, LLVMTypeKind, Reading, Unit, Val};
+use crate::solve::Addressing;
 use crate::{
     Diagnostic, ErrorKind, Result, Timings,
     limits::{self, within},
@@ -24,15 +25,23 @@ pub struct Input<'a> {
 pub struct LoadOptions<'a> {
     /// The functions to make entry points. If there are any, no other is one.
     pub entries: &'a [String],
-    pub purpose: Purpose,
+    pub purpose: Purpose<'a>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
     /// Every definition, as it was written.
     Report,
-    /// Without a choice, the triple decides.
-    Compile { for_vulkan: Option<bool> },
+    /// What a device will run. The function is given the module's triple, which may choose the device.
+    Compile(&'a dyn Fn(&str) -> Destination),
+}
+
+/// What the importer must know of the device.
+#[derive(Clone, Copy)]
+pub struct Destination {
+    /// Whether it links modules. If not, only what an entry point reaches is of use.
+    pub can_link: bool,
+    pub addressing: Addressing,
 }
 
 pub fn is_spirv_triple(triple: &str) -> bool {
@@ -62,18 +71,21 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     module.has_flat_pointers = numbering != Numbering::SpirV;
     module.input_spaces = InputSpaces::new(numbering);
     let mut importer = Importer::new(unit, numbering, &module);
-    let for_vulkan =
-        matches!(options.purpose, Purpose::Compile { for_vulkan } if for_vulkan.unwrap_or(is_vulkan_triple(&triple)));
-    if options.purpose != Purpose::Report && (for_vulkan || module.has_flat_pointers) {
+    let destination = match options.purpose {
+        Purpose::Report => None,
+        Purpose::Compile(destination) => Some(destination(&triple)),
+    };
+    let is_report = destination.is_none();
+    if destination.is_some_and(|it| it.addressing == Addressing::Logical || module.has_flat_pointers) {
         promote_variables(&importer);
         timings.end("prepare");
     }
     let is_program = !named.is_empty()
-        || options.purpose != Purpose::Report
-            && (for_vulkan || module.has_flat_pointers && !is_spirv_triple(&triple) && unit.functions().any(is_entry));
+        || destination.is_some_and(|it| {
+            !it.can_link || module.has_flat_pointers && !is_spirv_triple(&triple) && unit.functions().any(is_entry)
+        });
     let is_root = |source: Val| {
-        let is_wanted = options.purpose == Purpose::Report
-            || linkage(source) == Linkage::External && !source.name().starts_with(KERNEL_TWIN);
+        let is_wanted = is_report || linkage(source) == Linkage::External && !source.name().starts_with(KERNEL_TWIN);
         !is_program && is_wanted && !source.is_declaration() && !source.name().starts_with(b"llvm.")
     };
     for source in unit.functions().filter(|&source| is_root(source) || named.is_empty() && is_entry(source)) {
@@ -85,7 +97,7 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     let named = named.into_iter().map(|source| importer.function(&mut module, source)).collect::<Result<Vec<_>>>()?;
     importer.module_metadata(&mut module)?;
     importer.finish(&mut module)?;
-    if !is_program && options.purpose != Purpose::Report {
+    if !is_program && !is_report {
         export_aliases(&mut importer, &mut module)?;
     }
     crate::recover::recover(&mut module)?;

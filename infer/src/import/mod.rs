@@ -13,7 +13,7 @@ mod round_trips;
 mod symbols;
 mod types;
 
-pub use load::{Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};
+pub use load::{Destination, Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};
 pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
 
 use rustc_hash::FxHashMap;

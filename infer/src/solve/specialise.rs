@@ -14,7 +14,7 @@ use crate::{Result, limits};
 /// What a function costs beside its instructions, counted as that many more.
 const FUNCTION_OVERHEAD: usize = 16;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Addressing {
     Physical,
     Logical,

@@ -3,7 +3,7 @@
 use spv_infer_core::ir::{Function, Type, TypeId, Types};
 use spv_infer_core::mangle::{self, SourceType};
 
-use crate::target::Config;
+use crate::target::{Config, Profile};
 
 pub struct Declaration<'a> {
     /// Without its mangling.
@@ -12,14 +12,14 @@ pub struct Declaration<'a> {
     pub function: &'a Function,
     pub params: Vec<TypeId>,
     pub result: TypeId,
-    pub vulkan: bool,
+    pub profile: &'a Profile,
     source: Vec<SourceType<'a>>,
     /// A letter for the result, a colon, and a letter for each parameter.
     shape: Vec<u8>,
 }
 
 impl<'a> Declaration<'a> {
-    pub fn new(types: &Types, function: &'a Function, config: &Config) -> Self {
+    pub fn new(types: &Types, function: &'a Function, config: &'a Config) -> Self {
         let signature = mangle::signature(&function.name);
         let params: Vec<TypeId> = function.params.iter().map(|param| param.ty).collect();
         let letter = |&ty: &TypeId| match types[ty] {
@@ -39,7 +39,7 @@ impl<'a> Declaration<'a> {
             shape: [letter(&function.result), b':'].into_iter().chain(params.iter().map(letter)).collect(),
             params,
             result: function.result,
-            vulkan: config.is_vulkan(),
+            profile: &config.profile,
             source: signature.map(|signature| signature.params).unwrap_or_default(),
         }
     }

@@ -11,6 +11,7 @@ use crate::stage2_builtins::opencl::{bits, maths, memory, work_items};
 use crate::support::lanes::{fold_lanes, highest_bit, truth, with_lanes};
 use crate::support::native;
 use crate::support::native::{effect, glsl};
+use crate::target::Dialect;
 
 #[derive(Clone, Copy)]
 enum Meaning {
@@ -113,7 +114,9 @@ pub(crate) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
             let args: Args = call.args.iter().map(|&arg| b.splat(arg, call.ty)).collect();
             glsl(b, function, &args)
         }),
-        Geometric(function) if d.vulkan => directly(native::glsl_op(function, NativeKind::Pure)),
+        Geometric(function) if d.profile.dialect() == Dialect::Shader => {
+            directly(native::glsl_op(function, NativeKind::Pure))
+        }
         Geometric(_) => maths::by_name(module, d, name),
         // A derivative is of 32-bit floats only.
         Core(opcode, _) if needs_words && module.types.lane(d.result) == TypeId::F16 => lowering(move |b, call| {

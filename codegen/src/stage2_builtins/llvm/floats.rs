@@ -18,7 +18,7 @@ const SAME_IN_OPENCL: [(&str, Cl); 32] = [
 ];
 
 pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
-    let &Call { name, ty, args, is_vulkan } = call;
+    let &Call { name, ty, args, profile } = call;
     if let Some(name) = name.strip_prefix("experimental.constrained.") {
         return constrained(b, &Call { name, ..*call });
     }
@@ -31,7 +31,7 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
         return None;
     }
     Some(match name {
-        "fmuladd" if is_vulkan => b.with_flags(b.flags | Flags::CONTRACT, |b| {
+        "fmuladd" if !profile.floats.has_fused_multiply_add => b.with_flags(b.flags | Flags::CONTRACT, |b| {
             let product = b.binary(BinOp::FMul, x, args[1]);
             b.binary(BinOp::FAdd, product, args[2])
         }),
@@ -77,8 +77,8 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
             let half = b.cast(CastOp::FpTrunc, x, TypeId::F16);
             b.bitcast(half, ty)
         }
-        "fptrunc.round" => {
-            let mode = rounding(b, args).filter(|_| !is_vulkan)?;
+        "fptrunc.round" if profile.floats.has_rounding_modes => {
+            let mode = rounding(b, args)?;
             rounded(b, CastOp::FpTrunc, x, ty, Some(mode))
         }
         _ => maths(b, SAME_IN_OPENCL.iter().find(|pair| pair.0 == name)?.1, ty, args),
@@ -103,7 +103,7 @@ fn constrained(b: &mut Builder, call: &Call) -> Option<Value> {
     use {BinOp::*, CastOp::*};
     let is_text = |&arg: &Value| matches!(b.as_const(arg), Some(Const::Text(_)));
     let (args, texts) = call.args.split_at(call.args.iter().position(is_text)?);
-    let mode = rounding(b, texts).filter(|_| !call.is_vulkan);
+    let mode = if call.profile.floats.has_rounding_modes { rounding(b, texts) } else { None };
     let mut cast = |op| rounded(b, op, args[0], call.ty, mode);
     Some(match call.name {
         "fptrunc" => cast(FpTrunc),

@@ -14,7 +14,7 @@ use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
 use crate::support::native;
-use crate::target::Config;
+use crate::target::{Config, Profile};
 pub use floats::saturate;
 
 /// One call of an intrinsic.
@@ -23,7 +23,7 @@ struct Call<'a> {
     name: &'a str,
     ty: TypeId,
     args: &'a [Value],
-    is_vulkan: bool,
+    profile: &'a Profile,
 }
 
 pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
@@ -31,14 +31,13 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
     let names: FxHashMap<FuncId, String> = declarations
         .filter_map(|(id, function)| Some((id, without_types(function.name.strip_prefix("llvm.")?).to_owned())))
         .collect();
-    let is_vulkan = config.is_vulkan();
-    if names.is_empty() && !is_vulkan {
+    let profile = &config.profile;
+    if names.is_empty() && profile.floats.has_exact_remainder {
         return Ok(());
     }
     let wanted = |_: &Module, inst: &Inst| match inst.op {
         Op::Call(callee) => names.contains_key(&callee),
-        // Vulkan's remainder is not exact.
-        Op::Binary(BinOp::FRem) => is_vulkan,
+        Op::Binary(BinOp::FRem) => !profile.floats.has_exact_remainder,
         _ => false,
     };
     module.rewrite_where(wanted, |b, id| {
@@ -46,7 +45,7 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
         let Op::Call(callee) = op else {
             return Ok(Rewrite::Replace(b.with_flags(flags, |b| maths(b, OpenclStd100Op::fmod, ty, &args))));
         };
-        let call = Call { name: &names[&callee], ty, args: &args, is_vulkan };
+        let call = Call { name: &names[&callee], ty, args: &args, profile };
         let Some(value) = b.with_flags(flags, |b| expand(b, &call)) else {
             return Err(b.refuse(id, format!("the intrinsic @{} is not supported", b.functions[callee].name)));
         };

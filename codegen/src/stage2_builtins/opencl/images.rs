@@ -7,6 +7,7 @@ use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering};
 use crate::support::lanes::with_lanes;
 use crate::support::native;
 use crate::support::native::{effect, pure, unsupported};
+use crate::target::Dialect;
 
 /// OpenCL's first numbers for channel orders and data types. SPIR-V counts both from 0.
 pub const FIRST_CHANNEL_ORDER: i64 = 0x10b0;
@@ -64,9 +65,9 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         d.fits("I:h")?;
         return self::query(image, query);
     }
-    // Only Vulkan needs to be told the texels' sign: OpenCL takes it from the image's format.
+    // Only a shader must state the texels' sign. A kernel takes it from the image's format.
     let sign = match d.name.split_once("_image")?.1 {
-        "i" if d.vulkan => Operands::SIGN_EXTEND,
+        "i" if d.profile.dialect() == Dialect::Shader => Operands::SIGN_EXTEND,
         "f" | "h" | "i" | "ui" => Operands::empty(),
         _ => return None,
     };
@@ -156,17 +157,16 @@ fn query(image: Image, name: &str) -> Option<Lowering> {
 /// clang's call for a sampler that the source spells as flags.
 pub fn sampler_literal(_: &mut Module, d: &Declaration) -> Option<Lowering> {
     d.fits("h:i").filter(|()| d.name == "__translate_sampler_initializer")?;
-    let (op, vulkan) = (native::core(spirv::Op::ConstantSampler, NativeKind::Pure), d.vulkan);
+    let (op, dialect) = (native::core(spirv::Op::ConstantSampler, NativeKind::Pure), d.profile.dialect());
     lowering(move |b, call| {
         let Some(flags) = b.as_bits(call.args[0]).map(|flags| flags as u32).filter(|flags| flags & 0xe <= 8) else {
             return unsupported(b, call.ty, "a sampler's flags must be a constant with a known addressing mode");
         };
         let args = [flags >> 1 & 7, flags & 1, flags >> 5 & 1].map(|word| b.literal(word));
-        // On Vulkan it becomes a load, and so must stand in a block.
-        if vulkan {
-            b.emit(op.clone(), call.ty, &args)
-        } else {
-            b.constant(call.ty, Const::Expr(op.clone(), args.into()))
+        match dialect {
+            // It will become a load from a binding, and so must stand in a block.
+            Dialect::Shader => b.emit(op.clone(), call.ty, &args),
+            Dialect::Kernel => b.constant(call.ty, Const::Expr(op.clone(), args.into())),
         }
     })
 }

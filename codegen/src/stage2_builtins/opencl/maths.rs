@@ -6,6 +6,7 @@ use spv_infer_core::ir::*;
 
 use crate::stage2_builtins::call::{Declaration, Lowering, directly, lowering};
 use crate::support::native;
+use crate::target::Dialect;
 
 pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
     by_name(module, declaration, declaration.name)
@@ -72,7 +73,8 @@ pub fn instruction(module: &mut Module, d: &Declaration, found: &ExtendedInstruc
     let splats = kind == NativeKind::Lanewise;
     (!splats || d.params.iter().all(|&ty| [1, lanes].contains(&types.lanes(ty)))).then_some(())?;
     let pointee = if matches!(opcode, fract | modf | sincos) { result } else { types.with_lane(result, TypeId::I32) };
-    if opcode == sincos && d.vulkan {
+    // `GLSL.std.450` has no instruction that gives both.
+    if opcode == sincos && d.profile.dialect() == Dialect::Shader {
         let align = types.align(result) as u32;
         return lowering(move |b, call| {
             let cosine = extended(b, cos, &call.args[..1]);

@@ -5,6 +5,7 @@ use spv_infer_core::ir::*;
 
 use crate::stage2_builtins::call::{Declaration, Lowering, lowering};
 use crate::support::native;
+use crate::target::Profile;
 
 const FUNCTIONS: [(&str, BuiltIn); 22] = [
     ("global_id", GlobalInvocationId),
@@ -41,7 +42,8 @@ pub fn by_name(module: &mut Module, declaration: &Declaration, name: &str) -> Op
 
 /// A function that gives a built-in value: whole, or one lane, which is `axis` or else its argument.
 pub fn query(module: &mut Module, d: &Declaration, built_in: BuiltIn, axis: Option<u32>) -> Option<Lowering> {
-    let ty = value_type(&mut module.types, built_in, d.vulkan)?;
+    let id_type = id_type(&module.types, d.profile);
+    let ty = value_type(&mut module.types, built_in, id_type)?;
     let lanes = module.types.lanes(ty);
     let whole = axis.is_none() && d.params.is_empty();
     match axis {
@@ -77,18 +79,22 @@ pub fn lane_or(b: &mut Builder, value: Value, axis: Value, beyond: i64) -> Value
     }
 }
 
+/// The integer in which the device gives the ids and sizes of a launch.
+pub fn id_type(types: &Types, profile: &Profile) -> TypeId {
+    if profile.integers.has_pointer_sized_ids { types.size_t() } else { TypeId::I32 }
+}
+
 /// `None` for a built-in that no compute stage has.
-pub fn value_type(types: &mut Types, built_in: BuiltIn, vulkan: bool) -> Option<TypeId> {
-    let size = if vulkan { TypeId::I32 } else { types.size_t() };
+pub fn value_type(types: &mut Types, built_in: BuiltIn, id_type: TypeId) -> Option<TypeId> {
     FUNCTIONS.iter().find(|function| function.1 == built_in)?;
     Some(match built_in {
-        GlobalLinearId | LocalInvocationIndex => size,
+        GlobalLinearId | LocalInvocationIndex => id_type,
         SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask => {
             types.vector(TypeId::I32, 4)
         }
         WorkDim | SubgroupSize | SubgroupMaxSize | NumSubgroups | NumEnqueuedSubgroups => TypeId::I32,
         SubgroupId | SubgroupLocalInvocationId => TypeId::I32,
-        _ => types.vector(size, 3),
+        _ => types.vector(id_type, 3),
     })
 }
 

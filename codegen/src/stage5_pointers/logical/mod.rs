@@ -49,7 +49,7 @@ pub fn lower(module: &mut Module, mut solution: Solution, config: &Config) -> Re
     std::mem::swap(&mut module.types, &mut solution.types);
     let is_foreign = solution.regions.of_module().any(|region| region.is_foreign);
     let has_device_addresses =
-        config.physical_storage_buffer && is_foreign && module.types.data_layout.pointer_bits == 64;
+        config.profile.pointers.has_device_addresses && is_foreign && module.types.data_layout.pointer_bits == 64;
     let objects = Objects::place(module, &solution, has_device_addresses)?;
     let mut context = Context { solution, objects, params: SecondaryMap::new(), has_device_addresses };
     let mut packed_types = FxHashMap::default();

@@ -1,0 +1,320 @@
+//! What a device has.
+//!
+//! A pass asks the profile for the one property that it depends on, and never which API the output is for. So a new
+//! kind of device is a new value here, and a new limit is a field of `Limits` that the pass concerned reads.
+
+use spirv::Capability::{self, *};
+use spv_infer_core::solve::Addressing;
+
+use super::{Api, Target, Version};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Profile {
+    pub environment: Environment,
+    pub integers: Integers,
+    pub vector_lengths: Sizes,
+    pub floats: Floats,
+    pub pointers: Pointers,
+    pub memory: Memory,
+    pub limits: Limits,
+}
+
+/// The SPIR-V that the driver reads.
+#[derive(Clone, Copy, Debug)]
+pub struct Environment {
+    pub dialect: Dialect,
+    /// The version of a module that needs nothing later.
+    pub lowest_version: Version,
+    /// Without one, a module takes whichever version it needs.
+    pub highest_version: Option<Version>,
+    /// The only capabilities that it has, if its specification has a closed list.
+    pub listed_capabilities: Option<&'static [&'static [Capability]]>,
+    /// Whether an image may have a sampled type and several samples.
+    pub has_typed_images: bool,
+    /// Whether a module may import and export functions and variables, and so may be a library.
+    pub can_link: bool,
+}
+
+/// SPIR-V has two sets of decorations, storage classes, image operands and extended instructions. A module declares
+/// the capability that one of them is named after, and may use nothing of the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// With `OpenCL.std`. An entry point takes its resources as parameters.
+    Kernel,
+    /// With `GLSL.std.450`. Resources are variables that the host binds.
+    Shader,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Integers {
+    /// The widths that have arithmetic. 32 is always among them.
+    pub widths: Sizes,
+    /// The least width that an integer such as `i5` is widened to.
+    pub least_promoted_width: u32,
+    /// Whether `OpSRem` is defined for negative operands.
+    pub has_signed_remainder: bool,
+    /// Whether the ids and sizes of a launch are as wide as a pointer. Otherwise they have 32 bits.
+    pub has_pointer_sized_ids: bool,
+}
+
+/// What the device promises of its own floating-point instructions.
+#[derive(Clone, Copy, Debug)]
+pub struct Floats {
+    /// Whether its `fma` rounds only once.
+    pub has_fused_multiply_add: bool,
+    /// Whether `OpFRem` is exact, as LLVM's `frem` is.
+    pub has_exact_remainder: bool,
+    /// Whether a conversion may name its rounding mode.
+    pub has_rounding_modes: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pointers {
+    pub addressing: Addressing,
+    /// Under logical addressing, whether a pointer into a buffer or workgroup memory may be chosen at run time.
+    pub has_variable_pointers: bool,
+    /// Under logical addressing, whether a buffer may be reached by an address that the host wrote.
+    pub has_device_addresses: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Memory {
+    pub layout: MemoryLayout,
+    /// Whether a buffer may end in an array whose length the host decides.
+    pub has_runtime_arrays: bool,
+    /// Whether the driver copies the pointee of a `byval` argument in private memory.
+    pub copies_by_value_arguments: bool,
+    /// Whether a function other than a kernel can be trusted to name a workgroup variable.
+    pub helpers_see_workgroup_variables: bool,
+    /// Whether a workgroup variable may have an initialiser other than zero.
+    pub has_workgroup_initialisers: bool,
+    /// Whether a float can be loaded, stored and exchanged atomically as it is.
+    pub has_float_atomics: bool,
+    /// Whether the memory model has sequential consistency.
+    pub has_sequential_consistency: bool,
+    /// Whether the memory model has a scope wider than one device.
+    pub has_cross_device_scope: bool,
+}
+
+/// How the members of an aggregate get their offsets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryLayout {
+    /// The driver aligns each number and vector to its size, so any other offset takes packing or padding.
+    Natural,
+    /// Decorations give each offset and stride, in the storage classes that the host sees.
+    Explicit,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    /// The plain arguments of a kernel go into a buffer if they need more.
+    pub push_constant_bytes: u64,
+    pub id_bound: u32,
+    pub struct_members: usize,
+    pub switch_cases: usize,
+    pub parameters: usize,
+}
+
+impl Limits {
+    /// What SPIR-V and Vulkan demand of every device.
+    const GUARANTEED: Self = Self {
+        push_constant_bytes: 128,
+        id_bound: 0x3f_ffff,
+        struct_members: 16_383,
+        switch_cases: 16_383,
+        parameters: 255,
+    };
+}
+
+/// A set of widths or of lengths, each from 1 to 64.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sizes(u64);
+
+impl Sizes {
+    /// Every width that SPIR-V has for an integer.
+    pub const INTEGER_WIDTHS: Self = Self::of(&[8, 16, 32, 64]);
+    /// The lengths of vector that need no capability.
+    pub const SHORT_VECTORS: Self = Self::of(&[2, 3, 4]);
+    /// Every length that SPIR-V has for a vector.
+    pub const VECTOR_LENGTHS: Self = Self::of(&[2, 3, 4, 8, 16]);
+
+    pub const fn of(sizes: &[u32]) -> Self {
+        match sizes {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << (*first - 1) | Self::of(rest).0),
+        }
+    }
+
+    #[inline]
+    pub fn contains(self, size: u32) -> bool {
+        self.0.checked_shr(size.wrapping_sub(1)).is_some_and(|rest| rest & 1 != 0)
+    }
+
+    pub fn largest(self) -> u32 {
+        u64::BITS - self.0.leading_zeros()
+    }
+
+    /// The smallest member that is not below `size`.
+    pub fn at_least(self, size: u32) -> Option<u32> {
+        (size..=self.largest()).find(|&size| self.contains(size))
+    }
+}
+
+const OPENCL_NUMBERS: &[Capability] = &[Float16, Float16Buffer, Int8, Int16, Int64, Float64, Linkage, Vector16];
+const OPENCL_IMAGES: &[Capability] = &[ImageBasic, LiteralSampler, Sampled1D, Image1D, SampledBuffer, ImageBuffer];
+const SINCE_OPENCL_2_0: &[Capability] = &[DeviceEnqueue, GenericPointer, Groups, Pipes, ImageReadWrite];
+const SINCE_OPENCL_2_2: &[Capability] = &[SubgroupDispatch, PipeStorage];
+
+impl Profile {
+    /// What a target has when no option says more.
+    pub fn of(target: Target) -> Self {
+        match target.api {
+            Api::OpenCl => Self::opencl(target.version),
+            Api::Vulkan => Self::vulkan(target.version),
+        }
+    }
+
+    fn opencl(version: Option<Version>) -> Self {
+        let listed_capabilities: Option<&[&[Capability]]> = match version {
+            Some((1, _)) => Some(&[OPENCL_NUMBERS, OPENCL_IMAGES]),
+            Some((2, 0 | 1)) => Some(&[OPENCL_NUMBERS, OPENCL_IMAGES, SINCE_OPENCL_2_0]),
+            Some((2, _)) => Some(&[OPENCL_NUMBERS, OPENCL_IMAGES, SINCE_OPENCL_2_0, SINCE_OPENCL_2_2]),
+            _ => None,
+        };
+        let highest_version = match version {
+            Some((1, _) | (2, 0 | 1)) => Some((1, 0)),
+            Some((2, _)) => Some((1, 2)),
+            _ => None,
+        };
+        Self {
+            environment: Environment {
+                dialect: Dialect::Kernel,
+                lowest_version: highest_version.unwrap_or((1, 0)),
+                highest_version,
+                listed_capabilities,
+                has_typed_images: version.is_none(),
+                can_link: true,
+            },
+            integers: Integers {
+                widths: Sizes::INTEGER_WIDTHS,
+                // A kernel's argument must keep its size.
+                least_promoted_width: 8,
+                has_signed_remainder: true,
+                has_pointer_sized_ids: true,
+            },
+            vector_lengths: Sizes::VECTOR_LENGTHS,
+            floats: Floats { has_fused_multiply_add: true, has_exact_remainder: true, has_rounding_modes: true },
+            pointers: Pointers {
+                addressing: Addressing::Physical,
+                has_variable_pointers: false,
+                has_device_addresses: false,
+            },
+            memory: Memory {
+                layout: MemoryLayout::Natural,
+                has_runtime_arrays: false,
+                copies_by_value_arguments: true,
+                // SPIR-V allows it, but PoCL then gives the kernel and its callee different memory.
+                helpers_see_workgroup_variables: false,
+                has_workgroup_initialisers: true,
+                has_float_atomics: true,
+                has_sequential_consistency: true,
+                has_cross_device_scope: true,
+            },
+            limits: Limits::GUARANTEED,
+        }
+    }
+
+    fn vulkan(version: Option<Version>) -> Self {
+        let highest_version = version.map(|version| match version {
+            (1, 1) => (1, 3),
+            (1, 2) => (1, 5),
+            _ => (1, 6),
+        });
+        Self {
+            environment: Environment {
+                dialect: Dialect::Shader,
+                lowest_version: highest_version.unwrap_or((1, 3)),
+                highest_version,
+                listed_capabilities: None,
+                has_typed_images: true,
+                can_link: false,
+            },
+            integers: Integers {
+                widths: Sizes::INTEGER_WIDTHS,
+                // Narrow arithmetic is an optional feature, so a module needs it only where its source asks.
+                least_promoted_width: 32,
+                has_signed_remainder: false,
+                has_pointer_sized_ids: false,
+            },
+            vector_lengths: Sizes::SHORT_VECTORS,
+            floats: Floats { has_fused_multiply_add: false, has_exact_remainder: false, has_rounding_modes: false },
+            pointers: Pointers {
+                addressing: Addressing::Logical,
+                has_variable_pointers: false,
+                has_device_addresses: false,
+            },
+            memory: Memory {
+                layout: MemoryLayout::Explicit,
+                has_runtime_arrays: true,
+                copies_by_value_arguments: false,
+                helpers_see_workgroup_variables: true,
+                has_workgroup_initialisers: false,
+                has_float_atomics: false,
+                has_sequential_consistency: false,
+                has_cross_device_scope: false,
+            },
+            limits: Limits::GUARANTEED,
+        }
+    }
+
+    #[inline]
+    pub fn dialect(&self) -> Dialect {
+        self.environment.dialect
+    }
+
+    /// Whether a pointer is an object and an offset, and not an address.
+    #[inline]
+    pub fn has_logical_pointers(&self) -> bool {
+        self.pointers.addressing == Addressing::Logical
+    }
+
+    /// Whether a module may declare this capability.
+    pub fn allows(&self, capability: Capability) -> bool {
+        let has_type = match capability {
+            Int8 => self.integers.widths.contains(8),
+            Int16 => self.integers.widths.contains(16),
+            Int64 => self.integers.widths.contains(64),
+            Vector16 => self.vector_lengths.contains(16),
+            _ => true,
+        };
+        let is_listed = |lists: &[&[Capability]]| lists.iter().any(|list| list.contains(&capability));
+        has_type && self.is_in_dialect(capability) && self.environment.listed_capabilities.is_none_or(is_listed)
+    }
+
+    /// Whether neither this capability nor any that it implies belongs to the other dialect.
+    pub fn is_in_dialect(&self, capability: Capability) -> bool {
+        let foreign: &[Capability] = match self.dialect() {
+            Dialect::Kernel => &[Shader],
+            Dialect::Shader => &[Kernel, Addresses, Groups, Linkage],
+        };
+        let implied = rspirv::dr::Operand::Capability(capability).required_capabilities();
+        !foreign.contains(&capability) && implied.into_iter().all(|implied| self.is_in_dialect(implied))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Sizes;
+
+    #[test]
+    fn a_set_of_sizes_agrees_with_its_list() {
+        for list in [&[32][..], &[1, 64], &[8, 16, 32, 64], &[2, 3, 4, 8, 16]] {
+            let sizes = Sizes::of(list);
+            assert_eq!(Some(&sizes.largest()), list.last());
+            for size in (0..200).chain([u32::MAX]) {
+                assert_eq!(sizes.contains(size), list.contains(&size));
+                assert_eq!(sizes.at_least(size), list.iter().copied().find(|&member| member >= size));
+            }
+        }
+    }
+}
