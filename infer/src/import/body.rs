@@ -1,4 +1,8 @@
-//! Imports a function's blocks, and looks up operands.
+//! Imports a function's body.
+//!
+//! Blocks are visited in reverse postorder, so every operand has been imported before its use, except that a phi may
+//! name a later block. Phis are therefore left empty, and filled in at the end. Blocks that cannot be reached, such
+//! as landing pads, are left out.
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
@@ -6,13 +10,14 @@ use rustc_hash::FxHashMap;
 use super::Importer;
 use crate::Result;
 use crate::ir::*;
-use crate::llvm::{Bb, HandleMap, LLVMOpcode, LLVMTypeKind, Val};
+use crate::llvm::{Bb, HandleMap, Instruction, LLVMOpcode, LLVMTypeKind, Val};
 
 /// Tables that are emptied between functions, to keep their memory.
 #[derive(Default)]
 pub(super) struct Scratch<'c> {
     values: HandleMap<Val<'c>, Value>,
     blocks: HandleMap<Bb<'c>, BlockId>,
+    /// The instruction, or the constant itself, that stands for each constant that `expand` has seen.
     expanded: FxHashMap<Value, Value>,
     /// Of every instruction, in the order written, with the position at which each block starts.
     names: Vec<Name>,
@@ -25,9 +30,11 @@ pub(super) struct BodyImporter<'a, 'c> {
     pub b: Builder<'a>,
     /// Holds the constant expressions, as instructions, until they move to the entry block.
     prologue: BlockId,
-    pub phis: Vec<(Val<'c>, Value)>,
+    /// The phis that are still empty, each with the one that it is imported from.
+    pub phis: Vec<(Instruction<'c>, Value)>,
     /// The allocas that are not in the entry block, with their blocks.
     pub late_allocas: Vec<(BlockId, Value)>,
+    /// Whether the function frees its allocas with `llvm.stackrestore`.
     pub restores_stack: bool,
 }
 
@@ -58,22 +65,26 @@ pub(super) fn import<'c>(
     scratch.values.extend(source.params().zip(b.params()));
     let prologue = b.new_block();
     let (phis, late_allocas) = (Vec::new(), Vec::new());
-    BodyImporter { importer, scratch, b, prologue, phis, late_allocas, restores_stack: false }.run(source, &blocks)
+    BodyImporter { importer, scratch, b, prologue, phis, late_allocas, restores_stack: false }
+        .import_blocks(source, &blocks)
 }
 
 /// Unwinding is never followed, so landing pads are unreachable.
-fn successor_count(terminator: Val) -> u32 {
+fn successor_count(terminator: Instruction) -> u32 {
     if terminator.opcode() == LLVMOpcode::LLVMInvoke { 1 } else { terminator.successor_count() }
 }
 
-fn ends_catch(inst: Val) -> bool {
-    matches!(inst.opcode(), LLVMOpcode::LLVMCall | LLVMOpcode::LLVMInvoke) && inst.callee().name() == b"__cxa_end_catch"
+fn ends_catch(inst: Instruction) -> bool {
+    inst.is_call() && inst.callee().name() == b"__cxa_end_catch"
 }
 
 /// A value with no name gets LLVM's number, which counts through the function as written, blocks included.
 fn name_values(b: &mut Builder, Scratch { names, starts, .. }: &mut Scratch, blocks: &[Bb]) {
     let mut count = 0;
-    let mut number = || (Name::numbered(count), count += 1).0;
+    let mut number = || {
+        count += 1;
+        Name::numbered(count - 1)
+    };
     for (param, &id) in b.module.functions[b.function].params.iter_mut().zip(&b.body.params) {
         if param.name == Name::NONE {
             param.name = number();
@@ -87,7 +98,7 @@ fn name_values(b: &mut Builder, Scratch { names, starts, .. }: &mut Scratch, blo
             number();
         }
         starts.push(names.len());
-        names.extend(block.instructions().map(|inst| match inst.name() {
+        names.extend(block.instructions().map(|inst| match inst.as_value().name() {
             [] if inst.ty().kind() == LLVMTypeKind::LLVMVoidTypeKind => Name::NONE,
             [] => number(),
             name => b.names.add(name),
@@ -96,20 +107,15 @@ fn name_values(b: &mut Builder, Scratch { names, starts, .. }: &mut Scratch, blo
 }
 
 impl<'c> BodyImporter<'_, 'c> {
-    fn run(mut self, source: Val<'c>, blocks: &[Bb<'c>]) -> Result<()> {
+    fn import_blocks(mut self, source: Val<'c>, blocks: &[Bb<'c>]) -> Result<()> {
         if self.b.functions[self.b.function].variadic {
             self.unsupported("a variadic function cannot be defined on a device", TypeId::VOID, &[]);
         }
         let order = self.reverse_postorder(blocks);
         let mut is_reached = vec![false; blocks.len()];
         for &block in &order {
-            (self.b.block, is_reached[block.index()]) = (block, true);
-            for (position, inst) in (self.scratch.starts[block.index()]..).zip(blocks[block.index()].instructions()) {
-                let (ty, name) = (self.importer.ty(&mut self.b, inst.ty())?, self.scratch.names[position]);
-                if let Some(value) = self.instruction(inst, ty, name)?.filter(|_| name != Name::NONE) {
-                    self.scratch.values.insert(inst, value);
-                }
-            }
+            is_reached[block.index()] = true;
+            self.import_block(block, blocks[block.index()])?;
         }
         let unreached = blocks.iter().zip(&is_reached).filter(|(_, is_reached)| !**is_reached);
         self.b.catches_exceptions |= unreached.flat_map(|(block, _)| block.instructions()).any(ends_catch);
@@ -125,20 +131,45 @@ impl<'c> BodyImporter<'_, 'c> {
         Ok(())
     }
 
+    fn import_block(&mut self, block: BlockId, source: Bb<'c>) -> Result<()> {
+        self.b.block = block;
+        for (position, inst) in (self.scratch.starts[block.index()]..).zip(source.instructions()) {
+            let (ty, name) = (self.importer.ty(&mut self.b, inst.ty())?, self.scratch.names[position]);
+            let value = self.instruction(inst, ty, name)?;
+            // An instruction with no name has no result, so nothing will look it up.
+            if let Some(value) = value
+                && name != Name::NONE
+            {
+                self.scratch.values.insert(inst.as_value(), value);
+            }
+        }
+        Ok(())
+    }
+
+    /// A depth-first search that takes the last successor first, as `Body::reorder` does.
     fn reverse_postorder(&self, blocks: &[Bb<'c>]) -> Vec<BlockId> {
+        struct Visit<'c> {
+            block: BlockId,
+            terminator: Instruction<'c>,
+            successors_left: u32,
+        }
         let enter = |block: BlockId| {
-            (block, blocks[block.index()].terminator(), successor_count(blocks[block.index()].terminator()))
+            let terminator = blocks[block.index()].terminator();
+            Visit { block, terminator, successors_left: successor_count(terminator) }
         };
-        let (mut seen, mut order, mut stack) = (vec![false; blocks.len()], Vec::new(), vec![enter(BlockId::new(0))]);
-        while let Some((block, terminator, left)) = stack.last_mut() {
-            if *left == 0 {
-                order.push(*block);
+        let mut is_seen = vec![false; blocks.len()];
+        let mut order = Vec::new();
+        let mut stack = vec![enter(BlockId::new(0))];
+        while let Some(visit) = stack.last_mut() {
+            if visit.successors_left == 0 {
+                order.push(visit.block);
                 stack.pop();
                 continue;
             }
-            *left -= 1;
-            let next = self.block(terminator.successor(*left));
-            if !std::mem::replace(&mut seen[next.index()], true) {
+            visit.successors_left -= 1;
+            let next = self.block(visit.terminator.successor(visit.successors_left));
+            if !is_seen[next.index()] {
+                is_seen[next.index()] = true;
                 stack.push(enter(next));
             }
         }
@@ -147,12 +178,13 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     fn fill_phis(&mut self, is_reached: impl Fn(BlockId) -> bool) -> Result<()> {
+        // LLVM lists a predecessor once for each of its edges, and our phis list it once.
         let mut last_phi = vec![None; self.b.body.blocks.len()];
         for (source, phi) in std::mem::take(&mut self.phis) {
             for index in 0..source.incoming_count() {
                 let from = self.block(source.incoming_block(index));
                 if is_reached(from) && last_phi[from.index()].replace(phi) != Some(phi) {
-                    let value = self.operand(source, index)?;
+                    let value = self.value(source.operand(index))?;
                     self.b.body.add_incoming(phi, from, value);
                 }
             }
@@ -181,8 +213,12 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     #[inline]
-    pub(super) fn operand(&mut self, inst: Val<'c>, index: u32) -> Result<Value> {
-        self.value(inst.operand(index))
+    pub(super) fn values(&mut self, sources: impl Iterator<Item = Val<'c>>) -> Result<Args> {
+        let mut values = Args::new();
+        for source in sources {
+            values.push(self.value(source)?);
+        }
+        Ok(values)
     }
 
     #[inline]
@@ -191,6 +227,7 @@ impl<'c> BodyImporter<'_, 'c> {
             return Ok(value);
         }
         if source.ty().kind() == LLVMTypeKind::LLVMTokenTypeKind {
+            // Only dropped intrinsics make tokens.
             return Ok(self.b.undef(TypeId::VOID));
         }
         let constant = self.importer.constant(&mut self.b, source)?;
@@ -211,8 +248,9 @@ impl<'c> BodyImporter<'_, 'c> {
             _ => return constant,
         };
         let (ty, args): (_, Args) = (self.b.ty(constant), parts.iter().map(|&part| self.expand(part)).collect());
+        let is_plain_data = op == Op::Construct && args[..] == parts[..] && !self.b.types.has_pointers(ty);
         let mut value = constant;
-        if op != Op::Construct || args[..] != parts[..] || self.b.types.has_pointers(ty) {
+        if !is_plain_data {
             let id = self.b.body.create(op, ty, args, Origin::default());
             self.b.body.blocks[self.prologue].insts.push(id);
             value = id.into();

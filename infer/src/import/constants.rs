@@ -1,6 +1,7 @@
-//! Imports constants.
+//! Imports constants, each once. A constant expression stays one, and `body` spells it out where code uses it.
 
 use super::Importer;
+use super::addresses::Address;
 use super::instructions::plain_op;
 use crate::ir::{Args, CastOp, Const, Module, Op, TypeId, Value};
 use crate::llvm::{Bb, LLVMOpcode, LLVMValueKind::*, Val};
@@ -26,7 +27,7 @@ impl<'c> Importer<'c> {
         let count = module.types.member_count(ty);
         let constant = match source.kind() {
             LLVMConstantIntValueKind | LLVMConstantFPValueKind if !module.types.is_vector(ty) => {
-                match &self.unit.context.words(source, module.types.lane_bits(ty))[..] {
+                match &self.unit.words(source).ok_or_else(|| unsupported(source))?[..] {
                     &[bits] => Const::Bits(bits),
                     words => Const::Wide(words.into()),
                 }
@@ -37,6 +38,7 @@ impl<'c> Importer<'c> {
                 let elements = data.chunks(data.len() / count as usize);
                 Const::Composite(elements.map(|bytes| module.constant(element, Const::Bits(number(bytes)))).collect())
             }
+            // A number whose type is a vector is that number in every lane.
             LLVMConstantIntValueKind
             | LLVMConstantFPValueKind
             | LLVMConstantArrayValueKind
@@ -77,7 +79,8 @@ impl<'c> Importer<'c> {
             .collect::<Result<_>>()?;
         let (op, args) = match (source.constant_opcode(), plain_op(source.constant_opcode())) {
             (LLVMOpcode::LLVMGetElementPtr, _) => {
-                let (offset, args) = self.address(module, source, &args)?;
+                let stepped_through = self.ty(module, source.source_type())?;
+                let Address { offset, args } = Address::of_gep(module, stepped_through, &args);
                 (Op::Offset(Box::new(offset)), args)
             }
             (_, Some(Op::Cast(op))) => return Ok(cast_constant(module, op, args[0], ty)),
@@ -87,6 +90,7 @@ impl<'c> Importer<'c> {
         Ok(module.constant(ty, Const::Expr(op, args[..].into())))
     }
 
+    /// The number that stands for a block's address. It is never 0, so that it differs from null.
     pub(super) fn label(&mut self, block: Bb<'c>) -> u32 {
         let next = self.labels.len() as u32 + 1;
         *self.labels.entry(block).or_insert(next)

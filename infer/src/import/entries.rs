@@ -1,32 +1,109 @@
-//! Makes functions into kernels.
+//! Finds the entry points, and makes kernels of those that are ordinary functions.
+//!
+//! A kernel's buffers must be in the global space, so a flat pointer parameter moves there, and is cast back:
+//!
+//! ```text
+//! define void @blur(ptr %image)        becomes        define void @blur(ptr addrspace(1) %image)
+//!                                                       %flat = addrspacecast %image to the generic space
+//! ```
 
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
+use super::symbols::linkage;
+use super::text;
 use crate::ir::*;
-use crate::{Diagnostic, Result};
+use crate::llvm::{Unit, Val};
+use crate::{Diagnostic, ErrorKind, Result};
 
-/// Makes `function` a kernel called `name`, unless it is that entry point already. Gives the kernel.
-pub(super) fn make_kernel(module: &mut Module, function: FuncId, name: &str, is_used: bool) -> Result<FuncId> {
+/// How many functions a refusal lists, when the one that was asked for is not among them.
+const MOST_SUGGESTIONS: usize = 12;
+
+pub(super) fn find_entries<'c>(unit: Unit<'c>, names: &[String]) -> Result<Vec<Val<'c>>> {
+    names.iter().map(|name| find_entry(unit, name)).collect()
+}
+
+fn find_entry<'c>(unit: Unit<'c>, name: &str) -> Result<Val<'c>> {
+    if let Some(function) = unit.function(name)
+        && !function.is_declaration()
+    {
+        return Ok(function);
+    }
+    let exported = unit.functions().filter(|&it| !it.is_declaration() && linkage(it) == Linkage::External);
+    let names: Vec<String> = exported.take(MOST_SUGGESTIONS).map(|it| sigiled('@', &text(it.name()))).collect();
+    let message = format!("the entry point {} is not defined", sigiled('@', name));
+    Err(Diagnostic::of(ErrorKind::InvalidOption, message)
+        .note(format!("the exported functions include: {}", names.join(", "))))
+}
+
+/// Makes `named` the only entry points, under `names`. With none, the module's own stay, with kernels' signatures.
+pub(super) fn choose_entries(module: &mut Module, names: &[String], named: &[FuncId]) -> Result<()> {
+    if named.is_empty() && !module.has_flat_pointers {
+        return Ok(());
+    }
+    let mut wanted: Vec<(FuncId, Box<str>)> = if named.is_empty() {
+        module.entries().into_iter().map(|id| (id, module.functions[id].name.clone())).collect()
+    } else {
+        named.iter().zip(names).map(|(&id, name)| (id, name.as_str().into())).collect()
+    };
+    wanted.sort();
+    wanted.dedup();
+    let mut used = called_or_addressed(module);
+    // Through aliases, one function may become two kernels, and then one of them calls it.
+    for [(first, _), (second, _)] in wanted.array_windows() {
+        if first == second {
+            used.insert(*first);
+        }
+    }
+    let mut kernels = EntitySet::new();
+    for (id, name) in wanted {
+        kernels.insert(make_kernel(module, id, &name, used.contains(id))?);
+    }
+    for (id, function) in module.functions.iter_mut() {
+        if !kernels.contains(id) {
+            function.entry = None;
+        }
+    }
+    Ok(())
+}
+
+fn called_or_addressed(module: &Module) -> EntitySet<FuncId> {
+    let calls = CallGraph::new(module);
+    let mut used = EntitySet::new();
+    used.extend(calls.callees.values().flatten().copied());
+    used.extend(module.addressed_functions());
+    used
+}
+
+/// Makes `function` a kernel called `name`, unless it is that entry point already. Returns the kernel, which is a new
+/// function if the old one must keep its name or its signature.
+fn make_kernel(module: &mut Module, function: FuncId, name: &str, is_used: bool) -> Result<FuncId> {
     let source = &module.functions[function];
-    let retyped: Vec<Option<Space>> = source.params.iter().map(|param| kernel_space(module, param)).collect();
-    let is_ready = *source.name == *name && retyped.iter().all(Option::is_none);
-    if source.entry.as_ref().is_some_and(|entry| is_ready || entry.stage != Stage::Kernel) {
+    let new_spaces: Vec<Option<Space>> = source.params.iter().map(|param| kernel_space(module, param)).collect();
+    let is_renamed = *source.name != *name;
+    let is_retyped = new_spaces.iter().any(Option::is_some);
+    if let Some(entry) = &source.entry
+        && (entry.stage != Stage::Kernel || !is_renamed && !is_retyped)
+    {
         return Ok(function);
     }
     if source.result != TypeId::VOID {
         let refusal = Diagnostic::new("a kernel cannot return a value").in_function(module, function);
         return Err(refusal.help("write the result through a pointer parameter"));
     }
-    let kernel = if is_used && !is_ready || *source.name != *name { wrap(module, function, name) } else { function };
+    let kernel = if is_renamed || is_used && is_retyped { wrap(module, function, name) } else { function };
     module.functions[kernel].entry = Some(Entry { stage: Stage::Kernel, modes: Vec::new() });
     module.functions[kernel].linkage = Linkage::External;
+
     let mut b = Builder::new(module, kernel);
-    let (first_cast, mut replacements) = (b.body.insts.next_key(), FxHashMap::default());
-    for (position, space) in retyped.into_iter().enumerate().filter_map(|(position, space)| Some((position, space?))) {
-        let (id, ty) = (b.body.params[position], b.types.ptr(space));
-        b.functions[kernel].params[position].ty = ty;
-        let old = std::mem::replace(&mut b.body[id].ty, ty);
-        replacements.insert(id.into(), b.at_entry(|b| b.cast(CastOp::Space, id.into(), old)));
+    let first_cast = b.body.insts.next_key();
+    let mut replacements = FxHashMap::default();
+    for (position, space) in new_spaces.into_iter().enumerate() {
+        let Some(space) = space else { continue };
+        let (param, new_type) = (b.body.params[position], b.types.ptr(space));
+        b.functions[kernel].params[position].ty = new_type;
+        let old_type = std::mem::replace(&mut b.body[param].ty, new_type);
+        replacements.insert(param.into(), b.at_entry(|b| b.cast(CastOp::Space, param.into(), old_type)));
     }
     b.replace_uses(&replacements, first_cast);
     Ok(kernel)

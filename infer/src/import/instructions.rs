@@ -1,18 +1,12 @@
-//! Imports one instruction.
+//! Imports one instruction. `calls` and `branches` have those that leave the function or the block.
 
-use super::addresses::factor;
+use super::addresses::Address;
 use super::body::BodyImporter;
 use super::types::foreign_float_bits;
 use crate::ir::*;
+use crate::limits::{self, within};
 use crate::llvm::{LLVMAtomicOrdering::*, LLVMOpcode::*, *};
-use crate::{
-    Result,
-    limits::{self, within},
-};
-
-/// Intrinsics that only inform an optimiser.
-const HINTS: &[&[u8]] =
-    &[b"llvm.lifetime.", b"llvm.dbg.", b"llvm.experimental.convergence.", b"llvm.experimental.noalias.scope.decl"];
+use crate::{Diagnostic, Result};
 
 /// The operations that are told by their opcode alone.
 pub(super) fn plain_op(opcode: LLVMOpcode) -> Option<Op> {
@@ -57,6 +51,7 @@ const ATOMIC_OPS: [AtomicOp; 21] = {
     ]
 };
 
+/// `None` for an access that is not atomic.
 fn ordering(source: LLVMAtomicOrdering) -> Option<Ordering> {
     Some(match source {
         LLVMAtomicOrderingNotAtomic => return None,
@@ -68,8 +63,8 @@ fn ordering(source: LLVMAtomicOrdering) -> Option<Ordering> {
     })
 }
 
-fn flags(inst: Val, opcode: LLVMOpcode) -> Flags {
-    match opcode {
+fn flags(inst: Instruction) -> Flags {
+    match inst.opcode() {
         LLVMAdd | LLVMSub | LLVMMul | LLVMShl => {
             Flags::NO_SIGNED_WRAP.when(inst.no_signed_wrap()) | Flags::NO_UNSIGNED_WRAP.when(inst.no_unsigned_wrap())
         }
@@ -82,162 +77,174 @@ fn flags(inst: Val, opcode: LLVMOpcode) -> Flags {
 }
 
 impl<'c> BodyImporter<'_, 'c> {
-    pub(super) fn instruction(&mut self, inst: Val<'c>, ty: TypeId, name: Name) -> Result<Option<Value>> {
-        let opcode = inst.opcode();
-        (self.b.origin, self.b.flags) = (Origin { name, ..Origin::default() }, flags(inst, opcode));
+    /// Returns the value that stands for the instruction, or `None` if it is dropped.
+    pub(super) fn instruction(&mut self, inst: Instruction<'c>, ty: TypeId, name: Name) -> Result<Option<Value>> {
+        self.b.origin = Origin { name, ..Origin::default() };
+        self.b.flags = flags(inst);
         let (mut decorations, mut tbaa) = (None, None);
         if inst.has_metadata() {
             self.b.origin.location = self.importer.location(&mut self.b, inst).into();
-            let is_access = matches!(opcode, LLVMLoad | LLVMStore);
-            self.b.flags = self.b.flags
-                | Flags::NON_TEMPORAL.when(is_access && inst.metadata(self.importer.kinds.non_temporal).is_some());
-            decorations = inst.metadata(self.importer.kinds.decorations);
-            if is_access {
-                tbaa = inst.metadata(self.importer.kinds.tbaa);
+            let kinds = &self.importer.kinds;
+            decorations = inst.metadata(kinds.decorations);
+            if matches!(inst.opcode(), LLVMLoad | LLVMStore) {
+                self.b.flags = self.b.flags | Flags::NON_TEMPORAL.when(inst.metadata(kinds.non_temporal).is_some());
+                tbaa = inst.metadata(kinds.tbaa);
             }
         }
-        let value = match opcode {
+        let value = match inst.opcode() {
             LLVMCall => self.call(inst, ty)?,
+            // Nothing can throw, so the call always goes on to its normal successor.
             LLVMInvoke => {
                 let result = self.call(inst, ty)?;
                 self.b.jump(self.block(inst.successor(0)));
                 result
             }
-            LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMCallBr => Some(self.branch(inst, opcode, ty)?),
-            _ => Some(self.operation(inst, opcode, ty)?),
+            LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMCallBr => Some(self.branch(inst, ty)?),
+            // A phi's operands may not have been imported yet.
+            LLVMPHI => {
+                let phi = self.b.phi(ty, &[]);
+                self.phis.push((inst, phi));
+                Some(phi)
+            }
+            _ => Some(self.operation(inst, ty)?),
         };
-        if let (Some(tag), Some(access)) = (tbaa, value.and_then(Value::as_inst)) {
+        let Some(value) = value else { return Ok(None) };
+        if let (Some(tag), Some(access)) = (tbaa, value.as_inst()) {
             self.importer.hints.read_tbaa(&mut self.b, access, tag);
         }
-        if let (Some(node), Some(value)) = (decorations, value) {
-            let decorations = self.importer.metadata(&mut self.b, node)?.decorations();
-            decorations.into_iter().for_each(|decoration| self.b.decorate(value, decoration));
+        if let Some(node) = decorations {
+            for decoration in self.importer.metadata(&mut self.b, node)?.decorations() {
+                self.b.decorate(value, decoration);
+            }
         }
-        Ok(value)
+        Ok(Some(value))
     }
 
-    fn operands(&mut self, inst: Val<'c>, count: u32) -> Result<Args> {
-        let mut args = Args::new();
-        for index in 0..count {
-            args.push(self.operand(inst, index)?);
+    /// Why the instruction cannot be compiled, if it computes with, or stores, a type that devices lack.
+    pub(super) fn foreign_use(&self, inst: Instruction<'c>) -> Option<&'static str> {
+        if !self.importer.has_foreign_types {
+            return None;
         }
-        Ok(args)
-    }
-
-    /// Why an instruction that computes with, or stores, a type that devices lack cannot be compiled.
-    fn foreign_use(&self, inst: Val<'c>, opcode: LLVMOpcode) -> Option<&'static str> {
-        let mut types = (0..inst.operand_count()).map(|index| inst.operand(index).ty()).chain([inst.ty()]);
-        match opcode {
-            _ if !self.importer.has_foreign_types => None,
+        match inst.opcode() {
             LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFRem | LLVMFNeg | LLVMFCmp | LLVMFPTrunc | LLVMFPExt
-            | LLVMFPToUI | LLVMFPToSI | LLVMUIToFP | LLVMSIToFP | LLVMAtomicRMW | LLVMCall => types
-                .any(|ty| foreign_float_bits(ty).is_some())
-                .then_some("devices compute only with half, float and double, not with bfloat or wider floats"),
+            | LLVMFPToUI | LLVMFPToSI | LLVMUIToFP | LLVMSIToFP | LLVMAtomicRMW | LLVMCall | LLVMInvoke => {
+                let mut types = inst.operands().map(Val::ty).chain([inst.ty()]);
+                let is_foreign = types.any(|ty| foreign_float_bits(ty).is_some());
+                is_foreign
+                    .then_some("devices compute only with half, float and double, not with bfloat or wider floats")
+            }
             LLVMLoad | LLVMStore => {
-                let moved = if opcode == LLVMLoad { inst.ty() } else { inst.operand(0).ty() };
-                self.importer
-                    .is_odd_pointer(&self.b, moved)
-                    .then_some("a pointer in memory must be as wide as one in address space 0")
+                let moved = if inst.opcode() == LLVMLoad { inst.ty() } else { inst.operand(0).ty() };
+                let is_foreign = self.importer.is_odd_pointer(&self.b, moved);
+                is_foreign.then_some("a pointer in memory must be as wide as one in address space 0")
             }
             _ => None,
         }
     }
 
-    fn operation(&mut self, inst: Val<'c>, opcode: LLVMOpcode, ty: TypeId) -> Result<Value> {
-        if opcode == LLVMPHI {
-            let phi = self.b.phi(ty, &[]);
-            self.phis.push((inst, phi));
-            return Ok(phi);
-        }
-        let mut args = self.operands(inst, inst.operand_count())?;
-        if let Some(why) = self.foreign_use(inst, opcode) {
+    fn operation(&mut self, inst: Instruction<'c>, ty: TypeId) -> Result<Value> {
+        let mut args = self.values(inst.operands())?;
+        if let Some(why) = self.foreign_use(inst) {
             return Ok(self.unsupported(why, ty, &args));
         }
-        let lane = |this: &Self, index: Value| {
-            let lanes = this.b.types.lanes(this.b.ty(args[0]));
-            this.b.as_bits(index).map(|lane| if lane < lanes.into() { lane as u32 } else { 0 })
-        };
-        let op = match opcode {
-            LLVMFreeze => return Ok(args[0]),
-            LLVMBitCast | LLVMAddrSpaceCast if self.b.ty(args[0]) == ty => return Ok(args[0]),
-            LLVMIntToPtr if let Some(source) = self.importer.round_trip_source(inst) => {
+        let op = match (inst.opcode(), &args[..]) {
+            // `undef` and `poison` are compiled as zero, so every value is frozen already.
+            (LLVMFreeze, &[value]) => return Ok(value),
+            (LLVMBitCast | LLVMAddrSpaceCast, &[value]) if self.b.ty(value) == ty => return Ok(value),
+            (LLVMIntToPtr, _) if let Some(source) = self.importer.round_trip_source(inst.as_value()) => {
                 let pointer = self.value(source)?;
                 return Ok(self.b.cast(CastOp::Space, pointer, ty));
             }
-            LLVMICmp => Op::ICmp(INT_PREDICATES[inst.int_predicate() as usize - LLVMIntPredicate::LLVMIntEQ as usize]),
-            LLVMFCmp => match inst.float_predicate() {
+            (LLVMICmp, _) => {
+                Op::ICmp(INT_PREDICATES[inst.int_predicate() as usize - LLVMIntPredicate::LLVMIntEQ as usize])
+            }
+            (LLVMFCmp, _) => match inst.float_predicate() {
                 LLVMRealPredicate::LLVMRealPredicateFalse => return Ok(self.b.int(ty, 0)),
                 LLVMRealPredicate::LLVMRealPredicateTrue => return Ok(self.b.int(ty, 1)),
-                predicate => Op::FCmp(FLOAT_PREDICATES[predicate as usize - 1]),
+                predicate => Op::FCmp(FLOAT_PREDICATES[predicate as usize - LLVMRealPredicate::LLVMRealOEQ as usize]),
             },
-            LLVMExtractElement if let Some(lane) = lane(self, args[1]) => return Ok(self.b.extract(args[0], lane)),
-            LLVMInsertElement if let Some(lane) = lane(self, args[2]) => {
-                return Ok(self.b.insert(args[0], lane, args[1]));
+            (LLVMExtractElement, &[vector, index]) if let Some(lane) = self.constant_lane(vector, index) => {
+                return Ok(self.b.extract(vector, lane));
             }
-            LLVMShuffleVector => Op::Shuffle(inst.shuffle_mask()),
-            LLVMExtractValue if let &[index] = inst.path() => return Ok(self.b.extract(args[0], index)),
-            LLVMExtractValue => Op::Extract(inst.path().into()),
-            LLVMInsertValue => Op::Insert(inst.path().into()),
-            LLVMGetElementPtr => {
-                let (mut offset, mut args) = self.importer.address(&mut self.b, inst, &args)?;
-                if offset.spelled.is_none() {
-                    factor(&self.b, &mut offset, &mut args);
+            (LLVMInsertElement, &[vector, value, index]) if let Some(lane) = self.constant_lane(vector, index) => {
+                return Ok(self.b.insert(vector, lane, value));
+            }
+            (LLVMShuffleVector, _) => Op::Shuffle(inst.shuffle_mask()),
+            (LLVMExtractValue, &[composite]) if let &[index] = inst.path() => {
+                return Ok(self.b.extract(composite, index));
+            }
+            (LLVMExtractValue, _) => Op::Extract(inst.path().into()),
+            (LLVMInsertValue, _) => Op::Insert(inst.path().into()),
+            (LLVMGetElementPtr, operands) => {
+                let source = self.importer.ty(&mut self.b, inst.source_type())?;
+                let mut address = Address::of_gep(&self.b, source, operands);
+                if source == TypeId::I8 {
+                    address.factor(&self.b);
                 }
-                return Ok(self.b.emit(Op::Offset(Box::new(offset)), ty, &args));
+                return Ok(self.b.emit(Op::Offset(Box::new(address.offset)), ty, &address.args));
             }
-            LLVMAlloca => return self.alloca(inst, ty, args[0]),
-            LLVMLoad => self.atomic(inst, AtomicOp::Load).unwrap_or(Op::Load { align: inst.align() }),
-            LLVMStore => {
+            (LLVMAlloca, &[count]) => return self.alloca(inst, ty, count),
+            (LLVMLoad, _) => self.atomic(inst, AtomicOp::Load).unwrap_or(Op::Load { align: inst.align() }),
+            (LLVMStore, _) => {
+                // LLVM has the value first. Here the pointer is, as in every other access.
                 args.swap(0, 1);
                 self.atomic(inst, AtomicOp::Store).unwrap_or(Op::Store { align: inst.align() })
             }
-            LLVMAtomicRMW if let Some(op) = self.atomic(inst, ATOMIC_OPS[inst.atomic_op() as usize]) => op,
-            LLVMAtomicCmpXchg => return Ok(self.compare_exchange(inst, ty, &args)),
-            LLVMFence => Op::Fence(ordering(inst.ordering()).unwrap_or(Ordering::Sequential), self.scope(inst)),
-            LLVMRet => Op::Return,
-            LLVMUnreachable => Op::Unreachable,
-            LLVMVAArg => Op::unsupported("a variadic function cannot be defined on a device"),
-            LLVMResume => {
+            (LLVMAtomicRMW, _) if let Some(op) = self.atomic(inst, ATOMIC_OPS[inst.atomic_op() as usize]) => op,
+            (LLVMAtomicCmpXchg, &[pointer, expected, new]) => {
+                return Ok(self.compare_exchange(inst, ty, [pointer, expected, new]));
+            }
+            (LLVMFence, _) => Op::Fence(ordering(inst.ordering()).unwrap_or(Ordering::Sequential), self.scope(inst)),
+            (LLVMRet, _) => Op::Return,
+            (LLVMUnreachable, _) => Op::Unreachable,
+            (LLVMVAArg, _) => Op::unsupported("a variadic function cannot be defined on a device"),
+            (LLVMResume, _) => {
                 self.unsupported("exceptions cannot be thrown on a device", ty, &[]);
                 return Ok(self.b.emit(Op::Unreachable, ty, &[]));
             }
-            _ => match plain_op(opcode) {
-                Some(op) => op,
-                None => return Err(crate::Diagnostic::new(format!("`{}` has no meaning on a device", inst.printed()))),
-            },
+            (opcode, _) if let Some(op) = plain_op(opcode) => op,
+            _ => return Err(Diagnostic::new(format!("`{}` has no meaning on a device", inst.as_value().printed()))),
         };
         Ok(self.b.emit(op, ty, &args))
     }
 
-    fn scope(&self, inst: Val<'c>) -> Scope {
-        self.importer.scopes.iter().find(|(id, _)| *id == inst.sync_scope()).map_or(Scope::System, |&(_, scope)| scope)
+    /// The lane that a constant index names. One past the last gives poison, for which any lane will do.
+    fn constant_lane(&self, vector: Value, index: Value) -> Option<u32> {
+        let lane = self.b.as_bits(index)?;
+        Some(if lane < self.b.types.lanes(self.b.ty(vector)).into() { lane as u32 } else { 0 })
     }
 
-    fn atomic(&self, inst: Val<'c>, op: AtomicOp) -> Option<Op> {
+    /// A scope that is not known by name is taken to be the widest, which is always safe.
+    fn scope(&self, inst: Instruction<'c>) -> Scope {
+        let number = inst.sync_scope();
+        self.importer.scopes.iter().find(|(known, _)| *known == number).map_or(Scope::System, |&(_, scope)| scope)
+    }
+
+    fn atomic(&self, inst: Instruction<'c>, op: AtomicOp) -> Option<Op> {
         ordering(inst.ordering()).map(|ordering| Op::Atomic(op, ordering, self.scope(inst)))
     }
 
-    fn compare_exchange(&mut self, inst: Val<'c>, ty: TypeId, args: &[Value]) -> Value {
+    /// Our instruction has one ordering, and gives only the old value. LLVM's also says whether it swapped.
+    fn compare_exchange(&mut self, inst: Instruction<'c>, ty: TypeId, args: [Value; 3]) -> Value {
         let strongest = match [inst.success_ordering(), inst.failure_ordering()].map(ordering) {
             [Some(Ordering::Release), Some(Ordering::Acquire)] => Ordering::AcquireRelease,
             [success, failure] => success.max(failure).unwrap_or(Ordering::Relaxed),
         };
-        let old =
-            self.b.emit(Op::Atomic(AtomicOp::CompareExchange, strongest, self.scope(inst)), self.b.ty(args[1]), args);
-        let swapped = self.b.icmp(IntPredicate::Eq, old, args[1]);
+        let [_, expected, _] = args;
+        let op = Op::Atomic(AtomicOp::CompareExchange, strongest, self.scope(inst));
+        let old = self.b.emit(op, self.b.ty(expected), &args);
+        let swapped = self.b.icmp(IntPredicate::Eq, old, expected);
         self.b.emit(Op::Construct, ty, &[old, swapped])
     }
 
-    fn alloca(&mut self, inst: Val<'c>, ty: TypeId, count: Value) -> Result<Value> {
+    /// A variable is always in the function's space, and is cast to the one that the input has for it.
+    fn alloca(&mut self, inst: Instruction<'c>, ty: TypeId, count: Value) -> Result<Value> {
         let (element, align) = (self.importer.ty(&mut self.b, inst.allocated_type())?, inst.align());
         let pointer = self.b.types.ptr(Space::FUNCTION);
         let variable = match self.b.as_bits(count) {
             Some(count) => {
-                within(
-                    count.saturating_mul(self.b.types.size(element).max(1)),
-                    limits::TYPE_BYTES - 1,
-                    "an alloca's size in bytes",
-                )?;
+                let bytes = count.saturating_mul(self.b.types.size(element).max(1));
+                within(bytes, limits::TYPE_BYTES - 1, "an alloca's size in bytes")?;
                 let held = if count == 1 { element } else { self.b.types.array(element, count) };
                 self.b.alloca_as(pointer, held, align)
             }
@@ -246,107 +253,8 @@ impl<'c> BodyImporter<'_, 'c> {
         if self.b.block != self.b.body.order[0] {
             self.late_allocas.push((self.b.block, variable));
         }
+        // The name stays with the variable, and not with the cast.
         self.b.origin.name = Name::NONE;
         Ok(self.b.cast(CastOp::Space, variable, ty))
-    }
-
-    fn call(&mut self, inst: Val<'c>, ty: TypeId) -> Result<Option<Value>> {
-        let called = inst.callee();
-        let function = called.as_function();
-        let name = function.filter(|function| function.is_declaration()).map_or(&[][..], Val::name);
-        let is_intrinsic = name.starts_with(b"llvm.");
-        if inst.operand_count() > inst.argument_count() + 1
-            && let Some(home) = inst.operand(inst.argument_count()).token_block()
-        {
-            let (block, home) = (self.b.block, self.block(home));
-            self.b.body.blocks[block].converges_in.get_or_insert(home);
-        }
-        if is_intrinsic && HINTS.iter().any(|hint| name.starts_with(hint)) {
-            return Ok(None);
-        }
-        let mut args = self.operands(inst, inst.argument_count())?;
-        let op = match function {
-            None if called.kind() == LLVMValueKind::LLVMInlineAsmValueKind => {
-                // An empty statement with no result only holds back an optimiser.
-                if ty == TypeId::VOID && called.assembly().is_empty() {
-                    return Ok(None);
-                }
-                Op::unsupported("inline assembly has no meaning in SPIR-V")
-            }
-            None => {
-                args.insert(0, self.value(called)?);
-                Op::CallIndirect
-            }
-            Some(function) if function.value_type() != inst.call_type() => Op::unsupported(format!(
-                "{} is called with another type than its own",
-                crate::symbol(&super::text(function.name()))
-            )),
-            Some(_) if is_intrinsic && let Some(op) = self.memory_intrinsic(inst, name, &mut args) => op,
-            Some(function)
-                if function.is_declaration()
-                    && let Some(why) = self.foreign_use(inst, LLVMCall) =>
-            {
-                Op::unsupported(why)
-            }
-            Some(function) => {
-                self.restores_stack |= is_intrinsic && name.starts_with(b"llvm.stackrestore");
-                Op::Call(self.importer.function(&mut self.b, function)?)
-            }
-        };
-        Ok(Some(self.b.emit(op, ty, &args)))
-    }
-
-    fn memory_intrinsic(&mut self, inst: Val<'c>, name: &[u8], args: &mut Args) -> Option<Op> {
-        let is = |prefix: &str| name.starts_with(prefix.as_bytes());
-        let align = |position| inst.argument_number(position, self.importer.attributes.align).unwrap_or(1) as u32;
-        let op = if is("llvm.memcpy.") || is("llvm.memmove.") {
-            Op::MemCopy { align: align(0), source_align: align(1) }
-        } else if is("llvm.memset.") {
-            Op::MemSet { align: align(0) }
-        } else {
-            return None;
-        };
-        let is_volatile = args.pop().is_some_and(|last| last == self.b.bool(true));
-        self.b.flags = Flags::OVERLAP.when(is("llvm.memmove.")) | Flags::VOLATILE.when(is_volatile);
-        Some(op)
-    }
-
-    fn branch(&mut self, inst: Val<'c>, opcode: LLVMOpcode, ty: TypeId) -> Result<Value> {
-        let mut targets: smallvec::SmallVec<[BlockId; 4]> =
-            (0..inst.successor_count()).map(|index| self.block(inst.successor(index))).collect();
-        let mut result = self.b.undef(ty);
-        let (op, args) = match (opcode, &targets[..]) {
-            (LLVMBr, &[target]) => (Op::Jump(target), Args::new()),
-            (LLVMBr, &[if_true, if_false]) => (Op::Branch([if_true, if_false]), self.operands(inst, 1)?),
-            (_, []) => (Op::Unreachable, Args::new()),
-            (LLVMSwitch, _) => {
-                let mut args = self.operands(inst, 1)?;
-                for index in 1..inst.successor_count() {
-                    args.push(self.value(inst.case_value(index))?);
-                }
-                (Op::Switch(targets[..].into()), args)
-            }
-            // A block's address is a number, so a computed goto is a switch.
-            _ => {
-                let selector = if opcode == LLVMIndirectBr {
-                    let address = self.operand(inst, 0)?;
-                    self.b.cast(CastOp::PtrToInt, address, TypeId::I32)
-                } else {
-                    result = self.unsupported("inline assembly has no meaning in SPIR-V", ty, &[]);
-                    self.b.u32(0)
-                };
-                let mut cases: Vec<_> = (0..)
-                    .zip(&targets)
-                    .map(|(index, &target)| (self.importer.label(inst.successor(index)), target))
-                    .collect();
-                cases.sort_unstable();
-                cases.dedup();
-                targets = cases.iter().map(|case| case.1).collect();
-                let labels = cases[1..].iter().map(|case| self.b.u32(case.0));
-                (Op::Switch(targets[..].into()), [selector].into_iter().chain(labels).collect())
-            }
-        };
-        self.b.emit(op, TypeId::VOID, &args);
-        Ok(result)
     }
 }

@@ -3,7 +3,7 @@
 use super::{Importer, text};
 use crate::Result;
 use crate::ir::{Decoration, Location, LocationId, Metadata, Module};
-use crate::llvm::{Context, LLVMValueKind, Val};
+use crate::llvm::{Instruction, LLVMValueKind, Unit, Val};
 
 const OF_MODULES: &[&str] = &[
     "opencl.kernels",
@@ -35,6 +35,7 @@ pub(crate) const OF_FUNCTIONS: &[&str] = &[
 const DEPTH: u32 = 8;
 const NODES: u32 = 1 << 20;
 
+/// LLVM's numbers for the kinds of attached metadata that import reads.
 pub(super) struct Kinds {
     of_functions: Vec<(u32, &'static str)>,
     pub decorations: u32,
@@ -43,19 +44,20 @@ pub(super) struct Kinds {
 }
 
 impl Kinds {
-    pub(super) fn new(context: &Context) -> Self {
+    pub(super) fn new(unit: Unit) -> Self {
         Self {
-            of_functions: OF_FUNCTIONS.iter().map(|&name| (context.metadata_kind(name), name)).collect(),
-            decorations: context.metadata_kind("spirv.Decorations"),
-            non_temporal: context.metadata_kind("nontemporal"),
-            tbaa: context.metadata_kind("tbaa"),
+            of_functions: OF_FUNCTIONS.iter().map(|&name| (unit.metadata_kind(name), name)).collect(),
+            decorations: unit.metadata_kind("spirv.Decorations"),
+            non_temporal: unit.metadata_kind("nontemporal"),
+            tbaa: unit.metadata_kind("tbaa"),
         }
     }
 }
 
 impl<'c> Importer<'c> {
     pub(super) fn metadata(&mut self, module: &mut Module, node: Val<'c>) -> Result<Metadata> {
-        self.subtree(module, Some(node), DEPTH, &mut { NODES })
+        let mut budget = NODES;
+        self.subtree(module, Some(node), DEPTH, &mut budget)
     }
 
     fn subtree(
@@ -66,22 +68,26 @@ impl<'c> Importer<'c> {
         budget: &mut u32,
     ) -> Result<Metadata> {
         *budget = budget.saturating_sub(1);
-        let Some(node) = node.filter(|_| depth > 0 && *budget > 0) else { return Ok(Metadata::Null) };
-        Ok(if node.kind() != LLVMValueKind::LLVMMetadataAsValueValueKind {
+        let Some(node) = node else { return Ok(Metadata::Null) };
+        if depth == 0 || *budget == 0 {
+            return Ok(Metadata::Null);
+        }
+        // LLVM unwraps an operand that is a constant.
+        if node.kind() != LLVMValueKind::LLVMMetadataAsValueValueKind {
             let value = self.constant(module, node)?;
-            let is_int = value.as_const().is_some_and(|id| module.types.is_int(module.consts.ty(id)));
-            module.as_bits(value).filter(|_| is_int).map_or(Metadata::Value(value), Metadata::Int)
-        } else if let Some(bytes) = node.metadata_text() {
-            Metadata::Text(text(bytes))
-        } else if node.is_node() {
-            Metadata::Node(
-                node.node_operands()
-                    .map(|item| self.subtree(module, item, depth - 1, budget))
-                    .collect::<Result<_>>()?,
-            )
-        } else {
-            Metadata::Null
-        })
+            return Ok(node.as_u64().map_or(Metadata::Value(value), Metadata::Int));
+        }
+        if let Some(bytes) = node.metadata_text() {
+            return Ok(Metadata::Text(text(bytes)));
+        }
+        if !node.is_node() {
+            return Ok(Metadata::Null);
+        }
+        let mut items = Vec::new();
+        for item in node.node_operands() {
+            items.push(self.subtree(module, item, depth - 1, budget)?);
+        }
+        Ok(Metadata::Node(items))
     }
 
     pub(super) fn module_metadata(&mut self, module: &mut Module) -> Result<()> {
@@ -98,7 +104,7 @@ impl<'c> Importer<'c> {
     /// The metadata and the decorations of a function or a global.
     pub(super) fn attached(&mut self, module: &mut Module, source: Val<'c>) -> Result<Attached> {
         let mut attached = Attached::default();
-        for (kind, node) in self.unit.context.attachments(source) {
+        for (kind, node) in source.attachments() {
             if kind == self.kinds.decorations {
                 attached.decorations = self.metadata(module, node)?.decorations();
             } else if let Some(&(_, name)) = self.kinds.of_functions.iter().find(|(known, _)| *known == kind) {
@@ -108,8 +114,11 @@ impl<'c> Importer<'c> {
         Ok(attached)
     }
 
-    pub(super) fn location(&mut self, module: &mut Module, inst: Val<'c>) -> Option<LocationId> {
-        let line = Some(inst.line()).filter(|&line| line != 0)?;
+    pub(super) fn location(&mut self, module: &mut Module, inst: Instruction<'c>) -> Option<LocationId> {
+        let line = inst.line();
+        if line == 0 {
+            return None;
+        }
         let file = *self.files.entry(inst.file()).or_insert_with_key(|file| module.names.add(file));
         let location = Location { file, line, column: inst.column() };
         Some(*self.locations.entry(location).or_insert_with(|| module.locations.push(location)))

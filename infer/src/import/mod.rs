@@ -1,20 +1,33 @@
-//! Turns LLVM's module into the owned IR. Only what the roots reach is imported.
+//! Turns LLVM's module into the owned IR, by a worklist from the roots outward.
+//!
+//! Naming a function or a global declares it at once, and queues its body or its initialiser. So if a kernel calls
+//! `helper`, which reads `@table`, those three are imported, and nothing else in the module is ever looked at. What a
+//! device cannot do becomes an `Op::Unsupported`, which is refused only if it outlives dead code.
+//!
+//! `load` has the steps in order. This is the only part of the compiler that sees LLVM's handles.
 
 mod addresses;
 mod body;
+mod branches;
+mod calls;
 mod constants;
+mod constructors;
+mod dialect;
 mod entries;
 mod hints;
 mod instructions;
 mod load;
 mod metadata;
 mod promote;
+mod read;
 mod round_trips;
 mod symbols;
 mod types;
 
-pub use load::{Destination, Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};
+pub use dialect::{is_spirv_triple, is_vulkan_triple};
+pub use load::{Destination, LoadOptions, Purpose, link_library, load};
 pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
+pub use read::Input;
 
 use rustc_hash::FxHashMap;
 
@@ -26,9 +39,9 @@ use crate::llvm::{Bb, HandleMap, Ty, Unit, Val};
 struct Importer<'c> {
     unit: Unit<'c>,
     numbering: Numbering,
-    /// Whether a function's body must be read before it is imported.
-    is_lazy: bool,
-    /// Each with its depth of nesting.
+    /// Whether the unit is the compiler's own library, whose bodies are read on demand, and not the user's input.
+    is_library: bool,
+    /// Each with what the limits measure of it.
     types: HandleMap<Ty<'c>, (TypeId, types::Extent)>,
     /// Whether a float format that devices lack, or a pointer of another width, has been seen.
     has_foreign_types: bool,
@@ -40,6 +53,7 @@ struct Importer<'c> {
     labels: HandleMap<Bb<'c>, u32>,
     files: FxHashMap<&'c [u8], Name>,
     locations: FxHashMap<Location, LocationId>,
+    /// LLVM's number for each name of an atomic's scope.
     scopes: Vec<(u32, Scope)>,
     attributes: symbols::Attributes,
     kinds: metadata::Kinds,
@@ -62,7 +76,7 @@ impl<'c> Importer<'c> {
         Self {
             unit,
             numbering,
-            is_lazy: false,
+            is_library: false,
             types: HandleMap::default(),
             has_foreign_types: false,
             constants: HandleMap::default(),
@@ -72,9 +86,9 @@ impl<'c> Importer<'c> {
             labels: HandleMap::default(),
             files: FxHashMap::default(),
             locations: FxHashMap::default(),
-            scopes: scopes.map(|(name, scope)| (unit.context.sync_scope(name), scope)).into(),
+            scopes: scopes.map(|(name, scope)| (unit.sync_scope(name), scope)).into(),
             attributes: symbols::Attributes::new(),
-            kinds: metadata::Kinds::new(unit.context),
+            kinds: metadata::Kinds::new(unit),
             hints: hints::HintReader::new(module),
             depth: 0,
         }
@@ -85,7 +99,7 @@ impl<'c> Importer<'c> {
         let mut scratch = body::Scratch::default();
         while !self.pending_bodies.is_empty() || !self.pending_initializers.is_empty() {
             for (source, function) in std::mem::take(&mut self.pending_bodies) {
-                if self.is_lazy {
+                if self.is_library {
                     self.unit.materialize(source);
                 }
                 body::import(self, &mut scratch, module, source, function)

@@ -1,35 +1,41 @@
-//! Turns variables into values before import, with LLVM's SROA. Unoptimised code keeps every pointer in memory, where
-//! it would need a tag or the generic space.
+//! Turns variables into values before import, with LLVM's scalar replacement of aggregates (SROA).
+//!
+//! Unoptimised code keeps every pointer in a variable, where it would need a tag or the generic space:
+//!
+//! ```text
+//! store ptr %p, ptr %p.addr
+//! %0 = load ptr, ptr %p.addr        ; after SROA, each use of `%0` is a use of `%p`
+//! ```
 
-use super::Importer;
 use crate::ir::Numbering;
-use crate::llvm::{LLVMOpcode::*, LLVMTypeKind::*, Site, Ty, Val};
+use crate::llvm::{AttributeSlot, Instruction, LLVMOpcode::*, LLVMTypeKind::*, OwnedModule, Ty, Unit, Val};
 
 /// SROA spells out each member of an aggregate that is loaded or stored. A function that moves one with more than
 /// this many keeps its variables.
 const MOST_SPELLED_MEMBERS: u32 = 1024;
 
-pub(super) fn promote_variables(importer: &Importer) {
-    let optnone = importer.attributes.optnone;
-    let is_promotable =
-        |alloca: Val| importer.numbering != Numbering::SpirV || alloca.allocated_type().kind() == LLVMPointerTypeKind;
-    let needs_it = |function: &Val| {
-        let code = function.blocks().take(1).flat_map(|block| block.instructions());
-        function.has_attribute(Site::Function, optnone)
-            || code.filter(|inst| inst.opcode() == LLVMAlloca).any(is_promotable)
+pub(super) fn promote_variables(source: &mut OwnedModule, numbering: Numbering) {
+    let optnone = Unit::attribute_kind("optnone");
+    // With SPIR-V's own spaces, a variable is in the way only if it holds a pointer.
+    let is_in_the_way = |inst: Instruction| {
+        inst.opcode() == LLVMAlloca
+            && (numbering != Numbering::SpirV || inst.allocated_type().kind() == LLVMPointerTypeKind)
     };
-    let functions: Vec<Val> = importer.unit.functions().filter(needs_it).filter(moves_only_small_values).collect();
-    if !functions.is_empty() {
-        functions.iter().for_each(|function| function.remove_attribute(Site::Function, optnone));
-        importer.unit.promote_variables(&functions);
-    }
+    source.promote_variables(|function| {
+        let is_worthwhile = function.has_attribute(AttributeSlot::Function, optnone)
+            || function.blocks().next().is_some_and(|entry| entry.instructions().any(is_in_the_way));
+        is_worthwhile && moves_only_small_values(function)
+    });
 }
 
-fn moves_only_small_values(function: &Val) -> bool {
-    function.blocks().flat_map(|block| block.instructions()).all(|inst| match inst.opcode() {
-        LLVMLoad => fits(inst.ty(), &mut { MOST_SPELLED_MEMBERS }),
-        LLVMStore => fits(inst.operand(0).ty(), &mut { MOST_SPELLED_MEMBERS }),
-        _ => true,
+fn moves_only_small_values(function: Val) -> bool {
+    function.code().all(|inst| {
+        let mut budget = MOST_SPELLED_MEMBERS;
+        match inst.opcode() {
+            LLVMLoad => fits(inst.ty(), &mut budget),
+            LLVMStore => fits(inst.operand(0).ty(), &mut budget),
+            _ => true,
+        }
     })
 }
 

@@ -25,7 +25,7 @@ impl<'c> Importer<'c> {
             return None;
         }
         let source = integer.operand(0);
-        let bits = |pointer: Val<'c>| self.unit.size_and_align(pointer.ty()).0 * 8;
+        let bits = |pointer: Val<'c>| self.unit.layout(pointer.ty()).size * 8;
         let keeps_every_bit = bits(source) == bits(cast) && bits(source) <= integer.ty().int_bits().into();
         // A global address is the same number in the generic space. That does not hold of other spaces: on a GPU, a
         // workgroup or private address is an offset, to which `addrspacecast` adds a base and `inttoptr` does not.

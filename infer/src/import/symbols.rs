@@ -2,7 +2,7 @@
 
 use super::{Importer, text};
 use crate::ir::*;
-use crate::llvm::{Context, LLVMLinkage::*, Site, Val};
+use crate::llvm::{AttributeSlot, LLVMLinkage::*, Unit, Val};
 use crate::{Diagnostic, Result, symbol};
 
 /// `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
@@ -16,13 +16,13 @@ macro_rules! attributes {
 
         impl Attributes {
             pub(super) fn new() -> Self {
-                Self { $($name: Context::attribute_kind(stringify!($name))),* }
+                Self { $($name: Unit::attribute_kind(stringify!($name))),* }
             }
         }
     };
 }
 
-attributes!(align, byval, byref, sret, noalias, readonly, signext, zeroext, noreturn, noinline, alwaysinline, optnone);
+attributes!(align, byval, byref, sret, noalias, readonly, signext, zeroext, noreturn, noinline, alwaysinline);
 
 pub(super) fn is_entry(function: Val) -> bool {
     let is_marked =
@@ -50,6 +50,7 @@ impl<'c> Importer<'c> {
         }
         let result = self.ty(module, source.value_type().result())?;
         let id = module.functions.push(Function::new(&text(source.name()), &[], result));
+        // The function is recorded before its metadata is read, because that may name it.
         self.functions.insert(source, id);
         let is_defined = !source.is_declaration();
         if is_defined {
@@ -58,9 +59,11 @@ impl<'c> Importer<'c> {
         let params = (0..).zip(source.params()).map(|(position, param)| self.param(module, source, position, param));
         let params = params.collect::<Result<_>>()?;
         let attached = self.attached(module, source)?;
-        let has = |kind| source.has_attribute(Site::Function, kind);
+        let has = |kind| source.has_attribute(AttributeSlot::Function, kind);
         let function = &mut module.functions[id];
-        (function.params, function.metadata, function.decorations) = (params, attached.metadata, attached.decorations);
+        function.params = params;
+        function.metadata = attached.metadata;
+        function.decorations = attached.decorations;
         function.linkage = linkage(source);
         function.variadic = source.value_type().is_variadic();
         function.no_return = has(self.attributes.noreturn);
@@ -70,37 +73,47 @@ impl<'c> Importer<'c> {
             function.inlining = Inlining::Always;
         }
         let listed = function.metadata("spirv.ParameterDecorations").cloned().unwrap_or(Metadata::Null);
-        function.params.iter_mut().zip(listed.items()).for_each(|(param, list)| param.decorations = list.decorations());
+        for (param, list) in function.params.iter_mut().zip(listed.items()) {
+            param.decorations = list.decorations();
+        }
         if is_defined {
-            let attribute = |&key: &&'static str| Some((key, Metadata::Text(text(source.text_attribute(key)?))));
-            function.metadata.extend(TEXT_ATTRIBUTES.iter().filter_map(attribute));
-            function.entry =
-                is_entry(source).then(|| stage(function)).transpose()?.map(|stage| Entry { stage, modes: Vec::new() });
+            for &key in TEXT_ATTRIBUTES {
+                if let Some(value) = source.text_attribute(key) {
+                    function.metadata.push((key, Metadata::Text(text(value))));
+                }
+            }
+            if is_entry(source) {
+                function.entry = Some(Entry { stage: stage(function)?, modes: Vec::new() });
+            }
         }
         Ok(id)
     }
 
     fn param(&mut self, module: &mut Module, function: Val<'c>, position: u32, source: Val<'c>) -> Result<Param> {
-        let site = Site::Param(position);
+        let slot = AttributeSlot::Param(position);
         let name = match source.name() {
             [] => Name::NONE,
             name => module.names.add(name),
         };
         let mut param = Param::new(self.ty(module, source.ty())?, name);
-        let has = |kind| function.has_attribute(site, kind);
+        let has = |kind| function.has_attribute(slot, kind);
         if !module.types.is_pointer(param.ty) {
             (param.sign_extend, param.zero_extend) = (has(self.attributes.signext), has(self.attributes.zeroext));
             return Ok(param);
         }
         (param.no_alias, param.read_only) = (has(self.attributes.noalias), has(self.attributes.readonly));
-        let kinds = [self.attributes.byval, self.attributes.byref, self.attributes.sret];
-        let [by_value, by_reference, result] =
-            kinds.map(|kind| function.type_attribute(site, kind).map(|ty| self.ty(module, ty)).transpose());
-        (param.by_value, param.declared) = (by_value?, result?);
+        let Attributes { byval, byref, sret, .. } = self.attributes;
+        let mut pointee = |kind| function.type_attribute(slot, kind).map(|ty| self.ty(module, ty)).transpose();
+        param.by_value = pointee(byval)?;
+        let by_reference = pointee(byref)?;
+        param.declared = pointee(sret)?;
         param.is_result = param.declared.is_some();
-        // AMDGPU passes a kernel's struct by reference to the host's copy.
-        let slot = if is_entry(function) { &mut param.by_value } else { &mut param.declared };
-        *slot = slot.or(by_reference?);
+        if is_entry(function) {
+            // AMDGPU passes a kernel's struct by reference to the host's copy.
+            param.by_value = param.by_value.or(by_reference);
+        } else {
+            param.declared = param.declared.or(by_reference);
+        }
         Ok(param)
     }
 
@@ -109,6 +122,7 @@ impl<'c> Importer<'c> {
         let space = match self.numbering.space(source.ty().space()) {
             space @ (Space::INPUT | Space::OUTPUT) => space,
             _ if source.is_thread_local() => Space::PRIVATE,
+            // No variable is in the generic space itself. A flat pointer to one is a cast of its global address.
             Space::GENERIC if self.numbering != Numbering::SpirV => Space::GLOBAL,
             space => space,
         };
@@ -122,7 +136,9 @@ impl<'c> Importer<'c> {
             decorations,
             ..plain
         });
-        self.pending_initializers.extend(source.initializer().map(|initializer| (initializer, id)));
+        if let Some(initializer) = source.initializer() {
+            self.pending_initializers.push((initializer, id));
+        }
         Ok(id)
     }
 }

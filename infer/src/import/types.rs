@@ -1,14 +1,14 @@
-//! Imports types, and holds them to the limits.
+//! Imports types, each once, and holds them to the limits. Sizes and offsets are LLVM's own, from the data layout.
 
 use super::Importer;
-use crate::ir::{Layout, Member, Module, OpaqueType, StructType, Type, TypeId};
+use crate::ir::{Member, Module, OpaqueType, StructType, Type, TypeId};
 use crate::llvm::{LLVMTypeKind::*, Ty};
 use crate::{
     Diagnostic, Result,
     limits::{self, within},
 };
 
-/// The width of a float format that devices lack. Such a value is carried as an integer, but cannot be computed with.
+/// The width of a float format that devices lack. Such a value is moved as an integer, but cannot be computed with.
 pub(super) fn foreign_float_bits(ty: Ty) -> Option<u32> {
     match ty.kind() {
         LLVMBFloatTypeKind => Some(16),
@@ -23,6 +23,7 @@ pub(super) fn foreign_float_bits(ty: Ty) -> Option<u32> {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extent {
     depth: u32,
+    /// With those of nested structs. The elements of an array count as one.
     members: u32,
 }
 
@@ -35,6 +36,7 @@ impl<'c> Importer<'c> {
         }
     }
 
+    /// `above` counts the types that this one is inside, which bounds the recursion before any depth is known.
     fn nested_type(&mut self, module: &mut Module, ty: Ty<'c>, above: u32) -> Result<(TypeId, Extent)> {
         if let Some(&known) = self.types.get(&ty) {
             return Ok(known);
@@ -48,10 +50,6 @@ impl<'c> Importer<'c> {
                 within(extent.members + below.members.max(1), limits::TYPE_MEMBERS, "a type's number of members")?;
             Ok(id)
         };
-        let layout = |this: &Self| {
-            let (size, align) = if ty.is_sized() { this.unit.size_and_align(ty) } else { (0, 1) };
-            Layout { size, align }
-        };
         let imported = match ty.kind() {
             LLVMVoidTypeKind | LLVMLabelTypeKind | LLVMMetadataTypeKind | LLVMTokenTypeKind | LLVMFunctionTypeKind => {
                 Type::Void
@@ -63,9 +61,8 @@ impl<'c> Importer<'c> {
             LLVMFloatTypeKind => Type::Float(32),
             LLVMDoubleTypeKind => Type::Float(64),
             LLVMPointerTypeKind => {
-                self.has_foreign_types |= layout(self).size * 8 != u64::from(module.types.data_layout.pointer_bits);
-                // A library is read lazily, and is no part of the input.
-                if !self.is_lazy {
+                self.has_foreign_types |= self.is_odd_pointer(module, ty);
+                if !self.is_library {
                     module.input_spaces.note_written(ty.space());
                 }
                 Type::Ptr(self.numbering.space(ty.space()))
@@ -81,12 +78,12 @@ impl<'c> Importer<'c> {
             LLVMStructTypeKind => {
                 let types: Vec<_> =
                     (0..ty.member_count()).map(|index| inner(self, module, ty.member(index))).collect::<Result<_>>()?;
-                let offset = |index| if ty.is_sized() { self.unit.member_offset(ty, index) } else { 0 };
+                let offset = |index| self.unit.member_offset(ty, index);
                 let members = (0..).zip(types).map(|(index, ty)| Member { ty, offset: offset(index) }).collect();
                 Type::Struct(Box::new(StructType {
                     name: ty.struct_name(),
                     members,
-                    layout: layout(self),
+                    layout: self.unit.layout(ty),
                     block: false,
                 }))
             }
@@ -96,7 +93,7 @@ impl<'c> Importer<'c> {
                     .map(|index| inner(self, module, ty.target_type(index)))
                     .collect::<Result<_>>()?,
                 numbers: (0..ty.target_number_count()).map(|index| ty.target_number(index)).collect(),
-                layout: layout(self),
+                layout: self.unit.layout(ty),
             })),
             _ => {
                 self.has_foreign_types = true;
@@ -113,6 +110,6 @@ impl<'c> Importer<'c> {
     /// Whether this is a pointer that the source target stores in fewer or more bytes than the others.
     pub(super) fn is_odd_pointer(&self, module: &Module, ty: Ty<'c>) -> bool {
         ty.kind() == LLVMPointerTypeKind
-            && self.unit.size_and_align(ty).0 * 8 != u64::from(module.types.data_layout.pointer_bits)
+            && self.unit.layout(ty).size * 8 != u64::from(module.types.data_layout.pointer_bits)
     }
 }

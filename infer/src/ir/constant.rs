@@ -155,6 +155,14 @@ impl Module {
         if let Some(&Const::Global(global)) = self.as_const(value) { Some(global) } else { None }
     }
 
+    /// The functions whose addresses are, or once were, used as values.
+    pub fn addressed_functions(&self) -> impl Iterator<Item = FuncId> {
+        self.consts.iter().filter_map(|(_, constant)| match constant {
+            Const::Function(function) => Some(*function),
+            _ => None,
+        })
+    }
+
     /// A member, element or lane of a composite constant.
     pub fn constant_member(&mut self, value: Value, index: u64) -> Option<Value> {
         let id = value.as_const()?;

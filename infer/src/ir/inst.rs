@@ -345,6 +345,12 @@ impl Op {
 }
 
 impl Inst {
+    /// The arguments of an operation that has exactly `N`, as in `let [condition, if_true, if_false] = ...`.
+    #[inline]
+    pub fn operands<const N: usize>(&self) -> [Value; N] {
+        self.args[..].try_into().expect("the operation has this many arguments")
+    }
+
     /// The alignment of this access to a `ty`. An atomic is aligned to its size.
     pub fn access_align(&self, types: &Types, ty: TypeId) -> u32 {
         if let Op::Load { align } | Op::Store { align } = self.op { align } else { types.size(ty) as u32 }

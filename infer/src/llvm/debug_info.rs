@@ -6,9 +6,9 @@
 use std::ffi::c_uint;
 
 use inkwell::llvm_sys::debuginfo::{LLVMMetadataKind::*, *};
-use inkwell::llvm_sys::{LLVMDbgRecordKind, core::*, prelude::*};
+use inkwell::llvm_sys::{LLVMDbgRecordKind, LLVMValueKind, core::*, prelude::*};
 
-use super::handles::siblings;
+use super::raw::siblings;
 use super::{Unit, Val};
 
 const VARIABLE_TYPE: usize = 3;
@@ -62,20 +62,23 @@ unsafe extern "C" {
 impl<'c> Unit<'c> {
     /// The plain variable records of a function. One with no debug info costs a single call.
     pub fn variable_records(self, function: Val<'c>) -> Vec<VariableRecord<'c>> {
+        assert!(function.kind() == LLVMValueKind::LLVMFunctionValueKind);
         let mut records = Vec::new();
         // SAFETY: `function` is a function of this module. Only variable records are asked for their parts, and only
         // those with one value for that value. The builder is disposed of, and the expression belongs to the context.
         unsafe {
-            if LLVMGetSubprogram(function.raw).is_null() {
+            assert!(LLVMGetGlobalParent(function.raw()) == self.raw());
+            if LLVMGetSubprogram(function.raw()).is_null() {
                 return records;
             }
-            let context = LLVMGetModuleContext(self.raw);
+            let context = self.raw_context();
             // Expressions are uniqued, so the empty one can be told by its address.
-            let builder = LLVMCreateDIBuilder(self.raw);
+            let builder = LLVMCreateDIBuilder(self.raw());
             let empty_expression = LLVMDIBuilderCreateExpression(builder, [].as_mut_ptr(), 0);
             LLVMDisposeDIBuilder(builder);
-            for inst in function.blocks().flat_map(|block| block.instructions()) {
-                for record in siblings(LLVMGetFirstDbgRecord(inst.raw), LLVMGetNextDbgRecord) {
+            for inst in function.code() {
+                for record in siblings(LLVMGetFirstDbgRecord(inst.raw()), LLVMGetNextDbgRecord, std::convert::identity)
+                {
                     let is_address = match LLVMDbgRecordGetKind(record) {
                         LLVMDbgRecordKind::LLVMDbgRecordLabel => continue,
                         LLVMDbgRecordKind::LLVMDbgRecordDeclare => true,
@@ -107,7 +110,7 @@ impl<'c> Val<'c> {
         }
         // SAFETY: the value wraps metadata, and only a derived or composite type is asked for its tag.
         let (kind, tag) = unsafe {
-            let node = LLVMValueAsMetadata(self.raw);
+            let node = LLVMValueAsMetadata(self.raw());
             match LLVMGetMetadataKind(node) {
                 kind @ (LLVMDIDerivedTypeMetadataKind | LLVMDICompositeTypeMetadataKind) => {
                     (kind, LLVMGetDINodeTag(node))

@@ -1,6 +1,7 @@
 //! What only a program that owns its process may do: catch LLVM's crashes, and leave its memory to the system.
 
 use std::ffi::{c_char, c_int};
+use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use inkwell::llvm_sys::{core::LLVMGetVersion, error_handling::LLVMInstallFatalErrorHandler};
@@ -10,14 +11,19 @@ static READING: AtomicBool = AtomicBool::new(false);
 
 pub fn llvm_version() -> String {
     let (mut major, mut minor, mut patch) = (0, 0, 0);
+    // SAFETY: the call only writes the three numbers.
     unsafe { LLVMGetVersion(&mut major, &mut minor, &mut patch) };
     format!("{major}.{minor}.{patch}")
 }
 
 /// The most bytes that the process has had resident.
 pub(crate) fn peak_memory() -> u64 {
-    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
-    unsafe { libc::getrusage(libc::RUSAGE_SELF, &mut usage) };
+    // SAFETY: the struct holds only numbers, so zeros are a valid value of it, and the call only fills it in.
+    let usage = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage
+    };
     usage.ru_maxrss as u64 * 1024
 }
 
@@ -27,6 +33,8 @@ pub fn own_process() {
     OWNED.store(true, Relaxed);
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     use_huge_pages();
+    // SAFETY: both handlers have the signatures that their callers expect, and call only what a signal handler may.
+    // Zeros are a valid `sigaction`, with an empty mask.
     unsafe {
         LLVMInstallFatalErrorHandler(Some(on_fatal_error));
         let mut action: libc::sigaction = std::mem::zeroed();
@@ -50,8 +58,12 @@ fn use_huge_pages() {
         (libc::M_MMAP_THRESHOLD, 32 << 20),
         (libc::M_TRIM_THRESHOLD, c_int::MAX),
     ];
+    // SAFETY: the options and the advice change only how memory is obtained, and never what it holds. The block comes
+    // from `malloc`, is shrunk once, and is never used.
     unsafe {
-        options.into_iter().for_each(|(option, value)| _ = libc::mallopt(option, value));
+        for (option, value) in options {
+            libc::mallopt(option, value);
+        }
         // This block makes the heap grow by the reserve. It is kept up to a page boundary, where the rest then starts.
         let start = libc::malloc(2 * PAGE);
         let gap = (start.addr() + 64).next_multiple_of(PAGE) - start.addr();
@@ -67,7 +79,30 @@ pub fn release<T>(value: T) {
     }
 }
 
-pub(super) fn is_owned() -> bool {
+/// Holds a value, and `release`s it when dropped.
+pub(super) struct KeptForExit<T>(Option<T>);
+
+impl<T> KeptForExit<T> {
+    pub(super) fn new(value: T) -> Self {
+        Self(Some(value))
+    }
+}
+
+impl<T> Deref for KeptForExit<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("only `drop` takes the value")
+    }
+}
+
+impl<T> Drop for KeptForExit<T> {
+    fn drop(&mut self) {
+        release(self.0.take());
+    }
+}
+
+fn is_owned() -> bool {
     OWNED.load(Relaxed)
 }
 
@@ -87,20 +122,27 @@ impl Drop for Reading {
     }
 }
 
+/// Writes a message and exits, without allocating or locking, since the process may be in any state.
 fn give_up(parts: &[&[u8]]) -> ! {
     for part in parts {
+        // SAFETY: the bytes are passed with their length.
         unsafe { libc::write(2, part.as_ptr().cast(), part.len()) };
     }
+    // SAFETY: the call assumes nothing.
     unsafe { libc::_exit(1) }
 }
 
+/// Only LLVM may call this.
 extern "C" fn on_fatal_error(reason: *const c_char) {
-    give_up(&[b"error: LLVM cannot read the input: ", unsafe { std::ffi::CStr::from_ptr(reason) }.to_bytes(), b"\n"]);
+    // SAFETY: LLVM passes a C string.
+    let reason = unsafe { std::ffi::CStr::from_ptr(reason) };
+    give_up(&[b"error: LLVM cannot read the input: ", reason.to_bytes(), b"\n"]);
 }
 
 extern "C" fn on_signal(signal: c_int) {
     if READING.load(Relaxed) {
         give_up(&[b"error: LLVM crashed while reading the input, which is corrupt or nested too deeply\n"]);
     }
+    // SAFETY: the call assumes nothing. The handler has been reset, so the signal now has its usual effect.
     unsafe { libc::raise(signal) };
 }

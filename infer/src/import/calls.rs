@@ -1,0 +1,101 @@
+//! Imports calls. Intrinsics stay calls to declarations, except those that copy or fill memory and those that only
+//! inform an optimiser.
+
+use super::body::BodyImporter;
+use super::text;
+use crate::ir::{Args, Flags, Op, TypeId, Value};
+use crate::llvm::{Instruction, LLVMTypeKind, Val};
+use crate::{Result, symbol};
+
+/// The prefixes of the intrinsics that only inform an optimiser.
+const OPTIMISER_HINTS: &[&[u8]] =
+    &[b"llvm.lifetime.", b"llvm.dbg.", b"llvm.experimental.convergence.", b"llvm.experimental.noalias.scope.decl"];
+
+pub(super) const INLINE_ASSEMBLY: &str = "inline assembly has no meaning in SPIR-V";
+
+impl<'c> BodyImporter<'_, 'c> {
+    /// Returns the result, or `None` if the call is dropped.
+    pub(super) fn call(&mut self, inst: Instruction<'c>, ty: TypeId) -> Result<Option<Value>> {
+        self.note_convergence(inst);
+        let called = inst.callee();
+        let function = called.as_function();
+        let intrinsic = function.and_then(intrinsic_name);
+        if intrinsic.is_some_and(|name| OPTIMISER_HINTS.iter().any(|hint| name.starts_with(hint))) {
+            return Ok(None);
+        }
+        let mut args = self.values(inst.operands().take(inst.argument_count() as usize))?;
+        let op = if let Some(function) = function {
+            self.direct_call(inst, function, intrinsic, &mut args)?
+        } else if let Some(assembly) = called.assembly() {
+            // An empty statement with no result only holds back an optimiser.
+            if ty == TypeId::VOID && assembly.is_empty() {
+                return Ok(None);
+            }
+            Op::unsupported(INLINE_ASSEMBLY)
+        } else {
+            args.insert(0, self.value(called)?);
+            Op::CallIndirect
+        };
+        Ok(Some(self.b.emit(op, ty, &args)))
+    }
+
+    /// Records the block whose convergence token the call takes, if it takes one.
+    fn note_convergence(&mut self, inst: Instruction<'c>) {
+        // The operands are the arguments, then those of any bundles, and last the callee.
+        let first_bundled = inst.argument_count();
+        if first_bundled + 1 < inst.operand_count()
+            && let Some(token) = inst.operand(first_bundled).as_instruction()
+            && token.ty().kind() == LLVMTypeKind::LLVMTokenTypeKind
+        {
+            let (block, token_block) = (self.b.block, self.block(token.block()));
+            self.b.body.blocks[block].converges_in.get_or_insert(token_block);
+        }
+    }
+
+    fn direct_call(
+        &mut self,
+        inst: Instruction<'c>,
+        function: Val<'c>,
+        intrinsic: Option<&[u8]>,
+        args: &mut Args,
+    ) -> Result<Op> {
+        if function.value_type() != inst.call_type() {
+            let name = symbol(&text(function.name()));
+            return Ok(Op::unsupported(format!("{name} is called with another type than its own")));
+        }
+        if let Some(name) = intrinsic {
+            if let Some(op) = self.memory_intrinsic(inst, name, args) {
+                return Ok(op);
+            }
+            self.restores_stack |= name.starts_with(b"llvm.stackrestore");
+        }
+        // A definition may only be moving such a value, and is refused itself if it does more.
+        if let Some(why) = self.foreign_use(inst)
+            && function.is_declaration()
+        {
+            return Ok(Op::unsupported(why));
+        }
+        Ok(Op::Call(self.importer.function(&mut self.b, function)?))
+    }
+
+    /// The operation for a `memcpy`, a `memmove` or a `memset`, whose last argument then becomes a flag.
+    fn memory_intrinsic(&mut self, inst: Instruction<'c>, name: &[u8], args: &mut Args) -> Option<Op> {
+        let align = |position| inst.argument_number(position, self.importer.attributes.align).unwrap_or(1) as u32;
+        let may_overlap = name.starts_with(b"llvm.memmove.");
+        let op = if may_overlap || name.starts_with(b"llvm.memcpy.") {
+            Op::MemCopy { align: align(0), source_align: align(1) }
+        } else if name.starts_with(b"llvm.memset.") {
+            Op::MemSet { align: align(0) }
+        } else {
+            return None;
+        };
+        let is_volatile = args.pop() == Some(self.b.bool(true));
+        self.b.flags = Flags::OVERLAP.when(may_overlap) | Flags::VOLATILE.when(is_volatile);
+        Some(op)
+    }
+}
+
+fn intrinsic_name(function: Val<'_>) -> Option<&[u8]> {
+    let name = function.name();
+    if name.starts_with(b"llvm.") && function.is_declaration() { Some(name) } else { None }
+}

@@ -1,0 +1,42 @@
+//! Tells which target a module was written for, and so what its address spaces mean.
+
+use super::symbols::is_entry;
+use crate::ir::Numbering;
+use crate::llvm::{LLVMTypeKind, Unit, Val};
+
+/// `spir_func` and `spir_kernel`.
+const SPIR_CONVENTIONS: [u32; 2] = [75, 76];
+
+pub fn is_spirv_triple(triple: &str) -> bool {
+    triple.starts_with("spir")
+}
+
+pub fn is_vulkan_triple(triple: &str) -> bool {
+    triple.contains("vulkan")
+}
+
+/// `named` holds the functions that the user asked to make entry points.
+pub(super) fn numbering(unit: Unit, triple: &str, named: &[Val]) -> Numbering {
+    if triple.starts_with("nvptx") || triple.starts_with("amdgcn") {
+        return Numbering::Gpu;
+    }
+    let is_spir = is_spirv_triple(triple)
+        || triple.is_empty() && unit.functions().any(|it| SPIR_CONVENTIONS.contains(&it.calling_convention()));
+    // In SPIR, space 0 is a function's own memory. Neither a kernel's buffer nor a global can be there, so a module
+    // that has one there uses that space for all memory, as plain C compiled with a SPIR triple does.
+    let is_flat = named.iter().any(|&function| takes_pointer_in_space_zero(function))
+        || !is_vulkan_triple(triple) && unit.globals().any(is_variable_in_space_zero);
+    if is_spir && !is_flat { Numbering::SpirV } else { Numbering::Flat }
+}
+
+/// A function that is a kernel already may have such a parameter, for a struct that it takes by value.
+fn takes_pointer_in_space_zero(function: Val) -> bool {
+    let is_in_space_zero =
+        |param: Val| param.ty().kind() == LLVMTypeKind::LLVMPointerTypeKind && param.ty().space() == 0;
+    !is_entry(function) && function.params().any(is_in_space_zero)
+}
+
+fn is_variable_in_space_zero(global: Val) -> bool {
+    let is_special = global.name().starts_with(b"llvm.") || global.name().starts_with(b"__spirv_");
+    global.ty().space() == 0 && !is_special
+}

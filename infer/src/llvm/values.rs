@@ -1,0 +1,278 @@
+//! Read-only handles to LLVM's values: globals, functions, constants and metadata.
+
+use std::ffi::c_char;
+use std::ptr::null_mut;
+
+use inkwell::llvm_sys::LLVMValueKind::*;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMValueRef};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind};
+
+use super::raw::{accessors, bytes, exists, handle, siblings, take_message, truth};
+use super::{Bb, Instruction, Ty};
+
+handle!(
+    /// Any value. [`Instruction`] has the accessors that only instructions have.
+    Val,
+    LLVMValueRef
+);
+
+/// Where an attribute of a function or of a call sits.
+#[derive(Clone, Copy)]
+pub(crate) enum AttributeSlot {
+    Function,
+    Param(u32),
+}
+
+impl AttributeSlot {
+    pub(super) fn index(self) -> u32 {
+        match self {
+            Self::Function => LLVMAttributeFunctionIndex,
+            // Index 0 is the result's.
+            Self::Param(position) => position + 1,
+        }
+    }
+}
+
+impl<'c> Val<'c> {
+    accessors! {
+        where |_value| true => {
+            /// A few rare constants have no kind in the C API, and give that of an instruction.
+            kind -> LLVMValueKind = LLVMGetValueKind;
+            ty -> Ty<'c> = LLVMTypeOf |> Ty::new;
+            is_node -> bool = LLVMIsAMDNode |> exists;
+            is_constant -> bool = LLVMIsAConstant |> exists;
+            is_global_value -> bool = LLVMIsAGlobalValue |> exists;
+        }
+        where |value| value.is_global_value() => {
+            value_type -> Ty<'c> = LLVMGlobalGetValueType |> Ty::new;
+            linkage -> LLVMLinkage = LLVMGetLinkage;
+            is_declaration -> bool = LLVMIsDeclaration |> truth;
+        }
+        where |value| value.kind() == LLVMGlobalVariableValueKind => {
+            align -> u32 = LLVMGetAlignment;
+            initializer -> Option<Self> = LLVMGetInitializer |> Self::optional;
+            is_constant_global -> bool = LLVMIsGlobalConstant |> truth;
+            is_thread_local -> bool = LLVMIsThreadLocal |> truth;
+        }
+        where |value| value.kind() == LLVMGlobalAliasValueKind => {
+            aliasee -> Self = LLVMAliasGetAliasee |> Self::new;
+        }
+        where |value| value.kind() == LLVMFunctionValueKind => {
+            calling_convention -> u32 = LLVMGetFunctionCallConv;
+        }
+        where |value| value.kind() == LLVMConstantExprValueKind => {
+            constant_opcode -> LLVMOpcode = LLVMGetConstOpcode;
+        }
+        where |value| value.kind() == LLVMBlockAddressValueKind => {
+            addressed_block -> Bb<'c> = LLVMGetBlockAddressBasicBlock |> Bb::new;
+        }
+        where |value| value.operator() == Some(LLVMOpcode::LLVMGetElementPtr) => {
+            source_type -> Ty<'c> = LLVMGetGEPSourceElementType |> Ty::new;
+        }
+        where |value| value.is_constant() || value.as_instruction().is_some() => {
+            operand_count -> u32 = LLVMGetNumOperands |> i32::cast_unsigned;
+            operand[index < operand_count] -> Self = LLVMGetOperand |> Self::new;
+        }
+    }
+
+    /// # Safety
+    /// As for `new`.
+    #[inline]
+    pub(super) unsafe fn optional(raw: LLVMValueRef) -> Option<Self> {
+        // SAFETY: the caller promises it.
+        if raw.is_null() { None } else { Some(unsafe { Self::new(raw) }) }
+    }
+
+    #[inline]
+    pub fn name(self) -> &'c [u8] {
+        let mut length = 0;
+        // SAFETY: any value may be asked for its name, and nothing renames one while the module is borrowed.
+        unsafe {
+            let start = LLVMGetValueName2(self.raw, &mut length);
+            bytes(start, length)
+        }
+    }
+
+    #[inline]
+    pub fn as_instruction(self) -> Option<Instruction<'c>> {
+        // SAFETY: any value may be tested, and what passes the test is an instruction.
+        unsafe { if exists(LLVMIsAInstruction(self.raw)) { Some(Instruction::new(self.raw)) } else { None } }
+    }
+
+    /// The opcode of an instruction or a constant expression. Any other value has none.
+    #[inline]
+    pub fn operator(self) -> Option<LLVMOpcode> {
+        match self.as_instruction() {
+            Some(inst) => Some(inst.opcode()),
+            None if self.kind() == LLVMConstantExprValueKind => Some(self.constant_opcode()),
+            None => None,
+        }
+    }
+
+    /// As LLVM prints it. This takes time in proportion to the module, so it is for refusals.
+    pub fn printed(self) -> String {
+        // SAFETY: any value may be printed, and the text is handed over.
+        unsafe { take_message(LLVMPrintValueToString(self.raw)) }.trim_start().to_owned()
+    }
+}
+
+/// Functions and global variables.
+impl<'c> Val<'c> {
+    /// The function that this is, or is an alias of.
+    pub fn as_function(self) -> Option<Self> {
+        let mut value = self;
+        loop {
+            match value.kind() {
+                LLVMFunctionValueKind => return Some(value),
+                // LLVM's verifier refuses a cycle of aliases.
+                LLVMGlobalAliasValueKind => value = value.aliasee(),
+                _ => return None,
+            }
+        }
+    }
+
+    fn raw_function(self) -> LLVMValueRef {
+        assert!(self.kind() == LLVMFunctionValueKind, "the value is not a function");
+        self.raw
+    }
+
+    pub fn params(self) -> impl Iterator<Item = Self> {
+        // SAFETY: this is a function, whose parameters never change.
+        unsafe { siblings(LLVMGetFirstParam(self.raw_function()), LLVMGetNextParam, Self::new) }
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Bb<'c>> {
+        // SAFETY: this is a function, and no block is deleted while the module is borrowed.
+        unsafe { siblings(LLVMGetFirstBasicBlock(self.raw_function()), LLVMGetNextBasicBlock, Bb::new) }
+    }
+
+    /// The instructions of all of a function's blocks.
+    pub fn code(self) -> impl Iterator<Item = Instruction<'c>> {
+        self.blocks().flat_map(Bb::instructions)
+    }
+
+    /// Null if the function lacks the attribute.
+    fn attribute(self, slot: AttributeSlot, kind: u32) -> LLVMAttributeRef {
+        // SAFETY: this is a function. LLVM gives null for a slot that it does not have.
+        unsafe { LLVMGetEnumAttributeAtIndex(self.raw_function(), slot.index(), kind) }
+    }
+
+    pub fn has_attribute(self, slot: AttributeSlot, kind: u32) -> bool {
+        exists(self.attribute(slot, kind))
+    }
+
+    /// The type in an attribute such as `byval(T)`.
+    pub fn type_attribute(self, slot: AttributeSlot, kind: u32) -> Option<Ty<'c>> {
+        let attribute = self.attribute(slot, kind);
+        // SAFETY: only an attribute that exists, and that holds a type, is asked for it.
+        unsafe {
+            let holds_type = exists(attribute) && truth(LLVMIsTypeAttribute(attribute));
+            if holds_type { Some(Ty::new(LLVMGetTypeAttributeValue(attribute))) } else { None }
+        }
+    }
+
+    /// The value in a function's attribute `"key"="value"`.
+    pub fn text_attribute(self, key: &str) -> Option<&'c [u8]> {
+        let (function, index) = (self.raw_function(), AttributeSlot::Function.index());
+        let mut length = 0;
+        // SAFETY: this is a function, what is found by a string is a string attribute, and the context owns its text.
+        unsafe {
+            let attribute = LLVMGetStringAttributeAtIndex(function, index, key.as_ptr().cast(), key.len() as u32);
+            if attribute.is_null() {
+                return None;
+            }
+            let start = LLVMGetStringAttributeValue(attribute, &mut length);
+            Some(bytes(start, length as usize))
+        }
+    }
+
+    /// The metadata attached to a function or a global variable, by kind.
+    pub fn attachments(self) -> Vec<(u32, Self)> {
+        assert!(matches!(self.kind(), LLVMFunctionValueKind | LLVMGlobalVariableValueKind));
+        let mut count = 0;
+        // SAFETY: such a value can have attachments. The copied list is read below its length, and then freed. The
+        // nodes in it belong to the context.
+        unsafe {
+            let context = LLVMGetValueContext(self.raw);
+            let entries = LLVMGlobalCopyAllMetadata(self.raw, &mut count);
+            let mut attachments = Vec::with_capacity(count);
+            for index in 0..count as u32 {
+                let node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, index));
+                attachments.push((LLVMValueMetadataEntriesGetKind(entries, index), Self::new(node)));
+            }
+            LLVMDisposeValueMetadataEntries(entries);
+            attachments
+        }
+    }
+}
+
+/// Constants and metadata.
+impl<'c> Val<'c> {
+    /// A member, element or lane of a constant.
+    pub fn element(self, index: u32) -> Self {
+        use LLVMTypeKind::{LLVMArrayTypeKind, LLVMStructTypeKind, LLVMVectorTypeKind};
+        assert!(self.is_constant());
+        assert!(matches!(self.ty().kind(), LLVMArrayTypeKind | LLVMStructTypeKind | LLVMVectorTypeKind));
+        // SAFETY: this is a composite constant. LLVM gives null for an index past the last, and then `new` panics.
+        unsafe { Self::new(LLVMGetAggregateElement(self.raw, index)) }
+    }
+
+    /// The elements of a constant array or vector of plain numbers, in the host's byte order.
+    pub fn raw_data(self) -> &'c [u8] {
+        // llvm-sys declares the length as a value, where LLVM takes a pointer.
+        unsafe extern "C" {
+            fn LLVMGetRawDataValues(constant: LLVMValueRef, length: *mut usize) -> *const c_char;
+        }
+        assert!(matches!(self.kind(), LLVMConstantDataArrayValueKind | LLVMConstantDataVectorValueKind));
+        let mut length = 0;
+        // SAFETY: this is such a constant, and the context owns its bytes.
+        unsafe {
+            let start = LLVMGetRawDataValues(self.raw, &mut length);
+            bytes(start, length)
+        }
+    }
+
+    /// The value of an integer constant of at most 64 bits. Anything else has none.
+    pub fn as_u64(self) -> Option<u64> {
+        let is_small_integer = self.kind() == LLVMConstantIntValueKind
+            && self.ty().kind() == LLVMTypeKind::LLVMIntegerTypeKind
+            && self.ty().int_bits() <= 64;
+        // SAFETY: the call is made only on an integer constant that fits its result.
+        if is_small_integer { Some(unsafe { LLVMConstIntGetZExtValue(self.raw) }) } else { None }
+    }
+
+    /// The text of a metadata string. Anything else has none.
+    pub fn metadata_text(self) -> Option<&'c [u8]> {
+        let mut length = 0;
+        // SAFETY: LLVM tests the value itself, and the context owns the text.
+        unsafe {
+            let start = LLVMGetMDString(self.raw, &mut length);
+            if start.is_null() { None } else { Some(bytes(start, length as usize)) }
+        }
+    }
+
+    /// The operands of a metadata node, which may be null.
+    pub fn node_operands(self) -> impl Iterator<Item = Option<Self>> {
+        assert!(self.is_node(), "the value is not a metadata node");
+        // SAFETY: this is a node, and the list has room for all of its operands. They live as long as it does.
+        unsafe {
+            let mut operands = vec![null_mut(); LLVMGetMDNodeNumOperands(self.raw) as usize];
+            LLVMGetMDNodeOperands(self.raw, operands.as_mut_ptr());
+            operands.into_iter().map(|raw| Self::optional(raw))
+        }
+    }
+
+    /// The text of inline assembly. Anything else has none.
+    pub fn assembly(self) -> Option<&'c [u8]> {
+        if self.kind() != LLVMInlineAsmValueKind {
+            return None;
+        }
+        let mut length = 0;
+        // SAFETY: this is inline assembly, and the context owns its text.
+        unsafe {
+            let start = LLVMGetInlineAsmAsmString(self.raw, &mut length);
+            Some(bytes(start, length))
+        }
+    }
+}
