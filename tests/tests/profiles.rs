@@ -40,9 +40,9 @@ const MIXED_WIDTHS: &str = "
     %byte = load i8, ptr addrspace(1) %in.5
     %in.6 = getelementptr i8, ptr addrspace(1) %in, i64 6
     %short = load i16, ptr addrspace(1) %in.6
-    %long = load i64, ptr addrspace(1) %in, align 8
+    %long = load i64, ptr addrspace(1) %in.0, align 4
     %in.8 = getelementptr i8, ptr addrspace(1) %in, i64 8
-    %other = load i64, ptr addrspace(1) %in.8, align 8
+    %other = load i64, ptr addrspace(1) %in.8, align 4
 
     %byte.third = sdiv i8 %byte, 3
     %short.down = ashr i16 %short, 3
@@ -57,14 +57,14 @@ const MIXED_WIDTHS: &str = "
     store i32 %first, ptr addrspace(1) %out.0
     %out.1 = getelementptr i8, ptr addrspace(1) %out, i32 %one
     store i8 %byte.third, ptr addrspace(1) %out.1
-    %out.2 = getelementptr i8, ptr addrspace(1) %out, i64 2
+    %out.2 = getelementptr i8, ptr addrspace(1) %out.0, i64 2
     store i16 %short.down, ptr addrspace(1) %out.2
-    %out.8 = getelementptr i8, ptr addrspace(1) %out, i64 8
-    store i64 %sum, ptr addrspace(1) %out.8, align 8
-    %out.16 = getelementptr i8, ptr addrspace(1) %out, i64 16
-    store i64 %quotient, ptr addrspace(1) %out.16, align 8
-    %out.24 = getelementptr i8, ptr addrspace(1) %out, i64 24
-    store i64 %least, ptr addrspace(1) %out.24, align 8";
+    %out.8 = getelementptr i8, ptr addrspace(1) %out.0, i64 8
+    store i64 %sum, ptr addrspace(1) %out.8, align 4
+    %out.16 = getelementptr i8, ptr addrspace(1) %out.0, i64 16
+    store i64 %quotient, ptr addrspace(1) %out.16, align 4
+    %out.24 = getelementptr i8, ptr addrspace(1) %out.0, i64 24
+    store i64 %least, ptr addrspace(1) %out.24, align 4";
 
 #[test]
 fn integers_that_the_device_lacks_go_after_pointers_are_lowered() {
