@@ -35,5 +35,5 @@ mod target;
 
 pub use pipeline::Pipeline;
 pub use stage7_emit::disassemble;
-pub use stage8_reflect::reflect;
+pub use stage8_reflect::model as reflection;
 pub use target::{Api, Config, Profile, Sizes, Target, Version};

@@ -13,6 +13,7 @@ use crate::stage4_legalise::{self as legalise, refusals};
 use crate::stage5_pointers::{logical, physical};
 use crate::stage6_structure as structure;
 use crate::stage7_emit as emit;
+use crate::stage8_reflect::{model::Reflection, reflect};
 use crate::target::{Config, Dialect};
 
 pub struct Pipeline<'a> {
@@ -109,14 +110,15 @@ impl Pipeline<'_> {
         self.pass("structure", |module, _| structure::structure(module))
     }
 
-    pub fn compile(mut self) -> Result<Vec<u32>> {
+    pub fn compile(mut self) -> Result<(Vec<u32>, Reflection)> {
         match self.legalise()? {
             (calls, Some(abi)) => self.lower_for_vulkan(&calls, abi)?,
             (calls, None) => self.lower_for_opencl(&calls)?,
         }
-        let words = emit::emit(&self.module, &self.config)?;
+        let (words, declared) = emit::emit(&self.module, &self.config)?;
+        let reflection = reflect(&self.module, &declared, &self.config.profile);
         self.timings.end("emit");
         spv_infer_core::release(self.module);
-        Ok(words)
+        Ok((words, reflection))
     }
 }

@@ -27,6 +27,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod options;
+pub mod reflection;
 mod results;
 
 use spv_infer_codegen::{Config, Pipeline};
@@ -35,6 +36,8 @@ use spv_infer_core::ir::Module;
 use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings};
 
 pub use options::{Feature, Options, Source, Target};
+#[doc(no_inline)]
+pub use reflection::Reflection;
 pub use results::{Compiled, Error, Report};
 #[doc(inline)]
 pub use spv_infer_core::ErrorKind;
@@ -45,8 +48,8 @@ const STACK_BYTES: usize = 256 << 20;
 /// Links the sources and compiles them to one SPIR-V module. The same input gives the same words.
 pub fn compile(sources: &[Source], options: &Options) -> Result<Compiled, Error> {
     with_module(sources, options, true, |module, config, timings| {
-        let words = Pipeline { module, config, timings }.compile()?;
-        Ok(Compiled { words, timings: timings.clone() })
+        let (words, reflection) = Pipeline { module, config, timings }.compile()?;
+        Ok(Compiled { words, reflection, timings: timings.clone() })
     })
 }
 

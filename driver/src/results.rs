@@ -4,6 +4,8 @@ use std::fmt;
 
 use spv_infer_core::{Diagnostic, ErrorKind, Timings};
 
+use crate::Reflection;
+
 /// Why an input was refused. Its text says where, why, and what to do instead.
 #[derive(Clone)]
 pub struct Error(pub(crate) Diagnostic);
@@ -60,6 +62,7 @@ impl std::error::Error for Error {}
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub(crate) words: Vec<u32>,
+    pub(crate) reflection: Reflection,
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs print timings"))]
     pub(crate) timings: Timings,
 }
@@ -80,9 +83,14 @@ impl Compiled {
         spv_infer_codegen::disassemble(&self.words)
     }
 
-    /// The entry points, their resources, and the device features that the module needs, as versioned JSON.
+    /// The entry points, their resources, and the device features that the module needs.
+    pub fn reflection(&self) -> &Reflection {
+        &self.reflection
+    }
+
+    /// The same as versioned JSON.
     pub fn reflection_json(&self) -> String {
-        format!("{:#}\n", spv_infer_codegen::reflect(&self.words))
+        self.reflection.to_json()
     }
 }
 

@@ -5,11 +5,11 @@ use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};
 use spv_infer_core::ir::{Entry, FuncId, GlobalId, Space, Stage, TypeId};
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
-use super::{Emitter, Id};
+use super::{Emitter, Id, Interface};
 use crate::target::Dialect;
 
 impl Emitter<'_> {
-    pub(super) fn entry_points(&mut self) -> Result<()> {
+    pub(super) fn entry_points(&mut self) -> Result<Vec<Interface>> {
         let module = self.module;
         let entries = module.entries();
         if entries.is_empty() && !self.profile.environment.can_link {
@@ -20,7 +20,7 @@ impl Emitter<'_> {
             self.require(Capability::Linkage);
         }
         let mut visitor = SecondaryMap::<FuncId, Option<FuncId>>::new();
-        let mut interfaces = Vec::new();
+        let (mut interfaces, mut outermost) = (Vec::new(), Vec::new());
         for &id in &entries {
             let (mut pending, mut globals, mut must_not_contract) = (vec![id], Vec::<GlobalId>::new(), false);
             while let Some(function) = pending.pop() {
@@ -38,14 +38,18 @@ impl Emitter<'_> {
             let target = self.outermost(id);
             self.modes(target, entry, must_not_contract);
             self.check().map_err(|error| error.in_function(module, id))?;
-            interfaces.push((id, entry.stage, target, globals));
+            interfaces.push(Interface { function: id, variables: globals });
+            outermost.push((entry.stage, target));
         }
         // Only now is the version known, and it decides what an interface lists.
         let lists_all = self.needs.version >= (1, 4);
-        for (id, stage, target, globals) in interfaces {
+        for (Interface { function, variables }, (stage, target)) in interfaces.iter_mut().zip(outermost) {
+            let id = *function;
             let is_listed =
                 |id: &GlobalId| lists_all || matches!(module.globals[*id].space, Space::INPUT | Space::OUTPUT);
-            let interface: Vec<Id> = globals.into_iter().filter(is_listed).map(|id| self.globals[id].id).collect();
+            let interface: Vec<Id> =
+                variables.iter().copied().filter(is_listed).map(|id| self.globals[id].id).collect();
+            variables.sort_by_key(|&id| self.globals[id].id);
             let model = match stage {
                 Stage::Kernel | Stage::Compute if self.profile.dialect() == Dialect::Shader => {
                     ExecutionModel::GLCompute
@@ -60,7 +64,7 @@ impl Emitter<'_> {
             };
             self.out.entries.put_text(Spv::EntryPoint, &[model as u32, target], &module.functions[id].name, &interface);
         }
-        Ok(())
+        Ok(interfaces)
     }
 
     fn check_interface(&mut self, stage: Stage, globals: &[GlobalId]) {

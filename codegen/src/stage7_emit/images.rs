@@ -18,6 +18,11 @@ pub fn is_signed(opaque: &OpaqueType) -> bool {
     opaque.name.starts_with("spirv.Signed")
 }
 
+/// Whether a shader reads and writes an image without a sampler.
+pub fn is_storage_image(opaque: &OpaqueType) -> bool {
+    opaque.numbers.get(4) == Some(&STORAGE_IMAGE)
+}
+
 pub fn has_unknown_format(opaque: &OpaqueType) -> bool {
     opaque.numbers.get(5) == Some(&(ImageFormat::Unknown as u32))
 }
@@ -25,7 +30,7 @@ pub fn has_unknown_format(opaque: &OpaqueType) -> bool {
 /// The capabilities to index an array of these handles: dynamically, and with an index that invocations do not share.
 pub fn indexing_capabilities(opaque: &OpaqueType) -> [Capability; 2] {
     use Capability::*;
-    match (opaque.numbers.first() == Some(&(Dim::DimBuffer as u32)), opaque.numbers.get(4) == Some(&STORAGE_IMAGE)) {
+    match (opaque.numbers.first() == Some(&(Dim::DimBuffer as u32)), is_storage_image(opaque)) {
         (true, true) => [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing],
         (true, false) => [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing],
         (false, true) => [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing],

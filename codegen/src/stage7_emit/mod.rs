@@ -24,16 +24,34 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv};
-use spv_infer_core::ir::{ConstId, FuncId, GlobalId, Linkage, Module, TypeId};
+use spv_infer_core::ir::{ConstId, FuncId, GlobalId, Linkage, Module, Space, TypeId};
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
+pub use self::images::is_storage_image;
 use self::needs::{Needs, Refusal};
 pub use self::read::disassemble;
-pub(crate) use self::read::read;
 use self::words::{Id, Section};
-use crate::target::{Config, Dialect, Profile};
+pub use self::words::{literal_text, written_name};
+use crate::target::{Config, Dialect, Profile, Version};
 
 type Words = SmallVec<[u32; 8]>;
+
+/// What the emitter found that the module needs and uses.
+pub struct Declarations {
+    pub version: Version,
+    pub capabilities: Vec<Capability>,
+    pub extensions: Vec<&'static str>,
+    /// One for each entry point, in order.
+    pub interfaces: Vec<Interface>,
+    /// The space and the pointee of each pointer into memory with an explicit layout.
+    pub buffer_pointees: Vec<(Space, TypeId)>,
+}
+
+pub struct Interface {
+    pub function: FuncId,
+    /// The variables that it or its callees name, in the order in which they were written.
+    pub variables: Vec<GlobalId>,
+}
 
 struct Emitter<'m> {
     module: &'m Module,
@@ -72,7 +90,7 @@ struct Sections {
     trailer: Section,
 }
 
-pub fn emit(module: &Module, config: &Config) -> Result<Vec<u32>> {
+pub fn emit(module: &Module, config: &Config) -> Result<(Vec<u32>, Declarations)> {
     let mut emitter = Emitter {
         module,
         config,
@@ -93,12 +111,19 @@ pub fn emit(module: &Module, config: &Config) -> Result<Vec<u32>> {
         admitted: FxHashSet::default(),
         local: functions::Local::default(),
     };
-    emitter.contents()?;
-    emitter.assemble()
+    let interfaces = emitter.contents()?;
+    let declarations = Declarations {
+        version: emitter.needs.version,
+        capabilities: emitter.needs.declared_capabilities().collect(),
+        extensions: emitter.needs.declared_extensions().collect(),
+        interfaces,
+        buffer_pointees: std::mem::take(&mut emitter.types.buffer_pointees),
+    };
+    Ok((emitter.assemble()?, declarations))
 }
 
 impl Emitter<'_> {
-    fn contents(&mut self) -> Result<()> {
+    fn contents(&mut self) -> Result<Vec<Interface>> {
         let module = self.module;
         let linked = module.live_functions().filter(|(_, f)| f.entry.is_some() || f.linkage == Linkage::External);
         self.symbols.extend(linked.map(|(_, function)| &*function.name));
@@ -111,7 +136,7 @@ impl Emitter<'_> {
         for (id, body) in module.bodies() {
             self.definition(id, body).map_err(|error| error.in_function(module, id))?;
         }
-        self.entry_points()?;
+        let interfaces = self.entry_points()?;
         for &item in &module.trailer {
             self.constant(item);
         }
@@ -121,7 +146,8 @@ impl Emitter<'_> {
                 Dialect::Kernel => Capability::Float16Buffer,
             });
         }
-        self.check()
+        self.check()?;
+        Ok(interfaces)
     }
 
     fn assemble(mut self) -> Result<Vec<u32>> {
@@ -245,9 +271,8 @@ impl Emitter<'_> {
     }
 
     fn name(&mut self, id: Id, name: &str) {
-        const LONGEST: usize = 4096;
-        if !name.is_empty() {
-            self.out.names.put_text(Spv::Name, &[id], &name[..name.floor_char_boundary(LONGEST)], &[]);
+        if let Some(name) = written_name(name) {
+            self.out.names.put_text(Spv::Name, &[id], name, &[]);
         }
     }
 }

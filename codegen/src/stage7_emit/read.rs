@@ -1,4 +1,4 @@
-//! Reads emitted words back, for the disassembly and the reflection.
+//! Reads emitted words back, for the disassembly.
 
 use rspirv::binary::{Consumer, Disassemble, ParseAction, parse_words};
 use rspirv::dr::{Instruction, Loader, Module, ModuleHeader, Operand};
@@ -48,7 +48,7 @@ impl Consumer for Reader {
 }
 
 /// The module, and its reflection instructions.
-pub(crate) fn read(words: &[u32]) -> Result<(Module, Vec<Instruction>), String> {
+fn read(words: &[u32]) -> Result<(Module, Vec<Instruction>), String> {
     const HEADER_WORDS: usize = 5;
     let (mut reader, mut words, mut at) = (Reader::default(), words.to_vec(), HEADER_WORDS);
     while let Some(&first) = words.get(at) {

@@ -34,6 +34,7 @@ pub struct TypeTable {
     pub known: SecondaryMap<TypeId, Known>,
     pub has_half: bool,
     pub has_padding: bool,
+    pub buffer_pointees: Vec<(Space, TypeId)>,
     cycles: Option<Components<TypeId>>,
     /// Forward pointers, to be defined once no type is half written.
     forward: Vec<(Id, Space, TypeId)>,
@@ -238,6 +239,9 @@ impl Emitter<'_> {
     /// Narrow scalars in memory that the host sees need capabilities of their own.
     pub(super) fn require_storage(&mut self, space: Space, held: TypeId) {
         use Capability::*;
+        if self.form_in(space) == Form::LaidOut {
+            self.types.buffer_pointees.push((space, held));
+        }
         let (bytes, halves) = match space {
             _ if self.profile.dialect() == Dialect::Kernel => return,
             Space::STORAGE | Space::DEVICE_ADDRESS => (Some(StorageBuffer8BitAccess), StorageBuffer16BitAccess),

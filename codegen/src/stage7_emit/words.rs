@@ -46,10 +46,19 @@ impl Section {
     }
 }
 
-/// A literal string, which ends at its first NUL.
+/// As much of a text as a literal string holds, which ends at its first NUL.
+pub fn literal_text(text: &str) -> &str {
+    text.split('\0').next().unwrap_or_default()
+}
+
+/// What `OpName` gives for a name. A long one is cut short, and an empty one is left out.
+pub fn written_name(name: &str) -> Option<&str> {
+    const LONGEST: usize = 4096;
+    (!name.is_empty()).then(|| literal_text(&name[..name.floor_char_boundary(LONGEST)]))
+}
+
 pub fn encode(text: &str) -> impl Iterator<Item = u32> {
-    let text = text.split('\0').next().unwrap_or_default();
-    let (whole, rest) = text.as_bytes().as_chunks::<4>();
+    let (whole, rest) = literal_text(text).as_bytes().as_chunks::<4>();
     let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
     whole.iter().map(|&bytes| u32::from_le_bytes(bytes)).chain([last])
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use rspirv::dr::Operand;
-use rustc_hash::FxHashMap;
 use spirv::Capability::{self, *};
-use spirv::{ExecutionMode, Op, StorageClass};
+use spirv::{ExecutionMode, Op as Spv};
+use spv_infer_core::ir::{Body, Const, Inst, Module, Native, NativeSet, Op, Space, Type, TypeId};
 
-use super::{Index, id, layout, number};
+use super::{layout, operand};
+use crate::stage7_emit::Declarations;
+use crate::support::native::core_opcode;
 
 const OF_CAPABILITIES: &[(Capability, &str)] = &[
     (Int8, "shaderInt8"),
@@ -48,52 +49,66 @@ const OF_CAPABILITIES: &[(Capability, &str)] = &[
     (GroupNonUniformQuad, "VK_SUBGROUP_FEATURE_QUAD_BIT"),
 ];
 
-pub(super) fn needed(index: &Index) -> BTreeSet<String> {
-    let module = index.module;
-    let listed = OF_CAPABILITIES.iter().filter(|it| index.has(it.0)).map(|it| it.1);
-    let mut features: BTreeSet<String> = listed.chain(layout::feature(index)).map(String::from).collect();
-    let capabilities = module.capabilities.iter().map(|it| it.operands[0].to_string());
-    features.extend(capabilities.filter(|name| name.ends_with("Indexing")).map(|name| format!("shader{name}")));
-    for mode in &module.execution_modes {
-        if let [_, Operand::ExecutionMode(kind), width] = &mode.operands[..]
-            && (ExecutionMode::DenormPreserve..=ExecutionMode::RoundingModeRTZ).contains(kind)
-        {
-            features.insert(format!("shader{kind:?}Float{}", number(width)));
+/// In alphabetical order.
+pub fn needed(module: &Module, declared: &Declarations) -> Vec<String> {
+    let mut features: BTreeSet<String> = declared.capabilities.iter().filter_map(|&it| of_capability(it)).collect();
+    features.extend(layout::feature(module, &declared.buffer_pointees).map(String::from));
+    for interface in &declared.interfaces {
+        for mode in module.functions[interface.function].entry.iter().flat_map(|entry| &entry.modes) {
+            let float_controls = ExecutionMode::DenormPreserve..=ExecutionMode::RoundingModeRTZ;
+            if let Some(kind) = ExecutionMode::from_u32(mode.kind).filter(|kind| float_controls.contains(kind)) {
+                features.insert(format!("shader{kind:?}Float{}", operand(mode, 0)));
+            }
+        }
+        for variable in interface.variables.iter().map(|&id| &module.globals[id]) {
+            let is_set = variable.initializer.is_some_and(|value| module.as_const(value) != Some(&Const::Undef));
+            if variable.space == Space::WORKGROUP && is_set {
+                features.insert("shaderZeroInitializeWorkgroupMemory".into());
+            }
         }
     }
-    for variable in module.types_global_values.iter().filter(|it| it.class.opcode == Op::Variable) {
-        if matches!(variable.operands[..], [Operand::StorageClass(StorageClass::Workgroup), _]) {
-            features.insert("shaderZeroInitializeWorkgroupMemory".into());
-        }
+    for (_, body) in module.bodies() {
+        features.extend(body.code().filter_map(|(_, inst)| of_instruction(module, body, inst)));
     }
-    features.extend(of_instructions(index));
-    features
+    features.into_iter().collect()
 }
 
-/// Atomics and sub-group operations need a feature for each unusual type.
-fn of_instructions(index: &Index) -> impl Iterator<Item = String> {
-    let types: FxHashMap<_, _> =
-        index.module.all_inst_iter().filter_map(|it| it.result_id.zip(it.result_type)).collect();
-    index.module.all_inst_iter().filter_map(move |inst| {
-        let name = inst.class.opname;
-        if name.starts_with("GroupNonUniform") {
-            let result = index.definitions[&inst.result_type?];
-            let lane = if result.class.opcode == Op::TypeVector { index.definitions[&id(result, 0)] } else { result };
-            let is_plain = matches!((lane.class.opcode, number(lane.operands.first()?)), (_, 32) | (Op::TypeFloat, 64));
-            return (!is_plain).then(|| "shaderSubgroupExtendedTypes".into());
+fn of_capability(capability: Capability) -> Option<String> {
+    if let Some((_, feature)) = OF_CAPABILITIES.iter().find(|(listed, _)| *listed == capability) {
+        return Some((*feature).to_owned());
+    }
+    // Each way to index an array of descriptors has a feature with the capability's name.
+    let name = format!("{capability:?}");
+    name.ends_with("Indexing").then(|| format!("shader{name}"))
+}
+
+/// Atomics and subgroup operations need a feature for each unusual type.
+fn of_instruction(module: &Module, body: &Body, inst: &Inst) -> Option<String> {
+    match inst.op {
+        Op::Atomic(..) => of_atomic(module, body, inst),
+        Op::Native(Native { set: NativeSet::Core, name, .. }) if name.starts_with("Atomic") => {
+            of_atomic(module, body, inst)
         }
-        let pointer = index.definitions[types.get(&name.starts_with("Atomic").then(|| id(inst, 0))?)?];
-        let is_shared = pointer.operands[0] == Operand::StorageClass(StorageClass::Workgroup);
-        let (memory, held) = (if is_shared { "Shared" } else { "Buffer" }, index.definitions[&id(pointer, 1)]);
-        let operation = match inst.class.opcode {
-            Op::AtomicFAddEXT => "AtomicAdd",
-            Op::AtomicFMinEXT | Op::AtomicFMaxEXT => "AtomicMinMax",
-            _ => "Atomics",
-        };
-        match (held.class.opcode, number(held.operands.first()?)) {
-            (Op::TypeInt, 64) => Some(format!("shader{memory}Int64Atomics")),
-            (Op::TypeFloat, bits) => Some(format!("shader{memory}Float{bits}{operation}")),
-            _ => None,
+        Op::Native(Native { set: NativeSet::Core, name, .. }) if name.starts_with("GroupNonUniform") => {
+            let is_extended =
+                matches!(module.types.lane(inst.ty), TypeId::I8 | TypeId::I16 | TypeId::I64 | TypeId::F16);
+            is_extended.then(|| "shaderSubgroupExtendedTypes".into())
         }
-    })
+        _ => None,
+    }
+}
+
+fn of_atomic(module: &Module, body: &Body, inst: &Inst) -> Option<String> {
+    let Type::TypedPtr(space, held) = module.types[module.type_of(body, inst.args[0])] else { return None };
+    let memory = if space == Space::WORKGROUP { "Shared" } else { "Buffer" };
+    let operation = match core_opcode(inst) {
+        Some(Spv::AtomicFAddEXT) => "AtomicAdd",
+        Some(Spv::AtomicFMinEXT | Spv::AtomicFMaxEXT) => "AtomicMinMax",
+        _ => "Atomics",
+    };
+    match module.types[held] {
+        Type::Int(64) => Some(format!("shader{memory}Int64Atomics")),
+        Type::Float(bits) => Some(format!("shader{memory}Float{bits}{operation}")),
+        _ => None,
+    }
 }

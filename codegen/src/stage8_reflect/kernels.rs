@@ -1,78 +1,122 @@
-//! `NonSemantic.ClspvReflection` as JSON.
+//! The kernel ABI, from the `NonSemantic.ClspvReflection` instructions that stage 3 left in the module's trailer.
 
-use rspirv::dr::{Instruction, Operand};
 use rustc_hash::FxHashMap;
-use serde_json::{Value as Json, json};
-use spirv::NonsemanticClspvreflectionOp::{self as Reflect, *};
-use spirv::Op;
+use spirv::NonsemanticClspvreflectionOp as Reflect;
+use spv_infer_core::ir::{Const, FuncId, Module, Native, NativeSet, Op, Value};
 
-use super::{Index, id, text};
+use super::model::{Argument, ArgumentKind, RuntimeItem};
+use crate::stage7_emit::literal_text;
 
-const BOUND: &str = "index set binding name";
+#[derive(Default)]
+pub struct Abi {
+    pub arguments: FxHashMap<FuncId, Vec<Argument>>,
+    /// `None` if the module has no such instruction.
+    pub runtime: Option<Vec<RuntimeItem>>,
+}
 
-/// The kind of each fact, and the names of its operands. Those that start with an index are about an argument.
-const FACTS: [(Reflect, &str, &str); 19] = [
-    (ArgumentStorageBuffer, "storage_buffer", BOUND),
-    (ArgumentSampledImage, "sampled_image", BOUND),
-    (ArgumentStorageImage, "storage_image", BOUND),
-    (ArgumentUniformTexelBuffer, "uniform_texel_buffer", BOUND),
-    (ArgumentStorageTexelBuffer, "storage_texel_buffer", BOUND),
-    (ArgumentSampler, "sampler", BOUND),
-    (ArgumentPodPushConstant, "push_constant", "index offset size name"),
-    (ArgumentPointerPushConstant, "device_address", "index offset size name"),
-    (ArgumentPodStorageBuffer, "value_in_buffer", "index set binding offset size name"),
-    (ArgumentWorkgroup, "local", "index spec_id element_size name"),
-    (ImageArgumentInfoChannelOrderPushConstant, "channel_order", "index offset size"),
-    (ImageArgumentInfoChannelDataTypePushConstant, "channel_data_type", "index offset size"),
-    (SpecConstantWorkgroupSize, "workgroup_size", "spec_ids..."),
-    (SpecConstantGlobalOffset, "global_offset", "spec_ids..."),
-    (SpecConstantWorkDim, "work_dim", "spec_ids..."),
-    (LiteralSampler, "literal_sampler", "set binding flags"),
-    (ProgramScopeVariablesStorageBuffer, "program_variables", "set binding contents"),
-    (PrintfBufferStorageBuffer, "printf_buffer", "set binding size"),
-    (PrintfInfo, "printf_string", "id text argument_sizes..."),
-];
-
-/// Adds `arguments` to each kernel's entry point, and `runtime` to the module.
-pub(super) fn describe(index: &Index, json: &mut Json) {
-    let is_reflection = |it: &&Instruction| text(&it.operands[0]).starts_with("NonSemantic.ClspvReflection");
-    let Some(set) = index.module.ext_inst_imports.iter().find(is_reflection).and_then(|it| it.result_id) else {
-        return;
-    };
-    let entries: FxHashMap<_, _> = index.module.entry_points.iter().map(|entry| id(entry, 1)).zip(0usize..).collect();
-    let value = |operand: &Operand| {
-        let mut definition = index.definitions[&operand.id_ref_any().unwrap_or(0)];
-        // An argument's information starts with its name.
-        if definition.class.opcode == Op::ExtInst {
-            definition = index.definitions[&id(definition, 2)];
+pub fn read(module: &Module) -> Abi {
+    let mut abi = Abi::default();
+    for record in module.trailer.iter().filter_map(|&value| Record::new(module, value)) {
+        let runtime = abi.runtime.get_or_insert_default();
+        if record.what == Reflect::Kernel {
+            abi.arguments.entry(record.function()).or_default();
+        } else if let Some(kind) = argument_kind(&record) {
+            // Each starts with its kernel and its index, and may end with a record that starts with its name.
+            let kernel = record.inner(0).expect("an argument names its kernel").function();
+            let name = record.inner(record.operands.len() - 1).map(|information| information.text(0));
+            abi.arguments.entry(kernel).or_default().push(Argument { index: record.number(1), name, kind });
+        } else {
+            runtime.extend(runtime_item(&record));
         }
-        match definition.class.opcode {
-            Op::String => json!(text(&definition.operands[0])),
-            _ => json!(definition.result_id.map(|constant| index.constant(constant))),
-        }
-    };
-    let mut runtime = Vec::new();
-    for fact in index.module.types_global_values.iter().filter(|it| it.class.opcode == Op::ExtInst && id(it, 0) == set)
-    {
-        let Operand::LiteralExtInstInteger(what) = fact.operands[1] else { continue };
-        if what == Kernel as u32 {
-            json["entry_points"][entries[&id(fact, 2)]]["arguments"] = json!([]);
-        }
-        let Some(&(_, kind, fields)) = FACTS.iter().find(|known| known.0 as u32 == what) else { continue };
-        let is_argument = fields.starts_with("index");
-        let (mut values, mut described) =
-            (fact.operands[2 + usize::from(is_argument)..].iter().map(value), json!({ "kind": kind }));
-        for field in fields.split(' ') {
-            match field.strip_suffix("...") {
-                Some(list) => described[list] = values.by_ref().collect(),
-                None => described[field] = values.next().into(),
-            }
-        }
-        let kernel = is_argument.then(|| entries[&id(index.definitions[&id(fact, 2)], 2)]);
-        let list =
-            kernel.and_then(|kernel| json["entry_points"][kernel]["arguments"].as_array_mut()).unwrap_or(&mut runtime);
-        let place = list.partition_point(|earlier| earlier["index"].as_u64() <= described["index"].as_u64());
-        list.insert(place, described);
     }
-    json["runtime"] = runtime.into();
+    for arguments in abi.arguments.values_mut() {
+        arguments.sort_by_key(|argument| argument.index);
+    }
+    abi
+}
+
+fn argument_kind(record: &Record) -> Option<ArgumentKind> {
+    use ArgumentKind::*;
+    let numbers: Vec<u32> = record.numbers_from(2).collect();
+    Some(match (record.what, &numbers[..]) {
+        (Reflect::ArgumentStorageBuffer, &[set, binding]) => StorageBuffer { set, binding },
+        (Reflect::ArgumentSampledImage, &[set, binding]) => SampledImage { set, binding },
+        (Reflect::ArgumentStorageImage, &[set, binding]) => StorageImage { set, binding },
+        (Reflect::ArgumentUniformTexelBuffer, &[set, binding]) => UniformTexelBuffer { set, binding },
+        (Reflect::ArgumentStorageTexelBuffer, &[set, binding]) => StorageTexelBuffer { set, binding },
+        (Reflect::ArgumentSampler, &[set, binding]) => Sampler { set, binding },
+        (Reflect::ArgumentPodPushConstant, &[offset, size]) => PushConstant { offset, size },
+        (Reflect::ArgumentPodStorageBuffer, &[set, binding, offset, size]) => {
+            ValueInBuffer { set, binding, offset, size }
+        }
+        (Reflect::ArgumentWorkgroup, &[spec_id, element_size]) => Local { spec_id, element_size },
+        (Reflect::ImageArgumentInfoChannelOrderPushConstant, &[offset, size]) => ChannelOrder { offset, size },
+        (Reflect::ImageArgumentInfoChannelDataTypePushConstant, &[offset, size]) => ChannelDataType { offset, size },
+        _ => return None,
+    })
+}
+
+fn runtime_item(record: &Record) -> Option<RuntimeItem> {
+    use RuntimeItem::*;
+    let numbers: Vec<u32> = record.numbers_from(0).collect();
+    Some(match (record.what, &numbers[..]) {
+        (Reflect::SpecConstantWorkgroupSize, &[x, y, z]) => WorkgroupSize { spec_ids: [x, y, z] },
+        (Reflect::SpecConstantGlobalOffset, &[x, y, z]) => GlobalOffset { spec_ids: [x, y, z] },
+        (Reflect::SpecConstantWorkDim, &[id]) => WorkDim { spec_ids: [id] },
+        (Reflect::LiteralSampler, &[set, binding, flags]) => LiteralSampler { set, binding, flags },
+        (Reflect::ProgramScopeVariablesStorageBuffer, &[set, binding]) => {
+            ProgramVariables { set, binding, contents: record.text(2) }
+        }
+        (Reflect::PrintfBufferStorageBuffer, &[set, binding, size]) => PrintfBuffer { set, binding, size },
+        (Reflect::PrintfInfo, &[id]) => {
+            PrintfString { id, text: record.text(1), argument_sizes: record.numbers_from(2).collect() }
+        }
+        _ => return None,
+    })
+}
+
+/// One instruction of the set.
+struct Record<'m> {
+    module: &'m Module,
+    what: Reflect,
+    operands: &'m [Value],
+}
+
+impl<'m> Record<'m> {
+    fn new(module: &'m Module, value: Value) -> Option<Self> {
+        match module.as_const(value)? {
+            Const::Expr(Op::Native(Native { set: NativeSet::Reflection, opcode, .. }), operands) => {
+                Some(Self { module, what: Reflect::from_u32(*opcode)?, operands })
+            }
+            _ => None,
+        }
+    }
+
+    fn inner(&self, position: usize) -> Option<Self> {
+        Self::new(self.module, self.operands[position])
+    }
+
+    /// The operands from `start` on, up to the first that is not a number.
+    fn numbers_from(&self, start: usize) -> impl Iterator<Item = u32> {
+        self.operands.iter().skip(start).map_while(|&operand| self.module.as_bits(operand)).map(|bits| bits as u32)
+    }
+
+    fn number(&self, position: usize) -> u32 {
+        self.numbers_from(position).next().expect("stage 3 put a number here")
+    }
+
+    fn text(&self, position: usize) -> String {
+        match self.module.as_const(self.operands[position]) {
+            Some(Const::Text(text)) => literal_text(text).to_owned(),
+            _ => unreachable!("stage 3 put a string here"),
+        }
+    }
+
+    /// The function that a `Kernel` record is about.
+    fn function(&self) -> FuncId {
+        match self.module.as_const(self.operands[0]) {
+            Some(&Const::Function(function)) => function,
+            _ => unreachable!("a kernel's record starts with its function"),
+        }
+    }
 }

@@ -1,99 +1,96 @@
-//! Checks buffers against Vulkan's standard layout rules.
+//! Checks buffers against Vulkan's standard layout rules, which a device feature relaxes.
+//!
+//! `{ float, <3 x float> }` with members at 0 and 4 is standard, because the vector stays within 16 bytes. With the
+//! vector at 8 it would straddle a multiple of 16, which needs `scalarBlockLayout`.
 
-use rspirv::dr::Operand;
 use rustc_hash::FxHashMap;
-use spirv::{Decoration, Op, StorageClass, Word};
+use spv_infer_core::ir::{Const, Module, Space, StructType, Type, TypeId};
 
-use super::{Index, id, number};
-
-/// The device feature, if any, that the layout of the module's buffers needs.
-pub(super) fn feature(index: &Index) -> Option<&'static str> {
-    let (mut standard, mut extended) = (Rules::new(index, 1), Rules::new(index, 16));
-    let mut needed = None;
-    for pointer in index.module.types_global_values.iter().filter(|it| it.class.opcode == Op::TypePointer) {
-        use StorageClass::{PhysicalStorageBuffer, PushConstant, StorageBuffer, Uniform};
-        let (Operand::StorageClass(class), pointee) = (&pointer.operands[0], id(pointer, 1)) else { continue };
-        if matches!(class, StorageBuffer | Uniform | PushConstant | PhysicalStorageBuffer)
-            && standard.align(pointee).is_none()
-        {
-            return Some("scalarBlockLayout");
-        }
-        if *class == Uniform && extended.align(pointee).is_none() {
-            needed = Some("uniformBufferStandardLayout");
-        }
-    }
-    needed
-}
-
-/// The bytes up to the end of a type's last scalar.
-pub(super) fn size(index: &Index, ty: Word) -> u32 {
-    let definition = index.definitions[&ty];
-    match definition.class.opcode {
-        Op::TypeInt | Op::TypeFloat => number(&definition.operands[0]) / 8,
-        Op::TypeVector => size(index, id(definition, 0)) * number(&definition.operands[1]),
-        Op::TypeArray => {
-            let stride = index.decoration(ty, None, Decoration::ArrayStride).unwrap_or(0);
-            let before_last = index.constant(id(definition, 1)).saturating_sub(1).saturating_mul(stride);
-            before_last.saturating_add(size(index, id(definition, 0)))
-        }
-        Op::TypeStruct => members(index, ty).last().map_or(0, |(offset, ty)| offset.saturating_add(size(index, ty))),
-        Op::TypePointer => 8,
-        _ => 0,
+/// The device feature, if any, that memory of these types in these spaces needs.
+pub fn feature(module: &Module, pointees: &[(Space, TypeId)]) -> Option<&'static str> {
+    let (mut standard, mut uniform) = (Rules::new(module, 1), Rules::new(module, 16));
+    if pointees.iter().any(|&(_, ty)| standard.align(ty).is_none()) {
+        Some("scalarBlockLayout")
+    } else if pointees.iter().any(|&(space, ty)| space == Space::UNIFORM && uniform.align(ty).is_none()) {
+        Some("uniformBufferStandardLayout")
+    } else {
+        None
     }
 }
 
-fn members(index: &Index, ty: Word) -> impl Iterator<Item = (u32, Word)> {
-    let member = move |(operand, position): (&Operand, u32)| {
-        (index.decoration(ty, Some(position), Decoration::Offset).unwrap_or(0), operand.id_ref_any().unwrap_or(0))
-    };
-    index.definitions[&ty].operands.iter().zip(0..).map(member)
+/// An array's element and length. A length that the host may override counts as its default.
+pub fn as_array(module: &Module, ty: TypeId) -> Option<(TypeId, u64)> {
+    match module.types[ty] {
+        Type::Array(element, count) => Some((element, count)),
+        Type::SpecArray(element, length) if let Const::Specialised { default, .. } = module.consts[length] => {
+            Some((element, default))
+        }
+        _ => None,
+    }
 }
 
-struct Rules<'a> {
-    index: &'a Index<'a>,
-    /// The least alignment of arrays and structs.
-    aggregates: u32,
-    known: FxHashMap<Word, Option<u32>>,
+/// The bytes up to the end of a type's last number, which is its size without the padding at the end.
+pub fn extent(module: &Module, ty: TypeId) -> u64 {
+    match (&module.types[ty], as_array(module, ty)) {
+        (_, Some((_, 0))) => 0,
+        (_, Some((element, count))) => (count - 1) * module.types.size(element) + extent(module, element),
+        (Type::Struct(fields), _) => fields.members.last().map_or(0, |last| last.offset + extent(module, last.ty)),
+        _ => module.types.bits(ty) / 8,
+    }
 }
 
-impl<'a> Rules<'a> {
-    fn new(index: &'a Index, aggregates: u32) -> Self {
-        Self { index, aggregates, known: FxHashMap::default() }
+struct Rules<'m> {
+    module: &'m Module,
+    /// The least alignment of an array or a struct.
+    aggregate_align: u64,
+    known: FxHashMap<TypeId, Option<u64>>,
+}
+
+impl<'m> Rules<'m> {
+    fn new(module: &'m Module, aggregate_align: u64) -> Self {
+        Self { module, aggregate_align, known: FxHashMap::default() }
     }
 
     /// A type's alignment, or `None` if something in it breaks the rules.
-    fn align(&mut self, ty: Word) -> Option<u32> {
+    fn align(&mut self, ty: TypeId) -> Option<u64> {
         if let Some(&known) = self.known.get(&ty) {
             return known;
         }
-        let (index, definition) = (self.index, self.index.definitions[&ty]);
-        let align = match definition.class.opcode {
-            Op::TypeArray | Op::TypeRuntimeArray => {
-                let stride = index.decoration(ty, None, Decoration::ArrayStride).unwrap_or(0);
-                let align = self.align(id(definition, 0)).map(|align| align.max(self.aggregates));
-                align.filter(|&align| stride.is_multiple_of(align))
-            }
-            Op::TypeStruct => self.struct_align(ty),
-            _ => Some(size(index, ty).next_power_of_two()),
+        let module = self.module;
+        let align = match (module.types.as_struct(ty), as_array(module, ty)) {
+            (Some(fields), _) => self.struct_align(fields),
+            (_, Some((element, _))) => self.array_align(element),
+            _ => Some(extent(module, ty).next_power_of_two()),
         };
         self.known.insert(ty, align);
         align
     }
 
-    fn struct_align(&mut self, ty: Word) -> Option<u32> {
-        let (index, mut widest, mut free) = (self.index, self.aggregates, 0);
-        for (offset, member) in members(index, ty) {
-            let (align, bytes, definition) = (self.align(member)?, size(index, member), index.definitions[&member]);
-            let end = offset.saturating_add(bytes);
+    fn array_align(&mut self, element: TypeId) -> Option<u64> {
+        let types = &self.module.types;
+        let align = self.align(element)?.max(self.aggregate_align);
+        // An array of blocks is an array of bindings, which has no stride.
+        let has_stride = types.as_struct(element).is_none_or(|fields| !fields.block);
+        (!has_stride || types.size(element).is_multiple_of(align)).then_some(align)
+    }
+
+    fn struct_align(&mut self, fields: &StructType) -> Option<u64> {
+        let types = &self.module.types;
+        let (mut widest, mut first_free) = (self.aggregate_align, 0);
+        for member in &fields.members {
+            let (align, bytes) = (self.align(member.ty)?, extent(self.module, member.ty));
+            let (start, end) = (member.offset, member.offset + bytes);
             // A vector aligns like its lanes, as long as it crosses no more 16-byte lines than it must.
-            let is_vector = definition.class.opcode == Op::TypeVector;
-            let is_placed = match is_vector {
-                true if bytes > 16 => offset.is_multiple_of(16),
-                true => offset.is_multiple_of(size(index, id(definition, 0))) && offset / 16 == (end - 1) / 16,
-                false => offset.is_multiple_of(align),
+            let is_placed = match types[member.ty] {
+                Type::Vector(..) if bytes > 16 => start.is_multiple_of(16),
+                Type::Vector(lane, _) => start.is_multiple_of(types.size(lane)) && start / 16 == (end - 1) / 16,
+                _ => start.is_multiple_of(align),
             };
-            (is_placed && offset >= free).then_some(())?;
-            (widest, free) = (widest.max(align), if is_vector { end } else { end.checked_next_multiple_of(align)? });
+            if !is_placed || start < first_free {
+                return None;
+            }
+            widest = widest.max(align);
+            first_free = if types.is_vector(member.ty) { end } else { end.next_multiple_of(align) };
         }
         Some(widest)
     }
