@@ -54,6 +54,7 @@ pub fn read_back(words: &[u32]) -> Result<String> {
     let mut module = tempfile::NamedTempFile::new()?;
     module.write_all(bytemuck::cast_slice(words))?;
     let mut translator = Command::new(installed("opencl/bin/llvm-spirv-19")?);
+    translator.args(["--preserve-ocl-kernel-arg-type-metadata-through-string", "--spirv-gen-kernel-arg-name-md"]);
     let bitcode = run(translator.arg("-r").arg(module.path()).args(["-o", "-"]), &[], TIMEOUT)?;
     Ok(String::from_utf8_lossy(&run(&mut Command::new("llvm-dis-22"), &bitcode, TIMEOUT)?).into_owned())
 }

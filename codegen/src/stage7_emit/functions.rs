@@ -90,14 +90,21 @@ impl<'m> Emitter<'m> {
         code.put(Spv::Function, &[types[0], id, control.bits(), self.simple_type(Spv::TypeFunction, &types)]);
         for ((param, &id), &ty) in function.params.iter().zip(params).zip(&types[1..]) {
             code.put(Spv::FunctionParameter, &[ty, id]);
-            self.describe_param(param, id);
+            self.decorate_param(param, id);
+        }
+        if self.profile.environment.is_read_back && function.is_kernel() {
+            self.argument_strings(function);
+            self.describe_arguments(function, params);
+        } else {
+            for (param, &id) in function.params.iter().zip(params) {
+                self.name_value(id, param.name);
+            }
         }
         code
     }
 
-    fn describe_param(&mut self, param: &Param, id: Id) {
+    fn decorate_param(&mut self, param: &Param, id: Id) {
         let types = &self.module.types;
-        self.name_value(id, param.name);
         self.decorate_all(id, &param.decorations);
         if self.profile.dialect() == Dialect::Shader {
             if types.space(param.ty) == Some(Space::DEVICE_ADDRESS) {

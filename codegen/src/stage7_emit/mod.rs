@@ -9,6 +9,7 @@ mod entries;
 mod functions;
 mod images;
 mod interned;
+mod kernel_arguments;
 mod memory;
 mod natives;
 mod needs;

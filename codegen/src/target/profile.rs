@@ -33,6 +33,8 @@ pub struct Environment {
     pub has_typed_images: bool,
     /// Whether a module may import and export functions and variables, and so may be a library.
     pub can_link: bool,
+    /// Whether drivers turn the module back into LLVM IR, so that it should say all that the source did.
+    pub is_read_back: bool,
 }
 
 /// SPIR-V has two sets of decorations, storage classes, image operands and extended instructions. A module declares
@@ -194,6 +196,7 @@ impl Profile {
                 listed_capabilities,
                 has_typed_images: version.is_none(),
                 can_link: true,
+                is_read_back: true,
             },
             integers: Integers {
                 widths: Sizes::INTEGER_WIDTHS,
@@ -238,6 +241,7 @@ impl Profile {
                 listed_capabilities: None,
                 has_typed_images: true,
                 can_link: false,
+                is_read_back: false,
             },
             integers: Integers {
                 widths: Sizes::INTEGER_WIDTHS,

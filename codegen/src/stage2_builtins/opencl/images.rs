@@ -51,10 +51,15 @@ impl Image {
 
     /// The size along each coordinate, at the finest level.
     pub fn size(self, b: &mut Builder, image: Value) -> Value {
+        self.query_size(b, image, NativeKind::Pure)
+    }
+
+    fn query_size(self, b: &mut Builder, image: Value, kind: NativeKind) -> Value {
         let (ty, level) = (b.types.vector(TypeId::I32, self.coordinates()), b.u32(0));
-        match self.has_levels() {
-            true => pure(b, spirv::Op::ImageQuerySizeLod, ty, &[image, level]),
-            false => pure(b, spirv::Op::ImageQuerySize, ty, &[image]),
+        if self.has_levels() {
+            b.emit(native::core(spirv::Op::ImageQuerySizeLod, kind), ty, &[image, level])
+        } else {
+            b.emit(native::core(spirv::Op::ImageQuerySize, kind), ty, &[image])
         }
     }
 }
@@ -63,7 +68,9 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     let image = Image::of(&module.types, *d.params.first()?)?;
     if let Some(query) = d.name.strip_prefix("get_image_") {
         d.fits("I:h")?;
-        return self::query(image, query);
+        // To count as an effect keeps a query whose result is unused, so that a reader gives the call back.
+        let kind = if d.profile.environment.is_read_back { NativeKind::Effect } else { NativeKind::Pure };
+        return self::query(image, query, kind);
     }
     // Only a shader must state the texels' sign. A kernel takes it from the image's format.
     let sign = match d.name.split_once("_image")?.1 {
@@ -125,10 +132,10 @@ fn push_operands(b: &mut Builder, args: &mut Vec<Value>, always: Operands, kind:
     }
 }
 
-fn query(image: Image, name: &str) -> Option<Lowering> {
+fn query(image: Image, name: &str, kind: NativeKind) -> Option<Lowering> {
     let number = |opcode, first| {
         lowering(move |b, call| {
-            let number = pure(b, opcode, call.ty, &call.args);
+            let number = b.emit(native::core(opcode, kind), call.ty, &call.args);
             b.binary_imm(BinOp::Add, number, first)
         })
     };
@@ -145,7 +152,7 @@ fn query(image: Image, name: &str) -> Option<Lowering> {
         _ => return None,
     };
     lowering(move |b, call| {
-        let size = image.size(b, call.args[0]);
+        let size = image.query_size(b, call.args[0], kind);
         let mut lanes: Vec<Value> = b.split_lanes(size).into_iter().skip(first).take(count).collect();
         lanes.resize(b.types.lanes(call.ty) as usize, b.u32(0));
         let ty = b.types.with_lane(call.ty, TypeId::I32);
