@@ -40,8 +40,9 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
             alternatives += found.len().saturating_sub(1);
             limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between functions")
                 .map_err(|error| error.at(module, function, body, id).help("make these calls through one helper"))?;
-            let is_foreign = region.is_from_host || objects.clone().any(|object| matches!(object, Object::Param(_)));
-            if !(is_foreign && is_library || found.is_empty() && (is_foreign || region.is_from_integer)) {
+            let is_foreign =
+                region.may_be_from_host() || objects.clone().any(|object| matches!(object, Object::Param(_)));
+            if !(is_foreign && is_library || found.is_empty() && (is_foreign || region.may_be_from_integer())) {
                 callees.insert((function, id), found);
             }
         }

@@ -314,6 +314,12 @@ impl Op {
         matches!(self, Op::Jump(_) | Op::Branch(_) | Op::Switch(_) | Op::Return | Op::Unreachable | Op::Kill)
     }
 
+    /// Whether it loads or stores one value.
+    #[inline]
+    pub fn is_access(&self) -> bool {
+        matches!(self, Op::Load { .. } | Op::Store { .. } | Op::Atomic(..))
+    }
+
     /// Where a terminator may go, with repeats.
     #[inline]
     pub fn targets(&self) -> &[BlockId] {
@@ -349,6 +355,26 @@ impl Inst {
     #[inline]
     pub fn operands<const N: usize>(&self) -> [Value; N] {
         self.args[..].try_into().expect("the operation has this many arguments")
+    }
+
+    /// The first argument of an operation that goes through a pointer, offsets one or casts one.
+    #[inline]
+    pub fn pointer(&self) -> Value {
+        self.args[0]
+    }
+
+    /// What a store or an atomic writes, or combines with the old value. A load has none.
+    #[inline]
+    pub fn stored_value(&self) -> Option<Value> {
+        debug_assert!(self.op.is_access());
+        self.args[1..].last().copied()
+    }
+
+    /// What a direct or an indirect call passes to its callee.
+    #[inline]
+    pub fn call_arguments(&self) -> &[Value] {
+        debug_assert!(matches!(self.op, Op::Call(_) | Op::CallIndirect));
+        if matches!(self.op, Op::CallIndirect) { &self.args[1..] } else { &self.args }
     }
 
     /// The alignment of this access to a `ty`. An atomic is aligned to its size.

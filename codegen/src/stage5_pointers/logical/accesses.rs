@@ -3,7 +3,7 @@
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Congruence, Form, Object, ObjectId};
-use spv_infer_core::solve::storage::{Encoding, MemoryKind, Plan, Planner, is_unbounded};
+use spv_infer_core::solve::storage::{Encoding, MemoryKind, Plan, Planner, Realigned, is_unbounded};
 
 use super::anchors::Anchor;
 use super::bodies::Lowerer;
@@ -121,8 +121,8 @@ impl Lowerer<'_> {
         let (writes, region) = (inst.args.len() > 1, self.region(&form));
         let ty = if inst.ty == TypeId::VOID { b.ty(inst.args[1]) } else { inst.ty };
         let align = inst.access_align(&b.types, ty);
-        let has_address = region.is_foreign && self.context.has_device_addresses;
-        if !has_address && (region.is_from_host || region.is_from_integer && region.targets.is_empty()) {
+        let has_address = region.may_be_foreign() && self.context.has_device_addresses;
+        if !has_address && (region.may_be_from_host() || region.may_be_from_integer() && region.targets.is_empty()) {
             let refusal =
                 b.refuse(id, "this pointer comes from the host, as a number or in a buffer, so it is a device address");
             return Err(refusal
@@ -132,7 +132,7 @@ impl Lowerer<'_> {
         for target in
             self.targets(b, &form, |_, target| target.memory.holds_data() && (!writes || target.memory.is_writable()))
         {
-            let (place, realigned) = solution.place(&form, target.start, align, target.memory);
+            let (place, realigned) = solution.byte_offset(&form, target.start, align, target.memory);
             let is_relative = target.typed.is_some() && target.memory != MemoryKind::Function;
             match (Planner { types: &b.types, storage: target.ty, is_relative }).plan(&place, ty) {
                 None => return Err(b.refuse(id, "this access does not fit its object")),
@@ -151,7 +151,7 @@ impl Lowerer<'_> {
             };
             let count = this.count(b, &form, target.start);
             let (mut terms, base) = (this.terms(b, &form, count), this.base(b, &form, target));
-            if let Some((bytes, align)) = realigned {
+            if let Some(Realigned { bytes, align }) = realigned {
                 let bytes = sum(b, bytes, &terms);
                 terms.push(divide_exactly(b, bytes, (*align).into()));
             }

@@ -28,7 +28,7 @@ impl<'a> Lowerer<'a> {
     pub fn anchor(&self, b: &mut Builder, form: &Form) -> Anchor {
         match form.base.as_inst() {
             Some(id) => self.anchors[id],
-            None if self.region(form).is_plain => {
+            None if self.region(form).may_be_number() => {
                 Anchor::Carried(Encoding::Packed, self.nothing(b, Encoding::Packed).expect("packed pointers travel"))
             }
             None => Anchor::Known,
@@ -95,7 +95,9 @@ impl<'a> Lowerer<'a> {
         }
         // A number that is kept in a pointer uses all its bits.
         let region = self.region(form);
-        let carries = region.is_plain && (form.may_wrap || region.is_from_integer) && b.types.is_vector(b.ty(packed));
+        let carries = region.may_be_number()
+            && (form.may_wrap || region.may_be_from_integer())
+            && b.types.is_vector(b.ty(packed));
         let is_long =
             i32::try_from(form.constant).is_err() || form.terms.iter().any(|term| b.ty(term.index) == TypeId::I64);
         let bytes = if carries && is_long {
@@ -142,7 +144,7 @@ impl<'a> Lowerer<'a> {
     fn element_pointer(&mut self, b: &mut Builder, form: &Form, element: TypeId) -> Value {
         let (object, start) = self.region(form).targets[0];
         let target = self.target(b, form, object, start);
-        let (place, _) = self.context.solution.place(form, target.start, 1, target.memory);
+        let (place, _) = self.context.solution.byte_offset(form, target.start, 1, target.memory);
         let plan = Planner { types: &b.types, storage: target.ty, is_relative: true }.plan(&place, element);
         let Some(Plan::Whole { steps, .. }) = plan else {
             unreachable!("the solver found the pointer to be at an element")
@@ -155,7 +157,7 @@ impl<'a> Lowerer<'a> {
     pub fn compare(&mut self, b: &mut Builder, predicate: IntPredicate, forms: [&Form; 2]) -> Value {
         let only = |form| {
             Some(self.region(form))
-                .filter(|region| !region.is_plain && region.targets.len() == 1)
+                .filter(|region| !region.may_be_number() && region.targets.len() == 1)
                 .map(|region| region.targets[0].0)
         };
         if only(forms[0]).is_some_and(|object| !self.context.solution.is_binding_array[object])

@@ -47,7 +47,7 @@ struct Context {
 
 pub fn lower(module: &mut Module, mut solution: Solution, config: &Config) -> Result<()> {
     std::mem::swap(&mut module.types, &mut solution.types);
-    let is_foreign = solution.regions.of_module().any(|region| region.is_foreign);
+    let is_foreign = solution.regions.of_module().any(|region| region.may_be_foreign());
     let has_device_addresses =
         config.profile.pointers.has_device_addresses && is_foreign && module.types.data_layout.pointer_bits == 64;
     let objects = Objects::place(module, &solution, has_device_addresses)?;

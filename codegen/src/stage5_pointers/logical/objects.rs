@@ -105,7 +105,7 @@ fn number(module: &Module, solution: &Solution) -> Result<(SecondaryMap<ObjectId
     let mut packed = EntitySet::<ObjectId>::new();
     let is_narrow = module.types.data_layout.pointer_bits == 32;
     if is_narrow {
-        let plain = regions.regions.values().filter(|region| region.is_plain);
+        let plain = regions.regions.values().filter(|region| region.may_be_number());
         plain
             .chain(solution.inspected.iter().map(|&root| &regions.regions[root]))
             .flat_map(|region| region.objects())

@@ -20,8 +20,9 @@ pub fn assign(module: &mut Module) -> Result<()> {
     }
     let regions = Regions::solve(module)?;
     let is_from_integer = |(function, body): (_, &Body)| {
-        body.code()
-            .any(|(id, _)| regions.of_inst((function, id)).is_some_and(|form| regions.region(form).is_from_integer))
+        body.code().any(|(id, _)| {
+            regions.of_inst((function, id)).is_some_and(|form| regions.region(form).may_be_from_integer())
+        })
     };
     let mut spaces =
         Spaces { has_round_trips: module.bodies().any(is_from_integer), regions, objects: SecondaryMap::new() };
@@ -52,7 +53,7 @@ impl Spaces {
         let mut spaces = region.objects().map(|object| self.objects[object]);
         // Null alone can be in any space, and every version of OpenCL has the private one.
         let first = spaces.next().unwrap_or(Some(Space::FUNCTION));
-        first.filter(|_| !region.is_from_integer && spaces.all(|space| space == first)).unwrap_or(Space::GENERIC)
+        first.filter(|_| !region.may_be_from_integer() && spaces.all(|space| space == first)).unwrap_or(Space::GENERIC)
     }
 
     /// Read-only data is in the constant space, unless it may be written, or a generic pointer, which cannot reach

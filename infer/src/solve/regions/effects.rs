@@ -1,141 +1,179 @@
-//! States how instructions and initialisers touch memory.
+//! Generates the load and store constraints: which bytes each instruction and each initialiser reads or writes, and
+//! whether as a pointer or as other data.
+//!
+//! ```text
+//! store { ptr, i32 } %pair, ptr %p        stores a pointer in 8 bytes at %p, and data in 4 bytes at %p + 8
+//! ```
 
-use super::aggregates::Run;
-use super::memory::{Kind, Span, Touch};
-use super::propagate::{Dependent, Solver, Users};
-use super::*;
+use super::aggregates::Roots;
+use super::memory::{Effect, EffectKind};
+use super::propagate::{Constraint, Solver};
+use super::spans::Span;
+use super::users::Users;
+use super::{Congruence, Interval, Object, ObjectId, RootId, Symbol};
+use crate::ir::*;
+use crate::solve::Site;
 
+/// A longer copy is taken as one of plain data, which exposes the pointers in it.
 const MOST_COPIED_WORDS: u64 = 32;
 
+/// A value that is loaded or stored.
+struct Transfer {
+    ty: TypeId,
+    align: u32,
+    /// The first of its roots, if it holds pointers.
+    root: Option<RootId>,
+    /// What happens to its pointers, and to the rest of it.
+    of_pointers: EffectKind,
+    of_data: EffectKind,
+}
+
 impl Solver<'_> {
-    pub fn touch_through(&mut self, function: FuncId, pointer: Value, touch: Touch) {
+    /// States an effect whose span counts from `pointer`.
+    pub fn add_effect(&mut self, function: FuncId, pointer: Value, effect: Effect) {
         let Some(form) = self.form(function, pointer) else { return };
-        let scaled = |term: &Term| {
-            term.range.map(|(low, high)| {
-                ((low * term.stride).min(high * term.stride), (low * term.stride).max(high * term.stride))
-            })
-        };
-        let add =
-            |sum: Range, term| scaled(term).map(|range| (sum.0.saturating_add(range.0), sum.1.saturating_add(range.1)));
-        let (root, span) = (
-            form.root,
-            touch.span.after(form.shift(), form.terms.iter().try_fold((form.constant, form.constant), add)),
-        );
-        self.depend(root, Dependent::Touch(Touch { span, ..touch }));
+        let (root, span) = (form.root, effect.span.moved(form.shift(), form.range()));
+        self.constrain(root, Constraint::Effect(Effect { span, ..effect }));
     }
 
-    pub fn memory_effects(&mut self, site: Site, body: &Body, inst: &Inst) {
-        let (module, function) = (self.module, site.0);
-        let run = |kind| {
-            let span = module.as_bits(inst.args[2]).map_or(Span::EVERYWHERE, |size| Span::exact(0, size.min(1 << 32)));
-            Touch { span, align: 1, kind, value: None }
-        };
-        let data_kind = |value| if module.as_const(value).is_some() { Kind::StorePlain } else { Kind::StoreData };
-        let align = match inst.op {
-            Op::Load { align } | Op::Store { align } => align,
-            Op::Atomic(..) => 1,
-            Op::MemSet { .. } => return self.touch_through(function, inst.args[0], run(data_kind(inst.args[1]))),
-            Op::MemCopy { align, source_align } if self.copy_words(function, &inst.args, align.min(source_align)) => {
-                return;
+    pub fn add_effects(&mut self, site @ (function, _): Site, body: &Body, inst: &Inst) {
+        match inst.op {
+            Op::Load { align } | Op::Store { align } => self.add_access(site, body, inst, align),
+            Op::Atomic(..) => self.add_access(site, body, inst, 1),
+            Op::MemSet { .. } => {
+                let [destination, byte, length] = inst.operands();
+                self.add_effect(function, destination, self.bulk_effect(store_of(byte), length));
             }
-            Op::MemCopy { .. } => {
-                self.touch_through(function, inst.args[0], run(Kind::StoreData));
-                return self.touch_through(function, inst.args[1], run(Kind::LoadData));
-            }
-            _ => return,
-        };
-        let moves = |this: &mut Self, ty, root: Option<RootId>, pointer_kind, data_kind| {
-            let (align, mut number) = (if module.types.member_count(ty) == 0 { align } else { 1 }, 0);
-            leaves(&module.types, ty, Span::exact(0, 0), &mut |span, is_pointer| {
-                let value = root.filter(|_| is_pointer).map(|root| this.nth_root(Run::all(root, ty), number));
-                let kind = if is_pointer { pointer_kind } else { data_kind };
-                number += u32::from(is_pointer);
-                this.touch_through(function, inst.args[0], Touch { span, align, kind, value });
-            });
-        };
-        moves(self, inst.ty, self.out.of_inst(site).map(|form| form.root), Kind::LoadPointer, Kind::LoadData);
-        if let [_, .., stored] = inst.args[..] {
-            let (ty, kind) = (
-                module.type_of(body, stored),
-                if inst.ty == TypeId::VOID { data_kind(stored) } else { Kind::StoreData },
-            );
-            let root = module.types.has_pointers(ty).then(|| self.roots_for(ty));
-            root.into_iter()
-                .for_each(|root| self.flow_value(function, stored, Run::all(root, ty), Congruence::default()));
-            moves(self, ty, root, Kind::StorePointer, kind);
-        }
-    }
-
-    /// Follows a short, aligned copy word by word, so that it exposes no pointer. Gives whether it is one.
-    fn copy_words(&mut self, function: FuncId, args: &[Value], align: u32) -> bool {
-        let word = u64::from(self.module.types.data_layout.pointer_bits / 8);
-        let is_words = |length: &u64| {
-            length.is_multiple_of(word) && length / word <= MOST_COPIED_WORDS && u64::from(align) >= word
-        };
-        let Some(length) = self.module.as_bits(args[2]).filter(is_words) else { return false };
-        for offset in (0..length).step_by(word as usize) {
-            let touch = Touch {
-                span: Span::exact(offset, word),
-                align: word as u32,
-                kind: Kind::LoadPointer,
-                value: Some(self.root()),
-            };
-            self.touch_through(function, args[1], touch);
-            self.touch_through(function, args[0], Touch { kind: Kind::StorePointer, ..touch });
-        }
-        true
-    }
-
-    pub fn initializer(&mut self, object: ObjectId, offset: u64, value: Value) {
-        let (module, Some(id)) = (self.module, value.as_const()) else { return };
-        let (ty, mut has_address) = (module.consts.ty(id), false);
-        module.walk_constant(value, &mut |constant| {
-            has_address |= matches!(constant, Const::Global(_) | Const::Function(_))
-        });
-        let (mut kind, mut stored) = (Kind::StorePlain, None);
-        match (&module.consts[id], module.constant_address(value)) {
-            (Const::Undef, _) => return,
-            (Const::Composite(members), _) if has_address => {
-                return module
-                    .types
-                    .members(ty)
-                    .zip(members)
-                    .for_each(|(member, &value)| self.initializer(object, offset + member.offset, value));
-            }
-            (_, Some((base @ (Base::Global(_) | Base::Function(_)), inside))) => {
-                let (target, start) = self.out.named[&Object::at(base).expect("the base is an address")];
-                let root = self.root();
-                self.object_users[target] = Users::Many;
-                self.depend(start, Dependent::Flow(root, Congruence::new(inside, 0)));
-                (kind, stored) = (Kind::StorePointer, Some(root));
-            }
+            Op::MemCopy { align, source_align } => self.add_copy(function, inst, align.min(source_align)),
             _ => {}
         }
-        self.touch(
-            object,
-            Congruence::default(),
-            Touch { span: Span::exact(offset, module.types.size(ty)), align: 1, kind, value: stored },
-            false,
-        );
+    }
+
+    /// A load, a store, or an atomic, which may be both.
+    fn add_access(&mut self, site @ (function, _): Site, body: &Body, inst: &Inst, align: u32) {
+        let is_read = inst.ty != TypeId::VOID;
+        if is_read {
+            let root = self.out.of_inst(site).map(|form| form.root);
+            let (of_pointers, of_data) = (EffectKind::LoadPointer, EffectKind::LoadData);
+            self.add_transfer(function, inst.pointer(), Transfer { ty: inst.ty, align, root, of_pointers, of_data });
+        }
+        let Some(stored) = inst.stored_value() else { return };
+        let ty = self.module.type_of(body, stored);
+        let mut root = None;
+        if self.module.types.has_pointers(ty) {
+            // The value may be at an offset from its own root, so what is stored gets roots of its own.
+            let first = self.new_roots(ty);
+            self.flow_value(function, stored, Roots::of(first, ty));
+            root = Some(first);
+        }
+        // An atomic that also reads may combine its operand with what was there.
+        let of_data = if is_read { EffectKind::StoreData } else { store_of(stored) };
+        let of_pointers = EffectKind::StorePointer;
+        self.add_transfer(function, inst.pointer(), Transfer { ty, align, root, of_pointers, of_data });
+    }
+
+    fn add_transfer(&mut self, function: FuncId, pointer: Value, transfer: Transfer) {
+        let types = &self.module.types;
+        // The alignment is that of the whole value, and says less of its members.
+        let align = if types.member_count(transfer.ty) == 0 { transfer.align } else { 1 };
+        let mut pointers_seen = 0;
+        visit_leaves(types, transfer.ty, Span::at(0, 0), &mut |span, leaf| {
+            let mut effect = Effect { span, align, kind: transfer.of_data, value: None };
+            if types.is_pointer(leaf) {
+                effect.kind = transfer.of_pointers;
+                effect.value = transfer.root.map(|root| self.nth_root(Roots::of(root, transfer.ty), pointers_seen));
+                pointers_seen += 1;
+            }
+            self.add_effect(function, pointer, effect);
+        });
+    }
+
+    fn add_copy(&mut self, function: FuncId, inst: &Inst, align: u32) {
+        let [destination, source, length] = inst.operands();
+        let word = u64::from(self.module.types.data_layout.pointer_bits / 8);
+        match self.module.as_bits(length) {
+            // A short, aligned copy is how a struct is assigned. Following each word as a pointer exposes nothing.
+            Some(bytes) if bytes.is_multiple_of(word) && bytes / word <= MOST_COPIED_WORDS && word <= align.into() => {
+                for offset in (0..bytes).step_by(word as usize) {
+                    let (span, value) = (Span::at(offset, word), Some(self.new_root()));
+                    let load = Effect { span, align: word as u32, kind: EffectKind::LoadPointer, value };
+                    self.add_effect(function, source, load);
+                    self.add_effect(function, destination, Effect { kind: EffectKind::StorePointer, ..load });
+                }
+            }
+            _ => {
+                self.add_effect(function, destination, self.bulk_effect(EffectKind::StoreData, length));
+                self.add_effect(function, source, self.bulk_effect(EffectKind::LoadData, length));
+            }
+        }
+    }
+
+    fn bulk_effect(&self, kind: EffectKind, length: Value) -> Effect {
+        match self.module.as_bits(length) {
+            // No object is larger than this.
+            Some(bytes) => Effect { span: Span::at(0, bytes.min(1 << 32)), ..Effect::anywhere(kind) },
+            None => Effect::anywhere(kind),
+        }
+    }
+
+    /// States that `object` starts out with the constant `value` at `offset`.
+    pub fn add_initializer(&mut self, object: ObjectId, offset: u64, value: Value) {
+        let module = self.module;
+        let id = value.as_const().expect("an initialiser is a constant");
+        let ty = module.consts.ty(id);
+        let mut has_address = false;
+        module.walk_constant(value, &mut |part| has_address |= matches!(part, Const::Global(_) | Const::Function(_)));
+        let span = Span::at(offset, module.types.size(ty));
+        let mut effect = Effect { span, align: 1, kind: EffectKind::StoreNumber, value: None };
+        match &module.consts[id] {
+            Const::Undef => return,
+            _ if !has_address => {}
+            Const::Composite(members) => {
+                for (member, &value) in module.types.members(ty).zip(members) {
+                    self.add_initializer(object, offset + member.offset, value);
+                }
+                return;
+            }
+            _ => {
+                if let Some((base, inside)) = module.constant_address(value)
+                    && let Some(named) = Object::at(base)
+                {
+                    let root = self.new_root();
+                    self.flow_from_initializer(named, root, Congruence::exactly(inside));
+                    effect = Effect { kind: EffectKind::StorePointer, value: Some(root), ..effect };
+                }
+            }
+        }
+        self.apply_initial(object, effect);
+    }
+
+    fn flow_from_initializer(&mut self, named: Object, to: RootId, shift: Congruence) {
+        let Symbol { object, start } = self.out.symbols[&named];
+        // Any entry point may read an initialiser.
+        self.object_users[object] = Users::Many;
+        self.constrain(start, Constraint::Flow { to, shift });
     }
 }
 
-/// Calls `visit` on each pointer in a type, and on each run of other data.
-fn leaves(types: &Types, ty: TypeId, at: Span, visit: &mut impl FnMut(Span, bool)) {
-    match &types[ty] {
-        Type::Void => {}
-        _ if types.is_pointer(ty) || !types.has_pointers(ty) => {
-            visit(Span { size: types.store_size(ty), ..at }, types.is_pointer(ty))
+/// How a value that is no pointer is stored. Only one that is computed can hold the bits of an address.
+fn store_of(value: Value) -> EffectKind {
+    if value.as_const().is_some() { EffectKind::StoreNumber } else { EffectKind::StoreData }
+}
+
+/// Calls `visit` on each pointer in a type, and on each largest part that holds none. `start` is where the type is.
+/// All the elements of an array are visited as one, with a stride.
+fn visit_leaves(types: &Types, ty: TypeId, start: Span, visit: &mut impl FnMut(Span, TypeId)) {
+    if types.is_pointer(ty) || !types.has_pointers(ty) {
+        visit(Span { size: types.store_size(ty), ..start }, ty);
+    } else if let Some(fields) = types.as_struct(ty) {
+        for member in &fields.members {
+            visit_leaves(types, member.ty, Span::at(member.offset, 0).moved(start.offset, start.range), visit);
         }
-        Type::Struct(fields) => {
-            for &Member { ty, offset } in &fields.members {
-                leaves(types, ty, Span::exact(offset, 0).after(at.offset, at.range), visit);
-            }
-        }
-        _ => {
-            let element = types.member(ty, 0).ty;
-            let last = types.member_count(ty).saturating_sub(1) * types.size(element);
-            leaves(types, element, at.after(Congruence::new(0, types.size(element)), Some((0, last as i64))), visit);
-        }
+    } else {
+        let element = types.member(ty, 0).ty;
+        let stride = types.size(element);
+        let last = types.member_count(ty).saturating_sub(1) * stride;
+        let elements = start.moved(Congruence::new(0, stride), Some(Interval::new(0, last as i64)));
+        visit_leaves(types, element, elements, visit);
     }
 }

@@ -1,154 +1,173 @@
-//! Follows pointers through memory. Each object has a slot for each distinct way in which it is touched, and slots
-//! that may overlap are connected. A pointer that is read as data is exposed; data that is read as a pointer is forged.
+//! Follows pointers through memory, by offset and not by type.
+//!
+//! Each object has a *slot* for each distinct span and kind of effect on it, with a root for the pointers that pass
+//! there. A load's slot is connected to that of each store that it may overlap:
+//!
+//! | Stored | Loaded as a pointer | Loaded as data |
+//! |---|---|---|
+//! | a pointer, in the same bytes | that pointer | the stored pointer is exposed |
+//! | a pointer, in some of the bytes | unknown, and the stored pointer is exposed | the stored pointer is exposed |
+//! | computed data | unknown | |
+//! | a constant number | a number | |
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
 use super::propagate::Solver;
-use super::*;
+use super::spans::{Overlap, Span};
+use super::{Congruence, Interval, Object, ObjectId, Provenance, RootId};
 
-/// An object with more slots puts every further touch at any offset, which bounds the pairs to connect.
+/// An object with this many slots takes every further effect to be at any offset, which bounds the pairs to connect.
 const MOST_SLOTS: usize = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum EffectKind {
     LoadPointer,
     StorePointer,
     LoadData,
     StoreData,
     /// Of zeros, or of another constant, which is no address.
-    StorePlain,
+    StoreNumber,
 }
 
-/// `size` bytes at an offset, from a root or from an object's start.
+/// A read or a write of some bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Span {
-    pub offset: Congruence,
-    /// The least and the greatest offset.
-    pub range: Option<Range>,
-    pub size: u64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Touch {
+pub struct Effect {
     pub span: Span,
     pub align: u32,
-    pub kind: Kind,
-    /// The pointers that are loaded or stored.
+    pub kind: EffectKind,
+    /// The pointer that is loaded or stored, if it is one.
     pub value: Option<RootId>,
+}
+
+impl Effect {
+    pub const fn anywhere(kind: EffectKind) -> Self {
+        Self { span: Span::EVERYWHERE, align: 1, kind, value: None }
+    }
+
+    /// The bytes of an object that are affected, if the span counts from a root that is at `start` in it.
+    fn span_in_object(self, start: Congruence) -> Span {
+        let range = if start.is_exact() { Some(Interval::exactly(start.constant)) } else { None };
+        let mut span = self.span.moved(start, range);
+        // Where the arithmetic allows every aligned offset and more, the alignment says more than it does.
+        if !span.offset.is_exact() && u64::from(self.align).is_multiple_of(span.offset.stride) {
+            span.offset = Congruence::new(0, self.align.into());
+        }
+        span
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Slot {
     span: Span,
-    kind: Kind,
+    kind: EffectKind,
     root: RootId,
 }
 
 #[derive(Default)]
 pub struct Memory {
     slots: SecondaryMap<ObjectId, Vec<Slot>>,
+    /// The pairs of a slot's root and a value's that have a flow already. An effect is applied each time its pointer's
+    /// region grows.
     attached: FxHashSet<(RootId, RootId)>,
-    /// The slots that are reached other than by a guess, such as that a forged pointer is in each exposed object.
-    certain: FxHashSet<RootId>,
+    /// The slots from which a pointer is loaded through a pointer that is not speculative.
+    surely_loaded: FxHashSet<RootId>,
 }
 
-impl Span {
-    pub const EVERYWHERE: Self = Self { offset: Congruence::ANY, range: None, size: 1 };
-
-    pub fn exact(offset: u64, size: u64) -> Self {
-        Self { offset: Congruence::new(offset as i64, 0), range: Some((offset as i64, offset as i64)), size }
-    }
-
-    pub fn after(self, offset: Congruence, range: Option<Range>) -> Self {
-        let range = self.range.zip(range).map(|(a, b)| (a.0.saturating_add(b.0), a.1.saturating_add(b.1)));
-        Self { offset: self.offset.plus(offset), range, ..self }
-    }
-
-    /// `Some(true)` if the two can overlap only by being the same bytes.
-    fn overlap(self, other: Self) -> Option<bool> {
-        let ends_before = |a: Self, b: Self| {
-            a.range.zip(b.range).is_some_and(|(first, second)| first.1.saturating_add(a.size as i64) <= second.0)
-        };
-        let Congruence { constant: distance, stride } =
-            other.offset.plus(Congruence { constant: self.offset.constant.wrapping_neg(), ..self.offset });
-        let interleaves = stride != 0 && distance as u64 >= self.size && stride - distance as u64 >= other.size;
-        let is_apart = interleaves || ends_before(self, other) || ends_before(other, self);
-        (!is_apart).then_some(distance == 0 && (stride == 0 || stride >= self.size) && self.size == other.size)
+impl Memory {
+    /// Whether the module may put an address into any of these bytes.
+    fn may_hold_own_address(&self, object: ObjectId, span: Span) -> bool {
+        self.slots[object].iter().any(|slot| {
+            matches!(slot.kind, EffectKind::StorePointer | EffectKind::StoreData)
+                && slot.span.overlap(span) != Overlap::Apart
+        })
     }
 }
 
 impl Solver<'_> {
-    pub fn touch(&mut self, object: ObjectId, start: Congruence, touch: Touch, is_guess: bool) {
-        let mut span = touch.span.after(start, (start.stride == 0).then_some((start.constant, start.constant)));
-        if span.offset.stride != 0 && u64::from(touch.align) % span.offset.stride == 0 {
-            span.offset = Congruence::new(0, touch.align.into());
-        }
-        let find = |slots: &[Slot], span| {
-            slots.iter().find(|slot| slot.span == span && slot.kind == touch.kind).map(|slot| slot.root)
-        };
-        let slots = &self.memory.slots[object];
-        let span = if slots.len() < MOST_SLOTS || find(slots, span).is_some() { span } else { Span::EVERYWHERE };
-        let slot = find(slots, span).unwrap_or_else(|| self.add_slot(object, span, touch.kind));
-        if touch.kind == Kind::LoadPointer && !is_guess {
-            self.memory.certain.insert(slot);
-        }
-        let Some(value) = touch.value else { return };
-        let (from, to) = if touch.kind == Kind::LoadPointer { (slot, value) } else { (value, slot) };
-        if is_guess {
-            self.mark_guessed(to);
+    pub fn apply_initial(&mut self, object: ObjectId, effect: Effect) {
+        self.apply(effect, object, Congruence::ZERO, false);
+    }
+
+    /// Applies an effect through a pointer whose root is at `start` in `object`.
+    pub fn apply(&mut self, effect: Effect, object: ObjectId, start: Congruence, is_speculative: bool) {
+        let slot = self.slot(object, effect.span_in_object(start), effect.kind);
+        let Some(value) = effect.value else { return };
+        let is_load = effect.kind == EffectKind::LoadPointer;
+        let (from, to) = if is_load { (slot, value) } else { (value, slot) };
+        if is_speculative {
+            self.mark_speculative(to);
+        } else if is_load {
+            self.memory.surely_loaded.insert(slot);
         }
         if self.memory.attached.insert((slot, value)) {
             self.flow(from, to);
         }
     }
 
-    fn add_slot(&mut self, object: ObjectId, span: Span, kind: Kind) -> RootId {
-        let slot = Slot { span, kind, root: self.root() };
-        for position in 0..self.memory.slots[object].len() {
-            let other = self.memory.slots[object][position];
-            let (load, store) =
-                if matches!(kind, Kind::LoadPointer | Kind::LoadData) { (slot, other) } else { (other, slot) };
-            let Some(is_exact) = load.span.overlap(store.span) else { continue };
-            match (load.kind, store.kind) {
-                (Kind::LoadPointer, Kind::StorePointer) if is_exact && load.span != Span::EVERYWHERE => {
-                    self.flow(store.root, load.root)
-                }
-                (Kind::LoadPointer, Kind::StorePointer) => {
-                    self.flow(store.root, RootId::EXPOSED);
-                    self.flow(RootId::FORGED, load.root);
-                }
-                (Kind::LoadPointer, Kind::StoreData) => self.flow(RootId::FORGED, load.root),
-                (Kind::LoadPointer, Kind::StorePlain) => self.flow(RootId::NULL, load.root),
-                (Kind::LoadData, Kind::StorePointer) => self.flow(store.root, RootId::EXPOSED),
-                _ => {}
-            }
+    /// The root of a slot, which is made if it is new.
+    fn slot(&mut self, object: ObjectId, span: Span, kind: EffectKind) -> RootId {
+        let slots = &self.memory.slots[object];
+        if let Some(known) = slots.iter().find(|slot| slot.span == span && slot.kind == kind) {
+            return known.root;
         }
-        self.memory.slots[object].push(slot);
-        slot.root
+        let count = slots.len();
+        if count >= MOST_SLOTS && span != Span::EVERYWHERE {
+            return self.slot(object, Span::EVERYWHERE, kind);
+        }
+        let new = Slot { span, kind, root: self.new_root() };
+        let is_load = matches!(kind, EffectKind::LoadPointer | EffectKind::LoadData);
+        for position in 0..count {
+            let old = self.memory.slots[object][position];
+            if is_load { self.connect(new, old) } else { self.connect(old, new) }
+        }
+        self.memory.slots[object].push(new);
+        new.root
     }
 
-    /// A pointer that is loaded from the host's memory is the host's, unless the module may have stored it there.
-    pub fn read_host_pointers(&mut self) {
-        for object in self.out.objects.keys() {
-            let is_shared = match self.out.objects[object] {
-                Object::Global(global) => self.module.globals[global].is_from_host(),
-                other => matches!(other, Object::Param(_)),
-            };
-            let slots = if is_shared { std::mem::take(&mut self.memory.slots[object]) } else { continue };
-            for load in slots.iter().filter(|slot| slot.kind == Kind::LoadPointer) {
-                let writes = |slot: &Slot| {
-                    matches!(slot.kind, Kind::StorePointer | Kind::StoreData) && slot.span.overlap(load.span).is_some()
-                };
-                if slots.iter().any(writes) || !self.memory.certain.contains(&load.root) {
-                    (self.out.regions[load.root].is_from_integer, self.out.regions[load.root].is_foreign) =
-                        (true, true);
-                    self.flow(RootId::NULL, load.root);
-                } else {
-                    self.flow(RootId::HOST, load.root);
-                }
+    /// Adds the flows of the table above. Two loads, or two stores, have none.
+    fn connect(&mut self, load: Slot, store: Slot) {
+        use EffectKind::*;
+        match (load.kind, store.kind, load.span.overlap(store.span)) {
+            (_, _, Overlap::Apart) => {}
+            // A slot that is everywhere stands for spans of any size, so two of those need not match.
+            (LoadPointer, StorePointer, Overlap::Exact) if load.span != Span::EVERYWHERE => {
+                self.flow(store.root, load.root)
             }
-            self.memory.slots[object] = slots;
+            (LoadPointer, StorePointer, _) => {
+                self.flow(store.root, RootId::EXPOSED);
+                self.flow(RootId::UNKNOWN, load.root);
+            }
+            (LoadPointer, StoreData, _) => self.flow(RootId::UNKNOWN, load.root),
+            (LoadPointer, StoreNumber, _) => self.flow(RootId::NUMBER, load.root),
+            (LoadData, StorePointer, _) => self.flow(store.root, RootId::EXPOSED),
+            _ => {}
+        }
+    }
+
+    fn is_written_by_host(&self, object: ObjectId) -> bool {
+        match self.out.objects[object] {
+            Object::Global(global) => self.module.globals[global].is_from_host(),
+            Object::Param(_) => true,
+            Object::Variable(_) | Object::Function(_) => false,
+        }
+    }
+
+    /// A pointer that is loaded from memory that the host writes may always be foreign. It is taken to be the host's
+    /// if the module cannot have stored it, and the load is really from that object.
+    pub fn add_host_pointers(&mut self) {
+        for object in self.out.objects.keys() {
+            if !self.is_written_by_host(object) {
+                continue;
+            }
+            for position in 0..self.memory.slots[object].len() {
+                let Slot { span, kind: EffectKind::LoadPointer, root } = self.memory.slots[object][position] else {
+                    continue;
+                };
+                let is_hosts =
+                    self.memory.surely_loaded.contains(&root) && !self.memory.may_hold_own_address(object, span);
+                self.raise(root, if is_hosts { Provenance::Host } else { Provenance::Foreign });
+            }
         }
     }
 }

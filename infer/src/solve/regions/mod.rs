@@ -1,106 +1,111 @@
-//! Finds the objects that each pointer may point into. Unlike pointees, regions must be sound.
+//! Finds the objects that each pointer may point into, by Andersen's inclusion-based points-to analysis.
 //!
-//! Each pointer is a `Form`: an offset from a root, which is a pointer that no GEP computes. Regions are solved for
-//! the roots, by inclusion (`propagate`), and through memory by offset (`memory`).
+//! ```text
+//! %p = select i1 %c, ptr @a, ptr @b              {@a + 0, @b + 0}
+//! %q = getelementptr [4 x i32], ptr %p, i64 %i   {@a + 16n, @b + 16n}
+//! %r = getelementptr i8, ptr @a, i64 4           {@a + 4}: `@a` and `@b` meet in `%p`, and still stay apart
+//! ```
+//!
+//! A pointee need only be a good choice, but a [`Region`] must be sound: code is generated for its objects alone.
+//! The analysis is insensitive to control flow and to calling context, and sensitive to offsets.
+//!
+//! 1. `forms` writes each pointer as an offset from a *root*, a pointer that no GEP computes. Only roots are solved
+//!    for, so a GEP costs nothing later.
+//! 2. `constraints` and `effects` state how each root's region includes others, directly and through memory.
+//! 3. `propagate` grows the regions with a worklist until all constraints hold. As a pointer gains objects, `memory`
+//!    connects the loads through it to the stores that they may see.
+//!
+//! Integers have no regions. An object whose address may become an integer is *exposed*, and a pointer that is made
+//! from an integer may point anywhere in any exposed object. `integers` tells whether it may point elsewhere too.
 
 mod aggregates;
+mod congruence;
+mod constraints;
 mod effects;
+mod forms;
 mod integers;
+mod interval;
 mod memory;
 mod propagate;
 mod ranges;
 mod region;
-mod walk;
+mod spans;
+mod users;
 
 use std::borrow::Cow;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl, packed_option::PackedOption};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
-use super::{Site, gcd};
+use super::Site;
 use crate::Result;
-use crate::ir::*;
-pub use ranges::Range;
-pub use region::{Congruence, Object, ObjectId, Region};
+use crate::ir::{Body, Const, FuncId, Inst, Module, Value};
+pub use congruence::Congruence;
+use forms::FormId;
+pub use forms::{Form, Term};
+pub use interval::Interval;
+pub use region::{Object, ObjectId, Provenance, Region};
 
+/// A variable of the analysis, whose value is a region. Most stand for a root pointer of the module, and the rest for
+/// what some bytes of memory hold, or for one of the constants below.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct RootId(u32);
 entity_impl!(RootId, "root");
 
 impl RootId {
+    /// `undef`, which points nowhere.
     const UNDEFINED: Self = Self(0);
-    const NULL: Self = Self(1);
-    /// Gathers the objects whose addresses become integers.
+    /// Null, or another constant number.
+    const NUMBER: Self = Self(1);
+    /// Gathers the exposed objects.
     const EXPOSED: Self = Self(2);
-    /// What an integer may point to: any exposed object, anywhere.
+    /// An address of ours that has been an integer: anywhere in any exposed object.
     const ROUND_TRIP: Self = Self(3);
-    /// The same, or a device address.
-    const FORGED: Self = Self(4);
-    const HOST: Self = Self(5);
+    /// A pointer of which nothing is known: anywhere in any exposed object, or outside the module's objects.
+    const UNKNOWN: Self = Self(4);
+    const BUILT_IN_COUNT: usize = 5;
+
+    fn is_built_in(self) -> bool {
+        self.index() < Self::BUILT_IN_COUNT
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct FormId(u32);
-entity_impl!(FormId, "form");
-
-/// `base + constant + Σ index × stride`. A value that only holds pointers has a form too, with no offset.
-#[derive(Clone, Debug)]
-pub struct Form {
-    pub base: Value,
-    pub root: RootId,
-    pub constant: i64,
-    pub terms: SmallVec<[Term; 1]>,
-    /// Whether a step on the way was not `inbounds`.
-    pub may_wrap: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Term {
-    pub index: Value,
-    pub stride: i64,
-    pub range: Option<Range>,
-}
-
-impl Form {
-    fn at(base: Value, root: RootId) -> Self {
-        Self { base, root, constant: 0, terms: SmallVec::new(), may_wrap: false }
-    }
-
-    pub fn is_root(&self) -> bool {
-        self.constant == 0 && self.terms.is_empty()
-    }
-
-    pub fn shift(&self) -> Congruence {
-        Congruence::new(self.constant, self.terms.iter().fold(0, |all, term| gcd(all, term.stride.unsigned_abs())))
-    }
+/// A global or a function, and the root that points to its start.
+#[derive(Clone, Copy)]
+struct Symbol {
+    object: ObjectId,
+    start: RootId,
 }
 
 #[derive(Default)]
 pub struct Regions {
     pub objects: PrimaryMap<ObjectId, Object>,
     pub regions: PrimaryMap<RootId, Region>,
-    forms: PrimaryMap<FormId, Form>,
-    /// The forms of all bodies' instructions, end to end, and where each body's start.
-    values: Vec<PackedOption<FormId>>,
-    first_values: SecondaryMap<FuncId, usize>,
+    /// The first root of what each function returns, if that holds pointers.
     pub results: SecondaryMap<FuncId, PackedOption<RootId>>,
-    /// The objects that constants name, and the roots that point to their starts.
-    named: FxHashMap<Object, (ObjectId, RootId)>,
-    /// An offset with too many terms is a root itself. This is how it comes from the root before.
+    /// A GEP whose form would have too many terms is a root itself. This is how it comes from the root before.
     pub long_offsets: FxHashMap<Site, Form>,
+    forms: PrimaryMap<FormId, Form>,
+    /// The form of each instruction, with all bodies end to end, and where each body starts.
+    inst_forms: Vec<PackedOption<FormId>>,
+    body_starts: SecondaryMap<FuncId, usize>,
+    symbols: FxHashMap<Object, Symbol>,
 }
 
 impl Regions {
     pub fn solve(module: &Module) -> Result<Self> {
         let mut solver = propagate::Solver::new(module);
-        solver.walk();
+        let users = users::of_functions(module);
+        solver.assign_forms(&users);
+        solver.add_constraints(&users);
         solver.finish()
     }
 
+    /// `None` for an instruction whose result holds no pointer.
     #[inline]
     pub fn of_inst(&self, (function, inst): Site) -> Option<&Form> {
-        Some(&self.forms[self.values.get(self.first_values[function] + inst.index())?.expand()?])
+        let form = self.inst_forms.get(self.body_starts[function] + inst.index())?.expand()?;
+        Some(&self.forms[form])
     }
 
     /// `None` for a value that holds no pointer. The value must be one that the solver saw.
@@ -108,34 +113,38 @@ impl Regions {
         let Some(constant) = value.as_const() else {
             return self.of_inst((function, value.as_inst()?)).map(Cow::Borrowed);
         };
+        if !module.types.has_pointers(module.consts.ty(constant)) {
+            return None;
+        }
         let root = match module.consts[constant] {
-            _ if !module.types.has_pointers(module.consts.ty(constant)) => return None,
-            Const::Global(global) => self.named[&Object::Global(global)].1,
-            Const::Function(function) => self.named[&Object::Function(function)].1,
+            Const::Global(global) => self.symbols[&Object::Global(global)].start,
+            Const::Function(function) => self.symbols[&Object::Function(function)].start,
             Const::Undef => RootId::UNDEFINED,
-            _ => RootId::NULL,
+            // Import spells out every other constant that holds an address as instructions.
+            _ => RootId::NUMBER,
         };
-        Some(Cow::Owned(Form::at(value, root)))
+        Some(Cow::Owned(Form::of_root(value, root)))
     }
 
     /// The regions of the module's own pointers.
     pub fn of_module(&self) -> impl Iterator<Item = &Region> {
-        self.regions.values().skip(RootId::HOST.index() + 1)
+        self.regions.values().skip(RootId::BUILT_IN_COUNT)
     }
 
+    /// The region of a form's root. The form's own offset is not in it.
     pub fn region(&self, form: &Form) -> &Region {
         &self.regions[form.root]
     }
 
-    /// The id of a global or a function.
+    /// The id of a global, or of a function whose address is taken.
     pub fn object(&self, named: Object) -> Option<ObjectId> {
-        self.named.get(&named).map(|ids| ids.0)
+        self.symbols.get(&named).map(|symbol| symbol.object)
     }
 }
 
-/// Whether a call with these arguments and this result can be a call to `callee`.
+/// Whether an indirect call has the signature of `callee`. A call at another signature is undefined, so is never made.
 pub fn fits_call(module: &Module, body: &Body, call: &Inst, callee: FuncId) -> bool {
     let callee = &module.functions[callee];
-    callee.result == call.ty
-        && callee.params.iter().map(|param| param.ty).eq(call.args[1..].iter().map(|&arg| module.type_of(body, arg)))
+    let argument_types = call.call_arguments().iter().map(|&arg| module.type_of(body, arg));
+    callee.result == call.ty && callee.params.iter().map(|param| param.ty).eq(argument_types)
 }

@@ -1,50 +1,64 @@
-//! Grows regions along the flows between roots until nothing changes.
+//! The worklist algorithm that finds the least solution of the constraints.
+//!
+//! Each constraint hangs on the root whose region it reads. When that region grows, the root is queued, and its
+//! constraints are applied again. For `store ptr %a, ptr %p`, each object that `%p` gains gets a slot into which `%a`
+//! flows, so solving adds constraints as it goes.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashSet;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::aggregates::Run;
+use super::aggregates::Roots;
 use super::integers::Integers;
-use super::memory::{Memory, Touch};
-use super::*;
-use crate::limits;
-
-/// Which entry points use something.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Users {
-    #[default]
-    None,
-    One(FuncId),
-    Many,
-}
-
-impl Users {
-    pub fn and(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::None, only) | (only, Self::None) => only,
-            _ if self == other => self,
-            _ => Self::Many,
-        }
-    }
-}
+use super::memory::{Effect, Memory};
+use super::users::Users;
+use super::{Congruence, Object, ObjectId, Provenance, Region, Regions, RootId, fits_call};
+use crate::ir::{FuncId, Module, TypeId};
+use crate::solve::Site;
+use crate::{Result, limits};
 
 /// What follows from a root's region.
 #[derive(Clone, Copy)]
-pub enum Dependent {
-    Flow(RootId, Congruence),
-    Touch(Touch),
+pub enum Constraint {
+    /// Another root's region includes it, moved by `shift`.
+    Flow { to: RootId, shift: Congruence },
+    /// The effect applies to each of its objects.
+    Effect(Effect),
+    /// This call may be to each of its functions.
     IndirectCall(Site),
+}
+
+/// The roots whose constraints may not hold.
+#[derive(Default)]
+struct Worklist {
+    /// Roots are numbered in program order, so taking the lowest first mostly visits each once. The exposed objects
+    /// wait until last, since they come from all over the module and go all over it. The flag marks their root.
+    queue: BinaryHeap<Reverse<(bool, RootId)>>,
+    is_queued: SecondaryMap<RootId, bool>,
+}
+
+impl Worklist {
+    fn push(&mut self, root: RootId) {
+        if !self.is_queued[root] {
+            self.is_queued[root] = true;
+            self.queue.push(Reverse((root == RootId::EXPOSED, root)));
+        }
+    }
+
+    fn pop(&mut self) -> Option<RootId> {
+        let Reverse((_, root)) = self.queue.pop()?;
+        self.is_queued[root] = false;
+        Some(root)
+    }
 }
 
 pub struct Solver<'m> {
     pub module: &'m Module,
     pub out: Regions,
-    dependents: SecondaryMap<RootId, SmallVec<[Dependent; 1]>>,
-    /// A root that is read from memory or made from an integer gets no object that only another entry point has.
+    /// A root gets no object whose users exclude its own. Most roots have none, and so may get any object.
     pub root_users: SecondaryMap<RootId, Users>,
     pub object_users: SecondaryMap<ObjectId, Users>,
     pub memory: Memory,
@@ -52,123 +66,150 @@ pub struct Solver<'m> {
     pub has_escapes: bool,
     pub pointer_counts: FxHashMap<TypeId, u32>,
     pub integers: Option<Integers<'m>>,
+    constraints: SecondaryMap<RootId, SmallVec<[Constraint; 1]>>,
+    /// Each indirect call, with each function that its arguments have been passed to.
     linked_calls: FxHashSet<(Site, FuncId)>,
-    /// Roots are numbered in program order, so taking the lowest first mostly visits each once. The exposed objects
-    /// wait until last, since they come from all over the module and go all over it.
-    pending: BinaryHeap<Reverse<(bool, RootId)>>,
-    is_pending: SecondaryMap<RootId, bool>,
+    worklist: Worklist,
+    /// How often an object has been put through a constraint.
     steps: usize,
 }
 
 impl<'m> Solver<'m> {
     pub fn new(module: &'m Module) -> Self {
-        let (out, dependents, root_users, object_users, memory, linked_calls, pending, is_pending) = Default::default();
         let mut solver = Self {
             module,
-            out,
-            dependents,
-            root_users,
-            object_users,
-            memory,
+            out: Regions::default(),
+            root_users: SecondaryMap::new(),
+            object_users: SecondaryMap::new(),
+            memory: Memory::default(),
             has_escapes: false,
             pointer_counts: FxHashMap::default(),
             integers: None,
-            linked_calls,
-            pending,
-            is_pending,
+            constraints: SecondaryMap::new(),
+            linked_calls: FxHashSet::default(),
+            worklist: Worklist::default(),
             steps: 0,
         };
-        while solver.root() != RootId::HOST {}
-        let plain = Region { is_plain: true, ..Region::default() };
-        let foreign = Region { is_from_integer: true, is_foreign: true, ..plain.clone() };
-        solver.out.regions[RootId::ROUND_TRIP] = Region { is_from_integer: true, ..plain.clone() };
-        solver.out.regions[RootId::HOST] = Region { is_from_host: true, ..foreign.clone() };
-        solver.out.regions[RootId::FORGED] = foreign;
-        solver.out.regions[RootId::NULL] = plain;
-        solver.depend(RootId::EXPOSED, Dependent::Flow(RootId::ROUND_TRIP, Congruence::ANY));
-        solver.flow(RootId::ROUND_TRIP, RootId::FORGED);
+        let built_in: [_; RootId::BUILT_IN_COUNT] = [
+            (RootId::UNDEFINED, Provenance::Address),
+            (RootId::NUMBER, Provenance::Number),
+            (RootId::EXPOSED, Provenance::Address),
+            (RootId::ROUND_TRIP, Provenance::Integer),
+            (RootId::UNKNOWN, Provenance::Foreign),
+        ];
+        for (root, provenance) in built_in {
+            let made = solver.out.regions.push(Region::of_provenance(provenance));
+            debug_assert_eq!(made.index(), root.index());
+        }
+        solver.constrain(RootId::EXPOSED, Constraint::Flow { to: RootId::ROUND_TRIP, shift: Congruence::ANY });
+        solver.flow(RootId::ROUND_TRIP, RootId::UNKNOWN);
         solver
     }
 
-    pub fn root(&mut self) -> RootId {
+    /// A root that points nowhere so far.
+    pub fn new_root(&mut self) -> RootId {
         self.out.regions.push(Region::default())
     }
 
     /// A root that points to the start of an object.
-    pub fn start_of(&mut self, object: ObjectId) -> RootId {
-        self.out.regions.push(Region { targets: [(object, Congruence::default())].into(), ..Region::default() })
+    pub fn new_root_at(&mut self, object: ObjectId) -> RootId {
+        self.out.regions.push(Region { targets: [(object, Congruence::ZERO)].into(), ..Region::default() })
     }
 
-    pub fn depend(&mut self, root: RootId, dependent: Dependent) {
-        self.dependents[root].push(dependent);
-        self.wake(root);
+    pub fn constrain(&mut self, root: RootId, constraint: Constraint) {
+        self.constraints[root].push(constraint);
+        self.worklist.push(root);
     }
 
     pub fn flow(&mut self, from: RootId, to: RootId) {
-        self.depend(from, Dependent::Flow(to, Congruence::default()));
+        self.constrain(from, Constraint::Flow { to, shift: Congruence::ZERO });
     }
 
-    pub fn mark_guessed(&mut self, root: RootId) {
-        if !std::mem::replace(&mut self.out.regions[root].is_guessed, true) {
-            self.wake(root);
+    /// Moves a root's provenance up to at least this.
+    pub fn raise(&mut self, root: RootId, provenance: Provenance) {
+        if self.out.regions[root].provenance < provenance {
+            self.out.regions[root].provenance = provenance;
+            self.worklist.push(root);
         }
     }
 
-    fn wake(&mut self, root: RootId) {
-        if !std::mem::replace(&mut self.is_pending[root], true) {
-            self.pending.push(Reverse((root == RootId::EXPOSED, root)));
+    pub fn mark_speculative(&mut self, root: RootId) {
+        if !self.out.regions[root].is_speculative {
+            self.out.regions[root].is_speculative = true;
+            self.worklist.push(root);
         }
     }
 
     pub fn finish(mut self) -> Result<Regions> {
         self.propagate()?;
-        // Only now is it known which places the module never writes.
-        self.read_host_pointers();
+        // Only now is it known which bytes the module never writes. This adds no object to any region, so that stays
+        // true.
+        self.add_host_pointers();
         self.propagate()?;
+        debug_assert!(self.out.regions.values().all(|region| region.objects().is_sorted_by(|a, b| a < b)));
         Ok(self.out)
     }
 
     fn propagate(&mut self) -> Result<()> {
-        while let Some(Reverse((_, root))) = self.pending.pop() {
-            self.is_pending[root] = false;
+        while let Some(root) = self.worklist.pop() {
+            // Applying a constraint may change this very region. The root is then queued again.
             let mut region = self.out.regions[root].clone();
-            region.is_from_host &= root != RootId::EXPOSED;
-            self.steps += region.targets.len() * self.dependents[root].len();
-            limits::within(
-                self.steps,
-                limits::REGION_STEPS,
-                "the number of steps to find what each pointer may point into",
-            )
-            .map_err(|error| error.note("thousands of pointers may each point into thousands of objects"))?;
-            for position in 0..self.dependents[root].len() {
-                match self.dependents[root][position] {
-                    Dependent::Flow(to, shift) => {
-                        let (users, object_users) = (self.root_users[to], &self.object_users);
-                        let is_visible =
-                            |object| !matches!((users, object_users[object]), (Users::One(a), Users::One(b)) if a != b);
-                        if self.out.regions[to].absorb(&region, shift, is_visible) {
-                            self.wake(to);
-                        }
-                    }
-                    Dependent::Touch(touch) => {
-                        let is_guess = region.is_from_integer || region.is_guessed;
-                        region.targets.iter().for_each(|&(object, offset)| self.touch(object, offset, touch, is_guess))
-                    }
-                    Dependent::IndirectCall(site) => region.objects().for_each(|object| self.link_call(site, object)),
-                }
+            // One exposed pointer of the host's makes it possible that any integer is one, but does not make it expected.
+            if root == RootId::EXPOSED {
+                region.provenance = region.provenance.min(Provenance::Foreign);
+            }
+            self.count_steps(region.targets.len() * self.constraints[root].len())?;
+            for position in 0..self.constraints[root].len() {
+                self.satisfy(self.constraints[root][position], &region);
             }
         }
         Ok(())
     }
 
-    fn link_call(&mut self, site: Site, object: ObjectId) {
-        let (Object::Function(callee), body) = (self.out.objects[object], self.module.body(site.0)) else { return };
-        if fits_call(self.module, body, &body[site.1], callee) && self.linked_calls.insert((site, callee)) {
-            self.pass_arguments(site, callee, &body[site.1].args[1..]);
-            if let (Some(result), Some(call)) = (self.out.results[callee].expand(), self.out.of_inst(site)) {
-                let ty = body[site.1].ty;
-                self.connect(Run::all(result, ty), Run::all(call.root, ty), ty, Congruence::default());
+    fn count_steps(&mut self, steps: usize) -> Result<()> {
+        self.steps += steps;
+        let what = "the number of steps to find what each pointer may point into";
+        match limits::within(self.steps, limits::REGION_STEPS, what) {
+            Ok(_) => Ok(()),
+            Err(error) => Err(error.note("thousands of pointers may each point into thousands of objects")),
+        }
+    }
+
+    #[inline]
+    fn satisfy(&mut self, constraint: Constraint, region: &Region) {
+        match constraint {
+            Constraint::Flow { to, shift } => {
+                let is_visible = |object| !self.root_users[to].excludes(self.object_users[object]);
+                if self.out.regions[to].include(region, shift, is_visible) {
+                    self.worklist.push(to);
+                }
             }
+            Constraint::Effect(effect) => {
+                let is_speculative = region.may_be_from_integer() || region.is_speculative;
+                for &(object, start) in &region.targets {
+                    self.apply(effect, object, start, is_speculative);
+                }
+            }
+            Constraint::IndirectCall(site) => {
+                for object in region.objects() {
+                    if let Object::Function(callee) = self.out.objects[object] {
+                        self.link_call(site, callee);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds the constraints that a direct call of `callee` would have had.
+    fn link_call(&mut self, site @ (caller, id): Site, callee: FuncId) {
+        let body = self.module.body(caller);
+        let call = &body[id];
+        if !fits_call(self.module, body, call, callee) || !self.linked_calls.insert((site, callee)) {
+            return;
+        }
+        self.pass_arguments(caller, callee, call.call_arguments());
+        if let (Some(returned), Some(result)) = (self.out.results[callee].expand(), self.out.of_inst(site)) {
+            self.flow_each(Roots::of(returned, call.ty), Roots::of(result.root, call.ty), call.ty, Congruence::ZERO);
         }
     }
 }

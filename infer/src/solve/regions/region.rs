@@ -1,10 +1,18 @@
-//! A region: the objects that a pointer may point into, and what is known of its offset in each.
+//! The lattice of the analysis. A region is what is known of a pointer: its objects, and what else it may be.
+//!
+//! ```text
+//! select i1 %c, ptr @a, ptr null        targets {@a + 0}, provenance Number
+//! ```
+//!
+//! Regions are ordered part by part: by inclusion of their objects, by inclusion of the offsets in each, and by
+//! [`Provenance`]. Solving only moves a region up, and each part has a finite height, so it ends.
 
 use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
 
+use super::Congruence;
 use crate::ir::{Base, FuncId, GlobalId};
-use crate::solve::{Site, gcd};
+use crate::solve::Site;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId(u32);
@@ -20,87 +28,6 @@ pub enum Object {
     Function(FuncId),
 }
 
-/// The offsets `constant + stride × n`. With a stride of 0 the offset is exact.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Congruence {
-    pub constant: i64,
-    pub stride: u64,
-}
-
-impl Congruence {
-    pub const ANY: Self = Self { constant: 0, stride: 1 };
-
-    pub fn new(constant: i64, stride: u64) -> Self {
-        // Offsets are 32 bits wide, so only that much of a larger stride is known.
-        let stride = if stride > 1 << 31 { gcd(stride, 1 << 31) } else { stride };
-        Self { constant: constant.checked_rem_euclid(stride as i64).unwrap_or(constant), stride }
-    }
-
-    pub fn plus(self, other: Self) -> Self {
-        Self::new(self.constant.wrapping_add(other.constant), gcd(self.stride, other.stride))
-    }
-
-    pub fn join(self, other: Self) -> Self {
-        Self::new(self.constant, gcd(gcd(self.stride, other.stride), self.constant.abs_diff(other.constant)))
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Region {
-    /// In order of object.
-    pub targets: SmallVec<[(ObjectId, Congruence); 1]>,
-    /// It may be null, or another number that is no object's address.
-    pub is_plain: bool,
-    /// It may be made from an integer, or read from data.
-    pub is_from_integer: bool,
-    /// It may have been loaded or stored through a forged pointer, so its objects are only guessed.
-    pub is_guessed: bool,
-    /// Those bits may not be any of the module's own addresses.
-    pub is_foreign: bool,
-    /// It may be read from a place that only the host writes.
-    pub is_from_host: bool,
-}
-
-impl Region {
-    /// Adds the `wanted` part of `other`, moved by `shift`. Gives whether that changed anything.
-    pub(super) fn absorb(&mut self, other: &Self, shift: Congruence, wanted: impl Fn(ObjectId) -> bool) -> bool {
-        let mut changed = false;
-        let flags = [
-            (&mut self.is_plain, other.is_plain),
-            (&mut self.is_from_integer, other.is_from_integer),
-            (&mut self.is_guessed, other.is_guessed),
-            (&mut self.is_foreign, other.is_foreign),
-            (&mut self.is_from_host, other.is_from_host),
-        ];
-        for (flag, _) in flags.into_iter().filter(|(_, is_set)| *is_set) {
-            changed |= !std::mem::replace(flag, true);
-        }
-        for &(object, offset) in other.targets.iter().filter(|target| wanted(target.0)) {
-            let offset = offset.plus(shift);
-            match self.targets.binary_search_by_key(&object, |target| target.0) {
-                Ok(position) => {
-                    let known = &mut self.targets[position].1;
-                    changed |= std::mem::replace(known, known.join(offset)) != *known;
-                }
-                Err(position) => {
-                    self.targets.insert(position, (object, offset));
-                    changed = true;
-                }
-            }
-        }
-        changed
-    }
-
-    /// What holds of the offset whichever the object is.
-    pub fn offset(&self) -> Congruence {
-        self.targets.iter().map(|target| target.1).reduce(Congruence::join).unwrap_or_default()
-    }
-
-    pub fn objects(&self) -> impl Iterator<Item = ObjectId> + Clone {
-        self.targets.iter().map(|target| target.0)
-    }
-}
-
 impl Object {
     /// The object that a constant address counts from.
     pub fn at(base: Base) -> Option<Self> {
@@ -108,6 +35,93 @@ impl Object {
             Base::Zero => None,
             Base::Global(global) => Some(Self::Global(global)),
             Base::Function(function) => Some(Self::Function(function)),
+        }
+    }
+}
+
+/// Where a pointer's bits may have come from. Each level allows all that those before it do, so the join of two is
+/// the later. A source that the analysis does not understand is `Foreign`, and has every exposed object as a target.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Provenance {
+    /// It is the address of one of its targets, and has been a pointer all along.
+    #[default]
+    Address,
+    /// It may be null, or another constant that is no object's address.
+    Number,
+    /// It may be made from an integer, or read from bytes that were not stored as a pointer.
+    Integer,
+    /// Those bits may be an address outside all of the module's objects.
+    Foreign,
+    /// It may be read from where only the host writes. A foreign address is then expected, and not only possible.
+    Host,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Region {
+    /// The objects in order of id, each with the offsets that the pointer may have in it.
+    pub targets: SmallVec<[(ObjectId, Congruence); 1]>,
+    pub provenance: Provenance,
+    /// It may have been loaded or stored through a pointer that was made from an integer. Such a pointer has every
+    /// exposed object as a target, so most of what is found through it is never really there.
+    pub(super) is_speculative: bool,
+}
+
+impl Region {
+    pub(super) fn of_provenance(provenance: Provenance) -> Self {
+        Self { provenance, ..Self::default() }
+    }
+
+    pub fn may_be_number(&self) -> bool {
+        self.provenance >= Provenance::Number
+    }
+
+    pub fn may_be_from_integer(&self) -> bool {
+        self.provenance >= Provenance::Integer
+    }
+
+    pub fn may_be_foreign(&self) -> bool {
+        self.provenance >= Provenance::Foreign
+    }
+
+    pub fn may_be_from_host(&self) -> bool {
+        self.provenance >= Provenance::Host
+    }
+
+    /// What holds of the offset whichever the object is.
+    pub fn offset(&self) -> Congruence {
+        self.targets.iter().map(|&(_, offset)| offset).reduce(Congruence::join).unwrap_or_default()
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = ObjectId> + Clone {
+        self.targets.iter().map(|&(object, _)| object)
+    }
+
+    /// Joins `other`, moved by `shift`, into this region, less the objects that are not `wanted`. Returns whether this
+    /// region grew.
+    pub(super) fn include(&mut self, other: &Self, shift: Congruence, wanted: impl Fn(ObjectId) -> bool) -> bool {
+        let mut has_grown = other.provenance > self.provenance || other.is_speculative && !self.is_speculative;
+        self.provenance = self.provenance.max(other.provenance);
+        self.is_speculative |= other.is_speculative;
+        for &(object, offset) in &other.targets {
+            if wanted(object) {
+                has_grown |= self.include_target(object, offset.plus(shift));
+            }
+        }
+        has_grown
+    }
+
+    fn include_target(&mut self, object: ObjectId, offset: Congruence) -> bool {
+        match self.targets.binary_search_by_key(&object, |&(known, _)| known) {
+            Ok(position) => {
+                let (_, known) = &mut self.targets[position];
+                let before = *known;
+                *known = before.join(offset);
+                *known != before
+            }
+            Err(position) => {
+                self.targets.insert(position, (object, offset));
+                true
+            }
         }
     }
 }

@@ -1,9 +1,12 @@
-//! A load, a store or an atomic, and where it falls in each object that it may touch.
+//! A load, a store or an atomic, and the affine offset at which it falls in each object that it may reach.
+//!
+//! A pointer's offset has two parts: where its root is in the object, and the form's own terms. For a root at
+//! `8 + 16n` and the form `root + 4 + %i × 64`, the offset is `12 + n × 16 + %i × 64`.
 
 use super::plan::{Bounds, ByteOffset};
 use super::{MemoryKind, Solution};
 use crate::ir::*;
-use crate::solve::regions::{Congruence, Form, Term};
+use crate::solve::regions::{Congruence, Form};
 use crate::solve::{Index, Site, gcd};
 
 #[derive(Clone, Copy, Debug)]
@@ -23,49 +26,73 @@ pub struct Access {
 }
 
 impl Access {
-    pub fn of(module: &Module, body: &Body, site: Site) -> Option<Self> {
-        let inst = &body[site.1];
-        let (Op::Load { .. } | Op::Store { .. } | Op::Atomic(..)) = inst.op else { return None };
-        let (reads, writes) = (inst.ty != TypeId::VOID, inst.args.len() > 1);
-        let ty = if reads { inst.ty } else { module.type_of(body, inst.args[1]) };
-        let align = inst.access_align(&module.types, ty);
-        let clears = writes && matches!(module.as_const(inst.args[1]), Some(Const::Zero | Const::Bits(0)));
-        let (is_atomic, is_bulk) = (matches!(inst.op, Op::Atomic(..)), inst.flags.has(Flags::BULK));
-        Some(Self { site, pointer: inst.args[0], ty, align, reads, writes, is_atomic, is_bulk, clears })
+    /// `None` if the instruction is of another kind.
+    pub fn of(module: &Module, body: &Body, site @ (_, id): Site) -> Option<Self> {
+        let inst = &body[id];
+        if !inst.op.is_access() {
+            return None;
+        }
+        let reads = inst.ty != TypeId::VOID;
+        let stored = inst.stored_value();
+        let ty = stored.map_or(inst.ty, |value| module.type_of(body, value));
+        Some(Self {
+            site,
+            pointer: inst.pointer(),
+            ty,
+            align: inst.access_align(&module.types, ty),
+            reads,
+            writes: stored.is_some(),
+            is_atomic: matches!(inst.op, Op::Atomic(..)),
+            is_bulk: inst.flags.has(Flags::BULK),
+            clears: stored.is_some_and(|value| matches!(module.as_const(value), Some(Const::Zero | Const::Bits(0)))),
+        })
     }
 }
 
+/// An offset whose alignment says more than its terms do, as when an `i32` is loaded from `bytes + %n`. It is restated
+/// with one new term, whose value is `bytes / align`, and whose stride is `align`.
+#[derive(Clone, Debug)]
+pub struct Realigned {
+    /// The offset as it was.
+    pub bytes: Index,
+    pub align: u32,
+}
+
 impl Solution {
-    /// A form's offset in an object in which its root is at `start`. Term 0 counts `start`'s stride, and the form's
-    /// terms follow. Where the alignment says more than they do, the second result is the whole offset and that
-    /// alignment, and their quotient is one more term.
-    pub fn place(
+    /// The offset of an access through `form`, in an object in which the form's root is at `start`.
+    ///
+    /// Term 0 counts `start`'s stride, and the form's terms follow. If the offset is realigned, the term after those is
+    /// the new one.
+    pub fn byte_offset(
         &self,
         form: &Form,
         start: Congruence,
         align: u32,
         memory: MemoryKind,
-    ) -> (ByteOffset, Option<(Index, u32)>) {
+    ) -> (ByteOffset, Option<Realigned>) {
         // A shader's subscripts stay inside their arrays, except in a cbuffer, where the last element is set apart.
         let has_subscripts =
             self.is_shader && matches!(memory, MemoryKind::Buffer(Space::STORAGE | Space::PUSH_CONSTANT));
-        let bounds = |term: &Term| {
-            if has_subscripts { Bounds::Subscript } else { term.range.map_or(Bounds::Unknown, Bounds::Known) }
-        };
-        let strides = [start.stride as i64].into_iter().chain(form.terms.iter().map(|term| term.stride));
-        let terms = strides.enumerate().filter(|term| term.1 != 0).collect();
-        let offset = Index { constant: start.constant.wrapping_add(form.constant), terms };
-        let mut place =
-            ByteOffset { offset, bounds: [Bounds::Unknown].into_iter().chain(form.terms.iter().map(bounds)).collect() };
+        let mut offset = ByteOffset::constant(start.constant.wrapping_add(form.constant));
+        offset.add_term(start.stride as i64, Bounds::Unknown);
+        for term in &form.terms {
+            let bounds = match term.range {
+                _ if has_subscripts => Bounds::Subscript,
+                Some(range) => Bounds::Known(range),
+                None => Bounds::Unknown,
+            };
+            offset.add_term(term.stride, bounds);
+        }
+
         // Shaders claim more alignment than their packed structs have.
         let align = if self.is_shader { align.min(4) } else { align };
-        let unit = place.offset.terms.iter().fold(0, |unit, term| gcd(unit, term.1.unsigned_abs()));
-        if unit == 0 || unit >= align.into() || u64::from(align) % unit != 0 {
-            return (place, None);
+        let unit = offset.sum.terms.iter().fold(0, |unit, &(_, stride)| gcd(unit, stride.unsigned_abs()));
+        let alignment_says_more = unit != 0 && unit < align.into() && u64::from(align).is_multiple_of(unit);
+        if !alignment_says_more {
+            return (offset, None);
         }
-        let aligned = Index { constant: 0, terms: [(place.bounds.len(), align.into())].into_iter().collect() };
-        place.bounds.push(Bounds::Unknown);
-        let bytes = std::mem::replace(&mut place.offset, aligned);
-        (place, Some((bytes, align)))
+        let bytes = std::mem::take(&mut offset.sum);
+        offset.add_term(align.into(), Bounds::Unknown);
+        (offset, Some(Realigned { bytes, align }))
     }
 }

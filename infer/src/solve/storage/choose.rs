@@ -81,7 +81,7 @@ impl Solution {
         let has_plain_access = touches.iter().any(|(access, _)| !access.is_bulk);
         for (access, start) in touches.iter().filter(|(access, _)| !access.is_bulk || !has_plain_access) {
             let (offset, ty) = (
-                self.place(&self.form(module, access), *start, access.align, MemoryKind::Nowhere).0.offset,
+                self.byte_offset(&self.form(module, access), *start, access.align, MemoryKind::Nowhere).0.sum,
                 self.packed(access.ty),
             );
             let strides = offset.terms.iter().fold(Strides::default(), |all, term| all.with(term.1.unsigned_abs()));
@@ -96,7 +96,7 @@ impl Solution {
         let (mut reads_padding, mut writes_padding) = (false, false);
         for (access, start) in touches.iter().filter(|(access, _)| !access.writes || storage.memory.is_writable()) {
             let ty = self.packed(access.ty);
-            let (place, _) = self.place(&self.form(module, access), *start, access.align, storage.memory);
+            let (place, _) = self.byte_offset(&self.form(module, access), *start, access.align, storage.memory);
             let Some(plan) = Planner { types: &self.types, storage: storage.ty, is_relative: false }.plan(&place, ty)
             else {
                 return Some(access.site);

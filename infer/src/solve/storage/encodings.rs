@@ -1,12 +1,24 @@
-//! Decides what travels in place of a pointer through a phi, a select, a call or a return, and which variables must
-//! move to module scope because another function reaches them.
+//! Chooses what stands for a pointer where it passes through a phi, a select, a call or a return, and which variables
+//! must move to module scope because another function reaches them.
+//!
+//! Whatever a root's region fixes need not be passed at run time:
+//!
+//! | Region | What is passed |
+//! |---|---|
+//! | `{@a + 8}` | nothing |
+//! | `{@a + 8 + 16n}` | `n` |
+//! | `{@a + 0, @b + 0}` | the object's tag |
+//! | `{@a + 0}`, or null | the pointer's bits |
+//!
+//! Some roots can stay real, typed pointers. That is an optimistic analysis, which finds a greatest fixed point: each
+//! root that could be typed starts out so, and is demoted if a use, or a neighbour that is not typed, rules it out.
 
 use super::access::Access;
 use super::plan::Planner;
 use super::{MemoryKind, Solution};
 use crate::ir::*;
 use crate::solve::adjacency::Adjacency;
-use crate::solve::regions::{Congruence, Form, Object, ObjectId, RootId};
+use crate::solve::regions::{Congruence, Form, Object, ObjectId, Regions, RootId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Encoding {
@@ -18,13 +30,28 @@ pub enum Encoding {
     Typed { space: Space, pointee: TypeId },
 }
 
+/// A pointer that passes from one root to another, moved by `shift` on the way.
+#[derive(Clone, Copy)]
+struct Flow {
+    from: RootId,
+    to: RootId,
+    shift: Congruence,
+}
+
+/// A root that a typed pointer could stand for.
+#[derive(Clone, Copy)]
+struct Candidate {
+    root: RootId,
+    is_param: bool,
+}
+
 /// What the module does with its roots, apart from accesses.
 #[derive(Default)]
 struct Uses {
-    /// From, to, and how far the pointer moves on the way.
-    flows: Vec<(RootId, RootId, Congruence)>,
-    /// Roots that a typed pointer could stand for, with whether each is a parameter.
-    candidates: Vec<(RootId, bool)>,
+    flows: Vec<Flow>,
+    candidates: Vec<Candidate>,
+    /// The roots of allocas.
+    variables: Vec<RootId>,
     /// Roots that are compared or packed, so that their tags and offsets must be known.
     inspected: Vec<RootId>,
 }
@@ -32,172 +59,211 @@ struct Uses {
 impl Solution {
     pub fn encoding(&self, root: RootId) -> Encoding {
         let region = &self.regions.regions[root];
-        match self.typed[root] {
-            Some((space, pointee)) => Encoding::Typed { space, pointee },
-            None if region.is_plain => Encoding::Packed,
-            None => {
-                let has_tag = region.targets.len() > 1 || region.objects().any(|object| self.is_binding_array[object]);
-                Encoding::Parts { has_tag, has_count: region.offset().stride != 0 }
-            }
+        if let Some((space, pointee)) = self.typed[root] {
+            return Encoding::Typed { space, pointee };
         }
+        // A number has no tag and no stride to count.
+        if region.may_be_number() {
+            return Encoding::Packed;
+        }
+        let has_tag = region.targets.len() > 1 || region.objects().any(|object| self.is_binding_array[object]);
+        Encoding::Parts { has_tag, has_count: !region.offset().is_exact() }
     }
 
     pub(super) fn choose_encodings(&mut self, module: &Module, accesses: &[Access], variable_pointers: bool) {
-        let uses = self.uses(module);
-        for &(root, is_param) in &uses.candidates {
-            self.typed[root] = self.typed_form(root, is_param, variable_pointers);
+        let uses = Uses::collect(module, &self.regions);
+        self.inspected.clone_from(&uses.inspected);
+        for &root in &uses.variables {
+            self.is_variable[root] = true;
         }
-        let mut dropped = uses.inspected.clone();
+        for &candidate in &uses.candidates {
+            self.typed[candidate.root] = self.pointer_type(candidate, variable_pointers);
+        }
+
+        // A typed pointer has no tag and no offset to inspect.
+        let mut demoted = uses.inspected;
         for access in accesses {
-            let root = self.form(module, access).root;
-            if let Some((space, pointee)) = self.typed[root].filter(|typed| typed.0 != Space::FUNCTION) {
-                let (storage, ty) = (self.types.array(pointee, 0), self.packed(access.ty));
-                let (place, realigned) = self.place(
-                    &self.form(module, access),
-                    Congruence::default(),
-                    access.align,
-                    MemoryKind::Buffer(space),
-                );
-                let plan = Planner { types: &self.types, storage, is_relative: true }.plan(&place, ty);
-                dropped.extend((plan.is_none() || realigned.is_some()).then_some(root));
+            if !self.suits_typed_pointer(module, access) {
+                demoted.push(self.form(module, access).root);
             }
         }
-        dropped.extend(
-            uses.flows
-                .iter()
-                .filter(|&&(from, to, shift)| !self.converts(from, to, shift))
-                .flat_map(|flow| [flow.0, flow.1]),
-        );
-        let count = self.regions.regions.len();
-        let ends =
-            uses.flows.iter().flat_map(|&(from, to, shift)| [(from, (from, to, shift)), (to, (from, to, shift))]);
-        let flows = Adjacency::new(count, ends);
+        self.demote_mismatched(&uses.flows, &mut demoted);
+        let ends = uses.flows.iter().flat_map(|&flow| [(flow.from, flow), (flow.to, flow)]);
+        let flows = Adjacency::new(self.regions.regions.len(), ends);
         loop {
-            while let Some(root) = dropped.pop() {
+            while let Some(root) = demoted.pop() {
                 if self.typed[root].take().is_some() {
-                    dropped.extend(
-                        flows
-                            .of(root)
-                            .iter()
-                            .filter(|&&(from, to, shift)| !self.converts(from, to, shift))
-                            .flat_map(|flow| [flow.0, flow.1]),
-                    );
+                    self.demote_mismatched(flows.of(root), &mut demoted);
                 }
             }
-            if !self.promote_variables(module, accesses) {
+            let moved = self.variables_out_of_reach(module, accesses);
+            if moved.is_empty() {
                 return;
             }
-            let is_promoted = |root: RootId| {
-                self.regions.regions[root].objects().any(|object| self.storage[object].memory == MemoryKind::Private)
-            };
-            dropped.extend(uses.candidates.iter().map(|candidate| candidate.0).filter(|&root| is_promoted(root)));
+            for object in moved {
+                self.storage[object].memory = MemoryKind::Private;
+            }
+            // A typed pointer to one of those would now have the wrong storage class.
+            for &Candidate { root, .. } in &uses.candidates {
+                if self.regions.regions[root].objects().any(|it| self.storage[it].memory == MemoryKind::Private) {
+                    demoted.push(root);
+                }
+            }
         }
     }
 
-    fn typed_form(&self, root: RootId, is_param: bool, variable_pointers: bool) -> Option<(Space, TypeId)> {
-        let region = &self.regions.regions[root];
-        let typed = |&(object, offset): &(ObjectId, Congruence)| {
+    /// The space and the pointee of a typed pointer that could reach all of a root's targets.
+    fn pointer_type(&self, candidate: Candidate, variable_pointers: bool) -> Option<(Space, TypeId)> {
+        let region = &self.regions.regions[candidate.root];
+        if region.may_be_number() {
+            return None;
+        }
+        let type_for = |&(object, offset): &(ObjectId, Congruence)| {
             let storage = self.storage[object];
             let space = match storage.memory {
-                MemoryKind::Function if is_param && offset == Congruence::default() => {
+                // Plain SPIR-V can pass a whole variable to a function, and can do nothing else with a pointer.
+                MemoryKind::Function if candidate.is_param && offset == Congruence::ZERO => {
                     return Some((Space::FUNCTION, storage.ty));
                 }
-                MemoryKind::Buffer(Space::STORAGE) => Space::STORAGE,
-                MemoryKind::Workgroup => Space::WORKGROUP,
+                MemoryKind::Buffer(Space::STORAGE) if variable_pointers => Space::STORAGE,
+                MemoryKind::Workgroup if variable_pointers => Space::WORKGROUP,
                 _ => return None,
             };
             let (Type::Array(element, _) | Type::SpecArray(element, _)) = self.types[storage.ty] else { return None };
-            let travels = self.encoding(root) != Encoding::Parts { has_tag: false, has_count: false };
-            (variable_pointers && travels && !self.is_binding_array[object] && self.is_multiple(offset, element))
-                .then_some((space, element))
+            // Passing nothing is better than passing a pointer.
+            let is_constant = self.encoding(candidate.root) == Encoding::Parts { has_tag: false, has_count: false };
+            let is_element = !self.is_binding_array[object] && self.counts_whole_elements(offset, element);
+            (is_element && !is_constant).then_some((space, element))
         };
-        let first = typed(region.targets.first()?).filter(|_| !region.is_plain)?;
-        region.targets.iter().all(|target| typed(target) == Some(first)).then_some(first)
+        let first = type_for(region.targets.first()?)?;
+        region.targets.iter().all(|target| type_for(target) == Some(first)).then_some(first)
     }
 
-    fn is_multiple(&self, offset: Congruence, element: TypeId) -> bool {
+    fn counts_whole_elements(&self, offset: Congruence, element: TypeId) -> bool {
         let size = self.types.size(element).max(1);
         offset.stride.is_multiple_of(size) && offset.constant % size as i64 == 0
     }
 
-    /// Whether one root's encoding can be made from another's. A typed pointer has no tag or offset to give.
-    fn converts(&self, from: RootId, to: RootId, shift: Congruence) -> bool {
-        let targets = &self.regions.regions[from].targets;
-        match (self.typed[from], self.typed[to]) {
-            (source, None) => source.is_none(),
-            (None, Some((Space::FUNCTION, _))) => self.is_variable[from] && shift == Congruence::default(),
-            (None, Some(_)) => targets.len() == 1,
-            (Some(source), Some(sink)) if sink.0 == Space::FUNCTION => source == sink && shift == Congruence::default(),
-            (Some(source), Some(sink)) => source == sink && self.is_multiple(shift, sink.1),
+    /// An access through a pointer to an element has only that element's type to plan with, and not the whole offset.
+    fn suits_typed_pointer(&mut self, module: &Module, access: &Access) -> bool {
+        let Some((space, pointee)) = self.typed[self.form(module, access).root] else { return true };
+        if space == Space::FUNCTION {
+            return true;
+        }
+        let (storage, ty) = (self.types.array(pointee, 0), self.packed(access.ty));
+        let form = self.form(module, access);
+        let (offset, realigned) = self.byte_offset(&form, Congruence::ZERO, access.align, MemoryKind::Buffer(space));
+        let planner = Planner { types: &self.types, storage, is_relative: true };
+        realigned.is_none() && planner.plan(&offset, ty).is_some()
+    }
+
+    fn demote_mismatched(&self, flows: &[Flow], demoted: &mut Vec<RootId>) {
+        for flow in flows {
+            if !self.can_convert(flow) {
+                demoted.extend([flow.from, flow.to]);
+            }
         }
     }
 
-    /// Gives whether any variable moved.
-    fn promote_variables(&mut self, module: &Module, accesses: &[Access]) -> bool {
-        let mut promoted = Vec::new();
+    /// Whether the encoding at the end of a flow can be made from that at its start.
+    fn can_convert(&self, &Flow { from, to, shift }: &Flow) -> bool {
+        match (self.typed[from], self.typed[to]) {
+            (None, None) => true,
+            // A typed pointer has no tag or offset to give.
+            (Some(_), None) => false,
+            (None, Some((Space::FUNCTION, _))) => self.is_variable[from] && shift == Congruence::ZERO,
+            // An access chain into a known object makes one.
+            (None, Some(_)) => self.regions.regions[from].targets.len() == 1,
+            (Some(source), Some(sink @ (Space::FUNCTION, _))) => source == sink && shift == Congruence::ZERO,
+            (Some(source), Some(sink @ (_, element))) => source == sink && self.counts_whole_elements(shift, element),
+        }
+    }
+
+    /// The variables that a function accesses without having either their alloca or a typed pointer to them. Moving
+    /// one to module scope is sound because no function is recursive.
+    fn variables_out_of_reach(&self, module: &Module, accesses: &[Access]) -> Vec<ObjectId> {
+        let mut found = Vec::new();
         for access in accesses {
-            let (function, root) = (access.site.0, self.form(module, access).root);
-            for object in self.regions.regions[root].objects().filter(|_| self.typed[root].is_none()) {
-                if let (Object::Variable((_, alloca)), MemoryKind::Function) =
-                    (self.regions.objects[object], self.storage[object].memory)
-                {
-                    let here = module
-                        .body(function)
-                        .insts
-                        .get(alloca)
-                        .filter(|inst| matches!(inst.op, Op::Alloca { .. }))
-                        .and_then(|_| self.regions.of_inst((function, alloca)));
-                    promoted.extend(
-                        here.is_none_or(|form| self.regions.region(form).targets[0].0 != object).then_some(object),
-                    );
+            let (function, _) = access.site;
+            let root = self.form(module, access).root;
+            if self.typed[root].is_some() {
+                continue;
+            }
+            for object in self.regions.regions[root].objects() {
+                if self.storage[object].memory == MemoryKind::Function && !self.declares(module, function, object) {
+                    found.push(object);
                 }
             }
         }
-        promoted.iter().for_each(|&object| self.storage[object].memory = MemoryKind::Private);
-        !promoted.is_empty()
+        found
     }
 
-    fn uses(&mut self, module: &Module) -> Uses {
-        let (mut uses, regions) = (Uses::default(), &self.regions);
+    /// Whether `function` has the alloca of `object`. The copies of a helper have theirs under the same id.
+    fn declares(&self, module: &Module, function: FuncId, object: ObjectId) -> bool {
+        let Object::Variable((_, alloca)) = self.regions.objects[object] else { return false };
+        if !matches!(module.body(function).insts.get(alloca), Some(Inst { op: Op::Alloca { .. }, .. })) {
+            return false;
+        }
+        let form = self.regions.of_inst((function, alloca));
+        form.is_some_and(|form| self.regions.region(form).objects().next() == Some(object))
+    }
+}
+
+impl Uses {
+    fn collect(module: &Module, regions: &Regions) -> Self {
+        let mut uses = Self::default();
         for (function, body) in module.bodies() {
-            let form = |value| regions.of_value(module, function, value);
-            let is_pointer = |value| module.types.is_pointer(module.type_of(body, value));
-            let result = regions.results[function]
-                .expand()
-                .filter(|_| module.types.is_pointer(module.functions[function].result));
-            uses.candidates.extend(result.map(|root| (root, false)));
-            for (id, inst) in body.values() {
-                let own = regions
-                    .of_inst((function, id))
-                    .filter(|form| form.base == id.into() && is_pointer(id.into()))
-                    .map(|form| form.root);
-                let mut flow = |from: Option<&Form>, to: Option<RootId>| {
-                    uses.flows.extend(from.zip(to).map(|(from, to)| (from.root, to, from.shift())))
-                };
-                match &inst.op {
-                    Op::Alloca { .. } => own.into_iter().for_each(|root| self.is_variable[root] = true),
-                    Op::Param | Op::Phi(_) | Op::Select => {
-                        inst.args.iter().for_each(|&arg| flow(form(arg).as_deref(), own));
-                        uses.candidates.extend(own.map(|root| (root, inst.op == Op::Param)));
+            uses.add_function(module, regions, function, body);
+        }
+        uses
+    }
+
+    fn add_flow(&mut self, from: Option<&Form>, to: Option<RootId>) {
+        if let (Some(from), Some(to)) = (from, to) {
+            self.flows.push(Flow { from: from.root, to, shift: from.shift() });
+        }
+    }
+
+    fn add_function(&mut self, module: &Module, regions: &Regions, function: FuncId, body: &Body) {
+        let form = |value| regions.of_value(module, function, value);
+        let returns_pointer = module.types.is_pointer(module.functions[function].result);
+        let result = if returns_pointer { regions.results[function].expand() } else { None };
+        self.candidates.extend(result.map(|root| Candidate { root, is_param: false }));
+        for (id, inst) in body.values() {
+            // The instruction's own root, if it is a lone pointer and not an offset from another.
+            let own = match regions.of_inst((function, id)) {
+                Some(form) if form.base == id.into() && module.types.is_pointer(inst.ty) => Some(form.root),
+                _ => None,
+            };
+            match &inst.op {
+                Op::Alloca { .. } => self.variables.extend(own),
+                Op::Param | Op::Phi(_) | Op::Select => {
+                    for &arg in &inst.args {
+                        self.add_flow(form(arg).as_deref(), own);
                     }
-                    Op::Offset(_) => flow(regions.long_offsets.get(&(function, id)), own),
-                    Op::Return => inst.args.iter().for_each(|&arg| flow(form(arg).as_deref(), result)),
-                    Op::Call(callee) => {
-                        for (&arg, &param) in
-                            inst.args.iter().zip(&module.body(*callee).params).filter(|(arg, _)| is_pointer(**arg))
-                        {
-                            flow(form(arg).as_deref(), regions.of_inst((*callee, param)).map(|form| form.root));
+                    self.candidates.extend(own.map(|root| Candidate { root, is_param: inst.op == Op::Param }));
+                }
+                Op::Offset(_) => self.add_flow(regions.long_offsets.get(&(function, id)), own),
+                Op::Return => {
+                    for &arg in &inst.args {
+                        self.add_flow(form(arg).as_deref(), result);
+                    }
+                }
+                Op::Call(callee) => {
+                    for (&arg, &param) in inst.args.iter().zip(&module.body(*callee).params) {
+                        if module.types.is_pointer(module.type_of(body, arg)) {
+                            let param_root = regions.of_inst((*callee, param)).map(|form| form.root);
+                            self.add_flow(form(arg).as_deref(), param_root);
                         }
                     }
-                    Op::Cast(CastOp::Space | CastOp::Bitcast) | Op::View(_) => {}
-                    op => {
-                        let addresses = usize::from(matches!(op, Op::Load { .. } | Op::Store { .. } | Op::Atomic(..)));
-                        uses.inspected.extend(inst.args[addresses..].iter().filter_map(|&arg| Some(form(arg)?.root)));
-                    }
+                }
+                Op::Cast(CastOp::Space | CastOp::Bitcast) | Op::View(_) => {}
+                op => {
+                    // An access goes through its first argument. Any other pointer is used as a value.
+                    let values = if op.is_access() { &inst.args[1..] } else { &inst.args[..] };
+                    self.inspected.extend(values.iter().filter_map(|&value| Some(form(value)?.root)));
                 }
             }
         }
-        self.inspected.clone_from(&uses.inspected);
-        uses
     }
 }

@@ -18,7 +18,7 @@ use super::pointees::constraints::spelled_type;
 use super::regions::{Form, Object, ObjectId, Regions, RootId};
 use crate::ir::*;
 use crate::{Result, limits};
-pub use access::Access;
+pub use access::{Access, Realigned};
 pub use encodings::Encoding;
 pub use plan::{ByteOffset, Plan, Planner, Step, is_unbounded};
 

@@ -1,28 +1,42 @@
-//! Plans one access to an object of a given storage type. Any access to an array of words has a plan.
+//! Plans one access to an object of a given storage type, by delinearising its byte offset into subscripts.
+//!
+//! The planner descends the type for as long as the accessed bytes surely lie in one member. If it cannot reach a
+//! value of their size, it splits the access and plans each piece. In an array of `{ float, [2 x i16] }`:
+//!
+//! | Access | Plan |
+//! |---|---|
+//! | `i32` at `8n` | the whole of `[n].0`, bitcast |
+//! | `i8` at `8n + 5` | inside `[n].1[0]`, from its byte 1 |
+//! | `i32` at `8n + 4` | two halves, `[n].1[0]` and `[n].1[1]` |
+//! | `i16` at `2n` | none, since the member is not known |
+//!
+//! Any access to an array of words has a plan, so that is what an object becomes when its own type has none. A plan
+//! may assume that the access is inside the object, because any other is undefined behaviour.
 
 use smallvec::SmallVec;
 
-use crate::ir::{Type, TypeId, Types};
-use crate::solve::gcd;
-use crate::solve::locate::{Index, first_member};
-use crate::solve::regions::Range;
+use crate::ir::{StructType, Type, TypeId, Types};
+use crate::solve::regions::Interval;
+use crate::solve::{Index, first_member, gcd};
 
-/// What is known of one of the values that an offset counts in.
+/// What is known of the value of one of an offset's terms.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bounds {
     Unknown,
-    Known(Range),
+    Known(Interval),
     /// A subscript of a language in which it must stay inside its array.
     Subscript,
 }
 
-/// A byte offset. A step that splits a value adds a term.
+/// An offset in bytes, as a constant plus a multiple of each of some values, its terms.
 #[derive(Clone, Debug, Default)]
 pub struct ByteOffset {
-    pub offset: Index,
+    pub sum: Index,
+    /// One for each term that has been numbered, even if it is not, or no longer, in the sum.
     pub bounds: SmallVec<[Bounds; 4]>,
 }
 
+/// One subscript of an access chain.
 #[derive(Clone, Debug)]
 pub enum Step {
     Index(Index),
@@ -53,6 +67,69 @@ pub enum Plan {
     Outside,
 }
 
+impl Plan {
+    /// Calls `visit` on each plan in this one that is not made of smaller ones.
+    pub fn pieces(&self, visit: &mut impl FnMut(&Self)) {
+        let parts = match self {
+            Self::Members(plans) => &plans[..],
+            Self::Halves(plans) => &plans[..],
+            piece => return visit(piece),
+        };
+        for part in parts {
+            part.pieces(visit);
+        }
+    }
+}
+
+/// What to make of a term whose bounds are `Bounds::Subscript`.
+#[derive(Clone, Copy, PartialEq)]
+enum Subscripts {
+    /// It stays in the array that its first element is in, so for finding that array it counts as 0.
+    Trusted,
+    Unbounded,
+}
+
+impl ByteOffset {
+    pub fn constant(constant: i64) -> Self {
+        Self { sum: Index { constant, terms: SmallVec::new() }, bounds: SmallVec::new() }
+    }
+
+    /// Numbers one more term, and adds `stride` times it.
+    pub fn add_term(&mut self, stride: i64, bounds: Bounds) {
+        if stride != 0 {
+            self.sum.terms.push((self.bounds.len(), stride));
+        }
+        self.bounds.push(bounds);
+    }
+
+    fn moved(&self, bytes: u64) -> Self {
+        let mut moved = self.clone();
+        moved.sum.constant = moved.sum.constant.wrapping_add_unsigned(bytes);
+        moved
+    }
+
+    fn range(&self, subscripts: Subscripts) -> Option<Interval> {
+        let mut range = Interval::exactly(self.sum.constant);
+        for &(term, stride) in &self.sum.terms {
+            match self.bounds[term] {
+                Bounds::Known(values) => range = range.plus(values.times(stride)?)?,
+                Bounds::Subscript if subscripts == Subscripts::Trusted => {}
+                Bounds::Subscript | Bounds::Unknown => return None,
+            }
+        }
+        Some(range)
+    }
+
+    /// Whether `bytes` bytes at this offset surely lie within the first `room`.
+    fn fits(&self, bytes: u64, room: u64, subscripts: Subscripts) -> bool {
+        self.range(subscripts).is_some_and(|range| range.low >= 0 && (range.high as u64).saturating_add(bytes) <= room)
+    }
+
+    fn has_subscript(&self) -> bool {
+        self.sum.terms.iter().any(|&(term, _)| self.bounds[term] == Bounds::Subscript)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Planner<'t> {
     pub types: &'t Types,
@@ -61,143 +138,166 @@ pub struct Planner<'t> {
     pub is_relative: bool,
 }
 
-impl ByteOffset {
-    fn moved(&self, by: u64) -> Self {
-        Self {
-            offset: Index { constant: self.offset.constant.wrapping_add(by as i64), ..self.offset.clone() },
-            ..self.clone()
-        }
-    }
-
-    /// With `trusting`, a subscript counts as 0.
-    fn range(&self, trusting: bool) -> Option<Range> {
-        self.offset.terms.iter().try_fold((self.offset.constant, self.offset.constant), |sum, &(term, stride)| {
-            let (low, high) = match self.bounds[term] {
-                Bounds::Known((low, high)) => (low.checked_mul(stride)?, high.checked_mul(stride)?),
-                Bounds::Subscript if trusting => (0, 0),
-                _ => return None,
-            };
-            Some((sum.0.checked_add(low.min(high))?, sum.1.checked_add(low.max(high))?))
-        })
-    }
-
-    fn fits(&self, bytes: u64, room: u64, trusting: bool) -> bool {
-        self.range(trusting).is_some_and(|(low, high)| low >= 0 && (high as u64).saturating_add(bytes) <= room)
-    }
+/// The outcome of going down one level of a type.
+enum Descent {
+    /// The bytes are in this member, and the offset now counts from there.
+    Into {
+        step: Step,
+        member: TypeId,
+    },
+    Padding,
+    /// They may be in several members, or partly in one.
+    Straddles,
 }
 
 impl Planner<'_> {
-    pub fn plan(self, place: &ByteOffset, ty: TypeId) -> Option<Plan> {
-        self.piece(place, ty, self.types.store_size(ty))
+    /// `None` if the storage type cannot serve an access to a `ty` at this offset.
+    pub fn plan(self, offset: &ByteOffset, ty: TypeId) -> Option<Plan> {
+        debug_assert!(offset.sum.terms.iter().all(|&(term, stride)| term < offset.bounds.len() && stride != 0));
+        self.plan_bytes(offset, ty, self.types.store_size(ty))
     }
 
-    fn piece(self, place: &ByteOffset, ty: TypeId, bytes: u64) -> Option<Plan> {
-        if let Some(plan) = self.locate(place.clone(), ty, bytes) {
+    /// `bytes` is less than `ty`'s size for a half of a number, which is held in an `i32` however small it is.
+    fn plan_bytes(self, offset: &ByteOffset, ty: TypeId, bytes: u64) -> Option<Plan> {
+        if let Some(plan) = self.plan_one_piece(offset.clone(), ty, bytes) {
             return Some(plan);
         }
-        let types = self.types;
-        if types.is_aggregate(ty) || types.is_vector(ty) {
-            return types
-                .members(ty)
-                .map(|member| self.plan(&place.moved(member.offset), member.ty))
-                .collect::<Option<_>>()
-                .map(Plan::Members);
+        if self.types.is_aggregate(ty) || self.types.is_vector(ty) {
+            let plans = self.types.members(ty).map(|member| self.plan(&offset.moved(member.offset), member.ty));
+            return Some(Plan::Members(plans.collect::<Option<_>>()?));
         }
-        let half = |which| (bytes > 1).then(|| self.piece(&place.moved(which * bytes / 2), TypeId::I32, bytes / 2))?;
-        Some(Plan::Halves(Box::new([half(0)?, half(1)?])))
+        if bytes <= 1 {
+            return None;
+        }
+        let half = bytes / 2;
+        let low = self.plan_bytes(offset, TypeId::I32, half)?;
+        let high = self.plan_bytes(&offset.moved(half), TypeId::I32, half)?;
+        Some(Plan::Halves(Box::new([low, high])))
     }
 
-    /// Descends for as long as the bytes lie in one member. `None` asks for a smaller piece.
-    fn locate(self, mut place: ByteOffset, ty: TypeId, bytes: u64) -> Option<Plan> {
+    /// `None` asks for smaller pieces.
+    fn plan_one_piece(self, mut offset: ByteOffset, ty: TypeId, bytes: u64) -> Option<Plan> {
         let types = self.types;
-        let (mut current, mut steps) = (self.storage, Steps::new());
-        let is_number = |ty| !types.is_aggregate(ty) && ty != TypeId::BOOL;
-        let room = if is_unbounded(types, current) { i64::MAX } else { types.size(current) as i64 };
+        let room = if is_unbounded(types, self.storage) { i64::MAX } else { types.size(self.storage) as i64 };
         if !self.is_relative
-            && place.range(false).is_some_and(|(low, high)| low >= room || high.saturating_add(bytes as i64) <= 0)
+            && let Some(range) = offset.range(Subscripts::Unbounded)
+            && (range.low >= room || range.high.saturating_add_unsigned(bytes) <= 0)
         {
             return Some(Plan::Outside);
         }
-        if bytes as i64 == room && !place.offset.terms.is_empty() {
-            place.offset = Index::default();
+        // An access as large as the object can only be at its start.
+        if bytes as i64 == room && !offset.sum.terms.is_empty() {
+            offset.sum = Index::default();
         }
+        let mut current = self.storage;
+        let mut steps = Steps::new();
         loop {
-            let is_same_size = types.store_size(current) == bytes && !is_unbounded(types, current);
-            let converts =
-                is_number(current) && is_number(ty) && first_member(types, current).is_none_or(|lane| lane.1 != ty);
-            if place.offset.is_zero() && is_same_size && (current == ty || converts) {
+            if offset.sum.is_zero() && self.can_stand_for(current, ty, bytes) {
                 return Some(Plan::Whole { steps, held: current });
             }
-            match &types[current] {
-                Type::Struct(fields) => {
-                    // An access that happens at all is inside the struct.
-                    let last =
-                        if is_unbounded(types, current) { i64::MAX } else { fields.layout.size as i64 - bytes as i64 };
-                    let (low, high) =
-                        place.range(true).map_or((0, last), |(low, high)| (low.max(0), high.min(last).max(low)));
-                    let next = fields.members.partition_point(|member| member.offset as i64 <= low);
-                    let member = next.checked_sub(1).map(|position| fields.members[position]);
-                    let end = member.map_or(0, |it| {
-                        if is_unbounded(types, it.ty) { u64::MAX } else { it.offset + types.size(it.ty) }
-                    });
-                    let reach = (high as u64).saturating_add(bytes);
-                    if low as u64 >= end {
-                        return (reach <= fields.members.get(next).map_or(fields.layout.size, |it| it.offset))
-                            .then_some(Plan::Padding);
-                    }
-                    let member = member.filter(|_| reach <= end)?;
-                    steps.push(Step::Index(Index { constant: next as i64 - 1, ..Index::default() }));
-                    (current, place.offset.constant) =
-                        (member.ty, place.offset.constant.wrapping_sub(member.offset as i64));
-                }
+            let descent = match &types[current] {
+                Type::Struct(fields) => self.enter_struct(&mut offset, current, fields, bytes),
                 Type::Array(..) | Type::SpecArray(..) | Type::Vector(..) => {
-                    if types.is_vector(current)
-                        && !place.fits(bytes, types.store_size(current), true)
-                        && types.lanes(current) == 3
-                    {
-                        let is_after =
-                            place.range(false).is_some_and(|range| range.0 as u64 >= types.store_size(current));
-                        return (is_after && place.fits(bytes, types.size(current), false)).then_some(Plan::Padding);
-                    }
-                    current = first_member(types, current)?.1;
-                    steps.push(self.element(&mut place, current, bytes, self.is_relative && steps.is_empty())?);
+                    let may_be_negative = self.is_relative && steps.is_empty();
+                    self.enter_array(&mut offset, current, bytes, may_be_negative)
                 }
-                Type::Int(16..) | Type::Float(32)
-                    if !types.is_aggregate(ty) && bytes < types.size(current) && bytes <= 4 =>
-                {
-                    let is_exact = !place.offset.terms.iter().any(|&(term, _)| place.bounds[term] == Bounds::Subscript);
-                    return (is_exact && bytes != 3).then_some(Plan::Inside {
-                        steps,
-                        word: current,
-                        byte: place.offset,
-                    });
+                Type::Int(16..) | Type::Float(32) => {
+                    let is_small_number = !types.is_aggregate(ty) && matches!(bytes, 0..=2 | 4);
+                    // A subscript was trusted to stay in an array, and a number is none.
+                    let is_inside = is_small_number && bytes < types.size(current) && !offset.has_subscript();
+                    return is_inside.then_some(Plan::Inside { steps, word: current, byte: offset.sum });
                 }
                 _ => return None,
+            };
+            match descent {
+                Descent::Into { step, member } => {
+                    steps.push(step);
+                    current = member;
+                }
+                Descent::Padding => return Some(Plan::Padding),
+                Descent::Straddles => return None,
             }
         }
     }
 
-    /// Takes the element's index out of the offset, if the bytes lie in one element.
-    fn element(self, place: &mut ByteOffset, element: TypeId, bytes: u64, may_be_negative: bool) -> Option<Step> {
-        let size = self.types.size(element);
-        let all = place.offset.clone();
-        let whole = place.offset.take_multiples(size as i64);
-        let is_scalar = first_member(self.types, element).is_none();
-        if place.fits(bytes, size, !is_scalar) {
-            return Some(Step::Index(whole));
+    /// Whether a `held` can be accessed in place of `bytes` bytes of a `wanted`, directly or with a bitcast.
+    fn can_stand_for(self, held: TypeId, wanted: TypeId, bytes: u64) -> bool {
+        let types = self.types;
+        if types.store_size(held) != bytes || is_unbounded(types, held) {
+            return false;
         }
-        let unit = place.offset.terms.iter().fold(size, |unit, term| gcd(unit, term.1.unsigned_abs()));
+        let has_bits = |ty| !types.is_aggregate(ty) && ty != TypeId::BOOL;
+        // A vector of one lane is entered, and not bitcast to its lane.
+        let is_own_lane = first_member(types, held).is_some_and(|(_, lane)| lane == wanted);
+        held == wanted || has_bits(held) && has_bits(wanted) && !is_own_lane
+    }
+
+    /// A struct's subscript must be a constant, so every value of the offset must lead to the same member.
+    fn enter_struct(self, offset: &mut ByteOffset, ty: TypeId, fields: &StructType, bytes: u64) -> Descent {
+        let types = self.types;
+        // An access that happens at all is inside the struct, which bounds an offset that has no bounds of its own.
+        let last = if is_unbounded(types, ty) { i64::MAX } else { fields.layout.size as i64 - bytes as i64 };
+        let (low, high) = match offset.range(Subscripts::Trusted) {
+            Some(range) => (range.low.max(0), range.high.min(last).max(range.low)),
+            None => (0, last),
+        };
+        let access_end = (high as u64).saturating_add(bytes);
+        // The candidate is the last member that starts no later than the access may.
+        let next = fields.members.partition_point(|member| member.offset as i64 <= low);
+        if let Some(position) = next.checked_sub(1) {
+            let member = fields.members[position];
+            let end = if is_unbounded(types, member.ty) { u64::MAX } else { member.offset + types.size(member.ty) };
+            if (low as u64) < end {
+                if access_end > end {
+                    return Descent::Straddles;
+                }
+                offset.sum.constant = offset.sum.constant.wrapping_sub_unsigned(member.offset);
+                let step = Step::Index(Index { constant: position as i64, ..Index::default() });
+                return Descent::Into { step, member: member.ty };
+            }
+        }
+        let padding_end = fields.members.get(next).map_or(fields.layout.size, |member| member.offset);
+        if access_end <= padding_end { Descent::Padding } else { Descent::Straddles }
+    }
+
+    /// Takes the subscript of an array or a vector out of the offset.
+    fn enter_array(self, offset: &mut ByteOffset, ty: TypeId, bytes: u64, may_be_negative: bool) -> Descent {
+        let types = self.types;
+        // A vector of three has room for a fourth lane, which is padding, and which no subscript may name.
+        let lanes_end = types.store_size(ty);
+        if types.is_vector(ty) && types.lanes(ty) == 3 && !offset.fits(bytes, lanes_end, Subscripts::Trusted) {
+            let is_padding = offset.fits(bytes, types.size(ty), Subscripts::Unbounded)
+                && offset.range(Subscripts::Unbounded).is_some_and(|range| range.low as u64 >= lanes_end);
+            return if is_padding { Descent::Padding } else { Descent::Straddles };
+        }
+        let Some((_, element)) = first_member(types, ty) else { return Descent::Straddles };
+        let size = types.size(element);
+        let original = offset.sum.clone();
+        let whole = offset.sum.take_multiples(size as i64);
+        // A subscript that is left can stay inside the element only if that has arrays of its own.
+        let is_scalar = first_member(types, element).is_none();
+        if offset.fits(bytes, size, if is_scalar { Subscripts::Unbounded } else { Subscripts::Trusted }) {
+            return Descent::Into { step: Step::Index(whole), member: element };
+        }
+
+        // What is left may run past the element, as `a[0][j]` runs into later rows. So it is counted in the largest
+        // unit that divides its strides and the element, and divided at run time.
+        let unit = offset.sum.terms.iter().fold(size, |unit, &(_, stride)| gcd(unit, stride.unsigned_abs()));
         let per_element = size / unit;
-        let (whole, mut rest) =
-            if per_element.is_power_of_two() { (whole, place.offset.clone()) } else { (Index::default(), all) };
+        // A shift rounds a negative number down, but an unsigned division needs the whole offset, which is not negative.
+        let (whole, mut rest) = match per_element.is_power_of_two() {
+            true => (whole, offset.sum.clone()),
+            false if may_be_negative => return Descent::Straddles,
+            false => (Index::default(), original),
+        };
         let parts = rest.take_multiples(unit as i64);
-        if rest.constant as u64 + bytes > unit || may_be_negative && !per_element.is_power_of_two() {
-            return None;
+        debug_assert!(rest.terms.is_empty(), "the unit divides every stride");
+        if rest.constant as u64 + bytes > unit {
+            return Descent::Straddles;
         }
-        place.offset =
-            Index { constant: rest.constant, terms: [(place.bounds.len(), unit as i64)].into_iter().collect() };
-        place.bounds.push(Bounds::Known((0, per_element as i64 - 1)));
-        Some(Step::Split { whole, parts, per_element })
+        offset.sum = rest;
+        offset.add_term(unit as i64, Bounds::Known(Interval::new(0, per_element as i64 - 1)));
+        Descent::Into { step: Step::Split { whole, parts, per_element }, member: element }
     }
 }
 
@@ -207,16 +307,5 @@ pub fn is_unbounded(types: &Types, ty: TypeId) -> bool {
         Type::Array(_, 0) | Type::SpecArray(..) => true,
         Type::Struct(fields) => fields.members.last().is_some_and(|last| is_unbounded(types, last.ty)),
         _ => false,
-    }
-}
-
-impl Plan {
-    /// The plans that touch memory, or would.
-    pub fn pieces(&self, visit: &mut impl FnMut(&Self)) {
-        match self {
-            Self::Members(plans) => plans.iter().for_each(|plan| plan.pieces(visit)),
-            Self::Halves(plans) => plans.iter().for_each(|plan| plan.pieces(visit)),
-            piece => visit(piece),
-        }
     }
 }
