@@ -16,6 +16,10 @@ mod print;
 mod retype;
 mod rewrite;
 mod spaces;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
 mod types;
 mod verify;
 

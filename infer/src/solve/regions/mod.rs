@@ -30,6 +30,8 @@ mod propagate;
 mod ranges;
 mod region;
 mod spans;
+#[cfg(test)]
+mod tests;
 mod users;
 
 use std::borrow::Cow;

@@ -13,6 +13,9 @@
 //! Any access to an array of words has a plan, so that is what an object becomes when its own type has none. A plan
 //! may assume that the access is inside the object, because any other is undefined behaviour.
 
+#[cfg(test)]
+mod tests;
+
 use smallvec::SmallVec;
 
 use crate::ir::{StructType, Type, TypeId, Types};
