@@ -1,4 +1,4 @@
-//! Adds instructions and control flow to one function.
+//! Adds instructions and blocks to one function. `fold` has its arithmetic, and `control_flow` its choices and loops.
 
 use std::mem;
 use std::ops::{Deref, DerefMut};
@@ -68,6 +68,7 @@ impl<'m> Builder<'m> {
     pub fn settle(&mut self) {
         let entry = self.body.order[0];
         self.body.blocks[entry].insts.splice(..0, self.allocas.drain(..));
+        // Only a body whose every path ends in a terminator has an order.
         let ends = |block: &Block| block.insts.last().is_some_and(|&last| self.body[last].op.is_terminator());
         let targets_end = |block: &Block| {
             let targets = block.insts.last().map_or(&[][..], |&last| self.body[last].op.targets());
@@ -215,8 +216,8 @@ impl<'m> Builder<'m> {
     }
 
     pub fn switch(&mut self, selector: Value, default: BlockId, cases: &[(Value, BlockId)]) {
-        let args: Args = [selector].into_iter().chain(cases.iter().map(|case| case.0)).collect();
-        let targets = [default].into_iter().chain(cases.iter().map(|case| case.1)).collect();
+        let args: Args = [selector].into_iter().chain(cases.iter().map(|&(constant, _)| constant)).collect();
+        let targets = [default].into_iter().chain(cases.iter().map(|&(_, target)| target)).collect();
         self.emit(Op::Switch(targets), TypeId::VOID, &args);
     }
 
@@ -226,81 +227,8 @@ impl<'m> Builder<'m> {
 
     /// A phi in the current block, which must hold only phis so far.
     pub fn phi(&mut self, ty: TypeId, incoming: &[(BlockId, Value)]) -> Value {
-        let args: Args = incoming.iter().map(|edge| edge.1).collect();
-        self.emit(Op::Phi(incoming.iter().map(|edge| edge.0).collect()), ty, &args)
-    }
-
-    /// Builds one arm in each of `blocks`, and continues after them with the values that they give, merged.
-    pub fn join_arms<E>(
-        &mut self,
-        blocks: &[BlockId],
-        mut arm: impl FnMut(&mut Self, usize) -> Result<Vec<Value>, E>,
-    ) -> Result<Vec<Value>, E> {
-        let after = self.new_block();
-        let mut ends = Vec::new();
-        for (index, &block) in blocks.iter().enumerate() {
-            self.block = block;
-            let values = arm(self, index)?;
-            ends.push((self.block, values));
-            self.jump(after);
-        }
-        self.block = after;
-        let merge = |position: usize| {
-            let incoming: Vec<_> = ends.iter().map(|(from, values)| (*from, values[position])).collect();
-            self.phi(self.ty(incoming[0].1), &incoming)
-        };
-        Ok((0..ends[0].1.len()).map(merge).collect())
-    }
-
-    /// `arm` is called with `true` and then with `false`. Both calls give as many values.
-    pub fn if_else(&mut self, condition: Value, mut arm: impl FnMut(&mut Self, bool) -> Vec<Value>) -> Vec<Value> {
-        let blocks = [self.new_block(), self.new_block()];
-        self.branch(condition, blocks[0], blocks[1]);
-        let Ok(values) = self.join_arms::<std::convert::Infallible>(&blocks, |b, index| Ok(arm(b, index == 0)));
-        values
-    }
-
-    pub fn if_then(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
-        let (taken, after) = (self.new_block(), self.new_block());
-        self.branch(condition, taken, after);
-        self.block = taken;
-        then(self);
-        self.jump(after);
-        self.block = after;
-    }
-
-    /// A loop that runs at least once. `step` takes the state, and gives whether to go round again and the next
-    /// state. The result is the last state.
-    pub fn do_while(
-        &mut self,
-        initial: &[Value],
-        step: impl FnOnce(&mut Self, &[Value]) -> (Value, Vec<Value>),
-    ) -> Vec<Value> {
-        let (before, header, after) = (self.block, self.new_block(), self.new_block());
-        self.jump(header);
-        self.block = header;
-        let state: Vec<Value> = initial.iter().map(|&value| self.phi(self.ty(value), &[(before, value)])).collect();
-        let (again, next) = step(self, &state);
-        state.iter().zip(&next).for_each(|(&phi, &value)| self.body.add_incoming(phi, self.block, value));
-        self.branch(again, header, after);
-        self.block = after;
-        next
-    }
-
-    /// Runs `each` for `start`, `start + step` and so on while that is below `end`, unsigned.
-    pub fn for_range(&mut self, start: Value, end: Value, step: Value, each: impl FnOnce(&mut Self, Value)) {
-        let (before, header, inside, after) = (self.block, self.new_block(), self.new_block(), self.new_block());
-        self.jump(header);
-        self.block = header;
-        let index = self.phi(self.ty(start), &[(before, start)]);
-        let more = self.icmp(IntPredicate::Ult, index, end);
-        self.branch(more, inside, after);
-        self.block = inside;
-        each(self, index);
-        let next = self.binary(BinOp::Add, index, step);
-        self.body.add_incoming(index, self.block, next);
-        self.jump(header);
-        self.block = after;
+        let args: Args = incoming.iter().map(|&(_, value)| value).collect();
+        self.emit(Op::Phi(incoming.iter().map(|&(from, _)| from).collect()), ty, &args)
     }
 
     /// Adds straight-line code to a finished block, ahead of its terminator.

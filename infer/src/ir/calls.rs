@@ -1,4 +1,5 @@
-//! The graph of direct calls.
+//! The call graph of direct calls, with its strongly connected components. A component with an edge inside it is a
+//! recursion.
 
 use std::collections::VecDeque;
 
@@ -38,8 +39,11 @@ impl CallGraph {
 
     /// A shortest chain of calls from one of `roots` to a function that is `wanted`.
     pub fn chain(&self, roots: &[FuncId], wanted: impl Fn(FuncId) -> bool) -> Option<Vec<FuncId>> {
+        // A breadth-first search, in which a root is its own caller.
         let mut caller = SecondaryMap::<FuncId, Option<FuncId>>::new();
-        roots.iter().for_each(|&root| caller[root] = Some(root));
+        for &root in roots {
+            caller[root] = Some(root);
+        }
         let mut queue: VecDeque<FuncId> = roots.iter().copied().collect();
         while let Some(function) = queue.pop_front() {
             if wanted(function) {

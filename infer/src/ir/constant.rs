@@ -1,4 +1,4 @@
-//! Interned constants.
+//! Interned constants. Each has a type, and a composite's parts are older than it is.
 
 use std::ops::Index;
 
@@ -66,7 +66,10 @@ impl Module {
         let Consts { entries, interned } = &mut self.consts;
         let entry = (ty, constant);
         let id = interned.intern(&entry, |id| entries[id] == entry, entries.next_key());
-        if entries.is_valid(id) { id } else { entries.push(entry) }.into()
+        if !entries.is_valid(id) {
+            entries.push(entry);
+        }
+        id.into()
     }
 
     /// An integer of any width, or that integer in every lane. `value` is sign-extended or cut to fit.
@@ -74,8 +77,9 @@ impl Module {
         let lane = self.types.lane(ty);
         let bits = self.types.lane_bits(ty);
         let word = |index: u32| {
-            let word = if index == 0 { value } else { value >> 63 } as u64;
-            word & u64::MAX >> (64 * (index + 1)).saturating_sub(bits)
+            let extended = if index == 0 { value } else { value >> 63 };
+            let unused_bits = (64 * (index + 1)).saturating_sub(bits);
+            extended as u64 & (u64::MAX >> unused_bits)
         };
         let constant =
             if bits <= 64 { Const::Bits(word(0)) } else { Const::Wide((0..bits.div_ceil(64)).map(word).collect()) };
@@ -180,48 +184,9 @@ impl Module {
         let Some(constant) = self.as_const(value) else { return };
         visit(constant);
         if let Const::Composite(parts) | Const::Expr(_, parts) = constant {
-            parts.iter().for_each(|&part| self.walk_constant(part, visit));
-        }
-    }
-}
-
-/// What a constant address or integer counts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Base {
-    Zero,
-    Global(GlobalId),
-    Function(FuncId),
-}
-
-impl Module {
-    /// A constant pointer or integer as a base and an offset, if it is one.
-    pub fn constant_address(&self, value: Value) -> Option<(Base, i64)> {
-        use super::{BinOp, CastOp};
-        let (op, args) = match self.as_const(value)? {
-            Const::Zero | Const::Undef => return Some((Base::Zero, 0)),
-            Const::Bits(bits) => return Some((Base::Zero, *bits as i64)),
-            Const::Global(global) => return Some((Base::Global(*global), 0)),
-            Const::Function(function) => return Some((Base::Function(*function), 0)),
-            Const::Expr(op, args) => (op, args),
-            _ => return None,
-        };
-        let (base, offset) = self.constant_address(args[0])?;
-        let bits = self.types.bits(self.consts.ty(value.as_const()?)).min(64);
-        let (base, offset) = match (op, args.get(1).map(|&right| self.constant_address(right))) {
-            (Op::Offset(step), None) => (base, offset.wrapping_add(step.constant)),
-            (Op::Cast(CastOp::Space | CastOp::Bitcast | CastOp::IntToPtr | CastOp::PtrToInt | CastOp::Trunc), None) => {
-                (base, offset)
+            for &part in parts {
+                self.walk_constant(part, visit);
             }
-            (Op::Binary(BinOp::Add), Some(Some((Base::Zero, right)))) => (base, offset.wrapping_add(right)),
-            (Op::Binary(BinOp::Sub), Some(Some((Base::Zero, right)))) => (base, offset.wrapping_sub(right)),
-            (Op::Binary(BinOp::Sub), Some(Some((other, right)))) if other == base => {
-                (Base::Zero, offset.wrapping_sub(right))
-            }
-            _ => return None,
-        };
-        match base {
-            Base::Zero => Some((base, (offset as u64 & u64::MAX >> (64 - bits)) as i64)),
-            _ => (bits >= self.types.data_layout.pointer_bits.into()).then_some((base, offset)),
         }
     }
 }

@@ -1,62 +1,71 @@
-//! Removes what lowerings leave behind: unused instructions, functions and globals.
+//! Dead-code elimination by mark and sweep, for what lowerings leave behind.
+//!
+//! Marking starts from the instructions that have an effect, or from the module's entry points and exports. So a loop
+//! counter that only its own increment uses is removed, and so are two functions that only call each other.
 
-use cranelift_entity::EntitySet;
+use cranelift_entity::{EntityRef, EntitySet};
 
 use super::{Body, Const, ConstId, FuncId, GlobalId, InstId, Linkage, Module, Op, Value};
 
 impl Body {
     pub fn remove_dead_code(&mut self) {
-        let mut live = vec![false; self.insts.len()];
-        let mut late: Vec<InstId> = Vec::new();
-        // One backward sweep finds all but what a phi takes from a later block.
+        let mut is_live = vec![false; self.insts.len()];
+        // One backward sweep finds all but what a phi takes from a later block. That is left to a worklist.
+        let mut pending: Vec<InstId> = Vec::new();
         for (id, inst) in self.code().rev() {
-            let index = id.as_u32() as usize;
-            live[index] |= inst.has_effect();
-            if live[index] {
-                let args = inst.args.iter().filter_map(|arg| arg.as_inst());
-                if matches!(inst.op, Op::Phi(_)) {
-                    late.extend(args);
-                } else {
-                    args.for_each(|arg| live[arg.as_u32() as usize] = true);
-                }
+            is_live[id.index()] |= inst.has_effect();
+            if !is_live[id.index()] {
+                continue;
+            }
+            let is_phi = matches!(inst.op, Op::Phi(_));
+            for arg in inst.args.iter().filter_map(|arg| arg.as_inst()) {
+                if is_phi { pending.push(arg) } else { is_live[arg.index()] = true }
             }
         }
-        while let Some(id) = late.pop() {
-            if !std::mem::replace(&mut live[id.as_u32() as usize], true) {
-                late.extend(self[id].args.iter().filter_map(|arg| arg.as_inst()));
+        while let Some(id) = pending.pop() {
+            if !is_live[id.index()] {
+                is_live[id.index()] = true;
+                pending.extend(self[id].args.iter().filter_map(|arg| arg.as_inst()));
             }
         }
         for &block in &self.order {
-            self.blocks[block].insts.retain(|id| live[id.as_u32() as usize]);
+            self.blocks[block].insts.retain(|id| is_live[id.index()]);
         }
     }
 }
 
 impl Module {
     pub fn remove_dead_code(&mut self) {
-        self.functions.values_mut().filter_map(|function| function.body.as_mut()).for_each(Body::remove_dead_code);
+        for body in self.functions.values_mut().filter_map(|function| function.body.as_mut()) {
+            body.remove_dead_code();
+        }
     }
 
     /// The globals that a constant names, directly or through functions and initialisers.
     pub fn globals_reached_from(&self, constant: Value) -> impl Iterator<Item = GlobalId> {
         let mut reach = Reach::default();
         reach.values(&[constant]);
-        reach.run(self);
+        reach.follow(self);
         self.globals.keys().filter(move |&id| reach.globals.contains(id))
     }
 
     /// Removes the functions and globals that no entry point and no exported definition reaches.
     pub fn remove_unreachable(&mut self) {
         let mut reach = Reach::default();
-        self.live_functions().filter(|(_, function)| function.is_root()).for_each(|(id, _)| reach.function(id));
+        for (id, function) in self.live_functions() {
+            if function.is_root() {
+                reach.function(id);
+            }
+        }
         for (id, global) in self.live_globals() {
             if global.linkage == Linkage::External && global.initializer.is_some() {
                 reach.global(self, id);
             }
         }
-        reach.run(self);
+        reach.follow(self);
         for (_, function) in self.functions.iter_mut().filter(|(id, _)| !reach.functions.contains(*id)) {
-            (function.removed, function.body) = (true, None);
+            function.removed = true;
+            function.body = None;
         }
         for (_, global) in self.globals.iter_mut().filter(|(id, _)| !reach.globals.contains(*id)) {
             global.removed = true;
@@ -64,6 +73,7 @@ impl Module {
     }
 }
 
+/// What has been marked, and what is still to be looked into.
 #[derive(Default)]
 struct Reach {
     functions: EntitySet<FuncId>,
@@ -90,7 +100,8 @@ impl Reach {
         self.pending_constants.extend(constants.filter(|&id| self.constants.insert(id)));
     }
 
-    fn run(&mut self, module: &Module) {
+    /// Marks all that the pending functions and constants lead to.
+    fn follow(&mut self, module: &Module) {
         loop {
             if let Some(id) = self.pending_constants.pop() {
                 match &module.consts[id] {

@@ -1,5 +1,7 @@
-//! The builder's operations on values. They fold constants and identities, so that a lowering can be written for
-//! its general case and still give plain code for the simple one.
+//! The builder's operations on values, with constant folding and algebraic identities.
+//!
+//! So a lowering can be written for its general case, and still give plain code for the simple one: `index × 1 + 0`
+//! emits nothing, and gives `index`. Floats are never folded, since the device's rounding is not ours to choose.
 
 use super::*;
 
@@ -28,6 +30,7 @@ impl Builder<'_> {
             (AShr, Some(_), Some(b @ ..64)) => self.as_signed(left).map(|a| (a >> b) as u64),
             _ => None,
         };
+        // `int` cuts the result to the type's width.
         match folded {
             Some(bits) => self.int(ty, bits as i64),
             None => self.emit(Op::Binary(op), ty, &[left, right]),
@@ -47,10 +50,8 @@ impl Builder<'_> {
     pub fn icmp(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Value {
         use IntPredicate::*;
         if let (Some(a), Some(b)) = (self.as_bits(left), self.as_bits(right)) {
-            let order = match predicate {
-                _ if predicate.is_signed() => self.as_signed(left).cmp(&self.as_signed(right)),
-                _ => a.cmp(&b),
-            };
+            let order =
+                if predicate.is_signed() { self.as_signed(left).cmp(&self.as_signed(right)) } else { a.cmp(&b) };
             return self.bool(match predicate {
                 Eq => order.is_eq(),
                 Ne => order.is_ne(),
@@ -134,8 +135,9 @@ impl Builder<'_> {
     }
 
     pub fn construct(&mut self, ty: TypeId, members: &[Value]) -> Value {
-        let is_plain = |&member: &Value| matches!(self.as_const(member), Some(Const::Bits(_) | Const::Composite(_)));
-        if members.iter().all(is_plain) && !self.types.has_pointers(ty) {
+        // A constant that holds an address must stay spelled out, so that the solver sees it.
+        let is_data = |&member: &Value| matches!(self.as_const(member), Some(Const::Bits(_) | Const::Composite(_)));
+        if members.iter().all(is_data) && !self.types.has_pointers(ty) {
             return self.constant(ty, Const::Composite(members.into()));
         }
         self.emit(Op::Construct, ty, members)

@@ -1,4 +1,4 @@
-//! Functions and their bodies.
+//! Functions and their bodies. A body's instructions live in one arena, and each block lists the ids of its own.
 
 use std::ops::{Index, IndexMut};
 
@@ -192,7 +192,9 @@ impl Body {
     /// Calls `edit` on each parameter and on each instruction that is in a block.
     pub fn edit_values(&mut self, mut edit: impl FnMut(InstId, &mut Inst)) {
         let code = self.order.iter().flat_map(|&block| &self.blocks[block].insts);
-        self.params.iter().chain(code).for_each(|&id| edit(id, &mut self.insts[id]));
+        for &id in self.params.iter().chain(code) {
+            edit(id, &mut self.insts[id]);
+        }
     }
 
     /// The instruction that computes `value`, unless it is a constant.
@@ -219,5 +221,6 @@ impl Body {
         let Op::Phi(blocks) = &mut inst.op else { unreachable!("only a phi has incoming values") };
         blocks.push(from);
         inst.args.push(value);
+        debug_assert_eq!(blocks.len(), inst.args.len());
     }
 }

@@ -1,4 +1,4 @@
-//! Finds an arena's entries by their contents, without a second copy of them.
+//! Hash consing: finds an arena's entries by their contents, without a second copy of them.
 
 use std::hash::{BuildHasher, Hash};
 

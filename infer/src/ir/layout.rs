@@ -1,4 +1,6 @@
-//! The module's own data layout, for the types that lowerings make up.
+//! Sizes and alignments by the rules of the module's data layout, for the types that lowerings make up.
+//!
+//! With `e-i64:64-v96:128`, an `i48` aligns like an `i64` and takes 8 bytes, and a `<3 x float>` takes 16.
 
 /// Size and alignment in bytes. The size includes tail padding, so it is also an array's stride.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -13,56 +15,63 @@ impl Layout {
     }
 }
 
-/// Alignments are `(bits, bytes)`, sorted by width.
+/// The alignment that a data layout lists for the types of one width.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Listed {
+    bits: u32,
+    align: u64,
+}
+
+/// Each table is in order of width.
 #[derive(Clone, Debug)]
 pub struct DataLayout {
     pub pointer_bits: u32,
     pub(super) pointer_align: u64,
-    pub(super) integers: Vec<(u32, u64)>,
-    pub(super) floats: Vec<(u32, u64)>,
-    pub(super) vectors: Vec<(u32, u64)>,
+    integers: Vec<Listed>,
+    pub(super) floats: Vec<Listed>,
+    pub(super) vectors: Vec<Listed>,
 }
 
 impl DataLayout {
     /// Reads a `target datalayout` string that LLVM has accepted, over LLVM's defaults.
     pub fn parse(text: &str) -> Self {
-        let mut layout = Self {
-            pointer_bits: 64,
-            pointer_align: 8,
-            integers: vec![(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)],
-            floats: Vec::new(),
-            vectors: Vec::new(),
-        };
+        let integers = [(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)].map(|(bits, align)| Listed { bits, align }).into();
+        let mut layout = Self { pointer_bits: 64, pointer_align: 8, integers, floats: Vec::new(), vectors: Vec::new() };
+        let bytes = |bits: u32| u64::from(bits / 8).max(1);
         for (kind, rest) in text.split('-').filter_map(|part| part.split_at_checked(1)) {
+            // A number that is left out is 0, as the address space in `p:32:32` is.
             let numbers: Vec<u32> = rest.split(':').map(|number| number.parse().unwrap_or(0)).collect();
-            let bytes = |bits: u32| u64::from(bits / 8).max(1);
-            let table = match (kind, &numbers[..]) {
+            match (kind, &numbers[..]) {
                 ("p", &[0, bits, align, ..]) => {
-                    (layout.pointer_bits, layout.pointer_align) = (bits, bytes(align));
-                    continue;
+                    layout.pointer_bits = bits;
+                    layout.pointer_align = bytes(align);
                 }
-                ("i", [_, _, ..]) => &mut layout.integers,
-                ("f", [_, _, ..]) => &mut layout.floats,
-                ("v", [_, _, ..]) => &mut layout.vectors,
-                _ => continue,
-            };
-            table.retain(|&(bits, _)| bits != numbers[0]);
-            table.push((numbers[0], bytes(numbers[1])));
-            table.sort_unstable();
+                ("i", &[bits, align, ..]) => list(&mut layout.integers, Listed { bits, align: bytes(align) }),
+                ("f", &[bits, align, ..]) => list(&mut layout.floats, Listed { bits, align: bytes(align) }),
+                ("v", &[bits, align, ..]) => list(&mut layout.vectors, Listed { bits, align: bytes(align) }),
+                _ => {}
+            }
         }
         layout
     }
 
     /// An integer aligns like the next wider listed one, or else like the widest.
     pub(super) fn integer(&self, bits: u32) -> Layout {
-        let wider = self.integers.iter().find(|&&(listed, _)| listed >= bits).or(self.integers.last());
-        Layout::padded(bits.div_ceil(8).into(), wider.map_or(1, |&(_, align)| align))
+        let wider = self.integers.iter().find(|listed| listed.bits >= bits).or(self.integers.last());
+        Layout::padded(bits.div_ceil(8).into(), wider.map_or(1, |listed| listed.align))
     }
 
     /// Floats and vectors that are not listed align to their size, rounded up to a power of two.
-    pub(super) fn listed_or_natural(table: &[(u32, u64)], bits: u64) -> Layout {
+    pub(super) fn listed_or_natural(table: &[Listed], bits: u64) -> Layout {
         let bytes = bits.div_ceil(8);
-        let listed = table.iter().find(|&&(listed, _)| u64::from(listed) == bits);
-        Layout::padded(bytes, listed.map_or(bytes.next_power_of_two(), |&(_, align)| align))
+        let listed = table.iter().find(|listed| u64::from(listed.bits) == bits);
+        Layout::padded(bytes, listed.map_or(bytes.next_power_of_two(), |listed| listed.align))
+    }
+}
+
+fn list(table: &mut Vec<Listed>, new: Listed) {
+    match table.binary_search_by_key(&new.bits, |listed| listed.bits) {
+        Ok(position) => table[position] = new,
+        Err(position) => table.insert(position, new),
     }
 }

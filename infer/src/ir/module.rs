@@ -1,8 +1,11 @@
-//! The module: its globals, functions, metadata, and where each instruction came from.
+//! The module and its global variables.
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use super::{Body, Consts, DataLayout, FuncId, Function, InputSpaces, Space, StructName, TypeId, Types, Value};
+use super::{
+    Body, Consts, DataLayout, Decoration, FuncId, Function, InputSpaces, Location, LocationId, Metadata, Names, Space,
+    StructName, TypeId, Types, Value,
+};
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -82,113 +85,6 @@ pub enum Linkage {
     Internal,
     /// Exported if it is defined here, and imported if not.
     External,
-}
-
-/// A decoration or an execution mode, in the target's numbers.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Decoration {
-    pub kind: u32,
-    pub operands: Vec<Metadata>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Metadata {
-    Null,
-    Int(u64),
-    Text(Box<str>),
-    /// A global, a function or another constant that is not an integer.
-    Value(Value),
-    Node(Vec<Metadata>),
-}
-
-impl Metadata {
-    /// A node's operands. Anything else has none.
-    pub fn items(&self) -> &[Metadata] {
-        if let Self::Node(items) = self { items } else { &[] }
-    }
-
-    pub fn as_int(&self) -> Option<u64> {
-        if let Self::Int(number) = self { Some(*number) } else { None }
-    }
-
-    pub fn as_text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
-    }
-
-    pub fn as_value(&self) -> Option<Value> {
-        if let Self::Value(value) = self { Some(*value) } else { None }
-    }
-
-    /// Reads a list of nodes that each hold a number and its operands, as `spirv.Decorations` does.
-    pub fn decorations(&self) -> Vec<Decoration> {
-        let read = |node: &Metadata| {
-            let (kind, operands) = node.items().split_first()?;
-            Some(Decoration { kind: kind.as_int()? as u32, operands: operands.to_vec() })
-        };
-        self.items().iter().filter_map(read).collect()
-    }
-}
-
-/// The source instruction that an instruction is, or was lowered from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Origin {
-    pub name: Name,
-    pub location: cranelift_entity::packed_option::PackedOption<LocationId>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct LocationId(u32);
-entity_impl!(LocationId, "location");
-
-/// A place in the program that the IR was compiled from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Location {
-    pub file: Name,
-    pub line: u32,
-    pub column: u32,
-}
-
-/// A value's name in the input: text in `Names`, or LLVM's number for a value that has none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Name(u32);
-
-impl Name {
-    pub const NONE: Self = Self(0);
-    const NUMBERED: u32 = 1 << 31;
-
-    pub fn numbered(number: u32) -> Self {
-        Self(number | Self::NUMBERED)
-    }
-
-    pub fn number(self) -> Option<u32> {
-        (self.0 & Self::NUMBERED != 0).then_some(self.0 ^ Self::NUMBERED)
-    }
-}
-
-/// All names in one buffer, because a module has one for most instructions and few are ever read.
-#[derive(Clone, Debug, Default)]
-pub struct Names {
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-}
-
-impl Names {
-    pub fn add(&mut self, text: &[u8]) -> Name {
-        self.bytes.extend_from_slice(text);
-        self.ends.push(self.bytes.len());
-        Name(self.ends.len() as u32)
-    }
-
-    /// The text, or the number as text.
-    pub fn spelling(&self, name: Name) -> Option<String> {
-        self.text(name).map(String::from).or(name.number().map(|number| number.to_string()))
-    }
-
-    pub fn text(&self, name: Name) -> Option<std::borrow::Cow<'_, str>> {
-        let index = (name.0 as usize).checked_sub(1).filter(|_| name.number().is_none())?;
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        Some(String::from_utf8_lossy(&self.bytes[start..self.ends[index]]))
-    }
 }
 
 impl Module {

@@ -1,4 +1,7 @@
-//! Replaces types throughout a module.
+//! Substitutes types throughout a module.
+//!
+//! If the map takes `i1` to `i8`, it also takes `{ [4 x i1], float }` to `{ [4 x i8], float }`. A type, like a constant,
+//! is newer than its parts, so one pass in order of id maps them all with no recursion.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 
@@ -64,49 +67,64 @@ impl Module {
         }
         for function in self.functions.values_mut() {
             for param in &mut function.params {
-                let pointees = [&mut param.by_value, &mut param.declared, &mut param.hint];
-                pointees.into_iter().flatten().for_each(|ty| *ty = map.get(*ty));
+                for ty in [&mut param.by_value, &mut param.declared, &mut param.hint].into_iter().flatten() {
+                    *ty = map.get(*ty);
+                }
             }
-            if let Some(body) = &mut function.body {
-                body.edit_values(|_, inst| inst.op.types_mut().into_iter().for_each(|ty| *ty = map.get(*ty)));
-            }
+            let Some(body) = &mut function.body else { continue };
+            body.edit_values(|_, inst| {
+                for ty in inst.op.types_mut() {
+                    *ty = map.get(*ty);
+                }
+            });
         }
     }
 
     fn retype_code(
         &mut self,
         map: &TypeMap,
+        convert: impl FnMut(&mut Self, ConstId, TypeId) -> Option<Value>,
+    ) -> ConstMap {
+        let constants = self.retype_constants(map, convert);
+        for function in self.functions.values_mut() {
+            function.result = map.get(function.result);
+            for param in &mut function.params {
+                param.ty = map.get(param.ty);
+            }
+            let Some(body) = &mut function.body else { continue };
+            body.edit_values(|_, inst| {
+                inst.ty = map.get(inst.ty);
+                for arg in &mut inst.args {
+                    *arg = constants.get(*arg);
+                }
+            });
+        }
+        constants
+    }
+
+    fn retype_constants(
+        &mut self,
+        map: &TypeMap,
         mut convert: impl FnMut(&mut Self, ConstId, TypeId) -> Option<Value>,
     ) -> ConstMap {
         let mut constants = ConstMap(SecondaryMap::new());
         for id in (0..self.consts.iter().count()).map(ConstId::new) {
-            let (old, ty) = (self.consts.ty(id), map.get(self.consts.ty(id)));
+            let (old_type, new_type) = (self.consts.ty(id), map.get(self.consts.ty(id)));
             let has_new_part = matches!(&self.consts[id], Const::Composite(parts) | Const::Expr(_, parts)
                 if parts.iter().any(|&part| constants.get(part) != part));
-            if old == ty && !has_new_part {
+            if old_type == new_type && !has_new_part {
                 continue;
             }
-            let converted = if old == ty { None } else { convert(self, id, ty) };
-            constants.0[id] = Some(converted.unwrap_or_else(|| match self.consts[id].clone() {
-                Const::Zero => self.zero(ty),
-                Const::Composite(parts) => {
-                    self.constant(ty, Const::Composite(parts.iter().map(|&part| constants.get(part)).collect()))
-                }
-                Const::Expr(op, parts) => {
-                    self.constant(ty, Const::Expr(op, parts.iter().map(|&part| constants.get(part)).collect()))
-                }
-                other => self.constant(ty, other),
-            }));
-        }
-        for function in self.functions.values_mut() {
-            function.result = map.get(function.result);
-            function.params.iter_mut().for_each(|param| param.ty = map.get(param.ty));
-            if let Some(body) = &mut function.body {
-                body.edit_values(|_, inst| {
-                    inst.ty = map.get(inst.ty);
-                    inst.args.iter_mut().for_each(|arg| *arg = constants.get(*arg));
-                });
-            }
+            let converted = if old_type == new_type { None } else { convert(self, id, new_type) };
+            let mapped = |parts: &[Value]| parts.iter().map(|&part| constants.get(part)).collect();
+            let new = converted.unwrap_or_else(|| match self.consts[id].clone() {
+                // A zero that has become a number has another form.
+                Const::Zero => self.zero(new_type),
+                Const::Composite(parts) => self.constant(new_type, Const::Composite(mapped(&parts))),
+                Const::Expr(op, parts) => self.constant(new_type, Const::Expr(op, mapped(&parts))),
+                other => self.constant(new_type, other),
+            });
+            constants.0[id] = Some(new);
         }
         constants
     }

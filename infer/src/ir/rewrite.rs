@@ -1,4 +1,14 @@
 //! The one loop that every lowering uses to replace instructions.
+//!
+//! Each block is emptied and built again, so a replacement may be any code, with control flow of its own. There are no
+//! lists of uses: a replacement is recorded in a table, and applied to each later instruction as it comes up.
+//!
+//! ```text
+//! b.rewrite(|b, id| match b.body[id].op {
+//!     Op::FNeg => Ok(Rewrite::Replace(flip_sign_bit(b, id))),
+//!     _ => Ok(Rewrite::Keep),
+//! })
+//! ```
 
 use std::mem;
 
@@ -26,7 +36,9 @@ impl Builder<'_> {
     /// early, emit a terminator and move to a new block, which is then dropped as unreachable.
     pub fn rewrite(&mut self, mut lower: impl FnMut(&mut Self, InstId) -> Result<Rewrite>) -> Result<()> {
         let mut replacements = SecondaryMap::<InstId, Option<Value>>::new();
-        let (mut any_replaced, old_blocks) = (false, self.body.blocks.len());
+        let mut any_replaced = false;
+        let old_blocks = self.body.blocks.len();
+        // For each new block, the old one that was being rewritten when it was made.
         let mut grown_from = Vec::new();
         let mut old = Vec::new();
         for position in 0..self.body.order.len() {
@@ -42,7 +54,10 @@ impl Builder<'_> {
                 self.origin = inst.origin;
                 match lower(self, id)? {
                     Rewrite::Keep => self.body.blocks[self.block].insts.push(id),
-                    Rewrite::Replace(value) => (replacements[id], any_replaced) = (Some(value), true),
+                    Rewrite::Replace(value) => {
+                        replacements[id] = Some(value);
+                        any_replaced = true;
+                    }
                     Rewrite::Remove => {}
                 }
             }
@@ -53,21 +68,27 @@ impl Builder<'_> {
         }
         self.settle();
         if any_replaced {
-            for &block in &self.body.order {
-                for &id in &self.body.blocks[block].insts {
-                    let inst = &mut self.body.insts[id];
-                    if !matches!(inst.op, Op::Phi(_)) {
-                        break;
-                    }
-                    replace_args(inst, &replacements);
-                }
-            }
+            self.replace_in_phis(&replacements);
         }
         Ok(())
     }
 
+    /// A phi may use a value of a later block, so its arguments wait until every replacement is known.
+    fn replace_in_phis(&mut self, replacements: &SecondaryMap<InstId, Option<Value>>) {
+        for &block in &self.body.order {
+            for &id in &self.body.blocks[block].insts {
+                let inst = &mut self.body.insts[id];
+                if !matches!(inst.op, Op::Phi(_)) {
+                    break;
+                }
+                replace_args(inst, replacements);
+            }
+        }
+    }
+
     /// An edge that left an old block may now leave any of the blocks that grew from it.
     fn retarget_phis(&mut self, old_blocks: usize, grown_from: &[BlockId]) {
+        // For each old edge, the blocks that now have it.
         let mut sources = FxHashMap::<(BlockId, BlockId), Vec<BlockId>>::default();
         let grown = grown_from.iter().enumerate().map(|(index, &old)| (BlockId::new(old_blocks + index), old));
         for (block, old) in self.body.order.iter().map(|&block| (block, block)).chain(grown) {
@@ -97,11 +118,14 @@ impl Builder<'_> {
     /// that compute the replacements from the keys.
     pub fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>, first_exempt: InstId) {
         for (_, inst) in self.body.insts.iter_mut().take(first_exempt.index()) {
-            inst.args.iter_mut().for_each(|arg| *arg = replacements.get(arg).copied().unwrap_or(*arg));
+            for arg in &mut inst.args {
+                *arg = replacements.get(arg).copied().unwrap_or(*arg);
+            }
         }
     }
 }
 
+/// A replacement may have been replaced in its turn.
 fn replace_args(inst: &mut Inst, replacements: &SecondaryMap<InstId, Option<Value>>) {
     for arg in &mut inst.args {
         while let Some(value) = arg.as_inst().and_then(|id| replacements[id]).filter(|value| value != arg) {

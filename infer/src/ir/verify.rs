@@ -12,72 +12,108 @@ use cranelift_entity::SecondaryMap;
 use super::*;
 use crate::{Diagnostic, Result};
 
-pub fn verify(module: &Module) -> Result<()> {
-    module.bodies().try_for_each(|(function, body)| {
-        check_body(module, function, body).map_err(|(inst, problem)| {
-            let diagnostic = Diagnostic::internal(problem);
-            match inst {
-                Some(inst) => diagnostic.at(module, function, body, inst),
-                None => diagnostic.in_function(module, function),
-            }
-        })
-    })
+/// A broken invariant.
+struct Fault {
+    inst: Option<InstId>,
+    problem: &'static str,
 }
 
-fn check_body(module: &Module, function: FuncId, body: &Body) -> Result<(), (Option<InstId>, &'static str)> {
-    let signature = module.functions[function].params.iter().map(|param| param.ty);
-    if !signature.eq(body.params.iter().map(|&param| body[param].ty)) {
-        return Err((None, "the parameters differ from the signature"));
+impl Fault {
+    fn at(inst: InstId, problem: &'static str) -> Self {
+        Self { inst: Some(inst), problem }
     }
-    let mut places = SecondaryMap::<InstId, Option<(BlockId, usize)>>::new();
-    body.params.iter().for_each(|&param| places[param] = Some((body.order[0], 0)));
-    for &block in &body.order {
-        let (insts, phis) = (&body.blocks[block].insts, body.phis(block).count());
-        if insts.is_empty() {
-            return Err((None, "a block is empty"));
-        }
-        for (index, &id) in insts.iter().enumerate() {
-            let op = &body[id].op;
-            let misplaced =
-                op.is_terminator() != (index + 1 == insts.len()) || matches!(op, Op::Phi(_)) != (index < phis);
-            if misplaced || places[id].replace((block, index + 1)).is_some() {
-                return Err((Some(id), "an instruction is out of place"));
-            }
-        }
-    }
-    let cfg = Cfg::new(body);
-    let dominators = Dominators::new(body, &cfg);
-    for (id, inst) in body.code() {
-        let (block, index) = places[id].expect("every instruction was placed above");
-        if let Op::Phi(from) = &inst.op {
-            let (mut listed, mut actual) = (from.clone(), cfg.predecessors[block].to_vec());
-            listed.sort_unstable();
-            actual.sort_unstable();
-            if listed != actual || from.len() != inst.args.len() {
-                return Err((Some(id), "a phi does not list its block's predecessors"));
-            }
-        }
-        for (position, &arg) in inst.args.iter().enumerate() {
-            let (block, index) =
-                if let Op::Phi(from) = &inst.op { (from[position], usize::MAX) } else { (block, index) };
-            let is_unreachable = block != body.order[0] && dominators.parent(block).is_none();
-            let available = match module.as_const(arg) {
-                Some(Const::Global(global)) => !module.globals[*global].removed,
-                Some(Const::Function(function)) => !module.functions[*function].removed,
-                Some(_) => true,
-                None => arg.as_inst().and_then(|arg| places[arg]).is_some_and(|(home, at)| {
-                    if home == block { at < index } else { is_unreachable || dominators.dominates(home, block) }
-                }),
-            };
-            if !available {
-                return Err((Some(id), "an operand is not defined here"));
-            }
-        }
-        if !is_well_typed(module, function, body, inst) {
-            return Err((Some(id), "an instruction is ill-typed"));
+}
+
+/// Where an instruction stands. Parameters are at index 0 of the entry block, and a block's code counts from 1.
+#[derive(Clone, Copy)]
+struct Position {
+    block: BlockId,
+    index: usize,
+}
+
+type Positions = SecondaryMap<InstId, Option<Position>>;
+
+pub fn verify(module: &Module) -> Result<()> {
+    for (function, body) in module.bodies() {
+        if let Err(Fault { inst, problem }) = check_body(module, function, body) {
+            return Err(match inst {
+                Some(inst) => Diagnostic::internal(problem).at(module, function, body, inst),
+                None => Diagnostic::internal(problem).in_function(module, function),
+            });
         }
     }
     Ok(())
+}
+
+fn check_body(module: &Module, function: FuncId, body: &Body) -> Result<(), Fault> {
+    let signature = module.functions[function].params.iter().map(|param| param.ty);
+    if !signature.eq(body.params.iter().map(|&param| body[param].ty)) {
+        return Err(Fault { inst: None, problem: "the parameters differ from the signature" });
+    }
+    let positions = check_blocks(body)?;
+    let cfg = Cfg::new(body);
+    let dominators = Dominators::new(body, &cfg);
+    let is_available = |value: Value, used: Position| match module.as_const(value) {
+        Some(Const::Global(global)) => !module.globals[*global].removed,
+        Some(Const::Function(function)) => !module.functions[*function].removed,
+        Some(_) => true,
+        None => match value.as_inst().and_then(|id| positions[id]) {
+            None => false,
+            Some(defined) if defined.block == used.block => defined.index < used.index,
+            // Structured control flow has blocks that nothing reaches, and everything dominates those.
+            Some(_) if used.block != body.order[0] && dominators.parent(used.block).is_none() => true,
+            Some(defined) => dominators.dominates(defined.block, used.block),
+        },
+    };
+    for (id, inst) in body.code() {
+        let position = positions[id].expect("every instruction of a block has a position");
+        if let Op::Phi(from) = &inst.op {
+            let (mut listed, mut actual) = (from.clone(), cfg.predecessors[position.block].to_vec());
+            listed.sort_unstable();
+            actual.sort_unstable();
+            if listed != actual || from.len() != inst.args.len() {
+                return Err(Fault::at(id, "a phi does not list its block's predecessors"));
+            }
+        }
+        for (number, &arg) in inst.args.iter().enumerate() {
+            let used = match &inst.op {
+                // A phi uses each value at the end of the block that it comes from.
+                Op::Phi(from) => Position { block: from[number], index: usize::MAX },
+                _ => position,
+            };
+            if !is_available(arg, used) {
+                return Err(Fault::at(id, "an operand is not defined here"));
+            }
+        }
+        if !is_well_typed(module, function, body, inst) {
+            return Err(Fault::at(id, "an instruction is ill-typed"));
+        }
+    }
+    Ok(())
+}
+
+/// Checks the shape of each block, and returns where each instruction is.
+fn check_blocks(body: &Body) -> Result<Positions, Fault> {
+    let mut positions = Positions::new();
+    for &param in &body.params {
+        positions[param] = Some(Position { block: body.order[0], index: 0 });
+    }
+    for &block in &body.order {
+        let (insts, phi_count) = (&body.blocks[block].insts, body.phis(block).count());
+        if insts.is_empty() {
+            return Err(Fault { inst: None, problem: "a block is empty" });
+        }
+        for (index, &id) in (1..).zip(insts) {
+            let op = &body[id].op;
+            let is_misplaced =
+                op.is_terminator() != (index == insts.len()) || matches!(op, Op::Phi(_)) != (index <= phi_count);
+            if is_misplaced || positions[id].is_some() {
+                return Err(Fault::at(id, "an instruction is out of place"));
+            }
+            positions[id] = Some(Position { block, index });
+        }
+    }
+    Ok(positions)
 }
 
 fn is_well_typed(module: &Module, function: FuncId, body: &Body, inst: &Inst) -> bool {

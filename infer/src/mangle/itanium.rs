@@ -1,7 +1,16 @@
-//! The part of the Itanium C++ mangling that free functions such as OpenCL's built-ins use.
+//! A recursive-descent parser for the part of the Itanium C++ mangling that free functions, such as OpenCL's
+//! built-ins, use.
+//!
+//! ```text
+//! _Z 5fract Dv4_f P U3AS1 S_        fract(float4, global float4 *)
+//! ```
+//!
+//! A name is its length and its text. Each type that is not built in is remembered as a *substitution*, which a later
+//! one can refer to by number: `S_` is the first, here `float4`, and `S0_` the second.
 
 use super::{Base, SourceType, is_lane_count, leading_number};
 
+/// Bounds the recursion, on a name that nests without end.
 const MAX_DEPTH: u32 = 32;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -16,6 +25,7 @@ pub struct Signature<'a> {
 /// `None` unless `symbol` is the mangled name of a function outside any namespace.
 pub fn signature(symbol: &str) -> Option<Signature<'_>> {
     let mut parser = Parser { rest: symbol.strip_prefix("_Z")?, substitutions: Vec::new(), template: Vec::new() };
+    // `L` marks a function that is `static`.
     parser.eat("L");
     let name = parser.source_name()?;
     let mut params = Vec::new();
@@ -26,27 +36,31 @@ pub fn signature(symbol: &str) -> Option<Signature<'_>> {
 struct Parser<'a> {
     rest: &'a str,
     substitutions: Vec<SourceType<'a>>,
+    /// The function's own template arguments, which `T_`, `T0_` and so on refer to.
     template: Vec<SourceType<'a>>,
 }
 
 const UNKNOWN: SourceType = SourceType::of(Base::Unknown);
 
 impl<'a> Parser<'a> {
+    /// Takes `prefix` if it comes next, and returns whether it did.
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
+        self.rest = rest;
+        true
     }
 
     /// Takes the text up to `end`, and `end` itself.
     fn until(&mut self, end: char) -> Option<&'a str> {
-        let text;
-        (text, self.rest) = self.rest.split_once(end)?;
+        let (text, rest) = self.rest.split_once(end)?;
+        self.rest = rest;
         Some(text)
     }
 
     fn source_name(&mut self) -> Option<&'a str> {
         let (length, rest) = leading_number(self.rest)?;
-        let name;
-        (name, self.rest) = rest.split_at_checked(length as usize)?;
+        let (name, rest) = rest.split_at_checked(length as usize)?;
+        self.rest = rest;
         Some(name)
     }
 
@@ -57,16 +71,22 @@ impl<'a> Parser<'a> {
             self.template = self.template_args(0)?;
             self.ty(0)?;
         }
-        // LLVM tells clones apart with a suffix such as `.1`.
-        while !matches!(self.rest.as_bytes(), [] | [b'v' | b'z'] | [b'.', ..] | [b'v' | b'z', b'.', ..]) {
+        while !self.is_past_params() {
             params.push(self.ty(0)?);
         }
         Some(())
     }
 
+    /// A list may end in `v` for `(void)` or `z` for `...`. LLVM tells clones apart with a suffix such as `.1`.
+    fn is_past_params(&self) -> bool {
+        let rest = self.rest.strip_prefix(['v', 'z']).unwrap_or(self.rest);
+        rest.is_empty() || rest.starts_with('.')
+    }
+
     fn template_args(&mut self, depth: u32) -> Option<Vec<SourceType<'a>>> {
         let mut args = Vec::new();
         while !self.eat("E") {
+            // A literal is `L`, its type, its value and `E`.
             let is_literal = self.eat("L");
             args.push(self.ty(depth + 1)?);
             if is_literal {
@@ -96,10 +116,14 @@ impl<'a> Parser<'a> {
         if let Some(&(_, base)) = BUILT_IN.iter().find(|(code, _)| self.eat(code)) {
             return Some(SourceType::of(base));
         }
+        // `P` is a pointer, and `R` and `O` are references.
         let ty = if self.eat("P") || self.eat("R") || self.eat("O") {
             let pointee = self.ty(depth + 1)?;
             SourceType { pointers: pointee.pointers + 1, ..pointee }
-        } else if self.eat("U7_Atomic") || self.qualifiers()? {
+        } else if self.eat("U7_Atomic") {
+            self.ty(depth + 1)?
+        } else if self.rest.starts_with(['U', 'r', 'V', 'K']) {
+            self.skip_qualifiers()?;
             self.ty(depth + 1)?
         } else if self.eat("Dv") {
             let lanes = self.until('_')?.parse().ok().filter(|&lanes| is_lane_count(lanes))?;
@@ -108,6 +132,7 @@ impl<'a> Parser<'a> {
             let index = self.index(10)?;
             *self.template.get(index)?
         } else if self.eat("N") {
+            // A name in a namespace tells us nothing, but each of its prefixes takes a substitution's number.
             while !self.eat("E") {
                 self.name(depth)?;
             }
@@ -119,15 +144,15 @@ impl<'a> Parser<'a> {
     }
 
     /// Skips address spaces, `const` and the like. Together they make one substitution.
-    fn qualifiers(&mut self) -> Option<bool> {
-        let before = self.rest.len();
+    fn skip_qualifiers(&mut self) -> Option<()> {
         while self.eat("U") {
             self.source_name()?;
         }
         while self.eat("r") || self.eat("V") || self.eat("K") {}
-        Some(self.rest.len() < before)
+        Some(())
     }
 
+    /// A substitution or a source name, with any template arguments.
     fn name(&mut self, depth: u32) -> Option<SourceType<'a>> {
         let named = if self.eat("S") {
             let index = self.index(36)?;

@@ -1,4 +1,7 @@
 //! What mangled names and `kernel_arg_*` metadata say about source types, which LLVM's own types have lost.
+//!
+//! LLVM has only `ptr` for the parameter of `_Z3sumPU3AS1Dv4_j`, whose metadata calls it `uint4*`. Both of those are read
+//! as the same [`SourceType`]: one pointer to four unsigned lanes of 32 bits.
 
 mod itanium;
 mod type_name;

@@ -1,4 +1,4 @@
-//! OpenCL C's names for types, as in `kernel_arg_type` and `convert_uint4`.
+//! Reads OpenCL C's names for types, as in `kernel_arg_type` and `convert_uint4`.
 
 use super::{Base, SourceType, is_lane_count, leading_number};
 
@@ -6,18 +6,15 @@ use super::{Base, SourceType, is_lane_count, leading_number};
 pub fn type_name(text: &str) -> SourceType<'_> {
     let pointers = text.matches('*').count() as u32;
     let (text, attribute) = text.split_once("__attribute__").unwrap_or((text, ""));
-    let is_qualifier = |word: &str| {
-        let word = word.trim_start_matches('_');
-        matches!(word, "" | "const" | "volatile" | "restrict" | "global" | "local" | "constant" | "private" | "generic")
-            || matches!(word, "struct" | "union" | "signed" | "unsigned" | "Atomic")
-    };
     let mut words = text.split([' ', '*', '(', ')']);
-    let unsigned = words.clone().any(|word| word == "unsigned");
-    let word = words.find(|word| !is_qualifier(word)).unwrap_or(if unsigned { "int" } else { "" });
+    let is_unsigned = words.clone().any(|word| word == "unsigned");
+    // `unsigned` alone means `unsigned int`.
+    let word = words.find(|word| !is_qualifier(word)).unwrap_or(if is_unsigned { "int" } else { "" });
     let scalar = word.trim_end_matches(|c: char| c.is_ascii_digit());
     let spelled_lanes = attribute.split_once("vector_type(").map_or(&word[scalar.len()..], |(_, lanes)| lanes);
     let lanes = leading_number(spelled_lanes).map(|(lanes, _)| lanes);
-    match scalar_named(scalar.strip_prefix("atomic_").unwrap_or(scalar), unsigned) {
+    match scalar_named(scalar.strip_prefix("atomic_").unwrap_or(scalar), is_unsigned) {
+        // `int32` is the user's name for something, and not a vector.
         Some(base) if lanes.is_none_or(is_lane_count) && !text.contains('[') => {
             SourceType { base, lanes: lanes.unwrap_or(1), pointers }
         }
@@ -25,19 +22,27 @@ pub fn type_name(text: &str) -> SourceType<'_> {
     }
 }
 
-fn scalar_named(name: &str, unsigned: bool) -> Option<Base<'static>> {
-    let bits = match name.strip_prefix('u').unwrap_or(name) {
-        "char" => 8,
-        "short" => 16,
-        "int" => 32,
-        "long" => 64,
-        _ => {
-            let others = [("half", Base::Float(16)), ("float", Base::Float(32)), ("double", Base::Float(64))];
-            let mut others = others.into_iter().chain([("void", Base::Void), ("bool", Base::Bool)]);
-            return others.find(|other| other.0 == name).map(|other| other.1);
-        }
-    };
-    Some(if unsigned || name.starts_with('u') { Base::Unsigned(bits) } else { Base::Signed(bits) })
+/// Whether a word comes beside a type's name, and is not the name itself.
+fn is_qualifier(word: &str) -> bool {
+    let word = word.trim_start_matches('_');
+    matches!(word, "" | "const" | "volatile" | "restrict" | "global" | "local" | "constant" | "private" | "generic")
+        || matches!(word, "struct" | "union" | "signed" | "unsigned" | "Atomic")
+}
+
+fn scalar_named(name: &str, is_unsigned: bool) -> Option<Base<'static>> {
+    let integer = |bits| if is_unsigned || name.starts_with('u') { Base::Unsigned(bits) } else { Base::Signed(bits) };
+    Some(match name {
+        "char" | "uchar" => integer(8),
+        "short" | "ushort" => integer(16),
+        "int" | "uint" => integer(32),
+        "long" | "ulong" => integer(64),
+        "half" => Base::Float(16),
+        "float" => Base::Float(32),
+        "double" => Base::Float(64),
+        "void" => Base::Void,
+        "bool" => Base::Bool,
+        _ => return None,
+    })
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! The names that OpenCL's handle types have had, and the built-in functions that take or give one unannounced.
+//!
+//! `ocl_image2d_ro` in a mangled name, `image2d_t` with `read_only` in metadata, and
+//! `__spirv_Image__void_1_0_0_0_0_0_0` all stand for `target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)`.
 
 use crate::ir::{Function, TypeId, Types};
 use crate::mangle::{Base, SourceType, type_name};
 
-/// A place in a signature.
+/// A part of a signature.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Slot {
     Param(usize),
@@ -18,16 +21,52 @@ pub(super) struct Handle {
     pub certainty: Certainty,
 }
 
-/// Old names leave out the access to an image or a pipe.
+/// A name's word that some part of a function's signature is a handle.
+#[derive(Clone, Copy)]
+pub(super) struct Claim {
+    pub slot: Slot,
+    pub handle: Handle,
+}
+
+/// Old names leave out the access to an image or a pipe, so claims on one value may differ. The most certain wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Certainty {
-    Guessed,
+    /// Nothing says, so it is taken to be read.
+    Assumed,
+    /// It is passed to `write_image`.
     SeenWritten,
+    /// The type's name says.
     Named,
+    /// The kernel's metadata says.
     Declared,
 }
 
-/// Each as a mangled name or metadata spells it, without underscores.
+/// SPIR-V's access qualifiers, with their numbers.
+#[derive(Clone, Copy)]
+enum Access {
+    ReadOnly = 0,
+    WriteOnly = 1,
+    ReadWrite = 2,
+}
+
+impl Access {
+    fn named(name: &str) -> Option<Self> {
+        match name {
+            "ro" | "read_only" => Some(Self::ReadOnly),
+            "wo" | "write_only" => Some(Self::WriteOnly),
+            "rw" | "read_write" => Some(Self::ReadWrite),
+            _ => None,
+        }
+    }
+}
+
+// SPIR-V's numbers for the shapes of images.
+const DIM_1D: u32 = 0;
+const DIM_2D: u32 = 1;
+const DIM_3D: u32 = 2;
+const DIM_BUFFER: u32 = 5;
+
+/// The handle types that have no parameters, each as a mangled name or metadata spells it, without underscores.
 const PLAIN: [(&str, &str); 6] = [
     ("sampler", "spirv.Sampler"),
     ("event", "spirv.Event"),
@@ -36,59 +75,62 @@ const PLAIN: [(&str, &str); 6] = [
     ("queue", "spirv.Queue"),
     ("reserveid", "spirv.ReserveId"),
 ];
-const ACCESS: [(&str, &str); 3] = [("ro", "read_only"), ("wo", "write_only"), ("rw", "read_write")];
 
+/// The handle that a parameter's source type names, if it names one.
 pub(super) fn of_param(
     types: &mut Types,
     function: &Function,
     function_name: &str,
     index: usize,
     source: SourceType,
-) -> Option<(Slot, Handle)> {
+) -> Option<Claim> {
     let listed = |kind| function.metadata(kind)?.items().get(index)?.as_text();
-    let declared = listed("kernel_arg_access_qual").and_then(|text| ACCESS.iter().position(|it| it.1 == text));
+    let declared = listed("kernel_arg_access_qual").and_then(Access::named);
     let name = match source.base {
         _ if listed("kernel_arg_type_qual").is_some_and(|text| text.contains("pipe")) => "ocl_pipe",
         Base::Named(name) => name,
         _ => return None,
     };
     let (access, certainty) = match declared {
-        Some(access) => (access as u32, Certainty::Declared),
-        None if function_name.starts_with("write_image") => (1, Certainty::SeenWritten),
-        None => (0, Certainty::Guessed),
+        Some(access) => (access, Certainty::Declared),
+        None if function_name.starts_with("write_image") => (Access::WriteOnly, Certainty::SeenWritten),
+        None => (Access::ReadOnly, Certainty::Assumed),
     };
     let handle = match name.strip_prefix("__spirv_") {
         Some(name) => friendly(types, name)?,
         None => opencl(types, name.strip_prefix("ocl_").or(name.strip_suffix("_t"))?, access, certainty)?,
     };
-    // Some manglings spell an image or a sampler as the pointer that it was.
-    let can_be_pointed_to = types.as_opaque(handle.ty)?.name.contains("Event");
-    let is_pointee = source.pointers > u32::from(!can_be_pointed_to || name.starts_with("__spirv_"));
-    Some((if is_pointee { Slot::Pointee(index) } else { Slot::Param(index) }, handle))
+    // Some manglings spell a handle as the pointer that it was. OpenCL C has real pointers only to events.
+    let is_event = types.as_opaque(handle.ty)?.name.contains("Event");
+    let own_pointers = if is_event && !name.starts_with("__spirv_") { 0 } else { 1 };
+    let slot = if source.pointers > own_pointers { Slot::Pointee(index) } else { Slot::Param(index) };
+    Some(Claim { slot, handle })
 }
 
 fn plain(types: &mut Types, name: &str) -> Option<Handle> {
     let name = name.replace('_', "").to_lowercase();
-    let ty = types.opaque(PLAIN.iter().find(|plain| plain.0 == name)?.1, &[], &[]);
+    let (_, type_name) = PLAIN.iter().find(|(spelling, _)| *spelling == name)?;
+    let ty = types.opaque(type_name, &[], &[]);
     Some(Handle { ty, certainty: Certainty::Named })
 }
 
 /// `image2d_array_ro`, `image2darray`, `pipe` and so on.
-fn opencl(types: &mut Types, name: &str, access: u32, certainty: Certainty) -> Option<Handle> {
-    let named = name.rsplit_once('_').and_then(|(_, suffix)| ACCESS.iter().position(|it| it.0 == suffix));
-    let (access, certainty) = named.map_or((access, certainty), |access| (access as u32, Certainty::Named));
+fn opencl(types: &mut Types, name: &str, access: Access, certainty: Certainty) -> Option<Handle> {
+    let named = name.rsplit_once('_').and_then(|(_, suffix)| Access::named(suffix));
+    let (access, certainty) = named.map_or((access, certainty), |access| (access, Certainty::Named));
     if name.starts_with("pipe") {
-        return Some(Handle { ty: types.opaque("spirv.Pipe", &[], &[access]), certainty });
+        return Some(Handle { ty: types.opaque("spirv.Pipe", &[], &[access as u32]), certainty });
     }
     let dim = match name.get(..7) {
-        Some("image1d") if name.contains("buffer") => 5,
-        Some("image1d") => 0,
-        Some("image2d") => 1,
-        Some("image3d") => 2,
+        Some("image1d") if name.contains("buffer") => DIM_BUFFER,
+        Some("image1d") => DIM_1D,
+        Some("image2d") => DIM_2D,
+        Some("image3d") => DIM_3D,
         _ => return plain(types, name),
     };
     let [depth, arrayed, multisampled] = ["depth", "array", "msaa"].map(|word| u32::from(name.contains(word)));
-    let numbers = [dim, depth, arrayed, multisampled, 0, 0, access];
+    // Whether it is sampled, and its format, are known only at run time.
+    let numbers = [dim, depth, arrayed, multisampled, 0, 0, access as u32];
     Some(Handle { ty: types.opaque("spirv.Image", &[TypeId::VOID], &numbers), certainty })
 }
 
@@ -108,7 +150,7 @@ fn friendly(types: &mut Types, name: &str) -> Option<Handle> {
 }
 
 /// The handles in a built-in function's signature that its name does not list.
-pub(super) fn of_built_in(types: &mut Types, function: &Function, name: &str) -> Vec<(Slot, Handle)> {
+pub(super) fn of_built_in(types: &mut Types, function: &Function, name: &str) -> Vec<Claim> {
     let is_pipe = name.starts_with("__") && name.contains("_pipe");
     let slots: &[(Slot, &str)] = match name {
         _ if function.body.is_some() => &[],
@@ -128,6 +170,8 @@ pub(super) fn of_built_in(types: &mut Types, function: &Function, name: &str) ->
         _ if is_pipe => &[(Slot::Param(0), "pipe")],
         _ => &[],
     };
-    let access = u32::from(name.contains("write") || name.ends_with("_wo"));
-    slots.iter().filter_map(|&(slot, kind)| Some((slot, opencl(types, kind, access, Certainty::Named)?))).collect()
+    let access = if name.contains("write") || name.ends_with("_wo") { Access::WriteOnly } else { Access::ReadOnly };
+    let claim =
+        |&(slot, kind): &(Slot, &str)| Some(Claim { slot, handle: opencl(types, kind, access, Certainty::Named)? });
+    slots.iter().filter_map(claim).collect()
 }

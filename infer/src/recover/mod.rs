@@ -1,7 +1,18 @@
 //! Recovers what opaque pointers have lost: the pointees that names suggest, and which pointers are really handles.
+//!
+//! A *handle* is an image, a sampler, an event, a pipe or a queue. Old versions of LLVM had no types for those, and
+//! passed each as a pointer to an opaque struct, which today reads as a bare `ptr`:
+//!
+//! ```text
+//! declare <4 x float> @_Z11read_imagef14ocl_image2d_roDv2_i(ptr addrspace(1), <2 x i32>)
+//! ```
+//!
+//! `handle_names` reads from such a name that the first parameter is an image, `classes` finds every value that flows
+//! there, and `retype` gives them all the image's type.
 
+mod classes;
 mod handle_names;
-mod handles;
+mod retype;
 
 use rustc_hash::FxHashMap;
 
@@ -9,48 +20,75 @@ use crate::Result;
 use crate::import::FUNCTION_METADATA;
 use crate::ir::*;
 use crate::mangle::{self, Base, SourceType};
-use handle_names::{Handle, Slot};
+use classes::{Claims, HandleTypes, may_hide_handle};
+use handle_names::{Claim, Slot};
 
 pub(crate) fn recover(module: &mut Module) -> Result<()> {
     attach_listed_metadata(module);
-    let named = |(id, ty): (TypeId, &Type)| match ty {
-        Type::Struct(fields) => Some((fields.name.as_deref()?.split_once('.')?.1.into(), id)),
-        _ => None,
-    };
-    let structs: FxHashMap<Box<str>, TypeId> = module.types.iter().filter_map(named).collect();
-    let mut evidence = Vec::new();
-    let Module { functions, types, .. } = module;
-    for (id, function) in functions.iter_mut() {
-        let signature = mangle::signature(&function.name);
-        let name = signature.as_ref().map_or(&*function.name, |signature| signature.name);
-        let sources = source_types(function, signature.as_ref());
-        let (mut hints, mut found) = (Vec::new(), handle_names::of_built_in(types, function, name));
-        for (index, source) in sources.into_iter().enumerate().filter_map(|(index, it)| Some((index, it?))) {
-            let handle = handle_names::of_param(types, function, name, index, source);
-            found.extend(handle);
-            let hint = match (handle, source.base) {
-                (Some((Slot::Pointee(_), handle)), _) => Some(handle.ty),
-                _ if handle.is_some() || source.pointers != 1 => None,
-                (_, Base::Named(name)) => structs.get(name).copied().filter(|&ty| types.size(ty) > 0),
-                _ => source.number(types),
-            };
-            hints.push((index, hint));
+    let structs = structs_by_source_name(&module.types);
+    let mut claims = Claims::default();
+    for (id, function) in module.functions.iter_mut() {
+        let mut found = read_signature(&mut module.types, &structs, function);
+        found.retain(|claim| is_lost(&module.types, function, claim.slot));
+        if !found.is_empty() {
+            claims.insert(id, found);
         }
-        for (index, hint) in hints {
-            let param = &mut function.params[index];
-            param.hint = hint.filter(|_| types.is_pointer(param.ty));
-        }
-        let is_lost = |&(slot, _): &(Slot, Handle)| match slot {
-            Slot::Param(index) => function.params.get(index).is_some_and(|param| handles::may_hide(types, param.ty)),
-            Slot::Result => types.is_pointer(function.result),
-            Slot::Pointee(_) => true,
-        };
-        evidence.extend(found.into_iter().filter(is_lost).map(|(slot, handle)| (id, slot, handle)));
     }
-    if evidence.iter().any(|(_, slot, _)| !matches!(slot, Slot::Pointee(_))) {
-        handles::retype(module, &evidence)?;
+    // A pointer to a handle is a pointer in a module of any age, so it alone does not show that this one is old.
+    if claims.values().flatten().any(|claim| !matches!(claim.slot, Slot::Pointee(_))) {
+        let answers = HandleTypes::infer(module, &claims);
+        retype::apply(module, &claims, &answers)?;
     }
     Ok(())
+}
+
+/// clang calls the source's `Node` `struct.Node`, `class.Node` or `union.Node`.
+fn structs_by_source_name(types: &Types) -> FxHashMap<Box<str>, TypeId> {
+    let mut structs = FxHashMap::default();
+    for (id, ty) in types.iter() {
+        if let Type::Struct(fields) = ty
+            && let Some((_, name)) = fields.name.as_deref().and_then(|name| name.split_once('.'))
+        {
+            structs.insert(name.into(), id);
+        }
+    }
+    structs
+}
+
+/// Gives each pointer parameter the hint that its source type makes, and returns the handles in the signature.
+fn read_signature(types: &mut Types, structs: &FxHashMap<Box<str>, TypeId>, function: &mut Function) -> Vec<Claim> {
+    let signature = mangle::signature(&function.name);
+    let name = signature.as_ref().map_or(&*function.name, |signature| signature.name);
+    let mut claims = handle_names::of_built_in(types, function, name);
+    let mut hints = Vec::new();
+    for (index, source) in source_types(function, signature.as_ref()).into_iter().enumerate() {
+        let Some(source) = source else { continue };
+        let claim = handle_names::of_param(types, function, name, index, source);
+        let hint = match (claim, source.base) {
+            (Some(Claim { slot: Slot::Pointee(_), handle }), _) => Some(handle.ty),
+            _ if claim.is_some() || source.pointers != 1 => None,
+            (_, Base::Named(name)) => structs.get(name).copied().filter(|&ty| types.size(ty) > 0),
+            _ => source.number(types),
+        };
+        claims.extend(claim);
+        hints.push((index, hint));
+    }
+    for (index, hint) in hints {
+        let param = &mut function.params[index];
+        if types.is_pointer(param.ty) {
+            param.hint = hint;
+        }
+    }
+    claims
+}
+
+/// Whether a slot that should hold a handle does not have a handle's type already.
+fn is_lost(types: &Types, function: &Function, slot: Slot) -> bool {
+    match slot {
+        Slot::Param(index) => function.params.get(index).is_some_and(|param| may_hide_handle(types, param.ty)),
+        Slot::Result => types.is_pointer(function.result),
+        Slot::Pointee(_) => true,
+    }
 }
 
 /// SPIR 1.2 lists kernels and their metadata in `!opencl.kernels`.
@@ -63,8 +101,9 @@ fn attach_listed_metadata(module: &mut Module) {
             function.entry.get_or_insert(Entry { stage: Stage::Kernel, modes: Vec::new() });
         }
         for (name, operands) in nodes.iter().filter_map(|node| node.items().split_first()) {
-            let known = FUNCTION_METADATA.iter().copied().find(|&known| name.as_text() == Some(known));
-            function.metadata.extend(known.map(|name| (name, Metadata::Node(operands.to_vec()))));
+            if let Some(&name) = FUNCTION_METADATA.iter().find(|&&known| name.as_text() == Some(known)) {
+                function.metadata.push((name, Metadata::Node(operands.to_vec())));
+            }
         }
     }
 }
@@ -76,6 +115,7 @@ fn source_types<'a>(function: &'a Function, signature: Option<&mangle::Signature
         return names.map(|name| name.as_text().map(mangle::type_name)).collect();
     }
     let Some(signature) = signature else { return Vec::new() };
+    // The pointer to a result that is returned in memory is not in the source's signature.
     let hidden = usize::from(function.params.first().is_some_and(|param| param.is_result));
     // An ABI may split or drop a parameter, and then positions mean nothing.
     let count = hidden + signature.params.len();
