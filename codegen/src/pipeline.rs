@@ -107,7 +107,10 @@ impl Pipeline<'_> {
             merge_instances(module);
             Ok(())
         })?;
-        self.pass("structure", |module, _| structure::structure(module))
+        self.pass("structure", |module, config| {
+            structure::structure(module)?;
+            if config.verify { structure::verify(module) } else { Ok(()) }
+        })
     }
 
     pub fn compile(mut self) -> Result<(Vec<u32>, Reflection)> {

@@ -22,6 +22,8 @@ pub mod refusals;
 mod rules;
 mod shared;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod vectors;
 mod words;
 

@@ -1,83 +1,122 @@
-//! Mends each use that its definition still precedes at run time, but no longer dominates.
+//! SSA repair, by demotion to memory and by rematerialisation.
+//!
+//! A guard adds a path that skips a definition. No run takes that path and then reaches a use, but the definition no
+//! longer dominates the use. So the value goes through a variable, which a driver turns back into phis:
+//!
+//! ```text
+//! if (goal == a) { x = f(); }    =>    if (goal == a) { x = f(); spill = x; }
+//! if (goal == b) { g(x); }             if (goal == b) { g(spill); }
+//! ```
 
 use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
 
-use super::Editor;
+use super::editor::Editor;
+
+/// One argument of one instruction.
+#[derive(Clone, Copy)]
+struct Use {
+    user: InstId,
+    position: usize,
+}
 
 struct Repair<'a, 'm> {
     editor: &'a mut Editor<'m>,
     dominators: Dominators,
-    homes: SecondaryMap<InstId, PackedOption<BlockId>>,
-    /// The variable that carries each value that needs one.
-    carriers: FxHashMap<InstId, Value>,
+    /// Parameters and variables are in no block, and are available everywhere.
+    defined_in: SecondaryMap<InstId, PackedOption<BlockId>>,
+    /// The variable of each value that needs one.
+    spills: FxHashMap<InstId, Value>,
     /// What stands for a value in the block that is being mended.
-    local: FxHashMap<InstId, Value>,
+    reloaded: FxHashMap<InstId, Value>,
 }
 
 pub fn restore_dominance(editor: &mut Editor) {
-    let cfg = Cfg::new(&editor.body);
-    let (dominators, order) = (Dominators::new(&editor.body, &cfg), editor.body.order.clone());
-    let mut homes = SecondaryMap::with_capacity(editor.body.insts.len());
+    let body = &editor.body;
+    let (dominators, order) = (Dominators::new(body, &Cfg::new(body)), body.order.clone());
+    let mut defined_in = SecondaryMap::with_capacity(body.insts.len());
+    // A phi's argument is used at the end of the block that it comes from.
+    let mut phi_uses = SecondaryMap::<BlockId, Vec<Use>>::new();
     for &block in &order {
-        editor.body.blocks[block].insts.iter().for_each(|&id| homes[id] = block.into());
-    }
-    // A phi's operand is used at the end of the block that it comes from.
-    let mut outgoing = SecondaryMap::<BlockId, Vec<(InstId, usize)>>::new();
-    for (id, inst) in editor.body.code() {
-        if let Op::Phi(from) = &inst.op {
-            from.iter().enumerate().for_each(|(index, &from)| outgoing[from].push((id, index)));
+        for &id in &body.blocks[block].insts {
+            defined_in[id] = block.into();
+            if let Op::Phi(sources) = &body[id].op {
+                for (position, &source) in sources.iter().enumerate() {
+                    phi_uses[source].push(Use { user: id, position });
+                }
+            }
         }
     }
-    let mut repair = Repair { editor, dominators, homes, carriers: FxHashMap::default(), local: FxHashMap::default() };
+    let mut repair =
+        Repair { editor, dominators, defined_in, spills: FxHashMap::default(), reloaded: FxHashMap::default() };
     for &block in &order {
-        repair.local.clear();
-        for id in std::mem::take(&mut repair.editor.body.blocks[block].insts) {
-            let inst = &repair.editor.body[id];
-            let own = if matches!(inst.op, Op::Phi(_)) { 0 } else { inst.args.len() };
-            let later = if inst.op.is_terminator() { &outgoing[block][..] } else { &[] };
-            for (user, index) in (0..own).map(|index| (id, index)).chain(later.iter().copied()) {
-                repair.editor.body[user].args[index] = repair.available(block, repair.editor.body[user].args[index]);
-            }
-            repair.editor.body.blocks[block].insts.push(id);
-        }
+        repair.mend_uses(block, &phi_uses[block]);
     }
-    let Repair { editor, carriers, .. } = repair;
-    for &block in order.iter().filter(|_| !carriers.is_empty()) {
-        let mut stores = Vec::new();
-        for id in std::mem::take(&mut editor.body.blocks[block].insts) {
-            if !matches!(editor.body[id].op, Op::Phi(_)) {
-                editor.body.blocks[block].insts.append(&mut stores);
-            }
-            editor.body.blocks[block].insts.push(id);
-            stores.extend(carriers.get(&id).map(|&variable| editor.store(variable, id.into())));
+    if !repair.spills.is_empty() {
+        for &block in &order {
+            repair.store_spills(block);
         }
     }
 }
 
 impl Repair<'_, '_> {
+    /// Fills the block again, so that whatever an instruction needs is appended just ahead of it.
+    fn mend_uses(&mut self, block: BlockId, phi_uses: &[Use]) {
+        self.reloaded.clear();
+        for id in std::mem::take(&mut self.editor.body.blocks[block].insts) {
+            let inst = &self.editor.body[id];
+            let own_uses = if matches!(inst.op, Op::Phi(_)) { 0 } else { inst.args.len() };
+            let own_uses = (0..own_uses).map(|position| Use { user: id, position });
+            let later_uses = if inst.op.is_terminator() { phi_uses } else { &[] };
+            for Use { user, position } in own_uses.chain(later_uses.iter().copied()) {
+                self.editor.body[user].args[position] = self.available(block, self.editor.body[user].args[position]);
+            }
+            self.editor.body.blocks[block].insts.push(id);
+        }
+    }
+
     /// The value, or what stands for it at the end of `block` so far.
     fn available(&mut self, block: BlockId, value: Value) -> Value {
-        let is_lost =
-            |id: &InstId| self.homes[*id].expand().is_some_and(|home| !self.dominators.dominates(home, block));
-        let Some(id) = value.as_inst().filter(is_lost) else { return value };
-        if let Some(&known) = self.local.get(&id) {
+        let Some(id) = value.as_inst() else { return value };
+        if self.defined_in[id].expand().is_none_or(|definer| self.dominators.dominates(definer, block)) {
+            return value;
+        }
+        if let Some(&known) = self.reloaded.get(&id) {
             return known;
         }
         let mut inst = self.editor.body[id].clone();
+        let is_handle = self.editor.module.types.as_opaque(inst.ty).is_some();
         // No variable may hold a logical pointer or a handle, so those are computed again.
-        let copy = if matches!(inst.op, Op::Chain { .. })
-            || matches!(inst.op, Op::Load { .. } | Op::Native(_))
-                && self.editor.module.types.as_opaque(inst.ty).is_some()
-        {
-            inst.args.iter_mut().for_each(|arg| *arg = self.available(block, *arg));
-            self.editor.body.insts.push(inst)
-        } else {
-            let variable = *self.carriers.entry(id).or_insert_with(|| self.editor.variable(inst.ty));
-            self.editor.load(variable)
+        let stand_in = match inst.op {
+            Op::Chain { .. } | Op::Load { .. } | Op::Native(_) if is_handle || matches!(inst.op, Op::Chain { .. }) => {
+                for arg in &mut inst.args {
+                    *arg = self.available(block, *arg);
+                }
+                let copy = self.editor.body.insts.push(inst);
+                self.editor.append(block, copy)
+            }
+            _ => {
+                let variable = *self.spills.entry(id).or_insert_with(|| self.editor.new_variable(inst.ty));
+                self.editor.load(block, variable)
+            }
         };
-        self.local.insert(id, copy.into());
-        self.editor.put(block, copy)
+        self.reloaded.insert(id, stand_in);
+        stand_in
+    }
+
+    /// Stores each spilled value right after its definition, or for a phi after the last phi.
+    fn store_spills(&mut self, block: BlockId) {
+        let mut waiting = Vec::new();
+        for id in std::mem::take(&mut self.editor.body.blocks[block].insts) {
+            if !matches!(self.editor.body[id].op, Op::Phi(_)) {
+                self.editor.body.blocks[block].insts.append(&mut waiting);
+            }
+            self.editor.body.blocks[block].insts.push(id);
+            if let Some(&variable) = self.spills.get(&id) {
+                waiting.push(self.editor.create_store(variable, id.into()));
+            }
+        }
+        debug_assert!(waiting.is_empty(), "a terminator has no value");
     }
 }

@@ -5,3 +5,6 @@ pub mod constants;
 pub mod float_format;
 pub mod lanes;
 pub mod native;
+
+#[cfg(test)]
+pub mod testing;
