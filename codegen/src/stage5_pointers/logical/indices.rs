@@ -1,4 +1,7 @@
-//! Computes offsets in 32 bits, so that lowering adds no need for 64-bit integers and often removes it.
+//! Index arithmetic, in 32 bits. Lowering then adds no need for 64-bit integers, and often removes it.
+//!
+//! The low word of a sum, a product or a left shift depends only on the low words of its operands. So a 64-bit index is
+//! *narrowed* by computing it again: for `add i64 (zext %i), 4` the index is `add i32 %i, 4`, and the original is dead.
 
 use spv_infer_core::ir::{BinOp::*, *};
 use spv_infer_core::solve::Index;
@@ -7,71 +10,86 @@ use spv_infer_core::solve::regions::Form;
 use super::bodies::Lowerer;
 use crate::stage5_pointers::physical::chain;
 
-/// How many instructions deep a 64-bit index is computed again in 32 bits.
+/// How many instructions deep a 64-bit index is computed again. Below that it is truncated.
 const NARROWING_DEPTH: u32 = 4;
+
+/// The offset of a root in bytes: `constant + stride × count`.
+pub struct RootOffset {
+    pub constant: i64,
+    pub stride: u64,
+    pub count: Value,
+}
 
 impl Lowerer<'_> {
     /// An index of the input, as an `i32`.
     pub fn narrow(&mut self, b: &mut Builder, index: Value) -> Value {
-        self.low_word(b, self.current(index), NARROWING_DEPTH)
+        low_word(b, self.current(index), NARROWING_DEPTH, &mut self.low_words)
     }
 
-    fn low_word(&mut self, b: &mut Builder, value: Value, depth: u32) -> Value {
-        if b.ty(value) == TypeId::I32 {
-            return value;
-        }
-        if let Some(&known) = self.low_words.get(&(b.block, value)) {
-            return known;
-        }
-        let wide = b
-            .body
-            .definition(value)
-            .filter(|inst| inst.ty == TypeId::I64 && depth > 0)
-            .map(|inst| (inst.op.clone(), inst.args.clone()));
-        let shifted_up = |b: &Builder, value| {
-            b.body
-                .definition(value)
-                .filter(|inst| inst.op == Op::Binary(Shl) && b.as_bits(inst.args[1]) == Some(32))
-                .map(|inst| inst.args[0])
-        };
-        let word = match wide {
-            Some((Op::Cast(op @ (CastOp::ZExt | CastOp::SExt)), args)) => b.cast(op, args[0], TypeId::I32),
-            Some((Op::Binary(AShr), args))
-                if b.as_bits(args[1]) == Some(32)
-                    && let Some(inner) = shifted_up(b, args[0]) =>
-            {
-                self.low_word(b, inner, depth - 1)
-            }
-            Some((Op::Binary(op), args))
-                if matches!(op, Add | Sub | Mul | And | Or | Xor)
-                    || op == Shl && matches!(b.as_bits(args[1]), Some(..32)) =>
-            {
-                let [left, right] = [0, 1].map(|position| self.low_word(b, args[position], depth - 1));
-                b.binary(op, left, right)
-            }
-            _ => b.resize(value, TypeId::I32, true),
-        };
-        self.low_words.insert((b.block, value), word);
-        word
-    }
-
-    /// `count`, and then the form's indices: the terms that the solver's places count in.
+    /// The values that the solver's offsets and plans count in: `count`, and then the form's indices.
     pub fn terms(&mut self, b: &mut Builder, form: &Form, count: Value) -> Args {
         [count].into_iter().chain(form.terms.iter().map(|term| self.narrow(b, term.index))).collect()
     }
 
-    /// `(start + stride × count + the form's own offset) / unit`, where every part is a multiple of `unit`.
-    pub fn scaled_offset(
-        &mut self,
-        b: &mut Builder,
-        form: &Form,
-        (start, stride, count): (i64, u64, Value),
-        unit: i64,
-    ) -> Value {
-        let strides = [stride as i64].into_iter().chain(form.terms.iter().map(|term| term.stride));
-        let terms = strides.map(|stride| stride / unit).enumerate().filter(|term| term.1 != 0).collect();
-        let values = self.terms(b, form, count);
-        sum(b, &Index { constant: start.wrapping_add(form.constant) / unit, terms }, &values)
+    /// `(root + the form's own offset) / unit`. Every part is a multiple of `unit`, so no instruction divides.
+    pub fn scaled_offset(&mut self, b: &mut Builder, form: &Form, root: RootOffset, unit: i64) -> Value {
+        let strides = [root.stride as i64].into_iter().chain(form.terms.iter().map(|term| term.stride));
+        let terms = strides.map(|stride| stride / unit).enumerate().filter(|&(_, factor)| factor != 0).collect();
+        let index = Index { constant: root.constant.wrapping_add(form.constant) / unit, terms };
+        let values = self.terms(b, form, root.count);
+        sum(b, &index, &values)
+    }
+
+    /// The form's own offset in bytes, as an `i64`.
+    pub fn long_offset(&self, b: &mut Builder, form: &Form) -> Value {
+        let mut bytes = b.int(TypeId::I64, form.constant);
+        for term in &form.terms {
+            let index = b.resize(self.current(term.index), TypeId::I64, true);
+            let scaled = b.binary_imm(Mul, index, term.stride);
+            bytes = b.binary(Add, bytes, scaled);
+        }
+        bytes
+    }
+}
+
+/// The low words that each block has computed so far.
+pub type LowWords = rustc_hash::FxHashMap<(BlockId, Value), Value>;
+
+/// A signed integer of any width, cut or extended to 32 bits.
+pub fn low_word(b: &mut Builder, value: Value, depth: u32, known: &mut LowWords) -> Value {
+    if b.ty(value) == TypeId::I32 {
+        return value;
+    }
+    if let Some(&word) = known.get(&(b.block, value)) {
+        return word;
+    }
+    let recomputed = if b.ty(value) == TypeId::I64 && depth > 0 { recompute(b, value, depth - 1, known) } else { None };
+    let word = recomputed.unwrap_or_else(|| b.resize(value, TypeId::I32, true));
+    known.insert((b.block, value), word);
+    word
+}
+
+/// The low word of an `i64`, if those of its operands decide it.
+fn recompute(b: &mut Builder, value: Value, depth: u32, known: &mut LowWords) -> Option<Value> {
+    let inst = b.body.definition(value)?;
+    let (op, [left, right]) = match inst.op {
+        Op::Cast(extension @ (CastOp::ZExt | CastOp::SExt)) => {
+            return Some(b.cast(extension, inst.args[0], TypeId::I32));
+        }
+        Op::Binary(op) => (op, inst.operands()),
+        _ => return None,
+    };
+    match (op, b.as_bits(right)) {
+        (Add | Sub | Mul | And | Or | Xor, _) | (Shl, Some(..32)) => {
+            let [left, right] = [left, right].map(|operand| low_word(b, operand, depth, known));
+            Some(b.binary(op, left, right))
+        }
+        // `ashr (shl %x, 32), 32` is how the optimiser writes the sign extension of a low word.
+        (AShr, Some(32)) => {
+            let [inner, shift] = b.body.definition(left).filter(|inst| inst.op == Op::Binary(Shl))?.operands();
+            (b.as_bits(shift) == Some(32)).then(|| low_word(b, inner, depth, known))
+        }
+        _ => None,
     }
 }
 
@@ -79,7 +97,7 @@ pub fn sum(b: &mut Builder, index: &Index, terms: &[Value]) -> Value {
     chain::index_value(b, index, terms, TypeId::I32)
 }
 
-/// A signed division that is known to leave no remainder.
+/// A signed division that is known to leave no remainder, so that a shift rounds the same way.
 pub fn divide_exactly(b: &mut Builder, value: Value, by: u64) -> Value {
     if by.is_power_of_two() {
         b.binary_imm(AShr, value, by.ilog2().into())

@@ -1,4 +1,7 @@
 //! Restates an initialiser at its object's storage type, by way of its bytes.
+//!
+//! `{ i8 1, i8 2, ptr @x }`, stored as words, becomes `[0x0201, 0, offset, tag]`. Only the bytes that are not zero are
+//! kept on the way, so a large variable that is mostly zeros costs little.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +10,7 @@ use spv_infer_core::solve::regions::Object;
 use spv_infer_core::solve::storage::Solution;
 use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 
-use super::objects::Objects;
+use super::tags::Tags;
 use crate::stage5_pointers::physical::unrepresentable;
 
 /// The most members that one instruction can list.
@@ -19,28 +22,30 @@ type Bytes = BTreeMap<u64, u8>;
 pub fn convert(
     module: &mut Module,
     solution: &Solution,
-    objects: &Objects,
+    tags: &Tags,
     global: GlobalId,
     value: Value,
     ty: TypeId,
 ) -> Result<Value> {
-    let mut is_plain = true;
-    module.walk_constant(value, &mut |constant| {
-        is_plain &= !matches!(constant, Const::Expr(Op::Cast(_) | Op::Binary(_) | Op::Offset(_), _))
-    });
     if module.as_const(value) == Some(&Const::Undef) {
         return Ok(module.undef(ty));
     }
-    if is_plain && module.globals[global].ty == ty {
+    let mut has_expression = false;
+    module.walk_constant(value, &mut |constant| {
+        has_expression |= matches!(constant, Const::Expr(Op::Cast(_) | Op::Binary(_) | Op::Offset(_), _));
+    });
+    if !has_expression && module.globals[global].ty == ty {
         return Ok(value);
     }
-    let number = |value| {
-        let (base, offset) = module.constant_address(value)?;
-        let Some(named) = Object::at(base) else { return Some(offset as u64) };
-        Some(objects.format.constant(objects.variables[solution.regions.object(named)?].tag, offset))
+    let bits_of = |scalar| {
+        let (base, offset) = module.constant_address(scalar)?;
+        match Object::at(base) {
+            Some(named) => Some(tags.format.constant(tags.of(solution.regions.object(named)?), offset)),
+            None => Some(offset as u64),
+        }
     };
     let mut bytes = Bytes::new();
-    write(module, value, 0, &number, &mut bytes).ok_or_else(|| unrepresentable(module, global))?;
+    write(module, value, 0, &bits_of, &mut bytes).ok_or_else(|| unrepresentable(module, global))?;
     read(module, &bytes, 0, ty).ok_or_else(|| {
         let name = symbol(&module.globals[global].name);
         let message =
@@ -49,38 +54,41 @@ pub fn convert(
     })
 }
 
+/// Puts a constant's bytes at `offset`. Gives `None` if `bits_of` does not know one of its scalars.
 fn write(
     module: &Module,
     value: Value,
     offset: u64,
-    number: &impl Fn(Value) -> Option<u64>,
+    bits_of: &impl Fn(Value) -> Option<u64>,
     bytes: &mut Bytes,
 ) -> Option<()> {
     let ty = module.consts.ty(value.as_const()?);
-    if let Const::Composite(members) = module.as_const(value)? {
-        return module
-            .types
-            .members(ty)
-            .zip(members)
-            .try_for_each(|(member, &value)| write(module, value, offset + member.offset, number, bytes));
+    if let Const::Composite(parts) = module.as_const(value)? {
+        for (member, &part) in module.types.members(ty).zip(parts) {
+            write(module, part, offset + member.offset, bits_of, bytes)?;
+        }
+    } else {
+        let size = module.types.store_size(ty) as usize;
+        bytes.extend((offset..).zip(bits_of(value)?.to_le_bytes()).take(size).filter(|&(_, byte)| byte != 0));
     }
-    let size = module.types.store_size(ty) as usize;
-    bytes.extend((offset..).zip(number(value)?.to_le_bytes()).take(size).filter(|byte| byte.1 != 0));
     Some(())
 }
 
+/// The constant of type `ty` that is at `offset`. Gives `None` if it needs to list too many members.
 fn read(module: &mut Module, bytes: &Bytes, offset: u64, ty: TypeId) -> Option<Value> {
     let mut own = bytes.range(offset..offset + module.types.store_size(ty)).peekable();
+    if own.peek().is_none() {
+        return Some(module.zero(ty));
+    }
     let constant = match module.types.member_count(ty) {
-        _ if own.peek().is_none() => return Some(module.zero(ty)),
         0 => Const::Bits(own.map(|(at, &byte)| u64::from(byte) << (8 * (at - offset))).sum()),
         count if count > MAX_LISTED => return None,
         count => {
-            let member = |index| {
+            let part = |index| {
                 let member = module.types.member(ty, index);
                 read(module, bytes, offset + member.offset, member.ty)
             };
-            Const::Composite((0..count).map(member).collect::<Option<_>>()?)
+            Const::Composite((0..count).map(part).collect::<Option<_>>()?)
         }
     };
     Some(module.constant(ty, constant))

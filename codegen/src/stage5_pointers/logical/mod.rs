@@ -4,17 +4,21 @@
 //! storage type, under a switch if there are several objects. Through phis, calls and memory go only integers.
 
 mod accesses;
-mod anchors;
 mod bodies;
+mod dead_stores;
 mod device;
+mod dispatch;
 mod handles;
 mod indices;
 mod initializers;
 mod objects;
 mod packing;
-mod pieces;
+mod plans;
+mod roots;
+mod tags;
+#[cfg(test)]
+mod tests;
 mod transfers;
-mod unread;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -26,8 +30,8 @@ use spv_infer_core::solve::{Addressing, specialise};
 
 use crate::support::native;
 use crate::target::Config;
+pub use dead_stores::remove_unread_variables;
 use objects::Objects;
-pub use unread::remove_unread_variables;
 
 /// Leaves only the pointers and the accesses that the solver plans for.
 pub fn prepare(module: &mut Module, calls: &CallGraph) -> Result<()> {
@@ -50,7 +54,7 @@ pub fn lower(module: &mut Module, mut solution: Solution, config: &Config) -> Re
     let is_foreign = solution.regions.of_module().any(|region| region.may_be_foreign());
     let has_device_addresses =
         config.profile.pointers.has_device_addresses && is_foreign && module.types.data_layout.pointer_bits == 64;
-    let objects = Objects::place(module, &solution, has_device_addresses)?;
+    let objects = Objects::declare(module, &solution, has_device_addresses)?;
     let mut context = Context { solution, objects, params: SecondaryMap::new(), has_device_addresses };
     let mut packed_types = FxHashMap::default();
     let functions = module.definitions();
@@ -73,7 +77,7 @@ impl Context {
             .collect();
         let result = regions.results[id].expand().filter(|_| types.is_pointer(function.result));
         let mut retype = |ty, root: Option<RootId>| match root {
-            Some(root) => carried_type(types, self.solution.encoding(root)),
+            Some(root) => encoded_type(types, self.solution.encoding(root)),
             None => Some(packed(types, packed_types, ty)),
         };
         function.result = retype(function.result, result).unwrap_or(TypeId::VOID);
@@ -90,8 +94,8 @@ impl Context {
     }
 }
 
-/// The type of the value that travels, if any does.
-fn carried_type(types: &mut Types, encoding: Encoding) -> Option<TypeId> {
+/// The type of the value that stands for a pointer with this encoding, unless the pointer needs none.
+fn encoded_type(types: &mut Types, encoding: Encoding) -> Option<TypeId> {
     let words = match encoding {
         Encoding::Typed { space, pointee } => return Some(types.typed_ptr(space, pointee)),
         Encoding::Packed => types.data_layout.pointer_bits / 32,

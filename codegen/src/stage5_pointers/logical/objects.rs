@@ -1,44 +1,39 @@
-//! Gives each object its variable and its tag.
+//! Gives each object its variable, with the storage type and in the memory that the solver chose.
+//!
+//! A kernel's `global float *x` becomes a variable of type `block { [0 x float] }` in a storage buffer. An alloca that
+//! another function reaches becomes a private global, which is sound because nothing is recursive.
 
-use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
+use cranelift_entity::PrimaryMap;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Object, ObjectId};
-use spv_infer_core::solve::storage::{MemoryKind, Solution};
+use spv_infer_core::solve::storage::{MemoryKind, Solution, Storage};
 use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 
 use super::initializers;
-use super::packing::Format;
+use super::tags::Tags;
 
-/// The index into an array of bindings takes a tag's upper half.
-pub const ELEMENT_SHIFT: u32 = 16;
-/// With device addresses about, tags are upper halves that no such address has.
-const BEYOND_ADDRESSES: u32 = 0xfff0_0000;
-
-#[derive(Clone, Copy)]
 pub struct Variable {
     /// `None` for a function's own variable, and for an object with no memory.
     pub global: Option<GlobalId>,
     /// The storage type, as a block if it is a buffer's.
     pub ty: TypeId,
-    pub tag: u32,
+    /// For an array of bindings whose index may differ between invocations, the decoration that says so.
+    pub non_uniform: Option<Decoration>,
 }
 
 pub struct Objects {
     pub variables: PrimaryMap<ObjectId, Variable>,
-    /// The arrays of bindings that some index into may differ between invocations.
-    pub non_uniform: SecondaryMap<ObjectId, Option<Decoration>>,
-    pub format: Format,
+    pub tags: Tags,
 }
 
 impl Objects {
-    pub fn place(module: &mut Module, solution: &Solution, has_device_addresses: bool) -> Result<Self> {
-        let (tags, format) = number(module, solution)?;
-        let mut objects = Self { variables: PrimaryMap::new(), non_uniform: SecondaryMap::new(), format };
+    pub fn declare(module: &mut Module, solution: &Solution, has_device_addresses: bool) -> Result<Self> {
+        let tags = Tags::assign(module, solution, has_device_addresses)?;
+        let mut variables = PrimaryMap::new();
         for (object, storage) in &solution.storage {
-            let ty = if matches!(storage.memory, MemoryKind::Buffer(_)) {
-                block(&mut module.types, storage.ty)
-            } else {
-                storage.ty
+            let ty = match storage.memory {
+                MemoryKind::Buffer(_) => block(&mut module.types, storage.ty),
+                _ => storage.ty,
             };
             let global = match solution.regions.objects[object] {
                 Object::Global(id) => Some(id),
@@ -49,95 +44,63 @@ impl Objects {
                 }
                 _ => None,
             };
-            objects.variables.push(Variable {
-                global,
-                ty,
-                tag: tags[object] + if has_device_addresses { BEYOND_ADDRESSES } else { 0 },
-            });
-        }
-        for (object, storage) in solution.storage.iter().filter(|(_, storage)| storage.memory != MemoryKind::Nowhere) {
-            let Variable { global: Some(id), ty, .. } = objects.variables[object] else { continue };
-            check(&module.globals[id], storage.memory, storage.flattened_by.is_some())?;
-            if let Some(value) = module.globals[id].initializer {
-                module.globals[id].initializer =
-                    Some(initializers::convert(module, solution, &objects, id, value, ty)?);
+            if let Some(id) = global
+                && storage.memory != MemoryKind::Nowhere
+            {
+                check(&module.globals[id], storage)?;
+                if let Some(value) = module.globals[id].initializer {
+                    module.globals[id].initializer =
+                        Some(initializers::convert(module, solution, &tags, id, value, ty)?);
+                }
+                (module.globals[id].space, module.globals[id].ty) = (storage.memory.space(), ty);
             }
-            (module.globals[id].space, module.globals[id].ty) = (storage.memory.space(), ty);
+            variables.push(Variable { global, ty, non_uniform: None });
         }
-        for (function, body) in module.bodies().filter(|_| solution.is_binding_array.values().any(|&is_array| is_array))
-        {
-            for (id, inst) in body.code().filter(|(_, inst)| inst.op == Op::Binding && !inst.decorations.is_empty()) {
-                let regions = solution.regions.of_inst((function, id)).map(|form| solution.regions.region(form));
-                regions
-                    .iter()
-                    .flat_map(|region| region.objects())
-                    .for_each(|object| objects.non_uniform[object] = inst.decorations.first().cloned());
-            }
+        let mut objects = Self { variables, tags };
+        if solution.is_binding_array.values().any(|&is_array| is_array) {
+            objects.mark_non_uniform(module, solution);
         }
         Ok(objects)
     }
+
+    /// An index travels in a tag, where its decoration is lost. So one such index marks every use of its array.
+    fn mark_non_uniform(&mut self, module: &Module, solution: &Solution) {
+        for (function, body) in module.bodies() {
+            for (id, inst) in body.code().filter(|(_, inst)| inst.op == Op::Binding) {
+                if let Some(decoration) = inst.decorations.first()
+                    && let Some(form) = solution.regions.of_inst((function, id))
+                {
+                    for object in solution.regions.region(form).objects() {
+                        self.variables[object].non_uniform = Some(decoration.clone());
+                    }
+                }
+            }
+        }
+    }
 }
 
-fn check(global: &Global, memory: MemoryKind, is_flat: bool) -> Result<()> {
-    let name = symbol(&global.name);
-    match memory {
-        MemoryKind::Interface(_) if is_flat => Err(Diagnostic::new(format!(
-            "{name} is an input or an output, and is accessed as another type than its own"
+fn check(global: &Global, storage: &Storage) -> Result<()> {
+    let name = || symbol(&global.name);
+    match storage.memory {
+        MemoryKind::Interface(_) if storage.flattened_by.is_some() => Err(Diagnostic::new(format!(
+            "{} is an input or an output, and is accessed as another type than its own",
+            name()
         ))),
         MemoryKind::Private if global.is_from_host() => {
-            Err(Diagnostic::of(ErrorKind::Undefined, format!("{name} is not defined, and Vulkan cannot link"))
+            Err(Diagnostic::of(ErrorKind::Undefined, format!("{} is not defined, and Vulkan cannot link", name()))
                 .help("pass the file that defines it as one more input"))
         }
         _ => Ok(()),
     }
 }
 
+/// A buffer's outermost type must be a struct that is marked as a block.
 fn block(types: &mut Types, ty: TypeId) -> TypeId {
-    let wrapper =
-        || StructType { name: None, members: vec![Member { ty, offset: 0 }], layout: types.layout(ty), block: true };
-    let fields = types.as_struct(ty).map_or_else(wrapper, |fields| StructType { block: true, ..fields.clone() });
-    types.structure(fields)
-}
-
-/// The objects whose addresses are packed get the lowest tags, since a 32-bit pointer has few bits for them.
-fn number(module: &Module, solution: &Solution) -> Result<(SecondaryMap<ObjectId, u32>, Format)> {
-    let regions = &solution.regions;
-    let mut packed = EntitySet::<ObjectId>::new();
-    let is_narrow = module.types.data_layout.pointer_bits == 32;
-    if is_narrow {
-        let plain = regions.regions.values().filter(|region| region.may_be_number());
-        plain
-            .chain(solution.inspected.iter().map(|&root| &regions.regions[root]))
-            .flat_map(|region| region.objects())
-            .for_each(|object| _ = packed.insert(object));
-        for value in module.live_globals().filter_map(|(_, global)| global.initializer) {
-            module.walk_constant(value, &mut |constant| {
-                if let &Const::Global(id) = constant {
-                    regions.object(Object::Global(id)).into_iter().for_each(|object| _ = packed.insert(object));
-                }
-            });
+    let fields = match types.as_struct(ty) {
+        Some(fields) => StructType { block: true, ..fields.clone() },
+        None => {
+            StructType { name: None, members: vec![Member { ty, offset: 0 }], layout: types.layout(ty), block: true }
         }
-    }
-    let (first, rest): (Vec<ObjectId>, Vec<ObjectId>) =
-        regions.objects.keys().partition(|&object| packed.contains(object));
-    let format = Format::new(is_narrow.then_some(first.len() as u32));
-    if first.iter().any(|&object| {
-        module.types.size(solution.storage[object].ty) > format.capacity() || solution.is_binding_array[object]
-    }) {
-        let message = format!(
-            "32-bit pointers to {} objects are kept in memory or made integers, which leaves each {} bytes",
-            first.len(),
-            format.capacity()
-        );
-        return Err(Diagnostic::of(ErrorKind::Limit, message).help("compile the source for a 64-bit target"));
-    }
-    if solution.is_binding_array.values().any(|&is_array| is_array) && regions.objects.len() >= 1 << ELEMENT_SHIFT {
-        return Err(Diagnostic::of(
-            ErrorKind::Limit,
-            format!("a module with an array of bindings may have at most {} objects", (1 << ELEMENT_SHIFT) - 1),
-        ));
-    }
-    let mut tags = SecondaryMap::new();
-    first.into_iter().chain(rest).zip(1..).for_each(|(object, tag)| tags[object] = tag);
-    Ok((tags, format))
+    };
+    types.structure(fields)
 }

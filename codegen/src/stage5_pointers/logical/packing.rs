@@ -1,20 +1,23 @@
-//! A pointer's bits, in memory and in integers.
+//! A *packed* pointer: the bits that it has in memory and as an integer.
 //!
-//! A 64-bit pointer is an offset in its low word and a tag in its high word. A 32-bit pointer has the tag in as few
-//! high bits as the module's tags need. Tag 0 is no object's, so null and other numbers pass unchanged. Offsets are
-//! biased, so that a pointer to just before an object is still below it.
+//! A 64-bit pointer is a vector of two words, an offset and then a tag. A 32-bit pointer is one word, with the tag in as
+//! few high bits as the module's tags need. Tag 0 is no object's, so null and other numbers pass unchanged. Offsets are
+//! biased by a sixteenth of their range, so that a pointer to just before an object is still below it. Byte 8 of object
+//! 3 is therefore `0x0000_0003_1000_0008`.
 
 use spv_infer_core::ir::{BinOp::*, *};
 
 #[derive(Clone, Copy)]
-pub struct Format {
+pub struct PointerFormat {
     offset_bits: u32,
 }
 
-impl Format {
-    /// `tags` is how many a 32-bit pointer must hold.
-    pub fn new(tags: Option<u32>) -> Self {
-        Self { offset_bits: tags.map_or(32, |tags| tags.max(1).leading_zeros()) }
+impl PointerFormat {
+    pub const WIDE: Self = Self { offset_bits: 32 };
+
+    /// For a 32-bit pointer that must hold the tags up to `highest_tag`.
+    pub fn narrow(highest_tag: u32) -> Self {
+        Self { offset_bits: highest_tag.max(1).leading_zeros() }
     }
 
     fn is_wide(self) -> bool {
@@ -25,11 +28,12 @@ impl Format {
         1 << self.offset_bits.saturating_sub(4)
     }
 
-    /// The size of the largest object.
+    /// The size of the largest object. A pointer to its end still has its tag.
     pub fn capacity(self) -> u64 {
         (1 << self.offset_bits) - self.bias() as u64 - 1
     }
 
+    /// What `pack` gives, for an initialiser.
     pub fn constant(self, tag: u32, offset: i64) -> u64 {
         (u64::from(tag) << self.offset_bits).wrapping_add_signed(self.bias()).wrapping_add_signed(offset)
     }
@@ -54,29 +58,42 @@ impl Format {
     }
 }
 
+/// A vector of two words.
 pub fn pair(b: &mut Builder, low: Value, high: Value) -> Value {
     let ty = b.types.vector(TypeId::I32, 2);
     b.construct(ty, &[low, high])
 }
 
-/// Adds a signed number of bytes. Only with `carries` may the high word change, which an object's never does.
-pub fn add(b: &mut Builder, packed: Value, bytes: Value, carries: bool) -> Value {
+/// Whether a sum may carry into the high word of a 64-bit pointer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HighWord {
+    /// It is an object's tag.
+    Fixed,
+    /// It is the upper half of a number or of a device address.
+    MayChange,
+}
+
+/// Adds a signed number of bytes, which is an `i32` or, if the high word may change, an `i64`.
+pub fn add(b: &mut Builder, packed: Value, bytes: Value, high_word: HighWord) -> Value {
     if b.ty(bytes) == TypeId::I64 {
+        debug_assert!(high_word == HighWord::MayChange);
         let number = b.bitcast(packed, TypeId::I64);
         let sum = b.binary(Add, number, bytes);
         return b.bitcast(sum, b.ty(packed));
     }
-    let words = b.split_lanes(packed);
-    let low = b.binary(Add, words[0], bytes);
-    let Some(&(mut high)) = words.get(1) else { return low };
-    if carries {
-        let (wrapped, sign) = (b.icmp(IntPredicate::Ult, low, words[0]), b.binary_imm(AShr, bytes, 31));
+    let [old_low, mut high] = b.split_lanes(packed)[..] else { return b.binary(Add, packed, bytes) };
+    let low = b.binary(Add, old_low, bytes);
+    if high_word == HighWord::MayChange {
+        // The high word of `bytes` is its sign.
+        let (wrapped, sign) = (b.icmp(IntPredicate::Ult, low, old_low), b.binary_imm(AShr, bytes, 31));
         let carry = b.resize(wrapped, TypeId::I32, false);
-        high = [carry, sign].into_iter().fold(high, |sum, more| b.binary(Add, sum, more));
+        high = b.binary(Add, high, carry);
+        high = b.binary(Add, high, sign);
     }
     pair(b, low, high)
 }
 
+/// LLVM's `ptrtoint`, which truncates or extends with zeros.
 pub fn to_integer(b: &mut Builder, packed: Value, ty: TypeId) -> Value {
     if b.types.is_vector(b.ty(packed)) && ty == TypeId::I64 {
         return b.bitcast(packed, ty);
@@ -85,27 +102,33 @@ pub fn to_integer(b: &mut Builder, packed: Value, ty: TypeId) -> Value {
     b.resize(low, ty, false)
 }
 
+/// LLVM's `inttoptr`, which does too.
 pub fn from_integer(b: &mut Builder, number: Value) -> Value {
-    let is_wide = b.types.data_layout.pointer_bits == 64;
+    if b.types.data_layout.pointer_bits == 32 {
+        return b.resize(number, TypeId::I32, false);
+    }
+    // A constant is split here, so that it alone does not make the module need 64-bit integers.
     let high = match b.as_bits(number) {
         Some(bits) => b.u32((bits >> 32) as u32),
-        None if is_wide && b.ty(number) == TypeId::I64 => {
+        None if b.ty(number) == TypeId::I64 => {
             let ty = b.types.vector(TypeId::I32, 2);
             return b.bitcast(number, ty);
         }
         None => b.u32(0),
     };
     let low = b.resize(number, TypeId::I32, false);
-    if is_wide { pair(b, low, high) } else { low }
+    pair(b, low, high)
 }
 
+/// Compares two packed pointers as the integers that they stand for.
 pub fn compare(b: &mut Builder, predicate: IntPredicate, left: Value, right: Value) -> Value {
-    let (left, right, unsigned) = (b.split_lanes(left), b.split_lanes(right), predicate.with_sign(false));
-    let [_, left_high] = left[..] else { return b.icmp(predicate, left[0], right[0]) };
-    let (is_tie, by_low, by_high) = (
-        b.icmp(IntPredicate::Eq, left_high, right[1]),
-        b.icmp(unsigned, left[0], right[0]),
-        b.icmp(predicate, left_high, right[1]),
-    );
+    let (left_words, right_words) = (b.split_lanes(left), b.split_lanes(right));
+    let (&[left_low, left_high], &[right_low, right_high]) = (&left_words[..], &right_words[..]) else {
+        return b.icmp(predicate, left, right);
+    };
+    let is_tie = b.icmp(IntPredicate::Eq, left_high, right_high);
+    // Only the high word has a sign.
+    let by_low = b.icmp(predicate.with_sign(false), left_low, right_low);
+    let by_high = b.icmp(predicate, left_high, right_high);
     b.select(is_tie, by_low, by_high)
 }

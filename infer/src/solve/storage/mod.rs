@@ -20,7 +20,7 @@ use crate::ir::*;
 use crate::{Result, limits};
 pub use access::{Access, Realigned};
 pub use encodings::Encoding;
-pub use plan::{ByteOffset, Plan, Planner, Step, is_unbounded};
+pub use plan::{Bounds, ByteOffset, Plan, Planner, Step, is_unbounded};
 
 /// A GEP that may be in more objects than this says nothing of their types.
 const MOST_SPELLED_OBJECTS: usize = 64;
