@@ -1,4 +1,7 @@
 //! A function's address is a number, and an indirect call is a switch over the functions in its pointer's region.
+//!
+//! This is defunctionalisation. If `%f` may be `@add` or `@subtract`, then `call %f(%x)` becomes
+//! `%f == 16 ? @add(%x) : @subtract(%x)`.
 
 use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
@@ -61,9 +64,8 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
                     b.switch(selector, cases[0].1, &cases[1..]);
                     let blocks: Vec<BlockId> = cases.iter().map(|case| case.1).collect();
                     b.join_arms(&blocks, |b, index| {
-                        Result::Ok(
-                            [b.call(callees[index], &args[1..])].into_iter().filter(|_| ty != TypeId::VOID).collect(),
-                        )
+                        let result = b.call(callees[index], &args[1..]);
+                        Result::Ok(if ty == TypeId::VOID { Vec::new() } else { vec![result] })
                     })?
                 }
             };

@@ -1,6 +1,15 @@
 //! Finds panics, and drops the code that only builds their messages.
 //!
-//! Afterwards each panic is a call to `llvm.trap` and then `unreachable`.
+//! A *panic* is a call that never returns and has no effect that could be seen. It moves backward over every instruction
+//! that has none either, and into a block's predecessor if all of that one's paths panic:
+//!
+//! ```text
+//! store %index, ptr %message
+//! call @panic_fmt(ptr %message)     =>     call @llvm.trap()
+//! unreachable                              unreachable
+//! ```
+//!
+//! The functions are summarised from the callees up, so the formatting machinery behind `panic_fmt` goes too.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use spv_infer_core::ir::*;
@@ -19,28 +28,49 @@ const UNWINDING: [&str; 7] = [
     "siglongjmp",
 ];
 
-/// For a function with no effect that outlives a panic, other than through its arguments: which of those it may write.
-type Quiet = SecondaryMap<FuncId, Option<Vec<usize>>>;
+/// What a call may do that could be seen after a panic.
+#[derive(Clone, Default)]
+enum Effects {
+    #[default]
+    Unknown,
+    /// It only writes through the arguments at these positions.
+    Writes(Vec<usize>),
+}
+
+type Summaries = SecondaryMap<FuncId, Effects>;
 
 fn is_trap(function: &Function) -> bool {
     let is_target_specific = function.name.starts_with("llvm.spv.") || function.name.contains("__spirv_");
     function.body.is_none() && function.no_return && !is_target_specific
 }
 
+/// Whether it is one of the C++ library's failed checks, such as `std::__throw_length_error`.
+fn is_library_throw(function: &Function) -> bool {
+    let name = &function.name;
+    function.no_return && name.starts_with("_Z") && name.contains("St") && name.contains("__throw_")
+}
+
+fn effects_of_declaration(module: &Module, function: &Function) -> Effects {
+    let name = &*function.name;
+    let only_computes = name.starts_with("llvm.")
+        && !name.contains("atomic")
+        && function.result != TypeId::VOID
+        && !function.params.iter().any(|param| module.types.has_pointers(param.ty));
+    if is_trap(function) || only_computes || name == "llvm.assume" {
+        Effects::Writes(Vec::new())
+    } else {
+        Effects::Unknown
+    }
+}
+
 pub fn drop_panic_messages(module: &mut Module) -> Result<()> {
     // Where nothing catches it, a failed check in the C++ library ends the program, as a panic does.
-    let is_library_throw = |function: &Function| {
-        function.no_return
-            && function.name.starts_with("_Z")
-            && function.name.contains("St")
-            && function.name.contains("__throw_")
-    };
     let catches = module.catches_exceptions;
-    module
-        .functions
-        .values_mut()
-        .filter(|function| !catches && is_library_throw(function))
-        .for_each(|function| function.body = None);
+    if !catches {
+        for function in module.functions.values_mut().filter(|function| is_library_throw(function)) {
+            function.body = None;
+        }
+    }
     let is_unwinding = |function: &Function| {
         function.body.is_none() && (UNWINDING.contains(&&*function.name) || catches && is_library_throw(function))
     };
@@ -48,16 +78,11 @@ pub fn drop_panic_messages(module: &mut Module) -> Result<()> {
         return Ok(());
     }
     let trap = module.functions.push(Function { no_return: true, ..Function::new(TRAP, &[], TypeId::VOID) });
-    let mut quiet = Quiet::new();
+    let mut summaries = Summaries::new();
     for id in CallGraph::new(module).bottom_up().collect::<Vec<_>>() {
         let function = &module.functions[id];
         let Some(body) = &function.body else {
-            let is_pure = function.name.starts_with("llvm.")
-                && function.result != TypeId::VOID
-                && !function.name.contains("atomic");
-            let is_hint = &*function.name == "llvm.assume";
-            let takes_pointers = function.params.iter().any(|param| module.types.has_pointers(param.ty));
-            quiet[id] = (is_trap(function) || is_hint || is_pure && !takes_pointers).then(Vec::new);
+            summaries[id] = effects_of_declaration(module, function);
             continue;
         };
         let throws = |inst: &Inst| matches!(inst.op, Op::Call(callee) if is_unwinding(&module.functions[callee]));
@@ -65,15 +90,15 @@ pub fn drop_panic_messages(module: &mut Module) -> Result<()> {
             let refusal = Diagnostic::new("a device cannot unwind the stack").at(module, id, body, inst);
             return Err(refusal.help("return an error instead of throwing one, or call abort"));
         }
-        cut(module, id, trap, &quiet);
-        quiet[id] = written_params(module.body(id), &quiet);
+        hoist_panics(module, id, trap, &summaries);
+        summaries[id] = written_params(module.body(id), &summaries).map_or(Effects::Unknown, Effects::Writes);
     }
     module.remove_unreachable();
     Ok(())
 }
 
 /// The variable or parameter that a pointer is derived from, if that is plain to see.
-fn root(body: &Body, mut pointer: Value) -> Option<InstId> {
+fn source(body: &Body, mut pointer: Value) -> Option<InstId> {
     // A bound on the steps keeps the whole search linear.
     for _ in 0..32 {
         match body.definition(pointer)? {
@@ -86,49 +111,66 @@ fn root(body: &Body, mut pointer: Value) -> Option<InstId> {
 }
 
 /// The pointers that an instruction writes through, or `None` if it has some other effect.
-fn writes(inst: &Inst, quiet: &Quiet) -> Option<Args> {
+fn writes(inst: &Inst, summaries: &Summaries) -> Option<Args> {
     match inst.op {
         _ if inst.flags.has(Flags::VOLATILE) => None,
         Op::Store { .. } | Op::MemCopy { .. } | Op::MemSet { .. } => Some(Args::from_slice(&inst.args[..1])),
-        Op::Call(callee) => quiet[callee].as_ref()?.iter().map(|&index| inst.args.get(index).copied()).collect(),
+        Op::Call(callee) => match &summaries[callee] {
+            Effects::Writes(positions) => positions.iter().map(|&position| inst.args.get(position).copied()).collect(),
+            Effects::Unknown => None,
+        },
         _ => (!inst.has_effect() || inst.op.is_terminator()).then(Args::new),
     }
 }
 
-fn written_params(body: &Body, quiet: &Quiet) -> Option<Vec<usize>> {
+fn written_params(body: &Body, summaries: &Summaries) -> Option<Vec<usize>> {
     let mut written = EntitySet::new();
     for (_, inst) in body.code() {
-        for pointer in writes(inst, quiet)? {
-            written.insert(root(body, pointer)?);
+        for pointer in writes(inst, summaries)? {
+            written.insert(source(body, pointer)?);
         }
     }
     Some((0..body.params.len()).filter(|&index| written.contains(body.params[index])).collect())
 }
 
+/// A block that is sure to panic.
+#[derive(Clone, Copy)]
+struct Cut {
+    /// How many of its instructions stay.
+    kept: usize,
+    /// The call that it leads to, whose source line the trap takes.
+    panic: InstId,
+}
+
 /// Moves each panic back to the last instruction before it whose effect could be seen.
-fn cut(module: &mut Module, function: FuncId, trap: FuncId, quiet: &Quiet) {
+fn hoist_panics(module: &mut Module, function: FuncId, trap: FuncId, summaries: &Summaries) {
     let body = module.body(function);
-    let is_local = |pointer| root(body, pointer).is_some_and(|root| body[root].op != Op::Param);
-    let is_silent = |id: &InstId| writes(&body[*id], quiet).is_some_and(|pointers| pointers.into_iter().all(is_local));
+    let is_local = |pointer| source(body, pointer).is_some_and(|source| body[source].op != Op::Param);
+    let is_silent =
+        |id: &InstId| writes(&body[*id], summaries).is_some_and(|pointers| pointers.into_iter().all(is_local));
     let never_returns = |id: &InstId| matches!(body[*id].op, Op::Call(callee) if module.functions[callee].no_return);
     let panic_in = |block: BlockId| body.blocks[block].insts.iter().position(|id| never_returns(id) && is_silent(id));
     if body.order.iter().all(|&block| panic_in(block).is_none()) {
         return;
     }
-    // How many of a block's instructions stay, and the panic that it leads to.
-    let mut cuts = SecondaryMap::<BlockId, Option<(usize, InstId)>>::new();
+    let mut cuts = SecondaryMap::<BlockId, Option<Cut>>::new();
     for &block in body.order.iter().rev() {
-        let insts = &body.blocks[block].insts;
-        let mut next = body.successors(block).iter().map(|&next| cuts[next].filter(|cut| cut.0 == 0));
-        let inherited = next.next().flatten().filter(|_| next.all(|cut| cut.is_some()));
-        let own = panic_in(block).map(|at| (at, insts[at]));
-        cuts[block] = own
-            .or(inherited.map(|(_, panic)| (insts.len() - 1, panic)))
-            .map(|(end, panic)| (insts[..end].iter().rposition(|id| !is_silent(id)).map_or(0, |last| last + 1), panic));
+        let (insts, successors) = (&body.blocks[block].insts, body.successors(block));
+        let (end, panic) = if let Some(position) = panic_in(block) {
+            (position, insts[position])
+        } else if successors.iter().all(|&next| cuts[next].is_some_and(|cut| cut.kept == 0))
+            && let Some(cut) = successors.first().and_then(|&first| cuts[first])
+        {
+            (insts.len() - 1, cut.panic)
+        } else {
+            continue;
+        };
+        let kept = insts[..end].iter().rposition(|id| !is_silent(id)).map_or(0, |last_seen| last_seen + 1);
+        cuts[block] = Some(Cut { kept, panic });
     }
     let mut b = Builder::new(module, function);
     for (block, &cut) in cuts.iter() {
-        if let Some((kept, panic)) = cut {
+        if let Some(Cut { kept, panic }) = cut {
             b.body.blocks[block].insts.truncate(kept);
             (b.block, b.origin) = (block, b.body[panic].origin);
             b.call(trap, &[]);
@@ -144,7 +186,7 @@ fn cut(module: &mut Module, function: FuncId, trap: FuncId, quiet: &Quiet) {
 fn drop_unread_variables(body: &mut Body) {
     let target = |body: &Body, inst: &Inst| match inst.op {
         Op::Store { .. } | Op::MemCopy { .. } | Op::MemSet { .. } if !inst.flags.has(Flags::VOLATILE) => {
-            root(body, inst.args[0]).filter(|&root| body[root].op != Op::Param)
+            source(body, inst.args[0]).filter(|&source| body[source].op != Op::Param)
         }
         _ => None,
     };

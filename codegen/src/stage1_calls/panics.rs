@@ -1,7 +1,15 @@
 //! Makes a panic end the invocation. A function that may panic also returns whether it did, and its callers return
 //! in turn. `OpUnreachable` would instead let a driver delete the check that led there.
+//!
+//! ```text
+//! int get(int i) {                       {int, bool} get(int i) {
+//!     if (i > 9) trap();          =>         if (i > 9) return {0, true};
+//!     return table[i];                       return {table[i], false};
+//! }                                      }
+//! ```
 
 use cranelift_entity::EntitySet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
@@ -15,52 +23,33 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
         return Ok(());
     }
     let graph = CallGraph::new(module);
-    let (mut panics, mut is_called) = (EntitySet::new(), EntitySet::new());
-    for component in graph.components.iter() {
-        let callees = || component.iter().flat_map(|&id| &graph.callees[id]);
-        callees().for_each(|&callee| _ = is_called.insert(callee));
-        if callees().any(|callee| traps.contains(callee) || panics.contains(*callee)) {
-            component.iter().for_each(|&id| _ = panics.insert(id));
-        }
-    }
-    let mut has_address = EntitySet::new();
-    for (_, inst) in
-        module.bodies().flat_map(|(_, body)| body.code()).filter(|(_, inst)| matches!(inst.op, Op::Call(_)))
-    {
-        for &arg in &inst.args {
-            module.walk_constant(arg, &mut |part| {
-                if let (&Const::Function(id), Op::Call(callee)) = (part, &inst.op)
-                    && module.functions[*callee].body.is_none()
-                {
-                    has_address.insert(id);
-                }
-            });
-        }
-    }
+    let panicking = callers_of(module, &graph, &traps);
+    let called: FxHashSet<FuncId> = graph.callees.values().flatten().copied().collect();
+    let passed = passed_to_declarations(module);
+
     // The function that gives a flag in place of each. One that the outside calls must keep its signature.
-    let mut flagged = rustc_hash::FxHashMap::default();
-    let panicking: Vec<FuncId> = module.definitions().into_iter().filter(|&id| panics.contains(id)).collect();
-    for &id in panicking.iter().filter(|&&id| is_called.contains(id)) {
-        let inner = if module.functions[id].is_root() || has_address.contains(id) { move_body(module, id) } else { id };
-        let result = module.functions[inner].result;
-        module.functions[inner].result =
-            if result == TypeId::VOID { TypeId::BOOL } else { module.types.tuple(&[result, TypeId::BOOL]) };
-        module.functions[inner].no_return = false;
-        // Only a function that returns nothing may have an `sret` parameter.
-        module.functions[inner].params.iter_mut().for_each(|param| param.is_result = false);
+    let mut flagged = FxHashMap::default();
+    let mut functions = panicking.clone();
+    for &id in panicking.iter().filter(|&&id| called.contains(&id)) {
+        let mut inner = id;
+        if module.functions[id].is_root() || passed.contains(id) {
+            inner = move_body(module, id);
+            functions.push(inner);
+        }
+        add_flag(module, inner);
         flagged.insert(id, inner);
     }
-    let inner: rustc_hash::FxHashSet<FuncId> = flagged.values().copied().collect();
-    let moved = panicking.iter().filter_map(|id| flagged.get(id).filter(|&inner| inner != id));
-    for &function in panicking.iter().chain(moved) {
-        let gives_flag = inner.contains(&function);
+    let giving_flags: FxHashSet<FuncId> = flagged.values().copied().collect();
+    for function in functions {
+        let gives_flag = giving_flags.contains(&function);
         Builder::new(module, function).rewrite(|b, id| {
-            let Inst { op, ty, args, .. } = b.body[id].clone();
-            Ok(match op {
+            Ok(match b.body[id].op {
                 Op::Return if gives_flag => {
-                    let no = b.bool(false);
-                    let result =
-                        args.first().map_or(no, |&value| b.construct(b.functions[function].result, &[value, no]));
+                    let did_panic = b.bool(false);
+                    let result = match b.body[id].args[..] {
+                        [value] => b.construct(b.functions[function].result, &[value, did_panic]),
+                        _ => did_panic,
+                    };
                     b.body[id].args = Args::from_slice(&[result]);
                     Rewrite::Keep
                 }
@@ -69,22 +58,70 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
                     b.block = b.new_block();
                     Rewrite::Remove
                 }
-                Op::Call(callee) if let Some(&callee) = flagged.get(&callee) => {
-                    let result = b.call(callee, &args);
-                    let did_panic = if ty == TypeId::VOID { result } else { b.extract(result, 1) };
-                    let (exit, onward) = (b.new_block(), b.new_block());
-                    b.branch(did_panic, exit, onward);
-                    b.block = exit;
-                    leave(b, gives_flag);
-                    b.block = onward;
-                    if ty == TypeId::VOID { Rewrite::Remove } else { Rewrite::Replace(b.extract(result, 0)) }
-                }
+                Op::Call(callee) if let Some(&callee) = flagged.get(&callee) => checked_call(b, id, callee, gives_flag),
                 _ => Rewrite::Keep,
             })
         })?;
     }
-    traps.into_iter().for_each(|trap| module.functions[trap].removed = true);
+    for trap in traps {
+        module.functions[trap].removed = true;
+    }
     Ok(())
+}
+
+/// The definitions that reach one of `callees` through calls, in order.
+fn callers_of(module: &Module, graph: &CallGraph, callees: &[FuncId]) -> Vec<FuncId> {
+    let mut reaching = EntitySet::new();
+    reaching.extend(callees.iter().copied());
+    for component in graph.components.iter() {
+        if component.iter().flat_map(|&id| &graph.callees[id]).any(|&callee| reaching.contains(callee)) {
+            reaching.extend(component.iter().copied());
+        }
+    }
+    module.definitions().into_iter().filter(|&id| reaching.contains(id)).collect()
+}
+
+/// The functions whose addresses go to a built-in, such as a block that is enqueued.
+fn passed_to_declarations(module: &Module) -> EntitySet<FuncId> {
+    let mut passed = EntitySet::new();
+    for (_, inst) in module.bodies().flat_map(|(_, body)| body.code()) {
+        if matches!(inst.op, Op::Call(callee) if module.functions[callee].body.is_none()) {
+            for &arg in &inst.args {
+                module.walk_constant(arg, &mut |part| {
+                    if let &Const::Function(id) = part {
+                        passed.insert(id);
+                    }
+                });
+            }
+        }
+    }
+    passed
+}
+
+fn add_flag(module: &mut Module, id: FuncId) {
+    let function = &mut module.functions[id];
+    function.result = match function.result {
+        TypeId::VOID => TypeId::BOOL,
+        result => module.types.tuple(&[result, TypeId::BOOL]),
+    };
+    function.no_return = false;
+    // Only a function that returns nothing may have an `sret` parameter.
+    for param in &mut function.params {
+        param.is_result = false;
+    }
+}
+
+/// Replaces the call `id` with one to `callee`, which gives a flag, and leaves if that is set.
+fn checked_call(b: &mut Builder, id: InstId, callee: FuncId, gives_flag: bool) -> Rewrite {
+    let has_value = b.body[id].ty != TypeId::VOID;
+    let result = b.call(callee, &b.body[id].args.clone());
+    let did_panic = if has_value { b.extract(result, 1) } else { result };
+    let (exit, onward) = (b.new_block(), b.new_block());
+    b.branch(did_panic, exit, onward);
+    b.block = exit;
+    leave(b, gives_flag);
+    b.block = onward;
+    if has_value { Rewrite::Replace(b.extract(result, 0)) } else { Rewrite::Remove }
 }
 
 /// Returns after a panic, with a zero for the result that there is not.

@@ -1,4 +1,7 @@
 //! Kernel attributes and `spirv.ExecutionMode` metadata, as execution modes.
+//!
+//! `reqd_work_group_size(8, 4, 1)` and HLSL's `numthreads(8, 4, 1)` both become `LocalSize 8 4 1`. A mode that the
+//! metadata lists wins over an attribute of the same kind.
 
 use spirv::ExecutionMode as Mode;
 use spv_infer_core::ir::*;

@@ -1,4 +1,7 @@
 //! External variables that the device provides: `__spirv_BuiltIn*` values, and shared memory.
+//!
+//! A load of lane 1 of `@__spirv_BuiltInWorkgroupId` becomes what `get_group_id(1)` does. A variable named
+//! `spv_shared*` moves to workgroup memory, and one there with no size becomes an argument of the kernel.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::BuiltIn;
@@ -72,9 +75,10 @@ fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Resu
                 let (inner, before) = base_and_offset(b, &b.body, args[0]);
                 (base, offset, index) = (inner, offset.wrapping_add(step.constant).wrapping_add(before), Some(args[1]));
             }
-            let Some(global) = input(b, base).filter(|_| b.types.is_int(ty) && offset % size == 0) else {
+            let Some(global) = input(b, base) else { return Ok(Rewrite::Keep) };
+            if !b.types.is_int(ty) || offset % size != 0 {
                 return Ok(Rewrite::Keep);
-            };
+            }
             let (value, index) = (inputs[&global].load(b), index.unwrap_or_else(|| b.u32(0)));
             let pick = |position: u32| {
                 let axis = b.binary_imm(BinOp::Add, index, offset / size + i64::from(position));
@@ -110,7 +114,9 @@ fn pass_as_argument(module: &mut Module, arrays: &[Value]) -> Result<()> {
         let mut b = Builder::new(module, function);
         let shared = b.add_param(Param::new(ty, name));
         b.body.edit_values(|_, inst| {
-            inst.args.iter_mut().filter(|arg| arrays.contains(arg)).for_each(|arg| *arg = shared);
+            for arg in inst.args.iter_mut().filter(|arg| arrays.contains(arg)) {
+                *arg = shared;
+            }
             if calls_taker(inst) {
                 inst.args.push(shared);
             }

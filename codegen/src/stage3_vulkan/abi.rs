@@ -1,4 +1,7 @@
 //! Hands out descriptor sets and specialisation ids, and records them as `NonSemantic.ClspvReflection`.
+//!
+//! A fact such as "argument 0 is the storage buffer at set 0, binding 0" is recorded before the solve. It is written
+//! after, because some operands, such as the size of an element, depend on the solver's answers.
 
 use rspirv::grammar::{ExtInstOp, NONSEMANTIC_CLSPVREFLECTION_INSTRUCTION_TABLE};
 use rustc_hash::FxHashMap;
@@ -17,8 +20,15 @@ pub(crate) struct Abi {
     /// The specialisation constants that hold the workgroup size, as a vector.
     pub(super) workgroup_size: Option<Value>,
     pub(super) samplers: Samplers,
-    /// For an image argument, the variables that hold its channel order and data type.
+    /// For an image argument, the variable that holds each `Channel` number.
     pub(super) channels: FxHashMap<GlobalId, [GlobalId; 2]>,
+}
+
+/// What a kernel can ask of an image's channels. Vulkan has no such query, so the host passes the answers.
+#[derive(Clone, Copy)]
+pub(super) enum Channel {
+    Order,
+    DataType,
 }
 
 #[derive(Clone)]

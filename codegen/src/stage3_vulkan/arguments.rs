@@ -1,11 +1,14 @@
 //! Turns a kernel's parameters into resources, as clspv lays them out.
+//!
+//! In `kernel void scale(global float *x, float by)`, `x` becomes a storage buffer at binding 0, and `by` is loaded
+//! from a block of push constants. The entry point is left with no parameters.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{ExecutionMode, NonsemanticClspvreflectionOp as Reflect};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
-use super::abi::{Abi, Operand, numbers};
+use super::abi::{Abi, Channel, Operand, numbers};
 use super::{memory, reached_from, work_items};
 use crate::stage2_builtins::opencl::images::Image;
 use crate::support::native;
@@ -110,8 +113,8 @@ enum Role {
     Value(InstId, Operand),
     /// A struct of which the kernel has its own copy.
     Copied(InstId, Operand),
-    /// An image's channel order (0) or data type (1), and the variable that keeps it.
-    Channels(usize, GlobalId),
+    /// One of an image's channel numbers, and the variable that keeps it.
+    Channels(Channel, GlobalId),
 }
 
 impl Kernel<'_> {
@@ -214,8 +217,9 @@ impl Kernel<'_> {
         if self.asks_channels && what != Reflect::ArgumentSampler {
             let variables = ["order", "type"]
                 .map(|word| b.globals.push(Global::new(&format!("{name}.{word}"), Space::PRIVATE, TypeId::I32)));
-            let member = |which| Plain { ordinal, ty: TypeId::I32, role: Role::Channels(which, variables[which]) };
-            self.plain.extend([0, 1].map(member));
+            let member =
+                |which| Plain { ordinal, ty: TypeId::I32, role: Role::Channels(which, variables[which as usize]) };
+            self.plain.extend([Channel::Order, Channel::DataType].map(member));
             self.abi.channels.insert(global, variables);
         }
         Ok(Some(b.load(ty, address, b.types.align(ty) as u32)))
@@ -278,11 +282,11 @@ impl Kernel<'_> {
                 Role::Channels(which, variable) => {
                     let (value, variable) = (b.load(member, at, align), b.address_of(variable));
                     b.store(variable, value, align);
-                    let facts = [
-                        Reflect::ImageArgumentInfoChannelOrderPushConstant,
-                        Reflect::ImageArgumentInfoChannelDataTypePushConstant,
-                    ];
-                    self.record(facts[which], ordinal, place);
+                    let fact = match which {
+                        Channel::Order => Reflect::ImageArgumentInfoChannelOrderPushConstant,
+                        Channel::DataType => Reflect::ImageArgumentInfoChannelDataTypePushConstant,
+                    };
+                    self.record(fact, ordinal, place);
                 }
             }
         }

@@ -1,4 +1,7 @@
 //! Collective functions. Vulkan has those of sub-groups; those of work-groups go through shared memory.
+//!
+//! For `work_group_reduce_add`, the work items write their values to a shared array, 64 at a time. Between two
+//! barriers, each of them then adds up all that is there.
 
 use rustc_hash::FxHashMap;
 use spirv::Op::{self as Opcode, *};

@@ -9,12 +9,16 @@ use spirv::{Dim, ImageOperands as Operands, NonsemanticClspvreflectionOp as Refl
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::abi::{Abi, numbers};
+use super::abi::{Abi, Channel, numbers};
 use crate::stage2_builtins::opencl::images::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE, Image, sampled_type};
 use crate::support::lanes::with_lanes;
 use crate::support::native;
 use crate::support::native::{binding, core_opcode, effect, literal, pure, unsupported};
 
+/// The positions of two of an image type's parameters.
+const SAMPLED: usize = 4;
+const ACCESS: usize = 6;
+/// A flag of a sampler.
 const NORMALISED: u32 = 1;
 const SIGN: Operands = Operands::SIGN_EXTEND.union(Operands::ZERO_EXTEND);
 
@@ -44,7 +48,8 @@ impl Samplers {
 
 /// The image that `value` is, if it has one of OpenCL's types, which leave the use of samplers open.
 fn kernel_image(b: &Builder, value: Value) -> Option<Image> {
-    Image::of(&b.types, b.ty(value)).filter(|_| b.types.as_opaque(b.ty(value)).is_some_and(|it| it.numbers[4] == 0))
+    let image = Image::of(&b.types, b.ty(value))?;
+    (b.types.as_opaque(b.ty(value))?.numbers[SAMPLED] == 0).then_some(image)
 }
 
 pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, samplers: &mut Samplers) -> Option<Value> {
@@ -148,7 +153,9 @@ pub(super) fn finish(module: &mut Module, abi: &mut Abi) -> Result<()> {
     }
     if !variants.0.is_empty() || !abi.channels.is_empty() {
         module.remove_dead_code();
-        variants.0.keys().chain(abi.channels.keys()).for_each(|&original| module.globals[original].removed = true);
+        for &original in variants.0.keys().chain(abi.channels.keys()) {
+            module.globals[original].removed = true;
+        }
     }
     for (index, (flags, _)) in (0..).zip(std::mem::take(&mut abi.samplers.0)) {
         abi.record(Reflect::LiteralSampler, numbers([0, index, flags]));
@@ -175,11 +182,13 @@ impl Variants {
             variable_of(b, args[0]).ok_or_else(|| b.refuse(id, "this image is not an argument of the kernel"))?;
         let (mask_at, texel) = match opcode {
             Opcode::ImageQueryOrder | Opcode::ImageQueryFormat => {
-                let (which, first) =
-                    if opcode == Opcode::ImageQueryOrder { (0, FIRST_CHANNEL_ORDER) } else { (1, FIRST_CHANNEL_TYPE) };
+                let (which, first) = match opcode {
+                    Opcode::ImageQueryOrder => (Channel::Order, FIRST_CHANNEL_ORDER),
+                    _ => (Channel::DataType, FIRST_CHANNEL_TYPE),
+                };
                 let variables =
                     abi.channels.get(&original).ok_or_else(|| b.refuse(id, "only a kernel can ask this"))?;
-                let number = load_variable(b, variables[which]);
+                let number = load_variable(b, variables[which as usize]);
                 return Ok(Rewrite::Replace(b.binary_imm(BinOp::Sub, number, first)));
             }
             Opcode::ImageFetch | Opcode::ImageRead => (2, Some(ty)),
@@ -216,13 +225,13 @@ impl Variants {
         }
         let (mut global, texel) = (module.globals[original].clone(), texel.unwrap_or(Texel::Float));
         let mut numbers = module.types.as_opaque(global.ty).expect("it is an image").numbers.clone();
-        if numbers.get(6) == Some(&(spirv::AccessQualifier::WriteOnly as u32)) {
+        if numbers.get(ACCESS) == Some(&(spirv::AccessQualifier::WriteOnly as u32)) {
             global.decorations.push(native::decoration(spirv::Decoration::NonReadable, &[]));
         }
-        numbers[4] = 1 + u32::from(image.storage);
+        numbers[SAMPLED] = 1 + u32::from(image.storage);
         let name = if texel == Texel::Signed { "spirv.SignedImage" } else { "spirv.Image" };
         let lane = if texel == Texel::Float { TypeId::F32 } else { TypeId::I32 };
-        global.ty = module.types.opaque(name, &[lane], &numbers[..6]);
+        global.ty = module.types.opaque(name, &[lane], &numbers[..ACCESS]);
         known.push((texel, module.globals.push(global)));
         known[known.len() - 1].1
     }

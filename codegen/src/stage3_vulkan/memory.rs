@@ -1,4 +1,7 @@
 //! Vector loads and stores, asynchronous copies and barriers.
+//!
+//! `vload4(i, p)` becomes four loads from `p + 4 × i` on. An asynchronous copy is a loop that the group shares, and to
+//! wait for it is a barrier.
 
 use spirv::OpenclStd100Op::{self as Std, *};
 use spirv::{BuiltIn, FPRoundingMode, MemorySemantics as Semantics};

@@ -1,4 +1,7 @@
 //! `printf` appends a record to a buffer: the number of its format, and then its arguments in whole words.
+//!
+//! `printf("%d", x)` reserves two words with an atomic addition, and stores the format's number and `x` there. The host
+//! has the formats from the reflection, and does the printing.
 
 use rustc_hash::FxHashMap;
 use spirv::NonsemanticClspvreflectionOp as Reflect;
@@ -107,7 +110,9 @@ fn conversions(format: &str) -> impl Iterator<Item = char> {
 /// Gives the value's size in bytes. A vector of three is stored as one of four.
 fn append_words(b: &mut Builder, value: Value, words: &mut Vec<Value>) -> Option<u32> {
     let (ty, bits) = (b.ty(value), b.types.lane_bits(b.ty(value)));
-    ((b.types.is_int(ty) || b.types.is_float(ty)) && Sizes::INTEGER_WIDTHS.contains(bits)).then_some(())?;
+    if !(b.types.is_int(ty) || b.types.is_float(ty)) || !Sizes::INTEGER_WIDTHS.contains(bits) {
+        return None;
+    }
     let (padded, integer) = (with_lanes(b, value, b.types.lanes(ty).next_power_of_two()), b.types.int(bits));
     let lanes: Vec<Value> = b.split_lanes(padded).into_iter().map(|lane| b.bitcast(lane, integer)).collect();
     for (&lane, position) in lanes.iter().zip((0..).step_by(bits as usize)) {

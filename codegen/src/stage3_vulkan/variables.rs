@@ -1,4 +1,6 @@
 //! Program-scope variables outlive a launch, so they share one buffer, which the runtime fills once.
+//!
+//! `global int a; global float b;` become the members at 0 and 4 of one struct, and each use becomes an offset into it.
 
 use rustc_hash::FxHashMap;
 use spirv::NonsemanticClspvreflectionOp as Reflect;

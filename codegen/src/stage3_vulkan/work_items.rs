@@ -1,4 +1,7 @@
 //! The values that place a work item in its launch, from the few that Vulkan has.
+//!
+//! `get_global_size` is the number of workgroups times their size. `get_global_id` is Vulkan's id plus an offset, which
+//! the host sets as a specialisation constant.
 
 use rustc_hash::FxHashMap;
 use spirv::BuiltIn::{self, *};

@@ -1,4 +1,7 @@
 //! Splits the loads and stores of types that cannot be in memory, and on OpenCL those that are under-aligned.
+//!
+//! A load of `i24` becomes loads of an `i16` and an `i8`, which are joined by shifts. An under-aligned `float` is
+//! copied to an aligned variable, and loaded from there.
 
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};

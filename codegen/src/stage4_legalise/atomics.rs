@@ -1,4 +1,6 @@
 //! Builds the atomic operations that SPIR-V lacks from compare-and-exchange on an integer.
+//!
+//! `atomicrmw fadd` becomes a loop: load the bits, add, and try to exchange them, until nothing came between.
 
 use spv_infer_core::Result;
 use spv_infer_core::ir::{AtomicOp::*, IntPredicate::*, *};

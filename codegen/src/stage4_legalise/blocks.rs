@@ -1,4 +1,7 @@
 //! Copies and fills of memory. OpenCL has only a copy between blocks that do not overlap.
+//!
+//! A short `memset` becomes a copy from a constant, and a short `memmove` two copies through a variable. Longer ones
+//! become loops. Under logical addressing all of them are left for stage 5.
 
 use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
@@ -12,11 +15,12 @@ const MAX_STAGED_BYTES: u64 = 512;
 pub type Fills = FxHashMap<(Value, u64), Value>;
 
 pub fn lower(b: &mut Builder, id: InstId, rules: Rules, fills: &mut Fills) -> Rewrite {
-    let Inst { op, args, flags, .. } = b.body[id].clone();
-    let (to, from, mut length) = (args[0], args[1], args[2]);
+    let Inst { op, flags, .. } = b.body[id].clone();
+    // For a fill, `from` is the byte.
+    let [to, from, mut length] = b.body[id].operands();
     if rules.is_odd_count(&b.types, b.ty(length)) || b.types.bits(b.ty(length)) < 32 {
         length = b.resize(length, b.types.size_t(), false);
-        b.body[id].args[2] = length;
+        b.body[id].args = Args::from_slice(&[to, from, length]);
     }
     let staged = b.as_bits(length).filter(|&bytes| bytes <= MAX_STAGED_BYTES);
     let copy = |b: &mut Builder, to, align, from, source_align| {

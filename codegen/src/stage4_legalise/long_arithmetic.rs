@@ -1,10 +1,12 @@
 //! Division and float conversions of integers that are wider than the device's, in terms of their shifts and sums.
+//!
+//! `udiv i128` becomes a loop of restoring division, with 128 steps. What is left is then expanded into words.
 
 use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, CastOp::*, IntPredicate::*, *};
 
 use super::Rules;
-use crate::support::float_format::Format;
+use crate::support::float_format::FloatFormat;
 
 pub fn expand(module: &mut Module, rules: Rules) -> Result<()> {
     let is_long = |module: &Module, ty: TypeId| rules.is_long(&module.types, ty);
@@ -48,23 +50,25 @@ fn divide(b: &mut Builder, op: BinOp, x: Value, y: Value) -> Value {
     let [(x_is_negative, x), (y_is_negative, y)] = [x, y].map(|value| sign_apart(b, value, matches!(op, SDiv | SRem)));
     let start = [x, b.int(ty, 0), b.u32(0)];
     let end = b.do_while(&start, |b, state| {
-        let (leaving, doubled) = (b.binary_imm(LShr, state[0], bits - 1), b.binary_imm(Shl, state[1], 1));
+        let (dividend, partial, steps) = (state[0], state[1], state[2]);
+        let (leaving, doubled) = (b.binary_imm(LShr, dividend, bits - 1), b.binary_imm(Shl, partial, 1));
         let remainder = b.binary(Or, doubled, leaving);
-        // The remainder is below 2^step, so doubling it never overflows.
+        // The remainder is below 2^steps, so doubling it never overflows.
         let (fits, reduced) = (b.icmp(Uge, remainder, y), b.binary(Sub, remainder, y));
-        let (shifted, bit) = (b.binary_imm(Shl, state[0], 1), b.resize(fits, ty, false));
-        let step = b.binary_imm(Add, state[2], 1);
-        (b.icmp_imm(Ult, step, bits), vec![b.binary(Or, shifted, bit), b.select(fits, reduced, remainder), step])
+        let (shifted, bit) = (b.binary_imm(Shl, dividend, 1), b.resize(fits, ty, false));
+        let steps = b.binary_imm(Add, steps, 1);
+        (b.icmp_imm(Ult, steps, bits), vec![b.binary(Or, shifted, bit), b.select(fits, reduced, remainder), steps])
     });
+    let (quotient, remainder) = (end[0], end[1]);
     if matches!(op, URem | SRem) {
-        return negate_if(b, x_is_negative, end[1]);
+        return negate_if(b, x_is_negative, remainder);
     }
     let is_negative = b.binary(Xor, x_is_negative, y_is_negative);
-    negate_if(b, is_negative, end[0])
+    negate_if(b, is_negative, quotient)
 }
 
 fn from_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
-    let format = Format::of(&b.types, b.ty(value));
+    let format = FloatFormat::of(&b.types, b.ty(value));
     let (int, fraction_bits, bias) = (b.types.int(format.bits as u32), format.fraction, format.bias());
     let pattern = b.bitcast(value, int);
     let (fraction, high) =

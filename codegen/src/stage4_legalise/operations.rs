@@ -1,4 +1,7 @@
 //! Replaces the single instructions that the target lacks, or that would be awkward once types have changed.
+//!
+//! `srem x, y` becomes `x - x / y × y`, a select of structs becomes a select of each member, and a bitcast of
+//! `<3 x i8>` to `i24` becomes shifts.
 
 use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, *};
@@ -96,16 +99,20 @@ fn replace(b: &mut Builder, id: InstId, rules: Rules) -> Rewrite {
         // The only divisor that an `i1` may have is 1, and the only shift 0.
         Op::Binary(URem | SRem) if b.types.lane(ty) == TypeId::BOOL => b.int(ty, 0),
         Op::Binary(SRem) => {
-            let quotient = b.binary(SDiv, args[0], args[1]);
-            let whole = b.binary(Mul, quotient, args[1]);
-            b.binary(Sub, args[0], whole)
+            let [dividend, divisor] = b.body[id].operands();
+            let quotient = b.binary(SDiv, dividend, divisor);
+            let whole = b.binary(Mul, quotient, divisor);
+            b.binary(Sub, dividend, whole)
         }
         Op::Binary(_) => args[0],
         Op::ICmp(predicate) => {
-            let [x, y] = [args[0], args[1]].map(|arg| resized(b, arg, TypeId::I32, true));
+            let [x, y] = b.body[id].operands().map(|arg| resized(b, arg, TypeId::I32, true));
             b.icmp(predicate, x, y)
         }
-        Op::Select => select(b, args[0], args[1], args[2], rules),
+        Op::Select => {
+            let [condition, if_true, if_false] = b.body[id].operands();
+            select(b, condition, if_true, if_false, rules)
+        }
         Op::Cast(CastOp::Bitcast) => regroup(b, args[0], ty),
         Op::Cast(op @ CastOp::IntToPtr) => {
             let address = resized(b, args[0], size_t, false);

@@ -50,7 +50,9 @@ pub fn pass_local_variables(module: &mut Module) {
             if let Op::Call(callee) = inst.op {
                 inst.args.extend_from_slice(&taken[callee]);
             }
-            inst.args.iter_mut().for_each(|arg| *arg = params.get(arg).copied().unwrap_or(*arg));
+            for arg in &mut inst.args {
+                *arg = params.get(arg).copied().unwrap_or(*arg);
+            }
         });
     }
 }

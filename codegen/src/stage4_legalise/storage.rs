@@ -1,4 +1,7 @@
 //! Gives variables, and the other things that describe memory, types that the target has, of the same size.
+//!
+//! An `i24` that takes four bytes is stored as an `i32`, and a `<5 x float>` as an array. An initialiser is converted
+//! bit for bit.
 
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result, symbol};
@@ -9,6 +12,7 @@ use super::{Rules, is_empty};
 const MAX_LISTED: u64 = 65_000;
 const ROW: u64 = 1 << 12;
 
+/// The type that memory holds in place of each type.
 pub fn map(types: &mut Types, rules: Rules) -> TypeMap {
     TypeMap::new(types, |types, map, ty| {
         let size = types.size(ty);
@@ -17,8 +21,7 @@ pub fn map(types: &mut Types, rules: Rules) -> TypeMap {
             Type::Array(element, 0) => Some(map.get(element)),
             _ if is_empty(types, ty) => Some(TypeId::I8),
             Type::Struct(mut fields) => {
-                fields.members.retain(|member| !is_empty(types, member.ty));
-                fields.members.iter_mut().for_each(|member| member.ty = map.get(member.ty));
+                retype_members(types, map, &mut fields);
                 Some(types.structure(*fields))
             }
             _ if !rules.is_odd_in_memory(types, ty) => None,
@@ -32,6 +35,14 @@ pub fn map(types: &mut Types, rules: Rules) -> TypeMap {
             }
         }
     })
+}
+
+/// Members keep their offsets, so those of size zero can simply go.
+fn retype_members(types: &Types, stored: &TypeMap, fields: &mut StructType) {
+    fields.members.retain(|member| !is_empty(types, member.ty));
+    for member in &mut fields.members {
+        member.ty = stored.get(member.ty);
+    }
 }
 
 pub fn retype(module: &mut Module, rules: Rules) -> Result<()> {
@@ -62,8 +73,7 @@ fn open_ended(types: &mut Types, stored: &TypeMap, ty: TypeId, rules: Rules) -> 
             let Some(last) = fields.members.pop().filter(|last| matches!(types[last.ty], Type::Array(_, 0))) else {
                 return stored.get(ty);
             };
-            fields.members.retain(|member| !is_empty(types, member.ty));
-            fields.members.iter_mut().for_each(|member| member.ty = stored.get(member.ty));
+            retype_members(types, stored, &mut fields);
             fields.members.push(Member { ty: open_ended(types, stored, last.ty, rules), ..last });
             types.structure(*fields)
         }

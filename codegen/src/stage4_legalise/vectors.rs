@@ -1,4 +1,7 @@
 //! Turns each vector that the target lacks into an array, and computes it lane by lane. Values of size zero go too.
+//!
+//! This is scalarisation. `add <5 x i32>` becomes five additions, whose results make a `[5 x i32]`. A lane that is
+//! chosen at run time becomes a chain of selects.
 
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
@@ -35,20 +38,22 @@ fn lower(b: &mut Builder, &Retyped { id, ref inst, old, old_args }: &Retyped, ru
             (0..count).map(|lane| if lane == path[0] { args[1] } else { b.extract(args[0], lane) }).collect()
         }
         Op::ExtractLane => {
-            let first = b.extract(args[0], 0);
-            let chosen = (1..indexable(b, old_args[0], args[1])).fold(first, |earlier, lane| {
-                let (is_wanted, value) = (b.icmp_imm(IntPredicate::Eq, args[1], lane.into()), b.extract(args[0], lane));
-                b.select(is_wanted, value, earlier)
-            });
+            let [vector, index] = inst.operands();
+            let mut chosen = b.extract(vector, 0);
+            for lane in 1..indexable(b, old_args[0], index) {
+                let (is_wanted, value) = (b.icmp_imm(IntPredicate::Eq, index, lane.into()), b.extract(vector, lane));
+                chosen = b.select(is_wanted, value, chosen);
+            }
             return Ok(Rewrite::Replace(chosen));
         }
         Op::InsertLane => {
-            let reachable = indexable(b, old, args[2]);
+            let [vector, new, index] = inst.operands();
+            let reachable = indexable(b, old, index);
             let lane = |lane: u32| {
                 let is_wanted =
-                    if lane < reachable { b.icmp_imm(IntPredicate::Eq, args[2], lane.into()) } else { b.bool(false) };
-                let value = b.extract(args[0], lane);
-                b.select(is_wanted, args[1], value)
+                    if lane < reachable { b.icmp_imm(IntPredicate::Eq, index, lane.into()) } else { b.bool(false) };
+                let value = b.extract(vector, lane);
+                b.select(is_wanted, new, value)
             };
             (0..count).map(lane).collect()
         }

@@ -1,4 +1,6 @@
 //! Multiple-precision arithmetic on integers that are wider than the device's, as 32-bit words with the lowest first.
+//!
+//! An `add i96` is three additions, each of which passes its carry to the next. A shift is a barrel shifter.
 
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 

@@ -1,4 +1,7 @@
 //! Arithmetic, composites, calls and branches.
+//!
+//! Most of the IR's operations are one instruction. Booleans are the exception, since SPIR-V has no arithmetic on them:
+//! `xor i1` is `OpLogicalNotEqual`, and `zext i1` is an `OpSelect` of 1 and 0.
 
 use smallvec::{SmallVec, smallvec};
 use spirv::{Decoration, FPFastMathMode, Op as Spv, StorageClass};
@@ -105,12 +108,12 @@ impl Emitter<'_> {
                     self.fail("SPIR-V cannot pass variadic arguments");
                 }
                 if self.profile.pointers.has_variable_pointers {
-                    let is_part =
-                        |arg: &&Value| matches!(body.definition(**arg), Some(Inst { op: Op::Chain { .. }, .. }));
-                    inst.args
-                        .iter()
-                        .filter(is_part)
-                        .for_each(|&arg| self.note_variable_pointer(module.type_of(body, arg)));
+                    // To pass a part of a variable, and not the whole, makes a variable pointer.
+                    for part in inst.args.iter().filter_map(|&arg| body.definition(arg)) {
+                        if let Op::Chain { .. } = part.op {
+                            self.note_variable_pointer(part.ty);
+                        }
+                    }
                 }
                 operands.insert(0, self.function(callee));
                 self.local.callees.push(callee);
@@ -169,9 +172,9 @@ impl Emitter<'_> {
             }
             (Some(_), _) => {
                 let address = self.ty(if self.profile.has_logical_pointers() { TypeId::I64 } else { types.size_t() });
-                operands
-                    .iter_mut()
-                    .for_each(|pointer| *pointer = self.helper(Spv::ConvertPtrToU, address, &[*pointer]));
+                for pointer in &mut operands {
+                    *pointer = self.helper(Spv::ConvertPtrToU, address, &[*pointer]);
+                }
             }
         }
         let op = match predicate {

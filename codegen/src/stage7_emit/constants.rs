@@ -1,4 +1,7 @@
 //! Constants.
+//!
+//! An address is not known until the module is loaded. So an initialiser such as `&table[2]` is an `OpSpecConstantOp`,
+//! and a struct that holds it is an `OpSpecConstantComposite`.
 
 use spirv::{Decoration, Op as Spv};
 use spv_infer_core::ir::{Const, ConstId, Flags, Op, Type, TypeId, Value};
@@ -134,7 +137,13 @@ impl Emitter<'_> {
         if self.module.types.is_pointer(ty) {
             self.note_variable_pointer(ty);
         }
-        self.intern(if self.types.known[ty].lacks_null { Spv::Undef } else { Spv::ConstantNull }, Some(id), &[], 0).0
+        self.intern(
+            if self.types.known[ty].contents.lacks_null { Spv::Undef } else { Spv::ConstantNull },
+            Some(id),
+            &[],
+            0,
+        )
+        .0
     }
 }
 

@@ -1,4 +1,7 @@
 //! Entry points: their interfaces, their modes, and a wrapper for one that is also called.
+//!
+//! An interface is the variables that the entry point and its callees name. Before SPIR-V 1.4 only inputs and outputs
+//! are listed.
 
 use cranelift_entity::SecondaryMap;
 use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};

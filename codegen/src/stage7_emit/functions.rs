@@ -165,12 +165,16 @@ impl<'m> Emitter<'m> {
         }
         let Local { variables, prologue, code, callees, globals, .. } = &mut self.local;
         code.put(Spv::FunctionEnd, &[]);
-        [&mut opening, variables, prologue, code].into_iter().for_each(|part| self.out.definitions.append(part));
+        for part in [&mut opening, variables, prologue, code] {
+            self.out.definitions.append(part);
+        }
         callees.sort_unstable();
         callees.dedup();
         globals.sort_unstable();
         globals.dedup();
-        callees.iter().for_each(|&callee| self.functions[callee].is_called = true);
+        for &callee in callees.iter() {
+            self.functions[callee].is_called = true;
+        }
         let summary = &mut self.functions[id];
         (summary.callees, summary.globals) = (callees.split_off(0), globals.split_off(0));
         summary.must_not_contract = std::mem::take(&mut self.local.must_not_contract);

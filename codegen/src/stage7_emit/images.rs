@@ -90,18 +90,26 @@ impl Emitter<'_> {
         let is_signed = is_signed(opaque) && self.module.types.is_int(texel);
         let mut operands = Words::from_slice(&[if is_signed { self.signed_int(texel) } else { self.ty(texel) }]);
         operands.extend_from_slice(&opaque.numbers[..6]);
-        let wanted = if self.profile.dialect() == Dialect::Shader {
-            let is_multisampled_storage = is_storage && multisampled == 1;
-            [
-                (is_multisampled_storage, StorageImageMultisample),
-                (is_multisampled_storage && arrayed == 1, ImageMSArray),
-                (texel == TypeId::I64, Int64ImageEXT),
-            ]
-        } else {
-            operands.push(access as u32);
-            [(true, ImageBasic), (access == AccessQualifier::ReadWrite, ImageReadWrite), (false, ImageBasic)]
-        };
-        wanted.into_iter().filter(|want| want.0).for_each(|(_, capability)| self.require(capability));
+        match self.profile.dialect() {
+            Dialect::Shader => {
+                if is_storage && multisampled == 1 {
+                    self.require(StorageImageMultisample);
+                    if arrayed == 1 {
+                        self.require(ImageMSArray);
+                    }
+                }
+                if texel == TypeId::I64 {
+                    self.require(Int64ImageEXT);
+                }
+            }
+            Dialect::Kernel => {
+                operands.push(access as u32);
+                self.require(ImageBasic);
+                if access == AccessQualifier::ReadWrite {
+                    self.require(ImageReadWrite);
+                }
+            }
+        }
         self.simple_type(Spv::TypeImage, &operands)
     }
 }

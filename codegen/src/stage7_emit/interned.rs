@@ -1,4 +1,6 @@
 //! The types and constants that have been written, so that each is written once.
+//!
+//! This is hash consing. SPIR-V forbids two declarations of one scalar type, and the rest would only waste ids.
 
 use spv_infer_core::ir::Interner;
 

@@ -155,9 +155,15 @@ impl Emitter<'_> {
         let (major, minor) = self.needs.version;
         let version = u32::from(major) << 16 | u32::from(minor) << 8;
         let mut all = Section { words: vec![spirv::MAGIC_NUMBER, version, 0, self.next_id, 0], overflowed: false };
-        self.needs.declared_capabilities().for_each(|capability| all.put(Spv::Capability, &[capability as u32]));
-        self.needs.declared_extensions().for_each(|name| all.put_text(Spv::Extension, &[], name, &[]));
-        self.imports.iter().for_each(|(name, &id)| all.put_text(Spv::ExtInstImport, &[id], name, &[]));
+        for capability in self.needs.declared_capabilities() {
+            all.put(Spv::Capability, &[capability as u32]);
+        }
+        for name in self.needs.declared_extensions() {
+            all.put_text(Spv::Extension, &[], name, &[]);
+        }
+        for (name, &id) in &self.imports {
+            all.put_text(Spv::ExtInstImport, &[id], name, &[]);
+        }
         let addressing = match self.module.types.size_t() {
             _ if self.needs.has(Capability::PhysicalStorageBufferAddresses) => AddressingModel::PhysicalStorageBuffer64,
             _ if self.profile.has_logical_pointers() => AddressingModel::Logical,
@@ -174,7 +180,9 @@ impl Emitter<'_> {
             self.out;
         let sections = [entries, modes, strings, names, annotations, globals, declarations, definitions, trailer];
         all.words.reserve(sections.iter().map(|section| section.words.len()).sum());
-        sections.into_iter().for_each(|mut section| all.append(&mut section));
+        for mut section in sections {
+            all.append(&mut section);
+        }
         if all.overflowed {
             return Err(Diagnostic::of(
                 ErrorKind::Limit,
@@ -234,13 +242,16 @@ impl Emitter<'_> {
     }
 
     fn need(&mut self, ask: impl FnOnce(&mut Needs) -> Result<(), Refusal>) {
-        if let Err(what) = ask(&mut self.needs) {
-            let refusal = Diagnostic::new(format!("this needs {what}"));
-            self.failure.get_or_insert(match self.config.target.version {
-                Some(_) if !what.contains("vendor") => refusal.help("choose a later target, or one with no version"),
-                _ => refusal,
-            });
-        }
+        let refusal = match ask(&mut self.needs) {
+            Ok(()) => return,
+            Err(Refusal::NotInTarget(what)) if self.config.target.version.is_some() => {
+                Diagnostic::new(format!("this needs {what}")).help("choose a later target, or one with no version")
+            }
+            Err(Refusal::NotInTarget(what) | Refusal::InNoTarget(what)) => {
+                Diagnostic::new(format!("this needs {what}"))
+            }
+        };
+        self.failure.get_or_insert(refusal);
     }
 
     fn require(&mut self, capability: Capability) {

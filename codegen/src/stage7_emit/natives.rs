@@ -1,4 +1,6 @@
 //! Instructions that a lowering chose for the target. The grammar says what each one needs.
+//!
+//! `OpGroupNonUniformBallot`, for one, brings its capability with no code here that names it.
 
 use rspirv::dr::Operand;
 use rspirv::grammar::{INSTRUCTION_TABLE, Instruction, OperandKind};
@@ -7,7 +9,7 @@ use smallvec::smallvec;
 use spirv::{Capability, Op as Spv};
 use spv_infer_core::ir::*;
 
-use super::{Emitter, Id, Words, code::Step, images};
+use super::{Emitter, Id, Words, code::Step, images, needs::Refusal};
 use crate::target::Dialect;
 
 pub const REFLECTION: &str = "NonSemantic.ClspvReflection.5";
@@ -71,7 +73,7 @@ impl Emitter<'_> {
                 self.need(|needs| needs.extension(&["SPV_EXT_relaxed_printf_string_address_space"]));
             }
             let mut operands = Words::from_slice(&opening);
-            inst.args.iter().for_each(|&arg| operands.push(self.value(arg)));
+            operands.extend(inst.args.iter().map(|&arg| self.value(arg)));
             return Some((Spv::ExtInst, operands));
         }
         let grammar = self.core_grammar(native.opcode);
@@ -112,7 +114,8 @@ impl Emitter<'_> {
             match kind {
                 OperandKind::GroupOperation => {
                     let operation = spirv::GroupOperation::from_u32(word).map(Operand::GroupOperation);
-                    self.need(|needs| needs.operand(&operation.ok_or("a group operation that SPIR-V defines")?));
+                    let unknown = || Refusal::InNoTarget("a group operation that SPIR-V defines".into());
+                    self.need(|needs| needs.operand(&operation.ok_or_else(unknown)?));
                 }
                 OperandKind::ImageOperands => {
                     for operand in spirv::ImageOperands::from_bits_truncate(word).iter() {

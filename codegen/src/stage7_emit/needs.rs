@@ -1,4 +1,7 @@
 //! The capabilities, extensions and version that a module needs, and whether its target has them.
+//!
+//! To write an `i64` asks for `Int64`. That is declared if the profile allows it, and otherwise the instruction is
+//! refused.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,8 +10,12 @@ use spirv::Capability::{self, *};
 
 use crate::target::{Config, Dialect, Profile, Target, Version};
 
-/// Why something cannot be used.
-pub type Refusal = String;
+/// What an instruction needs and cannot have.
+pub enum Refusal {
+    /// Another version of the target may have it.
+    NotInTarget(String),
+    InNoTarget(String),
+}
 
 /// Extensions that a version of SPIR-V took in.
 const PROMOTED: [(&str, Version); 11] = [
@@ -54,7 +61,7 @@ impl Needs {
         }
         let what = format!("the {capability:?} capability");
         if !self.profile.allows(capability) {
-            return Err(format!("{what}, which {} does not have", self.target));
+            return Err(Refusal::NotInTarget(format!("{what}, which {} does not have", self.target)));
         }
         self.extension(&extensions_of(capability))?;
         match capability {
@@ -86,7 +93,7 @@ impl Needs {
         let with_prefix = |prefix| alternatives.iter().find(|name| name.starts_with(prefix));
         match (with_prefix("SPV_KHR_").or(with_prefix("SPV_EXT_")), alternatives) {
             (Some(name), _) => _ = self.extensions.insert(name),
-            (None, [name, ..]) => return Err(format!("the vendor extension {name}")),
+            (None, [name, ..]) => return Err(Refusal::InNoTarget(format!("the vendor extension {name}"))),
             (None, []) => {}
         }
         Ok(())
@@ -103,7 +110,10 @@ impl Needs {
     pub fn version(&mut self, version: Version, what: &str) -> Result<(), Refusal> {
         if self.profile.environment.highest_version.is_some_and(|highest| version > highest) {
             let (major, minor) = version;
-            return Err(format!("SPIR-V {major}.{minor} for {what}, which {} does not take", self.target));
+            return Err(Refusal::NotInTarget(format!(
+                "SPIR-V {major}.{minor} for {what}, which {} does not take",
+                self.target
+            )));
         }
         self.version = self.version.max(version);
         Ok(())

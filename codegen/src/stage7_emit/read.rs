@@ -75,7 +75,9 @@ pub fn disassemble(words: &[u32]) -> String {
             // rspirv complains on standard error of a set whose name has a version.
             let (known, versioned) = ("NonSemantic.ClspvReflection", super::natives::REFLECTION);
             let names = module.ext_inst_imports.iter_mut().flat_map(|import| &mut import.operands);
-            names.filter(|name| **name == versioned.into()).for_each(|name| *name = known.into());
+            for name in names.filter(|name| **name == versioned.into()) {
+                *name = known.into();
+            }
             module.disassemble().replacen(known, versioned, 1) + "\n" + &trailer.iter().map(line).collect::<String>()
         }
         Err(error) => format!("; cannot disassemble: {error}\n"),

@@ -1,4 +1,7 @@
 //! Gives each struct the IR's offsets: by decorations on Vulkan, and by packing and padding on OpenCL.
+//!
+//! For OpenCL, `{ i8 at 0, i32 at 8 }` gets seven bytes of padding as a member, and every index of the `i32` moves from
+//! 1 to 2.
 
 use spirv::{Decoration, Op as Spv};
 use spv_infer_core::ir::{StructType, Type, TypeId};
@@ -19,7 +22,7 @@ impl Emitter<'_> {
         let id = self.fresh();
         // A struct that holds a boolean is never in memory, so it has no layout to keep.
         if self.profile.memory.layout == MemoryLayout::Natural
-            && !fields.members.iter().any(|member| self.types.known[member.ty].has_bool)
+            && !fields.members.iter().any(|member| self.types.known[member.ty].contents.has_bool)
         {
             members = self.padded(ty, id, fields, members);
         } else if form == Form::LaidOut {

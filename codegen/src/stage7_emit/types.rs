@@ -1,4 +1,7 @@
 //! Types. On Vulkan an aggregate has two forms: a plain one, and one with explicit layout for buffers.
+//!
+//! `[4 x float]` in a buffer has an `ArrayStride`, which the same array in a variable may not have. So they are two
+//! SPIR-V types, and a value that moves between them is rebuilt or goes through `OpCopyLogical`.
 
 use cranelift_entity::SecondaryMap;
 use rspirv::dr::Operand;
@@ -19,14 +22,20 @@ pub struct Known {
     /// By `Form`. Zero until it is written.
     ids: [Id; 2],
     is_open: [bool; 2],
-    /// The sizes in bytes of the scalars in it, as a bit set.
+    pub contents: Contents,
+    pub natural: Natural,
+    /// For a struct with added padding, where each of the IR's members went.
+    pub positions: Option<Box<[u32]>>,
+}
+
+/// What holds of a type because of the scalars in it.
+#[derive(Clone, Copy, Default)]
+pub struct Contents {
+    /// Their sizes in bytes. Each is a power of two, so the set is their sum.
     scalar_sizes: u8,
     /// Whether `OpConstantNull` is refused for it.
     pub lacks_null: bool,
     pub has_bool: bool,
-    pub natural: Natural,
-    /// For a struct with added padding, where each of the IR's members went.
-    pub positions: Option<Box<[u32]>>,
 }
 
 #[derive(Default)]
@@ -129,21 +138,21 @@ impl Emitter<'_> {
 
     fn summarise(&mut self, ty: TypeId) {
         let types = &self.module.types;
-        let (mut sizes, mut lacks_null, mut has_bool) = (0, false, ty == TypeId::BOOL);
+        let mut contents = Contents { scalar_sizes: 0, lacks_null: false, has_bool: ty == TypeId::BOOL };
         match &types[ty] {
-            Type::Int(bits) | Type::Float(bits) => sizes = (bits / 8) as u8,
-            Type::Opaque(opaque) => lacks_null = !super::images::has_null(opaque),
-            Type::TypedPtr(space, _) => lacks_null = *space == Space::DEVICE_ADDRESS,
-            _ => {}
+            Type::Int(bits) | Type::Float(bits) => contents.scalar_sizes = (bits / 8) as u8,
+            Type::Opaque(opaque) => contents.lacks_null = !super::images::has_null(opaque),
+            Type::TypedPtr(space, _) => contents.lacks_null = *space == Space::DEVICE_ADDRESS,
+            composite => {
+                for inner in parts(composite).map(|inner| self.types.known[inner].contents) {
+                    contents.scalar_sizes |= inner.scalar_sizes;
+                    contents.has_bool |= inner.has_bool;
+                    contents.lacks_null |= inner.lacks_null;
+                }
+            }
         }
-        for inner in parts(&types[ty]).filter(|_| !types.is_pointer(ty)) {
-            sizes |= self.types.known[inner].scalar_sizes;
-            has_bool |= self.types.known[inner].has_bool;
-            lacks_null |= self.types.known[inner].lacks_null;
-        }
-        let natural = self.natural_layout(ty);
-        let known = &mut self.types.known[ty];
-        (known.scalar_sizes, known.lacks_null, known.has_bool, known.natural) = (sizes, lacks_null, has_bool, natural);
+        self.types.known[ty].contents = contents;
+        self.types.known[ty].natural = self.natural_layout(ty);
     }
 
     pub(super) fn array_of(&mut self, element: TypeId, count: u64, form: Form) -> Id {
@@ -250,9 +259,15 @@ impl Emitter<'_> {
             Space::INPUT | Space::OUTPUT => (None, StorageInputOutput16),
             _ => return,
         };
-        let sizes = self.types.known[held].scalar_sizes;
-        let needed = [bytes.filter(|_| sizes & 1 != 0), (sizes & 2 != 0).then_some(halves)];
-        needed.into_iter().flatten().for_each(|capability| self.require(capability));
+        let sizes = self.types.known[held].contents.scalar_sizes;
+        if let Some(bytes) = bytes
+            && sizes & 1 != 0
+        {
+            self.require(bytes);
+        }
+        if sizes & 2 != 0 {
+            self.require(halves);
+        }
     }
 
     /// The type of a value. A half that is more than a pointee needs its own capability.

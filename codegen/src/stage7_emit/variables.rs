@@ -83,7 +83,7 @@ impl Emitter<'_> {
     fn initializer(&mut self, global: &Global) -> Option<Id> {
         let value = global.initializer?;
         match self.module.as_const(value)? {
-            Const::Undef | Const::Zero if self.types.known[global.ty].lacks_null => None,
+            Const::Undef | Const::Zero if self.types.known[global.ty].contents.lacks_null => None,
             Const::Undef if matches!(global.space, Space::WORKGROUP | Space::INPUT) => None,
             // To a linker, a variable with no initialiser is an import.
             Const::Undef if !self.profile.environment.can_link => None,

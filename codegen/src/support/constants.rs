@@ -39,6 +39,8 @@ fn write(module: &Module, constant: Value, bytes: &mut [u8]) -> Option<()> {
         _ => return None,
     };
     let source = words.iter().flat_map(|word| word.to_le_bytes()).take(module.types.store_size(ty) as usize);
-    bytes.iter_mut().zip(source).for_each(|(byte, value)| *byte = value);
+    for (byte, value) in bytes.iter_mut().zip(source) {
+        *byte = value;
+    }
     Some(())
 }

@@ -3,13 +3,13 @@
 use spv_infer_core::ir::{TypeId, Types};
 
 #[derive(Clone, Copy)]
-pub struct Format {
+pub struct FloatFormat {
     pub bits: i64,
     /// Without the hidden bit.
     pub fraction: i64,
 }
 
-impl Format {
+impl FloatFormat {
     pub fn of(types: &Types, ty: TypeId) -> Self {
         let bits = types.lane_bits(ty).into();
         Self { bits, fraction: [10, 23, 52][bits as usize / 32] }

@@ -1,4 +1,6 @@
 //! A declared function, as the families of built-ins see it.
+//!
+//! For `_Z3maxDv4_ii` the name is `max`, the shape is `I:Ii`, and the mangling says that both parameters are signed.
 
 use spv_infer_core::ir::{Function, Type, TypeId, Types};
 use spv_infer_core::mangle::{self, SourceType};
@@ -61,7 +63,7 @@ impl<'a> Declaration<'a> {
             (fixed.len() == self.shape.len() || (fixed != pattern && fixed.len() < self.shape.len()))
                 && fixed.bytes().enumerate().all(admits)
         };
-        patterns.split(' ').any(fits).then_some(())
+        super::require(patterns.split(' ').any(fits))
     }
 
     /// Whether the source type of a parameter, or of what it points to, is a signed integer.

@@ -1,4 +1,7 @@
 //! What every vocabulary is written in: a declaration to recognise, and the code that replaces a call to it.
+//!
+//! A family is a function from a declaration to an optional lowering. It gives `None` as soon as the name or the shape
+//! is not its own, so `"strlen" => d.fits("i:p").and(lowering(string_length))` is a whole built-in.
 
 mod declaration;
 
@@ -45,11 +48,18 @@ pub fn lower_calls(module: &mut Module, config: &Config, resolve: Family) -> Res
             let first_new = b.body.insts.next_key();
             let result = b.with_flags(Flags(inst.flags.0 & Flags::FAST.0), |b| lowering(b, &call));
             if result.as_inst().is_some_and(|result| result >= first_new) {
-                decorations.into_iter().for_each(|decoration| b.decorate(result, decoration));
+                for decoration in decorations {
+                    b.decorate(result, decoration);
+                }
             }
             Ok(if call.ty == TypeId::VOID { Rewrite::Remove } else { Rewrite::Replace(result) })
         },
     )
+}
+
+/// With `?`, leaves a declaration to the next family unless the condition holds.
+pub fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
 }
 
 pub fn lowering(emit: impl Fn(&mut Builder, &Call) -> Value + 'static) -> Option<Lowering> {

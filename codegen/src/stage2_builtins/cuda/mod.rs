@@ -5,7 +5,7 @@ mod printing;
 use spirv::{BuiltIn, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
-use crate::stage2_builtins::call::{Declaration, Lowering, directly, lowering};
+use crate::stage2_builtins::call::{Declaration, Lowering, directly, lowering, require};
 use crate::stage2_builtins::libc::libm;
 use crate::stage2_builtins::opencl::barriers::{BUFFERS_AND_SHARED, control_barrier, memory_barrier};
 use crate::stage2_builtins::opencl::maths::extended;
@@ -113,6 +113,7 @@ fn nvvm_vote(d: &Declaration, name: &str) -> Option<Lowering> {
 fn nvvm_maths(d: &Declaration, name: &str) -> Option<Lowering> {
     let &(_, opcode) = NVVM_MATHS.iter().find(|function| name.starts_with(function.0))?;
     let directed = [".rz", ".rm", ".rp"].iter().any(|mode| name.contains(mode));
-    d.fits("f:f f:ff").filter(|()| !directed && d.result == TypeId::F32)?;
+    d.fits("f:f f:ff")?;
+    require(!directed && d.result == TypeId::F32)?;
     lowering(move |b, call| extended(b, opcode, &call.args))
 }

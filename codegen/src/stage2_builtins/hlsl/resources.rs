@@ -71,7 +71,9 @@ fn plain_type(types: &mut Types, map: &TypeMap, ty: TypeId) -> Option<TypeId> {
         ("spirv.Padding", ..) => Some(types.tuple(&[])),
         ("spirv.Layout", &[inner], [size, offsets @ ..]) => {
             let mut fields = types.as_struct(map.get(inner))?.clone();
-            fields.members.iter_mut().zip(offsets).for_each(|(member, &offset)| member.offset = offset.into());
+            for (member, &offset) in fields.members.iter_mut().zip(offsets) {
+                member.offset = offset.into();
+            }
             fields.members.sort_by_key(|member| member.offset);
             fields.layout.size = (*size).into();
             Some(types.structure(fields))

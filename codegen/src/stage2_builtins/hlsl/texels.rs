@@ -142,7 +142,9 @@ pub(super) fn lower_pointers(b: &mut Builder, sources: &[InstId]) -> Result<()> 
         for (block, arg) in blocks.into_iter().zip(args) {
             let incoming =
                 texels.get(&arg).filter(|it| b.ty(it.0[0]) == b.ty(merged.0[0])).ok_or_else(|| misuse(b, id))?;
-            merged.0.into_iter().zip(incoming.0).for_each(|(phi, value)| b.body.add_incoming(phi, block, value));
+            for (phi, value) in merged.0.into_iter().zip(incoming.0) {
+                b.body.add_incoming(phi, block, value);
+            }
         }
     }
     let stray = b.body.code().find(|(_, inst)| inst.args.iter().any(|arg| texels.contains_key(arg)));

@@ -29,15 +29,12 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         "memcmp" | "bcmp" => d.fits("i:ppi").and(lowering(|b, call| compare(b, call, false))),
         "strcmp" | "strncmp" => d.fits("i:pp i:ppi").and(lowering(|b, call| compare(b, call, true))),
         "strlen" => d.fits("i:p").and(lowering(string_length)),
-        "memchr" => d.fits("p:pii").filter(|()| d.params[0] == d.result).and(lowering(find_byte)),
+        "memchr" => d.fits("p:=ii").and(lowering(find_byte)),
         "puts" => printing::with_format(module, d, "i:p", "%s\n"),
         "putchar" => printing::with_format(module, d, "i:i", "%c"),
         // A virtual destructor names `delete`. With no allocator there is nothing to free.
-        _ if module.has_flat_pointers
-            && d.result == TypeId::VOID
-            && FREES.iter().any(|free| d.name.starts_with(free)) =>
-        {
-            lowering(|_, call| call.args[0]).filter(|_| !d.params.is_empty())
+        _ if module.has_flat_pointers && FREES.iter().any(|free| d.name.starts_with(free)) => {
+            d.fits("v:* v:*+").and(lowering(|_, call| call.args[0]))
         }
         name => libm::by_name(module, d, name),
     }

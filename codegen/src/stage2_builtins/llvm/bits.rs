@@ -1,4 +1,7 @@
 //! Bit counts, reversals and funnel shifts, at any width.
+//!
+//! A count is made at 32 or 64 bits, and a wider integer is split in halves. `ctlz` of an `i24` is that of the same
+//! number as an `i32`, less 8.
 
 use spirv::OpenclStd100Op::{clz, popcount};
 use spv_infer_core::ir::{BinOp::*, *};

@@ -1,10 +1,13 @@
 //! Maths, classes and conversions of floats.
+//!
+//! Most have an instruction of the same meaning in `OpenCL.std`, as `llvm.sqrt` has `sqrt`. The rest are built from
+//! those, as `llvm.lround` is from `round` and a conversion.
 
 use spirv::{FPRoundingMode, OpenclStd100Op as Cl};
 use spv_infer_core::ir::{FloatPredicate::*, *};
 
 use super::{Call, low_mask, maths, range};
-use crate::support::float_format::Format;
+use crate::support::float_format::FloatFormat;
 use crate::support::native;
 
 #[rustfmt::skip]
@@ -140,7 +143,10 @@ fn rounding(module: &Module, args: &[Value]) -> Option<FPRoundingMode> {
 
 fn rounded(b: &mut Builder, op: CastOp, value: Value, ty: TypeId, mode: Option<FPRoundingMode>) -> Value {
     let result = b.cast(op, value, ty);
-    if let Some(mode) = mode.filter(|_| b.types.lane_bits(b.ty(value)) > 1) {
+    // A boolean becomes a select, which has no rounding.
+    if let Some(mode) = mode
+        && b.types.lane(b.ty(value)) != TypeId::BOOL
+    {
         b.decorate(result, native::decoration(spirv::Decoration::FPRoundingMode, &[mode as u32]));
     }
     result
@@ -166,7 +172,7 @@ pub fn extreme(b: &mut Builder, name: &str, x: Value, y: Value) -> Value {
 fn is_class(b: &mut Builder, x: Value, classes: u64) -> Value {
     let bits = b.types.lane_bits(b.ty(x));
     let int = b.int_lanes(b.ty(x), bits);
-    let normal: u64 = 1 << Format::of(&b.types, b.ty(x)).fraction;
+    let normal: u64 = 1 << FloatFormat::of(&b.types, b.ty(x)).fraction;
     let sign = 1 << (bits - 1);
     let (infinity, pattern) = (sign - normal, b.bitcast(x, int));
     let all_but_sign = low_mask(b, int, bits - 1);

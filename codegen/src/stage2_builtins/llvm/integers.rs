@@ -1,4 +1,6 @@
 //! Minima, overflow, saturation and fixed point.
+//!
+//! Each is a few comparisons and selects. `uadd.sat(x, y)` is `x + y < x ? all ones : x + y`.
 
 use spirv::OpenclStd100Op;
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};

@@ -50,11 +50,15 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
             return Err(b.refuse(id, format!("the intrinsic @{} is not supported", b.functions[callee].name)));
         };
         if !args.contains(&value) {
-            decorations.into_iter().for_each(|decoration| b.decorate(value, decoration));
+            for decoration in decorations {
+                b.decorate(value, decoration);
+            }
         }
         Ok(Rewrite::Replace(value))
     })?;
-    names.keys().for_each(|&id| module.functions[id].removed = true);
+    for &id in names.keys() {
+        module.functions[id].removed = true;
+    }
     Ok(())
 }
 

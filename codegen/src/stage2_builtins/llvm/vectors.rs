@@ -1,4 +1,7 @@
 //! Reductions, permutations and masked accesses, lane by lane.
+//!
+//! `vector.reduce.add` of four lanes is three additions in order, and `masked.load` is a branch around each lane's
+//! load.
 
 use spirv::OpenclStd100Op::{fmax, fmin};
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};

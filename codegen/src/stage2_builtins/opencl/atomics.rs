@@ -1,4 +1,7 @@
 //! The atomic functions of OpenCL C 1.x and of C11, and SPIR-V's own.
+//!
+//! Each becomes the IR's own atomic operation, so that the solver sees an access. `atomic_inc(p)` is a relaxed `add` of
+//! 1.
 
 use spirv::MemorySemantics as Semantics;
 use spv_infer_core::ir::*;

@@ -1,4 +1,6 @@
 //! Barriers and fences, and OpenCL's numbers for memory orders and scopes.
+//!
+//! `barrier(CLK_LOCAL_MEM_FENCE)` becomes an `OpControlBarrier` of the workgroup, which orders workgroup memory.
 
 use spirv::MemorySemantics as Semantics;
 use spv_infer_core::ir::*;

@@ -5,16 +5,16 @@ use spv_infer_core::ir::BinOp::*;
 use spv_infer_core::ir::{Builder, Function, IntPredicate, Module, Op, TypeId, Value};
 
 use super::maths::extended;
-use crate::stage2_builtins::call::{Declaration, Lowering, directly, lowering};
+use crate::stage2_builtins::call::{Declaration, Lowering, directly, lowering, require};
 
 pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
-    (d.params.first() == Some(&d.result) || d.name.starts_with("dot")).then_some(())?;
+    require(d.params.first() == Some(&d.result) || d.name.starts_with("dot"))?;
     match d.name {
         "bit_reverse" => {
             d.fits("I:I")?;
             directly(Op::Call(module.functions.push(Function::new("llvm.bitreverse", &d.params, d.result))))
         }
-        "bitfield_insert" => d.fits("I:IIii").filter(|()| d.params[1] == d.result).and(lowering(|b, call| {
+        "bitfield_insert" => d.fits("I:I=ii").and(lowering(|b, call| {
             let (offset, mask) = field(b, call.ty, &call.args[2..]);
             let (mask, inserted) = (b.binary(Shl, mask, offset), b.binary(Shl, call.args[1], offset));
             extended(b, Std::bitselect, &[call.args[0], inserted, mask])
@@ -59,8 +59,8 @@ fn dot_product(d: &Declaration) -> Option<Lowering> {
         None if rest.is_empty() => [d.is_signed(0), d.is_signed(1)],
         _ => return None,
     };
-    d.fits(if accumulates { "i:IIi" } else { "i:II" })
-        .filter(|()| d.params[0] == d.params[1] && d.result == TypeId::I32)?;
+    d.fits(if accumulates { "i:IIi" } else { "i:II" })?;
+    require(d.params[0] == d.params[1] && d.result == TypeId::I32)?;
     lowering(move |b, call| {
         let sum = byte_dot(b, [call.args[0], call.args[1]], signed);
         let add = if signed.contains(&true) { Std::s_add_sat } else { Std::u_add_sat };

@@ -1,17 +1,20 @@
 //! `convert_T`, with saturation and rounding.
+//!
+//! `convert_int_sat_rte(x)` becomes `rint`, and then a conversion that is decorated as saturating. Between integers,
+//! saturation is a minimum and a maximum.
 
 use spirv::{FPRoundingMode as Rounding, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 use spv_infer_core::mangle;
 
 use super::maths::extended;
-use crate::stage2_builtins::call::{Declaration, Lowering, lowering};
+use crate::stage2_builtins::call::{Declaration, Lowering, lowering, require};
 use crate::support::native;
 
 pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
     let name = declaration.name.strip_prefix("convert_")?;
     let target = mangle::type_name(name.split('_').next()?);
-    (target.number(&mut module.types)? == declaration.result).then_some(())?;
+    require(target.number(&mut module.types)? == declaration.result)?;
     conversion(module, declaration, name, [declaration.is_signed(0), target.is_signed()])
 }
 
@@ -25,7 +28,7 @@ pub fn rounding(name: &str) -> Option<Rounding> {
 pub fn conversion(module: &Module, d: &Declaration, name: &str, signed: [bool; 2]) -> Option<Lowering> {
     d.fits("n:n")?;
     let (types, from, to) = (&module.types, d.params[0], d.result);
-    (types.lanes(from) == types.lanes(to)).then_some(())?;
+    require(types.lanes(from) == types.lanes(to))?;
     let (saturates, rounding) = (name.split('_').any(|suffix| suffix == "sat"), rounding(name));
     let cast = match (types.is_float(from), types.is_float(to)) {
         (false, false) if saturates => return lowering(move |b, call| saturate(b, call.args[0], call.ty, signed)),
@@ -36,20 +39,24 @@ pub fn conversion(module: &Module, d: &Declaration, name: &str, signed: [bool; 2
         (true, true) => return lowering(|b, call| b.cast(CastOp::FpExt, call.args[0], call.ty)),
     };
     let to_integer = types.is_int(to);
-    let round_first = match rounding.filter(|_| to_integer) {
+    let round_first = match rounding {
+        _ if !to_integer => None,
         Some(Rounding::RTE) => Some(Std::rint),
         Some(Rounding::RTP) => Some(Std::ceil),
         Some(Rounding::RTN) => Some(Std::floor),
         _ => None,
     };
-    let decoration = match to_integer {
-        true => saturates.then(|| native::decoration(spirv::Decoration::SaturatedConversion, &[])),
-        false => rounding.map(|mode| native::decoration(spirv::Decoration::FPRoundingMode, &[mode as u32])),
+    let decoration = if to_integer {
+        saturates.then(|| native::decoration(spirv::Decoration::SaturatedConversion, &[]))
+    } else {
+        rounding.map(|mode| native::decoration(spirv::Decoration::FPRoundingMode, &[mode as u32]))
     };
     lowering(move |b, call| {
         let value = round_first.map_or(call.args[0], |op| extended(b, op, &call.args));
         let result = b.emit(Op::Cast(cast), call.ty, &[value]);
-        decoration.iter().for_each(|decoration| b.decorate(result, decoration.clone()));
+        if let Some(decoration) = &decoration {
+            b.decorate(result, decoration.clone());
+        }
         result
     })
 }

@@ -1,4 +1,6 @@
 //! The collective functions of work-groups and sub-groups, with the `cl_khr_subgroup_*` extensions.
+//!
+//! `sub_group_reduce_add(x)` becomes `OpGroupIAdd Subgroup Reduce x`.
 
 use spirv::GroupOperation as Operation;
 use spirv::Op::{self as Opcode, *};

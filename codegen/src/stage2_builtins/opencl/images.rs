@@ -1,9 +1,12 @@
 //! Images and samplers.
+//!
+//! `read_imagef(image, sampler, at)` becomes `OpSampledImage` and then `OpImageSampleExplicitLod` at level 0. Each of
+//! `get_image_width`, `get_image_dim` and their kin picks lanes from one query of the size.
 
 use spirv::{Dim, ImageOperands as Operands};
 use spv_infer_core::ir::*;
 
-use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering};
+use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering, require};
 use crate::support::lanes::with_lanes;
 use crate::support::native;
 use crate::support::native::{effect, pure, unsupported};
@@ -87,7 +90,7 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
             effect(b, spirv::Op::ImageWrite, TypeId::VOID, &args)
         });
     }
-    d.name.starts_with("read_").then_some(())?;
+    require(d.name.starts_with("read_"))?;
     if d.fits(if image.multisampled { "n:hIi" } else { "n:hI" }).is_some() {
         return lowering(move |b, call| {
             let mut args = call.args[..2].to_vec();
@@ -163,7 +166,8 @@ fn query(image: Image, name: &str, kind: NativeKind) -> Option<Lowering> {
 
 /// clang's call for a sampler that the source spells as flags.
 pub fn sampler_literal(_: &mut Module, d: &Declaration) -> Option<Lowering> {
-    d.fits("h:i").filter(|()| d.name == "__translate_sampler_initializer")?;
+    d.fits("h:i")?;
+    require(d.name == "__translate_sampler_initializer")?;
     let (op, dialect) = (native::core(spirv::Op::ConstantSampler, NativeKind::Pure), d.profile.dialect());
     lowering(move |b, call| {
         let Some(flags) = b.as_bits(call.args[0]).map(|flags| flags as u32).filter(|flags| flags & 0xe <= 8) else {

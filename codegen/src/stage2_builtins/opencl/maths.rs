@@ -1,10 +1,13 @@
 //! The maths, integer, common and geometric functions, which are instructions of `OpenCL.std` under the same names.
+//!
+//! The grammar is the table: `cbrt` is looked up as it is, and `max` on `uint` as `u_max`. A scalar that stands beside
+//! a vector is repeated in each lane.
 
 use rspirv::grammar::{ExtInstOp, ExtendedInstruction, OPENCL_STD_100_INSTRUCTION_TABLE};
 use spirv::OpenclStd100Op::{self as Std, *};
 use spv_infer_core::ir::*;
 
-use crate::stage2_builtins::call::{Declaration, Lowering, directly, lowering};
+use crate::stage2_builtins::call::{Declaration, Lowering, directly, lowering, require};
 use crate::support::native;
 use crate::target::Dialect;
 
@@ -15,7 +18,8 @@ pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowerin
 pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
     let first = *d.params.first()?;
     if name == "dot" {
-        d.fits("f:FF").filter(|()| d.params[1] == first && module.types.lane(first) == d.result)?;
+        d.fits("f:FF")?;
+        require(d.params[1] == first && module.types.lane(first) == d.result)?;
         let is_vector = module.types.is_vector(first);
         return directly(if is_vector {
             native::core(spirv::Op::Dot, NativeKind::Pure)
@@ -58,8 +62,9 @@ pub fn instruction(module: &mut Module, d: &Declaration, found: &ExtendedInstruc
         _ if (vloadn as u32..=prefetch as u32).contains(&(opcode as u32)) => return None,
         _ => ("I:I I:II I:III", d.params.len()),
     };
-    d.fits(pattern).filter(|()| d.params.len() == found.operands.len())?;
-    d.params[..uniform].iter().all(|&ty| is_like_result(types, ty)).then_some(())?;
+    d.fits(pattern)?;
+    require(d.params.len() == found.operands.len())?;
+    require(d.params[..uniform].iter().all(|&ty| is_like_result(types, ty)))?;
     let last = d.params[d.params.len() - 1];
     let is_in_range = match opcode {
         ldexp | pown | rootn | s_mul24 | u_mul24 | s_mad24 | u_mad24 => types.lane(last) == TypeId::I32,
@@ -71,7 +76,7 @@ pub fn instruction(module: &mut Module, d: &Declaration, found: &ExtendedInstruc
     };
     let kind = is_in_range.then(|| kind_of(opcode))?;
     let splats = kind == NativeKind::Lanewise;
-    (!splats || d.params.iter().all(|&ty| [1, lanes].contains(&types.lanes(ty)))).then_some(())?;
+    require(!splats || d.params.iter().all(|&ty| [1, lanes].contains(&types.lanes(ty))))?;
     let pointee = if matches!(opcode, fract | modf | sincos) { result } else { types.with_lane(result, TypeId::I32) };
     // `GLSL.std.450` has no instruction that gives both.
     if opcode == sincos && d.profile.dialect() == Dialect::Shader {

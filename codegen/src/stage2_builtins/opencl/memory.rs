@@ -4,7 +4,7 @@ use spirv::OpenclStd100Op as Std;
 use spv_infer_core::ir::*;
 
 use super::convert;
-use crate::stage2_builtins::call::{Declaration, Lowering, lowering};
+use crate::stage2_builtins::call::{Declaration, Lowering, lowering, require};
 use crate::support::native;
 use crate::support::native::effect;
 
@@ -52,7 +52,7 @@ fn vector_access(module: &Module, d: &Declaration, name: &str) -> Option<Lowerin
     d.fits(if stores { "v:nip v:nipi" } else { "n:ip n:ipi" })?;
     let ty = if stores { d.params[0] } else { d.result };
     let (half, aligned, lanes) = (rest.contains("_half"), rest.starts_with('a'), module.types.lanes(ty));
-    (if half { module.types.is_float(ty) } else { lanes > 1 }).then_some(())?;
+    require(if half { module.types.is_float(ty) } else { lanes > 1 })?;
     let rounding = convert::rounding(name);
     let rounds = rounding.is_some() || (stores && half && d.params.len() == 4);
     let opcode = match (stores, half) {
@@ -83,7 +83,8 @@ pub fn address_space(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     match d.name.trim_start_matches('_') {
         "to_global" | "to_local" | "to_private" if d.mangled || d.name.starts_with("__") => checked_cast(d),
         "get_fence" if d.mangled => {
-            d.fits("i:p").filter(|()| module.types.space(d.params[0]) == Some(Space::GENERIC))?;
+            d.fits("i:p")?;
+            require(module.types.space(d.params[0]) == Some(Space::GENERIC))?;
             let local = module.types.ptr(Space::WORKGROUP);
             lowering(move |b, call| {
                 let (narrowed, null) = (b.cast(CastOp::CheckedSpace, call.args[0], local), b.zero(local));

@@ -32,7 +32,8 @@ fn in_constant_space(b: &mut Builder, pointer: Value) -> Option<Value> {
     let (base, offset) = base_and_offset(b, &b.body, pointer);
     let original = Some(&b.globals[b.as_global(base)?]).filter(|it| it.is_constant && it.initializer.is_some())?;
     if original.space == Space::CONSTANT {
-        return Some(b.offset(base, offset, &[])).filter(|_| b.types.space(b.ty(pointer)) != Some(Space::CONSTANT));
+        let was_cast = b.types.space(b.ty(pointer)) != Some(Space::CONSTANT);
+        return was_cast.then(|| b.offset(base, offset, &[]));
     }
     let copy = Global { space: Space::CONSTANT, linkage: Linkage::Internal, ..original.clone() };
     let copy = b.globals.push(copy);

@@ -2,7 +2,7 @@
 
 use spv_infer_core::ir::*;
 
-use crate::stage2_builtins::call::{Declaration, Lowering, lowering};
+use crate::stage2_builtins::call::{Declaration, Lowering, lowering, require};
 use crate::support::lanes::fold_lanes;
 use crate::support::native;
 
@@ -31,7 +31,7 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     };
     d.fits(pattern)?;
     let types = &mut module.types;
-    d.params.iter().all(|&ty| ty == d.params[0] && types.lanes(ty) == types.lanes(d.result)).then_some(())?;
+    require(d.params.iter().all(|&ty| ty == d.params[0] && types.lanes(ty) == types.lanes(d.result)))?;
     let (mask, is_vector) = (types.with_lane(d.result, TypeId::BOOL), types.is_vector(d.result));
     lowering(move |b, call| {
         let answer = b.emit(op.clone(), mask, &call.args);

@@ -1,4 +1,6 @@
 //! Where a work item stands in its launch.
+//!
+//! `get_global_id(1)` loads the input variable `GlobalInvocationId`, and takes lane 1.
 
 use spirv::BuiltIn::{self, *};
 use spv_infer_core::ir::*;
@@ -47,7 +49,8 @@ pub fn query(module: &mut Module, d: &Declaration, built_in: BuiltIn, axis: Opti
     let lanes = module.types.lanes(ty);
     let whole = axis.is_none() && d.params.is_empty();
     match axis {
-        _ if whole => d.fits("I:").filter(|()| module.types.lanes(d.result) == lanes)?,
+        _ if whole && module.types.lanes(d.result) != lanes => return None,
+        _ if whole => d.fits("I:")?,
         Some(_) => d.fits("i:")?,
         None => d.fits("i:i")?,
     }
@@ -123,6 +126,9 @@ impl Input {
 }
 
 pub fn built_in_of(global: &Global) -> Option<BuiltIn> {
+    if global.space != Space::INPUT {
+        return None;
+    }
     let decoration = global.decorations.iter().find(|it| it.kind == spirv::Decoration::BuiltIn as u32)?;
-    BuiltIn::from_u32(decoration.operands.first()?.as_int()? as u32).filter(|_| global.space == Space::INPUT)
+    BuiltIn::from_u32(decoration.operands.first()?.as_int()? as u32)
 }

@@ -1,4 +1,7 @@
 //! SPIR-V-friendly IR: a call to `__spirv_Name` is the instruction `OpName`, with its operands as the grammar lists them.
+//!
+//! Most go through `by_grammar`, which needs no code for each instruction. Those that the IR has an operation for, such
+//! as `__spirv_AtomicIAdd`, become that operation, so that later stages understand them.
 
 mod signatures;
 
@@ -6,7 +9,7 @@ use rspirv::grammar::{INSTRUCTION_TABLE, Instruction, OperandKind, OperandQuanti
 use spirv::{Op as Opcode, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
-use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering};
+use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering, require};
 use crate::stage2_builtins::opencl::{atomics, convert, maths, memory, printing, work_items};
 use crate::support::lanes::{fold_lanes, truth};
 use crate::support::native;
@@ -156,15 +159,15 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
     let structural = structural && !matches!(opcode, ConstantSampler | GenericPtrMemSemantics);
     // A vendor's instruction stays a call, which that vendor's driver may link.
     let vendor = &name[name.trim_end_matches(|c: char| c.is_ascii_uppercase()).len()..];
-    (vendor.len() < 2 || matches!(vendor, "KHR" | "EXT" | "LSB" | "MSB")).then_some(())?;
-    (!structural && (has_result == (d.result != TypeId::VOID || skipped == 1))).then_some(())?;
+    require(vendor.len() < 2 || matches!(vendor, "KHR" | "EXT" | "LSB" | "MSB"))?;
+    require(!structural && (has_result == (d.result != TypeId::VOID || skipped == 1)))?;
 
     let listed = &grammar.operands[if has_result { 2 } else { 0 }..];
     let required = listed.iter().filter(|operand| operand.quantifier == OperandQuantifier::One).count();
     let open_ended = listed.last().is_some_and(|last| last.quantifier != OperandQuantifier::One)
         || listed.iter().any(|operand| operand.kind == OperandKind::ImageOperands);
     let count = d.params.len() - skipped;
-    (count == required || (count > required && open_ended)).then_some(())?;
+    require(count == required || (count > required && open_ended))?;
     signatures::check(&module.types, d, opcode)?;
 
     let votes = matches!(opcode, GroupAny | GroupAll | GroupNonUniformAny | GroupNonUniformAll)

@@ -3,7 +3,7 @@
 use spirv::Op::{self as Opcode, *};
 use spv_infer_core::ir::Types;
 
-use crate::stage2_builtins::call::Declaration;
+use crate::stage2_builtins::call::{Declaration, require};
 
 /// Patterns for [`Declaration::fits`].
 const SIGNATURES: [(&[Opcode], &str); 14] = [
@@ -31,7 +31,7 @@ pub(super) fn check(types: &Types, d: &Declaration, opcode: Opcode) -> Option<()
     let Some((_, patterns)) = SIGNATURES.iter().find(|row| row.0.contains(&opcode)) else { return Some(()) };
     d.fits(patterns)?;
     let is_lanewise = |&ty| ty == d.params[0] && types.lanes(ty) == types.lanes(d.result);
-    (!classifies(opcode) || d.params.iter().all(is_lanewise)).then_some(())
+    require(!classifies(opcode) || d.params.iter().all(is_lanewise))
 }
 
 /// Whether an instruction answers a question about each lane of its floats.

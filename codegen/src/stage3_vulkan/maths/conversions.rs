@@ -1,11 +1,14 @@
 //! Conversions that saturate, or round in a stated direction. Vulkan's do neither, so these work on the bits.
+//!
+//! This is soft float. To narrow a float, its significand is shifted right, the lost bits decide whether to add one,
+//! and a carry runs into the exponent by itself.
 
 use spirv::{Decoration as Kind, FPRoundingMode as Rounding, GlslStd450Op as Glsl};
 use spv_infer_core::ir::BinOp::*;
 use spv_infer_core::ir::IntPredicate::*;
 use spv_infer_core::ir::{Builder, CastOp, Inst, NativeKind, TypeId, Value};
 
-use super::{Format, at_least, at_most, select_imm, subtract_from, to_bits};
+use super::{FloatFormat, at_least, at_most, select_imm, subtract_from, to_bits};
 use crate::stage2_builtins::llvm::saturate;
 use crate::support::lanes::highest_bit;
 use crate::support::native;
@@ -70,7 +73,7 @@ fn shift_rounding(b: &mut Builder, magnitude: Value, by: Value, mode: Rounding, 
 
 /// The bits of `value` in the narrower float type `lane`.
 pub(crate) fn narrow(b: &mut Builder, value: Value, lane: TypeId, mode: Rounding) -> Value {
-    let (from, to, bits) = (Format::of(&b.types, b.ty(value)), Format::of(&b.types, lane), to_bits(b, value));
+    let (from, to, bits) = (FloatFormat::of(&b.types, b.ty(value)), FloatFormat::of(&b.types, lane), to_bits(b, value));
     let (negative, (exponent, significand)) = (b.icmp_imm(Slt, bits, 0), super::unpack(b, from, bits));
     let field = b.binary_imm(Add, exponent, to.bias() - from.bias());
     let normal_field = at_least(b, field, 1);
@@ -100,7 +103,7 @@ fn integer_to_float(b: &mut Builder, value: Value, signed: bool, ty: TypeId, mod
         let bits = narrow(b, wide, TypeId::F16, mode);
         return b.bitcast(bits, ty);
     }
-    let (format, source) = (Format::of(&b.types, ty), b.ty(value));
+    let (format, source) = (FloatFormat::of(&b.types, ty), b.ty(value));
     let negative = b.icmp_imm(if signed { Slt } else { Ult }, value, 0);
     let negated = subtract_from(b, 0, value);
     let magnitude = b.select(negative, negated, value);

@@ -1,4 +1,6 @@
 //! The functions of floats that are one instruction of Vulkan, or a few.
+//!
+//! `floor` is `Floor`. `round` is `Trunc`, plus one away from zero if the rest is at least a half.
 
 use std::f64::consts::{LOG2_10, LOG10_2, PI};
 
@@ -8,7 +10,7 @@ use spv_infer_core::ir::BinOp::{And, FAdd, FDiv, FMul, FSub, Or};
 use spv_infer_core::ir::FloatPredicate::*;
 use spv_infer_core::ir::{BinOp, Builder, FloatPredicate, Inst, IntPredicate, TypeId, Value};
 
-use super::{Format, select_imm, to_bits};
+use super::{FloatFormat, select_imm, to_bits};
 use crate::support::addresses::unviewed;
 use crate::support::native::glsl;
 
@@ -141,7 +143,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
             glsl(b, Glsl::Fma, &[span, share, x])
         }
         (nan, &[code]) => {
-            let format = Format::of(&b.types, ty);
+            let format = FloatFormat::of(&b.types, ty);
             let bits = b.int_lanes(ty, format.bits as u32);
             let code = b.resize(code, bits, false);
             let bits = b.binary_imm(Or, code, format.infinity() | 1 << (format.fraction - 1));
@@ -155,7 +157,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
 
 fn with_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Value {
     let ty = b.ty(magnitude);
-    let (mask, magnitude, signed) = (Format::of(&b.types, ty).sign(), to_bits(b, magnitude), to_bits(b, signed));
+    let (mask, magnitude, signed) = (FloatFormat::of(&b.types, ty).sign(), to_bits(b, magnitude), to_bits(b, signed));
     let (magnitude, signed) = (b.binary_imm(And, magnitude, !mask), b.binary_imm(And, signed, mask));
     let bits = b.binary(Or, magnitude, signed);
     b.bitcast(bits, ty)
@@ -173,7 +175,7 @@ fn approximate_power(b: &mut Builder, x: Value, y: Value) -> Value {
 
 /// On the bits alone, since a device may compare subnormal numbers as zero.
 fn next_after(b: &mut Builder, x: Value, y: Value) -> Value {
-    let (ty, format) = (b.ty(x), Format::of(&b.types, b.ty(x)));
+    let (ty, format) = (b.ty(x), FloatFormat::of(&b.types, b.ty(x)));
     let [from, to] = [x, y].map(|value| {
         let bits = to_bits(b, value);
         let (negative, mirrored) =
@@ -200,7 +202,7 @@ fn split(b: &mut Builder, opcode: Std, x: Value, out: Value) -> Value {
     if opcode == modf {
         return with_sign(b, rest, x);
     }
-    let below_one = 1.0 - 0.5f64.powi(Format::of(&b.types, b.ty(x)).fraction as i32 + 1);
+    let below_one = 1.0 - 0.5f64.powi(FloatFormat::of(&b.types, b.ty(x)).fraction as i32 + 1);
     let rounded_up = compare(b, Oge, rest, 1.0);
     choose(b, rounded_up, below_one, rest)
 }
@@ -213,7 +215,7 @@ pub(crate) fn classify(b: &mut Builder, opcode: spirv::Op, inst: &Inst) -> Optio
         (Unordered, &[x, y]) => Some(b.fcmp(Uno, x, y)),
         (LessOrGreater, &[x, y]) => Some(b.fcmp(One, x, y)),
         (SignBitSet | IsFinite | IsNormal, &[x]) => {
-            let (format, bits) = (Format::of(&b.types, b.ty(x)), to_bits(b, x));
+            let (format, bits) = (FloatFormat::of(&b.types, b.ty(x)), to_bits(b, x));
             if opcode == SignBitSet {
                 return Some(b.icmp_imm(IntPredicate::Slt, bits, 0));
             }

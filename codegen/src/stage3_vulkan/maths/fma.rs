@@ -1,15 +1,18 @@
 //! A fused multiply-add, which Vulkan's `Fma` need not be.
+//!
+//! `exact` is soft float: it multiplies the significands at twice their width, aligns the addend with a sticky bit, and
+//! rounds once. `compensated` is Dekker's product and Knuth's two-sum, which stay in floats.
 
 use spv_infer_core::ir::BinOp::*;
 use spv_infer_core::ir::IntPredicate::*;
 use spv_infer_core::ir::{Builder, Flags, FloatPredicate, TypeId, Value};
 
-use super::{Format, at_least, at_most, select_imm, subtract_from, to_bits};
+use super::{FloatFormat, at_least, at_most, select_imm, subtract_from, to_bits};
 use crate::support::lanes::highest_bit;
 
 /// For libclc, which needs only the product's rounding error: adds that error, found from products of halves.
 pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
-    let (ty, format) = (b.ty(args[0]), Format::of(&b.types, b.ty(args[0])));
+    let (ty, format) = (b.ty(args[0]), FloatFormat::of(&b.types, b.ty(args[0])));
     b.with_flags(Flags::NONE, |b| {
         let [(x_high, x_low), (y_high, y_low)] = [args[0], args[1]].map(|factor| {
             let bits = to_bits(b, factor);
@@ -44,9 +47,16 @@ struct Number {
     significand: Value,
 }
 
+/// An operand, and the two cases that the integer arithmetic does not cover.
+struct Operand {
+    number: Number,
+    is_infinite_or_nan: Value,
+    is_zero: Value,
+}
+
 /// Correctly rounded for all scalars, subnormal ones too, because it computes in integers.
 pub(super) fn exact(b: &mut Builder, args: &[Value]) -> Value {
-    let (ty, format) = (b.ty(args[0]), Format::of(&b.types, b.ty(args[0])));
+    let (ty, format) = (b.ty(args[0]), FloatFormat::of(&b.types, b.ty(args[0])));
     let wide = b.types.int(2 * format.bits as u32);
     let [x, y, z] = [0, 1, 2].map(|index| {
         let bits = to_bits(b, args[index]);
@@ -57,22 +67,30 @@ pub(super) fn exact(b: &mut Builder, args: &[Value]) -> Value {
             exponent: b.binary_imm(Sub, field, format.bias() + format.fraction),
             significand: b.resize(significand, wide, false),
         };
-        (number, b.icmp_imm(Eq, field, format.top_exponent()), b.icmp_imm(Eq, significand, 0))
+        Operand {
+            number,
+            is_infinite_or_nan: b.icmp_imm(Eq, field, format.top_exponent()),
+            is_zero: b.icmp_imm(Eq, significand, 0),
+        }
     });
     let product = Number {
-        negative: b.binary(Xor, x.0.negative, y.0.negative),
-        exponent: b.binary(Add, x.0.exponent, y.0.exponent),
-        significand: b.binary(Mul, x.0.significand, y.0.significand),
+        negative: b.binary(Xor, x.number.negative, y.number.negative),
+        exponent: b.binary(Add, x.number.exponent, y.number.exponent),
+        significand: b.binary(Mul, x.number.significand, y.number.significand),
     };
-    let [product, mut addend] = [product, z.0].map(|number| normalise(b, number, 2 * format.bits - 2));
-    addend.exponent = select_imm(b, z.2, i16::MIN.into(), addend.exponent);
+    let [product, mut addend] = [product, z.number].map(|number| normalise(b, number, 2 * format.bits - 2));
+    // A zero addend must not be what the product is aligned to.
+    addend.exponent = select_imm(b, z.is_zero, i16::MIN.into(), addend.exponent);
     let sum = add(b, product, addend);
     let fused = pack(b, format, sum);
     let fused = b.bitcast(fused, ty);
     // A product that is zero or not finite has no rounding error.
-    let is_simple = [x.2, y.1, y.2].into_iter().fold(x.1, |any, condition| b.binary(Or, any, condition));
+    let mut is_simple = x.is_infinite_or_nan;
+    for condition in [x.is_zero, y.is_infinite_or_nan, y.is_zero] {
+        is_simple = b.binary(Or, is_simple, condition);
+    }
     let simple = b.binary(FMul, args[0], args[1]);
-    let (simple, fused) = (b.binary(FAdd, simple, args[2]), b.select(z.1, args[2], fused));
+    let (simple, fused) = (b.binary(FAdd, simple, args[2]), b.select(z.is_infinite_or_nan, args[2], fused));
     b.select(is_simple, simple, fused)
 }
 
@@ -117,7 +135,7 @@ fn add(b: &mut Builder, x: Number, y: Number) -> Number {
 }
 
 /// The bits of the nearest float.
-fn pack(b: &mut Builder, format: Format, number: Number) -> Value {
+fn pack(b: &mut Builder, format: FloatFormat, number: Number) -> Value {
     let (top, narrow) = (2 * format.bits - 1, b.types.int(format.bits as u32));
     let is_zero = b.icmp_imm(Eq, number.significand, 0);
     let Number { negative, exponent, significand } = normalise(b, number, top);

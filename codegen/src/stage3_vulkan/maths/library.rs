@@ -1,4 +1,6 @@
 //! Chooses how each function is computed, and links those that come from libclc.
+//!
+//! `sin` of a `float4` becomes four calls of libclc's scalar `sin`. With the `afn` flag it is the device's own `Sin`.
 
 use rustc_hash::FxHashMap;
 use spirv::OpenclStd100Op::{self as Std, *};
@@ -39,6 +41,7 @@ impl Library {
             let symbols: Vec<String> = wanted.iter().map(|&key| symbol(&module.types, key)).collect();
             let found = link_library(module, LIBCLC, &symbols.iter().map(String::as_str).collect::<Vec<_>>())?;
             library.functions.extend(wanted.into_iter().zip(found).filter_map(|(key, id)| Some((key, id?))));
+            // libclc's functions were not there for stage 2, and they call intrinsics too.
             llvm::lower(module, config)?;
         }
         Ok(library)

@@ -9,10 +9,12 @@ mod integers;
 mod library;
 mod vectors;
 
+use std::collections::BTreeSet;
+
 use spirv::ExecutionMode;
 use spv_infer_core::ir::*;
 
-use crate::support::float_format::Format;
+use crate::support::float_format::FloatFormat;
 use crate::support::native;
 pub(super) use conversions::{half_to_float, narrow};
 pub(super) use floats::classify;
@@ -29,7 +31,7 @@ pub(super) fn needs_lowering(inst: &Inst) -> bool {
 
 /// Vulkan may assume that there are no NaNs, infinities or negative zeros, unless a kernel asks otherwise.
 pub(super) fn preserve_special_values(module: &mut Module) {
-    let mut needed = [(TypeId::F16, false), (TypeId::F32, false), (TypeId::F64, false)];
+    let mut widths = BTreeSet::new();
     for (_, body) in module.bodies() {
         for (_, inst) in body.code().filter(|(_, inst)| !inst.flags.has(Flags::NO_NANS | Flags::NO_INFINITIES)) {
             let computed = match inst.op {
@@ -37,17 +39,19 @@ pub(super) fn preserve_special_values(module: &mut Module) {
                 Op::FCmp(_) => module.type_of(body, inst.args[0]),
                 _ => continue,
             };
-            needed.iter_mut().for_each(|(ty, needed)| *needed |= *ty == module.types.lane(computed));
+            if module.types.is_float(computed) {
+                widths.insert(module.types.lane_bits(computed));
+            }
         }
     }
-    let widths = needed.iter().filter(|it| it.1).map(|it| module.types.lane_bits(it.0));
-    let modes: Vec<_> = widths.map(|bits| native::mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits])).collect();
     let entries = module.functions.values_mut().filter_map(|function| function.entry.as_mut());
-    entries.filter(|entry| entry.stage == Stage::Kernel).for_each(|entry| entry.modes.extend_from_slice(&modes));
+    for kernel in entries.filter(|entry| entry.stage == Stage::Kernel) {
+        kernel.modes.extend(widths.iter().map(|&bits| native::mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits])));
+    }
 }
 
 /// Splits bits into an exponent field of at least 1 and the significand that goes with it.
-fn unpack(b: &mut Builder, format: Format, bits: Value) -> (Value, Value) {
+fn unpack(b: &mut Builder, format: FloatFormat, bits: Value) -> (Value, Value) {
     let magnitude = b.binary_imm(BinOp::And, bits, !format.sign());
     let field = b.binary_imm(BinOp::LShr, magnitude, format.fraction);
     let exponent = at_least(b, field, 1);

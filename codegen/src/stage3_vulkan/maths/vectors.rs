@@ -1,4 +1,6 @@
 //! The functions that look across lanes, or pick among them.
+//!
+//! `shuffle(v, mask)` is a tree of selects for each lane, with one level for each bit of the index.
 
 use spirv::GlslStd450Op as Glsl;
 use spirv::OpenclStd100Op::{self as Std, *};
