@@ -37,6 +37,17 @@ fn a_huge_array_is_never_spelled_out() {
 }
 
 #[test]
+fn the_search_for_regions_is_linear_in_a_table_of_addresses() {
+    // Passing each address on by itself would take 50 million steps, which is past their limit.
+    let count = 10_000;
+    let words: String = (0..count).map(|n| format!("@word{n} = private constant i32 {n}\n")).collect();
+    let addresses: Vec<String> = (0..count).map(|n| format!("ptr @word{n}")).collect();
+    let table = format!("{words}@table = private constant [{count} x ptr] [{}]", addresses.join(", "));
+    let body = "%slot = getelementptr ptr, ptr @table, i64 %n\n%word = load ptr, ptr %slot\n%v = load i32, ptr %word";
+    check_both(&kernel(&table, &format!("{body}\nstore i32 %v, G %out")), None);
+}
+
+#[test]
 fn a_huge_variable_is_not_promoted() {
     for ty in ["[20000000 x i32]", "[4000000000 x {}]"] {
         let body = format!("%a = alloca {ty}\n%v = load {ty}, G %in\nstore {ty} %v, ptr %a\n%w = load {ty}, ptr %a");
@@ -105,8 +116,10 @@ fn choices_between_functions_are_limited() {
 #[test]
 fn the_search_for_regions_is_limited() {
     let expose = |at| format!("%a{at} = alloca i32\n%x{at} = ptrtoint ptr %a{at} to i64\nstore i64 %x{at}, G %out");
-    let forge = |at| format!("%p{at} = inttoptr i64 %x{at} to ptr\nstore i32 1, ptr %p{at}");
-    let text = kernel("", &(lines(6000, expose) + &lines(6000, forge)));
+    // Import would fold an `inttoptr` of the very integer that `ptrtoint` gave.
+    let store =
+        |at| format!("%y{at} = add i64 %x{at}, %n\n%p{at} = inttoptr i64 %y{at} to ptr\nstore i32 1, ptr %p{at}");
+    let text = kernel("", &(lines(6000, expose) + &lines(6000, store)));
     check(&text, Target::VULKAN, Some("may point into is past the limit of 33554432"));
 }
 

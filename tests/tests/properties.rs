@@ -68,6 +68,16 @@ fn instructions_called_at_any_types_break_nothing() {
 }
 
 #[test]
+fn every_access_lands_in_its_region() {
+    let mut checked = 0;
+    for seed in 0..cases_or(60) {
+        let outcome = oracle::regions(&bytes_from_seed(seed.into()));
+        checked += outcome.unwrap_or_else(|error| panic!("seed {seed}: {error:#}"));
+    }
+    assert!(checked > 0, "no access was traced");
+}
+
+#[test]
 fn host_and_drivers_agree() {
     let mut sessions = [Device::OpenCl, Device::Vulkan].map(Session::new);
     for seed in 0..20 {

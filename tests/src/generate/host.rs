@@ -27,9 +27,9 @@ pub fn run(module: &str) -> Result<Vec<u32>, String> {
     execute(&with_main(module))
 }
 
-/// Whether a generated program is valid IR for which LLVM cannot make the host's machine code.
+/// Whether a module is valid IR for which LLVM cannot make the host's machine code.
 pub fn cannot_compile(module: &str) -> bool {
-    let program = with_main(module);
+    let program = without_target(module);
     verify(&program).is_ok() && tool("llc-22", &["-O0", "-filetype=null"], &program).is_err()
 }
 
@@ -38,9 +38,19 @@ pub fn fold(module: &str) -> Result<Vec<u32>, String> {
     execute(&optimise(&with_main(module), 2)?)
 }
 
-fn with_main(module: &str) -> String {
+/// A generated program with nothing that ties it to SPIR.
+pub fn without_target(module: &str) -> String {
     let portable: Vec<_> = module.lines().filter(|line| !line.starts_with("target ")).collect();
-    let portable = portable.join("\n").replace("spir_kernel ", "").replace("spir_func ", "");
+    portable.join("\n").replace("spir_kernel ", "").replace("spir_func ", "")
+}
+
+/// Runs a program's `main`, and returns what it prints.
+pub fn interpret(program: &str) -> Result<Vec<u8>, String> {
+    tool("lli-22", &["-O0"], program)
+}
+
+fn with_main(module: &str) -> String {
+    let portable = without_target(module);
     let words = comma_separated(input().iter().map(|word| format!("i32 {word}")));
     let size = 4 * WORDS;
     format!(
@@ -58,7 +68,7 @@ define i32 @main() {{
 }
 
 fn execute(program: &str) -> Result<Vec<u32>, String> {
-    let (bytes, size) = (tool("lli-22", &["-O0"], program)?, 4 * WORDS);
+    let (bytes, size) = (interpret(program)?, 4 * WORDS);
     if bytes.len() != size {
         return Err(format!("the program wrote {} bytes instead of {size}", bytes.len()));
     }

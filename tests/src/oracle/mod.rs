@@ -2,9 +2,11 @@
 
 mod differential;
 mod interpreter;
+mod regions;
 mod solver;
 
 pub use differential::{Passed, Variant, differential};
+pub use regions::regions;
 pub use solver::{constraints, well_typed};
 
 use crate::generate::{self, Graph};

@@ -37,13 +37,7 @@ pub fn convert(
     if !has_expression && module.globals[global].ty == ty {
         return Ok(value);
     }
-    let bits_of = |scalar| {
-        let (base, offset) = module.constant_address(scalar)?;
-        match Object::at(base) {
-            Some(named) => Some(tags.format.constant(tags.of(solution.regions.object(named)?), offset)),
-            None => Some(offset as u64),
-        }
-    };
+    let bits_of = |scalar| scalar_bits(module, solution, tags, scalar);
     let mut bytes = Bytes::new();
     write(module, value, 0, &bits_of, &mut bytes).ok_or_else(|| unrepresentable(module, global))?;
     read(module, &bytes, 0, ty).ok_or_else(|| {
@@ -52,6 +46,24 @@ pub fn convert(
             format!("{name} needs an array of more than {MAX_LISTED} elements, which SPIR-V cannot initialise");
         Diagnostic::of(ErrorKind::Limit, message).help("pass it as a buffer")
     })
+}
+
+/// The bits of a scalar constant, in which each address is packed as it is at run time.
+fn scalar_bits(module: &Module, solution: &Solution, tags: &Tags, value: Value) -> Option<u64> {
+    if let Some((base, offset)) = module.constant_address(value) {
+        let Some(named) = Object::at(base) else { return Some(offset as u64) };
+        return Some(tags.format.constant(tags.of(solution.regions.object(named)?), offset));
+    }
+    // The distance between two objects is mostly that of their tags, so no cast may cut it short.
+    let Const::Expr(Op::Binary(op), operands) = module.as_const(value)? else { return None };
+    let &[left, right] = &operands[..] else { return None };
+    let (left, right) = (scalar_bits(module, solution, tags, left)?, scalar_bits(module, solution, tags, right)?);
+    match op {
+        BinOp::Add => Some(left.wrapping_add(right)),
+        BinOp::Sub => Some(left.wrapping_sub(right)),
+        BinOp::Xor => Some(left ^ right),
+        _ => None,
+    }
 }
 
 /// Puts a constant's bytes at `offset`. Gives `None` if `bits_of` does not know one of its scalars.

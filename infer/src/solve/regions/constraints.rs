@@ -5,17 +5,17 @@
 //! | `q = phi(a, b)`, `select`, `insertvalue` and the like | `q ⊇ a` and `q ⊇ b` |
 //! | `call f(a)`, `ret a` | `f`'s parameter, or its result, `⊇ a` |
 //! | `ptrtoint a` | the exposed objects `⊇ a` |
-//! | `q = inttoptr n` | `q ⊇` the exposed objects, at any offset |
+//! | `q = inttoptr n` | `q ⊇` the exposed objects, at any offset, unless `outside` finds that `n` is the host's |
 //! | code that cannot be seen | its arguments are exposed, it may read and write them, and its result is unknown |
 
 use cranelift_entity::SecondaryMap;
 
 use super::aggregates::Roots;
-use super::integers::Integers;
 use super::memory::{Effect, EffectKind};
+use super::outside::IntegerCast;
 use super::propagate::{Constraint, Solver};
 use super::users::Users;
-use super::{Congruence, Object, RootId};
+use super::{Congruence, Object, Provenance, RootId};
 use crate::ir::*;
 use crate::solve::Site;
 
@@ -27,6 +27,8 @@ fn depends_on_memory(module: &Module, inst: &Inst) -> bool {
     let may_read = match inst.op {
         Op::Load { .. } | Op::Atomic(..) | Op::Native(_) | Op::Cast(CastOp::IntToPtr) => true,
         Op::Call(callee) => module.functions[callee].body.is_none(),
+        // Its callee may turn out to be undefined.
+        Op::CallIndirect => true,
         _ => false,
     };
     may_read && module.types.has_pointers(inst.ty)
@@ -109,9 +111,13 @@ impl Solver<'_> {
             // An alloca's root has its object from the start, and what is loaded is an effect on memory.
             Op::Alloca { .. } | Op::Load { .. } | Op::Atomic(..) => {}
             Op::Cast(CastOp::IntToPtr) => {
-                let [number] = inst.operands();
-                let source = self.source_of_integer(function, number);
-                self.flow(source, root);
+                let [integer] = inst.operands();
+                if self.module.as_bits(integer).is_some() {
+                    self.raise(root, Provenance::Number);
+                } else {
+                    self.raise(root, Provenance::Integer);
+                    self.integer_casts.push(IntegerCast { function, integer, root });
+                }
             }
             Op::Cast(CastOp::CheckedSpace) => {
                 self.flow_value(function, inst.pointer(), result);
@@ -184,13 +190,5 @@ impl Solver<'_> {
     fn is_handle(&self, body: &Body, value: Value) -> bool {
         let Some(&Inst { op: Op::View(pointee), .. }) = body.definition(value) else { return false };
         self.module.types.as_opaque(pointee).is_some()
-    }
-
-    fn source_of_integer(&mut self, function: FuncId, number: Value) -> RootId {
-        if self.module.as_bits(number).is_some() {
-            return RootId::NUMBER;
-        }
-        let integers = self.integers.get_or_insert_with(|| Integers::new(self.module));
-        if integers.is_own_address(function, number) { RootId::ROUND_TRIP } else { RootId::UNKNOWN }
     }
 }

@@ -121,30 +121,37 @@ impl Solver<'_> {
         let module = self.module;
         let id = value.as_const().expect("an initialiser is a constant");
         let ty = module.consts.ty(id);
-        let mut has_address = false;
-        module.walk_constant(value, &mut |part| has_address |= matches!(part, Const::Global(_) | Const::Function(_)));
+        let mut named = Vec::new();
+        module.walk_constant(value, &mut |part| match *part {
+            Const::Global(global) => named.push(Object::Global(global)),
+            Const::Function(function) => named.push(Object::Function(function)),
+            _ => {}
+        });
         let span = Span::at(offset, module.types.size(ty));
-        let mut effect = Effect { span, align: 1, kind: EffectKind::StoreNumber, value: None };
-        match &module.consts[id] {
-            Const::Undef => return,
-            _ if !has_address => {}
-            Const::Composite(members) => {
+        let store = |kind, value| Effect { span, align: 1, kind, value };
+        match (&module.consts[id], module.constant_address(value)) {
+            (Const::Undef, _) => {}
+            (_, Some((base, inside))) if let Some(target) = Object::at(base) => {
+                let root = self.new_root();
+                self.flow_from_initializer(target, root, Congruence::exactly(inside));
+                self.apply_initial(object, store(EffectKind::StorePointer, Some(root)));
+            }
+            (_, number) if number.is_some() || named.is_empty() => {
+                self.apply_initial(object, store(EffectKind::StoreNumber, None));
+            }
+            (Const::Composite(members), _) => {
                 for (member, &value) in module.types.members(ty).zip(members) {
                     self.add_initializer(object, offset + member.offset, value);
                 }
-                return;
             }
+            // Any other arithmetic, such as the distance between two objects, is as if code had computed it.
             _ => {
-                if let Some((base, inside)) = module.constant_address(value)
-                    && let Some(named) = Object::at(base)
-                {
-                    let root = self.new_root();
-                    self.flow_from_initializer(named, root, Congruence::exactly(inside));
-                    effect = Effect { kind: EffectKind::StorePointer, value: Some(root), ..effect };
+                for target in named {
+                    self.flow_from_initializer(target, RootId::EXPOSED, Congruence::ZERO);
                 }
+                self.apply_initial(object, store(EffectKind::StoreData, None));
             }
         }
-        self.apply_initial(object, effect);
     }
 
     fn flow_from_initializer(&mut self, named: Object, to: RootId, shift: Congruence) {

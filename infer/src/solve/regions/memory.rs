@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use super::propagate::Solver;
 use super::spans::{Overlap, Span};
-use super::{Congruence, Interval, Object, ObjectId, Provenance, RootId};
+use super::{Congruence, ObjectId, RootId};
 
 /// An object with this many slots takes every further effect to be at any offset, which bounds the pairs to connect.
 const MOST_SLOTS: usize = 512;
@@ -47,8 +47,7 @@ impl Effect {
 
     /// The bytes of an object that are affected, if the span counts from a root that is at `start` in it.
     fn span_in_object(self, start: Congruence) -> Span {
-        let range = if start.is_exact() { Some(Interval::exactly(start.constant)) } else { None };
-        let mut span = self.span.moved(start, range);
+        let mut span = self.span.in_object(start);
         // Where the arithmetic allows every aligned offset and more, the alignment says more than it does.
         if !span.offset.is_exact() && u64::from(self.align).is_multiple_of(span.offset.stride) {
             span.offset = Congruence::new(0, self.align.into());
@@ -74,9 +73,24 @@ pub struct Memory {
     surely_loaded: FxHashSet<RootId>,
 }
 
+/// A slot from which pointers are loaded.
+pub struct PointerLoad {
+    pub span: Span,
+    pub root: RootId,
+    /// Whether one of the loads is through a pointer that is not speculative.
+    pub is_sure: bool,
+}
+
 impl Memory {
+    pub fn pointer_loads(&self, object: ObjectId) -> Vec<PointerLoad> {
+        let loads = self.slots[object].iter().filter(|slot| slot.kind == EffectKind::LoadPointer);
+        loads
+            .map(|&Slot { span, root, .. }| PointerLoad { span, root, is_sure: self.surely_loaded.contains(&root) })
+            .collect()
+    }
+
     /// Whether the module may put an address into any of these bytes.
-    fn may_hold_own_address(&self, object: ObjectId, span: Span) -> bool {
+    pub fn may_hold_own_address(&self, object: ObjectId, span: Span) -> bool {
         self.slots[object].iter().any(|slot| {
             matches!(slot.kind, EffectKind::StorePointer | EffectKind::StoreData)
                 && slot.span.overlap(span) != Overlap::Apart
@@ -145,29 +159,16 @@ impl Solver<'_> {
         }
     }
 
-    fn is_written_by_host(&self, object: ObjectId) -> bool {
-        match self.out.objects[object] {
-            Object::Global(global) => self.module.globals[global].is_from_host(),
-            Object::Param(_) => true,
-            Object::Variable(_) | Object::Function(_) => false,
-        }
-    }
-
-    /// A pointer that is loaded from memory that the host writes may always be foreign. It is taken to be the host's
-    /// if the module cannot have stored it, and the load is really from that object.
-    pub fn add_host_pointers(&mut self) {
-        for object in self.out.objects.keys() {
-            if !self.is_written_by_host(object) {
-                continue;
+    /// Applies an effect through a pointer that may lead outside the module's objects. That memory has no slots, so
+    /// what is stored there is exposed, and what is loaded from there is unknown.
+    pub fn apply_outside(&mut self, effect: Effect) {
+        let Some(value) = effect.value else { return };
+        if effect.kind == EffectKind::LoadPointer {
+            if self.memory.attached.insert((RootId::UNKNOWN, value)) {
+                self.flow(RootId::UNKNOWN, value);
             }
-            for position in 0..self.memory.slots[object].len() {
-                let Slot { span, kind: EffectKind::LoadPointer, root } = self.memory.slots[object][position] else {
-                    continue;
-                };
-                let is_hosts =
-                    self.memory.surely_loaded.contains(&root) && !self.memory.may_hold_own_address(object, span);
-                self.raise(root, if is_hosts { Provenance::Host } else { Provenance::Foreign });
-            }
+        } else if self.memory.attached.insert((RootId::EXPOSED, value)) {
+            self.flow(value, RootId::EXPOSED);
         }
     }
 }

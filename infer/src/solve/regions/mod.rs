@@ -16,7 +16,12 @@
 //!    connects the loads through it to the stores that they may see.
 //!
 //! Integers have no regions. An object whose address may become an integer is *exposed*, and a pointer that is made
-//! from an integer may point anywhere in any exposed object. `integers` tells whether it may point elsewhere too.
+//! from an integer may point anywhere in any exposed object. `outside` finds the pointers that may lead
+//! elsewhere.
+//!
+//! Soundness rests on one rule: whatever is not understood moves up the lattice of `region`. Its pointers are exposed,
+//! and what it gives is unknown. It also assumes that the program has no undefined behaviour, and that an offset which
+//! ends up inside its object did not wrap on the way.
 
 mod aggregates;
 mod congruence;
@@ -26,6 +31,7 @@ mod forms;
 mod integers;
 mod interval;
 mod memory;
+mod outside;
 mod propagate;
 mod ranges;
 mod region;

@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::aggregates::Roots;
-use super::integers::Integers;
 use super::memory::{Effect, Memory};
+use super::outside::IntegerCast;
 use super::users::Users;
 use super::{Congruence, Object, ObjectId, Provenance, Region, Regions, RootId, fits_call};
 use crate::ir::{FuncId, Module, TypeId};
@@ -31,25 +31,35 @@ pub enum Constraint {
     IndirectCall(Site),
 }
 
-/// The roots whose constraints may not hold.
+/// The roots whose constraints may not hold, taken in sweeps.
+///
+/// Roots are numbered in program order, so a sweep from the lowest up mostly visits each once. A root that the sweep
+/// has passed waits for the next. So when thousands of addresses flow back into one root, it passes them on together.
 #[derive(Default)]
 struct Worklist {
-    /// Roots are numbered in program order, so taking the lowest first mostly visits each once. The exposed objects
-    /// wait until last, since they come from all over the module and go all over it. The flag marks their root.
-    queue: BinaryHeap<Reverse<(bool, RootId)>>,
+    sweep: BinaryHeap<Reverse<RootId>>,
+    next_sweep: Vec<Reverse<RootId>>,
+    /// The last root that this sweep gave.
+    reached: Option<RootId>,
     is_queued: SecondaryMap<RootId, bool>,
 }
 
 impl Worklist {
     fn push(&mut self, root: RootId) {
-        if !self.is_queued[root] {
-            self.is_queued[root] = true;
-            self.queue.push(Reverse((root == RootId::EXPOSED, root)));
+        let was_queued = std::mem::replace(&mut self.is_queued[root], true);
+        if was_queued || root == RootId::EXPOSED {
+            return;
         }
+        if self.reached < Some(root) { self.sweep.push(Reverse(root)) } else { self.next_sweep.push(Reverse(root)) }
     }
 
     fn pop(&mut self) -> Option<RootId> {
-        let Reverse((_, root)) = self.queue.pop()?;
+        if self.sweep.is_empty() {
+            self.sweep.extend(self.next_sweep.drain(..));
+        }
+        self.reached = self.sweep.pop().map(|Reverse(root)| root);
+        // The exposed objects wait until last, since they come from all over the module and go all over it.
+        let root = self.reached.or(self.is_queued[RootId::EXPOSED].then_some(RootId::EXPOSED))?;
         self.is_queued[root] = false;
         Some(root)
     }
@@ -65,7 +75,7 @@ pub struct Solver<'m> {
     /// Whether an undefined function has been given a pointer.
     pub has_escapes: bool,
     pub pointer_counts: FxHashMap<TypeId, u32>,
-    pub integers: Option<Integers<'m>>,
+    pub integer_casts: Vec<IntegerCast>,
     constraints: SecondaryMap<RootId, SmallVec<[Constraint; 1]>>,
     /// Each indirect call, with each function that its arguments have been passed to.
     linked_calls: FxHashSet<(Site, FuncId)>,
@@ -84,7 +94,7 @@ impl<'m> Solver<'m> {
             memory: Memory::default(),
             has_escapes: false,
             pointer_counts: FxHashMap::default(),
-            integers: None,
+            integer_casts: Vec::new(),
             constraints: SecondaryMap::new(),
             linked_calls: FxHashSet::default(),
             worklist: Worklist::default(),
@@ -141,16 +151,12 @@ impl<'m> Solver<'m> {
     }
 
     pub fn finish(mut self) -> Result<Regions> {
-        self.propagate()?;
-        // Only now is it known which bytes the module never writes. This adds no object to any region, so that stays
-        // true.
-        self.add_host_pointers();
-        self.propagate()?;
+        self.propagate_with_outside()?;
         debug_assert!(self.out.regions.values().all(|region| region.objects().is_sorted_by(|a, b| a < b)));
         Ok(self.out)
     }
 
-    fn propagate(&mut self) -> Result<()> {
+    pub fn propagate(&mut self) -> Result<()> {
         while let Some(root) = self.worklist.pop() {
             // Applying a constraint may change this very region. The root is then queued again.
             let mut region = self.out.regions[root].clone();
@@ -188,6 +194,9 @@ impl<'m> Solver<'m> {
                 let is_speculative = region.may_be_from_integer() || region.is_speculative;
                 for &(object, start) in &region.targets {
                     self.apply(effect, object, start, is_speculative);
+                }
+                if region.may_be_foreign() {
+                    self.apply_outside(effect);
                 }
             }
             Constraint::IndirectCall(site) => {

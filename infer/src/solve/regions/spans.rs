@@ -37,6 +37,11 @@ impl Span {
         Self { offset: self.offset.plus(offset), range, size: self.size }
     }
 
+    /// The same bytes, counted from the start of an object in which their root is at `start`.
+    pub fn in_object(self, start: Congruence) -> Self {
+        self.moved(start, start.is_exact().then(|| Interval::exactly(start.constant)))
+    }
+
     pub fn overlap(self, other: Self) -> Overlap {
         // `other` starts `gap + period × n` bytes after `self` does. Unless the period is 0, the nearest that it
         // comes is `gap` bytes after and `period - gap` bytes before.

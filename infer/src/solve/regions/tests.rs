@@ -1,10 +1,12 @@
-//! The arithmetic on which regions rest, against enumeration of the sets that it stands for.
+//! The arithmetic on which regions rest, against enumeration of the sets that it stands for, and the provenance of
+//! single pointers.
 
 use fastrand::Rng;
 
 use super::ranges::range_of;
 use super::spans::{Overlap, Span};
-use super::{Congruence, Interval};
+use super::{Congruence, Interval, Object, Provenance, Regions};
+use crate::import::import_text;
 use crate::ir::testing::{INTEGER_OPS, evaluate, new_function, signed};
 use crate::ir::*;
 use crate::solve::gcd;
@@ -208,4 +210,73 @@ fn a_loop_counter_stays_in_its_range() {
         assert_eq!(range, truth, "from {start} by {step} while {predicate:?} {bound} is {repeats_if}");
     }
     assert!(bounded > 200, "only {bounded} loops were bounded");
+}
+
+/// The provenance of `%p`, and whether `@ours` is among its targets. `%bits` is that variable's address.
+fn classify(definitions: &str, code: &str) -> (Provenance, bool) {
+    let module = import_text(&format!(
+        "@ours = internal global [4 x i32] zeroinitializer
+        {definitions}
+        define spir_kernel void @test(ptr %buffer, i64 %n, i1 %c) {{
+        entry:
+          %bits = ptrtoint ptr @ours to i64
+          {code}
+          ret void
+        }}"
+    ));
+    let regions = Regions::solve(&module).unwrap();
+    let is_wanted = |inst: &Inst| module.names.text(inst.origin.name).as_deref() == Some("p");
+    let site = module.bodies().find_map(|(id, body)| Some((id, body.code().find(|(_, inst)| is_wanted(inst))?.0)));
+    let region = regions.region(regions.of_inst(site.unwrap()).unwrap());
+    let is_ours = |object| matches!(regions.objects[object], Object::Global(id) if &*module.globals[id].name == "ours");
+    (region.provenance, region.objects().any(is_ours))
+}
+
+#[test]
+fn an_integer_is_ours_the_hosts_or_either() {
+    let (ours, hosts, either) =
+        ((Provenance::Integer, true), (Provenance::Foreign, false), (Provenance::Foreign, true));
+    for (expected, code) in [
+        (ours, "%i = add i64 %bits, %n"),
+        (ours, "%up = add i64 %bits, 15  %i = and i64 %up, -16"),
+        (ours, "%offset = load i64, ptr %buffer  %i = add i64 %offset, %bits"),
+        (hosts, "%i = add i64 %n, 8"),
+        (hosts, "%i = load i64, ptr %buffer"),
+        (hosts, "%low = and i64 %bits, 3  %i = add i64 %n, %low"),
+        (either, "store i64 %bits, ptr %buffer  %i = load i64, ptr %buffer"),
+        (either, "%i = select i1 %c, i64 %bits, i64 %n"),
+        (either, "%distance = sub i64 %n, %bits  %i = add i64 %bits, %distance"),
+        (either, "%masked = and i64 %bits, %n  %i = add i64 %masked, %n"),
+        (either, "%down = lshr i64 %bits, 4  %up = shl i64 %down, 4  %i = add i64 %up, %n"),
+        // The store is found only once the first `inttoptr` has its targets.
+        (
+            either,
+            "%b = ptrtoint ptr %buffer to i64  %next = add i64 %b, 8  %q = inttoptr i64 %next to ptr
+            store i64 %bits, ptr %q  %r = getelementptr i8, ptr %buffer, i64 8  %i = load i64, ptr %r",
+        ),
+        (
+            either,
+            "br label %loop
+            loop: %j = phi i64 [%bits, %entry], [%low, %loop]  %low = and i64 %j, 3  br i1 %c, label %loop, label %done
+            done: %i = add i64 %j, %n",
+        ),
+    ] {
+        assert_eq!(classify("", &format!("{code}\n%p = inttoptr i64 %i to ptr")), expected, "{code}");
+    }
+}
+
+#[test]
+fn a_parameter_may_come_from_an_indirect_call() {
+    let helper = "define internal void @helper(i64 %i) { %p = inttoptr i64 %i to ptr  ret void }";
+    let code = "call void @helper(i64 %bits)  %f = select i1 %c, ptr @helper, ptr null  call void %f(i64 %n)";
+    assert_eq!(classify(helper, code), (Provenance::Foreign, true));
+}
+
+#[test]
+fn what_the_host_can_write_may_be_foreign() {
+    assert_eq!(classify("", "%p = load ptr, ptr %buffer"), (Provenance::Host, false));
+    assert_eq!(classify("", "%node = load ptr, ptr %buffer  %p = load ptr, ptr %node"), (Provenance::Foreign, true));
+    let stores = "%next = getelementptr ptr, ptr %buffer, i64 %n  store ptr null, ptr %next  store i64 0, ptr %next";
+    let code = format!("{stores}  store ptr @ours, ptr %next  %p = load ptr, ptr %buffer");
+    assert_eq!(classify("", &code), (Provenance::Foreign, true));
 }

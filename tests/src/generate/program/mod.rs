@@ -8,6 +8,7 @@ mod arithmetic;
 mod calls;
 mod checksum;
 mod control;
+mod foreign;
 mod memory;
 mod pointers;
 mod types;
@@ -25,8 +26,17 @@ use types::{GLOBAL, Pointer, Type, Value};
 /// Run it as one work item, with [`input`](super::input) in `in` and [`WORDS`] zeroes in `out`. Fewer bytes, or more
 /// zeroes among them, give a smaller module.
 pub fn program(bytes: &mut Unstructured) -> String {
+    generate(bytes, false)
+}
+
+/// Like [`program`], with the addresses of [`foreign`] too. The kernel also takes `ptr addrspace(1) %links, i64 %host`.
+pub fn program_for_analysis(bytes: &mut Unstructured) -> String {
+    generate(bytes, true)
+}
+
+fn generate(bytes: &mut Unstructured, is_for_analysis: bool) -> String {
     let rest = std::mem::replace(bytes, Unstructured::new(&[]));
-    let mut generator = Generator::new(rest);
+    let mut generator = Generator { is_for_analysis, ..Generator::new(rest) };
     generator.kernel();
     *bytes = generator.choices;
     let globals = generator.globals.into_iter().chain(generator.support).chain(generator.functions);
@@ -76,6 +86,7 @@ enum Feature {
 struct Generator<'a> {
     choices: Unstructured<'a>,
     features: u64,
+    is_for_analysis: bool,
     /// No statement starts once this many instructions exist.
     budget: usize,
     instructions: usize,
@@ -130,6 +141,7 @@ impl<'a> Generator<'a> {
         Self {
             choices,
             features: [a & b, a, a, a | b][density],
+            is_for_analysis: false,
             budget,
             instructions: 0,
             names: 0,
@@ -154,7 +166,8 @@ impl<'a> Generator<'a> {
         self.statements(256);
         self.observe_scope(1);
         self.emit("ret void");
-        self.finish_function("spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in)");
+        let more = if self.is_for_analysis { ", ptr addrspace(1) %links, i64 %host" } else { "" };
+        self.finish_function(&format!("spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in{more})"));
     }
 
     /// Emits statements, stopping before each with a chance of one in `odds`.
@@ -188,7 +201,10 @@ impl<'a> Generator<'a> {
             (&[Loops, PointerMerges], 1, Self::walk_array),
         ];
         let enabled = table.iter().filter(|(needs, ..)| needs.iter().all(|&feature| self.has(feature)));
-        let enabled: Vec<_> = enabled.flat_map(|&(_, weight, statement)| vec![statement; weight]).collect();
+        let mut enabled: Vec<_> = enabled.flat_map(|&(_, weight, statement)| vec![statement; weight]).collect();
+        if self.is_for_analysis {
+            enabled.extend([Self::host_pointer, Self::relative_pointer, Self::far_detour] as [Statement<'a>; 3]);
+        }
         while self.instructions < self.budget && self.below(odds) != 0 {
             self.one_of(&enabled)(self);
         }

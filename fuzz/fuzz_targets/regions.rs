@@ -1,0 +1,5 @@
+//! The analysis of regions against the addresses that programs really access.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = spv_infer_tests::oracle::regions(bytes).unwrap());
