@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::{Command, Output, Stdio};
 
 use tempfile::TempDir;
@@ -138,4 +139,54 @@ fn the_programs_describe_themselves() {
     }
     let timings = String::from_utf8(folder.run(COMPILE, "in.ll --timings").stderr).unwrap();
     assert!(["parse and verify", "solve", "emit", "total"].iter().all(|phase| timings.contains(phase)), "{timings}");
+}
+
+#[test]
+fn no_output_replaces_an_input_or_the_other_output() {
+    let folder = Folder::with(SAXPY);
+    let path = |name: &str| folder.0.path().join(name);
+    symlink("in.ll", path("link")).unwrap();
+    symlink("new", path("dangling")).unwrap();
+    fs::hard_link(path("in.ll"), path("twin")).unwrap();
+    let absolute = format!("in.ll -o {}", path("in.ll").display());
+    for arguments in ["in.ll -o ./in.ll", &absolute, "in.ll -o link", "link -o twin", "in.ll --reflect in.ll"] {
+        assert_refused(&folder.run(COMPILE, arguments), &["both an input and the output"]);
+    }
+    let mut redirected = folder.command(COMPILE, "- -o in.ll");
+    assert_refused(&redirected.stdin(fs::File::open(path("in.ll")).unwrap()).output().unwrap(), &["both an input"]);
+    let appended = fs::File::options().append(true).open(path("in.ll")).unwrap();
+    assert_refused(&folder.command(COMPILE, "in.ll -S").stdout(appended).output().unwrap(), &["both an input"]);
+    for arguments in ["in.ll -o new --reflect ./new", "in.ll -o dangling --reflect new", "in.ll --reflect in.spv"] {
+        assert_refused(&folder.run(COMPILE, arguments), &["two outputs", "--reflect"]);
+    }
+    assert_eq!(folder.read("in.ll"), SAXPY.as_bytes());
+    assert_eq!(fs::read_dir(folder.0.path()).unwrap().count(), 4, "a refused run makes no file");
+    folder.succeeds(COMPILE, "in.ll -o /dev/null --reflect /dev/null");
+}
+
+#[test]
+fn a_replaced_file_keeps_its_mode_and_its_links() {
+    let folder = Folder::with(SAXPY);
+    let path = |name: &str| folder.0.path().join(name);
+    symlink("real.spv", path("link.spv")).unwrap();
+    folder.succeeds(COMPILE, "in.ll -o link.spv");
+    let module = folder.read("real.spv");
+    fs::write(path("real.spv"), "old").unwrap();
+    fs::set_permissions(path("real.spv"), fs::Permissions::from_mode(0o640)).unwrap();
+    folder.succeeds(COMPILE, "in.ll -o link.spv");
+    assert_eq!(folder.read("real.spv"), module);
+    assert_eq!(fs::metadata(path("real.spv")).unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(path("link.spv").is_symlink());
+}
+
+#[test]
+fn a_descriptor_is_written_where_it_stands() {
+    let folder = Folder::with(SAXPY);
+    let assembly = folder.succeeds(COMPILE, "in.ll -S");
+    for (name, descriptor) in [("/dev/stdout", 1), ("/dev/stderr", 2), ("/dev/fd/3", 3)] {
+        fs::write(folder.0.path().join("log"), "earlier\n").unwrap();
+        let script = format!("\"$0\" in.ll -S -o {name} {descriptor}>> log");
+        assert!(folder.command("sh", "-c").args([&script, COMPILE]).status().unwrap().success());
+        assert_eq!(String::from_utf8(folder.read("log")).unwrap(), format!("earlier\n{assembly}"), "{name}");
+    }
 }

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use clap_complete::Shell;
-use spv_infer_core::{Diagnostic, ErrorKind, Timings};
+use spv_infer_core::Timings;
 
+use super::identity::{Output, check_outputs};
 use super::{Common, files};
 use crate::{Error, Options};
 
@@ -71,12 +72,9 @@ fn compile(arguments: Arguments) -> Result<(), Error> {
     let Arguments { inputs, assembly, line_info, verify, .. } = arguments;
     let prints = assembly || files::is_standard(&inputs[0]);
     let output = arguments.output.unwrap_or_else(|| if prints { "-".into() } else { inputs[0].with_extension("spv") });
-    if inputs.contains(&output) && !files::is_standard(&output) {
-        return Err(Error(
-            Diagnostic::of(ErrorKind::InvalidOption, format!("{} is both an input and the output", output.display()))
-                .help("name another with -o"),
-        ));
-    }
+    let mut named = vec![Output { path: &output, flag: "-o" }];
+    named.extend(arguments.reflect.as_deref().map(|path| Output { path, flag: "--reflect" }));
+    check_outputs(&inputs, &named)?;
     let compiled =
         crate::compile(&files::read_all(&inputs)?, &Options { line_info, verify, ..arguments.common.options() })?;
     let mut outputs = vec![(output, if assembly { compiled.assembly().into_bytes() } else { compiled.bytes() })];

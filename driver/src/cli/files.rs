@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use spv_infer_core::{Diagnostic, ErrorKind, limits};
 use tempfile::NamedTempFile;
 
+use super::identity::{Destination, folder_of};
 use crate::{Error, Source};
 
 pub fn is_standard(path: &Path) -> bool {
@@ -37,26 +38,32 @@ fn read(path: &Path) -> io::Result<Source> {
 
 /// Replaces no file until all are written, so that a failure leaves the old ones as they were.
 pub fn write_all(outputs: &[(PathBuf, Vec<u8>)]) -> Result<(), Error> {
-    let staged = outputs.iter().map(|(path, bytes)| stage(path, bytes).map_err(|error| failure("write", path, &error)));
-    for (file, path) in staged.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
-        file.persist(&path).map_err(|error| failure("write", &path, &error.error))?;
+    let mut staged = Vec::new();
+    for (path, bytes) in outputs {
+        let written = match Destination::of(path) {
+            Destination::StandardOutput => to_reader(io::stdout(), bytes),
+            Destination::StandardError => to_reader(io::stderr(), bytes),
+            // Appending keeps what is in a file that the caller opened with `>>`.
+            Destination::Stream => File::options().append(true).open(path).and_then(|stream| to_reader(stream, bytes)),
+            Destination::File(target) => stage(&target, bytes).map(|file| staged.push((file, target))),
+        };
+        written.map_err(|error| failure("write", path, &error))?;
+    }
+    for (file, target) in staged {
+        file.persist(&target).map_err(|error| failure("write", &target, &error.error))?;
     }
     Ok(())
 }
 
-/// Writes to a new file beside `path`. A stream or a device cannot be replaced, and is written at once.
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
-    if is_standard(path) {
-        return to_reader(io::stdout(), bytes).map(|()| None);
+/// Writes a new file beside `target`, with the mode of the one that it will replace.
+fn stage(target: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    // `tempfile` itself would make a file that only its owner can read.
+    let mut file = tempfile::Builder::new().make_in(folder_of(target), |name| File::create_new(name))?;
+    if let Ok(old) = fs::metadata(target) {
+        file.as_file().set_permissions(old.permissions())?;
     }
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        return fs::write(path, bytes).map(|()| None);
-    }
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let create = |name: &Path| File::create_new(name);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
     file.write_all(bytes)?;
-    Ok(Some((file, path)))
+    Ok(file)
 }
 
 /// A reader that has closed its pipe, as `head` does, has all that it wants.

@@ -2,6 +2,7 @@
 
 mod compile;
 mod files;
+mod identity;
 mod infer;
 
 use std::io::Write;
