@@ -19,6 +19,8 @@ pub const UNSHARED_INSTRUCTIONS: usize = 1 << 22;
 pub const REGION_STEPS: usize = 1 << 25;
 /// The arms, beyond the first, of all switches on a pointer's object, or on its function.
 pub const ALTERNATIVES: usize = 1 << 20;
+/// The instructions that all global constructors execute at compile time, and the words that they allocate or copy.
+pub const CONSTRUCTOR_STEPS: u64 = 1 << 24;
 
 pub fn within<T: PartialOrd + std::fmt::Display>(value: T, limit: T, what: &str) -> Result<T> {
     if value > limit {

@@ -101,7 +101,7 @@ fn unsupported(source: Val) -> Diagnostic {
     Diagnostic::new(format!("the constant `{}` has no meaning on a device", source.printed()))
 }
 
-fn cast_constant(module: &mut Module, op: CastOp, value: Value, ty: TypeId) -> Value {
+pub(super) fn cast_constant(module: &mut Module, op: CastOp, value: Value, ty: TypeId) -> Value {
     if value.as_const().is_some_and(|id| module.consts.ty(id) == ty) {
         return value;
     }

@@ -69,6 +69,7 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     let roots = Roots::choose(unit, &module, options.entries, destination);
     let mut importer = Importer::new(unit, numbering, &module);
     let named = importer.import_roots(&mut module, roots, options.entries)?;
+    let constructors = if destination.is_some() { importer.constructors(&mut module)? } else { Vec::new() };
     crate::recover::recover(&mut module)?;
     for function in module.functions.values_mut() {
         if function.body.is_some() && function.name.as_bytes().starts_with(KERNEL_TWIN) {
@@ -81,8 +82,10 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
             let refusal = Diagnostic::of(ErrorKind::InvalidOption, "the module has no kernel and no shader");
             return Err(refusal.help("name a function with --entry"));
         }
-        constructors::check(&mut importer, &mut module)?;
         internalise(&mut module);
+    }
+    if let Some(destination) = destination {
+        constructors::run(&mut module, &constructors, destination.can_link)?;
     }
     timings.end("import");
     Ok(module)

@@ -41,12 +41,21 @@ impl Module {
         }
     }
 
-    /// The globals that a constant names, directly or through functions and initialisers.
-    pub fn globals_reached_from(&self, constant: Value) -> impl Iterator<Item = GlobalId> {
+    /// The globals that some functions and globals name, directly or through other functions and initialisers.
+    pub fn globals_reached_from(
+        &self,
+        functions: impl IntoIterator<Item = FuncId>,
+        globals: impl IntoIterator<Item = GlobalId>,
+    ) -> Vec<GlobalId> {
         let mut reach = Reach::default();
-        reach.values(&[constant]);
+        for id in functions {
+            reach.function(id);
+        }
+        for id in globals {
+            reach.global(self, id);
+        }
         reach.follow(self);
-        self.globals.keys().filter(move |&id| reach.globals.contains(id))
+        reach.globals.iter().collect()
     }
 
     /// Removes the functions and globals that no entry point and no exported definition reaches.

@@ -48,18 +48,10 @@ impl Builder<'_> {
     }
 
     pub fn icmp(&mut self, predicate: IntPredicate, left: Value, right: Value) -> Value {
-        use IntPredicate::*;
         if let (Some(a), Some(b)) = (self.as_bits(left), self.as_bits(right)) {
             let order =
                 if predicate.is_signed() { self.as_signed(left).cmp(&self.as_signed(right)) } else { a.cmp(&b) };
-            return self.bool(match predicate {
-                Eq => order.is_eq(),
-                Ne => order.is_ne(),
-                Ugt | Sgt => order.is_gt(),
-                Uge | Sge => order.is_ge(),
-                Ult | Slt => order.is_lt(),
-                Ule | Sle => order.is_le(),
-            });
+            return self.bool(predicate.holds_for(order));
         }
         let ty = self.module.types.with_lane(self.ty(left), TypeId::BOOL);
         self.emit(Op::ICmp(predicate), ty, &[left, right])

@@ -223,6 +223,18 @@ impl IntPredicate {
         self >= Self::Sgt
     }
 
+    /// Whether the comparison is true of two numbers that are in this order.
+    pub fn holds_for(self, order: std::cmp::Ordering) -> bool {
+        match self {
+            Self::Eq => order.is_eq(),
+            Self::Ne => order.is_ne(),
+            Self::Ugt | Self::Sgt => order.is_gt(),
+            Self::Uge | Self::Sge => order.is_ge(),
+            Self::Ult | Self::Slt => order.is_lt(),
+            Self::Ule | Self::Sle => order.is_le(),
+        }
+    }
+
     /// The same comparison, of signed or of unsigned numbers.
     pub fn with_sign(self, signed: bool) -> Self {
         Self::ORDERS.iter().find(|pair| pair.contains(&self)).map_or(self, |pair| pair[usize::from(signed)])

@@ -77,6 +77,11 @@ impl<'c> Unit<'c> {
         named?.as_function()
     }
 
+    pub fn global(self, name: &str) -> Option<Val<'c>> {
+        // SAFETY: the name is passed with its length, and what is found belongs to the module.
+        unsafe { Val::optional(LLVMGetNamedGlobalWithLength(self.raw, name.as_ptr().cast(), name.len())) }
+    }
+
     pub fn named_metadata(self, name: &str) -> Vec<Val<'c>> {
         let name = c_string(name);
         // SAFETY: the list has room for all of the nodes, and they belong to the context.
