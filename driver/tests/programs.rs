@@ -190,3 +190,18 @@ fn a_descriptor_is_written_where_it_stands() {
         assert_eq!(String::from_utf8(folder.read("log")).unwrap(), format!("earlier\n{assembly}"), "{name}");
     }
 }
+
+#[test]
+fn a_file_of_another_format_is_refused_by_its_name() {
+    let two_modules = [&b"BC\xc0\xde"[..], &[0x21, 0x0c, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0].repeat(2)].concat();
+    let cases: [(&[u8], &[&str]); 5] = [
+        (b"\x7fELF\x02\x01", &["an object file", "-emit-llvm"]),
+        (b"!<arch>\n/", &["an archive"]),
+        (b"\x03\x02\x23\x07\0\0\x01\0", &["SPIR-V already"]),
+        (&two_modules, &["holds 2 modules"]),
+        (b"define void @make(i32* sret %result) { ret void }", &["not valid LLVM IR", "pass its bitcode"]),
+    ];
+    for (input, wanted) in cases {
+        assert_refused(&Folder::with(input).run(COMPILE, "in.ll"), wanted);
+    }
+}

@@ -7,7 +7,7 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::Importer;
+use super::{Importer, loop_allocas};
 use crate::Result;
 use crate::ir::*;
 use crate::llvm::{Bb, HandleMap, Instruction, LLVMOpcode, LLVMTypeKind, Val};
@@ -33,7 +33,7 @@ pub(super) struct BodyImporter<'a, 'c> {
     /// The phis that are still empty, each with the one that it is imported from.
     pub phis: Vec<(Instruction<'c>, Value)>,
     /// The allocas that are not in the entry block, with their blocks.
-    pub late_allocas: Vec<(BlockId, Value)>,
+    pub late_allocas: Vec<(BlockId, InstId)>,
     /// Whether the function frees its allocas with `llvm.stackrestore`.
     pub restores_stack: bool,
 }
@@ -127,7 +127,9 @@ impl<'c> BodyImporter<'_, 'c> {
         body.blocks[order[0]].insts.splice(..0, prologue);
         body.order = order;
         self.b.keep_order();
-        self.refuse_repeated_allocas();
+        if !self.late_allocas.is_empty() && !self.restores_stack {
+            loop_allocas::refuse_escaping(&mut self.b.body, &self.late_allocas);
+        }
         Ok(())
     }
 
@@ -190,22 +192,6 @@ impl<'c> BodyImporter<'_, 'c> {
             }
         }
         Ok(())
-    }
-
-    /// Every alloca becomes one variable, which is wrong for one that a loop runs again without freeing it.
-    fn refuse_repeated_allocas(&mut self) {
-        if self.late_allocas.is_empty() || self.restores_stack {
-            return;
-        }
-        let body = &mut self.b.body;
-        let successors =
-            |block: BlockId| if body.blocks[block].insts.is_empty() { &[] } else { body.successors(block) };
-        let loops = Components::new(body.blocks.len(), |block| successors(block).iter().copied());
-        self.late_allocas
-            .retain(|&(block, _)| successors(block).iter().any(|&next| loops.number(next) == loops.number(block)));
-        for id in self.late_allocas.iter().filter_map(|(_, alloca)| alloca.as_inst()) {
-            body[id].op = Op::unsupported("an alloca in a loop needs a stack that grows, which a device does not have");
-        }
     }
 
     pub(super) fn block(&self, block: Bb<'c>) -> BlockId {

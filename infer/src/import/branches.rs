@@ -3,7 +3,7 @@
 use thin_vec::ThinVec;
 
 use super::body::BodyImporter;
-use super::calls::INLINE_ASSEMBLY;
+use super::calls::assembly_refusal;
 use crate::Result;
 use crate::ir::{BlockId, CastOp, Op, TypeId, Value};
 use crate::llvm::{Instruction, LLVMOpcode::*};
@@ -32,7 +32,11 @@ impl<'c> BodyImporter<'_, 'c> {
                 self.switch_on_label(inst, label);
             }
             _ => {
-                result = self.unsupported(INLINE_ASSEMBLY, ty, &[]);
+                let why = match inst.callee().as_assembly() {
+                    Some(assembly) => assembly_refusal(&assembly),
+                    None => "a call that branches has no meaning in SPIR-V".into(),
+                };
+                result = self.unsupported(&why, ty, &[]);
                 // This is refused if it is reached. The switch only keeps its successors reachable until then.
                 let label = self.b.u32(0);
                 self.switch_on_label(inst, label);

@@ -4,14 +4,15 @@
 use super::body::BodyImporter;
 use super::text;
 use crate::ir::{Args, Flags, Op, TypeId, Value};
-use crate::llvm::{Instruction, LLVMTypeKind, Val};
+use crate::llvm::{Assembly, Instruction, LLVMTypeKind, Val};
 use crate::{Result, symbol};
 
 /// The prefixes of the intrinsics that only inform an optimiser.
 const OPTIMISER_HINTS: &[&[u8]] =
     &[b"llvm.lifetime.", b"llvm.dbg.", b"llvm.experimental.convergence.", b"llvm.experimental.noalias.scope.decl"];
 
-pub(super) const INLINE_ASSEMBLY: &str = "inline assembly has no meaning in SPIR-V";
+/// How much of a statement of assembly its refusal quotes.
+const QUOTED_CHARACTERS: usize = 100;
 
 impl<'c> BodyImporter<'_, 'c> {
     /// Returns the result, or `None` if the call is dropped.
@@ -23,15 +24,24 @@ impl<'c> BodyImporter<'_, 'c> {
         if intrinsic.is_some_and(|name| OPTIMISER_HINTS.iter().any(|hint| name.starts_with(hint))) {
             return Ok(None);
         }
+        if self.importer.is_compiled
+            && intrinsic.is_some_and(|name| name.starts_with(b"llvm.load.relative."))
+            && let Some(pointer) = self.load_relative(inst, ty)?
+        {
+            return Ok(Some(pointer));
+        }
+        // The module has tested that this call is not made.
+        if function.is_some_and(|function| self.importer.is_absent(function)) {
+            return Ok(Some(self.b.undef(ty)));
+        }
         let mut args = self.values(inst.operands().take(inst.argument_count() as usize))?;
         let op = if let Some(function) = function {
             self.direct_call(inst, function, intrinsic, &mut args)?
-        } else if let Some(assembly) = called.assembly() {
-            // An empty statement with no result only holds back an optimiser.
-            if ty == TypeId::VOID && assembly.is_empty() {
+        } else if let Some(assembly) = called.as_assembly() {
+            if does_nothing(inst, &assembly) {
                 return Ok(None);
             }
-            Op::unsupported(INLINE_ASSEMBLY)
+            Op::unsupported(assembly_refusal(&assembly))
         } else {
             args.insert(0, self.value(called)?);
             Op::CallIndirect
@@ -98,4 +108,21 @@ impl<'c> BodyImporter<'_, 'c> {
 fn intrinsic_name(function: Val<'_>) -> Option<&[u8]> {
     let name = function.name();
     if name.starts_with(b"llvm.") && function.is_declaration() { Some(name) } else { None }
+}
+
+/// An empty statement only holds back an optimiser. One that is not volatile, and writes no memory, only gives a result.
+fn does_nothing(call: Instruction, assembly: &Assembly) -> bool {
+    // `*` marks an operand in memory.
+    let may_write = assembly.constraints.contains(&b'*') || text(assembly.constraints).contains("~{memory}");
+    let has_result = call.ty().kind() != LLVMTypeKind::LLVMVoidTypeKind;
+    let is_harmless = assembly.text.is_empty() || has_result && !assembly.is_volatile && !may_write;
+    is_harmless && call.as_value().users().next().is_none()
+}
+
+pub(super) fn assembly_refusal(assembly: &Assembly) -> String {
+    let mut quoted = text(assembly.text).split_whitespace().collect::<Vec<_>>().join(" ");
+    if let Some((end, _)) = quoted.char_indices().nth(QUOTED_CHARACTERS) {
+        quoted.replace_range(end.., "...");
+    }
+    format!("inline assembly has no meaning in SPIR-V: asm(\"{quoted}\")")
 }

@@ -1,7 +1,7 @@
 //! Tells which target a module was written for, and so what its address spaces mean.
 
 use super::symbols::is_entry;
-use crate::ir::Numbering;
+use crate::ir::{Numbering, Space};
 use crate::llvm::{LLVMTypeKind, Unit, Val};
 
 /// `spir_func` and `spir_kernel`.
@@ -39,4 +39,21 @@ fn takes_pointer_in_space_zero(function: Val) -> bool {
 fn is_variable_in_space_zero(global: Val) -> bool {
     let is_special = global.name().starts_with(b"llvm.") || global.name().starts_with(b"__spirv_");
     global.ty().space() == 0 && !is_special
+}
+
+/// Julia marks the pointers that its collector tracks with these spaces. For Vulkan, they are kinds of variables.
+const TRACKED_SPACES: [u32; 4] = [10, 11, 12, 13];
+
+/// The spaces that have no memory of their own, so that a pointer in one may stand for any pointer: Julia's, and the
+/// one in which a target such as `spirv64-intel` keeps functions.
+pub(super) fn generic_spaces(unit: Unit, triple: &str) -> Vec<u32> {
+    if is_vulkan_triple(triple) {
+        return Vec::new();
+    }
+    let mut spaces = TRACKED_SPACES.to_vec();
+    let layout = unit.data_layout();
+    let of_functions = layout.split('-').find_map(|part| part.strip_prefix('P')?.parse::<u32>().ok());
+    spaces.extend(of_functions.filter(|&space| space > Space::OUTPUT.0));
+    spaces.retain(|&space| unit.globals().all(|global| global.ty().space() != space));
+    spaces
 }

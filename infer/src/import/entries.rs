@@ -14,7 +14,7 @@ use super::symbols::linkage;
 use super::text;
 use crate::ir::*;
 use crate::llvm::{Unit, Val};
-use crate::{Diagnostic, ErrorKind, Result};
+use crate::{Diagnostic, ErrorKind, Result, symbol};
 
 /// How many functions a refusal lists, when the one that was asked for is not among them.
 const MOST_SUGGESTIONS: usize = 12;
@@ -29,11 +29,28 @@ fn find_entry<'c>(unit: Unit<'c>, name: &str) -> Result<Val<'c>> {
     {
         return Ok(function);
     }
+    let matches: Vec<Val> = unit.functions().filter(|&it| !it.is_declaration() && has_source_name(it, name)).collect();
+    if let [only] = matches[..] {
+        return Ok(only);
+    }
+    if !matches.is_empty() {
+        let names: Vec<String> = matches.iter().take(MOST_SUGGESTIONS).map(|it| symbol(&text(it.name()))).collect();
+        let refusal = Diagnostic::of(ErrorKind::InvalidOption, format!("several functions are called `{name}`"));
+        return Err(refusal
+            .note(format!("they include: {}", names.join(", ")))
+            .help("give the whole or the mangled name"));
+    }
     let exported = unit.functions().filter(|&it| !it.is_declaration() && linkage(it) == Linkage::External);
     let names: Vec<String> = exported.take(MOST_SUGGESTIONS).map(|it| sigiled('@', &text(it.name()))).collect();
     let message = format!("the entry point {} is not defined", sigiled('@', name));
     Err(Diagnostic::of(ErrorKind::InvalidOption, message)
         .note(format!("the exported functions include: {}", names.join(", "))))
+}
+
+/// Whether a mangled function is `name` as messages print it, with or without its parameters.
+fn has_source_name(function: Val, name: &str) -> bool {
+    let Some(readable) = demangled(&text(function.name())) else { return false };
+    readable.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
 }
 
 /// Makes `named` the only entry points, under `names`. With none, the module's own stay, with kernels' signatures.

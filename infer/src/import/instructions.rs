@@ -63,6 +63,12 @@ fn ordering(source: LLVMAtomicOrdering) -> Option<Ordering> {
     })
 }
 
+/// `None` for the two predicates that do not depend on the operands.
+fn float_comparison(inst: Instruction) -> Option<Op> {
+    let position = (inst.float_predicate() as usize).checked_sub(LLVMRealPredicate::LLVMRealOEQ as usize)?;
+    FLOAT_PREDICATES.get(position).copied().map(Op::FCmp)
+}
+
 fn flags(inst: Instruction) -> Flags {
     match inst.opcode() {
         LLVMAdd | LLVMSub | LLVMMul | LLVMShl => {
@@ -145,7 +151,9 @@ impl<'c> BodyImporter<'_, 'c> {
     fn operation(&mut self, inst: Instruction<'c>, ty: TypeId) -> Result<Value> {
         let mut args = self.values(inst.operands())?;
         if let Some(why) = self.foreign_use(inst) {
-            return Ok(self.unsupported(why, ty, &args));
+            let op = if inst.opcode() == LLVMFCmp { float_comparison(inst) } else { plain_op(inst.opcode()) };
+            let exact = op.and_then(|op| self.through_float(inst, op, ty, &args));
+            return Ok(exact.unwrap_or_else(|| self.unsupported(why, ty, &args)));
         }
         let op = match (inst.opcode(), &args[..]) {
             // `undef` and `poison` are compiled as zero, so every value is frozen already.
@@ -158,11 +166,11 @@ impl<'c> BodyImporter<'_, 'c> {
             (LLVMICmp, _) => {
                 Op::ICmp(INT_PREDICATES[inst.int_predicate() as usize - LLVMIntPredicate::LLVMIntEQ as usize])
             }
-            (LLVMFCmp, _) => match inst.float_predicate() {
-                LLVMRealPredicate::LLVMRealPredicateFalse => return Ok(self.b.int(ty, 0)),
-                LLVMRealPredicate::LLVMRealPredicateTrue => return Ok(self.b.int(ty, 1)),
-                predicate => Op::FCmp(FLOAT_PREDICATES[predicate as usize - LLVMRealPredicate::LLVMRealOEQ as usize]),
-            },
+            (LLVMFCmp, _) if let Some(op) = float_comparison(inst) => op,
+            (LLVMFCmp, _) => {
+                let is_true = inst.float_predicate() == LLVMRealPredicate::LLVMRealPredicateTrue;
+                return Ok(self.b.int(ty, is_true.into()));
+            }
             (LLVMExtractElement, &[vector, index]) if let Some(lane) = self.constant_lane(vector, index) => {
                 return Ok(self.b.extract(vector, lane));
             }
@@ -251,7 +259,7 @@ impl<'c> BodyImporter<'_, 'c> {
             None => self.b.emit(Op::Alloca { ty: element, align }, pointer, &[count]),
         };
         if self.b.block != self.b.body.order[0] {
-            self.late_allocas.push((self.b.block, variable));
+            self.late_allocas.push((self.b.block, variable.as_inst().expect("an alloca is an instruction")));
         }
         // The name stays with the variable, and not with the cast.
         self.b.origin.name = Name::NONE;

@@ -1,11 +1,12 @@
 //! The steps of import in order, and the choice of the roots from which it starts.
 
-use super::dialect::{is_spirv_triple, numbering};
+use super::dialect::{generic_spaces, is_spirv_triple, numbering};
 use super::entries::{choose_entries, find_entries};
+use super::link::read_and_link;
 use super::promote::promote_variables;
-use super::read::{Input, read_and_link};
+use super::read::Input;
 use super::symbols::{is_entry, linkage};
-use super::{Importer, constructors, text};
+use super::{Importer, constructors};
 use crate::ir::*;
 use crate::llvm::{Context, Unit, Val};
 use crate::solve::Addressing;
@@ -68,6 +69,10 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     let unit = source.unit();
     let roots = Roots::choose(unit, &module, options.entries, destination);
     let mut importer = Importer::new(unit, numbering, &module);
+    importer.is_compiled = destination.is_some();
+    if destination.is_some_and(|it| it.addressing == Addressing::Physical) {
+        importer.generic_spaces = generic_spaces(unit, &module.triple);
+    }
     let named = importer.import_roots(&mut module, roots, options.entries)?;
     let constructors = if destination.is_some() { importer.constructors(&mut module)? } else { Vec::new() };
     crate::recover::recover(&mut module)?;
@@ -157,7 +162,7 @@ impl Importer<'_> {
             let Some(target) = alias.as_function() else { continue };
             let target = self.function(module, target)?;
             let (params, result) = (module.functions[target].params.clone(), module.functions[target].result);
-            let plain = Function::new(&text(alias.name()), &[], result);
+            let plain = Function::new(&self.symbol_name(alias), &[], result);
             let outer = module.functions.push(Function { params, linkage: Linkage::External, ..plain });
             let mut b = Builder::new(module, outer);
             let value = b.call(target, &b.params());

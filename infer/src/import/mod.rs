@@ -7,6 +7,7 @@
 //! `load` has the steps in order. This is the only part of the compiler that sees LLVM's handles.
 
 mod addresses;
+mod bfloat;
 mod body;
 mod branches;
 mod calls;
@@ -16,10 +17,13 @@ mod dialect;
 mod entries;
 mod hints;
 mod instructions;
+mod link;
 mod load;
+mod loop_allocas;
 mod metadata;
 mod promote;
 mod read;
+mod relative_tables;
 mod round_trips;
 mod symbols;
 mod types;
@@ -39,6 +43,10 @@ use crate::llvm::{Bb, HandleMap, Ty, Unit, Val};
 struct Importer<'c> {
     unit: Unit<'c>,
     numbering: Numbering,
+    /// The numbers of spaces that the device lacks, and that the input uses only as other names for all memory.
+    generic_spaces: Vec<u32>,
+    /// Whether the module is for a device, and not for a report on what was written.
+    is_compiled: bool,
     /// Whether the unit is the compiler's own library, whose bodies are read on demand, and not the user's input.
     is_library: bool,
     /// Each with what the limits measure of it.
@@ -47,6 +55,10 @@ struct Importer<'c> {
     has_foreign_types: bool,
     constants: HandleMap<Val<'c>, Value>,
     functions: HandleMap<Val<'c>, FuncId>,
+    /// Whether each weak declaration that has been looked at is null.
+    absent: HandleMap<Val<'c>, bool>,
+    /// The table of pointers that stands for each relative one.
+    absolute_tables: HandleMap<Val<'c>, Option<Value>>,
     pending_bodies: Vec<(Val<'c>, FuncId)>,
     pending_initializers: Vec<(Val<'c>, GlobalId)>,
     /// The number that stands for each block whose address is taken.
@@ -76,11 +88,15 @@ impl<'c> Importer<'c> {
         Self {
             unit,
             numbering,
+            generic_spaces: Vec::new(),
+            is_compiled: false,
             is_library: false,
             types: HandleMap::default(),
             has_foreign_types: false,
             constants: HandleMap::default(),
             functions: HandleMap::default(),
+            absent: HandleMap::default(),
+            absolute_tables: HandleMap::default(),
             pending_bodies: Vec::new(),
             pending_initializers: Vec::new(),
             labels: HandleMap::default(),

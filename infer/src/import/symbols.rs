@@ -2,7 +2,7 @@
 
 use super::{Importer, text};
 use crate::ir::*;
-use crate::llvm::{AttributeSlot, LLVMLinkage::*, Unit, Val};
+use crate::llvm::{AttributeSlot, LLVMLinkage::*, LLVMOpcode, Unit, Val};
 use crate::{Diagnostic, Result, symbol};
 
 /// `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
@@ -43,13 +43,46 @@ pub(super) fn linkage(global: Val) -> Linkage {
     }
 }
 
+/// Whether `user` only calls or accesses what is at `address`, and so cannot find out whether that is null.
+fn only_follows(user: Val, address: Val) -> bool {
+    match user.as_instruction() {
+        Some(call) if call.is_call() => call.operands().take(call.argument_count() as usize).all(|arg| arg != address),
+        Some(store) if store.opcode() == LLVMOpcode::LLVMStore => store.operand(0) != address,
+        _ => matches!(user.operator(), Some(LLVMOpcode::LLVMLoad | LLVMOpcode::LLVMGetElementPtr)),
+    }
+}
+
 impl<'c> Importer<'c> {
+    /// SPIR-V's names are UTF-8. In one that is not, each odd byte is written as LLVM's text would, so that two such
+    /// names stay apart.
+    pub(super) fn symbol_name(&self, source: Val<'c>) -> Box<str> {
+        if let Ok(name) = str::from_utf8(source.name()) {
+            return name.into();
+        }
+        let mut name = String::new();
+        for &byte in source.name() {
+            if byte.is_ascii() && byte != b'\\' { name.push(byte.into()) } else { name += &format!("\\{byte:02X}") }
+        }
+        while self.unit.function(&name).or(self.unit.global(&name)).is_some() {
+            name.push('\\');
+        }
+        name.into()
+    }
+
+    /// Whether a symbol is null. SPIR-V has no weak imports, so a weak one that no input defines is absent if the
+    /// module may test for that. If the module only uses it, it is needed, and stays an import.
+    pub(super) fn is_absent(&mut self, source: Val<'c>) -> bool {
+        self.is_compiled
+            && source.linkage() == LLVMExternalWeakLinkage
+            && *self.absent.entry(source).or_insert_with(|| !source.users().all(|user| only_follows(user, source)))
+    }
+
     pub(super) fn function(&mut self, module: &mut Module, source: Val<'c>) -> Result<FuncId> {
         if let Some(&known) = self.functions.get(&source) {
             return Ok(known);
         }
         let result = self.ty(module, source.value_type().result())?;
-        let id = module.functions.push(Function::new(&text(source.name()), &[], result));
+        let id = module.functions.push(Function::new(&self.symbol_name(source), &[], result));
         // The function is recorded before its metadata is read, because that may name it.
         self.functions.insert(source, id);
         let is_defined = !source.is_declaration();
@@ -117,22 +150,24 @@ impl<'c> Importer<'c> {
         Ok(param)
     }
 
-    pub(super) fn global(&mut self, module: &mut Module, source: Val<'c>) -> Result<GlobalId> {
-        let is_constant = source.is_constant_global();
-        let space = match self.numbering.space(source.ty().space()) {
+    pub(super) fn space_of_global(&self, source: Val<'c>) -> Space {
+        match self.numbering.space(source.ty().space()) {
             space @ (Space::INPUT | Space::OUTPUT) => space,
             _ if source.is_thread_local() => Space::PRIVATE,
             // No variable is in the generic space itself. A flat pointer to one is a cast of its global address.
             Space::GENERIC if self.numbering != Numbering::SpirV => Space::GLOBAL,
             space => space,
-        };
+        }
+    }
+
+    pub(super) fn global(&mut self, module: &mut Module, source: Val<'c>) -> Result<GlobalId> {
         let ty = self.ty(module, source.value_type())?;
         let decorations = self.attached(module, source)?.decorations;
-        let plain = Global::new(&text(source.name()), space, ty);
+        let plain = Global::new(&self.symbol_name(source), self.space_of_global(source), ty);
         let id = module.globals.push(Global {
             linkage: linkage(source),
             align: source.align(),
-            is_constant,
+            is_constant: source.is_constant_global(),
             decorations,
             ..plain
         });

@@ -1,7 +1,7 @@
 //! Imports types, each once, and holds them to the limits. Sizes and offsets are LLVM's own, from the data layout.
 
 use super::Importer;
-use crate::ir::{Member, Module, OpaqueType, StructType, Type, TypeId};
+use crate::ir::{Member, Module, OpaqueType, Space, StructType, Type, TypeId};
 use crate::llvm::{LLVMTypeKind::*, Ty};
 use crate::{
     Diagnostic, Result,
@@ -60,6 +60,7 @@ impl<'c> Importer<'c> {
             LLVMHalfTypeKind => Type::Float(16),
             LLVMFloatTypeKind => Type::Float(32),
             LLVMDoubleTypeKind => Type::Float(64),
+            LLVMPointerTypeKind if self.generic_spaces.contains(&ty.space()) => Type::Ptr(Space::GENERIC),
             LLVMPointerTypeKind => {
                 self.has_foreign_types |= self.is_odd_pointer(module, ty);
                 if !self.is_library {
@@ -87,7 +88,7 @@ impl<'c> Importer<'c> {
                     block: false,
                 }))
             }
-            LLVMTargetExtTypeKind => Type::Opaque(Box::new(OpaqueType {
+            LLVMTargetExtTypeKind if !ty.is_scalable() => Type::Opaque(Box::new(OpaqueType {
                 name: ty.target_name().unwrap_or_default(),
                 types: (0..ty.target_type_count())
                     .map(|index| inner(self, module, ty.target_type(index)))

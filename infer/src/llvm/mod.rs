@@ -35,4 +35,4 @@ pub(crate) use process::{Reading, peak_memory};
 pub use process::{llvm_version, own_process, release};
 pub(crate) use types::Ty;
 pub(crate) use unit::Unit;
-pub(crate) use values::{AttributeSlot, Val};
+pub(crate) use values::{Assembly, AttributeSlot, Val};

@@ -50,4 +50,15 @@ impl Ty<'_> {
             target_number[index < target_number_count] -> u32 = LLVMGetTargetExtTypeIntParam;
         }
     }
+
+    /// Whether its size is a multiple of a number that only the processor knows. LLVM ends the process if it is asked
+    /// for the size of such a type.
+    pub fn is_scalable(self) -> bool {
+        unsafe extern "C" {
+            #[link_name = "_ZNK4llvm4Type12isScalableTyEv"]
+            fn is_scalable(ty: LLVMTypeRef) -> bool;
+        }
+        // SAFETY: the C API's handle is the address of the `llvm::Type`, and any type may be asked.
+        unsafe { is_scalable(self.raw) }
+    }
 }

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use inkwell::llvm_sys::LLVMValueKind::*;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMUseRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind};
 
 use super::raw::{accessors, bytes, exists, handle, siblings, take_message, truth};
@@ -22,6 +22,14 @@ handle!(
 pub(crate) enum AttributeSlot {
     Function,
     Param(u32),
+}
+
+/// A statement of inline assembly.
+pub(crate) struct Assembly<'c> {
+    pub text: &'c [u8],
+    /// Its operands and what it clobbers, as in `=r,r,~{memory}`.
+    pub constraints: &'c [u8],
+    pub is_volatile: bool,
 }
 
 impl AttributeSlot {
@@ -108,6 +116,20 @@ impl<'c> Val<'c> {
             None if self.kind() == LLVMConstantExprValueKind => Some(self.constant_opcode()),
             None => None,
         }
+    }
+
+    /// The instruction or the constant of each use.
+    pub fn users(self) -> impl Iterator<Item = Self> {
+        /// # Safety
+        /// `operand` must be a use.
+        unsafe fn user<'c>(operand: LLVMUseRef) -> Val<'c> {
+            // SAFETY: the caller promises it.
+            unsafe { Val::new(LLVMGetUser(operand)) }
+        }
+        // A constant such as a number keeps no list of its uses.
+        assert!(self.is_global_value() || self.as_instruction().is_some());
+        // SAFETY: the value lists its uses, and none is deleted while the module is borrowed.
+        unsafe { siblings(LLVMGetFirstUse(self.raw), LLVMGetNextUse, user) }
     }
 
     /// As LLVM prints it. This takes time in proportion to the module, so it is for refusals.
@@ -263,16 +285,20 @@ impl<'c> Val<'c> {
         }
     }
 
-    /// The text of inline assembly. Anything else has none.
-    pub fn assembly(self) -> Option<&'c [u8]> {
+    pub fn as_assembly(self) -> Option<Assembly<'c>> {
         if self.kind() != LLVMInlineAsmValueKind {
             return None;
         }
-        let mut length = 0;
+        let (mut text_length, mut constraints_length) = (0, 0);
         // SAFETY: this is inline assembly, and the context owns its text.
         unsafe {
-            let start = LLVMGetInlineAsmAsmString(self.raw, &mut length);
-            Some(bytes(start, length))
+            let text = LLVMGetInlineAsmAsmString(self.raw, &mut text_length);
+            let constraints = LLVMGetInlineAsmConstraintString(self.raw, &mut constraints_length);
+            Some(Assembly {
+                text: bytes(text, text_length),
+                constraints: bytes(constraints, constraints_length),
+                is_volatile: truth(LLVMGetInlineAsmHasSideEffects(self.raw)),
+            })
         }
     }
 }

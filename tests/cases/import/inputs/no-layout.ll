@@ -1,0 +1,3 @@
+define i32 @one() {
+  ret i32 1
+}
