@@ -1,6 +1,6 @@
 //! Lowers the IR for OpenCL or Vulkan, and emits SPIR-V from the solver's answers.
 //!
-//! `pipeline.rs` runs the stages in this order. The solver, which is in `spv-infer-core`, runs between 4 and 5, so
+//! `pipeline` runs the stages in this order. The solver, which is in `spv-infer-core`, runs between 4 and 5, so
 //! whatever adds an access, a function or an object belongs in the first four.
 //!
 //! | Folder | Takes out | Leaves in its place |
@@ -33,7 +33,7 @@ mod stage8_reflect;
 mod support;
 mod target;
 
-pub use pipeline::Pipeline;
+pub use pipeline::{Observer, Pass, compile, report};
 pub use stage7_emit::disassemble;
 pub use stage8_reflect::model as reflection;
 pub use target::{Api, Config, Profile, Sizes, Target, Version};

@@ -30,9 +30,9 @@ mod options;
 pub mod reflection;
 mod results;
 
-use spv_infer_codegen::{Config, Pipeline};
+use spv_infer_codegen::{Config, Observer};
 use spv_infer_core::ir::Module;
-
+use spv_infer_core::solve::Addressing;
 use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings};
 
 pub use options::{Feature, Options, Source, Target};
@@ -47,24 +47,36 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// Links the sources and compiles them to one SPIR-V module. The same input gives the same words.
 pub fn compile(sources: &[Source], options: &Options) -> Result<Compiled, Error> {
+    compile_observed(sources, options, &mut |_, _| {})
+}
+
+fn compile_observed(sources: &[Source], options: &Options, observer: Observer) -> Result<Compiled, Error> {
     with_module(sources, options, true, |module, config, timings| {
-        let (words, reflection) = Pipeline { module, config, timings }.compile()?;
+        let (words, reflection) = spv_infer_codegen::compile(module, config, timings, observer)?;
         Ok(Compiled { words, reflection, timings: timings.clone() })
     })
 }
 
 /// Infers the type of every pointer in the sources, as they were written.
+///
+/// For Vulkan the types are those of the output, unless the sources do not compile and so have none.
 pub fn infer(sources: &[Source], options: &Options) -> Result<Report, Error> {
-    with_module(sources, options, false, |module, config, _| {
+    let (written, addressing) = with_module(sources, options, false, |module, config, _| {
         let addressing = config.profile.pointers.addressing;
-        spv_infer_core::report::Report::as_written(module, addressing).map(Report)
-    })
+        Ok((spv_infer_core::report::Report::as_written(module, addressing), addressing))
+    })?;
+    if addressing == Addressing::Logical
+        && let Ok(Report(emitted)) = infer_lowered(sources, options)
+    {
+        return Ok(Report(emitted.with_input(written)));
+    }
+    Ok(Report(written))
 }
 
 /// Like [`infer`], on the module that [`compile`] solves. For Vulkan it also gives each object's storage type.
 pub fn infer_lowered(sources: &[Source], options: &Options) -> Result<Report, Error> {
     with_module(sources, options, true, |module, config, timings| {
-        Pipeline { module, config, timings }.report().map(Report)
+        spv_infer_codegen::report(module, config, timings).map(Report)
     })
 }
 

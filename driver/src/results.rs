@@ -99,9 +99,8 @@ pub struct Report(pub(crate) spv_infer_core::report::Report);
 
 impl Report {
     /// Leaves out every function but those with this name.
-    pub fn only_function(mut self, name: &str) -> Result<Self, Error> {
-        self.0.select(name).map_err(Error)?;
-        Ok(self)
+    pub fn only_function(self, name: &str) -> Result<Self, Error> {
+        self.0.select(name).map(Self).map_err(Error)
     }
 
     /// Each signature and each pointer's type, with every cast and fallback and its cause.
@@ -109,7 +108,12 @@ impl Report {
         anstream::adapter::strip_str(&self.0.text()).to_string()
     }
 
-    /// The same as versioned JSON.
+    /// Only the signatures, and the commonest causes of casts.
+    pub fn summary(&self) -> String {
+        anstream::adapter::strip_str(&self.0.summary()).to_string()
+    }
+
+    /// All that [`text`](Self::text) has, as versioned JSON.
     pub fn json(&self) -> String {
         self.0.json()
     }

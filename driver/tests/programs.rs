@@ -205,3 +205,16 @@ fn a_file_of_another_format_is_refused_by_its_name() {
         assert_refused(&Folder::with(input).run(COMPILE, "in.ll"), wanted);
     }
 }
+
+#[test]
+fn print_after_shows_the_module_between_passes() {
+    let folder = Folder::with(SAXPY);
+    let output = folder.run(COMPILE, "in.ll --print-after import --print-after lower-pointers --print-after storage");
+    assert!(output.status.success());
+    let printed = String::from_utf8(output.stderr).unwrap();
+    let (imported, typed) = printed.split_once("; after lower-pointers").unwrap();
+    assert!(imported.starts_with("; after import") && imported.contains("load float, ptr addrspace(1)"), "{imported}");
+    assert!(typed.contains("load float, float addrspace(1)*"), "{typed}");
+    assert!(typed.ends_with("; storage does not run for this input and target\n"), "{typed}");
+    assert_eq!(folder.run(COMPILE, "in.ll --print-after nonsense").status.code(), Some(2));
+}

@@ -1,6 +1,6 @@
 //! Output needs no more than its profile has. No option narrows a profile, so these tests drive the pipeline itself.
 
-use spv_infer_codegen::{Api, Config, Pipeline, Profile, Sizes, Target, disassemble};
+use spv_infer_codegen::{Api, Config, Profile, Sizes, Target, disassemble};
 use spv_infer_core::{Destination, Diagnostic, ErrorKind, Input, LoadOptions, Purpose, Timings};
 use spv_infer_tests::device::{Argument, Device, Launch};
 use spv_infer_tests::validate::spirv_val;
@@ -18,7 +18,7 @@ fn compile(body: &str, profile: Profile) -> Result<Vec<u32>, Diagnostic> {
     let timings = &mut Timings::start();
     let module = spv_infer_core::load(&[Input { name: "test.ll", bytes: ir.as_bytes() }], options, timings)?;
     let config = Config { target: VULKAN, profile, line_info: false, verify: true };
-    Pipeline { module, config, timings }.compile().map(|(words, _)| words)
+    spv_infer_codegen::compile(module, config, timings, &mut |_, _| {}).map(|(words, _)| words)
 }
 
 fn only_words() -> Profile {

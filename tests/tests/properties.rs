@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use spv_infer::Target;
 use spv_infer_tests::device::{Device, Session};
 use spv_infer_tests::generate::{bytes_from_seed, instruction_call};
 use spv_infer_tests::oracle::{self, Variant};
@@ -29,6 +30,13 @@ fn erased_types_are_found_again() {
 #[test]
 fn any_constraints_have_one_answer_in_every_order() {
     holds(100, oracle::constraints);
+}
+
+#[test]
+fn the_check_for_fallbacks_can_fail() {
+    let unused = "target triple = \"spir64\"\ndefine spir_kernel void @test(ptr addrspace(1) %unused) { ret void }";
+    assert!(oracle::has_no_fallback(unused, Target::OPENCL).is_err());
+    assert!(oracle::has_no_fallback(unused, Target::VULKAN).is_ok());
 }
 
 #[test]

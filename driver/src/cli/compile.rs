@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap_complete::Shell;
+use spv_infer_codegen::Pass;
 use spv_infer_core::Timings;
 
 use super::identity::{Output, check_outputs};
 use super::{Common, files};
-use crate::{Error, Options};
+use crate::{Compiled, Error, Options, Source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,9 +58,35 @@ struct Arguments {
     #[arg(long)]
     verify: bool,
 
+    /// Print the compiler's own IR to standard error after this pass; may be repeated
+    #[arg(long, value_name = "PASS", value_parser = pass_parser(), hide_short_help = true)]
+    print_after: Vec<Pass>,
+
     /// Print a completion script for this shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<Shell>,
+}
+
+fn pass_parser() -> impl TypedValueParser<Value = Pass> {
+    let named = |name: String| *Pass::ALL.iter().find(|pass| pass.name() == name).expect("clap has checked the name");
+    PossibleValuesParser::new(Pass::ALL.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.purpose())))
+        .map(named)
+}
+
+/// Compiles, and prints the module as each of `passes` ends, so that it shows even if a later pass fails.
+fn compile_printing(sources: &[Source], options: &Options, mut passes: Vec<Pass>) -> Result<Compiled, Error> {
+    // A closed standard error is no reason to stop.
+    let print = |text: String| drop(std::io::stderr().write_all(text.as_bytes()));
+    let compiled = crate::compile_observed(sources, options, &mut |pass, module| {
+        if passes.contains(&pass) {
+            print(format!("; after {}\n{module}\n", pass.name()));
+            passes.retain(|&other| other != pass);
+        }
+    })?;
+    for pass in passes {
+        print(format!("; {} does not run for this input and target\n", pass.name()));
+    }
+    Ok(compiled)
 }
 
 pub fn main() -> ExitCode {
@@ -75,8 +103,8 @@ fn compile(arguments: Arguments) -> Result<(), Error> {
     let mut named = vec![Output { path: &output, flag: "-o" }];
     named.extend(arguments.reflect.as_deref().map(|path| Output { path, flag: "--reflect" }));
     check_outputs(&inputs, &named)?;
-    let compiled =
-        crate::compile(&files::read_all(&inputs)?, &Options { line_info, verify, ..arguments.common.options() })?;
+    let options = Options { line_info, verify, ..arguments.common.options() };
+    let compiled = compile_printing(&files::read_all(&inputs)?, &options, arguments.print_after)?;
     let mut outputs = vec![(output, if assembly { compiled.assembly().into_bytes() } else { compiled.bytes() })];
     outputs.extend(arguments.reflect.map(|path| (path, compiled.reflection_json().into_bytes())));
     files::write_all(&outputs)?;

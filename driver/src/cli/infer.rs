@@ -12,6 +12,7 @@ use crate::{Error, Report};
 const EXAMPLES: &str = "\
 Examples:
   spv-infer dump kernel.ll
+  spv-infer dump library.bc --format summary            signatures only, and what causes the casts
   spv-infer dump kernel.ll --target vulkan --lowered    each object's storage type, and each pointer's form
   spv-infer dump kernel.ll --format dot | dot -Tsvg > graph.svg
   spv-infer why kernel.ll saxpy x                       why %x in @saxpy has its type
@@ -61,6 +62,8 @@ enum Command {
 enum Format {
     #[default]
     Text,
+    /// Only the signatures, and the commonest causes of casts
+    Summary,
     Json,
     Dot,
 }
@@ -89,6 +92,7 @@ pub fn main() -> ExitCode {
                 function.iter().try_fold(subject.report(&inputs)?, |report, name| report.only_function(name))?;
             files::print(&match format {
                 Format::Text => report.0.text(),
+                Format::Summary => report.0.summary(),
                 Format::Json => report.json(),
                 Format::Dot => report.dot(),
             })

@@ -81,7 +81,10 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
             function.linkage = Linkage::Internal;
         }
     }
-    choose_entries(&mut module, options.entries, &named)?;
+    // A report shows the module's own kernels with the parameters that they were written with.
+    if destination.is_some() || !named.is_empty() {
+        choose_entries(&mut module, options.entries, &named)?;
+    }
     if roots == Roots::Entries {
         if module.entries().is_empty() {
             let refusal = Diagnostic::of(ErrorKind::InvalidOption, "the module has no kernel and no shader");

@@ -54,7 +54,7 @@ pub use layout::{DataLayout, Layout};
 pub use metadata::{Decoration, Metadata};
 pub use module::*;
 pub use origin::{Location, LocationId, Name, Names, Origin};
-pub use print::{Printer, demangled, sigiled};
+pub use print::{Notation, Printer, demangled, sigiled};
 pub use relocation::Base;
 pub use retype::TypeMap;
 pub use rewrite::Rewrite;

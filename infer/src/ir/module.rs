@@ -136,6 +136,12 @@ impl Module {
         self.functions[function].instance_of.unwrap_or(function)
     }
 
+    /// Adds an internal copy of a function, which nothing calls yet.
+    pub fn copy_function(&mut self, function: FuncId) -> FuncId {
+        let (copy, instance_of) = (self.functions[function].clone(), Some(self.original(function)));
+        self.functions.push(Function { instance_of, entry: None, linkage: Linkage::Internal, ..copy })
+    }
+
     pub fn body(&self, function: FuncId) -> &Body {
         self.functions[function].body.as_ref().expect("the function is defined")
     }

@@ -1,5 +1,6 @@
 //! Prints the IR in a form close to LLVM's, under the names that the input used.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
 use super::*;
@@ -7,7 +8,9 @@ use super::*;
 /// Composites longer than this are cut short.
 const SHOWN_MEMBERS: usize = 16;
 /// And so are chains of pointers longer than this.
-const SHOWN_DEPTH: usize = 32;
+const SHOWN_DEPTH: usize = 64;
+/// One type spells out no more structs than this, because shared parts can make its text exponentially long.
+const SHOWN_STRUCTS: u32 = 256;
 
 /// A name as LLVM spells it: quoted and escaped unless it is a plain identifier, so it is safe on a terminal.
 pub fn sigiled(sigil: char, name: &str) -> String {
@@ -44,10 +47,24 @@ fn list(items: impl Iterator<Item = String>) -> String {
     shown.join(", ")
 }
 
-impl Space {
+/// How types are spelled for a reader. By default they are spelled as the IR has them.
+#[derive(Default)]
+pub struct Notation {
+    /// The spaces that are shown under another number.
+    pub space_numbers: BTreeMap<Space, u32>,
+    /// Short names for structs that have none.
+    pub struct_names: BTreeMap<TypeId, String>,
+}
+
+static PLAIN: Notation = Notation { space_numbers: BTreeMap::new(), struct_names: BTreeMap::new() };
+
+impl Notation {
     /// What LLVM writes between a pointee and its `*`.
-    pub fn suffix(self) -> String {
-        if self.0 == 0 { String::new() } else { format!(" addrspace({})", self.0) }
+    pub fn suffix(&self, space: Space) -> String {
+        match self.space_numbers.get(&space).copied().unwrap_or(space.0) {
+            0 => String::new(),
+            number => format!(" addrspace({number})"),
+        }
     }
 }
 
@@ -74,45 +91,61 @@ impl fmt::Display for Space {
 impl Types {
     /// A type in LLVM's syntax from before opaque pointers. `{...}` stands for an unnamed struct inside itself.
     pub fn show(&self, ty: TypeId) -> String {
-        self.show_within(ty, &mut Vec::new(), &mut 256)
+        self.show_in(&PLAIN, ty)
     }
 
-    /// `budget` counts structs, because shared parts can make the text exponentially long.
-    fn show_within(&self, ty: TypeId, open: &mut Vec<TypeId>, budget: &mut u32) -> String {
-        match &self[ty] {
+    pub fn show_in(&self, notation: &Notation, ty: TypeId) -> String {
+        TypePrinter { types: self, notation, open: Vec::new(), budget: SHOWN_STRUCTS }.show(ty)
+    }
+}
+
+struct TypePrinter<'a> {
+    types: &'a Types,
+    notation: &'a Notation,
+    /// The pointers and structs that the current type is inside.
+    open: Vec<TypeId>,
+    /// How many more structs may be spelled out.
+    budget: u32,
+}
+
+impl TypePrinter<'_> {
+    fn show(&mut self, ty: TypeId) -> String {
+        match &self.types[ty] {
             Type::Void => "void".into(),
             Type::Int(bits) => format!("i{bits}"),
             Type::Float(16) => "half".into(),
             Type::Float(32) => "float".into(),
             Type::Float(_) => "double".into(),
-            Type::Vector(lane, count) => format!("<{count} x {}>", self.show_within(*lane, open, budget)),
-            Type::Array(element, count) => format!("[{count} x {}]", self.show_within(*element, open, budget)),
-            Type::SpecArray(element, _) => format!("[? x {}]", self.show_within(*element, open, budget)),
-            Type::Ptr(space) => format!("ptr{}", space.suffix()),
-            Type::TypedPtr(..) if open.len() > SHOWN_DEPTH => "...".into(),
+            Type::Vector(lane, count) => format!("<{count} x {}>", self.show(*lane)),
+            Type::Array(element, count) => format!("[{count} x {}]", self.show(*element)),
+            Type::SpecArray(element, _) => format!("[? x {}]", self.show(*element)),
+            Type::Ptr(space) => format!("ptr{}", self.notation.suffix(*space)),
+            Type::TypedPtr(..) if self.open.len() > SHOWN_DEPTH => "...".into(),
             Type::TypedPtr(space, to) => {
-                open.push(ty);
-                let pointee = self.show_within(*to, open, budget);
-                open.pop();
-                format!("{pointee}{}*", space.suffix())
+                self.open.push(ty);
+                let pointee = self.show(*to);
+                self.open.pop();
+                format!("{pointee}{}*", self.notation.suffix(*space))
             }
             Type::Opaque(opaque) if !opaque.name.contains('.') => sigiled('%', &opaque.name)[1..].into(),
             Type::Opaque(opaque) => {
-                let types = opaque.types.iter().map(|&ty| self.show_within(ty, open, budget));
+                let types = opaque.types.iter().map(|&ty| self.show(ty));
                 let parts = [format!("{:?}", opaque.name)].into_iter().chain(types);
                 format!("target({})", list(parts.chain(opaque.numbers.iter().map(u32::to_string))))
             }
-            Type::Struct(fields) => match &fields.name {
-                Some(name) => sigiled('%', name),
-                None if open.contains(&ty) || *budget == 0 => "{...}".into(),
-                None => {
-                    *budget -= 1;
-                    open.push(ty);
-                    let members = list(fields.members.iter().map(|member| self.show_within(member.ty, open, budget)));
-                    open.pop();
-                    format!("{{ {members} }}")
+            Type::Struct(fields) => {
+                match fields.name.as_deref().or(self.notation.struct_names.get(&ty).map(|it| &**it)) {
+                    Some(name) => sigiled('%', name),
+                    None if self.open.contains(&ty) || self.budget == 0 => "{...}".into(),
+                    None => {
+                        self.budget -= 1;
+                        self.open.push(ty);
+                        let members = list(fields.members.iter().map(|member| self.show(member.ty)));
+                        self.open.pop();
+                        format!("{{ {members} }}")
+                    }
                 }
-            },
+            }
         }
     }
 }
@@ -124,11 +157,12 @@ pub struct Printer<'a> {
     pub body: &'a Body,
     /// Adds each value's id, since the values lowered from one instruction share its name.
     pub with_ids: bool,
+    pub notation: &'a Notation,
 }
 
 impl<'a> Printer<'a> {
     pub fn new(module: &'a Module, body: &'a Body) -> Self {
-        Self { module, body, with_ids: false }
+        Self { module, body, with_ids: false, notation: &PLAIN }
     }
 
     pub fn value(self, value: Value) -> String {
@@ -138,6 +172,10 @@ impl<'a> Printer<'a> {
             return match module.names.spelling(self.body[id].origin.name) {
                 Some(text) if !self.with_ids => sigiled('%', &text),
                 Some(text) => sigiled('%', &format!("{text}.{}", id.as_u32())),
+                // The input has no such cast: import adds it where it moves a global or a parameter to its space.
+                None if !self.with_ids && self.body[id].op == Op::Cast(CastOp::Space) => {
+                    self.value(self.body[id].args[0])
+                }
                 None => format!("%.{}", id.as_u32()),
             };
         };
@@ -167,7 +205,7 @@ impl<'a> Printer<'a> {
     fn typed(self, value: Value) -> String {
         match self.module.type_of(self.body, value) {
             TypeId::VOID => self.value(value),
-            ty => format!("{} {}", self.module.types.show(ty), self.value(value)),
+            ty => format!("{} {}", self.module.types.show_in(self.notation, ty), self.value(value)),
         }
     }
 
@@ -182,7 +220,7 @@ impl<'a> Printer<'a> {
     }
 
     fn operation(self, op: &Op, ty: TypeId, args: &[Value], flags: Flags) -> String {
-        let show = |ty| self.module.types.show(ty);
+        let show = |ty| self.module.types.show_in(self.notation, ty);
         let typed = |args: &[Value]| list(args.iter().map(|&arg| self.typed(arg)));
         let path = |path: &[u32]| list(path.iter().map(u32::to_string));
         let (all, result) = (typed(args), show(ty));
@@ -255,7 +293,7 @@ impl fmt::Display for Module {
             writeln!(f, "{name} = {} {ty} {}", global.space, initializer.unwrap_or_default())?;
         }
         for (id, body) in self.bodies() {
-            let (function, printer) = (&self.functions[id], Printer { module: self, body, with_ids: true });
+            let (function, printer) = (&self.functions[id], Printer { with_ids: true, ..Printer::new(self, body) });
             let params: Vec<String> = body.params.iter().map(|&param| printer.inst(param)).collect();
             let (result, name) = (self.types.show(function.result), sigiled('@', &function.name));
             writeln!(f, "\ndefine {result} {name}({}) {{", params.join(", "))?;

@@ -152,3 +152,17 @@ impl Module {
         Ok(())
     }
 }
+
+impl Builder<'_> {
+    /// Converts each value of these phis to the phi's type, at the end of the block that it comes from.
+    pub fn convert_incoming(&mut self, phis: &[InstId], convert: fn(&mut Builder, Value, TypeId) -> Value) {
+        for &phi in phis {
+            let Inst { op: Op::Phi(sources), ty, origin, .. } = self.body[phi].clone() else { continue };
+            self.origin = origin;
+            for (position, source) in sources.into_iter().enumerate() {
+                let value = self.body[phi].args[position];
+                self.body[phi].args[position] = self.before_terminator(source, |b| convert(b, value, ty));
+            }
+        }
+    }
+}

@@ -92,6 +92,7 @@ struct Entry {
     ty: Type,
     layout: Layout,
     has_pointers: bool,
+    has_opaque_pointers: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -124,9 +125,10 @@ impl Types {
         if self.entries.is_valid(id) { id } else { self.entries.push(self.entry(ty)) }
     }
 
-    /// A new type, equal to no other, that starts as a copy of `like`. With `define` it ties a recursive knot.
+    /// A new type, equal to no other, that starts as a copy of `like`. With `define`, which must give each of
+    /// its pointers a pointee, it ties a recursive knot.
     pub fn reserve(&mut self, like: TypeId) -> TypeId {
-        self.entries.push(self.entries[like].clone())
+        self.entries.push(Entry { has_opaque_pointers: false, ..self.entries[like].clone() })
     }
 
     pub fn define(&mut self, reserved: TypeId, ty: Type) {
@@ -151,13 +153,14 @@ impl Types {
             Type::Ptr(_) | Type::TypedPtr(..) => Layout::padded((rules.pointer_bits / 8).into(), rules.pointer_align),
             Type::Opaque(opaque) => opaque.layout,
         };
-        let has_pointers = match &ty {
-            Type::Ptr(_) | Type::TypedPtr(..) => true,
-            Type::Vector(inner, _) | Type::Array(inner, _) | Type::SpecArray(inner, _) => self.has_pointers(*inner),
-            Type::Struct(fields) => fields.members.iter().any(|member| self.has_pointers(member.ty)),
+        let any_member = |wanted: fn(&Entry) -> bool| match &ty {
+            Type::Vector(inner, _) | Type::Array(inner, _) | Type::SpecArray(inner, _) => wanted(&self.entries[*inner]),
+            Type::Struct(fields) => fields.members.iter().any(|member| wanted(&self.entries[member.ty])),
             _ => false,
         };
-        Entry { ty, layout, has_pointers }
+        let has_pointers = matches!(ty, Type::Ptr(_) | Type::TypedPtr(..)) || any_member(|it| it.has_pointers);
+        let has_opaque_pointers = matches!(ty, Type::Ptr(_)) || any_member(|it| it.has_opaque_pointers);
+        Entry { ty, layout, has_pointers, has_opaque_pointers }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (TypeId, &Type)> {
@@ -287,6 +290,11 @@ impl Types {
         self.entries[ty].has_pointers
     }
 
+    /// Whether this is a pointer with no pointee, or holds one.
+    pub fn has_opaque_pointers(&self, ty: TypeId) -> bool {
+        self.entries[ty].has_opaque_pointers
+    }
+
     pub fn space(&self, ty: TypeId) -> Option<Space> {
         if let Type::Ptr(space) | Type::TypedPtr(space, _) = self[ty] { Some(space) } else { None }
     }
@@ -342,7 +350,11 @@ impl Types {
             Type::Vector(inner, _) | Type::Array(inner, _) | Type::SpecArray(inner, _) => {
                 *inner = replace(self, Member { ty: *inner, offset: 0 });
             }
-            Type::Struct(fields) => fields.members.iter_mut().for_each(|member| member.ty = replace(self, *member)),
+            Type::Struct(fields) => {
+                for member in &mut fields.members {
+                    member.ty = replace(self, *member);
+                }
+            }
             _ => return ty,
         }
         if mapped == self[ty] { ty } else { self.intern(mapped) }

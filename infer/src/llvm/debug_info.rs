@@ -59,6 +59,12 @@ unsafe extern "C" {
     fn location_count(record: LLVMDbgRecordRef) -> c_uint;
 }
 
+const DW_OP_CONSTU: u64 = 0x10;
+const DW_OP_SWAP: u64 = 0x16;
+const DW_OP_XDEREF: u64 = 0x18;
+/// NVPTX's private variables have the highest number that a GPU target uses, which is 6.
+const DWARF_ADDRESS_SPACES: u64 = 7;
+
 impl<'c> Unit<'c> {
     /// The plain variable records of a function. One with no debug info costs a single call.
     pub fn variable_records(self, function: Val<'c>) -> Vec<VariableRecord<'c>> {
@@ -72,9 +78,18 @@ impl<'c> Unit<'c> {
                 return records;
             }
             let context = self.raw_context();
-            // Expressions are uniqued, so the empty one can be told by its address.
+            // Expressions are uniqued, so those that leave a value as it is can be told by their addresses.
             let builder = LLVMCreateDIBuilder(self.raw());
-            let empty_expression = LLVMDIBuilderCreateExpression(builder, [].as_mut_ptr(), 0);
+            let mut plain_expressions = vec![LLVMDIBuilderCreateExpression(builder, [].as_mut_ptr(), 0)];
+            // For a GPU, clang adds the address space that the variable is in.
+            for space in 0..DWARF_ADDRESS_SPACES {
+                let mut operations = [DW_OP_CONSTU, space, DW_OP_SWAP, DW_OP_XDEREF];
+                plain_expressions.push(LLVMDIBuilderCreateExpression(
+                    builder,
+                    operations.as_mut_ptr(),
+                    operations.len(),
+                ));
+            }
             LLVMDisposeDIBuilder(builder);
             for inst in function.code() {
                 for record in siblings(LLVMGetFirstDbgRecord(inst.raw()), LLVMGetNextDbgRecord, std::convert::identity)
@@ -84,7 +99,9 @@ impl<'c> Unit<'c> {
                         LLVMDbgRecordKind::LLVMDbgRecordDeclare => true,
                         LLVMDbgRecordKind::LLVMDbgRecordValue | LLVMDbgRecordKind::LLVMDbgRecordAssign => false,
                     };
-                    if LLVMDbgVariableRecordGetExpression(record) != empty_expression || location_count(record) != 1 {
+                    if !plain_expressions.contains(&LLVMDbgVariableRecordGetExpression(record))
+                        || location_count(record) != 1
+                    {
                         continue;
                     }
                     if let Some(value) = Val::optional(LLVMDbgVariableRecordGetValue(record, 0)) {

@@ -1,83 +1,86 @@
-//! Finds the uses that a pointer's type does not fit.
+//! Finds the uses that a pointer's type does not fit, by the same routes that the code generator takes.
 
 use super::Report;
+use super::reasons::Point;
 use crate::ir::*;
-use crate::solve::pointees::Reason;
-use crate::solve::pointees::constraints::{NodeId, Subject};
-use crate::solve::{Route, Site, first_members};
+use crate::solve::pointees::constraints::{Node, Rule, Subject};
+use crate::solve::{Addressing, Route, first_members};
 
-pub struct Clash {
-    pub pointer: NodeId,
+#[derive(Clone, Copy)]
+pub struct Cast {
+    pub pointer: Point,
     /// The pointee that the use needs.
     pub wanted: TypeId,
-    pub at: Site,
+    pub at: InstId,
 }
 
 impl Report {
-    /// In order of their instructions.
-    pub(super) fn clashes(&self) -> Vec<Clash> {
-        let (types, solved) = (&self.module.types, &self.pointees);
-        let op = |(function, inst): Site| &self.module.body(function)[inst].op;
-        let mut found = Vec::new();
-        // Once objects have storage types, a clash is settled there and nothing is cast.
-        if self.storage.is_some() {
-            return found;
+    /// One function's casts, in order of their instructions.
+    pub(super) fn casts(&self, function: FuncId) -> Vec<Cast> {
+        let mut casts = Vec::new();
+        // Logical addressing has no casts: a clash is settled by the object's storage type.
+        if self.addressing == Addressing::Logical {
+            return casts;
         }
-        for &(pointer, fact) in &solved.constraints.holds {
-            // A GEP's type and a mangled name are only evidence.
-            let is_needed = !matches!(op(fact.cause), Op::Offset(_) | Op::Call(_));
-            if is_needed && !first_members(types, solved.answers[pointer].0).any(|ty| solved.erased(ty) == fact.ty) {
-                found.push(Clash { pointer, wanted: fact.ty, at: fact.cause });
+        let (body, constraints) = (self.module.body(function), self.constraints(function));
+        for constraint in &constraints.list {
+            let Some(at) = constraint.cause.expand() else { continue };
+            casts.extend(match constraint.rule {
+                Rule::Access { pointer, .. } => self.access_cast(Point { function, node: pointer }, at),
+                Rule::Flow { from, to } if !matches!(body[at].op, Op::Offset(_)) => {
+                    self.flow_cast(function, from, to, at)
+                }
+                _ => None,
+            });
+        }
+        for (at, inst) in body.code() {
+            if let Op::Offset(offset) = &inst.op
+                && self.module.types.is_pointer(inst.ty)
+                && let Some(pointer) = self.point_of(function, inst.args[0])
+                && let Some(wanted) = self.pointees.of_value((function, at))
+                && Route::find(&self.module.types, self.answer(pointer).ty, Some(offset), wanted).casts(wanted)
+            {
+                casts.push(Cast { pointer, wanted, at });
             }
         }
-        for flow in solved.answers.keys().flat_map(|node| solved.graph.sinks.of(node)) {
-            let Some(at) = flow.cause else { continue };
-            let offset = if let Op::Offset(offset) = op(at) { Some(&**offset) } else { None };
-            let wanted = solved.answers[flow.to].0;
-            // Each call to a built-in function has its own types.
-            let is_built_in =
-                matches!(op(at), Op::Call(callee) if !self.is_lowered && self.module.functions[*callee].body.is_none());
-            if !is_built_in && Route::find(types, solved.answers[flow.from].0, offset, wanted).casts(wanted) {
-                found.push(Clash { pointer: flow.from, wanted, at });
-            }
-        }
-        found.sort_by_key(|clash| (clash.at, clash.pointer));
-        found.dedup_by_key(|clash| (clash.at, clash.pointer));
-        found
+        casts.sort_by_key(|cast| (cast.at, cast.pointer.node));
+        casts.dedup_by_key(|cast| (cast.at, cast.pointer.node));
+        casts
     }
 
-    /// `node`, the node that it has its type from, and so on to the one with the evidence.
-    pub(super) fn lineage(&self, node: NodeId) -> Vec<NodeId> {
-        let mut seen = rustc_hash::FxHashSet::from_iter([node]);
-        let parent = |&node: &NodeId| match self.pointees.answers[node].1 {
-            Reason::Inherited(parent) | Reason::Borrowed(parent) => seen.insert(parent).then_some(parent),
-            _ => None,
+    fn access_cast(&self, pointer: Point, at: InstId) -> Option<Cast> {
+        let body = self.module.body(pointer.function);
+        let wanted = match (&body[at].op, &body[at].args[..]) {
+            // A hint says what a pointer leads to, which no instruction needs.
+            (_, [address, ..]) if self.point_of(pointer.function, *address) != Some(pointer) => return None,
+            (&Op::View(ty), _) => ty,
+            (Op::Load { .. } | Op::Atomic(..), [_]) => body[at].ty,
+            (Op::Store { .. } | Op::Atomic(..), &[_, stored, ..]) => self.module.type_of(body, stored),
+            _ => return None,
         };
-        std::iter::successors(Some(node), parent).take(MOST_ANCESTORS).collect()
+        let mut reached = first_members(&self.module.types, self.answer(pointer).ty);
+        if reached.any(|ty| self.pointees.erased(ty) == wanted) { None } else { Some(Cast { pointer, wanted, at }) }
     }
 
-    /// One line on where a pointer's type comes from.
-    pub(super) fn cause(&self, node: NodeId) -> String {
-        let root = *self.lineage(node).last().expect("a lineage starts with its node");
-        let (pointee, reason) = self.pointees.answers[root];
-        let pointee = self.pointees.erased(pointee);
-        let support =
-            self.pointees.facts(root).iter().filter(|fact| fact.is_explained_by(&self.module.types, pointee, true));
-        match (
-            reason,
-            self.pointees.constraints.nodes[root].subject,
-            support.max_by_key(|fact| (fact.ty == pointee, fact.offset == 0, fact.weight)),
-        ) {
-            (Reason::Used, _, Some(fact)) => format!("it is used by `{}`", self.instruction(fact.cause)),
-            (Reason::Fallback, ..) => "nothing reads or writes through it, and nothing declares its type".into(),
-            (Reason::Hinted, ..) if self.pointees.constraints.nodes[root].is_param => {
-                format!("metadata or a mangled name says so of {}", self.node_name(root))
+    fn flow_cast(&self, function: FuncId, from: Node, to: Node, at: InstId) -> Option<Cast> {
+        let pointer = self.emitted_point(Point { function, node: from })?;
+        let wanted = self.answer(self.emitted_point(Point { function, node: to })?).ty;
+        let from = self.answer(pointer).ty;
+        let casts = from != wanted && Route::find(&self.module.types, from, None, wanted).casts(wanted);
+        casts.then_some(Cast { pointer, wanted, at })
+    }
+
+    /// The pointer in the output that one end of a flow is, if it is any.
+    fn emitted_point(&self, point: Point) -> Option<Point> {
+        match self.subject(point) {
+            Subject::Hinted => None,
+            Subject::Argument { .. } | Subject::Returned(_) => {
+                let in_callee = self.in_callee(point)?;
+                // Each call to a built-in function has its own types.
+                let is_built_in = !self.is_lowered && self.module.functions[in_callee.function].body.is_none();
+                if is_built_in { None } else { Some(in_callee) }
             }
-            (_, Subject::Value(function, inst), _) => format!("it comes from `{}`", self.instruction((function, inst))),
-            _ => format!("it comes from {}", self.node_name(root)),
+            _ => Some(point),
         }
     }
 }
-
-/// Keeps a report on a long chain of pointers near linear.
-const MOST_ANCESTORS: usize = 100;

@@ -4,12 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::Report;
-use super::casts::Clash;
+use super::names::structs_reached;
+use super::reasons::NO_EVIDENCE;
 use super::storage::{Form, Object};
-use crate::ir::{self, FuncId, Type, TypeId, demangled};
+use crate::ir::{FuncId, Space, TypeId, demangled, sigiled};
 use crate::solve::Addressing;
-use crate::solve::pointees::Reason;
-use crate::solve::pointees::constraints::NodeId;
 
 const VERSION: u32 = 1;
 
@@ -26,7 +25,7 @@ pub struct Document {
     pub summary: Summary,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Struct {
     #[serde(rename = "type")]
     pub ty: String,
@@ -34,17 +33,20 @@ pub struct Struct {
     pub members: Vec<Member>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Member {
     pub offset: u64,
     #[serde(rename = "type")]
     pub ty: String,
 }
 
+/// One instance of a function.
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
 pub struct Function {
     pub name: String,
     pub demangled: Option<String>,
+    /// The same for all the instances of a polymorphic function.
+    pub scheme: Option<String>,
     pub signature: String,
     pub pointers: Vec<Pointer>,
     pub casts: Vec<Cast>,
@@ -82,107 +84,127 @@ pub struct Summary {
     pub fallbacks: usize,
 }
 
+/// Writes the document, and remembers the types that it has shown.
+struct Writer<'r> {
+    report: &'r Report,
+    spellings: FxHashMap<TypeId, String>,
+}
+
 impl Report {
     pub(super) fn document(&self) -> Document {
-        let mut clashes = FxHashMap::<FuncId, Vec<Clash>>::default();
-        self.clashes().into_iter().for_each(|clash| clashes.entry(clash.at.0).or_default().push(clash));
-        let mut pointees = Vec::new();
-        let global = |(id, global): (_, &ir::Global)| {
-            let (node, ty) = (self.pointees.constraints.globals[id], global.space);
-            pointees.push(self.pointees.answers[node].0);
-            self.pointer(node, &global.name, ty)
-        };
-        let globals: Vec<Pointer> = self
-            .module
-            .live_globals()
-            .filter(|_| self.selected.is_none() && self.storage.is_none())
-            .map(global)
-            .collect();
-        let mut seen = FxHashSet::default();
-        let function = |id| self.function(id, clashes.get(&id).map_or(&[], Vec::as_slice), &mut pointees);
-        let functions: Vec<Function> =
-            self.functions().into_iter().map(function).filter(|function| seen.insert(function.clone())).collect();
+        let mut writer = Writer { report: self, spellings: FxHashMap::default() };
+        let objects = self.objects();
+        let globals = if self.selected.is_none() && objects.is_none() { writer.globals() } else { Vec::new() };
+        let mut functions = Vec::new();
+        for copies in self.functions().chunk_by(|&a, &b| self.module.original(a) == self.module.original(b)) {
+            let instances: Vec<Function> = copies.iter().map(|&id| writer.function(id)).collect();
+            // Copies that differ only in their objects read the same.
+            let mut seen = FxHashSet::default();
+            let is_new: Vec<bool> = instances.iter().map(|it| copies.len() == 1 || seen.insert(it)).collect();
+            functions.extend(instances.into_iter().zip(is_new).filter(|(_, is_new)| *is_new).map(|(it, _)| it));
+        }
         let pointers = || globals.iter().chain(functions.iter().flat_map(|function| &function.pointers));
         let summary = Summary {
             pointers: pointers().count(),
             casts: functions.iter().map(|function| function.casts.len()).sum(),
             fallbacks: pointers().filter(|pointer| pointer.fallback.is_some()).count(),
         };
-        let addressing = if self.addressing == Addressing::Logical { "logical" } else { "physical" };
-        let structs = self.structs(pointees);
         Document {
             format: "spv-infer-report",
             version: VERSION,
-            addressing,
+            addressing: if self.addressing == Addressing::Logical { "logical" } else { "physical" },
             lowered: self.is_lowered,
-            structs,
-            objects: self.objects(),
+            structs: writer.structs(),
+            objects,
             globals,
             functions,
             summary,
         }
     }
+}
 
-    fn pointer(&self, node: NodeId, name: &str, space: ir::Space) -> Pointer {
-        let is_fallback = self.addressing == Addressing::Physical && self.pointees.answers[node].1 == Reason::Fallback;
-        let (pointee, fallback) = (self.pointee(node), is_fallback.then(|| self.cause(node)));
-        let (label, ty) = (self.node_name(node), format!("{pointee}{}*", space.suffix()));
-        Pointer { name: name.into(), label, ty, pointee, space: space.to_string(), fallback, form: None }
+impl Writer<'_> {
+    fn show(&mut self, ty: TypeId) -> String {
+        self.spellings.entry(ty).or_insert_with(|| self.report.show(ty)).clone()
     }
 
-    fn function(&self, id: FuncId, clashes: &[Clash], pointees: &mut Vec<TypeId>) -> Function {
-        let (function, body, printer) = (&self.module.functions[id], self.module.body(id), self.printer(id));
-        let param = |&inst: &ir::InstId| {
-            format!("{} {}", self.typed(body[inst].ty, self.pointees.of_value((id, inst))), printer.value(inst.into()))
-        };
-        let params: Vec<String> = body.params.iter().map(param).collect();
-        let result = self.typed(function.result, self.pointees.of_result(id));
-        let pointer = |(inst, value): (_, &ir::Inst)| {
-            let (node, space) = (self.pointees.constraints.of_inst((id, inst))?, self.module.types.space(value.ty)?);
-            pointees.push(self.pointees.answers[node].0);
-            let pointer = self.pointer(node, &self.module.names.spelling(value.origin.name)?, space);
-            Some(Pointer { form: self.form((id, inst)), ..pointer })
-        };
-        let cast = |clash: &Clash| Cast {
-            pointer: self.node_name(clash.pointer),
-            from: self.pointee(clash.pointer),
-            to: self.module.types.show(clash.wanted),
-            instruction: self.instruction(clash.at),
-            source: self.position(clash.at),
-            cause: self.cause(clash.pointer),
-        };
-        Function {
-            name: function.name.to_string(),
-            demangled: demangled(&function.name),
-            signature: format!("{result} {}({})", ir::sigiled('@', &function.name), params.join(", ")),
-            pointers: body.values().filter_map(pointer).collect(),
-            casts: clashes.iter().map(cast).collect(),
-        }
-    }
-
-    /// The structs that these types reach.
-    fn structs(&self, mut pending: Vec<TypeId>) -> Vec<Struct> {
-        let types = &self.module.types;
-        let (mut seen, mut structs) = (FxHashSet::default(), Vec::new());
-        while let Some(ty) = pending.pop() {
-            match &types[ty] {
-                _ if !seen.insert(ty) => {}
-                &Type::Array(inner, _) | &Type::SpecArray(inner, _) | &Type::TypedPtr(_, inner) => pending.push(inner),
-                Type::Struct(fields) => {
-                    pending.extend(fields.members.iter().map(|member| member.ty));
-                    let members =
-                        fields.members.iter().map(|member| Member { offset: member.offset, ty: types.show(member.ty) });
-                    structs.push(Struct { ty: types.show(ty), size: fields.layout.size, members: members.collect() });
-                }
-                _ => {}
+    fn globals(&mut self) -> Vec<Pointer> {
+        let (report, mut globals) = (self.report, Vec::new());
+        for (id, global) in report.module.live_globals() {
+            if let Some(pointee) = report.pointee_of_global(id) {
+                let is_unbound = report.pointees.answer_for_global(id).is_fallback;
+                globals.push(self.pointer('@', global.name.to_string(), global.space, pointee, is_unbound));
             }
         }
-        structs.sort_by(|a, b| (&a.ty, a.size).cmp(&(&b.ty, b.size)));
-        structs.dedup_by(|a, b| {
-            a.ty == b.ty
-                && a.size == b.size
-                && a.members.iter().map(|it| it.offset).eq(b.members.iter().map(|it| it.offset))
-        });
+        globals
+    }
+
+    fn pointer(&mut self, sigil: char, name: String, space: Space, pointee: TypeId, is_unbound: bool) -> Pointer {
+        let pointee = self.show(pointee);
+        let is_fallback = is_unbound && self.report.addressing == Addressing::Physical;
+        Pointer {
+            label: sigiled(sigil, &name),
+            name,
+            ty: format!("{pointee}{}*", self.report.notation.suffix(space)),
+            pointee,
+            space: space.to_string(),
+            fallback: is_fallback.then(|| NO_EVIDENCE.into()),
+            form: None,
+        }
+    }
+
+    fn function(&mut self, id: FuncId) -> Function {
+        let (report, module) = (self.report, &self.report.module);
+        let mut pointers = Vec::new();
+        for (inst, value) in module.body(id).values() {
+            if let Some(space) = module.types.space(value.ty)
+                && let Some(name) = module.names.spelling(value.origin.name)
+                && let Some(pointee) = report.pointee_of((id, inst))
+            {
+                let is_unbound = report.pointees.answer_for((id, inst)).is_some_and(|answer| answer.is_fallback);
+                pointers.push(Pointer {
+                    form: report.form((id, inst)),
+                    ..self.pointer('%', name, space, pointee, is_unbound)
+                });
+            }
+        }
+        let mut casts = Vec::new();
+        for cast in report.casts(id) {
+            casts.push(Cast {
+                pointer: report.point_name(cast.pointer),
+                from: self.show(report.answer(cast.pointer).ty),
+                to: self.show(cast.wanted),
+                instruction: report.instruction((id, cast.at)),
+                source: report.position((id, cast.at)),
+                cause: report.cause(cast.pointer),
+            });
+        }
+        let name = &module.functions[id].name;
+        let (scheme, signature) = (report.scheme(id), report.signature(id));
+        Function { name: name.to_string(), demangled: demangled(name), scheme, signature, pointers, casts }
+    }
+
+    /// The structs that the types shown so far reach.
+    fn structs(&mut self) -> Vec<Struct> {
+        let (report, types) = (self.report, &self.report.module.types);
+        let mut shown: Vec<TypeId> = self.spellings.keys().copied().collect();
+        if let Some(solution) = report.storage.as_ref().filter(|_| report.is_lowered) {
+            shown.extend(solution.storage.values().map(|storage| storage.ty));
+        }
+        let mut structs = Vec::new();
+        for ty in structs_reached(types, shown) {
+            // A cast names the type of an access as the input does, whose typed form is the one to define.
+            if types.has_pointers(ty) && report.storage.is_none() && report.pointees.erased(ty) == ty {
+                continue;
+            }
+            let members = types.members(ty).map(|it| Member { offset: it.offset, ty: self.show(it.ty) }).collect();
+            structs.push(Struct { ty: self.show(ty), size: types.size(ty), members });
+        }
+        // The shorter of two names with one stem has the smaller number.
+        let key =
+            |it: &Struct| (it.ty.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), it.ty.len(), it.clone());
+        structs.sort_by_cached_key(key);
+        structs.dedup();
         structs
     }
 }

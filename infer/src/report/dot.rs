@@ -1,13 +1,11 @@
 //! Draws the constraint graph for Graphviz.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 
 use super::Report;
-use crate::ir::{FuncId, sigiled};
-use crate::solve::Site;
-use crate::solve::pointees::Reason;
+use super::reasons::Point;
+use crate::ir::FuncId;
+use crate::solve::pointees::constraints::{Constraint, Rule, Subject};
 
 fn quoted(lines: &[&str]) -> String {
     let escaped: Vec<String> =
@@ -15,48 +13,66 @@ fn quoted(lines: &[&str]) -> String {
     format!("\"{}\"", escaped.join("\\n"))
 }
 
+fn id(point: Point) -> String {
+    format!("{}_{}", point.function, point.node)
+}
+
 impl Report {
-    /// Boxes are pointers and ellipses are uses. `Same` is an unlabelled arrow, and a cast is red.
+    /// Boxes are pointers and ellipses are types that the input names. A flow is an unlabelled arrow. A cast is red.
     pub fn dot(&self) -> String {
-        let (solved, functions) = (&self.pointees, self.functions());
+        let functions = self.functions();
         let shown: FxHashSet<FuncId> = functions.iter().copied().collect();
-        let is_shown = |cause: Option<Site>| cause.map_or(self.selected.is_none(), |site| shown.contains(&site.0));
-        let clashes: FxHashSet<_> = self.clashes().iter().map(|clash| (clash.pointer, Some(clash.at))).collect();
-        let colour = |node, cause| if clashes.contains(&(node, cause)) { ", color=red" } else { "" };
-        let (mut lines, mut nodes) = (Vec::new(), BTreeSet::new());
-        for &function in &functions {
-            let inside: Vec<_> = self
-                .module
-                .body(function)
-                .values()
-                .filter_map(|(inst, _)| solved.constraints.of_inst((function, inst)))
-                .collect();
-            let names: String = inside.iter().map(|node| format!(" {node};")).collect();
-            let label = quoted(&[&sigiled('@', &self.module.functions[function].name)]);
-            lines.push(format!("subgraph cluster_{function} {{ label={label};{names} }}"));
-            nodes.extend(inside);
+        let (mut lines, mut calls) = (Vec::new(), Vec::new());
+        for function in functions {
+            lines.push(format!("subgraph cluster_{function} {{ label={};", quoted(&[&self.function_name(function)])));
+            let constraints = self.constraints(function);
+            for node in constraints.subjects.keys() {
+                let point = Point { function, node };
+                lines.extend(self.dot_node(point));
+                if let Some(inner) = self.in_callee(point).filter(|inner| shown.contains(&inner.function)) {
+                    calls.push(format!("{} -> {} [dir=none];", id(point), id(inner)));
+                }
+            }
+            let casts: FxHashSet<_> = self.casts(function).iter().map(|cast| cast.at).collect();
+            for &constraint in &constraints.list {
+                let is_cast = constraint.cause.expand().is_some_and(|cause| casts.contains(&cause));
+                lines.push(dot_edge(function, constraint, is_cast));
+            }
+            lines.push("}".into());
         }
-        for flow in
-            solved.answers.keys().flat_map(|node| solved.graph.sinks.of(node)).filter(|flow| is_shown(flow.cause))
-        {
-            let constant = (flow.offset != 0).then(|| format!("{:+}", flow.offset));
-            let label: String =
-                constant.into_iter().chain(flow.strides.iter().map(|stride| format!("+{stride}n"))).collect();
-            lines.push(format!("{} -> {} [label=\"{label}\"{}];", flow.from, flow.to, colour(flow.from, flow.cause)));
-            nodes.extend([flow.from, flow.to]);
-        }
-        for (index, &(node, fact)) in
-            solved.constraints.holds.iter().enumerate().filter(|(_, held)| is_shown(Some(held.1.cause)))
-        {
-            let label = quoted(&[&format!("holds {}", self.module.types.show(fact.ty)), &self.instruction(fact.cause)]);
-            lines.push(format!("use{index} [shape=ellipse, label={label}];"));
-            lines.push(format!("{node} -> use{index} [style=dashed{}];", colour(node, Some(fact.cause))));
-            nodes.insert(node);
-        }
-        for node in nodes {
-            let style = if solved.answers[node].1 == Reason::Fallback { ", style=dotted" } else { "" };
-            lines.push(format!("{node} [label={}{style}];", quoted(&[&self.node_name(node), &self.pointee(node)])));
-        }
+        lines.extend(calls);
         format!("digraph pointers {{\n  node [shape=box, fontname=monospace];\n  {}\n}}\n", lines.join("\n  "))
     }
+
+    fn dot_node(&self, point: Point) -> Option<String> {
+        let (answer, name) = (self.answer(point), self.point_name(point));
+        let pointee = match self.subject(point) {
+            Subject::Quantified => return None,
+            Subject::Spelled(Some(inst)) => {
+                let label = quoted(&[&name, &self.instruction((point.function, inst))]);
+                return Some(format!("{} [shape=ellipse, label={label}];", id(point)));
+            }
+            Subject::Spelled(None) | Subject::Hinted => {
+                return Some(format!("{} [shape=ellipse, label={}];", id(point), quoted(&[&name])));
+            }
+            Subject::Value(inst) => self.pointee_of((point.function, inst)).unwrap_or(answer.ty),
+            Subject::Global(global) => self.pointee_of_global(global).unwrap_or(answer.ty),
+            _ => answer.ty,
+        };
+        let style = if answer.is_fallback { ", style=dotted" } else { "" };
+        Some(format!("{} [label={}{style}];", id(point), quoted(&[&name, &self.show(pointee)])))
+    }
+}
+
+fn dot_edge(function: FuncId, constraint: Constraint, is_cast: bool) -> String {
+    let attributes = match constraint.rule {
+        Rule::Access { .. } => "style=dashed".into(),
+        Rule::Member { offset, .. } => format!("label=\"{offset:+}\""),
+        Rule::Element { stride, .. } => format!("label=\"+{stride}n\""),
+        Rule::Flow { .. } => "style=solid".into(),
+        Rule::Peers(..) => "style=dotted, dir=none".into(),
+    };
+    let (from, to) = constraint.rule.ends();
+    let colour = if is_cast { ", color=red" } else { "" };
+    format!("{} -> {} [{attributes}{colour}];", id(Point { function, node: from }), id(Point { function, node: to }))
 }

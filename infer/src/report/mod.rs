@@ -1,17 +1,33 @@
-//! Reports on the solver's answers: text, JSON, a graph, and the reasons behind one pointer.
+//! Reports on the solver's answers.
+//!
+//! | File | Makes |
+//! |---|---|
+//! | `document` | the report as data, whose serialisation is the JSON |
+//! | `text`, `dot`, `why` | what a person reads |
+//! | `casts` | the uses that a pointer's type does not fit |
+//! | `reasons` | the chain of unifications from each pointer to its evidence |
+//! | `storage` | the part that only logical addressing has |
+//! | `names`, `signatures` | the spelling of types, values, instructions and schemes |
 
 mod casts;
 mod document;
 mod dot;
+mod names;
+mod reasons;
+mod signatures;
 mod storage;
 mod text;
 mod why;
 
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
+
 use crate::ir::*;
-use crate::solve::pointees::constraints::{NodeId, Subject};
 use crate::solve::storage::Solution;
-use crate::solve::{Addressing, Pointees, Site, specialise};
+use crate::solve::{Addressing, Goal, Pointees, Site, Solved};
 use crate::{Diagnostic, ErrorKind, Result};
+use reasons::Reasons;
 
 pub struct Report {
     /// Its types include those of the answers.
@@ -19,32 +35,70 @@ pub struct Report {
     pointees: Pointees,
     storage: Option<Solution>,
     addressing: Addressing,
+    /// Whether the reader asked for the lowered module, and so is told about objects and encodings.
     is_lowered: bool,
+    notation: Notation,
+    /// For Vulkan, the report on the input, which also has the functions and the values that the output lacks.
+    input: Option<Box<Report>>,
+    /// The functions of that input, by name.
+    input_functions: FxHashMap<Box<str>, FuncId>,
     /// The only function to report on, with its copies.
     selected: Option<FuncId>,
+    reasons: OnceLock<Reasons>,
 }
 
 impl Report {
-    pub fn as_written(mut module: Module, addressing: Addressing) -> Result<Self> {
+    fn new(module: Module, pointees: Pointees, storage: Option<Solution>, addressing: Addressing) -> Self {
+        let (notation, input, input_functions, selected, reasons) = Default::default();
+        let mut report = Self {
+            module,
+            pointees,
+            storage,
+            addressing,
+            is_lowered: true,
+            notation,
+            input,
+            input_functions,
+            selected,
+            reasons,
+        };
+        report.name_structs();
+        report
+    }
+
+    pub fn as_written(mut module: Module, addressing: Addressing) -> Self {
         let calls = CallGraph::new(&module);
-        specialise(&mut module, &calls, Addressing::Physical)?;
-        let pointees = Pointees::solve(&module, addressing);
-        Ok(Self { is_lowered: false, addressing, ..Self::of_pointees(module, pointees) })
+        let pointees = Pointees::solve(&mut module, &calls, Goal::Report(addressing));
+        Self::new(module, pointees, None, addressing).in_terms_of_input()
     }
 
-    pub fn of_pointees(mut module: Module, mut pointees: Pointees) -> Self {
-        std::mem::swap(&mut module.types, &mut pointees.types);
-        Self { module, pointees, storage: None, addressing: Addressing::Physical, is_lowered: true, selected: None }
+    pub fn lowered(solved: Solved) -> Self {
+        let addressing = solved.addressing();
+        Self::new(solved.module, solved.pointees, solved.storage, addressing)
     }
 
-    pub fn of_storage(module: Module, storage: Solution) -> Self {
-        let pointees = Pointees::solve(&module, Addressing::Logical);
-        Self { storage: Some(storage), addressing: Addressing::Logical, ..Self::of_pointees(module, pointees) }
+    /// Shows the types that Vulkan's output has, under the signatures and the address spaces of the input.
+    pub fn with_input(self, input: Report) -> Self {
+        let name_of = |id: FuncId| (input.module.functions[id].name.clone(), input.module.original(id));
+        let input_functions = input.module.definitions().into_iter().map(name_of).collect();
+        Self { input: Some(Box::new(input)), input_functions, ..self.in_terms_of_input() }
     }
 
-    pub fn select(&mut self, name: &str) -> Result<()> {
-        self.selected = Some(self.function_named(name)?);
-        Ok(())
+    fn in_terms_of_input(mut self) -> Self {
+        self.is_lowered = false;
+        for space in [Space::FUNCTION, Space::GLOBAL, Space::CONSTANT, Space::WORKGROUP, Space::GENERIC] {
+            self.notation.space_numbers.insert(space, self.module.input_space(space));
+        }
+        self
+    }
+
+    /// Leaves out every other function.
+    pub fn select(mut self, name: &str) -> Result<Self> {
+        match (self.function_named(name), self.input.take()) {
+            (Ok(function), input) => Ok(Self { selected: Some(function), input, ..self }),
+            (Err(_), Some(input)) => input.select(name),
+            (Err(error), None) => Err(error),
+        }
     }
 
     pub fn json(&self) -> String {
@@ -57,15 +111,13 @@ impl Report {
             own == name || sigiled('@', own) == name || demangled(own).is_some_and(|readable| readable == name)
         };
         let defined = self.module.definitions();
-        defined.iter().copied().find(is_named).map(|id| self.module.original(id)).ok_or_else(|| {
-            let names: Vec<String> =
-                defined.iter().take(12).map(|&id| sigiled('@', &self.module.functions[id].name)).collect();
-            Diagnostic::of(
-                ErrorKind::InvalidOption,
-                format!("no function {} is defined", sigiled('@', name.trim_start_matches('@'))),
-            )
-            .note(format!("the functions include: {}", names.join(", ")))
-        })
+        if let Some(id) = defined.iter().copied().find(is_named) {
+            return Ok(self.module.original(id));
+        }
+        let names: Vec<String> = defined.iter().take(12).map(|&id| self.function_name(id)).collect();
+        let message = format!("no function {} is defined", sigiled('@', name.trim_start_matches('@')));
+        Err(Diagnostic::of(ErrorKind::InvalidOption, message)
+            .note(format!("the functions include: {}", names.join(", "))))
     }
 
     /// The functions to report on, each followed by its copies.
@@ -76,40 +128,11 @@ impl Report {
         functions
     }
 
-    fn printer(&self, function: FuncId) -> Printer<'_> {
-        Printer::new(&self.module, self.module.body(function))
-    }
-
-    fn instruction(&self, (function, inst): Site) -> String {
-        self.printer(function).inst(inst)
-    }
-
-    fn position(&self, (function, inst): Site) -> Option<String> {
-        self.module.source_position(self.module.body(function)[inst].origin)
-    }
-
-    fn pointee(&self, node: NodeId) -> String {
-        self.module.types.show(self.pointees.answers[node].0)
-    }
-
-    /// A value's type, with the answer for it filled in.
-    fn typed(&self, ty: TypeId, answer: Option<TypeId>) -> String {
-        let types = &self.module.types;
-        match (answer, types.space(ty)) {
-            (Some(pointee), Some(space)) => format!("{}{}*", types.show(pointee), space.suffix()),
-            _ => types.show(answer.unwrap_or(ty)),
-        }
-    }
-
-    fn node_name(&self, node: NodeId) -> String {
-        let function = |id: FuncId| sigiled('@', &self.module.functions[id].name);
-        match self.pointees.constraints.nodes[node].subject {
-            Subject::Value(id, inst) => self.printer(id).value(inst.into()),
-            Subject::Param(id, position) => format!("parameter {position} of {}", function(id)),
-            Subject::Result(id) => format!("the result of {}", function(id)),
-            Subject::Global(id) => sigiled('@', &self.module.globals[id].name),
-            Subject::Constant => "an address in an initialiser".into(),
-            Subject::Cell => "a stored pointer".into(),
+    /// What a value points to in the output. Under logical addressing, a pointer into no object points to nothing.
+    fn pointee_of(&self, site: Site) -> Option<TypeId> {
+        match &self.storage {
+            Some(solution) => self.stored_pointee(solution, site),
+            None => self.pointees.of_value(site),
         }
     }
 }

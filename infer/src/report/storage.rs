@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::Report;
-use crate::ir::{Space, sigiled};
-use crate::solve::Site;
+use crate::ir::{GlobalId, Space, Type, TypeId, sigiled};
 use crate::solve::regions::{Object as Subject, ObjectId};
 use crate::solve::storage::{Encoding, Solution};
+use crate::solve::{Path, Site, first_members};
 
 /// A pointer into more objects names only this many.
 const MOST_NAMED: usize = 8;
@@ -34,14 +34,38 @@ impl Report {
         match solution.regions.objects[object] {
             Subject::Global(id) => sigiled('@', &self.module.globals[id].name),
             Subject::Variable((id, inst)) | Subject::Param((id, inst)) => {
-                format!("{} of {}", self.printer(id).value(inst.into()), function(id))
+                format!("{} of {}", self.value_name(id, inst.into()), function(id))
             }
             Subject::Function(id) => function(id),
         }
     }
 
+    /// What the storage type of a pointer's object has at its offset. Of several objects, this takes the first.
+    pub(super) fn stored_pointee(&self, solution: &Solution, site: Site) -> Option<TypeId> {
+        let (types, form) = (&self.module.types, solution.regions.of_inst(site)?);
+        if !types.is_pointer(self.module.body(site.0)[site.1].ty) {
+            return None;
+        }
+        let &(object, start) = solution.regions.region(form).targets.first()?;
+        let storage = Some(solution.storage[object].ty).filter(|&ty| ty != TypeId::VOID)?;
+        let strides: Vec<i64> = form.terms.iter().map(|term| term.stride).chain([start.stride as i64]).collect();
+        let Some(path) = Path::to_offset(types, storage, start.constant.wrapping_add(form.constant), &strides) else {
+            // It points inside a number, which is accessed whole.
+            return first_members(types, storage).last();
+        };
+        let inferred = self.pointees.of_value(site);
+        let is_array = |ty| matches!(types[ty], Type::Array(..) | Type::SpecArray(..));
+        let exact = first_members(types, path.end).find(|&ty| Some(ty) == inferred);
+        exact.or_else(|| first_members(types, path.end).find(|&ty| !is_array(ty)))
+    }
+
+    pub(super) fn pointee_of_global(&self, global: GlobalId) -> Option<TypeId> {
+        let Some(solution) = &self.storage else { return Some(self.pointees.of_global(global)) };
+        Some(solution.storage[solution.regions.object(Subject::Global(global))?].ty)
+    }
+
     pub(super) fn objects(&self) -> Option<Vec<Object>> {
-        let solution = self.storage.as_ref()?;
+        let solution = self.storage.as_ref().filter(|_| self.is_lowered)?;
         let holds_data = |object: &ObjectId| {
             solution.storage[*object].memory.holds_data() && solution.storage[*object].memory.space() != Space::INPUT
         };
@@ -53,7 +77,7 @@ impl Report {
             Object {
                 name: self.object_name(solution, object),
                 space: storage.memory.space().to_string(),
-                storage: solution.types.show(storage.ty),
+                storage: self.show(storage.ty),
                 flattened_by,
             }
         };
@@ -61,7 +85,7 @@ impl Report {
     }
 
     pub(super) fn form(&self, site: Site) -> Option<Form> {
-        let solution = self.storage.as_ref()?;
+        let solution = self.storage.as_ref().filter(|_| self.is_lowered)?;
         let form = solution.regions.of_inst(site)?;
         let kind = match solution.encoding(form.root) {
             Encoding::Typed { .. } => "typed",

@@ -1,10 +1,14 @@
 //! The report for a person. It is always styled; whoever prints it strips the colours where they do not belong.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use anstyle::{AnsiColor, Style};
 
 use super::Report;
-use super::document::{Function, Pointer, Struct};
+use super::document::{Cast, Document, Function, Pointer, Struct, Summary};
 use super::storage::{Form, Object};
+use crate::ir::sigiled;
 
 pub const NAME: Style = Style::new().bold();
 pub const TYPE: Style = AnsiColor::Cyan.on_default();
@@ -13,6 +17,8 @@ pub const ASIDE: Style = Style::new().dimmed();
 
 /// Longer names do not push the other lines' types out.
 const WIDEST_COLUMN: usize = 24;
+/// The summary lists this many causes of casts.
+const RANKED_CAUSES: usize = 10;
 
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
@@ -24,21 +30,71 @@ impl Report {
         let mut sections: Vec<String> =
             vec![document.structs.iter().map(definition).collect(), pointers(&document.globals, "")];
         sections.extend(document.objects.iter().map(|objects| objects.iter().map(object).collect()));
-        sections.extend(document.functions.iter().map(function));
-        let summary = &document.summary;
-        let counts = [
-            counted(summary.pointers, "pointer"),
-            counted(summary.casts, "cast"),
-            counted(summary.fallbacks, "fallback"),
-        ];
-        let objects = document.objects.as_ref().map(|objects| {
-            let flat = objects.iter().filter(|object| object.flattened_by.is_some()).count();
-            format!("{}: {} with their own type, {flat} flat\n", counted(objects.len(), "object"), objects.len() - flat)
-        });
-        sections.push(format!("{NAME}{}{}{NAME:#}\n", objects.unwrap_or_default(), counts.join(", ")));
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
+        sections.extend(by_function(&document).map(|instances| function(instances, Detail::Full)));
+        sections.push(totals(&document));
+        paragraphs(sections)
     }
+
+    /// Only the signatures, and the commonest causes of casts.
+    pub fn summary(&self) -> String {
+        let document = self.document();
+        let signatures = by_function(&document).map(|instances| function(instances, Detail::Signatures)).collect();
+        paragraphs(vec![signatures, ranked_casts(&document), totals(&document)])
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Detail {
+    Signatures,
+    Full,
+}
+
+fn paragraphs(mut sections: Vec<String>) -> String {
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+fn by_function(document: &Document) -> impl Iterator<Item = &[Function]> {
+    document.functions.chunk_by(|a, b| a.name == b.name)
+}
+
+fn totals(document: &Document) -> String {
+    let mut text = String::new();
+    if let Some(objects) = &document.objects {
+        let flat = objects.iter().filter(|object| object.flattened_by.is_some()).count();
+        text = format!(
+            "{}: {} with their own type, {flat} flat\n",
+            counted(objects.len(), "object"),
+            objects.len() - flat
+        );
+    }
+    let Summary { pointers, casts, fallbacks } = document.summary;
+    let counts = [counted(pointers, "pointer"), counted(casts, "cast"), counted(fallbacks, "fallback")];
+    format!("{NAME}{text}{}{NAME:#}\n", counts.join(", "))
+}
+
+/// Casts between the same two types have one cause, as a rule: a union, or a `void *` that holds several types.
+fn ranked_casts(document: &Document) -> String {
+    let mut causes = BTreeMap::<(&str, &str), Vec<(&Function, &Cast)>>::new();
+    for function in &document.functions {
+        for cast in &function.casts {
+            causes.entry((&cast.from, &cast.to)).or_default().push((function, cast));
+        }
+    }
+    let mut causes: Vec<_> = causes.into_values().collect();
+    causes.sort_by_key(|casts| Reverse(casts.len()));
+    let mut text = String::new();
+    for casts in causes.iter().take(RANKED_CAUSES) {
+        let (function, cast) = casts[0];
+        let (count, name) = (counted(casts.len(), "cast"), sigiled('@', &function.name));
+        text += &format!("{WARNING}{count}{WARNING:#} from {TYPE}{}{TYPE:#} to {TYPE}{}{TYPE:#}", cast.from, cast.to);
+        text += &format!(", first of {} in {name}\n{}", cast.pointer, cast_site(cast, ""));
+    }
+    if let Some(rest) = causes.get(RANKED_CAUSES..).filter(|rest| !rest.is_empty()) {
+        let casts = counted(rest.iter().map(Vec::len).sum(), "cast");
+        text += &format!("and {casts} between {} of types\n", counted(rest.len(), "other pair"));
+    }
+    text
 }
 
 fn definition(fields: &Struct) -> String {
@@ -88,19 +144,34 @@ fn pointers(pointers: &[Pointer], indent: &str) -> String {
     pointers.iter().map(line).collect()
 }
 
-fn function(function: &Function) -> String {
-    let mut text = function.demangled.iter().map(|name| format!("{ASIDE}; {name}{ASIDE:#}\n")).collect::<String>();
-    text += &format!("{NAME}{}{NAME:#}\n{}", function.signature, pointers(&function.pointers, "  "));
-    for cast in &function.casts {
-        let source = cast.source.as_ref().map(|source| format!("    --> {source}\n")).unwrap_or_default();
-        text += &format!(
-            "  {WARNING}cast:{WARNING:#} {} from {TYPE}{}{TYPE:#} to {TYPE}{}{TYPE:#}\n",
-            cast.pointer, cast.from, cast.to
-        );
-        text += &format!(
-            "{source}    | {}\n    {ASIDE}it points to {} because {}{ASIDE:#}\n",
-            cast.instruction, cast.from, cast.cause
-        );
+/// A function appears once: its scheme if it has one, and under that its instances.
+fn function(instances: &[Function], detail: Detail) -> String {
+    let first = &instances[0];
+    let mut text = first.demangled.iter().map(|name| format!("{ASIDE}; {name}{ASIDE:#}\n")).collect::<String>();
+    let heading = first.scheme.clone().or_else(|| (instances.len() > 1).then(|| counted(instances.len(), "instance")));
+    let indent = if heading.is_some() { "  " } else { "" };
+    if let Some(heading) = heading {
+        text += &format!("{NAME}{} : {heading}{NAME:#}\n", sigiled('@', &first.name));
+    }
+    for instance in instances {
+        text += &format!("{indent}{NAME}{}{NAME:#}\n", instance.signature);
+        if detail == Detail::Signatures {
+            continue;
+        }
+        text += &pointers(&instance.pointers, &format!("{indent}  "));
+        for cast in &instance.casts {
+            let Cast { pointer, from, to, .. } = cast;
+            text += &format!(
+                "{indent}  {WARNING}cast:{WARNING:#} {pointer} from {TYPE}{from}{TYPE:#} to {TYPE}{to}{TYPE:#}\n"
+            );
+            text += &cast_site(cast, &format!("{indent}  "));
+        }
     }
     text
+}
+
+fn cast_site(cast: &Cast, indent: &str) -> String {
+    let source = cast.source.as_ref().map(|source| format!("{indent}  --> {source}\n")).unwrap_or_default();
+    let cause = format!("{ASIDE}it points to {} because {}{ASIDE:#}", cast.from, cast.cause);
+    format!("{source}{indent}  | {}\n{indent}  {cause}\n", cast.instruction)
 }

@@ -1,24 +1,54 @@
-//! Tells which instructions led to one pointer's type.
+//! Tells which unifications led to one pointer's type, and which of its uses agree with that type.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::Report;
+use super::reasons::{Link, NO_EVIDENCE, PART_OF_LARGER, Point, Reason};
 use super::text::{ASIDE, NAME, TYPE, WARNING};
 use crate::ir::*;
-use crate::solve::Site;
-use crate::solve::evidence::Fact;
-use crate::solve::pointees::Reason;
-use crate::solve::pointees::constraints::{NodeId, Subject};
+use crate::solve::adjacency::Adjacency;
+use crate::solve::pointees::constraints::{Constraint, Node, Rule, Subject};
+use crate::solve::{Path, Site, first_members};
 use crate::{Diagnostic, ErrorKind, Result};
 
-/// The most uses that are listed on each side.
+/// The most uses that are listed on each side, and the most casts.
 const MOST_USES: usize = 8;
+/// A longer chain of unifications is shown by its two ends.
+const MOST_STEPS: usize = 16;
+
+/// An offset of `constant`, plus any multiples of the strides.
+#[derive(Clone, Default)]
+struct Distance {
+    constant: i64,
+    strides: SmallVec<[i64; 3]>,
+}
+
+/// An access through a pointer that is made from the one in question.
+struct Use {
+    site: Site,
+    ty: TypeId,
+    distance: Distance,
+}
 
 impl Report {
     pub fn why(&self, function: &str, value: &str) -> Result<String> {
+        match (self.explain_named(function, value), &self.input) {
+            (Err(_), Some(input)) => Ok(format!(
+                "{}  {ASIDE}the output for Vulkan has no such pointer{ASIDE:#}\n",
+                input.why(function, value)?
+            )),
+            (answer, _) => answer,
+        }
+    }
+
+    fn explain_named(&self, function: &str, value: &str) -> Result<String> {
         let original = self.function_named(function)?;
-        let copies = self.module.definitions().into_iter().filter(|&id| self.module.original(id) == original);
         let mut answers: Vec<String> = Vec::new();
-        for copy in copies {
-            let answer = self.explain(copy, self.pointer_named(copy, value)?);
+        for copy in self.module.definitions().into_iter().filter(|&id| self.module.original(id) == original) {
+            let answer = self.explain_value(copy, value)?;
             if !answers.contains(&answer) {
                 answers.push(answer);
             }
@@ -26,109 +56,200 @@ impl Report {
         Ok(answers.join("\n"))
     }
 
-    fn pointer_named(&self, function: FuncId, name: &str) -> Result<NodeId> {
-        let constraints = &self.pointees.constraints;
+    fn explain_value(&self, function: FuncId, name: &str) -> Result<String> {
         let is_named = |own: &str, sigil| own == name || sigiled(sigil, own) == name;
-        let local = |(_, inst): &(InstId, &Inst)| {
-            self.module.names.spelling(inst.origin.name).is_some_and(|own| is_named(&own, '%'))
-        };
-        let mut matches = self.module.body(function).values().filter(local).peekable();
-        let problem = if matches.peek().is_some() { "is not a pointer" } else { "is not defined" };
-        let global = || {
-            self.module
-                .live_globals()
-                .find(|(_, global)| is_named(&global.name, '@'))
-                .map(|(id, _)| constraints.globals[id])
-        };
-        matches.find_map(|(inst, _)| constraints.of_inst((function, inst))).or_else(global).ok_or_else(|| {
-            let refusal = Diagnostic::of(
-                ErrorKind::InvalidOption,
-                format!("{} {problem}", sigiled('%', name.trim_start_matches('%'))),
-            );
-            refusal.in_function(&self.module, function).help("`spv-infer dump` lists the pointers")
-        })
+        let mut problem = "is not defined";
+        for (id, inst) in self.module.body(function).values() {
+            if self.module.names.spelling(inst.origin.name).is_some_and(|own| is_named(&own, '%')) {
+                if let Some(point) = self.point_of(function, id.into()) {
+                    return Ok(self.explain(function, point, self.pointee_of((function, id))));
+                }
+                problem = "is not a pointer";
+            }
+        }
+        if let Some((global, _)) = self.module.live_globals().find(|(_, global)| is_named(&global.name, '@')) {
+            let point_in = |function| Some(Point { function, node: *self.constraints(function).globals.get(&global)? });
+            let name = sigiled('@', &self.module.globals[global].name);
+            return Ok(match [function].into_iter().chain(self.module.definitions()).find_map(point_in) {
+                Some(point) => self.explain(function, point, self.pointee_of_global(global)),
+                None => {
+                    let pointee = self.show(self.pointees.of_global(global));
+                    let heading = self.heading(function, &name, &pointee);
+                    format!("{heading}  {name} is declared to hold {pointee}\n")
+                }
+            });
+        }
+        let message = format!("{} {problem}", sigiled('%', name.trim_start_matches('%')));
+        let refusal = Diagnostic::of(ErrorKind::InvalidOption, message).in_function(&self.module, function);
+        Err(refusal.help("`spv-infer dump` lists the pointers"))
     }
 
-    fn explain(&self, function: FuncId, node: NodeId) -> String {
-        let name = sigiled('@', &self.module.functions[function].name);
-        let mut text = format!(
-            "{NAME}{}{NAME:#} in {name} points to {TYPE}{}{TYPE:#}\n",
-            self.node_name(node),
-            self.pointee(node)
-        );
-        let lineage = self.lineage(node);
-        for &link in &lineage {
-            text += &self.step(function, link);
+    fn heading(&self, function: FuncId, name: &str, pointee: &str) -> String {
+        format!("{NAME}{name}{NAME:#} in {} points to {TYPE}{pointee}{TYPE:#}\n", self.function_name(function))
+    }
+
+    /// `emitted` differs from the point's own type only where an object's storage type has replaced that.
+    fn explain(&self, function: FuncId, point: Point, emitted: Option<TypeId>) -> String {
+        let inferred = self.answer(point).ty;
+        let mut text = self.heading(function, &self.point_name(point), &self.show(emitted.unwrap_or(inferred)));
+        if emitted.is_some_and(|ty| ty != inferred) {
+            let inferred = self.show(inferred);
+            text += &format!(
+                "  that is what its object's storage type has there; by itself it would point to {inferred}\n"
+            );
         }
-        let root = lineage[lineage.len() - 1];
-        let witness = if self.pointees.answers[root].1 == Reason::Used { root } else { node };
-        let pointee = self.pointees.erased(self.pointees.answers[witness].0);
-        let (agreeing, clashing): (Vec<&Fact>, _) = self
-            .pointees
-            .facts(witness)
-            .iter()
-            .partition(|fact| fact.is_explained_by(&self.module.types, pointee, true));
-        text += &self.uses(function, &format!("uses that agree with {}:", self.pointee(witness)), &agreeing);
-        text += &self.uses(function, &format!("{WARNING}uses that clash:{WARNING:#}"), &clashing);
-        let is_ours = |at: Site| self.pointees.constraints.of_inst(at) == Some(node);
-        for clash in self.clashes().iter().filter(|clash| clash.pointer == node || is_ours(clash.at)).take(MOST_USES) {
-            let (pointer, to) = (self.node_name(clash.pointer), self.module.types.show(clash.wanted));
-            text += &format!("  {WARNING}cast:{WARNING:#} {pointer} from {} to {to}\n", self.pointee(clash.pointer));
-            text += &self.quote(function, clash.at, "");
+        text += &self.chain(function, point);
+        let evidence = self.reasons().evidence(point);
+        let is_unused = self.uses(point).is_empty() && matches!(self.reasons().of(evidence), Reason::Used(_));
+        let witness = if is_unused { evidence } else { point };
+        let pointee = self.answer(witness).ty;
+        let (agreeing, clashing): (Vec<Use>, _) =
+            self.uses(witness).into_iter().partition(|it| self.agrees(pointee, it));
+        text += &self.list(function, &format!("uses that agree with {}:", self.show(pointee)), &agreeing);
+        text += &self.list(function, &format!("{WARNING}uses that clash:{WARNING:#}"), &clashing);
+        let is_defined_at = |at: InstId| self.point_of(point.function, at.into()) == Some(point);
+        let casts =
+            self.casts(point.function).into_iter().filter(|cast| cast.pointer == point || is_defined_at(cast.at));
+        for cast in casts.take(MOST_USES) {
+            let (from, to) = (self.show(self.answer(cast.pointer).ty), self.show(cast.wanted));
+            text += &format!("  {WARNING}cast:{WARNING:#} {} from {from} to {to}\n", self.point_name(cast.pointer));
+            text += &self.quote(function, (point.function, cast.at), None);
         }
         text
     }
 
-    fn step(&self, function: FuncId, node: NodeId) -> String {
-        let (name, pointee, subject) =
-            (self.node_name(node), self.pointee(node), self.pointees.constraints.nodes[node]);
-        let definition =
-            if let Subject::Value(function, inst) = subject.subject { Some((function, inst)) } else { None };
-        let (reason, site) = match self.pointees.answers[node].1 {
-            Reason::Declared => (format!("{name} is declared to hold {pointee}"), definition),
-            Reason::Hinted if subject.is_param => {
-                (format!("metadata or a mangled name says that {name} points to {pointee}"), None)
+    fn chain(&self, function: FuncId, mut point: Point) -> String {
+        let mut steps = Vec::new();
+        loop {
+            steps.extend(self.step(function, point));
+            match self.reasons().of(point) {
+                // A type that an instruction spells out is told by the step that leads to it.
+                Reason::Linked { from, .. } if !matches!(self.subject(from), Subject::Spelled(_) | Subject::Hinted) => {
+                    point = from;
+                }
+                _ => break,
             }
-            Reason::Hinted => (format!("the GEP that makes {name} names {pointee}"), definition),
-            Reason::Used => (format!("{pointee} best explains how {name} is used"), None),
-            Reason::Inherited(parent) => {
-                let flow = self.pointees.graph.sources.of(node).iter().find(|flow| flow.from == parent);
-                (
-                    format!("{name} comes from {}, which points to {}", self.node_name(parent), self.pointee(parent)),
-                    flow.and_then(|flow| flow.cause),
-                )
-            }
-            Reason::Borrowed(lender) => {
-                (format!("{name} has no evidence of its own, and meets {}", self.node_name(lender)), None)
-            }
-            Reason::Fallback => (format!("{name} gets {pointee} because {}", self.cause(node)), None),
-        };
-        format!("  {reason}\n{}", site.map(|site| self.quote(function, site, "")).unwrap_or_default())
+        }
+        if steps.len() > MOST_STEPS {
+            let skipped = format!("  {ASIDE}and so on, for {} more steps{ASIDE:#}\n", steps.len() - MOST_STEPS);
+            steps.splice(MOST_STEPS / 2..steps.len() - MOST_STEPS / 2, [skipped]);
+        }
+        steps.concat()
     }
 
-    fn uses(&self, function: FuncId, heading: &str, facts: &[&Fact]) -> String {
-        let line = |fact: &&Fact| {
-            let strides: String =
-                fact.strides.iter().zip(["i", "j", "k"]).map(|(stride, index)| format!(" + {stride}{index}")).collect();
-            self.quote(
-                function,
-                fact.cause,
-                &format!("{} at byte {}{strides}", self.module.types.show(fact.ty), fact.offset),
-            )
+    fn step(&self, function: FuncId, point: Point) -> Option<String> {
+        let (name, pointee) = (self.point_name(point), self.show(self.answer(point).ty));
+        let (text, cause) = match self.reasons().of(point) {
+            _ if self.answer(point).is_fallback => (format!("{name} gets {pointee} because {NO_EVIDENCE}"), None),
+            Reason::Declared => match self.subject(point) {
+                Subject::Value(inst) if matches!(self.module.body(point.function)[inst].op, Op::Offset(_)) => {
+                    (format!("the GEP that makes {name} names {pointee}"), Some(inst))
+                }
+                Subject::Value(inst) => (format!("{name} is declared to hold {pointee}"), Some(inst)),
+                _ => (format!("{name} is declared to hold {pointee}"), None),
+            },
+            Reason::Used(_) => (format!("{pointee} is built from how {name} is used"), None),
+            Reason::Linked { link: Link::Same, .. } => return None,
+            Reason::Linked { from, link, cause } => (self.link(&name, from, link, cause), cause),
+            Reason::Unexplained => (format!("{name} points to {pointee} because {PART_OF_LARGER}"), None),
         };
-        let more = (facts.len() > MOST_USES).then(|| format!("    and {} more\n", facts.len() - MOST_USES));
-        let lines: String = facts.iter().take(MOST_USES).map(line).chain(more).collect();
-        if lines.is_empty() { lines } else { format!("  {heading}\n{lines}") }
+        let quoted = cause.map(|inst| self.quote(function, (point.function, inst), None));
+        Some(format!("  {text}\n{}", quoted.unwrap_or_default()))
     }
 
-    fn quote(&self, function: FuncId, site: Site, remark: &str) -> String {
-        let elsewhere =
-            (site.0 != function).then(|| format!("in {}", sigiled('@', &self.module.functions[site.0].name)));
-        let remarks: Vec<String> =
-            [Some(remark.to_owned()).filter(|text| !text.is_empty()), elsewhere, self.position(site)]
-                .into_iter()
-                .flatten()
-                .collect();
+    fn link(&self, name: &str, from: Point, link: Link, cause: Option<InstId>) -> String {
+        let (other, its_pointee) = (self.point_name(from), self.show(self.answer(from).ty));
+        match (self.subject(from), link) {
+            (Subject::Hinted, Link::Member(offset)) => {
+                format!("TBAA or debug info puts {name} at byte {offset} of {other}")
+            }
+            (Subject::Hinted, _) => format!("TBAA or debug info says that {name} points to {other}"),
+            (Subject::Spelled(_), _) if cause.is_none() => {
+                format!("metadata or a mangled name says that {name} points to {other}")
+            }
+            (Subject::Spelled(_), Link::Member(offset)) => format!("{name} is at byte {offset} of {other}"),
+            (Subject::Spelled(_), _) => format!("{name} is used as {other}"),
+            (_, Link::Source | Link::Same) => format!("{name} comes from {other}"),
+            (_, Link::Sink) => format!("{name} becomes {other}"),
+            (_, Link::Member(offset)) => {
+                format!("{name} is at byte {offset} of {other}, which points to {its_pointee}")
+            }
+            (_, Link::Peer) => format!("{name} has no evidence of its own, and meets {other}"),
+        }
+    }
+
+    /// Follows a pointer forward, into callees too, and gives the accesses that it reaches, the nearest first.
+    fn uses(&self, start: Point) -> Vec<Use> {
+        let mut outgoing = FxHashMap::default();
+        let (mut seen, mut uses) = (FxHashSet::from_iter([start]), Vec::new());
+        let mut queue = VecDeque::from([(start, Distance::default())]);
+        while let Some((point, distance)) = queue.pop_front() {
+            let function = point.function;
+            let mut next: Vec<(Point, Distance)> = Vec::new();
+            if let Subject::Argument { .. } = self.subject(point) {
+                next.extend(self.in_callee(point).map(|param| (param, distance.clone())));
+            }
+            for constraint in outgoing.entry(function).or_insert_with(|| self.outgoing(function)).of(point.node) {
+                let mut distance = distance.clone();
+                let node = match constraint.rule {
+                    Rule::Access { held, .. } => {
+                        let ty = self.pointees.erased(self.answer(Point { function, node: held }).ty);
+                        uses.extend(constraint.cause.map(|inst| Use { site: (function, inst), ty, distance }));
+                        continue;
+                    }
+                    Rule::Member { offset, member, .. } => {
+                        distance.constant = distance.constant.wrapping_add(offset);
+                        member
+                    }
+                    Rule::Element { stride, element, .. } => {
+                        if !distance.strides.contains(&(stride as i64)) {
+                            distance.strides.push(stride as i64);
+                        }
+                        element
+                    }
+                    Rule::Flow { to, .. } => to,
+                    Rule::Peers(..) => continue,
+                };
+                next.push((Point { function, node }, distance));
+            }
+            queue.extend(next.into_iter().filter(|(point, _)| seen.insert(*point)));
+        }
+        uses.sort_by_key(|it| (it.distance.constant.unsigned_abs(), it.site));
+        uses
+    }
+
+    fn outgoing(&self, function: FuncId) -> Adjacency<Node, Constraint> {
+        let constraints = self.constraints(function);
+        Adjacency::new(constraints.subjects.len(), constraints.list.iter().map(|&it| (it.rule.ends().0, it)))
+    }
+
+    fn agrees(&self, pointee: TypeId, used: &Use) -> bool {
+        let types = &self.module.types;
+        let path = Path::to_offset(types, pointee, used.distance.constant, &used.distance.strides);
+        path.is_some_and(|path| first_members(types, path.end).any(|ty| self.pointees.erased(ty) == used.ty))
+    }
+
+    fn list(&self, function: FuncId, heading: &str, uses: &[Use]) -> String {
+        if uses.is_empty() {
+            return String::new();
+        }
+        let mut text = format!("  {heading}\n");
+        for Use { site, ty, distance } in uses.iter().take(MOST_USES) {
+            let mut remark = format!("{} at byte {}", self.show(*ty), distance.constant);
+            for (stride, index) in distance.strides.iter().zip('i'..='z') {
+                remark += &format!(" + {stride}{index}");
+            }
+            text += &self.quote(function, *site, Some(remark));
+        }
+        if uses.len() > MOST_USES {
+            text += &format!("    and {} more\n", uses.len() - MOST_USES);
+        }
+        text
+    }
+
+    fn quote(&self, function: FuncId, site: Site, remark: Option<String>) -> String {
+        let elsewhere = (site.0 != function).then(|| format!("in {}", self.function_name(site.0)));
+        let remarks: Vec<String> = [remark, elsewhere, self.position(site)].into_iter().flatten().collect();
         let aside =
             if remarks.is_empty() { String::new() } else { format!("  {ASIDE}; {}{ASIDE:#}", remarks.join(", ")) };
         format!("    | {}{aside}\n", self.instruction(site))

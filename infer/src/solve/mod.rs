@@ -1,16 +1,44 @@
-//! The solver. Each part is a pure function of the module; only `specialise` and `merge` edit it.
+//! The solver.
+//!
+//! | Module | Answers |
+//! |---|---|
+//! | `unify`, `pointees` | what type each pointer points to |
+//! | `regions` | which objects each pointer may point into |
+//! | `spaces` | for host IR, each pointer's address space |
+//! | `transfers` | the unit that a `memcpy` moves |
+//! | `storage` | for logical addressing, each object's storage type and each pointer's encoding |
+//! | `specialise`, `merge` | which calls need their own copy of a function, for its objects or its address spaces |
+//! | `factors` | what an index or a length is a multiple of |
+//! | `locate` | which indices lead to a byte offset in a type |
+//!
+//! `Solved` holds the module together with its answers.
 
 pub(crate) mod adjacency;
-pub(crate) mod evidence;
+mod factors;
 mod locate;
 mod merge;
 pub(crate) mod pointees;
 pub mod regions;
+mod solved;
+mod spaces;
 mod specialise;
 pub mod storage;
+pub mod transfers;
+pub(crate) mod unify;
 
-pub use evidence::{Site, gcd};
+pub use factors::known_factor;
 pub use locate::{Index, Path, Route, first_member, first_members};
 pub use merge::merge_instances;
-pub use pointees::Pointees;
+pub use pointees::{Goal, Pointees, with_fallback_pointees};
+pub use solved::Solved;
+pub use spaces::assign_spaces;
 pub use specialise::{Addressing, specialise};
+
+use crate::ir::{FuncId, InstId};
+
+/// An instruction of the module.
+pub type Site = (FuncId, InstId);
+
+pub fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}

@@ -1,7 +1,12 @@
-//! Instantiates helpers at their calls, so that one caller cannot pollute another.
+//! Copies a function for each set of *provenances* that its pointer arguments have: context sensitivity by cloning.
 //!
-//! A helper is copied for each distinct set of objects that its arguments come from. The solver then treats each
-//! copy as it would any function, and copies that come out the same are merged again.
+//! Types need no such copies, because the solver generalises them. Two things that are no part of a pointee do:
+//!
+//! - under logical addressing, a function must name the objects that it accesses;
+//! - host IR has no address spaces, and a function that is given two would need the slow generic one.
+//!
+//! So `scale(a)` and `scale(b)` are two functions on Vulkan, and on OpenCL one unless `a` and `b` are in different
+//! spaces. Copies that come out the same are merged again.
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -20,231 +25,248 @@ pub enum Addressing {
     Logical,
 }
 
-/// Where a pointer comes from. Variables are named by the original function, and so are one for all its copies.
+/// Where a pointer comes from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Root {
+enum Source {
     Global(GlobalId),
-    Variable(Option<FuncId>, FuncId, InstId),
-    /// Anything else that an instance computes or is given.
-    Unknown(FuncId, InstId),
+    /// An alloca of an original function, which is one variable for all the copies that serve an entry point.
+    Variable {
+        entry: Option<FuncId>,
+        function: FuncId,
+        alloca: InstId,
+    },
+    /// Any other pointer that a copy computes or is given.
+    Unknown {
+        function: FuncId,
+        value: InstId,
+    },
+    /// Any object in a space, which is all that physical addressing asks.
+    Space(Space),
 }
 
-/// Roots, each with its declared type and the offset in it. Past the inline size, a pointer is its own root.
-type Origins = SmallVec<[(Root, Option<TypeId>, i64); 4]>;
-type Key = (FuncId, Option<FuncId>, Vec<Origins>);
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+struct Provenance {
+    source: Source,
+    /// The source's type, if it has one whose members are told apart.
+    declared: Option<TypeId>,
+    member_offset: i64,
+}
+
+impl Provenance {
+    fn whole(source: Source) -> Self {
+        Self { source, declared: None, member_offset: 0 }
+    }
+}
+
+/// A pointer with more provenances than fit inline counts as unknown.
+type Provenances = SmallVec<[Provenance; 4]>;
+
+/// What one copy of a function is for.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Context {
+    callee: FuncId,
+    /// Under logical addressing entry points never share a copy, since one would then name the other's bindings.
+    entry: Option<FuncId>,
+    arguments: Vec<Provenances>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct FunctionState {
+    needs_copies: bool,
+    /// Whether it, or a function that it calls, gets pointers from somewhere other than its parameters.
+    finds_pointers: bool,
+    /// Whether some context has the original, so that the next needs a copy.
+    is_taken: bool,
+    entry: Option<FuncId>,
+}
 
 struct Specialiser<'m> {
     module: &'m mut Module,
     addressing: Addressing,
-    is_generic: SecondaryMap<FuncId, bool>,
-    /// Whether a function, or one that it calls, gets pointers from somewhere other than its parameters.
-    finds_pointers: SecondaryMap<FuncId, bool>,
-    instances: FxHashMap<Key, FuncId>,
-    /// Under logical addressing, the entry point that each function was copied for. Entry points never share a copy,
-    /// since one would then name the other's bindings.
-    entries: SecondaryMap<FuncId, Option<FuncId>>,
-    is_taken: SecondaryMap<FuncId, bool>,
-    pending: Vec<(FuncId, Vec<Origins>)>,
-    /// In instructions.
+    functions: SecondaryMap<FuncId, FunctionState>,
+    copies: FxHashMap<Context, FuncId>,
+    /// The functions whose calls are still to be given copies, each with the provenances of its parameters.
+    pending: Vec<(FuncId, Vec<Provenances>)>,
+    /// How many more instructions may be copied.
     budget: usize,
+    /// How many were copied past the budget, because entry points cannot share them.
     overdraft: usize,
 }
 
-pub fn specialise(module: &mut Module, calls: &CallGraph, addressing: Addressing) -> Result<()> {
-    let (mut is_generic, mut finds_pointers) = (SecondaryMap::new(), SecondaryMap::new());
-    let mut is_called = SecondaryMap::<FuncId, bool>::new();
-    calls.callees.values().flatten().for_each(|&callee| is_called[callee] = true);
-    for id in calls.bottom_up().filter(|&id| is_called[id] && !calls.is_recursive(id)) {
-        let (function, types) = (&module.functions[id], &module.types);
-        let Some(body) = &function.body else { continue };
-        let takes_pointers = function.params.iter().any(|param| types.has_pointers(param.ty));
-        is_generic[id] = match addressing {
-            Addressing::Physical => {
-                takes_pointers && (module.has_flat_pointers || leaves_types_open(module, id, &is_generic))
-            }
-            Addressing::Logical => {
-                finds_pointers[id] = body.code().any(|(_, inst)| match inst.op {
-                    Op::Load { .. } | Op::Atomic(..) | Op::Cast(CastOp::IntToPtr) => types.has_pointers(inst.ty),
-                    Op::Call(callee) => finds_pointers[callee],
-                    _ => false,
-                });
-                takes_pointers || finds_pointers[id]
-            }
-        };
-    }
-    if !is_generic.values().any(|&is_generic| is_generic) {
+/// Brings `calls` up to date with the copies.
+pub fn specialise(module: &mut Module, calls: &mut CallGraph, addressing: Addressing) -> Result<()> {
+    let functions = classify(module, calls, addressing);
+    if !functions.values().any(|state| state.needs_copies) {
         return Ok(());
     }
     let size: usize = module.bodies().map(|(_, body)| body.insts.len()).sum();
     let budget = limits::GROWTH_ALLOWANCE + limits::GROWTH_FACTOR * size;
-    let (instances, entries, is_taken, pending) = Default::default();
-    let mut all = Specialiser {
-        module,
-        addressing,
-        is_generic,
-        finds_pointers,
-        instances,
-        entries,
-        is_taken,
-        pending,
-        budget,
-        overdraft: 0,
-    };
+    let original_count = module.functions.len();
+    let (copies, pending) = Default::default();
+    let mut all = Specialiser { module, addressing, functions, copies, pending, budget, overdraft: 0 };
     for id in all.module.definitions() {
-        if !all.is_generic[id] || all.module.functions[id].is_root() {
-            all.entries[id] =
-                (addressing == Addressing::Logical && all.module.functions[id].entry.is_some()).then_some(id);
-            all.is_taken[id] = true;
+        let (function, state) = (&all.module.functions[id], &mut all.functions[id]);
+        if !state.needs_copies || function.is_root() {
+            if addressing == Addressing::Logical && function.entry.is_some() {
+                state.entry = Some(id);
+            }
+            state.is_taken = true;
             all.pending.push((id, Vec::new()));
         }
     }
     while !all.pending.is_empty() {
         for (id, params) in std::mem::take(&mut all.pending) {
-            all.instantiate_calls(id, params);
-            limits::within(
-                all.overdraft,
-                limits::UNSHARED_INSTRUCTIONS,
-                "the size of the entry points' copies of helpers",
-            )
-            .map_err(|error| error.help("compile fewer entry points at a time, with --entry"))?;
+            all.specialise_calls(id, params);
+            let what = "the size of the entry points' copies of helpers";
+            limits::within(all.overdraft, limits::UNSHARED_INSTRUCTIONS, what)
+                .map_err(|error| error.help("compile fewer entry points at a time, with --entry"))?;
         }
+    }
+    if module.functions.len() > original_count {
+        *calls = CallGraph::new(module);
     }
     Ok(())
 }
 
-/// Whether the callers have a say in a function's types: it passes a pointer on, or never accesses a parameter.
-fn leaves_types_open(module: &Module, function: FuncId, is_generic: &SecondaryMap<FuncId, bool>) -> bool {
-    let (body, types) = (module.body(function), &module.types);
-    let mut is_accessed = vec![false; body.insts.len()];
-    let mut mark = |value: &Value, only_if: Option<InstId>| {
-        let counts = only_if.is_none_or(|user| is_accessed[user.as_u32() as usize]);
-        value.as_inst().into_iter().for_each(|id| is_accessed[id.as_u32() as usize] |= counts);
-    };
-    let is_variable = |value| body.definition(value).is_some_and(|inst| matches!(inst.op, Op::Alloca { .. }));
-    let mut passes_pointers = types.has_pointers(module.functions[function].result);
-    for (id, inst) in body.code().rev() {
-        match inst.op {
-            Op::Store { .. } if types.has_pointers(module.type_of(body, inst.args[1])) => {
-                passes_pointers |= !is_variable(inst.args[0]);
-                inst.args.iter().for_each(|arg| mark(arg, None));
-            }
-            Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) | Op::View(_) => mark(&inst.args[0], None),
-            Op::Call(callee) if !is_generic[callee] => inst.args.iter().for_each(|arg| mark(arg, None)),
-            Op::Offset(_) | Op::Phi(_) | Op::Select | Op::Cast(_) => {
-                inst.args.iter().for_each(|arg| mark(arg, Some(id)))
-            }
-            _ => {}
-        }
+fn classify(module: &Module, calls: &CallGraph, addressing: Addressing) -> SecondaryMap<FuncId, FunctionState> {
+    let mut is_called = SecondaryMap::<FuncId, bool>::new();
+    for &callee in calls.callees.values().flatten() {
+        is_called[callee] = true;
     }
-    passes_pointers
-        || body.params.iter().any(|&param| types.has_pointers(body[param].ty) && !is_accessed[param.as_u32() as usize])
+    let mut functions = SecondaryMap::<FuncId, FunctionState>::new();
+    for id in calls.bottom_up().filter(|&id| is_called[id] && !calls.is_recursive(id)) {
+        let (function, types) = (&module.functions[id], &module.types);
+        let Some(body) = &function.body else { continue };
+        let finds_pointers = addressing == Addressing::Logical
+            && body.code().any(|(_, inst)| match inst.op {
+                Op::Load { .. } | Op::Atomic(..) | Op::Cast(CastOp::IntToPtr) => types.has_pointers(inst.ty),
+                Op::Call(callee) => functions[callee].finds_pointers,
+                _ => false,
+            });
+        let needs_copies = finds_pointers || function.params.iter().any(|param| types.has_pointers(param.ty));
+        functions[id] = FunctionState { needs_copies, finds_pointers, ..FunctionState::default() };
+    }
+    functions
 }
 
 impl Specialiser<'_> {
-    fn instantiate_calls(&mut self, caller: FuncId, params: Vec<Origins>) {
-        let body = self.module.body(caller);
-        let generic_call = |(id, inst): (InstId, &Inst)| match inst.op {
-            Op::Call(callee) if self.is_generic[self.module.original(callee)] => {
-                Some((id, self.module.original(callee)))
+    fn specialise_calls(&mut self, caller: FuncId, params: Vec<Provenances>) {
+        let mut calls = Vec::new();
+        for (id, inst) in self.module.body(caller).code() {
+            if let Op::Call(callee) = inst.op
+                && self.functions[self.module.original(callee)].needs_copies
+            {
+                calls.push((id, self.module.original(callee)));
             }
-            _ => None,
-        };
-        let calls: Vec<_> = body.code().filter_map(generic_call).collect();
+        }
         if calls.is_empty() {
             return;
         }
-        let origins = self.origins(caller, params);
+        let known = self.provenances(caller, params);
         for (call, callee) in calls {
-            let args = self.module.body(caller)[call].args.iter().map(|&arg| self.origins_of(&origins, arg)).collect();
-            let instance = self.instance(callee, self.entries[caller], args);
-            self.module.body_mut(caller)[call].op = Op::Call(instance);
+            let arguments =
+                self.module.body(caller)[call].args.iter().map(|&arg| self.provenances_of(&known, arg)).collect();
+            let copy = self.copy_for(Context { callee, entry: self.functions[caller].entry, arguments });
+            self.module.body_mut(caller)[call].op = Op::Call(copy);
         }
     }
 
-    fn instance(&mut self, callee: FuncId, entry: Option<FuncId>, mut args: Vec<Origins>) -> FuncId {
-        let size = self.module.body(callee).insts.len();
-        // Past the growth limit, the calls of one entry point share a copy. That costs casts or tags.
-        if self.budget < size && !self.instances.contains_key(&(callee, entry, args.clone())) {
-            args = Vec::new();
+    fn copy_for(&mut self, mut context: Context) -> FuncId {
+        let size = self.module.body(context.callee).insts.len();
+        // Past the growth limit, the calls of one entry point share a copy. That costs tags or generic pointers.
+        if self.budget < size && !self.copies.contains_key(&context) {
+            context.arguments.clear();
         }
-        let key = (callee, entry, args);
-        if let Some(&known) = self.instances.get(&key) {
+        if let Some(&known) = self.copies.get(&context) {
             return known;
         }
-        let mut instance = callee;
-        if std::mem::replace(&mut self.is_taken[callee], true) {
-            self.overdraft += if self.budget < size { size + FUNCTION_OVERHEAD } else { 0 };
+        let mut copy = context.callee;
+        if std::mem::replace(&mut self.functions[copy].is_taken, true) {
+            if self.budget < size {
+                self.overdraft += size + FUNCTION_OVERHEAD;
+            }
             self.budget = self.budget.saturating_sub(size);
-            let copy = self.module.functions[callee].clone();
-            instance = self.module.functions.push(Function {
-                instance_of: Some(callee),
-                entry: None,
-                linkage: Linkage::Internal,
-                ..copy
-            });
+            copy = self.module.copy_function(context.callee);
         }
-        self.entries[instance] = entry;
-        self.pending.push((instance, key.2.clone()));
-        self.instances.insert(key, instance);
-        instance
+        self.functions[copy].entry = context.entry;
+        self.pending.push((copy, context.arguments.clone()));
+        self.copies.insert(context, copy);
+        copy
     }
 
-    fn origins_of(&self, known: &FxHashMap<InstId, Origins>, value: Value) -> Origins {
-        match self.module.as_global(value) {
-            Some(global) => Origins::from_elem((Root::Global(global), Some(self.module.globals[global].ty), 0), 1),
-            None => value.as_inst().and_then(|id| known.get(&id).cloned()).unwrap_or_default(),
-        }
+    fn provenances_of(&self, known: &FxHashMap<InstId, Provenances>, value: Value) -> Provenances {
+        let Some(id) = self.module.as_global(value) else {
+            return value.as_inst().and_then(|id| known.get(&id).cloned()).unwrap_or_default();
+        };
+        let global = &self.module.globals[id];
+        let provenance = match self.addressing {
+            Addressing::Logical => {
+                Provenance { source: Source::Global(id), declared: Some(global.ty), member_offset: 0 }
+            }
+            Addressing::Physical if global.is_constant => Provenance::whole(Source::Space(Space::CONSTANT)),
+            Addressing::Physical => Provenance::whole(Source::Space(global.space)),
+        };
+        Provenances::from_elem(provenance, 1)
     }
 
     /// One pass in order, which leaves out what comes round a loop. It only decides which calls share a copy.
-    fn origins(&self, function: FuncId, params: Vec<Origins>) -> FxHashMap<InstId, Origins> {
+    fn provenances(&self, function: FuncId, params: Vec<Provenances>) -> FxHashMap<InstId, Provenances> {
         let (body, types) = (self.module.body(function), &self.module.types);
-        let mut known: FxHashMap<InstId, Origins> =
-            body.params.iter().copied().zip(params).filter(|(_, origins)| !origins.is_empty()).collect();
+        let mut known: FxHashMap<InstId, Provenances> =
+            body.params.iter().copied().zip(params).filter(|(_, provenances)| !provenances.is_empty()).collect();
         for (id, inst) in body.values().filter(|(_, inst)| types.has_pointers(inst.ty)) {
-            let mut origins = Origins::new();
+            let mut provenances = Provenances::new();
             let is_derived = match inst.op {
                 Op::Param if known.contains_key(&id) => continue,
                 Op::Alloca { ty, .. } => {
-                    origins.push((
-                        Root::Variable(self.entries[function], self.module.original(function), id),
-                        Some(ty),
-                        0,
-                    ));
-                    true
+                    provenances.push(self.variable(function, id, ty));
+                    false
                 }
-                Op::Call(callee) => {
-                    self.addressing == Addressing::Physical || !self.finds_pointers[self.module.original(callee)]
-                }
+                Op::Call(callee) => !self.functions[self.module.original(callee)].finds_pointers,
                 Op::Param | Op::Load { .. } | Op::Atomic(..) => false,
                 _ => true,
             };
             if is_derived {
-                origins.extend(inst.args.iter().flat_map(|&arg| self.origins_of(&known, arg)));
+                provenances.extend(inst.args.iter().flat_map(|&arg| self.provenances_of(&known, arg)));
             }
             if let Op::Offset(offset) = &inst.op {
-                origins
-                    .iter_mut()
-                    .for_each(|(_, ty, at)| *at = member_offset(types, *ty, at.wrapping_add(offset.constant)));
+                for provenance in &mut provenances {
+                    let Some(declared) = provenance.declared else { continue };
+                    provenance.member_offset =
+                        member_offset(types, declared, provenance.member_offset.wrapping_add(offset.constant));
+                }
             }
-            origins.sort_unstable();
-            origins.dedup();
-            if origins.is_empty() || origins.len() > origins.inline_size() {
-                origins = Origins::from_elem((Root::Unknown(function, id), None, 0), 1);
+            provenances.sort_unstable();
+            provenances.dedup();
+            if provenances.is_empty() || provenances.len() > provenances.inline_size() {
+                let source = match self.addressing {
+                    Addressing::Logical => Source::Unknown { function, value: id },
+                    Addressing::Physical => Source::Space(types.space(inst.ty).unwrap_or(Space::GENERIC)),
+                };
+                provenances = Provenances::from_elem(Provenance::whole(source), 1);
             }
-            known.insert(id, origins);
+            known.insert(id, provenances);
         }
         known
+    }
+
+    fn variable(&self, copy: FuncId, alloca: InstId, ty: TypeId) -> Provenance {
+        if self.addressing == Addressing::Physical {
+            return Provenance::whole(Source::Space(Space::FUNCTION));
+        }
+        let source =
+            Source::Variable { entry: self.functions[copy].entry, function: self.module.original(copy), alloca };
+        Provenance { source, declared: Some(ty), member_offset: 0 }
     }
 }
 
 /// An offset with every array index left out, so that a helper is copied for each member but never for each element.
-fn member_offset(types: &Types, ty: Option<TypeId>, offset: i64) -> i64 {
-    let Some((mut ty, path)) = ty.and_then(|ty| Some((ty, Path::to_offset(types, ty, offset, &[])?))) else { return 0 };
-    let member = |index: &super::Index| {
+fn member_offset(types: &Types, mut ty: TypeId, offset: i64) -> i64 {
+    let Some(path) = Path::to_offset(types, ty, offset, &[]) else { return 0 };
+    let mut total = 0;
+    for index in &path.indices {
         let member = types.member(ty, if types.as_struct(ty).is_some() { index.constant as u64 } else { 0 });
-        ty = member.ty;
-        member.offset as i64
-    };
-    path.indices.iter().map(member).sum()
+        (ty, total) = (member.ty, total + member.offset as i64);
+    }
+    total
 }

@@ -1,7 +1,8 @@
 ; A helper gets one copy for each type that it is used at, and none for another offset or another object of a type.
+; INFER[opencl]: @pick : ∀a. (i1, a*, a*) -> a*
 ; INFER: float* @pick(i1 %c, float* %a, float* %b)
 ; INFER: i32* @pick(i1 %c, i32* %a, i32* %b)
-; INFER-COUNT: 2 @pick
+; INFER-COUNT: 2 @pick(
 ; INFER: 0 casts, 0 fallbacks
 ; ASM-COUNT[opencl]: 2 "pick
 ; ASM-NOT[opencl]: OpBitcast

@@ -1,7 +1,8 @@
 ; Two pointers at fixed offsets are a struct's members, each with its own pointee. With a stride they are an array.
 ; TARGETS: opencl
 ; VALID:
-; INFER: @members({ float addrspace(1)*, i16 addrspace(1)* } addrspace(1)* %pair)
+; INFER: %s1 = { float addrspace(1)*, i16 addrspace(1)* }
+; INFER: @members(%s1 addrspace(1)* %pair)
 ; INFER: @elements(float addrspace(1)* addrspace(1)* %rows
 ; ASM-NOT: OpBitcast
 target triple = "spir64-unknown-unknown"

@@ -1,6 +1,7 @@
 ; Only a struct can be recursive, so a pointer that points to its own type gets one.
 ; TARGETS: opencl
-; INFER: %self { {...}* }**
+; INFER: %s1 = { %s1* }
+; INFER: %self %s1**
 ; EXPECT: 1
 target triple = "spirv64-unknown-unknown"
 define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {

@@ -7,7 +7,7 @@ mod solver;
 
 pub use differential::{Passed, Variant, differential};
 pub use regions::regions;
-pub use solver::{constraints, well_typed};
+pub use solver::{constraints, has_no_fallback, well_typed};
 
 use crate::generate::{self, Graph};
 use crate::validate::validate;

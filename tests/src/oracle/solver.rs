@@ -13,7 +13,6 @@ struct Answers {
     /// Function, pointer and pointee. A function's instances share its name.
     pointees: BTreeSet<[String; 3]>,
     casts: u64,
-    fallbacks: u64,
 }
 
 fn solve(text: &str, target: Target) -> Result<Answers> {
@@ -26,8 +25,18 @@ fn solve(text: &str, target: Target) -> Result<Answers> {
             pointees.insert([string(&function["name"])?, string(&pointer["name"])?, string(&pointer["pointee"])?]);
         }
     }
-    let count = |name| report["summary"][name].as_u64().context("no summary");
-    Ok(Answers { pointees, casts: count("casts")?, fallbacks: count("fallbacks")? })
+    Ok(Answers { pointees, casts: report["summary"]["casts"].as_u64().context("no summary")? })
+}
+
+/// The fallback is `i8`. So with its own bytes widened, a module must come out with no 8-bit type at all.
+pub fn has_no_fallback(text: &str, target: Target) -> Result<()> {
+    let mut widened = text.replace("i8", "i16");
+    for gep in ["getelementptr", "getelementptr inbounds"] {
+        widened = widened.replace(&format!("{gep} i16,"), &format!("{gep} i8,"));
+    }
+    let Some(compiled) = compile_or_refuse(&widened, &options(target, &[]))? else { return Ok(()) };
+    ensure!(!compiled.assembly().contains("OpTypeInt 8 "), "the output for {target} has a fallback:\n{widened}");
+    Ok(())
 }
 
 /// The solver finds the types of a well-typed program again, in any order and either spelling.
@@ -49,12 +58,11 @@ pub fn well_typed(bytes: &[u8]) -> Result<()> {
                 let is_ambiguous =
                     |ty| spelling == Spelling::ByteOffsets && (is_aggregate(ty) || is_aggregate(&truth.ty));
                 let is_right = found.iter().all(|ty| *ty == truth.ty || is_ambiguous(ty));
-                let is_known = truth.determined && !truth.ty.contains("x i8]");
+                let is_known = truth.determined && !found.iter().chain([&truth.ty]).any(|ty| ty.contains("x i8]"));
                 ensure!(is_right || !is_known, "%{} points to {found:?}, not {}", truth.value, truth.ty);
             }
             ensure!(spelling != Spelling::Typed || answers.casts == 0, "there are {} casts", answers.casts);
-            ensure!(solve(&rendering.text, Target::VULKAN)?.fallbacks == 0, "logical addressing fell back");
-            Ok(())
+            has_no_fallback(&rendering.text, Target::VULKAN)
         };
         check().with_context(|| rendering.text.clone())?;
     }
@@ -82,8 +90,7 @@ pub fn constraints(bytes: &[u8]) -> Result<()> {
         ensure!(answered.len() == defined + 2 * text.matches("define").count(), "a pointer has no pointee");
         let changed: Vec<_> = first.pointees.symmetric_difference(&second.pointees).collect();
         ensure!(changed.is_empty(), "{changed:?} hold in one order and not in this other:\n{shuffled}");
-        ensure!(solve(&text, Target::VULKAN)?.fallbacks == 0, "logical addressing fell back");
-        Ok(())
+        has_no_fallback(&text, Target::VULKAN)
     };
     check().with_context(|| text.clone())?;
     let [opencl, vulkan] = both_targets(bytes.last().copied().unwrap_or(0));

@@ -2,6 +2,11 @@
 //!
 //! A GEP becomes nothing. At each access a chain is built from the object's variable, by the solver's plan for its
 //! storage type, under a switch if there are several objects. Through phis, calls and memory go only integers.
+//!
+//! ```text
+//! %p = select i1 %c, ptr @a, ptr @b       %tag = select i1 %c, i32 1, i32 2
+//! %v = load i32, ptr %p                   switch %tag: load from a chain into @a, or from one into @b
+//! ```
 
 mod accesses;
 mod bodies;
@@ -26,19 +31,13 @@ use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::RootId;
 use spv_infer_core::solve::storage::{Encoding, Solution, packed};
-use spv_infer_core::solve::{Addressing, specialise};
 
 use crate::support::native;
 use crate::target::Config;
 pub use dead_stores::remove_unread_variables;
+pub use handles::make_pointers as make_handles_pointers;
 use objects::Objects;
-
-/// Leaves only the pointers and the accesses that the solver plans for.
-pub fn prepare(module: &mut Module, calls: &CallGraph) -> Result<()> {
-    handles::make_pointers(module)?;
-    specialise(module, calls, Addressing::Logical)?;
-    transfers::expand(module)
-}
+pub use transfers::expand as expand_transfers;
 
 /// What the lowering of every function needs.
 struct Context {
@@ -49,8 +48,7 @@ struct Context {
     has_device_addresses: bool,
 }
 
-pub fn lower(module: &mut Module, mut solution: Solution, config: &Config) -> Result<()> {
-    std::mem::swap(&mut module.types, &mut solution.types);
+pub fn lower(module: &mut Module, solution: Solution, config: &Config) -> Result<()> {
     let is_foreign = solution.regions.of_module().any(|region| region.may_be_foreign());
     let has_device_addresses =
         config.profile.pointers.has_device_addresses && is_foreign && module.types.data_layout.pointer_bits == 64;
@@ -58,7 +56,10 @@ pub fn lower(module: &mut Module, mut solution: Solution, config: &Config) -> Re
     let mut context = Context { solution, objects, params: SecondaryMap::new(), has_device_addresses };
     let mut packed_types = FxHashMap::default();
     let functions = module.definitions();
-    functions.iter().for_each(|&function| context.retype_signature(module, function, &mut packed_types));
+    // A call is lowered to its callee's new signature, so all of those come first.
+    for &function in &functions {
+        context.retype_signature(module, function, &mut packed_types);
+    }
     for function in functions {
         if let Err(refusal) = bodies::lower(Builder::new(module, function), &context, &mut packed_types) {
             return Err(refusal.reached(module, function));
@@ -71,18 +72,23 @@ pub fn lower(module: &mut Module, mut solution: Solution, config: &Config) -> Re
 impl Context {
     fn retype_signature(&mut self, module: &mut Module, id: FuncId, packed_types: &mut FxHashMap<TypeId, TypeId>) {
         let (regions, function, types) = (&self.solution.regions, &mut module.functions[id], &mut module.types);
-        let params = function.body.iter().flat_map(|body| &body.params).zip(&function.params);
-        let roots: Vec<_> = params
-            .map(|(&inst, param)| Some(regions.of_inst((id, inst)).filter(|_| types.is_pointer(param.ty))?.root))
-            .collect();
-        let result = regions.results[id].expand().filter(|_| types.is_pointer(function.result));
-        let mut retype = |ty, root: Option<RootId>| match root {
+        let body = function.body.as_ref().expect("the function is defined");
+        let mut retype = |types: &mut Types, ty, root: Option<RootId>| match root {
             Some(root) => encoded_type(types, self.solution.encoding(root)),
             None => Some(packed(types, packed_types, ty)),
         };
-        function.result = retype(function.result, result).unwrap_or(TypeId::VOID);
-        let retyped = |(param, &root): (&Param, &Option<RootId>)| Some(Param::new(retype(param.ty, root)?, param.name));
-        function.params = function.params.iter().zip(&roots).filter_map(retyped).collect();
+        let result = if types.is_pointer(function.result) { regions.results[id].expand() } else { None };
+        function.result = retype(types, function.result, result).unwrap_or(TypeId::VOID);
+        let mut roots = Vec::with_capacity(body.params.len());
+        for (param, &inst) in std::mem::take(&mut function.params).into_iter().zip(&body.params) {
+            let root =
+                if types.is_pointer(param.ty) { regions.of_inst((id, inst)).map(|form| form.root) } else { None };
+            // A pointer whose object and offset are both known needs no parameter.
+            if let Some(ty) = retype(types, param.ty, root) {
+                function.params.push(Param::new(ty, param.name));
+            }
+            roots.push(root);
+        }
         // SPIR-V takes pointer parameters to be distinct from each other and from every global.
         let spaces: Vec<Space> = function.params.iter().filter_map(|param| types.space(param.ty)).collect();
         for param in

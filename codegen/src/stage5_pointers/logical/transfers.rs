@@ -1,127 +1,54 @@
-//! Expands `memcpy`, `memmove` and `memset` into loads and stores, of the types that their pointers point to.
-//! Every byte is moved, padding too, so the type decides only how well the objects keep theirs.
+//! Expands `memcpy`, `memmove` and `memset` into loads and stores, in the unit that the solver chose.
+//!
+//! ```text
+//! memcpy(%to, %from, 16), in units of { i32, double }      an i32, four bytes of padding as a word, and a double
+//! ```
 
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
-use spv_infer_core::solve::{Addressing, Pointees, first_members, gcd};
+use spv_infer_core::solve::transfers::{MOST_UNROLLED, leaf_count};
+use spv_infer_core::solve::{Pointees, gcd, known_factor};
 
-/// A run of more numbers than this becomes a loop.
-const MOST_UNROLLED: u64 = 32;
-
-fn is_transfer(inst: &Inst) -> bool {
-    matches!(inst.op, Op::MemCopy { .. } | Op::MemSet { .. })
-}
-
-pub fn expand(module: &mut Module) -> Result<()> {
-    if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_transfer(inst))) {
-        return Ok(());
-    }
-    let mut pointees = Pointees::solve(module, Addressing::Physical);
-    std::mem::swap(&mut module.types, &mut pointees.types);
+pub fn expand(module: &mut Module, pointees: &Pointees) -> Result<()> {
     module.rewrite_where(
-        |_, inst| is_transfer(inst),
+        |_, inst| matches!(inst.op, Op::MemCopy { .. } | Op::MemSet { .. }),
         |b, id| {
             let Inst { op, args, flags, .. } = b.body[id].clone();
-            let (source, align) = match op {
-                Op::MemCopy { align, source_align } => {
-                    (Source::Memory(args[1], source_align), (align, align.min(source_align)))
+            let (source, align) = match (op, &args[..]) {
+                (Op::MemCopy { align, source_align }, &[_, from, _]) => {
+                    (Source::Memory(Aligned { pointer: from, align: source_align }), align)
                 }
-                Op::MemSet { align } => (Source::Byte(args[1]), (align, align)),
+                (Op::MemSet { align }, &[_, byte, _]) => (Source::Byte(byte), align),
                 _ => return Ok(Rewrite::Keep),
             };
-            let pointee = |&pointer: &Value| match pointer.as_inst() {
-                Some(inst) => pointees.of_value((b.function, inst)),
-                None => b.as_global(pointer).map(|global| pointees.of_global(global)),
-            };
-            let suggested: Vec<TypeId> = args[..2].iter().filter_map(pointee).map(|ty| pointees.erased(ty)).collect();
-            let mut transfer = Transfer { to: (args[0], align.0), source, held_back: None };
-            let unit = template(b, &suggested, args[2], align.1, flags.has(Flags::OVERLAP));
-            b.with_flags(Flags::BULK | Flags(flags.0 & Flags::VOLATILE.0), |b| {
-                transfer.all(b, unit, args[2], flags.has(Flags::OVERLAP))
+            let &[to, _, length] = &args[..] else { unreachable!("a transfer has three operands") };
+            let unit = pointees.transfer_unit(b, &b.body, (b.function, id));
+            let mut transfer = Transfer { to: Aligned { pointer: to, align }, source, held_back: None };
+            b.with_flags(Flags::BULK | Flags::VOLATILE.when(flags.has(Flags::VOLATILE)), |b| {
+                transfer.all(b, unit, length, flags.has(Flags::OVERLAP))
             });
             Ok(Rewrite::Remove)
         },
     )
 }
 
-/// A number that a length is sure to be a multiple of.
-fn known_factor(b: &Builder, length: Value, depth: u32) -> u64 {
-    let Some(inst) = b.body.definition(length).filter(|_| depth > 0) else { return b.as_bits(length).unwrap_or(1) };
-    let factor = |position: usize| known_factor(b, inst.args[position], depth - 1);
-    let low_bit = |factor: u64| factor & factor.wrapping_neg();
-    let exact = |factor| {
-        if inst.flags.has(Flags::NO_UNSIGNED_WRAP) || inst.flags.has(Flags::NO_SIGNED_WRAP) {
-            factor
-        } else {
-            low_bit(factor)
-        }
-    };
-    match inst.op {
-        Op::Cast(CastOp::ZExt) => factor(0),
-        Op::Cast(CastOp::SExt | CastOp::Trunc) => low_bit(factor(0)),
-        Op::Binary(BinOp::Mul) => factor(0).checked_mul(factor(1)).map_or(1, exact),
-        Op::Binary(BinOp::Shl) => b
-            .as_bits(inst.args[1])
-            .filter(|&shift| shift < 16)
-            .and_then(|shift| factor(0).checked_mul(1 << shift))
-            .map_or(1, exact),
-        Op::Binary(BinOp::And) => low_bit(factor(0)).max(low_bit(factor(1))),
-        Op::Binary(BinOp::Add | BinOp::Sub) => exact(gcd(factor(0), factor(1))),
-        Op::Select => gcd(factor(1), factor(2)),
-        _ => 1,
-    }
-}
-
-/// How many numbers a type holds.
-fn leaf_count(types: &Types, ty: TypeId) -> u64 {
-    match &types[ty] {
-        &Type::Array(element, count) => leaf_count(types, element).saturating_mul(count),
-        Type::Struct(fields) => {
-            fields.members.iter().fold(0, |sum, member| leaf_count(types, member.ty).saturating_add(sum))
-        }
-        _ => 1,
-    }
-}
-
-/// The type to move by. Bytes say nothing, and then the alignment decides.
-fn template(b: &Builder, suggested: &[TypeId], length: Value, align: u32, overlaps: bool) -> TypeId {
-    let (types, factor, is_constant) = (&b.types, known_factor(b, length, 4), length.as_const().is_some());
-    let element = |&ty: &TypeId| {
-        first_members(types, ty).find(|&inner| !matches!(types[inner], Type::Array(..) | Type::SpecArray(..)))
-    };
-    let is_typed = |&ty: &TypeId| {
-        types.size(ty) != 0
-            && (types.size(ty) > 1 && first_members(types, ty).last() != Some(TypeId::I8) || types.align(ty) > 1)
-    };
-    let divides = |ty| factor % types.size(ty) == 0;
-    let is_usable = |&ty: &TypeId| {
-        if overlaps {
-            divides(ty) && leaf_count(types, ty) <= MOST_UNROLLED
-        } else {
-            is_constant || divides(ty) || !types.is_aggregate(ty)
-        }
-    };
-    let best = suggested
-        .iter()
-        .filter_map(element)
-        .filter(is_typed)
-        .filter(is_usable)
-        .max_by_key(|&ty| (divides(ty), types.is_aggregate(ty), types.size(ty)));
-    best.unwrap_or(if align >= 4 && (!overlaps || divides(TypeId::I32)) { TypeId::I32 } else { TypeId::I8 })
+#[derive(Clone, Copy)]
+struct Aligned {
+    pointer: Value,
+    align: u32,
 }
 
 #[derive(Clone, Copy)]
 enum Source {
-    /// With its alignment.
-    Memory(Value, u32),
+    Memory(Aligned),
     Byte(Value),
 }
 
 struct Transfer {
-    to: (Value, u32),
+    to: Aligned,
     source: Source,
     /// Stores that wait until a whole element is loaded, because the two ranges may overlap.
-    held_back: Option<Vec<(Value, Value, u32)>>,
+    held_back: Option<Vec<(Aligned, Value)>>,
 }
 
 /// A byte offset from both pointers.
@@ -149,18 +76,20 @@ impl Transfer {
     fn all(&mut self, b: &mut Builder, unit: TypeId, length: Value, overlaps: bool) {
         let (size, start) = (b.types.size(unit), Cursor::default());
         match b.as_bits(length) {
-            Some(length) if !overlaps => return self.run(b, &start, unit, length),
+            Some(length) if !overlaps => return self.elements(b, &start, unit, length),
             Some(length) if length / size * leaf_count(&b.types, unit) <= MOST_UNROLLED => {
                 return self.at_once(b, &start, unit, length);
             }
             _ => {}
         }
-        let has_tail = !known_factor(b, length, 4).is_multiple_of(size);
+        let has_tail = !known_factor(b, &b.body, length).is_multiple_of(size);
         let length = b.resize(length, TypeId::I32, false);
         let (zero, one, count) = (b.u32(0), b.u32(1), b.binary_imm(BinOp::UDiv, length, size as i64));
-        if let (true, Source::Memory(from, _)) = (overlaps, self.source) {
-            let from = b.cast(CastOp::Space, from, b.ty(self.to.0));
-            let (is_forward, last) = (b.icmp(IntPredicate::Ule, self.to.0, from), b.binary(BinOp::Sub, count, one));
+        if let (true, Source::Memory(from)) = (overlaps, self.source) {
+            // The copy goes in the direction that reads each unit before it is overwritten.
+            let from = b.cast(CastOp::Space, from.pointer, b.ty(self.to.pointer));
+            let (is_forward, last) =
+                (b.icmp(IntPredicate::Ule, self.to.pointer, from), b.binary(BinOp::Sub, count, one));
             return b.for_range(zero, count, one, |b, index| {
                 let mirrored = b.binary(BinOp::Sub, last, index);
                 let index = b.select(is_forward, index, mirrored);
@@ -174,21 +103,26 @@ impl Transfer {
         }
     }
 
+    /// Loads all of `length` bytes before it stores any.
     fn at_once(&mut self, b: &mut Builder, at: &Cursor, element: TypeId, length: u64) {
         self.held_back = Some(Vec::new());
-        self.run(b, at, element, length);
-        self.held_back.take().into_iter().flatten().for_each(|(pointer, value, align)| b.store(pointer, value, align));
+        self.elements(b, at, element, length);
+        for (to, value) in self.held_back.take().unwrap_or_default() {
+            b.store(to.pointer, value, to.align);
+        }
     }
 
     /// Moves `length` bytes of an array of `element`.
-    fn run(&mut self, b: &mut Builder, at: &Cursor, element: TypeId, length: u64) {
+    fn elements(&mut self, b: &mut Builder, at: &Cursor, element: TypeId, length: u64) {
         let size = b.types.size(element).max(1);
         let count = length / size;
         if count <= 1
             || self.held_back.is_some()
             || count.saturating_mul(leaf_count(&b.types, element)) <= MOST_UNROLLED
         {
-            (0..count).for_each(|index| self.prefix(b, &at.plus(index * size), element, size));
+            for index in 0..count {
+                self.prefix(b, &at.plus(index * size), element, size);
+            }
         } else {
             let zero = b.u32(0);
             b.do_while(&[zero], |b, state| {
@@ -203,11 +137,12 @@ impl Transfer {
     /// Moves the first `length` bytes of a `ty`.
     fn prefix(&mut self, b: &mut Builder, at: &Cursor, ty: TypeId, length: u64) {
         let mut done = 0;
+        // A pointer that is filled with a byte other than 0 is only bits, and is moved as a gap.
         let is_filled_pointer =
             b.types.is_pointer(ty) && matches!(self.source, Source::Byte(byte) if b.as_bits(byte) != Some(0));
         match b.types[ty].clone() {
             _ if length == 0 => {}
-            Type::Array(element, _) => return self.run(b, at, element, length),
+            Type::Array(element, _) => return self.elements(b, at, element, length),
             Type::Struct(fields) => {
                 for member in fields.members.iter().filter(|member| member.offset < length) {
                     self.gap(b, &at.plus(done), member.offset.saturating_sub(done));
@@ -219,7 +154,7 @@ impl Transfer {
                 self.one(b, at, ty);
                 done = b.types.store_size(ty);
             }
-            Type::Vector(lane, _) => return self.run(b, at, lane, length),
+            Type::Vector(lane, _) => return self.elements(b, at, lane, length),
             _ => {}
         }
         self.gap(b, &at.plus(done), length - done);
@@ -231,24 +166,24 @@ impl Transfer {
         else {
             return;
         };
-        let (ty, run) = (b.types.int(8 * bytes as u32), if bytes == 4 { length / 4 * 4 } else { bytes });
-        self.run(b, at, ty, run);
-        self.gap(b, &at.plus(run), length - run);
+        let (ty, covered) = (b.types.int(8 * bytes as u32), if bytes == 4 { length / 4 * 4 } else { bytes });
+        self.elements(b, at, ty, covered);
+        self.gap(b, &at.plus(covered), length - covered);
     }
 
     fn one(&mut self, b: &mut Builder, at: &Cursor, ty: TypeId) {
         let address =
             |b: &mut Builder, base| b.with_flags(Flags::IN_BOUNDS, |b| b.offset(base, at.constant as i64, &at.terms));
         let value = match self.source {
-            Source::Memory(from, align) => {
-                let pointer = address(b, from);
-                b.load(ty, pointer, at.align(align))
+            Source::Memory(from) => {
+                let pointer = address(b, from.pointer);
+                b.load(ty, pointer, at.align(from.align))
             }
             Source::Byte(byte) => repeated(b, byte, ty),
         };
-        let (pointer, align) = (address(b, self.to.0), at.align(self.to.1));
+        let (pointer, align) = (address(b, self.to.pointer), at.align(self.to.align));
         match &mut self.held_back {
-            Some(stores) => stores.push((pointer, value, align)),
+            Some(stores) => stores.push((Aligned { pointer, align }, value)),
             None => b.store(pointer, value, align),
         }
     }

@@ -1,7 +1,7 @@
 //! Converts a value to a type that differs from its own only in its pointers.
 
 use spv_infer_core::ir::*;
-use spv_infer_core::solve::Route;
+use spv_infer_core::solve::{Route, with_fallback_pointees};
 
 use super::chain;
 
@@ -18,16 +18,17 @@ pub fn pointer_to(b: &mut Builder, like: Value, pointee: TypeId) -> TypeId {
 /// Types a global's address, and a null that no use has typed. Any other value stays as it is.
 pub fn typed_constant(module: &mut Module, value: Value) -> Value {
     let Some(id) = value.as_const() else { return value };
-    let Type::Ptr(space) = module.types[module.consts.ty(id)] else { return value };
+    let opaque = module.consts.ty(id);
+    let Type::Ptr(_) = module.types[opaque] else { return value };
     let constant = module.consts[id].clone();
     let ty = match constant {
         Const::Global(global) => module.types.typed_ptr(module.globals[global].space, module.globals[global].ty),
-        _ => module.types.typed_ptr(space, TypeId::I8),
+        _ => with_fallback_pointees(&mut module.types, opaque),
     };
     module.constant(ty, constant)
 }
 
-pub fn travel(b: &mut Builder, mut pointer: Value, route: &Route, terms: &[Value], flags: Flags) -> Value {
+pub fn follow_route(b: &mut Builder, mut pointer: Value, route: &Route, terms: &[Value], flags: Flags) -> Value {
     if let Some(via) = route.via {
         let ty = pointer_to(b, pointer, via);
         pointer = b.bitcast(pointer, ty);
@@ -53,7 +54,7 @@ pub fn coerce(b: &mut Builder, value: Value, ty: TypeId) -> Value {
         return b.construct(ty, &members);
     };
     let route = Route::find(&b.types, pointee(b, b.ty(value)), None, pointee(b, ty));
-    let near = travel(b, value, &route, &[], Flags::IN_BOUNDS);
+    let near = follow_route(b, value, &route, &[], Flags::IN_BOUNDS);
     let exact = pointer_to(b, near, pointee(b, ty));
     let exact = b.bitcast(near, exact);
     let has_generic_form = |space| [Space::FUNCTION, Space::WORKGROUP, Space::GLOBAL].contains(&space);

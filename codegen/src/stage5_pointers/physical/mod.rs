@@ -1,21 +1,29 @@
-//! Writes the solver's pointees into the IR, for OpenCL's physical addressing. Each use gets the pointer type that it
-//! needs by descending to a first member, or else by a cast.
+//! Writes the solver's pointees into the IR, for OpenCL's physical addressing.
+//!
+//! This is coercion insertion. Each value takes the solver's type, and each use then gets the type that it needs, by
+//! descending to a first member or else by a cast.
+//!
+//! ```text
+//! %id = getelementptr i8, ptr %item, i64 4        %id = chain i32*, { float, i32 }* %item, 1
+//! %weight = load float, ptr %item                 %first = chain float*, { float, i32 }* %item, 0
+//!                                                 %weight = load float, float* %first
+//! ```
 
+mod casts;
 pub(super) mod chain;
 mod coerce;
 mod initializers;
-mod spaces;
+mod strides;
 
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
-use spv_infer_core::solve::{Path, Pointees, Route};
+use spv_infer_core::solve::{Pointees, Route, first_members, with_fallback_pointees};
 
-use coerce::{coerce, pointee, pointer_to, travel};
+use coerce::{coerce, follow_route, pointee, pointer_to, typed_constant};
 pub use initializers::unrepresentable;
-pub use spaces::assign as assign_spaces;
+pub use strides::recover as recover_strides;
 
-pub fn lower(module: &mut Module, mut pointees: Pointees) -> Result<()> {
-    std::mem::swap(&mut module.types, &mut pointees.types);
+pub fn lower(module: &mut Module, pointees: &Pointees) -> Result<()> {
     for (id, global) in &mut module.globals {
         global.ty = pointees.of_global(id);
     }
@@ -31,112 +39,95 @@ pub fn lower(module: &mut Module, mut pointees: Pointees) -> Result<()> {
             (param.by_value, param.declared) = (param.by_value.and(answer), param.declared.and(answer));
         }
     }
-    module.definitions().into_iter().try_for_each(|function| lower_body(&mut Builder::new(module, function), &pointees))
+    for function in module.definitions() {
+        lower_body(&mut Builder::new(module, function), pointees)?;
+    }
+    Ok(())
 }
 
+/// A value's type, given the solver's answer: a pointer's pointee, or an aggregate's whole type.
 fn typed(types: &mut Types, ty: TypeId, answer: Option<TypeId>) -> TypeId {
-    answer.map_or(ty, |answer| types.space(ty).map_or(answer, |space| types.typed_ptr(space, answer)))
+    match (answer, types.space(ty)) {
+        (Some(pointee), Some(space)) => types.typed_ptr(space, pointee),
+        _ => answer.unwrap_or(ty),
+    }
 }
 
 fn lower_body(b: &mut Builder, pointees: &Pointees) -> Result<()> {
     let (function, types) = (b.function, &mut b.module.types);
     let mut phis = Vec::new();
     b.body.edit_values(|id, inst| {
-        let answer = pointees.of_value((function, id));
-        inst.ty = typed(types, inst.ty, answer);
+        let Some(answer) = pointees.of_value((function, id)) else { return };
+        inst.ty = typed(types, inst.ty, Some(answer));
         match &mut inst.op {
-            Op::Alloca { ty, .. } => *ty = answer.unwrap_or(*ty),
-            Op::Phi(_) if answer.is_some() => phis.push(id),
+            Op::Alloca { ty, .. } => *ty = answer,
+            Op::Phi(_) => phis.push(id),
             _ => {}
         }
     });
     b.rewrite(|b, id| {
-        Ok(match lower_inst(b, id, pointees) {
-            Rewrite::Keep => settle_result(b, id),
+        Ok(match coerce_operands(b, id, pointees) {
+            Rewrite::Keep => coerce_result(b, id),
             replaced => replaced,
         })
     })?;
-    convert_incoming(b, &phis, coerce);
-    Ok(())
+    b.convert_incoming(&phis, coerce);
+    casts::share(b)
 }
 
-/// Converts each value of these phis to the phi's type, at the end of the block that it comes from.
-fn convert_incoming(b: &mut Builder, phis: &[InstId], convert: fn(&mut Builder, Value, TypeId) -> Value) {
-    for &phi in phis {
-        let Inst { op: Op::Phi(sources), ty, origin, .. } = b.body[phi].clone() else { continue };
-        b.origin = origin;
-        for (position, source) in sources.into_iter().enumerate() {
-            let value = b.body[phi].args[position];
-            b.body[phi].args[position] = b.before_terminator(source, |b| convert(b, value, ty));
-        }
-    }
+fn coerce_operand(b: &mut Builder, id: InstId, position: usize, ty: TypeId) {
+    b.body[id].args[position] = coerce(b, b.body[id].args[position], ty);
 }
 
-fn lower_inst(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
+fn coerce_operands(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
     let inst = &b.body[id];
     let (ty, count) = (inst.ty, inst.args.len());
-    if !inst.args.iter().any(|&arg| b.types.has_pointers(b.ty(arg))) || matches!(inst.op, Op::Phi(_)) {
-        return Rewrite::Keep;
-    }
-    if is_exact_access(b, inst) {
+    let has_pointers = inst.args.iter().any(|&arg| b.types.has_pointers(b.ty(arg)));
+    if !has_pointers || matches!(inst.op, Op::Phi(_)) || is_exact_access(b, inst) {
         return Rewrite::Keep;
     }
     for position in 0..count {
-        b.body[id].args[position] = coerce::typed_constant(b.module, b.body[id].args[position]);
+        b.body[id].args[position] = typed_constant(b.module, b.body[id].args[position]);
     }
-    let (op, args, flags) = (b.body[id].op.clone(), b.body[id].args.clone(), b.body[id].flags);
-    let pass = |b: &mut Builder, position: usize, ty| b.body[id].args[position] = coerce(b, args[position], ty);
-    match op {
-        Op::Offset(offset) => {
-            let route = Route::find(&b.types, pointee(b, b.ty(args[0])), Some(&offset), pointee(b, ty));
-            // The steps of a chain must each stay in bounds, which only their sum was promised to.
-            let is_bounded = offset.spelled.is_some()
-                || route.path.indices.iter().all(|index| index.terms.is_empty()) && offset.constant >= 0;
-            let moved = travel(b, args[0], &route, &args[1..], flags.when(is_bounded));
-            return Rewrite::Replace(coerce(b, moved, ty));
-        }
+    let first = b.body[id].args[0];
+    match b.body[id].op.clone() {
+        Op::Offset(offset) => return Rewrite::Replace(lower_offset(b, id, &offset)),
         Op::View(_) | Op::Cast(CastOp::Space | CastOp::Bitcast) if b.types.is_pointer(ty) => {
-            return Rewrite::Replace(coerce(b, args[0], ty));
+            return Rewrite::Replace(coerce(b, first, ty));
+        }
+        Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => return lower_access(b, id, pointees),
+        Op::Extract(_) if matches!(b.as_const(first), Some(Const::Zero | Const::Undef)) => {
+            return Rewrite::Replace(b.zero(ty));
         }
         Op::Cast(CastOp::CheckedSpace) => {
             let wanted = pointee(b, ty);
             let generic = b.types.typed_ptr(Space::GENERIC, wanted);
-            pass(b, 0, generic);
-        }
-        Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
-            let moved = if ty == TypeId::VOID { b.ty(args[1]) } else { ty };
-            let start = Path::to_offset(&b.types, pointee(b, b.ty(args[0])), 0, &[]);
-            let found = start.and_then(|path| {
-                path.descend_to(&b.types, |end| erased(b, pointees, end) == erased(b, pointees, moved))
-            });
-            let held = found.map_or_else(|| with_byte_pointers(&mut b.types, moved), |path| path.end);
-            let pointer = pointer_to(b, args[0], held);
-            pass(b, 0, pointer);
-            (1..count).for_each(|position| pass(b, position, held));
-            if ty != TypeId::VOID && ty != held {
-                let args = b.body[id].args.clone();
-                let value = b.emit_like(id, held, &args);
-                return Rewrite::Replace(coerce(b, value, ty));
-            }
+            coerce_operand(b, id, 0, generic);
         }
         Op::Call(callee) => {
             for position in 0..b.functions[callee].params.len() {
-                pass(b, position, b.functions[callee].params[position].ty);
+                coerce_operand(b, id, position, b.functions[callee].params[position].ty);
             }
         }
-        Op::Extract(_) if matches!(b.as_const(args[0]), Some(Const::Zero | Const::Undef)) => {
-            return Rewrite::Replace(b.zero(ty));
+        Op::Return => coerce_operand(b, id, 0, b.functions[b.function].result),
+        Op::Select => {
+            for position in 1..count {
+                coerce_operand(b, id, position, ty);
+            }
         }
-        Op::Return => pass(b, 0, b.functions[b.function].result),
-        Op::Select => (1..count).for_each(|position| pass(b, position, ty)),
-        Op::Construct => (0..count).for_each(|position| pass(b, position, b.types.member(ty, position as u64).ty)),
+        Op::Construct => {
+            for position in 0..count {
+                coerce_operand(b, id, position, b.types.member(ty, position as u64).ty);
+            }
+        }
         Op::Insert(path) => {
-            pass(b, 0, ty);
-            pass(b, 1, b.types.member_at(ty, &path).ty);
+            coerce_operand(b, id, 0, ty);
+            coerce_operand(b, id, 1, b.types.member_at(ty, &path).ty);
         }
+        // SPIR-V compares pointers only from 1.4, and then only for equality.
         Op::ICmp(_) => {
             for position in 0..count {
-                b.body[id].args[position] = b.cast(CastOp::PtrToInt, args[position], b.types.size_t());
+                b.body[id].args[position] = b.cast(CastOp::PtrToInt, b.body[id].args[position], b.types.size_t());
             }
         }
         _ => {}
@@ -144,22 +135,57 @@ fn lower_inst(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
     Rewrite::Keep
 }
 
+fn lower_offset(b: &mut Builder, id: InstId, offset: &Offset) -> Value {
+    let Inst { ty, args, flags, .. } = b.body[id].clone();
+    let (&base, indices) = args.split_first().expect("an offset has a base");
+    let route = Route::find(&b.types, pointee(b, b.ty(base)), Some(offset), pointee(b, ty));
+    // The steps of a chain must each stay in bounds, which only their sum was promised to.
+    let is_bounded = offset.spelled.is_some()
+        || route.path.indices.iter().all(|index| index.terms.is_empty()) && offset.constant >= 0;
+    let moved = follow_route(b, base, &route, indices, flags.when(is_bounded));
+    coerce(b, moved, ty)
+}
+
+/// A pointer in memory is accessed at the type that its place has, and is coerced as a value.
+fn lower_access(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
+    let Inst { ty, args, .. } = b.body[id].clone();
+    let (&address, stored) = args.split_first().expect("an access has an address");
+    let moved = stored.first().map_or(ty, |&value| b.ty(value));
+    let is_alike = |place: TypeId| match b.types.space(moved) {
+        Some(space) => b.types.space(place) == Some(space),
+        None => pointees.erased(place) == pointees.erased(moved),
+    };
+    let place = first_members(&b.types, pointee(b, b.ty(address))).find(|&place| is_alike(place));
+    let held = place.unwrap_or_else(|| with_fallback_pointees(&mut b.types, moved));
+    let pointer = pointer_to(b, address, held);
+    coerce_operand(b, id, 0, pointer);
+    for position in 1..args.len() {
+        coerce_operand(b, id, position, held);
+    }
+    if ty == TypeId::VOID || ty == held {
+        return Rewrite::Keep;
+    }
+    let args = b.body[id].args.clone();
+    let value = b.emit_like(id, held, &args);
+    Rewrite::Replace(coerce(b, value, ty))
+}
+
 /// Most loads and stores move a number through a pointer to just that.
 fn is_exact_access(b: &Builder, inst: &Inst) -> bool {
-    let moved = match inst.op {
-        Op::Load { .. } => inst.ty,
-        Op::Store { .. } => b.ty(inst.args[1]),
+    let (address, moved) = match (&inst.op, &inst.args[..]) {
+        (Op::Load { .. }, &[address]) => (address, inst.ty),
+        (Op::Store { .. }, &[address, value]) => (address, b.ty(value)),
         _ => return false,
     };
-    !b.types.has_pointers(moved) && b.types.pointee(b.ty(inst.args[0])) == Some(moved)
+    !b.types.has_pointers(moved) && b.types.pointee(b.ty(address)) == Some(moved)
 }
 
 /// Gives a call or an extraction the type that its callee or its aggregate has, and then the solver's.
-fn settle_result(b: &mut Builder, id: InstId) -> Rewrite {
+fn coerce_result(b: &mut Builder, id: InstId) -> Rewrite {
     let inst = &b.body[id];
-    let given = match &inst.op {
-        Op::Call(callee) => b.functions[*callee].result,
-        Op::Extract(path) => b.types.member_at(b.ty(inst.args[0]), path).ty,
+    let given = match (&inst.op, &inst.args[..]) {
+        (Op::Call(callee), _) => b.functions[*callee].result,
+        (Op::Extract(path), &[composite]) => b.types.member_at(b.ty(composite), path).ty,
         _ => inst.ty,
     };
     if given == inst.ty {
@@ -168,27 +194,4 @@ fn settle_result(b: &mut Builder, id: InstId) -> Rewrite {
     let (ty, args) = (inst.ty, inst.args.clone());
     let value = b.emit_like(id, given, &args);
     Rewrite::Replace(coerce(b, value, ty))
-}
-
-/// Types the pointers in a constant aggregate's type, which the solver has no node for.
-fn with_byte_pointers(types: &mut Types, ty: TypeId) -> TypeId {
-    match types[ty] {
-        Type::Ptr(space) => types.typed_ptr(space, TypeId::I8),
-        _ if has_opaque_pointer(types, ty) => {
-            types.map_members(ty, |types, member| with_byte_pointers(types, member.ty))
-        }
-        _ => ty,
-    }
-}
-
-/// A type's pointers are all typed or all opaque, so the first tells.
-fn has_opaque_pointer(types: &Types, ty: TypeId) -> bool {
-    let first = || types.members(ty).find(|member| types.has_pointers(member.ty));
-    matches!(types[ty], Type::Ptr(_))
-        || types.has_pointers(ty) && first().is_some_and(|member| has_opaque_pointer(types, member.ty))
-}
-
-/// A type as the input would spell it, for comparing: a pointer is only its space.
-fn erased(module: &Module, pointees: &Pointees, ty: TypeId) -> std::result::Result<TypeId, Space> {
-    module.types.space(ty).map_or(Ok(pointees.erased(ty)), Err)
 }

@@ -1,97 +1,251 @@
-//! Gives every pointer a pointee.
+//! Hindley-Milner type inference for pointees. `unify` is its core, and this module applies that to the IR.
 //!
-//! Facts flow backward from uses (`demand`), and types are then chosen forward from declarations (`choose`). Knowing
-//! the types shows which loads and stores of pointers meet (`cells`), and the choice is made again with those flows.
+//! | Step | Order | In |
+//! |---|---|---|
+//! | generate a function's constraints, apply them, and generalise its signature | callees first | `generate`, `schedule` |
+//! | copy the functions that are used at several types | callers first | `instances` |
+//! | close the rows that are still open, and read the types back | | `unify::close`, `read_back` |
+//!
+//! The answers need only be good, and never sound: a use that does not fit its pointer's type gets a cast.
 
-mod cells;
-mod choose;
 pub(crate) mod constraints;
-mod demand;
-mod elaborate;
-mod pools;
+mod generate;
+mod instances;
+mod order;
+mod read_back;
+mod schedule;
+mod terms;
 
-pub(crate) use choose::Reason;
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::Addressing;
-use super::adjacency::Adjacency;
-use super::evidence::{Fact, Site};
-use crate::ir::{FuncId, GlobalId, Module, TypeId, Types};
-use constraints::{Constraints, Flow, NodeId};
-use demand::{Demand, FlowGraph};
+use super::unify::{Gaps, Strength, Var};
+use super::{Addressing, Site};
+use crate::ir::{CallGraph, FuncId, GlobalId, Module, TypeId, Value};
+use constraints::{Constraints, Node, Subject};
+use generate::{Generator, Signatures, Vars};
+use order::Order;
+use read_back::Reader;
+pub use read_back::with_fallback_pointees;
+use terms::Terms;
+pub(crate) use terms::{is_mere_bytes, is_untyped};
 
-/// Each round follows pointers through one more level of memory. Deeper ones cost a cast.
-const MOST_ROUNDS: u32 = 6;
-
-pub struct Pointees {
-    /// The module's types, and those that the answers add.
-    pub types: Types,
-    pub(crate) constraints: Constraints,
-    pub(crate) answers: PrimaryMap<NodeId, (TypeId, Reason)>,
-    pub(crate) graph: FlowGraph,
-    demand: Demand,
-    erased: FxHashMap<TypeId, TypeId>,
+/// What the answers are for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// A pointee for every pointer, even those in memory, as physical addressing needs.
+    TypedPointers,
+    /// What each object holds, as logical addressing needs. Pointers in memory stay opaque, and an object that is
+    /// declared as mere bytes gets the type of its contents.
+    Storage,
+    /// Like `TypedPointers`, and the functions' schemes are kept.
+    Report(Addressing),
 }
 
-fn has_inner_pointers(types: &Types, choices: &choose::Choices) -> bool {
-    choices.values().flatten().any(|choice| types.has_pointers(choice.pointee))
+/// A function, or one of its copies.
+#[derive(Clone, Default)]
+struct Instance {
+    /// The function whose constraints it has.
+    source: PackedOption<FuncId>,
+    vars: Vars,
+}
+
+/// The signature of a polymorphic function, in which each variable is a type that has a letter for its name.
+pub(crate) struct Scheme {
+    pub letters: Vec<String>,
+    /// A variable for each parameter that has pointers, and then for the result if it has.
+    pub signature: Vec<Var>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Answer {
+    pub ty: TypeId,
+    /// Two nodes with the same class were unified.
+    pub class: Var,
+    pub is_fallback: bool,
+}
+
+struct Solver {
+    goal: Goal,
+    terms: Terms,
+    globals: SecondaryMap<GlobalId, PackedOption<Var>>,
+    constraints: SecondaryMap<FuncId, Constraints>,
+    instances: SecondaryMap<FuncId, Instance>,
+    schemes: FxHashMap<FuncId, Scheme>,
+}
+
+/// A pointee for each pointer of a module.
+pub struct Pointees {
+    globals: SecondaryMap<GlobalId, PackedOption<Var>>,
+    constraints: SecondaryMap<FuncId, Constraints>,
+    instances: SecondaryMap<FuncId, Instance>,
+    pub(crate) schemes: FxHashMap<FuncId, Scheme>,
+    answers: PrimaryMap<Var, Answer>,
+    erased_forms: FxHashMap<TypeId, TypeId>,
+    unnamed_structs: Vec<TypeId>,
 }
 
 impl Pointees {
-    pub fn solve(module: &Module, addressing: Addressing) -> Self {
-        // Logical addressing has no bytes: where nothing is known, memory is words.
-        let fallback = if addressing == Addressing::Physical { TypeId::I8 } else { TypeId::I32 };
-        let (mut types, mut constraints, mut cells) =
-            (module.types.clone(), Constraints::new(module), cells::Cells::default());
-        let mut round = 0;
-        let (graph, demand, choices) = loop {
-            round += 1;
-            let count = constraints.nodes.len();
-            let flows: Vec<Flow> = constraints.flows.iter().copied().chain(cells.flows()).collect();
-            let graph = FlowGraph::new(count, &flows);
-            let demand = Demand::new(&types, &graph, &Adjacency::new(count, constraints.holds.iter().copied()));
-            let mut choices = choose::choose_all(&mut types, &constraints.nodes, &graph, &demand);
-            let peers = constraints.peers.iter().map(|&(a, b, cause)| Flow::same(a, b, Some(cause)));
-            pools::fill(&types, count, flows.iter().copied().chain(peers), fallback, &mut choices);
-            if round == MOST_ROUNDS
-                || constraints.parts.is_empty() && !has_inner_pointers(&types, &choices)
-                || !cells.update(&types, &mut constraints, &flows, &choices)
-            {
-                break (graph, demand, choices);
-            }
-        };
-        let mut elaborator = elaborate::Elaborator::new(&mut types, &choices, &mut cells, fallback);
-        let reason = |node| choices[node].map_or(Reason::Fallback, |choice| choice.reason);
-        let answers = constraints.nodes.keys().map(|node| (elaborator.finished_pointee(node), reason(node))).collect();
-        let erased = elaborator.erased;
-        Self { types, constraints, answers, graph, demand, erased }
+    /// Adds to the module the types of the answers, and the instances of its polymorphic functions.
+    pub fn solve(module: &mut Module, calls: &CallGraph, goal: Goal) -> Self {
+        let order = Order::new(module, calls);
+        let (globals, constraints, instances, schemes) = Default::default();
+        let mut solver = Solver { goal, terms: Terms::new(module), globals, constraints, instances, schemes };
+        solver.solve_globals(module, &order);
+        let mut signatures = Signatures::default();
+        for &function in &order.functions {
+            solver.solve_function(module, function, &order, &mut signatures);
+        }
+        // A member that has grown over its neighbours joins their pointees, which may decide an instance.
+        solver.terms.table.nest_overlaps();
+        solver.monomorphise(module, &order.functions);
+        if goal != Goal::Storage {
+            solver.restore_byte_objects(module);
+        }
+        solver.terms.table.close_rows(if goal == Goal::Storage { Gaps::Padding } else { Gaps::Filled });
+        solver.read_back(module)
     }
 
     /// What a pointer points to. For an aggregate that holds pointers, its own type with those typed.
     #[inline]
     pub fn of_value(&self, site: Site) -> Option<TypeId> {
-        self.constraints.of_inst(site).map(|node| self.answers[node].0)
+        Some(self.answer_for(site)?.ty)
     }
 
     pub fn of_param(&self, function: FuncId, position: usize) -> Option<TypeId> {
-        self.constraints.signatures[function].params[position].map(|node| self.answers[node].0)
+        Some(self.answer(function, self.constraints(function)?.params[position]?).ty)
     }
 
     pub fn of_result(&self, function: FuncId) -> Option<TypeId> {
-        self.constraints.signatures[function].result.map(|node| self.answers[node].0)
+        Some(self.answer(function, self.constraints(function)?.result?).ty)
     }
 
     pub fn of_global(&self, global: GlobalId) -> TypeId {
-        self.answers[self.constraints.globals[global]].0
+        self.answer_for_global(global).ty
+    }
+
+    /// What an operand points to, unless that is a fallback.
+    pub(crate) fn known_pointee(&self, module: &Module, function: FuncId, pointer: Value) -> Option<TypeId> {
+        let answer = self.answer_for_operand(module, function, pointer)?;
+        if answer.is_fallback { None } else { Some(answer.ty) }
     }
 
     /// A pointee, with the pointers inside it opaque again.
     pub fn erased(&self, ty: TypeId) -> TypeId {
-        self.erased.get(&ty).copied().unwrap_or(ty)
+        self.erased_forms.get(&ty).copied().unwrap_or(ty)
     }
 
-    pub(crate) fn facts(&self, node: NodeId) -> &[Fact] {
-        self.demand.of(node)
+    /// `None` for a function that was removed, or added after the solve.
+    #[inline]
+    pub(crate) fn constraints(&self, function: FuncId) -> Option<&Constraints> {
+        Some(&self.constraints[self.instances[function].source.expand()?])
+    }
+
+    /// The function that this one was copied from for its types, or else itself.
+    pub(crate) fn source(&self, function: FuncId) -> FuncId {
+        self.instances[function].source.expand().unwrap_or(function)
+    }
+
+    #[inline]
+    pub(crate) fn answer(&self, function: FuncId, node: Node) -> Answer {
+        self.answers[self.instances[function].vars[node]]
+    }
+
+    #[inline]
+    pub(crate) fn answer_for(&self, (function, inst): Site) -> Option<Answer> {
+        Some(self.answer(function, self.constraints(function)?.node_of(inst)?))
+    }
+
+    pub(crate) fn answer_for_global(&self, global: GlobalId) -> Answer {
+        self.answers[self.globals[global].expect("every global has a variable")]
+    }
+
+    pub(crate) fn answer_for_operand(&self, module: &Module, function: FuncId, value: Value) -> Option<Answer> {
+        match value.as_inst() {
+            Some(inst) => self.answer_for((function, inst)),
+            None => module.as_global(value).map(|global| self.answer_for_global(global)),
+        }
+    }
+
+    /// The structs that no declaration names, since the solver built them or made them recursive.
+    pub(crate) fn unnamed_structs(&self) -> &[TypeId] {
+        &self.unnamed_structs
+    }
+
+    pub(crate) fn of_var(&self, var: Var) -> TypeId {
+        self.answers[var].ty
+    }
+}
+
+impl Solver {
+    fn solve_globals(&mut self, module: &Module, order: &Order) {
+        for &id in &order.globals {
+            let (types, ty) = (&module.types, module.globals[id].ty);
+            let is_declared = !is_untyped(types, ty) && !is_mere_bytes(types, ty);
+            let var = if is_declared { self.terms.of(types, ty) } else { self.terms.table.unbound() };
+            self.terms.table.share(var);
+            self.globals[id] = var.into();
+        }
+        let (mut constraints, vars) =
+            Generator::new(module, &mut self.terms, &self.globals).initialisers(&order.globals);
+        schedule::apply(&mut self.terms.table, &mut constraints, &vars);
+    }
+
+    fn solve_function(&mut self, module: &Module, function: FuncId, order: &Order, signatures: &mut Signatures) {
+        let generator = Generator::new(module, &mut self.terms, &self.globals);
+        let (mut constraints, mut vars) = generator.function(function, order, signatures);
+        schedule::apply(&mut self.terms.table, &mut constraints, &vars);
+        for &var in &signatures.generalise(&mut self.terms.table, function).quantified {
+            constraints.subjects.push(Subject::Quantified);
+            constraints.quantified.push(vars.push(var));
+        }
+        self.constraints[function] = constraints;
+        self.instances[function] = Instance { source: function.into(), vars };
+    }
+
+    /// An object of mere bytes is emitted as it was declared. If nothing was found in it, it does hold bytes.
+    fn restore_byte_objects(&mut self, module: &Module) {
+        let (types, terms) = (&module.types, &mut self.terms);
+        let mut restore = |contents: Var, declared: TypeId| {
+            if terms.table.strength(contents) == Strength::Unbound {
+                let byte = terms.of(types, TypeId::I8);
+                terms.table.unify(contents, byte).expect("an unbound variable takes any type");
+            }
+            terms.of(types, declared)
+        };
+        for (id, global) in &module.globals {
+            if is_mere_bytes(types, global.ty) {
+                self.globals[id] = restore(self.globals[id].expect("every global has a variable"), global.ty).into();
+            }
+        }
+        for instance in self.instances.values_mut() {
+            let Some(source) = instance.source.expand() else { continue };
+            for &(node, declared) in &self.constraints[source].byte_objects {
+                instance.vars[node] = restore(instance.vars[node], declared);
+            }
+            for (&id, &node) in &self.constraints[source].globals {
+                instance.vars[node] = self.globals[id].expect("every global has a variable");
+            }
+        }
+    }
+
+    fn read_back(mut self, module: &mut Module) -> Pointees {
+        let fallback = match self.goal {
+            Goal::TypedPointers | Goal::Report(Addressing::Physical) => TypeId::I8,
+            // Logical addressing has no bytes: where nothing is known, memory is words.
+            Goal::Storage | Goal::Report(Addressing::Logical) => TypeId::I32,
+        };
+        let vars = self.terms.table.vars();
+        let mut reader = Reader::new(module, &mut self.terms, fallback);
+        if self.goal != Goal::Storage {
+            reader.type_pointers();
+        }
+        let answer =
+            |var| Answer { ty: reader.typed(var), class: reader.class(var), is_fallback: reader.is_fallback(var) };
+        let answers = vars.map(answer).collect();
+        let (unnamed_structs, erased_forms) = (reader.unnamed_structs(), reader.erased_forms);
+        let Self { globals, constraints, instances, schemes, .. } = self;
+        Pointees { globals, constraints, instances, schemes, answers, erased_forms, unnamed_structs }
     }
 }

@@ -1,136 +1,166 @@
-//! Chooses an object's storage type: the first of its own, one built from its uses, and words, that every access fits.
+//! Chooses each object's storage type: the first candidate from which every access to the object has a good plan.
+//!
+//! The candidates are its declared type; if that says nothing, the pointee that the solver found for it; and words,
+//! which serve any access.
+//!
+//! ```text
+//! [16 x i8], accessed as two floats and an i64      { float, float, i64 }
+//! a buffer of floats, with one byte stored in it    [0 x i32], since a shared byte needs an atomic on its word
+//! ```
+
+use smallvec::SmallVec;
 
 use super::access::Access;
 use super::plan::{Plan, Planner, is_unbounded};
 use super::{MemoryKind, Solution, Storage};
 use crate::ir::*;
-use crate::solve::evidence::{Fact, Strides, best_type, condense};
-use crate::solve::pointees::constraints::is_untyped;
+use crate::solve::pointees::{is_mere_bytes, is_untyped};
 use crate::solve::regions::{Congruence, Object, ObjectId};
-use crate::solve::{Site, first_members};
+use crate::solve::{Pointees, Site, first_members};
 
-/// An access, and the offset of its pointer's root in the object.
-pub type Touch = (Access, Congruence);
+/// An access that may reach one object.
+#[derive(Clone, Copy)]
+pub struct ObjectAccess {
+    pub access: Access,
+    /// The offset in that object of the root of the access's pointer.
+    pub start: Congruence,
+}
+
+enum Fit {
+    Fits,
+    /// The first access that the type cannot serve, or serves worse than words would.
+    FailsAt(Site),
+    /// No buffer may have this layout, even if nothing accesses it.
+    IllegalLayout,
+}
+
+/// What copies do with a storage type's padding. Its bytes can be dropped unless they are both written and read.
+#[derive(Default)]
+struct PaddingUse {
+    is_read: bool,
+    is_written: bool,
+}
 
 impl Solution {
-    /// `spelled` is what GEPs say about the object.
-    pub(super) fn choose(&mut self, module: &Module, object: ObjectId, touches: &[Touch], spelled: &[Fact]) -> Storage {
-        let (declared, memory) = match self.regions.objects[object] {
-            Object::Global(id) => (module.globals[id].ty, MemoryKind::of(module, &module.globals[id])),
+    pub(super) fn choose(
+        &mut self,
+        module: &mut Module,
+        pointees: &Pointees,
+        object: ObjectId,
+        accesses: &[ObjectAccess],
+    ) -> Storage {
+        let (declared, memory, contents) = match self.regions.objects[object] {
+            Object::Global(id) => {
+                (module.globals[id].ty, MemoryKind::of(module, &module.globals[id]), Some(pointees.of_global(id)))
+            }
             Object::Variable((function, id)) if let Op::Alloca { ty, .. } = module.body(function)[id].op => {
-                (ty, MemoryKind::Function)
+                (ty, MemoryKind::Function, pointees.of_value((function, id)))
             }
-            _ => (TypeId::VOID, MemoryKind::Nowhere),
+            _ => (TypeId::VOID, MemoryKind::Nowhere, None),
         };
-        let declared = self.packed(declared);
-        let mut storage = Storage { ty: declared, memory, flattened_by: None };
-        if matches!(memory, MemoryKind::Nowhere | MemoryKind::Handle) {
-            return storage;
+        let declared = self.packed(&mut module.types, declared);
+        if !memory.holds_data() {
+            return Storage { ty: declared, memory, flattened_by: None };
         }
-        let is_untyped = is_untyped(&self.types, declared);
-        // Rust and Zig give most of their memory no other type than bytes.
-        let is_bytes = is_all_bytes(&self.types, declared) && self.types.size(declared) > 1;
-        let mut objection = None;
-        let mut fits = |this: &mut Self, ty| {
-            // A buffer's layout must be legal even if nothing accesses it.
-            let is_legal = !matches!(memory, MemoryKind::Buffer(_)) || scalar_align(&this.types, ty).is_some();
-            let site = match is_legal {
-                true => this.objection(module, Storage { ty, ..storage }, touches),
-                false => touches.first().map(|(access, _)| access.site),
+        let mut flattened_by = None;
+        for ty in self.candidates(&mut module.types, declared, contents) {
+            let storage = Storage { ty, memory, flattened_by: None };
+            let misfit = match self.fit(module, storage, accesses) {
+                Fit::Fits => return storage,
+                Fit::FailsAt(site) => Some(site),
+                Fit::IllegalLayout => accesses.first().map(|first| first.access.site),
             };
-            objection = objection.or(site);
-            is_legal && site.is_none()
-        };
-        if !is_untyped && fits(self, declared) {
-            return storage;
+            flattened_by = flattened_by.or(misfit);
         }
-        if is_untyped || is_bytes {
-            let built = self.built_type(module, touches, spelled).unwrap_or(TypeId::I32);
-            let scalar = first_members(&self.types, built).last().unwrap_or(built);
-            for element in [built, scalar] {
-                let ty = self.filled_with(declared, element);
-                if fits(self, ty) {
-                    return Storage { ty, ..storage };
-                }
+        let types = &mut module.types;
+        let word = if memory == MemoryKind::Buffer(Space::UNIFORM) {
+            // The elements of a uniform buffer's array are 16 bytes apart.
+            types.vector(TypeId::I32, 4)
+        } else if accesses.iter().any(|it| it.access.is_atomic && types.size(it.access.ty) == 8) {
+            TypeId::I64
+        } else {
+            TypeId::I32
+        };
+        Storage { ty: filled_with(types, declared, word), memory, flattened_by }
+    }
+
+    fn candidates(&mut self, types: &mut Types, declared: TypeId, contents: Option<TypeId>) -> SmallVec<[TypeId; 3]> {
+        let mut candidates = SmallVec::new();
+        if !is_untyped(types, declared) {
+            candidates.push(declared);
+        }
+        if is_untyped(types, declared) || is_mere_bytes(types, declared) {
+            let contents = self.packed(types, contents.filter(|&ty| types.size(ty) != 0).unwrap_or(TypeId::I32));
+            let scalar = first_members(types, contents).last().unwrap_or(contents);
+            candidates.extend([contents, scalar].map(|element| filled_with(types, declared, element)));
+        }
+        candidates.dedup();
+        candidates
+    }
+
+    fn fit(&mut self, module: &mut Module, storage: Storage, accesses: &[ObjectAccess]) -> Fit {
+        if matches!(storage.memory, MemoryKind::Buffer(_)) && scalar_align(&module.types, storage.ty).is_none() {
+            return Fit::IllegalLayout;
+        }
+        let mut padding = PaddingUse::default();
+        for ObjectAccess { access, start } in accesses {
+            // A write to read-only memory is undefined, so it cannot happen to this object.
+            if access.writes && !storage.memory.is_writable() {
+                continue;
             }
-        }
-        let is_wide = touches.iter().any(|(access, _)| access.is_atomic && self.types.size(access.ty) == 8);
-        let word = match memory {
-            MemoryKind::Buffer(Space::UNIFORM) => self.types.vector(TypeId::I32, 4),
-            _ if is_wide => TypeId::I64,
-            _ => TypeId::I32,
-        };
-        (storage.ty, storage.flattened_by) = (self.filled_with(declared, word), objection);
-        storage
-    }
-
-    /// An array of `element` that covers `declared`, or a lone `element` that does.
-    fn filled_with(&mut self, declared: TypeId, element: TypeId) -> TypeId {
-        let count = self.types.size(declared).div_ceil(self.types.size(element).max(1));
-        match self.types[declared] {
-            Type::SpecArray(_, length) => self.types.intern(Type::SpecArray(element, length)),
-            _ if is_unbounded(&self.types, declared) => self.types.array(element, 0),
-            _ if count <= 1 => element,
-            _ => self.types.array(element, count),
-        }
-    }
-
-    fn built_type(&mut self, module: &Module, touches: &[Touch], spelled: &[Fact]) -> Option<TypeId> {
-        let mut facts: Vec<Fact> = spelled.iter().map(|&fact| Fact { ty: self.packed(fact.ty), ..fact }).collect();
-        // A copy says little about a type, so it is heard only if nothing else is.
-        let has_plain_access = touches.iter().any(|(access, _)| !access.is_bulk);
-        for (access, start) in touches.iter().filter(|(access, _)| !access.is_bulk || !has_plain_access) {
-            let (offset, ty) = (
-                self.byte_offset(&self.form(module, access), *start, access.align, MemoryKind::Nowhere).0.sum,
-                self.packed(access.ty),
-            );
-            let strides = offset.terms.iter().fold(Strides::default(), |all, term| all.with(term.1.unsigned_abs()));
-            facts.push(Fact::new(ty, access.site).behind(offset.constant, strides));
-        }
-        condense(&self.types, &mut facts);
-        best_type(&mut self.types, &facts)
-    }
-
-    /// The first access that a storage type cannot serve, or serves worse than words would.
-    fn objection(&mut self, module: &Module, storage: Storage, touches: &[Touch]) -> Option<Site> {
-        let (mut reads_padding, mut writes_padding) = (false, false);
-        for (access, start) in touches.iter().filter(|(access, _)| !access.writes || storage.memory.is_writable()) {
-            let ty = self.packed(access.ty);
-            let (place, _) = self.byte_offset(&self.form(module, access), *start, access.align, storage.memory);
-            let Some(plan) = Planner { types: &self.types, storage: storage.ty, is_relative: false }.plan(&place, ty)
-            else {
-                return Some(access.site);
-            };
+            let ty = self.packed(&mut module.types, access.ty);
+            let (offset, _) = self.byte_offset(&self.form(module, access), *start, access.align, storage.memory);
+            let planner = Planner { types: &module.types, storage: storage.ty, is_relative: false };
+            let Some(plan) = planner.plan(&offset, ty) else { return Fit::FailsAt(access.site) };
             let mut is_served = !(access.is_atomic && matches!(plan, Plan::Members(_) | Plan::Halves(_)));
-            let lane_size = self.types.size(self.types.lane(ty));
             plan.pieces(&mut |piece| {
-                is_served &= match *piece {
-                    Plan::Whole { held, .. } if access.is_atomic => {
-                        held == ty && self.types.is_int(ty) && self.types.size(ty) >= 4
-                    }
-                    Plan::Whole { held, .. } => {
-                        self.types.is_aggregate(ty) || self.types.size(held) >= lane_size.min(4)
-                    }
-                    Plan::Inside { word, .. } => {
-                        let needs_atomics = access.is_atomic || access.writes && storage.memory.is_shared();
-                        !needs_atomics || word == TypeId::I32
-                    }
-                    // Padding can be dropped unless bytes would pass through it, or the host would miss them.
-                    Plan::Padding if access.is_bulk && !self.is_shader => {
-                        reads_padding |= access.reads || matches!(storage.memory, MemoryKind::Buffer(_));
-                        writes_padding |=
-                            access.writes && !access.clears || matches!(storage.memory, MemoryKind::Buffer(_));
-                        !(reads_padding && writes_padding)
-                    }
-                    Plan::Padding => access.is_bulk,
-                    _ => true,
+                is_served &= match piece {
+                    Plan::Padding => self.may_skip_padding(access, storage.memory, &mut padding),
+                    _ => is_good_piece(&module.types, piece, access, ty, storage.memory),
                 }
             });
             if !is_served {
-                return Some(access.site);
+                return Fit::FailsAt(access.site);
             }
         }
-        None
+        Fit::Fits
+    }
+
+    /// Only a copy may skip padding. A shader's copies are of whole structs, whose padding means nothing.
+    fn may_skip_padding(&self, access: &Access, memory: MemoryKind, padding: &mut PaddingUse) -> bool {
+        if !access.is_bulk || self.is_shader {
+            return access.is_bulk;
+        }
+        // The host both writes and reads all the bytes of a buffer.
+        let is_buffer = matches!(memory, MemoryKind::Buffer(_));
+        padding.is_read |= access.reads || is_buffer;
+        padding.is_written |= access.writes && !access.clears || is_buffer;
+        !(padding.is_read && padding.is_written)
+    }
+}
+
+/// Whether one piece of the plan for an access to a `ty` can be emitted, and is no worse than a word would be.
+fn is_good_piece(types: &Types, piece: &Plan, access: &Access, ty: TypeId, memory: MemoryKind) -> bool {
+    match *piece {
+        Plan::Whole { held, .. } if access.is_atomic => held == ty && types.is_int(ty) && types.size(ty) >= 4,
+        // Putting a number together from bytes costs more than taking it from a word.
+        Plan::Whole { held, .. } => types.is_aggregate(ty) || types.size(held) >= types.size(types.lane(ty)).min(4),
+        Plan::Inside { word, .. } => {
+            let needs_atomics = access.is_atomic || access.writes && memory.is_shared();
+            !needs_atomics || word == TypeId::I32
+        }
+        _ => true,
+    }
+}
+
+/// An array of `element` that covers `declared`, or a lone `element` that does.
+fn filled_with(types: &mut Types, declared: TypeId, element: TypeId) -> TypeId {
+    let count = types.size(declared).div_ceil(types.size(element).max(1));
+    match types[declared] {
+        Type::SpecArray(_, length) => types.intern(Type::SpecArray(element, length)),
+        _ if is_unbounded(types, declared) => types.array(element, 0),
+        _ if count <= 1 => element,
+        _ => types.array(element, count),
     }
 }
 
@@ -144,15 +174,5 @@ fn scalar_align(types: &Types, ty: TypeId) -> Option<u64> {
             scalar_align(types, member.ty).filter(|align| member.offset % align == 0).map(|align| align.max(largest))
         }),
         _ => Some(types.size(types.lane(ty)).max(1)),
-    }
-}
-
-fn is_all_bytes(types: &Types, ty: TypeId) -> bool {
-    match &types[ty] {
-        Type::Array(element, _) => is_all_bytes(types, *element),
-        Type::Struct(fields) => {
-            fields.name.is_none() && fields.members.iter().all(|member| is_all_bytes(types, member.ty))
-        }
-        _ => ty == TypeId::I8,
     }
 }

@@ -70,14 +70,14 @@ impl Solution {
         Encoding::Parts { has_tag, has_count: !region.offset().is_exact() }
     }
 
-    pub(super) fn choose_encodings(&mut self, module: &Module, accesses: &[Access], variable_pointers: bool) {
+    pub(super) fn choose_encodings(&mut self, module: &mut Module, accesses: &[Access], variable_pointers: bool) {
         let uses = Uses::collect(module, &self.regions);
         self.inspected.clone_from(&uses.inspected);
         for &root in &uses.variables {
             self.is_variable[root] = true;
         }
         for &candidate in &uses.candidates {
-            self.typed[candidate.root] = self.pointer_type(candidate, variable_pointers);
+            self.typed[candidate.root] = self.pointer_type(&module.types, candidate, variable_pointers);
         }
 
         // A typed pointer has no tag and no offset to inspect.
@@ -87,13 +87,13 @@ impl Solution {
                 demoted.push(self.form(module, access).root);
             }
         }
-        self.demote_mismatched(&uses.flows, &mut demoted);
+        self.demote_mismatched(&module.types, &uses.flows, &mut demoted);
         let ends = uses.flows.iter().flat_map(|&flow| [(flow.from, flow), (flow.to, flow)]);
         let flows = Adjacency::new(self.regions.regions.len(), ends);
         loop {
             while let Some(root) = demoted.pop() {
                 if self.typed[root].take().is_some() {
-                    self.demote_mismatched(flows.of(root), &mut demoted);
+                    self.demote_mismatched(&module.types, flows.of(root), &mut demoted);
                 }
             }
             let moved = self.variables_out_of_reach(module, accesses);
@@ -113,7 +113,7 @@ impl Solution {
     }
 
     /// The space and the pointee of a typed pointer that could reach all of a root's targets.
-    fn pointer_type(&self, candidate: Candidate, variable_pointers: bool) -> Option<(Space, TypeId)> {
+    fn pointer_type(&self, types: &Types, candidate: Candidate, variable_pointers: bool) -> Option<(Space, TypeId)> {
         let region = &self.regions.regions[candidate.root];
         if region.may_be_number() {
             return None;
@@ -129,44 +129,39 @@ impl Solution {
                 MemoryKind::Workgroup if variable_pointers => Space::WORKGROUP,
                 _ => return None,
             };
-            let (Type::Array(element, _) | Type::SpecArray(element, _)) = self.types[storage.ty] else { return None };
+            let (Type::Array(element, _) | Type::SpecArray(element, _)) = types[storage.ty] else { return None };
             // Passing nothing is better than passing a pointer.
             let is_constant = self.encoding(candidate.root) == Encoding::Parts { has_tag: false, has_count: false };
-            let is_element = !self.is_binding_array[object] && self.counts_whole_elements(offset, element);
+            let is_element = !self.is_binding_array[object] && counts_whole_elements(types, offset, element);
             (is_element && !is_constant).then_some((space, element))
         };
         let first = type_for(region.targets.first()?)?;
         region.targets.iter().all(|target| type_for(target) == Some(first)).then_some(first)
     }
 
-    fn counts_whole_elements(&self, offset: Congruence, element: TypeId) -> bool {
-        let size = self.types.size(element).max(1);
-        offset.stride.is_multiple_of(size) && offset.constant % size as i64 == 0
-    }
-
     /// An access through a pointer to an element has only that element's type to plan with, and not the whole offset.
-    fn suits_typed_pointer(&mut self, module: &Module, access: &Access) -> bool {
+    fn suits_typed_pointer(&mut self, module: &mut Module, access: &Access) -> bool {
         let Some((space, pointee)) = self.typed[self.form(module, access).root] else { return true };
         if space == Space::FUNCTION {
             return true;
         }
-        let (storage, ty) = (self.types.array(pointee, 0), self.packed(access.ty));
+        let (storage, ty) = (module.types.array(pointee, 0), self.packed(&mut module.types, access.ty));
         let form = self.form(module, access);
         let (offset, realigned) = self.byte_offset(&form, Congruence::ZERO, access.align, MemoryKind::Buffer(space));
-        let planner = Planner { types: &self.types, storage, is_relative: true };
+        let planner = Planner { types: &module.types, storage, is_relative: true };
         realigned.is_none() && planner.plan(&offset, ty).is_some()
     }
 
-    fn demote_mismatched(&self, flows: &[Flow], demoted: &mut Vec<RootId>) {
+    fn demote_mismatched(&self, types: &Types, flows: &[Flow], demoted: &mut Vec<RootId>) {
         for flow in flows {
-            if !self.can_convert(flow) {
+            if !self.can_convert(types, flow) {
                 demoted.extend([flow.from, flow.to]);
             }
         }
     }
 
     /// Whether the encoding at the end of a flow can be made from that at its start.
-    fn can_convert(&self, &Flow { from, to, shift }: &Flow) -> bool {
+    fn can_convert(&self, types: &Types, &Flow { from, to, shift }: &Flow) -> bool {
         match (self.typed[from], self.typed[to]) {
             (None, None) => true,
             // A typed pointer has no tag or offset to give.
@@ -175,7 +170,7 @@ impl Solution {
             // An access chain into a known object makes one.
             (None, Some(_)) => self.regions.regions[from].targets.len() == 1,
             (Some(source), Some(sink @ (Space::FUNCTION, _))) => source == sink && shift == Congruence::ZERO,
-            (Some(source), Some(sink @ (_, element))) => source == sink && self.counts_whole_elements(shift, element),
+            (Some(source), Some(sink @ (_, element))) => source == sink && counts_whole_elements(types, shift, element),
         }
     }
 
@@ -207,6 +202,11 @@ impl Solution {
         let form = self.regions.of_inst((function, alloca));
         form.is_some_and(|form| self.regions.region(form).objects().next() == Some(object))
     }
+}
+
+fn counts_whole_elements(types: &Types, offset: Congruence, element: TypeId) -> bool {
+    let size = types.size(element).max(1);
+    offset.stride.is_multiple_of(size) && offset.constant % size as i64 == 0
 }
 
 impl Uses {

@@ -1,5 +1,12 @@
 //! The answers for logical addressing, where a pointer is an object and an offset: each object's storage type, and
-//! what carries each pointer. None of them is a fallback.
+//! each pointer's encoding. None of them is a fallback.
+//!
+//! | File | Answers |
+//! |---|---|
+//! | `access` | at which offset in its object each load or store is |
+//! | `plan` | which access chain, bitcasts and shifts serve one access from one storage type |
+//! | `choose` | which storage type each object gets |
+//! | `encodings` | what stands for each pointer at run time |
 
 mod access;
 mod choose;
@@ -11,19 +18,15 @@ use std::borrow::Cow;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::Site;
 use super::adjacency::Adjacency;
-use super::evidence::{Fact, Strides};
-use super::pointees::constraints::spelled_type;
 use super::regions::{Form, Object, ObjectId, Regions, RootId};
+use super::{Pointees, Site};
 use crate::ir::*;
 use crate::{Result, limits};
 pub use access::{Access, Realigned};
+use choose::ObjectAccess;
 pub use encodings::Encoding;
 pub use plan::{Bounds, ByteOffset, Plan, Planner, Step, is_unbounded};
-
-/// A GEP that may be in more objects than this says nothing of their types.
-const MOST_SPELLED_OBJECTS: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Storage {
@@ -86,8 +89,6 @@ impl MemoryKind {
 }
 
 pub struct Solution {
-    /// The module's types, and those that the answers add.
-    pub types: Types,
     pub regions: Regions,
     pub storage: PrimaryMap<ObjectId, Storage>,
     pub is_binding_array: SecondaryMap<ObjectId, bool>,
@@ -118,44 +119,21 @@ pub fn packed(types: &mut Types, known: &mut FxHashMap<TypeId, TypeId>, ty: Type
 }
 
 impl Solution {
-    /// Every call in the module must be to a definition.
-    pub fn solve(module: &Module, variable_pointers: bool) -> Result<Self> {
-        let (storage, is_binding_array, inspected, typed, is_variable, packed) = Default::default();
-        let is_shader = module.entries().iter().all(|&entry| !module.functions[entry].is_kernel());
-        let (types, regions) = (module.types.clone(), Regions::solve(module)?);
-        let mut solution =
-            Self { types, regions, storage, is_binding_array, inspected, typed, is_variable, packed, is_shader };
-        let (mut accesses, mut touches, mut spelled) = (Vec::new(), Vec::new(), Vec::new());
-        for (function, body) in module.bodies() {
-            for (id, inst) in body.code() {
-                if let Some(access) = Access::of(module, body, (function, id)) {
-                    let region = solution.regions.region(&solution.form(module, &access));
-                    touches.extend(region.targets.iter().map(|&(object, start)| (object, (access, start))));
-                    accesses.push(access);
-                    let alternatives = touches.len().saturating_sub(accesses.len());
-                    limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between objects")
-                        .map_err(|error| error.at(module, function, body, id).help("keep the objects in one array"))?;
-                } else if let Op::Offset(offset) = &inst.op
-                    && let Some(ty) = offset.spelled.and_then(|(source, _)| spelled_type(&module.types, source))
-                    && module.types.as_struct(ty).is_some()
-                    && let Some(form) = solution.regions.of_value(module, function, inst.args[0])
-                    && solution.regions.region(&form).targets.len() <= MOST_SPELLED_OBJECTS
-                {
-                    for &(object, start) in &solution.regions.region(&form).targets {
-                        let at = start.plus(form.shift());
-                        spelled.push((
-                            object,
-                            Fact::new(ty, (function, id)).behind(at.constant, Strides::default().with(at.stride)),
-                        ));
-                    }
-                }
-            }
-        }
-        let count = solution.regions.objects.len();
-        let (touches, spelled) =
-            (Adjacency::new(count, touches.into_iter()), Adjacency::new(count, spelled.into_iter()));
+    /// Adds the types of the answers to the module. Every call in it must be to a definition.
+    pub fn solve(module: &mut Module, pointees: &Pointees, variable_pointers: bool) -> Result<Self> {
+        let mut solution = Self {
+            regions: Regions::solve(module)?,
+            storage: PrimaryMap::new(),
+            is_binding_array: SecondaryMap::new(),
+            inspected: Vec::new(),
+            typed: SecondaryMap::new(),
+            is_variable: SecondaryMap::new(),
+            packed: FxHashMap::default(),
+            is_shader: module.entries().iter().all(|&entry| !module.functions[entry].is_kernel()),
+        };
+        let (accesses, by_object) = solution.accesses(module)?;
         for object in solution.regions.objects.keys() {
-            let storage = solution.choose(module, object, touches.of(object), spelled.of(object));
+            let storage = solution.choose(module, pointees, object, by_object.of(object));
             solution.storage.push(storage);
             solution.is_binding_array[object] =
                 matches!(solution.regions.objects[object], Object::Global(id) if module.globals[id].bindings.is_some());
@@ -164,8 +142,27 @@ impl Solution {
         Ok(solution)
     }
 
-    fn packed(&mut self, ty: TypeId) -> TypeId {
-        packed(&mut self.types, &mut self.packed, ty)
+    /// Every access of the module, and for each object those that may reach it.
+    fn accesses(&self, module: &Module) -> Result<(Vec<Access>, Adjacency<ObjectId, ObjectAccess>)> {
+        let (mut accesses, mut by_object) = (Vec::new(), Vec::new());
+        for (function, body) in module.bodies() {
+            for (id, _) in body.code() {
+                let Some(access) = Access::of(module, body, (function, id)) else { continue };
+                for &(object, start) in &self.regions.region(&self.form(module, &access)).targets {
+                    by_object.push((object, ObjectAccess { access, start }));
+                }
+                accesses.push(access);
+                // An access that may reach several objects becomes a switch, with an arm for each.
+                let alternatives = by_object.len().saturating_sub(accesses.len());
+                limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between objects")
+                    .map_err(|error| error.at(module, function, body, id).help("keep the objects in one array"))?;
+            }
+        }
+        Ok((accesses, Adjacency::new(self.regions.objects.len(), by_object.iter().copied())))
+    }
+
+    fn packed(&mut self, types: &mut Types, ty: TypeId) -> TypeId {
+        packed(types, &mut self.packed, ty)
     }
 
     fn form(&self, module: &Module, access: &Access) -> Cow<'_, Form> {

@@ -1,0 +1,156 @@
+//! The order of the passes. Each step takes one phase of `phases` and gives the next.
+
+mod passes;
+mod phases;
+
+use spv_infer_core::ir::{CallGraph, Module};
+use spv_infer_core::report::Report;
+use spv_infer_core::solve::storage::Solution;
+use spv_infer_core::solve::{Addressing, Goal, Pointees, Solved, assign_spaces, merge_instances, specialise};
+use spv_infer_core::{Result, Timings};
+
+use crate::stage1_calls::{self, indirect};
+use crate::stage2_builtins::{self as builtins, llvm as intrinsics};
+use crate::stage3_vulkan::{self as vulkan, Abi};
+use crate::stage4_legalise::{self as legalise, refusals};
+use crate::stage5_pointers::{logical, physical};
+use crate::stage6_structure as structure;
+use crate::stage7_emit as emit;
+use crate::stage8_reflect::{model::Reflection, reflect};
+use crate::target::{Config, Dialect};
+use passes::PassRunner;
+pub use passes::{Observer, Pass};
+use phases::{Imported, Legal, Structured, Typed};
+
+pub fn compile(
+    module: Module,
+    config: Config,
+    timings: &mut Timings,
+    observer: Observer,
+) -> Result<(Vec<u32>, Reflection)> {
+    let mut passes = PassRunner::after_import(&module, config, timings, observer);
+    let mut legal = passes.legalise(Imported(module))?;
+    let abi = legal.abi.take();
+    let solved = passes.solve(legal, Goal::TypedPointers)?;
+    let typed = passes.lower_pointers(solved, abi)?;
+    let structured = passes.structure(typed)?;
+    passes.emit(structured)
+}
+
+/// Goes as far as `compile`'s solve, and reports on that.
+pub fn report(module: Module, config: Config, timings: &mut Timings) -> Result<Report> {
+    let mut unobserved = |_, _: &Module| {};
+    let mut passes = PassRunner::after_import(&module, config, timings, &mut unobserved);
+    let legal = passes.legalise(Imported(module))?;
+    Ok(Report::lowered(passes.solve(legal, Goal::Report(Addressing::Physical))?))
+}
+
+impl PassRunner<'_> {
+    fn legalise(&mut self, imported: Imported) -> Result<Legal> {
+        self.check(|| imported.verify())?;
+        let Imported(mut module) = imported;
+        let m = &mut module;
+        self.run(Pass::PanicMessages, m, |m, _| stage1_calls::drop_panic_messages(m))?;
+        self.run(Pass::IndirectCalls, m, |m, _| indirect::lower_calls(m))?;
+        // OpenCL's own modules name functions in the built-ins that enqueue them, so theirs are numbered later.
+        if m.has_flat_pointers {
+            self.run(Pass::FunctionNumbers, m, |m, _| indirect::number_functions(m))?;
+        }
+        self.run(Pass::Panics, m, |m, _| stage1_calls::return_on_panic(m))?;
+        self.run(Pass::BuiltIns, m, builtins::lower)?;
+        self.run(Pass::Intrinsics, m, intrinsics::lower)?;
+        let abi = match self.config.profile.dialect() {
+            Dialect::Shader => Some(self.run(Pass::VulkanBuiltIns, m, vulkan::lower)?),
+            Dialect::Kernel => None,
+        };
+        self.run(Pass::Legalise, m, legalise::legalise)?;
+        if !m.has_flat_pointers {
+            self.run(Pass::UnqueuedFunctions, m, |m, _| indirect::number_functions(m))?;
+        }
+        self.run(Pass::DeadCode, m, |m, _| {
+            m.remove_dead_code();
+            m.remove_unreachable();
+            Ok(())
+        })?;
+        let calls = CallGraph::new(m);
+        self.run(Pass::Refusals, m, |m, config| refusals::check(m, &calls, config))?;
+        let legal = Legal { module, calls, abi };
+        self.check(|| legal.verify(&self.config.profile))?;
+        Ok(legal)
+    }
+
+    /// `goal` is that of physical addressing. Logical addressing always solves for storage types.
+    fn solve(&mut self, Legal { mut module, mut calls, .. }: Legal, goal: Goal) -> Result<Solved> {
+        let m = &mut module;
+        let solved = match self.config.profile.pointers.addressing {
+            Addressing::Physical => {
+                if m.has_flat_pointers {
+                    self.run(Pass::Specialise, m, |m, _| specialise(m, &mut calls, Addressing::Physical))?;
+                    self.run(Pass::Spaces, m, |m, _| assign_spaces(m))?;
+                }
+                self.run(Pass::Strides, m, |m, _| physical::recover_strides(m))?;
+                let pointees = self.run(Pass::Solve, m, |m, _| Ok(Pointees::solve(m, &calls, goal)))?;
+                Solved { module, pointees, storage: None }
+            }
+            Addressing::Logical => {
+                self.run(Pass::Handles, m, |m, _| logical::make_handles_pointers(m))?;
+                self.run(Pass::Specialise, m, |m, _| specialise(m, &mut calls, Addressing::Logical))?;
+                let pointees = self.run(Pass::Solve, m, |m, _| Ok(Pointees::solve(m, &calls, Goal::Storage)))?;
+                self.run(Pass::Transfers, m, |m, _| logical::expand_transfers(m, &pointees))?;
+                let storage = self.run(Pass::Storage, m, |m, config| {
+                    Solution::solve(m, &pointees, config.profile.pointers.has_variable_pointers)
+                })?;
+                Solved { module, pointees, storage: Some(storage) }
+            }
+        };
+        self.check(|| solved.verify())?;
+        Ok(solved)
+    }
+
+    fn lower_pointers(&mut self, Solved { mut module, pointees, storage }: Solved, abi: Option<Abi>) -> Result<Typed> {
+        let (m, is_logical) = (&mut module, storage.is_some());
+        self.run(Pass::LowerPointers, m, |m, config| match storage {
+            Some(storage) => logical::lower(m, storage, config),
+            None => physical::lower(m, &pointees),
+        })?;
+        spv_infer_core::release(pointees);
+        if is_logical {
+            self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;
+        }
+        self.run(Pass::MissingIntegers, m, legalise::remove_missing_integers)?;
+        if let Some(abi) = abi {
+            self.run(Pass::Reflection, m, |m, _| vulkan::finish(m, abi))?;
+        }
+        if is_logical {
+            self.run(Pass::UnreadCode, m, |m, _| {
+                m.remove_dead_code();
+                logical::remove_unread_variables(m);
+                Ok(())
+            })?;
+        }
+        self.run(Pass::MergeInstances, m, |m, _| {
+            merge_instances(m);
+            Ok(())
+        })?;
+        let typed = Typed(module);
+        self.check(|| typed.verify(&self.config.profile))?;
+        Ok(typed)
+    }
+
+    fn structure(&mut self, Typed(mut module): Typed) -> Result<Structured> {
+        if self.config.profile.dialect() == Dialect::Shader {
+            self.run(Pass::Structure, &mut module, |m, _| structure::structure(m))?;
+        }
+        let structured = Structured(module);
+        self.check(|| structured.verify(&self.config.profile))?;
+        Ok(structured)
+    }
+
+    fn emit(self, Structured(module): Structured) -> Result<(Vec<u32>, Reflection)> {
+        let (words, declared) = emit::emit(&module, &self.config)?;
+        let reflection = reflect(&module, &declared, &self.config.profile);
+        self.timings.end("emit");
+        spv_infer_core::release(module);
+        Ok((words, reflection))
+    }
+}

@@ -1,0 +1,97 @@
+//! The names of the passes, and what happens after each.
+
+use spv_infer_core::ir::{Module, verify};
+use spv_infer_core::{Result, Timings};
+
+use crate::target::Config;
+
+macro_rules! passes {
+    ($($variant:ident = $name:literal: $purpose:literal,)*) => {
+        /// In the order that they run. Each runs once at most.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Pass {
+            $(#[doc = $purpose] $variant,)*
+        }
+
+        impl Pass {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+
+            pub fn purpose(self) -> &'static str {
+                match self { $(Self::$variant => $purpose),* }
+            }
+        }
+    };
+}
+
+passes! {
+    Import = "import": "Read LLVM's module into the compiler's own IR",
+    PanicMessages = "panic-messages": "Drop the code that only formats a panic's message",
+    IndirectCalls = "indirect-calls": "Turn each indirect call into a switch",
+    FunctionNumbers = "function-numbers": "Turn each function's address into a number (host IR)",
+    Panics = "panics": "Turn each panic into a flag that callers test",
+    BuiltIns = "built-ins": "Lower the front ends' built-in functions",
+    Intrinsics = "intrinsics": "Lower LLVM's intrinsics",
+    VulkanBuiltIns = "vulkan-built-ins": "Lower OpenCL's instructions and kernel arguments (Vulkan)",
+    Legalise = "legalise": "Replace the integers, vectors and accesses that SPIR-V lacks",
+    UnqueuedFunctions = "unqueued-functions": "Number the functions whose addresses no built-in took (SPIR input)",
+    DeadCode = "dead-code": "Remove what nothing uses",
+    Refusals = "refusals": "Refuse what is left and cannot run on the device",
+    Handles = "handles": "Turn images and samplers into pointers to their bindings (Vulkan)",
+    Specialise = "specialise": "Copy helpers for their objects (Vulkan) or address spaces (host IR)",
+    Spaces = "spaces": "Infer address spaces (host IR for OpenCL)",
+    Strides = "strides": "Move the known factors of byte indices into their strides (OpenCL)",
+    Solve = "solve": "Infer pointees, and copy the helpers that are used at several types",
+    Transfers = "transfers": "Expand memcpy, memmove and memset into accesses (Vulkan)",
+    Storage = "storage": "Choose each object's storage type and each pointer's encoding (Vulkan)",
+    LowerPointers = "lower-pointers": "Write the solver's answers into the IR",
+    PrivateAtomics = "private-atomics": "Turn atomics on private memory into plain accesses (Vulkan)",
+    MissingIntegers = "missing-integers": "Replace the integer widths that the device lacks",
+    Reflection = "reflection": "Add the instructions that describe the kernels to a host (Vulkan)",
+    UnreadCode = "unread-code": "Remove the variables and the offsets that lowering left unread (Vulkan)",
+    MergeInstances = "merge-instances": "Merge the copies of a helper that were lowered alike",
+    Structure = "structure": "Nest the control flow (Vulkan)",
+}
+
+/// Is shown the module after each pass.
+pub type Observer<'a> = &'a mut (dyn FnMut(Pass, &Module) + Send);
+
+pub struct PassRunner<'a> {
+    pub config: Config,
+    pub timings: &'a mut Timings,
+    observer: Observer<'a>,
+    last: Pass,
+}
+
+impl<'a> PassRunner<'a> {
+    pub fn after_import(module: &Module, config: Config, timings: &'a mut Timings, observer: Observer<'a>) -> Self {
+        observer(Pass::Import, module);
+        Self { config, timings, observer, last: Pass::Import }
+    }
+
+    pub fn run<T>(
+        &mut self,
+        pass: Pass,
+        module: &mut Module,
+        run: impl FnOnce(&mut Module, &Config) -> Result<T>,
+    ) -> Result<T> {
+        assert!(self.last < pass, "`{}` is out of order", pass.name());
+        self.last = pass;
+        let result = run(module, &self.config)?;
+        (self.observer)(pass, module);
+        self.check(|| verify(module))?;
+        self.timings.end(pass.name());
+        Ok(result)
+    }
+
+    /// Runs a verifier, if the user asked for those.
+    pub fn check(&self, verifier: impl FnOnce() -> Result<()>) -> Result<()> {
+        if !self.config.verify {
+            return Ok(());
+        }
+        verifier().map_err(|error| error.note(format!("after the pass `{}`", self.last.name())))
+    }
+}

@@ -1,0 +1,288 @@
+//! Finds, for each pointer, the shortest chain of unifications that leads to evidence for its type.
+//!
+//! The solver keeps no proofs. This is a breadth-first search of the constraint graph from all the evidence at once,
+//! along only those constraints that the answers satisfy. So a chain never passes through a cast.
+
+use std::collections::VecDeque;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+use super::Report;
+use crate::ir::*;
+use crate::solve::adjacency::Adjacency;
+use crate::solve::pointees::Answer;
+use crate::solve::pointees::constraints::{Constraint, Constraints, Node, Rule, Subject};
+use crate::solve::{Path, first_members};
+
+/// One node, in one instance of a function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Point {
+    pub function: FuncId,
+    pub node: Node,
+}
+
+/// A point's number in the whole module.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct PointId(u32);
+entity_impl!(PointId);
+
+/// How a type passes from one point to the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    /// The second pointer is made from the first.
+    Source,
+    /// The second pointer becomes the first.
+    Sink,
+    /// The second pointer is this many bytes into what the first points to.
+    Member(i64),
+    /// They are compared, or bytes are copied between them.
+    Peer,
+    /// They are the same pointer, seen from two instructions or from both sides of a call.
+    Same,
+}
+
+#[derive(Clone, Copy)]
+pub enum Reason {
+    Declared,
+    /// Its type is that of this access, or was built around this access or GEP.
+    Used(InstId),
+    /// It has its type from another point. The cause is an instruction of both points' function.
+    Linked {
+        from: Point,
+        link: Link,
+        cause: Option<InstId>,
+    },
+    /// It was unified as a part of a larger type, or has no evidence at all.
+    Unexplained,
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    to: PointId,
+    link: Link,
+    cause: PackedOption<InstId>,
+}
+
+#[derive(Default)]
+pub struct Reasons {
+    points: PrimaryMap<PointId, Point>,
+    first_ids: SecondaryMap<FuncId, u32>,
+    reasons: Vec<Reason>,
+    /// The far end of each point's chain.
+    evidence: Vec<PointId>,
+}
+
+impl Reasons {
+    fn id(&self, point: Point) -> PointId {
+        PointId::new(self.first_ids[point.function] as usize + point.node.index())
+    }
+
+    pub fn of(&self, point: Point) -> Reason {
+        self.reasons[self.id(point).index()]
+    }
+
+    pub fn evidence(&self, point: Point) -> Point {
+        self.points[self.evidence[self.id(point).index()]]
+    }
+
+    fn spread(&mut self, edges: &Adjacency<PointId, Edge>, seeds: &[(Point, Reason)]) {
+        let mut queue = VecDeque::new();
+        for &(point, reason) in seeds {
+            let id = self.id(point);
+            if matches!(self.reasons[id.index()], Reason::Unexplained) {
+                self.reasons[id.index()] = reason;
+                queue.push_back(id);
+            }
+        }
+        while let Some(from) = queue.pop_front() {
+            for &Edge { to, link, cause } in edges.of(from) {
+                if matches!(self.reasons[to.index()], Reason::Unexplained) {
+                    self.reasons[to.index()] = Reason::Linked { from: self.points[from], link, cause: cause.expand() };
+                    self.evidence[to.index()] = self.evidence[from.index()];
+                    queue.push_back(to);
+                }
+            }
+        }
+    }
+}
+
+/// Gathers the graph that is searched.
+struct Graph<'r> {
+    report: &'r Report,
+    numbering: &'r Reasons,
+    edges: Vec<(PointId, Edge)>,
+    /// The points whose own declaration or access gives exactly their type.
+    exact: Vec<(Point, Reason)>,
+    /// The points that only know of a part of their type.
+    partial: Vec<(Point, Reason)>,
+}
+
+impl Graph<'_> {
+    fn link(&mut self, from: Point, to: Point, link: Link, cause: PackedOption<InstId>) {
+        self.edges.push((self.numbering.id(from), Edge { to: self.numbering.id(to), link, cause }));
+    }
+
+    fn link_if_equal(&mut self, a: Point, b: Point, link: Link, cause: PackedOption<InstId>) {
+        if self.report.answer(a).ty == self.report.answer(b).ty {
+            self.link(a, b, link, cause);
+            self.link(b, a, if link == Link::Source { Link::Sink } else { link }, cause);
+        }
+    }
+
+    fn constraint(&mut self, function: FuncId, Constraint { rule, cause, .. }: Constraint) {
+        let (report, at) = (self.report, |node| Point { function, node });
+        let (types, ty) = (&report.module.types, |node| report.answer(at(node)).ty);
+        let reaches = |outer, inner| first_members(types, outer).any(|it| it == inner);
+        let used = |node| cause.map(|cause| (at(node), Reason::Used(cause)));
+        match rule {
+            Rule::Access { pointer, held } if ty(pointer) == ty(held) => self.exact.extend(used(pointer)),
+            Rule::Access { pointer, held } if reaches(ty(pointer), ty(held)) => self.partial.extend(used(pointer)),
+            Rule::Access { .. } => {}
+            Rule::Member { holder, offset, member } => {
+                if Path::to_offset(types, ty(holder), offset, &[]).is_some_and(|path| reaches(path.end, ty(member))) {
+                    self.link(at(holder), at(member), Link::Member(offset), cause);
+                    self.partial.extend(used(holder));
+                }
+            }
+            Rule::Flow { from, to } | Rule::Element { base: from, element: to, .. } => {
+                self.link_if_equal(at(from), at(to), Link::Source, cause);
+                if ty(from) != ty(to) && reaches(ty(from), ty(to)) {
+                    self.link(at(from), at(to), Link::Member(0), cause);
+                }
+            }
+            Rule::Peers(a, b) => self.link_if_equal(at(a), at(b), Link::Peer, cause),
+        }
+    }
+}
+
+impl Report {
+    pub(super) fn constraints(&self, function: FuncId) -> &Constraints {
+        self.pointees.constraints(function).expect("every live function was solved")
+    }
+
+    pub(super) fn subject(&self, point: Point) -> Subject {
+        self.constraints(point.function).subjects[point.node]
+    }
+
+    pub(super) fn answer(&self, point: Point) -> Answer {
+        self.pointees.answer(point.function, point.node)
+    }
+
+    pub(super) fn point_of(&self, function: FuncId, value: Value) -> Option<Point> {
+        let constraints = self.constraints(function);
+        let node = match value.as_inst() {
+            Some(inst) => constraints.node_of(inst)?,
+            None => *constraints.globals.get(&self.module.as_global(value)?)?,
+        };
+        Some(Point { function, node })
+    }
+
+    /// For an argument or a result at a call, that parameter or result in the instance that is called.
+    pub(super) fn in_callee(&self, point: Point) -> Option<Point> {
+        let (Subject::Argument { call, .. } | Subject::Returned(call)) = self.subject(point) else { return None };
+        let Op::Call(function) = self.module.body(point.function)[call].op else { return None };
+        let node = match self.subject(point) {
+            Subject::Argument { position, .. } => self.constraints(function).params[position as usize],
+            _ => self.constraints(function).result,
+        };
+        Some(Point { function, node: node? })
+    }
+
+    pub(super) fn reasons(&self) -> &Reasons {
+        self.reasons.get_or_init(|| {
+            let mut reasons = Reasons::default();
+            for (function, _) in self.module.live_functions() {
+                reasons.first_ids[function] = reasons.points.len() as u32;
+                for node in self.constraints(function).subjects.keys() {
+                    reasons.points.push(Point { function, node });
+                }
+            }
+            reasons.reasons = vec![Reason::Unexplained; reasons.points.len()];
+            reasons.evidence = reasons.points.keys().collect();
+            let Graph { edges, exact, partial, .. } = self.graph(&reasons);
+            let edges = Adjacency::new(reasons.points.len(), edges.iter().copied());
+            reasons.spread(&edges, &exact);
+            reasons.spread(&edges, &partial);
+            reasons
+        })
+    }
+
+    fn graph<'r>(&'r self, numbering: &'r Reasons) -> Graph<'r> {
+        let mut graph = Graph { report: self, numbering, edges: Vec::new(), exact: Vec::new(), partial: Vec::new() };
+        // The first point that was seen of each place in memory that holds a pointer, and of each global.
+        let (mut places, mut globals) = (FxHashMap::default(), FxHashMap::default());
+        for &point in numbering.points.values() {
+            let same = match self.subject(point) {
+                _ if self.is_declared(point) => {
+                    graph.exact.push((point, Reason::Declared));
+                    None
+                }
+                Subject::Stored(held) => {
+                    Some(*places.entry(self.answer(Point { node: held, ..point }).class).or_insert(point))
+                }
+                Subject::Global(global) => Some(*globals.entry(global).or_insert(point)),
+                _ => self.in_callee(point),
+            };
+            if let Some(same) = same {
+                graph.link_if_equal(point, same, Link::Same, None.into());
+            }
+        }
+        for (function, _) in self.module.live_functions() {
+            for &constraint in &self.constraints(function).list {
+                graph.constraint(function, constraint);
+            }
+        }
+        graph
+    }
+
+    fn is_declared(&self, point: Point) -> bool {
+        let (function, ty) = (&self.module.functions[point.function], self.pointees.erased(self.answer(point).ty));
+        match self.subject(point) {
+            Subject::Spelled(_) | Subject::Hinted => true,
+            Subject::Global(global) => self.module.globals[global].ty == ty,
+            Subject::Value(inst) => {
+                let body = self.module.body(point.function);
+                match &body[inst].op {
+                    &Op::Alloca { ty: declared, .. } | &Op::View(declared) => declared == ty,
+                    Op::Offset(offset) => offset.spelled.is_some_and(|(source, end)| source != TypeId::I8 && end == ty),
+                    Op::Param => {
+                        let mut params = body.params.iter().zip(&function.params);
+                        params.any(|(&id, param)| id == inst && param.by_value.or(param.declared).is_some())
+                    }
+                    _ => false,
+                }
+            }
+            _ => false,
+        }
+    }
+
+    /// One line on where a pointer's type comes from.
+    pub(super) fn cause(&self, point: Point) -> String {
+        if self.answer(point).is_fallback {
+            return NO_EVIDENCE.into();
+        }
+        let reasons = self.reasons();
+        let evidence = reasons.evidence(point);
+        let quote = |inst| {
+            let text = format!("`{}`", self.instruction((evidence.function, inst)));
+            let is_here = self.module.original(evidence.function) == self.module.original(point.function);
+            if is_here { text } else { format!("{text} in {}", self.function_name(evidence.function)) }
+        };
+        match (reasons.of(evidence), self.subject(evidence)) {
+            (Reason::Used(inst), _) => format!("it is used by {}", quote(inst)),
+            (Reason::Declared, Subject::Value(inst)) => format!("it comes from {}", quote(inst)),
+            (Reason::Declared, Subject::Hinted) => format!("TBAA or debug info names {}", self.point_name(evidence)),
+            (Reason::Declared, Subject::Spelled(at)) => match at {
+                Some(inst) => format!("it is used by {}", quote(inst)),
+                None => format!("metadata or a mangled name of {} says so", self.function_name(evidence.function)),
+            },
+            (Reason::Declared, _) => format!("it comes from {}", self.point_name(evidence)),
+            _ => PART_OF_LARGER.into(),
+        }
+    }
+}
+
+pub const NO_EVIDENCE: &str = "nothing reads or writes through it, and nothing declares its type";
+pub const PART_OF_LARGER: &str = "it is a part of a type that other pointers share";
