@@ -188,7 +188,7 @@ impl Solver {
             self.globals[id] = var.into();
         }
         let (mut constraints, vars) =
-            Generator::new(module, &mut self.terms, &self.globals).initialisers(&order.globals);
+            Generator::new(module, &mut self.terms, &self.globals).declarations(&order.globals);
         schedule::apply(&mut self.terms.table, &mut constraints, &vars);
     }
 

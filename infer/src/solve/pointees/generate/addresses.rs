@@ -187,8 +187,7 @@ impl Generator<'_> {
     fn hint(&mut self, pointer: Node, path: &[StructHint], addresses: &mut Addresses) {
         let mut structs = SmallVec::<[(Node, i64); 2]>::new();
         for hint in path {
-            let var = self.terms.of_hint(self.module, hint.name);
-            let (member, offset) = (self.node(Subject::Hinted, var), hint.offset as i64);
+            let (member, offset) = (self.hinted(hint.name), hint.offset as i64);
             if let Some(&(holder, outer)) = structs.last() {
                 self.constrain(Priority::Normal, Rule::Member { holder, offset: outer.wrapping_sub(offset), member });
             }

@@ -10,10 +10,10 @@
 //! | `instructions` | every instruction but GEPs and calls. A new typing rule goes here |
 //! | `addresses` | GEPs, and the hints of TBAA and debug info |
 //! | `signatures` | parameters, results and calls |
-//! | `initialisers` | the addresses in globals' initialisers |
+//! | `declarations` | globals' initialisers, and the members that TBAA declares |
 
 mod addresses;
-mod initialisers;
+mod declarations;
 mod instructions;
 mod signatures;
 
@@ -94,6 +94,11 @@ impl<'a> Generator<'a> {
     fn spelled(&mut self, ty: TypeId) -> Node {
         let var = self.terms.of(&self.module.types, ty);
         self.node(Subject::Spelled(self.cause.expand()), var)
+    }
+
+    fn hinted(&mut self, name: StructName) -> Node {
+        let var = self.terms.of_hint(self.module, name);
+        self.node(Subject::Hinted, var)
     }
 
     fn bind_value(&mut self, inst: InstId, var: Var) -> Node {
