@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 use spv_infer_tests::device::{Device, Session};
 use spv_infer_tests::generate::{bytes_from_seed, shrink};
-use spv_infer_tests::oracle::{Variant, differential};
+use spv_infer_tests::oracle::{Failure, Variant, differential};
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -88,7 +88,7 @@ fn main() -> Result<ExitCode> {
     Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Enough of a failure's cause to tell it from another while its program shrinks.
-fn kind(error: &anyhow::Error) -> String {
-    error.root_cause().to_string().chars().filter(char::is_ascii_alphabetic).take(20).collect()
+/// Tells a failure from another while its program shrinks. A panic has no `Failure`.
+fn kind(error: &anyhow::Error) -> Option<Failure> {
+    error.downcast_ref().copied()
 }

@@ -1,11 +1,14 @@
 //! Runs a program on the host, on PoCL and on lavapipe, and compares what they write.
 
-use super::{both_targets, compile_valid, describe};
+use super::{both_targets, compile, describe};
 use crate::device::{Device, Launch, Session};
 use crate::generate::{self, host};
 use crate::tools;
-use anyhow::{Context, Error, Result, ensure};
+use crate::validate::validate;
+use anyhow::{Context, Error, Result, anyhow};
 use arbitrary::Unstructured;
+use spv_infer::{Compiled, ErrorKind, Options};
+use std::fmt;
 
 /// How a program is prepared and compiled.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +23,36 @@ impl Variant {
     pub fn of_seed(seed: u64) -> Self {
         Self { level: [0, 2, 0, 1, 3][(seed % 5) as usize], features: seed as u8, is_flat: seed % 3 == 2 }
     }
+}
+
+/// The step at which a program failed. Each error of [`differential`] has one, which `downcast_ref` finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// LLVM's own tools could not run or optimise it.
+    Host,
+    Refused(ErrorKind),
+    Invalid(Device),
+    Crashed(Device),
+    WrongResult(Device),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+fn on_host(message: String) -> Error {
+    Error::msg(message).context(Failure::Host)
+}
+
+fn compile_for(device: Device, text: &str, options: &Options) -> Result<Compiled> {
+    let compiled = compile(text, options).map_err(|error| {
+        let failure = Failure::Refused(error.kind());
+        Error::new(error).context(failure)
+    })?;
+    validate(&compiled, options).context(Failure::Invalid(device))?;
+    Ok(compiled)
 }
 
 /// What became of a program that passed.
@@ -38,17 +71,17 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
     let mut expected = match if devices.is_empty() { Ok(Vec::new()) } else { host::run(&source) } {
         // The host's code generator lacks a few operations on wide integers.
         Err(_) if host::cannot_compile(&source) => return Ok(passed),
-        outcome => outcome.map_err(Error::msg)?,
+        outcome => outcome.map_err(on_host)?,
     };
     let source = if variant.is_flat { generate::with_flat_pointers(&source) } else { source };
-    let text = if variant.level > 0 { host::optimise(&source, variant.level).map_err(Error::msg)? } else { source };
+    let text = if variant.level > 0 { host::optimise(&source, variant.level).map_err(on_host)? } else { source };
     let only_validates = devices.is_empty();
     for (device, options) in [Device::OpenCl, Device::Vulkan].into_iter().zip(both_targets(variant.features)) {
         let mut check = || {
             let Some(session) = devices.iter_mut().find(|session| session.device == device) else {
-                return if only_validates { compile_valid(&text, &options).map(drop) } else { Ok(()) };
+                return if only_validates { compile_for(device, &text, &options).map(drop) } else { Ok(()) };
             };
-            let compiled = compile_valid(&text, &options)?;
+            let compiled = compile_for(device, &text, &options)?;
             if device == Device::OpenCl && crashes_pocl(&text) || crashes_lavapipe(compiled.words()) {
                 return Ok(());
             }
@@ -56,11 +89,12 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
             let found = match session.execute(compiled.words(), Launch::new("test", Launch::default_arguments())) {
                 // PoCL's own compiler crashes on a few graphs, so the host runs what PoCL would have read.
                 Err(crash) if device == Device::OpenCl => {
-                    host::run(&read_back()?).map_err(|error| Error::msg(error).context(crash))?
+                    let rerun = read_back().and_then(|module| host::run(&module).map_err(Error::msg));
+                    rerun.context(crash).context(Failure::Crashed(device))?
                 }
                 outcome => {
                     passed.runs += 1;
-                    outcome?.words(0)
+                    outcome.context(Failure::Crashed(device))?.words(0)
                 }
             };
             // Only the first to run may overrule the host, so that the devices still agree with each other.
@@ -74,9 +108,10 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
                 (passed.runs, passed.overruled) = (passed.runs - 1, Some("PoCL"));
                 return Ok(());
             }
-            let wrong = found.iter().zip(&expected).position(|(found, expected)| found != expected);
-            ensure!(wrong.is_none(), "wrong result from word {}: {found:?}, not {expected:?}", wrong.unwrap_or(0));
-            Ok(())
+            let Some(word) = found.iter().zip(&expected).position(|(found, expected)| found != expected) else {
+                return Ok(());
+            };
+            Err(anyhow!("from word {word}: {found:?}, not {expected:?}").context(Failure::WrongResult(device)))
         };
         check().with_context(|| describe(&options, &text))?;
     }

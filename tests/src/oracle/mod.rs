@@ -5,7 +5,7 @@ mod interpreter;
 mod regions;
 mod solver;
 
-pub use differential::{Passed, Variant, differential};
+pub use differential::{Failure, Passed, Variant, differential};
 pub use regions::regions;
 pub use solver::{constraints, has_no_fallback, well_typed};
 
