@@ -31,7 +31,7 @@ impl<'c> BodyImporter<'_, 'c> {
             return Ok(Some(pointer));
         }
         // The module has tested that this call is not made.
-        if function.is_some_and(|function| self.importer.is_absent(function)) {
+        if function.is_some_and(|function| self.importer.absent.contains(&function)) {
             return Ok(Some(self.b.undef(ty)));
         }
         let mut args = self.values(inst.operands().take(inst.argument_count() as usize))?;

@@ -51,7 +51,7 @@ impl<'c> Importer<'c> {
             | LLVMConstantTargetNoneValueKind
             | LLVMConstantTokenNoneValueKind => Const::Zero,
             LLVMUndefValueValueKind | LLVMPoisonValueKind => Const::Undef,
-            LLVMFunctionValueKind | LLVMGlobalVariableValueKind if self.is_absent(source) => Const::Zero,
+            LLVMFunctionValueKind | LLVMGlobalVariableValueKind if self.absent.contains(&source) => Const::Zero,
             LLVMFunctionValueKind => Const::Function(self.function(module, source)?),
             LLVMGlobalAliasValueKind => return self.constant(module, source.aliasee()),
             LLVMGlobalVariableValueKind => {

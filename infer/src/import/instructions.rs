@@ -77,8 +77,7 @@ fn flags(inst: Instruction) -> Flags {
         LLVMOr => Flags::DISJOINT.when(inst.is_disjoint()),
         LLVMGetElementPtr => Flags::IN_BOUNDS.when(inst.is_in_bounds()),
         LLVMLoad | LLVMStore => Flags::VOLATILE.when(inst.is_volatile()),
-        _ if inst.takes_fast_math() => Flags(inst.fast_math() as u16),
-        _ => Flags::NONE,
+        _ => Flags(inst.fast_math() as u16),
     }
 }
 

@@ -5,7 +5,7 @@ use super::entries::{choose_entries, find_entries};
 use super::link::read_and_link;
 use super::promote::promote_variables;
 use super::read::Input;
-use super::symbols::{is_entry, linkage};
+use super::symbols::{absent_symbols, is_entry, linkage};
 use super::{Importer, constructors};
 use crate::ir::*;
 use crate::llvm::{Context, Unit, Val};
@@ -69,7 +69,10 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     let unit = source.unit();
     let roots = Roots::choose(unit, &module, options.entries, destination);
     let mut importer = Importer::new(unit, numbering, &module);
-    importer.is_compiled = destination.is_some();
+    if destination.is_some() {
+        importer.is_compiled = true;
+        importer.absent = absent_symbols(unit);
+    }
     if destination.is_some_and(|it| it.addressing == Addressing::Physical) {
         importer.generic_spaces = generic_spaces(unit, &module.triple);
     }
@@ -94,6 +97,10 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     }
     if let Some(destination) = destination {
         constructors::run(&mut module, &constructors, destination.can_link)?;
+        // A library's variables are exported, so the host's own runtime may fill them.
+        if roots == Roots::Entries {
+            importer.refuse_host_variables(&module)?;
+        }
     }
     timings.end("import");
     Ok(module)

@@ -16,6 +16,7 @@ mod constructors;
 mod dialect;
 mod entries;
 mod hints;
+mod host_variables;
 mod instructions;
 mod link;
 mod load;
@@ -33,7 +34,7 @@ pub use load::{Destination, LoadOptions, Purpose, link_library, load};
 pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use read::Input;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Result;
 use crate::ir::{FuncId, GlobalId, Location, LocationId, Module, Name, Numbering, Scope, TypeId, Value};
@@ -55,8 +56,10 @@ struct Importer<'c> {
     has_foreign_types: bool,
     constants: HandleMap<Val<'c>, Value>,
     functions: HandleMap<Val<'c>, FuncId>,
-    /// Whether each weak declaration that has been looked at is null.
-    absent: HandleMap<Val<'c>, bool>,
+    /// The weak symbols that are null.
+    absent: FxHashSet<Val<'c>>,
+    /// The variables that are of no use until the host has written them.
+    host_variables: Vec<GlobalId>,
     /// The table of pointers that stands for each relative one.
     absolute_tables: HandleMap<Val<'c>, Option<Value>>,
     pending_bodies: Vec<(Val<'c>, FuncId)>,
@@ -95,7 +98,8 @@ impl<'c> Importer<'c> {
             has_foreign_types: false,
             constants: HandleMap::default(),
             functions: HandleMap::default(),
-            absent: HandleMap::default(),
+            absent: FxHashSet::default(),
+            host_variables: Vec::new(),
             absolute_tables: HandleMap::default(),
             pending_bodies: Vec::new(),
             pending_initializers: Vec::new(),

@@ -1,5 +1,7 @@
 //! Declares functions and globals. Their bodies and initialisers are queued.
 
+use rustc_hash::FxHashSet;
+
 use super::{Importer, text};
 use crate::ir::*;
 use crate::llvm::{AttributeSlot, LLVMLinkage::*, LLVMOpcode, Unit, Val};
@@ -43,6 +45,13 @@ pub(super) fn linkage(global: Val) -> Linkage {
     }
 }
 
+/// The symbols that are null. SPIR-V has no weak imports, so a weak symbol that no input defines is absent if the
+/// module may test for that. If the module only uses it, it is needed, and stays an import.
+pub(super) fn absent_symbols(unit: Unit<'_>) -> FxHashSet<Val<'_>> {
+    let weak = unit.functions().chain(unit.globals()).filter(|symbol| symbol.linkage() == LLVMExternalWeakLinkage);
+    weak.filter(|&symbol| !symbol.users().all(|user| only_follows(user, symbol))).collect()
+}
+
 /// Whether `user` only calls or accesses what is at `address`, and so cannot find out whether that is null.
 fn only_follows(user: Val, address: Val) -> bool {
     match user.as_instruction() {
@@ -67,14 +76,6 @@ impl<'c> Importer<'c> {
             name.push('\\');
         }
         name.into()
-    }
-
-    /// Whether a symbol is null. SPIR-V has no weak imports, so a weak one that no input defines is absent if the
-    /// module may test for that. If the module only uses it, it is needed, and stays an import.
-    pub(super) fn is_absent(&mut self, source: Val<'c>) -> bool {
-        self.is_compiled
-            && source.linkage() == LLVMExternalWeakLinkage
-            && *self.absent.entry(source).or_insert_with(|| !source.users().all(|user| only_follows(user, source)))
     }
 
     pub(super) fn function(&mut self, module: &mut Module, source: Val<'c>) -> Result<FuncId> {
@@ -171,6 +172,7 @@ impl<'c> Importer<'c> {
             decorations,
             ..plain
         });
+        self.note_host_variable(module, source, id);
         if let Some(initializer) = source.initializer() {
             self.pending_initializers.push((initializer, id));
         }

@@ -41,7 +41,8 @@ impl Module {
         }
     }
 
-    /// The globals that some functions and globals name, directly or through other functions and initialisers.
+    /// The globals that some functions and globals name, directly or through other functions and initialisers, in
+    /// order of id.
     pub fn globals_reached_from(
         &self,
         functions: impl IntoIterator<Item = FuncId>,

@@ -73,21 +73,37 @@ impl<'c> Instruction<'c> {
         matches!(self.opcode, LLVMCall | LLVMInvoke | LLVMCallBr)
     }
 
+    #[inline]
+    fn is_terminator(self) -> bool {
+        matches!(self.opcode, LLVMRet | LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMUnreachable | LLVMCallBr)
+            || matches!(self.opcode, LLVMInvoke | LLVMResume | LLVMCleanupRet | LLVMCatchRet | LLVMCatchSwitch)
+    }
+
+    /// LLVM's bits for the fast-math flags. An instruction that cannot have any gives 0.
+    #[inline]
+    pub fn fast_math(self) -> u32 {
+        let may_have_any = match self.opcode {
+            LLVMFNeg | LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFRem | LLVMFCmp | LLVMFPTrunc | LLVMFPExt => {
+                true
+            }
+            // SAFETY: any value may be tested. These pass if their type is a float's.
+            LLVMPHI | LLVMSelect | LLVMCall => truth(unsafe { LLVMCanValueUseFastMathFlags(self.raw()) }),
+            _ => false,
+        };
+        // SAFETY: the call is made only on what LLVM counts as floating-point arithmetic.
+        if may_have_any { unsafe { LLVMGetFastMathFlags(self.raw()) } } else { 0 }
+    }
+
     accessors! {
         where |_inst| true => {
             block -> Bb<'c> = LLVMGetInstructionParent |> Bb::new;
             operand_count -> u32 = LLVMGetNumOperands |> i32::cast_unsigned;
             operand[index < operand_count] -> Val<'c> = LLVMGetOperand |> Val::new;
-            is_terminator -> bool = LLVMIsATerminatorInst |> exists;
             is_atomic -> bool = LLVMIsAtomic |> truth;
-            takes_fast_math -> bool = LLVMCanValueUseFastMathFlags |> truth;
             has_metadata -> bool = LLVMHasMetadata |> truth;
             /// It is 0 without debug info.
             line -> u32 = LLVMGetDebugLocLine;
             column -> u32 = LLVMGetDebugLocColumn;
-        }
-        where |inst| inst.takes_fast_math() => {
-            fast_math -> u32 = LLVMGetFastMathFlags;
         }
         where |inst| matches!(inst.opcode, LLVMAdd | LLVMSub | LLVMMul | LLVMShl) => {
             no_signed_wrap -> bool = LLVMGetNSW |> truth;

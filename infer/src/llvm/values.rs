@@ -61,6 +61,7 @@ impl<'c> Val<'c> {
             align -> u32 = LLVMGetAlignment;
             initializer -> Option<Self> = LLVMGetInitializer |> Self::optional;
             is_constant_global -> bool = LLVMIsGlobalConstant |> truth;
+            is_externally_initialized -> bool = LLVMIsExternallyInitialized |> truth;
             is_thread_local -> bool = LLVMIsThreadLocal |> truth;
         }
         where |value| value.kind() == LLVMGlobalAliasValueKind => {
@@ -126,8 +127,8 @@ impl<'c> Val<'c> {
             // SAFETY: the caller promises it.
             unsafe { Val::new(LLVMGetUser(operand)) }
         }
-        // A constant such as a number keeps no list of its uses.
-        assert!(self.is_global_value() || self.as_instruction().is_some());
+        // A constant that has no operands, such as a number, keeps no list of its uses.
+        assert!(self.is_global_value() || self.as_instruction().is_some() || self.operand_count() > 0);
         // SAFETY: the value lists its uses, and none is deleted while the module is borrowed.
         unsafe { siblings(LLVMGetFirstUse(self.raw), LLVMGetNextUse, user) }
     }
@@ -253,6 +254,12 @@ impl<'c> Val<'c> {
             let start = LLVMGetRawDataValues(self.raw, &mut length);
             bytes(start, length)
         }
+    }
+
+    /// Whether this is a constant that is all zeros, or `undef`.
+    pub fn is_null_or_undefined(self) -> bool {
+        // SAFETY: LLVM tests the value itself.
+        unsafe { truth(LLVMIsNull(self.raw)) || truth(LLVMIsUndef(self.raw)) }
     }
 
     /// The value of an integer constant of at most 64 bits. Anything else has none.
