@@ -20,7 +20,7 @@ fn takes_addresses(module: &Module) -> bool {
 /// A call through a pointer that may come from outside the module stays, to be refused if it is reached.
 pub fn lower_calls(module: &mut Module) -> Result<()> {
     let is_indirect = |inst: &Inst| inst.op == Op::CallIndirect;
-    if !takes_addresses(module) || !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_indirect(inst))) {
+    if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_indirect(inst))) {
         return Ok(());
     }
     let (regions, is_library) = (Regions::solve(module)?, module.entries().is_empty());

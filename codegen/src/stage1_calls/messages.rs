@@ -64,6 +64,10 @@ fn effects_of_declaration(module: &Module, function: &Function) -> Effects {
 }
 
 pub fn drop_panic_messages(module: &mut Module) -> Result<()> {
+    // CUDA declares the function behind `assert` without `noreturn`.
+    for function in module.functions.values_mut() {
+        function.no_return |= function.body.is_none() && &*function.name == "__assertfail";
+    }
     // Where nothing catches it, a failed check in the C++ library ends the program, as a panic does.
     let catches = module.catches_exceptions;
     if !catches {

@@ -8,6 +8,7 @@ mod images;
 mod maths;
 mod memory;
 mod printf;
+mod strings;
 mod variables;
 mod work_items;
 
@@ -24,7 +25,7 @@ pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
     let (mut samplers, mut printer) = (images::Samplers::default(), printf::Printer::default());
     let mut scratch = groups::Scratch::default();
     module.rewrite_where(
-        |_, inst| matches!(inst.op, Op::Native(_)) || maths::needs_lowering(inst),
+        |_, inst| matches!(inst.op, Op::Native(_)) || maths::needs_lowering(inst, &config.profile),
         |b, id| {
             let inst = b.body[id].clone();
             let flags = Flags(inst.flags.0 & Flags::FAST.0);

@@ -8,15 +8,12 @@ use spirv::NonsemanticClspvreflectionOp as Reflect;
 use spv_infer_core::ir::*;
 
 use super::abi::{Abi, Operand, numbers};
-use crate::support::addresses::base_and_offset;
-use crate::support::constants::{constant_string, string_at};
+use super::strings::{self, Candidate};
 use crate::support::lanes::with_lanes;
 use crate::support::native::{binding, unsupported};
 use crate::target::Sizes;
 
 const BUFFER_BYTES: u32 = 1 << 20;
-/// How deep the `select`s that choose a string may nest.
-const MOST_CHOICES: u32 = 8;
 
 #[derive(Default)]
 pub(super) struct Printer {
@@ -52,11 +49,22 @@ impl Printer {
     }
 
     fn record(&mut self, b: &mut Builder, args: &[Value]) -> Option<Vec<Value>> {
-        let format = constant_string(b, args[0])?;
+        let (&format, args) = args.split_first()?;
+        let formats = strings::candidates(b, format)?;
         let (mut words, mut sizes) = (Vec::new(), Vec::new());
-        for (&arg, letter) in args[1..].iter().zip(conversions(&format)) {
+        let mut letters: Vec<_> = formats.iter().map(|format| conversions(&format.text)).collect();
+        for &arg in args {
+            // One record must serve whichever format is chosen, so they must agree on which arguments are strings.
+            let are_strings: Vec<bool> = letters.iter_mut().filter_map(|rest| Some(rest.next()? == 's')).collect();
+            let Some(&is_string) = are_strings.first() else { break };
+            if are_strings.contains(&!is_string) {
+                return None;
+            }
             let value = match b.body.definition(arg) {
-                _ if letter == 's' => self.string_number(b, arg, 0, 0)?,
+                _ if is_string => {
+                    let texts = strings::candidates(b, arg)?;
+                    self.chosen_number(b, arg, &texts, &[])
+                }
                 // C widens a float for the call, which would need doubles of the device.
                 Some(Inst { op: Op::Cast(CastOp::FpExt), args, .. }) if b.ty(args[0]) == TypeId::F32 => args[0],
                 _ if b.types.is_pointer(b.ty(arg)) => b.cast(CastOp::PtrToInt, arg, b.types.size_t()),
@@ -64,26 +72,23 @@ impl Printer {
             };
             sizes.push(append_words(b, value, &mut words)?);
         }
-        words.insert(0, self.number(b, format, sizes));
+        // The host reads as many arguments as a format lists, so each lists the whole record.
+        words.insert(0, self.chosen_number(b, format, &formats, &sizes));
         Some(words)
     }
 
-    fn number(&mut self, module: &mut Module, text: String, sizes: Vec<u32>) -> Value {
-        let next = self.strings.len() as u32;
-        module.u32(*self.strings.entry((text, sizes)).or_insert(next))
-    }
-
-    /// The number of the string that starts `skipped` bytes past `pointer`.
-    fn string_number(&mut self, b: &mut Builder, pointer: Value, skipped: i64, depth: u32) -> Option<Value> {
-        let (base, offset) = base_and_offset(b, &b.body, pointer);
-        let offset = offset.wrapping_add(skipped);
-        let choice = b.body.definition(base).filter(|inst| inst.op == Op::Select && depth < MOST_CHOICES);
-        if let Some(&[condition, first, second]) = choice.map(|inst| &inst.args[..]) {
-            let [first, second] = [first, second].map(|pointer| self.string_number(b, pointer, offset, depth + 1));
-            return Some(b.select(condition, first?, second?));
+    /// The number of whichever of `candidates` the pointer is at.
+    fn chosen_number(&mut self, b: &mut Builder, pointer: Value, candidates: &[Candidate], sizes: &[u32]) -> Value {
+        let mut chosen = None;
+        for candidate in candidates {
+            let next = self.strings.len() as u32;
+            let number = b.u32(*self.strings.entry((candidate.text.clone(), sizes.to_vec())).or_insert(next));
+            chosen = Some(chosen.map_or(number, |earlier| {
+                let is_here = candidate.is_at(b, pointer);
+                b.select(is_here, number, earlier)
+            }));
         }
-        let text = string_at(b, base, offset)?;
-        Some(self.number(b, text, Vec::new()))
+        chosen.expect("a string has a candidate")
     }
 
     pub fn bind(self, module: &mut Module, abi: &mut Abi) {

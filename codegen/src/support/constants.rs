@@ -9,13 +9,15 @@ const MAX_STRING: u64 = 260_000;
 
 pub fn constant_string(b: &Builder, pointer: Value) -> Option<String> {
     let (base, offset) = base_and_offset(b, &b.body, pointer);
-    string_at(b, base, offset)
+    string_at(b, b.as_global(base)?, offset)
 }
 
-pub fn string_at(b: &Builder, base: Value, offset: i64) -> Option<String> {
-    let global =
-        Some(&b.globals[b.as_global(base)?]).filter(|it| it.is_constant && b.types.size(it.ty) <= MAX_STRING)?;
-    let bytes = bytes_of(b, global.initializer?)?;
+pub fn string_at(module: &Module, global: GlobalId, offset: i64) -> Option<String> {
+    let global = &module.globals[global];
+    if !global.is_constant || module.types.size(global.ty) > MAX_STRING {
+        return None;
+    }
+    let bytes = bytes_of(module, global.initializer?)?;
     let text = bytes.get(usize::try_from(offset).ok()?..)?.split(|&byte| byte == 0).next()?;
     Some(String::from_utf8_lossy(text).into_owned())
 }

@@ -1,5 +1,6 @@
 //! The functions of the C library that compilers call unasked, and those of libm.
 
+mod complex;
 pub mod libm;
 mod printing;
 
@@ -21,6 +22,25 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
     match d.name {
         "memcpy" => copy(Flags::NONE),
         "memmove" => copy(Flags::OVERLAP),
+        "mempcpy" => d.fits("p:=pi").and(lowering(|b, call| {
+            b.emit(Op::MemCopy { align: 1, source_align: 1 }, TypeId::VOID, &call.args);
+            b.offset(call.args[0], 0, &[(call.args[2], 1)])
+        })),
+        "strcpy" => d.fits("p:=p").and(lowering(|b, call| {
+            copy_string(b, call.args[0], call.args[1]);
+            call.args[0]
+        })),
+        "stpcpy" => d.fits("p:=p").and(lowering(|b, call| copy_string(b, call.args[0], call.args[1]))),
+        "strchr" => d.fits("p:=i").and(lowering(|b, call| {
+            let length = string_length(b, call.args[0], TypeId::I32);
+            let with_nul = b.binary_imm(BinOp::Add, length, 1);
+            find_byte(b, call.args[0], call.args[1], with_nul)
+        })),
+        "strnlen" => d.fits("i:p=").and(lowering(|b, call| {
+            let nul = b.zero(TypeId::I8);
+            let [length, _] = position(b, call.args[0], nul, call.args[1]);
+            length
+        })),
         "memset" => d.fits("p:pii").and(lowering(|b, call| {
             let byte = b.resize(call.args[1], TypeId::I8, false);
             b.emit(Op::MemSet { align: 1 }, TypeId::VOID, &[call.args[0], byte, call.args[2]]);
@@ -28,15 +48,15 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         })),
         "memcmp" | "bcmp" => d.fits("i:ppi").and(lowering(|b, call| compare(b, call, false))),
         "strcmp" | "strncmp" => d.fits("i:pp i:ppi").and(lowering(|b, call| compare(b, call, true))),
-        "strlen" => d.fits("i:p").and(lowering(string_length)),
-        "memchr" => d.fits("p:=ii").and(lowering(find_byte)),
+        "strlen" => d.fits("i:p").and(lowering(|b, call| string_length(b, call.args[0], call.ty))),
+        "memchr" => d.fits("p:=ii").and(lowering(|b, call| find_byte(b, call.args[0], call.args[1], call.args[2]))),
         "puts" => printing::with_format(module, d, "i:p", "%s\n"),
         "putchar" => printing::with_format(module, d, "i:i", "%c"),
         // A virtual destructor names `delete`. With no allocator there is nothing to free.
         _ if module.has_flat_pointers && FREES.iter().any(|free| d.name.starts_with(free)) => {
             d.fits("v:* v:*+").and(lowering(|_, call| call.args[0]))
         }
-        name => libm::by_name(module, d, name),
+        name => complex::resolve(module, d).or_else(|| libm::by_name(module, d, name)),
     }
 }
 
@@ -90,14 +110,23 @@ fn position(b: &mut Builder, pointer: Value, byte: Value, limit: Value) -> [Valu
     scan(b, limit, is_byte, missing)
 }
 
-fn string_length(b: &mut Builder, call: &Call) -> Value {
-    let (nul, limit) = (b.zero(TypeId::I8), b.int(call.ty, -1));
-    position(b, call.args[0], nul, limit)[0]
+fn string_length(b: &mut Builder, string: Value, ty: TypeId) -> Value {
+    let (nul, limit) = (b.zero(TypeId::I8), b.int(ty, -1));
+    let [length, _] = position(b, string, nul, limit);
+    length
 }
 
-fn find_byte(b: &mut Builder, call: &Call) -> Value {
-    let byte = b.resize(call.args[1], TypeId::I8, false);
-    let [index, found] = position(b, call.args[0], byte, call.args[2]);
-    let (at, null) = (b.offset(call.args[0], 0, &[(index, 1)]), b.zero(call.ty));
+/// Gives the address of the NUL that it wrote.
+fn copy_string(b: &mut Builder, to: Value, from: Value) -> Value {
+    let length = string_length(b, from, TypeId::I32);
+    let with_nul = b.binary_imm(BinOp::Add, length, 1);
+    b.emit(Op::MemCopy { align: 1, source_align: 1 }, TypeId::VOID, &[to, from, with_nul]);
+    b.offset(to, 0, &[(length, 1)])
+}
+
+fn find_byte(b: &mut Builder, start: Value, character: Value, limit: Value) -> Value {
+    let byte = b.resize(character, TypeId::I8, false);
+    let [index, found] = position(b, start, byte, limit);
+    let (at, null) = (b.offset(start, 0, &[(index, 1)]), b.module.zero(b.ty(start)));
     b.select(found, at, null)
 }

@@ -19,6 +19,7 @@ pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Va
         }
         "bitreverse" => return Some(reverse(b, args[0], 1)),
         "bswap" => return Some(reverse(b, args[0], 8)),
+        "clmul" => return Some(carryless_product(b, args[0], args[1])),
         "fshl" | "fshr" => return Some(funnel(b, name == "fshl", args)),
         _ => return None,
     };
@@ -93,6 +94,19 @@ fn reverse(b: &mut Builder, value: Value, group: u32) -> Value {
     }
     let lowered = b.binary_imm(LShr, value, added);
     b.resize(lowered, ty, false)
+}
+
+/// Long multiplication, with exclusive or in place of addition.
+fn carryless_product(b: &mut Builder, x: Value, y: Value) -> Value {
+    let ty = b.ty(x);
+    let mut product = b.int(ty, 0);
+    for position in 0..i64::from(b.types.lane_bits(ty)) {
+        let (digit, shifted) = (b.binary_imm(LShr, y, position), b.binary_imm(Shl, x, position));
+        let digit = b.binary_imm(And, digit, 1);
+        let term = b.binary(Mul, shifted, digit);
+        product = b.binary(Xor, product, term);
+    }
+    product
 }
 
 fn funnel(b: &mut Builder, is_left: bool, args: &[Value]) -> Value {

@@ -80,7 +80,7 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
             let half = b.cast(CastOp::FpTrunc, x, TypeId::F16);
             b.bitcast(half, ty)
         }
-        "fptrunc.round" if profile.floats.has_rounding_modes => {
+        "fptrunc.round" => {
             let mode = rounding(b, args)?;
             rounded(b, CastOp::FpTrunc, x, ty, Some(mode))
         }
@@ -101,12 +101,13 @@ fn narrow_exponent(b: &mut Builder, mut exponent: Value) -> Value {
     b.resize(exponent, int, true)
 }
 
-/// The operations of a strict floating-point environment. A device has no exceptions, and one rounding mode.
+/// The operations of a strict floating-point environment. A device has no exceptions, and only its conversions have a
+/// choice of rounding mode.
 fn constrained(b: &mut Builder, call: &Call) -> Option<Value> {
     use {BinOp::*, CastOp::*};
     let is_text = |&arg: &Value| matches!(b.as_const(arg), Some(Const::Text(_)));
     let (args, texts) = call.args.split_at(call.args.iter().position(is_text)?);
-    let mode = if call.profile.floats.has_rounding_modes { rounding(b, texts) } else { None };
+    let mode = rounding(b, texts);
     let mut cast = |op| rounded(b, op, args[0], call.ty, mode);
     Some(match call.name {
         "fptrunc" => cast(FpTrunc),
@@ -209,7 +210,11 @@ pub fn saturate(b: &mut Builder, x: Value, ty: TypeId, signed: bool) -> Value {
     let bound = 2f64.powi((b.types.lane_bits(ty) - u32::from(signed)) as i32);
     let (low, high) = (b.float(float, if signed { -bound } else { 0.0 }), b.float(float, bound));
     let ([least, greatest], zero) = (range(b, ty, signed), b.int(ty, 0));
-    let mut result = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, x, ty);
+    // To convert what does not fit is undefined behaviour in SPIR-V, even if the result is not used.
+    let (is_above, is_below, harmless) = (b.fcmp(Ogt, x, low), b.fcmp(Olt, x, high), b.float(float, 0.0));
+    let fits = b.binary(BinOp::And, is_above, is_below);
+    let fitting = b.select(fits, x, harmless);
+    let mut result = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, fitting, ty);
     for (predicate, against, then) in [(Ole, low, least), (Oge, high, greatest), (Uno, x, zero)] {
         let holds = b.fcmp(predicate, x, against);
         result = b.select(holds, then, result);

@@ -1,11 +1,17 @@
 //! Lowers LLVM's target-independent intrinsics to plain operations.
 //!
 //! The result may be at any width and any number of lanes, since legalisation follows. Maths becomes `OpenCL.std`
-//! instructions on both targets.
+//! instructions on both targets. A new intrinsic is one arm in the file for its kind. Those that are left out are in
+//! `docs/limits.md`, and a test holds the two against LLVM's own table.
 
 mod bits;
 mod floats;
+mod hints;
 mod integers;
+mod matrices;
+mod memory;
+#[cfg(test)]
+mod tests;
 mod vectors;
 
 use rustc_hash::FxHashMap;
@@ -75,57 +81,16 @@ fn without_types(name: &str) -> &str {
 }
 
 fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
-    let groups = [hints, floats::expand, integers::expand, bits::expand, vectors::expand];
+    let groups = [
+        hints::expand,
+        memory::expand,
+        floats::expand,
+        integers::expand,
+        bits::expand,
+        vectors::expand,
+        matrices::expand,
+    ];
     groups.into_iter().find_map(|group| group(b, call))
-}
-
-/// What informs an optimiser, a profiler or a debugger, and the few that work on pointers.
-fn hints(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
-    Some(match name {
-        "assume"
-        | "sideeffect"
-        | "donothing"
-        | "var.annotation"
-        | "codeview.annotation"
-        | "invariant.start"
-        | "invariant.end"
-        | "prefetch"
-        | "fake.use"
-        | "pseudoprobe"
-        | "stacksave"
-        | "stackrestore"
-        | "debugtrap"
-        | "clear_cache" => b.undef(ty),
-        _ if name.starts_with("instrprof.") => b.undef(ty),
-        "expect"
-        | "expect.with.probability"
-        | "ssa.copy"
-        | "annotation"
-        | "ptr.annotation"
-        | "arithmetic.fence"
-        | "launder.invariant.group"
-        | "strip.invariant.group"
-        | "threadlocal.address" => args[0],
-        "is.constant" => b.bool(false),
-        "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => b.bool(true),
-        "get.rounding" => b.int(ty, 1),
-        "objectsize" => {
-            let wants_minimum = b.as_bits(args[1]) == Some(1);
-            b.int(ty, if wants_minimum { 0 } else { -1 })
-        }
-        "ptrmask" => b.map_lanes(ty, args, |b, args| {
-            let address = b.cast(CastOp::PtrToInt, args[0], b.ty(args[1]));
-            let masked = b.binary(BinOp::And, address, args[1]);
-            let step = b.binary(BinOp::Sub, masked, address);
-            b.offset(args[0], 0, &[(step, 1)])
-        }),
-        "load.relative" => {
-            let slot = b.offset(args[0], 0, &[(args[1], 1)]);
-            let distance = b.load(TypeId::I32, slot, 4);
-            b.offset(args[0], 0, &[(distance, 1)])
-        }
-        _ => return None,
-    })
 }
 
 fn maths(b: &mut Builder, op: OpenclStd100Op, ty: TypeId, args: &[Value]) -> Value {

@@ -1,16 +1,16 @@
-//! Reductions, permutations and masked accesses, lane by lane.
+//! Reductions, permutations and searches, lane by lane.
 //!
-//! `vector.reduce.add` of four lanes is three additions in order, and `masked.load` is a branch around each lane's
-//! load.
+//! `vector.reduce.add` of four lanes is three additions in order, and `vector.reverse` picks the lanes backward.
 
 use spirv::OpenclStd100Op::{fmax, fmin};
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 
 use super::{Call, floats, integers, maths};
+use crate::support::lanes::truth;
 
 pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
-    if let Some(kind) = name.strip_prefix("masked.") {
-        return masked(b, kind, ty, args);
+    if let Some(name) = name.strip_prefix("experimental.") {
+        return search(b, name, ty, args);
     }
     let count = b.types.lanes(ty) as usize;
     let lanes: Vec<Value> = match name {
@@ -22,6 +22,14 @@ pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Va
                 b.binary(And, has_any, is_active)
             };
             (0..count).map(lane).collect()
+        }
+        _ if let Some(op) = name.strip_prefix("vector.partial.reduce.") => {
+            // Any lane of the result may take any lane of the input.
+            let mut totals = b.split_lanes(args[0]);
+            for (index, lane) in b.split_lanes(args[1]).into_iter().enumerate() {
+                totals[index % count] = combine(b, op, totals[index % count], lane)?;
+            }
+            totals
         }
         _ => {
             let name = name.strip_prefix("vector.")?;
@@ -77,29 +85,52 @@ fn combine(b: &mut Builder, name: &str, x: Value, y: Value) -> Option<Value> {
     })
 }
 
-/// Each lane's access is under its own branch. Nothing is known of its alignment.
-fn masked(b: &mut Builder, kind: &str, ty: TypeId, args: &[Value]) -> Option<Value> {
-    let (is_load, values, pointer, mask) = match (kind, args) {
-        ("load" | "gather" | "expandload", &[pointer, mask, otherwise]) => (true, otherwise, pointer, mask),
-        ("store" | "scatter" | "compressstore", &[values, pointer, mask]) => (false, values, pointer, mask),
-        _ => return None,
-    };
-    let lane = b.types.lane(b.ty(values));
-    let stride = b.types.bits(lane).is_multiple_of(8).then_some(b.types.bits(lane) as i64 / 8)?;
-    let (mut lanes, mut position) = (b.split_lanes(values), b.u32(0));
-    for (index, value) in (0..).zip(&mut lanes) {
-        let is_active = b.extract(mask, index);
-        let is_scattered = b.types.is_vector(b.ty(pointer));
-        let address =
-            if is_scattered { b.extract(pointer, index) } else { b.offset(pointer, 0, &[(position, stride)]) };
-        if is_load {
-            *value = b.if_else(is_active, |b, taken| vec![if taken { b.load(lane, address, 1) } else { *value }])[0];
-        } else {
-            b.if_then(is_active, |b| b.store(address, *value, 1));
+/// What the vectoriser makes of a loop that looks for something.
+fn search(b: &mut Builder, name: &str, ty: TypeId, args: &[Value]) -> Option<Value> {
+    Some(match (name, args) {
+        ("cttz.elts", &[vector, _]) => {
+            let lanes = b.split_lanes(vector);
+            let mut first = b.int(ty, lanes.len() as i64);
+            for (index, &lane) in lanes.iter().enumerate().rev() {
+                let (is_set, here) = (truth(b, lane), b.int(ty, index as i64));
+                first = b.select(is_set, here, first);
+            }
+            first
         }
-        let is_packed = matches!(kind, "expandload" | "compressstore");
-        let step = if is_packed { b.cast(CastOp::ZExt, is_active, TypeId::I32) } else { b.u32(1) };
-        position = b.binary(Add, position, step);
-    }
-    Some(if is_load { b.join_lanes(ty, &lanes) } else { b.undef(ty) })
+        ("vector.extract.last.active", &[vector, mask, otherwise]) => {
+            let mut last = otherwise;
+            for (lane, is_active) in b.split_lanes(vector).into_iter().zip(b.split_lanes(mask)) {
+                last = b.select(is_active, lane, last);
+            }
+            last
+        }
+        ("vector.match", &[vector, needles, mask]) => {
+            let mut found = b.int(ty, 0);
+            for needle in b.split_lanes(needles) {
+                let needle = b.splat(needle, ty);
+                let is_equal = b.icmp(Eq, vector, needle);
+                found = b.binary(Or, found, is_equal);
+            }
+            b.binary(And, found, mask)
+        }
+        ("vector.compress", &[vector, mask, rest]) => {
+            let (mut packed, mut next) = (rest, b.u32(0));
+            for (lane, is_active) in b.split_lanes(vector).into_iter().zip(b.split_lanes(mask)) {
+                let with_lane = match b.as_bits(next) {
+                    Some(position) => b.insert(packed, position as u32, lane),
+                    None => b.emit(Op::InsertLane, ty, &[packed, lane, next]),
+                };
+                let step = b.resize(is_active, TypeId::I32, false);
+                (packed, next) = (b.select(is_active, with_lane, packed), b.binary(Add, next, step));
+            }
+            packed
+        }
+        ("get.vector.length", &[remaining, lanes, is_scalable]) if b.as_bits(is_scalable) == Some(0) => {
+            let wide = b.module.types.int(b.module.types.lane_bits(b.ty(remaining)).max(32));
+            let [remaining, lanes] = [remaining, lanes].map(|count| b.resize(count, wide, false));
+            let least = integers::extreme(b, Ult, remaining, lanes);
+            b.resize(least, ty, false)
+        }
+        _ => return None,
+    })
 }

@@ -14,17 +14,13 @@ use crate::support::lanes::highest_bit;
 use crate::support::native;
 use crate::support::native::glsl;
 
-fn saturates(inst: &Inst) -> bool {
+pub(super) fn saturates(inst: &Inst) -> bool {
     inst.decorations.iter().any(|decoration| decoration.kind == Kind::SaturatedConversion as u32)
 }
 
-fn rounding(inst: &Inst) -> Option<Rounding> {
+pub(super) fn rounding(inst: &Inst) -> Option<Rounding> {
     let decoration = inst.decorations.iter().find(|decoration| decoration.kind == Kind::FPRoundingMode as u32)?;
     Rounding::from_u32(decoration.operands.first()?.as_int()? as u32)
-}
-
-pub(super) fn is_decorated(inst: &Inst) -> bool {
-    saturates(inst) || rounding(inst).is_some()
 }
 
 pub(super) fn decorated(b: &mut Builder, cast: CastOp, inst: &Inst) -> Option<Value> {

@@ -16,15 +16,18 @@ use spv_infer_core::ir::*;
 
 use crate::support::float_format::FloatFormat;
 use crate::support::native;
+use crate::target::Profile;
 pub(super) use conversions::{half_to_float, narrow};
 pub(super) use floats::classify;
 pub(super) use library::Library;
 
 /// Whether Vulkan's form of a plain operation falls short.
-pub(super) fn needs_lowering(inst: &Inst) -> bool {
+pub(super) fn needs_lowering(inst: &Inst, profile: &Profile) -> bool {
     match inst.op {
         Op::Binary(BinOp::FRem) => !inst.flags.has(Flags::APPROXIMATE),
-        Op::Cast(_) => conversions::is_decorated(inst),
+        Op::Cast(_) => {
+            conversions::saturates(inst) || conversions::rounding(inst).is_some() && !profile.floats.has_rounding_modes
+        }
         _ => false,
     }
 }

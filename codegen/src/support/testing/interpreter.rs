@@ -2,7 +2,7 @@
 //! the first member or lane lowest.
 
 use cranelift_entity::SecondaryMap;
-use spirv::GlslStd450Op as Glsl;
+use spirv::{GlslStd450Op as Glsl, OpenclStd100Op as Cl};
 use spv_infer_core::ir::*;
 
 use super::{mask, signed};
@@ -204,6 +204,13 @@ fn scalar(types: &Types, op: &Op, from: TypeId, to: TypeId, args: &[u128]) -> u1
             Glsl::UMax => x.max(y),
             Glsl::SMin => signed_x.min(signed_y) as u128,
             Glsl::SMax => signed_x.max(signed_y) as u128,
+            other => panic!("the interpreter has no {other:?}"),
+        },
+        Op::Native(Native { set: NativeSet::OpenCl, opcode, .. }) => match Cl::from_u32(opcode).unwrap() {
+            Cl::popcount => x.count_ones().into(),
+            Cl::clz => (x.leading_zeros() - (128 - width)).into(),
+            Cl::u_mul_hi => (x * y) >> width,
+            Cl::s_mul_hi => ((signed_x * signed_y) >> width) as u128,
             other => panic!("the interpreter has no {other:?}"),
         },
         _ => panic!("the interpreter has no {op:?}"),
