@@ -18,8 +18,9 @@ use crate::support::native::{binding, core_opcode, effect, literal, pure, unsupp
 /// The positions of two of an image type's parameters.
 const SAMPLED: usize = 4;
 const ACCESS: usize = 6;
-/// A flag of a sampler.
+/// Two of a sampler's flags.
 const NORMALISED: u32 = 1;
+const NEAREST: u32 = 0x10;
 const SIGN: Operands = Operands::SIGN_EXTEND.union(Operands::ZERO_EXTEND);
 
 /// The literal samplers and their flags. A sampler's position is its binding.
@@ -57,7 +58,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, samplers: &mut
     match opcode {
         Opcode::ConstantSampler => {
             let [addressing, normalised, linear] = [0, 1, 2].map(|index| literal(b, args[index]));
-            let sampler = samplers.variable(b, addressing? << 1 | normalised? | 0x10 << (linear? & 1));
+            let sampler = samplers.variable(b, addressing? << 1 | normalised? | NEAREST << (linear? & 1));
             let address = b.address_of(sampler);
             Some(b.load(inst.ty, address, b.types.align(inst.ty) as u32))
         }
@@ -254,5 +255,16 @@ fn normalise(b: &mut Builder, image: Image, args: &mut [Value], samplers: &mut S
         let one = b.float(TypeId::F32, 1.0);
         size = b.insert(size, image.axes(), one);
     }
-    args[2] = b.binary(BinOp::FDiv, args[2], size);
+    let mut position = args[2];
+    if flags & NEAREST != 0 {
+        // At a texel's edge, the rounding of the division could choose its neighbour. From its middle it cannot.
+        let axes = with_lanes(b, position, image.axes());
+        let corner = native::glsl(b, spirv::GlslStd450Op::Floor, &[axes]);
+        let half = b.module.float(b.ty(corner), 0.5);
+        let middle = b.binary(BinOp::FAdd, corner, half);
+        for (axis, lane) in (0..).zip(b.split_lanes(middle)) {
+            position = b.insert(position, axis, lane);
+        }
+    }
+    args[2] = b.binary(BinOp::FDiv, position, size);
 }

@@ -12,8 +12,9 @@ use super::work_items;
 use crate::support::addresses::unviewed;
 use crate::support::lanes::fold_lanes;
 use crate::support::native::{core_opcode, effect, literal};
+use crate::target::Floats;
 
-pub(super) fn extended(b: &mut Builder, opcode: Std, inst: &Inst) -> Option<Value> {
+pub(super) fn extended(b: &mut Builder, opcode: Std, inst: &Inst, device: Floats) -> Option<Value> {
     let (stored, rest) = match opcode {
         prefetch => return Some(inst.args[0]),
         vloadn | vload_half | vload_halfn | vloada_halfn => (None, &inst.args[..]),
@@ -34,7 +35,7 @@ pub(super) fn extended(b: &mut Builder, opcode: Std, inst: &Inst) -> Option<Valu
         let load = |lane: u32| {
             let at = address(b, lane.into());
             let loaded = b.load(element, at, size as u32);
-            if halves { half_to_float(b, loaded, b.types.lane(ty)) } else { loaded }
+            if halves { half_to_float(b, loaded, b.types.lane(ty), device) } else { loaded }
         };
         let loaded: Vec<Value> = (0..lanes).map(load).collect();
         return Some(b.join_lanes(ty, &loaded));
@@ -76,9 +77,10 @@ pub(super) fn barrier(b: &mut Builder, group: Value, storage: Semantics) -> Valu
     effect(b, spirv::Op::ControlBarrier, TypeId::VOID, &[group, group, semantics])
 }
 
-/// Whether an instruction orders accesses to buffers or images.
+/// Whether an instruction orders accesses to buffers or images, or polls memory for another's store.
 pub(super) fn orders_resources(module: &Module, inst: &Inst) -> bool {
     match (&inst.op, core_opcode(inst)) {
+        (Op::Load { .. } | Op::Store { .. }, _) => inst.flags.has(Flags::VOLATILE),
         (Op::Atomic(_, order, _) | Op::Fence(order, _), _) => *order != Ordering::Relaxed,
         (_, Some(spirv::Op::ControlBarrier | spirv::Op::MemoryBarrier)) => {
             let semantics = inst.args.last().and_then(|&semantics| module.as_bits(semantics)).unwrap_or(0) as u32;

@@ -20,8 +20,8 @@ use crate::target::Config;
 pub(crate) use abi::Abi;
 
 pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
-    let mut abi = Abi::new(module);
-    let library = maths::Library::link(module, config)?;
+    let mut abi = Abi::new(module, config.profile.floats);
+    let mut library = maths::Library::link(module, config)?;
     let (mut samplers, mut printer) = (images::Samplers::default(), printf::Printer::default());
     let mut scratch = groups::Scratch::default();
     module.rewrite_where(
@@ -31,7 +31,9 @@ pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
             let flags = Flags(inst.flags.0 & Flags::FAST.0);
             let lowered = b.with_flags(flags, |b| match (core_opcode(&inst), opencl_opcode(&inst)) {
                 (_, Some(spirv::OpenclStd100Op::printf)) => Some(printer.print(b, &inst)),
-                (_, Some(opcode)) => memory::extended(b, opcode, &inst).or_else(|| library.lower(b, &inst)),
+                (_, Some(opcode)) => {
+                    memory::extended(b, opcode, &inst, config.profile.floats).or_else(|| library.lower(b, &inst))
+                }
                 (Some(opcode), _) => (memory::core(b, opcode, &inst))
                     .or_else(|| maths::classify(b, opcode, &inst))
                     .or_else(|| groups::lower(b, opcode, &inst, &mut scratch))
@@ -57,7 +59,7 @@ pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
 
 pub(crate) fn finish(module: &mut Module, mut abi: Abi) -> Result<()> {
     images::finish(module, &mut abi)?;
-    maths::preserve_special_values(module);
+    maths::enforce(module, abi.floats)?;
     abi.reflect(module)
 }
 

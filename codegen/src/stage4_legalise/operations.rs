@@ -82,7 +82,7 @@ fn is_missing(module: &Module, body: &Body, inst: &Inst, rules: Rules) -> bool {
         Op::Cast(CastOp::PtrToInt) => rules.is_odd_count(types, ty),
         Op::Cast(CastOp::IntToPtr) | Op::Switch(_) => rules.is_odd_count(types, arg(0)),
         Op::Offset(_) => (1..inst.args.len()).any(|index| rules.is_odd_count(types, arg(index))),
-        Op::ExtractLane | Op::InsertLane => rules.is_odd_count(types, arg(inst.args.len() - 1)),
+        Op::ExtractLane | Op::InsertLane => true,
         _ => false,
     }
 }
@@ -124,22 +124,36 @@ fn replace(b: &mut Builder, id: InstId, rules: Rules) -> Rewrite {
             b.resize(converted, ty, false)
         }
         _ => {
-            if let Op::Switch(_) = op {
-                number_cases(b, &mut args, rules);
-            } else {
-                let is_offset = matches!(op, Op::Offset(_));
-                let first_index = if is_offset { 1 } else { args.len() - 1 };
-                for index in &mut args[first_index..] {
-                    if rules.is_odd_count(&b.types, b.ty(*index)) {
-                        let is_long = is_offset && b.types.lane_bits(b.ty(*index)) > 32;
-                        *index = resized(b, *index, if is_long { size_t } else { TypeId::I32 }, is_offset);
+            match op {
+                Op::Switch(_) => number_cases(b, &mut args, rules),
+                Op::Offset(_) => {
+                    for index in &mut args[1..] {
+                        if rules.is_odd_count(&b.types, b.ty(*index)) {
+                            let is_long = b.types.lane_bits(b.ty(*index)) > 32;
+                            *index = resized(b, *index, if is_long { size_t } else { TypeId::I32 }, true);
+                        }
                     }
+                }
+                _ => {
+                    let (lanes, index) = (b.types.lanes(b.ty(args[0])), args.len() - 1);
+                    args[index] = lane_in_range(b, args[index], lanes);
                 }
             }
             b.body[id].args = args;
             return Rewrite::Keep;
         }
     })
+}
+
+/// A lane past the end gives poison in LLVM, so the optimiser may reach one on purpose. In SPIR-V it is undefined
+/// behaviour. Any lane will do in its place.
+fn lane_in_range(b: &mut Builder, index: Value, lanes: u32) -> Value {
+    let index = b.resize(index, TypeId::I32, false);
+    if lanes.is_power_of_two() {
+        return b.binary_imm(And, index, i64::from(lanes) - 1);
+    }
+    let (is_inside, first) = (b.icmp_imm(IntPredicate::Ult, index, lanes.into()), b.u32(0));
+    b.select(is_inside, index, first)
 }
 
 /// Widens a switch's selector and cases. One that is too long for that selects by the number of its case.

@@ -13,6 +13,33 @@ use crate::target::Dialect;
 /// An instruction's last step: its opcode, and the operands after the result.
 pub type Step = (Spv, Words);
 
+/// What the instructions of one kind say about fusing, from the weakest to the strongest.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Fusing {
+    #[default]
+    NoneOfThatKind,
+    Allowed,
+    Forbidden,
+}
+
+/// The products and sums of floats in a function, or in all that an entry point reaches.
+#[derive(Clone, Copy, Default)]
+pub struct Arithmetic {
+    products: Fusing,
+    sums: Fusing,
+}
+
+impl Arithmetic {
+    pub fn add(&mut self, more: Self) {
+        (self.products, self.sums) = (self.products.max(more.products), self.sums.max(more.sums));
+    }
+
+    /// A driver's optimiser can bring any product to any sum, through memory or a call, so where they are is no matter.
+    pub fn must_not_contract(self) -> bool {
+        self.products.min(self.sums) != Fusing::NoneOfThatKind && self.products.max(self.sums) == Fusing::Forbidden
+    }
+}
+
 impl Emitter<'_> {
     pub(super) fn instruction(&mut self, body: &Body, block: BlockId, id: InstId) {
         let inst = &body[id];
@@ -32,8 +59,14 @@ impl Emitter<'_> {
             self.decorate_all(head[1], &inst.decorations);
             self.spread_non_uniform(body, id, head[1]);
         }
-        if let Op::Binary(op @ (BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem)) = inst.op {
-            self.float_rules(body, op, inst, head[1]);
+        match inst.op {
+            Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem) => {
+                self.float_rules(inst, head[1])
+            }
+            Op::Native(Native { set: NativeSet::Glsl, opcode, .. }) if opcode == spirv::GlslStd450Op::Fma as u32 => {
+                self.float_rules(inst, head[1]);
+            }
+            _ => {}
         }
         if self.config.line_info && inst.ty != TypeId::VOID {
             self.name_value(head[1], inst.origin.name);
@@ -131,19 +164,26 @@ impl Emitter<'_> {
         (op, operands)
     }
 
-    /// The IR forbids contraction unless a flag allows it. SPIR-V allows it unless told not to.
-    fn float_rules(&mut self, body: &Body, op: BinOp, inst: &Inst, id: Id) {
-        let may_contract = inst.flags.has(Flags::CONTRACT) || inst.flags.has(Flags::REASSOCIATE);
+    /// The IR forbids fusing and reassociation unless a flag allows them. SPIR-V allows them unless told not to.
+    fn float_rules(&mut self, inst: &Inst, id: Id) {
+        let may_reassociate = inst.flags.has(Flags::REASSOCIATE);
         if self.profile.dialect() == Dialect::Shader {
-            if !may_contract && !has(&inst.decorations, Decoration::NoContraction) {
+            // One decoration forbids both, so what may only fuse has been fused already.
+            if !may_reassociate && !has(&inst.decorations, Decoration::NoContraction) {
                 self.decorate(id, Decoration::NoContraction, &[]);
             }
             return;
         }
-        if !may_contract && matches!(op, BinOp::FAdd | BinOp::FSub) {
-            let is_product =
-                |&arg: &Value| matches!(body.definition(arg), Some(Inst { op: Op::Binary(BinOp::FMul), .. }));
-            self.local.must_not_contract |= inst.args.iter().any(is_product);
+        let strength =
+            if may_reassociate || inst.flags.has(Flags::CONTRACT) { Fusing::Allowed } else { Fusing::Forbidden };
+        match inst.op {
+            Op::Binary(BinOp::FMul) => {
+                self.local.arithmetic.add(Arithmetic { products: strength, ..Arithmetic::default() })
+            }
+            Op::Binary(BinOp::FAdd | BinOp::FSub) => {
+                self.local.arithmetic.add(Arithmetic { sums: strength, ..Arithmetic::default() })
+            }
+            _ => {}
         }
         let modes = [
             (Flags::NO_NANS, FPFastMathMode::NOT_NAN),

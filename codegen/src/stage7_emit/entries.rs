@@ -8,7 +8,7 @@ use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};
 use spv_infer_core::ir::{Entry, FuncId, GlobalId, Space, Stage, TypeId};
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
-use super::{Emitter, Id, Interface};
+use super::{Emitter, Id, Interface, code::Arithmetic};
 use crate::target::Dialect;
 
 impl Emitter<'_> {
@@ -25,13 +25,13 @@ impl Emitter<'_> {
         let mut visitor = SecondaryMap::<FuncId, Option<FuncId>>::new();
         let (mut interfaces, mut outermost) = (Vec::new(), Vec::new());
         for &id in &entries {
-            let (mut pending, mut globals, mut must_not_contract) = (vec![id], Vec::<GlobalId>::new(), false);
+            let (mut pending, mut globals, mut arithmetic) = (vec![id], Vec::<GlobalId>::new(), Arithmetic::default());
             while let Some(function) = pending.pop() {
                 if visitor[function].replace(id) != Some(id) {
                     let summary = &self.functions[function];
                     pending.extend(&summary.callees);
                     globals.extend(&summary.globals);
-                    must_not_contract |= summary.must_not_contract;
+                    arithmetic.add(summary.arithmetic);
                 }
             }
             globals.sort_unstable();
@@ -39,7 +39,7 @@ impl Emitter<'_> {
             let entry = module.functions[id].entry.as_ref().expect("an entry point has an entry");
             self.check_interface(entry.stage, &globals);
             let target = self.outermost(id);
-            self.modes(target, entry, must_not_contract);
+            self.modes(target, entry, arithmetic.must_not_contract());
             self.check().map_err(|error| error.in_function(module, id))?;
             interfaces.push(Interface { function: id, variables: globals });
             outermost.push((entry.stage, target));

@@ -6,7 +6,7 @@ use spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Attribute
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::{Emitter, Id, Section, Words, decorations::has};
+use super::{Emitter, Id, Section, Words, code::Arithmetic, decorations::has};
 use crate::target::Dialect;
 
 #[derive(Clone, Default)]
@@ -14,8 +14,7 @@ pub struct Summary {
     id: Id,
     pub wrapper: Option<Id>,
     pub is_called: bool,
-    /// Whether it has a product and a sum that must round separately.
-    pub must_not_contract: bool,
+    pub arithmetic: Arithmetic,
     pub callees: Vec<FuncId>,
     pub globals: Vec<GlobalId>,
 }
@@ -33,7 +32,7 @@ pub struct Local {
     null_addresses: FxHashMap<TypeId, Id>,
     pub callees: Vec<FuncId>,
     globals: Vec<GlobalId>,
-    pub must_not_contract: bool,
+    pub arithmetic: Arithmetic,
 }
 
 impl<'m> Emitter<'m> {
@@ -177,7 +176,7 @@ impl<'m> Emitter<'m> {
         }
         let summary = &mut self.functions[id];
         (summary.callees, summary.globals) = (callees.split_off(0), globals.split_off(0));
-        summary.must_not_contract = std::mem::take(&mut self.local.must_not_contract);
+        summary.arithmetic = std::mem::take(&mut self.local.arithmetic);
         self.local.non_uniform.clear();
         self.local.null_addresses.clear();
         Ok(())

@@ -68,6 +68,11 @@ pub struct Floats {
     pub has_exact_remainder: bool,
     /// Whether a conversion may name its rounding mode.
     pub has_rounding_modes: bool,
+    /// Whether its division and square root are taken as they are. If not, they are corrected where the IR asks.
+    pub has_exact_division: bool,
+    /// Whether it is trusted not to flush a subnormal number, nor to change a NaN, when it only widens a half or changes
+    /// a sign.
+    pub keeps_bits: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,6 +99,9 @@ pub struct Memory {
     pub has_float_atomics: bool,
     /// Whether the memory model has sequential consistency.
     pub has_sequential_consistency: bool,
+    /// Whether an atomic or a fence may name its own order and scope. If not, an atomic is relaxed and for the whole
+    /// device, and a fence is sequential and for the workgroup.
+    pub has_memory_orders: bool,
     /// Whether the memory model has a scope wider than one device.
     pub has_cross_device_scope: bool,
 }
@@ -115,6 +123,8 @@ pub struct Limits {
     pub struct_members: usize,
     pub switch_cases: usize,
     pub parameters: usize,
+    pub struct_nesting: u32,
+    pub global_variables: usize,
 }
 
 impl Limits {
@@ -125,6 +135,8 @@ impl Limits {
         struct_members: 16_383,
         switch_cases: 16_383,
         parameters: 255,
+        struct_nesting: 255,
+        global_variables: 65_535,
     };
 }
 
@@ -206,7 +218,13 @@ impl Profile {
                 has_pointer_sized_ids: true,
             },
             vector_lengths: Sizes::VECTOR_LENGTHS,
-            floats: Floats { has_fused_multiply_add: true, has_exact_remainder: true, has_rounding_modes: true },
+            floats: Floats {
+                has_fused_multiply_add: true,
+                has_exact_remainder: true,
+                has_rounding_modes: true,
+                has_exact_division: true,
+                keeps_bits: true,
+            },
             pointers: Pointers {
                 addressing: Addressing::Physical,
                 has_variable_pointers: false,
@@ -221,6 +239,7 @@ impl Profile {
                 has_workgroup_initialisers: true,
                 has_float_atomics: true,
                 has_sequential_consistency: true,
+                has_memory_orders: !matches!(version, Some((1, _))),
                 has_cross_device_scope: true,
             },
             limits: Limits::GUARANTEED,
@@ -251,7 +270,13 @@ impl Profile {
                 has_pointer_sized_ids: false,
             },
             vector_lengths: Sizes::SHORT_VECTORS,
-            floats: Floats { has_fused_multiply_add: false, has_exact_remainder: false, has_rounding_modes: false },
+            floats: Floats {
+                has_fused_multiply_add: false,
+                has_exact_remainder: false,
+                has_rounding_modes: false,
+                has_exact_division: false,
+                keeps_bits: false,
+            },
             pointers: Pointers {
                 addressing: Addressing::Logical,
                 has_variable_pointers: false,
@@ -265,6 +290,7 @@ impl Profile {
                 has_workgroup_initialisers: false,
                 has_float_atomics: false,
                 has_sequential_consistency: false,
+                has_memory_orders: true,
                 has_cross_device_scope: false,
             },
             limits: Limits::GUARANTEED,

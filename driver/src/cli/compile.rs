@@ -38,6 +38,10 @@ struct Arguments {
     #[command(flatten)]
     common: Common,
 
+    /// On Vulkan, use the device's own division, square root, sign operations and half loads: faster, but not exact
+    #[arg(long)]
+    device_floats: bool,
+
     /// Write SPIR-V assembly
     #[arg(short = 'S')]
     assembly: bool,
@@ -97,13 +101,13 @@ pub fn main() -> ExitCode {
 }
 
 fn compile(arguments: Arguments) -> Result<(), Error> {
-    let Arguments { inputs, assembly, line_info, verify, .. } = arguments;
+    let Arguments { inputs, assembly, device_floats, line_info, verify, .. } = arguments;
     let prints = assembly || files::is_standard(&inputs[0]);
     let output = arguments.output.unwrap_or_else(|| if prints { "-".into() } else { inputs[0].with_extension("spv") });
     let mut named = vec![Output { path: &output, flag: "-o" }];
     named.extend(arguments.reflect.as_deref().map(|path| Output { path, flag: "--reflect" }));
     check_outputs(&inputs, &named)?;
-    let options = Options { line_info, verify, ..arguments.common.options() };
+    let options = Options { device_floats, line_info, verify, ..arguments.common.options() };
     let compiled = compile_printing(&files::read_all(&inputs)?, &options, arguments.print_after)?;
     let mut outputs = vec![(output, if assembly { compiled.assembly().into_bytes() } else { compiled.bytes() })];
     outputs.extend(arguments.reflect.map(|path| (path, compiled.reflection_json().into_bytes())));

@@ -96,6 +96,12 @@ impl<'c> BodyImporter<'_, 'c> {
                 tbaa = inst.metadata(kinds.tbaa);
             }
         }
+        if matches!(inst.opcode(), LLVMFDiv | LLVMCall) && self.b.types.is_float(ty) {
+            let is_excused = self.b.flags.has(Flags::APPROXIMATE)
+                || inst.opcode() == LLVMFDiv && self.b.flags.has(Flags::RECIPROCAL)
+                || inst.metadata(self.importer.kinds.float_accuracy).is_some();
+            self.b.flags = self.b.flags | Flags::CORRECTLY_ROUNDED.when(!is_excused);
+        }
         let value = match inst.opcode() {
             LLVMCall => self.call(inst, ty)?,
             // Nothing can throw, so the call always goes on to its normal successor.

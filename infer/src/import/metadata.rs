@@ -41,6 +41,7 @@ pub(super) struct Kinds {
     pub decorations: u32,
     pub non_temporal: u32,
     pub tbaa: u32,
+    pub float_accuracy: u32,
 }
 
 impl Kinds {
@@ -50,6 +51,7 @@ impl Kinds {
             decorations: unit.metadata_kind("spirv.Decorations"),
             non_temporal: unit.metadata_kind("nontemporal"),
             tbaa: unit.metadata_kind("tbaa"),
+            float_accuracy: unit.metadata_kind("fpmath"),
         }
     }
 }

@@ -293,6 +293,8 @@ impl Flags {
     pub const NO_UNSIGNED_WRAP: Self = Self(1 << 12);
     /// An `or` that is also an `add`.
     pub const DISJOINT: Self = Self(1 << 13);
+    /// A division or a call that must be correctly rounded, since neither `!fpmath` nor a flag excuses it.
+    pub const CORRECTLY_ROUNDED: Self = Self(1 << 14);
     /// A load or a store that is part of a `memcpy` or a `memset`.
     pub const BULK: Self = Self(1 << 15);
 

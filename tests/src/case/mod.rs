@@ -86,6 +86,7 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
         match flag.as_str() {
             "--entry" => options.entries.push(operand()?),
             "--feature" => options.features.push(operand()?.parse().map_err(|error| anyhow!("{error}"))?),
+            "--device-floats" => options.device_floats = true,
             "-g" => options.line_info = true,
             _ => bail!("unknown flag {flag}"),
         }

@@ -115,5 +115,6 @@ fn nvvm_maths(d: &Declaration, name: &str) -> Option<Lowering> {
     let directed = [".rz", ".rm", ".rp"].iter().any(|mode| name.contains(mode));
     d.fits("f:f f:ff")?;
     require(!directed && d.result == TypeId::F32)?;
-    lowering(move |b, call| extended(b, opcode, &call.args))
+    let flags = Flags::CORRECTLY_ROUNDED.when(opcode == Std::sqrt && !name.contains("approx"));
+    lowering(move |b, call| b.with_flags(b.flags | flags, |b| extended(b, opcode, &call.args)))
 }

@@ -15,6 +15,11 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
     let name = if first == TypeId::F32 { name.strip_suffix('f').unwrap_or(name) } else { name };
     match name {
         "nearbyint" | "roundeven" => maths::by_name(module, d, "rint"),
+        // C's square root is correctly rounded, and OpenCL's need not be.
+        "sqrt" => d.fits("f:=").and(lowering(|b, call| {
+            let flags = b.flags | Flags::CORRECTLY_ROUNDED.when(!b.flags.has(Flags::APPROXIMATE));
+            b.with_flags(flags, |b| maths::extended(b, spirv::OpenclStd100Op::sqrt, &call.args))
+        })),
         "scalbn" => maths::by_name(module, d, "ldexp"),
         "lround" | "llround" | "lrint" | "llrint" => {
             d.fits("i:f")?;

@@ -34,10 +34,7 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
         return None;
     }
     Some(match name {
-        "fmuladd" if !profile.floats.has_fused_multiply_add => b.with_flags(b.flags | Flags::CONTRACT, |b| {
-            let product = b.binary(BinOp::FMul, x, args[1]);
-            b.binary(BinOp::FAdd, product, args[2])
-        }),
+        "fmuladd" if !profile.floats.has_fused_multiply_add => maths(b, Cl::mad, ty, args),
         "minimum" | "maximum" | "minimumnum" | "maximumnum" => extreme(b, name, x, args[1]),
         "powi" | "ldexp" => {
             let exponent = narrow_exponent(b, args[1]);

@@ -13,6 +13,7 @@ use crate::stage2_builtins::llvm::saturate;
 use crate::support::lanes::highest_bit;
 use crate::support::native;
 use crate::support::native::glsl;
+use crate::target::Floats;
 
 pub(super) fn saturates(inst: &Inst) -> bool {
     inst.decorations.iter().any(|decoration| decoration.kind == Kind::SaturatedConversion as u32)
@@ -117,9 +118,76 @@ fn integer_to_float(b: &mut Builder, value: Value, signed: bool, ty: TypeId, mod
 }
 
 /// Widens the bits of one half, with no need for the device to compute in halves.
-pub(crate) fn half_to_float(b: &mut Builder, bits: Value, ty: TypeId) -> Value {
-    let (word, pair) = (b.resize(bits, TypeId::I32, false), b.types.vector(TypeId::F32, 2));
-    let pair = b.emit(native::glsl_op(Glsl::UnpackHalf2x16, NativeKind::Pure), pair, &[word]);
-    let float = b.extract(pair, 0);
+pub(crate) fn half_to_float(b: &mut Builder, bits: Value, ty: TypeId, device: Floats) -> Value {
+    let word = b.resize(bits, TypeId::I32, false);
+    let float = if device.keeps_bits {
+        let pair = b.types.vector(TypeId::F32, 2);
+        let pair = b.emit(native::glsl_op(Glsl::UnpackHalf2x16, NativeKind::Pure), pair, &[word]);
+        b.extract(pair, 0)
+    } else {
+        widen_half(b, word)
+    };
     b.cast(CastOp::FpExt, float, ty)
+}
+
+fn widen_half(b: &mut Builder, word: Value) -> Value {
+    let (half, float) = (FloatFormat::of(&b.types, TypeId::F16), FloatFormat::of(&b.types, TypeId::F32));
+    let magnitude = b.binary_imm(And, word, !half.sign());
+    let moved = b.binary_imm(Shl, magnitude, float.fraction - half.fraction);
+    let (is_finite, is_subnormal) =
+        (b.icmp_imm(Ult, magnitude, half.infinity()), b.icmp_imm(Ult, magnitude, 1 << half.fraction));
+    let (normal, special) = (
+        b.binary_imm(Add, moved, (float.bias() - half.bias()) << float.fraction),
+        b.binary_imm(Or, moved, float.infinity()),
+    );
+    // A subnormal half counts in units of 2^-24, and is a normal float.
+    let (units, unit) = (b.cast(CastOp::UiToFp, magnitude, TypeId::F32), b.float(TypeId::F32, 2f64.powi(-24)));
+    let small = b.binary(FMul, units, unit);
+    let (small, large) = (to_bits(b, small), b.select(is_finite, normal, special));
+    let (unsigned, sign) = (b.select(is_subnormal, small, large), b.binary(Xor, word, magnitude));
+    let sign = b.binary_imm(Shl, sign, float.bits - half.bits);
+    let bits = b.binary(Or, unsigned, sign);
+    b.bitcast(bits, TypeId::F32)
+}
+
+#[cfg(test)]
+mod tests {
+    use half::f16;
+
+    use super::*;
+    use crate::support::testing::{Random, call, define, empty_module};
+
+    #[test]
+    fn every_half_widens_exactly() {
+        let module = &mut empty_module(64);
+        let widen = define(module, &[TypeId::I32], |b, args| widen_half(b, args[0]));
+        for bits in 0..=u16::MAX {
+            let (found, half) = (f32::from_bits(call(module, widen, &[bits.into()]) as u32), f16::from_bits(bits));
+            assert!(found.to_bits() == half.to_f32().to_bits() || found.is_nan() && half.is_nan(), "{bits:#x}");
+        }
+    }
+
+    /// The two floats around a number are found from the nearest, and each mode must choose the right one.
+    #[test]
+    fn a_double_narrows_in_each_direction() {
+        let (module, mut random) = (&mut empty_module(64), Random::new(14));
+        for mode in [Rounding::RTE, Rounding::RTZ, Rounding::RTP, Rounding::RTN] {
+            let function = define(module, &[TypeId::F64], |b, args| narrow(b, args[0], TypeId::F32, mode));
+            for _ in 0..1500 {
+                let (sign, field) = (random.below(2), 1023 - 160 + random.below(300));
+                let number = f64::from_bits(sign << 63 | field << 52 | random.bits(52) as u64);
+                let nearest = number as f32;
+                let below = if f64::from(nearest) > number { nearest.next_down() } else { nearest };
+                let above = if f64::from(nearest) < number { nearest.next_up() } else { nearest };
+                let expected = match mode {
+                    Rounding::RTE => nearest,
+                    Rounding::RTZ if sign == 1 => above,
+                    Rounding::RTZ | Rounding::RTN => below,
+                    Rounding::RTP => above,
+                };
+                let found = call(module, function, &[number.to_bits().into()]);
+                assert_eq!(found, expected.to_bits().into(), "{number:e} by {mode:?}");
+            }
+        }
+    }
 }

@@ -98,6 +98,15 @@ pub(super) fn store_result(b: &mut Builder, pointer: Value, value: Value) {
 
 pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) -> Option<Value> {
     let opcode = precise_form(opcode).0;
+    if opcode == tanh {
+        // The device may divide one exponential by another, and both overflow. Past 10 the result rounds to 1 anyway.
+        let limit = if b.types.lane(ty) == TypeId::F16 { 5.0 } else { 10.0 };
+        let (low, high) = (b.float(ty, -limit), b.float(ty, limit));
+        let (is_low, is_high) = (b.fcmp(Olt, args[0], low), b.fcmp(Ogt, args[0], high));
+        let raised = b.select(is_low, low, args[0]);
+        let bounded = b.select(is_high, high, raised);
+        return Some(glsl(b, Glsl::Tanh, &[bounded]));
+    }
     if let Some(&(_, function)) = EXACT.iter().chain(&APPROXIMATE).find(|function| function.0 == opcode) {
         return Some(glsl(b, function, args));
     }
@@ -153,6 +162,12 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         (fract | modf, &[x, out]) => split(b, opcode, x, out),
         _ => return None,
     })
+}
+
+/// The device's root of a negative number is undefined.
+pub(super) fn nan_if_negative(b: &mut Builder, x: Value, root: Value) -> Value {
+    let is_negative = compare(b, Olt, x, 0.0);
+    choose(b, is_negative, f64::NAN, root)
 }
 
 fn with_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Value {

@@ -108,7 +108,7 @@ fn normalise(b: &mut Builder, number: Number, top: i64) -> Number {
 }
 
 /// Shifts right, and sets the lowest bit if any bit is lost.
-fn shift_sticky(b: &mut Builder, value: Value, by: Value) -> Value {
+pub(super) fn shift_sticky(b: &mut Builder, value: Value, by: Value) -> Value {
     let by = at_most(b, by, i64::from(b.types.lane_bits(b.ty(value))) - 1);
     let by = b.resize(by, b.ty(value), false);
     let kept = b.binary(LShr, value, by);
@@ -146,15 +146,21 @@ fn pack(b: &mut Builder, format: FloatFormat, number: Number) -> Value {
     let by = b.binary_imm(Add, underflow, top - format.fraction - 2);
     let kept = shift_sticky(b, significand, by);
     let kept = b.resize(kept, narrow, false);
-    let last = b.binary_imm(LShr, kept, 2);
-    let (odd, kept) = (b.binary_imm(And, last, 1), b.binary_imm(Add, kept, 1));
-    let rounded = b.binary(Add, kept, odd);
-    let (rounded, below) = (b.binary_imm(LShr, rounded, 2), b.binary_imm(Sub, normal_field, 1));
-    let below = b.resize(below, narrow, false);
-    let below = b.binary_imm(Shl, below, format.fraction);
-    let (magnitude, overflows) = (b.binary(Add, below, rounded), b.icmp_imm(Sge, field, format.top_exponent()));
-    let magnitude = select_imm(b, overflows, format.infinity(), magnitude);
+    let magnitude = round_to_nearest(b, format, kept, normal_field);
     let negated = b.binary_imm(Or, magnitude, format.sign());
     let bits = b.select(negative, negated, magnitude);
     select_imm(b, is_zero, 0, bits)
+}
+
+/// The magnitude of a float. `kept` is its significand with two more bits, and `field` is at least 1.
+pub(super) fn round_to_nearest(b: &mut Builder, format: FloatFormat, kept: Value, field: Value) -> Value {
+    let last = b.binary_imm(LShr, kept, 2);
+    let (odd, raised) = (b.binary_imm(And, last, 1), b.binary_imm(Add, kept, 1));
+    let rounded = b.binary(Add, raised, odd);
+    // The significand's leading bit adds one to the field, and so does a carry out of it.
+    let (rounded, below) = (b.binary_imm(LShr, rounded, 2), b.binary_imm(Sub, field, 1));
+    let below = b.resize(below, b.ty(kept), false);
+    let below = b.binary_imm(Shl, below, format.fraction);
+    let (magnitude, overflows) = (b.binary(Add, below, rounded), b.icmp_imm(Sge, field, format.top_exponent()));
+    select_imm(b, overflows, format.infinity(), magnitude)
 }

@@ -7,10 +7,10 @@ use spirv::OpenclStd100Op::{self as Std, *};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Result, link_library};
 
-use super::{conversions, floats, fma, gamma, integers, vectors};
+use super::{conversions, division, floats, fma, gamma, integers, vectors};
 use crate::stage2_builtins::llvm;
 use crate::support::native::{opencl_opcode, unsupported};
-use crate::target::Config;
+use crate::target::{Config, Floats};
 
 static LIBCLC: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libclc.bc"));
 
@@ -21,18 +21,28 @@ pub(crate) struct Library {
     functions: FxHashMap<Key, FuncId>,
     /// The functions from here on are libclc's.
     first_linked: FuncId,
+    device: Floats,
+    /// OpenCL defines some results that a shader's language leaves to the device.
+    has_kernels: bool,
+    exact: division::Helpers,
 }
 
 impl Library {
     pub fn link(module: &mut Module, config: &Config) -> Result<Self> {
-        let mut library = Self { functions: FxHashMap::default(), first_linked: module.functions.next_key() };
+        let mut library = Self {
+            functions: FxHashMap::default(),
+            first_linked: module.functions.next_key(),
+            device: config.profile.floats,
+            has_kernels: module.live_functions().any(|(_, function)| function.is_kernel()),
+            exact: division::Helpers::default(),
+        };
         let Module { functions, types, consts, .. } = module;
         let mut wanted = Vec::new();
         for body in functions.values().filter_map(|function| function.body.as_ref()) {
             for (_, inst) in body.code() {
                 let Some((opcode, &first)) = opcode_of(inst).zip(inst.args.first()) else { continue };
                 let ty = body.definition(first).map(|it| it.ty).or(first.as_const().map(|id| consts.ty(id)));
-                wanted.extend(ty.and_then(|ty| key(types, opcode, ty, inst.flags)));
+                wanted.extend(ty.and_then(|ty| library.key(types, opcode, ty, inst.flags)));
             }
         }
         wanted.sort_unstable();
@@ -47,14 +57,30 @@ impl Library {
         Ok(library)
     }
 
-    pub fn lower(&self, b: &mut Builder, inst: &Inst) -> Option<Value> {
+    pub fn lower(&mut self, b: &mut Builder, inst: &Inst) -> Option<Value> {
         let (ty, args) = (inst.ty, &inst.args[..]);
         if let Op::Cast(cast) = inst.op {
             return conversions::decorated(b, cast, inst);
         }
+        // libclc is written for OpenCL's division and square root, so it never needs more.
+        let is_corrected = !self.device.has_exact_division && b.types.lane(ty) == TypeId::F32;
+        let is_exact = is_corrected && inst.flags.has(Flags::CORRECTLY_ROUNDED) && b.function < self.first_linked;
+        if inst.op == Op::Binary(BinOp::FDiv) {
+            let is_relaxed = inst.flags.has(Flags::APPROXIMATE) || inst.flags.has(Flags::RECIPROCAL);
+            let is_modest = b.as_bits(args[1]).is_some_and(|bits| f32::from_bits(bits as u32).abs() <= 2f32.powi(126));
+            return if is_exact {
+                Some(self.exact.divide(b, ty, args))
+            } else {
+                (is_corrected && !is_relaxed && !is_modest).then(|| division::divide_in_range(b, args[0], args[1]))
+            };
+        }
         let opcode = opcode_of(inst)?;
         let first = b.ty(args[0]);
-        let value = match (key(&mut b.types, opcode, first, inst.flags), opcode) {
+        let value = match (self.key(&mut b.types, opcode, first, inst.flags), opcode) {
+            (None, sqrt) if is_exact => Some(self.exact.square_root(b, ty, args)),
+            (None, sqrt | rsqrt) if !inst.flags.has(Flags::NO_NANS) && !self.device.has_exact_division => {
+                floats::lower(b, opcode, ty, args).map(|root| floats::nan_if_negative(b, args[0], root))
+            }
             (Some(key), _) => self.functions.get(&key).map(|_| self.compute(b, opcode, key, ty, args)),
             (None, Std::fma) if inst.flags.has(Flags::APPROXIMATE) => floats::lower(b, mad, ty, args),
             (None, Std::fma) if b.function >= self.first_linked => Some(fma::compensated(b, args)),
@@ -113,21 +139,25 @@ fn opcode_of(inst: &Inst) -> Option<Std> {
     if inst.op == Op::Binary(BinOp::FRem) { Some(fmod) } else { opencl_opcode(inst) }
 }
 
-/// The function of libclc that an instruction needs, if any.
-fn key(types: &mut Types, opcode: Std, first: TypeId, flags: Flags) -> Option<Key> {
-    let lane = if types.lane(first) == TypeId::F64 { TypeId::F64 } else { TypeId::F32 };
-    let (precise, is_native) = floats::precise_form(opcode);
-    let accepts_hardware = (is_native || flags.has(Flags::APPROXIMATE)) && lane == TypeId::F32;
-    match precise {
-        _ if accepts_hardware && floats::is_in_hardware(precise) => None,
-        length | distance | normalize => {
-            Some((if precise == normalize { normalize } else { length }, types.with_lane(first, lane)))
+impl Library {
+    /// The function of libclc that an instruction needs, if any.
+    fn key(&self, types: &mut Types, opcode: Std, first: TypeId, flags: Flags) -> Option<Key> {
+        let lane = if types.lane(first) == TypeId::F64 { TypeId::F64 } else { TypeId::F32 };
+        let (precise, is_native) = floats::precise_form(opcode);
+        let accepts_hardware = (is_native || flags.has(Flags::APPROXIMATE)) && lane == TypeId::F32;
+        match precise {
+            // Even OpenCL's relaxed maths keeps the remainder exact.
+            fmod if self.has_kernels => Some((fmod, lane)),
+            _ if accepts_hardware && floats::is_in_hardware(precise) => None,
+            length | distance | normalize => {
+                Some((if precise == normalize { normalize } else { length }, types.with_lane(first, lane)))
+            }
+            acos | acosh | acospi | asin | asinh | asinpi | atan | atan2 | atanh | atanpi | atan2pi | cbrt | cos
+            | cosh | cospi | erfc | erf | exp | exp2 | exp10 | expm1 | fdim | fmod | frexp | hypot | ilogb | ldexp
+            | lgamma | lgamma_r | log | log2 | log10 | log1p | logb | maxmag | minmag | pow | pown | powr
+            | remainder | remquo | rootn | sin | sinh | sinpi | tan | tanh | tanpi | tgamma => Some((precise, lane)),
+            _ => None,
         }
-        acos | acosh | acospi | asin | asinh | asinpi | atan | atan2 | atanh | atanpi | atan2pi | cbrt | cos | cosh
-        | cospi | erfc | erf | exp | exp2 | exp10 | expm1 | fdim | fmod | frexp | hypot | ilogb | ldexp | lgamma
-        | lgamma_r | log | log2 | log10 | log1p | logb | maxmag | minmag | pow | pown | powr | remainder | remquo
-        | rootn | sin | sinh | sinpi | tan | tanh | tanpi | tgamma => Some((precise, lane)),
-        _ => None,
     }
 }
 

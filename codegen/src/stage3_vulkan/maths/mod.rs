@@ -2,16 +2,15 @@
 //! accepts an approximation, a few plain operations where those suffice, and libclc's otherwise.
 
 mod conversions;
+mod division;
 mod floats;
 mod fma;
 mod gamma;
+mod guarantees;
 mod integers;
 mod library;
 mod vectors;
 
-use std::collections::BTreeSet;
-
-use spirv::ExecutionMode;
 use spv_infer_core::ir::*;
 
 use crate::support::float_format::FloatFormat;
@@ -19,37 +18,18 @@ use crate::support::native;
 use crate::target::Profile;
 pub(super) use conversions::{half_to_float, narrow};
 pub(super) use floats::classify;
+pub(super) use guarantees::enforce;
 pub(super) use library::Library;
 
 /// Whether Vulkan's form of a plain operation falls short.
 pub(super) fn needs_lowering(inst: &Inst, profile: &Profile) -> bool {
     match inst.op {
         Op::Binary(BinOp::FRem) => !inst.flags.has(Flags::APPROXIMATE),
+        Op::Binary(BinOp::FDiv) => !profile.floats.has_exact_division,
         Op::Cast(_) => {
             conversions::saturates(inst) || conversions::rounding(inst).is_some() && !profile.floats.has_rounding_modes
         }
         _ => false,
-    }
-}
-
-/// Vulkan may assume that there are no NaNs, infinities or negative zeros, unless a kernel asks otherwise.
-pub(super) fn preserve_special_values(module: &mut Module) {
-    let mut widths = BTreeSet::new();
-    for (_, body) in module.bodies() {
-        for (_, inst) in body.code().filter(|(_, inst)| !inst.flags.has(Flags::NO_NANS | Flags::NO_INFINITIES)) {
-            let computed = match inst.op {
-                Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv) | Op::Native(_) | Op::FNeg => inst.ty,
-                Op::FCmp(_) => module.type_of(body, inst.args[0]),
-                _ => continue,
-            };
-            if module.types.is_float(computed) {
-                widths.insert(module.types.lane_bits(computed));
-            }
-        }
-    }
-    let entries = module.functions.values_mut().filter_map(|function| function.entry.as_mut());
-    for kernel in entries.filter(|entry| entry.stage == Stage::Kernel) {
-        kernel.modes.extend(widths.iter().map(|&bits| native::mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits])));
     }
 }
 

@@ -200,6 +200,7 @@ fn scalar(types: &Types, op: &Op, from: TypeId, to: TypeId, args: &[u128]) -> u1
         Op::Cast(FpToUi | FpToSi) => panic!("a conversion of {float_x} is out of range, which is undefined behaviour"),
         Op::Native(Native { set: NativeSet::Glsl, opcode, .. }) => match Glsl::from_u32(opcode).unwrap() {
             Glsl::FindUMsb => x.checked_ilog2().map_or(u128::MAX, u128::from),
+            Glsl::Sqrt => from_float(to, float_x.sqrt()),
             Glsl::UMin => x.min(y),
             Glsl::UMax => x.max(y),
             Glsl::SMin => signed_x.min(signed_y) as u128,
