@@ -114,9 +114,7 @@ impl PassRunner<'_> {
             None => physical::lower(m, &pointees),
         })?;
         spv_infer_core::release(pointees);
-        if is_logical {
-            self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;
-        }
+        self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;
         self.run(Pass::MissingIntegers, m, legalise::remove_missing_integers)?;
         if let Some(abi) = abi {
             self.run(Pass::Reflection, m, |m, _| vulkan::finish(m, abi))?;

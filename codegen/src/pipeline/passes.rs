@@ -48,7 +48,7 @@ passes! {
     Transfers = "transfers": "Expand memcpy, memmove and memset into accesses (Vulkan)",
     Storage = "storage": "Choose each object's storage type and each pointer's encoding (Vulkan)",
     LowerPointers = "lower-pointers": "Write the solver's answers into the IR",
-    PrivateAtomics = "private-atomics": "Turn atomics on private memory into plain accesses (Vulkan)",
+    PrivateAtomics = "private-atomics": "Turn atomics on private memory into plain accesses",
     MissingIntegers = "missing-integers": "Replace the integer widths that the device lacks",
     Reflection = "reflection": "Add the instructions that describe the kernels to a host (Vulkan)",
     UnreadCode = "unread-code": "Remove the variables and the offsets that lowering left unread (Vulkan)",

@@ -166,7 +166,7 @@ fn float_extreme(b: &mut Builder, op: AtomicOp, old: Value, value: Value) -> Val
     b.select(replaces, value, old)
 }
 
-/// Vulkan has no atomics on an invocation's own memory, where they need not be atomic. This follows the lowering
+/// Neither API has atomics on an invocation's own memory, where they need not be atomic. This follows the lowering
 /// of pointers, which tells where each one points.
 pub fn private_atomics(module: &mut Module) -> Result<()> {
     module.rewrite_where(

@@ -16,8 +16,10 @@ mod accesses;
 mod atomics;
 mod blocks;
 mod integers;
+mod kernel_params;
 mod long_arithmetic;
 mod operations;
+mod orders;
 pub mod refusals;
 mod rules;
 mod shared;
@@ -44,6 +46,8 @@ pub fn legalise(module: &mut Module, config: &Config) -> Result<()> {
     if !config.profile.memory.helpers_see_workgroup_variables {
         shared::pass_local_variables(module);
     }
+    kernel_params::retype(module)?;
+    orders::lower(module, &config.profile)?;
     operations::lower(module, rules)?;
     storage::retype(module, rules)?;
     vectors::split(module, rules)?;

@@ -11,6 +11,16 @@ pub fn has(decorations: &[Decoration], kind: Kind) -> bool {
     decorations.iter().any(|decoration| decoration.kind == kind as u32)
 }
 
+/// Whether a number is a value of its kind of operand, for the enumerations that need no capability of their own.
+fn is_defined(kind: Option<OperandKind>, number: u64) -> bool {
+    let word = number as u32;
+    match kind {
+        Some(OperandKind::LinkageType) => LinkageType::from_u32(word).is_some(),
+        Some(OperandKind::FPFastMathMode) => spirv::FPFastMathMode::from_bits(word).is_some(),
+        _ => true,
+    }
+}
+
 impl Emitter<'_> {
     #[inline]
     pub(super) fn decorate(&mut self, id: Id, kind: Kind, operands: &[u32]) {
@@ -70,6 +80,9 @@ impl Emitter<'_> {
             let is_id = matches!(kind, Some(OperandKind::IdRef | OperandKind::IdScope));
             has_ids |= is_id;
             match (item, kind == Some(OperandKind::LiteralString)) {
+                (&Metadata::Int(number), false) if !is_defined(kind, number) => {
+                    words.push(self.fail(format!("{operand} has the operand {number}, which SPIR-V does not define")));
+                }
                 (&Metadata::Int(number), false) => {
                     words.push(if is_id { self.u32(number as u32) } else { number as u32 })
                 }

@@ -141,6 +141,11 @@ impl Emitter<'_> {
         for &item in &module.trailer {
             self.constant(item);
         }
+        let (count, limit) =
+            (self.globals.values().filter(|it| it.id != 0).count(), self.profile.limits.global_variables);
+        if count > limit {
+            self.exceed(format!("the module has {count} global variables, and SPIR-V allows {limit}"));
+        }
         if self.types.has_half && !self.needs.has(Capability::Float16) {
             self.require(match self.profile.dialect() {
                 Dialect::Shader => Capability::Float16,

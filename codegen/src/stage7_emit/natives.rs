@@ -109,7 +109,12 @@ impl Emitter<'_> {
         let (module, types) = (self.module, &self.module.types);
         let kinds = grammar.operands.iter().map(|operand| operand.kind);
         let kinds = kinds.filter(|kind| !matches!(kind, OperandKind::IdResult | OperandKind::IdResultType));
-        for (kind, &arg) in kinds.zip(&inst.args) {
+        for (position, (kind, &arg)) in kinds.zip(&inst.args).enumerate() {
+            let is_subgroup =
+                kind == OperandKind::IdScope && module.as_bits(arg) == Some(spirv::Scope::Subgroup as u64);
+            if is_subgroup && self.profile.dialect() == Dialect::Shader {
+                self.require(GroupNonUniform);
+            }
             let Some(&Const::Literal(word)) = module.as_const(arg) else { continue };
             match kind {
                 OperandKind::GroupOperation => {
@@ -118,6 +123,14 @@ impl Emitter<'_> {
                     self.need(|needs| needs.operand(&operation.ok_or_else(unknown)?));
                 }
                 OperandKind::ImageOperands => {
+                    let expected = spirv::ImageOperands::from_bits(word)
+                        .map(|mask| Operand::ImageOperands(mask).additional_operands().len());
+                    if expected != Some(inst.args.len() - position - 1) {
+                        self.fail(format!(
+                            "the image operands of Op{} are not those that its mask lists",
+                            grammar.opname
+                        ));
+                    }
                     for operand in spirv::ImageOperands::from_bits_truncate(word).iter() {
                         self.need(|needs| needs.operand(&Operand::ImageOperands(operand)));
                         if (spirv::ImageOperands::SIGN_EXTEND | spirv::ImageOperands::ZERO_EXTEND).contains(operand) {

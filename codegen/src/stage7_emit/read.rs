@@ -1,10 +1,14 @@
-//! Reads emitted words back, for the disassembly.
+//! Disassembles emitted words, into text that `spirv-as` assembles to the same module.
+//!
+//! rspirv does most of it. It writes strings and some floats as Rust would, so those are written again.
 
 use rspirv::binary::{Consumer, Disassemble, ParseAction, parse_words};
 use rspirv::dr::{Instruction, Loader, Module, ModuleHeader, Operand};
 use rspirv::grammar::INSTRUCTION_TABLE;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{NonsemanticClspvreflectionOp as Reflect, Op};
+
+use crate::support::float_format::FloatFormat;
 
 /// rspirv's loader refuses the extended instructions that follow the functions, so they are kept aside.
 #[derive(Default)]
@@ -78,8 +82,69 @@ pub fn disassemble(words: &[u32]) -> String {
             for name in names.filter(|name| **name == versioned.into()) {
                 *name = known.into();
             }
-            module.disassemble().replacen(known, versioned, 1) + "\n" + &trailer.iter().map(line).collect::<String>()
+            let (exact, mut text) = (hexadecimal_floats(&module), String::new());
+            for given in module.disassemble().replacen(known, versioned, 1).lines() {
+                match given.split_once(" = ").and_then(|(id, _)| exact.get(id)).zip(given.rsplit_once(' ')) {
+                    Some((number, (head, _))) => text.extend([head, " ", number]),
+                    None => push_unescaped(&mut text, given),
+                }
+                text.push('\n');
+            }
+            text.extend(trailer.iter().map(line));
+            text
         }
         Err(error) => format!("; cannot disassemble: {error}\n"),
     }
+}
+
+/// The assembler knows only `\"` and `\\`, and takes every other character as it is.
+fn push_unescaped(text: &mut String, line: &str) {
+    let mut rest = line.chars();
+    while let Some(next) = rest.next() {
+        if next != '\\' {
+            text.push(next);
+            continue;
+        }
+        match rest.next() {
+            Some('n') => text.push('\n'),
+            Some('r') => text.push('\r'),
+            Some('t') => text.push('\t'),
+            Some('u') => {
+                let digits: String = rest.by_ref().skip(1).take_while(|&digit| digit != '}').collect();
+                text.extend(u32::from_str_radix(&digits, 16).ok().and_then(char::from_u32));
+            }
+            other => text.extend(['\\'].into_iter().chain(other)),
+        }
+    }
+}
+
+/// By the text of its id, each float constant that rspirv's decimal would not give back.
+fn hexadecimal_floats(module: &Module) -> FxHashMap<String, String> {
+    let (mut formats, mut found) = (FxHashMap::default(), FxHashMap::default());
+    for inst in &module.types_global_values {
+        let bits = match inst.operands.first() {
+            Some(&Operand::LiteralBit32(bits)) => i64::from(bits),
+            Some(&Operand::LiteralBit64(bits)) => bits as i64,
+            _ => continue,
+        };
+        if inst.class.opcode == Op::TypeFloat {
+            formats.insert(inst.result_id, FloatFormat::with_bits(bits));
+        } else if let (Op::Constant | Op::SpecConstant, Some(format), Some(id)) =
+            (inst.class.opcode, formats.get(&inst.result_type), inst.result_id)
+        {
+            let (field, fraction) =
+                (bits >> format.fraction & format.top_exponent(), bits & ((1 << format.fraction) - 1));
+            let is_ordinary = field != format.top_exponent() && (field != 0 || fraction == 0);
+            if is_ordinary && format.bits > 16 && inst.class.opcode == Op::Constant {
+                continue;
+            }
+            // An infinity or a NaN is written as if its exponent were one like any other.
+            let sign = if bits & format.sign() == 0 { "" } else { "-" };
+            let digits = (format.fraction as usize).div_ceil(4);
+            let (whole, fraction) = (u8::from(field != 0), fraction << (4 * digits as i64 - format.fraction));
+            let power = field.max(1) - format.bias();
+            found.insert(format!("%{id}"), format!("{sign}0x{whole}.{fraction:0digits$x}p{power:+}"));
+        }
+    }
+    found
 }

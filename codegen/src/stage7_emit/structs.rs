@@ -38,6 +38,14 @@ impl Emitter<'_> {
         if members.len() > limit {
             self.exceed(format!("a struct has {} members, and SPIR-V allows {limit}", members.len()));
         }
+        let nesting = 1 + fields.members.iter().map(|member| self.types.known[member.ty].nesting).max().unwrap_or(0);
+        self.types.known[ty].nesting = nesting;
+        if nesting > self.profile.limits.struct_nesting {
+            self.exceed(format!(
+                "structs nest more deeply than the {} levels that SPIR-V allows",
+                self.profile.limits.struct_nesting
+            ));
+        }
         self.out.globals.put_parts(Spv::TypeStruct, &[id], &members);
         self.name(id, fields.name.as_deref().unwrap_or_default());
         id

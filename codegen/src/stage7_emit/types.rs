@@ -24,6 +24,8 @@ pub struct Known {
     is_open: [bool; 2],
     pub contents: Contents,
     pub natural: Natural,
+    /// For a struct, how many structs are directly inside one another, itself included.
+    pub nesting: u32,
     /// For a struct with added padding, where each of the IR's members went.
     pub positions: Option<Box<[u32]>>,
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use spirv::Capability::{self, *};
-use spirv::{ExecutionMode, Op as Spv};
-use spv_infer_core::ir::{Body, Const, Inst, Module, Native, NativeSet, Op, Space, Type, TypeId};
+use spirv::{Decoration, ExecutionMode, Op as Spv};
+use spv_infer_core::ir::{Body, Const, Global, Inst, Module, Native, NativeSet, Op, Space, Stage, Type, TypeId};
 
-use super::{layout, operand};
-use crate::stage7_emit::Declarations;
+use super::{layout, operand, required_subgroup_size};
+use crate::stage7_emit::{Declarations, Interface, is_storage_image};
 use crate::support::native::core_opcode;
 
 const OF_CAPABILITIES: &[(Capability, &str)] = &[
@@ -53,22 +53,16 @@ const OF_CAPABILITIES: &[(Capability, &str)] = &[
 pub fn needed(module: &Module, declared: &Declarations) -> Vec<String> {
     let mut features: BTreeSet<String> = declared.capabilities.iter().filter_map(|&it| of_capability(it)).collect();
     features.extend(layout::feature(module, &declared.buffer_pointees).map(String::from));
+    if declared.capabilities.contains(&VariablePointers) {
+        features.insert("variablePointersStorageBuffer".into());
+    }
     for interface in &declared.interfaces {
-        for mode in module.functions[interface.function].entry.iter().flat_map(|entry| &entry.modes) {
-            let float_controls = ExecutionMode::DenormPreserve..=ExecutionMode::RoundingModeRTZ;
-            if let Some(kind) = ExecutionMode::from_u32(mode.kind).filter(|kind| float_controls.contains(kind)) {
-                features.insert(format!("shader{kind:?}Float{}", operand(mode, 0)));
-            }
-        }
-        for variable in interface.variables.iter().map(|&id| &module.globals[id]) {
-            let is_set = variable.initializer.is_some_and(|value| module.as_const(value) != Some(&Const::Undef));
-            if variable.space == Space::WORKGROUP && is_set {
-                features.insert("shaderZeroInitializeWorkgroupMemory".into());
-            }
-        }
+        of_entry_point(module, interface, &mut features);
     }
     for (_, body) in module.bodies() {
-        features.extend(body.code().filter_map(|(_, inst)| of_instruction(module, body, inst)));
+        for (_, inst) in body.code() {
+            of_instruction(module, body, inst, &mut features);
+        }
     }
     features.into_iter().collect()
 }
@@ -82,19 +76,60 @@ fn of_capability(capability: Capability) -> Option<String> {
     name.ends_with("Indexing").then(|| format!("shader{name}"))
 }
 
+fn of_entry_point(module: &Module, interface: &Interface, features: &mut BTreeSet<String>) {
+    let function = &module.functions[interface.function];
+    let entry = function.entry.as_ref().expect("only an entry point has an interface");
+    for mode in &entry.modes {
+        let float_controls = ExecutionMode::DenormPreserve..=ExecutionMode::RoundingModeRTZ;
+        if let Some(kind) = ExecutionMode::from_u32(mode.kind).filter(|kind| float_controls.contains(kind)) {
+            features.insert(format!("shader{kind:?}Float{}", operand(mode, 0)));
+        }
+    }
+    if required_subgroup_size(function).is_some() {
+        features.insert("subgroupSizeControl".into());
+    }
+    for variable in interface.variables.iter().map(|&id| &module.globals[id]) {
+        let is_set = variable.initializer.is_some_and(|value| module.as_const(value) != Some(&Const::Undef));
+        let feature = match entry.stage {
+            _ if variable.space == Space::WORKGROUP && is_set => "shaderZeroInitializeWorkgroupMemory",
+            Stage::Fragment if is_writable_resource(module, variable) => "fragmentStoresAndAtomics",
+            Stage::Vertex if is_writable_resource(module, variable) => "vertexPipelineStoresAndAtomics",
+            _ => continue,
+        };
+        features.insert(feature.into());
+    }
+}
+
+/// Vulkan goes by the declaration, whether or not anything is written.
+fn is_writable_resource(module: &Module, variable: &Global) -> bool {
+    let is_storage =
+        variable.space == Space::STORAGE || module.types.as_opaque(variable.ty).is_some_and(is_storage_image);
+    is_storage && variable.decorations.iter().all(|it| it.kind != Decoration::NonWritable as u32)
+}
+
 /// Atomics and subgroup operations need a feature for each unusual type.
-fn of_instruction(module: &Module, body: &Body, inst: &Inst) -> Option<String> {
-    match inst.op {
-        Op::Atomic(..) => of_atomic(module, body, inst),
-        Op::Native(Native { set: NativeSet::Core, name, .. }) if name.starts_with("Atomic") => {
-            of_atomic(module, body, inst)
+fn of_instruction(module: &Module, body: &Body, inst: &Inst, features: &mut BTreeSet<String>) {
+    let name = match inst.op {
+        Op::Atomic(..) => "Atomic",
+        Op::Native(Native { set: NativeSet::Core, name, .. }) => name,
+        _ => return,
+    };
+    if name.starts_with("Atomic") {
+        features.extend(of_atomic(module, body, inst));
+    } else if name.starts_with("GroupNonUniform") {
+        let is_extended = |ty| matches!(module.types.lane(ty), TypeId::I8 | TypeId::I16 | TypeId::I64 | TypeId::F16);
+        match (core_opcode(inst), &inst.args[..]) {
+            (Some(Spv::GroupNonUniformAllEqual), &[_, value]) if is_extended(module.type_of(body, value)) => {
+                features.insert("shaderSubgroupExtendedTypes".into());
+            }
+            (Some(Spv::GroupNonUniformRotateKHR), &[_, _, _, _cluster_size]) => {
+                features.insert("shaderSubgroupRotateClustered".into());
+            }
+            _ => {}
         }
-        Op::Native(Native { set: NativeSet::Core, name, .. }) if name.starts_with("GroupNonUniform") => {
-            let is_extended =
-                matches!(module.types.lane(inst.ty), TypeId::I8 | TypeId::I16 | TypeId::I64 | TypeId::F16);
-            is_extended.then(|| "shaderSubgroupExtendedTypes".into())
+        if is_extended(inst.ty) {
+            features.insert("shaderSubgroupExtendedTypes".into());
         }
-        _ => None,
     }
 }
 

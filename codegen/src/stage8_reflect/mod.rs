@@ -54,10 +54,15 @@ fn entry_point(module: &Module, interface: &Interface) -> EntryPoint {
             ir::Stage::Fragment => Stage::Fragment,
         },
         workgroup_size: required_size.map(|mode| [0, 1, 2].map(|axis| operand(mode, axis))),
+        subgroup_size: required_subgroup_size(function),
         push_constant_bytes: push_constants.map_or(0, |block| layout::extent(module, block.ty) as u32),
         bindings: bindings::of(module, variables),
         arguments: None,
     }
+}
+
+fn required_subgroup_size(function: &ir::Function) -> Option<u32> {
+    Some(function.metadata("intel_reqd_sub_group_size")?.items().first()?.as_int()? as u32)
 }
 
 /// A number in a decoration or an execution mode. The emitter has checked that it is there.

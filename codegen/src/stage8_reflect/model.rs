@@ -111,6 +111,9 @@ pub struct EntryPoint {
     pub stage: Stage,
     /// The size that it requires, or `None` if the host chooses.
     pub workgroup_size: Option<[u32; 3]>,
+    /// The size of subgroup that it requires, if it does. On Vulkan the host must ask for that in its pipeline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subgroup_size: Option<u32>,
     /// How many bytes of push constants it may read.
     pub push_constant_bytes: u32,
     /// The descriptors that it uses, in order of set and binding.

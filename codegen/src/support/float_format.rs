@@ -11,7 +11,11 @@ pub struct FloatFormat {
 
 impl FloatFormat {
     pub fn of(types: &Types, ty: TypeId) -> Self {
-        let bits = types.lane_bits(ty).into();
+        Self::with_bits(types.lane_bits(ty).into())
+    }
+
+    /// IEEE's binary16, 32 or 64.
+    pub fn with_bits(bits: i64) -> Self {
         Self { bits, fraction: [10, 23, 52][bits as usize / 32] }
     }
 
