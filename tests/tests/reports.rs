@@ -64,3 +64,42 @@ fn why_follows_a_type_through_a_call_and_through_memory() {
     let positions = steps.map(|step| why.find(step).unwrap_or_else(|| panic!("`{step}` is missing in:\n{why}")));
     assert!(positions.is_sorted(), "{why}");
 }
+
+#[test]
+fn a_callback_takes_the_type_that_is_passed_through_its_slot() {
+    let functions = "
+        @handler = global ptr @ignore
+        define void @ignore(ptr %unused) { ret void }
+        define void @notify(ptr %event) {
+          store half 1.0, ptr %event
+          %handler = load ptr, ptr @handler
+          call void %handler(ptr %event)
+          ret void
+        }";
+    assert!(report(functions).text().contains("void @ignore(half* %unused)"));
+}
+
+#[test]
+fn a_function_in_a_cycle_keeps_its_own_type_against_a_caller() {
+    let functions = "
+        %tree = type { double, ptr }
+        define void @a_walk(ptr %node) {
+          %link = getelementptr %tree, ptr %node, i64 0, i32 1
+          call void @b_visit()
+          ret void
+        }
+        define void @b_visit() { %other = alloca i16  call void @a_walk(ptr %other)  ret void }";
+    assert!(report(functions).text().contains("void @a_walk(%tree* %node)"));
+}
+
+#[test]
+fn a_padded_initialiser_fills_the_struct_that_the_code_names() {
+    let functions = "
+        %entry = type { i32, ptr }
+        @scale = global half 1.0
+        @first = global { i32, [4 x i8], ptr } { i32 1, [4 x i8] zeroinitializer, ptr @scale }
+        define ptr @value(ptr %e) { %at = getelementptr %entry, ptr %e, i64 0, i32 1  %p = load ptr, ptr %at  ret ptr %p }
+        define ptr @start() { %p = call ptr @value(ptr @first)  ret ptr %p }";
+    let text = report(functions).text();
+    assert!(text.contains("%entry = { i32, half* }") && text.contains("@first  { i32, [4 x i8], half* }*"), "{text}");
+}

@@ -1,4 +1,4 @@
-; Two pointers at fixed offsets are a struct's members, each with its own pointee. With a stride they are an array.
+; Two pointers to different types at fixed offsets are a struct's members, each with its own pointee. With a stride they are an array.
 ; TARGETS: opencl
 ; VALID:
 ; INFER: %s1 = { float addrspace(1)*, i16 addrspace(1)* }

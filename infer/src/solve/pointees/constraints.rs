@@ -38,7 +38,7 @@ pub enum Subject {
     Hinted,
     /// The pointee of the pointer in memory whose type is this other node.
     Stored(Node),
-    /// An address that has no value of its own: a GEP's, part of the way, or one in an initialiser.
+    /// An address that has no value of its own: a GEP's, part of the way, a function's, or one in an initialiser.
     Address,
 }
 
@@ -103,6 +103,7 @@ pub struct Constraints {
     pub subjects: PrimaryMap<Node, Subject>,
     pub list: Vec<Constraint>,
     pub calls: Vec<PolymorphicCall>,
+    pub(super) indirect_calls: Vec<InstId>,
     /// The node of each instruction, by its id.
     pub(super) values: Vec<PackedOption<Node>>,
     /// The node of each global that the function names.

@@ -4,10 +4,12 @@
 //! |---|---|---|
 //! | generate a function's constraints, apply them, and generalise its signature | callees first | `generate`, `schedule` |
 //! | copy the functions that are used at several types | callers first | `instances` |
+//! | type what a callback leaves unused | | `callbacks` |
 //! | close the rows that are still open, and read the types back | | `unify::close`, `read_back` |
 //!
 //! The answers need only be good, and never sound: a use that does not fit its pointer's type gets a cast.
 
+mod callbacks;
 pub(crate) mod constraints;
 mod generate;
 mod instances;
@@ -20,15 +22,15 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::unify::{Gaps, Strength, Var};
+use super::unify::{Closed, Gaps, Parts, Shape, Strength, Var};
 use super::{Addressing, Site};
 use crate::ir::{CallGraph, FuncId, GlobalId, Module, TypeId, Value};
 use constraints::{Constraints, Node, Subject};
-use generate::{Generator, Signatures, Vars};
+use generate::{Calls, Generator, Signatures, Vars};
 use order::Order;
 use read_back::Reader;
 pub use read_back::with_fallback_pointees;
-use terms::Terms;
+use terms::{Terms, is_initialiser_layout};
 pub(crate) use terms::{is_mere_bytes, is_untyped};
 
 /// What the answers are for.
@@ -94,12 +96,19 @@ impl Pointees {
         let mut solver = Solver { goal, terms: Terms::new(module), globals, constraints, instances, schemes };
         solver.solve_globals(module, &order);
         let mut signatures = Signatures::default();
+        // These are called before they are solved. Their own evidence must not come after that of their callers.
+        for &function in &order.cycle_heads {
+            let generator = Generator::new(module, &mut solver.terms, &solver.globals);
+            let (mut constraints, vars) = generator.function(function, &order, &mut signatures, Calls::Ignored);
+            schedule::apply(&mut solver.terms.table, &mut constraints, &vars);
+        }
         for &function in &order.functions {
             solver.solve_function(module, function, &order, &mut signatures);
         }
         // A member that has grown over its neighbours joins their pointees, which may decide an instance.
         solver.terms.table.nest_overlaps();
         solver.monomorphise(module, &order.functions);
+        solver.type_callbacks(module, &order.functions);
         if goal != Goal::Storage {
             solver.restore_byte_objects(module);
         }
@@ -182,7 +191,7 @@ impl Solver {
     fn solve_globals(&mut self, module: &Module, order: &Order) {
         for &id in &order.globals {
             let (types, ty) = (&module.types, module.globals[id].ty);
-            let is_declared = !is_untyped(types, ty) && !is_mere_bytes(types, ty);
+            let is_declared = !is_untyped(types, ty) && !is_initialiser_layout(types, ty);
             let var = if is_declared { self.terms.of(types, ty) } else { self.terms.table.unbound() };
             self.terms.table.share(var);
             self.globals[id] = var.into();
@@ -194,7 +203,7 @@ impl Solver {
 
     fn solve_function(&mut self, module: &Module, function: FuncId, order: &Order, signatures: &mut Signatures) {
         let generator = Generator::new(module, &mut self.terms, &self.globals);
-        let (mut constraints, mut vars) = generator.function(function, order, signatures);
+        let (mut constraints, mut vars) = generator.function(function, order, signatures, Calls::Followed);
         schedule::apply(&mut self.terms.table, &mut constraints, &vars);
         for &var in &signatures.generalise(&mut self.terms.table, function).quantified {
             constraints.subjects.push(Subject::Quantified);
@@ -204,7 +213,7 @@ impl Solver {
         self.instances[function] = Instance { source: function.into(), vars };
     }
 
-    /// An object of mere bytes is emitted as it was declared. If nothing was found in it, it does hold bytes.
+    /// An object whose type says nothing of its contents is still emitted as it was declared. If nothing was found in it, it does hold bytes.
     fn restore_byte_objects(&mut self, module: &Module) {
         let (types, terms) = (&module.types, &mut self.terms);
         let mut restore = |contents: Var, declared: TypeId| {
@@ -212,10 +221,19 @@ impl Solver {
                 let byte = terms.of(types, TypeId::I8);
                 terms.table.unify(contents, byte).expect("an unbound variable takes any type");
             }
-            terms.of(types, declared)
+            // The pointers in it have the pointees that were found for its contents.
+            let var = terms.of(types, declared);
+            if let Shape::Closed(Closed { parts: Parts::Members(row), .. }) = terms.table.shape(var) {
+                for (offset, member) in terms.table.row(row).clone() {
+                    if !matches!(terms.table.shape(member.var), Shape::Closed(Closed { is_raw: true, .. })) {
+                        let _ = terms.table.select(contents, offset, member);
+                    }
+                }
+            }
+            var
         };
         for (id, global) in &module.globals {
-            if is_mere_bytes(types, global.ty) {
+            if is_initialiser_layout(types, global.ty) {
                 self.globals[id] = restore(self.globals[id].expect("every global has a variable"), global.ty).into();
             }
         }

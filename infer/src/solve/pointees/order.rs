@@ -14,6 +14,8 @@ use crate::ir::*;
 pub struct Order {
     /// Each function comes after its callees, except where a call closes a cycle.
     pub functions: Vec<FuncId>,
+    /// The functions that such a call leads to from another.
+    pub cycle_heads: Vec<FuncId>,
     pub globals: Vec<GlobalId>,
     function_ranks: SecondaryMap<FuncId, u32>,
     global_ranks: SecondaryMap<GlobalId, u32>,
@@ -37,7 +39,15 @@ impl Order {
         let mut globals: Vec<GlobalId> = module.globals.keys().collect();
         globals.sort_by_key(|&id| &module.globals[id].name);
         let (function_ranks, global_ranks) = (ranks(&by_name), ranks(&globals));
-        Self { functions: postorder(&by_name, calls, &function_ranks), globals, function_ranks, global_ranks }
+        let functions = postorder(&by_name, calls, &function_ranks);
+        let positions = ranks(&functions);
+        let mut cycle_heads = Vec::new();
+        for &caller in &functions {
+            cycle_heads.extend(calls.callees[caller].iter().filter(|&&callee| positions[callee] > positions[caller]));
+        }
+        cycle_heads.sort_unstable_by_key(|&function| positions[function]);
+        cycle_heads.dedup();
+        Self { functions, cycle_heads, globals, function_ranks, global_ranks }
     }
 
     /// The parameters and the instructions that have to do with pointers.
@@ -89,7 +99,8 @@ impl Order {
 
 fn concerns_pointers(module: &Module, body: &Body, inst: &Inst) -> bool {
     match inst.op {
-        Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) | Op::MemCopy { .. } | Op::Call(_) => true,
+        Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) | Op::MemCopy { .. } => true,
+        Op::Call(_) | Op::CallIndirect => true,
         Op::Return | Op::ICmp(_) => {
             inst.args.first().is_some_and(|&it| module.types.has_pointers(module.type_of(body, it)))
         }

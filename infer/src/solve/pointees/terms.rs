@@ -7,7 +7,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use crate::ir::{HintSource, Module, StructName, Type, TypeId, Types};
+use crate::ir::{FuncId, HintSource, Module, StructName, Type, TypeId, Types};
 use crate::solve::first_member;
 use crate::solve::unify::{Closed, Hint, Label, Member, Open, Parts, Shape, Table, Var};
 
@@ -35,6 +35,7 @@ pub struct Terms {
     shared: SecondaryMap<TypeId, PackedOption<Var>>,
     fresh_counts: SecondaryMap<TypeId, Option<u32>>,
     hinted: SecondaryMap<StructName, HintedStruct>,
+    addresses: SecondaryMap<FuncId, PackedOption<Var>>,
 }
 
 impl Terms {
@@ -46,6 +47,7 @@ impl Terms {
             shared: SecondaryMap::new(),
             fresh_counts: SecondaryMap::new(),
             hinted: hinted_structs(module),
+            addresses: SecondaryMap::new(),
         };
         // The greater label names a union, and these put a float before an integer.
         for scalar in 0..=TypeId::F64.index() {
@@ -133,6 +135,22 @@ impl Terms {
         count
     }
 
+    /// What a function's address points to. It stays unbound, and only shows which pointers may hold that address.
+    pub fn of_address(&mut self, function: FuncId) -> Var {
+        if let Some(var) = self.known_address(function) {
+            return var;
+        }
+        let var = self.table.unbound();
+        self.table.share(var);
+        self.addresses[function] = var.into();
+        var
+    }
+
+    /// `None` if nothing has taken the function's address.
+    pub fn known_address(&self, function: FuncId) -> Option<Var> {
+        self.addresses[function].expand()
+    }
+
     /// The one class of a struct that metadata names: the module's type of that name, or else an open row.
     pub fn of_hint(&mut self, module: &Module, name: StructName) -> Var {
         let hinted = self.hinted[name];
@@ -199,4 +217,13 @@ pub fn is_mere_bytes(types: &Types, ty: TypeId) -> bool {
         }
     }
     types.size(ty) > 1 && has_only_bytes(types, ty)
+}
+
+/// Whether a global's type only lays out its initialiser, with padding and numbers as bytes. clang and rustc make such
+/// a type where the source has a named struct, and the code then uses the global as that.
+pub fn is_initialiser_layout(types: &Types, ty: TypeId) -> bool {
+    let is_bytes = |member: &crate::ir::Member| matches!(types[member.ty], Type::Array(TypeId::I8, _));
+    let has_bytes =
+        types.as_struct(ty).is_some_and(|fields| fields.name.is_none() && fields.members.iter().any(is_bytes));
+    is_mere_bytes(types, ty) || has_bytes && types.has_pointers(ty)
 }

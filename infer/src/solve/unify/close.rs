@@ -108,7 +108,7 @@ impl Table {
         if fields.is_empty() && open.hint.is_none() {
             return;
         }
-        if let Some(element) = self.common_element(open, &fields) {
+        if let Some(element) = self.common_element(var, open, &fields) {
             let depth = depths[self.find(element)];
             self.union(var, element);
             depths[self.find(var)] = depth;
@@ -126,16 +126,23 @@ impl Table {
     }
 
     /// The type that a row is an array of: its largest member, if each other member is one too or is inside one.
-    fn common_element(&mut self, open: Open, fields: &[Field]) -> Option<Var> {
+    fn common_element(&mut self, holder: Var, open: Open, fields: &[Field]) -> Option<Var> {
         let largest = *fields.iter().rev().max_by_key(|field| field.ty.size)?;
         let size = largest.ty.size as i64;
-        // An array's pointers have one pointee, and a struct's need not. So only a stride makes pointers an array.
-        let are_pointers = matches!(largest.ty.parts, Parts::Pointee(_)) && fields.iter().any(|it| it.offset != 0);
-        if open.hint.is_some() || are_pointers || open.stride as i64 % size != 0 {
+        if open.hint.is_some() || open.stride as i64 % size != 0 {
             return None;
         }
         for field in fields {
-            if !self.has_part(largest.member.var, field.offset.rem_euclid(size), field.member.var) {
+            let offset = field.offset.rem_euclid(size);
+            let is_element = match (largest.ty.parts, field.ty.parts) {
+                // An array's pointers have one pointee. If that is the row itself, they are the links of a list or a tree.
+                (Parts::Pointee(ours), Parts::Pointee(theirs)) => {
+                    let is_link = field.offset != 0 && self.are_equal(theirs, holder);
+                    offset == 0 && field.ty.label == largest.ty.label && self.are_equal(ours, theirs) && !is_link
+                }
+                _ => self.has_part(largest.member.var, offset, field.member.var),
+            };
+            if !is_element {
                 return None;
             }
         }

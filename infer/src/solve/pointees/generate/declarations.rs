@@ -72,15 +72,19 @@ impl Generator<'_> {
             for (member, &value) in module.types.members(ty).zip(members) {
                 self.initialiser(holder, offset + member.offset, value);
             }
-        } else if let Some((Base::Global(global), bytes)) = module.constant_address(value) {
-            let mut address = self.global(global);
-            if bytes != 0 {
-                let inside = self.unbound(Subject::Address);
-                self.displace(address, bytes, inside);
-                address = inside;
-            }
-            let contents = self.member(holder, offset, ty);
-            self.flow(Some(address), Some(contents));
+            return;
         }
+        let address = match module.constant_address(value) {
+            Some((Base::Global(global), 0)) => self.global(global),
+            Some((Base::Global(global), bytes)) => {
+                let (start, inside) = (self.global(global), self.unbound(Subject::Address));
+                self.displace(start, bytes, inside);
+                inside
+            }
+            Some((Base::Function(function), _)) => self.function_address(function),
+            Some((Base::Zero, _)) | None => return,
+        };
+        let contents = self.member(holder, offset, ty);
+        self.flow(Some(address), Some(contents));
     }
 }

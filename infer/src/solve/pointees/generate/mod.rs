@@ -31,6 +31,13 @@ pub use signatures::Signatures;
 /// The type variable of each node, in one instance of a function.
 pub type Vars = PrimaryMap<Node, Var>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Calls {
+    Followed,
+    /// Only the function's own evidence is wanted, since its callees are not solved yet.
+    Ignored,
+}
+
 pub struct Generator<'a> {
     module: &'a Module,
     terms: &'a mut Terms,
@@ -53,9 +60,15 @@ impl<'a> Generator<'a> {
         Self { module, terms, globals, constraints, vars, byte_array_geps, cause: None.into() }
     }
 
-    pub fn function(mut self, function: FuncId, order: &Order, signatures: &mut Signatures) -> (Constraints, Vars) {
+    pub fn function(
+        mut self,
+        function: FuncId,
+        order: &Order,
+        all: &mut Signatures,
+        calls: Calls,
+    ) -> (Constraints, Vars) {
         let Some(body) = &self.module.functions[function].body else {
-            self.signature(function, signatures);
+            self.signature(function, all);
             return (self.constraints, self.vars);
         };
         let insts = order.instructions(self.module, body);
@@ -63,7 +76,7 @@ impl<'a> Generator<'a> {
         self.constraints.list.reserve(2 * insts.len());
         self.constraints.subjects.reserve(2 * insts.len());
         self.vars.reserve(2 * insts.len());
-        self.signature(function, signatures);
+        self.signature(function, all);
         self.find_byte_arrays(body, &insts);
         for &id in &insts {
             if body[id].op != Op::Param && self.module.types.has_pointers(body[id].ty) {
@@ -74,7 +87,9 @@ impl<'a> Generator<'a> {
         for &id in &insts {
             self.cause = id.into();
             match body[id].op {
-                Op::Call(callee) => self.call(function, (id, &body[id]), callee, signatures),
+                Op::Call(_) if calls == Calls::Ignored => {}
+                Op::Call(callee) => self.call(function, (id, &body[id]), callee, all),
+                Op::CallIndirect => self.constraints.indirect_calls.push(id),
                 _ => self.instruction(body, id),
             }
         }
@@ -109,10 +124,17 @@ impl<'a> Generator<'a> {
 
     /// The node of an operand. A number has none, and neither has a constant such as null, which fits any type.
     fn operand(&mut self, value: Value) -> Option<Node> {
-        match value.as_inst() {
-            Some(inst) => self.constraints.node_of(inst),
-            None => self.module.as_global(value).map(|global| self.global(global)),
+        match self.module.as_const(value) {
+            None => self.constraints.node_of(value.as_inst()?),
+            Some(&Const::Global(global)) => Some(self.global(global)),
+            Some(&Const::Function(function)) => Some(self.function_address(function)),
+            Some(_) => None,
         }
+    }
+
+    fn function_address(&mut self, function: FuncId) -> Node {
+        let var = self.terms.of_address(function);
+        self.node(Subject::Address, var)
     }
 
     fn global(&mut self, global: GlobalId) -> Node {
