@@ -1,5 +1,5 @@
 //! Addresses that are hard on the analysis of regions, and that not every target can compile: the host's own, those
-//! that an initialiser holds as a distance, and those that pass 2 GiB on the way.
+//! that an initialiser holds as a distance, those that pass 2 GiB on the way, and those that memory holds as numbers.
 
 use super::types::{GLOBAL, Pointer, Type, Value};
 use super::{Choose, Frame, Generator};
@@ -66,6 +66,27 @@ impl Generator<'_> {
         let distance = self.select(&condition, &distances[0], &distances[1]);
         let back = self.binary("sub", &LONG.splat(0), &distance);
         let pointer = self.assign(base.ty.clone(), format!("getelementptr i8, {far}, {back}"));
+        self.keep_and_load(pointer)
+    }
+
+    /// A pointer that is stored as one type and loaded as another.
+    pub(super) fn punned_pointer(&mut self) -> Option<()> {
+        let original = self.find_pointer(|_| true)?;
+        let cell = self.alloca(&LONG)?;
+        let mut stored = original.clone();
+        if self.one_in(2) {
+            stored = self.cast("ptrtoint", &stored, &LONG);
+            if self.one_in(2) {
+                stored = self.cast("bitcast", &stored, &Type::Vector(2, Rc::new(Type::Int(32))));
+            }
+        }
+        self.emit(format!("store {stored}, {cell}, align 8"));
+        let pointer = if stored.ty == original.ty {
+            let loaded = self.load(&cell);
+            self.cast("inttoptr", &loaded, &original.ty)
+        } else {
+            self.assign(original.ty.clone(), format!("load {}, {cell}, align 8", original.ty))
+        };
         self.keep_and_load(pointer)
     }
 

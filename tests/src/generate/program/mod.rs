@@ -203,7 +203,9 @@ impl<'a> Generator<'a> {
         let enabled = table.iter().filter(|(needs, ..)| needs.iter().all(|&feature| self.has(feature)));
         let mut enabled: Vec<_> = enabled.flat_map(|&(_, weight, statement)| vec![statement; weight]).collect();
         if self.is_for_analysis {
-            enabled.extend([Self::host_pointer, Self::relative_pointer, Self::far_detour] as [Statement<'a>; 3]);
+            let shapes: [Statement<'a>; _] =
+                [Self::host_pointer, Self::relative_pointer, Self::far_detour, Self::punned_pointer];
+            enabled.extend(shapes);
         }
         while self.instructions < self.budget && self.below(odds) != 0 {
             self.one_of(&enabled)(self);
