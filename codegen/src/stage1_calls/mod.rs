@@ -1,5 +1,7 @@
 //! Stage 1: replaces the calls that a device cannot make, which are those through pointers and those that never return.
 
+mod attendance;
+mod exits;
 pub mod indirect;
 mod messages;
 mod panics;

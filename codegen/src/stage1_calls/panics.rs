@@ -13,6 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
+use super::attendance::attend_barriers;
+use super::exits::{Exits, callers_of, leave};
 use super::messages::TRAP;
 
 /// This follows the lowering of indirect calls, as it changes signatures.
@@ -39,9 +41,10 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
         add_flag(module, inner);
         flagged.insert(id, inner);
     }
-    let giving_flags: FxHashSet<FuncId> = flagged.values().copied().collect();
+    let mut exits = Exits { giving_flags: flagged.values().copied().collect(), returns: FxHashMap::default() };
     for function in functions {
-        let gives_flag = giving_flags.contains(&function);
+        let gives_flag = exits.giving_flags.contains(&function);
+        let returns = exits.returns.entry(function).or_default();
         Builder::new(module, function).rewrite(|b, id| {
             Ok(match b.body[id].op {
                 Op::Return if gives_flag => {
@@ -54,11 +57,13 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
                     Rewrite::Keep
                 }
                 Op::Call(callee) if traps.contains(&callee) => {
-                    leave(b, gives_flag);
+                    returns.insert(leave(b, gives_flag));
                     b.block = b.new_block();
                     Rewrite::Remove
                 }
-                Op::Call(callee) if let Some(&callee) = flagged.get(&callee) => checked_call(b, id, callee, gives_flag),
+                Op::Call(callee) if let Some(&callee) = flagged.get(&callee) => {
+                    checked_call(b, id, callee, |b| _ = returns.insert(leave(b, gives_flag)))
+                }
                 _ => Rewrite::Keep,
             })
         })?;
@@ -66,19 +71,8 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
     for trap in traps {
         module.functions[trap].removed = true;
     }
+    attend_barriers(module, &exits);
     Ok(())
-}
-
-/// The definitions that reach one of `callees` through calls, in order.
-fn callers_of(module: &Module, graph: &CallGraph, callees: &[FuncId]) -> Vec<FuncId> {
-    let mut reaching = EntitySet::new();
-    reaching.extend(callees.iter().copied());
-    for component in graph.components.iter() {
-        if component.iter().flat_map(|&id| &graph.callees[id]).any(|&callee| reaching.contains(callee)) {
-            reaching.extend(component.iter().copied());
-        }
-    }
-    module.definitions().into_iter().filter(|&id| reaching.contains(id)).collect()
 }
 
 /// The functions whose addresses go to a built-in, such as a block that is enqueued.
@@ -111,31 +105,17 @@ fn add_flag(module: &mut Module, id: FuncId) {
     }
 }
 
-/// Replaces the call `id` with one to `callee`, which gives a flag, and leaves if that is set.
-fn checked_call(b: &mut Builder, id: InstId, callee: FuncId, gives_flag: bool) -> Rewrite {
+/// Replaces the call `id` with one to `callee`, which gives a flag, and runs `on_panic` if that is set.
+fn checked_call(b: &mut Builder, id: InstId, callee: FuncId, on_panic: impl FnOnce(&mut Builder)) -> Rewrite {
     let has_value = b.body[id].ty != TypeId::VOID;
     let result = b.call(callee, &b.body[id].args.clone());
     let did_panic = if has_value { b.extract(result, 1) } else { result };
     let (exit, onward) = (b.new_block(), b.new_block());
     b.branch(did_panic, exit, onward);
     b.block = exit;
-    leave(b, gives_flag);
+    on_panic(b);
     b.block = onward;
     if has_value { Rewrite::Replace(b.extract(result, 0)) } else { Rewrite::Remove }
-}
-
-/// Returns after a panic, with a zero for the result that there is not.
-fn leave(b: &mut Builder, gives_flag: bool) {
-    let result = match b.functions[b.function].result {
-        TypeId::VOID => None,
-        ty if !gives_flag => Some(b.zero(ty)),
-        TypeId::BOOL => Some(b.bool(true)),
-        ty => {
-            let parts = [b.module.zero(b.module.types.member(ty, 0).ty), b.bool(true)];
-            Some(b.construct(ty, &parts))
-        }
-    };
-    b.ret(result);
 }
 
 /// Moves a function's body to a new internal one, and leaves a call of itself, for the caller to redirect.

@@ -3,7 +3,7 @@
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 
-use crate::target::Config;
+use crate::target::{Config, Dialect};
 
 pub fn check(module: &Module, calls: &CallGraph, config: &Config) -> Result<()> {
     let entries = module.entries();
@@ -37,6 +37,9 @@ fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> 
         ),
         Op::Alloca { .. } if !inst.args.is_empty() => {
             Some(Diagnostic::new("an alloca must have a constant size").help("allocate the most that it can need"))
+        }
+        Op::Binding if config.profile.dialect() == Dialect::Kernel => {
+            Some(Diagnostic::new(format!("an array of resources does not exist on {}", config.target)))
         }
         Op::Call(callee) if !config.profile.environment.can_link && module.functions[*callee].body.is_none() => {
             let message = format!("{} is not defined, and Vulkan cannot link", symbol(&module.functions[*callee].name));
