@@ -22,10 +22,10 @@ mod operations;
 mod orders;
 pub mod refusals;
 mod rules;
-mod shared;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod vectors;
 mod words;
 
@@ -44,7 +44,10 @@ pub fn legalise(module: &mut Module, config: &Config) -> Result<()> {
     let rules = Rules { profile: &config.profile, widths: Sizes::INTEGER_WIDTHS };
     blocks::copy_by_value_params(module, rules);
     if !config.profile.memory.helpers_see_workgroup_variables {
-        shared::pass_local_variables(module);
+        variables::pass_local_variables(module);
+    }
+    if !config.profile.memory.has_private_globals {
+        variables::allocate_thread_locals(module)?;
     }
     kernel_params::retype(module)?;
     orders::lower(module, &config.profile)?;

@@ -67,7 +67,7 @@ pub fn relocate(module: &mut Module, places: &FxHashMap<GlobalId, (GlobalId, i64
 }
 
 /// Only initialisers may hold expressions, so an operand's become instructions.
-fn evaluate(b: &mut Builder, constant: Value) -> Value {
+pub fn evaluate(b: &mut Builder, constant: Value) -> Value {
     let (op, parts) = match b.as_const(constant) {
         Some(Const::Expr(op, parts)) => (op.clone(), parts.clone()),
         Some(Const::Composite(parts)) => (Op::Construct, parts.clone()),

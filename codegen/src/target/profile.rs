@@ -93,6 +93,8 @@ pub struct Memory {
     pub copies_by_value_arguments: bool,
     /// Whether a function other than a kernel can be trusted to name a workgroup variable.
     pub helpers_see_workgroup_variables: bool,
+    /// Whether a variable at program scope can have a copy for each invocation.
+    pub has_private_globals: bool,
     /// Whether a workgroup variable may have an initialiser other than zero.
     pub has_workgroup_initialisers: bool,
     /// Whether a float can be loaded, stored and exchanged atomically as it is.
@@ -236,6 +238,7 @@ impl Profile {
                 copies_by_value_arguments: true,
                 // SPIR-V allows it, but PoCL then gives the kernel and its callee different memory.
                 helpers_see_workgroup_variables: false,
+                has_private_globals: false,
                 has_workgroup_initialisers: true,
                 has_float_atomics: true,
                 has_sequential_consistency: true,
@@ -287,6 +290,7 @@ impl Profile {
                 has_runtime_arrays: true,
                 copies_by_value_arguments: false,
                 helpers_see_workgroup_variables: true,
+                has_private_globals: true,
                 has_workgroup_initialisers: false,
                 has_float_atomics: false,
                 has_sequential_consistency: false,

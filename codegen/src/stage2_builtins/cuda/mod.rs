@@ -13,13 +13,14 @@ use crate::stage2_builtins::opencl::work_items;
 use crate::support::lanes::truth;
 use crate::support::native::effect;
 
-const IDS: [(&str, BuiltIn); 8] = [
+/// Compilers fold this into CUDA's code, so it cannot follow the size of the device's subgroups.
+const WARP_SIZE: u32 = 32;
+
+const IDS: [(&str, BuiltIn); 6] = [
     ("llvm.nvvm.read.ptx.sreg.tid", BuiltIn::LocalInvocationId),
     ("llvm.nvvm.read.ptx.sreg.ntid", BuiltIn::WorkgroupSize),
     ("llvm.nvvm.read.ptx.sreg.ctaid", BuiltIn::WorkgroupId),
     ("llvm.nvvm.read.ptx.sreg.nctaid", BuiltIn::NumWorkgroups),
-    ("llvm.nvvm.read.ptx.sreg.laneid", BuiltIn::SubgroupLocalInvocationId),
-    ("llvm.nvvm.read.ptx.sreg.warpsize", BuiltIn::SubgroupMaxSize),
     ("llvm.amdgcn.workitem.id", BuiltIn::LocalInvocationId),
     ("llvm.amdgcn.workgroup.id", BuiltIn::WorkgroupId),
 ];
@@ -60,6 +61,11 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         "llvm.nvvm.membar.cta" => fence(Scope::Workgroup),
         "llvm.nvvm.membar.gl" => fence(Scope::Device),
         "llvm.nvvm.membar.sys" => fence(Scope::System),
+        "llvm.nvvm.read.ptx.sreg.warpsize" => {
+            d.fits("i:")?;
+            lowering(|b, call| b.int(call.ty, WARP_SIZE.into()))
+        }
+        "llvm.nvvm.read.ptx.sreg.laneid" => lane_id(module, d),
         "vprintf" => printing::resolve(module, d),
         name if let Some(name) = name.strip_prefix("llvm.nvvm.") => {
             nvvm_atomic(d, name).or_else(|| nvvm_vote(d, name)).or_else(|| nvvm_maths(d, name))
@@ -67,6 +73,26 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         name if let Some(name) = name.strip_prefix("__nv_") => libm::by_name(module, d, name),
         name => work_items::by_name(module, d, name.strip_prefix("__ockl_get_")?),
     }
+}
+
+/// A block's threads fill its warps in order, with x changing fastest.
+fn lane_id(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+    d.fits("i:")?;
+    let id_type = work_items::id_type(&module.types, d.profile);
+    let triple = module.types.vector(id_type, 3);
+    let [ids, sizes] = [BuiltIn::LocalInvocationId, BuiltIn::WorkgroupSize]
+        .map(|built_in| work_items::Input::new(module, built_in, triple));
+    lowering(move |b, call| {
+        let (ids, sizes) = (ids.load(b), sizes.load(b));
+        let mut index = b.extract(ids, 2);
+        for axis in [1, 0] {
+            let (id, size) = (b.extract(ids, axis), b.extract(sizes, axis));
+            let before = b.binary(BinOp::Mul, index, size);
+            index = b.binary(BinOp::Add, before, id);
+        }
+        let lane = b.binary_imm(BinOp::URem, index, WARP_SIZE.into());
+        b.resize(lane, call.ty, false)
+    })
 }
 
 /// `atomic.add.gen.i.cta` and its kin. The unscoped atomics are LLVM's own instructions.
