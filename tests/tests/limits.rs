@@ -163,3 +163,14 @@ fn deep_branches_are_flattened_and_deep_loops_are_refused() {
     let body = format!("%c = icmp eq i64 %n, 0\nbr label %b0\n{loops}b300:\nbr label %e300\ne0:");
     check(&kernel("", &body), Target::VULKAN, Some("the nesting of loops is past the limit of 256"));
 }
+
+#[test]
+fn a_struct_that_the_solver_builds_stays_within_the_limit_on_members() {
+    let store = |at: usize| {
+        let ty = ["i16", "float", "i32"][at % 3];
+        format!("%m{at} = getelementptr i8, G %out, i64 {}\nstore {ty} zeroinitializer, G %m{at}", 8 * at)
+    };
+    let text = kernel("", &lines(17_000, store));
+    check(&text, Target::OPENCL, None);
+    check(&text, Target::VULKAN, None);
+}

@@ -12,6 +12,8 @@ use super::{Closed, Label, Member, Open, Parts, Shape, Strength, Table, Var};
 
 /// A built struct leaves out a member that has this many levels of built structs inside it.
 const DEEPEST_STRUCT: u8 = 32;
+/// A built struct leaves out the members after these. With padding between them, that is all that SPIR-V allows.
+const MOST_MEMBERS: usize = 8000;
 /// No built struct is larger.
 const LARGEST_STRUCT: i64 = 1 << 31;
 
@@ -188,6 +190,7 @@ impl Table {
         let size = if open.stride == 0 { (used as u64).next_multiple_of(align.into()) } else { open.stride };
         let mut fields = self.gather_arrays(&fields, open.stride, size as i64);
         self.fill_gaps(&mut fields, unbound, size as i64);
+        fields.truncate(MOST_MEMBERS);
         if fields.is_empty() {
             fields.push(self.fallback_byte(0));
         }

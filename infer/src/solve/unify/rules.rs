@@ -17,6 +17,10 @@ const RETRIES: u32 = 4096;
 /// A longer row is not searched for itself at each union. If it has become its own member, `close` drops that.
 const LONGEST_SEARCHED_ROW: usize = 128;
 
+/// Attempts may move this many members of long rows for each variable. Those that succeed need far fewer, so this
+/// only stops a module that makes one clashing attempt again and again from taking quadratic time.
+const MOVES_FOR_EACH_VAR: usize = 32;
+
 /// Two types cannot be made equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Clash;
@@ -192,7 +196,7 @@ impl Table {
             }
         }
         self.union(var, ty);
-        for (offset, member) in self.members(open) {
+        for (offset, member) in self.members_to_move(open)? {
             self.place(ty, offset, member, Unions::Allowed, nesting.deeper(false)?)?;
         }
         Ok(())
@@ -214,7 +218,19 @@ impl Table {
             self.step(holder, offset.unsigned_abs(), nesting)?;
         }
         self.step(holder, absorbed.1.stride, nesting)?;
-        self.place_all(holder, self.members(absorbed.1), nesting)
+        let members = self.members_to_move(absorbed.1)?;
+        self.place_all(holder, members, nesting)
+    }
+
+    fn members_to_move(&mut self, open: Open) -> Result<Members, Clash> {
+        let count = self.count_of_others(open);
+        if count > LONGEST_SEARCHED_ROW {
+            if self.moved + count > MOVES_FOR_EACH_VAR * self.count() {
+                return Err(Clash);
+            }
+            self.moved += count;
+        }
+        Ok(self.members(open))
     }
 
     /// The member at offset 0 goes last, since the others tell whether it is in a struct and so may be a union.
@@ -257,7 +273,8 @@ impl Table {
             return Err(Clash);
         }
         self.set_shape(var, Shape::Open(Open { first: None, others: None, stride, hint: open.hint }));
-        self.place_all(var, self.members(open), nesting.deeper(false)?)
+        let members = self.members_to_move(open)?;
+        self.place_all(var, members, nesting.deeper(false)?)
     }
 
     fn place(

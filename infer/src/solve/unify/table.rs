@@ -70,6 +70,8 @@ pub struct Table {
     pub(super) escaped: Vec<Var>,
     /// How many more inner attempts may fail before the outermost one gives up.
     pub(super) retries: u32,
+    /// How many members of long rows all attempts have moved, whether they succeeded or not.
+    pub(super) moved: usize,
 }
 
 impl Table {
