@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = spv_infer_tests::oracle::regions(bytes).unwrap());
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| spv_infer_tests::oracle::regions(bytes).map(drop).unwrap());

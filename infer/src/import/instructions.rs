@@ -9,6 +9,7 @@ use crate::llvm::{LLVMAtomicOrdering::*, LLVMOpcode::*, *};
 use crate::{Diagnostic, Result};
 
 /// The operations that are told by their opcode alone.
+#[inline]
 pub(super) fn plain_op(opcode: LLVMOpcode) -> Option<Op> {
     macro_rules! table {
         ($($wrap:ident($kind:ident): $($from:pat => $to:ident),*;)*) => {
@@ -69,6 +70,7 @@ fn float_comparison(inst: Instruction) -> Option<Op> {
     FLOAT_PREDICATES.get(position).copied().map(Op::FCmp)
 }
 
+#[inline]
 fn flags(inst: Instruction) -> Flags {
     match inst.opcode() {
         LLVMAdd | LLVMSub | LLVMMul | LLVMShl => {
@@ -90,7 +92,7 @@ impl<'c> BodyImporter<'_, 'c> {
         if inst.has_metadata() {
             self.b.origin.location = self.importer.location(&mut self.b, inst).into();
             let kinds = &self.importer.kinds;
-            decorations = inst.metadata(kinds.decorations);
+            decorations = kinds.decorations.and_then(|kind| inst.metadata(kind));
             if matches!(inst.opcode(), LLVMLoad | LLVMStore) {
                 self.b.flags = self.b.flags | Flags::NON_TEMPORAL.when(inst.metadata(kinds.non_temporal).is_some());
                 tbaa = inst.metadata(kinds.tbaa);
@@ -132,10 +134,13 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     /// Why the instruction cannot be compiled, if it computes with, or stores, a type that devices lack.
+    #[inline]
     pub(super) fn foreign_use(&self, inst: Instruction<'c>) -> Option<&'static str> {
-        if !self.importer.has_foreign_types {
-            return None;
-        }
+        if self.importer.has_foreign_types { self.find_foreign_use(inst) } else { None }
+    }
+
+    #[cold]
+    fn find_foreign_use(&self, inst: Instruction<'c>) -> Option<&'static str> {
         match inst.opcode() {
             LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFRem | LLVMFNeg | LLVMFCmp | LLVMFPTrunc | LLVMFPExt
             | LLVMFPToUI | LLVMFPToSI | LLVMUIToFP | LLVMSIToFP | LLVMAtomicRMW | LLVMCall | LLVMInvoke => {

@@ -38,7 +38,8 @@ const NODES: u32 = 1 << 20;
 /// LLVM's numbers for the kinds of attached metadata that import reads.
 pub(super) struct Kinds {
     of_functions: Vec<(u32, &'static str)>,
-    pub decorations: u32,
+    /// `None` if the module never names it, as most do not. That saves a search on each instruction.
+    pub decorations: Option<u32>,
     pub non_temporal: u32,
     pub tbaa: u32,
     pub float_accuracy: u32,
@@ -46,9 +47,12 @@ pub(super) struct Kinds {
 
 impl Kinds {
     pub(super) fn new(unit: Unit) -> Self {
+        // LLVM numbers each kind when it first meets the name, so one that is newer than this is not in the module.
+        let first_new = unit.metadata_kind("spv-infer.first-new-kind");
+        let decorations = unit.metadata_kind("spirv.Decorations");
         Self {
             of_functions: OF_FUNCTIONS.iter().map(|&name| (unit.metadata_kind(name), name)).collect(),
-            decorations: unit.metadata_kind("spirv.Decorations"),
+            decorations: (decorations < first_new).then_some(decorations),
             non_temporal: unit.metadata_kind("nontemporal"),
             tbaa: unit.metadata_kind("tbaa"),
             float_accuracy: unit.metadata_kind("fpmath"),
@@ -107,7 +111,7 @@ impl<'c> Importer<'c> {
     pub(super) fn attached(&mut self, module: &mut Module, source: Val<'c>) -> Result<Attached> {
         let mut attached = Attached::default();
         for (kind, node) in source.attachments() {
-            if kind == self.kinds.decorations {
+            if Some(kind) == self.kinds.decorations {
                 attached.decorations = self.metadata(module, node)?.decorations();
             } else if let Some(&(_, name)) = self.kinds.of_functions.iter().find(|(known, _)| *known == kind) {
                 attached.metadata.push((name, self.metadata(module, node)?));

@@ -42,7 +42,7 @@ pub(crate) struct Instruction<'c> {
 impl<'c> Instruction<'c> {
     /// # Safety
     /// `raw` must be null, which panics, or an instruction that stays valid for `'c`.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn new(raw: LLVMValueRef) -> Self {
         // SAFETY: the caller promises it, and a null has panicked before its opcode is read.
         unsafe { Self { value: Val::new(raw), opcode: LLVMGetInstructionOpcode(raw) } }
