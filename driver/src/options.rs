@@ -103,9 +103,9 @@ pub struct Options {
     pub entries: Vec<String>,
     /// For Vulkan only.
     pub features: Vec<Feature>,
-    /// On Vulkan, takes the device's own division, square root, sign operations and loads of halves. They are faster
-    /// than the exact code that otherwise stands in for them, and may be a few units in the last place off, or flush
-    /// subnormal numbers.
+    /// On Vulkan, takes the device's own division, square root, sign operations and conversions of halves. They are
+    /// faster than the exact code that otherwise stands in for them, and may be a few units in the last place off, or
+    /// flush subnormal numbers.
     pub device_floats: bool,
     /// Emits the IR's source lines as `OpLine`.
     pub line_info: bool,
@@ -142,6 +142,7 @@ impl Options {
         profile.pointers.has_device_addresses = self.features.contains(&Feature::PhysicalStorageBuffer);
         profile.floats.has_exact_division |= self.device_floats;
         profile.floats.keeps_bits |= self.device_floats;
+        profile.floats.rounds_halves |= self.device_floats;
         Ok(Config { target, profile, line_info: self.line_info, verify: self.verify })
     }
 }

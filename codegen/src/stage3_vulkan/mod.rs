@@ -25,7 +25,7 @@ pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
     let (mut samplers, mut printer) = (images::Samplers::default(), printf::Printer::default());
     let mut scratch = groups::Scratch::default();
     module.rewrite_where(
-        |_, inst| matches!(inst.op, Op::Native(_)) || maths::needs_lowering(inst, &config.profile),
+        |module, inst| matches!(inst.op, Op::Native(_)) || maths::needs_lowering(&module.types, inst, &config.profile),
         |b, id| {
             let inst = b.body[id].clone();
             let flags = Flags(inst.flags.0 & Flags::FAST.0);

@@ -73,6 +73,8 @@ pub struct Floats {
     /// Whether it is trusted not to flush a subnormal number, nor to change a NaN, when it only widens a half or changes
     /// a sign.
     pub keeps_bits: bool,
+    /// Whether it is trusted to round to the nearest half. Vulkan also allows rounding toward zero.
+    pub rounds_halves: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -226,6 +228,7 @@ impl Profile {
                 has_rounding_modes: true,
                 has_exact_division: true,
                 keeps_bits: true,
+                rounds_halves: true,
             },
             pointers: Pointers {
                 addressing: Addressing::Physical,
@@ -279,6 +282,7 @@ impl Profile {
                 has_rounding_modes: false,
                 has_exact_division: false,
                 keeps_bits: false,
+                rounds_halves: false,
             },
             pointers: Pointers {
                 addressing: Addressing::Logical,

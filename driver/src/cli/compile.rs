@@ -38,7 +38,7 @@ struct Arguments {
     #[command(flatten)]
     common: Common,
 
-    /// On Vulkan, use the device's own division, square root, sign operations and half loads: faster, but not exact
+    /// On Vulkan, use the device's own division, square root, sign operations and half conversions: faster, not exact
     #[arg(long)]
     device_floats: bool,
 

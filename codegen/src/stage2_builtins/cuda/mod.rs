@@ -1,6 +1,7 @@
 //! Thread ids, barriers, atomics and maths as CUDA (NVVM and libdevice) and HIP (AMDGPU and OCKL) spell them.
 
 mod printing;
+mod rounding;
 
 use spirv::{BuiltIn, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
@@ -70,7 +71,9 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         name if let Some(name) = name.strip_prefix("llvm.nvvm.") => {
             nvvm_atomic(d, name).or_else(|| nvvm_vote(d, name)).or_else(|| nvvm_maths(d, name))
         }
-        name if let Some(name) = name.strip_prefix("__nv_") => libm::by_name(module, d, name),
+        name if let Some(name) = name.strip_prefix("__nv_") => {
+            rounding::resolve(module, d, name).or_else(|| libm::by_name(module, d, name))
+        }
         name => work_items::by_name(module, d, name.strip_prefix("__ockl_get_")?),
     }
 }

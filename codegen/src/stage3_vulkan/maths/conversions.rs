@@ -6,7 +6,7 @@
 use spirv::{Decoration as Kind, FPRoundingMode as Rounding, GlslStd450Op as Glsl};
 use spv_infer_core::ir::BinOp::*;
 use spv_infer_core::ir::IntPredicate::*;
-use spv_infer_core::ir::{Builder, CastOp, Inst, NativeKind, TypeId, Value};
+use spv_infer_core::ir::{Builder, CastOp, Flags, Inst, NativeKind, TypeId, Types, Value};
 
 use super::{FloatFormat, at_least, at_most, select_imm, subtract_from, to_bits};
 use crate::stage2_builtins::llvm::saturate;
@@ -24,7 +24,12 @@ pub(super) fn rounding(inst: &Inst) -> Option<Rounding> {
     Rounding::from_u32(decoration.operands.first()?.as_int()? as u32)
 }
 
-pub(super) fn decorated(b: &mut Builder, cast: CastOp, inst: &Inst) -> Option<Value> {
+/// Whether a narrowing has no rounding mode of its own and no flag that excuses it, and gives halves.
+pub(super) fn narrows_to_nearest_half(types: &Types, inst: &Inst) -> bool {
+    types.lane(inst.ty) == TypeId::F16 && rounding(inst).is_none() && !inst.flags.has(Flags::APPROXIMATE)
+}
+
+pub(super) fn lower(b: &mut Builder, cast: CastOp, inst: &Inst) -> Option<Value> {
     let (value, ty) = (inst.args[0], inst.ty);
     Some(match (cast, rounding(inst)) {
         (CastOp::FpToSi | CastOp::FpToUi, mode) => {
@@ -36,6 +41,13 @@ pub(super) fn decorated(b: &mut Builder, cast: CastOp, inst: &Inst) -> Option<Va
             let bits = narrow(b, value, b.types.lane(ty), mode);
             b.bitcast(bits, ty)
         }
+        // Each half is taken out of a word, so that the device needs no 16-bit integers.
+        (CastOp::FpTrunc, None) if narrows_to_nearest_half(&b.types, inst) => b.map_lanes(ty, &[value], |b, lane| {
+            let bits = narrow_in_place(b, lane[0], TypeId::F16, Rounding::RTE);
+            let (word, pair) = (b.resize(bits, TypeId::I32, false), b.types.vector(TypeId::F16, 2));
+            let pair = b.bitcast(word, pair);
+            b.extract(pair, 0)
+        }),
         (CastOp::SiToFp | CastOp::UiToFp, Some(mode)) => integer_to_float(b, value, cast == CastOp::SiToFp, ty, mode),
         (_, Some(_)) => b.cast(cast, value, ty),
         (_, None) => return None,
@@ -70,6 +82,13 @@ fn shift_rounding(b: &mut Builder, magnitude: Value, by: Value, mode: Rounding, 
 
 /// The bits of `value` in the narrower float type `lane`.
 pub(crate) fn narrow(b: &mut Builder, value: Value, lane: TypeId, mode: Rounding) -> Value {
+    let bits = narrow_in_place(b, value, lane, mode);
+    let ty = b.int_lanes(b.ty(value), b.types.lane_bits(lane));
+    b.resize(bits, ty, false)
+}
+
+/// The same bits, at the low end of an integer as wide as `value`.
+fn narrow_in_place(b: &mut Builder, value: Value, lane: TypeId, mode: Rounding) -> Value {
     let (from, to, bits) = (FloatFormat::of(&b.types, b.ty(value)), FloatFormat::of(&b.types, lane), to_bits(b, value));
     let (negative, (exponent, significand)) = (b.icmp_imm(Slt, bits, 0), super::unpack(b, from, bits));
     let field = b.binary_imm(Add, exponent, to.bias() - from.bias());
@@ -88,8 +107,7 @@ pub(crate) fn narrow(b: &mut Builder, value: Value, lane: TypeId, mode: Rounding
         result = select_imm(b, is_special, special, result);
     }
     let negated = b.binary_imm(Or, result, to.sign());
-    let (result, ty) = (b.select(negative, negated, result), b.int_lanes(b.ty(value), to.bits as u32));
-    b.resize(result, ty, false)
+    b.select(negative, negated, result)
 }
 
 /// Rounds the integer to as many bits as the float holds, after which converting it is exact.

@@ -60,7 +60,7 @@ impl Library {
     pub fn lower(&mut self, b: &mut Builder, inst: &Inst) -> Option<Value> {
         let (ty, args) = (inst.ty, &inst.args[..]);
         if let Op::Cast(cast) = inst.op {
-            return conversions::decorated(b, cast, inst);
+            return conversions::lower(b, cast, inst);
         }
         // libclc is written for OpenCL's division and square root, so it never needs more.
         let is_corrected = !self.device.has_exact_division && b.types.lane(ty) == TypeId::F32;

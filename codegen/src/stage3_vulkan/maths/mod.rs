@@ -22,10 +22,11 @@ pub(super) use guarantees::enforce;
 pub(super) use library::Library;
 
 /// Whether Vulkan's form of a plain operation falls short.
-pub(super) fn needs_lowering(inst: &Inst, profile: &Profile) -> bool {
+pub(super) fn needs_lowering(types: &Types, inst: &Inst, profile: &Profile) -> bool {
     match inst.op {
         Op::Binary(BinOp::FRem) => !inst.flags.has(Flags::APPROXIMATE),
         Op::Binary(BinOp::FDiv) => !profile.floats.has_exact_division,
+        Op::Cast(CastOp::FpTrunc) if conversions::narrows_to_nearest_half(types, inst) => !profile.floats.rounds_halves,
         Op::Cast(_) => {
             conversions::saturates(inst) || conversions::rounding(inst).is_some() && !profile.floats.has_rounding_modes
         }
