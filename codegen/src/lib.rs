@@ -33,7 +33,7 @@ mod stage8_reflect;
 mod support;
 mod target;
 
-pub use pipeline::{Observer, Pass, compile, report};
+pub use pipeline::{Observer, Output, Pass, compile, report};
 pub use stage7_emit::disassemble;
 pub use stage8_reflect::model as reflection;
 pub use target::{Api, Config, Profile, Sizes, Target, Version};

@@ -30,7 +30,7 @@ mod options;
 pub mod reflection;
 mod results;
 
-use spv_infer_codegen::{Config, Observer};
+use spv_infer_codegen::{Config, Observer, Output};
 use spv_infer_core::ir::Module;
 use spv_infer_core::solve::Addressing;
 use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings};
@@ -38,7 +38,7 @@ use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings};
 pub use options::{Feature, Options, Source, Target};
 #[doc(no_inline)]
 pub use reflection::Reflection;
-pub use results::{Compiled, Error, Report};
+pub use results::{Compiled, Error, Report, Warning};
 #[doc(inline)]
 pub use spv_infer_core::ErrorKind;
 
@@ -52,8 +52,9 @@ pub fn compile(sources: &[Source], options: &Options) -> Result<Compiled, Error>
 
 fn compile_observed(sources: &[Source], options: &Options, observer: Observer) -> Result<Compiled, Error> {
     with_module(sources, options, true, |module, config, timings| {
-        let (words, reflection) = spv_infer_codegen::compile(module, config, timings, observer)?;
-        Ok(Compiled { words, reflection, timings: timings.clone() })
+        let Output { words, reflection, warnings } = spv_infer_codegen::compile(module, config, timings, observer)?;
+        let warnings = warnings.into_iter().map(Warning).collect();
+        Ok(Compiled { words, reflection, warnings, timings: timings.clone() })
     })
 }
 

@@ -7,6 +7,8 @@ use spv_infer_core::{Diagnostic, ErrorKind, Timings};
 use crate::Reflection;
 
 /// Why an input was refused. Its text says where, why, and what to do instead.
+///
+/// The text lists every cause that was found. The methods describe the first.
 #[derive(Clone)]
 pub struct Error(pub(crate) Diagnostic);
 
@@ -58,11 +60,22 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
+/// Something that compiled, and whose result may not be the source's. Its text says when, and what to do instead.
+#[derive(Clone, Debug)]
+pub struct Warning(pub(crate) Diagnostic);
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
 /// A SPIR-V module.
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub(crate) words: Vec<u32>,
     pub(crate) reflection: Reflection,
+    pub(crate) warnings: Vec<Warning>,
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs print timings"))]
     pub(crate) timings: Timings,
 }
@@ -76,6 +89,11 @@ impl Compiled {
     /// The module, as a `.spv` file holds it.
     pub fn bytes(&self) -> Vec<u8> {
         self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    /// What the module assumes of its host, or leaves for a linker.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     /// The module as SPIR-V assembly.

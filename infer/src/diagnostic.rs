@@ -17,6 +17,11 @@ use crate::ir::{Body, CallGraph, FuncId, InstId, Module, Op, Origin, Printer, de
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
+/// With its label, a line of a call chain then fits 100 columns.
+const WIDEST_NAME: usize = 76;
+/// A longer call chain is shown by its two ends.
+const LONGEST_CHAIN: usize = 12;
+
 /// What sort of trouble an error is. Code should decide by this, because the wording of messages may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -51,6 +56,8 @@ struct Details {
     instruction: Option<String>,
     notes: Vec<String>,
     help: Option<String>,
+    /// The other causes of the same refusal.
+    others: Vec<Diagnostic>,
 }
 
 /// A file, and the line and column in it where they are known.
@@ -82,14 +89,28 @@ impl Diagnostic {
 
     pub fn of(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        let details =
-            Details { kind, message, position: None, function: None, instruction: None, notes: Vec::new(), help: None };
+        let details = Details {
+            kind,
+            message,
+            position: None,
+            function: None,
+            instruction: None,
+            notes: Vec::new(),
+            help: None,
+            others: Vec::new(),
+        };
         Self(Box::new(details))
     }
 
     /// A failure of the compiler's own checks. The message says that it is one.
     pub fn internal(problem: impl fmt::Display) -> Self {
         Self::of(ErrorKind::Internal, format!("internal error: {problem}"))
+    }
+
+    /// Adds another cause of the same refusal. The kind and the location stay those of the first.
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.others.push(other);
+        self
     }
 
     pub fn in_file(self, file: impl Into<String>) -> Self {
@@ -125,8 +146,13 @@ impl Diagnostic {
 
     /// Notes the calls that lead from an entry point to the trouble.
     pub fn call_chain(self, module: &Module, chain: &[FuncId]) -> Self {
-        let names: Vec<String> = chain.iter().map(|&function| symbol(&module.functions[function].name)).collect();
-        self.note(format!("call chain: {}", names.join(" -> ")))
+        let mut names: Vec<String> = chain.iter().map(|&it| shortened(symbol(&module.functions[it].name))).collect();
+        if names.len() > LONGEST_CHAIN {
+            let skipped = LONGEST_CHAIN / 2..names.len() - LONGEST_CHAIN / 2;
+            names.splice(skipped.clone(), [format!("({} more)", skipped.len())]);
+        }
+        let fits_one_line = names.iter().map(|name| name.chars().count() + " -> ".len()).sum::<usize>() <= WIDEST_NAME;
+        self.note(format!("call chain: {}", names.join(if fits_one_line { " -> " } else { "\n    -> " })))
     }
 
     /// Notes how an entry point comes to call `function`, unless it is one.
@@ -161,7 +187,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Details { kind: _, message, position, function, instruction, notes, help } = &*self.0;
+        let Details { kind: _, message, position, function, instruction, notes, help, others } = &*self.0;
         f.write_str(&printable(message))?;
         let mut line = |label: &str, text: &str| write!(f, "\n  {label}{}", printable(text));
         if let Some(position) = position {
@@ -179,7 +205,18 @@ impl fmt::Display for Diagnostic {
         if let Some(help) = help {
             line("help: ", help)?;
         }
+        for other in others {
+            write!(f, "\nerror: {other}")?;
+        }
         Ok(())
+    }
+}
+
+/// C++ and Rust spell out every template argument. The start of such a name says which function it is.
+fn shortened(name: String) -> String {
+    match name.char_indices().nth(WIDEST_NAME) {
+        Some((end, _)) => format!("{}...", &name[..end]),
+        None => name,
     }
 }
 

@@ -18,7 +18,7 @@ fn compile(body: &str, profile: Profile) -> Result<Vec<u32>, Diagnostic> {
     let timings = &mut Timings::start();
     let module = spv_infer_core::load(&[Input { name: "test.ll", bytes: ir.as_bytes() }], options, timings)?;
     let config = Config { target: VULKAN, profile, line_info: false, verify: true };
-    spv_infer_codegen::compile(module, config, timings, &mut |_, _| {}).map(|(words, _)| words)
+    spv_infer_codegen::compile(module, config, timings, &mut |_, _| {}).map(|output| output.words)
 }
 
 fn only_words() -> Profile {

@@ -7,7 +7,7 @@ use spv_infer_core::ir::{CallGraph, Module};
 use spv_infer_core::report::Report;
 use spv_infer_core::solve::storage::Solution;
 use spv_infer_core::solve::{Addressing, Goal, Pointees, Solved, assign_spaces, merge_instances, specialise};
-use spv_infer_core::{Result, Timings};
+use spv_infer_core::{Diagnostic, Result, Timings};
 
 use crate::stage1_calls::{self, indirect};
 use crate::stage2_builtins::{self as builtins, llvm as intrinsics};
@@ -22,12 +22,13 @@ use passes::PassRunner;
 pub use passes::{Observer, Pass};
 use phases::{Imported, Legal, Structured, Typed};
 
-pub fn compile(
-    module: Module,
-    config: Config,
-    timings: &mut Timings,
-    observer: Observer,
-) -> Result<(Vec<u32>, Reflection)> {
+pub struct Output {
+    pub words: Vec<u32>,
+    pub reflection: Reflection,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub fn compile(module: Module, config: Config, timings: &mut Timings, observer: Observer) -> Result<Output> {
     let mut passes = PassRunner::after_import(&module, config, timings, observer);
     let mut legal = passes.legalise(Imported(module))?;
     let abi = legal.abi.take();
@@ -73,7 +74,7 @@ impl PassRunner<'_> {
             Ok(())
         })?;
         let calls = CallGraph::new(m);
-        self.run(Pass::Refusals, m, |m, config| refusals::check(m, &calls, config))?;
+        self.warnings = self.run(Pass::Refusals, m, |m, config| refusals::check(m, &calls, config))?;
         let legal = Legal { module, calls, abi };
         self.check(|| legal.verify(&self.config.profile))?;
         Ok(legal)
@@ -100,6 +101,8 @@ impl PassRunner<'_> {
                 let storage = self.run(Pass::Storage, m, |m, config| {
                     Solution::solve(m, &pointees, config.profile.pointers.has_variable_pointers)
                 })?;
+                let warnings = self.run(Pass::Warnings, m, |m, _| Ok(logical::find_warnings(m, &storage)))?;
+                self.warnings.extend(warnings);
                 Solved { module, pointees, storage: Some(storage) }
             }
         };
@@ -144,11 +147,11 @@ impl PassRunner<'_> {
         Ok(structured)
     }
 
-    fn emit(self, Structured(module): Structured) -> Result<(Vec<u32>, Reflection)> {
+    fn emit(self, Structured(module): Structured) -> Result<Output> {
         let (words, declared) = emit::emit(&module, &self.config)?;
         let reflection = reflect(&module, &declared, &self.config.profile);
         self.timings.end("emit");
         spv_infer_core::release(module);
-        Ok((words, reflection))
+        Ok(Output { words, reflection, warnings: self.warnings })
     }
 }

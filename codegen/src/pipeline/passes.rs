@@ -1,7 +1,7 @@
 //! The names of the passes, and what happens after each.
 
 use spv_infer_core::ir::{Module, verify};
-use spv_infer_core::{Result, Timings};
+use spv_infer_core::{Diagnostic, Result, Timings};
 
 use crate::target::Config;
 
@@ -47,6 +47,7 @@ passes! {
     Solve = "solve": "Infer pointees, and copy the helpers that are used at several types",
     Transfers = "transfers": "Expand memcpy, memmove and memset into accesses (Vulkan)",
     Storage = "storage": "Choose each object's storage type and each pointer's encoding (Vulkan)",
+    Warnings = "warnings": "Warn of what depends on how the host binds its buffers (Vulkan)",
     LowerPointers = "lower-pointers": "Write the solver's answers into the IR",
     PrivateAtomics = "private-atomics": "Turn atomics on private memory into plain accesses",
     MissingIntegers = "missing-integers": "Replace the integer widths that the device lacks",
@@ -62,6 +63,7 @@ pub type Observer<'a> = &'a mut (dyn FnMut(Pass, &Module) + Send);
 pub struct PassRunner<'a> {
     pub config: Config,
     pub timings: &'a mut Timings,
+    pub warnings: Vec<Diagnostic>,
     observer: Observer<'a>,
     last: Pass,
 }
@@ -69,7 +71,7 @@ pub struct PassRunner<'a> {
 impl<'a> PassRunner<'a> {
     pub fn after_import(module: &Module, config: Config, timings: &'a mut Timings, observer: Observer<'a>) -> Self {
         observer(Pass::Import, module);
-        Self { config, timings, observer, last: Pass::Import }
+        Self { config, timings, warnings: Vec::new(), observer, last: Pass::Import }
     }
 
     pub fn run<T>(

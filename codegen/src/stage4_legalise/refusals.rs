@@ -1,30 +1,101 @@
 //! Refuses what is still in the module, once dead code is gone, and cannot exist on the target.
+//!
+//! One run names every blocker. Those with the same message have one cause, so only the first of them is shown.
 
+use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 
 use crate::target::{Config, Dialect};
 
-pub fn check(module: &Module, calls: &CallGraph, config: &Config) -> Result<()> {
+/// Each blocker that is shown costs a search of the call graph. The rest are only counted.
+const MOST_SHOWN: usize = 100;
+
+/// One cause of refusal.
+struct Blocker {
+    refusal: Diagnostic,
+    function: FuncId,
+    /// Recursion has no one instruction.
+    inst: Option<InstId>,
+    count: usize,
+}
+
+/// Gives the warnings, if nothing is refused.
+pub fn check(module: &Module, calls: &CallGraph, config: &Config) -> Result<Vec<Diagnostic>> {
     let entries = module.entries();
+    let (mut blockers, mut by_message) = (Vec::<Blocker>::new(), FxHashMap::default());
     for (function, body) in module.bodies() {
         for (id, inst) in body.code() {
-            if let Some(refusal) = refusal(module, inst, config) {
-                return Err(refusal.at(module, function, body, id).reached(module, function));
+            let Some(refusal) = refusal(module, inst, config) else { continue };
+            let position = *by_message.entry(refusal.to_string()).or_insert(blockers.len());
+            if position == blockers.len() {
+                blockers.push(Blocker { refusal, function, inst: Some(id), count: 0 });
             }
+            blockers[position].count += 1;
         }
     }
-    let Some(mut chain) = calls.chain(&entries, |function| calls.is_recursive(function)) else { return Ok(()) };
-    let looped = chain[chain.len() - 1];
-    chain.extend(calls.chain(&calls.callees[looped], |function| function == looped).unwrap_or_default());
-    let refusal = Diagnostic::new(format!(
-        "{} is recursive, and a device has no call stack",
-        symbol(&module.functions[looped].name)
-    ));
-    Err(refusal
-        .call_chain(module, &chain)
-        .help("rewrite the recursion as a loop, with a stack of fixed size if it needs one"))
+    for function in cycles_reached(calls, &entries) {
+        let message =
+            format!("{} is recursive, and a device has no call stack", symbol(&module.functions[function].name));
+        let advice = "rewrite the recursion as a loop, with a stack of fixed size if it needs one";
+        blockers.push(Blocker { refusal: Diagnostic::new(message).help(advice), function, inst: None, count: 1 });
+    }
+    let hidden = blockers.len().saturating_sub(MOST_SHOWN);
+    let shown = blockers.into_iter().take(MOST_SHOWN).map(|blocker| locate(module, calls, &entries, blocker));
+    match shown.reduce(Diagnostic::and) {
+        None => Ok(imports(module, calls)),
+        Some(all) if hidden == 0 => Err(all),
+        Some(all) => Err(all.and(Diagnostic::new(format!("there are {hidden} more causes")))),
+    }
 }
+
+fn locate(module: &Module, calls: &CallGraph, entries: &[FuncId], blocker: Blocker) -> Diagnostic {
+    let Blocker { mut refusal, function, inst, count } = blocker;
+    let mut chain = calls.chain(entries, |reached| reached == function).unwrap_or_default();
+    match inst {
+        Some(inst) => refusal = refusal.at(module, function, module.body(function), inst),
+        None => chain.extend(calls.chain(&calls.callees[function], |reached| reached == function).unwrap_or_default()),
+    }
+    if chain.len() > 1 {
+        refusal = refusal.call_chain(module, &chain);
+    }
+    if count > 1 { refusal.note(format!("it occurs {count} times")) } else { refusal }
+}
+
+/// For each cycle of calls that an entry point reaches, the function by which it is first entered.
+fn cycles_reached(calls: &CallGraph, entries: &[FuncId]) -> Vec<FuncId> {
+    let (mut is_reached, mut reached) = (cranelift_entity::EntitySet::new(), entries.to_vec());
+    is_reached.extend(entries.iter().copied());
+    let (mut heads, mut components) = (Vec::new(), rustc_hash::FxHashSet::default());
+    let mut next = 0;
+    while let Some(&function) = reached.get(next) {
+        next += 1;
+        if calls.is_recursive(function) && components.insert(calls.components.number(function)) {
+            heads.push(function);
+        }
+        reached.extend(calls.callees[function].iter().filter(|&&callee| is_reached.insert(callee)));
+    }
+    heads
+}
+
+/// A program that was written for a host expects its libraries to be there, and an OpenCL driver has none of them.
+fn imports(module: &Module, calls: &CallGraph) -> Vec<Diagnostic> {
+    if !module.has_flat_pointers || module.entries().is_empty() {
+        return Vec::new();
+    }
+    let mut undefined: Vec<FuncId> = calls.callees.values().flatten().copied().collect();
+    undefined.retain(|&callee| module.functions[callee].body.is_none());
+    undefined.sort_unstable();
+    undefined.dedup();
+    let warning = |id: FuncId| {
+        let message = format!("{} is not defined, so the module imports it", symbol(&module.functions[id].name));
+        Diagnostic::of(ErrorKind::Undefined, message).help(UNDEFINED_ADVICE)
+    };
+    undefined.into_iter().map(warning).collect()
+}
+
+const UNDEFINED_ADVICE: &str =
+    "pass the file that defines it as one more input, or if it is a C99 `inline` function compile with -fgnu89-inline";
 
 fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> {
     match &inst.op {
@@ -43,7 +114,7 @@ fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> 
         }
         Op::Call(callee) if !config.profile.environment.can_link && module.functions[*callee].body.is_none() => {
             let message = format!("{} is not defined, and Vulkan cannot link", symbol(&module.functions[*callee].name));
-            Some(Diagnostic::of(ErrorKind::Undefined, message).help("pass the file that defines it as one more input"))
+            Some(Diagnostic::of(ErrorKind::Undefined, message).help(UNDEFINED_ADVICE))
         }
         _ => None,
     }

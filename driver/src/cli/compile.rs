@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anstyle::{AnsiColor, Style};
 use clap::Parser;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap_complete::Shell;
@@ -112,6 +113,10 @@ fn compile(arguments: Arguments) -> Result<(), Error> {
     let mut outputs = vec![(output, if assembly { compiled.assembly().into_bytes() } else { compiled.bytes() })];
     outputs.extend(arguments.reflect.map(|path| (path, compiled.reflection_json().into_bytes())));
     files::write_all(&outputs)?;
+    for warning in compiled.warnings() {
+        const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+        let _ = writeln!(anstream::stderr(), "{WARNING}warning:{WARNING:#} {warning}");
+    }
     if arguments.timings {
         // The module is written, so a closed standard error is no failure.
         let _ = std::io::stderr().write_all(table(&compiled.timings).as_bytes());

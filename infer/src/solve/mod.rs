@@ -29,7 +29,7 @@ pub(crate) mod unify;
 pub use factors::known_factor;
 pub use locate::{Index, Path, Route, first_member, first_members};
 pub use merge::merge_instances;
-pub use pointees::{Goal, Pointees, with_fallback_pointees};
+pub use pointees::{Goal, Pointees, is_untyped, with_fallback_pointees};
 pub use solved::Solved;
 pub use spaces::assign_spaces;
 pub use specialise::{Addressing, specialise};

@@ -81,7 +81,9 @@ impl Expectations {
     }
 
     pub fn needs_module(&self) -> bool {
-        let reads_module = |subject| matches!(subject, &Subject::Assembly | &Subject::Reflection | &Subject::ReadBack);
+        let reads_module = |subject: &Subject| {
+            matches!(subject, Subject::Warnings | Subject::Assembly | Subject::Reflection | Subject::ReadBack)
+        };
         self.valid || !self.runs.is_empty() || self.checks.keys().any(reads_module)
     }
 }

@@ -120,6 +120,7 @@ fn check_variant(
                 Err(error) if error.kind() == spv_infer::ErrorKind::Internal => return Err(error.into()),
                 Err(refusal) => refusal.to_string(),
             },
+            Subject::Warnings => module()?.warnings().iter().map(|warning| format!("{warning}\n")).collect(),
             Subject::Assembly => module()?.assembly(),
             Subject::Reflection => module()?.reflection_json(),
             Subject::ReadBack => tools::read_back(module()?.words())?,

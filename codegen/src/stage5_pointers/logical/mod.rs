@@ -24,6 +24,7 @@ mod tags;
 #[cfg(test)]
 mod tests;
 mod transfers;
+mod warnings;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -38,6 +39,7 @@ pub use dead_stores::remove_unread_variables;
 pub use handles::make_pointers as make_handles_pointers;
 use objects::Objects;
 pub use transfers::expand as expand_transfers;
+pub use warnings::find as find_warnings;
 
 /// What the lowering of every function needs.
 struct Context {

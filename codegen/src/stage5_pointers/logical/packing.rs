@@ -24,7 +24,7 @@ impl PointerFormat {
         self.offset_bits == 32
     }
 
-    fn bias(self) -> i64 {
+    pub fn bias(self) -> i64 {
         1 << self.offset_bits.saturating_sub(4)
     }
 

@@ -167,9 +167,13 @@ impl<'a> Lowerer<'a> {
 
     pub fn compare(&mut self, b: &mut Builder, predicate: IntPredicate, left: &Form, right: &Form) -> Value {
         if self.only_object(left).is_some_and(|object| self.only_object(right) == Some(object)) {
-            // Offsets are signed, so that a pointer to just before the object is below it.
-            let [left, right] = [left, right].map(|form| self.offset_from(b, form, 0, 1));
-            return b.icmp(predicate.with_sign(true), left, right);
+            // The bias of a packed pointer puts one to just before the object below it, and one past 2 GiB above it.
+            let [left, right] = [left, right].map(|form| {
+                let offset = self.offset_from(b, form, 0, 1);
+                let is_order = !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
+                if is_order { b.binary_imm(BinOp::Add, offset, packing::PointerFormat::WIDE.bias()) } else { offset }
+            });
+            return b.icmp(predicate.with_sign(false), left, right);
         }
         let [left, right] = [left, right].map(|form| self.pack(b, form));
         packing::compare(b, predicate, left, right)

@@ -30,8 +30,9 @@ use generate::{Calls, Generator, Signatures, Vars};
 use order::Order;
 use read_back::Reader;
 pub use read_back::with_fallback_pointees;
+pub(crate) use terms::is_mere_bytes;
+pub use terms::is_untyped;
 use terms::{Terms, is_initialiser_layout};
-pub(crate) use terms::{is_mere_bytes, is_untyped};
 
 /// What the answers are for.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,93 @@
+//! Runs Csmith's random C programs on the host and on the drivers. `docs/fuzzing.md` describes it.
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use spv_infer::{Options, Source, Target};
+use spv_infer_tests::device::{Device, Launch, Session};
+use spv_infer_tests::tools;
+use spv_infer_tests::validate::validate;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
+
+const LEVELS: [&str; 4] = ["-O0", "-O1", "-O2", "-Os"];
+const RUNTIME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fuzz/csmith");
+/// Csmith does not promise that a program ends.
+const HOST_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// Compiles each program at several optimisation levels, and compares its result with the host's.
+#[derive(Parser)]
+struct Arguments {
+    /// The first seed
+    #[arg(long, default_value_t = 0)]
+    from: u64,
+    /// How many programs to run, at most
+    #[arg(long, default_value_t = u64::MAX)]
+    count: u64,
+    /// How long to go on for
+    #[arg(long, default_value_t = 600)]
+    seconds: u64,
+    /// The folder for the failing programs
+    #[arg(long, default_value = "target/csmith")]
+    failures: PathBuf,
+}
+
+fn main() -> Result<ExitCode> {
+    let (arguments, folder) = (Arguments::parse(), tempfile::tempdir()?);
+    let mut vulkan = Session::new(Device::Vulkan);
+    let (start, mut programs, mut endless, mut failures) = (Instant::now(), 0, 0, 0);
+    while programs < arguments.count && start.elapsed() < Duration::from_secs(arguments.seconds) {
+        let seed = arguments.from + programs;
+        programs += 1;
+        let mut csmith = Command::new("csmith");
+        csmith.current_dir(folder.path()).args(["--no-argc", "--max-funcs", "3", "--seed", &seed.to_string()]);
+        let program = tools::run(&mut csmith, &[], tools::TIMEOUT)?;
+        let Some(expected) = run_on_host(&program, folder.path())? else {
+            endless += 1;
+            continue;
+        };
+        if let Err(error) =
+            LEVELS.iter().try_for_each(|&level| check(&program, level, expected, &mut vulkan).context(level))
+        {
+            failures += 1;
+            let path = arguments.failures.join(format!("{seed}.c"));
+            std::fs::create_dir_all(&arguments.failures).context("creating the folder for failures")?;
+            std::fs::write(&path, program)?;
+            println!("{}: {:.300}", path.display(), format!("{error:#}").replace('\n', " "));
+        }
+    }
+    let (first, time) = (arguments.from, start.elapsed());
+    println!(
+        "{programs} Csmith programs from seed {first} in {time:.0?}: {failures} failed, {endless} did not end on the host"
+    );
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn clang(program: &[u8], options: &[&str]) -> Result<Vec<u8>> {
+    let mut command = Command::new("clang-22");
+    tools::run(command.args(["-w", "-I", RUNTIME, "-x", "c", "-"]).args(options), program, tools::TIMEOUT)
+}
+
+/// The program's hash, unless it does not end in time.
+fn run_on_host(program: &[u8], folder: &Path) -> Result<Option<u32>> {
+    let executable = folder.join("host");
+    clang(program, &["-DON_HOST", "-o", &executable.to_string_lossy()])?;
+    let Ok(printed) = tools::run(&mut Command::new(executable), &[], HOST_TIMEOUT) else { return Ok(None) };
+    Ok(Some(String::from_utf8(printed)?.parse()?))
+}
+
+/// OpenCL's module is only validated, because PoCL crashes on the addresses in these programs' initialisers.
+fn check(program: &[u8], level: &str, expected: u32, vulkan: &mut Session) -> Result<()> {
+    let sources = [Source::new("csmith.bc", clang(program, &[level, "-c", "-emit-llvm", "-o", "-"])?)];
+    let compile = |target: Target| {
+        let mut options = Options::default();
+        (options.target, options.entries, options.verify) = (Some(target), vec!["test".into()], true);
+        let compiled = spv_infer::compile(&sources, &options).with_context(|| target.to_string())?;
+        validate(&compiled, &options).with_context(|| target.to_string()).map(|()| compiled)
+    };
+    compile(Target::OPENCL)?;
+    let launch = Launch::new("test", Launch::default_arguments());
+    let found = vulkan.execute(compile(Target::VULKAN)?.words(), launch)?.words(0)[0];
+    ensure!(found == expected, "the hash is {found}, not {expected}");
+    Ok(())
+}
