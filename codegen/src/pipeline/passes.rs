@@ -32,7 +32,7 @@ passes! {
     PanicMessages = "panic-messages": "Drop the code that only formats a panic's message",
     IndirectCalls = "indirect-calls": "Turn each indirect call into a switch",
     FunctionNumbers = "function-numbers": "Turn each function's address into a number (host IR)",
-    Panics = "panics": "Turn each panic into a flag that callers test",
+    Panics = "panics": "Turn each panic into a flag that callers test, and keep barriers attended",
     BuiltIns = "built-ins": "Lower the front ends' built-in functions",
     Intrinsics = "intrinsics": "Lower LLVM's intrinsics",
     VulkanBuiltIns = "vulkan-built-ins": "Lower OpenCL's instructions and kernel arguments (Vulkan)",

@@ -1,8 +1,8 @@
 //! The only code that calls LLVM, and so the only `unsafe` code.
 //!
-//! A [`Context`] and an [`OwnedModule`] own what LLVM allocates. To read a module, import takes a [`Unit`], which
-//! borrows it, and walks the raw handles that this gives. inkwell's own handles cannot serve, because they panic on
-//! target-extension, token and metadata values. Two rules make the raw ones sound:
+//! inkwell's context, memory buffer and module own what LLVM allocates (`owners`). To read a module, import takes a
+//! [`Unit`], which borrows it, and walks the raw handles that this gives. inkwell's own handles cannot serve, because
+//! they panic on target-extension, token and metadata values. Two rules make the raw ones sound:
 //!
 //! - **A handle outlives nothing.** It has the lifetime of the borrow that it came from, and whatever may delete a
 //!   value needs `&mut` of the module's owner.

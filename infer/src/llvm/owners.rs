@@ -1,7 +1,7 @@
 //! The owners of LLVM's memory, and all that changes a module: parsing, linking, repairs and SROA.
 //!
-//! inkwell has such owners too, but using any of them links LLVM's execution engine and code generator. That doubles
-//! the size of the programs, and the added initialisers nearly triple the instructions of a small compile.
+//! Three things go around inkwell's methods, though its types still own the results. Its parser leaks the input's
+//! buffer, its linker leaves the context with a dangling diagnostic handler, and it cannot read bitcode lazily.
 
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -9,46 +9,28 @@ use std::ptr::null_mut;
 use std::rc::Rc;
 use std::sync::Once;
 
-use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use inkwell::llvm_sys::bit_reader::LLVMGetBitcodeModuleInContext2;
-use inkwell::llvm_sys::debuginfo::LLVMStripModuleDebugInfo;
 use inkwell::llvm_sys::ir_reader::LLVMParseIRInContext2;
 use inkwell::llvm_sys::linker::LLVMLinkModules2;
 use inkwell::llvm_sys::support::LLVMParseCommandLineOptions;
 use inkwell::llvm_sys::{LLVMCallConv, LLVMDiagnosticSeverity, LLVMOpcode, core::*, prelude::*};
+use inkwell::memory_buffer::MemoryBuffer;
+use inkwell::module::Module;
 
-use super::process::is_owned;
+use super::process::KeptForExit;
 use super::raw::{c_string, take_message, truth};
 use super::{AttributeSlot, Unit, Val};
 
 pub(crate) struct Context {
-    raw: LLVMContextRef,
-    /// The last error that LLVM reported. Its handler holds this address.
+    inner: KeptForExit<inkwell::context::Context>,
+    /// The last error that LLVM reported. Its handler holds this address, so the field is dropped after `inner`.
     last_error: Rc<Cell<String>>,
 }
 
-/// A module. It borrows its context, and so is freed first.
+/// A module, which is freed before its context is.
 pub(crate) struct OwnedModule<'c> {
-    raw: LLVMModuleRef,
+    inner: KeptForExit<Module<'c>>,
     context: &'c Context,
-}
-
-impl Drop for Context {
-    fn drop(&mut self) {
-        if !is_owned() {
-            // SAFETY: this is the only owner, and every module and handle of the context has ended its borrow.
-            unsafe { LLVMContextDispose(self.raw) }
-        }
-    }
-}
-
-impl Drop for OwnedModule<'_> {
-    fn drop(&mut self) {
-        if !is_owned() {
-            // SAFETY: this is the only owner, the context is still alive, and every handle has ended its borrow.
-            unsafe { LLVMDisposeModule(self.raw) }
-        }
-    }
 }
 
 /// Only LLVM may call this, with the address that `Context::new` gave it.
@@ -70,63 +52,57 @@ impl Context {
             // SAFETY: these are two C strings, and no context of ours exists yet that could be reading the options.
             unsafe { LLVMParseCommandLineOptions(2, arguments.as_ptr(), c"".as_ptr()) }
         });
-        let last_error = Rc::<Cell<String>>::default();
-        // SAFETY: the cell does not move, and is dropped only after LLVM's context is.
-        unsafe {
-            let raw = LLVMContextCreate();
-            LLVMContextSetDiagnosticHandler(raw, Some(record_error), Rc::as_ptr(&last_error).cast_mut().cast());
-            Self { raw, last_error }
-        }
+        let context = Self { inner: KeptForExit::new(inkwell::context::Context::create()), last_error: Rc::default() };
+        let last_error = Rc::as_ptr(&context.last_error).cast_mut().cast();
+        // SAFETY: the cell does not move, and outlives LLVM's context.
+        unsafe { LLVMContextSetDiagnosticHandler(context.inner.raw(), Some(record_error), last_error) };
+        context
     }
 
     /// Reads text or bitcode.
     pub fn parse(&self, name: &str, bytes: &[u8]) -> Result<OwnedModule<'_>, String> {
-        let name = c_string(name);
+        // The copy has the NUL past its end that the text parser needs.
+        let buffer = MemoryBuffer::create_from_memory_range_copy(bytes, name);
         let (mut raw, mut message) = (null_mut(), null_mut());
-        // SAFETY: the copy has the NUL past its end that the text parser needs. This parser only borrows the buffer,
-        // and hands over either a module of this context or a message.
+        // SAFETY: this parser only borrows the buffer. It hands over either a module of this context or a message.
         unsafe {
-            let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(bytes.as_ptr().cast(), bytes.len(), name.as_ptr());
-            let has_failed = truth(LLVMParseIRInContext2(self.raw, buffer, &mut raw, &mut message));
-            LLVMDisposeMemoryBuffer(buffer);
-            if has_failed { Err(take_message(message)) } else { Ok(OwnedModule { raw, context: self }) }
+            if truth(LLVMParseIRInContext2(self.inner.raw(), buffer.as_mut_ptr(), &mut raw, &mut message)) {
+                return Err(take_message(message));
+            }
+            Ok(OwnedModule { inner: KeptForExit::new(Module::new(raw)), context: self })
         }
     }
 
     /// Reads bitcode, but leaves each function's body until `Unit::materialize`.
     pub fn parse_lazily(&self, bitcode: &'static [u8]) -> Result<OwnedModule<'_>, String> {
+        let buffer = MemoryBuffer::create_from_memory_range(bitcode, "");
         let mut raw = null_mut();
         // SAFETY: the bytes are static. If the call succeeds, and only then, the module that it hands over owns the
         // buffer.
         unsafe {
-            let buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode.as_ptr().cast(), bitcode.len(), c"".as_ptr(), 0);
-            if truth(LLVMGetBitcodeModuleInContext2(self.raw, buffer, &mut raw)) {
-                LLVMDisposeMemoryBuffer(buffer);
+            if truth(LLVMGetBitcodeModuleInContext2(self.inner.raw(), buffer.as_mut_ptr(), &mut raw)) {
                 return Err(self.last_error.take());
             }
+            std::mem::forget(buffer);
+            Ok(OwnedModule { inner: KeptForExit::new(Module::new(raw)), context: self })
         }
-        Ok(OwnedModule { raw, context: self })
     }
 }
 
 impl OwnedModule<'_> {
     pub fn unit(&self) -> Unit<'_> {
-        // SAFETY: the view borrows the owner, and whatever deletes from the module takes `&mut self`.
-        unsafe { Unit::new(self.raw) }
+        Unit::of(&self.inner)
     }
 
     pub fn verify(&self) -> Result<(), String> {
-        let (action, mut message) = (LLVMVerifierFailureAction::LLVMReturnStatusAction, null_mut());
-        // SAFETY: the verifier only reads the module, and hands over a message even if it has nothing to say.
-        let (is_broken, message) =
-            unsafe { (truth(LLVMVerifyModule(self.raw, action, &mut message)), take_message(message)) };
-        if is_broken { Err(message) } else { Ok(()) }
+        self.inner.verify().map_err(|message| message.to_string_lossy().trim_end().to_owned())
     }
 
     /// LLVM ends the process if `layout` is malformed.
     pub fn set_data_layout(&mut self, layout: &str) {
-        // SAFETY: the module is alive, and copies the C string.
-        unsafe { LLVMSetDataLayout(self.raw, c_string(layout).as_ptr()) }
+        // SAFETY: the module is alive, and copies the C string. inkwell keeps a pointer to the old string, which it
+        // reads only in `get_data_layout`, and nothing calls that.
+        unsafe { LLVMSetDataLayout(self.inner.as_mut_ptr(), c_string(layout).as_ptr()) }
     }
 
     /// Gives each call of a kernel the convention of a function. Returns whether there was any.
@@ -146,17 +122,16 @@ impl OwnedModule<'_> {
 
     /// Returns whether there was any.
     pub fn strip_debug_info(&mut self) -> bool {
-        // SAFETY: this deletes instructions, and `&mut self` shows that no handle to one exists.
-        truth(unsafe { LLVMStripModuleDebugInfo(self.raw) })
+        self.inner.strip_debug_info()
     }
 
     pub fn link(&mut self, other: Self) -> Result<(), String> {
         assert!(std::ptr::eq(self.context, other.context), "only modules of one context can be linked");
-        let source = other.raw;
+        let source = other.inner.as_mut_ptr();
         std::mem::forget(other);
         // SAFETY: the modules share a context, and neither is borrowed. LLVM frees `source` whether or not it
         // succeeds, so its owner has been forgotten.
-        let has_failed = truth(unsafe { LLVMLinkModules2(self.raw, source) });
+        let has_failed = truth(unsafe { LLVMLinkModules2(self.inner.as_mut_ptr(), source) });
         if has_failed { Err(self.context.last_error.take()) } else { Ok(()) }
     }
 
@@ -177,7 +152,7 @@ impl OwnedModule<'_> {
         // SAFETY: the pass deletes instructions, and `&mut self` shows that no handle to one exists. It deletes no
         // function. The manager owns the pass, and is freed here.
         unsafe {
-            let manager = LLVMCreateFunctionPassManagerForModule(self.raw);
+            let manager = LLVMCreateFunctionPassManagerForModule(self.inner.as_mut_ptr());
             add_pass(manager, create_sroa(true));
             LLVMInitializeFunctionPassManager(manager);
             for function in functions {

@@ -1,6 +1,7 @@
 //! What only a program that owns its process may do: catch LLVM's crashes, and leave its memory to the system.
 
 use std::ffi::{c_char, c_int};
+use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use inkwell::llvm_sys::{core::LLVMGetVersion, error_handling::LLVMInstallFatalErrorHandler};
@@ -78,7 +79,30 @@ pub fn release<T>(value: T) {
     }
 }
 
-pub(super) fn is_owned() -> bool {
+/// Holds a value, and `release`s it when dropped.
+pub(super) struct KeptForExit<T>(Option<T>);
+
+impl<T> KeptForExit<T> {
+    pub(super) fn new(value: T) -> Self {
+        Self(Some(value))
+    }
+}
+
+impl<T> Deref for KeptForExit<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("only `drop` takes the value")
+    }
+}
+
+impl<T> Drop for KeptForExit<T> {
+    fn drop(&mut self) {
+        release(self.0.take());
+    }
+}
+
+fn is_owned() -> bool {
     OWNED.load(Relaxed)
 }
 

@@ -1,23 +1,35 @@
 //! A borrowed view of one LLVM module, from which all other handles come.
 
+use std::marker::PhantomData;
 use std::ptr::null_mut;
 
+use inkwell::builder::Builder;
 use inkwell::llvm_sys::LLVMValueKind::{LLVMConstantFPValueKind, LLVMConstantIntValueKind, LLVMFunctionValueKind};
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 use inkwell::llvm_sys::{LLVMTypeKind, core::*, target::*};
+use inkwell::module::Module;
 use smallvec::SmallVec;
 
-use super::raw::{c_string, handle, optional_text, siblings};
+use super::raw::{c_string, optional_text, siblings};
 use super::{Ty, Val};
 use crate::ir::Layout;
 
-handle!(
-    /// A translation unit: LLVM's module, under a name that keeps it apart from the IR's own `Module`.
-    Unit,
-    LLVMModuleRef
-);
+/// A translation unit: LLVM's module, under a name that keeps it apart from the IR's own `Module`.
+#[derive(Clone, Copy)]
+pub(crate) struct Unit<'c> {
+    raw: LLVMModuleRef,
+    borrow: PhantomData<&'c ()>,
+}
 
 impl<'c> Unit<'c> {
+    pub(super) fn of(module: &'c Module) -> Self {
+        Self { raw: module.as_mut_ptr(), borrow: PhantomData }
+    }
+
+    pub(super) fn raw(self) -> LLVMModuleRef {
+        self.raw
+    }
+
     pub(super) fn raw_context(self) -> LLVMContextRef {
         // SAFETY: the module is alive.
         unsafe { LLVMGetModuleContext(self.raw) }
@@ -149,13 +161,12 @@ impl<'c> Unit<'c> {
                 return Some([Val::new(number).as_u64()?].into());
             }
             // The C API has no accessor for wide integers.
-            let builder = LLVMCreateBuilderInContext(context);
+            let builder = Builder::new(LLVMCreateBuilderInContext(context));
             let mut words = SmallVec::new();
             for shift in (0..u64::from(bits)).step_by(64) {
-                let shifted = LLVMBuildLShr(builder, number, LLVMConstInt(ty, shift, 0), c"".as_ptr());
-                words.push(LLVMConstIntGetZExtValue(LLVMConstTrunc(shifted, LLVMInt64TypeInContext(context))));
+                let shifted = LLVMBuildLShr(builder.as_mut_ptr(), number, LLVMConstInt(ty, shift, 0), c"".as_ptr());
+                words.push(Val::new(LLVMConstTrunc(shifted, LLVMInt64TypeInContext(context))).as_u64()?);
             }
-            LLVMDisposeBuilder(builder);
             Some(words)
         }
     }
