@@ -1,28 +1,52 @@
 //! Cuts libclc down to the maths that Vulkan lacks, so that the compiler can carry it and read it quickly.
+//!
+//! LLVM reads every table and every declaration of a library before it gives one function. Most modules use only
+//! `float`, and most tables are for `double`, so the functions of `float` also get a library of their own.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, process};
 
-/// The scalar functions of floats, and the geometric functions that must not overflow.
-const FUNCTIONS: [&str; 2] =
-    ["^_Z[0-9]+[a-z][a-z0-9_]*(f|d|ff|dd|fi|di|fPi|dPi|ffPi|ddPi)$", "^_Z(6length|9normalize)Dv[234]_[fd]$"];
+/// The scalar functions of `float`, and the geometric functions that must not overflow.
+const FLOAT_FUNCTIONS: [&str; 2] = ["^_Z[0-9]+[a-z][a-z0-9_]*(f|ff|fi|fPi|ffPi)$", "^_Z(6length|9normalize)Dv[234]_f$"];
+const DOUBLE_FUNCTIONS: [&str; 2] =
+    ["^_Z[0-9]+[a-z][a-z0-9_]*(d|dd|di|dPi|ddPi)$", "^_Z(6length|9normalize)Dv[234]_d$"];
 
 fn main() {
-    let setting = |name| {
-        println!("cargo::rerun-if-env-changed={name}");
-        env::var_os(name).map(PathBuf::from)
-    };
     let library = setting("SPV_INFER_LIBCLC").unwrap_or("/usr/lib/clc/nvptx64--.bc".into());
-    let tool = setting("LLVM_SYS_221_PREFIX").map_or("llvm-extract-22".into(), |it| it.join("bin/llvm-extract"));
     println!("cargo::rerun-if-changed={}", library.display());
-    let mut extract = Command::new(&tool);
-    extract.args(["--recursive", "--rglob=.*"]).args(FUNCTIONS.map(|pattern| format!("--rfunc={pattern}")));
-    extract.arg(&library).arg("-o").arg(PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("libclc.bc"));
-    if !extract.status().is_ok_and(|status| status.success()) {
-        eprintln!("{} could not read {}.", tool.display(), library.display());
-        eprintln!("Install LLVM 22 and its libclc (on Debian: apt-get install llvm-22 libclc-22),");
-        eprintln!("or set LLVM_SYS_221_PREFIX to LLVM's folder and SPV_INFER_LIBCLC to libclc's nvptx64--.bc.");
-        process::exit(1);
+    cut(&library, &FLOAT_FUNCTIONS, "libclc-float.bc");
+    cut(&library, &[FLOAT_FUNCTIONS, DOUBLE_FUNCTIONS].concat(), "libclc.bc");
+}
+
+fn setting(name: &str) -> Option<PathBuf> {
+    println!("cargo::rerun-if-env-changed={name}");
+    env::var_os(name).map(PathBuf::from)
+}
+
+fn tool(name: &str) -> Command {
+    Command::new(setting("LLVM_SYS_221_PREFIX").map_or(format!("{name}-22").into(), |it| it.join("bin").join(name)))
+}
+
+/// Keeps the functions that match, those that they call, and the tables that any of them reads.
+fn cut(library: &Path, patterns: &[&str], name: &str) {
+    let output = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join(name);
+    let extracted = output.with_extension("extracted.bc");
+    let mut extract = tool("llvm-extract");
+    extract.args(["--recursive", "--rglob=.*"]).args(patterns.iter().map(|pattern| format!("--rfunc={pattern}")));
+    extract.arg(library).arg("-o").arg(&extracted);
+    let mut prune = tool("opt");
+    prune
+        .args(["-passes=internalize,globaldce", "-internalize-public-api-list=_Z*"])
+        .arg(&extracted)
+        .arg("-o")
+        .arg(output);
+    for mut command in [extract, prune] {
+        if !command.status().is_ok_and(|status| status.success()) {
+            eprintln!("{} could not read {}.", command.get_program().display(), library.display());
+            eprintln!("Install LLVM 22 and its libclc (on Debian: apt-get install llvm-22 libclc-22),");
+            eprintln!("or set LLVM_SYS_221_PREFIX to LLVM's folder and SPV_INFER_LIBCLC to libclc's nvptx64--.bc.");
+            process::exit(1);
+        }
     }
 }

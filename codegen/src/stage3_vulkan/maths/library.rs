@@ -13,6 +13,8 @@ use crate::support::native::{opencl_opcode, unsupported};
 use crate::target::{Config, Floats};
 
 static LIBCLC: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libclc.bc"));
+/// The part of it for `float`, which is quicker to read.
+static FLOAT_LIBCLC: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libclc-float.bc"));
 
 /// A function of libclc, and the type of its first parameter.
 type Key = (Std, TypeId);
@@ -49,7 +51,9 @@ impl Library {
         wanted.dedup();
         if !wanted.is_empty() {
             let symbols: Vec<String> = wanted.iter().map(|&key| symbol(&module.types, key)).collect();
-            let found = link_library(module, LIBCLC, &symbols.iter().map(String::as_str).collect::<Vec<_>>())?;
+            let has_doubles = wanted.iter().any(|&(_, ty)| module.types.lane(ty) == TypeId::F64);
+            let bitcode = if has_doubles { LIBCLC } else { FLOAT_LIBCLC };
+            let found = link_library(module, bitcode, &symbols.iter().map(String::as_str).collect::<Vec<_>>())?;
             library.functions.extend(wanted.into_iter().zip(found).filter_map(|(key, id)| Some((key, id?))));
             // libclc's functions were not there for stage 2, and they call intrinsics too.
             llvm::lower(module, config)?;
