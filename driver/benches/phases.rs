@@ -49,7 +49,9 @@ fn report(title: &str, command: &[&str], files: &[PathBuf], output: &Path) {
         }
     }
     println!("\n{title}: {compiled} of {} compiled", files.len());
-    table.iter().for_each(|(name, time, memory)| println!("  {name:<20} {time:>10.1} ms {memory:>8.1} MB"));
+    for (name, time, memory) in table.iter() {
+        println!("  {name:<20} {time:>10.1} ms {memory:>8.1} MB");
+    }
 }
 
 /// The whole process, and then its phases. It is capped, because llc runs away on some inputs.

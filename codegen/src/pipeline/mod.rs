@@ -119,8 +119,10 @@ impl PassRunner<'_> {
         spv_infer_core::release(pointees);
         self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;
         self.run(Pass::MissingIntegers, m, legalise::remove_missing_integers)?;
-        if let Some(abi) = abi {
-            self.run(Pass::Reflection, m, |m, _| vulkan::finish(m, abi))?;
+        if let Some(mut abi) = abi {
+            self.run(Pass::Texels, m, |m, _| vulkan::type_texels(m, &mut abi))?;
+            self.run(Pass::FloatGuarantees, m, |m, config| vulkan::enforce_float_guarantees(m, config.profile.floats))?;
+            self.run(Pass::Reflection, m, |m, _| abi.reflect(m))?;
         }
         if is_logical {
             self.run(Pass::UnreadCode, m, |m, _| {

@@ -51,6 +51,8 @@ passes! {
     LowerPointers = "lower-pointers": "Write the solver's answers into the IR",
     PrivateAtomics = "private-atomics": "Turn atomics on private memory into plain accesses",
     MissingIntegers = "missing-integers": "Replace the integer widths that the device lacks",
+    Texels = "texels": "Give each image argument the type of its texels (Vulkan)",
+    FloatGuarantees = "float-guarantees": "Keep the device from fusing, reordering or flushing what the IR forbids (Vulkan)",
     Reflection = "reflection": "Add the instructions that describe the kernels to a host (Vulkan)",
     UnreadCode = "unread-code": "Remove the variables and the offsets that lowering left unread (Vulkan)",
     MergeInstances = "merge-instances": "Merge the copies of a helper that were lowered alike",

@@ -12,7 +12,6 @@ use spv_infer_core::ir::*;
 use super::images::Samplers;
 use super::variables;
 use crate::support::native;
-use crate::target::Floats;
 
 pub(crate) struct Abi {
     facts: Vec<(Reflect, Vec<Operand>)>,
@@ -21,8 +20,6 @@ pub(crate) struct Abi {
     /// The specialisation constants that hold the workgroup size, as a vector.
     pub(super) workgroup_size: Option<Value>,
     pub(super) samplers: Samplers,
-    /// What the device promises of floats, for `finish`.
-    pub(super) floats: Floats,
     /// For an image argument, the variable that holds each `Channel` number.
     pub(super) channels: FxHashMap<GlobalId, [GlobalId; 2]>,
 }
@@ -52,7 +49,7 @@ pub(super) fn numbers<const N: usize>(numbers: [u32; N]) -> [Operand; N] {
 }
 
 impl Abi {
-    pub(super) fn new(module: &Module, floats: Floats) -> Self {
+    pub(super) fn new(module: &Module) -> Self {
         let own_ids = module.consts.iter().filter_map(|(_, constant)| match constant {
             Const::Specialised { id, .. } => Some(id.saturating_add(1)),
             _ => None,
@@ -63,7 +60,6 @@ impl Abi {
             next_spec_id: own_ids.max().unwrap_or(0),
             workgroup_size: None,
             samplers: Samplers::default(),
-            floats,
             channels: FxHashMap::default(),
         }
     }
@@ -85,7 +81,7 @@ impl Abi {
         Operand::Fact(self.facts.len() - 1)
     }
 
-    pub(super) fn reflect(self, module: &mut Module) -> Result<()> {
+    pub(crate) fn reflect(self, module: &mut Module) -> Result<()> {
         let mut written = Vec::new();
         for (what, operands) in self.facts {
             let mut args = Vec::new();

@@ -10,6 +10,7 @@ use spv_infer_core::ir::{Args, BinOp, Builder, Global, GlobalId, Inst, IntPredic
 
 use super::{memory, work_items};
 use crate::support::lanes::{fold_lanes, with_lanes};
+use crate::support::leading;
 use crate::support::native::{effect, glsl, literal};
 
 /// How many work items share their values at a time.
@@ -43,10 +44,10 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut 
     let args = &inst.args[..];
     if b.as_bits(args[0]) != Some(spirv::Scope::Workgroup as u64) {
         let mut args = Args::from_slice(args);
-        if opcode == GroupBroadcast {
+        if let (GroupBroadcast, [_, _, id]) = (opcode, &mut args[..]) {
             // A sub-group has one dimension.
-            let id = with_lanes(b, args[2], 1);
-            args[2] = b.resize(id, TypeId::I32, false);
+            let first = with_lanes(b, *id, 1);
+            *id = b.resize(first, TypeId::I32, false);
         }
         let emit = |b: &mut Builder, ty, args: &[Value]| effect(b, form, ty, args);
         return Some(match b.types.lanes(inst.ty) {
@@ -56,7 +57,10 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut 
     }
     let group = Group::new(b, args[0]);
     Some(match opcode {
-        GroupBroadcast => group.broadcast(b, scratch, args[1], args[2]),
+        GroupBroadcast => {
+            let [_, value, id] = leading(args);
+            group.broadcast(b, scratch, value, id)
+        }
         GroupAll | GroupAny => {
             let vote = b.resize(args[1], TypeId::I32, false);
             let tally =

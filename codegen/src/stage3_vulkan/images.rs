@@ -12,6 +12,7 @@ use spv_infer_core::ir::*;
 use super::abi::{Abi, Channel, numbers};
 use crate::stage2_builtins::opencl::images::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE, Image, sampled_type};
 use crate::support::lanes::with_lanes;
+use crate::support::leading;
 use crate::support::native;
 use crate::support::native::{binding, core_opcode, effect, literal, pure, unsupported};
 
@@ -80,10 +81,12 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, samplers: &mut
             Some(read(b, if image.storage { opcode } else { Opcode::ImageFetch }, inst.ty, &args))
         }
         Opcode::ImageWrite => {
-            kernel_image(b, args[0])?;
-            let (mut args, texel) = (args.to_vec(), with_lanes(b, args[2], 4));
+            let [image, coordinates, texel] = leading(args);
+            kernel_image(b, image)?;
+            let texel = with_lanes(b, texel, 4);
             let ty = texel_type(b, b.ty(texel));
-            args[2] = if b.types.is_float(ty) { b.resize_float(texel, ty) } else { texel };
+            let texel = if b.types.is_float(ty) { b.resize_float(texel, ty) } else { texel };
+            let args = [&[image, coordinates, texel], &args[3..]].concat();
             Some(effect(b, opcode, TypeId::VOID, &args))
         }
         Opcode::ImageQueryLevels => {
@@ -135,7 +138,8 @@ enum Texel {
 #[derive(Default)]
 struct Variants(FxHashMap<GlobalId, Vec<(Texel, GlobalId)>>);
 
-pub(super) fn finish(module: &mut Module, abi: &mut Abi) -> Result<()> {
+/// Gives each image argument the type of its texels, which only its uses tell.
+pub(crate) fn type_texels(module: &mut Module, abi: &mut Abi) -> Result<()> {
     use Opcode::*;
     let mut variants = Variants::default();
     // Queries go second, because any variant will do for them.
@@ -194,7 +198,10 @@ impl Variants {
             }
             Opcode::ImageFetch | Opcode::ImageRead => (2, Some(ty)),
             Opcode::ImageSampleExplicitLod => (3, Some(ty)),
-            Opcode::ImageWrite => (3, Some(b.ty(args[2]))),
+            Opcode::ImageWrite => {
+                let [_, _, texel] = leading(&args);
+                (3, Some(b.ty(texel)))
+            }
             _ => (usize::MAX, None),
         };
         let mask = Operands::from_bits_retain(args.get(mask_at).and_then(|&mask| literal(b, mask)).unwrap_or(0));
@@ -241,21 +248,22 @@ impl Variants {
 /// Vulkan samples volumes and arrays only at normalised coordinates, so a literal sampler is swapped for one that
 /// takes those. `args` starts with the image, the sampler and the coordinates.
 fn normalise(b: &mut Builder, image: Image, args: &mut [Value], samplers: &mut Samplers) {
-    let sampler = variable_of(b, args[1]);
+    let [handle, used_sampler, coordinates, ..] = args else { unreachable!("sampling has these operands") };
+    let sampler = variable_of(b, *used_sampler);
     let flags = samplers.0.iter().find(|literal| Some(literal.1) == sampler).map(|literal| literal.0);
     let Some(flags) = flags.filter(|flags| flags & NORMALISED == 0 && (image.arrayed || image.dim == Dim::Dim3D))
     else {
         return;
     };
     let sampler = samplers.variable(b, flags | NORMALISED);
-    args[1] = load_variable(b, sampler);
-    let size = image.size(b, args[0]);
-    let mut size = b.cast(CastOp::UiToFp, size, b.ty(args[2]));
+    *used_sampler = load_variable(b, sampler);
+    let size = image.size(b, *handle);
+    let mut size = b.cast(CastOp::UiToFp, size, b.ty(*coordinates));
     if image.arrayed {
         let one = b.float(TypeId::F32, 1.0);
         size = b.insert(size, image.axes(), one);
     }
-    let mut position = args[2];
+    let mut position = *coordinates;
     if flags & NEAREST != 0 {
         // At a texel's edge, the rounding of the division could choose its neighbour. From its middle it cannot.
         let axes = with_lanes(b, position, image.axes());
@@ -266,5 +274,5 @@ fn normalise(b: &mut Builder, image: Image, args: &mut [Value], samplers: &mut S
             position = b.insert(position, axis, lane);
         }
     }
-    args[2] = b.binary(BinOp::FDiv, position, size);
+    *coordinates = b.binary(BinOp::FDiv, position, size);
 }

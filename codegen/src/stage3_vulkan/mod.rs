@@ -1,5 +1,5 @@
 //! What OpenCL has and Vulkan lacks: kernel arguments, built-in functions, and the reflection that tells a runtime how
-//! to bind them. `lower` runs ahead of the solver, and `finish` once pointers are gone.
+//! to bind them. `lower` runs ahead of the solver, and the other passes here once pointers are gone.
 
 mod abi;
 mod arguments;
@@ -18,9 +18,11 @@ use spv_infer_core::ir::*;
 use crate::support::native::{core_opcode, opencl_opcode, unsupported};
 use crate::target::Config;
 pub(crate) use abi::Abi;
+pub(crate) use images::type_texels;
+pub(crate) use maths::enforce as enforce_float_guarantees;
 
 pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
-    let mut abi = Abi::new(module, config.profile.floats);
+    let mut abi = Abi::new(module);
     let mut library = maths::Library::link(module, config)?;
     let (mut samplers, mut printer) = (images::Samplers::default(), printf::Printer::default());
     let mut scratch = groups::Scratch::default();
@@ -55,12 +57,6 @@ pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
     variables::merge(module, &mut abi)?;
     printer.bind(module, &mut abi);
     Ok(abi)
-}
-
-pub(crate) fn finish(module: &mut Module, mut abi: Abi) -> Result<()> {
-    images::finish(module, &mut abi)?;
-    maths::enforce(module, abi.floats)?;
-    abi.reflect(module)
 }
 
 fn refuse_device_enqueue(b: &mut Builder, opcode: spirv::Op, inst: &Inst) -> Option<Value> {

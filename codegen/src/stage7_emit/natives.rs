@@ -10,6 +10,7 @@ use spirv::{Capability, Op as Spv};
 use spv_infer_core::ir::*;
 
 use super::{Emitter, Id, Words, code::Step, images, needs::Refusal};
+use crate::support::leading;
 use crate::target::Dialect;
 
 pub const REFLECTION: &str = "NonSemantic.ClspvReflection.5";
@@ -93,7 +94,8 @@ impl Emitter<'_> {
                 let signed = self.signed_int(inst.ty);
                 return Some((Spv::Bitcast, smallvec![self.helper(grammar.opcode, signed, &operands)]));
             }
-            let signed = self.signed_int(module.type_of(body, inst.args[2]));
+            let [_, _, texel] = leading(&inst.args);
+            let signed = self.signed_int(module.type_of(body, texel));
             operands[2] = self.helper(Spv::Bitcast, signed, &[operands[2]]);
         }
         if has_operand(grammar, OperandKind::IdResult) {

@@ -8,3 +8,10 @@ pub mod native;
 
 #[cfg(test)]
 pub mod testing;
+
+use spv_infer_core::ir::Value;
+
+/// The first operands, so that they can be named. The caller has checked that there are that many.
+pub fn leading<const N: usize>(operands: &[Value]) -> [Value; N] {
+    *operands.first_chunk().expect("the signature was checked")
+}

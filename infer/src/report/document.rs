@@ -188,7 +188,7 @@ impl Writer<'_> {
     fn structs(&mut self) -> Vec<Struct> {
         let (report, types) = (self.report, &self.report.module.types);
         let mut shown: Vec<TypeId> = self.spellings.keys().copied().collect();
-        if let Some(solution) = report.storage.as_ref().filter(|_| report.is_lowered) {
+        if let Some(solution) = report.shown_storage() {
             shown.extend(solution.storage.values().map(|storage| storage.ty));
         }
         let mut structs = Vec::new();

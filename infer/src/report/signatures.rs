@@ -10,7 +10,11 @@ impl Report {
     /// A polymorphic function's type, such as `∀a. a* -> a*`.
     pub(super) fn scheme(&self, id: FuncId) -> Option<String> {
         let function = &self.module.functions[self.pointees.source(id)];
-        let scheme = self.pointees.schemes.get(&self.pointees.source(id)).filter(|_| function.entry.is_none())?;
+        // Only the host calls an entry point, and it chooses no types.
+        if function.entry.is_some() {
+            return None;
+        }
+        let scheme = self.pointees.schemes.get(&self.pointees.source(id))?;
         let mut vars = scheme.signature.iter();
         let mut show = |ty| {
             let var = if self.module.types.has_pointers(ty) { vars.next() } else { None };
@@ -46,7 +50,10 @@ impl Report {
     /// A kernel has no parameters on Vulkan. These are the input's, each pointing to what its buffer holds.
     fn kernel_params(&self, id: FuncId) -> Option<Vec<String>> {
         let (input, function) = (self.input.as_ref()?, &self.module.functions[id]);
-        let written = *self.input_functions.get(&function.name).filter(|_| function.is_kernel())?;
+        if !function.is_kernel() {
+            return None;
+        }
+        let written = *self.input_functions.get(&function.name)?;
         let mut pointees = FxHashMap::default();
         for (inst, _) in self.module.body(id).code() {
             if let Some(pointee) = self.pointee_of((id, inst)) {

@@ -29,6 +29,11 @@ pub struct Form {
 }
 
 impl Report {
+    /// Objects and encodings belong to the lowered module, so only a report on that has them.
+    pub(super) fn shown_storage(&self) -> Option<&Solution> {
+        if self.is_lowered { self.storage.as_ref() } else { None }
+    }
+
     fn object_name(&self, solution: &Solution, object: ObjectId) -> String {
         let function = |id| sigiled('@', &self.module.functions[id].name);
         match solution.regions.objects[object] {
@@ -65,7 +70,7 @@ impl Report {
     }
 
     pub(super) fn objects(&self) -> Option<Vec<Object>> {
-        let solution = self.storage.as_ref().filter(|_| self.is_lowered)?;
+        let solution = self.shown_storage()?;
         let holds_data = |object: &ObjectId| {
             solution.storage[*object].memory.holds_data() && solution.storage[*object].memory.space() != Space::INPUT
         };
@@ -85,7 +90,7 @@ impl Report {
     }
 
     pub(super) fn form(&self, site: Site) -> Option<Form> {
-        let solution = self.storage.as_ref().filter(|_| self.is_lowered)?;
+        let solution = self.shown_storage()?;
         let form = solution.regions.of_inst(site)?;
         let kind = match solution.encoding(form.root) {
             Encoding::Typed { .. } => "typed",
@@ -100,7 +105,10 @@ impl Report {
             .take(MOST_NAMED)
             .map(|object| self.object_name(solution, object))
             .collect();
-        let tagged_by = form.base.as_inst().filter(|_| kind == "tag").map(|root| self.instruction((site.0, root)));
+        let tagged_by = match form.base.as_inst() {
+            Some(root) if kind == "tag" => Some(self.instruction((site.0, root))),
+            _ => None,
+        };
         Some(Form { kind, objects, tagged_by })
     }
 }

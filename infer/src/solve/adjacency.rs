@@ -1,4 +1,4 @@
-//! A list of items for each key, in two flat arrays.
+//! Adjacency lists in compressed sparse row form, built by a counting sort: a list of items for each key.
 
 use cranelift_entity::EntityRef;
 
@@ -12,8 +12,13 @@ impl<K: EntityRef, T: Copy> Adjacency<K, T> {
     /// Each list keeps the order of `pairs`.
     pub fn new(keys: usize, pairs: impl DoubleEndedIterator<Item = (K, T)> + Clone) -> Self {
         let mut starts = vec![0; keys + 1];
-        pairs.clone().for_each(|(key, _)| starts[key.index()] += 1);
-        (1..=keys).for_each(|index| starts[index] += starts[index - 1]);
+        for (key, _) in pairs.clone() {
+            starts[key.index()] += 1;
+        }
+        // Each entry is now the end of its list, and moves back to the start as the list is filled from the back.
+        for index in 1..=keys {
+            starts[index] += starts[index - 1];
+        }
         let mut items = pairs.clone().next().map_or(Vec::new(), |(_, filler)| vec![filler; starts[keys] as usize]);
         for (key, item) in pairs.rev() {
             starts[key.index()] -= 1;

@@ -1,4 +1,10 @@
 //! Finds what lies at a byte offset inside a type, and the indices that lead there.
+//!
+//! This is delinearisation. At each level of the type, the terms that count whole elements become that level's index:
+//!
+//! ```text
+//! 4 + 16i + 8j in { [2 x { float, i32 }] }       step i, then the indices 0, j, 1
+//! ```
 
 use smallvec::SmallVec;
 

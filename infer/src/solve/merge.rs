@@ -1,4 +1,7 @@
 //! Merges the copies of a helper that were lowered alike, and gives the others distinct names.
+//!
+//! This is identical code folding, by hashing each body. Callees go first, so two callers that differ only in which
+//! of two merged copies they call are merged too.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -8,7 +11,9 @@ use crate::ir::*;
 /// A body's blocks and instructions, numbered in order, without those that lowering left unused.
 fn canonical(body: &Body) -> (Vec<BlockId>, Vec<Inst>) {
     let mut numbers = SecondaryMap::<InstId, usize>::with_capacity(body.insts.len());
-    body.values().enumerate().for_each(|(number, (id, _))| numbers[id] = number);
+    for (number, (id, _)) in body.values().enumerate() {
+        numbers[id] = number;
+    }
     let renumbered = |arg: &Value| arg.as_inst().map_or(*arg, |id| InstId::new(numbers[id]).into());
     let insts =
         body.values().map(|(_, inst)| Inst { args: inst.args.iter().map(renumbered).collect(), ..inst.clone() });
@@ -17,22 +22,22 @@ fn canonical(body: &Body) -> (Vec<BlockId>, Vec<Inst>) {
 
 pub fn merge_instances(module: &mut Module) {
     let mut has_copies = SecondaryMap::<FuncId, bool>::new();
-    module
-        .live_functions()
-        .filter_map(|(_, function)| function.instance_of)
-        .for_each(|original| has_copies[original] = true);
+    for original in module.live_functions().filter_map(|(_, function)| function.instance_of) {
+        has_copies[original] = true;
+    }
     if !has_copies.values().any(|&has_copies| has_copies) {
         return;
     }
     let mut is_named = SecondaryMap::<FuncId, bool>::new();
-    module.consts.iter().for_each(|(_, constant)| {
+    for (_, constant) in module.consts.iter() {
         if let &Const::Function(id) = constant {
-            is_named[id] = true
+            is_named[id] = true;
         }
-    });
+    }
     let (mut merged_into, mut kept) = (SecondaryMap::<FuncId, Option<FuncId>>::new(), FxHashMap::default());
     for id in CallGraph::new(module).bottom_up() {
         let (original, function) = (module.original(id), &mut module.functions[id]);
+        // A function that is exported, or whose address is taken, must keep its identity.
         let is_pinned = function.is_root() || is_named[id];
         let Some(body) = &mut function.body else { continue };
         body.edit_values(|_, inst| {

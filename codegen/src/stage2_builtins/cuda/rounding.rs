@@ -6,9 +6,11 @@
 use spirv::OpenclStd100Op as Std;
 use spv_infer_core::ir::*;
 
-use crate::stage2_builtins::call::{Declaration, Lowering, lowering};
+use crate::stage2_builtins::call::{Declaration, Lowering, lowering, require};
 use crate::stage2_builtins::opencl::convert::conversion;
 use crate::stage2_builtins::opencl::maths::extended;
+
+const TYPE_NAMES: [&str; 6] = ["int", "ll", "uint", "ull", "float", "double"];
 
 pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering> {
     let (operation, mode) = name.rsplit_once('_')?;
@@ -20,21 +22,14 @@ pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering>
         _ => return None,
     };
     if let Some((from, to)) = operation.split_once('2') {
-        let signed = [is_signed(from)?, is_signed(to)?];
+        require(TYPE_NAMES.contains(&from) && TYPE_NAMES.contains(&to))?;
+        let signed = [from, to].map(|name| !name.starts_with('u'));
         if module.types.is_int(d.result) {
             return to_integer(module, d, mode, signed);
         }
         return conversion(module, d, mode, signed);
     }
     if mode == "rte" { to_nearest(d, operation) } else { None }
-}
-
-fn is_signed(type_name: &str) -> Option<bool> {
-    match type_name {
-        "int" | "ll" | "float" | "double" => Some(true),
-        "uint" | "ull" => Some(false),
-        _ => None,
-    }
 }
 
 /// The result saturates. A NaN gives 0 if both types have 32 bits, and otherwise has only its top bit set.

@@ -9,6 +9,7 @@ use crate::stage2_builtins::opencl::barriers::{BUFFERS_AND_SHARED, control_barri
 use crate::stage2_builtins::opencl::maths::extended;
 use crate::stage2_builtins::opencl::{bits, maths, memory, work_items};
 use crate::support::lanes::{fold_lanes, highest_bit, truth, with_lanes};
+use crate::support::leading;
 use crate::support::native;
 use crate::support::native::{effect, glsl};
 use crate::target::Dialect;
@@ -172,10 +173,10 @@ fn integer_dot(b: &mut Builder, args: &[Value], _: TypeId) -> Value {
     fold_lanes(b, BinOp::Add, products)
 }
 
-/// The accumulator comes first.
 fn packed_dot(b: &mut Builder, args: &[Value], signed: bool) -> Value {
-    let sum = bits::byte_dot(b, [args[1], args[2]], [signed; 2]);
-    b.binary(BinOp::Add, args[0], sum)
+    let [accumulator, left, right] = leading(args);
+    let sum = bits::byte_dot(b, [left, right], [signed; 2]);
+    b.binary(BinOp::Add, accumulator, sum)
 }
 
 fn sign(b: &mut Builder, args: &[Value], ty: TypeId) -> Value {

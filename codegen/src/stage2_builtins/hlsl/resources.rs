@@ -10,6 +10,7 @@ use spv_infer_core::ir::*;
 use super::{stem, texels};
 use crate::stage2_builtins::opencl::images::Image;
 use crate::support::addresses::relocate;
+use crate::support::leading;
 use crate::support::native;
 use crate::support::native::binding;
 
@@ -125,13 +126,15 @@ impl Resources {
             let image = Image::of(&b.types, resource.contents);
             Ok(Rewrite::Replace(match (intrinsic, image) {
                 (Intrinsic::Handle { implicit }, _) => {
-                    latest = Some([args[2], args[3]]);
-                    self.handle(b, id, resource, implicit, [args[0], args[1], args[2], args[3]])?
+                    let [first, second, range, index] = leading(&args);
+                    latest = Some([range, index]);
+                    self.handle(b, id, resource, implicit, [first, second, range, index])?
                 }
                 (Intrinsic::Counter { .. }, _) if !has_counters => b.zero(ty),
                 (Intrinsic::Counter { implicit }, _) => {
                     let [range, index] = latest.unwrap_or([b.u32(1), b.u32(0)]);
-                    self.handle(b, id, resource, implicit, [args[1], args[2], range, index])?
+                    let [_, first, second] = leading(&args);
+                    self.handle(b, id, resource, implicit, [first, second, range, index])?
                 }
                 (Intrinsic::Element, Some(_)) => {
                     texel_pointers.push(id);
@@ -142,7 +145,10 @@ impl Resources {
                     b.split_lanes(size)[0]
                 }
                 (Intrinsic::LoadTexel, Some(_)) => texels::Texel::new(b, &args).load(b, ty),
-                (Intrinsic::StoreTexel, Some(_)) => texels::Texel::new(b, &args).write(b, args[2]),
+                (Intrinsic::StoreTexel, Some(_)) => {
+                    let [_, _, value] = leading(&args);
+                    texels::Texel::new(b, &args).write(b, value)
+                }
                 (_, None) if resource.space != Space::CONSTANT => buffer_access(b, intrinsic, resource, ty, &args),
                 _ => return Err(b.refuse(id, "this kind of resource cannot be used in this way")),
             }))

@@ -8,6 +8,7 @@ use spv_infer_core::ir::*;
 
 use crate::stage2_builtins::opencl::images::Image;
 use crate::support::lanes::with_lanes;
+use crate::support::leading;
 use crate::support::native::effect;
 
 #[derive(Clone, Copy)]
@@ -124,7 +125,8 @@ pub(super) fn lower_pointers(b: &mut Builder, sources: &[InstId]) -> Result<()> 
                 Texel([first.0[0], first.0[1], total])
             }
             Op::Select if is_texel(1) && is_texel(2) => {
-                Texel([0, 1, 2].map(|part| b.select(args[0], texels[&args[1]].0[part], texels[&args[2]].0[part])))
+                let [condition, if_true, if_false] = leading(&args);
+                Texel([0, 1, 2].map(|part| b.select(condition, texels[&if_true].0[part], texels[&if_false].0[part])))
             }
             Op::Phi(_) => {
                 phis.push(id);

@@ -7,6 +7,7 @@ mod printing;
 use spv_infer_core::ir::*;
 
 use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering};
+use crate::support::leading;
 
 /// Each form of `operator delete` and `operator delete[]`.
 const FREES: [&str; 2] = ["_ZdlPv", "_ZdaPv"];
@@ -24,7 +25,8 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         "memmove" => copy(Flags::OVERLAP),
         "mempcpy" => d.fits("p:=pi").and(lowering(|b, call| {
             b.emit(Op::MemCopy { align: 1, source_align: 1 }, TypeId::VOID, &call.args);
-            b.offset(call.args[0], 0, &[(call.args[2], 1)])
+            let [to, _, length] = leading(&call.args);
+            b.offset(to, 0, &[(length, 1)])
         })),
         "strcpy" => d.fits("p:=p").and(lowering(|b, call| {
             copy_string(b, call.args[0], call.args[1]);
@@ -42,14 +44,18 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
             length
         })),
         "memset" => d.fits("p:pii").and(lowering(|b, call| {
-            let byte = b.resize(call.args[1], TypeId::I8, false);
-            b.emit(Op::MemSet { align: 1 }, TypeId::VOID, &[call.args[0], byte, call.args[2]]);
-            b.cast(CastOp::Space, call.args[0], call.ty)
+            let [to, fill, length] = leading(&call.args);
+            let byte = b.resize(fill, TypeId::I8, false);
+            b.emit(Op::MemSet { align: 1 }, TypeId::VOID, &[to, byte, length]);
+            b.cast(CastOp::Space, to, call.ty)
         })),
         "memcmp" | "bcmp" => d.fits("i:ppi").and(lowering(|b, call| compare(b, call, false))),
         "strcmp" | "strncmp" => d.fits("i:pp i:ppi").and(lowering(|b, call| compare(b, call, true))),
         "strlen" => d.fits("i:p").and(lowering(|b, call| string_length(b, call.args[0], call.ty))),
-        "memchr" => d.fits("p:=ii").and(lowering(|b, call| find_byte(b, call.args[0], call.args[1], call.args[2]))),
+        "memchr" => d.fits("p:=ii").and(lowering(|b, call| {
+            let [start, byte, length] = leading(&call.args);
+            find_byte(b, start, byte, length)
+        })),
         "puts" => printing::with_format(module, d, "i:p", "%s\n"),
         "putchar" => printing::with_format(module, d, "i:i", "%c"),
         // A virtual destructor names `delete`. With no allocator there is nothing to free.

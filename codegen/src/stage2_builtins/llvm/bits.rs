@@ -6,6 +6,8 @@
 use spirv::OpenclStd100Op::{clz, popcount};
 use spv_infer_core::ir::{BinOp::*, *};
 
+use crate::support::leading;
+
 use super::{Call, maths};
 
 pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
@@ -117,8 +119,9 @@ fn funnel(b: &mut Builder, is_left: bool, args: &[Value]) -> Value {
         return kept;
     }
     let last = i64::from(bits - 1);
+    let [_, _, amount] = leading(args);
     let amount =
-        if bits.is_power_of_two() { b.binary_imm(And, args[2], last) } else { b.binary_imm(URem, args[2], last + 1) };
+        if bits.is_power_of_two() { b.binary_imm(And, amount, last) } else { b.binary_imm(URem, amount, last + 1) };
     let incoming = match b.as_bits(amount) {
         Some(0) => return kept,
         Some(amount) => b.binary_imm(against, other, last + 1 - amount as i64),

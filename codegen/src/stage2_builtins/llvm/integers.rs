@@ -5,6 +5,8 @@
 use spirv::OpenclStd100Op;
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 
+use crate::support::leading;
+
 use super::{Call, maths, range};
 
 pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
@@ -39,7 +41,8 @@ pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Va
             b.select(overflows, limit, result)
         }
         (op @ ("mul" | "div"), kind @ ("fix" | "fix.sat")) => {
-            let scale = b.as_signed(args[2])?;
+            let [_, _, scale] = leading(args);
+            let scale = b.as_signed(scale)?;
             let wide = b.int_lanes(ty, 2 * b.types.lane_bits(ty) + u32::from(op == "div"));
             let [x, y] = [x, y].map(|value| b.resize(value, wide, signed));
             let mut result = if op == "mul" {

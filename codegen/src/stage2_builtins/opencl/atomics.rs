@@ -9,6 +9,7 @@ use spv_infer_core::ir::*;
 use super::barriers;
 use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering};
 use crate::support::lanes::truth;
+use crate::support::leading;
 
 pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     let name = d.name.strip_prefix("atomic_").or_else(|| d.name.strip_prefix("atom_"))?;
@@ -100,13 +101,14 @@ fn flag(b: &mut Builder, call: &Call, (order, scope): (Ordering, Scope)) -> Valu
 }
 
 fn compare_exchange(b: &mut Builder, call: &Call) -> Value {
-    let (object, expected_at, ty) = (call.args[0], call.args[1], b.ty(call.args[2]));
+    let [object, expected_at, desired] = leading(&call.args);
+    let ty = b.ty(desired);
     // The order on failure is never the stronger one.
     let (order, _) = order_and_scope(b, &call.args[3..]);
     let scope = call.args.get(5).map_or(Scope::Device, |&scope| barriers::scope(b, scope));
     let (bits, align) = (b.module.types.int(b.module.types.bits(ty) as u32), b.types.align(ty) as u32);
     let expected = b.load(ty, expected_at, align);
-    let (expected, new) = (b.bitcast(expected, bits), b.bitcast(call.args[2], bits));
+    let (expected, new) = (b.bitcast(expected, bits), b.bitcast(desired, bits));
     let old = b.emit(Op::Atomic(AtomicOp::CompareExchange, order, scope), bits, &[object, expected, new]);
     let failed = b.icmp(IntPredicate::Ne, old, expected);
     b.if_then(failed, |b| {
@@ -158,7 +160,8 @@ pub fn instruction(d: &Declaration, opcode: spirv::Op) -> Option<Lowering> {
 }
 
 fn spirv_order_and_scope(module: &Module, call: &Call) -> (Ordering, Scope) {
-    let semantics = Semantics::from_bits_truncate(module.as_bits(call.args[2]).map_or(u32::MAX, |bits| bits as u32));
+    let [_, _, semantics] = leading(&call.args);
+    let semantics = Semantics::from_bits_truncate(module.as_bits(semantics).map_or(u32::MAX, |bits| bits as u32));
     let orders = [
         (Semantics::SEQUENTIALLY_CONSISTENT, Ordering::Sequential),
         (Semantics::ACQUIRE_RELEASE, Ordering::AcquireRelease),

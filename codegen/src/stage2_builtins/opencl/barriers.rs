@@ -6,6 +6,7 @@ use spirv::MemorySemantics as Semantics;
 use spv_infer_core::ir::*;
 
 use crate::stage2_builtins::call::{Declaration, Lowering, lowering};
+use crate::support::leading;
 use crate::support::native::effect;
 
 pub const BUFFERS_AND_SHARED: Semantics = Semantics::WORKGROUP_MEMORY.union(Semantics::CROSS_WORKGROUP_MEMORY);
@@ -31,7 +32,8 @@ pub fn resolve(_: &mut Module, d: &Declaration) -> Option<Lowering> {
         "atomic_work_item_fence" => {
             d.fits("v:iii")?;
             lowering(|b, call| {
-                memory_barrier(b, scope(b, call.args[2]), ordering(b, call.args[1]), storage(b, call.args[0]))
+                let [flags, order, reach] = leading(&call.args);
+                memory_barrier(b, scope(b, reach), ordering(b, order), storage(b, flags))
             })
         }
         _ => None,

@@ -5,6 +5,7 @@ use spv_infer_core::ir::{Args, Builder, Const, Module, Op, TypeId, Value};
 
 use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering};
 use crate::support::addresses::base_and_offset;
+use crate::support::leading;
 use crate::support::native::{effect, unsupported};
 
 /// Name, instruction and shape. The arguments go to the instruction as they are.
@@ -127,8 +128,8 @@ fn enqueue_kernel(b: &mut Builder, call: &Call) -> Value {
     let (block, locals) = rest.split_at(2);
     let (no_events, null) = (b.u32(0), b.module.zero(b.ty(block[1])));
     let [count, waits, gives] = events.try_into().unwrap_or([no_events, null, null]);
-    let args =
-        [call.args[0], call.args[1], view_range(b, call.args[2]), count, b.view(waits, event), b.view(gives, event)];
+    let [queue, flags, range] = leading(&call.args);
+    let args = [queue, flags, view_range(b, range), count, b.view(waits, event), b.view(gives, event)];
     let mut sizes = Vec::new();
     if let &[count, list] = locals {
         let Some(count @ ..=255) = b.as_signed(count) else {

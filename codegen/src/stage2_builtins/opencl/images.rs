@@ -8,6 +8,7 @@ use spv_infer_core::ir::*;
 
 use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering, require};
 use crate::support::lanes::with_lanes;
+use crate::support::leading;
 use crate::support::native;
 use crate::support::native::{effect, pure, unsupported};
 use crate::target::Dialect;
@@ -110,7 +111,8 @@ pub fn sampled_type(types: &mut Types, image: TypeId) -> Option<TypeId> {
 }
 
 fn sample(b: &mut Builder, call: &Call, image: Image, sampled: TypeId, sign: Operands) -> Value {
-    let mut args = vec![pure(b, spirv::Op::SampledImage, sampled, &call.args[..2]), call.args[2]];
+    let [handle, sampler, coordinates] = leading(&call.args);
+    let mut args = vec![pure(b, spirv::Op::SampledImage, sampled, &[handle, sampler]), coordinates];
     let finest = [b.float(TypeId::F32, 0.0)];
     match &call.args[3..] {
         [] => push_operands(b, &mut args, sign, Operands::LOD, &finest),

@@ -19,8 +19,10 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
             let element = d.pointee(&mut module.types, 0)?;
             lowering(move |b, call| {
                 let (to, from) = (b.view(call.args[0], element), b.view(call.args[1], element));
-                let (count, event) = (call.args[2], call.args[call.args.len() - 1]);
-                let stride = if call.args.len() == 5 { call.args[3] } else { b.module.int(b.ty(count), 1) };
+                let &[_, _, count, ref strides @ .., event] = &call.args[..] else {
+                    unreachable!("the signature was checked")
+                };
+                let stride = if let &[stride] = strides { stride } else { b.module.int(b.ty(count), 1) };
                 let scope = b.u32(spirv::Scope::Workgroup as u32);
                 effect(b, spirv::Op::GroupAsyncCopy, call.ty, &[scope, to, from, count, stride, event])
             })

@@ -12,6 +12,7 @@ use spv_infer_core::ir::*;
 use crate::stage2_builtins::call::{Call, Declaration, Lowering, lowering, require};
 use crate::stage2_builtins::opencl::{atomics, convert, maths, memory, printing, work_items};
 use crate::support::lanes::{fold_lanes, truth};
+use crate::support::leading;
 use crate::support::native;
 use crate::support::native::unsupported;
 
@@ -45,8 +46,9 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         Opcode::Load => d.fits("*:p *:pi *:pii").and(lowering(|b, call| access(b, call, 1))),
         Opcode::Store => d.fits("v:p* v:p*i v:p*ii").and(lowering(|b, call| access(b, call, 2))),
         Opcode::Select => d.fits("*:I==").and(lowering(|b, call| {
-            let condition = truth(b, call.args[0]);
-            b.select(condition, call.args[1], call.args[2])
+            let [condition, if_true, if_false] = leading(&call.args);
+            let condition = truth(b, condition);
+            b.select(condition, if_true, if_false)
         })),
         opcode @ (Opcode::Any | Opcode::All) => d.fits("i:I").and(lowering(move |b, call| {
             let conditions = truth(b, call.args[0]);

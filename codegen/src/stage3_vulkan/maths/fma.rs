@@ -9,6 +9,7 @@ use spv_infer_core::ir::{Builder, Flags, FloatPredicate, TypeId, Value};
 
 use super::{FloatFormat, at_least, at_most, select_imm, subtract_from, to_bits};
 use crate::support::lanes::highest_bit;
+use crate::support::leading;
 
 /// For libclc, which needs only the product's rounding error: adds that error, found from products of halves.
 pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
@@ -20,17 +21,18 @@ pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
             let high = b.bitcast(high, ty);
             (high, b.binary(FSub, factor, high))
         });
-        let (product, largest) = (b.binary(FMul, args[0], args[1]), b.binary(FMul, x_high, y_high));
+        let [left, right, addend] = leading(args);
+        let (product, largest) = (b.binary(FMul, left, right), b.binary(FMul, x_high, y_high));
         let start = b.binary(FSub, largest, product);
         let product_error =
             [(x_high, y_low), (x_low, y_high), (x_low, y_low)].into_iter().fold(start, |error, (x, y)| {
                 let term = b.binary(FMul, x, y);
                 b.binary(FAdd, error, term)
             });
-        let sum = b.binary(FAdd, product, args[2]);
+        let sum = b.binary(FAdd, product, addend);
         let from_addend = b.binary(FSub, sum, product);
         let from_product = b.binary(FSub, sum, from_addend);
-        let lost = [b.binary(FSub, product, from_product), b.binary(FSub, args[2], from_addend)];
+        let lost = [b.binary(FSub, product, from_product), b.binary(FSub, addend, from_addend)];
         let sum_error = b.binary(FAdd, lost[0], lost[1]);
         let (error, zero) = (b.binary(FAdd, sum_error, product_error), b.zero(ty));
         // The error is a NaN where the sum is not finite.
@@ -89,8 +91,9 @@ pub(super) fn exact(b: &mut Builder, args: &[Value]) -> Value {
     for condition in [x.is_zero, y.is_infinite_or_nan, y.is_zero] {
         is_simple = b.binary(Or, is_simple, condition);
     }
-    let simple = b.binary(FMul, args[0], args[1]);
-    let (simple, fused) = (b.binary(FAdd, simple, args[2]), b.select(z.is_infinite_or_nan, args[2], fused));
+    let [left, right, addend] = leading(args);
+    let simple = b.binary(FMul, left, right);
+    let (simple, fused) = (b.binary(FAdd, simple, addend), b.select(z.is_infinite_or_nan, addend, fused));
     b.select(is_simple, simple, fused)
 }
 

@@ -18,7 +18,7 @@ use crate::support::native;
 use crate::target::Profile;
 pub(super) use conversions::{half_to_float, narrow};
 pub(super) use floats::classify;
-pub(super) use guarantees::enforce;
+pub(crate) use guarantees::enforce;
 pub(super) use library::Library;
 
 /// Whether Vulkan's form of a plain operation falls short.

@@ -63,7 +63,9 @@ impl Generator<'_> {
                 None => self.node(Subject::Param(position as u32), var),
             };
             self.constraints.params.push(Some(pointer));
-            if let Some(hint) = param.hint.filter(|_| types.is_pointer(param.ty)) {
+            if let Some(hint) = param.hint
+                && types.is_pointer(param.ty)
+            {
                 let hinted = self.spelled(hint);
                 // Front ends spell `void *` as a pointer to bytes.
                 match hint {
