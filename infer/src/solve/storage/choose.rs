@@ -62,6 +62,10 @@ impl Solution {
         if !memory.holds_data() {
             return Storage { ty: declared, memory, flattened_by: None };
         }
+        let contents = match module.types[declared] {
+            Type::SpecArray(..) => contents.map(|pointee| widest_vector_of(&module.types, pointee, accesses)),
+            _ => contents,
+        };
         let mut flattened_by = None;
         for ty in self.candidates(&mut module.types, declared, contents) {
             let storage = Storage { ty, memory, flattened_by: None };
@@ -137,6 +141,13 @@ impl Solution {
         padding.is_written |= access.writes && !access.clears || is_buffer;
         !(padding.is_read && padding.is_written)
     }
+}
+
+/// The host gives a `local` argument's length in elements, so their size is part of the kernel's ABI. It is that of
+/// the widest vector of `pointee` that the kernel accesses, even if the optimiser made that vector.
+fn widest_vector_of(types: &Types, pointee: TypeId, accesses: &[ObjectAccess]) -> TypeId {
+    let accessed = accesses.iter().filter(|it| !it.access.is_bulk).map(|it| it.access.ty);
+    accessed.filter(|&ty| types.lane(ty) == pointee).max_by_key(|&ty| types.lanes(ty)).unwrap_or(pointee)
 }
 
 /// Whether one piece of the plan for an access to a `ty` can be emitted, and is no worse than a word would be.
