@@ -22,6 +22,11 @@ pub const ALTERNATIVES: usize = 1 << 20;
 /// The instructions that all global constructors execute at compile time, and the words that they allocate or copy.
 pub const CONSTRUCTOR_STEPS: u64 = 1 << 24;
 
+/// How many instructions one pass that copies helpers may add.
+pub fn growth_budget(module: &crate::ir::Module) -> usize {
+    GROWTH_ALLOWANCE + GROWTH_FACTOR * module.bodies().map(|(_, body)| body.insts.len()).sum::<usize>()
+}
+
 pub fn within<T: PartialOrd + std::fmt::Display>(value: T, limit: T, what: &str) -> Result<T> {
     if value > limit {
         Err(Diagnostic::of(ErrorKind::Limit, format!("{what} is past the limit of {limit}")))

@@ -9,7 +9,7 @@ use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
 use super::abi::{Abi, Channel, Operand, numbers};
-use super::{memory, reached_from, work_items};
+use super::{memory, work_items};
 use crate::stage2_builtins::opencl::images::Image;
 use crate::support::native;
 use crate::support::native::{binding, core_opcode};
@@ -41,7 +41,7 @@ pub(super) fn lower(
     let called: FxHashSet<FuncId> = graph.callees.values().flatten().copied().collect();
     for id in kernels {
         let reaches =
-            |any: &FxHashSet<FuncId>| !any.is_empty() && reached_from(&graph, id).iter().any(|f| any.contains(f));
+            |any: &FxHashSet<FuncId>| !any.is_empty() && graph.reached_from(&[id]).iter().any(|f| any.contains(f));
         let (prints, asks_channels, synchronises) = (reaches(&printers), reaches(&askers), reaches(&orderers));
         let id = if called.contains(&id) { wrap(module, id) } else { id };
         let fact = describe(module, abi, id, prints);

@@ -63,14 +63,3 @@ fn refuse_device_enqueue(b: &mut Builder, opcode: spirv::Op, inst: &Inst) -> Opt
     let is_foreign = (spirv::Op::ReadPipe as u32..=spirv::Op::BuildNDRange as u32).contains(&(opcode as u32));
     is_foreign.then(|| unsupported(b, inst.ty, "Vulkan has no pipes, and its kernels cannot enqueue kernels"))
 }
-
-/// The functions that `root` reaches through calls, and itself.
-fn reached_from(graph: &CallGraph, root: FuncId) -> Vec<FuncId> {
-    let (mut seen, mut found) = (rustc_hash::FxHashSet::from_iter([root]), vec![root]);
-    let mut next = 0;
-    while let Some(&function) = found.get(next) {
-        found.extend(graph.callees[function].iter().filter(|&&callee| seen.insert(callee)));
-        next += 1;
-    }
-    found
-}

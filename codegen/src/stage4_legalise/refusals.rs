@@ -64,17 +64,8 @@ fn locate(module: &Module, calls: &CallGraph, entries: &[FuncId], blocker: Block
 
 /// For each cycle of calls that an entry point reaches, the function by which it is first entered.
 fn cycles_reached(calls: &CallGraph, entries: &[FuncId]) -> Vec<FuncId> {
-    let (mut is_reached, mut reached) = (cranelift_entity::EntitySet::new(), entries.to_vec());
-    is_reached.extend(entries.iter().copied());
-    let (mut heads, mut components) = (Vec::new(), rustc_hash::FxHashSet::default());
-    let mut next = 0;
-    while let Some(&function) = reached.get(next) {
-        next += 1;
-        if calls.is_recursive(function) && components.insert(calls.components.number(function)) {
-            heads.push(function);
-        }
-        reached.extend(calls.callees[function].iter().filter(|&&callee| is_reached.insert(callee)));
-    }
+    let (mut heads, mut components) = (calls.reached_from(entries), rustc_hash::FxHashSet::default());
+    heads.retain(|&function| calls.is_recursive(function) && components.insert(calls.components.number(function)));
     heads
 }
 

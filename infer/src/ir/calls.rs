@@ -37,6 +37,17 @@ impl CallGraph {
         self.callees[function].iter().any(|&callee| self.components.number(callee) == component)
     }
 
+    /// `roots`, and the functions that they reach through calls, the nearest first.
+    pub fn reached_from(&self, roots: &[FuncId]) -> Vec<FuncId> {
+        let (mut seen, mut found) = (rustc_hash::FxHashSet::from_iter(roots.iter().copied()), roots.to_vec());
+        let mut next = 0;
+        while let Some(&function) = found.get(next) {
+            found.extend(self.callees[function].iter().filter(|&&callee| seen.insert(callee)));
+            next += 1;
+        }
+        found
+    }
+
     /// A shortest chain of calls from one of `roots` to a function that is `wanted`.
     pub fn chain(&self, roots: &[FuncId], wanted: impl Fn(FuncId) -> bool) -> Option<Vec<FuncId>> {
         // A breadth-first search, in which a root is its own caller.

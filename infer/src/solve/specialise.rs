@@ -1,4 +1,4 @@
-//! Copies a function for each set of *provenances* that its pointer arguments have: context sensitivity by cloning.
+//! Copies a function for each set of *derivations* that its pointer arguments have: context sensitivity by cloning.
 //!
 //! Types need no such copies, because the solver generalises them. Two things that are no part of a pointee do:
 //!
@@ -45,21 +45,21 @@ enum Source {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-struct Provenance {
+struct Derivation {
     source: Source,
     /// The source's type, if it has one whose members are told apart.
     declared: Option<TypeId>,
     member_offset: i64,
 }
 
-impl Provenance {
+impl Derivation {
     fn whole(source: Source) -> Self {
         Self { source, declared: None, member_offset: 0 }
     }
 }
 
-/// A pointer with more provenances than fit inline counts as unknown.
-type Provenances = SmallVec<[Provenance; 4]>;
+/// A pointer with more derivations than fit inline counts as unknown.
+type Derivations = SmallVec<[Derivation; 4]>;
 
 /// What one copy of a function is for.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -67,7 +67,7 @@ struct Context {
     callee: FuncId,
     /// Under logical addressing entry points never share a copy, since one would then name the other's bindings.
     entry: Option<FuncId>,
-    arguments: Vec<Provenances>,
+    arguments: Vec<Derivations>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -85,8 +85,8 @@ struct Specialiser<'m> {
     addressing: Addressing,
     functions: SecondaryMap<FuncId, FunctionState>,
     copies: FxHashMap<Context, FuncId>,
-    /// The functions whose calls are still to be given copies, each with the provenances of its parameters.
-    pending: Vec<(FuncId, Vec<Provenances>)>,
+    /// The functions whose calls are still to be given copies, each with the derivations of its parameters.
+    pending: Vec<(FuncId, Vec<Derivations>)>,
     /// How many more instructions may be copied.
     budget: usize,
     /// How many were copied past the budget, because entry points cannot share them.
@@ -99,8 +99,7 @@ pub fn specialise(module: &mut Module, calls: &mut CallGraph, addressing: Addres
     if !functions.values().any(|state| state.needs_copies) {
         return Ok(());
     }
-    let size: usize = module.bodies().map(|(_, body)| body.insts.len()).sum();
-    let budget = limits::GROWTH_ALLOWANCE + limits::GROWTH_FACTOR * size;
+    let budget = limits::growth_budget(module);
     let original_count = module.functions.len();
     let (copies, pending) = Default::default();
     let mut all = Specialiser { module, addressing, functions, copies, pending, budget, overdraft: 0 };
@@ -150,7 +149,7 @@ fn classify(module: &Module, calls: &CallGraph, addressing: Addressing) -> Secon
 }
 
 impl Specialiser<'_> {
-    fn specialise_calls(&mut self, caller: FuncId, params: Vec<Provenances>) {
+    fn specialise_calls(&mut self, caller: FuncId, params: Vec<Derivations>) {
         let mut calls = Vec::new();
         for (id, inst) in self.module.body(caller).code() {
             if let Op::Call(callee) = inst.op
@@ -162,10 +161,10 @@ impl Specialiser<'_> {
         if calls.is_empty() {
             return;
         }
-        let known = self.provenances(caller, params);
+        let known = self.derivations(caller, params);
         for (call, callee) in calls {
             let arguments =
-                self.module.body(caller)[call].args.iter().map(|&arg| self.provenances_of(&known, arg)).collect();
+                self.module.body(caller)[call].args.iter().map(|&arg| self.derivations_of(&known, arg)).collect();
             let copy = self.copy_for(Context { callee, entry: self.functions[caller].entry, arguments });
             self.module.body_mut(caller)[call].op = Op::Call(copy);
         }
@@ -194,32 +193,32 @@ impl Specialiser<'_> {
         copy
     }
 
-    fn provenances_of(&self, known: &FxHashMap<InstId, Provenances>, value: Value) -> Provenances {
+    fn derivations_of(&self, known: &FxHashMap<InstId, Derivations>, value: Value) -> Derivations {
         let Some(id) = self.module.as_global(value) else {
             return value.as_inst().and_then(|id| known.get(&id).cloned()).unwrap_or_default();
         };
         let global = &self.module.globals[id];
-        let provenance = match self.addressing {
+        let derivation = match self.addressing {
             Addressing::Logical => {
-                Provenance { source: Source::Global(id), declared: Some(global.ty), member_offset: 0 }
+                Derivation { source: Source::Global(id), declared: Some(global.ty), member_offset: 0 }
             }
-            Addressing::Physical if global.is_constant => Provenance::whole(Source::Space(Space::CONSTANT)),
-            Addressing::Physical => Provenance::whole(Source::Space(global.space)),
+            Addressing::Physical if global.is_constant => Derivation::whole(Source::Space(Space::CONSTANT)),
+            Addressing::Physical => Derivation::whole(Source::Space(global.space)),
         };
-        Provenances::from_elem(provenance, 1)
+        Derivations::from_elem(derivation, 1)
     }
 
     /// One pass in order, which leaves out what comes round a loop. It only decides which calls share a copy.
-    fn provenances(&self, function: FuncId, params: Vec<Provenances>) -> FxHashMap<InstId, Provenances> {
+    fn derivations(&self, function: FuncId, params: Vec<Derivations>) -> FxHashMap<InstId, Derivations> {
         let (body, types) = (self.module.body(function), &self.module.types);
-        let mut known: FxHashMap<InstId, Provenances> =
-            body.params.iter().copied().zip(params).filter(|(_, provenances)| !provenances.is_empty()).collect();
+        let mut known: FxHashMap<InstId, Derivations> =
+            body.params.iter().copied().zip(params).filter(|(_, derivations)| !derivations.is_empty()).collect();
         for (id, inst) in body.values().filter(|(_, inst)| types.has_pointers(inst.ty)) {
-            let mut provenances = Provenances::new();
+            let mut derivations = Derivations::new();
             let is_derived = match inst.op {
                 Op::Param if known.contains_key(&id) => continue,
                 Op::Alloca { ty, .. } => {
-                    provenances.push(self.variable(function, id, ty));
+                    derivations.push(self.variable(function, id, ty));
                     false
                 }
                 Op::Call(callee) => !self.functions[self.module.original(callee)].finds_pointers,
@@ -227,36 +226,36 @@ impl Specialiser<'_> {
                 _ => true,
             };
             if is_derived {
-                provenances.extend(inst.args.iter().flat_map(|&arg| self.provenances_of(&known, arg)));
+                derivations.extend(inst.args.iter().flat_map(|&arg| self.derivations_of(&known, arg)));
             }
             if let Op::Offset(offset) = &inst.op {
-                for provenance in &mut provenances {
-                    let Some(declared) = provenance.declared else { continue };
-                    provenance.member_offset =
-                        member_offset(types, declared, provenance.member_offset.wrapping_add(offset.constant));
+                for derivation in &mut derivations {
+                    let Some(declared) = derivation.declared else { continue };
+                    derivation.member_offset =
+                        member_offset(types, declared, derivation.member_offset.wrapping_add(offset.constant));
                 }
             }
-            provenances.sort_unstable();
-            provenances.dedup();
-            if provenances.is_empty() || provenances.len() > provenances.inline_size() {
+            derivations.sort_unstable();
+            derivations.dedup();
+            if derivations.is_empty() || derivations.len() > derivations.inline_size() {
                 let source = match self.addressing {
                     Addressing::Logical => Source::Unknown { function, value: id },
                     Addressing::Physical => Source::Space(types.space(inst.ty).unwrap_or(Space::GENERIC)),
                 };
-                provenances = Provenances::from_elem(Provenance::whole(source), 1);
+                derivations = Derivations::from_elem(Derivation::whole(source), 1);
             }
-            known.insert(id, provenances);
+            known.insert(id, derivations);
         }
         known
     }
 
-    fn variable(&self, copy: FuncId, alloca: InstId, ty: TypeId) -> Provenance {
+    fn variable(&self, copy: FuncId, alloca: InstId, ty: TypeId) -> Derivation {
         if self.addressing == Addressing::Physical {
-            return Provenance::whole(Source::Space(Space::FUNCTION));
+            return Derivation::whole(Source::Space(Space::FUNCTION));
         }
         let source =
             Source::Variable { entry: self.functions[copy].entry, function: self.module.original(copy), alloca };
-        Provenance { source, declared: Some(ty), member_offset: 0 }
+        Derivation { source, declared: Some(ty), member_offset: 0 }
     }
 }
 

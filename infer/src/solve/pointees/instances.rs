@@ -38,8 +38,7 @@ struct CallSite {
 
 impl Solver {
     pub(super) fn monomorphise(&mut self, module: &mut Module, bottom_up: &[FuncId]) {
-        let size: usize = module.bodies().map(|(_, body)| body.insts.len()).sum();
-        let mut budget = limits::GROWTH_ALLOWANCE + limits::GROWTH_FACTOR * size;
+        let mut budget = limits::growth_budget(module);
         let mut calls_to = SecondaryMap::<FuncId, Vec<CallSite>>::new();
         for &function in bottom_up.iter().rev() {
             if matches!(self.goal, Goal::Report(_)) {
