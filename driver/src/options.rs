@@ -2,8 +2,8 @@
 
 use std::{fmt, str::FromStr};
 
-use spv_infer_codegen::{Api, Config, Profile};
-use spv_infer_core::{Destination, Diagnostic, ErrorKind};
+use spv_infer_codegen::{Api, Config, Profile, Reserves};
+use spv_infer_core::{Destination, Diagnostic, ErrorKind, limits};
 
 use crate::Error;
 
@@ -107,6 +107,13 @@ pub struct Options {
     /// faster than the exact code that otherwise stands in for them, and may be a few units in the last place off, or
     /// flush subnormal numbers.
     pub device_floats: bool,
+    /// The most calls of one recursion that may be under way at once. One more is a panic. By default a recursion gets
+    /// as many frames as fit in 32 KiB, and from 64 to 1,024.
+    pub recursion_depth: Option<u32>,
+    /// The bytes that a function has for its allocas of run-time size. The default is 8 KiB, and to need more is a panic.
+    pub alloca_size: Option<u32>,
+    /// The bytes of the heap that all invocations share, in a module that allocates. The default is 96 KiB.
+    pub heap_size: Option<u32>,
     /// Emits the IR's source lines as `OpLine`.
     pub line_info: bool,
     /// Checks the compiler's own IR after each pass. This is slow, and is for finding the compiler's bugs.
@@ -123,6 +130,25 @@ impl Options {
     pub(crate) fn destination(&self, triple: &str) -> Destination {
         let profile = Profile::of(self.target_for(triple));
         Destination { can_link: profile.environment.can_link, addressing: profile.pointers.addressing }
+    }
+
+    fn reserves(&self) -> Result<Reserves, Diagnostic> {
+        let ranges = [
+            (self.recursion_depth, limits::STACK_BYTES, "recursion depth"),
+            (self.alloca_size, limits::STACK_BYTES, "alloca size"),
+            (self.heap_size, limits::HEAP_BYTES, "heap size"),
+        ];
+        for (value, most, what) in ranges {
+            if value.is_some_and(|value| !(1..=most).contains(&value.into())) {
+                return Err(Diagnostic::of(ErrorKind::InvalidOption, format!("the {what} must be from 1 to {most}")));
+            }
+        }
+        let usual = Reserves::default();
+        Ok(Reserves {
+            recursion_depth: self.recursion_depth,
+            alloca_bytes: self.alloca_size.unwrap_or(usual.alloca_bytes),
+            heap_bytes: self.heap_size.unwrap_or(usual.heap_bytes),
+        })
     }
 
     pub(crate) fn config(&self, triple: &str) -> Result<Config, Diagnostic> {
@@ -143,6 +169,6 @@ impl Options {
         profile.floats.has_exact_division |= self.device_floats;
         profile.floats.keeps_bits |= self.device_floats;
         profile.floats.rounds_halves |= self.device_floats;
-        Ok(Config { target, profile, line_info: self.line_info, verify: self.verify })
+        Ok(Config { target, profile, reserves: self.reserves()?, line_info: self.line_info, verify: self.verify })
     }
 }

@@ -21,6 +21,9 @@ pub const REGION_STEPS: usize = 1 << 25;
 pub const ALTERNATIVES: usize = 1 << 20;
 /// The instructions that all global constructors execute at compile time, and the words that they allocate or copy.
 pub const CONSTRUCTOR_STEPS: u64 = 1 << 24;
+/// The frames of one recursion, and the allocas of run-time size in one function.
+pub const STACK_BYTES: u64 = 1 << 30;
+pub const HEAP_BYTES: u64 = 1 << 30;
 
 /// How many instructions one pass that copies helpers may add.
 pub fn growth_budget(module: &crate::ir::Module) -> usize {

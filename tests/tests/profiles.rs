@@ -17,7 +17,7 @@ fn compile(body: &str, profile: Profile) -> Result<Vec<u32>, Diagnostic> {
     let options = LoadOptions { entries: &[], purpose: Purpose::Compile(&destination) };
     let timings = &mut Timings::start();
     let module = spv_infer_core::load(&[Input { name: "test.ll", bytes: ir.as_bytes() }], options, timings)?;
-    let config = Config { target: VULKAN, profile, line_info: false, verify: true };
+    let config = Config { target: VULKAN, profile, reserves: Default::default(), line_info: false, verify: true };
     spv_infer_codegen::compile(module, config, timings, &mut |_, _| {}).map(|output| output.words)
 }
 

@@ -9,7 +9,7 @@ use spv_infer_core::solve::storage::Solution;
 use spv_infer_core::solve::{Addressing, Goal, Pointees, Solved, assign_spaces, merge_instances, specialise};
 use spv_infer_core::{Diagnostic, Result, Timings};
 
-use crate::stage1_calls::{self, indirect};
+use crate::stage1_calls::{self, allocas, indirect, recursion, variadics};
 use crate::stage2_builtins::{self as builtins, llvm as intrinsics};
 use crate::stage3_vulkan::{self as vulkan, Abi};
 use crate::stage4_legalise::{self as legalise, refusals};
@@ -57,6 +57,9 @@ impl PassRunner<'_> {
         if m.has_flat_pointers {
             self.run(Pass::FunctionNumbers, m, |m, _| indirect::number_functions(m))?;
         }
+        self.run(Pass::Variadics, m, |m, _| variadics::lower(m))?;
+        self.run(Pass::Recursion, m, |m, config| recursion::lower(m, config.reserves.recursion_depth))?;
+        self.run(Pass::Allocas, m, |m, config| allocas::lower(m, config.reserves.alloca_bytes))?;
         self.run(Pass::Panics, m, |m, _| stage1_calls::return_on_panic(m))?;
         self.run(Pass::BuiltIns, m, builtins::lower)?;
         self.run(Pass::Intrinsics, m, intrinsics::lower)?;

@@ -1,10 +1,16 @@
-//! Stage 1: replaces the calls that a device cannot make, which are those through pointers and those that never return.
+//! Stage 1: replaces the calls that a device cannot make: those through pointers, those that need a stack, and those
+//! that never return.
 
+pub mod allocas;
 mod attendance;
 mod exits;
 pub mod indirect;
 mod messages;
 mod panics;
+pub mod recursion;
+mod spills;
+mod traps;
+pub mod variadics;
 
 pub use messages::drop_panic_messages;
 pub use panics::return_on_panic;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
 
 use super::Rules;
+use crate::support::by_value::copy_in_callee;
 
 /// A block of up to this many bytes is filled from a constant or moved through a variable, and not by a loop.
 const MAX_STAGED_BYTES: u64 = 512;
@@ -108,26 +109,8 @@ pub fn copy_by_value_params(module: &mut Module, rules: Rules) {
         };
         let copied: Vec<usize> =
             (0..function.params.len()).filter(|&index| needs_copy(&function.params[index])).collect();
-        if copied.is_empty() {
-            continue;
+        if !copied.is_empty() {
+            copy_in_callee(&mut Builder::new(module, id), &copied);
         }
-        let mut b = Builder::new(module, id);
-        let first_new = b.body.insts.next_key();
-        let copies = copied.into_iter().map(|index| {
-            let param = &mut b.functions[id].params[index];
-            let (ty, pointer) = (param.by_value.take().expect("it was chosen for this"), param.ty);
-            param.declared = Some(ty);
-            let (original, private) = (b.body.params[index].into(), b.types.ptr(Space::FUNCTION));
-            // The attribute's own alignment is not kept, so allow for any that an access may claim.
-            let align = b.types.align(ty).max(16) as u32;
-            let variable = b.alloca_as(private, ty, align);
-            let length = b.module.int(b.module.types.size_t(), b.module.types.size(ty) as i64);
-            b.at_entry(|b| {
-                b.emit(Op::MemCopy { align, source_align: 1 }, TypeId::VOID, &[variable, original, length]);
-                (original, b.cast(CastOp::Space, variable, pointer))
-            })
-        });
-        let copies = copies.collect();
-        b.replace_uses(&copies, first_new);
     }
 }

@@ -35,9 +35,9 @@ pub fn check(module: &Module, calls: &CallGraph, config: &Config) -> Result<Vec<
         }
     }
     for function in cycles_reached(calls, &entries) {
-        let message =
-            format!("{} is recursive, and a device has no call stack", symbol(&module.functions[function].name));
-        let advice = "rewrite the recursion as a loop, with a stack of fixed size if it needs one";
+        let name = symbol(&module.functions[function].name);
+        let message = format!("{name} is recursive, and reaches a barrier or an operation of a group");
+        let advice = "move that out of the recursion, or rewrite the recursion as a loop";
         blockers.push(Blocker { refusal: Diagnostic::new(message).help(advice), function, inst: None, count: 1 });
     }
     let hidden = blockers.len().saturating_sub(MOST_SHOWN);
@@ -97,9 +97,6 @@ fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> 
             )
             .help("pass a number, and choose the function by it"),
         ),
-        Op::Alloca { .. } if !inst.args.is_empty() => {
-            Some(Diagnostic::new("an alloca must have a constant size").help("allocate the most that it can need"))
-        }
         Op::Binding if config.profile.dialect() == Dialect::Kernel => {
             Some(Diagnostic::new(format!("an array of resources does not exist on {}", config.target)))
         }

@@ -1,6 +1,7 @@
 //! Helpers that build or inspect IR, which any stage may use. They know nothing of the stages.
 
 pub mod addresses;
+pub mod by_value;
 pub mod constants;
 pub mod float_format;
 pub mod lanes;

@@ -43,6 +43,18 @@ struct Arguments {
     #[arg(long)]
     device_floats: bool,
 
+    /// The most calls of one recursion that may be under way; one more is a panic [default: 64 to 1024, by frame size]
+    #[arg(long, value_name = "CALLS")]
+    recursion_depth: Option<u32>,
+
+    /// The memory that each function has for allocas of run-time size; to need more is a panic [default: 8K]
+    #[arg(long, value_name = "BYTES", value_parser = parse_size)]
+    alloca_size: Option<u32>,
+
+    /// The heap that all invocations share, as in 4096, 512K or 64M [default: 96K]
+    #[arg(long, value_name = "BYTES", value_parser = parse_size)]
+    heap_size: Option<u32>,
+
     /// Write SPIR-V assembly
     #[arg(short = 'S')]
     assembly: bool,
@@ -70,6 +82,17 @@ struct Arguments {
     /// Print a completion script for this shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<Shell>,
+}
+
+fn parse_size(text: &str) -> Result<u32, &'static str> {
+    let (digits, unit) = match text.strip_suffix(['K', 'M', 'G']) {
+        Some(digits) if text.ends_with('K') => (digits, 1 << 10),
+        Some(digits) if text.ends_with('M') => (digits, 1 << 20),
+        Some(digits) => (digits, 1 << 30),
+        None => (text, 1),
+    };
+    let bytes = digits.parse::<u32>().ok().and_then(|count| count.checked_mul(unit));
+    bytes.ok_or("give a number of bytes under 4G, which may end in K, M or G")
 }
 
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {
@@ -103,12 +126,14 @@ pub fn main() -> ExitCode {
 
 fn compile(arguments: Arguments) -> Result<(), Error> {
     let Arguments { inputs, assembly, device_floats, line_info, verify, .. } = arguments;
+    let Arguments { recursion_depth, alloca_size, heap_size, .. } = arguments;
     let prints = assembly || files::is_standard(&inputs[0]);
     let output = arguments.output.unwrap_or_else(|| if prints { "-".into() } else { inputs[0].with_extension("spv") });
     let mut named = vec![Output { path: &output, flag: "-o" }];
     named.extend(arguments.reflect.as_deref().map(|path| Output { path, flag: "--reflect" }));
     check_outputs(&inputs, &named)?;
-    let options = Options { device_floats, line_info, verify, ..arguments.common.options() };
+    let options = Options { recursion_depth, alloca_size, heap_size, ..arguments.common.options() };
+    let options = Options { device_floats, line_info, verify, ..options };
     let compiled = compile_printing(&files::read_all(&inputs)?, &options, arguments.print_after)?;
     let mut outputs = vec![(output, if assembly { compiled.assembly().into_bytes() } else { compiled.bytes() })];
     outputs.extend(arguments.reflect.map(|path| (path, compiled.reflection_json().into_bytes())));

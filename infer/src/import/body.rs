@@ -32,7 +32,7 @@ pub(super) struct BodyImporter<'a, 'c> {
     prologue: BlockId,
     /// The phis that are still empty, each with the one that it is imported from.
     pub phis: Vec<(Instruction<'c>, Value)>,
-    /// The allocas that are not in the entry block, with their blocks.
+    /// The allocas of constant size that are not in the entry block, with their blocks.
     pub late_allocas: Vec<(BlockId, InstId)>,
     /// Whether the function frees its allocas with `llvm.stackrestore`.
     pub restores_stack: bool,
@@ -108,9 +108,6 @@ fn name_values(b: &mut Builder, Scratch { names, starts, .. }: &mut Scratch, blo
 
 impl<'c> BodyImporter<'_, 'c> {
     fn import_blocks(mut self, source: Val<'c>, blocks: &[Bb<'c>]) -> Result<()> {
-        if self.b.functions[self.b.function].variadic {
-            self.unsupported("a variadic function cannot be defined on a device", TypeId::VOID, &[]);
-        }
         let order = self.reverse_postorder(blocks);
         let mut is_reached = vec![false; blocks.len()];
         for &block in &order {
@@ -127,8 +124,8 @@ impl<'c> BodyImporter<'_, 'c> {
         body.blocks[order[0]].insts.splice(..0, prologue);
         body.order = order;
         self.b.keep_order();
-        if !self.late_allocas.is_empty() && !self.restores_stack {
-            loop_allocas::refuse_escaping(&mut self.b.body, &self.late_allocas);
+        if !self.late_allocas.is_empty() {
+            loop_allocas::place(&mut self.b, &self.late_allocas, self.restores_stack);
         }
         Ok(())
     }
@@ -243,6 +240,12 @@ impl<'c> BodyImporter<'_, 'c> {
         }
         self.scratch.expanded.insert(constant, value);
         value
+    }
+
+    /// A new declaration, for an operation that the IR has only as a call.
+    pub(super) fn declare(&mut self, name: &str, args: &[Value], result: TypeId) -> FuncId {
+        let params: Vec<TypeId> = args.iter().map(|&arg| self.b.ty(arg)).collect();
+        self.b.functions.push(Function { linkage: Linkage::External, ..Function::new(name, &params, result) })
     }
 
     pub(super) fn unsupported(&mut self, why: &str, ty: TypeId, args: &[Value]) -> Value {

@@ -35,6 +35,9 @@ impl<'c> BodyImporter<'_, 'c> {
             return Ok(Some(self.b.undef(ty)));
         }
         let mut args = self.values(inst.operands().take(inst.argument_count() as usize))?;
+        if inst.call_type().is_variadic() {
+            self.load_extra_structs(inst, &mut args)?;
+        }
         let op = if let Some(function) = function {
             self.direct_call(inst, function, intrinsic, &mut args)?
         } else if let Some(assembly) = called.as_assembly() {
@@ -47,6 +50,18 @@ impl<'c> BodyImporter<'_, 'c> {
             Op::CallIndirect
         };
         Ok(Some(self.b.emit(op, ty, &args)))
+    }
+
+    /// No parameter says that an extra argument of a variadic call is `byval`, so it becomes the value itself.
+    fn load_extra_structs(&mut self, inst: Instruction<'c>, args: &mut Args) -> Result<()> {
+        for position in inst.call_type().param_count()..inst.argument_count() {
+            if let Some(ty) = inst.argument_type(position, self.importer.attributes.byval) {
+                let ty = self.importer.ty(&mut self.b, ty)?;
+                let align = inst.argument_number(position, self.importer.attributes.align).unwrap_or(1) as u32;
+                args[position as usize] = self.b.load(ty, args[position as usize], align);
+            }
+        }
+        Ok(())
     }
 
     /// Records the block whose convergence token the call takes, if it takes one.

@@ -215,7 +215,7 @@ impl<'c> BodyImporter<'_, 'c> {
             (LLVMFence, _) => Op::Fence(ordering(inst.ordering()).unwrap_or(Ordering::Sequential), self.scope(inst)),
             (LLVMRet, _) => Op::Return,
             (LLVMUnreachable, _) => Op::Unreachable,
-            (LLVMVAArg, _) => Op::unsupported("a variadic function cannot be defined on a device"),
+            (LLVMVAArg, _) => Op::Call(self.declare("llvm.va_arg", &args, ty)),
             (LLVMResume, _) => {
                 self.unsupported("exceptions cannot be thrown on a device", ty, &[]);
                 return Ok(self.b.emit(Op::Unreachable, ty, &[]));
@@ -264,13 +264,16 @@ impl<'c> BodyImporter<'_, 'c> {
                 let bytes = count.saturating_mul(self.b.types.size(element).max(1));
                 within(bytes, limits::TYPE_BYTES - 1, "an alloca's size in bytes")?;
                 let held = if count == 1 { element } else { self.b.types.array(element, count) };
-                self.b.alloca_as(pointer, held, align)
+                if self.b.block == self.b.body.order[0] {
+                    self.b.alloca_as(pointer, held, align)
+                } else {
+                    let late = self.b.emit(Op::Alloca { ty: held, align }, pointer, &[]);
+                    self.late_allocas.push((self.b.block, late.as_inst().expect("an alloca is an instruction")));
+                    late
+                }
             }
             None => self.b.emit(Op::Alloca { ty: element, align }, pointer, &[count]),
         };
-        if self.b.block != self.b.body.order[0] {
-            self.late_allocas.push((self.b.block, variable.as_inst().expect("an alloca is an instruction")));
-        }
         // The name stays with the variable, and not with the cast.
         self.b.origin.name = Name::NONE;
         Ok(self.b.cast(CastOp::Space, variable, ty))

@@ -13,8 +13,28 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::ir::*;
 
-/// Makes an `Op::Unsupported` of each of `allocas`, given with its block, that a loop repeats and that escapes.
-pub(super) fn refuse_escaping(body: &mut Body, allocas: &[(BlockId, InstId)]) {
+/// Moves `allocas`, given with their blocks, to the entry. One that a loop repeats, and that escapes, stays and gets a
+/// count of one, which makes it an allocation at run time. A function that `restores_stack` frees each round's itself.
+pub(super) fn place(b: &mut Builder, allocas: &[(BlockId, InstId)], restores_stack: bool) {
+    let escaping = if restores_stack { EntitySet::new() } else { escaping(&b.body, allocas) };
+    let (mut hoisted, mut blocks) = (EntitySet::new(), EntitySet::new());
+    for &(block, alloca) in allocas {
+        if escaping.contains(alloca) {
+            let one = b.u32(1);
+            b.body[alloca].args.push(one);
+        } else {
+            hoisted.insert(alloca);
+            blocks.insert(block);
+        }
+    }
+    for block in blocks.iter() {
+        b.body.blocks[block].insts.retain(|&id| !hoisted.contains(id));
+    }
+    let entry = b.body.order[0];
+    b.body.blocks[entry].insts.splice(..0, hoisted.iter());
+}
+
+fn escaping(body: &Body, allocas: &[(BlockId, InstId)]) -> EntitySet<InstId> {
     // A block that was never reached is empty.
     let successors = |block: BlockId| if body.blocks[block].insts.is_empty() { &[] } else { body.successors(block) };
     let cycles = Components::new(body.blocks.len(), |block| successors(block).iter().copied());
@@ -41,7 +61,5 @@ pub(super) fn refuse_escaping(body: &mut Body, allocas: &[(BlockId, InstId)]) {
         };
         escaping.extend(inst.args[harmless..].iter().filter_map(|arg| alloca_of[arg.as_inst()?]));
     }
-    for alloca in escaping.iter() {
-        body[alloca].op = Op::unsupported("an alloca in a loop needs a stack that grows, which a device does not have");
-    }
+    escaping
 }

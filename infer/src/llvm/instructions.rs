@@ -202,6 +202,17 @@ impl<'c> Instruction<'c> {
         }
     }
 
+    /// The type in an argument's attribute, such as `byval`.
+    pub fn argument_type(self, position: u32, kind: u32) -> Option<Ty<'c>> {
+        assert!(self.is_call());
+        // SAFETY: this is a call, and only an attribute that exists, and that holds a type, is asked for it.
+        unsafe {
+            let attribute = LLVMGetCallSiteEnumAttribute(self.raw(), AttributeSlot::Param(position).index(), kind);
+            let holds_type = exists(attribute) && truth(LLVMIsTypeAttribute(attribute));
+            if holds_type { Some(Ty::new(LLVMGetTypeAttributeValue(attribute))) } else { None }
+        }
+    }
+
     /// The indices of an `extractvalue` or an `insertvalue`.
     pub fn path(self) -> &'c [u32] {
         assert!(matches!(self.opcode, LLVMExtractValue | LLVMInsertValue));

@@ -40,6 +40,7 @@ impl Ty<'_> {
         }
         where |ty| ty.kind() == LLVMFunctionTypeKind => {
             result -> Self = LLVMGetReturnType |> Self::new;
+            param_count -> u32 = LLVMCountParamTypes;
             is_variadic -> bool = LLVMIsFunctionVarArg |> truth;
         }
         where |ty| ty.kind() == LLVMTargetExtTypeKind => {

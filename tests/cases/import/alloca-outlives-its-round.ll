@@ -1,5 +1,8 @@
 ; Each round reads the memory of the one before.
-; REFUSED: an alloca in a loop needs a stack that grows
+; RUN: test
+; ARG: buffer 0
+; EXPECT: 5
+; ARG: value 5
 target triple = "spir64"
 define spir_kernel void @test(ptr addrspace(1) %out, i32 %count) {
 entry:

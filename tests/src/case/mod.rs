@@ -87,6 +87,9 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
             "--entry" => options.entries.push(operand()?),
             "--feature" => options.features.push(operand()?.parse().map_err(|error| anyhow!("{error}"))?),
             "--device-floats" => options.device_floats = true,
+            "--recursion-depth" => options.recursion_depth = Some(operand()?.parse()?),
+            "--alloca-size" => options.alloca_size = Some(operand()?.parse()?),
+            "--heap-size" => options.heap_size = Some(operand()?.parse()?),
             "-g" => options.line_info = true,
             _ => bail!("unknown flag {flag}"),
         }

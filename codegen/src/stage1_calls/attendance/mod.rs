@@ -50,7 +50,7 @@ const BARRIERS: &[&str] = &[
     "llvm.amdgcn.wave.barrier",
 ];
 
-fn is_barrier(function: &Function) -> bool {
+pub(super) fn is_barrier(function: &Function) -> bool {
     let name = match function.name.strip_prefix("_Z") {
         Some(mangled) => mangled.trim_start_matches(|c: char| c.is_ascii_digit()),
         None => &function.name,

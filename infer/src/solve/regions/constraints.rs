@@ -163,6 +163,8 @@ impl Solver<'_> {
                 self.flow_value(caller, arg, Roots::of(root, body[param].ty));
             }
         }
+        // A variadic function reads the rest through memory that only `llvm.va_start` knows.
+        self.pass_to_undefined(caller, args.get(body.params.len()..).unwrap_or_default());
     }
 
     fn pass_to_undefined(&mut self, caller: FuncId, args: &[Value]) {

@@ -153,6 +153,7 @@ impl Regions {
 /// Whether an indirect call has the signature of `callee`. A call at another signature is undefined, so is never made.
 pub fn fits_call(module: &Module, body: &Body, call: &Inst, callee: FuncId) -> bool {
     let callee = &module.functions[callee];
-    let argument_types = call.call_arguments().iter().map(|&arg| module.type_of(body, arg));
+    let fixed = if callee.variadic && callee.body.is_some() { callee.params.len() } else { usize::MAX };
+    let argument_types = call.call_arguments().iter().take(fixed).map(|&arg| module.type_of(body, arg));
     callee.result == call.ty && callee.params.iter().map(|param| param.ty).eq(argument_types)
 }

@@ -1,0 +1,19 @@
+//! Panics that the compiler adds itself, such as the check of a recursion's depth.
+
+use spv_infer_core::ir::*;
+
+use super::messages::TRAP;
+
+pub fn declare_trap(module: &mut Module) -> FuncId {
+    module.functions.push(Function { no_return: true, ..Function::new(TRAP, &[], TypeId::VOID) })
+}
+
+/// The builder goes on in a new block, which is reached if `condition` is false.
+pub fn panic_if(b: &mut Builder, condition: Value, trap: FuncId) {
+    let (failed, passed) = (b.new_block(), b.new_block());
+    b.branch(condition, failed, passed);
+    b.block = failed;
+    b.call(trap, &[]);
+    b.emit(Op::Unreachable, TypeId::VOID, &[]);
+    b.block = passed;
+}
