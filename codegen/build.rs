@@ -16,6 +16,7 @@ fn main() {
     let library = setting("SPV_INFER_LIBCLC").unwrap_or("/usr/lib/clc/nvptx64--.bc".into());
     println!("cargo::rerun-if-changed={}", library.display());
     cut(&library, &FLOAT_FUNCTIONS, "libclc-float.bc");
+    check_version(&library, "libclc-float.bc");
     cut(&library, &[FLOAT_FUNCTIONS, DOUBLE_FUNCTIONS].concat(), "libclc.bc");
 }
 
@@ -28,9 +29,23 @@ fn tool(name: &str) -> Command {
     Command::new(setting("LLVM_SYS_221_PREFIX").map_or(format!("{name}-22").into(), |it| it.join("bin").join(name)))
 }
 
+fn output_path(name: &str) -> PathBuf {
+    PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join(name)
+}
+
+/// LLVM reads older bitcode too, but an older libclc lacks some functions and computes others less precisely.
+fn check_version(library: &Path, name: &str) {
+    let text = tool("llvm-dis").arg(output_path(name)).args(["-o", "-"]).output();
+    if !text.is_ok_and(|text| String::from_utf8_lossy(&text.stdout).contains("clang version 22.")) {
+        eprintln!("{} is not the libclc of LLVM 22.", library.display());
+        eprintln!("Install that (on Debian: apt-get install libclc-22), or set SPV_INFER_LIBCLC to its nvptx64--.bc.");
+        process::exit(1);
+    }
+}
+
 /// Keeps the functions that match, those that they call, and the tables that any of them reads.
 fn cut(library: &Path, patterns: &[&str], name: &str) {
-    let output = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join(name);
+    let output = output_path(name);
     let extracted = output.with_extension("extracted.bc");
     let mut extract = tool("llvm-extract");
     extract.args(["--recursive", "--rglob=.*"]).args(patterns.iter().map(|pattern| format!("--rfunc={pattern}")));

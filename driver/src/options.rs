@@ -44,11 +44,13 @@ pub enum Feature {
     VariablePointers,
     /// `physical-storage-buffer`: a pointer that the host wrote into a buffer is a device address.
     PhysicalStorageBuffer,
+    /// `maximal-reconvergence`: a subgroup's invocations come together again after every branch.
+    MaximalReconvergence,
 }
 
 impl Feature {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [Self::VariablePointers, Self::PhysicalStorageBuffer].into_iter()
+        [Self::VariablePointers, Self::PhysicalStorageBuffer, Self::MaximalReconvergence].into_iter()
     }
 }
 
@@ -63,6 +65,7 @@ impl fmt::Display for Feature {
         f.write_str(match self {
             Self::VariablePointers => "variable-pointers",
             Self::PhysicalStorageBuffer => "physical-storage-buffer",
+            Self::MaximalReconvergence => "maximal-reconvergence",
         })
     }
 }
@@ -103,7 +106,7 @@ pub struct Options {
     pub entries: Vec<String>,
     /// For Vulkan only.
     pub features: Vec<Feature>,
-    /// On Vulkan, takes the device's own division, square root, sign operations and conversions of halves. They are
+    /// On Vulkan, takes the device's own division, square root, rounding, sign operations and conversions of halves. They are
     /// faster than the exact code that otherwise stands in for them, and may be a few units in the last place off, or
     /// flush subnormal numbers.
     pub device_floats: bool,
@@ -154,7 +157,6 @@ impl Options {
     pub(crate) fn config(&self, triple: &str) -> Result<Config, Diagnostic> {
         let target = self.target_for(triple);
         let mut profile = Profile::of(target);
-        // Each feature lifts a restriction of logical addressing.
         if let Some(feature) = self.features.first()
             && !profile.has_logical_pointers()
         {
@@ -169,6 +171,9 @@ impl Options {
         profile.floats.has_exact_division |= self.device_floats;
         profile.floats.keeps_bits |= self.device_floats;
         profile.floats.rounds_halves |= self.device_floats;
+        profile.floats.rounds_to_nearest |= self.device_floats;
+        profile.floats.keeps_special_values |= self.device_floats;
+        profile.subgroups.has_maximal_reconvergence = self.features.contains(&Feature::MaximalReconvergence);
         Ok(Config { target, profile, reserves: self.reserves()?, line_info: self.line_info, verify: self.verify })
     }
 }

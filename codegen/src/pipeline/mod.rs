@@ -77,7 +77,8 @@ impl PassRunner<'_> {
             Ok(())
         })?;
         let calls = CallGraph::new(m);
-        self.warnings = self.run(Pass::Refusals, m, |m, config| refusals::check(m, &calls, config))?;
+        let warnings = self.run(Pass::Refusals, m, |m, config| refusals::check(m, &calls, config))?;
+        self.warnings.extend(warnings);
         let legal = Legal { module, calls, abi };
         self.check(|| legal.verify(&self.config.profile))?;
         Ok(legal)
@@ -104,7 +105,8 @@ impl PassRunner<'_> {
                 let storage = self.run(Pass::Storage, m, |m, config| {
                     Solution::solve(m, &pointees, config.profile.pointers.has_variable_pointers)
                 })?;
-                let warnings = self.run(Pass::Warnings, m, |m, _| Ok(logical::find_warnings(m, &storage)))?;
+                let warnings =
+                    self.run(Pass::Warnings, m, |m, config| Ok(logical::find_warnings(m, &storage, &config.profile)))?;
                 self.warnings.extend(warnings);
                 Solved { module, pointees, storage: Some(storage) }
             }
@@ -146,6 +148,10 @@ impl PassRunner<'_> {
     fn structure(&mut self, Typed(mut module): Typed) -> Result<Structured> {
         if self.config.profile.dialect() == Dialect::Shader {
             self.run(Pass::Structure, &mut module, |m, _| structure::structure(m))?;
+            self.run(Pass::Convergence, &mut module, |m, config| {
+                structure::keep_subgroups_together(m, config.profile.subgroups);
+                Ok(())
+            })?;
         }
         let structured = Structured(module);
         self.check(|| structured.verify(&self.config.profile))?;

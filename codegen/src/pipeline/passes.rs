@@ -60,6 +60,7 @@ passes! {
     UnreadCode = "unread-code": "Remove the variables and the offsets that lowering left unread (Vulkan)",
     MergeInstances = "merge-instances": "Merge the copies of a helper that were lowered alike",
     Structure = "structure": "Nest the control flow (Vulkan)",
+    Convergence = "convergence": "Ask the device to rejoin subgroups after each branch, or warn (Vulkan)",
 }
 
 /// Is shown the module after each pass.
@@ -88,6 +89,7 @@ impl<'a> PassRunner<'a> {
         assert!(self.last < pass, "`{}` is out of order", pass.name());
         self.last = pass;
         let result = run(module, &self.config)?;
+        self.warnings.append(&mut module.warnings);
         (self.observer)(pass, module);
         self.check(|| verify(module))?;
         self.timings.end(pass.name());

@@ -21,6 +21,7 @@
 //!
 //! An ordinary `if` or loop needs no variable and no guard, and keeps its phis. `verify` lists what holds afterwards.
 
+mod convergence;
 mod editor;
 mod flows;
 mod irreducible;
@@ -35,12 +36,13 @@ mod verify;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
+pub use convergence::keep_subgroups_together;
 use editor::Editor;
 use loops::{Loops, MAX_LOOP_DEPTH, TooDeep};
 use outline::Outline;
 pub use verify::verify;
 
-/// This must be the last pass: a merge block may be unreachable, and any other pass would drop it.
+/// No pass may edit a body after this: a merge block may be unreachable, and any edit would drop it.
 pub fn structure(module: &mut Module) -> Result<()> {
     for function in module.definitions() {
         if module.body(function).order.len() == 1 {

@@ -109,6 +109,10 @@ impl Emitter<'_> {
         if version < (1, 4) {
             self.need(|needs| needs.operand(operand));
         }
+        // No capability stands for this mode's extension.
+        if *operand == Operand::ExecutionMode(MaximallyReconvergesKHR) {
+            self.need(|needs| needs.extension(&operand.required_extensions()));
+        }
         let inner = match operand {
             Operand::Decoration(Kind::BuiltIn) => BuiltIn::from_u32(first).map(Operand::BuiltIn),
             Operand::Decoration(Kind::FuncParamAttr) => {

@@ -83,6 +83,8 @@ fn of_entry_point(module: &Module, interface: &Interface, features: &mut BTreeSe
         let float_controls = ExecutionMode::DenormPreserve..=ExecutionMode::RoundingModeRTZ;
         if let Some(kind) = ExecutionMode::from_u32(mode.kind).filter(|kind| float_controls.contains(kind)) {
             features.insert(format!("shader{kind:?}Float{}", operand(mode, 0)));
+        } else if mode.kind == ExecutionMode::MaximallyReconvergesKHR as u32 {
+            features.insert("shaderMaximalReconvergence".into());
         }
     }
     if required_subgroup_size(function).is_some() {

@@ -22,9 +22,10 @@ pub fn feature(module: &Module, pointees: &[(Space, TypeId)]) -> Option<&'static
 pub fn as_array(module: &Module, ty: TypeId) -> Option<(TypeId, u64)> {
     match module.types[ty] {
         Type::Array(element, count) => Some((element, count)),
-        Type::SpecArray(element, length) if let Const::Specialised { default, .. } = module.consts[length] => {
-            Some((element, default))
-        }
+        Type::SpecArray(element, length) => match module.consts[length] {
+            Const::Specialised { default, .. } => Some((element, default)),
+            _ => Some((element, 1)),
+        },
         _ => None,
     }
 }

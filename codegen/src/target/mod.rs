@@ -6,7 +6,7 @@ mod profile;
 
 use std::fmt;
 
-pub use profile::{Dialect, Floats, MemoryLayout, Profile, Sizes};
+pub use profile::{Dialect, Floats, MemoryLayout, Profile, Sizes, Subgroups};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Api {

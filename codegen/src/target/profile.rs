@@ -16,6 +16,7 @@ pub struct Profile {
     pub floats: Floats,
     pub pointers: Pointers,
     pub memory: Memory,
+    pub subgroups: Subgroups,
     pub limits: Limits,
 }
 
@@ -75,6 +76,12 @@ pub struct Floats {
     pub keeps_bits: bool,
     /// Whether it is trusted to round to the nearest half. Vulkan also allows rounding toward zero.
     pub rounds_halves: bool,
+    /// Whether it is trusted to round its arithmetic to the nearest without being asked.
+    pub rounds_to_nearest: bool,
+    /// Whether its `floor`, its `sqrt` and their kin are trusted with infinities, NaNs and the sign of zero.
+    pub keeps_special_values: bool,
+    /// Whether a kernel may ask it for `SignedZeroInfNanPreserve`.
+    pub has_special_values_mode: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -108,6 +115,12 @@ pub struct Memory {
     pub has_memory_orders: bool,
     /// Whether the memory model has a scope wider than one device.
     pub has_cross_device_scope: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Subgroups {
+    /// Whether an entry point may ask that its invocations come together again after each branch.
+    pub has_maximal_reconvergence: bool,
 }
 
 /// How the members of an aggregate get their offsets.
@@ -229,6 +242,9 @@ impl Profile {
                 has_exact_division: true,
                 keeps_bits: true,
                 rounds_halves: true,
+                rounds_to_nearest: true,
+                keeps_special_values: true,
+                has_special_values_mode: false,
             },
             pointers: Pointers {
                 addressing: Addressing::Physical,
@@ -248,6 +264,7 @@ impl Profile {
                 has_memory_orders: !matches!(version, Some((1, _))),
                 has_cross_device_scope: true,
             },
+            subgroups: Subgroups { has_maximal_reconvergence: false },
             limits: Limits::GUARANTEED,
         }
     }
@@ -283,6 +300,9 @@ impl Profile {
                 has_exact_division: false,
                 keeps_bits: false,
                 rounds_halves: false,
+                rounds_to_nearest: false,
+                keeps_special_values: false,
+                has_special_values_mode: true,
             },
             pointers: Pointers {
                 addressing: Addressing::Logical,
@@ -301,6 +321,7 @@ impl Profile {
                 has_memory_orders: true,
                 has_cross_device_scope: false,
             },
+            subgroups: Subgroups { has_maximal_reconvergence: false },
             limits: Limits::GUARANTEED,
         }
     }

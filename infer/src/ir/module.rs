@@ -6,6 +6,7 @@ use super::{
     Body, Consts, DataLayout, Decoration, FuncId, Function, InputSpaces, Location, LocationId, Metadata, Names, Space,
     StructName, TypeId, Types, Value,
 };
+use crate::Diagnostic;
 
 #[derive(Clone, Debug)]
 pub struct Module {
@@ -26,6 +27,8 @@ pub struct Module {
     pub locations: PrimaryMap<LocationId, Location>,
     /// The structs that `Body::struct_hints` name.
     pub struct_names: PrimaryMap<StructName, Box<str>>,
+    /// What import or the latest pass has to warn of.
+    pub warnings: Vec<Diagnostic>,
     pub(crate) input_spaces: InputSpaces,
 }
 
@@ -102,6 +105,7 @@ impl Module {
             names: Names::default(),
             locations: PrimaryMap::new(),
             struct_names: PrimaryMap::new(),
+            warnings: Vec::new(),
             input_spaces: InputSpaces::default(),
         }
     }

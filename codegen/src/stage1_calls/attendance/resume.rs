@@ -8,14 +8,15 @@
 //!
 //! A block is *doomed* if every path from it panics. Its *check* is the branch that enters the doomed blocks.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_core::ir::*;
 
 use super::{Age, Waiting, reachable, rename_predecessor, replace_block};
 
-/// The most instructions in a block that is copied for each check that shares it. This keeps the growth linear.
-const MOST_COPIED: usize = 64;
+/// Doomed blocks that several checks share are copied for each. The copies may have this many instructions for each
+/// one in the function, which keeps the growth linear.
+const GROWTH: usize = 64;
 
 pub struct Resumed {
     pub age: Age,
@@ -41,52 +42,60 @@ pub fn resume(
     let waits = |block: BlockId| body.blocks[block].insts.iter().any(|&id| waiting.is_called_by(&body[id]));
     let before_barrier = reachable(blocks().filter(|&block| undoomed.contains(block) && waits(block)), predecessors);
 
-    let checks = sole_checks(body, &cfg, &undoomed);
-    let check_of = |block: BlockId| if undoomed.contains(block) { Some(block) } else { checks[block] };
-    let mut edges = Vec::new();
-    for exit in exits {
-        let is_shared = checks[exit].is_none() && body.blocks[exit].insts.len() <= MOST_COPIED;
-        if is_shared {
-            edges.extend(predecessors(exit).iter().map(|&from| (check_of(from), exit, Some(from))));
-        } else {
-            edges.push((checks[exit], exit, None));
+    let mut checks = Vec::new();
+    for check in blocks().filter(|&block| undoomed.contains(block)) {
+        if let Some(&onward) = body.successors(check).iter().find(|&&next| before_barrier.contains(next)) {
+            checks.push((check, onward));
         }
     }
+    let exits: FxHashSet<BlockId> = exits.into_iter().collect();
+    let mut budget = GROWTH * body.insts.len();
 
-    let mut age = None;
-    let mut joins = Vec::new();
-    let mut join_of = FxHashMap::default();
-    for (check, exit, copied_for) in edges {
-        let Some(check) = check else { continue };
-        let join = join_of.entry(check).or_insert_with(|| {
-            let onward = b.body.successors(check).iter().copied().find(|&next| before_barrier.contains(next))?;
-            let join = split_edge(&mut b, check, onward);
-            joins.push(join);
-            Some(join)
-        });
-        let Some(join) = *join else { continue };
+    let (mut age, mut joins) = (None, Vec::new());
+    for (check, onward) in checks {
+        let doomed = doomed_after(&b.body, check, &undoomed);
+        if !doomed.iter().any(|block| exits.contains(block)) {
+            continue;
+        }
+        let size = doomed.iter().map(|&block| b.body.blocks[block].insts.len()).sum();
+        let Some(left) = budget.checked_sub(size) else {
+            let warning = b.refuse(b.body.terminator(check), "a panic here or after it may skip a barrier");
+            b.module.warnings.push(warning.note("too many checks share one long path to the panic"));
+            break;
+        };
+        budget = left;
+        let members: FxHashSet<BlockId> = doomed.iter().copied().collect();
+        let is_inside = |from: &BlockId| *from == check || members.contains(from);
+        let is_shared = doomed.iter().any(|&block| !cfg.predecessors[block].iter().all(is_inside));
+        let own = if is_shared { copy_blocks(&mut b, &doomed, check) } else { doomed.clone() };
+
+        let join = split_edge(&mut b, check, onward);
+        joins.push(join);
         let age = *age.get_or_insert_with(|| Age::declare(&mut b));
-        b.block = copied_for.map_or(exit, |from| copy_block(&mut b, exit, from));
-        b.body.blocks[b.block].insts.pop();
-        let first_round = b.u32(1);
-        age.set(&mut b, first_round);
-        b.jump(join);
+        for (original, block) in doomed.iter().zip(own) {
+            if exits.contains(original) {
+                b.block = block;
+                b.body.blocks[block].insts.pop();
+                let first_round = b.u32(1);
+                age.set(&mut b, first_round);
+                b.jump(join);
+            }
+        }
     }
     Some(Resumed { age: age?, joins })
 }
 
-/// For each doomed block that only one check leads to, that check.
-fn sole_checks(body: &Body, cfg: &Cfg, undoomed: &EntitySet<BlockId>) -> SecondaryMap<BlockId, Option<BlockId>> {
-    let dominators = Dominators::new(body, cfg);
-    let mut checks = SecondaryMap::<BlockId, Option<BlockId>>::new();
-    for &block in body.order.iter().filter(|&&block| !undoomed.contains(block)) {
-        checks[block] = match dominators.parent(block) {
-            Some(parent) if !undoomed.contains(parent) => checks[parent],
-            Some(parent) if cfg.predecessors[block][..] == [parent] => Some(parent),
-            _ => None,
-        };
+/// The doomed blocks that a check leads to.
+fn doomed_after(body: &Body, check: BlockId, undoomed: &EntitySet<BlockId>) -> Vec<BlockId> {
+    let (mut doomed, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut pending = body.successors(check).to_vec();
+    while let Some(block) = pending.pop() {
+        if !undoomed.contains(block) && seen.insert(block) {
+            doomed.push(block);
+            pending.extend(body.successors(block));
+        }
     }
-    checks
+    doomed
 }
 
 fn split_edge(b: &mut Builder, from: BlockId, to: BlockId) -> BlockId {
@@ -98,26 +107,39 @@ fn split_edge(b: &mut Builder, from: BlockId, to: BlockId) -> BlockId {
     middle
 }
 
-/// Gives the predecessor `from` its own copy of a block that has no successors.
-fn copy_block(b: &mut Builder, block: BlockId, from: BlockId) -> BlockId {
-    b.block = b.new_block();
-    retarget(&mut b.body, from, block, b.block);
-    let mut copies = FxHashMap::<Value, Value>::default();
-    for id in b.body.blocks[block].insts.clone() {
-        let mut inst = b.body[id].clone();
-        let copy = if let Op::Phi(sources) = &inst.op {
-            inst.args[sources.iter().position(|&source| source == from).expect("a phi names each predecessor")]
-        } else {
-            for arg in &mut inst.args {
-                *arg = copies.get(arg).copied().unwrap_or(*arg);
-            }
-            let copy = b.body.insts.push(inst);
-            b.body.blocks[b.block].insts.push(copy);
-            copy.into()
-        };
-        copies.insert(id.into(), copy);
+/// Gives `check` its own copy of each of `blocks`, which lead only to one another.
+fn copy_blocks(b: &mut Builder, blocks: &[BlockId], check: BlockId) -> Vec<BlockId> {
+    let copies: Vec<BlockId> = blocks.iter().map(|_| b.new_block()).collect();
+    let mut new_block: FxHashMap<BlockId, BlockId> = blocks.iter().copied().zip(copies.iter().copied()).collect();
+    let mut new_value = FxHashMap::<Value, Value>::default();
+    for (&block, &copy) in blocks.iter().zip(&copies) {
+        retarget(&mut b.body, check, block, copy);
+        for id in b.body.blocks[block].insts.clone() {
+            let inst = b.body[id].clone();
+            let new = b.body.insts.push(inst);
+            b.body.blocks[copy].insts.push(new);
+            new_value.insert(id.into(), new.into());
+        }
     }
-    b.block
+    new_block.insert(check, check);
+    for &copy in &copies {
+        for id in b.body.blocks[copy].insts.clone() {
+            let inst = &mut b.body[id];
+            if let Op::Phi(sources) = &mut inst.op {
+                let incoming = sources.iter().zip(&inst.args);
+                let kept: Vec<_> = incoming.filter_map(|(from, &arg)| Some((*new_block.get(from)?, arg))).collect();
+                *sources = kept.iter().map(|&(from, _)| from).collect();
+                inst.args = kept.iter().map(|&(_, arg)| arg).collect();
+            }
+            for target in inst.op.targets_mut() {
+                *target = new_block[target];
+            }
+            for arg in &mut inst.args {
+                *arg = new_value.get(arg).copied().unwrap_or(*arg);
+            }
+        }
+    }
+    copies
 }
 
 fn retarget(body: &mut Body, from: BlockId, old: BlockId, new: BlockId) {

@@ -41,17 +41,38 @@ pub(super) fn lower(b: &mut Builder, cast: CastOp, inst: &Inst) -> Option<Value>
             let bits = narrow(b, value, b.types.lane(ty), mode);
             b.bitcast(bits, ty)
         }
-        // Each half is taken out of a word, so that the device needs no 16-bit integers.
-        (CastOp::FpTrunc, None) if narrows_to_nearest_half(&b.types, inst) => b.map_lanes(ty, &[value], |b, lane| {
-            let bits = narrow_in_place(b, lane[0], TypeId::F16, Rounding::RTE);
-            let (word, pair) = (b.resize(bits, TypeId::I32, false), b.types.vector(TypeId::F16, 2));
-            let pair = b.bitcast(word, pair);
-            b.extract(pair, 0)
-        }),
+        (CastOp::FpTrunc, None) if narrows_to_nearest_half(&b.types, inst) => {
+            b.map_lanes(ty, &[value], |b, lane| nearest_half(b, lane[0]))
+        }
         (CastOp::SiToFp | CastOp::UiToFp, Some(mode)) => integer_to_float(b, value, cast == CastOp::SiToFp, ty, mode),
         (_, Some(_)) => b.cast(cast, value, ty),
         (_, None) => return None,
     })
+}
+
+/// The half is taken out of a word, so that the device needs no 16-bit integers.
+fn nearest_half(b: &mut Builder, value: Value) -> Value {
+    let bits = narrow_in_place(b, value, TypeId::F16, Rounding::RTE);
+    let (word, pair) = (b.resize(bits, TypeId::I32, false), b.types.vector(TypeId::F16, 2));
+    let pair = b.bitcast(word, pair);
+    b.extract(pair, 0)
+}
+
+/// Computes on halves as floats. Neither conversion is left to the device, which may flush or round toward zero.
+pub(super) fn through_float(
+    b: &mut Builder,
+    halves: &[Value],
+    compute: impl FnOnce(&mut Builder, &[Value]) -> Value,
+) -> Value {
+    let pair = b.types.vector(TypeId::F16, 2);
+    let mut floats = Vec::new();
+    for &half in halves {
+        let twice = b.splat(half, pair);
+        let word = b.bitcast(twice, TypeId::I32);
+        floats.push(widen_half(b, word));
+    }
+    let result = compute(b, &floats);
+    nearest_half(b, result)
 }
 
 /// Whether a mode takes a number of this sign away from zero. To the nearest, that depends on more.

@@ -76,18 +76,18 @@ pub(super) fn is_in_hardware(opcode: Std) -> bool {
         || APPROXIMATE.iter().any(|function| function.0 == opcode)
 }
 
-fn with_constant(b: &mut Builder, op: BinOp, value: Value, constant: f64) -> Value {
+pub(super) fn with_constant(b: &mut Builder, op: BinOp, value: Value, constant: f64) -> Value {
     let constant = b.module.float(b.ty(value), constant);
     b.binary(op, value, constant)
 }
 
-fn compare(b: &mut Builder, predicate: FloatPredicate, value: Value, constant: f64) -> Value {
+pub(super) fn compare(b: &mut Builder, predicate: FloatPredicate, value: Value, constant: f64) -> Value {
     let constant = b.module.float(b.ty(value), constant);
     b.fcmp(predicate, value, constant)
 }
 
 /// `condition ? constant : otherwise`
-fn choose(b: &mut Builder, condition: Value, constant: f64, otherwise: Value) -> Value {
+pub(super) fn choose(b: &mut Builder, condition: Value, constant: f64, otherwise: Value) -> Value {
     let constant = b.module.float(b.ty(otherwise), constant);
     b.select(condition, constant, otherwise)
 }
@@ -162,12 +162,6 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         (fract | modf, &[x, out]) => split(b, opcode, x, out),
         _ => return None,
     })
-}
-
-/// The device's root of a negative number is undefined.
-pub(super) fn nan_if_negative(b: &mut Builder, x: Value, root: Value) -> Value {
-    let is_negative = compare(b, Olt, x, 0.0);
-    choose(b, is_negative, f64::NAN, root)
 }
 
 fn with_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Value {

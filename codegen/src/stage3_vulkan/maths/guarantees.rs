@@ -5,6 +5,8 @@
 //! | reassociate whatever it may fuse | a product and a sum that may fuse become one `Fma`, and nothing else may change |
 //! | flush or quieten in a negation or an absolute value | those work on the bits, if the bits can be seen |
 //! | ignore NaNs, infinities and the sign of zero | a kernel asks for `SignedZeroInfNanPreserve` |
+//! | give anything for those in an extended instruction | `special_values` guards the instruction |
+//! | round toward zero | a kernel asks for `RoundingModeRTE` |
 
 use std::collections::BTreeSet;
 
@@ -13,7 +15,7 @@ use spirv::{ExecutionMode, GlslStd450Op as Glsl};
 use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, *};
 
-use super::to_bits;
+use super::{special_values, to_bits};
 use crate::support::native::{self, glsl};
 use crate::target::Floats;
 
@@ -28,7 +30,10 @@ pub(crate) fn enforce(module: &mut Module, device: Floats) -> Result<()> {
             change_signs_as_bits(module, function)?;
         }
     }
-    preserve_special_values(module);
+    if !device.keeps_special_values {
+        special_values::define(module)?;
+    }
+    ask_for_modes(module, device);
     Ok(())
 }
 
@@ -117,10 +122,11 @@ fn with_changed_sign(b: &mut Builder, value: Value, is_negation: bool) -> Value 
     }
 }
 
-/// A width needs the mode if any arithmetic at it lacks fast-math flags. It also does if its floats are only moved or
-/// converted, since nothing then says that they are finite.
-fn preserve_special_values(module: &mut Module) {
+/// A width needs its special values kept if any arithmetic at it lacks fast-math flags. It also does if its floats are
+/// only moved or converted, since nothing then says that they are finite. No fast-math flag changes the rounding.
+fn ask_for_modes(module: &mut Module, device: Floats) {
     let (mut strict, mut relaxed, mut moved) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let (mut used, mut needs_rounding) = (BTreeSet::new(), false);
     for (_, body) in module.bodies() {
         for (_, inst) in body.code() {
             let ty = if let Op::FCmp(_) = inst.op { module.type_of(body, inst.args[0]) } else { inst.ty };
@@ -133,11 +139,28 @@ fn preserve_special_values(module: &mut Module) {
                 _ => &mut moved,
             };
             widths.insert(module.types.lane_bits(ty));
+            used.insert(module.types.lane_bits(ty));
+            needs_rounding |= rounds(inst) && !device.rounds_to_nearest;
         }
     }
     strict.extend(moved.difference(&relaxed));
     let entries = module.functions.values_mut().filter_map(|function| function.entry.as_mut());
     for kernel in entries.filter(|entry| entry.stage == Stage::Kernel) {
-        kernel.modes.extend(strict.iter().map(|&bits| native::mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits])));
+        if device.has_special_values_mode {
+            let preserve = |&bits| native::mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits]);
+            kernel.modes.extend(strict.iter().map(preserve));
+        }
+        // Not every device lets the widths differ. So all get the mode, and none does beside the kernel's own.
+        if needs_rounding && kernel.modes.iter().all(|mode| mode.kind != ExecutionMode::RoundingModeRTZ as u32) {
+            kernel.modes.extend(used.iter().map(|&bits| native::mode(ExecutionMode::RoundingModeRTE, &[bits])));
+        }
+    }
+}
+
+fn rounds(inst: &Inst) -> bool {
+    match inst.op {
+        Op::Binary(_) | Op::Cast(CastOp::FpTrunc | CastOp::SiToFp | CastOp::UiToFp) => true,
+        Op::Native(native) => native.set == NativeSet::Glsl && native.opcode == Glsl::Fma as u32,
+        _ => false,
     }
 }

@@ -7,6 +7,7 @@ use spirv::OpenclStd100Op::{self as Std, *};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Result, link_library};
 
+use super::division::Operation;
 use super::{conversions, division, floats, fma, gamma, integers, vectors};
 use crate::stage2_builtins::llvm;
 use crate::support::native::{opencl_opcode, unsupported};
@@ -66,24 +67,29 @@ impl Library {
         if let Op::Cast(cast) = inst.op {
             return conversions::lower(b, cast, inst);
         }
-        // libclc is written for OpenCL's division and square root, so it never needs more.
-        let is_corrected = !self.device.has_exact_division && b.types.lane(ty) == TypeId::F32;
-        let is_exact = is_corrected && inst.flags.has(Flags::CORRECTLY_ROUNDED) && b.function < self.first_linked;
+        // libclc is written for OpenCL's division and square root, which are correctly rounded only for doubles.
+        let lane = b.types.lane(ty);
+        let is_corrected = !self.device.has_exact_division;
+        let may_need_more = b.function < self.first_linked || lane == TypeId::F64;
+        let is_double_builtin = lane == TypeId::F64 && opcode_of(inst).is_some() && !inst.flags.has(Flags::APPROXIMATE);
+        let is_exact = is_corrected && may_need_more && (inst.flags.has(Flags::CORRECTLY_ROUNDED) || is_double_builtin);
         if inst.op == Op::Binary(BinOp::FDiv) {
+            if is_exact {
+                return Some(self.exact.compute(b, Operation::Divide, args));
+            }
             let is_relaxed = inst.flags.has(Flags::APPROXIMATE) || inst.flags.has(Flags::RECIPROCAL);
             let is_modest = b.as_bits(args[1]).is_some_and(|bits| f32::from_bits(bits as u32).abs() <= 2f32.powi(126));
-            return if is_exact {
-                Some(self.exact.divide(b, ty, args))
-            } else {
-                (is_corrected && !is_relaxed && !is_modest).then(|| division::divide_in_range(b, args[0], args[1]))
-            };
+            let needs_scaling = is_corrected && lane == TypeId::F32 && !is_relaxed && !is_modest;
+            return needs_scaling.then(|| division::divide_in_range(b, args[0], args[1]));
         }
         let opcode = opcode_of(inst)?;
         let first = b.ty(args[0]);
         let value = match (self.key(&mut b.types, opcode, first, inst.flags), opcode) {
-            (None, sqrt) if is_exact => Some(self.exact.square_root(b, ty, args)),
-            (None, sqrt | rsqrt) if !inst.flags.has(Flags::NO_NANS) && !self.device.has_exact_division => {
-                floats::lower(b, opcode, ty, args).map(|root| floats::nan_if_negative(b, args[0], root))
+            (None, sqrt) if is_exact => Some(self.exact.compute(b, Operation::SquareRoot, args)),
+            // Vulkan's `InverseSqrt` of a double need be no better than that of a float.
+            (None, rsqrt) if is_exact && lane == TypeId::F64 => {
+                let operands = [b.float(ty, 1.0), self.exact.compute(b, Operation::SquareRoot, args)];
+                Some(self.exact.compute(b, Operation::Divide, &operands))
             }
             (Some(key), _) => self.functions.get(&key).map(|_| self.compute(b, opcode, key, ty, args)),
             (None, Std::fma) if inst.flags.has(Flags::APPROXIMATE) => floats::lower(b, mad, ty, args),

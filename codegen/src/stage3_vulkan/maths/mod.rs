@@ -9,6 +9,7 @@ mod gamma;
 mod guarantees;
 mod integers;
 mod library;
+mod special_values;
 mod vectors;
 
 use spv_infer_core::ir::*;

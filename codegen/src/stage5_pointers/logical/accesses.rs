@@ -13,7 +13,7 @@ use spv_infer_core::solve::storage::{MemoryKind, Plan, Planner, Realigned, is_un
 use super::bodies::Lowerer;
 use super::device;
 use super::dispatch::{Arm, Candidate, Choice};
-use super::indices::{divide_exactly, sum};
+use super::indices::{divide_exactly, divide_unsigned, sum};
 use crate::support::native;
 
 /// How an access reaches its bytes in one candidate.
@@ -104,7 +104,13 @@ impl Lowerer<'_> {
         let start = self.chain_start(b, form, candidate);
         if let Some(Realigned { bytes, align }) = realigned {
             let bytes = sum(b, bytes, &terms);
-            terms.push(divide_exactly(b, bytes, (*align).into()));
+            let align = u64::from(*align);
+            // Only an offset that counts from the middle of an array can be negative here.
+            terms.push(if start.is_relative {
+                divide_exactly(b, bytes, 0, align)
+            } else {
+                divide_unsigned(b, bytes, align)
+            });
         }
         let ty = accessed_type(b, inst);
         let bytes = b.types.store_size(ty);

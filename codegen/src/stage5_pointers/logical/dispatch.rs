@@ -15,6 +15,7 @@ use super::bodies::Lowerer;
 use super::plans::ChainStart;
 use super::roots::RootValue;
 use super::tags;
+use crate::support::native;
 
 /// One object that a pointer may be in, as the pointer sees it.
 pub struct Candidate {
@@ -95,13 +96,18 @@ impl Lowerer<'_> {
         } else {
             unreachable!("an object with memory has a variable")
         };
+        let mut non_uniform = variable.non_uniform.clone();
+        let is_chosen_buffer = matches!(candidate.memory, MemoryKind::Buffer(_)) && self.region(form).targets.len() > 1;
+        if candidate.typed_root.is_some() && is_chosen_buffer {
+            non_uniform = Some(native::decoration(spirv::Decoration::NonUniform, &[]));
+        }
         ChainStart {
             pointer,
             binding_index,
             is_relative: candidate.is_relative(),
             memory: candidate.memory,
             flags: Flags::IN_BOUNDS.when(!form.may_wrap),
-            non_uniform: variable.non_uniform.clone(),
+            non_uniform,
         }
     }
 

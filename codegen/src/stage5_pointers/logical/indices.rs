@@ -8,6 +8,7 @@ use spv_infer_core::solve::Index;
 use spv_infer_core::solve::regions::Form;
 
 use super::bodies::Lowerer;
+use super::packing::PointerFormat;
 use crate::stage5_pointers::physical::chain;
 
 /// How many instructions deep a 64-bit index is computed again. Below that it is truncated.
@@ -97,11 +98,22 @@ pub fn sum(b: &mut Builder, index: &Index, terms: &[Value]) -> Value {
     chain::index_value(b, index, terms, TypeId::I32)
 }
 
-/// A signed division that is known to leave no remainder, so that a shift rounds the same way.
-pub fn divide_exactly(b: &mut Builder, value: Value, by: u64) -> Value {
+/// `(value - origin) / by`, which is known to leave no remainder. The difference is a distance within an object, so it
+/// may be a little below zero or far above 2^31. With the bias of a packed pointer added, it is an unsigned number.
+pub fn divide_exactly(b: &mut Builder, value: Value, origin: i64, by: u64) -> Value {
+    if by == 1 {
+        return b.binary_imm(Sub, value, origin);
+    }
+    let steps = (PointerFormat::WIDE.bias() as u64).div_ceil(by) as i64;
+    let biased = b.binary_imm(Add, value, steps * by as i64 - origin);
+    let quotient = divide_unsigned(b, biased, by);
+    b.binary_imm(Sub, quotient, steps)
+}
+
+pub fn divide_unsigned(b: &mut Builder, value: Value, by: u64) -> Value {
     if by.is_power_of_two() {
-        b.binary_imm(AShr, value, by.ilog2().into())
+        b.binary_imm(LShr, value, by.ilog2().into())
     } else {
-        b.binary_imm(SDiv, value, by as i64)
+        b.binary_imm(UDiv, value, by as i64)
     }
 }

@@ -15,7 +15,7 @@ use spv_infer_core::ir::{BinOp::*, *};
 use spv_infer_core::solve::Index;
 use spv_infer_core::solve::storage::{MemoryKind, Plan, Step};
 
-use super::indices::sum;
+use super::indices::{divide_unsigned, sum};
 use super::packing::pair;
 use crate::stage4_legalise::atomic_result;
 
@@ -62,9 +62,9 @@ impl ChainStart {
                 Step::Index(index) => sum(b, index, terms),
                 Step::Split { whole, parts, per_element } => {
                     let (whole, parts) = (sum(b, whole, terms), sum(b, parts, terms));
-                    let (quotient, remainder) = divide_down(b, parts, *per_element);
+                    let (index, remainder) = self.split(b, whole, parts, *per_element);
                     terms.push(remainder);
-                    b.binary(Add, whole, quotient)
+                    index
                 }
             });
         }
@@ -73,7 +73,10 @@ impl ChainStart {
         if self.is_relative && !step {
             args.remove(1);
         }
-        if let [pointer] = args[..] {
+        // A pointer that may differ between invocations needs a chain to carry the decoration, even one of no steps.
+        if let [pointer] = args[..]
+            && !(self.is_relative && self.non_uniform.is_some())
+        {
             return pointer;
         }
         let ty = b.types.typed_ptr(self.memory.space(), end);
@@ -82,6 +85,18 @@ impl ChainStart {
             b.decorate(chain, decoration.clone());
         }
         chain
+    }
+
+    /// `whole + parts / per_element`, rounded down, and the remainder.
+    fn split(&self, b: &mut Builder, whole: Value, parts: Value, per_element: u64) -> (Value, Value) {
+        // In a buffer, `parts` may be past 2^31 as well as negative. Only the total is sure to be an unsigned number.
+        if self.memory == MemoryKind::Buffer(Space::STORAGE) && !self.is_relative && per_element.is_power_of_two() {
+            let start = b.binary_imm(Shl, whole, per_element.ilog2().into());
+            let total = b.binary(Add, start, parts);
+            return (divide_unsigned(b, total, per_element), b.binary_imm(And, parts, per_element as i64 - 1));
+        }
+        let (quotient, remainder) = divide_down(b, parts, per_element);
+        (b.binary(Add, whole, quotient), remainder)
     }
 
     fn field(&self, b: &mut Builder, steps: &[Step], word: TypeId, byte: &Index, terms: &Args, bytes: u64) -> Field {

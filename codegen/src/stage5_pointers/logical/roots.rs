@@ -69,16 +69,15 @@ impl<'a> Lowerer<'a> {
             _ if start.is_exact() => b.u32(0),
             RootValue::Encoded(Encoding::Packed, packed) => {
                 let offset = self.context.objects.tags.format.offset(b, packed);
-                let bytes_past = b.binary_imm(BinOp::Sub, offset, start.constant);
-                divide_exactly(b, bytes_past, start.stride)
+                divide_exactly(b, offset, start.constant, start.stride)
             }
             RootValue::Encoded(Encoding::Parts { has_tag, has_count: true }, parts) => {
                 // The encoded count is in the stride that all the objects have in common, which divides each one's.
                 let common = self.region(form).offset();
                 debug_assert!(start.stride.is_multiple_of(common.stride) && common.contains(start.constant));
                 let count = if has_tag { b.extract(parts, COUNT_LANE) } else { parts };
-                let past = b.binary_imm(BinOp::Sub, count, (start.constant - common.constant) / common.stride as i64);
-                divide_exactly(b, past, start.stride / common.stride)
+                let origin = (start.constant - common.constant) / common.stride as i64;
+                divide_exactly(b, count, origin, start.stride / common.stride)
             }
             _ => b.u32(0),
         }

@@ -80,12 +80,12 @@ fn packed_pointers_add_compare_and_convert_as_integers() {
 }
 
 #[test]
-fn an_exact_division_is_right_for_negative_numbers_too() {
+fn an_exact_division_is_right_before_an_object_and_past_2_gib() {
     let module = &mut empty_module(64);
-    for by in 1..=40 {
-        let divide = define(module, &[I32], |b, args| divide_exactly(b, args[0], by as u64));
-        for quotient in (-50..50).chain([i32::MAX / by, i32::MIN / by]) {
-            assert_eq!(call(module, divide, &[(quotient * by) as u128]) as i32, quotient);
+    for by in 1..=40i64 {
+        let divide = define(module, &[I32], |b, args| divide_exactly(b, args[0], 7, by as u64));
+        for quotient in (-50..50).chain([0xefff_ff00 / by, -0x1000_0000 / by]) {
+            assert_eq!(call(module, divide, &[((quotient * by + 7) as u32).into()]) as u32, quotient as u32);
         }
     }
 }

@@ -9,18 +9,21 @@ use spv_infer_core::solve::is_untyped;
 use spv_infer_core::solve::regions::{Object, ObjectId};
 use spv_infer_core::solve::storage::{MemoryKind, Solution};
 
+use crate::target::Profile;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Hazard {
     SharedBuffer,
     NullArgument,
     KeptAddress,
+    ForeignAddress,
 }
 
 /// The first instruction with each hazard.
-pub fn find(module: &Module, solution: &Solution) -> Vec<Diagnostic> {
+pub fn find(module: &Module, solution: &Solution, profile: &Profile) -> Vec<Diagnostic> {
     let (mut seen, mut warnings) = (Vec::new(), Vec::new());
     for (function, body) in module.bodies() {
-        let finder = Finder { module, solution, function, body };
+        let finder = Finder { module, solution, profile, function, body };
         for (id, inst) in body.code() {
             if let Some(hazard) = finder.hazard(inst).filter(|hazard| !seen.contains(hazard)) {
                 seen.push(hazard);
@@ -40,18 +43,27 @@ fn describe(hazard: Hazard) -> Diagnostic {
         Hazard::KeptAddress => Diagnostic::new("a buffer argument's address is stored where it outlives the launch")
             .note("in another kernel, or with other buffers bound, it leads to another buffer")
             .help("store an index into the buffer"),
+        Hazard::ForeignAddress => {
+            Diagnostic::new("this pointer is made from an integer that the host may have had a part in")
+                .note("it is taken to point into one of the module's own objects")
+                .help("if the host passes addresses, add --feature physical-storage-buffer")
+        }
     }
 }
 
 struct Finder<'a> {
     module: &'a Module,
     solution: &'a Solution,
+    profile: &'a Profile,
     function: FuncId,
     body: &'a Body,
 }
 
 impl Finder<'_> {
     fn hazard(&self, inst: &Inst) -> Option<Hazard> {
+        if inst.op.is_access() && !self.profile.pointers.has_device_addresses && self.may_be_foreign(inst.pointer()) {
+            return Some(Hazard::ForeignAddress);
+        }
         match (&inst.op, &inst.args[..]) {
             (Op::ICmp(_) | Op::Binary(BinOp::Sub), &[left, right]) => {
                 let (left, right) = (self.address(left)?, self.address(right)?);
@@ -80,6 +92,11 @@ impl Finder<'_> {
             Some(inst) if inst.op == Op::Cast(CastOp::PtrToInt) => Some(inst.pointer()),
             _ => self.module.types.has_pointers(self.module.type_of(self.body, value)).then_some(value),
         }
+    }
+
+    fn may_be_foreign(&self, pointer: Value) -> bool {
+        let regions = &self.solution.regions;
+        regions.of_value(self.module, self.function, pointer).is_some_and(|form| regions.region(&form).may_be_foreign())
     }
 
     /// In order.

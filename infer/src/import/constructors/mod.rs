@@ -86,15 +86,19 @@ pub(super) fn run(module: &mut Module, constructors: &[FuncId], host_may_launch:
 
     let roots = module.live_functions().filter(|(_, function)| function.is_root()).map(|(id, _)| id);
     let exports = module.live_globals().filter(|(_, it)| it.linkage == Linkage::External && it.initializer.is_some());
+    let mut left_to_host = Vec::new();
     for global in module.globals_reached_from(roots, exports.map(|(id, _)| id)) {
-        if let Some((constructor, Stuck(reason))) = unknown.get(&global)
-            && !(host_may_launch && module.functions[*constructor].is_kernel())
-        {
-            let name = symbol(&module.globals[global].name);
-            let refusal = Diagnostic::new(format!("{name} needs a global constructor, which a device does not run"));
-            let constructor = symbol(&module.functions[*constructor].name);
-            let note = format!("{constructor} cannot be run at compile time, because it {reason}");
-            return Err(refusal.note(note).help("give it a constant initialiser"));
+        let Some(&(constructor, Stuck(ref reason))) = unknown.get(&global) else { continue };
+        let (name, constructor_name) =
+            (symbol(&module.globals[global].name), symbol(&module.functions[constructor].name));
+        let problem = Diagnostic::new(format!("{name} needs a global constructor, which a device does not run"))
+            .note(format!("{constructor_name} cannot be run at compile time, because it {reason}"));
+        if !(host_may_launch && module.functions[constructor].is_kernel()) {
+            return Err(problem.help("give it a constant initialiser"));
+        }
+        if !left_to_host.contains(&constructor) {
+            left_to_host.push(constructor);
+            module.warnings.push(problem.help(format!("launch the kernel {constructor_name} once, before any other")));
         }
     }
     Ok(())

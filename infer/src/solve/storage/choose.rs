@@ -18,6 +18,9 @@ use crate::solve::pointees::{is_mere_bytes, is_untyped};
 use crate::solve::regions::{Congruence, Object, ObjectId};
 use crate::solve::{Pointees, Site, first_members};
 
+const LONG_ARRAY: u64 = 65_000;
+const ROW: u64 = 1 << 12;
+
 /// An access that may reach one object.
 #[derive(Clone, Copy)]
 pub struct ObjectAccess {
@@ -62,10 +65,50 @@ impl Solution {
         if !memory.holds_data() {
             return Storage { ty: declared, memory, flattened_by: None };
         }
-        let contents = match module.types[declared] {
-            Type::SpecArray(..) => contents.map(|pointee| widest_vector_of(&module.types, pointee, accesses)),
-            _ => contents,
+        let Type::SpecArray(_, length) = module.types[declared] else {
+            let storage = self.first_fit(module, declared, memory, contents, accesses);
+            return self.in_rows_if_long(module, object, storage, accesses);
         };
+        let widest = contents.map(|pointee| widest_vector_of(&module.types, pointee, accesses));
+        let mut storage = self.first_fit(module, declared, memory, widest, accesses);
+        let element = module.types.member(storage.ty, 0).ty;
+        if may_end_inside(&module.types, element, contents, accesses) {
+            let operands = [length.into(), module.u32(1)];
+            let longer = module.constant(TypeId::I32, Const::Expr(Op::Binary(BinOp::Add), operands.into()));
+            storage.ty = module.types.intern(Type::SpecArray(element, longer.as_const().expect("it is a constant")));
+        }
+        storage
+    }
+
+    /// One instruction cannot list all of a long array's first values, but it can list a row of them, or the rows.
+    fn in_rows_if_long(
+        &mut self,
+        module: &mut Module,
+        object: ObjectId,
+        flat: Storage,
+        accesses: &[ObjectAccess],
+    ) -> Storage {
+        let Object::Global(id) = self.regions.objects[object] else { return flat };
+        let is_listed =
+            matches!(module.globals[id].initializer.and_then(|it| module.as_const(it)), Some(Const::Composite(_)));
+        let (Type::Array(element, count @ LONG_ARRAY..), MemoryKind::Private, true) =
+            (module.types[flat.ty].clone(), flat.memory, is_listed)
+        else {
+            return flat;
+        };
+        let row = module.types.array(element, ROW);
+        let rows = Storage { ty: module.types.array(row, count.div_ceil(ROW)), ..flat };
+        if matches!(self.fit(module, rows, accesses), Fit::Fits) { rows } else { flat }
+    }
+
+    fn first_fit(
+        &mut self,
+        module: &mut Module,
+        declared: TypeId,
+        memory: MemoryKind,
+        contents: Option<TypeId>,
+        accesses: &[ObjectAccess],
+    ) -> Storage {
         let mut flattened_by = None;
         for ty in self.candidates(&mut module.types, declared, contents) {
             let storage = Storage { ty, memory, flattened_by: None };
@@ -148,6 +191,15 @@ impl Solution {
 fn widest_vector_of(types: &Types, pointee: TypeId, accesses: &[ObjectAccess]) -> TypeId {
     let accessed = accesses.iter().filter(|it| !it.access.is_bulk).map(|it| it.access.ty);
     accessed.filter(|&ty| types.lane(ty) == pointee).max_by_key(|&ty| types.lanes(ty)).unwrap_or(pointee)
+}
+
+/// Whether the bytes that a host gives a `local` argument may end inside an element. A host divides their number by the
+/// element's size, and may round down. A vector or a named struct that is the pointee itself comes from the source,
+/// whose host counts in it.
+fn may_end_inside(types: &Types, element: TypeId, pointee: Option<TypeId>, accesses: &[ObjectAccess]) -> bool {
+    let is_named = types.is_vector(element) || types.as_struct(element).is_some_and(|fields| fields.name.is_some());
+    let is_from_source = is_named && pointee == Some(element);
+    !is_from_source && accesses.iter().any(|it| types.size(it.access.ty) < types.size(element))
 }
 
 /// Whether one piece of the plan for an access to a `ty` can be emitted, and is no worse than a word would be.

@@ -1,0 +1,94 @@
+//! Keeps a subgroup together for its operations.
+//!
+//! Vulkan brings invocations together at a merge block only if their whole workgroup reached its header together. So in
+//! `if (a) { if (b) x = f(); reduce(x); }` the reduction may see only some of its subgroup, even if they all agree on
+//! `a`. The mode `MaximallyReconvergesKHR` rules that out. For a device without it, such a kernel gets a warning.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use spv_infer_core::Diagnostic;
+use spv_infer_core::ir::*;
+
+use crate::support::native;
+use crate::target::Subgroups;
+
+/// What a call to a function may do.
+#[derive(Clone, Copy, Default)]
+struct Summary {
+    has_merge: bool,
+    has_operation: bool,
+    /// Whether an operation follows a merge, which is a hazard if the call is inside a construct.
+    has_operation_after_merge: bool,
+}
+
+pub fn keep_subgroups_together(module: &mut Module, device: Subgroups) {
+    if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_operation(inst))) {
+        return;
+    }
+    let (mut summaries, mut hazard) = (SecondaryMap::<FuncId, Summary>::new(), None);
+    for function in CallGraph::new(module).bottom_up() {
+        if let Some(body) = &module.functions[function].body {
+            let (summary, found) = summarise(body, &summaries);
+            summaries[function] = summary;
+            hazard = hazard.or(found.map(|inst| (function, inst)));
+        }
+    }
+    let entries = module.entries();
+    if device.has_maximal_reconvergence {
+        for id in entries.into_iter().filter(|&id| summaries[id].has_operation) {
+            let entry = module.functions[id].entry.as_mut().expect("an entry point has an entry");
+            entry.modes.push(native::mode(spirv::ExecutionMode::MaximallyReconvergesKHR, &[]));
+        }
+    } else if let Some((function, inst)) = hazard
+        && entries.iter().any(|&id| module.functions[id].is_kernel())
+    {
+        let warning = Diagnostic::new(
+            "this subgroup operation follows a branch that is inside another branch or a loop",
+        )
+        .note("unless the whole workgroup takes the outer one together, Vulkan need not rejoin the subgroup first")
+        .help("add --feature maximal-reconvergence")
+        .at(module, function, module.body(function), inst);
+        module.warnings.push(warning);
+    }
+}
+
+fn is_operation(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Native(Native { set: NativeSet::Core, name, .. }) if name.starts_with("GroupNonUniform"))
+}
+
+fn merge_of(body: &Body, header: BlockId) -> Option<BlockId> {
+    body.blocks[header].merge.map(|(Merge::Selection(merge) | Merge::Loop { merge, .. })| merge)
+}
+
+/// Also gives the first operation, or call of one, that follows a merge inside a construct.
+fn summarise(body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> (Summary, Option<InstId>) {
+    let (mut summary, mut hazard) = (Summary::default(), None);
+    // The blocks come in the order of their constructs, so those inside one are between its header and its merge.
+    let (mut outer_merge, mut merges, mut follows_inner_merge) = (None, EntitySet::new(), false);
+    for &block in &body.order {
+        if outer_merge == Some(block) {
+            (outer_merge, follows_inner_merge, summary.has_merge) = (None, false, true);
+        } else if merges.contains(block) {
+            (follows_inner_merge, summary.has_merge) = (true, true);
+        }
+        for &id in &body.blocks[block].insts {
+            let step = match body[id].op {
+                Op::Call(callee) => callees[callee],
+                _ => Summary { has_operation: is_operation(&body[id]), ..Summary::default() },
+            };
+            let is_inside = outer_merge.is_some();
+            if is_inside && (step.has_operation && follows_inner_merge || step.has_operation_after_merge) {
+                hazard = hazard.or(Some(id));
+            }
+            summary.has_operation |= step.has_operation;
+            summary.has_operation_after_merge |=
+                step.has_operation && summary.has_merge || step.has_operation_after_merge;
+            summary.has_merge |= step.has_merge;
+            follows_inner_merge |= is_inside && step.has_merge;
+        }
+        if let Some(merge) = merge_of(body, block) {
+            merges.insert(merge);
+            outer_merge = outer_merge.or(Some(merge));
+        }
+    }
+    (summary, hazard)
+}
