@@ -27,6 +27,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod options;
+mod profile;
 pub mod reflection;
 mod results;
 
@@ -36,8 +37,9 @@ use spv_infer_core::solve::Addressing;
 use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings};
 
 pub use options::{Feature, Options, Source, Target};
+pub use profile::Profile;
 #[doc(no_inline)]
-pub use reflection::Reflection;
+pub use reflection::{Abi, Reflection};
 pub use results::{Compiled, Error, Report, Warning};
 #[doc(inline)]
 pub use spv_infer_core::ErrorKind;

@@ -2,10 +2,11 @@
 
 use std::{fmt, str::FromStr};
 
-use spv_infer_codegen::{Api, Config, Profile, Reserves};
+use spv_infer_codegen::reflection::Abi;
+use spv_infer_codegen::{Api, Config, Reserves};
 use spv_infer_core::{Destination, Diagnostic, ErrorKind, limits};
 
-use crate::Error;
+use crate::{Error, Profile};
 
 /// One LLVM module, as text or bitcode.
 #[derive(Clone, Debug)]
@@ -70,7 +71,11 @@ impl fmt::Display for Feature {
     }
 }
 
-fn by_name<T: fmt::Display, I: Iterator<Item = T>>(all: fn() -> I, kind: &str, name: &str) -> Result<T, Error> {
+pub(crate) fn by_name<T: fmt::Display, I: Iterator<Item = T>>(
+    all: fn() -> I,
+    kind: &str,
+    name: &str,
+) -> Result<T, Error> {
     all().find(|known| known.to_string() == name).ok_or_else(|| {
         let names: Vec<String> = all().map(|known| known.to_string()).collect();
         Error(
@@ -106,6 +111,10 @@ pub struct Options {
     pub entries: Vec<String>,
     /// For Vulkan only.
     pub features: Vec<Feature>,
+    /// The device or runtime to suit, which makes the default target Vulkan.
+    pub profile: Option<Profile>,
+    /// What the host does for the kernels, beyond the plain ABI. A target ignores the parts that it has no need of.
+    pub abi: Vec<Abi>,
     /// On Vulkan, takes the device's own division, square root, rounding, sign operations and conversions of halves. They are
     /// faster than the exact code that otherwise stands in for them, and may be a few units in the last place off, or
     /// flush subnormal numbers.
@@ -125,14 +134,18 @@ pub struct Options {
 
 impl Options {
     fn target_for(&self, triple: &str) -> spv_infer_codegen::Target {
-        let named_by_triple = if spv_infer_core::is_vulkan_triple(triple) { Target::VULKAN } else { Target::OPENCL };
-        self.target.unwrap_or(named_by_triple).0
+        let is_vulkan = self.profile.is_some() || spv_infer_core::is_vulkan_triple(triple);
+        self.target.unwrap_or(if is_vulkan { Target::VULKAN } else { Target::OPENCL }).0
     }
 
     /// What the importer must know of the device, for a module with this triple.
     pub(crate) fn destination(&self, triple: &str) -> Destination {
-        let profile = Profile::of(self.target_for(triple));
-        Destination { can_link: profile.environment.can_link, addressing: profile.pointers.addressing }
+        let profile = self.profile_for(self.target_for(triple));
+        Destination {
+            can_link: profile.environment.can_link,
+            addressing: profile.pointers.addressing,
+            host_sets_variables: profile.host.has(Abi::Variables),
+        }
     }
 
     fn reserves(&self) -> Result<Reserves, Diagnostic> {
@@ -154,26 +167,43 @@ impl Options {
         })
     }
 
-    pub(crate) fn config(&self, triple: &str) -> Result<Config, Diagnostic> {
-        let target = self.target_for(triple);
-        let mut profile = Profile::of(target);
-        if let Some(feature) = self.features.first()
-            && !profile.has_logical_pointers()
-        {
-            return Err(Diagnostic::of(
-                ErrorKind::InvalidOption,
-                format!("the feature {feature} is Vulkan's, and the target is {target}"),
-            )
-            .help("add --target vulkan"));
+    fn profile_for(&self, target: spv_infer_codegen::Target) -> spv_infer_codegen::Profile {
+        let mut profile = spv_infer_codegen::Profile::of(target);
+        if let Some(named) = &self.profile {
+            named.apply(&mut profile);
+        }
+        for &part in &self.abi {
+            // OpenCL's own calls say all but these.
+            if profile.has_logical_pointers() || matches!(part, Abi::StructBuffers | Abi::Variables | Abi::Panics) {
+                profile.host.add(part);
+            }
         }
         profile.pointers.has_variable_pointers = self.features.contains(&Feature::VariablePointers);
         profile.pointers.has_device_addresses = self.features.contains(&Feature::PhysicalStorageBuffer);
+        profile.subgroups.has_maximal_reconvergence = self.features.contains(&Feature::MaximalReconvergence);
         profile.floats.has_exact_division |= self.device_floats;
         profile.floats.keeps_bits |= self.device_floats;
         profile.floats.rounds_halves |= self.device_floats;
         profile.floats.rounds_to_nearest |= self.device_floats;
         profile.floats.keeps_special_values |= self.device_floats;
-        profile.subgroups.has_maximal_reconvergence = self.features.contains(&Feature::MaximalReconvergence);
+        profile
+    }
+
+    pub(crate) fn config(&self, triple: &str) -> Result<Config, Diagnostic> {
+        let target = self.target_for(triple);
+        let profile = self.profile_for(target);
+        let feature = self.features.first().map(|feature| format!("the feature {feature}"));
+        if let Some(option) = feature.or(self.profile.as_ref().map(|profile| format!("the profile {profile}")))
+            && !profile.has_logical_pointers()
+        {
+            let message = format!("{option} is Vulkan's, and the target is {target}");
+            return Err(Diagnostic::of(ErrorKind::InvalidOption, message).help("add --target vulkan"));
+        }
+        if let Some(part) = self.abi.iter().find(|part| !matches!(part, Abi::AnySize | Abi::SamplerFlags))
+            && profile.host.is_clvk
+        {
+            return Err(Diagnostic::of(ErrorKind::InvalidOption, format!("clvk does not provide --abi {part}")));
+        }
         Ok(Config { target, profile, reserves: self.reserves()?, line_info: self.line_info, verify: self.verify })
     }
 }

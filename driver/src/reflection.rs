@@ -25,5 +25,6 @@
 
 #[doc(inline)]
 pub use spv_infer_codegen::reflection::{
-    Api, Argument, ArgumentKind, Binding, DescriptorType, EntryPoint, Reflection, RuntimeItem, SpirvVersion, Stage,
+    Abi, Api, Argument, ArgumentKind, Binding, DescriptorType, EntryPoint, LaunchValue, PanicSite, Reflection,
+    RuntimeItem, SpirvVersion, Stage, StructBuffer, Variable, VariablePlace,
 };

@@ -13,7 +13,8 @@ fn compile(body: &str, profile: Profile) -> Result<Vec<u32>, Diagnostic> {
         "target triple = \"spir64\"
          define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {{ {body} \n ret void }}"
     );
-    let destination = |_: &str| Destination { can_link: false, addressing: profile.pointers.addressing };
+    let destination =
+        |_: &str| Destination { can_link: false, addressing: profile.pointers.addressing, host_sets_variables: false };
     let options = LoadOptions { entries: &[], purpose: Purpose::Compile(&destination) };
     let timings = &mut Timings::start();
     let module = spv_infer_core::load(&[Input { name: "test.ll", bytes: ir.as_bytes() }], options, timings)?;

@@ -5,10 +5,12 @@ mod phases;
 
 use spv_infer_core::ir::{CallGraph, Module};
 use spv_infer_core::report::Report;
-use spv_infer_core::solve::storage::Solution;
+use spv_infer_core::solve::storage::{Freedoms, Solution};
 use spv_infer_core::solve::{Addressing, Goal, Pointees, Solved, assign_spaces, merge_instances, specialise};
 use spv_infer_core::{Diagnostic, Result, Timings};
 
+use crate::reflection::Abi::{BufferViews, Panics, StructBuffers, Variables};
+use crate::stage1_calls::host::{panic_sites, struct_buffers, variable_copies};
 use crate::stage1_calls::{self, allocas, indirect, recursion, variadics};
 use crate::stage2_builtins::{self as builtins, llvm as intrinsics};
 use crate::stage3_vulkan::{self as vulkan, Abi};
@@ -16,7 +18,7 @@ use crate::stage4_legalise::{self as legalise, refusals};
 use crate::stage5_pointers::{logical, physical};
 use crate::stage6_structure as structure;
 use crate::stage7_emit as emit;
-use crate::stage8_reflect::{model::Reflection, reflect};
+use crate::stage8_reflect::{embed, model::Reflection, reflect};
 use crate::target::{Config, Dialect};
 use passes::PassRunner;
 pub use passes::{Observer, Pass};
@@ -51,7 +53,10 @@ impl PassRunner<'_> {
         self.check(|| imported.verify())?;
         let Imported(mut module) = imported;
         let m = &mut module;
-        self.run(Pass::PanicMessages, m, |m, _| stage1_calls::drop_panic_messages(m))?;
+        self.run(Pass::PanicMessages, m, |m, config| {
+            stage1_calls::drop_panic_messages(m, config.profile.host.has(Panics))
+        })?;
+        self.run_for(StructBuffers, Pass::StructBuffers, m, struct_buffers::lower)?;
         self.run(Pass::IndirectCalls, m, |m, _| indirect::lower_calls(m))?;
         // OpenCL's own modules name functions in the built-ins that enqueue them, so theirs are numbered later.
         if m.has_flat_pointers {
@@ -60,7 +65,14 @@ impl PassRunner<'_> {
         self.run(Pass::Variadics, m, |m, _| variadics::lower(m))?;
         self.run(Pass::Recursion, m, |m, config| recursion::lower(m, config.reserves.recursion_depth))?;
         self.run(Pass::Allocas, m, |m, config| allocas::lower(m, config.reserves.alloca_bytes))?;
+        self.run_for(Panics, Pass::PanicSites, m, panic_sites::record)?;
         self.run(Pass::Panics, m, |m, _| stage1_calls::return_on_panic(m))?;
+        if self.config.profile.dialect() == Dialect::Kernel {
+            self.run_for(Variables, Pass::VariableCopies, m, |m, facts| {
+                variable_copies::add_kernel(m, facts);
+                Ok(())
+            })?;
+        }
         self.run(Pass::BuiltIns, m, builtins::lower)?;
         self.run(Pass::Intrinsics, m, intrinsics::lower)?;
         let abi = match self.config.profile.dialect() {
@@ -102,11 +114,14 @@ impl PassRunner<'_> {
                 self.run(Pass::Specialise, m, |m, _| specialise(m, &mut calls, Addressing::Logical))?;
                 let pointees = self.run(Pass::Solve, m, |m, _| Ok(Pointees::solve(m, &calls, Goal::Storage)))?;
                 self.run(Pass::Transfers, m, |m, _| logical::expand_transfers(m, &pointees))?;
-                let storage = self.run(Pass::Storage, m, |m, config| {
-                    Solution::solve(m, &pointees, config.profile.pointers.has_variable_pointers)
-                })?;
+                self.run_for(BufferViews, Pass::Views, m, |m, _| vulkan::apply_offsets(m))?;
+                let freedoms = Freedoms {
+                    variable_pointers: self.config.profile.pointers.has_variable_pointers,
+                    scalar_layout: self.config.profile.memory.has_scalar_layout,
+                };
+                let storage = self.run(Pass::Storage, m, |m, _| Solution::solve(m, &pointees, freedoms))?;
                 let warnings =
-                    self.run(Pass::Warnings, m, |m, config| Ok(logical::find_warnings(m, &storage, &config.profile)))?;
+                    self.run(Pass::Warnings, m, |m, config| logical::find_warnings(m, &storage, &config.profile))?;
                 self.warnings.extend(warnings);
                 Solved { module, pointees, storage: Some(storage) }
             }
@@ -127,7 +142,8 @@ impl PassRunner<'_> {
         if let Some(mut abi) = abi {
             self.run(Pass::Texels, m, |m, _| vulkan::type_texels(m, &mut abi))?;
             self.run(Pass::FloatGuarantees, m, |m, config| vulkan::enforce_float_guarantees(m, config.profile.floats))?;
-            self.run(Pass::Reflection, m, |m, _| abi.reflect(m))?;
+            let facts = self.run(Pass::Reflection, m, |m, _| Ok(abi.reflect(m)))?;
+            self.facts.append(facts);
         }
         if is_logical {
             self.run(Pass::UnreadCode, m, |m, _| {
@@ -159,8 +175,11 @@ impl PassRunner<'_> {
     }
 
     fn emit(self, Structured(module): Structured) -> Result<Output> {
-        let (words, declared) = emit::emit(&module, &self.config)?;
-        let reflection = reflect(&module, &declared, &self.config.profile);
+        let (mut words, declared) = emit::emit(&module, &self.config)?;
+        let reflection = reflect(&module, &declared, &self.config.profile, self.facts);
+        if !reflection.abi.is_empty() {
+            embed(&mut words, &reflection);
+        }
         self.timings.end("emit");
         spv_infer_core::release(module);
         Ok(Output { words, reflection, warnings: self.warnings })

@@ -3,6 +3,8 @@
 use spv_infer_core::ir::{Module, verify};
 use spv_infer_core::{Diagnostic, Result, Timings};
 
+use crate::reflection::Abi;
+use crate::support::host_facts::HostFacts;
 use crate::target::Config;
 
 macro_rules! passes {
@@ -30,12 +32,15 @@ macro_rules! passes {
 passes! {
     Import = "import": "Read LLVM's module into the compiler's own IR",
     PanicMessages = "panic-messages": "Drop the code that only formats a panic's message",
+    StructBuffers = "struct-buffers": "Pass the pointers in struct arguments as buffers (--abi struct-buffers)",
     IndirectCalls = "indirect-calls": "Turn each indirect call into a switch",
     FunctionNumbers = "function-numbers": "Turn each function's address into a number (host IR)",
     Variadics = "variadics": "Pass the extra arguments of variadic functions in a struct",
     Recursion = "recursion": "Turn each cycle of calls into a loop over explicit frames",
     Allocas = "allocas": "Serve the allocas of run-time size from an array",
+    PanicSites = "panic-sites": "Record in a variable which panic was reached (--abi panics)",
     Panics = "panics": "Turn each panic into a flag that callers test, and keep barriers attended",
+    VariableCopies = "variable-copies": "Add a kernel that sets and reads variables (--abi variables, OpenCL)",
     BuiltIns = "built-ins": "Lower the front ends' built-in functions",
     Intrinsics = "intrinsics": "Lower LLVM's intrinsics",
     VulkanBuiltIns = "vulkan-built-ins": "Lower OpenCL's instructions and kernel arguments (Vulkan)",
@@ -49,6 +54,7 @@ passes! {
     Strides = "strides": "Move the known factors of byte indices into their strides (OpenCL)",
     Solve = "solve": "Infer pointees, and copy the helpers that are used at several types",
     Transfers = "transfers": "Expand memcpy, memmove and memset into accesses (Vulkan)",
+    Views = "views": "Move each buffer argument to the host's offset (--abi buffer-views, Vulkan)",
     Storage = "storage": "Choose each object's storage type and each pointer's encoding (Vulkan)",
     Warnings = "warnings": "Warn of what depends on how the host binds its buffers (Vulkan)",
     LowerPointers = "lower-pointers": "Write the solver's answers into the IR",
@@ -70,6 +76,7 @@ pub struct PassRunner<'a> {
     pub config: Config,
     pub timings: &'a mut Timings,
     pub warnings: Vec<Diagnostic>,
+    pub facts: HostFacts,
     observer: Observer<'a>,
     last: Pass,
 }
@@ -77,7 +84,7 @@ pub struct PassRunner<'a> {
 impl<'a> PassRunner<'a> {
     pub fn after_import(module: &Module, config: Config, timings: &'a mut Timings, observer: Observer<'a>) -> Self {
         observer(Pass::Import, module);
-        Self { config, timings, warnings: Vec::new(), observer, last: Pass::Import }
+        Self { config, timings, warnings: Vec::new(), facts: HostFacts::default(), observer, last: Pass::Import }
     }
 
     pub fn run<T>(
@@ -94,6 +101,22 @@ impl<'a> PassRunner<'a> {
         self.check(|| verify(module))?;
         self.timings.end(pass.name());
         Ok(result)
+    }
+
+    /// Runs a pass that belongs to an optional part of the ABI, if the host has that part.
+    pub fn run_for(
+        &mut self,
+        part: Abi,
+        pass: Pass,
+        module: &mut Module,
+        run: impl FnOnce(&mut Module, &mut HostFacts) -> Result<()>,
+    ) -> Result<()> {
+        if self.config.profile.host.has(part) {
+            let mut facts = HostFacts::default();
+            self.run(pass, module, |module, _| run(module, &mut facts))?;
+            self.facts.append(facts);
+        }
+        Ok(())
     }
 
     /// Runs a verifier, if the user asked for those.

@@ -44,7 +44,7 @@ pub fn lower(module: &mut Module, bytes: u32) -> Result<()> {
         let aligns =
             allocas.filter_map(|(_, inst)| if let Op::Alloca { align, .. } = inst.op { Some(align) } else { None });
         if let Some(align) = aligns.max() {
-            let trap = declare_trap(module);
+            let trap = declare_trap(module, "its allocas need more than --alloca-size allows");
             lower_in(&mut Builder::new(module, function), bytes, align.max(4), trap)?;
         }
     }

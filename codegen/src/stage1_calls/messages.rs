@@ -15,6 +15,8 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
+use super::host::panic_sites;
+
 pub const TRAP: &str = "llvm.trap";
 
 /// These never return, but neither do they end the program.
@@ -63,7 +65,8 @@ fn effects_of_declaration(module: &Module, function: &Function) -> Effects {
     }
 }
 
-pub fn drop_panic_messages(module: &mut Module) -> Result<()> {
+/// If the host will be told of panics, `keeps_sites` keeps each apart from the others, with what it says of itself.
+pub fn drop_panic_messages(module: &mut Module, keeps_sites: bool) -> Result<()> {
     // CUDA declares the function behind `assert` without `noreturn`.
     for function in module.functions.values_mut() {
         function.no_return |= function.body.is_none() && &*function.name == "__assertfail";
@@ -94,7 +97,9 @@ pub fn drop_panic_messages(module: &mut Module) -> Result<()> {
             let refusal = Diagnostic::new("a device cannot unwind the stack").at(module, id, body, inst);
             return Err(refusal.help("return an error instead of throwing one, or call abort"));
         }
-        hoist_panics(module, id, trap, &summaries);
+        // The sites in a function that only panics are no news, and its callers have their own.
+        let shared_trap = (!keeps_sites || function.no_return).then_some(trap);
+        hoist_panics(module, id, shared_trap, &mut summaries);
         summaries[id] = written_params(module.body(id), &summaries).map_or(Effects::Unknown, Effects::Writes);
     }
     module.remove_unreachable();
@@ -146,8 +151,9 @@ struct Cut {
     panic: InstId,
 }
 
-/// Moves each panic back to the last instruction before it whose effect could be seen.
-fn hoist_panics(module: &mut Module, function: FuncId, trap: FuncId, summaries: &Summaries) {
+/// Moves each panic back to the last instruction before it whose effect could be seen. Without a `shared_trap`, each
+/// panic gets its own, and so none moves ahead of the branch that chooses between two.
+fn hoist_panics(module: &mut Module, function: FuncId, shared_trap: Option<FuncId>, summaries: &mut Summaries) {
     let body = module.body(function);
     let is_local = |pointer| source(body, pointer).is_some_and(|source| body[source].op != Op::Param);
     let is_silent =
@@ -164,6 +170,8 @@ fn hoist_panics(module: &mut Module, function: FuncId, trap: FuncId, summaries: 
             (position, insts[position])
         } else if successors.iter().all(|&next| cuts[next].is_some_and(|cut| cut.kept == 0))
             && let Some(cut) = successors.first().and_then(|&first| cuts[first])
+            && (shared_trap.is_some()
+                || successors.iter().all(|&next| cuts[next].is_some_and(|it| it.panic == cut.panic)))
         {
             (insts.len() - 1, cut.panic)
         } else {
@@ -175,6 +183,8 @@ fn hoist_panics(module: &mut Module, function: FuncId, trap: FuncId, summaries: 
     let mut b = Builder::new(module, function);
     for (block, &cut) in cuts.iter() {
         if let Some(Cut { kept, panic }) = cut {
+            let trap = shared_trap.unwrap_or_else(|| panic_sites::describe(&mut b, panic));
+            summaries[trap] = Effects::Writes(Vec::new());
             b.body.blocks[block].insts.truncate(kept);
             (b.block, b.origin) = (block, b.body[panic].origin);
             b.call(trap, &[]);

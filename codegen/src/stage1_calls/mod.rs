@@ -4,6 +4,7 @@
 pub mod allocas;
 mod attendance;
 mod exits;
+pub mod host;
 pub mod indirect;
 mod messages;
 mod panics;

@@ -56,7 +56,7 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
                     b.body[id].args = Args::from_slice(&[result]);
                     Rewrite::Keep
                 }
-                Op::Call(callee) if traps.contains(&callee) => {
+                Op::Call(callee) if traps.binary_search(&callee).is_ok() => {
                     returns.insert(leave(b, gives_flag));
                     b.block = b.new_block();
                     Rewrite::Remove

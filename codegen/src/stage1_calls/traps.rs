@@ -4,8 +4,12 @@ use spv_infer_core::ir::*;
 
 use super::messages::TRAP;
 
-pub fn declare_trap(module: &mut Module) -> FuncId {
-    module.functions.push(Function { no_return: true, ..Function::new(TRAP, &[], TypeId::VOID) })
+/// The metadata of a trap that says what went wrong.
+pub const CAUSE: &str = "panic.cause";
+
+pub fn declare_trap(module: &mut Module, cause: &str) -> FuncId {
+    let metadata = vec![(CAUSE, Metadata::Text(cause.into()))];
+    module.functions.push(Function { no_return: true, metadata, ..Function::new(TRAP, &[], TypeId::VOID) })
 }
 
 /// The builder goes on in a new block, which is reached if `condition` is false.

@@ -6,22 +6,31 @@
 use rspirv::grammar::{ExtInstOp, NONSEMANTIC_CLSPVREFLECTION_INSTRUCTION_TABLE};
 use rustc_hash::FxHashMap;
 use spirv::NonsemanticClspvreflectionOp as Reflect;
-use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::images::Samplers;
-use super::variables;
+use super::samplers::Samplers;
+use super::{clvk, variables};
+use crate::reflection::{LaunchValue, RuntimeItem};
+use crate::support::host_facts::HostFacts;
 use crate::support::native;
+use crate::target::Host;
 
 pub(crate) struct Abi {
     facts: Vec<(Reflect, Vec<Operand>)>,
-    next_set: u32,
+    /// What those instructions cannot say.
+    pub(super) more: HostFacts,
+    pub(super) host: Host,
+    pub(super) next_set: u32,
     next_spec_id: u32,
     /// The specialisation constants that hold the workgroup size, as a vector.
     pub(super) workgroup_size: Option<Value>,
     pub(super) samplers: Samplers,
     /// For an image argument, the variable that holds each `Channel` number.
     pub(super) channels: FxHashMap<GlobalId, [GlobalId; 2]>,
+    /// The variables that hold what the host says of a split launch, in the order of their push constants.
+    pub(super) launch_values: Vec<(LaunchValue, GlobalId)>,
+    /// The buffers of variables that are described with their sizes, and the set and binding of each.
+    pub(super) variable_buffers: Vec<(GlobalId, [u32; 2])>,
 }
 
 /// What a kernel can ask of an image's channels. Vulkan has no such query, so the host passes the answers.
@@ -40,8 +49,10 @@ pub(super) enum Operand {
     Function(FuncId),
     /// The size of an array's elements, which the solver decides.
     ElementSize(GlobalId),
-    /// A buffer's first contents, whose pointers the solver gives values.
-    Contents(GlobalId),
+    /// All of a buffer's first contents, whose pointers the solver gives values, and their length in bytes.
+    Contents(GlobalId, u64),
+    /// A variable, once it has its storage type.
+    Variable(GlobalId),
 }
 
 pub(super) fn numbers<const N: usize>(numbers: [u32; N]) -> [Operand; N] {
@@ -49,18 +60,22 @@ pub(super) fn numbers<const N: usize>(numbers: [u32; N]) -> [Operand; N] {
 }
 
 impl Abi {
-    pub(super) fn new(module: &Module) -> Self {
+    pub(super) fn new(module: &Module, host: Host) -> Self {
         let own_ids = module.consts.iter().filter_map(|(_, constant)| match constant {
             Const::Specialised { id, .. } => Some(id.saturating_add(1)),
             _ => None,
         });
         Self {
             facts: Vec::new(),
+            more: HostFacts::default(),
+            host,
             next_set: 0,
             next_spec_id: own_ids.max().unwrap_or(0),
             workgroup_size: None,
             samplers: Samplers::default(),
             channels: FxHashMap::default(),
+            launch_values: Vec::new(),
+            variable_buffers: Vec::new(),
         }
     }
 
@@ -81,7 +96,14 @@ impl Abi {
         Operand::Fact(self.facts.len() - 1)
     }
 
-    pub(crate) fn reflect(self, module: &mut Module) -> Result<()> {
+    /// Writes the instructions, and gives the facts that are left.
+    pub(crate) fn reflect(mut self, module: &mut Module) -> HostFacts {
+        clvk::record_workgroup_variables(module, &mut self);
+        for &(buffer, [set, binding]) in &self.variable_buffers {
+            let size = module.types.size(module.globals[buffer].ty);
+            let contents = variables::contents_in_hex(&module.globals[buffer], 0);
+            self.more.runtime.push(RuntimeItem::VariableBuffer { set, binding, size, contents });
+        }
         let mut written = Vec::new();
         for (what, operands) in self.facts {
             let mut args = Vec::new();
@@ -95,9 +117,13 @@ impl Abi {
                         let element = module.types.member(module.globals[array].ty, 0).ty;
                         module.u32(module.types.size(element).max(1) as u32)
                     }
-                    Operand::Contents(buffer) => {
-                        let hex = variables::take_contents(module, buffer)?;
+                    Operand::Contents(buffer, size) => {
+                        let hex = variables::contents_in_hex(&module.globals[buffer], size);
                         module.text(&hex)
+                    }
+                    Operand::Variable(id) => {
+                        let pointer = module.types.typed_ptr(module.globals[id].space, module.globals[id].ty);
+                        module.constant(pointer, Const::Global(id))
                     }
                 });
             }
@@ -116,6 +142,6 @@ impl Abi {
             let decorate = module.constant(TypeId::VOID, decorate);
             module.trailer.push(decorate);
         }
-        Ok(())
+        self.more
     }
 }

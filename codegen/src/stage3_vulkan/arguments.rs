@@ -4,13 +4,17 @@
 //! from a block of push constants. The entry point is left with no parameters.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{ExecutionMode, NonsemanticClspvreflectionOp as Reflect};
+use spirv::{Decoration, ExecutionMode, NonsemanticClspvreflectionOp as Reflect};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
 use super::abi::{Abi, Channel, Operand, numbers};
-use super::{memory, work_items};
+use super::plain_values::{Parameter, Plain, Role};
+use super::{clvk, device_addresses, memory, samplers, views, work_items};
+use crate::reflection::Abi::{BufferViews, SamplerFlags};
 use crate::stage2_builtins::opencl::images::Image;
+use crate::support::host_facts::is_program_variable;
+use crate::support::kernels::{called_functions, kernels, wrap};
 use crate::support::native;
 use crate::support::native::{binding, core_opcode};
 use crate::target::Profile;
@@ -23,47 +27,49 @@ pub(super) fn lower(
     printf_buffer: Option<GlobalId>,
     profile: &Profile,
 ) -> Result<()> {
-    let kernels = work_items::kernels(module);
+    let kernels = kernels(module);
     if kernels.is_empty() {
         return Ok(());
     }
-    let (graph, set) = (CallGraph::new(module), abi.new_set());
-    let functions_with = |wanted: &dyn Fn(&Inst) -> bool| -> FxHashSet<FuncId> {
-        module.bodies().filter(|(_, body)| body.code().any(|(_, inst)| wanted(inst))).map(|(id, _)| id).collect()
+    let (graph, host) = (CallGraph::new(module), profile.host);
+    let functions_with = |wanted: &dyn Fn(&Body, &Inst) -> bool| -> FxHashSet<FuncId> {
+        module.bodies().filter(|(_, body)| body.code().any(|(_, inst)| wanted(body, inst))).map(|(id, _)| id).collect()
     };
     let printers = printf_buffer.map_or_else(FxHashSet::default, |buffer| {
-        functions_with(&|inst| inst.args.first().is_some_and(|&arg| module.as_global(arg) == Some(buffer)))
+        functions_with(&|_, inst| inst.args.first().is_some_and(|&arg| module.as_global(arg) == Some(buffer)))
     });
-    let askers = functions_with(&|inst| {
+    let askers = functions_with(&|_, inst| {
         matches!(core_opcode(inst), Some(spirv::Op::ImageQueryOrder | spirv::Op::ImageQueryFormat))
     });
-    let orderers = functions_with(&|inst| memory::orders_resources(module, inst));
-    let called: FxHashSet<FuncId> = graph.callees.values().flatten().copied().collect();
+    let orderers = functions_with(&|_, inst| memory::orders_resources(module, inst));
+    let mut normalisers = FxHashSet::default();
+    if host.has(SamplerFlags) {
+        normalisers = functions_with(&|body, inst| samplers::needs_normalised_coordinates(module, body, inst));
+    }
+    let (called, takes_addresses) = (called_functions(&graph), device_addresses::are_needed(module, profile)?);
+
+    let has_later_sets =
+        host.is_clvk && (printf_buffer.is_some() || module.live_globals().any(|(_, it)| is_program_variable(it)));
+    let is_passed = |param: &Param| module.types.space(param.ty) != Some(Space::WORKGROUP);
+    let skips_set = has_later_sets && !kernels.iter().flat_map(|&id| &module.functions[id].params).any(is_passed);
+    let set = if skips_set { 0 } else { abi.new_set() };
     for id in kernels {
         let reaches =
             |any: &FxHashSet<FuncId>| !any.is_empty() && graph.reached_from(&[id]).iter().any(|f| any.contains(f));
-        let (prints, asks_channels, synchronises) = (reaches(&printers), reaches(&askers), reaches(&orderers));
+        let prints = reaches(&printers) || host.is_clvk && printf_buffer.is_some();
+        let needs = Needs {
+            channels: reaches(&askers),
+            coherence: reaches(&orderers),
+            sampler_flags: reaches(&normalisers),
+            device_addresses: takes_addresses,
+            descriptor: has_later_sets && !skips_set,
+        };
         let id = if called.contains(&id) { wrap(module, id) } else { id };
-        let fact = describe(module, abi, id, prints);
-        let mut kernel =
-            Kernel { abi, profile, fact, set, next_binding: 0, plain: Vec::new(), asks_channels, synchronises };
+        let (fact, name) = (describe(module, abi, id, prints), module.functions[id].name.clone());
+        let mut kernel = Kernel { abi, profile, name, fact, needs, set, next_binding: 0, plain: Vec::new() };
         kernel.lower(module, id).map_err(|error| error.in_function(module, id))?;
     }
     Ok(())
-}
-
-/// A kernel that is also called keeps its parameters, and a new function becomes the entry point.
-fn wrap(module: &mut Module, id: FuncId) -> FuncId {
-    let inner = &mut module.functions[id];
-    let (params, metadata) = (inner.params.clone(), inner.metadata.clone());
-    let outer =
-        Function { params, metadata, entry: inner.entry.take(), ..Function::new(&inner.name, &[], TypeId::VOID) };
-    (inner.name, inner.linkage) = (format!("{}.body", inner.name).into(), Linkage::Internal);
-    let wrapper = module.functions.push(outer);
-    let mut b = Builder::new(module, wrapper);
-    b.call(id, &b.params());
-    b.ret(None);
-    wrapper
 }
 
 /// Records the kernel and its attributes, and keeps only those of its modes that Vulkan has.
@@ -90,205 +96,193 @@ fn describe(module: &mut Module, abi: &mut Abi, id: FuncId, prints: bool) -> Ope
     kernel
 }
 
-struct Kernel<'a> {
-    abi: &'a mut Abi,
-    profile: &'a Profile,
+/// What a kernel and its callees ask of the way in which arguments are passed.
+#[derive(Clone, Copy)]
+struct Needs {
+    /// The channel order and data type of each image.
+    channels: bool,
+    /// One work item may read what another has written, which Vulkan promises only for coherent memory.
+    coherence: bool,
+    sampler_flags: bool,
+    device_addresses: bool,
+    /// The set of arguments must not be empty.
+    descriptor: bool,
+}
+
+pub(super) struct Kernel<'a> {
+    pub abi: &'a mut Abi,
+    pub profile: &'a Profile,
+    pub name: Box<str>,
     fact: Operand,
+    needs: Needs,
     set: u32,
     next_binding: u32,
     /// The members of the block of plain values.
-    plain: Vec<Plain>,
-    asks_channels: bool,
-    /// Whether one work item may read what another has written, which Vulkan promises only for coherent memory.
-    synchronises: bool,
-}
-
-struct Plain {
-    ordinal: u32,
-    ty: TypeId,
-    role: Role,
-}
-
-enum Role {
-    Value(InstId, Operand),
-    /// A struct of which the kernel has its own copy.
-    Copied(InstId, Operand),
-    /// One of an image's channel numbers, and the variable that keeps it.
-    Channels(Channel, GlobalId),
+    pub plain: Vec<Plain>,
 }
 
 impl Kernel<'_> {
     fn lower(&mut self, module: &mut Module, id: FuncId) -> Result<()> {
         let mut b = Builder::new(module, id);
-        let (first_new, mut replacements) = (b.body.insts.next_key(), FxHashMap::default());
-        let params = b.take_params();
+        let (first_new, params) = (b.body.insts.next_key(), b.take_params());
         let is_buffer = |param: &Param| param.by_value.is_none() && b.types.is_pointer(param.ty);
         let may_alias = params.iter().filter(|(_, param)| is_buffer(param) && !param.no_alias).count() > 1;
-        b.at_entry(|b| {
-            for (ordinal, (value, param)) in (0..).zip(&params) {
-                b.origin = b.body[*value].origin;
-                let resource = self.parameter(b, ordinal, *value, param, may_alias)?;
-                replacements.extend(resource.map(|resource| (Value::from(*value), resource)));
+        let triple = b.types.array(TypeId::I32, 3);
+        for &(_, variable) in &self.abi.launch_values {
+            self.plain.push(Plain { ty: triple, role: Role::Launch(variable) });
+        }
+        let mut resources = Vec::new();
+        for (ordinal, (value, param)) in (0..).zip(&params) {
+            let parameter = self.name_parameter(&b, ordinal, *value);
+            resources.extend(self.declare(&mut b, parameter, param, may_alias)?.map(|variable| (*value, variable)));
+        }
+        let values = b.at_entry(|b| {
+            let mut values: FxHashMap<Value, Value> =
+                self.pass_plain_values(b, !self.needs.descriptor || self.next_binding != 0)?;
+            for (param, variable) in resources {
+                values.insert(param.into(), read_resource(b, param, variable));
             }
-            self.plain_values(b, &mut replacements);
-            Ok::<_, Diagnostic>(())
+            Ok::<_, Diagnostic>(values)
         })?;
-        b.replace_uses(&replacements, first_new);
-        Ok(())
+        b.replace_uses(&values, first_new);
+        if self.needs.descriptor && self.next_binding == 0 { Err(clvk::refuse_empty_set()) } else { Ok(()) }
     }
 
-    /// Gives the value of a parameter that is a resource of its own, and saves a plain one for later.
-    fn parameter(
+    fn name_parameter(&mut self, b: &Builder, ordinal: u32, value: InstId) -> Parameter {
+        let kernel = &b.functions[b.function];
+        let listed = kernel.metadata("kernel_arg_name").and_then(|it| it.items().get(ordinal as usize));
+        let name = listed.and_then(Metadata::as_text).map(Into::into).or(b.names.text(b.body[value].origin.name));
+        let name = name.map_or(format!("arg{ordinal}"), Into::into);
+        let mut operands = vec![Operand::Text(name.clone())];
+        if self.abi.host.is_clvk {
+            operands.extend(clvk::argument_details(kernel, ordinal).unwrap_or_default());
+        }
+        Parameter { ordinal, value, name, info: self.abi.record(Reflect::ArgumentInfo, operands) }
+    }
+
+    /// Gives the variable of a parameter that is a resource of its own, and saves a plain one for later.
+    fn declare(
         &mut self,
-        b: &mut Builder,
-        ordinal: u32,
-        value: InstId,
+        module: &mut Module,
+        parameter: Parameter,
         param: &Param,
         may_alias: bool,
-    ) -> Result<Option<Value>> {
-        let listed =
-            b.functions[b.function].metadata("kernel_arg_name").and_then(|it| it.items().get(ordinal as usize));
-        let name = listed.and_then(Metadata::as_text).map(Into::into).or(b.names.text(param.name));
-        let name = name.map_or(format!("arg{ordinal}"), Into::into);
-        let info = self.abi.record(Reflect::ArgumentInfo, [Operand::Text(name.clone())]);
-        let (space, ty, what) = match (b.types[param.ty].clone(), Image::of(&b.types, param.ty)) {
-            (Type::Ptr(_), _) if let Some(ty) = param.by_value => {
-                self.plain.push(Plain { ordinal, ty, role: Role::Copied(value, info) });
-                return Ok(None);
+    ) -> Result<Option<GlobalId>> {
+        let plain = match (module.types[param.ty].clone(), Image::of(&module.types, param.ty)) {
+            (Type::Ptr(_), _) if let Some(ty) = param.by_value => Plain { ty, role: Role::Copied(parameter) },
+            (Type::Ptr(Space::WORKGROUP), _) => return Ok(Some(self.local_array(module, parameter))),
+            (Type::Ptr(_), _) if self.needs.device_addresses => {
+                Plain { ty: param.ty, role: Role::DeviceAddress(parameter) }
             }
-            (Type::Ptr(Space::WORKGROUP), _) => {
-                let (length, spec_id) = self.abi.new_constant(b, 1);
-                let ty = b.types.intern(Type::SpecArray(TypeId::VOID, length.as_const().expect("it is a constant")));
-                let array = b.globals.push(Global::new(&name, Space::WORKGROUP, ty));
-                self.record(
-                    Reflect::ArgumentWorkgroup,
-                    ordinal,
-                    [Operand::Number(spec_id), Operand::ElementSize(array), info],
-                );
-                return Ok(Some(b.address_of(array)));
-            }
-            (Type::Ptr(_), _) => (Space::STORAGE, b.types.array(TypeId::VOID, 0), Reflect::ArgumentStorageBuffer),
-            (_, Some(image)) => (
-                Space::CONSTANT,
-                param.ty,
-                match (image.dim == spirv::Dim::DimBuffer, image.storage) {
-                    (false, false) => Reflect::ArgumentSampledImage,
-                    (false, true) => Reflect::ArgumentStorageImage,
-                    (true, false) => Reflect::ArgumentUniformTexelBuffer,
-                    (true, true) => Reflect::ArgumentStorageTexelBuffer,
-                },
-            ),
+            (Type::Ptr(_), _) => return Ok(Some(self.buffer(module, parameter, param, may_alias))),
+            (_, Some(image)) => return Ok(Some(self.image(module, parameter, param.ty, image))),
             (Type::Opaque(opaque), _) if &*opaque.name == "spirv.Sampler" => {
-                (Space::CONSTANT, param.ty, Reflect::ArgumentSampler)
+                return Ok(Some(self.sampler(module, parameter, param.ty)));
             }
             (Type::Opaque(opaque), _) => {
-                return Err(Diagnostic::new(format!(
-                    "a kernel on Vulkan cannot take a `{}`, as `{name}` is",
-                    opaque.name
-                )));
+                let message = format!("a kernel on Vulkan cannot take a `{}`, as `{}` is", opaque.name, parameter.name);
+                return Err(Diagnostic::new(message));
             }
             _ => {
-                let ty = if param.ty == TypeId::BOOL { TypeId::I8 } else { param.ty };
-                self.plain.push(Plain { ordinal, ty, role: Role::Value(value, info) });
-                return Ok(None);
+                Plain { ty: if param.ty == TypeId::BOOL { TypeId::I8 } else { param.ty }, role: Role::Value(parameter) }
             }
         };
-        let slot = [self.set, self.next_binding];
-        self.next_binding += 1;
-        self.record(what, ordinal, numbers(slot).into_iter().chain([info]));
-        let mut decorations = binding(slot[0], slot[1]);
-        if b.types.space(param.ty) == Some(Space::CONSTANT) {
-            decorations.push(native::decoration(spirv::Decoration::NonWritable, &[]));
-        } else if space == Space::STORAGE && may_alias && !param.no_alias {
-            decorations.push(native::decoration(spirv::Decoration::Aliased, &[]));
-        }
-        let is_written = match Image::of(&b.types, param.ty) {
-            Some(image) => image.storage,
-            None => space == Space::STORAGE && b.types.space(param.ty) != Some(Space::CONSTANT),
-        };
-        if is_written && self.synchronises {
-            decorations.push(native::decoration(spirv::Decoration::Coherent, &[]));
-        }
-        let global = b.globals.push(Global { decorations, ..Global::new(&name, space, ty) });
-        let address = b.address_of(global);
-        if space == Space::STORAGE {
-            return Ok(Some(b.cast(CastOp::Space, address, param.ty)));
-        }
-        if self.asks_channels && what != Reflect::ArgumentSampler {
-            let variables = ["order", "type"]
-                .map(|word| b.globals.push(Global::new(&format!("{name}.{word}"), Space::PRIVATE, TypeId::I32)));
-            let member =
-                |which| Plain { ordinal, ty: TypeId::I32, role: Role::Channels(which, variables[which as usize]) };
-            self.plain.extend([Channel::Order, Channel::DataType].map(member));
-            self.abi.channels.insert(global, variables);
-        }
-        Ok(Some(b.load(ty, address, b.types.align(ty) as u32)))
+        self.plain.push(plain);
+        Ok(None)
     }
 
-    fn record(&mut self, what: Reflect, ordinal: u32, operands: impl IntoIterator<Item = Operand>) {
+    fn local_array(&mut self, module: &mut Module, Parameter { ordinal, name, info, .. }: Parameter) -> GlobalId {
+        let (length, spec_id) = self.abi.new_constant(module, 1);
+        let ty = module.types.intern(Type::SpecArray(TypeId::VOID, length.as_const().expect("it is a constant")));
+        let array = module.globals.push(Global::new(&name, Space::WORKGROUP, ty));
+        self.record(Reflect::ArgumentWorkgroup, ordinal, [Operand::Number(spec_id), Operand::ElementSize(array), info]);
+        array
+    }
+
+    fn buffer(&mut self, module: &mut Module, parameter: Parameter, param: &Param, may_alias: bool) -> GlobalId {
+        let ty = module.types.array(TypeId::VOID, 0);
+        let mut buffer = self.bind(Reflect::ArgumentStorageBuffer, &parameter, Space::STORAGE, ty);
+        let mut decorate = |kind| buffer.decorations.push(native::decoration(kind, &[]));
+        if module.types.space(param.ty) == Some(Space::CONSTANT) {
+            decorate(Decoration::NonWritable);
+        } else {
+            if may_alias && !param.no_alias {
+                decorate(Decoration::Aliased);
+            }
+            if self.needs.coherence {
+                decorate(Decoration::Coherent);
+            }
+        }
+        if self.abi.host.has(BufferViews) {
+            let view = views::declare(module, &parameter.name);
+            self.plain.push(Plain { ty: module.globals[view].ty, role: Role::View(parameter.ordinal, view) });
+            buffer.view = Some(view);
+        }
+        module.globals.push(buffer)
+    }
+
+    fn image(&mut self, module: &mut Module, parameter: Parameter, ty: TypeId, image: Image) -> GlobalId {
+        let what = match (image.dim == spirv::Dim::DimBuffer, image.storage) {
+            (false, false) => Reflect::ArgumentSampledImage,
+            (false, true) => Reflect::ArgumentStorageImage,
+            (true, false) => Reflect::ArgumentUniformTexelBuffer,
+            (true, true) => Reflect::ArgumentStorageTexelBuffer,
+        };
+        let mut variable = self.bind(what, &parameter, Space::CONSTANT, ty);
+        if image.storage && self.needs.coherence {
+            variable.decorations.push(native::decoration(Decoration::Coherent, &[]));
+        }
+        let variable = module.globals.push(variable);
+        if self.needs.channels {
+            let numbers = ["order", "type"].map(|word| private_word(module, &parameter, word));
+            for which in [Channel::Order, Channel::DataType] {
+                let role = Role::Channel(parameter.ordinal, which, numbers[which as usize]);
+                self.plain.push(Plain { ty: TypeId::I32, role });
+            }
+            self.abi.channels.insert(variable, numbers);
+        }
+        variable
+    }
+
+    fn sampler(&mut self, module: &mut Module, parameter: Parameter, ty: TypeId) -> GlobalId {
+        let sampler = module.globals.push(self.bind(Reflect::ArgumentSampler, &parameter, Space::CONSTANT, ty));
+        if self.needs.sampler_flags {
+            let flags = private_word(module, &parameter, "flags");
+            self.plain.push(Plain { ty: TypeId::I32, role: Role::SamplerFlags(parameter.ordinal, flags) });
+            self.abi.samplers.passed_flags.insert(sampler, flags);
+        }
+        sampler
+    }
+
+    /// A variable on the next binding.
+    fn bind(&mut self, what: Reflect, parameter: &Parameter, space: Space, ty: TypeId) -> Global {
+        let slot = self.new_binding();
+        self.record(what, parameter.ordinal, numbers(slot).into_iter().chain([parameter.info.clone()]));
+        Global { decorations: binding(slot[0], slot[1]), ..Global::new(&parameter.name, space, ty) }
+    }
+
+    /// A set and a binding.
+    pub fn new_binding(&mut self) -> [u32; 2] {
+        self.next_binding += 1;
+        [self.set, self.next_binding - 1]
+    }
+
+    pub fn record(&mut self, what: Reflect, ordinal: u32, operands: impl IntoIterator<Item = Operand>) {
         self.abi.record(what, [self.fact.clone(), Operand::Number(ordinal)].into_iter().chain(operands));
     }
+}
 
-    /// Plain values are push constants if they fit, and else a buffer. Channel numbers are always push constants.
-    fn plain_values(&mut self, b: &mut Builder, replacements: &mut FxHashMap<Value, Value>) {
-        let all = std::mem::take(&mut self.plain);
-        let block = b.types.tuple(&all.iter().map(|plain| plain.ty).collect::<Vec<_>>());
-        let fits = b.types.size(block) <= self.profile.limits.push_constant_bytes;
-        let (pushed, buffered) = all.into_iter().partition(|plain| fits || matches!(plain.role, Role::Channels(..)));
-        for (space, members) in [(Space::PUSH_CONSTANT, pushed), (Space::STORAGE, buffered)] {
-            self.block(b, space, members, replacements);
-        }
-    }
+fn private_word(module: &mut Module, parameter: &Parameter, suffix: &str) -> GlobalId {
+    module.globals.push(Global::new(&format!("{}.{suffix}", parameter.name), Space::PRIVATE, TypeId::I32))
+}
 
-    fn block(
-        &mut self,
-        b: &mut Builder,
-        space: Space,
-        members: Vec<Plain>,
-        replacements: &mut FxHashMap<Value, Value>,
-    ) {
-        if members.is_empty() {
-            return;
-        }
-        let ty = b.types.tuple(&members.iter().map(|plain| plain.ty).collect::<Vec<_>>());
-        let mut global = Global::new(&format!("{}.arguments", b.functions[b.function].name), space, ty);
-        let (mut what, mut slot) = (Reflect::ArgumentPodPushConstant, Vec::new());
-        if space == Space::STORAGE {
-            global.decorations = binding(self.set, self.next_binding);
-            global.decorations.push(native::decoration(spirv::Decoration::NonWritable, &[]));
-            (what, slot) = (Reflect::ArgumentPodStorageBuffer, numbers([self.set, self.next_binding]).into());
-        }
-        let global = b.globals.push(global);
-        for (index, Plain { ordinal, ty: member, role }) in (0..).zip(members) {
-            let (offset, Layout { size, align }) = (b.types.member(ty, index).offset, b.types.layout(member));
-            let (base, align) = (b.address_of(global), align as u32);
-            let place = slot.iter().cloned().chain(numbers([offset as u32, size as u32]));
-            b.origin = Origin::default();
-            let at = b.offset(base, offset as i64, &[]);
-            match role {
-                Role::Value(param, info) => {
-                    b.origin = b.body[param].origin;
-                    let value = b.load(member, at, align);
-                    replacements.insert(param.into(), b.cast(CastOp::Trunc, value, b.body[param].ty));
-                    self.record(what, ordinal, place.chain([info]));
-                }
-                Role::Copied(param, info) => {
-                    b.origin = b.body[param].origin;
-                    let (copy, length) = (b.alloca(member), b.u32(size as u32));
-                    b.emit(Op::MemCopy { align, source_align: align }, TypeId::VOID, &[copy, at, length]);
-                    replacements.insert(param.into(), b.cast(CastOp::Space, copy, b.body[param].ty));
-                    self.record(what, ordinal, place.chain([info]));
-                }
-                Role::Channels(which, variable) => {
-                    let (value, variable) = (b.load(member, at, align), b.address_of(variable));
-                    b.store(variable, value, align);
-                    let fact = match which {
-                        Channel::Order => Reflect::ImageArgumentInfoChannelOrderPushConstant,
-                        Channel::DataType => Reflect::ImageArgumentInfoChannelDataTypePushConstant,
-                    };
-                    self.record(fact, ordinal, place);
-                }
-            }
-        }
+/// The value of a parameter that has a variable of its own.
+fn read_resource(b: &mut Builder, param: InstId, variable: GlobalId) -> Value {
+    let (ty, address) = (b.body[param].ty, b.address_of(variable));
+    b.origin = b.body[param].origin;
+    match b.globals[variable].space {
+        Space::WORKGROUP => address,
+        Space::STORAGE => b.emit(Op::Cast(CastOp::Space), ty, &[address]),
+        _ => b.load(ty, address, b.types.align(ty) as u32),
     }
 }

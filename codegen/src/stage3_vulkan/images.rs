@@ -2,51 +2,26 @@
 //!
 //! An OpenCL image's type does not say what its texels are, and Vulkan's must. So until the pointer lowering has
 //! found the variable behind each access, images keep OpenCL's types, and a sample is one instruction that takes both
-//! the image and the sampler. `finish` then declares each variable at the types that it is used with.
+//! the image and the sampler. `type_texels` then declares each variable at the types that it is used with.
 
 use rustc_hash::FxHashMap;
-use spirv::{Dim, ImageOperands as Operands, NonsemanticClspvreflectionOp as Reflect, Op as Opcode};
+use spirv::{ImageOperands as Operands, Op as Opcode};
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::abi::{Abi, Channel, numbers};
+use super::abi::{Abi, Channel};
+use super::samplers::{NEAREST, Samplers};
 use crate::stage2_builtins::opencl::images::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE, Image, sampled_type};
+use crate::support::addresses::{load_variable, variable_of};
 use crate::support::lanes::with_lanes;
 use crate::support::leading;
 use crate::support::native;
-use crate::support::native::{binding, core_opcode, effect, literal, pure, unsupported};
+use crate::support::native::{core_opcode, effect, literal, pure, unsupported};
 
 /// The positions of two of an image type's parameters.
 const SAMPLED: usize = 4;
 const ACCESS: usize = 6;
-/// Two of a sampler's flags.
-const NORMALISED: u32 = 1;
-const NEAREST: u32 = 0x10;
 const SIGN: Operands = Operands::SIGN_EXTEND.union(Operands::ZERO_EXTEND);
-
-/// The literal samplers and their flags. A sampler's position is its binding.
-#[derive(Default)]
-pub(super) struct Samplers(Vec<(u32, GlobalId)>);
-
-impl Samplers {
-    fn variable(&mut self, module: &mut Module, flags: u32) -> GlobalId {
-        self.0.iter().find(|sampler| sampler.0 == flags).map(|sampler| sampler.1).unwrap_or_else(|| {
-            let ty = module.types.opaque("spirv.Sampler", &[], &[]);
-            let variable = Global::new(&format!("sampler.{flags:#x}"), Space::CONSTANT, ty);
-            let variable = module.globals.push(Global { decorations: binding(0, self.0.len() as u32), ..variable });
-            self.0.push((flags, variable));
-            variable
-        })
-    }
-
-    /// Takes descriptor set 0.
-    pub fn bind(self, abi: &mut Abi) {
-        if !self.0.is_empty() {
-            abi.new_set();
-        }
-        abi.samplers = self;
-    }
-}
 
 /// The image that `value` is, if it has one of OpenCL's types, which leave the use of samplers open.
 fn kernel_image(b: &Builder, value: Value) -> Option<Image> {
@@ -162,22 +137,8 @@ pub(crate) fn type_texels(module: &mut Module, abi: &mut Abi) -> Result<()> {
             module.globals[original].removed = true;
         }
     }
-    for (index, (flags, _)) in (0..).zip(std::mem::take(&mut abi.samplers.0)) {
-        abi.record(Reflect::LiteralSampler, numbers([0, index, flags]));
-    }
+    std::mem::take(&mut abi.samplers).describe(abi);
     Ok(())
-}
-
-fn load_variable(b: &mut Builder, variable: GlobalId) -> Value {
-    let Global { space, ty, .. } = b.globals[variable];
-    b.globals[variable].removed = false;
-    let pointer = b.types.typed_ptr(space, ty);
-    let address = b.constant(pointer, Const::Global(variable));
-    b.load(ty, address, b.types.align(ty) as u32)
-}
-
-fn variable_of(b: &Builder, handle: Value) -> Option<GlobalId> {
-    b.as_global(b.body.definition(handle).filter(|inst| matches!(inst.op, Op::Load { .. }))?.args[0])
 }
 
 impl Variants {
@@ -217,7 +178,7 @@ impl Variants {
         let variant = self.variant(b, original, image, texel);
         args[0] = load_variable(b, variant);
         if opcode == Opcode::ImageSampleExplicitLod {
-            normalise(b, image, &mut args, &mut abi.samplers);
+            abi.samplers.normalise(b, id, image, &mut args);
             let joined = sampled_type(&mut b.module.types, b.module.globals[variant].ty).expect("it is an image");
             args[0] = pure(b, Opcode::SampledImage, joined, &args[..2]);
             args.remove(1);
@@ -243,36 +204,4 @@ impl Variants {
         known.push((texel, module.globals.push(global)));
         known[known.len() - 1].1
     }
-}
-
-/// Vulkan samples volumes and arrays only at normalised coordinates, so a literal sampler is swapped for one that
-/// takes those. `args` starts with the image, the sampler and the coordinates.
-fn normalise(b: &mut Builder, image: Image, args: &mut [Value], samplers: &mut Samplers) {
-    let [handle, used_sampler, coordinates, ..] = args else { unreachable!("sampling has these operands") };
-    let sampler = variable_of(b, *used_sampler);
-    let flags = samplers.0.iter().find(|literal| Some(literal.1) == sampler).map(|literal| literal.0);
-    let Some(flags) = flags.filter(|flags| flags & NORMALISED == 0 && (image.arrayed || image.dim == Dim::Dim3D))
-    else {
-        return;
-    };
-    let sampler = samplers.variable(b, flags | NORMALISED);
-    *used_sampler = load_variable(b, sampler);
-    let size = image.size(b, *handle);
-    let mut size = b.cast(CastOp::UiToFp, size, b.ty(*coordinates));
-    if image.arrayed {
-        let one = b.float(TypeId::F32, 1.0);
-        size = b.insert(size, image.axes(), one);
-    }
-    let mut position = *coordinates;
-    if flags & NEAREST != 0 {
-        // At a texel's edge, the rounding of the division could choose its neighbour. From its middle it cannot.
-        let axes = with_lanes(b, position, image.axes());
-        let corner = native::glsl(b, spirv::GlslStd450Op::Floor, &[axes]);
-        let half = b.module.float(b.ty(corner), 0.5);
-        let middle = b.binary(BinOp::FAdd, corner, half);
-        for (axis, lane) in (0..).zip(b.split_lanes(middle)) {
-            position = b.insert(position, axis, lane);
-        }
-    }
-    *coordinates = b.binary(BinOp::FDiv, position, size);
 }

@@ -78,7 +78,7 @@ pub(super) fn barrier(b: &mut Builder, group: Value, storage: Semantics) -> Valu
 }
 
 /// Whether an instruction orders accesses to buffers or images, or polls memory for another's store.
-pub(super) fn orders_resources(module: &Module, inst: &Inst) -> bool {
+pub(crate) fn orders_resources(module: &Module, inst: &Inst) -> bool {
     match (&inst.op, core_opcode(inst)) {
         (Op::Load { .. } | Op::Store { .. }, _) => inst.flags.has(Flags::VOLATILE),
         (Op::Atomic(_, order, _) | Op::Fence(order, _), _) => *order != Ordering::Relaxed,

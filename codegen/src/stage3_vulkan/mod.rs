@@ -3,13 +3,18 @@
 
 mod abi;
 mod arguments;
+mod clvk;
+mod device_addresses;
 mod groups;
 mod images;
 mod maths;
 mod memory;
+mod plain_values;
 mod printf;
+mod samplers;
 mod strings;
 mod variables;
+mod views;
 mod work_items;
 
 use spv_infer_core::Result;
@@ -20,11 +25,13 @@ use crate::target::Config;
 pub(crate) use abi::Abi;
 pub(crate) use images::type_texels;
 pub(crate) use maths::enforce as enforce_float_guarantees;
+pub(crate) use memory::orders_resources;
+pub(crate) use views::apply_offsets;
 
 pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
-    let mut abi = Abi::new(module);
+    let mut abi = Abi::new(module, config.profile.host);
     let mut library = maths::Library::link(module, config)?;
-    let (mut samplers, mut printer) = (images::Samplers::default(), printf::Printer::default());
+    let (mut samplers, mut printer) = (samplers::Samplers::default(), printf::Printer::new(config.profile.host));
     let mut scratch = groups::Scratch::default();
     module.rewrite_where(
         |module, inst| matches!(inst.op, Op::Native(_)) || maths::needs_lowering(&module.types, inst, &config.profile),
@@ -56,6 +63,7 @@ pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
     arguments::lower(module, &mut abi, printer.buffer(), &config.profile)?;
     variables::merge(module, &mut abi)?;
     printer.bind(module, &mut abi);
+    clvk::check_sets(&abi)?;
     Ok(abi)
 }
 

@@ -11,18 +11,22 @@ use super::abi::{Abi, Operand, numbers};
 use super::strings::{self, Candidate};
 use crate::support::lanes::with_lanes;
 use crate::support::native::{binding, unsupported};
-use crate::target::Sizes;
+use crate::target::{Host, Sizes};
 
 const BUFFER_BYTES: u32 = 1 << 20;
 
-#[derive(Default)]
 pub(super) struct Printer {
+    host: Host,
     buffer: Option<GlobalId>,
     /// The number of each string, with its arguments' sizes if it is a format.
     strings: FxHashMap<(String, Vec<u32>), u32>,
 }
 
 impl Printer {
+    pub fn new(host: Host) -> Self {
+        Self { host, buffer: None, strings: FxHashMap::default() }
+    }
+
     pub fn buffer(&self) -> Option<GlobalId> {
         self.buffer
     }
@@ -37,7 +41,11 @@ impl Printer {
         // The first word counts those after it that are taken.
         let reserve = Op::Atomic(AtomicOp::Add, Ordering::Relaxed, Scope::Device);
         let start = b.emit(reserve, TypeId::I32, &[buffer, length]);
-        let fits = b.icmp_imm(IntPredicate::Ult, start, i64::from(BUFFER_BYTES / 4) - words.len() as i64);
+        // clvk's user chooses the buffer's size.
+        let bytes =
+            if self.host.is_clvk { b.emit(Op::BufferSize, TypeId::I32, &[buffer]) } else { b.u32(BUFFER_BYTES) };
+        let (capacity, end) = (b.binary_imm(BinOp::LShr, bytes, 2), b.binary(BinOp::Add, start, length));
+        let fits = b.icmp(IntPredicate::Ult, end, capacity);
         b.if_then(fits, |b| {
             for (index, &word) in (1..).zip(&words) {
                 let at = b.offset(buffer, 4 * index, &[(start, 4)]);
@@ -51,6 +59,10 @@ impl Printer {
     fn record(&mut self, b: &mut Builder, args: &[Value]) -> Option<Vec<Value>> {
         let (&format, args) = args.split_first()?;
         let formats = strings::candidates(b, format)?;
+        if self.host.is_clvk && formats.iter().all(|format| !format.text.contains('%')) {
+            let as_string = self.number(b, "%s", &[4]);
+            return Some(vec![as_string, self.chosen_number(b, format, &formats, &[])]);
+        }
         let (mut words, mut sizes) = (Vec::new(), Vec::new());
         let mut letters: Vec<_> = formats.iter().map(|format| conversions(&format.text)).collect();
         for &arg in args {
@@ -70,19 +82,24 @@ impl Printer {
                 _ if b.types.is_pointer(b.ty(arg)) => b.cast(CastOp::PtrToInt, arg, b.types.size_t()),
                 _ => arg,
             };
-            sizes.push(append_words(b, value, &mut words)?);
+            let size = append_words(b, value, &mut words)?;
+            sizes.push(if self.host.is_clvk { size.next_multiple_of(4) } else { size });
         }
         // The host reads as many arguments as a format lists, so each lists the whole record.
         words.insert(0, self.chosen_number(b, format, &formats, &sizes));
         Some(words)
     }
 
+    fn number(&mut self, b: &mut Builder, text: &str, sizes: &[u32]) -> Value {
+        let next = self.strings.len() as u32;
+        b.u32(*self.strings.entry((text.to_owned(), sizes.to_vec())).or_insert(next))
+    }
+
     /// The number of whichever of `candidates` the pointer is at.
     fn chosen_number(&mut self, b: &mut Builder, pointer: Value, candidates: &[Candidate], sizes: &[u32]) -> Value {
         let mut chosen = None;
         for candidate in candidates {
-            let next = self.strings.len() as u32;
-            let number = b.u32(*self.strings.entry((candidate.text.clone(), sizes.to_vec())).or_insert(next));
+            let number = self.number(b, &candidate.text, sizes);
             chosen = Some(chosen.map_or(number, |earlier| {
                 let is_here = candidate.is_at(b, pointer);
                 b.select(is_here, number, earlier)

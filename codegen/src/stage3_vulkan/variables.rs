@@ -1,60 +1,140 @@
 //! Program-scope variables outlive a launch, so they share one buffer, which the runtime fills once.
 //!
 //! `global int a; global float b;` become the members at 0 and 4 of one struct, and each use becomes an offset into it.
+//! A host that binds variables takes two more buffers: one of large constants, and one of the variables that it may put
+//! its own addresses in.
 
 use rustc_hash::FxHashMap;
-use spirv::NonsemanticClspvreflectionOp as Reflect;
+use spirv::{Decoration, NonsemanticClspvreflectionOp as Reflect};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use super::abi::{Abi, Operand};
+use crate::reflection::{self, VariablePlace};
 use crate::support::addresses::relocate;
-use crate::support::constants::bytes_of;
+use crate::support::host_facts::is_program_variable;
+use crate::support::kernels::kernels;
 use crate::support::native;
-use crate::support::native::binding;
 
-/// The reflection holds the contents as one string of hexadecimal digits, which is one instruction.
-const MAX_BYTES: u64 = 131_000;
+/// clspv's reflection holds the contents as one string of hexadecimal digits, which is one instruction.
+const MOST_DESCRIBED_BYTES: u64 = 131_000;
+/// Offsets are 32-bit, and a packed pointer's have a bias.
+const MOST_BYTES: u64 = 0xe000_0000;
+/// A driver may copy a private array for each invocation, and is slow to compile a long one.
+const LARGEST_PRIVATE_TABLE: u64 = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Group {
+    Variables,
+    HostPointers,
+    Tables,
+}
+
+impl Group {
+    fn of(module: &Module, global: &Global, binds_tables: bool) -> Option<Self> {
+        if is_program_variable(global) {
+            return Some(if global.takes_host_pointers { Self::HostPointers } else { Self::Variables });
+        }
+        let is_table = global.is_constant && global.initializer.is_some() && global.decorations.is_empty();
+        let is_large = module.types.size(global.ty) > LARGEST_PRIVATE_TABLE;
+        let is_shared = [Space::GLOBAL, Space::CONSTANT].contains(&global.space);
+        (binds_tables && is_table && is_large && is_shared).then_some(Self::Tables)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Variables => "program_variables",
+            Self::HostPointers => "host_pointers",
+            Self::Tables => "constant_tables",
+        }
+    }
+}
 
 pub(super) fn merge(module: &mut Module, abi: &mut Abi) -> Result<()> {
-    let is_variable = |global: &Global| global.space == Space::GLOBAL && !global.is_constant;
-    let variables = module.live_globals().filter(|(_, global)| is_variable(global));
-    let variables: Vec<_> = variables.filter_map(|(id, global)| Some((id, global.initializer?))).collect();
-    if variables.is_empty() {
-        return Ok(());
+    // A shader's sets are its own to number.
+    let is_bound = abi.host.has(reflection::Abi::Variables) && !kernels(module).is_empty();
+    let (mut places, mut set, mut binding) = (FxHashMap::default(), None, 0);
+    for group in [Group::Variables, Group::HostPointers, Group::Tables] {
+        let in_group = module.live_globals().filter(|(_, global)| Group::of(module, global, is_bound) == Some(group));
+        let variables: Vec<GlobalId> = in_group.map(|(id, _)| id).collect();
+        if variables.is_empty() {
+            continue;
+        }
+        let set = *set.get_or_insert_with(|| abi.new_set());
+        let fields = lay_out(module, &variables);
+        check_size(fields.layout.size, is_bound, abi)?;
+        let buffer = declare(module, group, &variables, &fields, [set, binding]);
+        for (&id, &Member { offset, .. }) in variables.iter().zip(&fields.members) {
+            places.insert(id, (buffer, offset as i64));
+            if group != Group::Tables {
+                abi.more.add_variable(module, &module.globals[id], VariablePlace::InBuffer { set, binding, offset });
+            }
+        }
+        if is_bound || abi.host.is_clvk {
+            abi.variable_buffers.push((buffer, [set, binding]));
+        }
+        if !is_bound {
+            // clvk knows only the buffer of constants, which it keeps from one launch to the next and lets kernels write.
+            let what = if abi.host.is_clvk {
+                Reflect::ConstantDataStorageBuffer
+            } else {
+                Reflect::ProgramScopeVariablesStorageBuffer
+            };
+            let contents = Operand::Contents(buffer, fields.layout.size.max(4));
+            abi.record(what, [Operand::Number(set), Operand::Number(binding), contents]);
+        }
+        binding += 1;
     }
+    if !places.is_empty() {
+        relocate(module, &places);
+    }
+    Ok(())
+}
+
+fn lay_out(module: &Module, variables: &[GlobalId]) -> StructType {
     let (mut members, mut end, mut widest) = (Vec::new(), 0u64, 4);
-    for &(id, _) in &variables {
+    for &id in variables {
         let Global { ty, align, .. } = module.globals[id];
         let align = module.types.align(ty).max(align.into());
         members.push(Member { ty, offset: end.next_multiple_of(align) });
         (end, widest) = (end.next_multiple_of(align) + module.types.size(ty), widest.max(align));
     }
-    if end > MAX_BYTES {
-        let message = format!("program-scope variables take {end} bytes, and reflection can describe {MAX_BYTES}");
-        return Err(
-            Diagnostic::of(ErrorKind::Limit, message).help("make them constant, or pass the large ones as buffers")
-        );
-    }
     let layout = Layout { size: end.next_multiple_of(widest), align: widest };
-    let ty = module.types.structure(StructType { name: None, members: members.clone(), layout, block: false });
-    let contents = module.constant(ty, Const::Composite(variables.iter().map(|variable| variable.1).collect()));
-    let set = abi.new_set();
-    let decorations = [binding(set, 0), vec![native::decoration(spirv::Decoration::Coherent, &[])]].concat();
-    let buffer = Global::new("program_variables", Space::STORAGE, ty);
-    let buffer = module.globals.push(Global { initializer: Some(contents), decorations, ..buffer });
-    let places = variables.iter().zip(members).map(|(&(id, _), member)| (id, (buffer, member.offset as i64)));
-    relocate(module, &places.collect::<FxHashMap<_, _>>());
-    let operands = [Operand::Number(set), Operand::Number(0), Operand::Contents(buffer)];
-    abi.record(Reflect::ProgramScopeVariablesStorageBuffer, operands);
-    Ok(())
+    StructType { name: None, members, layout, block: false }
 }
 
-/// A buffer's initialiser in hexadecimal. The buffer is left without one.
-pub(super) fn take_contents(module: &mut Module, buffer: GlobalId) -> Result<String> {
-    let contents = module.globals[buffer].initializer.take().and_then(|contents| bytes_of(module, contents));
-    let mut bytes =
-        contents.ok_or_else(|| Diagnostic::new("a program-scope variable's first value is not constant"))?;
-    bytes.resize(bytes.len().max(1).next_multiple_of(4), 0);
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+fn check_size(bytes: u64, is_bound: bool, abi: &Abi) -> Result<()> {
+    let (limit, advice) = match (is_bound, abi.host.is_clvk) {
+        (true, _) => (MOST_BYTES, "pass the large ones as buffers"),
+        (false, true) => (MOST_DESCRIBED_BYTES, "make them constant, or pass the large ones as buffers"),
+        (false, false) => (MOST_DESCRIBED_BYTES, "add --abi variables, or pass the large ones as buffers"),
+    };
+    if bytes <= limit {
+        return Ok(());
+    }
+    let message = format!("program-scope variables take {bytes} bytes, and reflection can describe {limit}");
+    Err(Diagnostic::of(ErrorKind::Limit, message).help(advice))
+}
+
+fn declare(module: &mut Module, group: Group, variables: &[GlobalId], fields: &StructType, slot: [u32; 2]) -> GlobalId {
+    let ty = module.types.structure(fields.clone());
+    let values = variables.iter().map(|&id| module.globals[id].initializer.expect("each has an initialiser"));
+    let initializer = Some(module.constant(ty, Const::Composite(values.collect())));
+    let mut decorations = native::binding(slot[0], slot[1]);
+    let access = if group == Group::Tables { Decoration::NonWritable } else { Decoration::Coherent };
+    decorations.push(native::decoration(access, &[]));
+    module.globals.push(Global {
+        initializer,
+        decorations,
+        takes_host_pointers: group == Group::HostPointers,
+        contents: Some(Vec::new()),
+        ..Global::new(group.name(), Space::STORAGE, ty)
+    })
+}
+
+/// A buffer's first contents, with zeros added to make at least `size` bytes.
+pub(super) fn contents_in_hex(buffer: &Global, size: u64) -> String {
+    let mut bytes = buffer.contents.clone().expect("the host fills this buffer");
+    bytes.resize(bytes.len().max(size as usize), 0);
+    hex::encode(bytes)
 }

@@ -2,6 +2,8 @@
 //!
 //! `get_global_size` is the number of workgroups times their size. `get_global_id` is Vulkan's id plus an offset, which
 //! the host sets as a specialisation constant.
+//!
+//! A host that splits a launch into regions passes what Vulkan's own values then no longer say, as push constants.
 
 use rustc_hash::FxHashMap;
 use spirv::BuiltIn::{self, *};
@@ -9,14 +11,14 @@ use spirv::{ExecutionMode, NonsemanticClspvreflectionOp as Reflect};
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::abi::{Abi, Operand};
+use super::abi::{Abi, Operand, numbers};
+use crate::reflection::{Abi::AnySize, LaunchValue, RuntimeItem};
 use crate::stage2_builtins::opencl::work_items::{Input, built_in_of, value_type};
+use crate::support::kernels::kernels;
 use crate::support::lanes::fold_lanes;
 use crate::support::native::glsl;
 
-pub(super) fn kernels(module: &Module) -> Vec<FuncId> {
-    module.entries().into_iter().filter(|&id| module.functions[id].is_kernel()).collect()
-}
+const TRIPLE_BYTES: u32 = 12;
 
 pub(super) fn required_size(function: &Function) -> Option<[u32; 3]> {
     let mode = function.entry.as_ref()?.modes.iter().find(|mode| mode.kind == ExecutionMode::LocalSize as u32)?;
@@ -27,6 +29,17 @@ pub(super) fn required_size(function: &Function) -> Option<[u32; 3]> {
 pub(crate) fn load(b: &mut Builder, built_in: BuiltIn) -> Value {
     let ty = value_type(&mut b.types, built_in, TypeId::I32).expect("compute stages have this value");
     Input::new(b, built_in, ty).load(b)
+}
+
+/// The position of an id among all those up to `size`, with x changing fastest.
+fn linear_id(b: &mut Builder, id: Value, size: Value) -> Value {
+    let mut position = b.extract(id, 2);
+    for axis in [1, 0] {
+        let (id, size) = (b.extract(id, axis), b.extract(size, axis));
+        let start = b.binary(BinOp::Mul, position, size);
+        position = b.binary(BinOp::Add, start, id);
+    }
+    position
 }
 
 enum GroupSize {
@@ -81,7 +94,9 @@ fn specialised_vector(module: &mut Module, abi: &mut Abi, what: Reflect, default
 
 fn group_size(module: &mut Module, abi: &mut Abi) -> GroupSize {
     let entries = module.entries();
-    if kernels(module).iter().any(|&id| required_size(&module.functions[id]).is_none()) {
+    // The last workgroups of a split launch are smaller than a kernel requires.
+    let is_split = abi.host.has(AnySize);
+    if kernels(module).iter().any(|&id| is_split || required_size(&module.functions[id]).is_none()) {
         let size = specialised_vector(module, abi, Reflect::SpecConstantWorkgroupSize, 1);
         abi.workgroup_size = Some(size);
         return GroupSize::Known(size);
@@ -115,8 +130,67 @@ impl Launch<'_> {
         self.derive(b, built_in).unwrap_or_else(|| self.input(b, built_in))
     }
 
+    /// A value that the host pushes, and that each kernel copies to a variable.
+    fn pushed(&mut self, b: &mut Builder, value: LaunchValue) -> Value {
+        let ty = b.types.vector(TypeId::I32, 3);
+        let known = self.abi.launch_values.iter().find(|&&(known, _)| known == value).map(|&(_, variable)| variable);
+        let variable = known.unwrap_or_else(|| {
+            let (name, what) = match value {
+                LaunchValue::GlobalOffset => ("global_offset", Reflect::PushConstantGlobalOffset),
+                LaunchValue::EnqueuedLocalSize => ("enqueued_local_size", Reflect::PushConstantEnqueuedLocalSize),
+                LaunchValue::GlobalSize => ("global_size", Reflect::PushConstantGlobalSize),
+                LaunchValue::RegionOffset => ("region_offset", Reflect::PushConstantRegionOffset),
+                LaunchValue::NumWorkgroups => ("num_workgroups", Reflect::PushConstantNumWorkgroups),
+                LaunchValue::RegionGroupOffset => ("region_group_offset", Reflect::PushConstantRegionGroupOffset),
+            };
+            let offset = TRIPLE_BYTES * self.abi.launch_values.len() as u32;
+            self.abi.record(what, numbers([offset, TRIPLE_BYTES]));
+            self.abi.more.runtime.push(RuntimeItem::LaunchValue { value, offset });
+            let variable = b.globals.push(Global::new(name, Space::PRIVATE, ty));
+            self.abi.launch_values.push((value, variable));
+            variable
+        });
+        let address = b.address_of(variable);
+        b.load(ty, address, b.types.align(ty) as u32)
+    }
+
+    /// `None` if splitting a launch does not change how the value is found.
+    fn derive_in_region(&mut self, b: &mut Builder, built_in: BuiltIn) -> Option<Value> {
+        Some(match built_in {
+            GlobalOffset => self.pushed(b, LaunchValue::GlobalOffset),
+            EnqueuedWorkgroupSize => self.pushed(b, LaunchValue::EnqueuedLocalSize),
+            GlobalSize => self.pushed(b, LaunchValue::GlobalSize),
+            NumWorkgroups => self.pushed(b, LaunchValue::NumWorkgroups),
+            GlobalInvocationId | WorkgroupId => {
+                let start =
+                    if built_in == WorkgroupId { LaunchValue::RegionGroupOffset } else { LaunchValue::RegionOffset };
+                let (start, in_region) = (self.pushed(b, start), self.input(b, built_in));
+                b.binary(BinOp::Add, start, in_region)
+            }
+            GlobalLinearId => {
+                let (id, offset) = (self.value(b, GlobalInvocationId), self.value(b, GlobalOffset));
+                let (id, size) = (b.binary(BinOp::Sub, id, offset), self.value(b, GlobalSize));
+                linear_id(b, id, size)
+            }
+            NumEnqueuedSubgroups => {
+                let (size, each) = (self.value(b, EnqueuedWorkgroupSize), self.input(b, SubgroupSize));
+                let all = fold_lanes(b, BinOp::Mul, size);
+                let last = b.binary_imm(BinOp::Sub, all, 1);
+                let before_last = b.binary(BinOp::UDiv, last, each);
+                b.binary_imm(BinOp::Add, before_last, 1)
+            }
+            _ => return None,
+        })
+    }
+
     /// `None` if Vulkan's own variable has the same meaning.
     fn derive(&mut self, b: &mut Builder, built_in: BuiltIn) -> Option<Value> {
+        if self.has_kernels
+            && self.abi.host.has(AnySize)
+            && let Some(value) = self.derive_in_region(b, built_in)
+        {
+            return Some(value);
+        }
         Some(match built_in {
             WorkgroupSize | EnqueuedWorkgroupSize => match self.group_size {
                 GroupSize::Known(size) => size,
@@ -143,12 +217,7 @@ impl Launch<'_> {
             }
             GlobalLinearId => {
                 let (id, size) = (self.input(b, GlobalInvocationId), self.value(b, GlobalSize));
-                let outermost = b.extract(id, 2);
-                [1, 0].into_iter().fold(outermost, |outer, axis| {
-                    let (id, size) = (b.extract(id, axis), b.extract(size, axis));
-                    let start = b.binary(BinOp::Mul, outer, size);
-                    b.binary(BinOp::Add, start, id)
-                })
+                linear_id(b, id, size)
             }
             SubgroupMaxSize => self.input(b, SubgroupSize),
             NumEnqueuedSubgroups => self.input(b, NumSubgroups),

@@ -41,6 +41,8 @@ type Words = SmallVec<[u32; 8]>;
 pub struct Declarations {
     pub version: Version,
     pub capabilities: Vec<Capability>,
+    /// Those whose features it needs, though its environment does not let it declare them.
+    pub undeclared: Vec<Capability>,
     pub extensions: Vec<&'static str>,
     /// One for each entry point, in order.
     pub interfaces: Vec<Interface>,
@@ -68,6 +70,7 @@ struct Emitter<'m> {
     constants: SecondaryMap<ConstId, constants::Constant>,
     strings: FxHashMap<Box<str>, Id>,
     imports: BTreeMap<&'static str, Id>,
+    reflection_set: &'static str,
     globals: SecondaryMap<GlobalId, variables::Variable>,
     functions: SecondaryMap<FuncId, functions::Summary>,
     /// Names that a reader may turn into symbols, and so must differ.
@@ -105,6 +108,7 @@ pub fn emit(module: &Module, config: &Config) -> Result<(Vec<u32>, Declarations)
         constants: SecondaryMap::new(),
         strings: FxHashMap::default(),
         imports: BTreeMap::new(),
+        reflection_set: natives::reflection_set(module),
         globals: SecondaryMap::new(),
         functions: SecondaryMap::new(),
         symbols: FxHashSet::default(),
@@ -116,6 +120,7 @@ pub fn emit(module: &Module, config: &Config) -> Result<(Vec<u32>, Declarations)
     let declarations = Declarations {
         version: emitter.needs.version,
         capabilities: emitter.needs.declared_capabilities().collect(),
+        undeclared: emitter.needs.undeclared.iter().copied().collect(),
         extensions: emitter.needs.declared_extensions().collect(),
         interfaces,
         buffer_pointees: std::mem::take(&mut emitter.types.buffer_pointees),

@@ -13,7 +13,22 @@ use super::{Emitter, Id, Words, code::Step, images, needs::Refusal};
 use crate::support::leading;
 use crate::target::Dialect;
 
-pub const REFLECTION: &str = "NonSemantic.ClspvReflection.5";
+/// The earliest revision of the set that has all of a module's instructions. Hosts know no later one than they need to.
+pub fn reflection_set(module: &Module) -> &'static str {
+    use spirv::NonsemanticClspvreflectionOp::{NormalizedSamplerMaskPushConstant, WorkgroupVariableSize};
+    let has = |wanted: spirv::NonsemanticClspvreflectionOp| {
+        module.trailer.iter().any(|&item| {
+            matches!(module.as_const(item), Some(Const::Expr(Op::Native(it), _)) if it.set == NativeSet::Reflection && it.opcode == wanted as u32)
+        })
+    };
+    if has(WorkgroupVariableSize) {
+        "NonSemantic.ClspvReflection.7"
+    } else if has(NormalizedSamplerMaskPushConstant) {
+        "NonSemantic.ClspvReflection.6"
+    } else {
+        "NonSemantic.ClspvReflection.5"
+    }
+}
 
 /// The core instructions seen so far, whose needs have been met. The grammar's own look-up is a linear search.
 #[derive(Default)]
@@ -50,7 +65,7 @@ impl Emitter<'_> {
             NativeSet::Core => return None,
             NativeSet::OpenCl => "OpenCL.std",
             NativeSet::Glsl => "GLSL.std.450",
-            NativeSet::Reflection => REFLECTION,
+            NativeSet::Reflection => self.reflection_set,
         };
         if !self.imports.contains_key(name) {
             let dialect = if native.set == NativeSet::OpenCl { Dialect::Kernel } else { Dialect::Shader };

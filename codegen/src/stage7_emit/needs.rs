@@ -39,6 +39,7 @@ pub struct Needs {
     capabilities: BTreeMap<Capability, bool>,
     extensions: BTreeSet<&'static str>,
     pub version: Version,
+    pub undeclared: BTreeSet<Capability>,
 }
 
 impl Needs {
@@ -48,7 +49,8 @@ impl Needs {
             Dialect::Shader => &[Shader],
         };
         let capabilities = base.iter().map(|&capability| (capability, true)).collect();
-        Self { target, profile, capabilities, extensions: BTreeSet::new(), version: profile.environment.lowest_version }
+        let (extensions, undeclared, version) = (BTreeSet::new(), BTreeSet::new(), profile.environment.lowest_version);
+        Self { target, profile, capabilities, extensions, version, undeclared }
     }
 
     pub fn has(&self, capability: Capability) -> bool {

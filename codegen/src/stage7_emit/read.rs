@@ -77,13 +77,16 @@ pub fn disassemble(words: &[u32]) -> String {
     match read(words) {
         Ok((mut module, trailer)) => {
             // rspirv complains on standard error of a set whose name has a version.
-            let (known, versioned) = ("NonSemantic.ClspvReflection", super::natives::REFLECTION);
-            let names = module.ext_inst_imports.iter_mut().flat_map(|import| &mut import.operands);
-            for name in names.filter(|name| **name == versioned.into()) {
-                *name = known.into();
+            let (known, mut versioned) = ("NonSemantic.ClspvReflection", String::new());
+            for name in module.ext_inst_imports.iter_mut().flat_map(|import| &mut import.operands) {
+                if let Operand::LiteralString(name) = name
+                    && name.starts_with(known)
+                {
+                    versioned = std::mem::replace(name, known.into());
+                }
             }
             let (exact, mut text) = (hexadecimal_floats(&module), String::new());
-            for given in module.disassemble().replacen(known, versioned, 1).lines() {
+            for given in module.disassemble().replacen(known, &versioned, usize::from(!versioned.is_empty())).lines() {
                 match given.split_once(" = ").and_then(|(id, _)| exact.get(id)).zip(given.rsplit_once(' ')) {
                     Some((number, (head, _))) => text.extend([head, " ", number]),
                     None => push_unescaped(&mut text, given),

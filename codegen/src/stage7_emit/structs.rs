@@ -7,6 +7,7 @@ use spirv::{Decoration, Op as Spv};
 use spv_infer_core::ir::{StructType, Type, TypeId};
 
 use super::{Emitter, Id, Words, types::Form};
+use crate::support::native::COHERENT_BLOCK;
 use crate::target::MemoryLayout;
 
 /// The size and alignment that OpenCL gives a type as it is written.
@@ -29,6 +30,9 @@ impl Emitter<'_> {
             for (index, member) in fields.members.iter().enumerate() {
                 let offset = self.byte_count(member.offset);
                 self.out.annotations.put(Spv::MemberDecorate, &[id, index as u32, Decoration::Offset as u32, offset]);
+                if fields.block && fields.name.as_deref() == Some(COHERENT_BLOCK) {
+                    self.out.annotations.put(Spv::MemberDecorate, &[id, index as u32, Decoration::Coherent as u32]);
+                }
             }
             if fields.block {
                 self.decorate(id, Decoration::Block, &[]);

@@ -262,13 +262,12 @@ impl Emitter<'_> {
             _ => return,
         };
         let sizes = self.types.known[held].contents.scalar_sizes;
-        if let Some(bytes) = bytes
-            && sizes & 1 != 0
-        {
-            self.require(bytes);
-        }
-        if sizes & 2 != 0 {
-            self.require(halves);
+        for capability in [bytes.filter(|_| sizes & 1 != 0), (sizes & 2 != 0).then_some(halves)].into_iter().flatten() {
+            if self.profile.environment.knows_narrow_storage {
+                self.require(capability);
+            } else {
+                self.needs.undeclared.insert(capability);
+            }
         }
     }
 

@@ -51,7 +51,8 @@ const OF_CAPABILITIES: &[(Capability, &str)] = &[
 
 /// In alphabetical order.
 pub fn needed(module: &Module, declared: &Declarations) -> Vec<String> {
-    let mut features: BTreeSet<String> = declared.capabilities.iter().filter_map(|&it| of_capability(it)).collect();
+    let used = declared.capabilities.iter().chain(&declared.undeclared);
+    let mut features: BTreeSet<String> = used.filter_map(|&it| of_capability(it)).collect();
     features.extend(layout::feature(module, &declared.buffer_pointees).map(String::from));
     if declared.capabilities.contains(&VariablePointers) {
         features.insert("variablePointersStorageBuffer".into());

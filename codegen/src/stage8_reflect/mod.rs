@@ -5,19 +5,25 @@
 //! at set 0, binding 0, and the kernel ABI's record of `by` gives it a push constant of 4 bytes at offset 0.
 
 mod bindings;
+mod embedded;
 mod features;
 mod kernels;
 mod layout;
 pub mod model;
+mod optional;
 
+use rustc_hash::FxHashMap;
 use spirv::ExecutionMode;
 use spv_infer_core::ir::{self, Decoration, Metadata, Module, Space};
 
+use crate::stage1_calls::host::variable_copies;
 use crate::stage7_emit::{Declarations, Interface, literal_text};
+use crate::support::host_facts::HostFacts;
 use crate::target::{Dialect, Profile};
+pub use embedded::{embed, embedded_json};
 use model::{Api, EntryPoint, FormatVersion, Reflection, SpirvVersion, Stage};
 
-pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile) -> Reflection {
+pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, facts: HostFacts) -> Reflection {
     let (api, features) = match profile.dialect() {
         Dialect::Kernel => (Api::OpenCl, Vec::new()),
         Dialect::Shader => (Api::Vulkan, features::needed(module, declared)),
@@ -28,7 +34,7 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile) -> R
         arguments: abi.arguments.remove(&interface.function),
         ..entry_point(module, interface)
     };
-    Reflection {
+    let mut reflection = Reflection {
         version: FormatVersion,
         api,
         spirv_version: SpirvVersion { major, minor },
@@ -37,7 +43,30 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile) -> R
         features,
         entry_points: declared.interfaces.iter().map(entry_point).collect(),
         runtime: abi.runtime,
+        abi: profile.host.parts().collect(),
+        variables: Vec::new(),
+        panic_sites: Vec::new(),
+    };
+    add_facts(&mut reflection, facts);
+    reflection
+}
+
+fn add_facts(reflection: &mut Reflection, facts: HostFacts) {
+    let entry_points = &mut reflection.entry_points;
+    // The variables say how to use this kernel, which is none of the user's.
+    entry_points.retain(|entry| entry.name != variable_copies::KERNEL);
+    let positions: FxHashMap<String, usize> = entry_points.iter().map(|entry| entry.name.clone()).zip(0..).collect();
+    for (kernel, argument) in facts.arguments {
+        let arguments = entry_points[positions[literal_text(&kernel)]].arguments.get_or_insert_default();
+        arguments.insert(arguments.partition_point(|earlier| earlier.index <= argument.index), argument);
     }
+    for (kernel, pointer) in facts.struct_buffers {
+        entry_points[positions[literal_text(&kernel)]].struct_buffers.push(pointer);
+    }
+    if !facts.runtime.is_empty() {
+        reflection.runtime.get_or_insert_default().extend(facts.runtime);
+    }
+    (reflection.variables, reflection.panic_sites) = (facts.variables, facts.panic_sites);
 }
 
 fn entry_point(module: &Module, interface: &Interface) -> EntryPoint {
@@ -46,6 +75,9 @@ fn entry_point(module: &Module, interface: &Interface) -> EntryPoint {
     let required_size = entry.modes.iter().find(|mode| mode.kind == ExecutionMode::LocalSize as u32);
     let variables = interface.variables.iter().map(|&id| &module.globals[id]);
     let push_constants = variables.clone().find(|variable| variable.space == Space::PUSH_CONSTANT);
+    // The host chooses the length of a `local` argument.
+    let is_fixed = |ty| !matches!(module.types[ty], ir::Type::SpecArray(..));
+    let shared = variables.clone().filter(|variable| variable.space == Space::WORKGROUP && is_fixed(variable.ty));
     EntryPoint {
         name: literal_text(&function.name).to_owned(),
         stage: match entry.stage {
@@ -55,9 +87,11 @@ fn entry_point(module: &Module, interface: &Interface) -> EntryPoint {
         },
         workgroup_size: required_size.map(|mode| [0, 1, 2].map(|axis| operand(mode, axis))),
         subgroup_size: required_subgroup_size(function),
+        workgroup_bytes: shared.map(|variable| module.types.size(variable.ty)).reduce(u64::saturating_add),
         push_constant_bytes: push_constants.map_or(0, |block| layout::extent(module, block.ty) as u32),
         bindings: bindings::of(module, variables),
         arguments: None,
+        struct_buffers: Vec::new(),
     }
 }
 

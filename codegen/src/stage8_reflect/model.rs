@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+pub use super::optional::{Abi, LaunchValue, PanicSite, StructBuffer, Variable, VariablePlace};
+
 /// What a host must know to run a module.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -25,6 +27,16 @@ pub struct Reflection {
     /// For kernels on Vulkan, what the host provides besides their arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runtime: Option<Vec<RuntimeItem>>,
+    /// The optional parts of the ABI that the module was compiled with, and that its host must provide.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub abi: Vec<Abi>,
+    /// The program-scope variables that the host can set and read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<Variable>,
+    /// The places that may panic. The first that does stores its position here, counted from 1, in the variable
+    /// [`PanicSite::VARIABLE`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub panic_sites: Vec<PanicSite>,
 }
 
 impl Reflection {
@@ -114,13 +126,19 @@ pub struct EntryPoint {
     /// The size of subgroup that it requires, if it does. On Vulkan the host must ask for that in its pipeline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subgroup_size: Option<u32>,
+    /// The bytes of workgroup memory that it declares, without padding. Each `local` argument adds its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workgroup_bytes: Option<u64>,
     /// How many bytes of push constants it may read.
     pub push_constant_bytes: u32,
     /// The descriptors that it uses, in order of set and binding.
     pub bindings: Vec<Binding>,
-    /// For a kernel on Vulkan, its arguments in order. An image may have further items with the same index.
+    /// For a kernel on Vulkan, its arguments in order. One may have further items with the same index.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arguments: Option<Vec<Argument>>,
+    /// The pointers in its struct arguments, each of which is one more argument after those of the source.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub struct_buffers: Vec<StructBuffer>,
 }
 
 /// A stage of a pipeline.
@@ -222,6 +240,18 @@ pub enum ArgumentKind {
     /// OpenCL's number for an image's channel data type, in the push constants.
     #[non_exhaustive]
     ChannelDataType { offset: u32, size: u32 },
+    /// Two words that go with a storage buffer. The first is the pointer's offset in what is bound. The second is 0 for
+    /// null, and otherwise says which buffer that is, by a number up to the kernel's count of storage buffer arguments.
+    /// They are push constants, or are at this set and binding.
+    #[non_exhaustive]
+    BufferView { offset: u32, in_buffer: Option<[u32; 2]> },
+    /// A pointer, as a 64-bit device address. It is a push constant, or is at this set and binding.
+    #[non_exhaustive]
+    DeviceAddress { offset: u32, in_buffer: Option<[u32; 2]> },
+    /// A sampler's `CLK_*` bits, as a word of the push constants. The sampler that is bound must take normalised
+    /// coordinates, whatever they say.
+    #[non_exhaustive]
+    SamplerFlags { offset: u32 },
 }
 
 /// Something that the host provides to every kernel of a module.
@@ -251,4 +281,10 @@ pub enum RuntimeItem {
     /// A string that records in that buffer name by `id`. A format also has its arguments' sizes in bytes.
     #[non_exhaustive]
     PrintfString { id: u32, text: String, argument_sizes: Vec<u32> },
+    /// A storage buffer of variables or tables. It starts with these contents, in hexadecimal, and the rest is zeros.
+    #[non_exhaustive]
+    VariableBuffer { set: u32, binding: u32, size: u64, contents: String },
+    /// Three words of every kernel's push constants, for x, y and z.
+    #[non_exhaustive]
+    LaunchValue { value: LaunchValue, offset: u32 },
 }

@@ -1,4 +1,4 @@
-//! Follows and moves addresses, before the solver has given them pointees.
+//! Follows and moves addresses.
 
 use std::collections::BTreeSet;
 
@@ -79,4 +79,18 @@ pub fn evaluate(b: &mut Builder, constant: Value) -> Value {
         Op::Cast(cast) => b.cast(cast, args[0], b.ty(constant)),
         op => b.emit(op, b.ty(constant), &args),
     }
+}
+
+/// Loads all of a variable, once pointers have been lowered.
+pub fn load_variable(b: &mut Builder, variable: GlobalId) -> Value {
+    let Global { space, ty, .. } = b.globals[variable];
+    b.globals[variable].removed = false;
+    let pointer = b.types.typed_ptr(space, ty);
+    let address = b.constant(pointer, Const::Global(variable));
+    b.load(ty, address, b.types.align(ty) as u32)
+}
+
+/// The variable that `value` was loaded from.
+pub fn variable_of(b: &Builder, value: Value) -> Option<GlobalId> {
+    b.as_global(b.body.definition(value).filter(|inst| matches!(inst.op, Op::Load { .. }))?.args[0])
 }

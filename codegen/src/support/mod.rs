@@ -4,6 +4,8 @@ pub mod addresses;
 pub mod by_value;
 pub mod constants;
 pub mod float_format;
+pub mod host_facts;
+pub mod kernels;
 pub mod lanes;
 pub mod native;
 

@@ -3,6 +3,9 @@
 use rspirv::grammar::{ExtInstOp, GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
 use spv_infer_core::ir::*;
 
+/// The name of a block whose members are decorated as `Coherent`.
+pub const COHERENT_BLOCK: &str = "spv.coherent";
+
 pub fn core(opcode: spirv::Op, kind: NativeKind) -> Op {
     let name = &INSTRUCTION_TABLE.get(opcode).opname;
     Op::Native(Native { set: NativeSet::Core, opcode: opcode as u32, name, kind })

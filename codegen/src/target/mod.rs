@@ -2,10 +2,12 @@
 //!
 //! A `Target` is the name that a user gives, such as `vulkan1.3`. It only picks a `Profile`, which is what passes read.
 
+mod host;
 mod profile;
 
 use std::fmt;
 
+pub use host::Host;
 pub use profile::{Dialect, Floats, MemoryLayout, Profile, Sizes, Subgroups};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

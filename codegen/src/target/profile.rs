@@ -6,7 +6,8 @@
 use spirv::Capability::{self, *};
 use spv_infer_core::solve::Addressing;
 
-use super::{Api, Target, Version};
+use super::{Api, Host, Target, Version};
+use crate::reflection::Abi;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Profile {
@@ -18,6 +19,7 @@ pub struct Profile {
     pub memory: Memory,
     pub subgroups: Subgroups,
     pub limits: Limits,
+    pub host: Host,
 }
 
 /// The SPIR-V that the driver reads.
@@ -36,6 +38,8 @@ pub struct Environment {
     pub can_link: bool,
     /// Whether drivers turn the module back into LLVM IR, so that it should say all that the source did.
     pub is_read_back: bool,
+    /// Whether it knows the capabilities for 8-bit and 16-bit numbers in buffers. If not, those of the types must do.
+    pub knows_narrow_storage: bool,
 }
 
 /// SPIR-V has two sets of decorations, storage classes, image operands and extended instructions. A module declares
@@ -96,6 +100,8 @@ pub struct Pointers {
 #[derive(Clone, Copy, Debug)]
 pub struct Memory {
     pub layout: MemoryLayout,
+    /// Whether a vector in a buffer need only be aligned like its lanes.
+    pub has_scalar_layout: bool,
     /// Whether a buffer may end in an array whose length the host decides.
     pub has_runtime_arrays: bool,
     /// Whether the driver copies the pointee of a `byval` argument in private memory.
@@ -226,6 +232,7 @@ impl Profile {
                 has_typed_images: version.is_none(),
                 can_link: true,
                 is_read_back: true,
+                knows_narrow_storage: false,
             },
             integers: Integers {
                 widths: Sizes::INTEGER_WIDTHS,
@@ -253,6 +260,7 @@ impl Profile {
             },
             memory: Memory {
                 layout: MemoryLayout::Natural,
+                has_scalar_layout: false,
                 has_runtime_arrays: false,
                 copies_by_value_arguments: true,
                 // SPIR-V allows it, but PoCL then gives the kernel and its callee different memory.
@@ -266,6 +274,7 @@ impl Profile {
             },
             subgroups: Subgroups { has_maximal_reconvergence: false },
             limits: Limits::GUARANTEED,
+            host: Host::default(),
         }
     }
 
@@ -284,6 +293,7 @@ impl Profile {
                 has_typed_images: true,
                 can_link: false,
                 is_read_back: false,
+                knows_narrow_storage: true,
             },
             integers: Integers {
                 widths: Sizes::INTEGER_WIDTHS,
@@ -311,6 +321,7 @@ impl Profile {
             },
             memory: Memory {
                 layout: MemoryLayout::Explicit,
+                has_scalar_layout: true,
                 has_runtime_arrays: true,
                 copies_by_value_arguments: false,
                 helpers_see_workgroup_variables: true,
@@ -323,7 +334,18 @@ impl Profile {
             },
             subgroups: Subgroups { has_maximal_reconvergence: false },
             limits: Limits::GUARANTEED,
+            host: Host::default(),
         }
+    }
+
+    /// Keeps to what clvk can load, and gives it what it expects.
+    pub fn suit_clvk(&mut self) {
+        self.host.is_clvk = true;
+        self.host.add(Abi::AnySize);
+        self.host.add(Abi::SamplerFlags);
+        self.environment.knows_narrow_storage = false;
+        self.floats.has_special_values_mode = false;
+        self.memory.has_scalar_layout = false;
     }
 
     #[inline]

@@ -14,7 +14,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches};
 use clap_complete::Shell;
 
-use crate::{Error, Feature, Options, Target};
+use crate::{Abi, Error, Feature, Options, Profile, Target};
 pub use compile::main as compile;
 pub use infer::main as infer;
 
@@ -32,6 +32,14 @@ struct Common {
     /// Let the output use an optional Vulkan feature (repeatable)
     #[arg(long = "feature", value_name = "FEATURE", value_parser = one_of(Feature::all()))]
     features: Vec<Feature>,
+
+    /// The Vulkan device or runtime that the output must suit
+    #[arg(long, value_parser = one_of(Profile::all()))]
+    profile: Option<Profile>,
+
+    /// What the host does for the kernels beyond the plain ABI; `full` is every part (repeatable)
+    #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = abi_names())]
+    abi: Vec<String>,
 }
 
 fn one_of<T>(all: impl Iterator<Item = T>) -> impl TypedValueParser<Value = T>
@@ -41,9 +49,16 @@ where
     PossibleValuesParser::new(all.map(|value| value.to_string())).try_map(|name| name.parse())
 }
 
+fn abi_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Abi::ALL.iter().map(Abi::to_string).chain(["full".into()]))
+}
+
 impl Common {
     fn options(self) -> Options {
-        Options { target: self.target, entries: self.entries, features: self.features, ..Options::default() }
+        let Self { target, entries, features, profile, abi: names } = self;
+        let is_named = |part: &Abi| names.iter().any(|name| name == "full" || *name == part.to_string());
+        let abi = Abi::ALL.iter().copied().filter(is_named).collect();
+        Options { target, entries, features, profile, abi, ..Options::default() }
     }
 }
 

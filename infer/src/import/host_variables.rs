@@ -1,21 +1,32 @@
-//! Refuses a program that reads a variable which only the host could have filled.
+//! The variables that a host fills.
 //!
 //! CUDA's `__constant__ float gain[4];` is `externally_initialized`, and a host fills it by name with
-//! `cudaMemcpyToSymbol`. Neither target lets a host do that, so every read would give zero.
+//! `cudaMemcpyToSymbol`. If ours can do that too, it becomes an ordinary variable. If not, every read would give zero,
+//! so the program is refused.
 
 use super::Importer;
-use crate::ir::{GlobalId, Module};
+use crate::ir::{GlobalId, Module, Space};
 use crate::llvm::{LLVMOpcode::*, LLVMValueKind::*, Val};
 use crate::{Diagnostic, Result, symbol};
 
 impl<'c> Importer<'c> {
-    /// Notes `source`, which was imported as `id`, if it is of no use until the host has written it.
-    pub(super) fn note_host_variable(&mut self, module: &Module, source: Val<'c>, id: GlobalId) {
-        if !source.is_externally_initialized() || !source.initializer().is_some_and(Val::is_null_or_undefined) {
+    /// `source` was imported as `id`.
+    pub(super) fn note_host_variable(&mut self, module: &mut Module, source: Val<'c>, id: GlobalId) {
+        if !source.is_externally_initialized() {
+            return;
+        }
+        let is_unset = source.initializer().is_some_and(Val::is_null_or_undefined);
+        let global = &mut module.globals[id];
+        // Only a module with flat pointers can have a variable moved to another space.
+        let can_be_global =
+            global.space == Space::GLOBAL || global.space == Space::CONSTANT && module.has_flat_pointers;
+        if self.host_sets_variables && can_be_global {
+            (global.space, global.is_constant) = (Space::GLOBAL, false);
+            global.takes_host_pointers = is_unset && module.types.has_pointers(global.ty);
             return;
         }
         // Every `__device__` variable has the attribute, and zero is a fair value for most, but not for an address.
-        if source.is_constant_global() || module.types.has_pointers(module.globals[id].ty) && is_only_read(source) {
+        if is_unset && (source.is_constant_global() || module.types.has_pointers(global.ty) && is_only_read(source)) {
             self.host_variables.push(id);
         }
     }
@@ -27,8 +38,8 @@ impl<'c> Importer<'c> {
         let reached = module.globals_reached_from(module.entries(), []);
         let Some(&id) = self.host_variables.iter().find(|id| reached.binary_search(id).is_ok()) else { return Ok(()) };
         let name = symbol(&module.globals[id].name);
-        let refusal = Diagnostic::new(format!("{name} is left for the host to fill, and a host has no way to"));
-        Err(refusal.help("give it an initialiser, or pass its contents as an argument of the kernel"))
+        let refusal = Diagnostic::new(format!("{name} is left for the host to fill, and this one has no way to"));
+        Err(refusal.help("add --abi variables, give it an initialiser, or pass its contents as an argument"))
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Destination {
     /// Whether it links modules. If not, only what an entry point reaches is of use.
     pub can_link: bool,
     pub addressing: Addressing,
+    /// Whether the host can set a variable by its name.
+    pub host_sets_variables: bool,
 }
 
 /// The definitions that import starts from. What they do not reach is never read, and so is never refused.
@@ -69,8 +71,9 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     let unit = source.unit();
     let roots = Roots::choose(unit, &module, options.entries, destination);
     let mut importer = Importer::new(unit, numbering, &module);
-    if destination.is_some() {
+    if let Some(destination) = destination {
         importer.is_compiled = true;
+        importer.host_sets_variables = destination.host_sets_variables;
         importer.absent = absent_symbols(unit);
     }
     if destination.is_some_and(|it| it.addressing == Addressing::Physical) {

@@ -58,6 +58,7 @@ struct Importer<'c> {
     functions: HandleMap<Val<'c>, FuncId>,
     /// The weak symbols that are null.
     absent: FxHashSet<Val<'c>>,
+    host_sets_variables: bool,
     /// The variables that are of no use until the host has written them.
     host_variables: Vec<GlobalId>,
     /// The table of pointers that stands for each relative one.
@@ -99,6 +100,7 @@ impl<'c> Importer<'c> {
             constants: HandleMap::default(),
             functions: HandleMap::default(),
             absent: FxHashSet::default(),
+            host_sets_variables: false,
             host_variables: Vec::new(),
             absolute_tables: HandleMap::default(),
             pending_bodies: Vec::new(),

@@ -51,6 +51,14 @@ pub struct Global {
     /// `None` if it is defined elsewhere.
     pub initializer: Option<Value>,
     pub decorations: Vec<Decoration>,
+    /// Whether the host may put addresses of its own in it, over its initialiser.
+    pub takes_host_pointers: bool,
+    /// For a buffer that the host fills from the reflection, its first bytes. They come from the initialiser when
+    /// pointers are lowered, and leave out the zeros at the end.
+    pub contents: Option<Vec<u8>>,
+    /// For a buffer argument that the host may pass at an offset, as null, or twice, the variable that holds two words:
+    /// that offset, and a number that says which buffer it is.
+    pub view: Option<GlobalId>,
     /// A removed global keeps its id, and nothing refers to it.
     pub removed: bool,
 }
@@ -63,7 +71,8 @@ impl Global {
 
     /// Whether the host may have written it.
     pub fn is_from_host(&self) -> bool {
-        self.initializer.is_none() && ![Space::WORKGROUP, Space::PRIVATE, Space::FUNCTION].contains(&self.space)
+        let is_own = [Space::WORKGROUP, Space::PRIVATE, Space::FUNCTION].contains(&self.space);
+        self.takes_host_pointers || self.initializer.is_none() && !is_own
     }
 
     /// An internal variable with no initialiser.
@@ -78,6 +87,9 @@ impl Global {
             is_constant: false,
             initializer: None,
             decorations: Vec::new(),
+            takes_host_pointers: false,
+            contents: None,
+            view: None,
             removed: false,
         }
     }

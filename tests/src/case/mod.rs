@@ -86,6 +86,11 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
         match flag.as_str() {
             "--entry" => options.entries.push(operand()?),
             "--feature" => options.features.push(operand()?.parse().map_err(|error| anyhow!("{error}"))?),
+            "--profile" => options.profile = Some(operand()?.parse()?),
+            "--abi" => match operand()?.as_str() {
+                "full" => options.abi.extend(spv_infer::Abi::ALL),
+                name => options.abi.push(serde_json::from_value(name.into())?),
+            },
             "--device-floats" => options.device_floats = true,
             "--recursion-depth" => options.recursion_depth = Some(operand()?.parse()?),
             "--alloca-size" => options.alloca_size = Some(operand()?.parse()?),

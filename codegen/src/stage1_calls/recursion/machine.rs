@@ -57,7 +57,7 @@ impl<'m> Machine<'m> {
     pub fn build(module: &'m mut Module, members: &[FuncId], entries: &[FuncId]) -> Self {
         let bodies: Vec<Body> = members.iter().map(|&member| take_body(module, member)).collect();
         let (function, entries) = declare(module, entries);
-        let trap = declare_trap(module);
+        let trap = declare_trap(module, "its recursion went deeper than --recursion-depth allows");
         let mut b = Builder::new(module, function);
         let (dispatch, exit, zero) = (b.new_block(), b.new_block(), b.u32(0));
         let first = std::mem::replace(&mut b.block, dispatch);

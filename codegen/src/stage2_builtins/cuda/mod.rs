@@ -6,6 +6,7 @@ mod rounding;
 use spirv::{BuiltIn, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
+use crate::reflection::Abi;
 use crate::stage2_builtins::call::{Declaration, Lowering, directly, lowering, require};
 use crate::stage2_builtins::libc::libm;
 use crate::stage2_builtins::opencl::barriers::{BUFFERS_AND_SHARED, control_barrier, memory_barrier};
@@ -45,7 +46,9 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         _ => (d.name, None),
     };
     if let Some(&(_, built_in)) = IDS.iter().find(|id| id.0 == stem) {
-        return work_items::query(module, d, built_in, axis);
+        // `blockIdx * blockDim + threadIdx` must stay right in a last block that is cut short.
+        let is_split = built_in == BuiltIn::WorkgroupSize && d.profile.host.has(Abi::AnySize);
+        return work_items::query(module, d, if is_split { BuiltIn::EnqueuedWorkgroupSize } else { built_in }, axis);
     }
     let barrier = |group| {
         d.fits("v: v:i")?;

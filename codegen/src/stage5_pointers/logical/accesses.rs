@@ -11,7 +11,7 @@ use spv_infer_core::solve::regions::Form;
 use spv_infer_core::solve::storage::{MemoryKind, Plan, Planner, Realigned, is_unbounded};
 
 use super::bodies::Lowerer;
-use super::device;
+use super::device::DeviceMemory;
 use super::dispatch::{Arm, Candidate, Choice};
 use super::indices::{divide_exactly, divide_unsigned, sum};
 use crate::support::native;
@@ -57,6 +57,7 @@ impl Lowerer<'_> {
             let refusal =
                 b.refuse(id, "this pointer comes from the host, as a number or in a buffer, so it is a device address");
             return Err(refusal
+                .note("with --abi struct-buffers, the pointers in a struct argument are passed as buffers")
                 .help("pass an index in its place, or add --feature physical-storage-buffer (64-bit modules only)"));
         }
 
@@ -85,7 +86,8 @@ impl Lowerer<'_> {
             Arm::Object(position) => this.access_object(b, id, inst, &form, &candidates[position], &plans[position]),
             Arm::DeviceAddress => {
                 let address = this.pack(b, &form);
-                b.with_flags(access_flags(inst), |b| device::access(b, id, inst, address, align))
+                let memory = DeviceMemory { is_coherent: this.context.has_coherent_addresses };
+                b.with_flags(access_flags(inst), |b| memory.access(b, id, inst, address, align))
             }
         })
     }

@@ -39,13 +39,27 @@ pub fn convert(
     }
     let bits_of = |scalar| scalar_bits(module, solution, tags, scalar);
     let mut bytes = Bytes::new();
-    write(module, value, 0, &bits_of, &mut bytes).ok_or_else(|| unrepresentable(module, global))?;
+    write(module, value, 0, &bits_of, &mut |at, byte| _ = bytes.insert(at, byte))
+        .ok_or_else(|| unrepresentable(module, global))?;
     read(module, &bytes, 0, ty).ok_or_else(|| {
         let name = symbol(&module.globals[global].name);
         let message =
             format!("{name} needs an array of more than {MAX_LISTED} elements, which SPIR-V cannot initialise");
-        Diagnostic::of(ErrorKind::Limit, message).help("pass it as a buffer")
+        Diagnostic::of(ErrorKind::Limit, message).help("add --abi variables, or pass it as a buffer")
     })
+}
+
+/// The bytes of a buffer's initialiser, up to the last that is not zero.
+pub fn contents(module: &Module, solution: &Solution, tags: &Tags, buffer: GlobalId) -> Result<Vec<u8>> {
+    let value = module.globals[buffer].initializer.expect("contents come from an initialiser");
+    let mut bytes = Vec::new();
+    let mut put = |at: u64, byte| {
+        bytes.resize(bytes.len().max(at as usize + 1), 0);
+        bytes[at as usize] = byte;
+    };
+    let bits_of = |scalar| scalar_bits(module, solution, tags, scalar);
+    write(module, value, 0, &bits_of, &mut put).ok_or_else(|| unrepresentable(module, buffer))?;
+    Ok(bytes)
 }
 
 /// The bits of a scalar constant, in which each address is packed as it is at run time.
@@ -66,22 +80,26 @@ fn scalar_bits(module: &Module, solution: &Solution, tags: &Tags, value: Value) 
     }
 }
 
-/// Puts a constant's bytes at `offset`. Gives `None` if `bits_of` does not know one of its scalars.
+/// Puts those of a constant's bytes that are not zero, from `offset` on. Gives `None` if `bits_of` does not know one of its scalars.
 fn write(
     module: &Module,
     value: Value,
     offset: u64,
     bits_of: &impl Fn(Value) -> Option<u64>,
-    bytes: &mut Bytes,
+    put: &mut impl FnMut(u64, u8),
 ) -> Option<()> {
     let ty = module.consts.ty(value.as_const()?);
     if let Const::Composite(parts) = module.as_const(value)? {
         for (member, &part) in module.types.members(ty).zip(parts) {
-            write(module, part, offset + member.offset, bits_of, bytes)?;
+            write(module, part, offset + member.offset, bits_of, put)?;
         }
     } else {
         let size = module.types.store_size(ty) as usize;
-        bytes.extend((offset..).zip(bits_of(value)?.to_le_bytes()).take(size).filter(|&(_, byte)| byte != 0));
+        for (at, byte) in (offset..).zip(bits_of(value)?.to_le_bytes()).take(size) {
+            if byte != 0 {
+                put(at, byte);
+            }
+        }
     }
     Some(())
 }

@@ -24,6 +24,7 @@ mod tags;
 #[cfg(test)]
 mod tests;
 mod transfers;
+mod views;
 mod warnings;
 
 use cranelift_entity::SecondaryMap;
@@ -33,6 +34,7 @@ use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::RootId;
 use spv_infer_core::solve::storage::{Encoding, Solution, packed};
 
+use crate::stage3_vulkan::orders_resources;
 use crate::support::native;
 use crate::target::Config;
 pub use dead_stores::remove_unread_variables;
@@ -48,6 +50,8 @@ struct Context {
     /// The roots of each function's pointer parameters, by their old positions.
     params: SecondaryMap<FuncId, Vec<Option<RootId>>>,
     has_device_addresses: bool,
+    /// Whether one invocation may read through a device address what another has written.
+    has_coherent_addresses: bool,
 }
 
 pub fn lower(module: &mut Module, solution: Solution, config: &Config) -> Result<()> {
@@ -55,7 +59,11 @@ pub fn lower(module: &mut Module, solution: Solution, config: &Config) -> Result
     let has_device_addresses =
         config.profile.pointers.has_device_addresses && is_foreign && module.types.data_layout.pointer_bits == 64;
     let objects = Objects::declare(module, &solution, has_device_addresses)?;
-    let mut context = Context { solution, objects, params: SecondaryMap::new(), has_device_addresses };
+    let mut code = module.bodies().flat_map(|(_, body)| body.code());
+    let has_coherent_addresses = has_device_addresses && code.any(|(_, inst)| orders_resources(module, inst));
+    drop(code);
+    let params = SecondaryMap::new();
+    let mut context = Context { solution, objects, params, has_device_addresses, has_coherent_addresses };
     let mut packed_types = FxHashMap::default();
     let functions = module.definitions();
     // A call is lowered to its callee's new signature, so all of those come first.

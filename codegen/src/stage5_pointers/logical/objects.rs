@@ -9,8 +9,8 @@ use spv_infer_core::solve::regions::{Object, ObjectId};
 use spv_infer_core::solve::storage::{MemoryKind, Solution, Storage};
 use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 
-use super::initializers;
 use super::tags::Tags;
+use super::{initializers, views};
 
 pub struct Variable {
     /// `None` for a function's own variable, and for an object with no memory.
@@ -48,13 +48,19 @@ impl Objects {
                 && storage.memory != MemoryKind::Nowhere
             {
                 check(&module.globals[id], storage)?;
-                if let Some(value) = module.globals[id].initializer {
+                if module.globals[id].contents.is_some() {
+                    module.globals[id].contents = Some(initializers::contents(module, solution, &tags, id)?);
+                    module.globals[id].initializer = None;
+                } else if let Some(value) = module.globals[id].initializer {
                     module.globals[id].initializer =
                         Some(initializers::convert(module, solution, &tags, id, value, ty)?);
                 }
                 (module.globals[id].space, module.globals[id].ty) = (storage.memory.space(), ty);
             }
             variables.push(Variable { global, ty, non_uniform: None });
+        }
+        if tags.format.has_null_objects {
+            views::mark_aliases(module, solution);
         }
         let mut objects = Self { variables, tags };
         if solution.is_binding_array.values().any(|&is_array| is_array) {

@@ -54,7 +54,10 @@ impl<'a> Lowerer<'a> {
         let numbering = &self.context.objects.tags;
         let only_tag = self.region(form).objects().next().map_or(0, |object| numbering.of(object));
         match self.root_value(b, form) {
-            RootValue::Encoded(Encoding::Packed, packed) => numbering.format.tag(b, packed),
+            RootValue::Encoded(Encoding::Packed, packed) => {
+                let tag = numbering.format.tag(b, packed);
+                self.to_object_tag(b, self.region(form), tag)
+            }
             RootValue::Encoded(Encoding::Parts { has_tag: true, has_count: true }, parts) => b.extract(parts, TAG_LANE),
             RootValue::Encoded(Encoding::Parts { has_tag: true, has_count: false }, tag) => tag,
             RootValue::BindingIndex(index) => tags::with_binding_index(b, only_tag, index),
@@ -95,6 +98,7 @@ impl<'a> Lowerer<'a> {
     pub fn pack(&mut self, b: &mut Builder, form: &Form) -> Value {
         let RootValue::Encoded(Encoding::Packed, root) = self.root_value(b, form) else {
             let (tag, offset) = (self.tag(b, form), self.offset_from(b, form, 0, 1));
+            let tag = self.to_packed_tag(b, self.region(form), tag);
             return self.context.objects.tags.format.pack(b, tag, offset);
         };
         if form.is_root() {

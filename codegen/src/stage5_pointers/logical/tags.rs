@@ -10,6 +10,7 @@ use spv_infer_core::solve::storage::Solution;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use super::packing::PointerFormat;
+use super::views;
 
 const BINDING_INDEX_SHIFT: u32 = 16;
 const MOST_OBJECTS_BESIDE_BINDING_ARRAYS: usize = (1 << BINDING_INDEX_SHIFT) - 1;
@@ -18,6 +19,8 @@ const BEYOND_DEVICE_ADDRESSES: u32 = 0xfff0_0000;
 
 pub struct Tags {
     tags: SecondaryMap<ObjectId, u32>,
+    /// The tags start after this one, with those that stand for the host's numbers for its buffers.
+    pub base: u32,
     pub format: PointerFormat,
 }
 
@@ -26,10 +29,12 @@ impl Tags {
         let objects = &solution.regions.objects;
         // A 32-bit pointer has few bits to spare, so the objects that need them get the lowest tags.
         let (mut crowded, mut format) = (EntitySet::new(), PointerFormat::WIDE);
+        let reserved = views::reserved_tags(module);
         if module.types.data_layout.pointer_bits == 32 {
             crowded = objects_with_packed_addresses(module, solution);
-            format = narrow_format(module, solution, &crowded)?;
+            format = narrow_format(module, solution, &crowded, reserved)?;
         }
+        format.has_null_objects = reserved != 0;
         let has_binding_arrays = solution.is_binding_array.values().any(|&is_array| is_array);
         if has_binding_arrays && objects.len() > MOST_OBJECTS_BESIDE_BINDING_ARRAYS {
             let message = format!(
@@ -39,12 +44,12 @@ impl Tags {
         }
         let (first, rest): (Vec<ObjectId>, Vec<ObjectId>) =
             objects.keys().partition(|&object| crowded.contains(object));
-        let lowest = if has_device_addresses { BEYOND_DEVICE_ADDRESSES + 1 } else { 1 };
+        let base = if has_device_addresses { BEYOND_DEVICE_ADDRESSES } else { 0 };
         let mut tags = SecondaryMap::new();
-        for (object, tag) in first.into_iter().chain(rest).zip(lowest..) {
+        for (object, tag) in first.into_iter().chain(rest).zip(base + reserved + 1..) {
             tags[object] = tag;
         }
-        Ok(Self { tags, format })
+        Ok(Self { tags, base, format })
     }
 
     pub fn of(&self, object: ObjectId) -> u32 {
@@ -70,9 +75,14 @@ fn objects_with_packed_addresses(module: &Module, solution: &Solution) -> Entity
 }
 
 /// The format that holds a pointer to any of these objects in 32 bits.
-fn narrow_format(module: &Module, solution: &Solution, objects: &EntitySet<ObjectId>) -> Result<PointerFormat> {
+fn narrow_format(
+    module: &Module,
+    solution: &Solution,
+    objects: &EntitySet<ObjectId>,
+    reserved: u32,
+) -> Result<PointerFormat> {
     let count = objects.iter().count();
-    let format = PointerFormat::narrow(count as u32);
+    let format = PointerFormat::narrow(reserved + count as u32);
     let capacity = format.capacity();
     if objects.iter().any(|it| module.types.size(solution.storage[it].ty) > capacity || solution.is_binding_array[it]) {
         let message = format!(

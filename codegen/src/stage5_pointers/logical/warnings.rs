@@ -1,14 +1,16 @@
 //! Finds the code whose result depends on something that a Vulkan host has no way to say.
 //!
 //! A buffer argument is an object of its own, is never null, and has an address only for one launch. A kernel that
-//! relies on anything else compiles, and is right unless its host does just that. So it gets a warning.
+//! relies on anything else compiles, and is right unless its host does just that. So it gets a warning, unless
+//! the part of the ABI that lets the host say so is there.
 
-use spv_infer_core::Diagnostic;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::is_untyped;
 use spv_infer_core::solve::regions::{Object, ObjectId};
 use spv_infer_core::solve::storage::{MemoryKind, Solution};
+use spv_infer_core::{Diagnostic, Result};
 
+use crate::reflection::Abi;
 use crate::target::Profile;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,29 +22,40 @@ enum Hazard {
 }
 
 /// The first instruction with each hazard.
-pub fn find(module: &Module, solution: &Solution, profile: &Profile) -> Vec<Diagnostic> {
+pub fn find(module: &Module, solution: &Solution, profile: &Profile) -> Result<Vec<Diagnostic>> {
     let (mut seen, mut warnings) = (Vec::new(), Vec::new());
+    if profile.host.has(Abi::BufferViews) {
+        seen.extend([Hazard::SharedBuffer, Hazard::NullArgument]);
+    }
     for (function, body) in module.bodies() {
         let finder = Finder { module, solution, profile, function, body };
         for (id, inst) in body.code() {
             if let Some(hazard) = finder.hazard(inst).filter(|hazard| !seen.contains(hazard)) {
+                if hazard == Hazard::KeptAddress && profile.host.has(Abi::LastingAddresses) {
+                    let refusal = Diagnostic::new(KEPT_ADDRESS).at(module, function, body, id);
+                    return Err(
+                        refusal.help("add --feature physical-storage-buffer (64-bit modules only), or store an index")
+                    );
+                }
                 seen.push(hazard);
                 warnings.push(describe(hazard).at(module, function, body, id));
             }
         }
     }
-    warnings
+    Ok(warnings)
 }
+
+const KEPT_ADDRESS: &str = "a buffer argument's address is stored where it outlives the launch";
 
 fn describe(hazard: Hazard) -> Diagnostic {
     match hazard {
         Hazard::SharedBuffer => Diagnostic::new("this takes two buffer arguments to be different buffers")
-            .help("do not bind one buffer to both; `restrict` on the arguments says so, and silences this"),
+            .help("if one may be bound to both, add --abi buffer-views; if not, `restrict` on the arguments says so"),
         Hazard::NullArgument => Diagnostic::new("this tests a buffer argument for null, which it never is on Vulkan")
-            .help("pass a flag that says whether the buffer is there"),
-        Hazard::KeptAddress => Diagnostic::new("a buffer argument's address is stored where it outlives the launch")
+            .help("add --abi buffer-views, or pass a flag that says whether the buffer is there"),
+        Hazard::KeptAddress => Diagnostic::new(KEPT_ADDRESS)
             .note("in another kernel, or with other buffers bound, it leads to another buffer")
-            .help("store an index into the buffer"),
+            .help("store an index into the buffer, or add --abi lasting-addresses --feature physical-storage-buffer"),
         Hazard::ForeignAddress => {
             Diagnostic::new("this pointer is made from an integer that the host may have had a part in")
                 .note("it is taken to point into one of the module's own objects")

@@ -146,7 +146,8 @@ impl Solution {
     }
 
     fn fit(&mut self, module: &mut Module, storage: Storage, accesses: &[ObjectAccess]) -> Fit {
-        if matches!(storage.memory, MemoryKind::Buffer(_)) && scalar_align(&module.types, storage.ty).is_none() {
+        let is_buffer = matches!(storage.memory, MemoryKind::Buffer(_));
+        if is_buffer && buffer_align(&module.types, storage.ty, self.freedoms.scalar_layout).is_none() {
             return Fit::IllegalLayout;
         }
         let mut padding = PaddingUse::default();
@@ -227,15 +228,23 @@ fn filled_with(types: &mut Types, declared: TypeId, element: TypeId) -> TypeId {
     }
 }
 
-/// The size of the largest number in a type, unless one is not aligned to its size, which no buffer layout allows.
-fn scalar_align(types: &Types, ty: TypeId) -> Option<u64> {
+/// A type's alignment in a buffer, unless something in it is misplaced. A number is aligned to its size, and so is a
+/// vector unless the device has the scalar layout.
+fn buffer_align(types: &Types, ty: TypeId, is_scalar_layout: bool) -> Option<u64> {
+    let align_of = |part| buffer_align(types, part, is_scalar_layout);
     match &types[ty] {
-        &Type::Array(element, _) => {
-            scalar_align(types, element).filter(|align| types.size(element).is_multiple_of(*align))
+        &Type::Array(element, _) => align_of(element).filter(|align| types.size(element).is_multiple_of(*align)),
+        Type::Struct(fields) => {
+            let mut largest = 1;
+            for member in &fields.members {
+                largest = align_of(member.ty).filter(|align| member.offset % align == 0)?.max(largest);
+            }
+            // In the standard layout nothing may follow a struct before the next multiple of its alignment.
+            (is_scalar_layout || fields.layout.size.is_multiple_of(largest)).then_some(largest)
         }
-        Type::Struct(fields) => fields.members.iter().try_fold(1, |largest, member| {
-            scalar_align(types, member.ty).filter(|align| member.offset % align == 0).map(|align| align.max(largest))
-        }),
+        &Type::Vector(lane, count) if !is_scalar_layout => {
+            Some(types.size(lane) * u64::from(count.next_power_of_two()))
+        }
         _ => Some(types.size(types.lane(ty)).max(1)),
     }
 }

@@ -88,6 +88,15 @@ impl MemoryKind {
     }
 }
 
+/// What the device allows of the answers.
+#[derive(Clone, Copy, Default)]
+pub struct Freedoms {
+    /// A pointer to an element of a buffer or of workgroup memory may be chosen at run time.
+    pub variable_pointers: bool,
+    /// A vector in a buffer need only be aligned like its lanes.
+    pub scalar_layout: bool,
+}
+
 pub struct Solution {
     pub regions: Regions,
     pub storage: PrimaryMap<ObjectId, Storage>,
@@ -98,6 +107,7 @@ pub struct Solution {
     is_variable: SecondaryMap<RootId, bool>,
     packed: FxHashMap<TypeId, TypeId>,
     is_shader: bool,
+    freedoms: Freedoms,
 }
 
 /// `ty` with each pointer as its bits: an `i32`, or an offset and a tag.
@@ -120,7 +130,7 @@ pub fn packed(types: &mut Types, known: &mut FxHashMap<TypeId, TypeId>, ty: Type
 
 impl Solution {
     /// Adds the types of the answers to the module. Every call in it must be to a definition.
-    pub fn solve(module: &mut Module, pointees: &Pointees, variable_pointers: bool) -> Result<Self> {
+    pub fn solve(module: &mut Module, pointees: &Pointees, freedoms: Freedoms) -> Result<Self> {
         let mut solution = Self {
             regions: Regions::solve(module)?,
             storage: PrimaryMap::new(),
@@ -130,6 +140,7 @@ impl Solution {
             is_variable: SecondaryMap::new(),
             packed: FxHashMap::default(),
             is_shader: module.entries().iter().all(|&entry| !module.functions[entry].is_kernel()),
+            freedoms,
         };
         let (accesses, by_object) = solution.accesses(module)?;
         for object in solution.regions.objects.keys() {
@@ -138,7 +149,7 @@ impl Solution {
             solution.is_binding_array[object] =
                 matches!(solution.regions.objects[object], Object::Global(id) if module.globals[id].bindings.is_some());
         }
-        solution.choose_encodings(module, &accesses, variable_pointers);
+        solution.choose_encodings(module, &accesses, freedoms.variable_pointers);
         Ok(solution)
     }
 

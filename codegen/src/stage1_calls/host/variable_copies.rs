@@ -1,0 +1,44 @@
+//! OpenCL gives a host no way to a program's variables, so the module gets a kernel that copies them.
+//!
+//! ```text
+//! kernel void __spv_copy_variable(global uchar *bytes, uint index, uint sets) {
+//!     if (index == 0) sets ? memcpy(&gain, bytes, sizeof gain) : memcpy(bytes, &gain, sizeof gain);
+//!     ...
+//! ```
+
+use spv_infer_core::ir::*;
+
+use crate::reflection::VariablePlace;
+use crate::support::host_facts::{HostFacts, is_program_variable};
+use crate::support::kernels::kernels;
+
+pub const KERNEL: &str = "__spv_copy_variable";
+
+pub fn add_kernel(module: &mut Module, facts: &mut HostFacts) {
+    let is_wanted = |global: &Global| is_program_variable(global) && module.types.size(global.ty) != 0;
+    let variables: Vec<GlobalId> = module.live_globals().filter(|(_, it)| is_wanted(it)).map(|(id, _)| id).collect();
+    if variables.is_empty() || kernels(module).is_empty() {
+        return;
+    }
+    let params = [module.types.ptr(Space::GLOBAL), TypeId::I32, TypeId::I32];
+    let entry = Some(Entry { stage: Stage::Kernel, modes: Vec::new() });
+    let kernel = Function { entry, linkage: Linkage::External, ..Function::new(KERNEL, &params, TypeId::VOID) };
+    let kernel = module.functions.push(kernel);
+    let mut b = Builder::new(module, kernel);
+    let [bytes, wanted, sets] = b.params()[..] else { unreachable!("the kernel has three parameters") };
+    let sets = b.icmp_imm(IntPredicate::Ne, sets, 0);
+    for (index, id) in (0..).zip(variables) {
+        facts.add_variable(&b, &b.globals[id], VariablePlace::Copied { kernel: KERNEL.into(), index });
+        let (size, size_t) = (b.types.size(b.globals[id].ty), b.types.size_t());
+        let (variable, length) = (b.address_of(id), b.int(size_t, size as i64));
+        let is_wanted = b.icmp_imm(IntPredicate::Eq, wanted, index.into());
+        b.if_then(is_wanted, |b| {
+            b.if_else(sets, |b, sets| {
+                let args = if sets { [variable, bytes, length] } else { [bytes, variable, length] };
+                b.emit(Op::MemCopy { align: 1, source_align: 1 }, TypeId::VOID, &args);
+                Vec::new()
+            });
+        });
+    }
+    b.ret(None);
+}

@@ -1,0 +1,29 @@
+//! What the program that launches the kernels does for them, beyond binding their arguments.
+
+use crate::reflection::Abi;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Host {
+    /// One bit for each part of the ABI that it provides.
+    provided: u32,
+    /// clvk reads the reflection in ways of its own, which `stage3_vulkan/clvk.rs` lists.
+    pub is_clvk: bool,
+}
+
+impl Host {
+    pub fn add(&mut self, part: Abi) {
+        self.provided |= 1 << part as u32;
+        // A panic is reported in a variable.
+        if part == Abi::Panics {
+            self.add(Abi::Variables);
+        }
+    }
+
+    pub fn has(self, part: Abi) -> bool {
+        self.provided & 1 << part as u32 != 0
+    }
+
+    pub fn parts(self) -> impl Iterator<Item = Abi> {
+        Abi::ALL.iter().copied().filter(move |&part| self.has(part))
+    }
+}
