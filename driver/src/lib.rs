@@ -1,6 +1,7 @@
 //! Compiles LLVM IR to SPIR-V for OpenCL and Vulkan, and tells why each pointer got its type.
 //!
-//! Bytes go in, and words or a diagnostic come out. Nothing here touches a file, and any thread may call it.
+//! Bytes go in, and words or a diagnostic come out. The compiler touches no file, and any thread may call it.
+//! With the cargo feature `run`, the module `run` launches what it has compiled.
 //!
 //! ```
 //! use spv_infer::{Options, Source, Target};
@@ -30,6 +31,8 @@ mod options;
 mod profile;
 pub mod reflection;
 mod results;
+#[cfg(feature = "run")]
+pub mod run;
 
 use spv_infer_codegen::{Config, Observer, Output};
 use spv_infer_core::ir::Module;

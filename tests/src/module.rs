@@ -18,9 +18,3 @@ pub fn instructions(words: &[u32]) -> impl Iterator<Item = (u32, &[u32])> {
 pub fn all(words: &[u32], op: Op) -> impl Iterator<Item = &[u32]> {
     instructions(words).filter(move |(opcode, _)| *opcode == op as u32).map(|(_, operands)| operands)
 }
-
-/// The literal string that starts these operands.
-pub fn string(operands: &[u32]) -> String {
-    let bytes: Vec<u8> = operands.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-    String::from_utf8_lossy(&bytes).into_owned()
-}

@@ -20,6 +20,10 @@ pub fn validate(compiled: &Compiled, options: &Options) -> Result<()> {
     if target.starts_with("vulkan") && options.features.is_empty() {
         require_plain_logical(compiled.words())?;
     }
+    // A host that has only the `.spv` file must learn the same as one that has the JSON.
+    let read = spv_infer::run::Module::from_bytes(&compiled.bytes())?;
+    let (read, written) = (read.reflection(), compiled.reflection());
+    ensure!(read == written, "the words give the reflection\n{read:?}\nand the compiler gave\n{written:?}");
     Ok(())
 }
 

@@ -68,7 +68,7 @@ pub fn needed(module: &Module, declared: &Declarations) -> Vec<String> {
     features.into_iter().collect()
 }
 
-fn of_capability(capability: Capability) -> Option<String> {
+pub fn of_capability(capability: Capability) -> Option<String> {
     if let Some((_, feature)) = OF_CAPABILITIES.iter().find(|(listed, _)| *listed == capability) {
         return Some((*feature).to_owned());
     }

@@ -1,32 +1,36 @@
-//! The kernel ABI, from the `NonSemantic.ClspvReflection` instructions that stage 3 left in the module's trailer.
+//! The kernel ABI, from a module's `NonSemantic.ClspvReflection` instructions.
 
 use rustc_hash::FxHashMap;
 use spirv::NonsemanticClspvreflectionOp as Reflect;
-use spv_infer_core::ir::{Const, FuncId, Module, Native, NativeSet, Op, Value};
 
 use super::model::{Argument, ArgumentKind, RuntimeItem};
-use crate::stage7_emit::literal_text;
+use super::records::Record;
 
 #[derive(Default)]
 pub struct Abi {
-    pub arguments: FxHashMap<FuncId, Vec<Argument>>,
+    /// By the name of the kernel.
+    pub arguments: FxHashMap<String, Vec<Argument>>,
     /// `None` if the module has no such instruction.
     pub runtime: Option<Vec<RuntimeItem>>,
+    /// The instructions that ask something of the host which the model cannot say. Only other compilers write them.
+    pub unknown: Vec<Reflect>,
 }
 
-pub fn read(module: &Module) -> Abi {
+pub fn read(records: &[Record]) -> Abi {
     let mut abi = Abi::default();
-    for record in module.trailer.iter().filter_map(|&value| Record::new(module, value)) {
+    for record in records {
         let runtime = abi.runtime.get_or_insert_default();
         if record.what == Reflect::Kernel {
-            abi.arguments.entry(record.function()).or_default();
-        } else if let Some(kind) = argument_kind(&record) {
+            abi.arguments.entry(record.text(1)).or_default();
+        } else if let Some(kind) = argument_kind(record) {
             // Each starts with its kernel and its index, and may end with a record that starts with its name.
-            let kernel = record.inner(0).expect("an argument names its kernel").function();
+            let kernel = record.inner(0).map(|kernel| kernel.text(1)).unwrap_or_default();
             let name = record.inner(record.operands.len() - 1).map(|information| information.text(0));
             abi.arguments.entry(kernel).or_default().push(Argument { index: record.number(1), name, kind });
-        } else {
-            runtime.extend(runtime_item(&record));
+        } else if let Some(item) = runtime_item(record) {
+            runtime.push(item);
+        } else if !matches!(record.what, Reflect::ArgumentInfo | Reflect::PropertyRequiredWorkgroupSize) {
+            abi.unknown.push(record.what);
         }
     }
     for arguments in abi.arguments.values_mut() {
@@ -73,50 +77,4 @@ fn runtime_item(record: &Record) -> Option<RuntimeItem> {
         }
         _ => return None,
     })
-}
-
-/// One instruction of the set.
-struct Record<'m> {
-    module: &'m Module,
-    what: Reflect,
-    operands: &'m [Value],
-}
-
-impl<'m> Record<'m> {
-    fn new(module: &'m Module, value: Value) -> Option<Self> {
-        match module.as_const(value)? {
-            Const::Expr(Op::Native(Native { set: NativeSet::Reflection, opcode, .. }), operands) => {
-                Some(Self { module, what: Reflect::from_u32(*opcode)?, operands })
-            }
-            _ => None,
-        }
-    }
-
-    fn inner(&self, position: usize) -> Option<Self> {
-        Self::new(self.module, self.operands[position])
-    }
-
-    /// The operands from `start` on, up to the first that is not a number.
-    fn numbers_from(&self, start: usize) -> impl Iterator<Item = u32> {
-        self.operands.iter().skip(start).map_while(|&operand| self.module.as_bits(operand)).map(|bits| bits as u32)
-    }
-
-    fn number(&self, position: usize) -> u32 {
-        self.numbers_from(position).next().expect("stage 3 put a number here")
-    }
-
-    fn text(&self, position: usize) -> String {
-        match self.module.as_const(self.operands[position]) {
-            Some(Const::Text(text)) => literal_text(text).to_owned(),
-            _ => unreachable!("stage 3 put a string here"),
-        }
-    }
-
-    /// The function that a `Kernel` record is about.
-    fn function(&self) -> FuncId {
-        match self.module.as_const(self.operands[0]) {
-            Some(&Const::Function(function)) => function,
-            _ => unreachable!("a kernel's record starts with its function"),
-        }
-    }
 }

@@ -4,6 +4,7 @@
 //! `kernel void scale(global float *x, float by)` on Vulkan, the variable for `x` gives the entry point a storage buffer
 //! at set 0, binding 0, and the kernel ABI's record of `by` gives it a push constant of 4 bytes at offset 0.
 
+pub mod binary;
 mod bindings;
 mod embedded;
 mod features;
@@ -11,6 +12,7 @@ mod kernels;
 mod layout;
 pub mod model;
 mod optional;
+mod records;
 
 use rustc_hash::FxHashMap;
 use spirv::ExecutionMode;
@@ -29,9 +31,9 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, fact
         Dialect::Shader => (Api::Vulkan, features::needed(module, declared)),
     };
     let (major, minor) = declared.version;
-    let mut abi = kernels::read(module);
+    let mut abi = kernels::read(&records::of(module));
     let entry_point = |interface: &Interface| EntryPoint {
-        arguments: abi.arguments.remove(&interface.function),
+        arguments: abi.arguments.remove(literal_text(&module.functions[interface.function].name)),
         ..entry_point(module, interface)
     };
     let mut reflection = Reflection {

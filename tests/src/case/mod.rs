@@ -6,7 +6,7 @@ mod run;
 mod text;
 mod values;
 
-use crate::device::{self, Device};
+use crate::device::Device;
 use crate::{tools, validate::validate};
 use anyhow::{Context, Result, anyhow, bail};
 use directives::Expectations;
@@ -137,13 +137,14 @@ fn check_variant(
     }
     if !expected.runs.is_empty() && executed.insert(module()?.words().to_vec()) {
         let (compiled, device) = (module()?, Device::of(options.target.as_ref().context("no target")?));
-        execute(&expected.runs, device, compiled.words()).map_err(|error| with_assembly(error, compiled))?;
+        execute(&expected.runs, device, compiled).map_err(|error| with_assembly(error, compiled))?;
     }
     Ok(())
 }
 
-fn execute(runs: &[run::Run], device: Device, words: &[u32]) -> Result<()> {
-    let default_entry = if device == Device::Vulkan && device::is_shader(words) { "main" } else { "test" };
+fn execute(runs: &[run::Run], device: Device, compiled: &Compiled) -> Result<()> {
+    let is_shader = device == Device::Vulkan && compiled.reflection().runtime.is_none();
+    let (words, default_entry) = (compiled.words(), if is_shader { "main" } else { "test" });
     let launches: Vec<_> = runs.iter().map(|run| run.launch(default_entry)).collect();
     for (index, outcome) in device.execute(words, &launches)?.iter().enumerate() {
         runs[index].check(outcome).with_context(|| format!("launch {} of `{}`", index + 1, launches[index].entry))?;

@@ -1,9 +1,10 @@
 //! The directives that describe one launch and what it must leave behind.
 
 use super::values::{Scalar, Values};
-use crate::device::{Argument, Image, Launch, Outcome, Sampler, Slot};
+use crate::device::{Address, Argument, Launch, Outcome, Slot};
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
+use spv_infer::run::{ImageFormat, Sampler};
 use std::collections::BTreeMap;
 
 pub struct Run {
@@ -16,7 +17,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub const DIRECTIVES: [&str; 5] = ["ARG", "EXPECT", "PRINTS", "PUSH", "SPEC"];
+    pub const DIRECTIVES: [&str; 6] = ["ARG", "POINTER", "EXPECT", "PRINTS", "PUSH", "SPEC"];
 
     /// Parses the text of `RUN`.
     pub fn new(text: &str) -> Result<Self> {
@@ -37,6 +38,11 @@ impl Run {
         let words: Vec<_> = text.split_whitespace().collect();
         match (directive, &words[..]) {
             ("ARG", words) => self.add_argument(words)?,
+            ("POINTER", [offset, target]) => {
+                let holder = self.launch.arguments.len().checked_sub(1).context("POINTER must follow its ARG")?;
+                let (offset, (target, target_offset)) = (offset.parse()?, place(target)?);
+                self.launch.addresses.push(Address { holder, offset, target, target_offset });
+            }
             ("EXPECT", words) => {
                 let argument = self.launch.arguments.len().saturating_sub(1);
                 self.expected.entry(argument).or_default().push(Values::parse(words, self.scalar)?);
@@ -73,13 +79,13 @@ impl Run {
             ["value", values @ ..] => Argument::Value(bytes(values)?),
             ["local", size] => Argument::Local(size.parse()?),
             ["null"] => Argument::Null,
-            ["image", shape, size, order, values @ ..] if !values.is_empty() => Argument::Image(Image {
-                shape: named(shape)?,
-                size: numbers(size)?,
-                order: named(order)?,
-                channel: named(values[0])?,
-                texels: bytes(values)?,
-            }),
+            [target] if target.starts_with('@') => {
+                place(target).map(|(argument, offset)| Argument::Within { argument, offset })?
+            }
+            ["image", shape, size, order, values @ ..] if !values.is_empty() => {
+                let format = ImageFormat::new(named(shape)?, numbers(size)?, named(order)?, named(values[0])?);
+                Argument::Image(format, bytes(values)?)
+            }
             ["sampler", modes @ ..] => Argument::Sampler(sampler(modes)?),
             _ => bail!("an argument is a buffer, a value, local, null, an image or a sampler"),
         };
@@ -126,19 +132,21 @@ fn named<T: DeserializeOwned>(name: &str) -> Result<T> {
     Ok(serde_json::from_value(name.into())?)
 }
 
+/// Reads `@2+16`, which is byte 16 of the buffer of argument 2.
+fn place(text: &str) -> Result<(usize, usize)> {
+    let text = text.strip_prefix('@').context("a place in a buffer starts with @")?;
+    let (argument, offset) = text.split_once('+').unwrap_or((text, "0"));
+    Ok((argument.parse()?, offset.parse()?))
+}
+
 fn sampler(modes: &[&str]) -> Result<Sampler> {
-    let mut bits = if modes.contains(&"linear") { 0 } else { Sampler::NEAREST };
-    for mode in modes {
-        bits |= match *mode {
-            "normalized" => Sampler::NORMALIZED,
-            "clamp-to-edge" => Sampler::CLAMP_TO_EDGE,
-            "clamp" => Sampler::CLAMP,
-            "repeat" => Sampler::REPEAT,
-            "mirrored-repeat" => Sampler::MIRRORED_REPEAT,
-            "nearest" => Sampler::NEAREST,
-            "linear" => Sampler::LINEAR,
-            _ => bail!("unknown sampler mode `{mode}`"),
-        };
+    let mut sampler = Sampler::default();
+    for &mode in modes {
+        match mode {
+            "normalized" => sampler.normalized = true,
+            "nearest" | "linear" => sampler.linear = mode == "linear",
+            _ => sampler.addressing = named(mode)?,
+        }
     }
-    Ok(Sampler(bits))
+    Ok(sampler)
 }

@@ -1,8 +1,7 @@
-//! What to run and what came of it, in terms that suit both targets.
+//! What to run and what came of it, in a form that can be sent to the runner.
 
-use super::{Image, Sampler};
-use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
+use spv_infer::run::{ImageFormat, Sampler};
 use std::time::Duration;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -14,6 +13,8 @@ pub struct Launch {
     pub local: Vec<usize>,
     pub offset: Vec<usize>,
     pub arguments: Vec<Argument>,
+    /// Pointers that the host writes into buffers and values.
+    pub addresses: Vec<Address>,
     /// For a shader: where each argument is bound. Past the end, argument `n` is binding `n` of set 0.
     pub slots: Vec<Slot>,
     /// For a shader: the push constant block.
@@ -27,13 +28,27 @@ pub struct Launch {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Argument {
     Buffer(#[serde(with = "hex")] Vec<u8>),
+    /// A pointer to this byte of an earlier argument's buffer.
+    Within {
+        argument: usize,
+        offset: usize,
+    },
     /// A null buffer pointer.
     Null,
     Value(Vec<u8>),
     /// Local memory of this many bytes.
     Local(usize),
-    Image(Image),
+    Image(ImageFormat, #[serde(with = "hex")] Vec<u8>),
     Sampler(Sampler),
+}
+
+/// The eight bytes at `offset` in the argument `holder` point to byte `target_offset` of the argument `target`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Address {
+    pub holder: usize,
+    pub offset: usize,
+    pub target: usize,
+    pub target_offset: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,8 +64,6 @@ pub struct Outcome {
     /// The arguments as the launch left them.
     pub arguments: Vec<Argument>,
     pub printed: String,
-    /// Wall time to build the program or the pipeline.
-    pub build_time: Duration,
     /// Wall time of the kernel's quickest run, without transfers.
     pub run_time: Duration,
 }
@@ -64,6 +77,7 @@ impl Launch {
             local: Vec::new(),
             offset: Vec::new(),
             arguments,
+            addresses: Vec::new(),
             slots: Vec::new(),
             push_constants: Vec::new(),
             spec_constants: Vec::new(),
@@ -74,19 +88,6 @@ impl Launch {
     /// `out`, 64 zero words, and `in`, the words 1 to 64.
     pub fn default_arguments() -> Vec<Argument> {
         vec![Argument::words([0; 64]), Argument::words(1..=64)]
-    }
-
-    /// The drivers read these sizes through raw pointers, so they must agree.
-    pub(super) fn check(&self) -> Result<()> {
-        ensure!((1..=3).contains(&self.global.len()), "a launch has one to three dimensions");
-        for sizes in [&self.local, &self.offset] {
-            ensure!(sizes.is_empty() || sizes.len() == self.global.len(), "the sizes differ in their dimensions");
-        }
-        ensure!(!self.global.contains(&0) && !self.local.contains(&0), "a size is zero");
-        self.arguments.iter().try_for_each(|argument| match argument {
-            Argument::Image(image) => image.check(),
-            _ => Ok(()),
-        })
     }
 }
 
@@ -99,8 +100,8 @@ impl Argument {
     /// The contents of a buffer, a value or an image. Other arguments have none.
     pub fn bytes(&self) -> &[u8] {
         match self {
-            Self::Buffer(bytes) | Self::Value(bytes) | Self::Image(Image { texels: bytes, .. }) => bytes,
-            Self::Null | Self::Local(_) | Self::Sampler(_) => &[],
+            Self::Buffer(bytes) | Self::Value(bytes) | Self::Image(_, bytes) => bytes,
+            Self::Within { .. } | Self::Null | Self::Local(_) | Self::Sampler(_) => &[],
         }
     }
 }
@@ -110,9 +111,4 @@ impl Outcome {
     pub fn words(&self, argument: usize) -> Vec<u32> {
         self.arguments[argument].bytes().chunks_exact(4).map(bytemuck::pod_read_unaligned).collect()
     }
-}
-
-/// Extends a size to three dimensions.
-pub(super) fn three(sizes: &[usize], fill: usize) -> [usize; 3] {
-    std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(fill))
 }

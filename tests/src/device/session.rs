@@ -32,8 +32,8 @@ impl Session {
         // Drivers keep something of each module. lavapipe keeps much, and starts quickly.
         let most_modules = if self.device == Device::OpenCl { 200 } else { 25 };
         let fresh = self.runner.take().filter(|runner| runner.modules < most_modules);
-        let mut runner = fresh.map_or_else(|| Runner::start(self.device), Ok)?;
-        let job = serde_json::to_string(&Job { device: self.device, words: words.to_vec(), launches: vec![launch] })?;
+        let mut runner = fresh.map_or_else(Runner::start, Ok)?;
+        let job = serde_json::to_string(&Job { words: words.to_vec(), launches: vec![launch] })?;
         runner.child.stdin.as_mut().context("the runner has no input")?.write_all((job + "\n").as_bytes())?;
         let Ok(outcome) = runner.outcomes.recv_timeout(TIMEOUT) else {
             runner.child.kill()?;
@@ -47,11 +47,11 @@ impl Session {
 }
 
 impl Runner {
-    fn start(device: Device) -> Result<Self> {
+    fn start() -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let errors = std::fs::File::create(folder.path().join("errors"))?;
         let mut child =
-            device.command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
+            super::command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
         let (output, (sender, outcomes)) = (child.stdout.take().context("the runner has no output")?, mpsc::channel());
         std::thread::spawn(move || {
             let lines = BufReader::new(output).lines().map_while(Result::ok);

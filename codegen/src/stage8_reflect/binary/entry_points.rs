@@ -1,0 +1,130 @@
+//! The entry points of a binary module, and the descriptors that each uses.
+
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+use spirv::{Decoration, Dim, ExecutionMode, ExecutionModel, Op, StorageClass};
+
+use super::index::{Index, Instruction, Malformed};
+use super::layout::Layouts;
+use super::natural::natural_layouts;
+use crate::stage8_reflect::model::{Binding, DescriptorType, EntryPoint, Stage};
+
+/// Describes an `OpEntryPoint`, but for what only the kernel ABI says.
+pub fn read(index: &Index, layouts: &Layouts, entry: Instruction) -> Result<EntryPoint, Malformed> {
+    let name = entry.text(2);
+    let stage = match ExecutionModel::from_u32(entry.word(0)) {
+        Some(ExecutionModel::Kernel | ExecutionModel::GLCompute) => Stage::Compute,
+        Some(ExecutionModel::Vertex) => Stage::Vertex,
+        Some(ExecutionModel::Fragment) => Stage::Fragment,
+        _ => return Err(format!("`{name}` is neither a kernel nor a compute, vertex or fragment shader")),
+    };
+    let mode = |kind: ExecutionMode| {
+        let mut modes = index.all(Op::ExecutionMode).chain(index.all(Op::ExecutionModeId));
+        modes.find(|mode| mode.word(0) == entry.word(1) && mode.word(1) == kind as u32)
+    };
+    let size = |kind| mode(kind).map(|mode| [2, 3, 4].map(|position| mode.word(position)));
+    let size_by_id = || Some(size(ExecutionMode::LocalSizeId)?.map(|id| index.number(id).unwrap_or(1)));
+
+    let (mut bindings, mut push_constant_bytes) = (Vec::new(), 0);
+    let used = variables(index, entry);
+    for &variable in &used {
+        let pointer = index.type_of(variable);
+        if pointer.word(1) == StorageClass::PushConstant as u32 {
+            push_constant_bytes = layouts.extent(pointer.word(2)).try_into().unwrap_or(u32::MAX);
+        }
+        bindings.extend(binding(index, variable));
+    }
+    // Where several variables view one binding, the first describes it.
+    bindings.sort_by_key(|it| (it.set, it.binding));
+    bindings.dedup_by_key(|it| (it.set, it.binding));
+    Ok(EntryPoint {
+        name,
+        stage,
+        workgroup_size: size(ExecutionMode::LocalSize).or_else(size_by_id),
+        subgroup_size: mode(ExecutionMode::SubgroupSize).map(|mode| mode.word(2)),
+        workgroup_bytes: workgroup_bytes(index, &used),
+        push_constant_bytes,
+        bindings,
+        arguments: None,
+        struct_buffers: Vec::new(),
+    })
+}
+
+/// The array of a `local` argument is left out, since the host gives its length.
+fn workgroup_bytes(index: &Index, variables: &BTreeSet<u32>) -> Option<u64> {
+    let pointers = variables.iter().map(|&variable| index.type_of(variable));
+    let shared = pointers.filter(|pointer| pointer.word(1) == StorageClass::Workgroup as u32);
+    let is_argument = |ty: &Instruction| ty.op == Op::TypeArray && index.definition(ty.word(2)).op != Op::Constant;
+    let declared = shared.map(|pointer| index.definition(pointer.word(2))).filter(|ty| !is_argument(ty));
+    let layouts = LazyCell::new(|| natural_layouts(index));
+    declared.map(|ty| layouts.get(&ty.word(0)).map_or(0, |&(size, _)| size as u64)).reduce(u64::saturating_add)
+}
+
+/// The variables that an entry point uses. Before SPIR-V 1.4 it lists only its inputs and outputs.
+pub fn variables(index: &Index, entry: Instruction) -> BTreeSet<u32> {
+    let mut used: BTreeSet<u32> = entry.words_after_text(2).iter().copied().collect();
+    let (mut reached, mut waiting) = (FxHashSet::default(), vec![entry.word(1)]);
+    while let Some(function) = waiting.pop() {
+        if !reached.insert(function) {
+            continue;
+        }
+        for inst in index.body(function) {
+            if inst.op == Op::FunctionCall {
+                waiting.push(inst.word(2));
+            }
+            used.extend(possible_pointers(inst).filter(|&id| index.definition(id).op == Op::Variable));
+        }
+    }
+    used
+}
+
+/// The operands that may be a variable. Each is an id, and never a literal that happens to equal one.
+fn possible_pointers(inst: Instruction<'_>) -> impl Iterator<Item = u32> {
+    use rspirv::grammar::{INSTRUCTION_TABLE, OperandKind::*, OperandQuantifier::ZeroOrMore};
+    let grammar = INSTRUCTION_TABLE.get(inst.op).operands;
+    let is_id = move |position: usize| {
+        // Only a list goes on past the grammar's last operand.
+        let operand = grammar.get(position).or(grammar.last().filter(|last| last.quantifier == ZeroOrMore));
+        operand.is_some_and(|operand| matches!(operand.kind, IdRef | PairIdRefIdRef))
+    };
+    inst.operands.iter().enumerate().filter(move |&(position, _)| is_id(position)).map(|(_, &id)| id)
+}
+
+fn binding(index: &Index, variable: u32) -> Option<Binding> {
+    let held = index.definition(index.type_of(variable).word(2));
+    Some(Binding {
+        set: index.decoration(variable, Decoration::DescriptorSet)?,
+        binding: index.decoration(variable, Decoration::Binding)?,
+        descriptor_type: descriptor_type(index, variable)?,
+        count: match held.op {
+            Op::TypeArray => index.number(held.word(2)),
+            Op::TypeRuntimeArray => None,
+            _ => Some(1),
+        },
+        name: index.name(variable),
+    })
+}
+
+pub fn descriptor_type(index: &Index, variable: u32) -> Option<DescriptorType> {
+    const WITHOUT_SAMPLER: u32 = 2;
+    let pointer = index.type_of(variable);
+    let mut held = index.definition(pointer.word(2));
+    if matches!(held.op, Op::TypeArray | Op::TypeRuntimeArray) {
+        held = index.definition(held.word(1));
+    }
+    Some(match (held.op, StorageClass::from_u32(pointer.word(1))?) {
+        (Op::TypeSampler, _) => DescriptorType::Sampler,
+        (Op::TypeSampledImage, _) => DescriptorType::CombinedImageSampler,
+        (Op::TypeImage, _) => match (held.word(2) == Dim::DimBuffer as u32, held.word(6) == WITHOUT_SAMPLER) {
+            (false, false) => DescriptorType::SampledImage,
+            (false, true) => DescriptorType::StorageImage,
+            (true, false) => DescriptorType::UniformTexelBuffer,
+            (true, true) => DescriptorType::StorageTexelBuffer,
+        },
+        (_, StorageClass::Uniform) if super::is_block(index, held.word(0)) => DescriptorType::UniformBuffer,
+        (_, StorageClass::Uniform | StorageClass::StorageBuffer) => DescriptorType::StorageBuffer,
+        _ => return None,
+    })
+}

@@ -1,0 +1,119 @@
+//! What a launch passes to a kernel, and the check that it suits the parameter.
+
+use super::{Buffer, Device, Error, Image, ParameterKind, Pod, Result, Sampler};
+
+/// One argument of a launch, or the value of a program variable.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Argument<'a> {
+    /// A pointer to this byte of a buffer. Several arguments may point into one buffer.
+    Buffer(&'a Buffer, usize),
+    /// A null pointer.
+    Null,
+    /// A number, a vector or a struct, as its bytes. A vector of three has the size of one of four.
+    Value(Vec<u8>),
+    /// A struct that holds pointers. Each member is a byte offset with a value, a buffer or null. Other bytes are zero.
+    Struct(Vec<(usize, Argument<'a>)>),
+    /// Local memory of this many bytes.
+    Local(usize),
+    /// An image.
+    Image(&'a Image),
+    /// A sampler.
+    Sampler(Sampler),
+    /// The elements of a shader's array of resources.
+    Array(Vec<Argument<'a>>),
+}
+
+impl<'a> Argument<'a> {
+    /// A pointer to the start of a buffer.
+    pub fn buffer(buffer: &'a Buffer) -> Self {
+        Self::Buffer(buffer, 0)
+    }
+
+    /// A number, an array that stands for a vector, or a `#[repr(C)]` struct.
+    pub fn value<T: Pod>(value: T) -> Self {
+        Self::Value(bytemuck::bytes_of(&value).to_vec())
+    }
+
+    /// Checks that a parameter of this kind, on this device, can take the argument.
+    pub(super) fn check(&self, kind: &ParameterKind, device: &Device) -> Result<()> {
+        use ParameterKind as Kind;
+        match (self, kind) {
+            (Self::Buffer(buffer, offset), Kind::Buffer) => {
+                device.check_owns(buffer.device())?;
+                buffer.check_range(*offset, 0)
+            }
+            (Self::Null, Kind::Buffer) | (Self::Local(1..), Kind::Local) => Ok(()),
+            (Self::Value(bytes), Kind::Value { size }) if bytes.len() == *size => Ok(()),
+            (Self::Value(bytes), Kind::PushConstants { size })
+                if (*size..=size.next_multiple_of(16)).contains(&bytes.len()) =>
+            {
+                Ok(())
+            }
+            (Self::Struct(members), Kind::Value { size } | Kind::PushConstants { size }) => {
+                check_members(members, *size, device)
+            }
+            (Self::Image(image), Kind::Image) => device.check_owns(image.device()),
+            (Self::Sampler(sampler), Kind::Sampler) => sampler.check(),
+            (Self::Array(elements), Kind::Array { element, length })
+                if !elements.is_empty() && length.is_none_or(|length| length == elements.len()) =>
+            {
+                elements.iter().try_for_each(|each| each.check(element, device))
+            }
+            _ => Err(Error::invalid(format!("it takes {kind}, and is given {}", self.description()))),
+        }
+    }
+
+    fn description(&self) -> String {
+        match self {
+            Self::Buffer(..) => "a buffer".into(),
+            Self::Null => "null".into(),
+            Self::Value(bytes) => format!("a value of {} bytes", bytes.len()),
+            Self::Struct(_) => "a struct".into(),
+            Self::Local(bytes) => format!("{bytes} bytes of local memory"),
+            Self::Image(_) => "an image".into(),
+            Self::Sampler(_) => "a sampler".into(),
+            Self::Array(elements) => format!("an array of {}", elements.len()),
+        }
+    }
+
+    /// The bytes of a checked value or struct of this size. `pointer` gives the bits for a member at an offset, which
+    /// is a buffer and an offset into that, or null.
+    pub(super) fn bytes(
+        &self,
+        size: usize,
+        mut pointer: impl FnMut(usize, Option<(&'a Buffer, usize)>) -> Result<u64>,
+    ) -> Result<Vec<u8>> {
+        let members = match self {
+            Self::Value(bytes) => return Ok(bytes[..size].to_vec()),
+            Self::Struct(members) => members,
+            _ => unreachable!("only a value or a struct passes the check for one"),
+        };
+        let mut whole = vec![0; size];
+        for (offset, member) in members {
+            let bytes = match member {
+                Self::Value(bytes) => &bytes[..],
+                Self::Buffer(buffer, start) => &pointer(*offset, Some((buffer, *start)))?.to_ne_bytes(),
+                _ => &pointer(*offset, None)?.to_ne_bytes(),
+            };
+            whole[*offset..][..bytes.len()].copy_from_slice(bytes);
+        }
+        Ok(whole)
+    }
+}
+
+fn check_members(members: &[(usize, Argument)], size: usize, device: &Device) -> Result<()> {
+    for (offset, member) in members {
+        let length = match member {
+            Argument::Value(bytes) => bytes.len(),
+            Argument::Buffer(..) | Argument::Null => member.check(&ParameterKind::Buffer, device).map(|()| 8)?,
+            _ => return Err(Error::invalid(format!("a struct cannot hold {}", member.description()))),
+        };
+        if offset.checked_add(length).is_none_or(|end| end > size) {
+            return Err(Error::invalid(format!(
+                "the struct has {size} bytes, and is given a member of {length} bytes at offset {offset}"
+            )));
+        }
+    }
+    Ok(())
+}

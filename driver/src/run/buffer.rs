@@ -1,0 +1,108 @@
+//! Bytes in a device's memory.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Backend, Device, Error, ErrorKind, Pod, Result, opencl, vulkan};
+
+/// Memory on a device. A clone is the same memory, which is freed with the last of them.
+#[derive(Clone)]
+pub struct Buffer {
+    device: Device,
+    size: usize,
+    pub(super) memory: Arc<Backend<vulkan::Buffer, opencl::Buffer>>,
+}
+
+impl Device {
+    /// A buffer that holds a copy of these elements.
+    pub fn buffer<T: Pod>(&self, contents: &[T]) -> Result<Buffer> {
+        let buffer = self.zeroed_buffer(size_of_val(contents))?;
+        buffer.write(0, contents)?;
+        Ok(buffer)
+    }
+
+    /// A buffer of this many zero bytes.
+    pub fn zeroed_buffer(&self, size: usize) -> Result<Buffer> {
+        if isize::try_from(size).is_err() {
+            return Err(Error::new(ErrorKind::OutOfMemory, format!("no device has room for {size} bytes")));
+        }
+        let memory = match &*self.backend {
+            Backend::Vulkan(gpu) => Backend::Vulkan(vulkan::Buffer::zeroed(gpu, size)?),
+            Backend::OpenCl(context) => Backend::OpenCl(opencl::Buffer::zeroed(context, size)?),
+        };
+        Ok(Buffer { device: self.clone(), size, memory: memory.into() })
+    }
+}
+
+impl Buffer {
+    /// Its length in bytes.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Copies the whole buffer to the host.
+    pub fn read<T: Pod>(&self) -> Result<Vec<T>> {
+        let mut elements = zeroed_elements(self.size)?;
+        self.read_into(0, &mut elements)?;
+        Ok(elements)
+    }
+
+    /// Fills `elements` from the bytes that start at `offset`.
+    pub fn read_into<T: Pod>(&self, offset: usize, elements: &mut [T]) -> Result<()> {
+        self.check_range(offset, size_of_val(elements))?;
+        match &*self.memory {
+            _ if size_of_val(elements) == 0 => Ok(()),
+            Backend::Vulkan(buffer) => buffer.read(offset, bytemuck::cast_slice_mut(elements)),
+            Backend::OpenCl(buffer) => buffer.read(offset, bytemuck::cast_slice_mut(elements)),
+        }
+    }
+
+    /// Copies `elements` to the bytes that start at `offset`.
+    pub fn write<T: Pod>(&self, offset: usize, elements: &[T]) -> Result<()> {
+        self.check_range(offset, size_of_val(elements))?;
+        match &*self.memory {
+            _ if size_of_val(elements) == 0 => Ok(()),
+            Backend::Vulkan(buffer) => buffer.write(offset, bytemuck::cast_slice(elements)),
+            Backend::OpenCl(buffer) => buffer.write(offset, bytemuck::cast_slice(elements)),
+        }
+    }
+
+    /// The pointer to its first byte, for the host to store where a kernel will read it. It holds while the buffer lives.
+    ///
+    /// On Vulkan the module must be compiled with [`Feature::PhysicalStorageBuffer`](crate::Feature), and on OpenCL the
+    /// device must have shared virtual memory.
+    pub fn address(&self) -> Result<u64> {
+        match &*self.memory {
+            Backend::Vulkan(buffer) => buffer.address(),
+            Backend::OpenCl(buffer) => buffer.address(),
+        }
+    }
+
+    pub(super) fn device(&self) -> &Device {
+        &self.device
+    }
+
+    pub(super) fn check_range(&self, offset: usize, length: usize) -> Result<()> {
+        let end = offset.saturating_add(length);
+        if end > self.size {
+            return Err(Error::invalid(format!("byte {end} is past the end of a buffer of {} bytes", self.size)));
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Buffer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Buffer").field("size", &self.size).finish_non_exhaustive()
+    }
+}
+
+/// As many elements as take exactly this many bytes.
+pub(super) fn zeroed_elements<T: Pod>(bytes: usize) -> Result<Vec<T>> {
+    let each = size_of::<T>();
+    if each == 0 || !bytes.is_multiple_of(each) {
+        return Err(Error::invalid(format!("{bytes} bytes are not a whole number of elements of {each} bytes")));
+    }
+    bytemuck::try_zeroed_vec(bytes / each)
+        .map_err(|()| Error::new(ErrorKind::OutOfMemory, format!("the host has no room for {bytes} bytes")))
+}

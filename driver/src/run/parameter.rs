@@ -1,0 +1,129 @@
+//! What a kernel takes, in terms that are the same for both APIs and for shaders.
+
+use std::fmt;
+
+use spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass};
+use spv_infer_codegen::binary::{Index, natural_layouts};
+
+use crate::reflection::{Api, ArgumentKind, DescriptorType, EntryPoint};
+
+/// One parameter of a kernel.
+///
+/// A shader's parameters are the bindings that it uses, in order of set and binding, and then its push constants.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name in the source, if the module has that.
+    pub name: Option<String>,
+    /// What it takes.
+    pub kind: ParameterKind,
+}
+
+/// Which [`Argument`](super::Argument) a parameter takes. Sizes are in bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum ParameterKind {
+    /// A buffer, or null.
+    Buffer,
+    /// Local memory.
+    Local,
+    /// A value or a struct of exactly this size.
+    #[non_exhaustive]
+    Value { size: usize },
+    /// A shader's push constants: a value or a struct of this size, which may have padding after it.
+    #[non_exhaustive]
+    PushConstants { size: usize },
+    /// An image.
+    Image,
+    /// A sampler.
+    Sampler,
+    /// A shader's array of resources. Without a length, the host chooses one.
+    #[non_exhaustive]
+    Array { element: Box<ParameterKind>, length: Option<usize> },
+    /// Something that no argument stands for, such as a pipe.
+    Other,
+}
+
+impl fmt::Display for ParameterKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Buffer => f.write_str("a buffer"),
+            Self::Local => f.write_str("local memory"),
+            Self::Value { size } => write!(f, "a value of {size} bytes"),
+            Self::PushConstants { size } => write!(f, "push constants of {size} bytes"),
+            Self::Image => f.write_str("an image"),
+            Self::Sampler => f.write_str("a sampler"),
+            Self::Array { element, length: Some(length) } => write!(f, "an array of {length}, each {element}"),
+            Self::Array { element, length: None } => write!(f, "an array, each element {element}"),
+            Self::Other => f.write_str("an object that this runtime cannot make"),
+        }
+    }
+}
+
+pub(super) fn of(index: &Index, api: Api, entry: &EntryPoint) -> Vec<Parameter> {
+    match &entry.arguments {
+        _ if api == Api::OpenCl => of_opencl_kernel(index, &entry.name),
+        Some(arguments) => arguments.iter().filter_map(of_vulkan_argument).collect(),
+        None => of_shader(entry),
+    }
+}
+
+/// Gives `None` for an item that only says more of an earlier parameter.
+fn of_vulkan_argument(argument: &crate::reflection::Argument) -> Option<Parameter> {
+    use ArgumentKind::*;
+    let kind = match argument.kind {
+        StorageBuffer { .. } => ParameterKind::Buffer,
+        SampledImage { .. } | StorageImage { .. } => ParameterKind::Image,
+        UniformTexelBuffer { .. } | StorageTexelBuffer { .. } => ParameterKind::Image,
+        Sampler { .. } => ParameterKind::Sampler,
+        PushConstant { size, .. } | ValueInBuffer { size, .. } => ParameterKind::Value { size: size as usize },
+        Local { .. } => ParameterKind::Local,
+        _ => return None,
+    };
+    Some(Parameter { name: argument.name.clone(), kind })
+}
+
+fn of_shader(entry: &EntryPoint) -> Vec<Parameter> {
+    use DescriptorType::*;
+    let mut parameters = Vec::new();
+    for binding in &entry.bindings {
+        let mut kind = match binding.descriptor_type {
+            UniformBuffer | StorageBuffer => ParameterKind::Buffer,
+            SampledImage | StorageImage | UniformTexelBuffer | StorageTexelBuffer => ParameterKind::Image,
+            Sampler => ParameterKind::Sampler,
+            _ => ParameterKind::Other,
+        };
+        if binding.count != Some(1) {
+            kind = ParameterKind::Array { element: kind.into(), length: binding.count.map(|count| count as usize) };
+        }
+        parameters.push(Parameter { name: binding.name.clone(), kind });
+    }
+    if entry.push_constant_bytes != 0 {
+        let kind = ParameterKind::PushConstants { size: entry.push_constant_bytes as usize };
+        parameters.push(Parameter { name: None, kind });
+    }
+    parameters
+}
+
+/// An OpenCL driver takes any 8 bytes for a buffer's handle, so a launch must know the parameters' types itself.
+fn of_opencl_kernel(index: &Index, name: &str) -> Vec<Parameter> {
+    let function = index.all(Op::EntryPoint).find(|entry| entry.text(2) == name).map_or(0, |entry| entry.word(1));
+    let layouts = natural_layouts(index);
+    let value = |ty| layouts.get(&ty).map_or(ParameterKind::Other, |&(size, _)| ParameterKind::Value { size });
+    let mut parameters = Vec::new();
+    for parameter in index.body(function).filter(|inst| inst.op == Op::FunctionParameter) {
+        let (id, ty) = (parameter.word(1), index.definition(parameter.word(0)));
+        let by_value = [id, Decoration::FuncParamAttr as u32, FunctionParameterAttribute::ByVal as u32];
+        let kind = match ty.op {
+            Op::TypePointer if index.all(Op::Decorate).any(|it| it.operands == by_value) => value(ty.word(2)),
+            Op::TypePointer if ty.word(1) == StorageClass::Workgroup as u32 => ParameterKind::Local,
+            Op::TypePointer => ParameterKind::Buffer,
+            Op::TypeImage => ParameterKind::Image,
+            Op::TypeSampler => ParameterKind::Sampler,
+            _ => value(ty.word(0)),
+        };
+        parameters.push(Parameter { name: index.name(id), kind });
+    }
+    parameters
+}

@@ -1,0 +1,139 @@
+//! A module on a device, and its kernels.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Argument, Backend, Device, Error, Launch, Module, Outcome, Parameter, Pod, Result, opencl, vulkan};
+
+/// A module that a device has loaded. It holds the module's variables, which keep their values between launches.
+#[derive(Clone)]
+pub struct Program {
+    device: Device,
+    module: Module,
+    backend: Arc<Backend<vulkan::Program, opencl::Program>>,
+}
+
+impl Device {
+    /// Loads one of the modules that the device was opened for. Each load has its own copy of the module's variables.
+    pub fn load(&self, module: &Module) -> Result<Program> {
+        self.adapter().check(module)?;
+        if let Some(part) = module.reflection().abi.first() {
+            return Err(Error::unsupported(format!("this runtime does not provide --abi {part}")));
+        }
+        let backend = match &*self.backend {
+            Backend::Vulkan(gpu) => Backend::Vulkan(vulkan::Program::load(gpu, module)?),
+            Backend::OpenCl(context) => Backend::OpenCl(opencl::Program::load(context, module)?),
+        };
+        Ok(Program { device: self.clone(), module: module.clone(), backend: backend.into() })
+    }
+}
+
+impl Program {
+    /// A kernel or a compute shader, by its name.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        Ok(Kernel { program: self.clone(), name: name.to_owned(), parameters: self.module.parameters(name)? })
+    }
+
+    /// Sets a program-scope variable to a value, a buffer, null, or a struct of those.
+    pub fn set_variable(&self, name: &str, _value: &Argument) -> Result<()> {
+        Err(unlisted_variable(name))
+    }
+
+    /// Copies a program-scope variable to the host.
+    pub fn variable<T: Pod>(&self, name: &str) -> Result<Vec<T>> {
+        Err(unlisted_variable(name))
+    }
+}
+
+fn unlisted_variable(name: &str) -> Error {
+    Error::invalid(format!("the module's reflection does not say where the variable `{name}` is"))
+        .help("have a kernel copy it from or to a buffer")
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Program").field("device", &self.device).finish_non_exhaustive()
+    }
+}
+
+/// An entry point of a [`Program`], which it keeps loaded.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    program: Program,
+    name: String,
+    parameters: Vec<Parameter>,
+}
+
+impl Kernel {
+    /// What a launch takes, in order.
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.parameters
+    }
+
+    /// Runs the kernel, and waits for it to finish. A launch of no work items does nothing.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must stay inside its buffers, with these arguments and sizes. Nothing checks its accesses, and a driver
+    /// for the CPU runs it in this process. On OpenCL each image must have the shape that its parameter declares.
+    #[allow(unsafe_code)]
+    pub unsafe fn launch(&self, launch: &Launch, arguments: &[Argument]) -> Result<Outcome> {
+        self.check(arguments)?;
+        let entry = self.program.module.entry_point(&self.name)?;
+        let local = launch.checked_local(entry.workgroup_size)?;
+        if launch.global.contains(&0) {
+            return Ok(Outcome::default());
+        }
+        let call = Call { entry, parameters: &self.parameters, arguments, launch, local };
+        match &*self.program.backend {
+            Backend::Vulkan(program) => program.launch(&call),
+            Backend::OpenCl(program) => program.launch(&call),
+        }
+    }
+
+    fn check(&self, arguments: &[Argument]) -> Result<()> {
+        check_count(&self.name, &self.parameters, arguments.len())?;
+        for (index, (argument, parameter)) in arguments.iter().zip(&self.parameters).enumerate() {
+            let checked = argument.check(&parameter.kind, &self.program.device);
+            checked.map_err(|error| error.about(argument_title(&self.name, index, parameter)))?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn check_count(kernel: &str, parameters: &[Parameter], given: usize) -> Result<()> {
+    let wanted = parameters.len();
+    if wanted == given {
+        return Ok(());
+    }
+    let describe = |parameter: &Parameter| match &parameter.name {
+        Some(name) => format!("`{name}`, {}", parameter.kind),
+        None => parameter.kind.to_string(),
+    };
+    let plural = if wanted == 1 { "" } else { "s" };
+    let error = Error::invalid(format!("`{kernel}` takes {wanted} argument{plural}, and is given {given}"));
+    let list: Vec<String> = parameters.iter().map(describe).collect();
+    Err(if list.is_empty() { error } else { error.help(format!("pass {}", list.join("; then "))) })
+}
+
+pub(crate) fn argument_title(kernel: &str, index: usize, parameter: &Parameter) -> String {
+    let name = parameter.name.as_ref().map(|name| format!(" (`{name}`)")).unwrap_or_default();
+    format!("argument {index}{name} of `{kernel}`")
+}
+
+/// A launch that has passed the checks that both APIs share. Each argument suits its parameter and is on the device.
+pub(super) struct Call<'a> {
+    pub entry: &'a crate::reflection::EntryPoint,
+    pub parameters: &'a [Parameter],
+    pub arguments: &'a [Argument<'a>],
+    pub launch: &'a Launch,
+    /// The size of a workgroup, if the launch or the kernel gives one.
+    pub local: Option<[usize; 3]>,
+}
+
+impl Call<'_> {
+    /// Says in an error which argument it is about.
+    pub fn blame(&self, index: usize, error: Error) -> Error {
+        error.about(argument_title(&self.entry.name, index, &self.parameters[index]))
+    }
+}
