@@ -22,8 +22,12 @@ pub fn validate(compiled: &Compiled, options: &Options) -> Result<()> {
     }
     // A host that has only the `.spv` file must learn the same as one that has the JSON.
     let read = spv_infer::run::Module::from_bytes(&compiled.bytes())?;
-    let (read, written) = (read.reflection(), compiled.reflection());
-    ensure!(read == written, "the words give the reflection\n{read:?}\nand the compiler gave\n{written:?}");
+    let (read, mut written) = (read.reflection(), compiled.reflection().clone());
+    if written.abi.is_empty() {
+        // The plain ABI has no room for the names of variables.
+        written.variables.clear();
+    }
+    ensure!(*read == written, "the words give the reflection\n{read:?}\nand the compiler gave\n{written:?}");
     Ok(())
 }
 

@@ -6,7 +6,7 @@
 // ARG: buffer 0*12
 // EXPECT: 2 1 3  1 2 4 0  5 1  1 1 1
 // ARG: image 2d-array 2,1,3 r f32 0*6
-// ARG: image 3d 1,2,4 rgba u8 0*32
+// ARG: image 3d 1,2,4 rgba unorm8 0*32
 // ARG: image 2d 5,1 rgba f32 0*20
 // READBACK[opencl]: get_image_array_size20ocl_image2d_array_ro
 kernel void test(global int *out, read_only image2d_array_t layers, read_only image3d_t volume,
@@ -17,5 +17,5 @@ kernel void test(global int *out, read_only image2d_array_t layers, read_only im
   out[7] = get_image_width(plane), out[8] = get_image_height(plane);
   out[9] = get_image_channel_order(layers) == CLK_R;
   out[10] = get_image_channel_order(volume) == CLK_RGBA;
-  out[11] = get_image_channel_data_type(volume) == CLK_UNSIGNED_INT8;
+  out[11] = get_image_channel_data_type(volume) == CLK_UNORM_INT8;
 }

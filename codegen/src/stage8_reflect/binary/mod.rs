@@ -1,6 +1,7 @@
 //! Recovers the reflection from a module's words, for a host that has a `.spv` file and nothing else.
 //!
 //! It gives what `reflect` gave when the module was compiled, and the file tests check that for each of their modules.
+//! Only the names of variables are lost, in a module that has no optional part of the ABI.
 
 mod entry_points;
 mod features;
