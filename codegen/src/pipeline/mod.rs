@@ -118,6 +118,7 @@ impl PassRunner<'_> {
                 let freedoms = Freedoms {
                     variable_pointers: self.config.profile.pointers.has_variable_pointers,
                     scalar_layout: self.config.profile.memory.has_scalar_layout,
+                    local_lengths_in_bytes: self.config.profile.host.is_clvk,
                 };
                 let storage = self.run(Pass::Storage, m, |m, _| Solution::solve(m, &pointees, freedoms))?;
                 let warnings =

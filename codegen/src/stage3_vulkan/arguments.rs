@@ -195,7 +195,8 @@ impl Kernel<'_> {
         let (length, spec_id) = self.abi.new_constant(module, 1);
         let ty = module.types.intern(Type::SpecArray(TypeId::VOID, length.as_const().expect("it is a constant")));
         let array = module.globals.push(Global::new(&name, Space::WORKGROUP, ty));
-        self.record(Reflect::ArgumentWorkgroup, ordinal, [Operand::Number(spec_id), Operand::ElementSize(array), info]);
+        let unit = if self.abi.host.is_clvk { Operand::Number(1) } else { Operand::ElementSize(array) };
+        self.record(Reflect::ArgumentWorkgroup, ordinal, [Operand::Number(spec_id), unit, info]);
         array
     }
 

@@ -6,6 +6,7 @@
 //! | has room for three sets | a fourth is refused |
 //! | binds the `printf` buffer for every kernel of a module that has one | every kernel may print |
 //! | does not pad `printf`'s arguments, and stops at a format with no `%` | sizes are whole words, and such a format is printed by `%s` |
+//! | takes a `local` argument's size to be whole elements | the element is a byte, and the kernel divides |
 //! | knows no program-scope variables | they are described as constant data |
 //! | stages push constants and buffered values in one array | buffered values start after the push constants |
 //! | answers `clGetKernelArgInfo` and `CL_KERNEL_LOCAL_MEM_SIZE` from the reflection | that has types, qualifiers and sizes |

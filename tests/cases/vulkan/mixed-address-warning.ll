@@ -6,8 +6,7 @@ target triple = "spir64"
 
 define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %given) {
   %own = ptrtoint ptr addrspace(1) %in to i64
-  %misalignment = and i64 %own, 15
-  %mixed = add i64 %given, %misalignment
+  %mixed = xor i64 %own, %given
   %pointer = inttoptr i64 %mixed to ptr addrspace(1)
   %value = load i32, ptr addrspace(1) %pointer
   store i32 %value, ptr addrspace(1) %out

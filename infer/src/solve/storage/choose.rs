@@ -72,11 +72,19 @@ impl Solution {
         let widest = contents.map(|pointee| widest_vector_of(&module.types, pointee, accesses));
         let mut storage = self.first_fit(module, declared, memory, widest, accesses);
         let element = module.types.member(storage.ty, 0).ty;
-        if may_end_inside(&module.types, element, contents, accesses) {
-            let operands = [length.into(), module.u32(1)];
-            let longer = module.constant(TypeId::I32, Const::Expr(Op::Binary(BinOp::Add), operands.into()));
-            storage.ty = module.types.intern(Type::SpecArray(element, longer.as_const().expect("it is a constant")));
+        let size = module.types.size(element).max(1) as u32;
+        let with = |module: &mut Module, op, left: Value, right: u32| {
+            let operands = [left, module.u32(right)];
+            module.constant(TypeId::I32, Const::Expr(Op::Binary(op), operands.into()))
+        };
+        let mut elements = length.into();
+        if self.freedoms.local_lengths_in_bytes {
+            let rounded_up = with(module, BinOp::Add, elements, size - 1);
+            elements = with(module, BinOp::UDiv, rounded_up, size);
+        } else if may_end_inside(&module.types, element, contents, accesses) {
+            elements = with(module, BinOp::Add, elements, 1);
         }
+        storage.ty = module.types.intern(Type::SpecArray(element, elements.as_const().expect("it is a constant")));
         storage
     }
 

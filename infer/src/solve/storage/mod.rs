@@ -88,13 +88,15 @@ impl MemoryKind {
     }
 }
 
-/// What the device allows of the answers.
+/// What the device and its host allow of the answers.
 #[derive(Clone, Copy, Default)]
 pub struct Freedoms {
     /// A pointer to an element of a buffer or of workgroup memory may be chosen at run time.
     pub variable_pointers: bool,
     /// A vector in a buffer need only be aligned like its lanes.
     pub scalar_layout: bool,
+    /// The host gives the length of a `local` argument in bytes, and not in elements.
+    pub local_lengths_in_bytes: bool,
 }
 
 pub struct Solution {
