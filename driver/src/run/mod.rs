@@ -29,6 +29,8 @@ mod opencl;
 mod parameter;
 mod program;
 mod sampler;
+mod struct_buffers;
+mod variables;
 mod vulkan;
 
 pub use argument::Argument;

@@ -36,6 +36,13 @@ impl Module {
 
     /// What a launch of this kernel or compute shader takes, in order.
     pub fn parameters(&self, kernel: &str) -> Result<Vec<Parameter>> {
+        let mut parameters = self.passed_parameters(kernel)?;
+        parameters.truncate(parameters.len().saturating_sub(self.entry_point(kernel)?.struct_buffers.len()));
+        Ok(parameters)
+    }
+
+    /// The same, and then those that stand for the buffers in its structs.
+    pub(super) fn passed_parameters(&self, kernel: &str) -> Result<Vec<Parameter>> {
         let entry = self.entry_point(kernel)?;
         Ok(parameter::of(&Index::new(&self.words).map_err(malformed)?, self.reflection.api, entry))
     }

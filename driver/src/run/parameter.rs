@@ -73,7 +73,7 @@ pub(super) fn of(index: &Index, api: Api, entry: &EntryPoint) -> Vec<Parameter> 
 fn of_vulkan_argument(argument: &crate::reflection::Argument) -> Option<Parameter> {
     use ArgumentKind::*;
     let kind = match argument.kind {
-        StorageBuffer { .. } => ParameterKind::Buffer,
+        StorageBuffer { .. } | DeviceAddress { .. } => ParameterKind::Buffer,
         SampledImage { .. } | StorageImage { .. } => ParameterKind::Image,
         UniformTexelBuffer { .. } | StorageTexelBuffer { .. } => ParameterKind::Image,
         Sampler { .. } => ParameterKind::Sampler,

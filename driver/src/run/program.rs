@@ -1,53 +1,41 @@
 //! A module on a device, and its kernels.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
-use super::{Argument, Backend, Device, Error, Launch, Module, Outcome, Parameter, Pod, Result, opencl, vulkan};
+use super::{
+    Argument, Backend, Device, Error, Launch, Module, Outcome, Panic, Parameter, Result, lock, opencl, struct_buffers,
+    vulkan,
+};
 
 /// A module that a device has loaded. It holds the module's variables, which keep their values between launches.
 #[derive(Clone)]
 pub struct Program {
-    device: Device,
-    module: Module,
-    backend: Arc<Backend<vulkan::Program, opencl::Program>>,
+    pub(super) device: Device,
+    pub(super) module: Module,
+    pub(super) backend: Arc<Backend<vulkan::Program, opencl::Program>>,
+    /// A launch holds this until it has asked for a panic, so that it is not given another thread's.
+    turn: Arc<Mutex<()>>,
 }
 
 impl Device {
     /// Loads one of the modules that the device was opened for. Each load has its own copy of the module's variables.
     pub fn load(&self, module: &Module) -> Result<Program> {
         self.adapter().check(module)?;
-        if let Some(part) = module.reflection().abi.first() {
-            return Err(Error::unsupported(format!("this runtime does not provide --abi {part}")));
-        }
         let backend = match &*self.backend {
             Backend::Vulkan(gpu) => Backend::Vulkan(vulkan::Program::load(gpu, module)?),
             Backend::OpenCl(context) => Backend::OpenCl(opencl::Program::load(context, module)?),
         };
-        Ok(Program { device: self.clone(), module: module.clone(), backend: backend.into() })
+        Ok(Program { device: self.clone(), module: module.clone(), backend: backend.into(), turn: Arc::default() })
     }
 }
 
 impl Program {
     /// A kernel or a compute shader, by its name.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        Ok(Kernel { program: self.clone(), name: name.to_owned(), parameters: self.module.parameters(name)? })
+        let (parameters, declared) = (self.module.passed_parameters(name)?, self.module.parameters(name)?.len());
+        Ok(Kernel { program: self.clone(), name: name.to_owned(), parameters, declared })
     }
-
-    /// Sets a program-scope variable to a value, a buffer, null, or a struct of those.
-    pub fn set_variable(&self, name: &str, _value: &Argument) -> Result<()> {
-        Err(unlisted_variable(name))
-    }
-
-    /// Copies a program-scope variable to the host.
-    pub fn variable<T: Pod>(&self, name: &str) -> Result<Vec<T>> {
-        Err(unlisted_variable(name))
-    }
-}
-
-fn unlisted_variable(name: &str) -> Error {
-    Error::invalid(format!("the module's reflection does not say where the variable `{name}` is"))
-        .help("have a kernel copy it from or to a buffer")
 }
 
 impl fmt::Debug for Program {
@@ -61,16 +49,22 @@ impl fmt::Debug for Program {
 pub struct Kernel {
     program: Program,
     name: String,
+    /// Those of the source, and then one for each buffer in a struct.
     parameters: Vec<Parameter>,
+    /// How many the source has.
+    declared: usize,
 }
 
 impl Kernel {
     /// What a launch takes, in order.
     pub fn parameters(&self) -> &[Parameter] {
-        &self.parameters
+        &self.parameters[..self.declared]
     }
 
     /// Runs the kernel, and waits for it to finish. A launch of no work items does nothing.
+    ///
+    /// If the module has [`Abi::Panics`](crate::Abi), a panic is an error. The other invocations have then run to their
+    /// ends, and the buffers hold what they wrote.
     ///
     /// # Safety
     ///
@@ -78,21 +72,27 @@ impl Kernel {
     /// for the CPU runs it in this process. On OpenCL each image must have the shape that its parameter declares.
     #[allow(unsafe_code)]
     pub unsafe fn launch(&self, launch: &Launch, arguments: &[Argument]) -> Result<Outcome> {
-        self.check(arguments)?;
+        check_count(&self.name, self.parameters(), arguments.len())?;
         let entry = self.program.module.entry_point(&self.name)?;
+        let arguments = &struct_buffers::take_out(entry, &self.parameters, arguments)?;
+        self.check(arguments)?;
         let local = launch.checked_local(entry.workgroup_size)?;
         if launch.global.contains(&0) {
             return Ok(Outcome::default());
         }
         let call = Call { entry, parameters: &self.parameters, arguments, launch, local };
-        match &*self.program.backend {
-            Backend::Vulkan(program) => program.launch(&call),
-            Backend::OpenCl(program) => program.launch(&call),
+        let _turn = lock(&self.program.turn);
+        let outcome = match &*self.program.backend {
+            Backend::Vulkan(program) => program.launch(&call)?,
+            Backend::OpenCl(program) => program.launch(&call)?,
+        };
+        match self.program.take_panic()? {
+            Some(panic) => Err(Panic { printed: outcome.printed, ..panic }.into()),
+            None => Ok(outcome),
         }
     }
 
     fn check(&self, arguments: &[Argument]) -> Result<()> {
-        check_count(&self.name, &self.parameters, arguments.len())?;
         for (index, (argument, parameter)) in arguments.iter().zip(&self.parameters).enumerate() {
             let checked = argument.check(&parameter.kind, &self.program.device);
             checked.map_err(|error| error.about(argument_title(&self.name, index, parameter)))?;

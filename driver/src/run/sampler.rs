@@ -37,6 +37,7 @@ pub struct Sampler {
 impl Sampler {
     const NORMALIZED: u32 = 1;
     const ADDRESSING: u32 = 0xe;
+    const NEAREST: u32 = 0x10;
     const LINEAR: u32 = 0x20;
 
     /// From OpenCL C's `CLK_*` bits.
@@ -48,6 +49,10 @@ impl Sampler {
             addressing: modes.find(|&mode| mode as u32 == flags & Self::ADDRESSING).unwrap_or_default(),
             linear: flags & Self::LINEAR != 0,
         }
+    }
+
+    pub(super) fn flags(self) -> u32 {
+        u32::from(self.normalized) | self.addressing as u32 | if self.linear { Self::LINEAR } else { Self::NEAREST }
     }
 
     pub(super) fn check(self) -> Result<()> {

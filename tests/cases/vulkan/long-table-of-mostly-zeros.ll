@@ -1,6 +1,8 @@
-; Clang writes a table that ends in zeros as a struct. It is indexed as one array, too long for one instruction.
+; Clang writes a table that ends in zeros as a struct. It is indexed as one array, too long for one instruction, so it is
+; stored in rows. lavapipe takes minutes over so long a private array, and `abi/large-variables.c` runs it from a buffer.
 ; FLAGS: --entry test
-; EXPECT: 4 0
+; VALID:
+; ASM[vulkan]: OpConstant ... 4096
 target triple = "x86_64-unknown-linux-gnu"
 
 @table = constant <{ i32, i32, [69998 x i32] }> <{ i32 3, i32 4, [69998 x i32] zeroinitializer }>

@@ -13,11 +13,15 @@ pub struct Run {
     scalar: Scalar,
     /// By argument. Each line's values follow those of the line before.
     expected: BTreeMap<usize, Vec<Values>>,
+    /// For each variable that the launch reads.
+    variables: Vec<Values>,
     printed: Option<String>,
+    /// What the error of its panic must hold.
+    panic: Vec<String>,
 }
 
 impl Run {
-    pub const DIRECTIVES: [&str; 6] = ["ARG", "POINTER", "EXPECT", "PRINTS", "PUSH", "SPEC"];
+    pub const DIRECTIVES: [&str; 9] = ["ARG", "POINTER", "EXPECT", "PRINTS", "PUSH", "SPEC", "SET", "GET", "PANICS"];
 
     /// Parses the text of `RUN`.
     pub fn new(text: &str) -> Result<Self> {
@@ -31,7 +35,14 @@ impl Run {
                 _ => bail!("unexpected `{word}`"),
             }
         }
-        Ok(Self { launch, scalar: Scalar::WORD, expected: BTreeMap::new(), printed: None })
+        Ok(Self {
+            launch,
+            scalar: Scalar::WORD,
+            expected: BTreeMap::new(),
+            variables: Vec::new(),
+            printed: None,
+            panic: Vec::new(),
+        })
     }
 
     pub fn add(&mut self, directive: &str, text: &str) -> Result<()> {
@@ -48,6 +59,17 @@ impl Run {
                 self.expected.entry(argument).or_default().push(Values::parse(words, self.scalar)?);
             }
             ("PRINTS", _) => *self.printed.get_or_insert_default() += &format!("{text}\n"),
+            ("SET", [name, words @ ..]) => {
+                self.launch.set_variables.push((name.to_string(), Values::parse(words, Scalar::WORD)?.bytes()));
+            }
+            ("GET", [name, words @ ..]) => {
+                self.launch.read_variables.push(name.to_string());
+                self.variables.push(Values::parse(words, Scalar::WORD)?);
+            }
+            ("PANICS", [_, ..]) => {
+                self.launch.may_panic = true;
+                self.panic.push(text.to_owned());
+            }
             ("PUSH", words) => self.launch.push_constants.extend(Values::parse(words, Scalar::WORD)?.bytes()),
             ("SPEC", [id, words @ ..]) => {
                 self.launch.spec_constants.push((id.parse()?, Values::parse(words, Scalar::WORD)?.bytes()));
@@ -95,7 +117,7 @@ impl Run {
     }
 
     pub fn expects_something(&self) -> bool {
-        !self.expected.is_empty() || self.printed.is_some()
+        !self.expected.is_empty() || !self.variables.is_empty() || self.printed.is_some() || !self.panic.is_empty()
     }
 
     /// The launch, with defaults for what the case leaves out.
@@ -117,6 +139,13 @@ impl Run {
                 values.check(actual).with_context(|| format!("argument {index}, EXPECT {}", line + 1))?;
                 actual = &actual[values.bytes().len()..];
             }
+        }
+        for (index, values) in self.variables.iter().enumerate() {
+            values.check(&outcome.variables[index]).with_context(|| self.launch.read_variables[index].clone())?;
+        }
+        for wanted in &self.panic {
+            let panic = outcome.panic.as_deref().context("it did not panic")?;
+            ensure!(panic.contains(wanted), "its panic lacks `{wanted}`: {panic}");
         }
         let (wanted, printed) = (self.printed.as_deref().unwrap_or_default(), &outcome.printed);
         ensure!(printed.lines().eq(wanted.lines()), "printed {printed:?}, not {wanted:?}");

@@ -21,6 +21,12 @@ pub struct Launch {
     pub push_constants: Vec<u8>,
     /// On Vulkan: values by SpecId.
     pub spec_constants: Vec<(u32, Vec<u8>)>,
+    /// Program variables to set beforehand, with their bytes.
+    pub set_variables: Vec<(String, Vec<u8>)>,
+    /// Program variables to read afterwards.
+    pub read_variables: Vec<String>,
+    /// Whether a panic is an outcome, and not a failure.
+    pub may_panic: bool,
     /// How often to run it again. The drivers make machine code in the first run, so only later ones time the kernel.
     pub repeats: u32,
 }
@@ -63,7 +69,11 @@ pub struct Slot {
 pub struct Outcome {
     /// The arguments as the launch left them.
     pub arguments: Vec<Argument>,
+    /// The bytes of each of the launch's `read_variables`.
+    pub variables: Vec<Vec<u8>>,
     pub printed: String,
+    /// The error's text, if the kernel panicked.
+    pub panic: Option<String>,
     /// Wall time of the kernel's quickest run, without transfers.
     pub run_time: Duration,
 }
@@ -81,6 +91,9 @@ impl Launch {
             slots: Vec::new(),
             push_constants: Vec::new(),
             spec_constants: Vec::new(),
+            set_variables: Vec::new(),
+            read_variables: Vec::new(),
+            may_panic: false,
             repeats: 0,
         }
     }

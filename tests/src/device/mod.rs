@@ -41,7 +41,7 @@ impl Device {
         if target.to_string().starts_with("vulkan") { Self::Vulkan } else { Self::OpenCl }
     }
 
-    /// Runs the launches in order on a valid module. They share its program-scope variables and nothing else.
+    /// Runs the launches in order on a valid module. They share its variables, and each has its own buffers.
     pub fn execute(self, words: &[u32], launches: &[Launch]) -> Result<Vec<Outcome>> {
         self.execute_within(tools::TIMEOUT, words, launches)
     }

@@ -15,8 +15,11 @@ pub fn serve() -> Result<()> {
         let module = Module::from_bytes(bytemuck::cast_slice(&job.words))?;
         let device = Device::open(&[&module])?;
         let program = device.load(&module)?;
+        // A kernel may keep the address of an earlier launch's buffer.
+        let mut kept = Vec::new();
         for (index, launch) in job.launches.iter().enumerate() {
-            let outcome = execute(&device, &module, &program, launch);
+            kept.push(upload(&device, launch)?);
+            let outcome = execute(&kept[index], &module, &program, launch);
             let outcome = outcome.with_context(|| format!("launch {} of `{}`", index + 1, launch.entry))?;
             writeln!(io::stdout(), "{OUTCOME_MARK}{}", serde_json::to_string(&outcome)?)?;
         }
@@ -32,10 +35,12 @@ enum Held {
     Nothing,
 }
 
-fn execute(device: &Device, module: &Module, program: &Program, launch: &Launch) -> Result<Outcome> {
+fn execute(held: &[Held], module: &Module, program: &Program, launch: &Launch) -> Result<Outcome> {
     let kernel = program.kernel(&launch.entry)?;
-    let held = upload(device, launch)?;
-    let mut arguments = (0..held.len()).map(|index| argument(launch, &held, index)).collect::<Result<Vec<_>>>()?;
+    for (name, bytes) in &launch.set_variables {
+        program.set_variable(name, &run::Argument::Value(bytes.clone()))?;
+    }
+    let mut arguments = (0..held.len()).map(|index| argument(launch, held, index)).collect::<Result<Vec<_>>>()?;
     let mut global = launch.global.clone();
     let entry = module.reflection().entry_points.iter().find(|entry| entry.name == launch.entry);
     if let Some(shader) = entry.filter(|entry| module.reflection().api == Api::Vulkan && entry.arguments.is_none()) {
@@ -45,14 +50,29 @@ fn execute(device: &Device, module: &Module, program: &Program, launch: &Launch)
     }
     let sizes = sizes(launch, global)?;
 
-    let mut outcome = Outcome { arguments: launch.arguments.clone(), printed: String::new(), run_time: Duration::MAX };
+    let mut outcome = Outcome {
+        arguments: launch.arguments.clone(),
+        variables: Vec::new(),
+        printed: String::new(),
+        panic: None,
+        run_time: Duration::MAX,
+    };
     for _ in 0..=launch.repeats {
         #[allow(unsafe_code)]
         // SAFETY: a kernel that strays harms only this process, which exists to take that harm.
-        let launched = unsafe { kernel.launch(&sizes, &arguments) }?;
+        let launched = match unsafe { kernel.launch(&sizes, &arguments) } {
+            Err(error) if launch.may_panic && error.kind() == run::ErrorKind::Panicked => {
+                outcome.panic = Some(error.to_string());
+                break;
+            }
+            other => other?,
+        };
         ensure!(!launched.is_printed_cut_short, "the printf buffer overflowed");
         outcome.printed += &launched.printed;
         outcome.run_time = outcome.run_time.min(launched.time);
+    }
+    for name in &launch.read_variables {
+        outcome.variables.push(program.variable(name)?);
     }
     for pair in held.iter().zip(&mut outcome.arguments) {
         match pair {

@@ -84,6 +84,19 @@ impl Program {
         Ok(Outcome { time: start.elapsed(), ..Outcome::default() })
     }
 
+    /// Runs the kernel that copies between a variable and `bytes`, which has the variable's size.
+    pub fn copy_variable(&self, name: &str, bytes: &Buffer, index: u32, sets: bool) -> Result<()> {
+        let kernel = Kernel::create(&self.program, name).map_err(failed("make the kernel that copies variables"))?;
+        self.set_buffer(&kernel, 0, bytes, 0..0)?;
+        set_plain(&kernel, 1, &[index])?;
+        set_plain(&kernel, 2, &[u32::from(sets)])?;
+        let (queue, one) = (&self.context.queue, [1usize]);
+        // SAFETY: every argument is set, and the kernel touches only the variable and as many bytes of the buffer.
+        let running =
+            unsafe { queue.enqueue_nd_range_kernel(kernel.get(), 1, ptr::null(), one.as_ptr(), one.as_ptr(), &[]) };
+        running.and_then(|event| event.wait()).map_err(failed("copy a variable"))
+    }
+
     fn check_limits(&self, kernel: &Kernel, call: &Call) -> Result<()> {
         let (device, unknown) = (self.context.device, failed("give its limits"));
         if let Some(local) = call.local {

@@ -1,17 +1,18 @@
-//! The kernel ABI from the host's side: puts each argument and each size of a launch where the reflection says.
+//! The kernel ABI from the host's side: puts each argument where the reflection says.
 //!
-//! For `kernel void scale(global float *x, float by)`, `x` becomes the descriptor at set 0, binding 0, `by` the first four
-//! bytes of the push constants, and the size of a workgroup three specialisation constants.
+//! For `kernel void scale(global float *x, float by)`, `x` becomes the descriptor at set 0, binding 0, and `by` the
+//! first four bytes of the push constants.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use ash::vk::{self, DescriptorType as Kind};
 
 use super::gpu::Owned;
 use super::pipeline::{Descriptor, Dispatch, Slot, descriptor_kind};
 use super::{Buffer, Program, image};
-use crate::reflection::{ArgumentKind, RuntimeItem};
-use crate::run::launch::{check_local_memory, check_workgroup};
+use crate::reflection::{Abi, ArgumentKind};
+use crate::run::launch::check_local_memory;
 use crate::run::program::Call;
 use crate::run::{Argument, Error, ErrorKind, Result};
 
@@ -53,14 +54,13 @@ impl<'a> Binder<'a> {
             samplers,
         };
         binder.write(Block::PushConstants, push_bytes, &[])?;
-        binder.sizes()?;
         binder.module_resources()?;
         match &call.entry.arguments {
             Some(items) => {
                 for item in items {
                     let index = item.index as usize;
                     let argument = call.arguments.get(index).ok_or_else(inconsistent)?;
-                    binder.kernel_argument(&item.kind, argument).map_err(|error| call.blame(index, error))?;
+                    binder.kernel_argument(index, &item.kind, argument).map_err(|error| call.blame(index, error))?;
                 }
             }
             None => binder.shader_arguments()?,
@@ -68,9 +68,32 @@ impl<'a> Binder<'a> {
         binder.finish()
     }
 
-    fn kernel_argument(&mut self, kind: &ArgumentKind, argument: &Argument) -> Result<()> {
+    fn kernel_argument(&mut self, index: usize, kind: &ArgumentKind, argument: &Argument) -> Result<()> {
         use ArgumentKind::*;
+        let has_views = self.program.module.reflection().abi.contains(&Abi::BufferViews);
+        let block =
+            |in_buffer: Option<[u32; 2]>| in_buffer.map_or(Block::PushConstants, |slot| Block::Buffer(slot.into()));
         match (kind, argument) {
+            // The view has the offset, so all of the buffer is bound. A null one still needs a descriptor.
+            (&StorageBuffer { set, binding, .. }, Argument::Buffer(buffer, _)) if has_views => {
+                self.buffer((set, binding), buffer.memory.vulkan(), 0)
+            }
+            (&StorageBuffer { set, binding, .. }, Argument::Null) if has_views => self.own_buffer((set, binding), &[]),
+            (&BufferView { offset, in_buffer, .. }, _) => {
+                self.write(block(in_buffer), offset as usize, bytemuck::bytes_of(&self.view(argument)))
+            }
+            (&DeviceAddress { offset, in_buffer, .. }, Argument::Buffer(buffer, start)) => {
+                self.write(block(in_buffer), offset as usize, &(buffer.address()? + *start as u64).to_ne_bytes())
+            }
+            (&DeviceAddress { offset, in_buffer, .. }, Argument::Null) => {
+                self.write(block(in_buffer), offset as usize, &[0; 8])
+            }
+            (&Sampler { set, binding, .. }, &Argument::Sampler(modes)) if self.passes_flags(index) => {
+                self.resource((set, binding), &Argument::Sampler(crate::run::Sampler { normalized: true, ..modes }))
+            }
+            (&SamplerFlags { offset, .. }, Argument::Sampler(modes)) => {
+                self.write(Block::PushConstants, offset as usize, &modes.flags().to_ne_bytes())
+            }
             (
                 &(StorageBuffer { set, binding, .. }
                 | SampledImage { set, binding, .. }
@@ -88,7 +111,7 @@ impl<'a> Binder<'a> {
             }
             (&Local { spec_id, element_size, .. }, &Argument::Local(bytes)) => {
                 self.local_bytes = self.local_bytes.saturating_add(bytes as u64);
-                self.specialise(&[spec_id], &[bytes.div_ceil(element_size.max(1) as usize)])
+                self.dispatch.specialise(&[spec_id], &[bytes.div_ceil(element_size.max(1) as usize)])
             }
             (&ChannelOrder { offset, .. }, Argument::Image(image)) => {
                 self.write(Block::PushConstants, offset as usize, &(image.format().order as u32).to_ne_bytes())
@@ -98,6 +121,22 @@ impl<'a> Binder<'a> {
             }
             _ => Err(inconsistent()),
         }
+    }
+
+    /// A pointer's offset, and its buffer's number: that of the first buffer argument that is in it, counted from 1.
+    fn view(&self, argument: &Argument) -> [u32; 2] {
+        let Argument::Buffer(buffer, offset) = argument else { return [0, 0] };
+        let mut buffers = self.call.arguments.iter().filter_map(|other| match other {
+            Argument::Buffer(other, _) => Some(&other.memory),
+            _ => None,
+        });
+        let first = buffers.position(|other| Arc::ptr_eq(other, &buffer.memory)).expect("it is among the arguments");
+        [*offset as u32, first as u32 + 1]
+    }
+
+    fn passes_flags(&self, sampler: usize) -> bool {
+        let mut items = self.call.entry.arguments.iter().flatten();
+        items.any(|item| item.index as usize == sampler && matches!(item.kind, ArgumentKind::SamplerFlags { .. }))
     }
 
     /// A shader takes its bindings in order, and then its push constants.
@@ -115,7 +154,7 @@ impl<'a> Binder<'a> {
 
     fn module_resources(&mut self) -> Result<()> {
         let program = self.program;
-        if let Some((slot, buffer)) = &program.variables {
+        for (slot, buffer) in &program.variables {
             self.buffer(*slot, buffer, 0)?;
         }
         if let Some(printer) = &program.printer {
@@ -127,65 +166,11 @@ impl<'a> Binder<'a> {
         Ok(())
     }
 
-    /// Sets the number of workgroups, and the constants that describe the launch.
-    fn sizes(&mut self) -> Result<()> {
-        let (launch, limits) = (self.call.launch, *self.limits());
-        let (global, offset) = (launch.global_size(), launch.global_offset());
-        let most_along = limits.max_compute_work_group_size.map(|size| size as usize);
-        let most = limits.max_compute_work_group_invocations as usize;
-        let local = self.call.local.unwrap_or_else(|| choose_workgroup(global, most_along, most));
-        check_workgroup(local, most_along, most)?;
-        self.check_subgroups(local)?;
-        for axis in 0..3 {
-            if !global[axis].is_multiple_of(local[axis]) {
-                return Err(launch.uneven_groups(local));
-            }
-            if offset[axis].checked_add(global[axis]).is_none_or(|end| u32::try_from(end).is_err()) {
-                return Err(Error::unsupported("on Vulkan, the ids and the sizes of a launch have 32 bits"));
-            }
-            let (groups, most) = (global[axis] / local[axis], limits.max_compute_work_group_count[axis]);
-            if groups > most as usize {
-                return Err(Error::unsupported(format!(
-                    "the launch has {groups} workgroups in a row, of at most {most}"
-                ))
-                .help("use larger workgroups, or several launches with offsets"));
-            }
-            self.dispatch.groups[axis] = groups as u32;
-        }
-        let Some(items) = &self.program.module.reflection().runtime else {
-            return if offset == [0; 3] { Ok(()) } else { Err(Error::invalid("a shader's launch has no offset")) };
-        };
-        for item in items {
-            match item {
-                RuntimeItem::WorkgroupSize { spec_ids, .. } => self.specialise(spec_ids, &local)?,
-                RuntimeItem::GlobalOffset { spec_ids, .. } => self.specialise(spec_ids, &offset)?,
-                RuntimeItem::WorkDim { spec_ids, .. } => self.specialise(spec_ids, &[launch.global.len()])?,
-                // The rest last as long as the program.
-                _ => {}
-            }
-        }
-        Ok(())
-    }
-
-    fn check_subgroups(&self, local: [usize; 3]) -> Result<()> {
-        let Some(size) = self.call.entry.subgroup_size else { return Ok(()) };
-        let items: usize = local.iter().product();
-        match &self.program.gpu().adapter.subgroup_sizes {
-            Some((sizes, most)) if sizes.contains(&size) && size.is_power_of_two() => {
-                if items.div_ceil(size as usize) > *most as usize {
-                    return Err(Error::unsupported(format!("a workgroup may have only {most} subgroups of {size}")));
-                }
-                Ok(())
-            }
-            _ => Err(Error::unsupported(format!("the kernel requires subgroups of {size}, which the device lacks"))),
-        }
-    }
-
     fn resource(&mut self, slot: Slot, argument: &Argument) -> Result<()> {
         match argument {
             Argument::Buffer(buffer, offset) => self.buffer(slot, buffer.memory.vulkan(), *offset),
             Argument::Null => Err(Error::unsupported("this module cannot be given a null buffer")
-                .help("pass a small buffer, and a flag that says not to use it")),
+                .help("compile it with --abi buffer-views")),
             Argument::Image(image) => self.describe(slot, |kind| image.memory.vulkan().descriptor(kind)),
             Argument::Sampler(modes) => {
                 let sampler = image::sampler(self.program.gpu(), *modes)?;
@@ -204,7 +189,7 @@ impl<'a> Binder<'a> {
             None => Ok(0),
             Some((buffer, offset)) if takes_addresses => Ok(buffer.address()? + offset as u64),
             Some(_) => Err(Error::unsupported("this module cannot be given a buffer inside a struct")
-                .help("compile it with --feature physical-storage-buffer")),
+                .help("compile it with --abi struct-buffers")),
         })?;
         self.write(block, offset as usize, &bytes)
     }
@@ -220,7 +205,7 @@ impl<'a> Binder<'a> {
             let (offset, range) = (offset as u64, (buffer.size - offset).next_multiple_of(4).max(4) as u64);
             if !offset.is_multiple_of(align) {
                 return Err(Error::unsupported(format!("this module cannot point {offset} bytes into a buffer"))
-                    .help(format!("use a multiple of {align}")));
+                    .help(format!("use a multiple of {align}, or compile it with --abi buffer-views")));
             }
             if range > most.into() {
                 let problem = format!("the buffer has {range} bytes, and a kernel on this device can reach {most}");
@@ -228,6 +213,14 @@ impl<'a> Binder<'a> {
             }
             Ok(Descriptor::Buffer(vk::DescriptorBufferInfo { buffer: buffer.handle(), offset, range }))
         })
+    }
+
+    /// Binds a buffer that is made for this launch.
+    fn own_buffer(&mut self, slot: Slot, contents: &[u8]) -> Result<()> {
+        let buffer = Buffer::holding(self.program.gpu(), contents)?;
+        self.buffer(slot, &buffer, 0)?;
+        self.buffers.push(buffer);
+        Ok(())
     }
 
     /// Adds the next element to a binding, unless the entry point does not use that.
@@ -254,21 +247,10 @@ impl<'a> Binder<'a> {
         Ok(())
     }
 
-    fn specialise(&mut self, ids: &[u32], values: &[usize]) -> Result<()> {
-        for (&id, &value) in ids.iter().zip(values) {
-            if self.dispatch.spec_constants.insert(id, (value as u32).to_ne_bytes().into()).is_some() {
-                return Err(Error::invalid(format!("specialisation constant {id} belongs to the kernel ABI")));
-            }
-        }
-        Ok(())
-    }
-
     fn finish(mut self) -> Result<Self> {
         check_local_memory(self.local_bytes, self.limits().max_compute_shared_memory_size.into())?;
         for (slot, contents) in std::mem::take(&mut self.blocks) {
-            let buffer = Buffer::holding(self.program.gpu(), &contents)?;
-            self.buffer(slot, &buffer, 0)?;
-            self.buffers.push(buffer);
+            self.own_buffer(slot, &contents)?;
         }
         let is_bound = |it: &crate::reflection::Binding| self.dispatch.descriptors.contains_key(&(it.set, it.binding));
         if !self.call.entry.bindings.iter().all(is_bound) {
@@ -282,31 +264,6 @@ impl<'a> Binder<'a> {
     }
 }
 
-fn inconsistent() -> Error {
+pub fn inconsistent() -> Error {
     Error::new(ErrorKind::InvalidModule, "the module's reflection does not agree with its kernel")
-}
-
-/// A workgroup that divides the launch. It has up to 256 work items, which fills a subgroup of any GPU, and it is a tile
-/// if the launch has rows.
-fn choose_workgroup(global: [usize; 3], most_along: [usize; 3], most: usize) -> [usize; 3] {
-    let largest_divisor =
-        |size: usize, limit: usize| (1..=limit).rev().find(|&it| size.is_multiple_of(it)).unwrap_or(1);
-    let (mut local, room) = ([1; 3], most.min(256));
-    // The width is chosen twice: first to leave room for a height, and last to take all the room that is left.
-    for (axis, limit) in [(0, 16), (1, room), (2, room), (0, room)] {
-        local[axis] = 1;
-        let left = room / local.iter().product::<usize>();
-        local[axis] = largest_divisor(global[axis], limit.min(left).min(most_along[axis]));
-    }
-    local
-}
-
-#[test]
-fn a_chosen_workgroup_divides_the_launch_and_fits_the_device() {
-    let choose = |global| choose_workgroup(global, [128, 128, 64], 128);
-    assert_eq!(choose([1 << 20, 1, 1]), [128, 1, 1]);
-    assert_eq!(choose([1920, 1080, 1]), [16, 8, 1]);
-    assert_eq!(choose([1000, 2, 1]), [50, 2, 1]);
-    assert_eq!(choose([1, 1, 4096]), [1, 1, 64]);
-    assert_eq!(choose([131, 1, 1]), [1, 1, 1]);
 }

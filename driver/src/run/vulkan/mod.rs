@@ -7,6 +7,7 @@
 //! | `buffer`, `image` | resources in device-local memory, which the host reaches through a staging buffer |
 //! | `program` | a loaded module, with the resources that outlast a launch |
 //! | `bind` | the kernel ABI: from a launch's arguments to descriptors, push constants and specialisation constants |
+//! | `grid` | a launch's sizes, and the regions that it is split into |
 //! | `pipeline` | a pipeline and its descriptor sets, and the dispatch |
 //! | `printf` | from the `printf` buffer to text |
 #![allow(unsafe_code)]
@@ -16,6 +17,7 @@ mod bind;
 mod buffer;
 mod features;
 mod gpu;
+mod grid;
 mod image;
 mod pipeline;
 mod printf;

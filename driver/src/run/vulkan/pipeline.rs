@@ -36,6 +36,18 @@ pub struct Dispatch {
     pub groups: [u32; 3],
 }
 
+impl Dispatch {
+    /// Sets specialisation constants that belong to the kernel ABI.
+    pub fn specialise(&mut self, ids: &[u32], values: &[usize]) -> Result<()> {
+        for (&id, &value) in ids.iter().zip(values) {
+            if self.spec_constants.insert(id, (value as u32).to_ne_bytes().into()).is_some() {
+                return Err(Error::invalid(format!("specialisation constant {id} belongs to the kernel ABI")));
+            }
+        }
+        Ok(())
+    }
+}
+
 /// What a pipeline is made for. Dispatches that agree in this can share one.
 #[derive(PartialEq, Eq, Hash)]
 pub struct Key {

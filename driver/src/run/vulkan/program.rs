@@ -1,12 +1,14 @@
 //! A module on a Vulkan device, with the resources and the pipelines that outlast a launch.
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::{Arc, Mutex};
 
 use ash::vk;
 
-use super::bind::Binder;
+use super::bind::{Binder, inconsistent};
 use super::gpu::{Gpu, Owned};
+use super::grid::Grid;
 use super::pipeline::{Key, Pipeline, Slot};
 use super::printf::Printer;
 use super::{Buffer, image};
@@ -20,8 +22,8 @@ const MOST_PIPELINES: usize = 256;
 pub struct Program {
     pub(super) module: Module,
     shader: Owned<vk::ShaderModule>,
-    /// The buffer of program-scope variables.
-    pub(super) variables: Option<(Slot, Buffer)>,
+    /// The buffers of program-scope variables and of tables.
+    pub(super) variables: BTreeMap<Slot, Buffer>,
     pub(super) printer: Option<Printer>,
     pub(super) samplers: Vec<(Slot, Owned<vk::Sampler>)>,
     /// A launch holds this lock throughout, since it writes a pipeline's descriptors and the `printf` buffer.
@@ -37,7 +39,7 @@ impl Program {
         let mut program = Self {
             module: module.clone(),
             shader: gpu.own(shader, ash::Device::destroy_shader_module, "read the module")?,
-            variables: None,
+            variables: BTreeMap::new(),
             printer: None,
             samplers: Vec::new(),
             pipelines: Mutex::default(),
@@ -46,10 +48,10 @@ impl Program {
         for item in items {
             match *item {
                 RuntimeItem::ProgramVariables { set, binding, ref contents, .. } => {
-                    let bytes = hex::decode(contents).map_err(|error| {
-                        Error::new(ErrorKind::InvalidModule, format!("cannot read the module's variables: {error}"))
-                    })?;
-                    program.variables = Some(((set, binding), Buffer::holding(gpu, &bytes)?));
+                    program.variables.insert((set, binding), filled_buffer(gpu, contents, 0)?);
+                }
+                RuntimeItem::VariableBuffer { set, binding, size, ref contents, .. } => {
+                    program.variables.insert((set, binding), filled_buffer(gpu, contents, size as usize)?);
                 }
                 RuntimeItem::PrintfBuffer { set, binding, size, .. } => {
                     program.printer = Some(Printer::new(gpu, (set, binding), size as usize, items)?);
@@ -68,21 +70,39 @@ impl Program {
         &self.shader.gpu
     }
 
+    /// The buffer of variables at this binding, which must have at least this many bytes.
+    pub fn variable_buffer(&self, slot: Slot, bytes: u64) -> Result<&Buffer> {
+        self.variables.get(&slot).filter(|buffer| buffer.size as u64 >= bytes).ok_or_else(inconsistent)
+    }
+
     pub fn launch(&self, call: &Call) -> Result<Outcome> {
         let mut pipelines = lock(&self.pipelines);
-        let binder = Binder::bind(self, call)?;
-        let dispatch = &binder.dispatch;
-        if pipelines.len() >= MOST_PIPELINES {
-            pipelines.clear();
+        let (grid, binder) = (Grid::new(self, call)?, Binder::bind(self, call)?);
+        let mut outcome = Outcome::default();
+        for region in grid.regions() {
+            let dispatch = &grid.dispatch(&region, &binder.dispatch)?;
+            if pipelines.len() >= MOST_PIPELINES {
+                pipelines.clear();
+            }
+            let pipeline = match pipelines.entry(Key::new(call.entry, dispatch)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Pipeline::new(&self.shader, call.entry, dispatch)?),
+            };
+            outcome.time += pipeline.run(dispatch)?;
         }
-        let pipeline = match pipelines.entry(Key::new(call.entry, dispatch)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Pipeline::new(&self.shader, call.entry, dispatch)?),
-        };
-        let mut outcome = Outcome { time: pipeline.run(dispatch)?, ..Outcome::default() };
-        if let Some(printer) = self.printer.as_ref().filter(|it| dispatch.descriptors.contains_key(&it.slot)) {
+        if let Some(printer) = self.printer.as_ref().filter(|it| binder.dispatch.descriptors.contains_key(&it.slot)) {
             printer.drain(&mut outcome)?;
         }
         Ok(outcome)
     }
+}
+
+/// A buffer that starts with these bytes, in hexadecimal, and has zeros up to `size`.
+fn filled_buffer(gpu: &Arc<Gpu>, contents: &str, size: usize) -> Result<Buffer> {
+    let bytes = hex::decode(contents).map_err(|error| {
+        Error::new(ErrorKind::InvalidModule, format!("cannot read the module's variables: {error}"))
+    })?;
+    let buffer = Buffer::zeroed(gpu, size.max(bytes.len()))?;
+    buffer.write(0, &bytes)?;
+    Ok(buffer)
 }

@@ -1,0 +1,94 @@
+//! A program's variables by name, and the one of them in which a kernel says where it panicked.
+
+use super::buffer::zeroed_elements;
+use super::{Argument, Backend, Error, ErrorKind, Panic, ParameterKind, Pod, Program, Result};
+use crate::reflection::{Abi, PanicSite, Variable, VariablePlace};
+
+/// How many variables an error lists, when the one that was asked for is not among them.
+const MOST_SUGGESTIONS: usize = 12;
+
+enum Transfer<'a> {
+    Set(&'a [u8]),
+    Get(&'a mut [u8]),
+}
+
+impl Program {
+    /// Sets all of a program-scope variable: to a value, a buffer, null, or a struct of those.
+    pub fn set_variable(&self, name: &str, value: &Argument) -> Result<()> {
+        let variable = self.find_variable(name)?;
+        let size = variable.size as usize;
+        let value = match value {
+            Argument::Buffer(..) | Argument::Null => &Argument::Struct(vec![(0, value.clone())]),
+            _ => value,
+        };
+        let address = |_, pointer: Option<(&super::Buffer, usize)>| match pointer {
+            Some((buffer, offset)) => Ok(buffer.address()? + offset as u64),
+            None => Ok(0),
+        };
+        let bytes = value.check(&ParameterKind::Value { size }, &self.device).and_then(|()| value.bytes(size, address));
+        self.transfer(variable, Transfer::Set(&bytes.map_err(|error| error.about(format!("the variable `{name}`")))?))
+    }
+
+    /// Copies a program-scope variable to the host.
+    pub fn variable<T: Pod>(&self, name: &str) -> Result<Vec<T>> {
+        let variable = self.find_variable(name)?;
+        let mut elements = zeroed_elements(variable.size as usize)?;
+        self.transfer(variable, Transfer::Get(bytemuck::cast_slice_mut(&mut elements)))?;
+        Ok(elements)
+    }
+
+    /// The first panic since this was last asked, if the module reports them.
+    pub(super) fn take_panic(&self) -> Result<Option<Panic>> {
+        let sites = &self.module.reflection().panic_sites;
+        // Every site may have been dead code, and the variable is then gone.
+        if sites.is_empty() || self.find_variable(PanicSite::VARIABLE).is_err() {
+            return Ok(None);
+        }
+        let [number @ 1..=u32::MAX] = self.variable::<u32>(PanicSite::VARIABLE)?[..] else { return Ok(None) };
+        self.set_variable(PanicSite::VARIABLE, &Argument::value(0u32))?;
+        let Some(PanicSite { function, cause, file, line, .. }) = sites.get(number as usize - 1).cloned() else {
+            return Err(Error::new(ErrorKind::Panicked, "the kernel wrote outside its variables, over that of panics"));
+        };
+        Ok(Some(Panic { function, file, line, message: Some(cause), printed: String::new() }))
+    }
+
+    fn find_variable(&self, name: &str) -> Result<&Variable> {
+        let reflection = self.module.reflection();
+        let exact = reflection.variables.iter().find(|it| it.name == name);
+        if let Some(found) = exact.or(reflection.variables.iter().find(|it| it.demangled.as_deref() == Some(name))) {
+            return Ok(found);
+        }
+        let listed = reflection.variables.iter().filter(|it| it.name != PanicSite::VARIABLE).take(MOST_SUGGESTIONS);
+        let names: Vec<&str> = listed.map(|it| it.demangled.as_deref().unwrap_or(&it.name)).collect();
+        let error = Error::invalid(format!("the module lists no variable `{name}`"));
+        Err(match &names[..] {
+            [] if !reflection.abi.contains(&Abi::Variables) => error.help("compile it with --abi variables"),
+            [] => error.help("it keeps only the variables that a kernel uses"),
+            names => error.help(format!("it has {}", names.join(", "))),
+        })
+    }
+
+    fn transfer(&self, variable: &Variable, transfer: Transfer) -> Result<()> {
+        if variable.size == 0 {
+            return Ok(());
+        }
+        match (&*self.backend, &variable.place) {
+            (Backend::Vulkan(program), &VariablePlace::InBuffer { set, binding, offset, .. }) => {
+                let buffer = program.variable_buffer((set, binding), offset.saturating_add(variable.size))?;
+                match transfer {
+                    Transfer::Set(bytes) => buffer.write(offset as usize, bytes),
+                    Transfer::Get(bytes) => buffer.read(offset as usize, bytes),
+                }
+            }
+            (Backend::OpenCl(program), VariablePlace::Copied { kernel, index, .. }) => {
+                let staging = self.device.zeroed_buffer(variable.size as usize)?;
+                let copy = |sets| program.copy_variable(kernel, staging.memory.opencl(), *index, sets);
+                match transfer {
+                    Transfer::Set(bytes) => staging.write(0, bytes).and_then(|()| copy(true)),
+                    Transfer::Get(bytes) => copy(false).and_then(|()| staging.read_into(0, bytes)),
+                }
+            }
+            _ => Err(Error::new(ErrorKind::InvalidModule, "the module's reflection puts a variable out of reach")),
+        }
+    }
+}
