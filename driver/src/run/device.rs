@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Backend, Error, ErrorKind, Module, Result, opencl, vulkan};
 use crate::reflection::Api;
-use crate::{Feature, Target};
+use crate::{Abi, Feature, Options, Target};
 
 /// What a device is. The best comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,6 +68,16 @@ impl Adapter {
     /// Whether it can run a module that was compiled with this feature.
     pub fn has(&self, feature: Feature) -> bool {
         matches!(&*self.backend, Backend::Vulkan(adapter) if adapter.has(feature))
+    }
+
+    /// The options that suit it, with every part of the ABI. Add the entries, if the IR has no kernels.
+    pub fn options(&self) -> Options {
+        // Variable pointers change only how the output is written, and drivers are better tested without them.
+        let features = [Feature::PhysicalStorageBuffer, Feature::MaximalReconvergence];
+        let features = features.into_iter().filter(|&feature| self.has(feature)).collect();
+        let can_report = !matches!(&*self.backend, Backend::OpenCl(adapter) if !adapter.has_program_variables());
+        let abi = Abi::ALL.iter().copied().filter(|&part| can_report || part != Abi::Panics).collect();
+        Options { target: Some(self.target()), features, abi, ..Options::default() }
     }
 
     /// Checks that it has all that a module needs. The error names what is missing.

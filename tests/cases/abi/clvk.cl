@@ -2,7 +2,7 @@
 // TARGETS: vulkan
 // BUILD: clang-22 -cl-std=CL2.0 -O2 -cl-kernel-arg-info
 // FLAGS: --profile clvk
-// ASM-NOT: 8BitAccess
+// ASM-NOT: OpCapability StorageBuffer8BitAccess
 // ASM-NOT: SignedZeroInfNanPreserve
 // ASM-NOT: ProgramScopeVariablesStorageBuffer
 // ASM: NonSemantic.ClspvReflection.7

@@ -63,6 +63,10 @@ impl Adapter {
         format!("opencl{}", version.split(' ').nth(1).unwrap_or_default()).parse().unwrap_or(Target::OPENCL)
     }
 
+    pub fn has_program_variables(&self) -> bool {
+        self.device.max_global_variable_size().is_ok_and(|bytes| bytes != 0)
+    }
+
     pub fn missing(&self, module: &Module) -> Vec<String> {
         let (reflection, mut missing) = (module.reflection(), Vec::new());
         let declares = |capability| reflection.capabilities.iter().any(|it| it == capability);
