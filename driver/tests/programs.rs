@@ -1,4 +1,4 @@
-//! The two programs, as a user runs them.
+//! `spv-compile` and `spv-infer`, as a user runs them.
 
 use std::fs;
 use std::io::Write;

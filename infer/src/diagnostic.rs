@@ -221,7 +221,7 @@ fn shortened(name: String) -> String {
 }
 
 /// Messages quote the input, which must not reach a terminal as control codes.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "?")
 }
 

@@ -15,7 +15,7 @@ pub mod report;
 pub mod solve;
 mod timings;
 
-pub use diagnostic::{Diagnostic, ErrorKind, Result, symbol};
+pub use diagnostic::{Diagnostic, ErrorKind, Result, printable, symbol};
 pub use import::{Destination, Input, LoadOptions, Purpose, is_spirv_triple, is_vulkan_triple, link_library, load};
 pub use llvm::{llvm_version, own_process, release};
 pub use timings::Timings;

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anstyle::{AnsiColor, Style};
 use clap::Parser;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap_complete::Shell;
@@ -12,6 +11,7 @@ use spv_infer_codegen::Pass;
 use spv_infer_core::Timings;
 
 use super::identity::{Output, check_outputs};
+use super::lowering::Lowering;
 use super::{Common, files};
 use crate::{Compiled, Error, Options, Source};
 
@@ -39,21 +39,8 @@ struct Arguments {
     #[command(flatten)]
     common: Common,
 
-    /// On Vulkan, use the device's own division, square root, sign operations and half conversions: faster, not exact
-    #[arg(long)]
-    device_floats: bool,
-
-    /// The most calls of one recursion that may be under way; one more is a panic [default: 64 to 1024, by frame size]
-    #[arg(long, value_name = "CALLS")]
-    recursion_depth: Option<u32>,
-
-    /// The memory that each function has for allocas of run-time size; to need more is a panic [default: 8K]
-    #[arg(long, value_name = "BYTES", value_parser = parse_size)]
-    alloca_size: Option<u32>,
-
-    /// The heap that all invocations share, as in 4096, 512K or 64M [default: 96K]
-    #[arg(long, value_name = "BYTES", value_parser = parse_size)]
-    heap_size: Option<u32>,
+    #[command(flatten)]
+    lowering: Lowering,
 
     /// Write SPIR-V assembly
     #[arg(short = 'S')]
@@ -84,17 +71,6 @@ struct Arguments {
     completions: Option<Shell>,
 }
 
-fn parse_size(text: &str) -> Result<u32, &'static str> {
-    let (digits, unit) = match text.strip_suffix(['K', 'M', 'G']) {
-        Some(digits) if text.ends_with('K') => (digits, 1 << 10),
-        Some(digits) if text.ends_with('M') => (digits, 1 << 20),
-        Some(digits) => (digits, 1 << 30),
-        None => (text, 1),
-    };
-    let bytes = digits.parse::<u32>().ok().and_then(|count| count.checked_mul(unit));
-    bytes.ok_or("give a number of bytes under 4G, which may end in K, M or G")
-}
-
 fn pass_parser() -> impl TypedValueParser<Value = Pass> {
     let named = |name: String| *Pass::ALL.iter().find(|pass| pass.name() == name).expect("clap has checked the name");
     PossibleValuesParser::new(Pass::ALL.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.purpose())))
@@ -118,30 +94,25 @@ fn compile_printing(sources: &[Source], options: &Options, mut passes: Vec<Pass>
 }
 
 pub fn main() -> ExitCode {
-    super::run(|arguments: Arguments| match arguments.completions {
+    super::start(|arguments: Arguments| match arguments.completions {
         Some(shell) => super::print_completions::<Arguments>(shell),
         None => compile(arguments),
     })
 }
 
 fn compile(arguments: Arguments) -> Result<(), Error> {
-    let Arguments { inputs, assembly, device_floats, line_info, verify, .. } = arguments;
-    let Arguments { recursion_depth, alloca_size, heap_size, .. } = arguments;
+    let Arguments { inputs, assembly, line_info, verify, .. } = arguments;
     let prints = assembly || files::is_standard(&inputs[0]);
     let output = arguments.output.unwrap_or_else(|| if prints { "-".into() } else { inputs[0].with_extension("spv") });
     let mut named = vec![Output { path: &output, flag: "-o" }];
     named.extend(arguments.reflect.as_deref().map(|path| Output { path, flag: "--reflect" }));
     check_outputs(&inputs, &named)?;
-    let options = Options { recursion_depth, alloca_size, heap_size, ..arguments.common.options() };
-    let options = Options { device_floats, line_info, verify, ..options };
+    let options = Options { line_info, verify, ..arguments.lowering.added_to(arguments.common.options()) };
     let compiled = compile_printing(&files::read_all(&inputs)?, &options, arguments.print_after)?;
     let mut outputs = vec![(output, if assembly { compiled.assembly().into_bytes() } else { compiled.bytes() })];
     outputs.extend(arguments.reflect.map(|path| (path, compiled.reflection_json().into_bytes())));
     files::write_all(&outputs)?;
-    for warning in compiled.warnings() {
-        const WARNING: Style = AnsiColor::Yellow.on_default().bold();
-        let _ = writeln!(anstream::stderr(), "{WARNING}warning:{WARNING:#} {warning}");
-    }
+    compiled.warnings().iter().for_each(super::warn);
     if arguments.timings {
         // The module is written, so a closed standard error is no failure.
         let _ = std::io::stderr().write_all(table(&compiled.timings).as_bytes());

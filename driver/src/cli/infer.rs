@@ -86,7 +86,7 @@ impl Subject {
 }
 
 pub fn main() -> ExitCode {
-    super::run(|command| match command {
+    super::start(|command| match command {
         Command::Dump { inputs, format, function, subject } => {
             let report =
                 function.iter().try_fold(subject.report(&inputs)?, |report, name| report.only_function(name))?;

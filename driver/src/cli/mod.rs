@@ -1,10 +1,13 @@
-//! The two programs. This module is public only so that their `main` functions can reach it.
+//! The three programs. This module is public only so that their `main` functions can reach it.
 
 mod compile;
 mod files;
 mod identity;
 mod infer;
+mod lowering;
+mod run;
 
+use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -17,8 +20,9 @@ use clap_complete::Shell;
 use crate::{Abi, Error, Feature, Options, Profile, Target};
 pub use compile::main as compile;
 pub use infer::main as infer;
+pub use run::main as run;
 
-/// The options that both programs take.
+/// The options that every program takes.
 #[derive(clap::Args)]
 struct Common {
     /// The API to compile for [default: from the module's triple]
@@ -63,7 +67,7 @@ impl Common {
 }
 
 /// Parses the command line, runs the program, and reports a refusal with status 1.
-fn run<A: CommandFactory + FromArgMatches>(program: impl FnOnce(A) -> Result<(), Error>) -> ExitCode {
+fn start<A: CommandFactory + FromArgMatches, E: Display>(program: impl FnOnce(A) -> Result<(), E>) -> ExitCode {
     spv_infer_core::own_process();
     let version = format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), spv_infer_core::llvm_version());
     let arguments =
@@ -73,6 +77,11 @@ fn run<A: CommandFactory + FromArgMatches>(program: impl FnOnce(A) -> Result<(),
     // There is nowhere left to report a failure to report.
     let _ = writeln!(anstream::stderr(), "{ERROR}error:{ERROR:#} {error}");
     ExitCode::FAILURE
+}
+
+fn warn(warning: impl Display) {
+    const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+    let _ = writeln!(anstream::stderr(), "{WARNING}warning:{WARNING:#} {warning}");
 }
 
 fn print_completions<A: CommandFactory>(shell: Shell) -> Result<(), Error> {

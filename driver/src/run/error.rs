@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use spv_infer_core::printable;
+
 /// What sort of trouble an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -48,7 +50,7 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, text: message.into(), panic: None }
+        Self { kind, text: printable(&message.into()), panic: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -60,12 +62,12 @@ impl Error {
     }
 
     pub(crate) fn help(self, help: impl fmt::Display) -> Self {
-        Self { text: format!("{}\n  help: {help}", self.text), ..self }
+        Self { text: printable(&format!("{}\n  help: {help}", self.text)), ..self }
     }
 
     /// Says what the error is about, such as one argument.
     pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
-        Self { text: format!("{subject}: {}", self.text), ..self }
+        Self { text: printable(&format!("{subject}: {}", self.text)), ..self }
     }
 
     /// What sort of trouble it is.
@@ -85,7 +87,7 @@ impl From<Panic> for Error {
         text.extend(panic.message.as_ref().map(|message| format!(": {message}")));
         text.extend(panic.file.as_ref().map(|file| format!("\n  --> {file}")));
         text.extend(panic.file.as_ref().and(panic.line).map(|line| format!(":{line}")));
-        Self { kind: ErrorKind::Panicked, text, panic: Some(Box::new(panic)) }
+        Self { kind: ErrorKind::Panicked, text: printable(&text), panic: Some(Box::new(panic)) }
     }
 }
 

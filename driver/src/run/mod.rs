@@ -44,6 +44,8 @@ pub use launch::{Launch, Outcome};
 pub use module::Module;
 pub use parameter::{Parameter, ParameterKind};
 pub use program::{Kernel, Program};
+#[cfg(feature = "cli")]
+pub(crate) use program::{argument_title, check_count};
 pub use sampler::{Addressing, Sampler};
 
 type Result<T> = std::result::Result<T, Error>;

@@ -5,7 +5,7 @@ use std::fmt;
 use spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass};
 use spv_infer_codegen::binary::{Index, natural_layouts};
 
-use crate::reflection::{Api, ArgumentKind, DescriptorType, EntryPoint};
+use crate::reflection::{Api, Argument, ArgumentKind, DescriptorType, EntryPoint};
 
 /// One parameter of a kernel.
 ///
@@ -17,6 +17,25 @@ pub struct Parameter {
     pub name: Option<String>,
     /// What it takes.
     pub kind: ParameterKind,
+    /// For a number or a vector, the type of a lane, if the module shows it.
+    pub(crate) lane: Option<Lane>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Lane {
+    pub is_float: bool,
+    pub bits: u32,
+}
+
+impl Lane {
+    fn of(index: &Index, ty: u32) -> Option<Self> {
+        let ty = index.definition(ty);
+        match ty.op {
+            Op::TypeVector => Self::of(index, ty.word(1)),
+            Op::TypeInt | Op::TypeFloat => Some(Self { is_float: ty.op == Op::TypeFloat, bits: ty.word(1) }),
+            _ => None,
+        }
+    }
 }
 
 /// Which [`Argument`](super::Argument) a parameter takes. Sizes are in bytes.
@@ -64,13 +83,13 @@ impl fmt::Display for ParameterKind {
 pub(super) fn of(index: &Index, api: Api, entry: &EntryPoint) -> Vec<Parameter> {
     match &entry.arguments {
         _ if api == Api::OpenCl => of_opencl_kernel(index, &entry.name),
-        Some(arguments) => arguments.iter().filter_map(of_vulkan_argument).collect(),
+        Some(arguments) => arguments.iter().filter_map(|it| of_vulkan_argument(index, entry, it)).collect(),
         None => of_shader(entry),
     }
 }
 
 /// Gives `None` for an item that only says more of an earlier parameter.
-fn of_vulkan_argument(argument: &crate::reflection::Argument) -> Option<Parameter> {
+fn of_vulkan_argument(index: &Index, entry: &EntryPoint, argument: &Argument) -> Option<Parameter> {
     use ArgumentKind::*;
     let kind = match argument.kind {
         StorageBuffer { .. } | DeviceAddress { .. } => ParameterKind::Buffer,
@@ -81,7 +100,28 @@ fn of_vulkan_argument(argument: &crate::reflection::Argument) -> Option<Paramete
         Local { .. } => ParameterKind::Local,
         _ => return None,
     };
-    Some(Parameter { name: argument.name.clone(), kind })
+    let lane = match argument.kind {
+        PushConstant { offset, size, .. } => pushed_lane(index, &entry.name, offset, size),
+        _ => None,
+    };
+    Some(Parameter { name: argument.name.clone(), kind, lane })
+}
+
+/// The lane of the member of a kernel's push constants that has exactly this place.
+fn pushed_lane(index: &Index, kernel: &str, offset: u32, size: u32) -> Option<Lane> {
+    let name = Some(format!("{kernel}.arguments"));
+    let mut pushed = index.all(Op::Variable).filter(|it| it.word(2) == StorageClass::PushConstant as u32);
+    let variable = pushed.find(|it| index.name(it.word(1)) == name)?;
+    let (mut ty, mut offset) = (index.type_of(variable.word(1)).word(2), offset);
+    while index.definition(ty).op == Op::TypeStruct {
+        let members = (0..).zip(index.definition(ty).words_from(1));
+        let placed =
+            members.filter_map(|(at, &member)| Some((index.member_decoration(ty, at, Decoration::Offset)?, member)));
+        let (start, member) = placed.filter(|&(start, _)| start <= offset).max()?;
+        (ty, offset) = (member, offset - start);
+    }
+    let is_whole = offset == 0 && natural_layouts(index).get(&ty)?.0 == size as usize;
+    if is_whole { Lane::of(index, ty) } else { None }
 }
 
 fn of_shader(entry: &EntryPoint) -> Vec<Parameter> {
@@ -97,11 +137,11 @@ fn of_shader(entry: &EntryPoint) -> Vec<Parameter> {
         if binding.count != Some(1) {
             kind = ParameterKind::Array { element: kind.into(), length: binding.count.map(|count| count as usize) };
         }
-        parameters.push(Parameter { name: binding.name.clone(), kind });
+        parameters.push(Parameter { name: binding.name.clone(), kind, lane: None });
     }
     if entry.push_constant_bytes != 0 {
         let kind = ParameterKind::PushConstants { size: entry.push_constant_bytes as usize };
-        parameters.push(Parameter { name: None, kind });
+        parameters.push(Parameter { name: None, kind, lane: None });
     }
     parameters
 }
@@ -123,7 +163,7 @@ fn of_opencl_kernel(index: &Index, name: &str) -> Vec<Parameter> {
             Op::TypeSampler => ParameterKind::Sampler,
             _ => value(ty.word(0)),
         };
-        parameters.push(Parameter { name: index.name(id), kind });
+        parameters.push(Parameter { name: index.name(id), kind, lane: Lane::of(index, ty.word(0)) });
     }
     parameters
 }

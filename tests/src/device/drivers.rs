@@ -4,7 +4,7 @@ use crate::tools;
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use tempfile::TempDir;
 
 /// Leaves the process only PoCL and lavapipe, whatever else the machine has. PoCL keeps what it compiles in `cache`.
@@ -17,6 +17,16 @@ pub fn use_test_drivers(command: &mut Command, cache: &Path) -> Result<()> {
         .env("VK_ICD_FILENAMES", lavapipe()?)
         .env("MESA_SHADER_CACHE_DISABLE", "true");
     Ok(())
+}
+
+/// Runs a program that launches kernels on the test drivers. It fails if the validation layer has anything to say.
+pub fn run_validated(mut command: Command) -> Result<Output> {
+    let cache = tempfile::tempdir()?;
+    use_test_drivers(&mut command, cache.path())?;
+    let validation = Validation::enable(&mut command)?;
+    let mut output = command.output()?;
+    output.stdout = validation.check(&String::from_utf8_lossy(&output.stdout))?.into_bytes();
+    Ok(output)
 }
 
 fn lavapipe() -> Result<PathBuf> {

@@ -7,7 +7,7 @@ mod launch;
 mod runner;
 mod session;
 
-pub use drivers::{Validation, use_test_drivers};
+pub use drivers::{Validation, run_validated, use_test_drivers};
 pub use launch::{Address, Argument, Launch, Outcome, Slot};
 pub use runner::serve;
 pub use session::Session;

@@ -1,0 +1,40 @@
+//! The options of the programs that emit SPIR-V.
+
+use crate::Options;
+
+#[derive(clap::Args)]
+pub struct Lowering {
+    /// On Vulkan, use the device's own division, square root, sign operations and half conversions: faster, not exact
+    #[arg(long)]
+    device_floats: bool,
+
+    /// The most calls of one recursion that may be under way; one more is a panic [default: 64 to 1024, by frame size]
+    #[arg(long, value_name = "CALLS")]
+    recursion_depth: Option<u32>,
+
+    /// The memory that each function has for allocas of run-time size; to need more is a panic [default: 8K]
+    #[arg(long, value_name = "BYTES", value_parser = parse_size)]
+    alloca_size: Option<u32>,
+
+    /// The heap that all invocations share, as in 4096, 512K or 64M [default: 96K]
+    #[arg(long, value_name = "BYTES", value_parser = parse_size)]
+    heap_size: Option<u32>,
+}
+
+impl Lowering {
+    pub fn added_to(self, options: Options) -> Options {
+        let Self { device_floats, recursion_depth, alloca_size, heap_size } = self;
+        Options { device_floats, recursion_depth, alloca_size, heap_size, ..options }
+    }
+}
+
+pub fn parse_size(text: &str) -> Result<u32, &'static str> {
+    let (digits, unit) = match text.strip_suffix(['K', 'M', 'G']) {
+        Some(digits) if text.ends_with('K') => (digits, 1 << 10),
+        Some(digits) if text.ends_with('M') => (digits, 1 << 20),
+        Some(digits) => (digits, 1 << 30),
+        None => (text, 1),
+    };
+    let bytes = digits.parse::<u32>().ok().and_then(|count| count.checked_mul(unit));
+    bytes.ok_or("give a number of bytes under 4G, which may end in K, M or G")
+}

@@ -1,0 +1,260 @@
+//! `spv-run`.
+
+mod array;
+mod devices;
+mod list;
+mod number;
+mod placed;
+mod prepare;
+mod results;
+mod syntax;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::str::FromStr;
+
+use clap::Parser;
+use clap_complete::Shell;
+
+use super::identity::{Output, check_outputs};
+use super::lowering::Lowering;
+use super::{Common, files, warn};
+use crate::run::{Argument, Device, Error, Kernel, Launch, Module, Outcome, Program, argument_title, check_count};
+use placed::Placed;
+use results::Wanted;
+use syntax::{FORMS, Given};
+
+/// The compiler's error, or the runtime's.
+type Failure = Box<dyn std::error::Error>;
+
+const EXAMPLES: &str = "\
+Examples:
+  spv-run saxpy.ll --global 4 f32=2 f32:1..5 f32:10*4
+  spv-run lib.bc --kernel blur --global 640,480 @in.npy f32:zeros=307200 --save 1=out.npy
+  spv-run sum.ll --groups 8 --local 64 --time i32:0 i32:0..512 i32=512
+
+Exit status: 0 when done, 1 for a refusal or a kernel that panicked, 2 for a wrong command line.";
+
+/// How many launches `--time` measures. The first launch is not one of them, since it also compiles the kernel.
+const TIMED_LAUNCHES: usize = 9;
+
+/// Runs a kernel on a Vulkan or OpenCL device, and prints or saves its buffers
+#[derive(Parser)]
+#[command(name = "spv-run", after_help = format!("{FORMS}\n\n{EXAMPLES}"), arg_required_else_help = true)]
+struct Arguments {
+    /// LLVM text or bitcode, which is compiled for the device, or a SPIR-V module; - is standard input
+    #[arg(required_unless_present_any = ["list", "completions"])]
+    input: Option<PathBuf>,
+
+    /// The kernel's arguments in order, in the forms below
+    #[arg(value_name = "ARGUMENT")]
+    arguments: Vec<Given>,
+
+    /// The kernel to run, which may be a plain function of the IR [default: the only one]
+    #[arg(short, long, value_name = "NAME")]
+    kernel: Option<String>,
+
+    /// The device, by its number in --list or by part of its name [default: the first that suits]
+    #[arg(short, long)]
+    device: Option<String>,
+
+    /// List the devices, GPUs first
+    #[arg(long, exclusive = true)]
+    list: bool,
+
+    /// Set a program variable before the launch, as in scale=f32=2 (repeatable)
+    #[arg(long, value_name = "VARIABLE=ARGUMENT", value_parser = pair::<String, Given>)]
+    set: Vec<(String, Given)>,
+
+    /// Launch the kernel nine more times, and print how long it takes to standard error
+    #[arg(long)]
+    time: bool,
+
+    /// Print a completion script for this shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<Shell>,
+
+    #[command(flatten)]
+    sizes: Sizes,
+
+    #[command(flatten)]
+    wanted: Wanted,
+
+    /// More IR to link with the input (repeatable)
+    #[arg(long, value_name = "FILE", help_heading = "Compiling")]
+    link: Vec<PathBuf>,
+
+    #[command(flatten, next_help_heading = "Compiling")]
+    common: Common,
+
+    #[command(flatten)]
+    lowering: Lowering,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sizes")]
+struct Sizes {
+    /// The work items along each axis, as in 1024 or 640,480 [default: one workgroup]
+    #[arg(short, long, value_name = "SIZE", value_delimiter = ',')]
+    global: Vec<usize>,
+
+    /// The workgroups along each axis, in place of --global; this is CUDA's grid
+    #[arg(long, value_name = "SIZE", value_delimiter = ',', conflicts_with = "global")]
+    groups: Vec<usize>,
+
+    /// The work items of a workgroup; this is CUDA's block [default: what the kernel requires, or suits the device]
+    #[arg(short, long, value_name = "SIZE", value_delimiter = ',')]
+    local: Vec<usize>,
+
+    /// The global id of the first work item
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    offset: Vec<usize>,
+}
+
+fn pair<K: From<String>, V: FromStr<Err: Display>>(text: &str) -> Result<(K, V), String> {
+    let (key, value) = text.split_once('=').ok_or("it has no `=`")?;
+    Ok((key.to_owned().into(), value.parse().map_err(|error: V::Err| error.to_string())?))
+}
+
+impl Sizes {
+    fn launch(&self, module: &Module, kernel: &str) -> Result<Launch, Error> {
+        let entry = module.reflection().entry_points.iter().find(|entry| entry.name == kernel);
+        let mut group = self.local.clone();
+        if let (true, Some(required)) = (group.is_empty(), entry.and_then(|entry| entry.workgroup_size)) {
+            let axes = required.iter().rposition(|&size| size > 1).map_or(1, |last| last + 1);
+            group = required[..axes].iter().map(|&size| size as usize).collect();
+        }
+        if group.is_empty() && !self.groups.is_empty() {
+            return Err(Error::invalid("--groups needs the size of a workgroup").help("give it with --local"));
+        }
+        let axes = [&self.global, &self.groups, &group, &self.offset].map(Vec::len).into_iter().fold(1, usize::max);
+        let along = |sizes: &[usize], fill| -> Vec<usize> {
+            (0..axes).map(|axis| sizes.get(axis).copied().unwrap_or(fill)).collect()
+        };
+        let mut global = along(&self.global, 1);
+        if self.global.is_empty() {
+            let pairs = along(&self.groups, 1).into_iter().zip(along(&group, 1));
+            global = pairs.map(|(groups, size)| groups.saturating_mul(size)).collect();
+        }
+        let launch = Launch::new(global).offset(along(&self.offset, 0));
+        Ok(if group.is_empty() { launch } else { launch.local(along(&group, 1)) })
+    }
+}
+
+pub fn main() -> ExitCode {
+    super::start(|arguments: Arguments| -> Result<(), Failure> {
+        match arguments.completions {
+            Some(shell) => Ok(super::print_completions::<Arguments>(shell)?),
+            None if arguments.list => Ok(files::print(&devices::list()?)?),
+            None => run(arguments),
+        }
+    })
+}
+
+fn run(arguments: Arguments) -> Result<(), Failure> {
+    let Arguments { input, link, kernel, arguments: given, set, wanted, common, lowering, .. } = arguments;
+    let inputs: Vec<PathBuf> = input.into_iter().chain(link).collect();
+    let data = given.iter().chain(set.iter().map(|(_, given)| given)).flat_map(Given::files).map(Path::to_owned);
+    let saved: Vec<Output> = wanted.save.iter().map(|(_, path)| Output { path, flag: "--save" }).collect();
+    check_outputs(&inputs.iter().cloned().chain(data).collect::<Vec<_>>(), &saved)?;
+
+    let mut options = lowering.added_to(common.options());
+    let kernel = kernel.or(options.entries.first().cloned());
+    options.entries = kernel.iter().cloned().collect();
+    let sources = files::read_all(&inputs)?;
+    let (module, device) = prepare::open(&sources, options, arguments.device.as_deref())?;
+    // IR that was compiled for one kernel has only that one, whose name may be the mangled form of the user's.
+    let name = match kernel {
+        Some(name) if prepare::is_spirv(&sources) => name,
+        _ => prepare::only_kernel(&module)?,
+    };
+    let program = device.load(&module)?;
+    let (kernel, launch) = (program.kernel(&name)?, arguments.sizes.launch(&module, &name)?);
+    let job = Job { device, program, kernel, name, launch, given, variables: set };
+
+    let placed = job.place()?;
+    let memories = wanted.memories(job.kernel.parameters(), &placed.arguments)?;
+    match job.launch(&placed) {
+        Ok(outcome) => show_printed(&outcome)?,
+        Err(error) => {
+            files::print(error.panic().map_or("", |panic| &panic.printed))?;
+            return Err(error.into());
+        }
+    }
+    wanted.deliver(&memories, &job.program)?;
+    if arguments.time {
+        job.time()?;
+    }
+    Ok(())
+}
+
+fn show_printed(outcome: &Outcome) -> Result<(), Failure> {
+    files::print(&outcome.printed)?;
+    if outcome.is_printed_cut_short {
+        warn("the kernel printed more than its buffer holds, and the rest is lost");
+    }
+    Ok(())
+}
+
+/// All that is needed to launch the kernel afresh.
+struct Job {
+    device: Device,
+    program: Program,
+    kernel: Kernel,
+    name: String,
+    launch: Launch,
+    given: Vec<Given>,
+    variables: Vec<(String, Given)>,
+}
+
+/// What one launch has on the device.
+struct Placement {
+    arguments: Vec<Placed>,
+    /// A variable may point to a buffer, which must live until the launch is over.
+    _variables: Vec<Placed>,
+}
+
+impl Job {
+    fn place(&self) -> Result<Placement, Error> {
+        let parameters = self.kernel.parameters();
+        check_count(&self.name, parameters, self.given.len())?;
+        let mut arguments = Vec::new();
+        for (index, (given, parameter)) in self.given.iter().zip(parameters).enumerate() {
+            let blame = |error: Error| error.about(argument_title(&self.name, index, parameter));
+            let placed = Placed::new(&self.device, given, &arguments).map_err(blame)?;
+            placed.check_type(parameter).map_err(blame)?;
+            arguments.push(placed);
+        }
+        let mut variables = Vec::new();
+        for (name, given) in &self.variables {
+            let placed = Placed::new(&self.device, given, &arguments)?;
+            self.program.set_variable(name, &placed.argument(None))?;
+            variables.push(placed);
+        }
+        Ok(Placement { arguments, _variables: variables })
+    }
+
+    #[allow(unsafe_code)]
+    fn launch(&self, placed: &Placement) -> Result<Outcome, Error> {
+        let pairs = placed.arguments.iter().zip(self.kernel.parameters());
+        let arguments: Vec<Argument> =
+            pairs.map(|(placed, parameter)| placed.argument(Some(&parameter.kind))).collect();
+        // SAFETY: the user asked for this kernel to run with these sizes, and this process holds nothing else.
+        unsafe { self.kernel.launch(&self.launch, &arguments) }
+    }
+
+    /// Each launch gets new arguments, since what a kernel does may depend on what it last wrote.
+    fn time(&self) -> Result<(), Error> {
+        let mut times = Vec::new();
+        for _ in 0..TIMED_LAUNCHES {
+            times.push(self.launch(&self.place()?)?.time.as_secs_f64() * 1e3);
+        }
+        times.sort_by(f64::total_cmp);
+        let (median, least, device) = (times[TIMED_LAUNCHES / 2], times[0], self.device.adapter().name());
+        // The results are out, so a closed standard error is no failure.
+        let _ = writeln!(std::io::stderr(), "{median:.3} ms median, {least:.3} ms least, on {device}");
+        Ok(())
+    }
+}
