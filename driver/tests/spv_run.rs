@@ -158,11 +158,11 @@ fn images_are_passed() {
 #[test]
 fn variables_printing_and_panics_reach_the_user() {
     let folder = Folder::with(
-        "global int step, total;
-         kernel void add(int n) { total = n + step; printf(\"got %d\\n\", n); }
+        "global int more, total;
+         kernel void add(int n) { total = n + more; printf(\"got %d\\n\", n); }
          kernel void fail(int n) { if (n) __builtin_trap(); }",
     );
-    folder.prints_on_both("k.bc -k add i32=4 --set step=i32=3 --get total=i32", "got 4\ntotal: 7\n");
+    folder.prints_on_both("k.bc -k add i32=4 --set more=i32=3 --get total=i32", "got 4\ntotal: 7\n");
     for target in TARGETS {
         folder.fails(&format!("k.bc -k fail i32=1 --target {target}"), 1, "panicked in `fail`");
     }

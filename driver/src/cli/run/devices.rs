@@ -1,5 +1,7 @@
 //! Lists the devices of both APIs, and chooses one.
 
+use std::process::Command;
+
 use crate::reflection::Api;
 use crate::run::{Adapter, DeviceKind, Error, ErrorKind};
 
@@ -32,33 +34,42 @@ pub fn list() -> Result<String, Error> {
     of_both_apis().map(|adapters| table(&adapters))
 }
 
-/// The devices that the user allows, best first. There is at least one.
+/// The rows of `list`, from another process. Two APIs' drivers may hold two versions of LLVM, as Mesa and PoCL do. Those
+/// share some symbols, and crash when both are loaded and one of them compiles.
+fn list_apart() -> Result<String, Error> {
+    let listed = std::env::current_exe().and_then(|program| Command::new(program).arg("--list").output());
+    match listed {
+        Ok(output) if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        // This process will launch nothing now, so it can ask for the reason itself.
+        _ => list().and(Err(Error::new(ErrorKind::Driver, "cannot list the devices").help("give --target"))),
+    }
+}
+
+/// The devices that the user allows, best first. There is at least one, and they are all of one API.
 pub fn candidates(choice: Option<&str>, api: Option<Api>) -> Result<Vec<Adapter>, Error> {
-    let Some(choice) = choice else {
-        return match api {
-            Some(api) => Adapter::list(api),
-            // Loading OpenCL's drivers takes time, and none of their devices would come before a discrete GPU.
-            None => match Adapter::list(Api::Vulkan) {
-                Ok(adapters) if adapters[0].kind() == DeviceKind::DiscreteGpu => Ok(adapters),
-                _ => of_both_apis(),
-            },
-        };
-    };
-    let all = of_both_apis()?;
-    let is_chosen = |number: usize, adapter: &Adapter| match choice.parse::<usize>() {
-        Ok(chosen) => number == chosen,
-        Err(_) => adapter.name().to_lowercase().contains(&choice.to_lowercase()),
-    };
-    let mut chosen = Vec::new();
-    for (number, adapter) in all.iter().enumerate() {
-        if is_chosen(number, adapter) && api.is_none_or(|api| api == adapter.api()) {
-            chosen.push(adapter.clone());
+    if let (None, Some(api)) = (choice, api) {
+        return Adapter::list(api);
+    }
+    let table = list_apart()?;
+    let apis: Vec<Api> = table.lines().map(api_of_row).collect();
+    for (number, row) in table.lines().enumerate() {
+        let is_chosen = choice.is_none_or(|choice| match choice.parse::<usize>() {
+            Ok(chosen) => number == chosen,
+            Err(_) => row.to_lowercase().contains(&choice.to_lowercase()),
+        });
+        if is_chosen && api.is_none_or(|api| api == apis[number]) {
+            let position = apis[..number].iter().filter(|&&earlier| earlier == apis[number]).count();
+            if let Some(adapter) = Adapter::list(apis[number])?.get(position) {
+                return Ok(vec![adapter.clone()]);
+            }
         }
     }
-    if chosen.is_empty() {
-        let of_api = api.map(|api| format!(" of {api:?}")).unwrap_or_default();
-        let error = Error::new(ErrorKind::NoDevice, format!("no device{of_api} is called `{choice}`"));
-        return Err(error.help(format!("give a number or part of a name from these:\n{}", table(&all).trim_end())));
-    }
-    Ok(chosen)
+    let of_api = api.map(|api| format!(" of {api:?}")).unwrap_or_default();
+    let error = Error::new(ErrorKind::NoDevice, format!("no device{of_api} matches `{}`", choice.unwrap_or_default()));
+    Err(error.help(format!("give a number or part of a name from these:\n{}", table.trim_end())))
+}
+
+fn api_of_row(row: &str) -> Api {
+    let target = row.split_whitespace().nth(1).unwrap_or_default();
+    if target.starts_with("opencl") { Api::OpenCl } else { Api::Vulkan }
 }
