@@ -1,7 +1,11 @@
-//! Cuts libclc down to the maths that Vulkan lacks, so that the compiler can carry it and read it quickly.
+//! Builds the two libraries that the compiler carries: the runtime in `runtime/`, and a part of libclc.
 //!
+//! libclc is cut down to the maths that Vulkan lacks, so that it is quick to read.
 //! LLVM reads every table and every declaration of a library before it gives one function. Most modules use only
 //! `float`, and most tables are for `double`, so the functions of `float` also get a library of their own.
+
+#[path = "runtime/build.rs"]
+mod runtime;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,6 +22,7 @@ fn main() {
     cut(&library, &FLOAT_FUNCTIONS, "libclc-float.bc");
     check_version(&library, "libclc-float.bc");
     cut(&library, &[FLOAT_FUNCTIONS, DOUBLE_FUNCTIONS].concat(), "libclc.bc");
+    runtime::build();
 }
 
 fn setting(name: &str) -> Option<PathBuf> {

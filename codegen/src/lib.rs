@@ -36,4 +36,5 @@ mod target;
 pub use pipeline::{Observer, Output, Pass, compile, report};
 pub use stage7_emit::disassemble;
 pub use stage8_reflect::{binary, embedded_json, model as reflection};
+pub use support::runtime::runtime;
 pub use target::{Api, Config, Profile, Reserves, Sizes, Target, Version};

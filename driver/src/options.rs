@@ -126,6 +126,9 @@ pub struct Options {
     pub alloca_size: Option<u32>,
     /// The bytes of the heap that all invocations share, in a module that allocates. The default is 96 KiB.
     pub heap_size: Option<u32>,
+    /// Turns each call to an undefined function, each throw and each instruction that a device lacks into a panic, with
+    /// a warning. They are otherwise refused, even on a path that never runs.
+    pub panic_on_unsupported: bool,
     /// Emits the IR's source lines as `OpLine`.
     pub line_info: bool,
     /// Checks the compiler's own IR after each pass. This is slow, and is for finding the compiler's bugs.
@@ -145,6 +148,7 @@ impl Options {
             can_link: profile.environment.can_link,
             addressing: profile.pointers.addressing,
             host_sets_variables: profile.host.has(Abi::Variables),
+runtime: spv_infer_codegen::runtime(self.heap_size),
         }
     }
 
@@ -163,7 +167,6 @@ impl Options {
         Ok(Reserves {
             recursion_depth: self.recursion_depth,
             alloca_bytes: self.alloca_size.unwrap_or(usual.alloca_bytes),
-            heap_bytes: self.heap_size.unwrap_or(usual.heap_bytes),
         })
     }
 
@@ -204,6 +207,6 @@ impl Options {
         {
             return Err(Diagnostic::of(ErrorKind::InvalidOption, format!("clvk does not provide --abi {part}")));
         }
-        Ok(Config { target, profile, reserves: self.reserves()?, line_info: self.line_info, verify: self.verify })
+        Ok(Config { target, profile, reserves: self.reserves()?, panics_on_unsupported: self.panic_on_unsupported, line_info: self.line_info, verify: self.verify })
     }
 }

@@ -11,7 +11,7 @@ use spv_infer_core::{Diagnostic, Result, Timings};
 
 use crate::reflection::Abi::{BufferViews, Panics, StructBuffers, Variables};
 use crate::stage1_calls::host::{panic_sites, struct_buffers, variable_copies};
-use crate::stage1_calls::{self, allocas, indirect, recursion, variadics};
+use crate::stage1_calls::{self, allocas, guards, heap, indirect, recursion, unsupported, variadics};
 use crate::stage2_builtins::{self as builtins, llvm as intrinsics};
 use crate::stage3_vulkan::{self as vulkan, Abi};
 use crate::stage4_legalise::{self as legalise, refusals};
@@ -53,6 +53,10 @@ impl PassRunner<'_> {
         self.check(|| imported.verify())?;
         let Imported(mut module) = imported;
         let m = &mut module;
+        self.run(Pass::Unsupported, m, |m, config| {
+            let undefined = config.panics_on_unsupported.then(|| builtins::undefined_functions(m, config));
+            unsupported::turn_into_panics(m, undefined.as_ref())
+        })?;
         self.run(Pass::PanicMessages, m, |m, config| {
             stage1_calls::drop_panic_messages(m, config.profile.host.has(Panics))
         })?;
@@ -61,6 +65,11 @@ impl PassRunner<'_> {
         // OpenCL's own modules name functions in the built-ins that enqueue them, so theirs are numbered later.
         if m.has_flat_pointers {
             self.run(Pass::FunctionNumbers, m, |m, _| indirect::number_functions(m))?;
+            self.run(Pass::UnusedHeap, m, |m, _| {
+                heap::drop_if_unused(m);
+                Ok(())
+            })?;
+            self.run(Pass::Guards, m, |m, _| guards::lower(m))?;
         }
         self.run(Pass::Variadics, m, |m, _| variadics::lower(m))?;
         self.run(Pass::Recursion, m, |m, config| recursion::lower(m, config.reserves.recursion_depth))?;

@@ -31,10 +31,13 @@ macro_rules! passes {
 
 passes! {
     Import = "import": "Read LLVM's module into the compiler's own IR",
+    Unsupported = "unsupported": "Turn what cannot run into panics, behind a test of cpuid or if the user asks",
     PanicMessages = "panic-messages": "Drop the code that only formats a panic's message",
     StructBuffers = "struct-buffers": "Pass the pointers in struct arguments as buffers (--abi struct-buffers)",
     IndirectCalls = "indirect-calls": "Turn each indirect call into a switch",
     FunctionNumbers = "function-numbers": "Turn each function's address into a number (host IR)",
+    UnusedHeap = "unused-heap": "Leave the heap out if nothing allocates (host IR)",
+    Guards = "guards": "Wait while another invocation initialises a function's static (host IR)",
     Variadics = "variadics": "Pass the extra arguments of variadic functions in a struct",
     Recursion = "recursion": "Turn each cycle of calls into a loop over explicit frames",
     Allocas = "allocas": "Serve the allocas of run-time size from an array",

@@ -20,7 +20,7 @@ use super::host::panic_sites;
 pub const TRAP: &str = "llvm.trap";
 
 /// These never return, but neither do they end the program.
-const UNWINDING: [&str; 7] = [
+pub const UNWINDING: [&str; 7] = [
     "__cxa_throw",
     "__cxa_rethrow",
     "_Unwind_RaiseException",
@@ -95,7 +95,7 @@ pub fn drop_panic_messages(module: &mut Module, keeps_sites: bool) -> Result<()>
         let throws = |inst: &Inst| matches!(inst.op, Op::Call(callee) if is_unwinding(&module.functions[callee]));
         if let Some((inst, _)) = body.code().find(|(_, inst)| throws(inst)) {
             let refusal = Diagnostic::new("a device cannot unwind the stack").at(module, id, body, inst);
-            return Err(refusal.help("return an error instead of throwing one, or call abort"));
+            return Err(refusal.help("return an error or call abort instead, or make it a panic with --panic-on-unsupported"));
         }
         // The sites in a function that only panics are no news, and its callers have their own.
         let shared_trap = (!keeps_sites || function.no_return).then_some(trap);

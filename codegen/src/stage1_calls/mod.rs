@@ -5,12 +5,15 @@ pub mod allocas;
 mod attendance;
 mod exits;
 pub mod host;
+pub mod guards;
+pub mod heap;
 pub mod indirect;
 mod messages;
 mod panics;
 pub mod recursion;
 mod spills;
 mod traps;
+pub mod unsupported;
 pub mod variadics;
 
 pub use messages::drop_panic_messages;

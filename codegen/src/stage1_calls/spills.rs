@@ -20,6 +20,19 @@ pub trait Memory {
     fn address(&self, b: &mut Builder, variable: Value) -> Value;
 }
 
+/// A plain variable for each value.
+pub struct Variables;
+
+impl Memory for Variables {
+    fn new_variable(&mut self, b: &mut Builder, ty: TypeId) -> Value {
+        b.alloca(ty)
+    }
+
+    fn address(&self, _: &mut Builder, variable: Value) -> Value {
+        variable
+    }
+}
+
 struct Spiller<'a> {
     memory: &'a mut dyn Memory,
     dominators: Dominators,

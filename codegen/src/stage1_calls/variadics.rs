@@ -99,6 +99,8 @@ pub fn lower(module: &mut Module) -> Result<()> {
                     b.emit(Op::MemCopy { align, source_align: align }, TypeId::VOID, &[to, from, length]);
                 }
                 (Some("va_end"), _) => {}
+                // The runtime asks this, in `codegen/runtime/c/arguments.h`. A list that is only a cursor is copied.
+                (Some("va_is_indirect"), _) => return Ok(Rewrite::Replace(b.bool(!abi.counters.is_empty()))),
                 _ => return Ok(Rewrite::Keep),
             }
             Ok(Rewrite::Remove)

@@ -25,11 +25,12 @@ mod portable;
 mod spirv_friendly;
 mod variables;
 
+use rustc_hash::FxHashSet;
 use spv_infer_core::Result;
-use spv_infer_core::ir::Module;
+use spv_infer_core::ir::{FuncId, Module};
 
 use crate::target::Config;
-use call::{Family, lower_calls};
+use call::{Declaration, Family, Lowering, lower_calls};
 
 /// The vocabularies whose names are not mangled. The first that knows a declaration lowers it.
 const UNMANGLED: [Family; 5] =
@@ -40,13 +41,29 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
     modes::from_attributes(module)?;
     variables::lower(module, config)?;
     hlsl::lower(module)?;
-    lower_calls(module, config, |module, declaration| {
-        if declaration.name.starts_with("__spirv_") {
-            spirv_friendly::resolve(module, declaration)
-        } else if declaration.mangled {
-            opencl::resolve_mangled(module, declaration)
-        } else {
-            UNMANGLED.iter().find_map(|family| family(module, declaration))
+    lower_calls(module, config, resolve)
+}
+
+fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
+    if declaration.name.starts_with("__spirv_") {
+        spirv_friendly::resolve(module, declaration)
+    } else if declaration.mangled {
+        opencl::resolve_mangled(module, declaration)
+    } else {
+        UNMANGLED.iter().find_map(|family| family(module, declaration))
+    }
+}
+
+/// The declarations that are no intrinsics, and that no vocabulary knows.
+pub fn undefined_functions(module: &mut Module, config: &Config) -> FxHashSet<FuncId> {
+    let mut undefined = FxHashSet::default();
+    for id in module.functions.keys() {
+        let function = &module.functions[id];
+        if function.body.is_none() && !function.name.starts_with("llvm.") && !function.name.contains("__spirv_") {
+            let function = function.clone();
+            let declaration = Declaration::new(&module.types, &function, config);
+            undefined.extend(resolve(module, &declaration).is_none().then_some(id));
         }
-    })
+    }
+    undefined
 }

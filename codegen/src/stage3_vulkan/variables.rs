@@ -113,7 +113,7 @@ fn check_size(bytes: u64, is_bound: bool, abi: &Abi) -> Result<()> {
         return Ok(());
     }
     let message = format!("program-scope variables take {bytes} bytes, and reflection can describe {limit}");
-    Err(Diagnostic::of(ErrorKind::Limit, message).help(advice))
+    Err(Diagnostic::of(ErrorKind::Limit, message).note("a heap counts too, and --heap-size sets it").help(advice))
 }
 
 fn declare(module: &mut Module, group: Group, variables: &[GlobalId], fields: &StructType, slot: [u32; 2]) -> GlobalId {

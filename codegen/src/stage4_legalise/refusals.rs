@@ -85,12 +85,14 @@ fn imports(module: &Module, calls: &CallGraph) -> Vec<Diagnostic> {
     undefined.into_iter().map(warning).collect()
 }
 
+const PANIC_ADVICE: &str = "if this never runs, --panic-on-unsupported turns it into a panic";
+
 const UNDEFINED_ADVICE: &str =
     "pass the file that defines it as one more input, or if it is a C99 `inline` function compile with -fgnu89-inline";
 
 fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> {
     match &inst.op {
-        Op::Unsupported(why) => Some(Diagnostic::new(&**why)),
+        Op::Unsupported(why) => Some(Diagnostic::new(&**why).note(PANIC_ADVICE)),
         Op::CallIndirect => Some(
             Diagnostic::new(
                 "this call goes through a pointer from outside the module, and SPIR-V has no function pointers",
@@ -102,7 +104,7 @@ fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> 
         }
         Op::Call(callee) if !config.profile.environment.can_link && module.functions[*callee].body.is_none() => {
             let message = format!("{} is not defined, and Vulkan cannot link", symbol(&module.functions[*callee].name));
-            Some(Diagnostic::of(ErrorKind::Undefined, message).help(UNDEFINED_ADVICE))
+            Some(Diagnostic::of(ErrorKind::Undefined, message).note(PANIC_ADVICE).help(UNDEFINED_ADVICE))
         }
         _ => None,
     }

@@ -8,6 +8,7 @@ pub mod host_facts;
 pub mod kernels;
 pub mod lanes;
 pub mod native;
+pub mod runtime;
 
 #[cfg(test)]
 pub mod testing;

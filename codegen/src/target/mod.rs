@@ -51,25 +51,25 @@ pub struct Config {
     pub target: Target,
     pub profile: Profile,
     pub reserves: Reserves,
+    /// Whether what a device cannot do is a panic, and not a refusal.
+    pub panics_on_unsupported: bool,
     /// Whether to emit `OpLine`.
     pub line_info: bool,
     /// Whether to run the IR verifier after each pass.
     pub verify: bool,
 }
 
-/// The memory that stands in for a stack and a heap, which a device lacks.
+/// The memory that stands in for a stack, which a device lacks.
 #[derive(Clone, Copy, Debug)]
 pub struct Reserves {
     /// The most calls of one recursion that may be under way. Without it, the size of a frame decides.
     pub recursion_depth: Option<u32>,
     /// For the allocas of run-time size in each function that has any.
     pub alloca_bytes: u32,
-    pub heap_bytes: u32,
 }
 
 impl Default for Reserves {
-    /// This heap leaves room for other variables in the 131,000 bytes that clspv's reflection can describe.
     fn default() -> Self {
-        Self { recursion_depth: None, alloca_bytes: 8 << 10, heap_bytes: 96 << 10 }
+        Self { recursion_depth: None, alloca_bytes: 8 << 10 }
     }
 }

@@ -19,12 +19,16 @@ pub struct Lowering {
     /// The heap that all invocations share, as in 4096, 512K or 64M [default: 96K]
     #[arg(long, value_name = "BYTES", value_parser = parse_size)]
     heap_size: Option<u32>,
+
+    /// Turn undefined functions, throws and instructions that a device lacks into panics, with a warning for each
+    #[arg(long)]
+    panic_on_unsupported: bool,
 }
 
 impl Lowering {
     pub fn added_to(self, options: Options) -> Options {
-        let Self { device_floats, recursion_depth, alloca_size, heap_size } = self;
-        Options { device_floats, recursion_depth, alloca_size, heap_size, ..options }
+        let Self { device_floats, recursion_depth, alloca_size, heap_size, panic_on_unsupported } = self;
+        Options { device_floats, recursion_depth, alloca_size, heap_size, panic_on_unsupported, ..options }
     }
 }
 

@@ -44,6 +44,11 @@ impl<'c> BodyImporter<'_, 'c> {
             if does_nothing(inst, &assembly) {
                 return Ok(None);
             }
+            if self.importer.is_compiled
+                && let Some(result) = self.assembly(&assembly, ty, &args)
+            {
+                return Ok(Some(result));
+            }
             Op::unsupported(assembly_refusal(&assembly))
         } else {
             args.insert(0, self.value(called)?);

@@ -1,12 +1,13 @@
 //! The steps of import in order, and the choice of the roots from which it starts.
 
+use super::assembly::is_x86;
 use super::dialect::{generic_spaces, is_spirv_triple, numbering};
 use super::entries::{choose_entries, find_entries};
 use super::link::read_and_link;
 use super::promote::promote_variables;
 use super::read::Input;
 use super::symbols::{absent_symbols, is_entry, linkage};
-use super::{Importer, constructors};
+use super::{Importer, Runtime, constructors};
 use crate::ir::*;
 use crate::llvm::{Context, Unit, Val};
 use crate::solve::Addressing;
@@ -35,6 +36,7 @@ pub struct Destination {
     pub addressing: Addressing,
     /// Whether the host can set a variable by its name.
     pub host_sets_variables: bool,
+    pub runtime: Runtime,
 }
 
 /// The definitions that import starts from. What they do not reach is never read, and so is never refused.
@@ -81,6 +83,14 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     }
     let named = importer.import_roots(&mut module, roots, options.entries)?;
     let constructors = if destination.is_some() { importer.constructors(&mut module)? } else { Vec::new() };
+    // Only a program that was written for a host, or in CUDA, calls the runtime.
+    let runtime = destination.filter(|_| module.has_flat_pointers).map(|it| it.runtime);
+    if let Some(runtime) = &runtime {
+        importer.link_runtime(&mut module, runtime, roots == Roots::Entries)?;
+        if is_x86(&module.triple) {
+            importer.mark_missing_features(&mut module, &find_entries(unit, options.entries)?);
+        }
+    }
     crate::recover::recover(&mut module)?;
     for function in module.functions.values_mut() {
         if function.body.is_some() && function.name.as_bytes().starts_with(KERNEL_TWIN) {
@@ -99,7 +109,11 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
         internalise(&mut module);
     }
     if let Some(destination) = destination {
-        constructors::run(&mut module, &constructors, destination.can_link)?;
+        let has_deferred_any = constructors::run(&mut module, &constructors, destination.can_link)?;
+        if has_deferred_any {
+            // This defines the guard's functions.
+            importer.link_runtime(&mut module, &destination.runtime, true)?;
+        }
         // A library's variables are exported, so the host's own runtime may fill them.
         if roots == Roots::Entries {
             importer.refuse_host_variables(&module)?;

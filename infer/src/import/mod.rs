@@ -7,6 +7,7 @@
 //! `load` has the steps in order. This is the only part of the compiler that sees LLVM's handles.
 
 mod addresses;
+mod assembly;
 mod bfloat;
 mod body;
 mod branches;
@@ -26,13 +27,17 @@ mod promote;
 mod read;
 mod relative_tables;
 mod round_trips;
+mod runtime;
 mod symbols;
 mod types;
 
+pub use assembly::MISSING_FEATURE;
+pub use constructors::{GUARD_ACQUIRE, GUARD_RELEASE};
 pub use dialect::{is_spirv_triple, is_vulkan_triple};
 pub use load::{Destination, LoadOptions, Purpose, link_library, load};
 pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use read::Input;
+pub use runtime::Runtime;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -56,6 +61,10 @@ struct Importer<'c> {
     has_foreign_types: bool,
     constants: HandleMap<Val<'c>, Value>,
     functions: HandleMap<Val<'c>, FuncId>,
+    /// The declarations that stand for instructions of inline assembly.
+    assembly_functions: FxHashMap<String, FuncId>,
+    /// Whether a `cpuid` has been seen.
+    asks_for_features: bool,
     /// The weak symbols that are null.
     absent: FxHashSet<Val<'c>>,
     host_sets_variables: bool,
@@ -99,6 +108,8 @@ impl<'c> Importer<'c> {
             has_foreign_types: false,
             constants: HandleMap::default(),
             functions: HandleMap::default(),
+            assembly_functions: FxHashMap::default(),
+            asks_for_features: false,
             absent: FxHashSet::default(),
             host_sets_variables: false,
             host_variables: Vec::new(),

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use inkwell::llvm_sys::LLVMValueKind::*;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMUseRef, LLVMValueRef};
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMInlineAsmDialect, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind};
 
 use super::raw::{accessors, bytes, exists, handle, siblings, take_message, truth};
 use super::{Bb, Instruction, Ty};
@@ -30,6 +30,8 @@ pub(crate) struct Assembly<'c> {
     /// Its operands and what it clobbers, as in `=r,r,~{memory}`.
     pub constraints: &'c [u8],
     pub is_volatile: bool,
+    /// Whether it has Intel's syntax, and not AT&T's.
+    pub is_intel: bool,
 }
 
 impl AttributeSlot {
@@ -305,6 +307,7 @@ impl<'c> Val<'c> {
                 text: bytes(text, text_length),
                 constraints: bytes(constraints, constraints_length),
                 is_volatile: truth(LLVMGetInlineAsmHasSideEffects(self.raw)),
+                is_intel: LLVMGetInlineAsmDialect(self.raw) == LLVMInlineAsmDialect::LLVMInlineAsmDialectIntel,
             })
         }
     }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// The extensions that make a file a case.
-pub const EXTENSIONS: [&str; 5] = ["ll", "cl", "c", "rs", "hlsl"];
+pub const EXTENSIONS: [&str; 6] = ["ll", "cl", "c", "cpp", "rs", "hlsl"];
 
 pub fn extension(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
@@ -17,7 +17,7 @@ pub fn extension(path: &Path) -> &str {
 /// The `BUILD` lines of a case that has none. An empty one takes the file as it is.
 pub fn default_builds(path: &Path) -> &'static [&'static str] {
     match extension(path) {
-        "cl" | "c" | "hlsl" => &["clang-22 -O0", "clang-22 -O2"],
+        "cl" | "c" | "cpp" | "hlsl" => &["clang-22 -O0", "clang-22 -O2"],
         "rs" => &["rustc -O"],
         _ => &[""],
     }
@@ -31,6 +31,7 @@ pub fn source(path: &Path, build: &[String]) -> Result<Source> {
     let usual = match extension(path) {
         "cl" => "-target spir64 -cl-std=CL1.2 -emit-llvm -fno-discard-value-names",
         "c" => "-target spir64 -ffreestanding -emit-llvm -fno-discard-value-names",
+        "cpp" => "-target x86_64-linux-gnu -std=c++20 -fno-exceptions -emit-llvm",
         "hlsl" => {
             "-cc1 -triple spirv1.6-unknown-vulkan1.3-compute -x hlsl -std=hlsl202x -hlsl-entry main \
              -finclude-default-header -emit-llvm"
@@ -39,7 +40,7 @@ pub fn source(path: &Path, build: &[String]) -> Result<Source> {
         "rs" => "--edition 2021 --crate-type lib -C panic=abort -C codegen-units=1 --emit llvm-ir",
         _ => "",
     };
-    let wants_text = matches!(extension(path), "cl" | "c") && !options.iter().any(|option| option == "-c");
+    let wants_text = matches!(extension(path), "cl" | "c" | "cpp") && !options.iter().any(|option| option == "-c");
 
     let scratch = tempfile::tempdir()?;
     let output = scratch.path().join("module");

@@ -95,6 +95,7 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
             "--recursion-depth" => options.recursion_depth = Some(operand()?.parse()?),
             "--alloca-size" => options.alloca_size = Some(operand()?.parse()?),
             "--heap-size" => options.heap_size = Some(operand()?.parse()?),
+            "--panic-on-unsupported" => options.panic_on_unsupported = true,
             "-g" => options.line_info = true,
             _ => bail!("unknown flag {flag}"),
         }

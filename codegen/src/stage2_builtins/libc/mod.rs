@@ -58,7 +58,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         })),
         "puts" => printing::with_format(module, d, "i:p", "%s\n"),
         "putchar" => printing::with_format(module, d, "i:i", "%c"),
-        // A virtual destructor names `delete`. With no allocator there is nothing to free.
+        // A virtual destructor names `delete`. A library has no runtime linked, and so no heap to give back to.
         _ if module.has_flat_pointers && FREES.iter().any(|free| d.name.starts_with(free)) => {
             d.fits("v:* v:*+").and(lowering(|_, call| call.args[0]))
         }

@@ -7,7 +7,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::memory::{Address, Allocation, Contents, Datum, TOO_WIDE, scalar_constant};
 use super::numbers::{self, sign_extended, to_float};
-use super::{Outcome, library, stuck};
+use super::{GUARD_ACQUIRE, GUARD_RELEASE, Outcome, library, stuck};
 use crate::ir::*;
 use crate::{limits, symbol};
 
@@ -82,7 +82,9 @@ impl<'a> Machine<'a> {
 
     fn call(&mut self, function: FuncId, args: Vec<(TypeId, Datum)>) -> Outcome<Datum> {
         let called = &self.module.functions[function];
-        let Some(body) = &called.body else { return self.call_undefined(called, &args) };
+        // The runtime's guards are atomic, which nothing needs here.
+        let is_guard = [GUARD_ACQUIRE, GUARD_RELEASE].contains(&&*called.name);
+        let Some(body) = called.body.as_ref().filter(|_| !is_guard) else { return self.call_undefined(called, &args) };
         if !called.params.iter().map(|param| param.ty).eq(args.iter().map(|&(ty, _)| ty)) {
             return stuck(format!("calls {} with other arguments than its own", symbol(&called.name)));
         }
@@ -113,10 +115,10 @@ impl<'a> Machine<'a> {
         match (&*function.name, args) {
             (name, _) if library::is_ignored(name) => self.zero(function.result),
             // The first byte of a function static's guard says whether it has been initialised.
-            ("__cxa_guard_acquire", [(_, guard)]) if function.result == TypeId::I32 => {
+            (GUARD_ACQUIRE, [(_, guard)]) if function.result == TypeId::I32 => {
                 Ok(Datum::Bits((self.load(guard.address()?, TypeId::I8)? == Datum::Bits(0)).into()))
             }
-            ("__cxa_guard_release", [(_, guard)]) => {
+            (GUARD_RELEASE, [(_, guard)]) => {
                 self.store(guard.address()?, TypeId::I8, &Datum::Bits(1))?;
                 self.zero(function.result)
             }

@@ -6,16 +6,20 @@
 //!
 //! An interpreter runs each constructor in order, and what it leaves in the variables becomes their initialisers:
 //! here `{0, 1, 4, 9}`. One that cannot be run changes nothing. The variables that it could have written are then
-//! unknown, and the module is refused if it uses one.
+//! unknown. If the module uses one, the constructor is left to the device if it allocates, and is otherwise refused.
 
+mod deferred;
 mod library;
 mod machine;
 mod memory;
 mod numbers;
 
-use rustc_hash::FxHashMap;
+pub use deferred::{ACQUIRE as GUARD_ACQUIRE, RELEASE as GUARD_RELEASE};
+
+use rustc_hash::FxHashSet;
 
 use super::Importer;
+use super::runtime::HEAP;
 use crate::ir::{Builder, FuncId, GlobalId, Linkage, Module};
 use crate::llvm::{LLVMValueKind, Val};
 use crate::{Diagnostic, Result, limits, symbol};
@@ -53,53 +57,77 @@ impl Importer<'_> {
     }
 }
 
+/// A constructor that cannot be run at compile time.
+struct Failed {
+    constructor: FuncId,
+    reason: Stuck,
+    /// The variables that it may use.
+    variables: Vec<GlobalId>,
+}
+
 /// With `host_may_launch`, a constructor that is a kernel, as C++ for OpenCL makes them, may be left to the host.
-pub(super) fn run(module: &mut Module, constructors: &[FuncId], host_may_launch: bool) -> Result<()> {
-    let mut unknown = FxHashMap::<GlobalId, (FuncId, Stuck)>::default();
+/// Returns whether any has been left to the device.
+pub(super) fn run(module: &mut Module, constructors: &[FuncId], host_may_launch: bool) -> Result<bool> {
+    let failed = interpret(module, constructors);
+    if failed.is_empty() {
+        return Ok(false);
+    }
+    let roots = module.live_functions().filter(|(_, function)| function.is_root()).map(|(id, _)| id);
+    let exports = module.live_globals().filter(|(_, it)| it.linkage == Linkage::External && it.initializer.is_some());
+    let mut used = FxHashSet::from_iter(module.globals_reached_from(roots, exports.map(|(id, _)| id)));
+    // The heap works whichever constructors have drawn on it, so it alone makes none of them needed.
+    let is_heap = |id: &GlobalId| module.globals[*id].name.starts_with(HEAP);
+
+    // A constructor that is needed also needs those before it that share a variable with it.
+    let mut needed = Vec::new();
+    for failure in failed.iter().rev() {
+        if let Some(&variable) = failure.variables.iter().find(|id| used.contains(id) && !is_heap(id)) {
+            used.extend(&failure.variables);
+            needed.push((failure, variable));
+        }
+    }
+    if needed.iter().any(|(failure, _)| failure.variables.iter().any(is_heap)) {
+        let in_order: Vec<FuncId> = needed.iter().rev().map(|(failure, _)| failure.constructor).collect();
+        deferred::run_in_kernels(module, &in_order);
+        return Ok(true);
+    }
+    for (&Failed { constructor, reason: Stuck(ref reason), .. }, variable) in needed {
+        let (name, constructor_name) =
+            (symbol(&module.globals[variable].name), symbol(&module.functions[constructor].name));
+        let problem = Diagnostic::new(format!("{name} needs a global constructor, which a device does not run"))
+            .note(format!("{constructor_name} cannot be run at compile time, because it {reason}"));
+        if !(host_may_launch && module.functions[constructor].is_kernel()) {
+            return Err(problem.help("give it a constant initialiser"));
+        }
+        module.warnings.push(problem.help(format!("launch the kernel {constructor_name} once, before any other")));
+    }
+    Ok(false)
+}
+
+/// Runs each constructor that can be run, and gives the others.
+fn interpret(module: &mut Module, constructors: &[FuncId]) -> Vec<Failed> {
+    let (mut failed, mut unknown) = (Vec::new(), FxHashSet::<GlobalId>::default());
     let mut steps_left = limits::CONSTRUCTOR_STEPS;
     for &constructor in constructors {
-        let is_kernel = module.functions[constructor].is_kernel();
-        let outcome = Machine::new(module, &|global| unknown.contains_key(&global), &mut steps_left).run(constructor);
+        let outcome = Machine::new(module, &|global| unknown.contains(&global), &mut steps_left).run(constructor);
         match outcome.and_then(|changes| changes.into_initializers(module)) {
             Ok(initializers) => {
                 for (global, value) in initializers {
                     module.globals[global].initializer = Some(value);
                 }
                 // A host that still launches it must not do the work twice.
-                if is_kernel {
+                if module.functions[constructor].is_kernel() {
                     module.functions[constructor].body = None;
                     Builder::new(module, constructor).ret(None);
                 }
             }
             Err(reason) => {
-                for global in module.globals_reached_from([constructor], []) {
-                    if !module.globals[global].is_constant {
-                        unknown.entry(global).or_insert_with(|| (constructor, reason.clone()));
-                    }
-                }
+                let mut variables = module.globals_reached_from([constructor], []);
+                variables.retain(|&global| !module.globals[global].is_constant);
+                unknown.extend(&variables);
+                failed.push(Failed { constructor, reason, variables });
             }
         }
     }
-    if unknown.is_empty() {
-        return Ok(());
-    }
-
-    let roots = module.live_functions().filter(|(_, function)| function.is_root()).map(|(id, _)| id);
-    let exports = module.live_globals().filter(|(_, it)| it.linkage == Linkage::External && it.initializer.is_some());
-    let mut left_to_host = Vec::new();
-    for global in module.globals_reached_from(roots, exports.map(|(id, _)| id)) {
-        let Some(&(constructor, Stuck(ref reason))) = unknown.get(&global) else { continue };
-        let (name, constructor_name) =
-            (symbol(&module.globals[global].name), symbol(&module.functions[constructor].name));
-        let problem = Diagnostic::new(format!("{name} needs a global constructor, which a device does not run"))
-            .note(format!("{constructor_name} cannot be run at compile time, because it {reason}"));
-        if !(host_may_launch && module.functions[constructor].is_kernel()) {
-            return Err(problem.help("give it a constant initialiser"));
-        }
-        if !left_to_host.contains(&constructor) {
-            left_to_host.push(constructor);
-            module.warnings.push(problem.help(format!("launch the kernel {constructor_name} once, before any other")));
-        }
-    }
-    Ok(())
+    failed
 }

@@ -1,0 +1,54 @@
+//! Turns what a device cannot do into a panic, with a warning, where there is reason to think that it is never done.
+//!
+//! One reason is that the user says so. The other is that a function needs a feature of x86 that the program asks
+//! `cpuid` about. That reports none, and a processor without the feature would trap at the instruction too.
+
+use rustc_hash::FxHashSet;
+use spv_infer_core::ir::*;
+use spv_infer_core::{Diagnostic, MISSING_FEATURE, Result, symbol};
+
+use super::messages::UNWINDING;
+use super::traps::declare_trap;
+
+/// `undefined` lists the functions that no input and no later pass defines, if the user has asked for panics.
+pub fn turn_into_panics(module: &mut Module, undefined: Option<&FxHashSet<FuncId>>) -> Result<()> {
+    let mut functions = module.definitions();
+    functions.retain(|&id| undefined.is_some() || module.functions[id].metadata(MISSING_FEATURE).is_some());
+    if functions.is_empty() {
+        return Ok(());
+    }
+    let (trap, mut warned) = (declare_trap(module, "an operation that the device lacks"), FxHashSet::default());
+    for function in functions {
+        let has_missing_feature = module.functions[function].metadata(MISSING_FEATURE).is_some();
+        Builder::new(module, function).rewrite(|b, id| {
+            let Some(cause) = cause(b, &b.body[id], undefined) else { return Ok(Rewrite::Keep) };
+            if warned.insert(cause.clone()) {
+                let mut warning = Diagnostic::new(format!("{cause}, so it is a panic")).at(b, function, &b.body, id);
+                if has_missing_feature {
+                    warning = warning.note("the function needs a feature of the processor, and `cpuid` reports none");
+                }
+                b.warnings.push(warning);
+            }
+            b.call(trap, &[]);
+            b.emit(Op::Unreachable, TypeId::VOID, &[]);
+            b.block = b.new_block();
+            Ok(Rewrite::Replace(b.module.undef(b.body[id].ty)))
+        })?;
+    }
+    Ok(())
+}
+
+fn cause(module: &Module, inst: &Inst, undefined: Option<&FxHashSet<FuncId>>) -> Option<String> {
+    let callee = match inst.op {
+        Op::Unsupported(ref why) => return Some(why.to_string()),
+        Op::Call(callee) if module.functions[callee].body.is_none() => callee,
+        _ => return None,
+    };
+    let Function { name, no_return, .. } = &module.functions[callee];
+    if name.starts_with("llvm.x86.") {
+        return Some(format!("the intrinsic @{name} is not supported"));
+    }
+    // Any other function that never returns is a panic already.
+    let is_missing = undefined?.contains(&callee) && (!no_return || UNWINDING.contains(&&**name));
+    is_missing.then(|| format!("{} is not defined", symbol(name)))
+}
