@@ -11,7 +11,7 @@ use spv_infer_core::{Diagnostic, Result, Timings};
 
 use crate::reflection::Abi::{BufferViews, Panics, StructBuffers, Variables};
 use crate::stage1_calls::host::{panic_sites, struct_buffers, variable_copies};
-use crate::stage1_calls::{self, allocas, guards, heap, indirect, recursion, unsupported, variadics};
+use crate::stage1_calls::{self, allocas, guards, heap, indirect, recursion, strings, unsupported, variadics};
 use crate::stage2_builtins::{self as builtins, llvm as intrinsics};
 use crate::stage3_vulkan::{self as vulkan, Abi};
 use crate::stage4_legalise::{self as legalise, refusals};
@@ -61,6 +61,10 @@ impl PassRunner<'_> {
             stage1_calls::drop_panic_messages(m, config.profile.host.has(Panics))
         })?;
         self.run_for(StructBuffers, Pass::StructBuffers, m, struct_buffers::lower)?;
+        self.run(Pass::Strings, m, |m, _| {
+            strings::join(m);
+            Ok(())
+        })?;
         self.run(Pass::IndirectCalls, m, |m, _| indirect::lower_calls(m))?;
         // OpenCL's own modules name functions in the built-ins that enqueue them, so theirs are numbered later.
         if m.has_flat_pointers {

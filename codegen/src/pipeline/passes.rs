@@ -34,6 +34,7 @@ passes! {
     Unsupported = "unsupported": "Turn what cannot run into panics, behind a test of cpuid or if the user asks",
     PanicMessages = "panic-messages": "Drop the code that only formats a panic's message",
     StructBuffers = "struct-buffers": "Pass the pointers in struct arguments as buffers (--abi struct-buffers)",
+    Strings = "strings": "Join the strings into a few arrays, if there are hundreds (host IR)",
     IndirectCalls = "indirect-calls": "Turn each indirect call into a switch",
     FunctionNumbers = "function-numbers": "Turn each function's address into a number (host IR)",
     UnusedHeap = "unused-heap": "Leave the heap out if nothing allocates (host IR)",

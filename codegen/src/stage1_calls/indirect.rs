@@ -3,10 +3,12 @@
 //! This is defunctionalisation. If `%f` may be `@add` or `@subtract`, then `call %f(%x)` becomes
 //! `%f == 16 ? @add(%x) : @subtract(%x)`.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Object, Regions, fits_call};
 use spv_infer_core::{Result, limits};
+
+use super::traps::{declare_trap, panic};
 
 /// It is not null, and is aligned, since C++ keeps a flag in the low bit.
 fn number(module: &mut Module, function: FuncId) -> Value {
@@ -25,6 +27,7 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
     }
     let (regions, is_library) = (Regions::solve(module)?, module.entries().is_empty());
     let (mut callees, mut alternatives) = (FxHashMap::default(), 0);
+    let mut strays = FxHashSet::default();
     for (function, body) in module.bodies() {
         for (id, inst) in body.code().filter(|(_, inst)| is_indirect(inst)) {
             let Some(region) = regions.of_value(module, function, inst.args[0]).map(|form| regions.region(&form))
@@ -45,18 +48,31 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
                 .map_err(|error| error.at(module, function, body, id).help("make these calls through one helper"))?;
             let is_foreign =
                 region.may_be_from_host() || objects.clone().any(|object| matches!(object, Object::Param(_)));
-            if !(is_foreign && is_library || found.is_empty() && (is_foreign || region.may_be_from_integer())) {
+            // A pointer that has been through an arena or an integer may be any exposed object, a buffer among them.
+            // That is no sign that it comes from the host, and a program has no other code that it could lead to.
+            let is_vague = region.may_be_from_integer() && !region.may_be_from_host() && !region.targets.is_empty();
+            let is_unknown = found.is_empty() && (is_foreign || region.may_be_from_integer());
+            if is_unknown && is_vague && !is_library {
+                strays.insert((function, id));
+            }
+            if strays.contains(&(function, id)) || !(is_foreign && is_library || is_unknown) {
                 callees.insert((function, id), found);
             }
         }
     }
+    let trap = (!strays.is_empty()).then(|| declare_trap(module, "a call through a pointer to no function"));
     module.rewrite_where(
         |_, inst| is_indirect(inst),
         |b, id| {
             let (ty, args) = (b.body[id].ty, b.body[id].args.clone());
             let results = match callees.get(&(b.function, id)).map(Vec::as_slice) {
                 None => return Ok(Rewrite::Keep),
-                Some([]) => Vec::new(),
+                Some([]) => {
+                    if let Some(trap) = trap.filter(|_| strays.contains(&(b.function, id))) {
+                        panic(b, trap);
+                    }
+                    Vec::new()
+                }
                 Some(&[only]) => vec![b.call(only, &args[1..])],
                 Some(callees) => {
                     let selector = b.cast(CastOp::PtrToInt, args[0], TypeId::I32);

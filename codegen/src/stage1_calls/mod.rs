@@ -12,6 +12,7 @@ mod messages;
 mod panics;
 pub mod recursion;
 mod spills;
+pub mod strings;
 mod traps;
 pub mod unsupported;
 pub mod variadics;

@@ -12,6 +12,13 @@ pub fn declare_trap(module: &mut Module, cause: &str) -> FuncId {
     module.functions.push(Function { no_return: true, metadata, ..Function::new(TRAP, &[], TypeId::VOID) })
 }
 
+/// The builder goes on in a new block, which is never reached.
+pub fn panic(b: &mut Builder, trap: FuncId) {
+    b.call(trap, &[]);
+    b.emit(Op::Unreachable, TypeId::VOID, &[]);
+    b.block = b.new_block();
+}
+
 /// The builder goes on in a new block, which is reached if `condition` is false.
 pub fn panic_if(b: &mut Builder, condition: Value, trap: FuncId) {
     let (failed, passed) = (b.new_block(), b.new_block());

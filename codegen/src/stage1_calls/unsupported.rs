@@ -8,7 +8,7 @@ use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, MISSING_FEATURE, Result, symbol};
 
 use super::messages::UNWINDING;
-use super::traps::declare_trap;
+use super::traps::{declare_trap, panic};
 
 /// `undefined` lists the functions that no input and no later pass defines, if the user has asked for panics.
 pub fn turn_into_panics(module: &mut Module, undefined: Option<&FxHashSet<FuncId>>) -> Result<()> {
@@ -29,9 +29,7 @@ pub fn turn_into_panics(module: &mut Module, undefined: Option<&FxHashSet<FuncId
                 }
                 b.warnings.push(warning);
             }
-            b.call(trap, &[]);
-            b.emit(Op::Unreachable, TypeId::VOID, &[]);
-            b.block = b.new_block();
+            panic(b, trap);
             Ok(Rewrite::Replace(b.module.undef(b.body[id].ty)))
         })?;
     }

@@ -66,7 +66,7 @@ impl Report {
 
     pub(super) fn pointee_of_global(&self, global: GlobalId) -> Option<TypeId> {
         let Some(solution) = &self.storage else { return Some(self.pointees.of_global(global)) };
-        Some(solution.storage[solution.regions.object(Subject::Global(global))?].ty)
+        Some(solution.storage[solution.regions.place_of(Subject::Global(global))?.0].ty)
     }
 
     pub(super) fn objects(&self) -> Option<Vec<Object>> {

@@ -66,7 +66,7 @@ impl Lowerer<'_> {
         let (mut candidates, mut plans) = (SmallVec::<[Candidate; 1]>::new(), SmallVec::<[Planned; 1]>::new());
         for candidate in self.candidates(b, &form) {
             // A region may hold objects that this access cannot really reach, since that would be undefined behaviour.
-            if !candidate.memory.holds_data() || inst.stored_value().is_some() && !candidate.memory.is_writable() {
+            if !candidate.memory.holds_data() || inst.stored_value().is_some() && !self.is_writable(b, &candidate) {
                 continue;
             }
             let (offset, realigned) =
@@ -81,6 +81,12 @@ impl Lowerer<'_> {
                 }
             }
         }
+        if !may_be_device_address {
+            let plans: SmallVec<[&Plan; 4]> = plans.iter().map(|planned| &planned.plan).collect();
+            if let Some(call) = self.outlined_access(b, inst, &form, &candidates, &plans)? {
+                return Ok(call);
+            }
+        }
         let choice = Choice { pointer: &form, candidates: &candidates, may_be_device_address };
         self.dispatch(b, choice, inst.ty, |this, b, arm| match arm {
             Arm::Object(position) => this.access_object(b, id, inst, &form, &candidates[position], &plans[position]),
@@ -90,6 +96,12 @@ impl Lowerer<'_> {
                 b.with_flags(access_flags(inst), |b| memory.access(b, id, inst, address, align))
             }
         })
+    }
+
+    fn is_writable(&self, b: &Builder, candidate: &Candidate) -> bool {
+        let global = self.context.objects.variables[candidate.object].global;
+        let is_constant = global.is_some_and(|id| b.globals[id].is_constant);
+        candidate.memory.is_writable() && !(is_constant && candidate.memory == MemoryKind::Private)
     }
 
     fn access_object(
@@ -189,6 +201,6 @@ impl Lowerer<'_> {
 }
 
 /// The flags that each piece of an access keeps.
-fn access_flags(inst: &Inst) -> Flags {
+pub fn access_flags(inst: &Inst) -> Flags {
     Flags(inst.flags.0 & (Flags::VOLATILE | Flags::NON_TEMPORAL).0)
 }

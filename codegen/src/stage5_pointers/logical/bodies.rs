@@ -20,6 +20,7 @@ use spv_infer_core::solve::storage::{Encoding, MemoryKind, packed};
 
 use super::accesses::HandleOperand;
 use super::indices::LowWords;
+use super::outlining::Outlined;
 use super::roots::RootValue;
 use super::{Context, encoded_type, packing};
 
@@ -27,6 +28,7 @@ use super::{Context, encoded_type, packing};
 pub struct Lowerer<'a> {
     pub context: &'a Context,
     packed_types: &'a mut FxHashMap<TypeId, TypeId>,
+    pub outlined: &'a mut Outlined,
     /// What stands for each root that the walk has passed.
     pub roots: SecondaryMap<InstId, RootValue>,
     /// The solver's forms name the input's values, some of which have been replaced since.
@@ -37,10 +39,11 @@ pub struct Lowerer<'a> {
     open_phis: Vec<(InstId, RootId)>,
 }
 
-pub fn lower(mut b: Builder, context: &Context, packed_types: &mut FxHashMap<TypeId, TypeId>) -> Result<()> {
+pub fn lower(mut b: Builder, context: &Context, packed_types: &mut FxHashMap<TypeId, TypeId>, outlined: &mut Outlined) -> Result<()> {
     let mut lowerer = Lowerer {
         context,
         packed_types,
+        outlined,
         roots: SecondaryMap::new(),
         replaced: SecondaryMap::new(),
         low_words: FxHashMap::default(),

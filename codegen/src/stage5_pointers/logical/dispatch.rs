@@ -30,6 +30,10 @@ pub struct Candidate {
 }
 
 impl Candidate {
+    pub fn is_typed(&self) -> bool {
+        self.typed_root.is_some()
+    }
+
     /// Whether offsets count from some element in the middle of an array, and so may be negative.
     pub fn is_relative(&self) -> bool {
         self.typed_root.is_some() && self.memory.space() != Space::FUNCTION
@@ -43,6 +47,12 @@ pub enum Arm {
     Object(usize),
     /// For a pointer that has no object's tag.
     DeviceAddress,
+}
+
+impl Arm {
+    fn at(position: usize, candidates: &[Candidate]) -> Self {
+        if position < candidates.len() { Self::Object(position) } else { Self::DeviceAddress }
+    }
 }
 
 /// What a dispatch chooses between.
@@ -128,18 +138,30 @@ impl Lowerer<'_> {
         mut build: impl FnMut(&mut Self, &mut Builder, Arm) -> Result<Value>,
     ) -> Result<Value> {
         let Choice { pointer, candidates, may_be_device_address } = choice;
-        let arm = |position| if position < candidates.len() { Arm::Object(position) } else { Arm::DeviceAddress };
         let arms = candidates.len() + usize::from(may_be_device_address);
         match arms {
             // Only a program with undefined behaviour gets here.
             0 => return Ok(b.undef(result)),
-            1 => return build(self, b, arm(0)),
+            1 => return build(self, b, Arm::at(0, candidates)),
             _ => {}
         }
         let mut tag = self.tag(b, pointer);
         if candidates.iter().any(|candidate| self.context.solution.is_binding_array[candidate.object]) {
             tag = tags::without_binding_index(b, tag);
         }
+        self.switch_on_tag(b, tag, candidates, arms, result, build)
+    }
+
+    /// There is an arm for each candidate, and one more if the pointer may be a device address.
+    pub fn switch_on_tag(
+        &mut self,
+        b: &mut Builder,
+        tag: Value,
+        candidates: &[Candidate],
+        arms: usize,
+        result: TypeId,
+        mut build: impl FnMut(&mut Self, &mut Builder, Arm) -> Result<Value>,
+    ) -> Result<Value> {
         // The last arm is the default, so it needs no case.
         let blocks: Vec<BlockId> = (0..arms).map(|_| b.new_block()).collect();
         let (&default, tested) = blocks.split_last().expect("there are several arms");
@@ -154,7 +176,7 @@ impl Lowerer<'_> {
             b.switch(tag, default, &cases);
         }
         let merged = b.join_arms(&blocks, |b, position| {
-            build(self, b, arm(position)).map(|value| if result == TypeId::VOID { Vec::new() } else { vec![value] })
+            build(self, b, Arm::at(position, candidates)).map(|value| if result == TypeId::VOID { Vec::new() } else { vec![value] })
         })?;
         Ok(merged.first().copied().unwrap_or_else(|| b.undef(result)))
     }

@@ -66,7 +66,8 @@ pub fn contents(module: &Module, solution: &Solution, tags: &Tags, buffer: Globa
 fn scalar_bits(module: &Module, solution: &Solution, tags: &Tags, value: Value) -> Option<u64> {
     if let Some((base, offset)) = module.constant_address(value) {
         let Some(named) = Object::at(base) else { return Some(offset as u64) };
-        return Some(tags.format.constant(tags.of(solution.regions.object(named)?), offset));
+        let (object, start) = solution.regions.place_of(named)?;
+        return Some(tags.format.constant(tags.of(object), start.wrapping_add(offset)));
     }
     // The distance between two objects is mostly that of their tags, so no cast may cut it short.
     let Const::Expr(Op::Binary(op), operands) = module.as_const(value)? else { return None };

@@ -17,6 +17,7 @@ mod handles;
 mod indices;
 mod initializers;
 mod objects;
+mod outlining;
 mod packing;
 mod plans;
 mod roots;
@@ -70,8 +71,9 @@ pub fn lower(module: &mut Module, solution: Solution, config: &Config) -> Result
     for &function in &functions {
         context.retype_signature(module, function, &mut packed_types);
     }
+    let mut outlined = outlining::Outlined::default();
     for function in functions {
-        if let Err(refusal) = bodies::lower(Builder::new(module, function), &context, &mut packed_types) {
+        if let Err(refusal) = bodies::lower(Builder::new(module, function), &context, &mut packed_types, &mut outlined) {
             return Err(refusal.reached(module, function));
         }
     }

@@ -36,7 +36,10 @@ impl Objects {
                 _ => storage.ty,
             };
             let global = match solution.regions.objects[object] {
-                Object::Global(id) => Some(id),
+                Object::Global(id) => {
+                    module.globals[id].removed |= solution.is_pooled[object];
+                    Some(id)
+                }
                 Object::Variable((function, alloca)) if storage.memory == MemoryKind::Private => {
                     let name = module.names.spelling(module.body(function)[alloca].origin.name).unwrap_or_default();
                     let name = format!("{}.{name}", module.functions[function].name);

@@ -87,7 +87,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `(the pointer's offset in bytes - origin) / unit`, which must leave no remainder.
-    fn offset_from(&mut self, b: &mut Builder, form: &Form, origin: i64, unit: i64) -> Value {
+    pub fn offset_from(&mut self, b: &mut Builder, form: &Form, origin: i64, unit: i64) -> Value {
         let start = self.region(form).offset();
         let count = self.count(b, form, start);
         let root = RootOffset { constant: start.constant.wrapping_sub(origin), stride: start.stride, count };

@@ -67,7 +67,7 @@ fn objects_with_packed_addresses(module: &Module, solution: &Solution) -> Entity
     for initializer in module.live_globals().filter_map(|(_, global)| global.initializer) {
         module.walk_constant(initializer, &mut |constant| {
             if let &Const::Global(id) = constant {
-                packed.extend(regions.object(Object::Global(id)));
+                packed.extend(regions.place_of(Object::Global(id)).map(|(object, _)| object));
             }
         });
     }

@@ -8,6 +8,8 @@ use crate::ir::{TypeId, Types};
 pub(super) enum Lanes {
     Float,
     Double,
+    Floats,
+    Doubles,
     Words,
     Longs,
     Bytes,
@@ -18,6 +20,8 @@ impl Lanes {
         match self {
             Self::Float => TypeId::F32,
             Self::Double => TypeId::F64,
+            Self::Floats => types.vector(TypeId::F32, 4),
+            Self::Doubles => types.vector(TypeId::F64, 2),
             Self::Words => types.vector(TypeId::I32, 4),
             Self::Longs => types.vector(TypeId::I64, 2),
             Self::Bytes => types.vector(TypeId::I8, 16),
@@ -47,6 +51,10 @@ pub(super) fn row(mnemonic: &str) -> Option<Row> {
         "minsd" => plain("asm.minsd", Double, &[0, 1]),
         "maxss" => plain("asm.maxss", Float, &[0, 1]),
         "maxsd" => plain("asm.maxsd", Double, &[0, 1]),
+        "minps" => plain("sse.min.ps", Floats, &[0, 1]),
+        "minpd" => plain("sse2.min.pd", Doubles, &[0, 1]),
+        "maxps" => plain("sse.max.ps", Floats, &[0, 1]),
+        "maxpd" => plain("sse2.max.pd", Doubles, &[0, 1]),
         "roundss" => with_immediate("asm.roundss", Float, &[0]),
         "roundsd" => with_immediate("asm.roundsd", Double, &[0]),
         "fmaddss" | "fmadd213ss" => plain("asm.fmaddss", Float, &[0, 1, 2]),

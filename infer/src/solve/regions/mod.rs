@@ -32,6 +32,7 @@ mod integers;
 mod interval;
 mod memory;
 mod outside;
+mod pooling;
 mod propagate;
 mod ranges;
 mod region;
@@ -52,6 +53,7 @@ pub use congruence::Congruence;
 use forms::FormId;
 pub use forms::{Form, Term};
 pub use interval::Interval;
+pub use pooling::Place;
 pub use region::{Object, ObjectId, Provenance, Region};
 
 /// A variable of the analysis, whose value is a region. Most stand for a root pointer of the module, and the rest for

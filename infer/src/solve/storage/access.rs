@@ -26,6 +26,14 @@ pub struct Access {
 }
 
 impl Access {
+    pub(super) fn all(module: &Module) -> Vec<Self> {
+        let mut accesses = Vec::new();
+        for (function, body) in module.bodies() {
+            accesses.extend(body.code().filter_map(|(id, _)| Self::of(module, body, (function, id))));
+        }
+        accesses
+    }
+
     /// `None` if the instruction is of another kind.
     pub fn of(module: &Module, body: &Body, site @ (_, id): Site) -> Option<Self> {
         let inst = &body[id];
@@ -59,6 +67,11 @@ pub struct Realigned {
 }
 
 impl Solution {
+    /// Shaders claim more alignment than their packed structs have.
+    pub fn trusted_align(&self, align: u32) -> u32 {
+        if self.is_shader { align.min(4) } else { align }
+    }
+
     /// The offset of an access through `form`, in an object in which the form's root is at `start`.
     ///
     /// Term 0 counts `start`'s stride, and the form's terms follow. If the offset is realigned, the term after those is
@@ -84,8 +97,7 @@ impl Solution {
             offset.add_term(term.stride, bounds);
         }
 
-        // Shaders claim more alignment than their packed structs have.
-        let align = if self.is_shader { align.min(4) } else { align };
+        let align = self.trusted_align(align);
         let unit = offset.sum.terms.iter().fold(0, |unit, &(_, stride)| gcd(unit, stride.unsigned_abs()));
         let alignment_says_more = unit != 0 && unit < align.into() && u64::from(align).is_multiple_of(unit);
         if !alignment_says_more {

@@ -53,6 +53,12 @@ impl Solution {
         accesses: &[ObjectAccess],
     ) -> Storage {
         let (declared, memory, contents) = match self.regions.objects[object] {
+            _ if self.is_pooled[object] => (TypeId::VOID, MemoryKind::Nowhere, None),
+            // Its offsets are known only at run time, so its members' types are of no use.
+            Object::Global(id) if self.is_pool[object] => {
+                let bytes = module.types.array(TypeId::I8, module.types.size(module.globals[id].ty));
+                (bytes, MemoryKind::Private, None)
+            }
             Object::Global(id) => {
                 (module.globals[id].ty, MemoryKind::of(module, &module.globals[id]), Some(pointees.of_global(id)))
             }

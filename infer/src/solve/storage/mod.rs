@@ -4,6 +4,7 @@
 //! | File | Answers |
 //! |---|---|
 //! | `access` | at which offset in its object each load or store is |
+//! | `pools` | which objects become parts of one |
 //! | `plan` | which access chain, bitcasts and shifts serve one access from one storage type |
 //! | `choose` | which storage type each object gets |
 //! | `encodings` | what stands for each pointer at run time |
@@ -12,6 +13,7 @@ mod access;
 mod choose;
 mod encodings;
 mod plan;
+mod pools;
 
 use std::borrow::Cow;
 
@@ -105,6 +107,9 @@ pub struct Solution {
     pub is_binding_array: SecondaryMap<ObjectId, bool>,
     /// The roots that are compared or packed.
     pub inspected: Vec<RootId>,
+    is_pool: SecondaryMap<ObjectId, bool>,
+    /// Such an object is part of a pool, and has no memory of its own.
+    pub is_pooled: SecondaryMap<ObjectId, bool>,
     typed: SecondaryMap<RootId, Option<(Space, TypeId)>>,
     is_variable: SecondaryMap<RootId, bool>,
     packed: FxHashMap<TypeId, TypeId>,
@@ -138,13 +143,17 @@ impl Solution {
             storage: PrimaryMap::new(),
             is_binding_array: SecondaryMap::new(),
             inspected: Vec::new(),
+            is_pool: SecondaryMap::new(),
+            is_pooled: SecondaryMap::new(),
             typed: SecondaryMap::new(),
             is_variable: SecondaryMap::new(),
             packed: FxHashMap::default(),
             is_shader: module.entries().iter().all(|&entry| !module.functions[entry].is_kernel()),
             freedoms,
         };
-        let (accesses, by_object) = solution.accesses(module)?;
+        let accesses = Access::all(module);
+        solution.make_pools(module, &accesses);
+        let by_object = solution.by_object(module, &accesses)?;
         for object in solution.regions.objects.keys() {
             let storage = solution.choose(module, pointees, object, by_object.of(object));
             solution.storage.push(storage);
@@ -155,23 +164,20 @@ impl Solution {
         Ok(solution)
     }
 
-    /// Every access of the module, and for each object those that may reach it.
-    fn accesses(&self, module: &Module) -> Result<(Vec<Access>, Adjacency<ObjectId, ObjectAccess>)> {
-        let (mut accesses, mut by_object) = (Vec::new(), Vec::new());
-        for (function, body) in module.bodies() {
-            for (id, _) in body.code() {
-                let Some(access) = Access::of(module, body, (function, id)) else { continue };
-                for &(object, start) in &self.regions.region(&self.form(module, &access)).targets {
-                    by_object.push((object, ObjectAccess { access, start }));
-                }
-                accesses.push(access);
-                // An access that may reach several objects becomes a switch, with an arm for each.
-                let alternatives = by_object.len().saturating_sub(accesses.len());
-                limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between objects")
-                    .map_err(|error| error.at(module, function, body, id).help("keep the objects in one array"))?;
+    /// For each object, the accesses that may reach it.
+    fn by_object(&self, module: &Module, accesses: &[Access]) -> Result<Adjacency<ObjectId, ObjectAccess>> {
+        let mut by_object = Vec::new();
+        for (&access, count) in accesses.iter().zip(1..) {
+            for &(object, start) in &self.regions.region(&self.form(module, &access)).targets {
+                by_object.push((object, ObjectAccess { access, start }));
             }
+            // An access that may reach several objects becomes a switch, with an arm for each.
+            let (alternatives, (function, id)) = (by_object.len().saturating_sub(count), access.site);
+            limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between objects").map_err(
+                |error| error.at(module, function, module.body(function), id).help("keep the objects in one array"),
+            )?;
         }
-        Ok((accesses, Adjacency::new(self.regions.objects.len(), by_object.iter().copied())))
+        Ok(Adjacency::new(self.regions.objects.len(), by_object.iter().copied()))
     }
 
     fn packed(&mut self, types: &mut Types, ty: TypeId) -> TypeId {
