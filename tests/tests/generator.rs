@@ -1,10 +1,10 @@
 //! The generators are oracles for other tests, so LLVM checks them here.
 
 use arbitrary::Unstructured;
-use spv_infer_tests::generate::{Spelling, WORDS, WellTyped, bytes_from_seed, host, program, shrink};
+use spv_infer_tests::generate::{Spelling, WORDS, WellTyped, bytes_from_seed, host, program_with_heap, shrink};
 
 fn program_from(bytes: &[u8]) -> String {
-    program(&mut Unstructured::new(bytes))
+    program_with_heap(&mut Unstructured::new(bytes))
 }
 
 /// An optimiser that meets undefined behaviour or poison tends to change the result.
@@ -47,7 +47,8 @@ fn programs_are_moderate_and_reach_the_hard_constructs() {
     let moderate = programs.iter().filter(|text| (50..=400).contains(&text.lines().count())).count();
     assert!(moderate >= 1200, "only {moderate} programs are of moderate size");
     let constructs = "phi ptr;phi %struct;switch;inttoptr;addrspacecast;byval;sret;ret ptr;store ptr;null;<{;x ptr;x i1>;\
-                      i200;memcpy;memmove;memset;cmpxchg;with.overflow;vector.reduce;getelementptr inbounds (";
+                      i200;memcpy;memmove;memset;cmpxchg;with.overflow;vector.reduce;getelementptr inbounds (;@free(ptr addrspace(1) %;\
+                      @realloc(ptr addrspace(1) %;icmp sgt i32 %fuel;%callee";
     for construct in constructs.split(';') {
         assert!(programs.iter().any(|text| text.contains(construct)), "no program has `{construct}`");
     }

@@ -19,7 +19,7 @@ pub use constraints::Constraints;
 pub use graph::Graph;
 pub use mutate::mutate;
 pub use names::{instruction_call, module_with_names};
-pub use program::{program, program_for_analysis};
+pub use program::{program, program_for_analysis, program_with_heap};
 pub use well_typed::{Pointee, Rendering, Spelling, WellTyped};
 
 /// The number of 32-bit words in each of a program's two buffers.

@@ -67,7 +67,8 @@ pub struct Passed {
 /// The program that `bytes` give writes the same words on each of `devices` as on the host. With no device, it
 /// only compiles to valid modules.
 pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> Result<Passed> {
-    let (source, mut passed) = (generate::program(&mut Unstructured::new(bytes)), Passed::default());
+    let generate = if variant.is_flat { generate::program_with_heap } else { generate::program };
+    let (source, mut passed) = (generate(&mut Unstructured::new(bytes)), Passed::default());
     let mut expected = match if devices.is_empty() { Ok(Vec::new()) } else { host::run(&source) } {
         // The host's code generator lacks a few operations on wide integers.
         Err(_) if host::cannot_compile(&source) => return Ok(passed),

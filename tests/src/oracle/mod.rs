@@ -57,8 +57,11 @@ fn describe(options: &Options, text: &str) -> String {
 
 /// The last byte also chooses the features.
 fn program(bytes: &[u8]) -> String {
-    let text = generate::program(&mut Unstructured::new(bytes));
-    if bytes.last().is_some_and(|&last| last >= 160) { generate::with_flat_pointers(&text) } else { text }
+    let choices = &mut Unstructured::new(bytes);
+    if bytes.last().is_some_and(|&last| last >= 160) {
+        return generate::with_flat_pointers(&generate::program_with_heap(choices));
+    }
+    generate::program(choices)
 }
 
 /// A well-defined program compiles to a valid module for both targets.

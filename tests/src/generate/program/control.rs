@@ -4,7 +4,7 @@ use super::types::{Type, Value};
 use super::{Choose, Feature::*, Generator, comma_separated};
 
 impl Generator<'_> {
-    fn start_block(&mut self, label: &str) {
+    pub(super) fn start_block(&mut self, label: &str) {
         self.function.body.push(format!("{label}:\n"));
         self.function.block = label.into();
     }

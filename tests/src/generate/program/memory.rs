@@ -60,7 +60,7 @@ impl Generator<'_> {
         Some(())
     }
 
-    fn may_store(&self, ty: &Type) -> bool {
+    pub(super) fn may_store(&self, ty: &Type) -> bool {
         self.function.frame != Frame::Sealed || !ty.has_pointers()
     }
 

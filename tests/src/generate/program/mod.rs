@@ -9,8 +9,10 @@ mod calls;
 mod checksum;
 mod control;
 mod foreign;
+mod heap;
 mod memory;
 mod pointers;
+mod recursion;
 mod types;
 mod values;
 
@@ -26,17 +28,37 @@ use types::{GLOBAL, Pointer, Type, Value};
 /// Run it as one work item, with [`input`](super::input) in `in` and [`WORDS`] zeroes in `out`. Fewer bytes, or more
 /// zeroes among them, give a smaller module.
 pub fn program(bytes: &mut Unstructured) -> String {
-    generate(bytes, false)
+    generate(bytes, Purpose::Kernel)
+}
+
+/// Like [`program`], but it may allocate. So it must go through [`with_flat_pointers`](super::with_flat_pointers)
+/// before it is compiled.
+pub fn program_with_heap(bytes: &mut Unstructured) -> String {
+    generate(bytes, Purpose::HostProgram)
 }
 
 /// Like [`program`], with the addresses of [`foreign`] too. The kernel also takes `ptr addrspace(1) %links, i64 %host`.
 pub fn program_for_analysis(bytes: &mut Unstructured) -> String {
-    generate(bytes, true)
+    generate(bytes, Purpose::Analysis)
 }
 
-fn generate(bytes: &mut Unstructured, is_for_analysis: bool) -> String {
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Kernel,
+    HostProgram,
+    Analysis,
+}
+
+fn generate(bytes: &mut Unstructured, purpose: Purpose) -> String {
     let rest = std::mem::replace(bytes, Unstructured::new(&[]));
-    let mut generator = Generator { is_for_analysis, ..Generator::new(rest) };
+    let mut generator = Generator { purpose, ..Generator::new(rest) };
+    if purpose != Purpose::HostProgram {
+        generator.forbid(Feature::Heap);
+    }
+    // The oracle for regions follows only the latest copy of each variable.
+    if purpose == Purpose::Analysis {
+        generator.forbid(Feature::Recursion);
+    }
     generator.kernel();
     *bytes = generator.choices;
     let globals = generator.globals.into_iter().chain(generator.support).chain(generator.functions);
@@ -81,12 +103,14 @@ enum Feature {
     Switches,
     Loops,
     Irreducible,
+    Recursion,
+    Heap,
 }
 
 struct Generator<'a> {
     choices: Unstructured<'a>,
     features: u64,
-    is_for_analysis: bool,
+    purpose: Purpose,
     /// No statement starts once this many instructions exist.
     budget: usize,
     instructions: usize,
@@ -95,6 +119,8 @@ struct Generator<'a> {
     depth: usize,
     aggregates: Vec<Type>,
     helpers: Vec<calls::Helper>,
+    /// The helpers around the current statement that may be called again from it.
+    open_helpers: Vec<calls::Helper>,
     globals: Vec<String>,
     /// Declarations and fixed functions, each added on first use.
     support: BTreeSet<String>,
@@ -105,6 +131,7 @@ struct Generator<'a> {
 #[derive(Default)]
 struct Function {
     frame: Frame,
+    is_helper: bool,
     allocas: Vec<String>,
     body: Vec<String>,
     block: String,
@@ -141,13 +168,14 @@ impl<'a> Generator<'a> {
         Self {
             choices,
             features: [a & b, a, a, a | b][density],
-            is_for_analysis: false,
+            purpose: Purpose::Kernel,
             budget,
             instructions: 0,
             names: 0,
             depth: 0,
             aggregates: Vec::new(),
             helpers: Vec::new(),
+            open_helpers: Vec::new(),
             globals: Vec::new(),
             support: BTreeSet::new(),
             functions: Vec::new(),
@@ -166,7 +194,7 @@ impl<'a> Generator<'a> {
         self.statements(256);
         self.observe_scope(1);
         self.emit("ret void");
-        let more = if self.is_for_analysis { ", ptr addrspace(1) %links, i64 %host" } else { "" };
+        let more = if self.purpose == Purpose::Analysis { ", ptr addrspace(1) %links, i64 %host" } else { "" };
         self.finish_function(&format!("spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in{more})"));
     }
 
@@ -196,13 +224,15 @@ impl<'a> Generator<'a> {
             (&[MemoryIntrinsics, Punning], 2, Self::copy_or_set_bytes),
             (&[Atomics], 1, Self::atomic),
             (&[Calls], 3, Self::call_statement),
+            (&[Calls, Recursion], if self.open_helpers.is_empty() { 0 } else { 8 }, Self::recursive_call),
+            (&[Heap], 3, Self::heap_statement),
             (&[Branches], 2, Self::region),
             (&[Loops], 1, Self::region),
             (&[Loops, PointerMerges], 1, Self::walk_array),
         ];
         let enabled = table.iter().filter(|(needs, ..)| needs.iter().all(|&feature| self.has(feature)));
         let mut enabled: Vec<_> = enabled.flat_map(|&(_, weight, statement)| vec![statement; weight]).collect();
-        if self.is_for_analysis {
+        if self.purpose == Purpose::Analysis {
             let shapes: [Statement<'a>; _] =
                 [Self::host_pointer, Self::relative_pointer, Self::far_detour, Self::punned_pointer];
             enabled.extend(shapes);
@@ -214,6 +244,10 @@ impl<'a> Generator<'a> {
 
     fn has(&self, feature: Feature) -> bool {
         self.features >> feature as u32 & 1 == 1
+    }
+
+    fn forbid(&mut self, feature: Feature) {
+        self.features &= !(1 << feature as u32);
     }
 
     fn sometimes(&mut self, feature: Feature, odds: usize) -> bool {
