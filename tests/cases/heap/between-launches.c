@@ -2,9 +2,11 @@
 // BUILD: clang-22 -O2 -target x86_64-linux-gnu
 // FLAGS: --entry push --entry total
 // RUN: push
-// ARG: value 5
+// ARG: buffer 5
+// EXPECT: 0
 // RUN: push
-// ARG: value 7
+// ARG: buffer 7
+// EXPECT: 0
 // RUN: total
 // ARG: buffer 0
 // EXPECT: 12
@@ -12,9 +14,10 @@ void *malloc(__SIZE_TYPE__);
 
 static struct node { struct node *next; unsigned value; } *list;
 
-void push(unsigned value) {
+void push(unsigned *value) {
     struct node *node = malloc(sizeof *node);
-    *node = (struct node){list, value};
+    *node = (struct node){list, *value};
+    *value = 0;
     list = node;
 }
 

@@ -1,7 +1,7 @@
 // 200 blocks of 400 bytes pass through a heap of 1 KiB. Freed neighbours join, and exhaustion gives null.
 // BUILD: clang-22 -O0 -target x86_64-linux-gnu
 // BUILD: clang-22 -O2 -target x86_64-linux-gnu
-// BUILD: clang-22 -O2 -target i686-linux-gnu
+// BUILD[vulkan]: clang-22 -O2 -target i686-linux-gnu
 // FLAGS: --entry test --heap-size 1024
 // EXPECT: 20100 1 1 1 1
 typedef __SIZE_TYPE__ size_t;

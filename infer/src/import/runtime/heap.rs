@@ -20,9 +20,9 @@ pub(super) fn define(module: &mut Module, bytes: u32) {
         let ty = module.types.array(TypeId::I32, words.into());
         (module.globals[id].ty, module.globals[id].initializer) = (ty, Some(module.zero(ty)));
     }
-    let Some((count, _)) = module.live_functions().find(|(_, function)| &*function.name == GRANULE_COUNT) else {
-        return;
-    };
+    // The runtime is linked a second time if a constructor is left to the device.
+    let is_open = |function: &Function| function.body.is_none() && &*function.name == GRANULE_COUNT;
+    let Some((count, _)) = module.live_functions().find(|(_, function)| is_open(function)) else { return };
     let mut b = Builder::new(module, count);
     let granules = b.u32(granules);
     b.ret(Some(granules));
