@@ -148,7 +148,7 @@ impl Options {
             can_link: profile.environment.can_link,
             addressing: profile.pointers.addressing,
             host_sets_variables: profile.host.has(Abi::Variables),
-runtime: spv_infer_codegen::runtime(self.heap_size),
+            runtime: spv_infer_codegen::runtime(self.heap_size),
         }
     }
 
@@ -207,6 +207,13 @@ runtime: spv_infer_codegen::runtime(self.heap_size),
         {
             return Err(Diagnostic::of(ErrorKind::InvalidOption, format!("clvk does not provide --abi {part}")));
         }
-        Ok(Config { target, profile, reserves: self.reserves()?, panics_on_unsupported: self.panic_on_unsupported, line_info: self.line_info, verify: self.verify })
+        Ok(Config {
+            target,
+            profile,
+            reserves: self.reserves()?,
+            panics_on_unsupported: self.panic_on_unsupported,
+            line_info: self.line_info,
+            verify: self.verify,
+        })
     }
 }

@@ -16,7 +16,9 @@ pub mod solve;
 mod timings;
 
 pub use diagnostic::{Diagnostic, ErrorKind, Result, printable, symbol};
+pub use import::{
+    Destination, Input, LoadOptions, Purpose, Runtime, is_spirv_triple, is_vulkan_triple, link_library, load,
+};
 pub use import::{GUARD_ACQUIRE, GUARD_RELEASE, MISSING_FEATURE};
-pub use import::{Destination, Input, LoadOptions, Purpose, Runtime, is_spirv_triple, is_vulkan_triple, link_library, load};
 pub use llvm::{llvm_version, own_process, release};
 pub use timings::Timings;

@@ -13,12 +13,23 @@ fn compile(body: &str, profile: Profile) -> Result<Vec<u32>, Diagnostic> {
         "target triple = \"spir64\"
          define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {{ {body} \n ret void }}"
     );
-    let destination =
-        |_: &str| Destination { can_link: false, addressing: profile.pointers.addressing, host_sets_variables: false, runtime: spv_infer_codegen::runtime(None) };
+    let destination = |_: &str| Destination {
+        can_link: false,
+        addressing: profile.pointers.addressing,
+        host_sets_variables: false,
+        runtime: spv_infer_codegen::runtime(None),
+    };
     let options = LoadOptions { entries: &[], purpose: Purpose::Compile(&destination) };
     let timings = &mut Timings::start();
     let module = spv_infer_core::load(&[Input { name: "test.ll", bytes: ir.as_bytes() }], options, timings)?;
-    let config = Config { target: VULKAN, profile, reserves: Default::default(), panics_on_unsupported: false, line_info: false, verify: true };
+    let config = Config {
+        target: VULKAN,
+        profile,
+        reserves: Default::default(),
+        panics_on_unsupported: false,
+        line_info: false,
+        verify: true,
+    };
     spv_infer_codegen::compile(module, config, timings, &mut |_, _| {}).map(|output| output.words)
 }
 

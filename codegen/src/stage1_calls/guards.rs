@@ -36,9 +36,7 @@ struct Wait {
 }
 
 pub fn lower(module: &mut Module) -> Result<()> {
-    let is_named = |module: &Module, inst: &Inst, name: &str| {
-        matches!(inst.op, Op::Call(callee) if module.functions[callee].body.is_some() && *module.functions[callee].name == *name)
-    };
+    let is_named = |module: &Module, inst: &Inst, name: &str| matches!(inst.op, Op::Call(callee) if module.functions[callee].body.is_some() && *module.functions[callee].name == *name);
     if !module.live_functions().any(|(_, function)| function.body.is_some() && *function.name == *GUARD_ACQUIRE) {
         return Ok(());
     }

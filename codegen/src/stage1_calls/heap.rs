@@ -10,7 +10,8 @@ const ALLOCATE: &str = "__spv_allocate";
 const RELEASE: &str = "__spv_release";
 
 pub fn drop_if_unused(module: &mut Module) {
-    let find = |module: &Module, name: &str| module.bodies().map(|it| it.0).find(|&id| *module.functions[id].name == *name);
+    let find =
+        |module: &Module, name: &str| module.bodies().map(|it| it.0).find(|&id| *module.functions[id].name == *name);
     if find(module, RELEASE).is_none() {
         return;
     }

@@ -95,7 +95,9 @@ pub fn drop_panic_messages(module: &mut Module, keeps_sites: bool) -> Result<()>
         let throws = |inst: &Inst| matches!(inst.op, Op::Call(callee) if is_unwinding(&module.functions[callee]));
         if let Some((inst, _)) = body.code().find(|(_, inst)| throws(inst)) {
             let refusal = Diagnostic::new("a device cannot unwind the stack").at(module, id, body, inst);
-            return Err(refusal.help("return an error or call abort instead, or make it a panic with --panic-on-unsupported"));
+            return Err(
+                refusal.help("return an error or call abort instead, or make it a panic with --panic-on-unsupported")
+            );
         }
         // The sites in a function that only panics are no news, and its callers have their own.
         let shared_trap = (!keeps_sites || function.no_return).then_some(trap);

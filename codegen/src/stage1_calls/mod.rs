@@ -4,9 +4,9 @@
 pub mod allocas;
 mod attendance;
 mod exits;
-pub mod host;
 pub mod guards;
 pub mod heap;
+pub mod host;
 pub mod indirect;
 mod messages;
 mod panics;

@@ -64,14 +64,17 @@ fn characters<'m>(module: &'m Module, global: &Global) -> Option<&'m [Value]> {
 /// All the strings, or in a module that prints, those of its long tables which no code names.
 fn joinable(module: &Module) -> Vec<GlobalId> {
     let is_string = |id: &GlobalId| characters(module, &module.globals[*id]).is_some();
-    let is_printer = |function: &Function| function.body.is_none() && PRINTERS.iter().any(|it| function.name.contains(it));
+    let is_printer =
+        |function: &Function| function.body.is_none() && PRINTERS.iter().any(|it| function.name.contains(it));
     if !module.live_functions().any(|(_, function)| is_printer(function)) {
         return module.live_globals().map(|(id, _)| id).filter(is_string).collect();
     }
     let mut strings = EntitySet::new();
     for table in module.live_globals().filter_map(|(_, global)| global.initializer) {
         let mut listed = Vec::new();
-        module.walk_constant(table, &mut |part| listed.extend(if let &Const::Global(id) = part { Some(id) } else { None }));
+        module.walk_constant(table, &mut |part| {
+            listed.extend(if let &Const::Global(id) = part { Some(id) } else { None })
+        });
         listed.sort_unstable();
         listed.dedup();
         if listed.len() > MOST_APART {

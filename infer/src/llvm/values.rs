@@ -6,7 +6,9 @@ use std::ptr::null_mut;
 use inkwell::llvm_sys::LLVMValueKind::*;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMUseRef, LLVMValueRef};
-use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMInlineAsmDialect, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind};
+use inkwell::llvm_sys::{
+    LLVMAttributeFunctionIndex, LLVMInlineAsmDialect, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind,
+};
 
 use super::raw::{accessors, bytes, exists, handle, siblings, take_message, truth};
 use super::{Bb, Instruction, Ty};

@@ -39,7 +39,12 @@ pub struct Lowerer<'a> {
     open_phis: Vec<(InstId, RootId)>,
 }
 
-pub fn lower(mut b: Builder, context: &Context, packed_types: &mut FxHashMap<TypeId, TypeId>, outlined: &mut Outlined) -> Result<()> {
+pub fn lower(
+    mut b: Builder,
+    context: &Context,
+    packed_types: &mut FxHashMap<TypeId, TypeId>,
+    outlined: &mut Outlined,
+) -> Result<()> {
     let mut lowerer = Lowerer {
         context,
         packed_types,

@@ -176,7 +176,8 @@ impl Lowerer<'_> {
             b.switch(tag, default, &cases);
         }
         let merged = b.join_arms(&blocks, |b, position| {
-            build(self, b, Arm::at(position, candidates)).map(|value| if result == TypeId::VOID { Vec::new() } else { vec![value] })
+            build(self, b, Arm::at(position, candidates))
+                .map(|value| if result == TypeId::VOID { Vec::new() } else { vec![value] })
         })?;
         Ok(merged.first().copied().unwrap_or_else(|| b.undef(result)))
     }

@@ -73,7 +73,8 @@ pub fn lower(module: &mut Module, solution: Solution, config: &Config) -> Result
     }
     let mut outlined = outlining::Outlined::default();
     for function in functions {
-        if let Err(refusal) = bodies::lower(Builder::new(module, function), &context, &mut packed_types, &mut outlined) {
+        if let Err(refusal) = bodies::lower(Builder::new(module, function), &context, &mut packed_types, &mut outlined)
+        {
             return Err(refusal.reached(module, function));
         }
     }

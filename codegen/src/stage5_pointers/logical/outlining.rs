@@ -69,10 +69,13 @@ impl Lowerer<'_> {
         plans: &[&Plan],
     ) -> Result<Option<Value>> {
         let has_tag = candidates.len() > 1;
-        if matches!(inst.op, Op::Atomic(..)) || plans.iter().map(|plan| weight(plan, has_tag)).sum::<usize>() < LEAST_WEIGHT {
+        if matches!(inst.op, Op::Atomic(..))
+            || plans.iter().map(|plan| weight(plan, has_tag)).sum::<usize>() < LEAST_WEIGHT
+        {
             return Ok(None);
         }
-        let positions = candidates.iter().zip(plans).map(|(it, plan)| Some((it.object, self.position(b, inst, form, it, plan)?)));
+        let positions =
+            candidates.iter().zip(plans).map(|(it, plan)| Some((it.object, self.position(b, inst, form, it, plan)?)));
         let Some(arms) = positions.collect() else { return Ok(None) };
         let stored = inst.stored_value();
         let kind = Kind { is_store: stored.is_some(), ty: accessed_type(b, inst), flags: access_flags(inst), arms };
@@ -107,7 +110,8 @@ impl Lowerer<'_> {
         let params = [Some(TypeId::I32), has_tag.then_some(TypeId::I32), kind.is_store.then_some(kind.ty)];
         let params: Vec<TypeId> = params.into_iter().flatten().collect();
         let (verb, result) = if kind.is_store { ("store", TypeId::VOID) } else { ("load", kind.ty) };
-        let function = module.functions.push(Function::new(&format!("{verb}.{}", self.outlined.len()), &params, result));
+        let function =
+            module.functions.push(Function::new(&format!("{verb}.{}", self.outlined.len()), &params, result));
         let b = &mut Builder::new(module, function);
         let (params, bytes) = (b.params(), b.types.store_size(kind.ty));
         let access = |this: &mut Self, b: &mut Builder, arm| {

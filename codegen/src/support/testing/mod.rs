@@ -10,7 +10,14 @@ pub use interpreter::call;
 /// For plain Vulkan, which lacks the most.
 pub fn config() -> Config {
     let target = Target { api: Api::Vulkan, version: None };
-    Config { target, profile: Profile::of(target), reserves: Default::default(), panics_on_unsupported: false, line_info: false, verify: true }
+    Config {
+        target,
+        profile: Profile::of(target),
+        reserves: Default::default(),
+        panics_on_unsupported: false,
+        line_info: false,
+        verify: true,
+    }
 }
 
 /// A SplitMix64 generator.

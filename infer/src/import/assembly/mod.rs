@@ -89,7 +89,9 @@ impl BodyImporter<'_, '_> {
         let immediate = match row.has_immediate.then(|| operands.pop()).flatten() {
             Some(Operand::Immediate(value)) => Some(self.b.int(TypeId::I8, value)),
             // A constraint such as `i` passes the number as an argument.
-            Some(Operand::Register(name, _)) => Some(self.b.module.int(TypeId::I8, self.b.as_signed(*registers.get(&name)?)?)),
+            Some(Operand::Register(name, _)) => {
+                Some(self.b.module.int(TypeId::I8, self.b.as_signed(*registers.get(&name)?)?))
+            }
             None => None,
         };
         let (ty, first) = (row.lanes.ty(&mut self.b.types), operands.len().checked_sub(row.sources.len())?);

@@ -102,9 +102,15 @@ mod tests {
     #[test]
     fn both_syntaxes_give_the_destination_first() {
         let bindings = Bindings::parse("=&x,={eax},0,x,~{flags}").unwrap();
-        assert_eq!((&bindings.outputs[..], &bindings.inputs[..]), (&["$0", "ax"].map(String::from)[..], &["$0", "$3"].map(String::from)[..]));
+        assert_eq!(
+            (&bindings.outputs[..], &bindings.inputs[..]),
+            (&["$0", "ax"].map(String::from)[..], &["$0", "$3"].map(String::from)[..])
+        );
         let register = |name: &str| Operand::Register(name.into(), None);
-        let expected = [Line { mnemonic: "palignr".into(), operands: vec![register("$0"), register("$3"), Operand::Immediate(12)] }];
+        let expected = [Line {
+            mnemonic: "palignr".into(),
+            operands: vec![register("$0"), register("$3"), Operand::Immediate(12)],
+        }];
         assert_eq!(bindings.lines(" palignr $$0xc, $3, ${2} # four words\n", false).unwrap(), expected);
         assert_eq!(bindings.lines("/* a; b */ PALIGNR ${0}, ${3}, 12;", true).unwrap(), expected);
         assert_eq!(bindings.lines("movl ($1), $0", false), None);

@@ -105,7 +105,8 @@ impl Generator<'_> {
         let parameters = parameters.collect();
         let mut helper = Helper { name: self.fresh("@helper"), frame, sret, parameters, result: None };
         let values: Vec<_> = arguments.iter().map(|value| Value::new(self.fresh("%arg"), value.ty.clone())).collect();
-        let callee = Function { frame, block: "entry".into(), scope: values.clone(), is_helper: true, ..Function::default() };
+        let callee =
+            Function { frame, block: "entry".into(), scope: values.clone(), is_helper: true, ..Function::default() };
         let caller = std::mem::replace(&mut self.function, callee);
 
         let may_return = |ty: &Type| frame == Frame::Empty || !ty.has_pointers();
@@ -129,7 +130,10 @@ impl Generator<'_> {
         self.emit(result.as_ref().map_or("ret void".into(), |value| format!("ret {value}")));
         helper.result = result.map(|value| value.ty);
         let inlining = self.one_of(&["", " noinline"]);
-        self.finish_function(&format!("internal {}{inlining}", helper.signature(&helper.name, "%fuel", sret.as_ref(), &values)));
+        self.finish_function(&format!(
+            "internal {}{inlining}",
+            helper.signature(&helper.name, "%fuel", sret.as_ref(), &values)
+        ));
         self.function = caller;
         self.helpers.push(helper.clone());
         helper
