@@ -182,6 +182,8 @@ impl PassRunner<'_> {
                 structure::keep_subgroups_together(m, config.profile.subgroups);
                 Ok(())
             })?;
+        } else if module.has_flat_pointers {
+            self.run(Pass::Reducible, &mut module, |m, _| structure::make_reducible(m))?;
         }
         let structured = Structured(module);
         self.check(|| structured.verify(&self.config.profile))?;

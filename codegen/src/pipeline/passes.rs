@@ -69,6 +69,7 @@ passes! {
     Reflection = "reflection": "Add the instructions that describe the kernels to a host (Vulkan)",
     UnreadCode = "unread-code": "Remove the variables and the offsets that lowering left unread (Vulkan)",
     MergeInstances = "merge-instances": "Merge the copies of a helper that were lowered alike",
+    Reducible = "reducible": "Give each loop one entry (host IR on OpenCL)",
     Structure = "structure": "Nest the control flow (Vulkan)",
     Convergence = "convergence": "Ask the device to rejoin subgroups after each branch, or warn (Vulkan)",
 }

@@ -51,12 +51,33 @@ pub fn structure(module: &mut Module) -> Result<()> {
         let mut editor = Editor::new(module, function);
         let outcome = structure_body(&mut editor);
         editor.finish();
-        if let Err(TooDeep) = outcome {
-            let message = format!("the nesting of loops is past the limit of {MAX_LOOP_DEPTH}");
-            return Err(Diagnostic::of(ErrorKind::Limit, message).in_function(module, function));
+        outcome.map_err(|TooDeep| too_deep(module, function))?;
+    }
+    Ok(())
+}
+
+/// Only gives each cycle one entry. OpenCL asks for no more, and leaves any other graph to each implementation.
+pub fn make_reducible(module: &mut Module) -> Result<()> {
+    for function in module.definitions() {
+        let body = module.body_mut(function);
+        if body.order.len() == 1 {
+            continue;
+        }
+        body.reorder();
+        let cfg = Cfg::new(body);
+        if irreducible::is_irreducible(body, &Dominators::new(body, &cfg)) {
+            let mut editor = Editor::new(module, function);
+            let outcome = irreducible::add_headers(&mut editor, &cfg).map(|()| repair::restore_dominance(&mut editor));
+            editor.finish();
+            outcome.map_err(|TooDeep| too_deep(module, function))?;
         }
     }
     Ok(())
+}
+
+fn too_deep(module: &Module, function: FuncId) -> Diagnostic {
+    let message = format!("the nesting of loops is past the limit of {MAX_LOOP_DEPTH}");
+    Diagnostic::of(ErrorKind::Limit, message).in_function(module, function)
 }
 
 fn structure_body(editor: &mut Editor) -> Result<(), TooDeep> {

@@ -21,12 +21,14 @@ mod outlining;
 mod packing;
 mod plans;
 mod roots;
+mod runs;
 mod tags;
 #[cfg(test)]
 mod tests;
 mod transfers;
 mod views;
 mod warnings;
+mod words;
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
@@ -59,6 +61,9 @@ pub fn lower(module: &mut Module, solution: Solution, config: &Config) -> Result
     let is_foreign = solution.regions.of_module().any(|region| region.may_be_foreign());
     let has_device_addresses =
         config.profile.pointers.has_device_addresses && is_foreign && module.types.data_layout.pointer_bits == 64;
+    if module.has_flat_pointers && !has_device_addresses {
+        runs::join(module, &solution)?;
+    }
     let objects = Objects::declare(module, &solution, has_device_addresses)?;
     let mut code = module.bodies().flat_map(|(_, body)| body.code());
     let has_coherent_addresses = has_device_addresses && code.any(|(_, inst)| orders_resources(module, inst));

@@ -17,6 +17,7 @@ use spv_infer_core::solve::storage::{MemoryKind, Plan, Step};
 
 use super::indices::{divide_unsigned, sum};
 use super::packing::pair;
+use super::words::Words;
 use crate::stage4_legalise::atomic_result;
 
 /// Where the access chains into one object start.
@@ -34,18 +35,18 @@ pub struct ChainStart {
 
 /// Some bytes inside a wider number, which is called their word.
 #[derive(Clone, Copy)]
-struct Field {
-    word_pointer: Value,
+pub struct Field {
+    pub word_pointer: Value,
     word: TypeId,
     /// In bits. Its type is the integer that the word is worked on as.
-    shift: Value,
+    pub shift: Value,
     bytes: u64,
 }
 
 /// A store to a field: the bits of the word that it keeps, and those that it sets.
-struct Masks {
-    kept: Value,
-    set: Value,
+pub struct Masks {
+    pub kept: Value,
+    pub set: Value,
 }
 
 impl ChainStart {
@@ -99,7 +100,7 @@ impl ChainStart {
         (b.binary(Add, whole, quotient), remainder)
     }
 
-    fn field(&self, b: &mut Builder, steps: &[Step], word: TypeId, byte: &Index, terms: &Args, bytes: u64) -> Field {
+    pub fn field(&self, b: &mut Builder, steps: &[Step], word: TypeId, byte: &Index, terms: &Args, bytes: u64) -> Field {
         debug_assert!(bytes < b.types.size(word));
         let mut terms = terms.clone();
         let word_pointer = self.follow(b, steps, &mut terms, word);
@@ -112,6 +113,9 @@ impl ChainStart {
 
     /// Loads `bytes` bytes as a `ty`. That is wider for half of a number, and its other bits are then zero.
     pub fn load(&self, b: &mut Builder, plan: &Plan, terms: &Args, ty: TypeId, bytes: u64) -> Value {
+        if let Some(words) = Words::of(&b.types, plan, ty, bytes) {
+            return words.load(b, self, terms, ty);
+        }
         match plan {
             Plan::Whole { steps, held } => {
                 let pointer = self.follow(b, steps, &mut terms.clone(), *held);
@@ -147,6 +151,9 @@ impl ChainStart {
 
     /// Stores the lowest `bytes` bytes of `value`.
     pub fn store(&self, b: &mut Builder, plan: &Plan, terms: &Args, value: Value, bytes: u64) {
+        if let Some(words) = Words::of(&b.types, plan, b.ty(value), bytes) {
+            return words.store(b, self, terms, value);
+        }
         match plan {
             Plan::Whole { steps, held } => {
                 let pointer = self.follow(b, steps, &mut terms.clone(), *held);
@@ -156,17 +163,7 @@ impl ChainStart {
             Plan::Inside { steps, word, byte } => {
                 let field = self.field(b, steps, *word, byte, terms, bytes);
                 let masks = field.masks(b, value);
-                if self.memory.is_shared() {
-                    // The word's other bytes may be another invocation's, so they are never written back.
-                    let scope = if self.memory == MemoryKind::Workgroup { Scope::Workgroup } else { Scope::Device };
-                    for (op, mask) in [(AtomicOp::And, masks.kept), (AtomicOp::Or, masks.set)] {
-                        b.emit(Op::Atomic(op, Ordering::Relaxed, scope), *word, &[field.word_pointer, mask]);
-                    }
-                } else {
-                    let old = b.load(*word, field.word_pointer, 0);
-                    let new = masks.apply(b, old);
-                    b.store(field.word_pointer, new, 0);
-                }
+                self.update(b, field, masks);
             }
             Plan::Members(plans) => {
                 for (plan, index) in plans.iter().zip(0..) {
@@ -188,6 +185,21 @@ impl ChainStart {
                 }
             }
             Plan::Padding | Plan::Outside => {}
+        }
+    }
+
+    /// Changes some bits of a field's word.
+    pub fn update(&self, b: &mut Builder, Field { word_pointer, word, .. }: Field, masks: Masks) {
+        if self.memory.is_shared() {
+            // The word's other bytes may be another invocation's, so they are never written back.
+            let scope = if self.memory == MemoryKind::Workgroup { Scope::Workgroup } else { Scope::Device };
+            for (op, mask) in [(AtomicOp::And, masks.kept), (AtomicOp::Or, masks.set)] {
+                b.emit(Op::Atomic(op, Ordering::Relaxed, scope), word, &[word_pointer, mask]);
+            }
+        } else {
+            let old = b.load(word, word_pointer, 0);
+            let new = masks.apply(b, old);
+            b.store(word_pointer, new, 0);
         }
     }
 
@@ -283,7 +295,7 @@ fn divide_down(b: &mut Builder, value: Value, by: u64) -> (Value, Value) {
 }
 
 /// A value's bits as another type, cut short or extended with zeros.
-fn reinterpret(b: &mut Builder, value: Value, ty: TypeId) -> Value {
+pub fn reinterpret(b: &mut Builder, value: Value, ty: TypeId) -> Value {
     let (from, to) = (b.types.bits(b.ty(value)), b.types.bits(ty));
     if from == to {
         return b.bitcast(value, ty);

@@ -175,9 +175,12 @@ impl Solution {
             let planner = Planner { types: &module.types, storage: storage.ty, is_relative: false };
             let Some(plan) = planner.plan(&offset, ty) else { return Fit::FailsAt(access.site) };
             let mut is_served = !(access.is_atomic && matches!(plan, Plan::Members(_) | Plan::Halves(_)));
+            let is_private_and_split = storage.memory == MemoryKind::Function && matches!(plan, Plan::Halves(_));
             plan.pieces(&mut |piece| {
                 is_served &= match piece {
                     Plan::Padding => self.may_skip_padding(access, storage.memory, &mut padding),
+                    // A number at any offset is taken from 32-bit words at once, and from wider ones byte by byte.
+                    Plan::Inside { word: TypeId::I64, .. } if is_private_and_split => false,
                     _ => is_good_piece(&module.types, piece, access, ty, storage.memory),
                 }
             });

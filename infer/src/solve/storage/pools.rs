@@ -17,6 +17,10 @@ use crate::solve::regions::{Object, ObjectId, Place};
 /// An access may choose among this many constants, and this many variables, which then keep their own types.
 const MOST_APART: usize = 4;
 
+/// A driver's time to compile grows with the square of the number of arms. So in a module that has more than this many
+/// beyond each access's first, any two that meet are pooled.
+const MOST_ARMS: usize = 256;
+
 /// Constants stay apart from variables, since a driver copies an array that is written for each invocation.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -68,7 +72,9 @@ fn poolable(module: &Module, object: Object) -> Option<Poolable> {
 
 impl Solution {
     pub(super) fn make_pools(&mut self, module: &mut Module, accesses: &[Access]) {
-        let groups = self.groups(module, accesses);
+        let arms = |access| self.regions.region(&self.form(module, access)).targets.len().saturating_sub(1);
+        let is_crowded = module.has_flat_pointers && accesses.iter().map(arms).sum::<usize>() > MOST_ARMS;
+        let groups = self.groups(module, accesses, if is_crowded { 1 } else { MOST_APART });
         if groups.is_empty() {
             return;
         }
@@ -87,7 +93,7 @@ impl Solution {
     }
 
     /// The objects that meet in crowded accesses, directly or by way of others.
-    fn groups(&self, module: &Module, accesses: &[Access]) -> Vec<Vec<ObjectId>> {
+    fn groups(&self, module: &Module, accesses: &[Access], most_apart: usize) -> Vec<Vec<ObjectId>> {
         let objects = &self.regions.objects;
         let (mut classes, mut crowded) = (InPlaceUnificationTable::<Class>::new(), EntitySet::<ObjectId>::new());
         for _ in objects.keys() {
@@ -97,13 +103,13 @@ impl Solution {
         for access in accesses {
             let root = self.form(module, access).root;
             let region = &self.regions.regions[root];
-            if region.targets.len() <= MOST_APART || !seen.insert(root) {
+            if region.targets.len() <= most_apart || !seen.insert(root) {
                 continue;
             }
             for kind in [Kind::Constant, Kind::Variable] {
                 let is_of_kind = |&id: &ObjectId| poolable(module, objects[id]).is_some_and(|it| it.kind == kind);
                 let met: Vec<ObjectId> = region.objects().filter(is_of_kind).collect();
-                if met.len() > MOST_APART {
+                if met.len() > most_apart {
                     for &object in &met {
                         classes.union(Class(met[0].as_u32()), Class(object.as_u32()));
                     }
