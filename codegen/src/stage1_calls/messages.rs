@@ -52,6 +52,12 @@ fn is_library_throw(function: &Function) -> bool {
     function.no_return && name.starts_with("_Z") && name.contains("St") && name.contains("__throw_")
 }
 
+/// Whether it is where Rust's `std` prints a panic and a backtrace, which takes most of an operating system.
+fn is_rust_report(function: &Function) -> bool {
+    let parts = ["3std9panicking", "3std5alloc8rust_oom", "3std7process5abort"];
+    function.no_return && parts.iter().any(|part| function.name.contains(part))
+}
+
 fn effects_of_declaration(module: &Module, function: &Function) -> Effects {
     let name = &*function.name;
     let only_computes = name.starts_with("llvm.")
@@ -71,10 +77,10 @@ pub fn drop_panic_messages(module: &mut Module, keeps_sites: bool) -> Result<()>
     for function in module.functions.values_mut() {
         function.no_return |= function.body.is_none() && &*function.name == "__assertfail";
     }
-    // Where nothing catches it, a failed check in the C++ library ends the program, as a panic does.
+    // Where nothing catches it, a failed check in a standard library ends the program, as a panic does.
     let catches = module.catches_exceptions;
     if !catches {
-        for function in module.functions.values_mut().filter(|function| is_library_throw(function)) {
+        for function in module.functions.values_mut().filter(|it| is_library_throw(it) || is_rust_report(it)) {
             function.body = None;
         }
     }

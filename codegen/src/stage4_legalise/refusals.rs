@@ -80,15 +80,19 @@ fn imports(module: &Module, calls: &CallGraph) -> Vec<Diagnostic> {
     undefined.dedup();
     let warning = |id: FuncId| {
         let message = format!("{} is not defined, so the module imports it", symbol(&module.functions[id].name));
-        Diagnostic::of(ErrorKind::Undefined, message).help(UNDEFINED_ADVICE)
+        Diagnostic::of(ErrorKind::Undefined, message).help(advice_for_undefined(&module.functions[id].name))
     };
     undefined.into_iter().map(warning).collect()
 }
 
 const PANIC_ADVICE: &str = "if this never runs, --panic-on-unsupported turns it into a panic";
 
-const UNDEFINED_ADVICE: &str =
-    "pass the file that defines it as one more input, or if it is a C99 `inline` function compile with -fgnu89-inline";
+fn advice_for_undefined(name: &str) -> &'static str {
+    if ["_ZNSt7__cxx1112basic_stringIc", "_ZNKSt7__cxx1112basic_stringIc"].iter().any(|start| name.starts_with(start)) {
+        return "compile with -std=c++20, before which libstdc++ keeps the code of `std::string` in its binary";
+    }
+    "pass the file that defines it as one more input, or if it is a C99 `inline` function compile with -fgnu89-inline"
+}
 
 fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> {
     match &inst.op {
@@ -103,8 +107,9 @@ fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> 
             Some(Diagnostic::new(format!("an array of resources does not exist on {}", config.target)))
         }
         Op::Call(callee) if !config.profile.environment.can_link && module.functions[*callee].body.is_none() => {
-            let message = format!("{} is not defined, and Vulkan cannot link", symbol(&module.functions[*callee].name));
-            Some(Diagnostic::of(ErrorKind::Undefined, message).note(PANIC_ADVICE).help(UNDEFINED_ADVICE))
+            let name = &module.functions[*callee].name;
+            let message = format!("{} is not defined, and Vulkan cannot link", symbol(name));
+            Some(Diagnostic::of(ErrorKind::Undefined, message).note(PANIC_ADVICE).help(advice_for_undefined(name)))
         }
         _ => None,
     }

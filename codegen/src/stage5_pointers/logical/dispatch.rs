@@ -18,6 +18,7 @@ use super::tags;
 use crate::support::native;
 
 /// One object that a pointer may be in, as the pointer sees it.
+#[derive(Clone, Copy)]
 pub struct Candidate {
     pub object: ObjectId,
     /// The type that offsets count in.
@@ -149,10 +150,10 @@ impl Lowerer<'_> {
         if candidates.iter().any(|candidate| self.context.solution.is_binding_array[candidate.object]) {
             tag = tags::without_binding_index(b, tag);
         }
-        self.switch_on_tag(b, tag, candidates, arms, result, build)
+        self.switch_on_tag(b, tag, candidates, arms, result, |this, b, position| build(this, b, Arm::at(position, candidates)))
     }
 
-    /// There is an arm for each candidate, and one more if the pointer may be a device address.
+    /// There is an arm for each candidate, and perhaps one more for any other tag. `build` is given an arm's position.
     pub fn switch_on_tag(
         &mut self,
         b: &mut Builder,
@@ -160,7 +161,7 @@ impl Lowerer<'_> {
         candidates: &[Candidate],
         arms: usize,
         result: TypeId,
-        mut build: impl FnMut(&mut Self, &mut Builder, Arm) -> Result<Value>,
+        mut build: impl FnMut(&mut Self, &mut Builder, usize) -> Result<Value>,
     ) -> Result<Value> {
         // The last arm is the default, so it needs no case.
         let blocks: Vec<BlockId> = (0..arms).map(|_| b.new_block()).collect();
@@ -176,7 +177,7 @@ impl Lowerer<'_> {
             b.switch(tag, default, &cases);
         }
         let merged = b.join_arms(&blocks, |b, position| {
-            build(self, b, Arm::at(position, candidates))
+            build(self, b, position)
                 .map(|value| if result == TypeId::VOID { Vec::new() } else { vec![value] })
         })?;
         Ok(merged.first().copied().unwrap_or_else(|| b.undef(result)))

@@ -7,18 +7,18 @@
 //! %x = load i64, ptr %p, align 1       =>       %x = call @load(%tag, %offset)
 //! ```
 //!
-//! Drivers inline these, so the code that runs is the same.
+//! Drivers inline these, so the calls cost nothing.
 
 use rustc_hash::FxHashMap;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::gcd;
 use spv_infer_core::solve::regions::{Form, ObjectId};
-use spv_infer_core::solve::storage::{Bounds, ByteOffset, Plan, Planner};
+use spv_infer_core::solve::storage::{Bounds, ByteOffset, MemoryKind, Plan, Planner};
 
 use super::accesses::{access_flags, accessed_type};
 use super::bodies::Lowerer;
-use super::dispatch::{Arm, Candidate};
+use super::dispatch::Candidate;
 use super::indices::divide_unsigned;
 
 /// An access that `weight` puts below this is hardly longer than a call with its arguments.
@@ -39,6 +39,16 @@ pub struct Kind {
     ty: TypeId,
     flags: Flags,
     arms: Vec<(ObjectId, Position)>,
+}
+
+/// The access that one function makes, in terms of its parameters.
+struct SharedAccess<'a> {
+    kind: &'a Kind,
+    /// These are its first caller's.
+    form: &'a Form,
+    candidates: &'a [Candidate],
+    offset: Value,
+    stored: Option<Value>,
 }
 
 pub type Outlined = FxHashMap<Kind, FuncId>;
@@ -113,32 +123,74 @@ impl Lowerer<'_> {
         let function =
             module.functions.push(Function::new(&format!("{verb}.{}", self.outlined.len()), &params, result));
         let b = &mut Builder::new(module, function);
-        let (params, bytes) = (b.params(), b.types.store_size(kind.ty));
-        let access = |this: &mut Self, b: &mut Builder, arm| {
-            let Arm::Object(index) = arm else { unreachable!("the choice has no device address") };
-            let (candidate, (_, position)) = (&candidates[index], kind.arms[index]);
-            let plan = plan_at(&b.types, candidate, position, kind.ty).expect("the position was chosen for its plan");
-            let mut terms = Args::new();
-            if let Position::MultipleOf(unit) = position {
-                terms.push(divide_unsigned(b, params[0], unit));
-            }
-            let mut start = this.chain_start(b, form, candidate);
-            // Other callers' offsets may not have this one's promise.
-            start.flags = Flags::NONE;
-            Ok(b.with_flags(kind.flags, |b| match params.last() {
-                Some(&value) if kind.is_store => {
-                    start.store(b, &plan, &terms, value, bytes);
-                    value
-                }
-                _ => start.load(b, &plan, &terms, kind.ty, bytes),
-            }))
-        };
+        let params = b.params();
+        let stored = params.last().copied().filter(|_| kind.is_store);
+        let access = SharedAccess { kind, form, candidates, offset: params[0], stored };
         let value = match has_tag {
-            true => self.switch_on_tag(b, params[1], candidates, candidates.len(), result, access)?,
-            false => access(self, b, Arm::Object(0))?,
+            true => self.choose_arm(b, &access, params[1])?,
+            false => self.access_arm(b, &access, 0, access.offset),
         };
         b.ret((!kind.is_store).then_some(value));
         Ok(function)
+    }
+
+    /// A number is loaded from all the private objects at once, and then selected. Drivers take far longer to compile
+    /// a branch than a load, and no other invocation can race with these loads.
+    fn choose_arm(&mut self, b: &mut Builder, access: &SharedAccess, tag: Value) -> Result<Value> {
+        let SharedAccess { kind, candidates, offset, .. } = *access;
+        let may_load_anyway = |&arm: &usize| {
+            let Candidate { memory, ty, .. } = candidates[arm];
+            let is_number = b.types.is_int(kind.ty) || b.types.is_float(kind.ty) || b.types.is_vector(kind.ty);
+            let is_plain_load = !kind.is_store && !kind.flags.has(Flags::VOLATILE) && is_number;
+            is_plain_load && memory == MemoryKind::Private && b.types.size(ty) >= b.types.size(kind.ty)
+        };
+        let (selected, branched): (Vec<usize>, Vec<usize>) = (0..candidates.len()).partition(may_load_anyway);
+        let build = |this: &mut Self, b: &mut Builder, position| {
+            if let Some(&arm) = branched.get(position) {
+                return this.access_arm(b, access, arm, offset);
+            }
+            if let [only] = selected[..] {
+                return this.access_arm(b, access, only, offset);
+            }
+            let mut chosen = None;
+            for &arm in &selected {
+                let own_tag = this.context.objects.tags.of(candidates[arm].object);
+                let (is_meant, start) = (b.icmp_imm(IntPredicate::Eq, tag, own_tag.into()), b.u32(0));
+                let offset = b.select(is_meant, offset, start);
+                let value = this.access_arm(b, access, arm, offset);
+                let condition_type = b.int_lanes(kind.ty, 1);
+                let condition = b.splat(is_meant, condition_type);
+                chosen = Some(chosen.map_or(value, |other| b.select(condition, value, other)));
+            }
+            chosen.expect("this arm is built only if some objects are selected")
+        };
+        let arms = branched.len() + usize::from(!selected.is_empty());
+        if arms == 1 {
+            return Ok(build(self, b, 0));
+        }
+        let tested: Vec<Candidate> = branched.iter().map(|&arm| candidates[arm]).collect();
+        let result = if kind.is_store { TypeId::VOID } else { kind.ty };
+        self.switch_on_tag(b, tag, &tested, arms, result, |this, b, position| Ok(build(this, b, position)))
+    }
+
+    fn access_arm(&mut self, b: &mut Builder, access: &SharedAccess, arm: usize, offset: Value) -> Value {
+        let (Kind { ty, flags, arms, .. }, candidate) = (access.kind, &access.candidates[arm]);
+        let (position, bytes) = (arms[arm].1, b.types.store_size(*ty));
+        let plan = plan_at(&b.types, candidate, position, *ty).expect("the position was chosen for its plan");
+        let mut terms = Args::new();
+        if let Position::MultipleOf(unit) = position {
+            terms.push(divide_unsigned(b, offset, unit));
+        }
+        let mut start = self.chain_start(b, access.form, candidate);
+        // Other callers' offsets may not have this one's promise.
+        start.flags = Flags::NONE;
+        b.with_flags(*flags, |b| match access.stored {
+            Some(value) => {
+                start.store(b, &plan, &terms, value, bytes);
+                value
+            }
+            None => start.load(b, &plan, &terms, *ty, bytes),
+        })
     }
 }
 
