@@ -48,6 +48,17 @@ fn the_search_for_regions_is_linear_in_a_table_of_addresses() {
 }
 
 #[test]
+fn a_table_may_have_more_strings_than_a_module_has_variables() {
+    let count = 70_000;
+    let words = lines(count, |n| format!("@word{n} = private constant [5 x i8] c\"{n:05}\""));
+    let addresses: Vec<String> = (0..count).map(|n| format!("ptr @word{n}")).collect();
+    let table = format!("{words}@table = private constant [{count} x ptr] [{}]", addresses.join(", "));
+    let body = "%slot = getelementptr ptr, ptr @table, i64 %n\n%word = load ptr, ptr %slot\n%v = load i8, ptr %word";
+    let text = kernel(&table, &format!("{body}\nstore i8 %v, ptr %out")).replace("spir64", "x86_64-linux-gnu");
+    check(&text.replace(" addrspace(1)", ""), Target::VULKAN, None);
+}
+
+#[test]
 fn a_huge_variable_is_not_promoted() {
     for ty in ["[20000000 x i32]", "[4000000000 x {}]"] {
         let body = format!("%a = alloca {ty}\n%v = load {ty}, G %in\nstore {ty} %v, ptr %a\n%w = load {ty}, ptr %a");
@@ -96,9 +107,12 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 
 #[test]
 fn choices_between_objects_are_limited() {
-    let choice = |at| format!("%a{at} = alloca i32\n%s{} = select i1 %c, ptr %s{at}, ptr %a{at}", at + 1);
-    let stores = lines(1100, |at| format!("store i32 {at}, ptr %s1000"));
-    let text = kernel("", &format!("%c = icmp eq i64 %n, 0\n%s0 = alloca i32\n{}{stores}", lines(1000, choice)));
+    // Private variables would be pooled.
+    let variables = lines(1001, |at| format!("@a{at} = internal addrspace(3) global i32 undef"));
+    let choice = |at| format!("%s{} = select i1 %c, L %s{at}, L @a{at}", at + 1);
+    let stores = lines(1100, |at| format!("store i32 {at}, L %s1000"));
+    let start = "%c = icmp eq i64 %n, 0\n%s0 = getelementptr i32, L @a1000, i64 %n";
+    let text = kernel(&variables, &format!("{start}\n{}{stores}", lines(1000, choice))).replace("L ", "ptr addrspace(3) ");
     check(&text, Target::OPENCL, None);
     check(&text, Target::VULKAN, Some("choices between objects is past the limit of 1048576"));
 }
