@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use super::{output_path, tool};
 
-const FOLDERS: [&str; 4] = ["c", "cxx", "rust", "x86"];
+const FOLDERS: [&str; 5] = ["c", "cuda", "cxx", "rust", "x86"];
 
 /// A program's own `malloc` must be able to replace the runtime's, so no file is optimised together with another.
 /// Vectors and unrolled loops would only make the output longer.

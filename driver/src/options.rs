@@ -47,11 +47,14 @@ pub enum Feature {
     PhysicalStorageBuffer,
     /// `maximal-reconvergence`: a subgroup's invocations come together again after every branch.
     MaximalReconvergence,
+    /// `subgroups-of-32`: each warp of a CUDA or HIP kernel is a subgroup, whose size the kernel then requires. Without
+    /// it, warps go through workgroup memory. This is the one feature that OpenCL has too.
+    SubgroupsOf32,
 }
 
 impl Feature {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [Self::VariablePointers, Self::PhysicalStorageBuffer, Self::MaximalReconvergence].into_iter()
+        [Self::VariablePointers, Self::PhysicalStorageBuffer, Self::MaximalReconvergence, Self::SubgroupsOf32].into_iter()
     }
 }
 
@@ -67,6 +70,7 @@ impl fmt::Display for Feature {
             Self::VariablePointers => "variable-pointers",
             Self::PhysicalStorageBuffer => "physical-storage-buffer",
             Self::MaximalReconvergence => "maximal-reconvergence",
+            Self::SubgroupsOf32 => "subgroups-of-32",
         })
     }
 }
@@ -109,7 +113,7 @@ pub struct Options {
     pub target: Option<Target>,
     /// The functions to make kernels of. With none, the module's own kernels and shaders are the entry points.
     pub entries: Vec<String>,
-    /// For Vulkan only.
+    /// For Vulkan only, except `SubgroupsOf32`.
     pub features: Vec<Feature>,
     /// The device or runtime to suit, which makes the default target Vulkan.
     pub profile: Option<Profile>,
@@ -184,6 +188,7 @@ impl Options {
         profile.pointers.has_variable_pointers = self.features.contains(&Feature::VariablePointers);
         profile.pointers.has_device_addresses = self.features.contains(&Feature::PhysicalStorageBuffer);
         profile.subgroups.has_maximal_reconvergence = self.features.contains(&Feature::MaximalReconvergence);
+        profile.subgroups.has_32_lanes |= self.features.contains(&Feature::SubgroupsOf32);
         profile.floats.has_exact_division |= self.device_floats;
         profile.floats.keeps_bits |= self.device_floats;
         profile.floats.rounds_halves |= self.device_floats;
@@ -195,7 +200,8 @@ impl Options {
     pub(crate) fn config(&self, triple: &str) -> Result<Config, Diagnostic> {
         let target = self.target_for(triple);
         let profile = self.profile_for(target);
-        let feature = self.features.first().map(|feature| format!("the feature {feature}"));
+        let of_vulkan = self.features.iter().find(|&&feature| feature != Feature::SubgroupsOf32);
+        let feature = of_vulkan.map(|feature| format!("the feature {feature}"));
         if let Some(option) = feature.or(self.profile.as_ref().map(|profile| format!("the profile {profile}")))
             && !profile.has_logical_pointers()
         {

@@ -60,6 +60,21 @@ fn arbitrary_names_break_nothing() {
 }
 
 #[test]
+fn ptx_that_is_nearly_right_breaks_nothing() {
+    let (cases, mut accepted, mut failures) = (cases_or(400), 0, Vec::new());
+    for seed in 0..cases {
+        let input = spv_infer_tests::generate::ptx_statement(&bytes_from_seed(seed.into()));
+        match std::panic::catch_unwind(|| oracle::ptx(input.as_bytes())) {
+            Ok(Ok(is_accepted)) => accepted += u32::from(is_accepted),
+            Ok(Err(error)) => failures.push(format!("{input}: {}", error.root_cause())),
+            Err(_) => failures.push(format!("{input}: a panic")),
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert!(accepted > cases / 5, "only {accepted} of {cases} statements got past the parser and the table");
+}
+
+#[test]
 fn instructions_called_at_any_types_break_nothing() {
     let mut failures = Vec::new();
     for (instruction, index) in rspirv::grammar::INSTRUCTION_TABLE.iter().zip(0..) {

@@ -54,7 +54,7 @@ impl PassRunner<'_> {
         let Imported(mut module) = imported;
         let m = &mut module;
         self.run(Pass::Unsupported, m, |m, config| {
-            let undefined = config.panics_on_unsupported.then(|| builtins::undefined_functions(m, config));
+            let undefined = config.panics_on_unsupported.then(|| builtins::undefined_functions(m, config)).transpose()?;
             unsupported::turn_into_panics(m, undefined.as_ref())
         })?;
         self.run(Pass::PanicMessages, m, |m, config| {

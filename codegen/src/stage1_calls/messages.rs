@@ -73,9 +73,14 @@ fn effects_of_declaration(module: &Module, function: &Function) -> Effects {
 
 /// If the host will be told of panics, `keeps_sites` keeps each apart from the others, with what it says of itself.
 pub fn drop_panic_messages(module: &mut Module, keeps_sites: bool) -> Result<()> {
-    // CUDA declares the function behind `assert` without `noreturn`.
+    // CUDA and HIP have the function behind `assert` without `noreturn`, and their headers may define it. Only its
+    // callers know the message.
+    let is_for_gpu = module.triple.starts_with("nvptx") || module.triple.contains("amd");
     for function in module.functions.values_mut() {
-        function.no_return |= function.body.is_none() && &*function.name == "__assertfail";
+        let is_wrapper = is_for_gpu && matches!(&*function.name, "_ZL13__assert_failPKcS0_jS0_" | "__assert_fail");
+        if is_wrapper || function.body.is_none() && &*function.name == "__assertfail" {
+            (function.name, function.body, function.no_return) = ("__assertfail".into(), None, true);
+        }
     }
     // Where nothing catches it, a failed check in a standard library ends the program, as a panic does.
     let catches = module.catches_exceptions;

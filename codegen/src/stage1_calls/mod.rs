@@ -11,7 +11,7 @@ pub mod indirect;
 mod messages;
 mod panics;
 pub mod recursion;
-mod spills;
+pub mod spills;
 pub mod strings;
 mod traps;
 pub mod unsupported;

@@ -9,7 +9,7 @@
 //! | `opencl` | OpenCL C's functions, such as `get_global_id` |
 //! | `spirv_friendly` | `__spirv_*`, the Khronos translator's names for instructions |
 //! | `hlsl` | `llvm.spv.*`, and a shader's resources |
-//! | `cuda` | `llvm.nvvm.*`, libdevice, and their counterparts in HIP |
+//! | `cuda` | `llvm.nvvm.*`, inline PTX, libdevice, and their counterparts in HIP |
 //! | `libc` | `memcpy`, `strlen`, `puts`, libm |
 //! | `portable` | `spv_*`, this compiler's own names for languages that have no GPU dialect |
 //! | `llvm` | LLVM's target-independent intrinsics, such as `llvm.ctpop` |
@@ -41,7 +41,9 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
     modes::from_attributes(module)?;
     variables::lower(module, config)?;
     hlsl::lower(module)?;
-    lower_calls(module, config, resolve)
+    let cuda_kernels = cuda::Kernels::before_lowering(module, config)?;
+    lower_calls(module, config, resolve)?;
+    cuda_kernels.after_lowering(module, config)
 }
 
 fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
@@ -54,8 +56,10 @@ fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
     }
 }
 
-/// The declarations that are no intrinsics, and that no vocabulary knows.
-pub fn undefined_functions(module: &mut Module, config: &Config) -> FxHashSet<FuncId> {
+/// The declarations that are no intrinsics, and that no vocabulary knows. The calls that CUDA's vocabulary would refuse
+/// are marked as unsupported, so that they can become panics too.
+pub fn undefined_functions(module: &mut Module, config: &Config) -> Result<FxHashSet<FuncId>> {
+    cuda::refuse_early(module, config)?;
     let mut undefined = FxHashSet::default();
     for id in module.functions.keys() {
         let function = &module.functions[id];
@@ -65,5 +69,5 @@ pub fn undefined_functions(module: &mut Module, config: &Config) -> FxHashSet<Fu
             undefined.extend(resolve(module, &declaration).is_none().then_some(id));
         }
     }
-    undefined
+    Ok(undefined)
 }

@@ -9,6 +9,7 @@ pub mod kernels;
 pub mod lanes;
 pub mod native;
 pub mod runtime;
+pub mod warps;
 
 #[cfg(test)]
 pub mod testing;

@@ -71,6 +71,8 @@ pub struct Floats {
     pub has_fused_multiply_add: bool,
     /// Whether `OpFRem` is exact, as LLVM's `frem` is.
     pub has_exact_remainder: bool,
+    /// Whether `half` may be used for arithmetic on halves that the input keeps as bits, as CUDA does.
+    pub computes_with_halves: bool,
     /// Whether a conversion may name its rounding mode.
     pub has_rounding_modes: bool,
     /// Whether its division and square root are taken as they are. If not, they are corrected where the IR asks.
@@ -127,6 +129,8 @@ pub struct Memory {
 pub struct Subgroups {
     /// Whether an entry point may ask that its invocations come together again after each branch.
     pub has_maximal_reconvergence: bool,
+    /// Whether a kernel may require subgroups of 32 lanes, with shuffles, ballots and arithmetic, for CUDA's warps.
+    pub has_32_lanes: bool,
 }
 
 /// How the members of an aggregate get their offsets.
@@ -245,6 +249,7 @@ impl Profile {
             floats: Floats {
                 has_fused_multiply_add: true,
                 has_exact_remainder: true,
+                computes_with_halves: false,
                 has_rounding_modes: true,
                 has_exact_division: true,
                 keeps_bits: true,
@@ -272,7 +277,7 @@ impl Profile {
                 has_memory_orders: !matches!(version, Some((1, _))),
                 has_cross_device_scope: true,
             },
-            subgroups: Subgroups { has_maximal_reconvergence: false },
+            subgroups: Subgroups { has_maximal_reconvergence: false, has_32_lanes: false },
             limits: Limits::GUARANTEED,
             host: Host::default(),
         }
@@ -306,6 +311,7 @@ impl Profile {
             floats: Floats {
                 has_fused_multiply_add: false,
                 has_exact_remainder: false,
+                computes_with_halves: true,
                 has_rounding_modes: false,
                 has_exact_division: false,
                 keeps_bits: false,
@@ -332,7 +338,7 @@ impl Profile {
                 has_memory_orders: true,
                 has_cross_device_scope: false,
             },
-            subgroups: Subgroups { has_maximal_reconvergence: false },
+            subgroups: Subgroups { has_maximal_reconvergence: false, has_32_lanes: false },
             limits: Limits::GUARANTEED,
             host: Host::default(),
         }

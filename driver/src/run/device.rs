@@ -74,7 +74,11 @@ impl Adapter {
     pub fn options(&self) -> Options {
         // Variable pointers change only how the output is written, and drivers are better tested without them.
         let features = [Feature::PhysicalStorageBuffer, Feature::MaximalReconvergence];
-        let features = features.into_iter().filter(|&feature| self.has(feature)).collect();
+        let mut features: Vec<Feature> = features.into_iter().filter(|&feature| self.has(feature)).collect();
+        // A subgroup that need not rejoin after a branch could leave some of a warp's lanes out of a shuffle.
+        if self.has(Feature::SubgroupsOf32) && self.has(Feature::MaximalReconvergence) {
+            features.push(Feature::SubgroupsOf32);
+        }
         let can_report = !matches!(&*self.backend, Backend::OpenCl(adapter) if !adapter.has_program_variables());
         let abi = Abi::ALL.iter().copied().filter(|&part| can_report || part != Abi::Panics).collect();
         Options { target: Some(self.target()), features, abi, ..Options::default() }

@@ -60,7 +60,7 @@ fn widen(b: &mut Builder, value: Value) -> Value {
 }
 
 /// Rounds to nearest, with ties to even.
-fn narrow(b: &mut Builder, value: Value) -> Value {
+pub fn narrow(b: &mut Builder, value: Value) -> Value {
     let [words, halves] = [TypeId::I32, TypeId::I16].map(|lane| b.module.types.with_lane(b.ty(value), lane));
     let bits = b.bitcast(value, words);
     let truncated = b.binary_imm(LShr, bits, HALF_BITS);

@@ -140,9 +140,14 @@ fn does_nothing(call: Instruction, assembly: &Assembly) -> bool {
 }
 
 pub(super) fn assembly_refusal(assembly: &Assembly) -> String {
-    let mut quoted = text(assembly.text).split_whitespace().collect::<Vec<_>>().join(" ");
+    format!("inline assembly has no meaning in SPIR-V: {}", quoted_assembly(&text(assembly.text)))
+}
+
+/// A statement of assembly as a message shows it.
+pub fn quoted_assembly(source: &str) -> String {
+    let mut quoted = source.split_whitespace().collect::<Vec<_>>().join(" ");
     if let Some((end, _)) = quoted.char_indices().nth(QUOTED_CHARACTERS) {
         quoted.replace_range(end.., "...");
     }
-    format!("inline assembly has no meaning in SPIR-V: asm(\"{quoted}\")")
+    format!("asm(\"{quoted}\")")
 }

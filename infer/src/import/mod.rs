@@ -31,13 +31,16 @@ mod runtime;
 mod symbols;
 mod types;
 
-pub use assembly::MISSING_FEATURE;
+pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
+pub use bfloat::narrow as round_to_bfloat;
+pub use calls::quoted_assembly;
 pub use constructors::{GUARD_ACQUIRE, GUARD_RELEASE};
 pub use dialect::{is_spirv_triple, is_vulkan_triple};
 pub use load::{Destination, LoadOptions, Purpose, link_library, load};
 pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use read::Input;
 pub use runtime::Runtime;
+pub use symbols::WARP_LANES;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

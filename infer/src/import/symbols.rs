@@ -11,6 +11,9 @@ use crate::{Diagnostic, Result, symbol};
 const KERNEL_CONVENTIONS: [u32; 3] = [71, 76, 91];
 const TEXT_ATTRIBUTES: &[&str] = &["hlsl.shader", "hlsl.numthreads", "hlsl.wavesize", "nvvm.reqntid"];
 
+/// The metadata of a kernel whose warps do not have 32 lanes.
+pub const WARP_LANES: &str = "warp.lanes";
+
 macro_rules! attributes {
     ($($name:ident),*) => {
         /// LLVM's number for each attribute.
@@ -118,6 +121,9 @@ impl<'c> Importer<'c> {
             }
             if is_entry(source) {
                 function.entry = Some(Entry { stage: stage(function)?, modes: Vec::new() });
+                if module.triple.starts_with("amdgcn") && has_wide_wavefronts(source) {
+                    function.metadata.push((WARP_LANES, Metadata::Int(64)));
+                }
             }
         }
         Ok(id)
@@ -178,6 +184,14 @@ impl<'c> Importer<'c> {
         }
         Ok(id)
     }
+}
+
+/// AMD's processors before `gfx1000` have wavefronts of 64 lanes. Later ones have 32, unless a feature says otherwise.
+fn has_wide_wavefronts(kernel: Val) -> bool {
+    let attribute = |key| text(kernel.text_attribute(key).unwrap_or_default());
+    let (processor, features) = (attribute("target-cpu"), attribute("target-features"));
+    let is_early = ["gfx6", "gfx7", "gfx8", "gfx9"].iter().any(|family| processor.starts_with(family));
+    (is_early || features.contains("+wavefrontsize64")) && !features.contains("+wavefrontsize32")
 }
 
 fn stage(function: &Function) -> Result<Stage> {

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Command;
 
 /// The extensions that make a file a case.
-pub const EXTENSIONS: [&str; 6] = ["ll", "cl", "c", "cpp", "rs", "hlsl"];
+pub const EXTENSIONS: [&str; 8] = ["ll", "cl", "c", "cpp", "cu", "hip", "rs", "hlsl"];
 
 pub fn extension(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
@@ -17,7 +17,7 @@ pub fn extension(path: &Path) -> &str {
 /// The `BUILD` lines of a case that has none. An empty one takes the file as it is.
 pub fn default_builds(path: &Path) -> &'static [&'static str] {
     match extension(path) {
-        "cl" | "c" | "cpp" | "hlsl" => &["clang-22 -O0", "clang-22 -O2"],
+        "cl" | "c" | "cpp" | "cu" | "hlsl" => &["clang-22 -O0", "clang-22 -O2"],
         "rs" => &["rustc -O"],
         _ => &[""],
     }
@@ -32,6 +32,8 @@ pub fn source(path: &Path, build: &[String]) -> Result<Source> {
         "cl" => "-target spir64 -cl-std=CL1.2 -emit-llvm -fno-discard-value-names",
         "c" => "-target spir64 -ffreestanding -emit-llvm -fno-discard-value-names",
         "cpp" => "-target x86_64-linux-gnu -std=c++20 -fno-exceptions -emit-llvm",
+        "cu" => "--cuda-device-only --cuda-gpu-arch=sm_80 -std=c++17 -w -S -emit-llvm",
+        "hip" => "--cuda-device-only -nogpuinc -nogpulib -S -emit-llvm",
         "hlsl" => {
             "-cc1 -triple spirv1.6-unknown-vulkan1.3-compute -x hlsl -std=hlsl202x -hlsl-entry main \
              -finclude-default-header -emit-llvm"
@@ -48,6 +50,9 @@ pub fn source(path: &Path, build: &[String]) -> Result<Source> {
     command.args(usual.split_whitespace()).args(wants_text.then_some("-S")).args(options);
     if extension(path) == "hlsl" {
         command.args(["-I", concat!(env!("CARGO_MANIFEST_DIR"), "/../examples")]);
+    }
+    if extension(path) == "cu" {
+        command.arg(format!("--cuda-path={}", tools::installed("cuda")?.display()));
     }
     tools::run(command.arg(path).arg("-o").arg(&output), &[], tools::TIMEOUT)?;
     Ok(Source::new(name, fs::read(output)?))

@@ -1,7 +1,7 @@
 //! File tests: a case is a source file whose comments say what the compiler must make of it.
 
 mod directives;
-mod front_end;
+pub mod front_end;
 mod run;
 mod text;
 mod values;

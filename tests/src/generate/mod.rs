@@ -11,6 +11,7 @@ pub mod host;
 mod mutate;
 mod names;
 mod program;
+mod ptx;
 mod well_typed;
 
 pub use built_ins::define_built_ins;
@@ -20,6 +21,7 @@ pub use graph::Graph;
 pub use mutate::mutate;
 pub use names::{instruction_call, module_with_names};
 pub use program::{program, program_for_analysis, program_with_heap};
+pub use ptx::{module_with_ptx, ptx_statement};
 pub use well_typed::{Pointee, Rendering, Spelling, WellTyped};
 
 /// The number of 32-bit words in each of a program's two buffers.

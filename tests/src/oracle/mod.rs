@@ -111,3 +111,16 @@ pub fn names(bytes: &[u8]) -> Result<()> {
         .iter()
         .try_for_each(|options| compile_or_refuse(&text, options).map(drop).with_context(|| describe(options, &text)))
 }
+
+/// Any text as inline PTX gives a valid module or a refusal. Returns whether it gave a module.
+pub fn ptx(bytes: &[u8]) -> Result<bool> {
+    let (text, mut is_accepted) = (generate::module_with_ptx(bytes), false);
+    let features = if bytes.len().is_multiple_of(2) { &[][..] } else { &[Feature::SubgroupsOf32] };
+    for options in [Target::OPENCL, Target::VULKAN].map(|target| options(target, features)) {
+        if let Some(compiled) = compile_or_refuse(&text, &options).with_context(|| describe(&options, &text))? {
+            validate(&compiled, &options).with_context(|| describe(&options, &text))?;
+            is_accepted = true;
+        }
+    }
+    Ok(is_accepted)
+}

@@ -30,6 +30,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
 
 use super::exits::{Exits, callers_of};
+use crate::support::warps::has_ptx;
 use slice::{Slice, Slicer};
 
 /// The declarations that a whole group must call together, by the start of the name without its mangling.
@@ -48,6 +49,7 @@ const BARRIERS: &[&str] = &[
     "llvm.nvvm.bar.warp.sync",
     "llvm.amdgcn.s.barrier",
     "llvm.amdgcn.wave.barrier",
+    "__ockl_wgred_",
 ];
 
 pub(super) fn is_barrier(function: &Function) -> bool {
@@ -55,7 +57,7 @@ pub(super) fn is_barrier(function: &Function) -> bool {
         Some(mangled) => mangled.trim_start_matches(|c: char| c.is_ascii_digit()),
         None => &function.name,
     };
-    function.body.is_none() && BARRIERS.iter().any(|start| name.starts_with(start))
+    function.body.is_none() && BARRIERS.iter().any(|start| name.starts_with(start)) || has_ptx(function, &["bar.", "barrier."])
 }
 
 /// The barriers, and the functions that may come to one.

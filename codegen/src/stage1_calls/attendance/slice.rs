@@ -18,6 +18,7 @@ use spv_infer_core::ir::*;
 
 use super::Waiting;
 use crate::support::addresses::base_and_offset;
+use crate::support::warps::ptx_text;
 
 pub struct Slice {
     /// What a ghost runs in order to meet the right barriers.
@@ -65,7 +66,9 @@ impl<'a> Slicer<'a> {
         let Some(body) = &function.body else {
             let types = &self.module.types;
             let is_number = |ty| types.is_int(ty) || types.is_float(ty);
-            return function.result != TypeId::VOID && function.params.iter().all(|param| is_number(param.ty));
+            // PTX may take an address as a number.
+            let has_address = ptx_text(function).is_some_and(|text| text.contains('['));
+            return !has_address && function.result != TypeId::VOID && function.params.iter().all(|param| is_number(param.ty));
         };
         let mut seen = EntitySet::new();
         let has_loop = body.order.iter().any(|&block| {

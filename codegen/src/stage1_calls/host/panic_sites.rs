@@ -22,6 +22,8 @@ use crate::support::kernels::kernels;
 const FUNCTION: &str = "panic.function";
 const FILE: &str = "panic.file";
 const LINE: &str = "panic.line";
+/// The cause of a trap that only ends its invocation, as CUDA's `exit` does. The host is not told of it.
+const NORMAL_END: &str = "it ended";
 
 fn readable(name: &str) -> String {
     demangled(name).unwrap_or_else(|| name.to_owned())
@@ -40,6 +42,7 @@ pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
             let cause = text(condition).map_or("an assertion failed".into(), |it| format!("`{it}` does not hold"));
             (cause, text(file).zip(b.as_bits(line)))
         }
+        ("llvm.nvvm.exit" | "llvm.amdgcn.endpgm", _) => (NORMAL_END.into(), None),
         (TRAP | "llvm.ubsantrap", _) => ("it reached a trap".into(), None),
         _ => (format!("it called `{callee}`"), args.last().and_then(|&last| rust_location(b, last))),
     };
@@ -72,7 +75,11 @@ pub fn record(module: &mut Module, facts: &mut HostFacts) -> Result<()> {
     module.rewrite_where(
         |module, inst| matches!(inst.op, Op::Call(callee) if &*module.functions[callee].name == TRAP),
         |b, id| {
-            let number = *numbers.entry(site(b, id)).or_insert_with_key(|site| {
+            let site = site(b, id);
+            if site.cause == NORMAL_END {
+                return Ok(Rewrite::Keep);
+            }
+            let number = *numbers.entry(site).or_insert_with_key(|site| {
                 facts.panic_sites.push(site.clone());
                 facts.panic_sites.len() as u32
             });

@@ -31,11 +31,11 @@ use spv_infer_core::ir::*;
 
 use super::attendance::is_barrier;
 use super::exits::callers_of;
+use crate::support::warps::is_warp_operation;
 use machine::Machine;
 
 /// The operations of a subgroup, by a part of their names. Like barriers, they depend on who else is there.
-const COLLECTIVES: [&str; 6] =
-    ["sub_group_", "__spirv_Group", "llvm.spv.wave.", "llvm.nvvm.shfl.", "llvm.nvvm.vote.", "llvm.nvvm.match."];
+const COLLECTIVES: [&str; 3] = ["sub_group_", "__spirv_Group", "llvm.spv.wave."];
 
 /// `depth` is the most calls of one cycle that may be under way, if the user has chosen that.
 pub fn lower(module: &mut Module, depth: Option<u32>) -> Result<()> {
@@ -73,7 +73,7 @@ fn convergent_functions(module: &Module, graph: &CallGraph) -> EntitySet<FuncId>
             && !function.name.contains("get_")
             && COLLECTIVES.iter().any(|part| function.name.contains(part))
     };
-    let meetings = module.live_functions().filter(|(_, function)| is_barrier(function) || is_collective(function));
+    let meetings = module.live_functions().filter(|(_, function)| is_barrier(function) || is_collective(function) || is_warp_operation(function));
     let mut convergent = EntitySet::new();
     convergent.extend(callers_of(module, graph, &meetings.map(|(id, _)| id).collect::<Vec<_>>()));
     convergent

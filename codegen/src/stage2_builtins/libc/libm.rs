@@ -2,7 +2,7 @@
 
 use spv_infer_core::ir::*;
 
-use crate::stage2_builtins::call::{Declaration, Lowering, directly, lowering};
+use crate::stage2_builtins::call::{Declaration, Lowering, lowering};
 use crate::stage2_builtins::opencl::maths;
 
 /// Those that OpenCL has under the same name.
@@ -38,7 +38,6 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
             }
             call.args[0]
         })),
-        "fast_fdivide" => d.fits("f:ff").and(directly(Op::Binary(BinOp::FDiv))),
         _ if LIBM.split(' ').any(|known| known == name) => maths::by_name(module, d, name),
         _ => maths::by_name(module, d, &format!("native_{}", name.strip_prefix("fast_")?)),
     }

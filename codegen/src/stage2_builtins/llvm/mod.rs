@@ -21,7 +21,7 @@ use spv_infer_core::ir::*;
 
 use crate::support::native;
 use crate::target::{Config, Profile};
-pub use floats::saturate;
+pub use floats::{extreme, saturate};
 
 /// One call of an intrinsic.
 struct Call<'a> {

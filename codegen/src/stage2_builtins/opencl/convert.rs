@@ -61,7 +61,7 @@ pub fn conversion(module: &Module, d: &Declaration, name: &str, signed: [bool; 2
     })
 }
 
-fn saturate(b: &mut Builder, mut value: Value, to: TypeId, signed: [bool; 2]) -> Value {
+pub fn saturate(b: &mut Builder, mut value: Value, to: TypeId, signed: [bool; 2]) -> Value {
     let from = b.ty(value);
     let range = |ty, signed: bool| {
         let bits = b.types.lane_bits(ty) - u32::from(signed);

@@ -110,7 +110,7 @@ pub fn sampled_type(types: &mut Types, image: TypeId) -> Option<TypeId> {
     Some(types.opaque(&image.name.replace("Image", "SampledImage"), &image.types, &image.numbers))
 }
 
-fn sample(b: &mut Builder, call: &Call, image: Image, sampled: TypeId, sign: Operands) -> Value {
+pub fn sample(b: &mut Builder, call: &Call, image: Image, sampled: TypeId, sign: Operands) -> Value {
     let [handle, sampler, coordinates] = leading(&call.args);
     let mut args = vec![pure(b, spirv::Op::SampledImage, sampled, &[handle, sampler]), coordinates];
     let finest = [b.float(TypeId::F32, 0.0)];

@@ -175,8 +175,16 @@ impl Adapter {
             Feature::VariablePointers => "variablePointers",
             Feature::PhysicalStorageBuffer => "bufferDeviceAddress",
             Feature::MaximalReconvergence => "shaderMaximalReconvergence",
+            Feature::SubgroupsOf32 => return self.has_warps(),
         };
         self.origin_of(name).is_some()
+    }
+
+    /// Whether the largest block of CUDA can be subgroups of 32, with all that a warp does.
+    fn has_warps(&self) -> bool {
+        let has_size = self.subgroup_sizes.as_ref().is_some_and(|(sizes, most)| sizes.contains(&32) && *most >= 32);
+        let operations = ["BALLOT", "SHUFFLE", "ARITHMETIC"].map(|name| format!("VK_SUBGROUP_FEATURE_{name}_BIT"));
+        has_size && operations.iter().all(|name| self.origin_of(name).is_some())
     }
 
     pub(super) fn is_core(&self, origin: Origin) -> bool {

@@ -10,10 +10,12 @@
 //! The processor has no optional features, so `cpuid` and `xgetbv` give zeros.
 
 mod features;
+mod ptx;
 mod syntax;
 mod table;
 
 pub use features::MISSING_FEATURE;
+pub use ptx::{PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
 
 use rustc_hash::FxHashMap;
 
@@ -32,6 +34,9 @@ type Registers = FxHashMap<Register, Value>;
 impl BodyImporter<'_, '_> {
     /// The statement's result, or `None` if it cannot be told. Any code that was emitted by then is refused with it.
     pub(super) fn assembly(&mut self, assembly: &Assembly, ty: TypeId, args: &[Value]) -> Option<Value> {
+        if self.b.triple.starts_with("nvptx") && !assembly.text.trim_ascii().is_empty() {
+            return Some(self.ptx(assembly, ty, args));
+        }
         let (source, bindings) = (text(assembly.text), Bindings::parse(&text(assembly.constraints))?);
         let instructions = syntax::instructions(&source);
         if !instructions.is_empty() && !is_x86(&self.b.triple) {

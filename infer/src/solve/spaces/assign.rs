@@ -79,6 +79,11 @@ impl Spaces {
     fn assign_inst(&self, b: &mut Builder, id: InstId, kept: &KeptTypes) -> Rewrite {
         let Inst { op, ty, mut args, .. } = b.body[id].clone();
         let wanted = self.type_of(&mut b.module.types, (b.function, id), ty);
+        // Where all memory is alike, as on a CPU, a driver cannot answer this itself.
+        if op == Op::Cast(CastOp::CheckedSpace) && b.types.space(b.ty(args[0])) != Some(Space::GENERIC) {
+            let answer = if b.ty(args[0]) == ty { args[0] } else { b.zero(ty) };
+            return Rewrite::Replace(move_to(b, answer, wanted));
+        }
         for (position, arg) in args.iter_mut().enumerate() {
             // A global's address is made again, since the global may have moved to another space.
             if let Some(global) = b.as_global(*arg) {

@@ -1,0 +1,88 @@
+//! Moves floats of 16 bits to and from `float`, in which most of their arithmetic is done.
+//!
+//! A `float` has more than twice their digits. So a sum, a product, a quotient or a root that is rounded first to
+//! `float` and then to 16 bits is what rounding once would give.
+
+use spirv::FPRoundingMode as Rounding;
+use spv_infer_core::ir::{BinOp::*, *};
+use spv_infer_core::round_to_bfloat;
+
+use super::super::library;
+use super::types::{Kind, Type};
+
+/// The lanes of a register of floats, each as a `float` or a `double`.
+pub fn unpack(b: &mut Builder, value: Value, ty: Type) -> Vec<Value> {
+    if ty.kind == Kind::Brain {
+        let word = b.resize(value, TypeId::I32, false);
+        let halves = [b.binary_imm(Shl, word, 16), b.binary_imm(And, word, !0xffff)];
+        return halves[..ty.lanes as usize].iter().map(|&bits| b.bitcast(bits, TypeId::F32)).collect();
+    } else if ty.kind == Kind::HalfBits {
+        let word = b.resize(value, TypeId::I32, false);
+        let halves = [word, b.binary_imm(LShr, word, 16)];
+        return halves[..ty.lanes as usize].iter().map(|&bits| library::call(b, "cuda.widen.half", &[bits])).collect();
+    }
+    let lanes = b.split_lanes(value);
+    lanes.into_iter().map(|lane| if ty.is_half() { b.cast(CastOp::FpExt, lane, TypeId::F32) } else { lane }).collect()
+}
+
+/// The inverse of `unpack`, which rounds to the nearest.
+pub fn pack(b: &mut Builder, lanes: &[Value], ty: Type) -> Value {
+    if !ty.is_half() {
+        return lanes[0];
+    }
+    let narrowed: Vec<Value> = lanes.iter().map(|&lane| narrow(b, lane, ty, Rounding::RTE)).collect();
+    join(b, &narrowed, ty)
+}
+
+/// Puts lanes of 16 bits into one register, the first lowest.
+pub fn join(b: &mut Builder, lanes: &[Value], ty: Type) -> Value {
+    let register = ty.in_ir(&mut b.types);
+    let (Kind::Brain | Kind::HalfBits, &[low, high]) = (ty.kind, lanes) else { return b.join_lanes(register, lanes) };
+    let [low, high] = [low, high].map(|half| b.resize(half, register, false));
+    let high = b.binary_imm(Shl, high, 16);
+    b.binary(Or, low, high)
+}
+
+/// Rounds a `float` or a `double` to one lane of `ty`, which has 16 bits.
+pub fn narrow(b: &mut Builder, value: Value, ty: Type, mode: Rounding) -> Value {
+    match (b.ty(value), mode, ty.kind) {
+        (TypeId::F32, Rounding::RTE, Kind::Brain) => round_to_bfloat(b, value),
+        (TypeId::F32, Rounding::RTE, Kind::HalfBits) => {
+            let bits = library::call(b, "cuda.nearest.half", &[value]);
+            b.resize(bits, TypeId::I16, false)
+        }
+        (TypeId::F32, Rounding::RTE, _) => b.cast(CastOp::FpTrunc, value, TypeId::F16),
+        (from, ..) => {
+            let from = Type::new(Kind::Float, b.types.lane_bits(from));
+            let format = format_of(b, from);
+            in_software(b, "cuda.narrow", &[value], &[format], ty, mode)
+        }
+    }
+}
+
+/// The runtime's number for a format: the bits of its exponent, times 256, plus those of its fraction.
+fn format_of(b: &mut Builder, ty: Type) -> Value {
+    let fraction = match (ty.kind, ty.bits) {
+        (Kind::Brain, _) => 7,
+        (_, 16) => 10,
+        (_, 32) => 23,
+        _ => 52,
+    };
+    b.u32((ty.bits - 1 - fraction) << 8 | fraction)
+}
+
+/// Calls a function of `codegen/runtime/cuda/rounding.c`, which gives one lane of `ty`. It takes the bits of each of
+/// `numbers`, then `more`, the result's format and the mode.
+pub fn in_software(b: &mut Builder, name: &str, numbers: &[Value], more: &[Value], ty: Type, mode: Rounding) -> Value {
+    let mut args = Vec::new();
+    for &number in numbers {
+        let integer = b.int_lanes(b.ty(number), b.types.lane_bits(b.ty(number)));
+        let bits = b.bitcast(number, integer);
+        args.push(b.resize(bits, TypeId::I64, false));
+    }
+    args.extend(more);
+    args.extend([format_of(b, ty), b.u32(mode as u32)]);
+    let (bits, integer, lane) = (library::call(b, name, &args), b.types.int(ty.bits), Type { lanes: 1, ..ty });
+    let (bits, lane) = (b.resize(bits, integer, false), lane.in_ir(&mut b.types));
+    b.bitcast(bits, lane)
+}
