@@ -54,7 +54,8 @@ pub enum Feature {
 
 impl Feature {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [Self::VariablePointers, Self::PhysicalStorageBuffer, Self::MaximalReconvergence, Self::SubgroupsOf32].into_iter()
+        [Self::VariablePointers, Self::PhysicalStorageBuffer, Self::MaximalReconvergence, Self::SubgroupsOf32]
+            .into_iter()
     }
 }
 
@@ -176,7 +177,7 @@ impl Options {
 
     fn profile_for(&self, target: spv_infer_codegen::Target) -> spv_infer_codegen::Profile {
         let mut profile = spv_infer_codegen::Profile::of(target);
-        if let Some(named) = &self.profile {
+        if let Some(named) = self.profile.as_ref().filter(|_| profile.has_logical_pointers()) {
             named.apply(&mut profile);
         }
         for &part in &self.abi {
@@ -187,7 +188,7 @@ impl Options {
         }
         profile.pointers.has_variable_pointers = self.features.contains(&Feature::VariablePointers);
         profile.pointers.has_device_addresses = self.features.contains(&Feature::PhysicalStorageBuffer);
-        profile.subgroups.has_maximal_reconvergence = self.features.contains(&Feature::MaximalReconvergence);
+        profile.subgroups.has_maximal_reconvergence |= self.features.contains(&Feature::MaximalReconvergence);
         profile.subgroups.has_32_lanes |= self.features.contains(&Feature::SubgroupsOf32);
         profile.floats.has_exact_division |= self.device_floats;
         profile.floats.keeps_bits |= self.device_floats;

@@ -17,13 +17,13 @@ const OPTIONAL_POINTERS: [Capability; 4] = [
 pub fn validate(compiled: &Compiled, options: &Options) -> Result<()> {
     let target = options.target.as_ref().context("validation needs an explicit target")?.to_string();
     spirv_val(compiled.words(), &target, compiled.reflection_json().contains("scalarBlockLayout"))?;
-    if target.starts_with("vulkan") && options.features.is_empty() {
+    if target.starts_with("vulkan") && options.features.is_empty() && options.profile.is_none() {
         require_plain_logical(compiled.words())?;
     }
     // A host that has only the `.spv` file must learn the same as one that has the JSON.
     let read = spv_infer::run::Module::from_bytes(&compiled.bytes())?;
     let (read, mut written) = (read.reflection(), compiled.reflection().clone());
-    if written.abi.is_empty() {
+    if read.variables.is_empty() && written.abi.is_empty() {
         // The plain ABI has no room for the names of variables.
         written.variables.clear();
     }

@@ -90,7 +90,8 @@ fn quantised_product() -> (Launch, Vec<f64>) {
         matrix.extend([&f16::from_f32(scale).to_le_bytes(), packed].concat());
         let weights = packed.iter().map(|byte| byte & 15).chain(packed.iter().map(|byte| byte >> 4));
         let activations = bytes[index % groups * 32..].iter().map(|&byte| f64::from(byte as i8));
-        let dot: f64 = weights.zip(activations).map(|(weight, activation)| (f64::from(weight) - 8.0) * activation).sum();
+        let dot: f64 =
+            weights.zip(activations).map(|(weight, activation)| (f64::from(weight) - 8.0) * activation).sum();
         wanted[index / groups] += dot * f64::from(scale * vector_scales[index % groups]);
     }
     let arguments = vec![buffer(&vec![0f32; rows]), buffer(&matrix), buffer(&vector), count(groups)];
@@ -105,7 +106,10 @@ fn kernels_of_language_models_agree_with_the_host() {
         let found: Vec<f32> = bytemuck::pod_collect_to_vec(bytes);
         assert_eq!(found.len(), wanted.len());
         for (index, (&found, wanted)) in found.iter().zip(wanted).enumerate() {
-            assert!((f64::from(found) - wanted).abs() <= 2e-5 * wanted.abs(), "{what}: {index} is {found}, not {wanted}");
+            assert!(
+                (f64::from(found) - wanted).abs() <= 2e-5 * wanted.abs(),
+                "{what}: {index} is {found}, not {wanted}"
+            );
         }
     });
 }
@@ -144,7 +148,10 @@ fn every_half_converts_both_ways() {
         for (found, bits) in bytemuck::pod_collect_to_vec::<u8, u32>(bytes).chunks(2).zip(0..=u16::MAX) {
             let wide = f16::from_bits(bits).to_f32();
             if wide.is_nan() {
-                assert!(f32::from_bits(found[0]).is_nan() && f16::from_bits(found[1] as u16).is_nan(), "{what}: {bits}");
+                assert!(
+                    f32::from_bits(found[0]).is_nan() && f16::from_bits(found[1] as u16).is_nan(),
+                    "{what}: {bits}"
+                );
             } else {
                 assert_eq!(found, [wide.to_bits(), f16::from_f32(wide * 1.5).to_bits().into()], "{what}: {bits}");
             }
@@ -183,7 +190,10 @@ fn functions_are_as_precise_as_cuda_promises() {
         let tolerance = if launch.entry == "singles" { 10.0 * f64::from(f32::EPSILON) } else { 16.0 * f64::EPSILON };
         for (results, &x) in bytemuck::pod_collect_to_vec::<u8, f64>(bytes).chunks(FUNCTIONS.len()).zip(&input) {
             for (index, (found, wanted)) in results.iter().zip(FUNCTIONS.map(|function| function(x))).enumerate() {
-                assert!((found / wanted - 1.0).abs() <= tolerance, "{what}: function {index} of {x} is {found}, not {wanted}");
+                assert!(
+                    (found / wanted - 1.0).abs() <= tolerance,
+                    "{what}: function {index} of {x} is {found}, not {wanted}"
+                );
             }
         }
     });

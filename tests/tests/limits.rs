@@ -112,7 +112,8 @@ fn choices_between_objects_are_limited() {
     let choice = |at| format!("%s{} = select i1 %c, L %s{at}, L @a{at}", at + 1);
     let stores = lines(1100, |at| format!("store i32 {at}, L %s1000"));
     let start = "%c = icmp eq i64 %n, 0\n%s0 = getelementptr i32, L @a1000, i64 %n";
-    let text = kernel(&variables, &format!("{start}\n{}{stores}", lines(1000, choice))).replace("L ", "ptr addrspace(3) ");
+    let text =
+        kernel(&variables, &format!("{start}\n{}{stores}", lines(1000, choice))).replace("L ", "ptr addrspace(3) ");
     check(&text, Target::OPENCL, None);
     check(&text, Target::VULKAN, Some("choices between objects is past the limit of 1048576"));
 }

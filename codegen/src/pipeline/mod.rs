@@ -5,7 +5,7 @@ mod phases;
 
 use spv_infer_core::ir::{CallGraph, Module};
 use spv_infer_core::report::Report;
-use spv_infer_core::solve::storage::{Freedoms, Solution};
+use spv_infer_core::solve::storage::Solution;
 use spv_infer_core::solve::{Addressing, Goal, Pointees, Solved, assign_spaces, merge_instances, specialise};
 use spv_infer_core::{Diagnostic, Result, Timings};
 
@@ -54,7 +54,8 @@ impl PassRunner<'_> {
         let Imported(mut module) = imported;
         let m = &mut module;
         self.run(Pass::Unsupported, m, |m, config| {
-            let undefined = config.panics_on_unsupported.then(|| builtins::undefined_functions(m, config)).transpose()?;
+            let undefined =
+                config.panics_on_unsupported.then(|| builtins::undefined_functions(m, config)).transpose()?;
             unsupported::turn_into_panics(m, undefined.as_ref())
         })?;
         self.run(Pass::PanicMessages, m, |m, config| {
@@ -127,13 +128,14 @@ impl PassRunner<'_> {
                 self.run(Pass::Specialise, m, |m, _| specialise(m, &mut calls, Addressing::Logical))?;
                 let pointees = self.run(Pass::Solve, m, |m, _| Ok(Pointees::solve(m, &calls, Goal::Storage)))?;
                 self.run(Pass::Transfers, m, |m, _| logical::expand_transfers(m, &pointees))?;
+                self.run(Pass::MergeAccesses, m, |m, config| logical::merge_accesses(m, &config.profile))?;
                 self.run_for(BufferViews, Pass::Views, m, |m, _| vulkan::apply_offsets(m))?;
-                let freedoms = Freedoms {
-                    variable_pointers: self.config.profile.pointers.has_variable_pointers,
-                    scalar_layout: self.config.profile.memory.has_scalar_layout,
-                    local_lengths_in_bytes: self.config.profile.host.is_clvk,
-                };
-                let storage = self.run(Pass::Storage, m, |m, _| Solution::solve(m, &pointees, freedoms))?;
+                let storage =
+                    self.run(Pass::Storage, m, |m, config| Solution::solve(m, &pointees, config.profile.freedoms()))?;
+                self.run(Pass::Qualifiers, m, |m, _| {
+                    logical::qualify_buffers(m, &storage);
+                    Ok(())
+                })?;
                 let warnings =
                     self.run(Pass::Warnings, m, |m, config| logical::find_warnings(m, &storage, &config.profile))?;
                 self.warnings.extend(warnings);
@@ -152,8 +154,8 @@ impl PassRunner<'_> {
         })?;
         spv_infer_core::release(pointees);
         self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;
-        self.run(Pass::MissingIntegers, m, legalise::remove_missing_integers)?;
         if let Some(mut abi) = abi {
+            self.run(Pass::MissingHalves, m, legalise::remove_missing_halves)?;
             self.run(Pass::Texels, m, |m, _| vulkan::type_texels(m, &mut abi))?;
             self.run(Pass::FloatGuarantees, m, |m, config| vulkan::enforce_float_guarantees(m, config.profile.floats))?;
             let facts = self.run(Pass::Reflection, m, |m, _| Ok(abi.reflect(m)))?;
@@ -165,7 +167,9 @@ impl PassRunner<'_> {
                 logical::remove_unread_variables(m);
                 Ok(())
             })?;
+            self.run(Pass::Narrowing, m, |m, _| legalise::narrow_long_integers(m))?;
         }
+        self.run(Pass::MissingIntegers, m, legalise::remove_missing_integers)?;
         self.run(Pass::MergeInstances, m, |m, _| {
             merge_instances(m);
             Ok(())
@@ -193,7 +197,7 @@ impl PassRunner<'_> {
     fn emit(self, Structured(module): Structured) -> Result<Output> {
         let (mut words, declared) = emit::emit(&module, &self.config)?;
         let reflection = reflect(&module, &declared, &self.config.profile, self.facts);
-        if !reflection.abi.is_empty() {
+        if !reflection.abi.is_empty() || !self.config.profile.environment.has_non_semantic_sets {
             embed(&mut words, &reflection);
         }
         self.timings.end("emit");

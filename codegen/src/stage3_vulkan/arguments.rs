@@ -66,7 +66,7 @@ pub(super) fn lower(
         };
         let id = if called.contains(&id) { wrap(module, id) } else { id };
         let (fact, name) = (describe(module, abi, id, prints), module.functions[id].name.clone());
-        let mut kernel = Kernel { abi, profile, name, fact, needs, set, next_binding: 0, plain: Vec::new() };
+        let mut kernel = Kernel { id, abi, profile, name, fact, needs, set, next_binding: 0, plain: Vec::new() };
         kernel.lower(module, id).map_err(|error| error.in_function(module, id))?;
     }
     Ok(())
@@ -110,6 +110,7 @@ struct Needs {
 }
 
 pub(super) struct Kernel<'a> {
+    id: FuncId,
     pub abi: &'a mut Abi,
     pub profile: &'a Profile,
     pub name: Box<str>,
@@ -203,6 +204,7 @@ impl Kernel<'_> {
     fn buffer(&mut self, module: &mut Module, parameter: Parameter, param: &Param, may_alias: bool) -> GlobalId {
         let ty = module.types.array(TypeId::VOID, 0);
         let mut buffer = self.bind(Reflect::ArgumentStorageBuffer, &parameter, Space::STORAGE, ty);
+        buffer.kernel = Some(self.id);
         let mut decorate = |kind| buffer.decorations.push(native::decoration(kind, &[]));
         if module.types.space(param.ty) == Some(Space::CONSTANT) {
             decorate(Decoration::NonWritable);

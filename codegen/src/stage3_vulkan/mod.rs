@@ -24,7 +24,7 @@ use crate::support::native::{core_opcode, opencl_opcode, unsupported};
 use crate::target::Config;
 pub(crate) use abi::Abi;
 pub(crate) use images::type_texels;
-pub(crate) use maths::enforce as enforce_float_guarantees;
+pub(crate) use maths::{enforce as enforce_float_guarantees, half_to_float, narrow};
 pub(crate) use memory::orders_resources;
 pub(crate) use views::apply_offsets;
 

@@ -64,11 +64,19 @@ fn lower(b: &mut Builder, retyped: &Retyped, rules: Rules) -> Result<Rewrite> {
         Op::Native(native) => {
             return Err(b.refuse(id, format!("{} does not take an integer of this width", native.name)));
         }
-        Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
+        Op::Atomic(..) => return Err(b.refuse(id, "this atomic needs 64-bit integers, which the device lacks")),
+        Op::Load { .. } | Op::Store { .. } => {
             return Err(b.refuse(id, "this memory holds an integer of a width that the device lacks"));
         }
+        // Any other bitcast has become shifts, so this one is to or from a half.
         Op::Cast(CastOp::Bitcast) => {
-            return Err(b.refuse(id, "the device has no integer of the width that this float's bits need"));
+            let pair = b.types.vector(TypeId::F16, 2);
+            if old == TypeId::F16 {
+                let halves = b.bitcast(inst.args[0], pair);
+                return Ok(Rewrite::Replace(b.extract(halves, 0)));
+            }
+            let halves = b.splat(inst.args[0], pair);
+            return Ok(Rewrite::Replace(b.bitcast(halves, inst.ty)));
         }
         _ => &[],
     };

@@ -7,6 +7,7 @@ use spv_infer_core::ir::{BinOp::*, CastOp::*, IntPredicate::*, *};
 
 use super::Rules;
 use crate::support::float_format::FloatFormat;
+use crate::support::lanes::{highest_bit, words};
 
 pub fn expand(module: &mut Module, rules: Rules) -> Result<()> {
     let is_long = |module: &Module, ty: TypeId| rules.is_long(&module.types, ty);
@@ -24,10 +25,7 @@ pub fn expand(module: &mut Module, rules: Rules) -> Result<()> {
             Op::Binary(op) => divide(b, op, args[0], args[1]),
             Op::Cast(FpToUi | FpToSi) => from_float(b, args[0], ty),
             _ if !is_long(b, b.ty(args[0])) => return Ok(Rewrite::Keep),
-            _ if is_long(b, TypeId::I64) => {
-                return Err(b.refuse(id, "to convert an integer this wide, the device needs 64-bit integers"));
-            }
-            _ => to_float(b, args[0], ty, op == Op::Cast(SiToFp)),
+            _ => to_float(b, args[0], ty, op == Op::Cast(SiToFp), rules),
         }))
     })
 }
@@ -84,11 +82,23 @@ fn from_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
     negate_if(b, is_negative, magnitude)
 }
 
-/// Drops a byte at a time until 64 bits hold the rest. What is dropped stays as one low bit, so that the conversion
-/// rounds as that of the whole would.
-fn to_float(b: &mut Builder, value: Value, ty: TypeId, signed: bool) -> Value {
+fn to_float(b: &mut Builder, value: Value, ty: TypeId, signed: bool, rules: Rules) -> Value {
     let (is_negative, magnitude) = sign_apart(b, value, signed);
-    let start = [magnitude, b.float(ty, 1.0)];
+    let (short, scale) = shorten(b, magnitude, ty);
+    let converted =
+        if rules.widths.contains(64) { b.cast(UiToFp, short, ty) } else { two_words_to_float(b, short, ty) };
+    let scaled = scale.map_or(converted, |scale| b.binary(FMul, converted, scale));
+    let negated = b.emit(Op::FNeg, ty, &[scaled]);
+    b.select(is_negative, negated, scaled)
+}
+
+/// Drops a byte at a time until an `i64` holds the rest, and gives that with the float to multiply it by. What is
+/// dropped stays as one low bit, so that the conversion rounds as that of the whole would.
+fn shorten(b: &mut Builder, value: Value, ty: TypeId) -> (Value, Option<Value>) {
+    if b.types.lane_bits(b.ty(value)) <= 64 {
+        return (b.resize(value, TypeId::I64, false), None);
+    }
+    let start = [value, b.float(ty, 1.0)];
     let end = b.do_while(&start, |b, state| {
         let (high, dropped) = (b.binary_imm(LShr, state[0], 64), b.binary_imm(And, state[0], 0xff));
         let (is_long, is_inexact) = (b.icmp_imm(Ne, high, 0), b.icmp_imm(Ne, dropped, 0));
@@ -97,9 +107,31 @@ fn to_float(b: &mut Builder, value: Value, ty: TypeId, signed: bool) -> Value {
         let scale = b.binary(FMul, state[1], factor);
         (is_long, vec![b.select(is_long, shorter, state[0]), b.select(is_long, scale, state[1])])
     });
-    let short = b.resize(end[0], TypeId::I64, false);
-    let converted = b.cast(UiToFp, short, ty);
-    let scaled = b.binary(FMul, converted, end[1]);
-    let negated = b.emit(Op::FNeg, ty, &[scaled]);
-    b.select(is_negative, negated, scaled)
+    (b.resize(end[0], TypeId::I64, false), Some(end[1]))
+}
+
+/// An unsigned `i64` as a float, by conversions of words alone.
+fn two_words_to_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
+    let [low, high] = words(b, value)[..] else { unreachable!("an `i64` has two words") };
+    if ty == TypeId::F64 {
+        // Both terms are exact, so only the sum rounds.
+        let ([low, high], scale) = ([low, high].map(|word| b.cast(UiToFp, word, ty)), b.float(ty, 2f64.powi(32)));
+        let raised = b.binary(FMul, high, scale);
+        return b.binary(FAdd, raised, low);
+    }
+    // The highest 32 bits are more than a float holds, so one low bit can stand for the rest.
+    let top = highest_bit(b, high);
+    let dropped = b.binary_imm(Add, top, 1);
+    let amount = b.resize(dropped, TypeId::I64, false);
+    let kept = b.binary(LShr, value, amount);
+    let restored = b.binary(Shl, kept, amount);
+    let is_inexact = b.icmp(Ne, restored, value);
+    let [kept, sticky] = [kept, is_inexact].map(|part| b.resize(part, TypeId::I32, false));
+    let word = b.binary(Or, kept, sticky);
+    let format = FloatFormat::with_bits(32);
+    let field = b.binary_imm(Add, dropped, format.bias());
+    let scale = b.binary_imm(Shl, field, format.fraction);
+    let (converted, scale) = (b.cast(UiToFp, word, TypeId::F32), b.bitcast(scale, TypeId::F32));
+    let float = b.binary(FMul, converted, scale);
+    b.resize_float(float, ty)
 }

@@ -15,12 +15,17 @@
 mod accesses;
 mod atomics;
 mod blocks;
+mod halves;
+mod integer_functions;
 mod integers;
 mod kernel_params;
 mod long_arithmetic;
+mod narrowing;
 mod operations;
 mod orders;
+mod phis;
 pub mod refusals;
+mod rejoin;
 mod rules;
 mod storage;
 #[cfg(test)]
@@ -31,6 +36,8 @@ mod words;
 
 pub(crate) use atomics::apply as atomic_result;
 pub use atomics::private_atomics;
+pub use halves::remove_missing as remove_missing_halves;
+pub use narrowing::narrow_long_integers;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
@@ -51,6 +58,7 @@ pub fn legalise(module: &mut Module, config: &Config) -> Result<()> {
     }
     kernel_params::retype(module)?;
     orders::lower(module, &config.profile)?;
+    phis::retype(module)?;
     operations::lower(module, rules)?;
     storage::retype(module, rules)?;
     vectors::split(module, rules)?;
@@ -58,12 +66,13 @@ pub fn legalise(module: &mut Module, config: &Config) -> Result<()> {
 }
 
 /// Computes in the device's own widths of integer. It changes values and never memory, so it may follow the lowering
-/// of pointers. Memory that holds a missing width is refused.
+/// of pointers. The solver has stored the missing widths as words.
 pub fn remove_missing_integers(module: &mut Module, config: &Config) -> Result<()> {
     let rules = Rules { profile: &config.profile, widths: config.profile.integers.widths };
     if rules.widths == Sizes::INTEGER_WIDTHS {
         return Ok(());
     }
+    integer_functions::expand(module, rules)?;
     operations::lower_values(module, rules)?;
     vectors::split(module, rules)?;
     integers::resize(module, rules)

@@ -196,6 +196,9 @@ fn select(b: &mut Builder, condition: Value, if_true: Value, if_false: Value, ru
 
 /// A bitcast by shifts.
 fn regroup(b: &mut Builder, value: Value, ty: TypeId) -> Value {
+    if let Some(lanes) = super::rejoin::whole_lanes(b, value, ty) {
+        return b.join_lanes(ty, &lanes);
+    }
     let pieces = b.split_lanes(value);
     let lanes = reslice(b, &pieces, &vec![b.types.lane(ty); b.types.lanes(ty) as usize]);
     b.join_lanes(ty, &lanes)

@@ -5,7 +5,7 @@
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 
 use super::{Retyped, Rules};
-use crate::support::native;
+use crate::support::{lanes, native};
 
 /// What an operation needs of the bits above an integer's own width.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -131,26 +131,48 @@ fn add(b: &mut Builder, op: BinOp, x: &[Value], y: &[Value]) -> Vec<Value> {
 /// Long multiplication, of which only the low half is kept.
 fn multiply(b: &mut Builder, x: &[Value], y: &[Value], rules: Rules) -> Vec<Value> {
     let mut product = vec![b.u32(0); x.len()];
-    let has_double_words = rules.widths.contains(64);
+    // A driver that reads the module back into LLVM IR finds the extended multiply by itself.
+    let has_extended_multiply = !rules.profile.environment.is_read_back;
+    let zero = b.u32(0);
     for (position, &x) in x.iter().enumerate() {
-        let mut carry = b.int(if has_double_words { TypeId::I64 } else { TypeId::I32 }, 0);
+        let mut carry = zero;
         for (total, &y) in product[position..].iter_mut().zip(y) {
             // (2^32 - 1)^2 + 2 × (2^32 - 1) = 2^64 - 1, so two words always hold the sum.
-            if has_double_words {
-                let [x, y, earlier] = [x, y, *total].map(|word| b.resize(word, TypeId::I64, false));
-                let term = b.binary(Mul, x, y);
-                let sum = [earlier, carry].into_iter().fold(term, |sum, more| b.binary(Add, sum, more));
-                (*total, carry) = (b.resize(sum, TypeId::I32, false), b.binary_imm(LShr, sum, 32));
+            let addends = [*total, carry];
+            let sum = if rules.widths.contains(64) {
+                let term = long_product(b, x, y, has_extended_multiply);
+                let addends = addends.map(|word| b.resize(word, TypeId::I64, false));
+                let sum = addends.into_iter().fold(term, |sum, more| b.binary(Add, sum, more));
+                lanes::words(b, sum)
             } else {
-                let (halves, zero) = (b.types.tuple(&[TypeId::I32; 2]), b.u32(0));
-                let term = native::pure(b, spirv::Op::UMulExtended, halves, &[x, y]);
-                let term = vec![b.extract(term, 0), b.extract(term, 1)];
-                let sum = [*total, carry].into_iter().fold(term, |sum, more| add(b, Add, &sum, &[more, zero]));
-                (*total, carry) = (sum[0], sum[1]);
-            }
+                let term = extended_product(b, x, y);
+                addends.into_iter().fold(term, |sum, more| add(b, Add, &sum, &[more, zero]))
+            };
+            (*total, carry) = (sum[0], sum[1]);
         }
     }
     product
+}
+
+/// Both words of the product of two words.
+fn extended_product(b: &mut Builder, x: Value, y: Value) -> Vec<Value> {
+    if [x, y].iter().any(|&factor| matches!(b.as_bits(factor), Some(0 | 1))) {
+        return vec![b.binary(Mul, x, y), b.u32(0)];
+    }
+    let halves = b.types.tuple(&[TypeId::I32; 2]);
+    let product = native::pure(b, spirv::Op::UMulExtended, halves, &[x, y]);
+    vec![b.extract(product, 0), b.extract(product, 1)]
+}
+
+/// The same, as an `i64`.
+fn long_product(b: &mut Builder, x: Value, y: Value, has_extended_multiply: bool) -> Value {
+    if has_extended_multiply {
+        let (halves, pair) = (extended_product(b, x, y), b.types.vector(TypeId::I32, 2));
+        let pair = b.construct(pair, &halves);
+        return b.bitcast(pair, TypeId::I64);
+    }
+    let [x, y] = [x, y].map(|word| b.resize(word, TypeId::I64, false));
+    b.binary(Mul, x, y)
 }
 
 /// Moves whole words by each bit of the amount in turn, and then the bits within them.

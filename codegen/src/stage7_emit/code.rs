@@ -48,6 +48,9 @@ impl Emitter<'_> {
             Op::Store { .. } | Op::MemCopy { .. } | Op::Fence(..) | Op::Atomic(AtomicOp::Store, ..) => {
                 return self.write(body, inst);
             }
+            Op::Chain { .. } if let Some(buffer) = self.untyped_base(inst) => {
+                return self.untyped_chain(id, inst, buffer);
+            }
             Op::Native(native) => self.native(body, id, *native),
             op if op.is_terminator() => return self.terminator(body, block, inst),
             _ => Some(self.computation(body, inst)),

@@ -31,7 +31,7 @@ pub struct Local {
     pub non_uniform: FxHashSet<Value>,
     null_addresses: FxHashMap<TypeId, Id>,
     pub callees: Vec<FuncId>,
-    globals: Vec<GlobalId>,
+    pub globals: Vec<GlobalId>,
     pub arithmetic: Arithmetic,
 }
 

@@ -81,6 +81,27 @@ impl Emitter<'_> {
         (chain_opcode(step, inst.flags.when(!step)), operands)
     }
 
+    /// With untyped pointers, a chain into an alias starts from the buffer's own variable, and the alias needs none.
+    pub(super) fn untyped_base(&self, chain: &Inst) -> Option<GlobalId> {
+        if !self.profile.pointers.has_untyped_pointers {
+            return None;
+        }
+        self.module.globals[self.module.as_global(chain.args[0])?].alias_of
+    }
+
+    pub(super) fn untyped_chain(&mut self, id: InstId, chain: &Inst, buffer: GlobalId) {
+        let alias = self.module.as_global(chain.args[0]).expect("the chain starts at an alias");
+        let Global { ty, space, .. } = self.module.globals[alias];
+        self.require(Capability::UntypedPointersKHR);
+        let (class, pointee) = (self.class(space) as u32, self.ty_as(ty, Form::LaidOut));
+        self.require_storage(space, ty);
+        self.local.globals.push(buffer);
+        let pointer = self.simple_type(Spv::TypeUntypedPointerKHR, &[class]);
+        let (head, indices) =
+            ([pointer, self.result(id), pointee, self.variable(buffer)], self.values(&chain.args[1..]));
+        self.local.code.put_parts(Spv::UntypedAccessChainKHR, &head, &indices);
+    }
+
     /// For a pointer to an array of bindings, the capabilities for a dynamic and for a non-uniform index.
     fn binding_capabilities(&self, pointer: TypeId) -> Option<[Capability; 2]> {
         use Capability::*;

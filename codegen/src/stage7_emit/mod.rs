@@ -25,7 +25,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv};
-use spv_infer_core::ir::{ConstId, FuncId, GlobalId, Linkage, Module, Space, TypeId};
+use spv_infer_core::ir::{Const, ConstId, FuncId, GlobalId, Linkage, Module, NativeSet, Op, Space, TypeId};
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 pub use self::images::is_storage_image;
@@ -61,6 +61,8 @@ struct Emitter<'m> {
     config: &'m Config,
     profile: &'m Profile,
     needs: Needs,
+    /// Whether the workgroup variables are blocks. If one is, all are.
+    is_workgroup_laid_out: bool,
     next_id: Id,
     /// The first refusal. Encoding goes on to the end of the instruction, which then names itself as the cause.
     failure: Option<Diagnostic>,
@@ -100,6 +102,7 @@ pub fn emit(module: &Module, config: &Config) -> Result<(Vec<u32>, Declarations)
         config,
         profile: &config.profile,
         needs: Needs::new(config),
+        is_workgroup_laid_out: module.live_globals().any(|(_, it)| it.is_workgroup_block(&module.types)),
         next_id: 1,
         failure: None,
         out: Sections::default(),
@@ -134,7 +137,8 @@ impl Emitter<'_> {
         let linked = module.live_functions().filter(|(_, f)| f.entry.is_some() || f.linkage == Linkage::External);
         self.symbols.extend(linked.map(|(_, function)| &*function.name));
         for (id, global) in module.live_globals() {
-            if global.initializer.is_some() && global.linkage == Linkage::External || !global.decorations.is_empty() {
+            let is_exported = global.initializer.is_some() && global.linkage == Linkage::External;
+            if is_exported || !global.decorations.is_empty() && global.alias_of.is_none() {
                 self.variable(id);
                 self.check().map_err(|error| error.note(format!("in {}", spv_infer_core::symbol(&global.name))))?;
             }
@@ -144,7 +148,10 @@ impl Emitter<'_> {
         }
         let interfaces = self.entry_points()?;
         for &item in &module.trailer {
-            self.constant(item);
+            let is_reflection = matches!(module.as_const(item), Some(Const::Expr(Op::Native(it), _)) if it.set == NativeSet::Reflection);
+            if !is_reflection || self.profile.environment.has_non_semantic_sets {
+                self.constant(item);
+            }
         }
         let (count, limit) =
             (self.globals.values().filter(|it| it.id != 0).count(), self.profile.limits.global_variables);

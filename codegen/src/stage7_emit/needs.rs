@@ -62,6 +62,9 @@ impl Needs {
             return Ok(());
         }
         let what = format!("the {capability:?} capability");
+        if !self.profile.has_type_of(capability) {
+            return Err(Refusal::InNoTarget(format!("{what}, which the device lacks")));
+        }
         if !self.profile.allows(capability) {
             return Err(Refusal::NotInTarget(format!("{what}, which {} does not have", self.target)));
         }
@@ -70,6 +73,7 @@ impl Needs {
             // OpenCL has samplers only where it has images.
             LiteralSampler => self.capability(ImageBasic)?,
             SubgroupDispatch | NamedBarrier | PipeStorage => self.version((1, 1), &what)?,
+            WorkgroupMemoryExplicitLayoutKHR => self.version((1, 4), &what)?,
             _ if (GroupNonUniform..=GroupNonUniformQuad).contains(&capability) => self.version((1, 3), &what)?,
             _ => {}
         }

@@ -218,6 +218,7 @@ impl Emitter<'_> {
     pub(super) fn form_in(&self, space: Space) -> Form {
         match space {
             Space::STORAGE | Space::UNIFORM | Space::PUSH_CONSTANT | Space::DEVICE_ADDRESS => Form::LaidOut,
+            Space::WORKGROUP if self.is_workgroup_laid_out => Form::LaidOut,
             _ => Form::Plain,
         }
     }
@@ -259,6 +260,10 @@ impl Emitter<'_> {
             Space::UNIFORM => (Some(UniformAndStorageBuffer8BitAccess), UniformAndStorageBuffer16BitAccess),
             Space::PUSH_CONSTANT => (Some(StoragePushConstant8), StoragePushConstant16),
             Space::INPUT | Space::OUTPUT => (None, StorageInputOutput16),
+            Space::WORKGROUP if self.is_workgroup_laid_out => {
+                self.require(WorkgroupMemoryExplicitLayoutKHR);
+                (Some(WorkgroupMemoryExplicitLayout8BitAccessKHR), WorkgroupMemoryExplicitLayout16BitAccessKHR)
+            }
             _ => return,
         };
         let sizes = self.types.known[held].contents.scalar_sizes;

@@ -25,6 +25,10 @@ const OF_CAPABILITIES: &[(Capability, &str)] = &[
     (StorageInputOutput16, "storageInputOutput16"),
     (VariablePointers, "variablePointers"),
     (VariablePointersStorageBuffer, "variablePointersStorageBuffer"),
+    (UntypedPointersKHR, "shaderUntypedPointers"),
+    (WorkgroupMemoryExplicitLayoutKHR, "workgroupMemoryExplicitLayout"),
+    (WorkgroupMemoryExplicitLayout8BitAccessKHR, "workgroupMemoryExplicitLayout8BitAccess"),
+    (WorkgroupMemoryExplicitLayout16BitAccessKHR, "workgroupMemoryExplicitLayout16BitAccess"),
     (PhysicalStorageBufferAddresses, "bufferDeviceAddress"),
     (StorageImageReadWithoutFormat, "shaderStorageImageReadWithoutFormat"),
     (StorageImageWriteWithoutFormat, "shaderStorageImageWriteWithoutFormat"),
@@ -56,6 +60,9 @@ pub fn needed(module: &Module, declared: &Declarations) -> Vec<String> {
     features.extend(layout::feature(module, &declared.buffer_pointees).map(String::from));
     if declared.capabilities.contains(&VariablePointers) {
         features.insert("variablePointersStorageBuffer".into());
+    }
+    if features.iter().any(|name| name.starts_with("workgroupMemoryExplicitLayout")) {
+        features.insert("workgroupMemoryExplicitLayout".into());
     }
     for interface in &declared.interfaces {
         of_entry_point(module, interface, &mut features);
@@ -119,6 +126,8 @@ fn of_instruction(module: &Module, body: &Body, inst: &Inst, features: &mut BTre
     };
     if name.starts_with("Atomic") {
         features.extend(of_atomic(module, body, inst));
+    } else if name == "FmaKHR" {
+        features.insert(format!("shaderFmaFloat{}", module.types.lane_bits(inst.ty)));
     } else if name.starts_with("GroupNonUniform") {
         let is_extended = |ty| matches!(module.types.lane(ty), TypeId::I8 | TypeId::I16 | TypeId::I64 | TypeId::F16);
         match (core_opcode(inst), &inst.args[..]) {

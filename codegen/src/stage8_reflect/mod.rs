@@ -80,6 +80,8 @@ fn entry_point(module: &Module, interface: &Interface) -> EntryPoint {
     // The host chooses the length of a `local` argument.
     let is_fixed = |ty| !matches!(module.types[ty], ir::Type::SpecArray(..));
     let shared = variables.clone().filter(|variable| variable.space == Space::WORKGROUP && is_fixed(variable.ty));
+    let overlap = shared.clone().any(|variable| variable.is_workgroup_block(&module.types));
+    let combine = if overlap { u64::max } else { u64::saturating_add };
     EntryPoint {
         name: literal_text(&function.name).to_owned(),
         stage: match entry.stage {
@@ -89,7 +91,7 @@ fn entry_point(module: &Module, interface: &Interface) -> EntryPoint {
         },
         workgroup_size: required_size.map(|mode| [0, 1, 2].map(|axis| operand(mode, axis))),
         subgroup_size: required_subgroup_size(function),
-        workgroup_bytes: shared.map(|variable| module.types.size(variable.ty)).reduce(u64::saturating_add),
+        workgroup_bytes: shared.map(|variable| module.types.size(variable.ty)).reduce(combine),
         push_constant_bytes: push_constants.map_or(0, |block| layout::extent(module, block.ty) as u32),
         bindings: bindings::of(module, variables),
         arguments: None,

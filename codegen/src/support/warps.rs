@@ -28,7 +28,8 @@ pub fn ptx_text(function: &Function) -> Option<&str> {
 
 /// Whether a declaration is inline PTX with an opcode that starts with one of these.
 pub fn has_ptx(function: &Function, opcodes: &[&str]) -> bool {
-    let mut words = ptx_text(function).into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '.'));
+    let mut words =
+        ptx_text(function).into_iter().flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '.'));
     words.any(|word| opcodes.iter().any(|start| word.starts_with(start)))
 }
 

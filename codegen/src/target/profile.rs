@@ -4,7 +4,9 @@
 //! kind of device is a new value here, and a new limit is a field of `Limits` that the pass concerned reads.
 
 use spirv::Capability::{self, *};
+pub use spv_infer_core::ir::Sizes;
 use spv_infer_core::solve::Addressing;
+use spv_infer_core::solve::storage::Freedoms;
 
 use super::{Api, Host, Target, Version};
 use crate::reflection::Abi;
@@ -38,6 +40,8 @@ pub struct Environment {
     pub can_link: bool,
     /// Whether drivers turn the module back into LLVM IR, so that it should say all that the source did.
     pub is_read_back: bool,
+    /// Whether a module may hold instructions that only describe it, as `NonSemantic.ClspvReflection`'s do.
+    pub has_non_semantic_sets: bool,
     /// Whether it knows the capabilities for 8-bit and 16-bit numbers in buffers. If not, those of the types must do.
     pub knows_narrow_storage: bool,
 }
@@ -67,8 +71,12 @@ pub struct Integers {
 /// What the device promises of its own floating-point instructions.
 #[derive(Clone, Copy, Debug)]
 pub struct Floats {
-    /// Whether its `fma` rounds only once.
-    pub has_fused_multiply_add: bool,
+    /// The widths that have arithmetic. 32 is always among them.
+    pub widths: Sizes,
+    /// The widths at which its ordinary `fma` rounds only once.
+    pub fused_widths: Sizes,
+    /// The widths at which it has `OpFmaKHR`, which always does.
+    pub fma_instruction_widths: Sizes,
     /// Whether `OpFRem` is exact, as LLVM's `frem` is.
     pub has_exact_remainder: bool,
     /// Whether `half` may be used for arithmetic on halves that the input keeps as bits, as CUDA does.
@@ -86,8 +94,10 @@ pub struct Floats {
     pub rounds_to_nearest: bool,
     /// Whether its `floor`, its `sqrt` and their kin are trusted with infinities, NaNs and the sign of zero.
     pub keeps_special_values: bool,
-    /// Whether a kernel may ask it for `SignedZeroInfNanPreserve`.
-    pub has_special_values_mode: bool,
+    /// The widths at which a kernel may ask it for `SignedZeroInfNanPreserve`.
+    pub special_values_mode_widths: Sizes,
+    /// The widths at which a kernel may ask it for `RoundingModeRTE`.
+    pub rounding_mode_widths: Sizes,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +107,8 @@ pub struct Pointers {
     pub has_variable_pointers: bool,
     /// Under logical addressing, whether a buffer may be reached by an address that the host wrote.
     pub has_device_addresses: bool,
+    /// Under logical addressing, whether an access chain may take a buffer as any type.
+    pub has_untyped_pointers: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -104,6 +116,15 @@ pub struct Memory {
     pub layout: MemoryLayout,
     /// Whether a vector in a buffer need only be aligned like its lanes.
     pub has_scalar_layout: bool,
+    /// The widths of number that storage buffers, uniform buffers and push constants may hold.
+    pub storage_widths: Sizes,
+    pub uniform_widths: Sizes,
+    pub push_constant_widths: Sizes,
+    /// The widths of number by which a storage buffer may be accessed through an alias, which is another variable on
+    /// its binding. A width is here only if the device is known to have it, since the source never asks for an alias.
+    pub alias_widths: Sizes,
+    /// Whether workgroup memory may have an explicit layout, and so aliases, at all of those widths.
+    pub has_workgroup_layout: bool,
     /// Whether a buffer may end in an array whose length the host decides.
     pub has_runtime_arrays: bool,
     /// Whether the driver copies the pointee of a `byval` argument in private memory.
@@ -167,40 +188,6 @@ impl Limits {
     };
 }
 
-/// A set of widths or of lengths, each from 1 to 64.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sizes(u64);
-
-impl Sizes {
-    /// Every width that SPIR-V has for an integer.
-    pub const INTEGER_WIDTHS: Self = Self::of(&[8, 16, 32, 64]);
-    /// The lengths of vector that need no capability.
-    pub const SHORT_VECTORS: Self = Self::of(&[2, 3, 4]);
-    /// Every length that SPIR-V has for a vector.
-    pub const VECTOR_LENGTHS: Self = Self::of(&[2, 3, 4, 8, 16]);
-
-    pub const fn of(sizes: &[u32]) -> Self {
-        match sizes {
-            [] => Self(0),
-            [first, rest @ ..] => Self(1 << (*first - 1) | Self::of(rest).0),
-        }
-    }
-
-    #[inline]
-    pub fn contains(self, size: u32) -> bool {
-        self.0.checked_shr(size.wrapping_sub(1)).is_some_and(|rest| rest & 1 != 0)
-    }
-
-    pub fn largest(self) -> u32 {
-        u64::BITS - self.0.leading_zeros()
-    }
-
-    /// The smallest member that is not below `size`.
-    pub fn at_least(self, size: u32) -> Option<u32> {
-        (size..=self.largest()).find(|&size| self.contains(size))
-    }
-}
-
 const OPENCL_NUMBERS: &[Capability] = &[Float16, Float16Buffer, Int8, Int16, Int64, Float64, Linkage, Vector16];
 const OPENCL_IMAGES: &[Capability] = &[ImageBasic, LiteralSampler, Sampled1D, Image1D, SampledBuffer, ImageBuffer];
 const SINCE_OPENCL_2_0: &[Capability] = &[DeviceEnqueue, GenericPointer, Groups, Pipes, ImageReadWrite];
@@ -236,6 +223,7 @@ impl Profile {
                 has_typed_images: version.is_none(),
                 can_link: true,
                 is_read_back: true,
+                has_non_semantic_sets: true,
                 knows_narrow_storage: false,
             },
             integers: Integers {
@@ -247,7 +235,9 @@ impl Profile {
             },
             vector_lengths: Sizes::VECTOR_LENGTHS,
             floats: Floats {
-                has_fused_multiply_add: true,
+                widths: Sizes::FLOAT_WIDTHS,
+                fused_widths: Sizes::FLOAT_WIDTHS,
+                fma_instruction_widths: Sizes::NONE,
                 has_exact_remainder: true,
                 computes_with_halves: false,
                 has_rounding_modes: true,
@@ -256,16 +246,23 @@ impl Profile {
                 rounds_halves: true,
                 rounds_to_nearest: true,
                 keeps_special_values: true,
-                has_special_values_mode: false,
+                special_values_mode_widths: Sizes::NONE,
+                rounding_mode_widths: Sizes::NONE,
             },
             pointers: Pointers {
                 addressing: Addressing::Physical,
                 has_variable_pointers: false,
                 has_device_addresses: false,
+                has_untyped_pointers: false,
             },
             memory: Memory {
                 layout: MemoryLayout::Natural,
                 has_scalar_layout: false,
+                storage_widths: Sizes::INTEGER_WIDTHS,
+                uniform_widths: Sizes::INTEGER_WIDTHS,
+                push_constant_widths: Sizes::INTEGER_WIDTHS,
+                alias_widths: Sizes::NONE,
+                has_workgroup_layout: false,
                 has_runtime_arrays: false,
                 copies_by_value_arguments: true,
                 // SPIR-V allows it, but PoCL then gives the kernel and its callee different memory.
@@ -298,6 +295,7 @@ impl Profile {
                 has_typed_images: true,
                 can_link: false,
                 is_read_back: false,
+                has_non_semantic_sets: true,
                 knows_narrow_storage: true,
             },
             integers: Integers {
@@ -309,7 +307,9 @@ impl Profile {
             },
             vector_lengths: Sizes::SHORT_VECTORS,
             floats: Floats {
-                has_fused_multiply_add: false,
+                widths: Sizes::FLOAT_WIDTHS,
+                fused_widths: Sizes::NONE,
+                fma_instruction_widths: Sizes::NONE,
                 has_exact_remainder: false,
                 computes_with_halves: true,
                 has_rounding_modes: false,
@@ -318,16 +318,23 @@ impl Profile {
                 rounds_halves: false,
                 rounds_to_nearest: false,
                 keeps_special_values: false,
-                has_special_values_mode: true,
+                special_values_mode_widths: Sizes::FLOAT_WIDTHS,
+                rounding_mode_widths: Sizes::FLOAT_WIDTHS,
             },
             pointers: Pointers {
                 addressing: Addressing::Logical,
                 has_variable_pointers: false,
                 has_device_addresses: false,
+                has_untyped_pointers: false,
             },
             memory: Memory {
                 layout: MemoryLayout::Explicit,
                 has_scalar_layout: true,
+                storage_widths: Sizes::INTEGER_WIDTHS,
+                uniform_widths: Sizes::INTEGER_WIDTHS,
+                push_constant_widths: Sizes::INTEGER_WIDTHS,
+                alias_widths: Sizes::of(&[32]),
+                has_workgroup_layout: false,
                 has_runtime_arrays: true,
                 copies_by_value_arguments: false,
                 helpers_see_workgroup_variables: true,
@@ -350,7 +357,7 @@ impl Profile {
         self.host.add(Abi::AnySize);
         self.host.add(Abi::SamplerFlags);
         self.environment.knows_narrow_storage = false;
-        self.floats.has_special_values_mode = false;
+        self.floats.special_values_mode_widths = Sizes::NONE;
         self.memory.has_scalar_layout = false;
     }
 
@@ -365,17 +372,39 @@ impl Profile {
         self.pointers.addressing == Addressing::Logical
     }
 
-    /// Whether a module may declare this capability.
-    pub fn allows(&self, capability: Capability) -> bool {
-        let has_type = match capability {
+    /// What the solver may choose among, under logical addressing.
+    pub fn freedoms(&self) -> Freedoms {
+        Freedoms {
+            variable_pointers: self.pointers.has_variable_pointers,
+            scalar_layout: self.memory.has_scalar_layout,
+            local_lengths_in_bytes: self.host.is_clvk,
+            integer_widths: self.integers.widths,
+            float_widths: self.floats.widths,
+            storage_widths: self.memory.storage_widths,
+            uniform_widths: self.memory.uniform_widths,
+            push_constant_widths: self.memory.push_constant_widths,
+            alias_widths: self.memory.alias_widths,
+            workgroup_layout: self.memory.has_workgroup_layout,
+        }
+    }
+
+    /// Whether the device has the type that a capability brings, if it brings one.
+    pub fn has_type_of(&self, capability: Capability) -> bool {
+        match capability {
             Int8 => self.integers.widths.contains(8),
             Int16 => self.integers.widths.contains(16),
             Int64 => self.integers.widths.contains(64),
+            Float16 => self.floats.widths.contains(16),
+            Float64 => self.floats.widths.contains(64),
             Vector16 => self.vector_lengths.contains(16),
             _ => true,
-        };
+        }
+    }
+
+    /// Whether its environment lets a module declare this capability.
+    pub fn allows(&self, capability: Capability) -> bool {
         let is_listed = |lists: &[&[Capability]]| lists.iter().any(|list| list.contains(&capability));
-        has_type && self.is_in_dialect(capability) && self.environment.listed_capabilities.is_none_or(is_listed)
+        self.is_in_dialect(capability) && self.environment.listed_capabilities.is_none_or(is_listed)
     }
 
     /// Whether neither this capability nor any that it implies belongs to the other dialect.
@@ -386,22 +415,5 @@ impl Profile {
         };
         let implied = rspirv::dr::Operand::Capability(capability).required_capabilities();
         !foreign.contains(&capability) && implied.into_iter().all(|implied| self.is_in_dialect(implied))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Sizes;
-
-    #[test]
-    fn a_set_of_sizes_agrees_with_its_list() {
-        for list in [&[32][..], &[1, 64], &[8, 16, 32, 64], &[2, 3, 4, 8, 16]] {
-            let sizes = Sizes::of(list);
-            assert_eq!(Some(&sizes.largest()), list.last());
-            for size in (0..200).chain([u32::MAX]) {
-                assert_eq!(sizes.contains(size), list.contains(&size));
-                assert_eq!(sizes.at_least(size), list.iter().copied().find(|&member| member >= size));
-            }
-        }
     }
 }

@@ -37,9 +37,17 @@ struct Common {
     #[arg(long = "feature", value_name = "FEATURE", value_parser = one_of(Feature::all()))]
     features: Vec<Feature>,
 
-    /// The Vulkan device or runtime that the output must suit
-    #[arg(long, value_parser = one_of(Profile::all()))]
+    /// The Vulkan device or runtime to suit: desktop, android, moltenvk, clvk, or a .json file from `vulkaninfo --json`
+    #[arg(long, value_parser = read_profile)]
     profile: Option<Profile>,
+
+    /// Add a feature to the profile by its name in Vulkan, or set a limit as NAME=NUMBER (repeatable)
+    #[arg(long, value_name = "FEATURE", value_delimiter = ',', value_parser = addition)]
+    with: Vec<String>,
+
+    /// Take a feature from the profile (repeatable)
+    #[arg(long, value_name = "FEATURE", value_delimiter = ',', value_parser = removal)]
+    without: Vec<String>,
 
     /// What the host does for the kernels beyond the plain ABI; `full` is every part (repeatable)
     #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = abi_names())]
@@ -53,13 +61,35 @@ where
     PossibleValuesParser::new(all.map(|value| value.to_string())).try_map(|name| name.parse())
 }
 
+fn read_profile(name: &str) -> Result<Profile, String> {
+    if !name.ends_with(".json") {
+        return name.parse().map_err(|error| format!("{error}, or give a .json file"));
+    }
+    let json = std::fs::read(name).map_err(|error| format!("cannot read it: {error}"))?;
+    Profile::from_vulkaninfo(&json).map_err(|error| error.to_string())
+}
+
+fn addition(feature: &str) -> Result<String, Error> {
+    Profile::ANY.with(feature).map(|_| feature.to_owned())
+}
+
+fn removal(feature: &str) -> Result<String, Error> {
+    Profile::ANY.without(feature).map(|_| feature.to_owned())
+}
+
 fn abi_names() -> PossibleValuesParser {
     PossibleValuesParser::new(Abi::ALL.iter().map(Abi::to_string).chain(["full".into()]))
 }
 
 impl Common {
     fn options(self) -> Options {
-        let Self { target, entries, features, profile, abi: names } = self;
+        let Self { target, entries, features, mut profile, with, without, abi: names } = self;
+        if !with.is_empty() || !without.is_empty() {
+            let added = with.iter().try_fold(profile.unwrap_or(Profile::ANY), |profile, name| profile.with(name));
+            let adjusted =
+                added.and_then(|added| without.iter().try_fold(added, |profile, name| profile.without(name)));
+            profile = Some(adjusted.expect("clap has checked the names"));
+        }
         let is_named = |part: &Abi| names.iter().any(|name| name == "full" || *name == part.to_string());
         let abi = Abi::ALL.iter().copied().filter(is_named).collect();
         Options { target, entries, features, profile, abi, ..Options::default() }

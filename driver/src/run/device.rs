@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Backend, Error, ErrorKind, Module, Result, opencl, vulkan};
 use crate::reflection::Api;
-use crate::{Abi, Feature, Options, Target};
+use crate::{Abi, Feature, Options, Profile, Target};
 
 /// What a device is. The best comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -81,7 +81,11 @@ impl Adapter {
         }
         let can_report = !matches!(&*self.backend, Backend::OpenCl(adapter) if !adapter.has_program_variables());
         let abi = Abi::ALL.iter().copied().filter(|&part| can_report || part != Abi::Panics).collect();
-        Options { target: Some(self.target()), features, abi, ..Options::default() }
+        let profile = match &*self.backend {
+            Backend::Vulkan(adapter) => Some(Profile::of_device(&self.name, adapter.as_profile())),
+            Backend::OpenCl(_) => None,
+        };
+        Options { target: Some(self.target()), features, profile, abi, ..Options::default() }
     }
 
     /// Checks that it has all that a module needs. The error names what is missing.

@@ -146,8 +146,7 @@ impl<'c> BodyImporter<'_, 'c> {
             | LLVMFPToUI | LLVMFPToSI | LLVMUIToFP | LLVMSIToFP | LLVMAtomicRMW | LLVMCall | LLVMInvoke => {
                 let mut types = inst.operands().map(Val::ty).chain([inst.ty()]);
                 let is_foreign = types.any(|ty| foreign_float_bits(ty).is_some());
-                is_foreign
-                    .then_some(
+                is_foreign.then_some(
                     "devices compute only with half, float and double, not with bfloat or wider floats \
                      (on x86, clang's -mlong-double-64 makes `long double` a double)",
                 )

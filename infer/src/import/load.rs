@@ -140,7 +140,7 @@ impl Roots {
         let Some(destination) = destination else { return Self::Everything };
         // CUDA's and HIP's modules export each device function, but nothing links to those.
         let is_foreign =
- module.has_flat_pointers && !is_spirv_triple(&module.triple) || module.triple.ends_with("amdhsa");
+            module.has_flat_pointers && !is_spirv_triple(&module.triple) || module.triple.ends_with("amdhsa");
         if !destination.can_link || is_foreign && unit.functions().any(is_entry) {
             Self::Entries
         } else {

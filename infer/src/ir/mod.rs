@@ -32,6 +32,7 @@ mod print;
 mod relocation;
 mod retype;
 mod rewrite;
+mod sizes;
 mod spaces;
 #[cfg(test)]
 pub(crate) mod testing;
@@ -58,6 +59,7 @@ pub use print::{Notation, Printer, demangled, sigiled};
 pub use relocation::Base;
 pub use retype::TypeMap;
 pub use rewrite::Rewrite;
+pub use sizes::Sizes;
 pub(crate) use spaces::{InputSpaces, Numbering};
 pub use types::{Member, OpaqueType, Space, StructType, Type, TypeId, Types};
 pub use verify::verify;

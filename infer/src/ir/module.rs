@@ -59,11 +59,20 @@ pub struct Global {
     /// For a buffer argument that the host may pass at an offset, as null, or twice, the variable that holds two words:
     /// that offset, and a number that says which buffer it is.
     pub view: Option<GlobalId>,
+    /// For a buffer argument, the kernel that takes it.
+    pub kernel: Option<FuncId>,
+    /// For another variable on a buffer's binding, the variable that has the buffer's storage type.
+    pub alias_of: Option<GlobalId>,
     /// A removed global keeps its id, and nothing refers to it.
     pub removed: bool,
 }
 
 impl Global {
+    /// Whether it is workgroup memory with an explicit layout. All such variables start at one address.
+    pub fn is_workgroup_block(&self, types: &Types) -> bool {
+        self.space == Space::WORKGROUP && types.as_struct(self.ty).is_some_and(|fields| fields.block)
+    }
+
     /// Whether it is the binding of an image or a sampler.
     pub fn holds_handle(&self, types: &Types) -> bool {
         self.space == Space::CONSTANT && self.initializer.is_none() && types.as_opaque(self.ty).is_some()
@@ -90,6 +99,8 @@ impl Global {
             takes_host_pointers: false,
             contents: None,
             view: None,
+            kernel: None,
+            alias_of: None,
             removed: false,
         }
     }

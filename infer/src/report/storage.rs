@@ -18,6 +18,9 @@ pub struct Object {
     pub storage: String,
     /// The access that did not fit the object's own type.
     pub flattened_by: Option<String>,
+    /// The types of the other variables on its memory.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
 }
 
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
@@ -84,6 +87,7 @@ impl Report {
                 space: storage.memory.space().to_string(),
                 storage: self.show(storage.ty),
                 flattened_by,
+                aliases: solution.aliases[object].iter().map(|&alias| self.show(alias)).collect(),
             }
         };
         Some(solution.storage.keys().filter(holds_data).map(describe).collect())

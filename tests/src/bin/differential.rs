@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 use spv_infer_tests::device::{Device, Session};
 use spv_infer_tests::generate::{bytes_from_seed, shrink};
-use spv_infer_tests::oracle::{Failure, Variant, differential};
+use spv_infer_tests::oracle::{Failure, Hardware, Variant, differential};
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -37,6 +37,9 @@ struct Arguments {
     /// Where to run the compiled programs
     #[arg(long, value_enum, default_value_t = Targets::Both)]
     on: Targets,
+    /// The Vulkan device to compile for [default: each in turn]
+    #[arg(long, value_enum)]
+    profile: Option<Hardware>,
     /// The folder for the failing programs
     #[arg(long, default_value = "target/differential")]
     failures: PathBuf,
@@ -55,8 +58,10 @@ fn main() -> Result<ExitCode> {
     while programs < arguments.count && start.elapsed() < Duration::from_secs(arguments.seconds) {
         let seed = arguments.from + programs;
         programs += 1;
+        let mut variant = Variant::of_seed(seed);
+        variant.profile = arguments.profile.unwrap_or(variant.profile);
         let mut check = |bytes: &[u8]| {
-            std::panic::catch_unwind(AssertUnwindSafe(|| differential(bytes, Variant::of_seed(seed), &mut sessions)))
+            std::panic::catch_unwind(AssertUnwindSafe(|| differential(bytes, variant, &mut sessions)))
                 .unwrap_or_else(|_| Err(anyhow::anyhow!("the compiler panicked").context("")))
         };
         let outcome = check(&bytes_from_seed(seed));

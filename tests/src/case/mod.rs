@@ -87,6 +87,12 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
             "--entry" => options.entries.push(operand()?),
             "--feature" => options.features.push(operand()?.parse().map_err(|error| anyhow!("{error}"))?),
             "--profile" => options.profile = Some(operand()?.parse()?),
+            "--with" | "--without" => {
+                for name in operand()?.split(',') {
+                    let profile = options.profile.take().unwrap_or(spv_infer::Profile::ANY);
+                    options.profile = Some(if flag == "--with" { profile.with(name) } else { profile.without(name) }?);
+                }
+            }
             "--abi" => match operand()?.as_str() {
                 "full" => options.abi.extend(spv_infer::Abi::ALL),
                 name => options.abi.push(serde_json::from_value(name.into())?),

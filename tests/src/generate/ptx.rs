@@ -41,7 +41,8 @@ const STATEMENTS: &[&str] = &[
 ];
 
 const TYPES: [&str; 18] = [
-    "pred", "b8", "u8", "s8", "b16", "u16", "s16", "b32", "u32", "s32", "b64", "s64", "f16", "f16x2", "bf16", "bf16x2", "f32", "f64",
+    "pred", "b8", "u8", "s8", "b16", "u16", "s16", "b32", "u32", "s32", "b64", "s64", "f16", "f16x2", "bf16", "bf16x2",
+    "f32", "f64",
 ];
 
 /// Real instructions, each perhaps with a guard, and with a few of its words dropped or changed for others of their kind.

@@ -7,7 +7,7 @@ use crate::tools;
 use crate::validate::validate;
 use anyhow::{Context, Error, Result, anyhow};
 use arbitrary::Unstructured;
-use spv_infer::{Compiled, ErrorKind, Options};
+use spv_infer::{Compiled, ErrorKind, Feature, Options, Profile};
 use std::fmt;
 
 /// How a program is prepared and compiled.
@@ -17,11 +17,47 @@ pub struct Variant {
     level: u8,
     features: u8,
     is_flat: bool,
+    pub profile: Hardware,
+}
+
+/// The Vulkan device that a program is compiled for.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum Hardware {
+    /// No profile
+    Any,
+    /// Only 32-bit integers, no halves, and the standard layout
+    Words,
+    /// Every feature that lavapipe has, and that changes the output
+    Everything,
+}
+
+impl Hardware {
+    fn apply(self, options: &mut Options) {
+        options.profile = match self {
+            Self::Any => return,
+            Self::Words => {
+                options.features.retain(|&feature| feature != Feature::PhysicalStorageBuffer);
+                let missing = ["shaderInt8", "shaderInt16", "shaderInt64", "shaderFloat16", "scalarBlockLayout"];
+                missing.into_iter().try_fold(Profile::ANY, Profile::without)
+            }
+            Self::Everything => {
+                let more = ["shaderUntypedPointers", "storagePushConstant8", "storagePushConstant16"];
+                more.into_iter().try_fold(Profile::DESKTOP, Profile::with)
+            }
+        }
+        .map(Some)
+        .expect("the features exist");
+    }
 }
 
 impl Variant {
     pub fn of_seed(seed: u64) -> Self {
-        Self { level: [0, 2, 0, 1, 3][(seed % 5) as usize], features: seed as u8, is_flat: seed % 3 == 2 }
+        let profile = match seed % 7 {
+            3 => Hardware::Words,
+            6 => Hardware::Everything,
+            _ => Hardware::Any,
+        };
+        Self { level: [0, 2, 0, 1, 3][(seed % 5) as usize], features: seed as u8, is_flat: seed % 3 == 2, profile }
     }
 }
 
@@ -77,7 +113,12 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
     let source = if variant.is_flat { generate::with_flat_pointers(&source) } else { source };
     let text = if variant.level > 0 { host::optimise(&source, variant.level).map_err(on_host)? } else { source };
     let only_validates = devices.is_empty();
-    for (device, options) in [Device::OpenCl, Device::Vulkan].into_iter().zip(both_targets(variant.features)) {
+    let [opencl, mut vulkan] = both_targets(variant.features);
+    variant.profile.apply(&mut vulkan);
+    for (device, options) in [(Device::OpenCl, opencl), (Device::Vulkan, vulkan)] {
+        if device == Device::Vulkan && matches!(variant.profile, Hardware::Words) && has_long_atomics(&text) {
+            continue;
+        }
         let mut check = || {
             let Some(session) = devices.iter_mut().find(|session| session.device == device) else {
                 return if only_validates { compile_for(device, &text, &options).map(drop) } else { Ok(()) };
@@ -117,6 +158,12 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
         check().with_context(|| describe(&options, &text))?;
     }
     Ok(passed)
+}
+
+/// No device can make one of these from words.
+fn has_long_atomics(text: &str) -> bool {
+    let is_atomic = |line: &&str| ["atomicrmw ", "cmpxchg ", " atomic "].iter().any(|word| line.contains(word));
+    text.lines().filter(is_atomic).any(|line| [" i64", " double", "atomic ptr"].iter().any(|ty| line.contains(ty)))
 }
 
 /// PoCL moves variables in global memory to a buffer, and crashes if an initialiser has the address of one.

@@ -5,7 +5,7 @@ mod interpreter;
 mod regions;
 mod solver;
 
-pub use differential::{Failure, Passed, Variant, differential};
+pub use differential::{Failure, Hardware, Passed, Variant, differential};
 pub use regions::regions;
 pub use solver::{constraints, has_no_fallback, well_typed};
 
@@ -52,7 +52,11 @@ fn compile_or_refuse(text: &str, options: &Options) -> Result<Option<Compiled>> 
 
 fn describe(options: &Options, text: &str) -> String {
     let target = options.target.map(|target| target.to_string()).unwrap_or_default();
-    format!("{text}\n; for {target} with {:?}", options.features)
+    format!(
+        "{text}\n; for {target} with {:?} and {:?}",
+        options.features,
+        options.profile.as_ref().map(ToString::to_string)
+    )
 }
 
 /// The last byte also chooses the features.

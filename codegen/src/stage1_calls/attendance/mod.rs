@@ -57,7 +57,8 @@ pub(super) fn is_barrier(function: &Function) -> bool {
         Some(mangled) => mangled.trim_start_matches(|c: char| c.is_ascii_digit()),
         None => &function.name,
     };
-    function.body.is_none() && BARRIERS.iter().any(|start| name.starts_with(start)) || has_ptx(function, &["bar.", "barrier."])
+    function.body.is_none() && BARRIERS.iter().any(|start| name.starts_with(start))
+        || has_ptx(function, &["bar.", "barrier."])
 }
 
 /// The barriers, and the functions that may come to one.

@@ -68,7 +68,9 @@ impl<'a> Slicer<'a> {
             let is_number = |ty| types.is_int(ty) || types.is_float(ty);
             // PTX may take an address as a number.
             let has_address = ptx_text(function).is_some_and(|text| text.contains('['));
-            return !has_address && function.result != TypeId::VOID && function.params.iter().all(|param| is_number(param.ty));
+            return !has_address
+                && function.result != TypeId::VOID
+                && function.params.iter().all(|param| is_number(param.ty));
         };
         let mut seen = EntitySet::new();
         let has_loop = body.order.iter().any(|&block| {

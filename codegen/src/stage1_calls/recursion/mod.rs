@@ -73,7 +73,9 @@ fn convergent_functions(module: &Module, graph: &CallGraph) -> EntitySet<FuncId>
             && !function.name.contains("get_")
             && COLLECTIVES.iter().any(|part| function.name.contains(part))
     };
-    let meetings = module.live_functions().filter(|(_, function)| is_barrier(function) || is_collective(function) || is_warp_operation(function));
+    let meetings = module
+        .live_functions()
+        .filter(|(_, function)| is_barrier(function) || is_collective(function) || is_warp_operation(function));
     let mut convergent = EntitySet::new();
     convergent.extend(callers_of(module, graph, &meetings.map(|(id, _)| id).collect::<Vec<_>>()));
     convergent

@@ -61,7 +61,8 @@ fn look_up(table: &[(&str, &'static str)], key: &str) -> Option<&'static str> {
 
 pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
     // Nearly every kernel reads these, so they do not go through the parser.
-    if let Some((built_in, axis)) = name.strip_prefix("read.ptx.sreg.").and_then(|it| ptx::launch_value(d.profile, it)) {
+    if let Some((built_in, axis)) = name.strip_prefix("read.ptx.sreg.").and_then(|it| ptx::launch_value(d.profile, it))
+    {
         return work_items::query(module, d, built_in, Some(axis));
     } else if let Some(reason) = ptx::reason_to_refuse(name) {
         return refusal(d.name, reason);
@@ -125,7 +126,11 @@ fn on_memory(module: &Module, d: &Declaration, parts: &[&str]) -> Option<String>
     Some(match *parts {
         // The atomics with no scope are LLVM's own instructions.
         ["atomic", operation, "gen", class, scope, ..] => {
-            let ty = format!("{}{}", if class == "f" { 'f' } else { 's' }, d.fits("n:p+").map(|()| module.types.bits(d.result))?);
+            let ty = format!(
+                "{}{}",
+                if class == "f" { 'f' } else { 's' },
+                d.fits("n:p+").map(|()| module.types.bits(d.result))?
+            );
             format!("atom.{scope}.{operation}.{ty} $0, [$1], $2{}", if operation == "cas" { ", $3" } else { "" })
         }
         ["isspacep", space] => format!("isspacep.{space}"),

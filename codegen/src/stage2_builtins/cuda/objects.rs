@@ -51,11 +51,13 @@ pub fn pass_as_arguments(module: &mut Module) -> Result<()> {
         let (mut own, mut handles) = (Vec::new(), FxHashMap::<Need, Value>::default());
         let mut handle_of = |b: &mut Builder, user: InstId, object: Value, ty: TypeId| {
             let position = b.body.params.iter().position(|&param| Value::from(param) == object);
-            let position = position.filter(|_| !graph.is_recursive(function)).ok_or_else(|| not_an_argument(b, user))?;
+            let position =
+                position.filter(|_| !graph.is_recursive(function)).ok_or_else(|| not_an_argument(b, user))?;
             if let Some(&known) = handles.get(&(position, ty)) {
                 return Ok(known);
             }
-            let handle = add_handle(b, position, ty).ok_or_else(|| b.refuse(user, "this object is used with two shapes"))?;
+            let handle =
+                add_handle(b, position, ty).ok_or_else(|| b.refuse(user, "this object is used with two shapes"))?;
             own.push((position, ty));
             handles.insert((position, ty), handle);
             Ok::<_, Diagnostic>(handle)
@@ -91,7 +93,8 @@ fn add_handle(b: &mut Builder, position: usize, ty: TypeId) -> Option<Value> {
     let function = &b.functions[b.function];
     let name = b.names.text(function.params[position].name).map_or(format!("arg{position}"), String::from);
     let name = if is_sampler(b, ty) { format!("{name}.sampler") } else { name };
-    let is_taken = |param: &Param| b.types.as_opaque(param.ty).is_some() && b.names.text(param.name).as_deref() == Some(&*name);
+    let is_taken =
+        |param: &Param| b.types.as_opaque(param.ty).is_some() && b.names.text(param.name).as_deref() == Some(&*name);
     if function.is_kernel() && function.params.iter().any(is_taken) {
         return None;
     }
@@ -110,7 +113,8 @@ fn put_images_in_place(b: &mut Builder, added: &[Need]) {
     let first_added = b.body.params.len() - added.len();
     for (index, &(position, ty)) in added.iter().enumerate().rev() {
         if !is_sampler(b, ty) {
-            let (image, param) = (b.body.params.remove(first_added + index), b.functions[function].params.remove(first_added + index));
+            let (image, param) =
+                (b.body.params.remove(first_added + index), b.functions[function].params.remove(first_added + index));
             let object = std::mem::replace(&mut b.body.params[position], image);
             b.functions[function].params[position] = param;
             numbers.insert(object.into(), b.int(TypeId::I64, position as i64 + 1));

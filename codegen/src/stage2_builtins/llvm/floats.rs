@@ -34,7 +34,7 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
         return None;
     }
     Some(match name {
-        "fmuladd" if !profile.floats.has_fused_multiply_add => maths(b, Cl::mad, ty, args),
+        "fmuladd" if !profile.floats.fused_widths.contains(b.types.lane_bits(ty)) => maths(b, Cl::mad, ty, args),
         "minimum" | "maximum" | "minimumnum" | "maximumnum" => extreme(b, name, x, args[1]),
         "powi" | "ldexp" => {
             let exponent = narrow_exponent(b, args[1]);

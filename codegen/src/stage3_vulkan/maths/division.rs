@@ -108,6 +108,15 @@ fn restore(
     (result, remainder)
 }
 
+/// For the operands of a division. Those of a double are below 2^56, and an error of 2^25 in them is far less than the
+/// device's own. So only a word is converted, which a GPU does in one instruction and not in dozens.
+fn roughly(b: &mut Builder, integer: Value) -> Value {
+    let dropped = if b.ty(integer) == TypeId::I64 { 25 } else { 0 };
+    let high = b.binary_imm(AShr, integer, dropped);
+    let word = b.resize(high, TypeId::I32, true);
+    to_float(b, word)
+}
+
 fn to_float(b: &mut Builder, integer: Value) -> Value {
     b.cast(CastOp::SiToFp, integer, TypeId::F32)
 }
@@ -118,12 +127,12 @@ fn reciprocal(b: &mut Builder, value: Value) -> Value {
 }
 
 /// The next digit, which has either sign: about `remainder × inverse × 2^bits`.
-fn digit(b: &mut Builder, remainder: Value, inverse: Value, bits: i64) -> Value {
-    let (float, scale) = (to_float(b, remainder), b.float(TypeId::F32, 2f64.powi(bits as i32)));
-    let ratio = b.binary(FMul, float, inverse);
+fn digit(b: &mut Builder, remainder: Value, inverse: Value, bits: i64, integer: TypeId) -> Value {
+    let scale = b.float(TypeId::F32, 2f64.powi(bits as i32));
+    let ratio = b.binary(FMul, remainder, inverse);
     let scaled = b.binary(FMul, ratio, scale);
     let whole = b.cast(CastOp::FpToSi, scaled, TypeId::I32);
-    b.resize(whole, b.ty(remainder), true)
+    b.resize(whole, integer, true)
 }
 
 fn append_digit(b: &mut Builder, result: Value, digit: Value, bits: i64) -> Value {
@@ -144,7 +153,7 @@ fn divide(b: &mut Builder, x: Value, y: Value, blur: impl Fn(&mut Builder, Value
     let is_smaller = b.icmp(Ult, x.significand, y.significand);
     let doubling = b.resize(is_smaller, integer, false);
     let (dividend, divisor) = (b.binary(Shl, x.significand, doubling), y.significand);
-    let float_divisor = to_float(b, divisor);
+    let float_divisor = roughly(b, divisor);
     let inverse = reciprocal(b, float_divisor);
     let inverse = blur(b, inverse);
 
@@ -154,7 +163,8 @@ fn divide(b: &mut Builder, x: Value, y: Value, blur: impl Fn(&mut Builder, Value
     debug_assert_eq!(rounds.iter().sum::<i64>(), format.fraction + 2);
     let (mut quotient, mut remainder) = (b.zero(integer), dividend);
     for &bits in rounds {
-        let digit = digit(b, remainder, inverse, bits);
+        let float_remainder = roughly(b, remainder);
+        let digit = digit(b, float_remainder, inverse, bits, integer);
         quotient = append_digit(b, quotient, digit, bits);
         let (whole, taken) = (b.binary_imm(Shl, remainder, bits), b.binary(Mul, digit, divisor));
         remainder = b.binary(Sub, whole, taken);
@@ -215,7 +225,8 @@ fn square_root(b: &mut Builder, value: Value, blur: impl Fn(&mut Builder, Value)
     let (mut root, mut gained) = (b.resize(first, integer, false), 0);
     for &bits in rounds {
         let remainder = remainder_of(b, square, root);
-        let digit = digit(b, remainder, inverse, bits - 1 - gained);
+        let float_remainder = to_float(b, remainder);
+        let digit = digit(b, float_remainder, inverse, bits - 1 - gained, integer);
         (root, square, gained) =
             (append_digit(b, root, digit, bits), b.binary_imm(Shl, square, 2 * bits), gained + bits);
     }

@@ -5,11 +5,24 @@
 
 use spv_infer_core::ir::BinOp::*;
 use spv_infer_core::ir::IntPredicate::*;
-use spv_infer_core::ir::{Builder, Flags, FloatPredicate, TypeId, Value};
+use spv_infer_core::ir::{Builder, Flags, FloatPredicate, NativeKind, TypeId, Value};
 
 use super::{FloatFormat, at_least, at_most, select_imm, subtract_from, to_bits};
 use crate::support::lanes::highest_bit;
-use crate::support::leading;
+use crate::support::{leading, native};
+use crate::target::Floats;
+
+/// The device's own, if it rounds only once at this width.
+pub(super) fn on_device(b: &mut Builder, args: &[Value], device: Floats) -> Option<Value> {
+    let (ty, bits) = (b.ty(args[0]), b.types.lane_bits(b.ty(args[0])));
+    // A flag that allows reassociation would let the driver split it.
+    b.with_flags(Flags::NONE, |b| {
+        if device.fma_instruction_widths.contains(bits) {
+            return Some(b.emit(native::core(spirv::Op::FmaKHR, NativeKind::Lanewise), ty, args));
+        }
+        device.fused_widths.contains(bits).then(|| native::glsl(b, spirv::GlslStd450Op::Fma, args))
+    })
+}
 
 /// For libclc, which needs only the product's rounding error: adds that error, found from products of halves.
 pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
@@ -122,7 +135,7 @@ pub(super) fn shift_sticky(b: &mut Builder, value: Value, by: Value) -> Value {
 }
 
 fn add(b: &mut Builder, x: Number, y: Number) -> Number {
-    let exponent = crate::support::native::glsl(b, spirv::GlslStd450Op::SMax, &[x.exponent, y.exponent]);
+    let exponent = native::glsl(b, spirv::GlslStd450Op::SMax, &[x.exponent, y.exponent]);
     let [first, second] = [x, y].map(|number| {
         let by = b.binary(Sub, exponent, number.exponent);
         shift_sticky(b, number.significand, by)

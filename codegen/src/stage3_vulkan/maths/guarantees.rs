@@ -146,13 +146,12 @@ fn ask_for_modes(module: &mut Module, device: Floats) {
     strict.extend(moved.difference(&relaxed));
     let entries = module.functions.values_mut().filter_map(|function| function.entry.as_mut());
     for kernel in entries.filter(|entry| entry.stage == Stage::Kernel) {
-        if device.has_special_values_mode {
-            let preserve = |&bits| native::mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits]);
-            kernel.modes.extend(strict.iter().map(preserve));
-        }
+        let preserved = strict.iter().filter(|&&bits| device.special_values_mode_widths.contains(bits));
+        kernel.modes.extend(preserved.map(|&bits| native::mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits])));
         // Not every device lets the widths differ. So all get the mode, and none does beside the kernel's own.
         if needs_rounding && kernel.modes.iter().all(|mode| mode.kind != ExecutionMode::RoundingModeRTZ as u32) {
-            kernel.modes.extend(used.iter().map(|&bits| native::mode(ExecutionMode::RoundingModeRTE, &[bits])));
+            let rounded = used.iter().filter(|&&bits| device.rounding_mode_widths.contains(bits));
+            kernel.modes.extend(rounded.map(|&bits| native::mode(ExecutionMode::RoundingModeRTE, &[bits])));
         }
     }
 }
@@ -160,7 +159,8 @@ fn ask_for_modes(module: &mut Module, device: Floats) {
 fn rounds(inst: &Inst) -> bool {
     match inst.op {
         Op::Binary(_) | Op::Cast(CastOp::FpTrunc | CastOp::SiToFp | CastOp::UiToFp) => true,
-        Op::Native(native) => native.set == NativeSet::Glsl && native.opcode == Glsl::Fma as u32,
+        Op::Native(native) if native.set == NativeSet::Glsl => native.opcode == Glsl::Fma as u32,
+        Op::Native(_) => native::core_opcode(inst) == Some(spirv::Op::FmaKHR),
         _ => false,
     }
 }

@@ -93,6 +93,7 @@ impl Library {
             }
             (Some(key), _) => self.functions.get(&key).map(|_| self.compute(b, opcode, key, ty, args)),
             (None, Std::fma) if inst.flags.has(Flags::APPROXIMATE) => floats::lower(b, mad, ty, args),
+            (None, Std::fma) if let Some(fused) = fma::on_device(b, args, self.device) => Some(fused),
             (None, Std::fma) if b.function >= self.first_linked => Some(fma::compensated(b, args)),
             (None, Std::fma) => Some(b.map_lanes(ty, args, fma::exact)),
             (None, _) => (vectors::lower(b, opcode, ty, args))

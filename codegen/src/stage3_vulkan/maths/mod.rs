@@ -17,7 +17,7 @@ use spv_infer_core::ir::*;
 use crate::support::float_format::FloatFormat;
 use crate::support::native;
 use crate::target::Profile;
-pub(super) use conversions::{half_to_float, narrow};
+pub(crate) use conversions::{half_to_float, narrow};
 pub(super) use floats::classify;
 pub(crate) use guarantees::enforce;
 pub(super) use library::Library;

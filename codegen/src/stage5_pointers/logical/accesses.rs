@@ -64,10 +64,16 @@ impl Lowerer<'_> {
         let ty = accessed_type(b, inst);
         let align = inst.access_align(&b.types, ty);
         let (mut candidates, mut plans) = (SmallVec::<[Candidate; 1]>::new(), SmallVec::<[Planned; 1]>::new());
-        for candidate in self.candidates(b, &form) {
+        for mut candidate in self.candidates(b, &form) {
             // A region may hold objects that this access cannot really reach, since that would be undefined behaviour.
             if !candidate.memory.holds_data() || inst.stored_value().is_some() && !self.is_writable(b, &candidate) {
                 continue;
+            }
+            if !self.context.solution.aliases[candidate.object].is_empty()
+                && let Some(&alias) = self.context.solution.alias_of.get(&((b.function, id), candidate.object))
+            {
+                candidate.alias = Some(alias);
+                candidate.ty = self.context.objects.variable(candidate.object, candidate.alias).ty;
             }
             let (offset, realigned) =
                 self.context.solution.byte_offset(&form, candidate.start, align, candidate.memory);

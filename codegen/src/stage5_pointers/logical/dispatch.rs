@@ -21,6 +21,8 @@ use crate::support::native;
 #[derive(Clone, Copy)]
 pub struct Candidate {
     pub object: ObjectId,
+    /// The alias by which it is reached, if not by its own variable.
+    pub alias: Option<TypeId>,
     /// The type that offsets count in.
     pub ty: TypeId,
     /// The offset of the pointer's root.
@@ -69,6 +71,7 @@ impl Lowerer<'_> {
         let RootValue::Encoded(Encoding::Typed { space, pointee }, pointer) = self.root_value(b, form) else {
             return Candidate {
                 object,
+                alias: None,
                 ty: self.context.objects.variables[object].ty,
                 start,
                 memory,
@@ -77,7 +80,7 @@ impl Lowerer<'_> {
         };
         // A function's variable is passed whole. Any other typed pointer is to an element of an array.
         let ty = if space == Space::FUNCTION { pointee } else { b.types.array(pointee, 0) };
-        Candidate { object, ty, start: Congruence::default(), memory, typed_root: Some(pointer) }
+        Candidate { object, alias: None, ty, start: Congruence::default(), memory, typed_root: Some(pointer) }
     }
 
     pub fn candidates(&self, b: &mut Builder, form: &Form) -> SmallVec<[Candidate; 1]> {
@@ -90,12 +93,12 @@ impl Lowerer<'_> {
     }
 
     pub fn chain_start(&self, b: &mut Builder, form: &Form, candidate: &Candidate) -> ChainStart {
-        let variable = &self.context.objects.variables[candidate.object];
+        let variable = self.context.objects.variable(candidate.object, candidate.alias);
         let mut binding_index = None;
         let pointer = if let Some(pointer) = candidate.typed_root {
             pointer
         } else if let Some(global) = variable.global {
-            let mut pointee = variable.ty;
+            let mut pointee = b.globals[global].ty;
             if let Some(count) = b.globals[global].bindings {
                 pointee = b.types.array(pointee, count.into());
                 binding_index = Some(self.binding_index(b, form));
@@ -150,7 +153,9 @@ impl Lowerer<'_> {
         if candidates.iter().any(|candidate| self.context.solution.is_binding_array[candidate.object]) {
             tag = tags::without_binding_index(b, tag);
         }
-        self.switch_on_tag(b, tag, candidates, arms, result, |this, b, position| build(this, b, Arm::at(position, candidates)))
+        self.switch_on_tag(b, tag, candidates, arms, result, |this, b, position| {
+            build(this, b, Arm::at(position, candidates))
+        })
     }
 
     /// There is an arm for each candidate, and perhaps one more for any other tag. `build` is given an arm's position.
@@ -177,8 +182,7 @@ impl Lowerer<'_> {
             b.switch(tag, default, &cases);
         }
         let merged = b.join_arms(&blocks, |b, position| {
-            build(self, b, position)
-                .map(|value| if result == TypeId::VOID { Vec::new() } else { vec![value] })
+            build(self, b, position).map(|value| if result == TypeId::VOID { Vec::new() } else { vec![value] })
         })?;
         Ok(merged.first().copied().unwrap_or_else(|| b.undef(result)))
     }

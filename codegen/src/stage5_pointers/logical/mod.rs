@@ -9,6 +9,7 @@
 //! ```
 
 mod accesses;
+mod aliases;
 mod bodies;
 mod dead_stores;
 mod device;
@@ -16,10 +17,12 @@ mod dispatch;
 mod handles;
 mod indices;
 mod initializers;
+mod merging;
 mod objects;
 mod outlining;
 mod packing;
 mod plans;
+mod qualifiers;
 mod roots;
 mod runs;
 mod tags;
@@ -42,7 +45,9 @@ use crate::support::native;
 use crate::target::Config;
 pub use dead_stores::remove_unread_variables;
 pub use handles::make_pointers as make_handles_pointers;
+pub use merging::merge_accesses;
 use objects::Objects;
+pub use qualifiers::qualify_buffers;
 pub use transfers::expand as expand_transfers;
 pub use warnings::find as find_warnings;
 
@@ -64,7 +69,8 @@ pub fn lower(module: &mut Module, solution: Solution, config: &Config) -> Result
     if module.has_flat_pointers && !has_device_addresses {
         runs::join(module, &solution)?;
     }
-    let objects = Objects::declare(module, &solution, has_device_addresses)?;
+    let mut objects = Objects::declare(module, &solution, has_device_addresses)?;
+    aliases::declare(module, &solution, &mut objects, config.profile.pointers.has_untyped_pointers);
     let mut code = module.bodies().flat_map(|(_, body)| body.code());
     let has_coherent_addresses = has_device_addresses && code.any(|(_, inst)| orders_resources(module, inst));
     drop(code);

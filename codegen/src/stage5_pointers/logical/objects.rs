@@ -4,6 +4,7 @@
 //! another function reaches becomes a private global, which is sound because nothing is recursive.
 
 use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Object, ObjectId};
 use spv_infer_core::solve::storage::{MemoryKind, Solution, Storage};
@@ -12,6 +13,7 @@ use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 use super::tags::Tags;
 use super::{initializers, views};
 
+#[derive(Clone)]
 pub struct Variable {
     /// `None` for a function's own variable, and for an object with no memory.
     pub global: Option<GlobalId>,
@@ -23,6 +25,8 @@ pub struct Variable {
 
 pub struct Objects {
     pub variables: PrimaryMap<ObjectId, Variable>,
+    /// By their objects and the types that the solver chose.
+    pub aliases: FxHashMap<(ObjectId, TypeId), Variable>,
     pub tags: Tags,
 }
 
@@ -65,11 +69,16 @@ impl Objects {
         if tags.format.has_null_objects {
             views::mark_aliases(module, solution);
         }
-        let mut objects = Self { variables, tags };
+        let mut objects = Self { variables, aliases: FxHashMap::default(), tags };
         if solution.is_binding_array.values().any(|&is_array| is_array) {
             objects.mark_non_uniform(module, solution);
         }
         Ok(objects)
+    }
+
+    /// An object's own variable, or one of its aliases.
+    pub fn variable(&self, object: ObjectId, alias: Option<TypeId>) -> &Variable {
+        alias.map_or(&self.variables[object], |alias| &self.aliases[&(object, alias)])
     }
 
     /// An index travels in a tag, where its decoration is lost. So one such index marks every use of its array.
@@ -105,11 +114,13 @@ fn check(global: &Global, storage: &Storage) -> Result<()> {
 
 /// A buffer's outermost type must be a struct that is marked as a block.
 fn block(types: &mut Types, ty: TypeId) -> TypeId {
-    let fields = match types.as_struct(ty) {
-        Some(fields) => StructType { block: true, ..fields.clone() },
-        None => {
-            StructType { name: None, members: vec![Member { ty, offset: 0 }], layout: types.layout(ty), block: true }
-        }
-    };
+    let Some(fields) = types.as_struct(ty) else { return block_around(types, ty, 0) };
+    let fields = StructType { block: true, ..fields.clone() };
     types.structure(fields)
+}
+
+/// A block whose only member is at this offset.
+pub fn block_around(types: &mut Types, ty: TypeId, offset: u64) -> TypeId {
+    let layout = Layout { size: offset + types.size(ty), ..types.layout(ty) };
+    types.structure(StructType { name: None, members: vec![Member { ty, offset }], layout, block: true })
 }

@@ -38,7 +38,8 @@ pub struct Kind {
     is_store: bool,
     ty: TypeId,
     flags: Flags,
-    arms: Vec<(ObjectId, Position)>,
+    /// Each object, with the alias that reaches it.
+    arms: Vec<(ObjectId, Option<TypeId>, Position)>,
 }
 
 /// The access that one function makes, in terms of its parameters.
@@ -84,8 +85,10 @@ impl Lowerer<'_> {
         {
             return Ok(None);
         }
-        let positions =
-            candidates.iter().zip(plans).map(|(it, plan)| Some((it.object, self.position(b, inst, form, it, plan)?)));
+        let positions = candidates
+            .iter()
+            .zip(plans)
+            .map(|(it, plan)| Some((it.object, it.alias, self.position(b, inst, form, it, plan)?)));
         let Some(arms) = positions.collect() else { return Ok(None) };
         let stored = inst.stored_value();
         let kind = Kind { is_store: stored.is_some(), ty: accessed_type(b, inst), flags: access_flags(inst), arms };
@@ -175,7 +178,7 @@ impl Lowerer<'_> {
 
     fn access_arm(&mut self, b: &mut Builder, access: &SharedAccess, arm: usize, offset: Value) -> Value {
         let (Kind { ty, flags, arms, .. }, candidate) = (access.kind, &access.candidates[arm]);
-        let (position, bytes) = (arms[arm].1, b.types.store_size(*ty));
+        let (position, bytes) = (arms[arm].2, b.types.store_size(*ty));
         let plan = plan_at(&b.types, candidate, position, *ty).expect("the position was chosen for its plan");
         let mut terms = Args::new();
         if let Position::MultipleOf(unit) = position {

@@ -100,7 +100,15 @@ impl ChainStart {
         (b.binary(Add, whole, quotient), remainder)
     }
 
-    pub fn field(&self, b: &mut Builder, steps: &[Step], word: TypeId, byte: &Index, terms: &Args, bytes: u64) -> Field {
+    pub fn field(
+        &self,
+        b: &mut Builder,
+        steps: &[Step],
+        word: TypeId,
+        byte: &Index,
+        terms: &Args,
+        bytes: u64,
+    ) -> Field {
         debug_assert!(bytes < b.types.size(word));
         let mut terms = terms.clone();
         let word_pointer = self.follow(b, steps, &mut terms, word);

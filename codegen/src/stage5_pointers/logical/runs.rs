@@ -83,7 +83,8 @@ impl Run {
             }
             _ => true,
         };
-        let is_typed = matches!(solution.encoding(form.root), Encoding::Typed { space, .. } if space != Space::FUNCTION);
+        let is_typed =
+            matches!(solution.encoding(form.root), Encoding::Typed { space, .. } if space != Space::FUNCTION);
         (gains && !is_typed).then(|| Self { members: vec![id], is_store, element, form: form.into_owned(), align })
     }
 

@@ -76,6 +76,8 @@ impl Transfer {
     fn all(&mut self, b: &mut Builder, unit: TypeId, length: Value, overlaps: bool) {
         let (size, start) = (b.types.size(unit), Cursor::default());
         match b.as_bits(length) {
+            // With its loads together and its stores together, an aligned struct can be moved as a vector.
+            Some(length @ ..=32) if self.to.align >= 8 => return self.at_once(b, &start, unit, length),
             Some(length) if !overlaps => return self.elements(b, &start, unit, length),
             Some(length) if length / size * leaf_count(&b.types, unit) <= MOST_UNROLLED => {
                 return self.at_once(b, &start, unit, length);

@@ -35,6 +35,7 @@ pub fn mark_aliases(module: &mut Module, solution: &Solution) {
         let buffers: Vec<_> = region.objects().filter_map(|object| view_of(module, solution, object)).collect();
         for &(buffer, _) in &buffers {
             if buffers.len() > 1 && !module.globals[buffer].decorations.contains(&aliased) {
+                module.globals[buffer].decorations.retain(|it| it.kind != spirv::Decoration::Restrict as u32);
                 module.globals[buffer].decorations.push(aliased.clone());
             }
         }

@@ -59,7 +59,13 @@ fn workgroup_bytes(index: &Index, variables: &BTreeSet<u32>) -> Option<u64> {
     let is_argument = |ty: &Instruction| ty.op == Op::TypeArray && index.definition(ty.word(2)).op != Op::Constant;
     let declared = shared.map(|pointer| index.definition(pointer.word(2))).filter(|ty| !is_argument(ty));
     let layouts = LazyCell::new(|| natural_layouts(index));
-    declared.map(|ty| layouts.get(&ty.word(0)).map_or(0, |&(size, _)| size as u64)).reduce(u64::saturating_add)
+    let size = |ty: u32| layouts.get(&ty).map_or(0, |&(size, _)| size as u64);
+    // Blocks all start at one address, and each has one member.
+    if declared.clone().any(|ty| super::is_block(index, ty.word(0))) {
+        let offset = |block| u64::from(index.member_decoration(block, 0, Decoration::Offset).unwrap_or(0));
+        return declared.map(|ty| offset(ty.word(0)) + size(ty.word(1))).max();
+    }
+    declared.map(|ty| size(ty.word(0))).reduce(u64::saturating_add)
 }
 
 /// The variables that an entry point uses. Before SPIR-V 1.4 it lists only its inputs and outputs.

@@ -19,6 +19,9 @@ pub fn needed(index: &Index, layouts: &Layouts, entry_points: &[EntryPoint]) -> 
     if features.contains("variablePointers") {
         features.insert("variablePointersStorageBuffer".into());
     }
+    if features.iter().any(|name| name.starts_with("workgroupMemoryExplicitLayout")) {
+        features.insert("workgroupMemoryExplicitLayout".into());
+    }
     if entry_points.iter().any(|entry| entry.subgroup_size.is_some()) {
         features.insert("subgroupSizeControl".into());
     }
@@ -46,16 +49,21 @@ fn of_instruction(index: &Index, inst: Instruction) -> Option<String> {
         Op::Variable if inst.word(2) == StorageClass::Workgroup as u32 && inst.word(3) != 0 => {
             Some("shaderZeroInitializeWorkgroupMemory".into())
         }
+        Op::FmaKHR => Some(format!("shaderFmaFloat{}", lane_of(index, inst.word(1)).word(1))),
         _ if name.starts_with("Atomic") => of_atomic(index, inst),
         _ if name.starts_with("GroupNonUniform") => {
             let value = if inst.op == Op::GroupNonUniformAllEqual { inst.word(3) } else { inst.word(1) };
-            let ty = index.type_of(value);
-            let lane = if ty.op == Op::TypeVector { index.definition(ty.word(1)) } else { ty };
+            let lane = lane_of(index, value);
             let is_extended = matches!((lane.op, lane.word(1)), (Op::TypeInt, 8 | 16 | 64) | (Op::TypeFloat, 16));
             is_extended.then(|| "shaderSubgroupExtendedTypes".into())
         }
         _ => None,
     }
+}
+
+fn lane_of<'w>(index: &Index<'w>, value: u32) -> Instruction<'w> {
+    let ty = index.type_of(value);
+    if ty.op == Op::TypeVector { index.definition(ty.word(1)) } else { ty }
 }
 
 /// Vulkan goes by the declaration of a resource, whether or not anything is written.

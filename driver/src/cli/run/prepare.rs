@@ -3,7 +3,7 @@
 use super::{Failure, devices};
 use crate::reflection::{Api, Stage, VariablePlace};
 use crate::run::{Adapter, Device, Error, Module};
-use crate::{Abi, Options, Source};
+use crate::{Abi, Options, Profile, Source};
 
 pub fn is_spirv(sources: &[Source]) -> bool {
     let magic = [spirv::MAGIC_NUMBER.to_le_bytes(), spirv::MAGIC_NUMBER.to_be_bytes()];
@@ -41,7 +41,7 @@ fn api_of(options: &Options) -> Option<Api> {
 /// The device's own options, but for those that the user gave.
 fn suited_to(adapter: &Adapter, mut options: Options) -> Options {
     let mut own = adapter.options();
-    if options.profile.is_some() {
+    if options.profile.as_ref().is_some_and(|profile| !profile.is_adjustment()) {
         return options;
     }
     // No address outlives the only launch.
@@ -49,7 +49,8 @@ fn suited_to(adapter: &Adapter, mut options: Options) -> Options {
     options.abi.extend(own.abi);
     options.features.extend(own.features);
     let target = options.target.filter(|target| target.0.version.is_some()).or(own.target);
-    Options { target, profile: own.profile, ..options }
+    let adjustments = options.profile.take().unwrap_or(Profile::ANY);
+    Options { target, profile: own.profile.map(|device| adjustments.on_top_of(device)), ..options }
 }
 
 /// The module's only kernel.

@@ -10,7 +10,7 @@ use ash::{khr, vk};
 use super::failed;
 use super::features::{self, Features, Origin, is_same_name};
 use crate::run::{DeviceKind, Error, ErrorKind, Result};
-use crate::{Feature, Reflection, Target};
+use crate::{Feature, Reflection, Target, profile};
 
 /// The bindings know no later version. A later device still has all that this one has.
 const HIGHEST_VERSION: u32 = vk::API_VERSION_1_3;
@@ -168,6 +168,23 @@ impl Adapter {
 
     pub fn target(&self) -> Target {
         format!("vulkan1.{}", vk::api_version_minor(self.version)).parse().unwrap_or(Target::VULKAN)
+    }
+
+    pub fn as_profile(&self) -> profile::Device {
+        let has = |name: &&str| match *name {
+            "VK_KHR_shader_non_semantic_info" => self.knows(Origin::NON_SEMANTIC),
+            _ => self.origin_of(name).is_some(),
+        };
+        let limits = &self.properties.limits;
+        profile::Device {
+            version: vk::api_version_minor(self.version) as u8,
+            features: profile::FEATURES.split_whitespace().filter(has).collect::<Vec<_>>().join(" ").into(),
+            limits: [
+                limits.max_compute_shared_memory_size.into(),
+                limits.max_compute_work_group_invocations.into(),
+                limits.max_per_stage_descriptor_storage_buffers.into(),
+            ],
+        }
     }
 
     pub fn has(&self, feature: Feature) -> bool {

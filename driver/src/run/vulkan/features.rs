@@ -6,6 +6,8 @@ use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
 
+use super::structs;
+
 pub const NEVER: u32 = u32::MAX;
 const V1_1: u32 = vk::API_VERSION_1_1;
 const V1_2: u32 = vk::API_VERSION_1_2;
@@ -21,6 +23,10 @@ impl Origin {
     pub const SUBGROUP_SIZE: Self = Self(ext::subgroup_size_control::NAME, V1_3);
     /// A device that has this extension must be opened with it.
     pub const PORTABILITY: Self = Self(khr::portability_subset::NAME, NEVER);
+    pub const NON_SEMANTIC: Self = Self(khr::shader_non_semantic_info::NAME, V1_3);
+    const WORKGROUP_LAYOUT: Self = Self(khr::workgroup_memory_explicit_layout::NAME, NEVER);
+    const UNTYPED: Self = Self(c"VK_KHR_shader_untyped_pointers", NEVER);
+    const FMA: Self = Self(c"VK_KHR_shader_fma", NEVER);
     const FLOAT_ATOMICS: Self = Self(ext::shader_atomic_float::NAME, NEVER);
     const MORE_FLOAT_ATOMICS: Self = Self(ext::shader_atomic_float2::NAME, NEVER);
     const BYTES: Self = Self(khr::_8bit_storage::NAME, V1_2);
@@ -42,7 +48,10 @@ impl Origin {
         Some(match name {
             "SPV_KHR_16bit_storage" | "SPV_KHR_variable_pointers" => Self::CORE,
             "SPV_KHR_storage_buffer_storage_class" | "SPV_KHR_shader_draw_parameters" => Self::CORE,
-            "SPV_KHR_non_semantic_info" => Self(khr::shader_non_semantic_info::NAME, V1_3),
+            "SPV_KHR_non_semantic_info" => Self::NON_SEMANTIC,
+            "SPV_KHR_workgroup_memory_explicit_layout" => Self::WORKGROUP_LAYOUT,
+            "SPV_KHR_untyped_pointers" => Self::UNTYPED,
+            "SPV_KHR_fma" => Self::FMA,
             "SPV_KHR_float_controls" => Self::FLOAT_CONTROLS,
             "SPV_KHR_8bit_storage" => Self::BYTES,
             "SPV_KHR_physical_storage_buffer" => Self::ADDRESSES,
@@ -71,7 +80,7 @@ macro_rules! features {
         #[derive(Default)]
         pub struct Features {
             core: vk::PhysicalDeviceFeatures,
-            $($field: vk::$type<'static>,)*
+            $($field: structs::$type<'static>,)*
         }
 
         impl Features {
@@ -167,6 +176,12 @@ features! {
     rotate: PhysicalDeviceShaderSubgroupRotateFeaturesKHR, Origin::ROTATE, [
         shader_subgroup_rotate shader_subgroup_rotate_clustered
     ],
+    workgroup_layout: PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR, Origin::WORKGROUP_LAYOUT, [
+        workgroup_memory_explicit_layout workgroup_memory_explicit_layout8_bit_access
+        workgroup_memory_explicit_layout16_bit_access
+    ],
+    untyped: PhysicalDeviceShaderUntypedPointersFeaturesKHR, Origin::UNTYPED, [shader_untyped_pointers],
+    fma: PhysicalDeviceShaderFmaFeaturesKHR, Origin::FMA, [shader_fma_float16 shader_fma_float32 shader_fma_float64],
     reconvergence: PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR, Origin::RECONVERGENCE, [
         shader_maximal_reconvergence
     ],

@@ -22,6 +22,7 @@ mod image;
 mod pipeline;
 mod printf;
 mod program;
+mod structs;
 
 use ash::vk;
 

@@ -27,7 +27,8 @@ impl BodyImporter<'_, '_> {
             let callee = self.declare(ending.unwrap_or(PTX_STATEMENT), args, ty);
             let function = &mut self.b.functions[callee];
             function.no_return = ending.is_some();
-            function.metadata = vec![(PTX_TEXT, Metadata::Text(source)), (PTX_CONSTRAINTS, Metadata::Text(constraints))];
+            function.metadata =
+                vec![(PTX_TEXT, Metadata::Text(source)), (PTX_CONSTRAINTS, Metadata::Text(constraints))];
             callee
         });
         self.importer.assembly_functions.insert(key, callee);

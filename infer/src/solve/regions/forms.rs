@@ -21,6 +21,8 @@ use crate::solve::Site;
 
 /// Keeps a long chain of GEPs from making each of its forms longer than the last.
 const MOST_TERMS: usize = 4;
+/// A larger factor is the length of a row, and no element's size.
+const LARGEST_SCALED_STRIDE: u64 = 1 << 12;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct FormId(u32);
@@ -76,6 +78,8 @@ type Variables = FxHashMap<(Users, Site), ObjectId>;
 impl Solver<'_> {
     pub fn assign_forms(&mut self, users: &SecondaryMap<FuncId, Users>) {
         let module = self.module;
+        self.has_local_arguments =
+            module.live_globals().any(|(_, it)| matches!(module.types[it.ty], Type::SpecArray(..)));
         for function in module.addressed_functions() {
             self.add_symbol(Object::Function(function));
         }
@@ -137,7 +141,12 @@ impl Solver<'_> {
         let mut form = self.form(function, base)?.into_owned();
         form.constant = form.constant.wrapping_add(offset.constant);
         form.may_wrap |= !inst.flags.has(Flags::IN_BOUNDS);
+        // The size of a `local` argument's elements is part of the ABI, and finer strides could change it.
+        let may_be_shared = matches!(self.module.types.space(inst.ty), Some(Space::WORKGROUP | Space::GENERIC));
+        let keeps_factors = may_be_shared && self.has_local_arguments;
         for (&index, &stride) in indices.iter().zip(&offset.strides) {
+            let (index, stride) =
+                if keeps_factors { (index, stride) } else { unscaled(self.module, body, index, stride) };
             if stride != 0 {
                 // No object is as large as such a stride, so bounds would say nothing.
                 let range = if stride.unsigned_abs() < 1 << 32 { range_of(self.module, body, index) } else { None };
@@ -180,4 +189,30 @@ impl Solver<'_> {
             _ => self.new_roots(inst.ty),
         }
     }
+}
+
+/// Moves an index's constant factor into its stride, so that no access divides to undo the multiplication.
+fn unscaled(module: &Module, body: &Body, index: Value, stride: i64) -> (Value, i64) {
+    let unscaled =
+        factor_of(module, body, index).and_then(|(inner, factor)| Some((inner, stride.checked_mul(factor)?)));
+    unscaled.filter(|(_, stride)| stride.unsigned_abs() <= LARGEST_SCALED_STRIDE).unwrap_or((index, stride))
+}
+
+/// A value and a factor whose product, as signed numbers without wrapping, is `index`.
+fn factor_of(module: &Module, body: &Body, index: Value) -> Option<(Value, i64)> {
+    let mut product = body.definition(index)?;
+    let mut promise = Flags::NO_SIGNED_WRAP;
+    if let Op::Cast(extension @ (CastOp::SExt | CastOp::ZExt)) = product.op {
+        product = body.definition(product.args[0])?;
+        // What can be doubled without an unsigned wrap is not negative as a signed number.
+        promise = if extension == CastOp::SExt { Flags::NO_SIGNED_WRAP } else { Flags::NO_UNSIGNED_WRAP };
+    }
+    let factor = match product.op {
+        Op::Binary(BinOp::Mul) => module.as_signed(product.args[1])?,
+        Op::Binary(BinOp::Shl) => 1 << module.as_bits(product.args[1]).filter(|&shift| shift < 31)?,
+        _ => return None,
+    };
+    // A 64-bit shift loses only bits that are above any offset.
+    let is_exact = product.flags.has(promise) || product.op == Op::Binary(BinOp::Shl) && product.ty == TypeId::I64;
+    (is_exact && factor >= 2).then_some((product.args[0], factor))
 }

@@ -68,6 +68,7 @@ impl Worklist {
 pub struct Solver<'m> {
     pub module: &'m Module,
     pub out: Regions,
+    pub has_local_arguments: bool,
     /// A root gets no object whose users exclude its own. Most roots have none, and so may get any object.
     pub root_users: SecondaryMap<RootId, Users>,
     pub object_users: SecondaryMap<ObjectId, Users>,
@@ -88,6 +89,7 @@ impl<'m> Solver<'m> {
     pub fn new(module: &'m Module) -> Self {
         let mut solver = Self {
             module,
+            has_local_arguments: false,
             out: Regions::default(),
             root_users: SecondaryMap::new(),
             object_users: SecondaryMap::new(),

@@ -16,7 +16,7 @@ use super::{MemoryKind, Solution, Storage};
 use crate::ir::*;
 use crate::solve::pointees::{is_mere_bytes, is_untyped};
 use crate::solve::regions::{Congruence, Object, ObjectId};
-use crate::solve::{Pointees, Site, first_members};
+use crate::solve::{Pointees, Site, first_members, gcd};
 
 const LONG_ARRAY: u64 = 65_000;
 const ROW: u64 = 1 << 12;
@@ -33,8 +33,8 @@ enum Fit {
     Fits,
     /// The first access that the type cannot serve, or serves worse than words would.
     FailsAt(Site),
-    /// No buffer may have this layout, even if nothing accesses it.
-    IllegalLayout,
+    /// The device does not let the memory have this type, even if nothing accesses it.
+    Illegal,
 }
 
 /// What copies do with a storage type's padding. Its bytes can be dropped unless they are both written and read.
@@ -127,9 +127,9 @@ impl Solution {
         for ty in self.candidates(&mut module.types, declared, contents) {
             let storage = Storage { ty, memory, flattened_by: None };
             let misfit = match self.fit(module, storage, accesses) {
-                Fit::Fits => return storage,
+                Fit::Fits => return self.without_rows_if_crossed(module, storage, accesses),
                 Fit::FailsAt(site) => Some(site),
-                Fit::IllegalLayout => accesses.first().map(|first| first.access.site),
+                Fit::Illegal => accesses.first().map(|first| first.access.site),
             };
             flattened_by = flattened_by.or(misfit);
         }
@@ -142,7 +142,56 @@ impl Solution {
         } else {
             TypeId::I32
         };
-        Storage { ty: filled_with(types, declared, word), memory, flattened_by }
+        let words = Storage { ty: filled_with(types, declared, word), memory, flattened_by };
+        self.in_rows_of_stride(module, words, accesses)
+    }
+
+    /// An index into `[32 x [33 x float]]` that may run past its row must be divided by 33. One row needs no division.
+    fn without_rows_if_crossed(&mut self, module: &mut Module, nested: Storage, accesses: &[ObjectAccess]) -> Storage {
+        let is_ours_to_shape =
+            matches!(nested.memory, MemoryKind::Function | MemoryKind::Private | MemoryKind::Workgroup);
+        let types = &mut module.types;
+        let Type::Array(row, 1..) = types[nested.ty] else { return nested };
+        let is_row = |ty: &TypeId| match types[*ty] {
+            Type::Array(..) => true,
+            Type::Struct(ref fields) => matches!(&fields.members[..], [only] if types.size(only.ty) == types.size(*ty)),
+            _ => false,
+        };
+        let Some(element) = first_members(types, row).find(|ty| !is_row(ty)) else { return nested };
+        if element == row || !is_ours_to_shape || types.size(nested.ty) >= LONG_ARRAY * types.size(element) {
+            return nested;
+        }
+        let flat = Storage { ty: filled_with(types, nested.ty, element), ..nested };
+        let is_better = self.splits(module, nested, accesses) > self.splits(module, flat, accesses);
+        if is_better && matches!(self.fit(module, flat, accesses), Fit::Fits) { flat } else { nested }
+    }
+
+    /// A driver keeps a small array in registers, and chooses among all that a subscript may name. Where each subscript
+    /// steps over several words, rows of that many leave it fewer to choose among.
+    fn in_rows_of_stride(&mut self, module: &mut Module, words: Storage, accesses: &[ObjectAccess]) -> Storage {
+        let (Type::Array(TypeId::I32, count), MemoryKind::Function) = (&module.types[words.ty], words.memory) else {
+            return words;
+        };
+        let strides = accesses.iter().map(|it| it.start.plus(self.form(module, &it.access).shift()).stride);
+        let (bytes, stride) = (4 * count, strides.fold(0, gcd));
+        if stride < 8 || stride >= bytes || !stride.is_multiple_of(4) || !bytes.is_multiple_of(stride) {
+            return words;
+        }
+        let row = module.types.array(TypeId::I32, stride / 4);
+        let rows = Storage { ty: module.types.array(row, bytes / stride), ..words };
+        if matches!(self.fit(module, rows, accesses), Fit::Fits) { rows } else { words }
+    }
+
+    /// How many times the accesses divide an index at run time.
+    fn splits(&mut self, module: &mut Module, storage: Storage, accesses: &[ObjectAccess]) -> usize {
+        accesses.iter().filter_map(|access| self.plan(module, storage, access)).map(|plan| plan.splits()).sum()
+    }
+
+    pub(super) fn plan(&mut self, module: &mut Module, storage: Storage, reach: &ObjectAccess) -> Option<Plan> {
+        let ObjectAccess { access, start } = reach;
+        let ty = self.packed(&mut module.types, access.ty);
+        let (offset, _) = self.byte_offset(&self.form(module, access), *start, access.align, storage.memory);
+        Planner { types: &module.types, storage: storage.ty, is_relative: false }.plan(&offset, ty)
     }
 
     fn candidates(&mut self, types: &mut Types, declared: TypeId, contents: Option<TypeId>) -> SmallVec<[TypeId; 3]> {
@@ -160,20 +209,17 @@ impl Solution {
     }
 
     fn fit(&mut self, module: &mut Module, storage: Storage, accesses: &[ObjectAccess]) -> Fit {
-        let is_buffer = matches!(storage.memory, MemoryKind::Buffer(_));
-        if is_buffer && buffer_align(&module.types, storage.ty, self.freedoms.scalar_layout).is_none() {
-            return Fit::IllegalLayout;
+        if !self.freedoms.allows(&module.types, storage.ty, storage.memory) {
+            return Fit::Illegal;
         }
         let mut padding = PaddingUse::default();
-        for ObjectAccess { access, start } in accesses {
+        for reach @ ObjectAccess { access, .. } in accesses {
             // A write to read-only memory is undefined, so it cannot happen to this object.
             if access.writes && !storage.memory.is_writable() {
                 continue;
             }
             let ty = self.packed(&mut module.types, access.ty);
-            let (offset, _) = self.byte_offset(&self.form(module, access), *start, access.align, storage.memory);
-            let planner = Planner { types: &module.types, storage: storage.ty, is_relative: false };
-            let Some(plan) = planner.plan(&offset, ty) else { return Fit::FailsAt(access.site) };
+            let Some(plan) = self.plan(module, storage, reach) else { return Fit::FailsAt(access.site) };
             let mut is_served = !(access.is_atomic && matches!(plan, Plan::Members(_) | Plan::Halves(_)));
             let is_private_and_split = storage.memory == MemoryKind::Function && matches!(plan, Plan::Halves(_));
             plan.pieces(&mut |piece| {
@@ -242,26 +288,5 @@ fn filled_with(types: &mut Types, declared: TypeId, element: TypeId) -> TypeId {
         _ if is_unbounded(types, declared) => types.array(element, 0),
         _ if count <= 1 => element,
         _ => types.array(element, count),
-    }
-}
-
-/// A type's alignment in a buffer, unless something in it is misplaced. A number is aligned to its size, and so is a
-/// vector unless the device has the scalar layout.
-fn buffer_align(types: &Types, ty: TypeId, is_scalar_layout: bool) -> Option<u64> {
-    let align_of = |part| buffer_align(types, part, is_scalar_layout);
-    match &types[ty] {
-        &Type::Array(element, _) => align_of(element).filter(|align| types.size(element).is_multiple_of(*align)),
-        Type::Struct(fields) => {
-            let mut largest = 1;
-            for member in &fields.members {
-                largest = align_of(member.ty).filter(|align| member.offset % align == 0)?.max(largest);
-            }
-            // In the standard layout nothing may follow a struct before the next multiple of its alignment.
-            (is_scalar_layout || fields.layout.size.is_multiple_of(largest)).then_some(largest)
-        }
-        &Type::Vector(lane, count) if !is_scalar_layout => {
-            Some(types.size(lane) * u64::from(count.next_power_of_two()))
-        }
-        _ => Some(types.size(types.lane(ty)).max(1)),
     }
 }

@@ -7,11 +7,14 @@
 //! | `pools` | which objects become parts of one |
 //! | `plan` | which access chain, bitcasts and shifts serve one access from one storage type |
 //! | `choose` | which storage type each object gets |
+//! | `aliases` | which accesses go through another variable on the same memory, of their own type |
 //! | `encodings` | what stands for each pointer at run time |
 
 mod access;
+mod aliases;
 mod choose;
 mod encodings;
+mod freedoms;
 mod plan;
 mod pools;
 
@@ -28,6 +31,7 @@ use crate::{Result, limits};
 pub use access::{Access, Realigned};
 use choose::ObjectAccess;
 pub use encodings::Encoding;
+pub use freedoms::Freedoms;
 pub use plan::{Bounds, ByteOffset, Plan, Planner, Step, is_unbounded};
 
 #[derive(Clone, Copy, Debug)]
@@ -90,21 +94,16 @@ impl MemoryKind {
     }
 }
 
-/// What the device and its host allow of the answers.
-#[derive(Clone, Copy, Default)]
-pub struct Freedoms {
-    /// A pointer to an element of a buffer or of workgroup memory may be chosen at run time.
-    pub variable_pointers: bool,
-    /// A vector in a buffer need only be aligned like its lanes.
-    pub scalar_layout: bool,
-    /// The host gives the length of a `local` argument in bytes, and not in elements.
-    pub local_lengths_in_bytes: bool,
-}
-
 pub struct Solution {
     pub regions: Regions,
     pub storage: PrimaryMap<ObjectId, Storage>,
     pub is_binding_array: SecondaryMap<ObjectId, bool>,
+    /// Whether any store or atomic may reach it.
+    pub is_written: SecondaryMap<ObjectId, bool>,
+    /// The types of its aliases, each an array.
+    pub aliases: SecondaryMap<ObjectId, Vec<TypeId>>,
+    /// The alias by which an access reaches an object, unless it does so by the storage type.
+    pub alias_of: FxHashMap<(Site, ObjectId), TypeId>,
     /// The roots that are compared or packed.
     pub inspected: Vec<RootId>,
     is_pool: SecondaryMap<ObjectId, bool>,
@@ -142,6 +141,9 @@ impl Solution {
             regions: Regions::solve(module)?,
             storage: PrimaryMap::new(),
             is_binding_array: SecondaryMap::new(),
+            is_written: SecondaryMap::new(),
+            aliases: SecondaryMap::new(),
+            alias_of: FxHashMap::default(),
             inspected: Vec::new(),
             is_pool: SecondaryMap::new(),
             is_pooled: SecondaryMap::new(),
@@ -157,10 +159,12 @@ impl Solution {
         for object in solution.regions.objects.keys() {
             let storage = solution.choose(module, pointees, object, by_object.of(object));
             solution.storage.push(storage);
+            solution.is_written[object] = by_object.of(object).iter().any(|it| it.access.writes);
             solution.is_binding_array[object] =
                 matches!(solution.regions.objects[object], Object::Global(id) if module.globals[id].bindings.is_some());
         }
         solution.choose_encodings(module, &accesses, freedoms.variable_pointers);
+        solution.choose_aliases(module, &by_object);
         Ok(solution)
     }
 

@@ -82,6 +82,17 @@ impl Plan {
             part.pieces(visit);
         }
     }
+
+    /// How many of its steps divide an index at run time.
+    pub fn splits(&self) -> usize {
+        let mut count = 0;
+        self.pieces(&mut |piece| {
+            if let Self::Whole { steps, .. } | Self::Inside { steps, .. } = piece {
+                count += steps.iter().filter(|step| matches!(step, Step::Split { .. })).count();
+            }
+        });
+        count
+    }
 }
 
 /// What to make of a term whose bounds are `Bounds::Subscript`.

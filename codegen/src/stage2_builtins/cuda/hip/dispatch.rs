@@ -19,7 +19,8 @@ type Field = (i64, i64, Option<BuiltIn>);
 
 const PACKET: &[Field] = &[(4, 2, Some(WorkgroupSize)), (12, 4, Some(GlobalSize))];
 /// The last two are the size of a workgroup that is cut short, and the global offset. HIP has neither.
-const IMPLICIT_ARGUMENTS: &[Field] = &[(0, 4, Some(NumWorkgroups)), (12, 2, Some(WorkgroupSize)), (18, 2, None), (40, 8, None)];
+const IMPLICIT_ARGUMENTS: &[Field] =
+    &[(0, 4, Some(NumWorkgroups)), (12, 2, Some(WorkgroupSize)), (18, 2, None), (40, 8, None)];
 
 fn fields_of(function: &Function) -> Option<&'static [Field]> {
     match &*function.name {
@@ -52,7 +53,9 @@ pub fn read_dispatch_packets(module: &mut Module, profile: &Profile) -> Result<(
                 return Ok(Rewrite::Keep);
             };
             let value = read(b, profile, place, inst.ty);
-            value.map(Rewrite::Replace).ok_or_else(|| b.refuse(id, "only the sizes of a launch can be read from AMD's description of it"))
+            value
+                .map(Rewrite::Replace)
+                .ok_or_else(|| b.refuse(id, "only the sizes of a launch can be read from AMD's description of it"))
         })?;
         if let Some((id, _)) = b.body.code().find(|(_, inst)| inst.args.iter().any(|arg| places.contains_key(arg))) {
             let refusal = b.refuse(id, "the address of AMD's description of the launch is used for more than loading");

@@ -98,7 +98,8 @@ fn rank_among_active(b: &mut Builder, warp: &Warp, _: &Call) -> Value {
 /// A value of any number of words, from the lane `source`.
 fn read_lane(b: &mut Builder, warp: &Warp, value: Value, source: Value) -> Value {
     let (ty, source) = (b.ty(value), b.resize(source, TypeId::I32, false));
-    let (integer, source) = (b.module.types.int(b.types.bits(ty) as u32), b.binary_imm(And, source, (warp.lanes - 1).into()));
+    let (integer, source) =
+        (b.module.types.int(b.types.bits(ty) as u32), b.binary_imm(And, source, (warp.lanes - 1).into()));
     let (bits, mut result) = (b.bitcast(value, integer), b.zero(integer));
     for (word, shift) in words(b, bits).into_iter().zip([0, 32]) {
         let word = warp.shuffle(b, word, source);

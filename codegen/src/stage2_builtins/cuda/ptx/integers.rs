@@ -114,7 +114,8 @@ pub fn shift(s: &mut Step) -> Option<()> {
     let result = if s.name == "shr" && ty.is_signed() {
         b.binary(AShr, value, count)
     } else {
-        let (shifted, zero) = (b.binary(if s.name == "shl" { Shl } else { LShr }, value, count), b.module.zero(b.ty(value)));
+        let (shifted, zero) =
+            (b.binary(if s.name == "shl" { Shl } else { LShr }, value, count), b.module.zero(b.ty(value)));
         b.select(fits, shifted, zero)
     };
     s.write(result, ty)

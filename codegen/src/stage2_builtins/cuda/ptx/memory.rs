@@ -85,7 +85,8 @@ fn trace(b: &mut Builder, value: Value, steps: u32) -> Option<Value> {
         }
         Op::Binary(BinOp::Add) => {
             let [left, right] = inst.operands();
-            let (base, index) = trace(b, left, steps).zip(Some(right)).or_else(|| trace(b, right, steps).zip(Some(left)))?;
+            let (base, index) =
+                trace(b, left, steps).zip(Some(right)).or_else(|| trace(b, right, steps).zip(Some(left)))?;
             Some(b.offset(base, 0, &[(index, 1)]))
         }
         _ => None,
@@ -117,7 +118,9 @@ fn address(s: &mut Step, position: usize, space: Space) -> Option<Value> {
 }
 
 fn drop_cache_hints(s: &mut Step) {
-    let is_hint = |it: &str| ["weak", "nc", "ca", "cs", "lu", "wb"].contains(&it) || it.starts_with("L1::") || it.starts_with("L2::");
+    let is_hint = |it: &str| {
+        ["weak", "nc", "ca", "cs", "lu", "wb"].contains(&it) || it.starts_with("L1::") || it.starts_with("L2::")
+    };
     s.modifiers.retain(|modifier| !is_hint(modifier));
 }
 
@@ -138,7 +141,8 @@ impl Access {
         let skips_cache = s.choose(&["volatile", "mmio", "cg", "cv", "wt"].map(|name| (name, ()))).is_some();
         let atomic = s.choose(&ORDERS).map(|order| (order, s.choose(&SCOPES).unwrap_or(Scope::Device)));
         let space = space(s);
-        let pointer = address(s, position, space).filter(|_| s.atoms(1 - position).map(<[_]>::len) == Some(count as usize))?;
+        let pointer =
+            address(s, position, space).filter(|_| s.atoms(1 - position).map(<[_]>::len) == Some(count as usize))?;
         Some(Self { ty: element_type(ty), count, flags: Flags::VOLATILE.when(skips_cache), atomic, pointer })
     }
 
@@ -203,7 +207,8 @@ pub fn atomic(s: &mut Step) -> Option<()> {
         s.choose(&[("add", FAdd)])?
     } else {
         let logic = [("and", And), ("or", Or), ("xor", Xor), ("exch", Exchange), ("cas", CompareExchange)];
-        s.choose(&logic).or_else(|| s.choose(&[("add", Add), ("min", min), ("max", max), ("inc", UIncWrap), ("dec", UDecWrap)]))?
+        s.choose(&logic)
+            .or_else(|| s.choose(&[("add", Add), ("min", min), ("max", max), ("inc", UIncWrap), ("dec", UDecWrap)]))?
     };
     let (order, scope) = (s.choose(&ORDERS).unwrap_or(Ordering::Relaxed), s.choose(&SCOPES).unwrap_or(Scope::Device));
     let (at, space) = (usize::from(s.name == "atom"), space(s));

@@ -162,8 +162,25 @@ impl Program {
 /// An instruction with one of these names may fault or be seen, so a false guard must skip it. Any other is computed
 /// in any case, and its result is then chosen or not.
 const SKIPPED: [&str; 19] = [
-    "ld", "ldu", "st", "atom", "red", "cp", "suld", "sust", "div", "rem", "bar", "barrier", "shfl", "vote", "match",
-    "redux", "activemask", "elect", "tex",
+    "ld",
+    "ldu",
+    "st",
+    "atom",
+    "red",
+    "cp",
+    "suld",
+    "sust",
+    "div",
+    "rem",
+    "bar",
+    "barrier",
+    "shfl",
+    "vote",
+    "match",
+    "redux",
+    "activemask",
+    "elect",
+    "tex",
 ];
 
 /// Runs an instruction under its guard, if it has one, and updates the registers.

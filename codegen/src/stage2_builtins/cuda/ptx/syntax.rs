@@ -33,7 +33,11 @@ pub enum Operand {
     Atom(Atom),
     List(Vec<Atom>),
     /// Only that of a texture or a surface has coordinates.
-    Address { base: Atom, offset: Option<Atom>, coordinates: Vec<Atom> },
+    Address {
+        base: Atom,
+        offset: Option<Atom>,
+        coordinates: Vec<Atom>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -205,7 +209,8 @@ mod tests {
     use super::{Atom::*, *};
 
     fn operands(text: &str) -> Vec<Operand> {
-        let Some([Statement::Instruction(only)]) = parse(text).as_deref().map(<[_]>::to_vec).and_then(|it| it.try_into().ok())
+        let Some([Statement::Instruction(only)]) =
+            parse(text).as_deref().map(<[_]>::to_vec).and_then(|it| it.try_into().ok())
         else {
             panic!("`{text}` is not one instruction")
         };
@@ -214,7 +219,8 @@ mod tests {
 
     #[test]
     fn numbers_are_read_in_each_base() {
-        let numbers = [Integer(255), Integer(-8), Integer(5), Integer(0), Single(0xbf80_0000), Double(1.5), Double(2.0)];
+        let numbers =
+            [Integer(255), Integer(-8), Integer(5), Integer(0), Single(0xbf80_0000), Double(1.5), Double(2.0)];
         let text = "op 0xFFU, -010, 0b101, 0U, -0f3F800000, 1.5, 0d4000000000000000;";
         assert_eq!(operands(text), numbers.map(Operand::Atom));
     }

@@ -95,14 +95,17 @@ fn is_inside(b: &mut Builder, image: Image, handle: Value, coordinates: &[Value]
 fn read_or_zero(s: &mut Step, image: Image, handle: Value, at: &[Value], ty: TypeId, sign: ImageOperands) -> Value {
     let (is_inside, mut args) = (is_inside(s.b, image, handle, at), vec![handle, coordinate_vector(s, at)]);
     args.extend((!sign.is_empty()).then(|| s.b.literal(sign.bits())));
-    s.b.if_else(is_inside, |b, is_inside| vec![if is_inside { effect(b, Opcode::ImageRead, ty, &args) } else { b.zero(ty) }])[0]
+    s.b.if_else(is_inside, |b, is_inside| {
+        vec![if is_inside { effect(b, Opcode::ImageRead, ty, &args) } else { b.zero(ty) }]
+    })[0]
 }
 
 /// `suld.b` and `sust.b`, which move a texel's bits and count x in bytes. The texel is taken to be what one access
 /// moves, with unsigned channels. Outside the surface, `.trap` does what `.zero` does.
 pub fn access_surface(s: &mut Step) -> Option<()> {
     let ((dim, arrayed), is_read) = (s.choose(&SHAPES)?, s.name == "suld");
-    let (ty, count) = (s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
+    let (ty, count) =
+        (s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
     let clamps = s.choose(&[("clamp", true), ("zero", false), ("trap", false)])?;
     s.expect_operands(2).filter(|()| s.take("b"))?;
     let image = Image { dim, arrayed, multisampled: false, storage: true };

@@ -78,7 +78,11 @@ impl Warp {
 
     /// The same, for use in an operation of the warp.
     pub fn lane(&self, b: &mut Builder) -> Value {
-        if self.is_subgroup() { block::load(b, &self.profile, BuiltIn::SubgroupLocalInvocationId) } else { self.position(b) }
+        if self.is_subgroup() {
+            block::load(b, &self.profile, BuiltIn::SubgroupLocalInvocationId)
+        } else {
+            self.position(b)
+        }
     }
 
     /// `__syncwarp`.

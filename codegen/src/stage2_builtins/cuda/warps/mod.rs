@@ -35,7 +35,8 @@ pub fn find_kernels(module: &mut Module) -> Result<Vec<FuncId>> {
         if module.functions[id].is_kernel() {
             kernels.push(if called.contains(&id) { wrap(module, id) } else { id });
         } else if module.functions[id].is_root() {
-            let refusal = Diagnostic::new("an exported function cannot use its warp, since that changes the kernel too");
+            let refusal =
+                Diagnostic::new("an exported function cannot use its warp, since that changes the kernel too");
             return Err(refusal.in_function(module, id).help("pass the kernel's file as one more input"));
         }
     }

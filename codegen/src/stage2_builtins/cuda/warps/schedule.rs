@@ -12,7 +12,9 @@ pub enum Step {
     Region(BlockId),
     /// The region that follows is the loop's head.
     StartLoop,
-    EndLoop { head: BlockId },
+    EndLoop {
+        head: BlockId,
+    },
 }
 
 pub struct Schedule {

@@ -1,0 +1,90 @@
+//! The features and limits that a profile can speak of, and the devices that have names.
+//!
+//! The lists are what the devices of each kind have in common, by the reports in Khronos's Vulkan-Profiles repository.
+
+use std::borrow::Cow;
+
+use super::Device;
+
+pub const LIMITS: [&str; 3] =
+    ["maxComputeSharedMemorySize", "maxComputeWorkGroupInvocations", "maxPerStageDescriptorStorageBuffers"];
+
+/// What Vulkan 1.1 devices have almost without exception, and Android's baseline does.
+macro_rules! common {
+    () => {
+        "shaderInt16 variablePointers variablePointersStorageBuffer sampleRateShading fragmentStoresAndAtomics
+        shaderDrawParameters imageCubeArray VK_SUBGROUP_FEATURE_BASIC_BIT
+        shaderUniformBufferArrayDynamicIndexing shaderStorageBufferArrayDynamicIndexing
+        shaderSampledImageArrayDynamicIndexing shaderStorageImageArrayDynamicIndexing "
+    };
+}
+
+/// What desktop GPUs and Apple's have besides.
+macro_rules! modern {
+    () => {
+        concat!(
+            common!(),
+            "shaderInt8 shaderInt64 shaderFloat16 storageBuffer8BitAccess storageBuffer16BitAccess
+            uniformAndStorageBuffer8BitAccess uniformAndStorageBuffer16BitAccess
+            scalarBlockLayout uniformBufferStandardLayout bufferDeviceAddress VK_KHR_shader_non_semantic_info
+            shaderSignedZeroInfNanPreserveFloat16 shaderSignedZeroInfNanPreserveFloat32
+            shaderSignedZeroInfNanPreserveFloat64
+            shaderRoundingModeRTEFloat16 shaderRoundingModeRTEFloat32 shaderRoundingModeRTEFloat64
+            shaderBufferFloat32Atomics shaderSharedFloat32Atomics shaderZeroInitializeWorkgroupMemory
+            shaderIntegerDotProduct shaderDemoteToHelperInvocation vertexPipelineStoresAndAtomics
+            shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat shaderStorageImageExtendedFormats
+            runtimeDescriptorArray shaderUniformTexelBufferArrayDynamicIndexing
+            shaderStorageTexelBufferArrayDynamicIndexing
+            shaderUniformBufferArrayNonUniformIndexing shaderStorageBufferArrayNonUniformIndexing
+            shaderSampledImageArrayNonUniformIndexing shaderStorageImageArrayNonUniformIndexing
+            shaderUniformTexelBufferArrayNonUniformIndexing shaderStorageTexelBufferArrayNonUniformIndexing
+            subgroupSizeControl shaderSubgroupExtendedTypes VK_SUBGROUP_FEATURE_VOTE_BIT
+            VK_SUBGROUP_FEATURE_ARITHMETIC_BIT VK_SUBGROUP_FEATURE_BALLOT_BIT VK_SUBGROUP_FEATURE_SHUFFLE_BIT
+            VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT VK_SUBGROUP_FEATURE_CLUSTERED_BIT VK_SUBGROUP_FEATURE_QUAD_BIT "
+        )
+    };
+}
+
+macro_rules! desktop {
+    () => {
+        concat!(
+            modern!(),
+            "shaderFloat64 shaderBufferInt64Atomics shaderSharedInt64Atomics shaderDenormPreserveFloat16
+            shaderRoundingModeRTZFloat32 shaderRoundingModeRTZFloat64 workgroupMemoryExplicitLayout
+            workgroupMemoryExplicitLayout8BitAccess workgroupMemoryExplicitLayout16BitAccess
+            fusedMultiplyAdd subgroupsOf32 "
+        )
+    };
+}
+
+/// All are Vulkan's names but two. `fusedMultiplyAdd` promises that `Fma` rounds only once, which Vulkan has no way to
+/// say. `subgroupsOf32` says that a kernel may require that size.
+pub const FEATURES: &str = concat!(
+    desktop!(),
+    "storagePushConstant8 storagePushConstant16 storageInputOutput16 shaderUntypedPointers
+    shaderFmaFloat16 shaderFmaFloat32 shaderFmaFloat64 shaderMaximalReconvergence
+    shaderDenormPreserveFloat32 shaderDenormPreserveFloat64 shaderRoundingModeRTZFloat16
+    shaderDenormFlushToZeroFloat16 shaderDenormFlushToZeroFloat32 shaderDenormFlushToZeroFloat64
+    shaderSubgroupRotate shaderSubgroupRotateClustered shaderStorageImageMultisample shaderImageInt64Atomics
+    shaderBufferFloat16Atomics shaderBufferFloat16AtomicAdd shaderBufferFloat16AtomicMinMax
+    shaderBufferFloat32AtomicAdd shaderBufferFloat32AtomicMinMax
+    shaderBufferFloat64Atomics shaderBufferFloat64AtomicAdd shaderBufferFloat64AtomicMinMax
+    shaderSharedFloat16Atomics shaderSharedFloat16AtomicAdd shaderSharedFloat16AtomicMinMax
+    shaderSharedFloat32AtomicAdd shaderSharedFloat32AtomicMinMax
+    shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd shaderSharedFloat64AtomicMinMax"
+);
+
+/// CUDA programs take 48 KiB of shared memory for granted. AMD's driver for Windows has only 32.
+pub const DESKTOP: Device =
+    Device { version: 3, features: Cow::Borrowed(desktop!()), limits: [48 << 10, 1024, 1 << 20] };
+
+pub const ANDROID: Device = Device { version: 1, features: Cow::Borrowed(common!()), limits: [16 << 10, 128, 4] };
+
+pub const MOLTENVK: Device = Device {
+    version: 2,
+    features: Cow::Borrowed(concat!(
+        modern!(),
+        "storagePushConstant8 storagePushConstant16 storageInputOutput16 shaderBufferFloat32AtomicAdd"
+    )),
+    limits: [32 << 10, 1024, 31],
+};

@@ -1,0 +1,51 @@
+//! Reads a device from the JSON of `vulkaninfo`, which is a Vulkan profile.
+//!
+//! Which struct holds a feature depends on the version of Vulkan, and its name does not. So the structs are ignored.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::{Device, FEATURES, LIMITS, Profile};
+
+pub fn read(json: &[u8]) -> Result<Profile, String> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let document: Value = serde_json::from_slice(json).map_err(|error| error.to_string())?;
+    let mut facts = BTreeMap::new();
+    collect(&document["capabilities"], &mut facts);
+    let number = |name: &str| facts.get(name).and_then(|value| value.as_u64()).ok_or(format!("it has no {name}"));
+    let mut limits = [0; LIMITS.len()];
+    for (limit, name) in limits.iter_mut().zip(LIMITS) {
+        *limit = number(name)?;
+    }
+    let version = (number("apiVersion")? >> 12 & 0x3ff) as u8;
+    if version == 0 {
+        return Err("it has Vulkan 1.0, and the output needs 1.1".into());
+    }
+    let is_set = |name: &str| facts.get(name).is_some_and(|value| value.as_bool() != Some(false));
+    let has_size_32 = number("minSubgroupSize").is_ok_and(|least| least <= 32)
+        && number("maxSubgroupSize").is_ok_and(|most| most >= 32)
+        && number("maxComputeWorkgroupSubgroups").is_ok_and(|most| most >= 32);
+    let has = |name: &&str| match *name {
+        "subgroupsOf32" => has_size_32 && is_set("subgroupSizeControl") && is_set("shaderMaximalReconvergence"),
+        "VK_KHR_shader_non_semantic_info" if version >= 3 => true,
+        _ => is_set(name),
+    };
+    let features = FEATURES.split_whitespace().filter(has).collect::<Vec<_>>().join(" ").into();
+    let name = facts.get("deviceName").and_then(|name| name.as_str()).unwrap_or("from vulkaninfo");
+    Ok(Profile::of_device(name, Device { version, features, limits }))
+}
+
+/// Each member by its name, and each text in a list, such as that of subgroup operations, as a name for itself.
+fn collect<'j>(value: &'j Value, facts: &mut BTreeMap<&'j str, &'j Value>) {
+    match value {
+        Value::Object(members) => {
+            for (name, member) in members {
+                facts.insert(name, member);
+                collect(member, facts);
+            }
+        }
+        Value::Array(items) => facts.extend(items.iter().filter_map(|item| Some((item.as_str()?, item)))),
+        _ => {}
+    }
+}

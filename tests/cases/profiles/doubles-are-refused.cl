@@ -1,0 +1,5 @@
+// TARGETS: vulkan
+// FLAGS: --profile moltenvk
+// REFUSED: Float64 capability, which the device lacks
+// REFUSED: in function @...test
+kernel void test(global double *x) { x[0] *= 3; }
