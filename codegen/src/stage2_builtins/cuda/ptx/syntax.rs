@@ -209,12 +209,10 @@ mod tests {
     use super::{Atom::*, *};
 
     fn operands(text: &str) -> Vec<Operand> {
-        let Some([Statement::Instruction(only)]) =
-            parse(text).as_deref().map(<[_]>::to_vec).and_then(|it| it.try_into().ok())
-        else {
-            panic!("`{text}` is not one instruction")
-        };
-        only.operands
+        match parse(text).as_deref() {
+            Some([Statement::Instruction(only)]) => only.operands.clone(),
+            _ => panic!("`{text}` is not one instruction"),
+        }
     }
 
     #[test]
