@@ -57,9 +57,9 @@ pub fn compile(sources: &[Source], options: &Options) -> Result<Compiled, Error>
 
 fn compile_observed(sources: &[Source], options: &Options, observer: Observer) -> Result<Compiled, Error> {
     with_module(sources, options, true, |module, config, timings| {
-        let Output { words, reflection, warnings } = spv_infer_codegen::compile(module, config, timings, observer)?;
-        if let Some(profile) = &options.profile {
-            profile.check(&reflection)?;
+        let Output { words, reflection, mut warnings } = spv_infer_codegen::compile(module, config, timings, observer)?;
+        if let Some(device) = options.device() {
+            warnings.extend(device.check(&reflection)?);
         }
         let warnings = warnings.into_iter().map(Warning).collect();
         Ok(Compiled { words, reflection, warnings, timings: timings.clone() })

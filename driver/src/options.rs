@@ -31,6 +31,8 @@ impl Target {
     pub const OPENCL: Self = Self(spv_infer_codegen::Target { api: Api::OpenCl, version: None });
     /// Vulkan, at the lowest SPIR-V version that holds the module.
     pub const VULKAN: Self = Self(spv_infer_codegen::Target { api: Api::Vulkan, version: None });
+    /// WebGPU, as wgpu loads SPIR-V. The module is valid for Vulkan too.
+    pub const WEBGPU: Self = Self(spv_infer_codegen::Target { api: Api::WebGpu, version: None });
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         spv_infer_codegen::Target::all().map(Self)
@@ -124,6 +126,11 @@ pub struct Options {
     /// faster than the exact code that otherwise stands in for them, and may be a few units in the last place off, or
     /// flush subnormal numbers.
     pub device_floats: bool,
+    /// The size of workgroup that each kernel requires, unless its source says. On WebGPU, where a launch cannot choose
+    /// one, the default is a single invocation.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// For WebGPU only, the bytes of each `local` argument and of CUDA's dynamic shared memory.
+    pub local_bytes: Option<u32>,
     /// The most calls of one recursion that may be under way at once. One more is a panic. By default a recursion gets
     /// as many frames as fit in 32 KiB, and from 64 to 1,024.
     pub recursion_depth: Option<u32>,
@@ -161,6 +168,7 @@ impl Options {
         let ranges = [
             (self.recursion_depth, limits::STACK_BYTES, "recursion depth"),
             (self.alloca_size, limits::STACK_BYTES, "alloca size"),
+            (self.local_bytes, limits::STACK_BYTES, "size of local memory"),
             (self.heap_size, limits::HEAP_BYTES, "heap size"),
         ];
         for (value, most, what) in ranges {
@@ -175,17 +183,32 @@ impl Options {
         })
     }
 
+    /// The device to suit. WebGPU is one itself, which `profile` can only adjust.
+    pub(crate) fn device(&self) -> Option<Profile> {
+        if self.target == Some(Target::WEBGPU) {
+            return Some(self.profile.clone().unwrap_or(Profile::ANY).on_top_of(Profile::WEBGPU));
+        }
+        self.profile.clone()
+    }
+
     fn profile_for(&self, target: spv_infer_codegen::Target) -> spv_infer_codegen::Profile {
         let mut profile = spv_infer_codegen::Profile::of(target);
-        if let Some(named) = self.profile.as_ref().filter(|_| profile.has_logical_pointers()) {
-            named.apply(&mut profile);
+        if let Some(device) = self.device().filter(|_| profile.has_logical_pointers()) {
+            device.apply(&mut profile);
         }
         for &part in &self.abi {
-            // OpenCL's own calls say all but these.
-            if profile.has_logical_pointers() || matches!(part, Abi::StructBuffers | Abi::Variables | Abi::Panics) {
+            let is_provided = match target.api {
+                // OpenCL's own calls say all but these.
+                Api::OpenCl => matches!(part, Abi::StructBuffers | Abi::Variables | Abi::Panics),
+                Api::Vulkan => true,
+                // The others take push constants or device addresses.
+                Api::WebGpu => matches!(part, Abi::BufferViews | Abi::StructBuffers | Abi::Variables | Abi::Panics),
+            };
+            if is_provided {
                 profile.host.add(part);
             }
         }
+        (profile.host.workgroup_size, profile.host.local_bytes) = (self.workgroup_size, self.local_bytes);
         profile.pointers.has_variable_pointers = self.features.contains(&Feature::VariablePointers);
         profile.pointers.has_device_addresses = self.features.contains(&Feature::PhysicalStorageBuffer);
         profile.subgroups.has_maximal_reconvergence |= self.features.contains(&Feature::MaximalReconvergence);
@@ -201,13 +224,22 @@ impl Options {
     pub(crate) fn config(&self, triple: &str) -> Result<Config, Diagnostic> {
         let target = self.target_for(triple);
         let profile = self.profile_for(target);
-        let of_vulkan = self.features.iter().find(|&&feature| feature != Feature::SubgroupsOf32);
-        let feature = of_vulkan.map(|feature| format!("the feature {feature}"));
-        if let Some(option) = feature.or(self.profile.as_ref().map(|profile| format!("the profile {profile}")))
-            && !profile.has_logical_pointers()
+        let is_shared = |feature| target.api == Api::OpenCl && feature == Feature::SubgroupsOf32;
+        let feature = self.features.iter().find(|&&feature| !is_shared(feature));
+        let device = self.profile.as_ref().filter(|it| target.api != Api::WebGpu || !it.is_adjustment());
+        if let Some(option) =
+            feature.map(|it| format!("the feature {it}")).or(device.map(|it| format!("the profile {it}")))
+            && target.api != Api::Vulkan
         {
             let message = format!("{option} is Vulkan's, and the target is {target}");
             return Err(Diagnostic::of(ErrorKind::InvalidOption, message).help("add --target vulkan"));
+        }
+        if self.local_bytes.is_some() && target.api != Api::WebGpu {
+            let message = format!("--local-bytes is WebGPU's, and on {target} the launch gives that size");
+            return Err(Diagnostic::of(ErrorKind::InvalidOption, message));
+        }
+        if self.workgroup_size.is_some_and(|size| size.contains(&0)) {
+            return Err(Diagnostic::of(ErrorKind::InvalidOption, "a size of workgroup cannot be 0"));
         }
         if let Some(part) = self.abi.iter().find(|part| !matches!(part, Abi::AnySize | Abi::SamplerFlags))
             && profile.host.is_clvk

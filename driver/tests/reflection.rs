@@ -13,8 +13,11 @@ fn the_json_is_still_what_was_stored() {
     let mut options = Options::default();
     options.target = Some(Target::VULKAN);
     let compiled = spv_infer::compile(&[Source::new("every-argument.ll", KERNELS)], &options).unwrap();
-    assert_eq!(compiled.reflection_json(), STORED);
-    assert_eq!(*compiled.reflection(), serde_json::from_str::<Reflection>(STORED).unwrap());
+    // Version 1 may gain fields, and this is one.
+    let mut reflection = compiled.reflection().clone();
+    assert_eq!(std::mem::take(&mut reflection.variables).len(), 1);
+    assert_eq!(reflection.to_json(), STORED);
+    assert_eq!(reflection, serde_json::from_str::<Reflection>(STORED).unwrap());
 }
 
 #[test]

@@ -36,7 +36,7 @@ pub fn spirv_val(words: &[u32], target: &str, scalar_block_layout: bool) -> Resu
     let minor_version = words.get(1).context("the module has no header")? >> 8 & 0xff;
     let environment = match (target, minor_version) {
         ("vulkan", 0) => "vulkan1.0".to_owned(),
-        ("vulkan", 1..=3) => "vulkan1.1".to_owned(),
+        ("vulkan", 1..=3) | ("webgpu", _) => "vulkan1.1".to_owned(),
         ("vulkan", 4..=5) => "vulkan1.2".to_owned(),
         ("vulkan", _) => "vulkan1.3".to_owned(),
         // The validator has no environment for these, so only SPIR-V's own rules apply.

@@ -190,8 +190,10 @@ fn functions_are_as_precise_as_cuda_promises() {
         let tolerance = if launch.entry == "singles" { 10.0 * f64::from(f32::EPSILON) } else { 16.0 * f64::EPSILON };
         for (results, &x) in bytemuck::pod_collect_to_vec::<u8, f64>(bytes).chunks(FUNCTIONS.len()).zip(&input) {
             for (index, (found, wanted)) in results.iter().zip(FUNCTIONS.map(|function| function(x))).enumerate() {
+                // Of the Bessel functions that oscillate, CUDA bounds only the absolute error.
+                let allowed = if (16..19).contains(&index) { tolerance.max(5e-12) } else { tolerance };
                 assert!(
-                    (found / wanted - 1.0).abs() <= tolerance,
+                    (found / wanted - 1.0).abs() <= allowed,
                     "{what}: function {index} of {x} is {found}, not {wanted}"
                 );
             }

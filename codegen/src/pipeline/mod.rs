@@ -170,6 +170,9 @@ impl PassRunner<'_> {
             self.run(Pass::Narrowing, m, |m, _| legalise::narrow_long_integers(m))?;
         }
         self.run(Pass::MissingIntegers, m, legalise::remove_missing_integers)?;
+        if self.config.profile.environment.keeps_to_wgsl {
+            self.run(Pass::Wgsl, m, |m, _| legalise::wgsl::restrict(m))?;
+        }
         self.run(Pass::MergeInstances, m, |m, _| {
             merge_instances(m);
             Ok(())
@@ -180,6 +183,9 @@ impl PassRunner<'_> {
     }
 
     fn structure(&mut self, Typed(mut module): Typed) -> Result<Structured> {
+        if self.config.profile.environment.keeps_to_wgsl {
+            self.run(Pass::Switches, &mut module, |m, _| structure::remove_switches(m))?;
+        }
         if self.config.profile.dialect() == Dialect::Shader {
             self.run(Pass::Structure, &mut module, |m, _| structure::structure(m))?;
             self.run(Pass::Convergence, &mut module, |m, config| {

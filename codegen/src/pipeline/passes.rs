@@ -72,8 +72,10 @@ passes! {
     UnreadCode = "unread-code": "Remove the variables and the offsets that lowering left unread (Vulkan)",
     Narrowing = "narrowing": "Compute in 32 bits the 64-bit integers whose high words never matter (Vulkan)",
     MissingIntegers = "missing-integers": "Replace the integer widths that the device lacks",
+    Wgsl = "wgsl": "Replace the instructions and constants that WGSL lacks (WebGPU)",
     MergeInstances = "merge-instances": "Merge the copies of a helper that were lowered alike",
     Reducible = "reducible": "Give each loop one entry (host IR on OpenCL)",
+    Switches = "switches": "Turn each switch into a tree of branches (WebGPU)",
     Structure = "structure": "Nest the control flow (Vulkan)",
     Convergence = "convergence": "Ask the device to rejoin subgroups after each branch, or warn (Vulkan)",
 }

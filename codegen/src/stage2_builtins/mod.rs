@@ -39,6 +39,7 @@ const UNMANGLED: [Family; 5] =
 /// Lowers every vocabulary but `llvm`, which is a pass of its own because the others may call intrinsics.
 pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
     modes::from_attributes(module)?;
+    modes::fix_workgroup_sizes(module, &config.profile);
     variables::lower(module, config)?;
     hlsl::lower(module)?;
     let cuda_kernels = cuda::Kernels::before_lowering(module, config)?;

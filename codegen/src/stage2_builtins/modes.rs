@@ -7,7 +7,9 @@ use spirv::ExecutionMode as Mode;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
+use crate::support::kernels::kernels;
 use crate::support::native::mode;
+use crate::target::Profile;
 
 const ATTRIBUTES: [(&str, Mode, usize); 5] = [
     ("hlsl.numthreads", Mode::LocalSize, 3),
@@ -45,6 +47,25 @@ pub(super) fn from_attributes(module: &mut Module) -> Result<()> {
         entry.modes.extend(modes);
     }
     Ok(())
+}
+
+/// Gives the user's size of workgroup to each kernel that requires none. Where a launch cannot choose, all need one.
+pub(super) fn fix_workgroup_sizes(module: &mut Module, profile: &Profile) {
+    let given = profile.host.workgroup_size;
+    let Some(size) = given.or(profile.environment.keeps_to_wgsl.then_some([1; 3])) else { return };
+    let mut first_fixed = None;
+    for id in kernels(module) {
+        let modes = &mut module.functions[id].entry.as_mut().expect("a kernel has an entry").modes;
+        if modes.iter().all(|it| it.kind != Mode::LocalSize as u32) {
+            modes.push(mode(Mode::LocalSize, &size));
+            first_fixed.get_or_insert(id);
+        }
+    }
+    if let (Some(id), None) = (first_fixed, given) {
+        let warning = Diagnostic::new("each workgroup has one invocation, since WebGPU fixes its size when compiling");
+        let warning = warning.in_function(module, id).help("choose a size, such as --workgroup-size 64");
+        module.warnings.push(warning);
+    }
 }
 
 fn vector_hint(module: &Module, function: &Function) -> Option<u32> {

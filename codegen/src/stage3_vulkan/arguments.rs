@@ -12,6 +12,7 @@ use super::abi::{Abi, Channel, Operand, numbers};
 use super::plain_values::{Parameter, Plain, Role};
 use super::{clvk, device_addresses, memory, samplers, views, work_items};
 use crate::reflection::Abi::{BufferViews, SamplerFlags};
+use crate::reflection::{Argument, ArgumentKind};
 use crate::stage2_builtins::opencl::images::Image;
 use crate::support::host_facts::is_program_variable;
 use crate::support::kernels::{called_functions, kernels, wrap};
@@ -171,6 +172,14 @@ impl Kernel<'_> {
     ) -> Result<Option<GlobalId>> {
         let plain = match (module.types[param.ty].clone(), Image::of(&module.types, param.ty)) {
             (Type::Ptr(_), _) if let Some(ty) = param.by_value => Plain { ty, role: Role::Copied(parameter) },
+            (Type::Ptr(Space::WORKGROUP), _) if self.profile.environment.keeps_to_wgsl => {
+                return self.fixed_local_array(module, parameter).map(Some);
+            }
+            (Type::Opaque(_), _) if self.profile.environment.keeps_to_wgsl => {
+                let message =
+                    format!("a kernel on WebGPU cannot take an image or a sampler, as `{}` is", parameter.name);
+                return Err(Diagnostic::new(message).note("WebGPU's textures have fixed formats, and OpenCL's do not"));
+            }
             (Type::Ptr(Space::WORKGROUP), _) => return Ok(Some(self.local_array(module, parameter))),
             (Type::Ptr(_), _) if self.needs.device_addresses => {
                 Plain { ty: param.ty, role: Role::DeviceAddress(parameter) }
@@ -199,6 +208,22 @@ impl Kernel<'_> {
         let unit = if self.abi.host.is_clvk { Operand::Number(1) } else { Operand::ElementSize(array) };
         self.record(Reflect::ArgumentWorkgroup, ordinal, [Operand::Number(spec_id), unit, info]);
         array
+    }
+
+    fn fixed_local_array(
+        &mut self,
+        module: &mut Module,
+        Parameter { ordinal, name, .. }: Parameter,
+    ) -> Result<GlobalId> {
+        let Some(size) = self.profile.host.local_bytes else {
+            let message = format!("WebGPU cannot set the size of `{name}`, which is workgroup memory, at the launch");
+            return Err(Diagnostic::new(message).help("give it with --local-bytes"));
+        };
+        let ty = module.types.array(TypeId::I8, size.into());
+        let array = module.globals.push(Global::new(&name, Space::WORKGROUP, ty));
+        let argument = Argument { index: ordinal, name: Some(name), kind: ArgumentKind::FixedLocal { size } };
+        self.abi.more.arguments.push((self.name.clone(), argument));
+        Ok(array)
     }
 
     fn buffer(&mut self, module: &mut Module, parameter: Parameter, param: &Param, may_alias: bool) -> GlobalId {

@@ -58,7 +58,7 @@ pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
         },
     )?;
     module.remove_unreachable();
-    work_items::lower(module, &mut abi)?;
+    work_items::lower(module, &mut abi, &config.profile)?;
     samplers.bind(&mut abi);
     arguments::lower(module, &mut abi, printer.buffer(), &config.profile)?;
     variables::merge(module, &mut abi)?;

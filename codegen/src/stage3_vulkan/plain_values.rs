@@ -88,8 +88,11 @@ impl Kernel<'_> {
         let ty = block_type(&mut b.types, &members);
         let mut global = Global::new(&format!("{}.arguments", self.name), Space::PUSH_CONSTANT, ty);
         if let Some([set, binding]) = slot {
-            (global.space, global.decorations) = (Space::STORAGE, native::binding(set, binding));
-            global.decorations.push(native::decoration(spirv::Decoration::NonWritable, &[]));
+            (global.space, global.decorations) =
+                (self.profile.memory.plain_values_space, native::binding(set, binding));
+            if global.space == Space::STORAGE {
+                global.decorations.push(native::decoration(spirv::Decoration::NonWritable, &[]));
+            }
         }
         let global = b.globals.push(global);
         for (index, plain) in (0..).zip(members) {
@@ -105,8 +108,11 @@ impl Kernel<'_> {
         let place = slot.into_iter().flatten().chain([offset, size]).map(Operand::Number);
         let (index, name, kind) = match role {
             Role::Value(parameter) | Role::Copied(parameter) => {
-                let what =
-                    if slot.is_some() { Reflect::ArgumentPodStorageBuffer } else { Reflect::ArgumentPodPushConstant };
+                let what = match (slot, self.profile.memory.plain_values_space) {
+                    (None, _) => Reflect::ArgumentPodPushConstant,
+                    (_, Space::UNIFORM) => Reflect::ArgumentPodUniform,
+                    _ => Reflect::ArgumentPodStorageBuffer,
+                };
                 return self.record(what, parameter.ordinal, place.chain([parameter.info]));
             }
             Role::Channel(ordinal, Channel::Order, _) => {

@@ -17,6 +17,7 @@ use crate::stage2_builtins::opencl::work_items::{Input, built_in_of, value_type}
 use crate::support::kernels::kernels;
 use crate::support::lanes::fold_lanes;
 use crate::support::native::glsl;
+use crate::target::Profile;
 
 const TRIPLE_BYTES: u32 = 12;
 
@@ -51,17 +52,27 @@ enum GroupSize {
 struct Launch<'a> {
     abi: &'a mut Abi,
     has_kernels: bool,
+    /// Whether the host can give a launch an offset.
+    has_offset: bool,
     group_size: GroupSize,
     offset: Option<Value>,
     dimensions: Option<Value>,
     inputs: FxHashMap<BuiltIn, Input>,
 }
 
-pub(super) fn lower(module: &mut Module, abi: &mut Abi) -> Result<()> {
+pub(super) fn lower(module: &mut Module, abi: &mut Abi, profile: &Profile) -> Result<()> {
+    let has_offset = !profile.environment.keeps_to_wgsl;
     let group_size = group_size(module, abi);
     let has_kernels = !kernels(module).is_empty();
-    let mut launch =
-        Launch { abi, has_kernels, group_size, offset: None, dimensions: None, inputs: FxHashMap::default() };
+    let mut launch = Launch {
+        abi,
+        has_kernels,
+        has_offset,
+        group_size,
+        offset: None,
+        dimensions: None,
+        inputs: FxHashMap::default(),
+    };
     let loaded = |module: &Module, inst: &Inst| match inst.op {
         Op::Load { .. } => built_in_of(&module.globals[module.as_global(inst.args[0])?]),
         _ => None,
@@ -199,6 +210,10 @@ impl Launch<'_> {
                     b.load(ty, address, b.types.align(ty) as u32)
                 }
             },
+            GlobalOffset if !self.has_offset => {
+                let ty = b.types.vector(TypeId::I32, 3);
+                b.zero(ty)
+            }
             GlobalOffset => *self
                 .offset
                 .get_or_insert_with(|| specialised_vector(b, self.abi, Reflect::SpecConstantGlobalOffset, 0)),
@@ -207,7 +222,7 @@ impl Launch<'_> {
                 self.abi.record(Reflect::SpecConstantWorkDim, [Operand::Number(id)]);
                 value
             }),
-            GlobalInvocationId if self.has_kernels => {
+            GlobalInvocationId if self.has_kernels && self.has_offset => {
                 let (id, offset) = (self.input(b, GlobalInvocationId), self.value(b, GlobalOffset));
                 b.binary(BinOp::Add, id, offset)
             }

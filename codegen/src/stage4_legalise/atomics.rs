@@ -31,8 +31,11 @@ impl Access {
     }
 }
 
-fn is_native(op: AtomicOp) -> bool {
-    matches!(op, Load | Store | Exchange | CompareExchange | Add | Sub | And | Or | Xor | SMax | SMin | UMax | UMin)
+fn is_native(op: AtomicOp, rules: Rules) -> bool {
+    match op {
+        SMax | SMin => rules.profile.memory.has_signed_atomics,
+        _ => matches!(op, Load | Store | Exchange | CompareExchange | Add | Sub | And | Or | Xor | UMax | UMin),
+    }
 }
 
 /// Between a value and the integer with its bits.
@@ -54,11 +57,14 @@ pub(super) fn lower(b: &mut Builder, id: InstId, rules: Rules) -> Result<Rewrite
     if !rules.widths.contains(bits) || rules.is_odd_in_memory(&b.types, ty) {
         return Err(b.refuse(id, "an atomic access must be to a number or a pointer of 8, 16, 32 or 64 bits"));
     }
+    if bits == 64 && !rules.profile.integers.widths.contains(64) {
+        return Err(b.refuse(id, "the device has no 64-bit atomics"));
+    }
     let int = b.types.int(bits);
     // Under logical addressing, the plan for the access finds the word around a narrow integer.
     let is_narrow = bits < 32 && !rules.profile.has_logical_pointers();
     let is_plain_float = matches!(ty, TypeId::F32 | TypeId::F64) && rules.profile.memory.has_float_atomics;
-    if is_native(op) && !is_narrow && (ty == int || is_plain_float) {
+    if is_native(op, rules) && !is_narrow && (ty == int || is_plain_float) {
         return Ok(Rewrite::Keep);
     }
     let update = |b: &mut Builder, old: Value| {
@@ -68,7 +74,7 @@ pub(super) fn lower(b: &mut Builder, id: InstId, rules: Rules) -> Result<Rewrite
     };
     let old = if is_narrow {
         within_word(b, access, op, int, update)
-    } else if is_native(op) {
+    } else if is_native(op, rules) {
         let values: Args = values.iter().map(|&value| reinterpret(b, value, int)).collect();
         access.emit(b, op, int, &values)
     } else {

@@ -32,6 +32,7 @@ mod storage;
 mod tests;
 mod variables;
 mod vectors;
+pub mod wgsl;
 mod words;
 
 pub(crate) use atomics::apply as atomic_result;

@@ -29,6 +29,7 @@ mod loops;
 mod nest;
 mod outline;
 mod repair;
+mod switches;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -40,6 +41,7 @@ pub use convergence::keep_subgroups_together;
 use editor::Editor;
 use loops::{Loops, MAX_LOOP_DEPTH, TooDeep};
 use outline::Outline;
+pub use switches::remove_switches;
 pub use verify::verify;
 
 /// No pass may edit a body after this: a merge block may be unreachable, and any edit would drop it.

@@ -55,7 +55,9 @@ impl Emitter<'_> {
             op if op.is_terminator() => return self.terminator(body, block, inst),
             _ => Some(self.computation(body, inst)),
         };
-        let Some((op, operands)) = step else { return };
+        let Some(step) = step else { return };
+        let (op, operands) =
+            if self.profile.environment.keeps_to_wgsl { self.with_signed_types(body, inst, step) } else { step };
         let head = [self.value_type(inst.ty), self.result(id)];
         self.local.code.put_parts(op, &head, &operands);
         if !inst.decorations.is_empty() || !self.local.non_uniform.is_empty() {
@@ -172,7 +174,8 @@ impl Emitter<'_> {
         let may_reassociate = inst.flags.has(Flags::REASSOCIATE);
         if self.profile.dialect() == Dialect::Shader {
             // One decoration forbids both, so what may only fuse has been fused already.
-            if !may_reassociate && !has(&inst.decorations, Decoration::NoContraction) {
+            let can_forbid = !self.profile.environment.keeps_to_wgsl;
+            if can_forbid && !may_reassociate && !has(&inst.decorations, Decoration::NoContraction) {
                 self.decorate(id, Decoration::NoContraction, &[]);
             }
             return;
@@ -370,6 +373,13 @@ impl Emitter<'_> {
             Op::Kill => {
                 self.require(spirv::Capability::Shader);
                 Spv::Kill
+            }
+            // In WGSL every path must return.
+            _ if self.profile.environment.keeps_to_wgsl
+                && let Some(result) = self.local.result =>
+            {
+                operands.push(self.null(result));
+                Spv::ReturnValue
             }
             _ => Spv::Unreachable,
         };

@@ -24,6 +24,8 @@ pub struct Summary {
 pub struct Local {
     values: Vec<Id>,
     labels: Vec<Id>,
+    /// The type that it returns, if it returns a value.
+    pub result: Option<TypeId>,
     /// What must open the entry block, wherever the IR has it.
     pub variables: Section,
     prologue: Section,
@@ -143,6 +145,7 @@ impl<'m> Emitter<'m> {
             ids.clear();
             ids.resize(count, 0);
         }
+        self.local.result = Some(module.functions[id].result).filter(|&ty| ty != TypeId::VOID);
         let own = self.function(id);
         let params: Vec<Id> = body.params.iter().map(|&param| self.result(param)).collect();
         let mut opening = self.header(&module.functions[id], own, &params);

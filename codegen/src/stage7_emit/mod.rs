@@ -14,6 +14,7 @@ mod memory;
 mod natives;
 mod needs;
 mod read;
+mod signs;
 mod structs;
 mod types;
 mod variables;

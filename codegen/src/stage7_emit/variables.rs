@@ -1,7 +1,7 @@
 //! Module-scope variables.
 
 use spirv::{Decoration, LinkageType, Op as Spv};
-use spv_infer_core::ir::{Const, Global, GlobalId, Linkage, Space, Value};
+use spv_infer_core::ir::{Const, Global, GlobalId, Linkage, Space};
 use spv_infer_core::symbol;
 
 use super::{Emitter, Id, decorations::has};
@@ -56,7 +56,7 @@ impl Emitter<'_> {
             }
             Space::WORKGROUP
                 if !self.profile.memory.has_workgroup_initialisers
-                    && value.is_some_and(|value| !self.is_zero(value)) =>
+                    && value.is_some_and(|value| !self.module.is_all_zeros(value)) =>
             {
                 "which Vulkan can initialise only to zero"
             }
@@ -70,14 +70,6 @@ impl Emitter<'_> {
             }
             _ => return None,
         })
-    }
-
-    fn is_zero(&self, value: Value) -> bool {
-        let mut is_zero = true;
-        self.module.walk_constant(value, &mut |part| {
-            is_zero &= matches!(part, Const::Zero | Const::Undef | Const::Bits(0) | Const::Composite(_));
-        });
-        is_zero
     }
 
     fn initializer(&mut self, global: &Global) -> Option<Id> {

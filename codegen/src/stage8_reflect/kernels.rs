@@ -53,6 +53,9 @@ fn argument_kind(record: &Record) -> Option<ArgumentKind> {
         (Reflect::ArgumentPodStorageBuffer, &[set, binding, offset, size]) => {
             ValueInBuffer { set, binding, offset, size }
         }
+        (Reflect::ArgumentPodUniform, &[set, binding, offset, size]) => {
+            ValueInUniformBuffer { set, binding, offset, size }
+        }
         (Reflect::ArgumentWorkgroup, &[spec_id, element_size]) => Local { spec_id, element_size },
         (Reflect::ImageArgumentInfoChannelOrderPushConstant, &[offset, size]) => ChannelOrder { offset, size },
         (Reflect::ImageArgumentInfoChannelDataTypePushConstant, &[offset, size]) => ChannelDataType { offset, size },

@@ -78,7 +78,7 @@ impl<'de> Deserialize<'de> for FormatVersion {
 pub enum Api {
     /// OpenCL.
     OpenCl,
-    /// Vulkan.
+    /// Vulkan. A module for WebGPU is one for Vulkan too.
     Vulkan,
 }
 
@@ -231,6 +231,13 @@ pub enum ArgumentKind {
     /// A plain value, in a storage buffer that it shares with the kernel's others.
     #[non_exhaustive]
     ValueInBuffer { set: u32, binding: u32, offset: u32, size: u32 },
+    /// A plain value, in a uniform buffer that it shares with the kernel's others. The buffer's size must be a multiple
+    /// of 16.
+    #[non_exhaustive]
+    ValueInUniformBuffer { set: u32, binding: u32, offset: u32, size: u32 },
+    /// A `local` pointer to this many bytes, for which the host does nothing.
+    #[non_exhaustive]
+    FixedLocal { size: u32 },
     /// A `local` pointer. The specialisation constant is the number of elements.
     #[non_exhaustive]
     Local { spec_id: u32, element_size: u32 },

@@ -8,6 +8,10 @@ pub struct Host {
     provided: u32,
     /// clvk reads the reflection in ways of its own, which `stage3_vulkan/clvk.rs` lists.
     pub is_clvk: bool,
+    /// The size of workgroup with which it launches each kernel that requires none.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// The bytes that it gives each `local` argument, where it cannot say so at the launch.
+    pub local_bytes: Option<u32>,
 }
 
 impl Host {

@@ -2,6 +2,7 @@
 //!
 //! A `Target` is the name that a user gives, such as `vulkan1.3`. It only picks a `Profile`, which is what passes read.
 
+mod apis;
 mod host;
 mod profile;
 
@@ -14,6 +15,7 @@ pub use profile::{Dialect, Floats, MemoryLayout, Profile, Sizes, Subgroups};
 pub enum Api {
     OpenCl,
     Vulkan,
+    WebGpu,
 }
 
 /// Major and minor.
@@ -31,7 +33,8 @@ impl Target {
         let opencl = [None, Some((1, 2)), Some((2, 0)), Some((2, 1)), Some((2, 2)), Some((3, 0))];
         let vulkan = [None, Some((1, 1)), Some((1, 2)), Some((1, 3)), Some((1, 4))];
         let opencl = opencl.map(|version| Self { api: Api::OpenCl, version });
-        opencl.into_iter().chain(vulkan.map(|version| Self { api: Api::Vulkan, version }))
+        let vulkan = vulkan.map(|version| Self { api: Api::Vulkan, version });
+        opencl.into_iter().chain(vulkan).chain([Self { api: Api::WebGpu, version: None }])
     }
 }
 
@@ -40,6 +43,7 @@ impl fmt::Display for Target {
         f.write_str(match self.api {
             Api::OpenCl => "opencl",
             Api::Vulkan => "vulkan",
+            Api::WebGpu => "webgpu",
         })?;
         self.version.map_or(Ok(()), |(major, minor)| write!(f, "{major}.{minor}"))
     }

@@ -5,10 +5,11 @@
 
 use spirv::Capability::{self, *};
 pub use spv_infer_core::ir::Sizes;
+use spv_infer_core::ir::Space;
 use spv_infer_core::solve::Addressing;
 use spv_infer_core::solve::storage::Freedoms;
 
-use super::{Api, Host, Target, Version};
+use super::{Host, Version};
 use crate::reflection::Abi;
 
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +45,8 @@ pub struct Environment {
     pub has_non_semantic_sets: bool,
     /// Whether it knows the capabilities for 8-bit and 16-bit numbers in buffers. If not, those of the types must do.
     pub knows_narrow_storage: bool,
+    /// Whether the module is translated by naga, and so may say only what WGSL can.
+    pub keeps_to_wgsl: bool,
 }
 
 /// SPIR-V has two sets of decorations, storage classes, image operands and extended instructions. A module declares
@@ -125,6 +128,8 @@ pub struct Memory {
     pub alias_widths: Sizes,
     /// Whether workgroup memory may have an explicit layout, and so aliases, at all of those widths.
     pub has_workgroup_layout: bool,
+    /// The sort of buffer that holds a kernel's plain values, if they are not push constants.
+    pub plain_values_space: Space,
     /// Whether a buffer may end in an array whose length the host decides.
     pub has_runtime_arrays: bool,
     /// Whether the driver copies the pointee of a `byval` argument in private memory.
@@ -137,6 +142,8 @@ pub struct Memory {
     pub has_workgroup_initialisers: bool,
     /// Whether a float can be loaded, stored and exchanged atomically as it is.
     pub has_float_atomics: bool,
+    /// Whether an atomic minimum or maximum may take unsigned memory as signed.
+    pub has_signed_atomics: bool,
     /// Whether the memory model has sequential consistency.
     pub has_sequential_consistency: bool,
     /// Whether an atomic or a fence may name its own order and scope. If not, an atomic is relaxed and for the whole
@@ -175,182 +182,7 @@ pub struct Limits {
     pub global_variables: usize,
 }
 
-impl Limits {
-    /// What SPIR-V and Vulkan demand of every device.
-    const GUARANTEED: Self = Self {
-        push_constant_bytes: 128,
-        id_bound: 0x3f_ffff,
-        struct_members: 16_383,
-        switch_cases: 16_383,
-        parameters: 255,
-        struct_nesting: 255,
-        global_variables: 65_535,
-    };
-}
-
-const OPENCL_NUMBERS: &[Capability] = &[Float16, Float16Buffer, Int8, Int16, Int64, Float64, Linkage, Vector16];
-const OPENCL_IMAGES: &[Capability] = &[ImageBasic, LiteralSampler, Sampled1D, Image1D, SampledBuffer, ImageBuffer];
-const SINCE_OPENCL_2_0: &[Capability] = &[DeviceEnqueue, GenericPointer, Groups, Pipes, ImageReadWrite];
-const SINCE_OPENCL_2_2: &[Capability] = &[SubgroupDispatch, PipeStorage];
-
 impl Profile {
-    /// What a target has when no option says more.
-    pub fn of(target: Target) -> Self {
-        match target.api {
-            Api::OpenCl => Self::opencl(target.version),
-            Api::Vulkan => Self::vulkan(target.version),
-        }
-    }
-
-    fn opencl(version: Option<Version>) -> Self {
-        let listed_capabilities: Option<&[&[Capability]]> = match version {
-            Some((1, _)) => Some(&[OPENCL_NUMBERS, OPENCL_IMAGES]),
-            Some((2, 0 | 1)) => Some(&[OPENCL_NUMBERS, OPENCL_IMAGES, SINCE_OPENCL_2_0]),
-            Some((2, _)) => Some(&[OPENCL_NUMBERS, OPENCL_IMAGES, SINCE_OPENCL_2_0, SINCE_OPENCL_2_2]),
-            _ => None,
-        };
-        let highest_version = match version {
-            Some((1, _) | (2, 0 | 1)) => Some((1, 0)),
-            Some((2, _)) => Some((1, 2)),
-            _ => None,
-        };
-        Self {
-            environment: Environment {
-                dialect: Dialect::Kernel,
-                lowest_version: highest_version.unwrap_or((1, 0)),
-                highest_version,
-                listed_capabilities,
-                has_typed_images: version.is_none(),
-                can_link: true,
-                is_read_back: true,
-                has_non_semantic_sets: true,
-                knows_narrow_storage: false,
-            },
-            integers: Integers {
-                widths: Sizes::INTEGER_WIDTHS,
-                // A kernel's argument must keep its size.
-                least_promoted_width: 8,
-                has_signed_remainder: true,
-                has_pointer_sized_ids: true,
-            },
-            vector_lengths: Sizes::VECTOR_LENGTHS,
-            floats: Floats {
-                widths: Sizes::FLOAT_WIDTHS,
-                fused_widths: Sizes::FLOAT_WIDTHS,
-                fma_instruction_widths: Sizes::NONE,
-                has_exact_remainder: true,
-                computes_with_halves: false,
-                has_rounding_modes: true,
-                has_exact_division: true,
-                keeps_bits: true,
-                rounds_halves: true,
-                rounds_to_nearest: true,
-                keeps_special_values: true,
-                special_values_mode_widths: Sizes::NONE,
-                rounding_mode_widths: Sizes::NONE,
-            },
-            pointers: Pointers {
-                addressing: Addressing::Physical,
-                has_variable_pointers: false,
-                has_device_addresses: false,
-                has_untyped_pointers: false,
-            },
-            memory: Memory {
-                layout: MemoryLayout::Natural,
-                has_scalar_layout: false,
-                storage_widths: Sizes::INTEGER_WIDTHS,
-                uniform_widths: Sizes::INTEGER_WIDTHS,
-                push_constant_widths: Sizes::INTEGER_WIDTHS,
-                alias_widths: Sizes::NONE,
-                has_workgroup_layout: false,
-                has_runtime_arrays: false,
-                copies_by_value_arguments: true,
-                // SPIR-V allows it, but PoCL then gives the kernel and its callee different memory.
-                helpers_see_workgroup_variables: false,
-                has_private_globals: false,
-                has_workgroup_initialisers: true,
-                has_float_atomics: true,
-                has_sequential_consistency: true,
-                has_memory_orders: !matches!(version, Some((1, _))),
-                has_cross_device_scope: true,
-            },
-            subgroups: Subgroups { has_maximal_reconvergence: false, has_32_lanes: false },
-            limits: Limits::GUARANTEED,
-            host: Host::default(),
-        }
-    }
-
-    fn vulkan(version: Option<Version>) -> Self {
-        let highest_version = version.map(|version| match version {
-            (1, 1) => (1, 3),
-            (1, 2) => (1, 5),
-            _ => (1, 6),
-        });
-        Self {
-            environment: Environment {
-                dialect: Dialect::Shader,
-                lowest_version: highest_version.unwrap_or((1, 3)),
-                highest_version,
-                listed_capabilities: None,
-                has_typed_images: true,
-                can_link: false,
-                is_read_back: false,
-                has_non_semantic_sets: true,
-                knows_narrow_storage: true,
-            },
-            integers: Integers {
-                widths: Sizes::INTEGER_WIDTHS,
-                // Narrow arithmetic is an optional feature, so a module needs it only where its source asks.
-                least_promoted_width: 32,
-                has_signed_remainder: false,
-                has_pointer_sized_ids: false,
-            },
-            vector_lengths: Sizes::SHORT_VECTORS,
-            floats: Floats {
-                widths: Sizes::FLOAT_WIDTHS,
-                fused_widths: Sizes::NONE,
-                fma_instruction_widths: Sizes::NONE,
-                has_exact_remainder: false,
-                computes_with_halves: true,
-                has_rounding_modes: false,
-                has_exact_division: false,
-                keeps_bits: false,
-                rounds_halves: false,
-                rounds_to_nearest: false,
-                keeps_special_values: false,
-                special_values_mode_widths: Sizes::FLOAT_WIDTHS,
-                rounding_mode_widths: Sizes::FLOAT_WIDTHS,
-            },
-            pointers: Pointers {
-                addressing: Addressing::Logical,
-                has_variable_pointers: false,
-                has_device_addresses: false,
-                has_untyped_pointers: false,
-            },
-            memory: Memory {
-                layout: MemoryLayout::Explicit,
-                has_scalar_layout: true,
-                storage_widths: Sizes::INTEGER_WIDTHS,
-                uniform_widths: Sizes::INTEGER_WIDTHS,
-                push_constant_widths: Sizes::INTEGER_WIDTHS,
-                alias_widths: Sizes::of(&[32]),
-                has_workgroup_layout: false,
-                has_runtime_arrays: true,
-                copies_by_value_arguments: false,
-                helpers_see_workgroup_variables: true,
-                has_private_globals: true,
-                has_workgroup_initialisers: false,
-                has_float_atomics: false,
-                has_sequential_consistency: false,
-                has_memory_orders: true,
-                has_cross_device_scope: false,
-            },
-            subgroups: Subgroups { has_maximal_reconvergence: false, has_32_lanes: false },
-            limits: Limits::GUARANTEED,
-            host: Host::default(),
-        }
-    }
-
     /// Keeps to what clvk can load, and gives it what it expects.
     pub fn suit_clvk(&mut self) {
         self.host.is_clvk = true;
@@ -385,6 +217,7 @@ impl Profile {
             push_constant_widths: self.memory.push_constant_widths,
             alias_widths: self.memory.alias_widths,
             workgroup_layout: self.memory.has_workgroup_layout,
+            wgsl_types: self.environment.keeps_to_wgsl,
         }
     }
 

@@ -8,6 +8,14 @@ pub struct Lowering {
     #[arg(long)]
     device_floats: bool,
 
+    /// The size of workgroup for each kernel whose source gives none, as in 64 or 8,8 [default: the launch's; 1 on WebGPU]
+    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_workgroup_size)]
+    workgroup_size: Option<[u32; 3]>,
+
+    /// On WebGPU, the size of each `local` argument and of CUDA's dynamic shared memory
+    #[arg(long, value_name = "BYTES", value_parser = parse_size)]
+    local_bytes: Option<u32>,
+
     /// The most calls of one recursion that may be under way; one more is a panic [default: 64 to 1024, by frame size]
     #[arg(long, value_name = "CALLS")]
     recursion_depth: Option<u32>,
@@ -27,8 +35,32 @@ pub struct Lowering {
 
 impl Lowering {
     pub fn added_to(self, options: Options) -> Options {
-        let Self { device_floats, recursion_depth, alloca_size, heap_size, panic_on_unsupported } = self;
-        Options { device_floats, recursion_depth, alloca_size, heap_size, panic_on_unsupported, ..options }
+        let Self {
+            device_floats,
+            workgroup_size,
+            local_bytes,
+            recursion_depth,
+            alloca_size,
+            heap_size,
+            panic_on_unsupported,
+        } = self;
+        Options {
+            device_floats,
+            workgroup_size,
+            local_bytes,
+            recursion_depth,
+            alloca_size,
+            heap_size,
+            panic_on_unsupported,
+            ..options
+        }
+    }
+}
+
+fn parse_workgroup_size(text: &str) -> Result<[u32; 3], &'static str> {
+    match text.split(',').map(str::parse).collect::<Result<Vec<u32>, _>>().as_deref() {
+        Ok(sizes @ ([_] | [_, _] | [_, _, _])) => Ok([0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1))),
+        _ => Err("give one to three numbers, with commas between them"),
     }
 }
 

@@ -66,6 +66,9 @@ impl Profile {
     pub const CLVK: Self =
         Self { name: Cow::Borrowed("clvk"), is_clvk: true, device: None, features: Vec::new(), limits: Vec::new() };
 
+    /// What `Target::WEBGPU` has by default.
+    pub(crate) const WEBGPU: Self = Self::named("webgpu", Some(named::WEBGPU));
+
     const fn named(name: &'static str, device: Option<Device>) -> Self {
         Self { name: Cow::Borrowed(name), is_clvk: false, device, features: Vec::new(), limits: Vec::new() }
     }
@@ -105,13 +108,11 @@ impl Profile {
     }
 
     /// Whether it only adjusts a device, and names none.
-    #[cfg(feature = "cli")]
     pub(crate) fn is_adjustment(&self) -> bool {
         self.device.is_none() && !self.is_clvk
     }
 
     /// Its adjustments, made to another profile.
-    #[cfg(feature = "cli")]
     pub(crate) fn on_top_of(self, base: Self) -> Self {
         Self { features: self.features, limits: self.limits, ..base }
     }

@@ -88,3 +88,10 @@ pub const MOLTENVK: Device = Device {
     )),
     limits: [32 << 10, 1024, 31],
 };
+
+/// These limits are the defaults, and a host may request higher ones.
+pub const WEBGPU: Device = Device {
+    version: 1,
+    features: Cow::Borrowed("imageCubeArray sampleRateShading fragmentStoresAndAtomics"),
+    limits: [16 << 10, 256, 8],
+};

@@ -63,24 +63,31 @@ impl Profile {
         super::FEATURES.split_whitespace().any(|known| known == name) && self.lacks(&name)
     }
 
-    /// Refuses a module that needs what nothing could emulate.
-    pub(crate) fn check(&self, reflection: &Reflection) -> Result<(), Diagnostic> {
+    /// Refuses a module that needs what nothing could emulate. Gives a warning for each limit that the host must raise.
+    pub(crate) fn check(&self, reflection: &Reflection) -> Result<Vec<Diagnostic>, Diagnostic> {
         let missing: Vec<&str> =
             reflection.features.iter().map(String::as_str).filter(|name| self.lacks(name)).collect();
         if let [first, ..] = missing[..] {
             let message = format!("the module needs {}, which the profile {self} lacks", missing.join(" and "));
             return Err(Diagnostic::new(message).help(format!("if your device has it, add --with {first}")));
         }
+        let mut warnings = Vec::new();
         for entry in &reflection.entry_points {
             for (position, (needed, unit)) in demands(entry).into_iter().enumerate() {
                 if let Some(most) = self.limit(position).filter(|&most| needed > most) {
                     let message = format!("`{}` needs {needed} {unit}, and the profile {self} has {most}", entry.name);
+                    if self.device.as_ref() == Some(&super::named::WEBGPU) {
+                        let advice =
+                            format!("request more of wgpu, and say so with --with {}={needed}", LIMITS[position]);
+                        warnings.push(Diagnostic::of(ErrorKind::Limit, message).help(advice));
+                        continue;
+                    }
                     let advice = format!("if your device has more, add --with {}={needed}", LIMITS[position]);
                     return Err(Diagnostic::of(ErrorKind::Limit, message).help(advice));
                 }
             }
         }
-        Ok(())
+        Ok(warnings)
     }
 }
 

@@ -96,8 +96,10 @@ fn of_vulkan_argument(index: &Index, entry: &EntryPoint, argument: &Argument) ->
         SampledImage { .. } | StorageImage { .. } => ParameterKind::Image,
         UniformTexelBuffer { .. } | StorageTexelBuffer { .. } => ParameterKind::Image,
         Sampler { .. } => ParameterKind::Sampler,
-        PushConstant { size, .. } | ValueInBuffer { size, .. } => ParameterKind::Value { size: size as usize },
-        Local { .. } => ParameterKind::Local,
+        PushConstant { size, .. } | ValueInBuffer { size, .. } | ValueInUniformBuffer { size, .. } => {
+            ParameterKind::Value { size: size as usize }
+        }
+        Local { .. } | FixedLocal { .. } => ParameterKind::Local,
         _ => return None,
     };
     let lane = match argument.kind {

@@ -155,6 +155,15 @@ impl Module {
         Some((bits << unused) as i64 >> unused)
     }
 
+    /// Whether a constant is zero wherever it is defined.
+    pub fn is_all_zeros(&self, value: Value) -> bool {
+        let mut is_zero = true;
+        self.walk_constant(value, &mut |part| {
+            is_zero &= matches!(part, Const::Zero | Const::Undef | Const::Bits(0) | Const::Composite(_));
+        });
+        is_zero
+    }
+
     pub fn as_global(&self, value: Value) -> Option<GlobalId> {
         if let Some(&Const::Global(global)) = self.as_const(value) { Some(global) } else { None }
     }

@@ -1,6 +1,7 @@
-; REFUSED: inline assembly has no meaning in SPIR-V: asm("atom.inc.u32 $0, [$1], 9;")
+; Its result is unused, so only its effect on memory keeps it.
+; REFUSED: mbarrier.arrive.b64
 target triple = "nvptx64-nvidia-cuda"
 define ptx_kernel void @test(ptr %out, ptr %in) {
-  %unused = call i32 asm "atom.inc.u32\0A\09$0, [$1], 9;", "=r,l,~{memory}"(ptr %out)
+  %unused = call i64 asm "mbarrier.arrive.b64\0A\09$0, [$1];", "=l,l,~{memory}"(ptr %out)
   ret void
 }

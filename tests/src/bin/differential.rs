@@ -47,10 +47,11 @@ struct Arguments {
 
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
+    let vulkan = arguments.profile.map_or(Device::Vulkan, Hardware::device);
     let devices = match arguments.on {
-        Targets::Both => &[Device::OpenCl, Device::Vulkan][..],
+        Targets::Both => &[Device::OpenCl, vulkan][..],
         Targets::Opencl => &[Device::OpenCl],
-        Targets::Vulkan => &[Device::Vulkan],
+        Targets::Vulkan => &[vulkan],
         Targets::Neither => &[],
     };
     let mut sessions: Vec<Session> = devices.iter().map(|&device| Session::new(device)).collect();

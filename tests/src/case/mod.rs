@@ -98,6 +98,13 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
                 name => options.abi.push(serde_json::from_value(name.into())?),
             },
             "--device-floats" => options.device_floats = true,
+            "--workgroup-size" => {
+                let size = options.workgroup_size.insert([1; 3]);
+                for (axis, number) in size.iter_mut().zip(operand()?.split(',')) {
+                    *axis = number.parse()?;
+                }
+            }
+            "--local-bytes" => options.local_bytes = Some(operand()?.parse()?),
             "--recursion-depth" => options.recursion_depth = Some(operand()?.parse()?),
             "--alloca-size" => options.alloca_size = Some(operand()?.parse()?),
             "--heap-size" => options.heap_size = Some(operand()?.parse()?),
@@ -150,7 +157,7 @@ fn check_variant(
 }
 
 fn execute(runs: &[run::Run], device: Device, compiled: &Compiled) -> Result<()> {
-    let is_shader = device == Device::Vulkan && compiled.reflection().runtime.is_none();
+    let is_shader = device != Device::OpenCl && compiled.reflection().runtime.is_none();
     let (words, default_entry) = (compiled.words(), if is_shader { "main" } else { "test" });
     let launches: Vec<_> = runs.iter().map(|run| run.launch(default_entry)).collect();
     for (index, outcome) in device.execute(words, &launches)?.iter().enumerate() {

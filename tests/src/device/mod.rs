@@ -6,6 +6,7 @@ mod drivers;
 mod launch;
 mod runner;
 mod session;
+mod webgpu;
 
 pub use drivers::{Validation, run_validated, use_test_drivers};
 pub use launch::{Address, Argument, Launch, Outcome, Slot};
@@ -27,10 +28,13 @@ const OUTCOME_MARK: &str = "\u{1e}outcome\u{1e}";
 pub enum Device {
     OpenCl,
     Vulkan,
+    /// lavapipe, through wgpu.
+    WebGpu,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Job {
+    device: Device,
     words: Vec<u32>,
     launches: Vec<Launch>,
 }
@@ -38,7 +42,11 @@ struct Job {
 impl Device {
     /// The device that runs modules compiled for `target`.
     pub fn of(target: &spv_infer::Target) -> Self {
-        if target.to_string().starts_with("vulkan") { Self::Vulkan } else { Self::OpenCl }
+        match target.to_string() {
+            name if name.starts_with("vulkan") => Self::Vulkan,
+            name if name.starts_with("opencl") => Self::OpenCl,
+            _ => Self::WebGpu,
+        }
     }
 
     /// Runs the launches in order on a valid module. They share its variables, and each has its own buffers.
@@ -47,7 +55,7 @@ impl Device {
     }
 
     pub fn execute_within(self, timeout: Duration, words: &[u32], launches: &[Launch]) -> Result<Vec<Outcome>> {
-        let job = serde_json::to_vec(&Job { words: words.to_vec(), launches: launches.to_vec() })?;
+        let job = serde_json::to_vec(&Job { device: self, words: words.to_vec(), launches: launches.to_vec() })?;
         let cache = tempfile::tempdir()?;
         let mut command = command(cache.path())?;
         // The layer would be in the times of a launch that is repeated to be timed.

@@ -13,6 +13,12 @@ pub fn serve() -> Result<()> {
     for line in io::stdin().lines() {
         let job: Job = serde_json::from_str(&line?)?;
         let module = Module::from_bytes(bytemuck::cast_slice(&job.words))?;
+        if job.device == super::Device::WebGpu {
+            for outcome in super::webgpu::execute(&job.words, module.reflection(), &job.launches)? {
+                writeln!(io::stdout(), "{OUTCOME_MARK}{}", serde_json::to_string(&outcome)?)?;
+            }
+            continue;
+        }
         let device = Device::open(&[&module])?;
         let program = device.load(&module)?;
         // A kernel may keep the address of an earlier launch's buffer.

@@ -33,7 +33,7 @@ impl Session {
         let most_modules = if self.device == Device::OpenCl { 200 } else { 25 };
         let fresh = self.runner.take().filter(|runner| runner.modules < most_modules);
         let mut runner = fresh.map_or_else(Runner::start, Ok)?;
-        let job = serde_json::to_string(&Job { words: words.to_vec(), launches: vec![launch] })?;
+        let job = serde_json::to_string(&Job { device: self.device, words: words.to_vec(), launches: vec![launch] })?;
         runner.child.stdin.as_mut().context("the runner has no input")?.write_all((job + "\n").as_bytes())?;
         let Ok(outcome) = runner.outcomes.recv_timeout(TIMEOUT) else {
             runner.child.kill()?;

@@ -29,9 +29,15 @@ pub enum Hardware {
     Words,
     /// Every feature that lavapipe has, and that changes the output
     Everything,
+    /// The target `webgpu`, through wgpu
+    Webgpu,
 }
 
 impl Hardware {
+    pub fn device(self) -> Device {
+        if let Self::Webgpu = self { Device::WebGpu } else { Device::Vulkan }
+    }
+
     fn apply(self, options: &mut Options) {
         options.profile = match self {
             Self::Any => return,
@@ -39,6 +45,10 @@ impl Hardware {
                 options.features.retain(|&feature| feature != Feature::PhysicalStorageBuffer);
                 let missing = ["shaderInt8", "shaderInt16", "shaderInt64", "shaderFloat16", "scalarBlockLayout"];
                 missing.into_iter().try_fold(Profile::ANY, Profile::without)
+            }
+            Self::Webgpu => {
+                (options.target, options.features) = (Some(spv_infer::Target::WEBGPU), Vec::new());
+                Profile::ANY.with("shaderFloat64")
             }
             Self::Everything => {
                 let more = ["shaderUntypedPointers", "storagePushConstant8", "storagePushConstant16"];
@@ -115,8 +125,11 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
     let only_validates = devices.is_empty();
     let [opencl, mut vulkan] = both_targets(variant.features);
     variant.profile.apply(&mut vulkan);
-    for (device, options) in [(Device::OpenCl, opencl), (Device::Vulkan, vulkan)] {
-        if device == Device::Vulkan && matches!(variant.profile, Hardware::Words) && has_long_atomics(&text) {
+    for (device, options) in [(Device::OpenCl, opencl), (variant.profile.device(), vulkan)] {
+        if device != Device::OpenCl
+            && matches!(variant.profile, Hardware::Words | Hardware::Webgpu)
+            && has_long_atomics(&text)
+        {
             continue;
         }
         let mut check = || {

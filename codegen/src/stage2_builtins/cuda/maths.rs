@@ -41,7 +41,10 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
             d.fits("f:ip")?;
             special(module, d, &format!("{name}.f{}", module.types.bits(d.result)))
         }
-        _ => special(module, d, name).or_else(|| libm::by_name(module, d, name)),
+        _ => {
+            let suffix = if d.params.first() == Some(&TypeId::F32) { "f" } else { "" };
+            special(module, d, name).or_else(|| libm::by_name(module, d, &format!("{name}{suffix}")))
+        }
     }
 }
 

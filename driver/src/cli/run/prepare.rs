@@ -3,7 +3,7 @@
 use super::{Failure, devices};
 use crate::reflection::{Api, Stage, VariablePlace};
 use crate::run::{Adapter, Device, Error, Module};
-use crate::{Abi, Options, Profile, Source};
+use crate::{Abi, Options, Profile, Source, Target};
 
 pub fn is_spirv(sources: &[Source]) -> bool {
     let magic = [spirv::MAGIC_NUMBER.to_le_bytes(), spirv::MAGIC_NUMBER.to_be_bytes()];
@@ -41,7 +41,7 @@ fn api_of(options: &Options) -> Option<Api> {
 /// The device's own options, but for those that the user gave.
 fn suited_to(adapter: &Adapter, mut options: Options) -> Options {
     let mut own = adapter.options();
-    if options.profile.as_ref().is_some_and(|profile| !profile.is_adjustment()) {
+    if options.target == Some(Target::WEBGPU) || options.profile.as_ref().is_some_and(|it| !it.is_adjustment()) {
         return options;
     }
     // No address outlives the only launch.

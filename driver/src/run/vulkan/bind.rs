@@ -106,13 +106,20 @@ impl<'a> Binder<'a> {
             (&PushConstant { offset, size, .. }, Argument::Value(_) | Argument::Struct(_)) => {
                 self.value(Block::PushConstants, offset, size, argument)
             }
-            (&ValueInBuffer { set, binding, offset, size, .. }, Argument::Value(_) | Argument::Struct(_)) => {
-                self.value(Block::Buffer((set, binding)), offset, size, argument)
-            }
+            (
+                &(ValueInBuffer { set, binding, offset, size, .. }
+                | ValueInUniformBuffer { set, binding, offset, size, .. }),
+                Argument::Value(_) | Argument::Struct(_),
+            ) => self.value(Block::Buffer((set, binding)), offset, size, argument),
             (&Local { spec_id, element_size, .. }, &Argument::Local(bytes)) => {
                 self.local_bytes = self.local_bytes.saturating_add(bytes as u64);
                 self.dispatch.specialise(&[spec_id], &[bytes.div_ceil(element_size.max(1) as usize)])
             }
+            (&FixedLocal { size, .. }, &Argument::Local(bytes)) if bytes > size as usize => {
+                let problem = format!("the module was compiled for {size} bytes of local memory here, and not {bytes}");
+                Err(Error::unsupported(problem).help("raise --local-bytes"))
+            }
+            (FixedLocal { .. }, Argument::Local(_)) => Ok(()),
             (&ChannelOrder { offset, .. }, Argument::Image(image)) => {
                 self.write(Block::PushConstants, offset as usize, &(image.format().order as u32).to_ne_bytes())
             }
@@ -249,7 +256,9 @@ impl<'a> Binder<'a> {
 
     fn finish(mut self) -> Result<Self> {
         check_local_memory(self.local_bytes, self.limits().max_compute_shared_memory_size.into())?;
-        for (slot, contents) in std::mem::take(&mut self.blocks) {
+        for (slot, mut contents) in std::mem::take(&mut self.blocks) {
+            // A uniform buffer may be read as vectors of four words.
+            contents.resize(contents.len().next_multiple_of(16), 0);
             self.own_buffer(slot, &contents)?;
         }
         let is_bound = |it: &crate::reflection::Binding| self.dispatch.descriptors.contains_key(&(it.set, it.binding));

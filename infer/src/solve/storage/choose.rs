@@ -213,6 +213,8 @@ impl Solution {
             return Fit::Illegal;
         }
         let mut padding = PaddingUse::default();
+        let is_words = matches!(module.types[storage.ty], Type::Int(32) | Type::Array(TypeId::I32, _));
+        let forbids_atomics = self.freedoms.wgsl_types && storage.memory.is_shared() && !is_words;
         for reach @ ObjectAccess { access, .. } in accesses {
             // A write to read-only memory is undefined, so it cannot happen to this object.
             if access.writes && !storage.memory.is_writable() {
@@ -225,6 +227,8 @@ impl Solution {
             plan.pieces(&mut |piece| {
                 is_served &= match piece {
                     Plan::Padding => self.may_skip_padding(access, storage.memory, &mut padding),
+                    _ if forbids_atomics && access.is_atomic => false,
+                    Plan::Inside { .. } if forbids_atomics && access.writes => false,
                     // A number at any offset is taken from 32-bit words at once, and from wider ones byte by byte.
                     Plan::Inside { word: TypeId::I64, .. } if is_private_and_split => false,
                     _ => is_good_piece(&module.types, piece, access, ty, storage.memory),

@@ -21,6 +21,8 @@ pub struct Freedoms {
     pub alias_widths: Sizes,
     /// Workgroup memory may be laid out as a buffer is, and so may have aliases.
     pub workgroup_layout: bool,
+    /// A buffer has WGSL's layout, and memory that atomics reach has a type of its own there.
+    pub wgsl_types: bool,
 }
 
 /// A device with every type, and nothing more.
@@ -37,6 +39,7 @@ impl Default for Freedoms {
             push_constant_widths: Sizes::INTEGER_WIDTHS,
             alias_widths: Sizes::NONE,
             workgroup_layout: false,
+            wgsl_types: false,
         }
     }
 }
@@ -46,6 +49,7 @@ impl Freedoms {
     pub(super) fn allows(&self, types: &Types, ty: TypeId, memory: MemoryKind) -> bool {
         let widths = match memory {
             MemoryKind::Buffer(_) if buffer_align(types, ty, self.scalar_layout).is_none() => return false,
+            MemoryKind::Buffer(space) if self.wgsl_types && !has_wgsl_layout(types, ty, space) => return false,
             MemoryKind::Buffer(Space::UNIFORM) => self.uniform_widths,
             MemoryKind::Buffer(Space::PUSH_CONSTANT) => self.push_constant_widths,
             MemoryKind::Buffer(_) => self.storage_widths,
@@ -89,5 +93,33 @@ pub(super) fn buffer_align(types: &Types, ty: TypeId, is_scalar_layout: bool) ->
             Some(types.size(lane) * u64::from(count.next_power_of_two()))
         }
         _ => Some(types.size(types.lane(ty)).max(1)),
+    }
+}
+
+/// WGSL cannot pad the end of an array's element. In a uniform buffer it aligns every array and struct to 16 bytes.
+fn has_wgsl_layout(types: &Types, ty: TypeId, space: Space) -> bool {
+    let least_align = if space == Space::UNIFORM { 16 } else { 1 };
+    match &types[ty] {
+        &Type::Array(element, _) => {
+            let stride = types.size(element);
+            stride.is_multiple_of(least_align)
+                && wgsl_size(types, element) == stride
+                && has_wgsl_layout(types, element, space)
+        }
+        Type::Struct(fields) => fields.members.iter().all(|&Member { ty, offset }| {
+            let is_placed = offset.is_multiple_of(least_align) && types.size(ty).is_multiple_of(least_align);
+            !types.is_aggregate(ty) || is_placed && has_wgsl_layout(types, ty, space)
+        }),
+        _ => true,
+    }
+}
+
+/// A struct ends at the first multiple of its alignment that is past its last member.
+fn wgsl_size(types: &Types, ty: TypeId) -> u64 {
+    match types.as_struct(ty).and_then(|fields| fields.members.last()) {
+        Some(last) => {
+            (last.offset + wgsl_size(types, last.ty)).next_multiple_of(buffer_align(types, ty, false).unwrap_or(1))
+        }
+        None => types.size(ty),
     }
 }

@@ -1,0 +1,26 @@
+//! Keeps a module to what WGSL can say. wgpu reads SPIR-V with naga, whose own IR has WGSL's meanings.
+//!
+//! | WGSL has no | So | In |
+//! |---|---|---|
+//! | unordered comparison, `NMin`, or extended multiply | each is spelled out | `operations` |
+//! | infinite or NaN constant, or constant that makes an operation undefined | it is computed at run time | `constants` |
+//! | load of a whole array of atomics, or atomic that is read-only | those are split, or become writable | `memory` |
+//! | signed operation on an unsigned type | its operands are cast | `stage7_emit/signs.rs` |
+//! | `break` from a loop inside a switch | a switch is a tree of branches | `stage6_structure/switches.rs` |
+//!
+//! This follows the lowering of pointers and of the missing integers, which both make such code.
+
+mod constants;
+mod memory;
+mod operations;
+
+use spv_infer_core::Result;
+use spv_infer_core::ir::Module;
+
+pub fn restrict(module: &mut Module) -> Result<()> {
+    operations::lower(module)?;
+    memory::lower(module)?;
+    constants::lower(module)?;
+    module.remove_dead_code();
+    Ok(())
+}
