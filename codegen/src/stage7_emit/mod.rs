@@ -265,6 +265,10 @@ impl Emitter<'_> {
             Err(Refusal::NotInTarget(what)) if self.config.target.version.is_some() => {
                 Diagnostic::new(format!("this needs {what}")).help("choose a later target, or one with no version")
             }
+            Err(Refusal::NotOnDevice(capability)) => {
+                Diagnostic::new(format!("this needs the {capability:?} capability, which the device lacks"))
+                    .help(format!("if your device has it, add --with shader{capability:?}"))
+            }
             Err(Refusal::NotInTarget(what) | Refusal::InNoTarget(what)) => {
                 Diagnostic::new(format!("this needs {what}"))
             }

@@ -15,6 +15,8 @@ pub enum Refusal {
     /// Another version of the target may have it.
     NotInTarget(String),
     InNoTarget(String),
+    /// The profile lacks the type that this brings.
+    NotOnDevice(Capability),
 }
 
 /// Extensions that a version of SPIR-V took in.
@@ -63,7 +65,7 @@ impl Needs {
         }
         let what = format!("the {capability:?} capability");
         if !self.profile.has_type_of(capability) {
-            return Err(Refusal::InNoTarget(format!("{what}, which the device lacks")));
+            return Err(Refusal::NotOnDevice(capability));
         }
         if !self.profile.allows(capability) {
             return Err(Refusal::NotInTarget(format!("{what}, which {} does not have", self.target)));

@@ -146,8 +146,7 @@ define void @test(ptr %out, ptr %in) {
   %r45.1 = call <4 x i32> @llvm.masked.expandload(ptr %in, <4 x i1> %r45.0, <4 x i32> zeroinitializer)
   %r45 = call i32 @llvm.vector.reduce.add(<4 x i32> %r45.1)
   call void @put(ptr %out, i32 45, i32 %r45)
-  %r46.0 = call i16 @llvm.convert.to.fp16(float 1.5)
-  %r46.1 = call float @llvm.convert.from.fp16(i16 %r46.0)
+  %r46.1 = call float @llvm.arithmetic.fence(float 1.5)
   %r46 = bitcast float %r46.1 to i32
   call void @put(ptr %out, i32 46, i32 %r46)
   %spread = getelementptr i32, ptr %out, i32 47

@@ -1,6 +1,6 @@
 ; An index may run from one array into the next member or the next row, which a typed chain alone would not follow.
 ; LOWERED[vulkan]: %pair of @test [4 x i32] flat: its own type does not fit `%a = load i32, ptr %spill`
-; LOWERED[vulkan]: %grid of @test [2 x [3 x i32]]
+; LOWERED[vulkan]: %grid of @test [6 x i32]
 ; EXPECT: 13 25
 target triple = "spirv64-unknown-unknown"
 define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in) {

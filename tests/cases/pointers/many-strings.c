@@ -3,7 +3,7 @@
 // TARGETS: vulkan
 // FLAGS: --entry test
 // EXPECT: 101 214 649
-// ASM: OpName %strings
+// ASM: OpName ... "strings"
 #define TEN(start) start "0", start "1", start "2", start "3", start "4", start "5", start "6", start "7", start "8", start "9"
 #define FIFTY(start) TEN(start "0"), TEN(start "1"), TEN(start "2"), TEN(start "3"), TEN(start "4")
 

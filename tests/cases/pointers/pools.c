@@ -3,7 +3,7 @@
 // BUILD: clang-22 -O2 -target x86_64-linux-gnu -fno-pic
 // FLAGS: --entry test
 // EXPECT: 505 536 426 120 214 426 127 536 232 120 529 426
-// ASM[vulkan]: OpName %constants
+// ASM[vulkan]: OpName ... "constants"
 // ASM-NOT[vulkan]: OpSwitch
 static const char *const words[] = {"one", "three", "fifteen", "x", "seventy", "nine"};
 

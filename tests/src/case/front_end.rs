@@ -38,6 +38,7 @@ pub fn source(path: &Path, build: &[String]) -> Result<Source> {
             "-cc1 -triple spirv1.6-unknown-vulkan1.3-compute -x hlsl -std=hlsl202x -hlsl-entry main \
              -finclude-default-header -emit-llvm"
         }
+        "rs" if has("--crate-type") => "--edition 2021 -C panic=abort -C codegen-units=1",
         "rs" if has("--emit") => "--edition 2021 --crate-type lib -C panic=abort -C codegen-units=1",
         "rs" => "--edition 2021 --crate-type lib -C panic=abort -C codegen-units=1 --emit llvm-ir",
         _ => "",
