@@ -20,7 +20,12 @@ struct Gpu {
 pub fn execute(words: &[u32], reflection: &Reflection, launches: &[Launch]) -> Result<Vec<Outcome>> {
     let gpu = Gpu::open(reflection)?;
     let source = wgpu::ShaderSource::SpirV(words.into());
+    let errors = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
     let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+    if pollster::block_on(errors.pop()).is_some() {
+        let messages = pollster::block_on(module.get_compilation_info()).messages;
+        bail!("naga refuses the module: {}", messages.into_iter().map(|it| it.message).collect::<String>());
+    }
     let (mut lasting, mut dimensions_id) = (BTreeMap::new(), None);
     for item in reflection.runtime.iter().flatten() {
         let (slot, contents, size) = match *item {

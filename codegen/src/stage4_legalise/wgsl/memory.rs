@@ -1,22 +1,25 @@
 //! Suits variables to WGSL, where an atomic is a type, and workgroup memory always starts as zeros.
 //!
-//! The solver has made each object that atomics reach an array of words, which naga retypes.
+//! The solver has made each object that atomics reach an array of words, which naga retypes. No buffer is coherent:
+//! a barrier orders it within one workgroup, and nothing orders it between two.
 
 use cranelift_entity::EntitySet;
-use spirv::Decoration::NonWritable;
-use spv_infer_core::Result;
+use spirv::Decoration::{Aliased, Coherent, NonWritable, Restrict, Volatile};
 use spv_infer_core::ir::*;
+use spv_infer_core::{Diagnostic, Result};
 
 pub fn lower(module: &mut Module) -> Result<()> {
+    warn_of_orders(module);
     let mut has_atomics = EntitySet::new();
     for (_, body) in module.bodies() {
         let atomics = body.code().filter(|(_, inst)| matches!(inst.op, Op::Atomic(..)));
         has_atomics.extend(atomics.filter_map(|(_, inst)| variable_of(module, body, inst.pointer())));
     }
     for id in module.globals.keys() {
-        if has_atomics.contains(id) {
-            module.globals[id].decorations.retain(|it| it.kind != NonWritable as u32);
-        }
+        let dropped = || {
+            [Aliased, Coherent, Restrict, Volatile].into_iter().chain(has_atomics.contains(id).then_some(NonWritable))
+        };
+        module.globals[id].decorations.retain(|it| dropped().all(|kind| it.kind != kind as u32));
         let Global { space, ty, initializer, .. } = module.globals[id];
         if space == Space::WORKGROUP && initializer.is_some_and(|value| module.is_all_zeros(value)) {
             module.globals[id].initializer = Some(module.undef(ty));
@@ -33,6 +36,21 @@ pub fn lower(module: &mut Module) -> Result<()> {
             Ok(access_by_words(b, pointer, stored).map_or(Rewrite::Remove, Rewrite::Replace))
         },
     )
+}
+
+/// Front ends make every read-modify-write sequential, so only a fence, a load or a store shows that an order is meant.
+fn warn_of_orders(module: &mut Module) {
+    let passes_data = |inst: &Inst| match inst.op {
+        Op::Fence(order, scope) | Op::Atomic(AtomicOp::Load | AtomicOp::Store, order, scope) => {
+            order != Ordering::Relaxed && matches!(scope, Scope::Device | Scope::System)
+        }
+        _ => false,
+    };
+    let warning = module.bodies().find_map(|(function, body)| {
+        let (id, _) = body.code().find(|(_, inst)| passes_data(inst))?;
+        Some(Diagnostic::new("WebGPU does not order memory between workgroups").at(module, function, body, id))
+    });
+    module.warnings.extend(warning.map(|it| it.help("pass data between them in separate launches")));
 }
 
 fn variable_of(module: &Module, body: &Body, mut pointer: Value) -> Option<GlobalId> {

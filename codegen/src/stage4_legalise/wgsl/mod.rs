@@ -2,7 +2,7 @@
 //!
 //! | WGSL has no | So | In |
 //! |---|---|---|
-//! | unordered comparison, `NMin`, or extended multiply | each is spelled out | `operations` |
+//! | unordered comparison, `NMin`, extended multiply, or `&&` of vectors | each is spelled out | `operations` |
 //! | infinite or NaN constant, or constant that makes an operation undefined | it is computed at run time | `constants` |
 //! | load of a whole array of atomics, or atomic that is read-only | those are split, or become writable | `memory` |
 //! | signed operation on an unsigned type | its operands are cast | `stage7_emit/signs.rs` |

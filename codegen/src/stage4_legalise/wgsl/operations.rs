@@ -35,6 +35,20 @@ pub fn lower(module: &mut Module) -> Result<()> {
             };
             Ok(lowered.map_or(Rewrite::Keep, Rewrite::Replace))
         },
+    )?;
+    join_masks_by_selects(module)
+}
+
+/// WGSL's `&&` and `||` take no vectors.
+fn join_masks_by_selects(module: &mut Module) -> Result<()> {
+    let is_mask = |module: &Module, ty| module.types.is_vector(ty) && module.types.lane(ty) == TypeId::BOOL;
+    module.rewrite_where(
+        |module, inst| matches!(inst.op, Op::Binary(And | Mul | Or)) && is_mask(module, inst.ty),
+        |b, id| {
+            let [x, y] = b.body[id].operands();
+            let args = if b.body[id].op == Op::Binary(Or) { [x, x, y] } else { [x, y, x] };
+            Ok(Rewrite::Replace(b.emit(Op::Select, b.ty(x), &args)))
+        },
     )
 }
 
