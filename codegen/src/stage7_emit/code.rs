@@ -139,7 +139,16 @@ impl Emitter<'_> {
                 Spv::VectorShuffle
             }
             &Op::Load { align } => return self.load(first(), inst, align, operands),
-            &Op::Atomic(op, ordering, scope) => return self.atomic(first(), op, ordering, scope, &operands),
+            &Op::Atomic(op, ordering, scope) => {
+                // naga carries a value out of the loop that defines it for any use but this one.
+                if let [_, value] = &mut operands[..]
+                    && self.profile.environment.keeps_to_wgsl
+                {
+                    let ty = self.ty(inst.ty);
+                    *value = self.helper(Spv::CopyObject, ty, &[*value]);
+                }
+                return self.atomic(first(), op, ordering, scope, &operands);
+            }
             &Op::Chain { step } => return self.chain(first(), inst, step, operands),
             &Op::Call(callee) => {
                 if module.functions[callee].params.len() != operands.len() {

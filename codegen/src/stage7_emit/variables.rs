@@ -68,6 +68,13 @@ impl Emitter<'_> {
             Space::INPUT | Space::OUTPUT if lacks(Decoration::BuiltIn) && lacks(Decoration::Location) => {
                 "so it must be a built-in or have a location"
             }
+            Space::INPUT | Space::OUTPUT
+                if self.profile.environment.keeps_to_wgsl
+                    && lacks(Decoration::BuiltIn)
+                    && self.module.types.is_aggregate(global.ty) =>
+            {
+                "where WebGPU has only numbers and vectors"
+            }
             _ => return None,
         })
     }
