@@ -127,6 +127,12 @@ impl PassRunner<'_> {
                 self.run(Pass::Handles, m, |m, _| logical::make_handles_pointers(m))?;
                 self.run(Pass::Specialise, m, |m, _| specialise(m, &mut calls, Addressing::Logical))?;
                 let pointees = self.run(Pass::Solve, m, |m, _| Ok(Pointees::solve(m, &calls, Goal::Storage)))?;
+                if spv_infer_core::is_x86(&m.triple) {
+                    self.run(Pass::Punning, m, |m, _| {
+                        logical::doubt_alignments(m, &pointees);
+                        Ok(())
+                    })?;
+                }
                 self.run(Pass::Transfers, m, |m, _| logical::expand_transfers(m, &pointees))?;
                 self.run(Pass::MergeAccesses, m, |m, config| logical::merge_accesses(m, &config.profile))?;
                 self.run_for(BufferViews, Pass::Views, m, |m, _| vulkan::apply_offsets(m))?;
@@ -167,6 +173,7 @@ impl PassRunner<'_> {
                 logical::remove_unread_variables(m);
                 Ok(())
             })?;
+            self.run(Pass::Trimming, m, |m, _| logical::trim_tables(m))?;
             self.run(Pass::Narrowing, m, |m, _| legalise::narrow_long_integers(m))?;
         }
         self.run(Pass::MissingIntegers, m, legalise::remove_missing_integers)?;

@@ -31,7 +31,7 @@ mod runtime;
 mod symbols;
 mod types;
 
-pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
+pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT, is_x86};
 pub use bfloat::narrow as round_to_bfloat;
 pub use calls::quoted_assembly;
 pub use constructors::{GUARD_ACQUIRE, GUARD_RELEASE};

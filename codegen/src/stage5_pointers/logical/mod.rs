@@ -22,6 +22,7 @@ mod objects;
 mod outlining;
 mod packing;
 mod plans;
+mod punning;
 mod qualifiers;
 mod roots;
 mod runs;
@@ -29,6 +30,7 @@ mod tags;
 #[cfg(test)]
 mod tests;
 mod transfers;
+mod trimming;
 mod views;
 mod warnings;
 mod words;
@@ -47,8 +49,10 @@ pub use dead_stores::remove_unread_variables;
 pub use handles::make_pointers as make_handles_pointers;
 pub use merging::merge_accesses;
 use objects::Objects;
+pub use punning::doubt_alignments;
 pub use qualifiers::qualify_buffers;
 pub use transfers::expand as expand_transfers;
+pub use trimming::trim_tables;
 pub use warnings::find as find_warnings;
 
 /// What the lowering of every function needs.

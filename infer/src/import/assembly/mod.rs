@@ -25,7 +25,7 @@ use crate::ir::*;
 use crate::llvm::Assembly;
 use syntax::{Bindings, Line, Operand, Register};
 
-pub(super) fn is_x86(triple: &str) -> bool {
+pub fn is_x86(triple: &str) -> bool {
     ["x86_64", "amd64", "i386", "i486", "i586", "i686"].iter().any(|name| triple.starts_with(name))
 }
 
