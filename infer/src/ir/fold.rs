@@ -89,6 +89,10 @@ impl Builder<'_> {
         };
         match folded {
             Some(bits) if is_small_scalar => self.int(ty, bits),
+            Some(bits) if op == CastOp::Bitcast && self.types.is_vector(ty) && self.types.lane(ty) == TypeId::I32 => {
+                let words = (0..self.types.lanes(ty)).map(|lane| self.u32((bits >> (32 * lane)) as u32)).collect();
+                self.constant(ty, Const::Composite(words))
+            }
             _ => self.emit(Op::Cast(op), ty, &[value]),
         }
     }

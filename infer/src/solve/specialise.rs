@@ -18,6 +18,10 @@ use crate::{Result, limits};
 
 /// What a function costs beside its instructions, counted as that many more.
 const FUNCTION_OVERHEAD: usize = 16;
+/// A library calls its large functions on dozens of temporaries. Once the versions of one have `RATION` instructions, its
+/// other calls share one more, so that the output stays in proportion to the input.
+const LARGE_HELPER: usize = 200;
+const RATION: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Addressing {
@@ -87,6 +91,8 @@ struct Specialiser<'m> {
     copies: FxHashMap<Context, FuncId>,
     /// The functions whose calls are still to be given copies, each with the derivations of its parameters.
     pending: Vec<(FuncId, Vec<Derivations>)>,
+    /// The instructions in all the versions of a helper that serve one entry point.
+    copied: FxHashMap<(FuncId, Option<FuncId>), usize>,
     /// How many more instructions may be copied.
     budget: usize,
     /// How many were copied past the budget, because entry points cannot share them.
@@ -101,8 +107,8 @@ pub fn specialise(module: &mut Module, calls: &mut CallGraph, addressing: Addres
     }
     let budget = limits::growth_budget(module);
     let original_count = module.functions.len();
-    let (copies, pending) = Default::default();
-    let mut all = Specialiser { module, addressing, functions, copies, pending, budget, overdraft: 0 };
+    let (copies, pending, copied) = Default::default();
+    let mut all = Specialiser { module, addressing, functions, copies, pending, copied, budget, overdraft: 0 };
     for id in all.module.definitions() {
         let (function, state) = (&all.module.functions[id], &mut all.functions[id]);
         if !state.needs_copies || function.is_root() {
@@ -173,12 +179,17 @@ impl Specialiser<'_> {
     fn copy_for(&mut self, mut context: Context) -> FuncId {
         let size = self.module.body(context.callee).insts.len();
         // Past the growth limit, the calls of one entry point share a copy. That costs tags or generic pointers.
-        if self.budget < size && !self.copies.contains_key(&context) {
+        let copied = self.copied.entry((context.callee, context.entry)).or_default();
+        let is_rationed =
+            self.addressing == Addressing::Logical && self.module.has_flat_pointers && size > LARGE_HELPER;
+        let is_spent = self.budget < size || is_rationed && *copied > RATION;
+        if is_spent && !self.copies.contains_key(&context) {
             context.arguments.clear();
         }
         if let Some(&known) = self.copies.get(&context) {
             return known;
         }
+        *copied += size;
         let mut copy = context.callee;
         if std::mem::replace(&mut self.functions[copy].is_taken, true) {
             if self.budget < size {
