@@ -20,7 +20,7 @@ use crate::{Result, limits};
 const FUNCTION_OVERHEAD: usize = 16;
 /// A library calls its large functions on dozens of temporaries. Once the versions of one have `RATION` instructions, its
 /// other calls share one more, so that the output stays in proportion to the input.
-const LARGE_HELPER: usize = 200;
+const LARGE_HELPER: usize = 100;
 const RATION: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
