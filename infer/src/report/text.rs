@@ -114,7 +114,7 @@ fn object(object: &Object) -> String {
         "{} object {NAME}{}{NAME:#}  {TYPE}{}{TYPE:#}{}\n",
         object.space,
         object.name,
-        [&[object.storage.clone()], &object.aliases[..]].concat().join(", also "),
+        [std::slice::from_ref(&object.storage), &object.aliases[..]].concat().join(", also "),
         flat.unwrap_or_default()
     )
 }

@@ -11,6 +11,8 @@ use wgpu::{Buffer, BufferUsages};
 
 /// A set and a binding.
 type Slot = (u32, u32);
+/// The contents of the buffers of plain values.
+type Blocks = BTreeMap<Slot, Vec<u8>>;
 
 struct Gpu {
     device: wgpu::Device,
@@ -62,9 +64,9 @@ pub fn execute(words: &[u32], reflection: &Reflection, launches: &[Launch]) -> R
     Ok(outcomes)
 }
 
-/// Gives the slot of each buffer argument, by its index, and the contents of the buffers of plain values.
-fn place_arguments(entry: &EntryPoint, launch: &Launch) -> Result<(BTreeMap<usize, Slot>, BTreeMap<Slot, Vec<u8>>)> {
-    let (mut buffers, mut blocks) = (BTreeMap::new(), BTreeMap::<Slot, Vec<u8>>::new());
+/// Gives the slot of each buffer argument, by its index, and the plain values.
+fn place_arguments(entry: &EntryPoint, launch: &Launch) -> Result<(BTreeMap<usize, Slot>, Blocks)> {
+    let (mut buffers, mut blocks) = (BTreeMap::new(), Blocks::new());
     let Some(items) = &entry.arguments else {
         let slot = |index: usize| launch.slots.get(index).map_or((0, index as u32), |it| (it.set, it.binding));
         return Ok(((0..launch.arguments.len()).map(|index| (index, slot(index))).collect(), blocks));

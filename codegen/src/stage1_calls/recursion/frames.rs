@@ -69,7 +69,7 @@ impl Machine<'_> {
         self.b.settle();
         let in_use = self.variables_used_before_calls();
         let mut variables = Vec::new();
-        for block in self.b.body.order[1..].to_vec() {
+        for block in self.b.body.order.clone().into_iter().skip(1) {
             let Body { blocks, insts, .. } = &mut self.b.body;
             variables.extend(blocks[block].insts.extract_if(.., |id| is_variable(&insts[*id])));
         }
