@@ -4,6 +4,7 @@
 
 #![doc(hidden)]
 
+mod class;
 mod diagnostic;
 mod import;
 pub mod ir;

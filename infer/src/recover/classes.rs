@@ -11,10 +11,11 @@
 //! A class is a handle if a signature claims that one of its members is, and nothing treats any as a real pointer or
 //! integer. Declarations join no class, since one may be called with handles of several types.
 
-use ena::unify::{InPlaceUnificationTable, UnifyKey};
+use ena::unify::InPlaceUnificationTable;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::handle_names::{Claim, Handle, Slot};
+use crate::class::Class;
 use crate::ir::*;
 use crate::mangle::signature;
 
@@ -88,25 +89,6 @@ impl HandleTypes {
 
     pub(super) fn get(&self, node: Node) -> Option<TypeId> {
         self.0.get(&node).copied()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Class(u32);
-
-impl UnifyKey for Class {
-    type Value = ();
-
-    fn index(&self) -> u32 {
-        self.0
-    }
-
-    fn from_index(index: u32) -> Self {
-        Self(index)
-    }
-
-    fn tag() -> &'static str {
-        "Class"
     }
 }
 

@@ -7,10 +7,11 @@
 use std::collections::BTreeMap;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use ena::unify::{InPlaceUnificationTable, UnifyKey};
+use ena::unify::InPlaceUnificationTable;
 
 use super::access::Access;
 use super::{MemoryKind, Solution};
+use crate::class::Class;
 use crate::ir::*;
 use crate::solve::regions::{Object, ObjectId, Place};
 
@@ -35,26 +36,6 @@ struct Poolable {
     ty: TypeId,
     align: u32,
     contents: Option<Value>,
-}
-
-/// An object's class in the union-find, which has the object's own number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Class(u32);
-
-impl UnifyKey for Class {
-    type Value = ();
-
-    fn index(&self) -> u32 {
-        self.0
-    }
-
-    fn from_index(index: u32) -> Self {
-        Self(index)
-    }
-
-    fn tag() -> &'static str {
-        "Class"
-    }
 }
 
 fn poolable(module: &Module, object: Object) -> Option<Poolable> {
