@@ -1,4 +1,4 @@
-//! Lowers the IR for OpenCL or Vulkan, and emits SPIR-V from the solver's answers.
+//! Lowers the IR for OpenCL, Vulkan or WebGPU, and emits SPIR-V from the solver's answers.
 //!
 //! `pipeline` runs the stages in this order. The solver, which is in `spv-infer-core`, runs between 4 and 5, so
 //! whatever adds an access, a function or an object belongs in the first four.

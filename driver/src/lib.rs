@@ -1,4 +1,4 @@
-//! Compiles LLVM IR to SPIR-V for OpenCL and Vulkan, and tells why each pointer got its type.
+//! Compiles LLVM IR to SPIR-V for OpenCL, Vulkan and WebGPU, and tells why each pointer got its type.
 //!
 //! Bytes go in, and words or a diagnostic come out. The compiler touches no file, and any thread may call it.
 //! With the cargo feature `run`, the module `run` launches what it has compiled.

@@ -24,7 +24,7 @@ Examples:
 
 Exit status: 0 when done, 1 when the input is refused, 2 for a wrong command line.";
 
-/// Compiles LLVM IR to SPIR-V for OpenCL or Vulkan
+/// Compiles LLVM IR to SPIR-V for OpenCL, Vulkan or WebGPU
 #[derive(Parser)]
 #[command(name = "spv-compile", after_help = EXAMPLES, arg_required_else_help = true)]
 struct Arguments {
