@@ -1,6 +1,6 @@
 ; The sum may be an address in `%in`, or one that the host supplied.
 ; TARGETS: vulkan
-; WARNING: this pointer is made from an integer that the host may have had a part in
+; WARNING: this pointer is made from bits that the host may have had a part in
 ; WARNING: --feature physical-storage-buffer
 target triple = "spir64"
 

@@ -57,7 +57,7 @@ fn describe(hazard: Hazard) -> Diagnostic {
             .note("in another kernel, or with other buffers bound, it leads to another buffer")
             .help("store an index into the buffer, or add --abi lasting-addresses --feature physical-storage-buffer"),
         Hazard::ForeignAddress => {
-            Diagnostic::new("this pointer is made from an integer that the host may have had a part in")
+            Diagnostic::new("this pointer is made from bits that the host may have had a part in")
                 .note("it is taken to point into one of the module's own objects")
                 .help("if the host passes addresses, add --feature physical-storage-buffer")
         }

@@ -114,9 +114,17 @@ impl Solver<'_> {
         } else if is_load {
             self.memory.surely_loaded.insert(slot);
         }
+        if is_load && !start.is_exact() && self.may_be_heap(object) {
+            self.mark_speculative(value);
+        }
         if self.memory.attached.insert((slot, value)) {
             self.flow(from, to);
         }
+    }
+
+    /// A heap, or a program's own arena, is part of the buffer of program-scope variables.
+    fn may_be_heap(&self, object: ObjectId) -> bool {
+        matches!(self.out.objects[object], super::Object::Global(id) if self.module.globals[id].contents.is_some())
     }
 
     /// The root of a slot, which is made if it is new.

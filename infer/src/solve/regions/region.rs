@@ -62,7 +62,8 @@ pub struct Region {
     pub targets: SmallVec<[(ObjectId, Congruence); 1]>,
     pub provenance: Provenance,
     /// It may have been loaded or stored through a pointer that was made from an integer. Such a pointer has every
-    /// exposed object as a target, so most of what is found through it is never really there.
+    /// exposed object as a target, so most of what is found through it is never really there. The same holds of a pointer
+    /// that is loaded from a heap, whose blocks are all one object.
     pub(super) is_speculative: bool,
 }
 
