@@ -57,7 +57,7 @@ passes! {
     Spaces = "spaces": "Infer address spaces (host IR for OpenCL)",
     Strides = "strides": "Move the known factors of byte indices into their strides (OpenCL)",
     Solve = "solve": "Infer pointees, and copy the helpers that are used at several types",
-    Punning = "punning": "Doubt the alignment of integers behind pointers to bytes (x86's IR for Vulkan)",
+    Punning = "punning": "Doubt the alignment of integers behind pointers that move in smaller steps (x86's IR for Vulkan)",
     Transfers = "transfers": "Expand memcpy, memmove and memset into accesses (Vulkan)",
     MergeAccesses = "merge-accesses": "Make one vector access of aligned, neighbouring ones (Vulkan)",
     Views = "views": "Move each buffer argument to the host's offset (--abi buffer-views, Vulkan)",

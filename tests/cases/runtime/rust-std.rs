@@ -1,4 +1,6 @@
 // With `std` in the IR, a panic would print a backtrace. It is only a panic, and `std`'s allocator is the heap.
+// Only a build that links brings `std` into the IR. The other leaves the default allocator undefined.
+// BUILD: rustc -O --crate-type staticlib -C lto --emit llvm-bc,link=library.a
 // BUILD: rustc -O --crate-type staticlib -C lto --emit llvm-bc
 // FLAGS: --entry test
 // EXPECT: 64 2 0

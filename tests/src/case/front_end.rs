@@ -55,6 +55,10 @@ pub fn source(path: &Path, build: &[String]) -> Result<Source> {
     if extension(path) == "cu" {
         command.arg(format!("--cuda-path={}", tools::installed("cuda")?.display()));
     }
+    if extension(path) == "rs" {
+        // A build may name a second output, which is then thrown away.
+        command.current_dir(&scratch);
+    }
     tools::run(command.arg(path).arg("-o").arg(&output), &[], tools::TIMEOUT)?;
     Ok(Source::new(name, fs::read(output)?))
 }

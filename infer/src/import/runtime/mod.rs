@@ -39,11 +39,14 @@ impl Runtime {
     fn name_of(&self, symbol: &str) -> Option<&'static str> {
         let mut name = symbol.strip_prefix("llvm.").unwrap_or(symbol);
         // rustc puts the allocator's functions in a crate of its own, whose hash changes with each release.
+        // The default allocator, `__rdl_alloc` and its kin, has the signatures of the global one.
+        let allocator;
         if symbol.starts_with("_RNvC")
             && symbol.contains("_7___rustc")
-            && let Some(start) = symbol.find("__rust_")
+            && let Some((_, operation)) = symbol.split_once("__rust_").or_else(|| symbol.split_once("__rdl_"))
         {
-            name = &symbol[start..];
+            allocator = format!("__rust_{operation}");
+            name = &allocator;
         }
         let is_intrinsic = symbol.starts_with("llvm.");
         let found = self.names[self.names.binary_search(&name).ok()?];
