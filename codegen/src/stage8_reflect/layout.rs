@@ -40,6 +40,36 @@ pub fn extent(module: &Module, ty: TypeId) -> u64 {
     }
 }
 
+/// The size and the alignment of a type that is emitted with no offsets. A device then aligns each member itself, so a
+/// packed struct takes more bytes than the IR gives it.
+pub fn implicit_layout(module: &Module, ty: TypeId, known: &mut FxHashMap<TypeId, (u64, u64)>) -> (u64, u64) {
+    if let Some(&layout) = known.get(&ty) {
+        return layout;
+    }
+    let layout = match &module.types[ty] {
+        &Type::Array(element, count) => {
+            let (size, align) = implicit_layout(module, element, known);
+            (size.saturating_mul(count), align)
+        }
+        Type::Struct(fields) => {
+            let (mut end, mut widest) = (0u64, 1);
+            for member in &fields.members {
+                let (size, align) = implicit_layout(module, member.ty, known);
+                end = end.div_ceil(align).saturating_mul(align).saturating_add(size);
+                widest = widest.max(align);
+            }
+            (end.div_ceil(widest).saturating_mul(widest), widest)
+        }
+        &Type::Vector(lane, count) => {
+            let size = module.types.size(lane) * u64::from(count.next_power_of_two());
+            (size, size)
+        }
+        _ => (module.types.size(ty), module.types.size(ty).max(1)),
+    };
+    known.insert(ty, layout);
+    layout
+}
+
 struct Rules<'m> {
     module: &'m Module,
     /// The least alignment of an array or a struct.

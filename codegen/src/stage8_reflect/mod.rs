@@ -34,7 +34,7 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, fact
     let mut abi = kernels::read(&records::of(module));
     let entry_point = |interface: &Interface| EntryPoint {
         arguments: abi.arguments.remove(literal_text(&module.functions[interface.function].name)),
-        ..entry_point(module, interface)
+        ..entry_point(module, interface, api)
     };
     let mut reflection = Reflection {
         version: FormatVersion,
@@ -71,7 +71,7 @@ fn add_facts(reflection: &mut Reflection, facts: HostFacts) {
     (reflection.variables, reflection.panic_sites) = (facts.variables, facts.panic_sites);
 }
 
-fn entry_point(module: &Module, interface: &Interface) -> EntryPoint {
+fn entry_point(module: &Module, interface: &Interface, api: Api) -> EntryPoint {
     let function = &module.functions[interface.function];
     let entry = function.entry.as_ref().expect("only an entry point has an interface");
     let required_size = entry.modes.iter().find(|mode| mode.kind == ExecutionMode::LocalSize as u32);
@@ -82,6 +82,10 @@ fn entry_point(module: &Module, interface: &Interface) -> EntryPoint {
     let shared = variables.clone().filter(|variable| variable.space == Space::WORKGROUP && is_fixed(variable.ty));
     let overlap = shared.clone().any(|variable| variable.is_workgroup_block(&module.types));
     let combine = if overlap { u64::max } else { u64::saturating_add };
+    let mut layouts = FxHashMap::default();
+    let has_offsets = overlap || api == Api::OpenCl;
+    let size =
+        |ty| if has_offsets { module.types.size(ty) } else { layout::implicit_layout(module, ty, &mut layouts).0 };
     EntryPoint {
         name: literal_text(&function.name).to_owned(),
         stage: match entry.stage {
@@ -91,7 +95,7 @@ fn entry_point(module: &Module, interface: &Interface) -> EntryPoint {
         },
         workgroup_size: required_size.map(|mode| [0, 1, 2].map(|axis| operand(mode, axis))),
         subgroup_size: required_subgroup_size(function),
-        workgroup_bytes: shared.map(|variable| module.types.size(variable.ty)).reduce(combine),
+        workgroup_bytes: shared.map(|variable| variable.ty).map(size).reduce(combine),
         push_constant_bytes: push_constants.map_or(0, |block| layout::extent(module, block.ty) as u32),
         bindings: bindings::of(module, variables),
         arguments: None,
