@@ -4,7 +4,7 @@
 //! vector at 8 it would straddle a multiple of 16, which needs `scalarBlockLayout`.
 
 use rustc_hash::FxHashMap;
-use spv_infer_core::ir::{Const, Module, Space, StructType, Type, TypeId};
+use spv_infer_core::ir::{Const, Layout, Module, Space, StructType, Type, TypeId};
 
 /// The device feature, if any, that memory of these types in these spaces needs.
 pub fn feature(module: &Module, pointees: &[(Space, TypeId)]) -> Option<&'static str> {
@@ -42,29 +42,29 @@ pub fn extent(module: &Module, ty: TypeId) -> u64 {
 
 /// The size and the alignment of a type that is emitted with no offsets. A device then aligns each member itself, so a
 /// packed struct takes more bytes than the IR gives it.
-pub fn implicit_layout(module: &Module, ty: TypeId, known: &mut FxHashMap<TypeId, (u64, u64)>) -> (u64, u64) {
+pub fn implicit_layout(module: &Module, ty: TypeId, known: &mut FxHashMap<TypeId, Layout>) -> Layout {
     if let Some(&layout) = known.get(&ty) {
         return layout;
     }
     let layout = match &module.types[ty] {
         &Type::Array(element, count) => {
-            let (size, align) = implicit_layout(module, element, known);
-            (size.saturating_mul(count), align)
+            let Layout { size, align } = implicit_layout(module, element, known);
+            Layout { size: size.saturating_mul(count), align }
         }
         Type::Struct(fields) => {
             let (mut end, mut widest) = (0u64, 1);
             for member in &fields.members {
-                let (size, align) = implicit_layout(module, member.ty, known);
+                let Layout { size, align } = implicit_layout(module, member.ty, known);
                 end = end.div_ceil(align).saturating_mul(align).saturating_add(size);
                 widest = widest.max(align);
             }
-            (end.div_ceil(widest).saturating_mul(widest), widest)
+            Layout { size: end.div_ceil(widest).saturating_mul(widest), align: widest }
         }
         &Type::Vector(lane, count) => {
             let size = module.types.size(lane) * u64::from(count.next_power_of_two());
-            (size, size)
+            Layout { size, align: size }
         }
-        _ => (module.types.size(ty), module.types.size(ty).max(1)),
+        _ => Layout { size: module.types.size(ty), align: module.types.size(ty).max(1) },
     };
     known.insert(ty, layout);
     layout

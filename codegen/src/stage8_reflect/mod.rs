@@ -21,7 +21,7 @@ use spv_infer_core::ir::{self, Decoration, Metadata, Module, Space};
 use crate::stage1_calls::host::variable_copies;
 use crate::stage7_emit::{Declarations, Interface, literal_text};
 use crate::support::host_facts::HostFacts;
-use crate::target::{Dialect, Profile};
+use crate::target::{Dialect, MemoryLayout, Profile};
 pub use embedded::{embed, embedded_json};
 use model::{Api, EntryPoint, FormatVersion, Reflection, SpirvVersion, Stage};
 
@@ -34,7 +34,7 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, fact
     let mut abi = kernels::read(&records::of(module));
     let entry_point = |interface: &Interface| EntryPoint {
         arguments: abi.arguments.remove(literal_text(&module.functions[interface.function].name)),
-        ..entry_point(module, interface, api)
+        ..entry_point(module, interface, profile)
     };
     let mut reflection = Reflection {
         version: FormatVersion,
@@ -71,7 +71,7 @@ fn add_facts(reflection: &mut Reflection, facts: HostFacts) {
     (reflection.variables, reflection.panic_sites) = (facts.variables, facts.panic_sites);
 }
 
-fn entry_point(module: &Module, interface: &Interface, api: Api) -> EntryPoint {
+fn entry_point(module: &Module, interface: &Interface, profile: &Profile) -> EntryPoint {
     let function = &module.functions[interface.function];
     let entry = function.entry.as_ref().expect("only an entry point has an interface");
     let required_size = entry.modes.iter().find(|mode| mode.kind == ExecutionMode::LocalSize as u32);
@@ -83,9 +83,9 @@ fn entry_point(module: &Module, interface: &Interface, api: Api) -> EntryPoint {
     let overlap = shared.clone().any(|variable| variable.is_workgroup_block(&module.types));
     let combine = if overlap { u64::max } else { u64::saturating_add };
     let mut layouts = FxHashMap::default();
-    let has_offsets = overlap || api == Api::OpenCl;
+    let keeps_offsets = overlap || profile.memory.layout == MemoryLayout::Natural;
     let size =
-        |ty| if has_offsets { module.types.size(ty) } else { layout::implicit_layout(module, ty, &mut layouts).0 };
+        |ty| if keeps_offsets { module.types.size(ty) } else { layout::implicit_layout(module, ty, &mut layouts).size };
     EntryPoint {
         name: literal_text(&function.name).to_owned(),
         stage: match entry.stage {

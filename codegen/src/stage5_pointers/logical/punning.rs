@@ -9,9 +9,7 @@
 
 use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
-use spv_infer_core::solve::Pointees;
-
-type Pointer = (FuncId, InstId);
+use spv_infer_core::solve::{Pointees, Site, gcd};
 
 /// No access needs more than this from its alignment, so larger granules are not recorded.
 const WIDEST: u32 = 8;
@@ -22,7 +20,7 @@ pub fn doubt_alignments(module: &mut Module, pointees: &Pointees) {
         let body = module.body(function);
         let mut punned = Vec::new();
         for (id, inst) in body.code() {
-            let (Op::Load { .. } | Op::Store { .. }) = inst.op else { continue };
+            let (Op::Load { align: 2.. } | Op::Store { align: 2.. }) = inst.op else { continue };
             let ty = inst.stored_value().map_or(inst.ty, |value| module.type_of(body, value));
             if module.types.is_int(module.types.lane(ty))
                 && let Some(pointer) = inst.pointer().as_inst()
@@ -39,11 +37,11 @@ pub fn doubt_alignments(module: &mut Module, pointees: &Pointees) {
     }
 }
 
-fn granules(module: &Module, pointees: &Pointees) -> FxHashMap<Pointer, u32> {
-    let mut flows: FxHashMap<Pointer, Vec<Pointer>> = FxHashMap::default();
-    let mut pending: Vec<(Pointer, u32)> = Vec::new();
+fn granules(module: &Module, pointees: &Pointees) -> FxHashMap<Site, u32> {
+    let mut flows: FxHashMap<Site, Vec<Site>> = FxHashMap::default();
+    let mut pending: Vec<(Site, u32)> = Vec::new();
     for (function, body) in module.bodies() {
-        let mut flow = |from: Value, to: Pointer| {
+        let mut flow = |from: Value, to: Site| {
             if let Some(id) = from.as_inst()
                 && module.types.is_pointer(body[id].ty)
             {
@@ -88,6 +86,6 @@ fn granules(module: &Module, pointees: &Pointees) -> FxHashMap<Pointer, u32> {
 }
 
 fn granule_of(offset: &Offset) -> u32 {
-    let steps = offset.strides.iter().fold(offset.constant | i64::from(WIDEST), |all, stride| all | stride);
-    1 << steps.trailing_zeros()
+    let steps = offset.strides.iter().chain([&offset.constant]);
+    steps.fold(WIDEST.into(), |granule, step| gcd(granule, step.unsigned_abs())) as u32
 }
