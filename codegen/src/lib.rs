@@ -5,8 +5,8 @@
 //!
 //! | Folder | Takes out | Leaves in its place |
 //! |---|---|---|
-//! | `stage1_calls` | indirect calls and panics | switches, and flags that callers test |
-//! | `stage2_builtins` | each front end's built-ins, and LLVM's intrinsics | operations, and OpenCL's instructions |
+//! | `stage2_calls` | indirect calls and panics | switches, and flags that callers test |
+//! | `stage1_builtins` | each front end's built-ins, and LLVM's intrinsics | operations, and OpenCL's instructions |
 //! | `stage3_vulkan` | OpenCL's instructions and kernel arguments | Vulkan's instructions and resources |
 //! | `stage4_legalise` | the integers, vectors and accesses that the device lacks | those that it has |
 //! | `stage5_pointers` | pointers without a pointee | typed pointers, or objects and offsets |
@@ -22,8 +22,8 @@
 #![doc(hidden)]
 
 mod pipeline;
-mod stage1_calls;
-mod stage2_builtins;
+mod stage1_builtins;
+mod stage2_calls;
 mod stage3_vulkan;
 mod stage4_legalise;
 mod stage5_pointers;

@@ -1,5 +1,5 @@
 // The instructions of PTX that rearrange the bits and bytes of integers. The row `bfe.u32` is the function
-// `ptx.bfe.u32`, which `stage2_builtins/cuda/ptx` looks up by an instruction's whole opcode.
+// `ptx.bfe.u32`, which `stage1_builtins/cuda/ptx` looks up by an instruction's whole opcode.
 
 #include "../runtime.h"
 

@@ -12,5 +12,5 @@ double erf(double), erfc(double), exp(double), log(double), sin(double), cos(dou
 #define NAN __builtin_nan("")
 #define PI 3.14159265358979323846
 
-// The function that CUDA calls `name`. `stage2_builtins/cuda/maths.rs` looks it up, for `float` too.
+// The function that CUDA calls `name`. `stage1_builtins/cuda/maths.rs` looks it up, for `float` too.
 #define FUNCTION(name, ...) DEFINE("maths." #name, double, name##_of, __VA_ARGS__)

@@ -10,9 +10,9 @@ use spv_infer_core::solve::{Addressing, Goal, Pointees, Solved, assign_spaces, m
 use spv_infer_core::{Diagnostic, Result, Timings};
 
 use crate::reflection::Abi::{BufferViews, Panics, StructBuffers, Variables};
-use crate::stage1_calls::host::{panic_sites, struct_buffers, variable_copies};
-use crate::stage1_calls::{self, allocas, guards, heap, indirect, recursion, strings, unsupported, variadics};
-use crate::stage2_builtins::{self as builtins, llvm as intrinsics};
+use crate::stage1_builtins::{self as builtins, llvm as intrinsics};
+use crate::stage2_calls::host::{panic_sites, struct_buffers, variable_copies};
+use crate::stage2_calls::{self, allocas, guards, heap, indirect, recursion, strings, unsupported, variadics};
 use crate::stage3_vulkan::{self as vulkan, Abi};
 use crate::stage4_legalise::{self as legalise, refusals};
 use crate::stage5_pointers::{logical, physical};
@@ -59,7 +59,7 @@ impl PassRunner<'_> {
             unsupported::turn_into_panics(m, undefined.as_ref())
         })?;
         self.run(Pass::PanicMessages, m, |m, config| {
-            stage1_calls::drop_panic_messages(m, config.profile.host.has(Panics))
+            stage2_calls::drop_panic_messages(m, config.profile.host.has(Panics))
         })?;
         self.run_for(StructBuffers, Pass::StructBuffers, m, struct_buffers::lower)?;
         self.run(Pass::Strings, m, |m, _| {
@@ -80,7 +80,7 @@ impl PassRunner<'_> {
         self.run(Pass::Recursion, m, |m, config| recursion::lower(m, config.reserves.recursion_depth))?;
         self.run(Pass::Allocas, m, |m, config| allocas::lower(m, config.reserves.alloca_bytes))?;
         self.run_for(Panics, Pass::PanicSites, m, panic_sites::record)?;
-        self.run(Pass::Panics, m, |m, _| stage1_calls::return_on_panic(m))?;
+        self.run(Pass::Panics, m, |m, _| stage2_calls::return_on_panic(m))?;
         if self.config.profile.dialect() == Dialect::Kernel {
             self.run_for(Variables, Pass::VariableCopies, m, |m, facts| {
                 variable_copies::add_kernel(m, facts);

@@ -13,7 +13,7 @@ use super::plain_values::{Parameter, Plain, Role};
 use super::{clvk, device_addresses, memory, samplers, views, work_items};
 use crate::reflection::Abi::{BufferViews, SamplerFlags};
 use crate::reflection::{Argument, ArgumentKind};
-use crate::stage2_builtins::opencl::images::Image;
+use crate::stage1_builtins::opencl::images::Image;
 use crate::support::host_facts::is_program_variable;
 use crate::support::kernels::{called_functions, kernels, wrap};
 use crate::support::native;

@@ -11,7 +11,7 @@ use spv_infer_core::ir::*;
 
 use super::abi::{Abi, Channel};
 use super::samplers::{NEAREST, Samplers};
-use crate::stage2_builtins::opencl::images::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE, Image, sampled_type};
+use crate::stage1_builtins::opencl::images::{FIRST_CHANNEL_ORDER, FIRST_CHANNEL_TYPE, Image, sampled_type};
 use crate::support::addresses::{load_variable, variable_of};
 use crate::support::lanes::with_lanes;
 use crate::support::leading;

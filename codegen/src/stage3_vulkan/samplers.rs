@@ -8,7 +8,7 @@ use spirv::{Dim, NonsemanticClspvreflectionOp as Reflect};
 use spv_infer_core::ir::*;
 
 use super::abi::{Abi, numbers};
-use crate::stage2_builtins::opencl::images::Image;
+use crate::stage1_builtins::opencl::images::Image;
 use crate::support::addresses::{load_variable, variable_of};
 use crate::support::lanes::with_lanes;
 use crate::support::native::{self, binding, core_opcode};

@@ -13,7 +13,7 @@ use spv_infer_core::ir::*;
 
 use super::abi::{Abi, Operand, numbers};
 use crate::reflection::{Abi::AnySize, LaunchValue, RuntimeItem};
-use crate::stage2_builtins::opencl::work_items::{Input, built_in_of, value_type};
+use crate::stage1_builtins::opencl::work_items::{Input, built_in_of, value_type};
 use crate::support::kernels::kernels;
 use crate::support::lanes::fold_lanes;
 use crate::support::native::glsl;

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use spirv::ExecutionMode;
 use spv_infer_core::ir::{self, Decoration, Metadata, Module, Space};
 
-use crate::stage1_calls::host::variable_copies;
+use crate::stage2_calls::host::variable_copies;
 use crate::stage7_emit::{Declarations, Interface, literal_text};
 use crate::support::host_facts::HostFacts;
 use crate::target::{Dialect, MemoryLayout, Profile};

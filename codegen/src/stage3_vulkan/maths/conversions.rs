@@ -9,7 +9,7 @@ use spv_infer_core::ir::IntPredicate::*;
 use spv_infer_core::ir::{Builder, CastOp, Flags, Inst, NativeKind, TypeId, Types, Value};
 
 use super::{FloatFormat, at_least, at_most, select_imm, subtract_from, to_bits};
-use crate::stage2_builtins::llvm::saturate;
+use crate::stage1_builtins::llvm::saturate;
 use crate::support::lanes::highest_bit;
 use crate::support::native;
 use crate::support::native::glsl;

@@ -9,7 +9,7 @@ use spv_infer_core::{Result, link_library};
 
 use super::division::Operation;
 use super::{conversions, division, floats, fma, gamma, integers, vectors};
-use crate::stage2_builtins::llvm;
+use crate::stage1_builtins::llvm;
 use crate::support::native::{opencl_opcode, unsupported};
 use crate::target::{Config, Floats};
 

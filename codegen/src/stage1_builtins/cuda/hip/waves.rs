@@ -1,0 +1,145 @@
+//! What the lanes of a wavefront, which is AMD's warp, do together. HIP's headers build their shuffles from these.
+
+use spirv::OpenclStd100Op as Std;
+use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
+
+use super::super::warps::Warp;
+use crate::stage1_builtins::call::{Call, Declaration, Lowering, lowering};
+use crate::stage1_builtins::opencl::maths::extended;
+use crate::support::lanes::{truth, words};
+use crate::support::native::unsupported;
+
+/// LLVM numbers these from 32, and `llvm.amdgcn.icmp` takes such a number.
+const PREDICATES: [IntPredicate; 10] = [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle];
+
+pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering> {
+    type Operation = fn(&mut Builder, &Warp, &Call) -> Value;
+    let takes_words = d.params.iter().all(|&ty| ty == TypeId::I32);
+    let has_whole_words = d.fits("n:+").is_some() && [32, 64].contains(&module.types.bits(d.result));
+    let (shape, operation): (_, Operation) = match name.split('.').collect::<Vec<_>>()[..] {
+        ["wavefrontsize"] => ("i:", |b, warp, _| b.u32(warp.lanes)),
+        ["lane_u32"] => ("i:", |b, warp, _| warp.position(b)),
+        ["wave", "barrier"] => ("v:", |b, warp, _| warp.synchronise(b)),
+        ["mbcnt", "lo"] if takes_words => ("i:ii", |b, warp, call| count_below(b, warp, call, 0)),
+        ["mbcnt", "hi"] if takes_words => ("i:ii", |b, warp, call| count_below(b, warp, call, 32)),
+        ["ds", "bpermute"] if takes_words => ("i:ii", permute),
+        ["ds", "swizzle"] if takes_words => ("i:ii", swizzle),
+        ["readlane", ..] if has_whole_words => ("n:=i", |b, warp, call| read_lane(b, warp, call.args[0], call.args[1])),
+        ["readfirstlane", ..] if has_whole_words => ("n:=", read_first_lane),
+        ["ballot", ..] => ("i:i", |b, warp, call| ballot(b, warp, call.args[0])),
+        ["icmp", ..] => ("i:iii", compare),
+        ["wfany_i32"] => ("i:i", |b, warp, call| any(b, warp, call.args[0])),
+        ["wfall_i32"] => ("i:i", |b, warp, call| all(b, warp, call.args[0])),
+        ["wfsame_i32"] => ("i:i", |b, warp, call| {
+            let (any, all) = (any(b, warp, call.args[0]), all(b, warp, call.args[0]));
+            b.icmp(Eq, any, all)
+        }),
+        ["activelane_u32"] => ("i:", rank_among_active),
+        _ => return None,
+    };
+    d.fits(shape)?;
+    let warp = Warp::of(module, d.profile);
+    lowering(move |b, call| {
+        let result = operation(b, &warp, call);
+        if b.types.is_int(call.ty) { b.resize(result, call.ty, false) } else { result }
+    })
+}
+
+fn ballot(b: &mut Builder, warp: &Warp, vote: Value) -> Value {
+    let vote = truth(b, vote);
+    warp.ballot(b, vote)
+}
+
+fn any(b: &mut Builder, warp: &Warp, vote: Value) -> Value {
+    let voters = ballot(b, warp, vote);
+    b.icmp_imm(Ne, voters, 0)
+}
+
+fn all(b: &mut Builder, warp: &Warp, vote: Value) -> Value {
+    let is_against = b.icmp_imm(Eq, vote, 0);
+    let objectors = warp.ballot(b, is_against);
+    b.icmp_imm(Eq, objectors, 0)
+}
+
+fn compare(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+    let position = b.as_bits(call.args[2]).and_then(|number| number.checked_sub(32));
+    let Some(&predicate) = position.and_then(|position| PREDICATES.get(position as usize)) else {
+        return unsupported(b, call.ty, "llvm.amdgcn.icmp needs a constant predicate of integers");
+    };
+    let holds = b.icmp(predicate, call.args[0], call.args[1]);
+    warp.ballot(b, holds)
+}
+
+/// How many of the bits below position `count` are set. `count` is at most the width.
+fn set_below(b: &mut Builder, bits: Value, count: Value) -> Value {
+    let (ty, width) = (b.ty(bits), b.types.lane_bits(b.ty(bits)));
+    let (ones, count) = (b.int(ty, -1), b.resize(count, ty, false));
+    let (is_partial, shift) = (b.icmp_imm(Ult, count, width.into()), b.binary_imm(And, count, (width - 1).into()));
+    let above = b.binary(Shl, ones, shift);
+    let below = b.not(above);
+    let below = b.select(is_partial, below, ones);
+    let kept = b.binary(And, bits, below);
+    extended(b, Std::popcount, &[kept])
+}
+
+/// `mbcnt` adds how many of a mask's lanes, which start at `first`, are below this one.
+fn count_below(b: &mut Builder, warp: &Warp, call: &Call, first: u32) -> Value {
+    let (lane, first) = (warp.position(b), b.u32(first));
+    let count = extended(b, Std::u_sub_sat, &[lane, first]);
+    let found = set_below(b, call.args[0], count);
+    b.binary(Add, found, call.args[1])
+}
+
+fn rank_among_active(b: &mut Builder, warp: &Warp, _: &Call) -> Value {
+    let (active, lane) = (warp.active(b), warp.lane(b));
+    set_below(b, active, lane)
+}
+
+/// A value of any number of words, from the lane `source`.
+fn read_lane(b: &mut Builder, warp: &Warp, value: Value, source: Value) -> Value {
+    let (ty, source) = (b.ty(value), b.resize(source, TypeId::I32, false));
+    let (integer, source) =
+        (b.module.types.int(b.types.bits(ty) as u32), b.binary_imm(And, source, (warp.lanes - 1).into()));
+    let (bits, mut result) = (b.bitcast(value, integer), b.zero(integer));
+    for (word, shift) in words(b, bits).into_iter().zip([0, 32]) {
+        let word = warp.shuffle(b, word, source);
+        let word = b.resize(word, integer, false);
+        let word = b.binary_imm(Shl, word, shift);
+        result = b.binary(Or, result, word);
+    }
+    b.bitcast(result, ty)
+}
+
+fn read_first_lane(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+    let active = warp.active(b);
+    let first = extended(b, Std::ctz, &[active]);
+    read_lane(b, warp, call.args[0], first)
+}
+
+/// `ds.bpermute` names its source in bytes.
+fn permute(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+    let source = b.binary_imm(LShr, call.args[0], 2);
+    read_lane(b, warp, call.args[1], source)
+}
+
+/// With bit 15, the pattern has two bits for the source of each lane in a group of four. Without it, it has three masks
+/// of five bits, for an `and`, an `or` and an `xor` on the lane's number in a group of 32.
+fn swizzle(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+    let lane = warp.lane(b);
+    let source = match b.as_bits(call.args[1]).map(|pattern| pattern as i64) {
+        Some(pattern @ ..0x8000) => {
+            let kept = b.binary_imm(And, lane, pattern & 31 | 32);
+            let set = b.binary_imm(Or, kept, pattern >> 5 & 31);
+            b.binary_imm(Xor, set, pattern >> 10 & 31)
+        }
+        Some(pattern @ 0x8000..0x8100) => {
+            let (group, own) = (b.binary_imm(And, lane, !3), b.binary_imm(And, lane, 3));
+            let (pattern, shift) = (b.u32(pattern as u32), b.binary_imm(Mul, own, 2));
+            let field = b.binary(LShr, pattern, shift);
+            let within = b.binary_imm(And, field, 3);
+            b.binary(Or, group, within)
+        }
+        _ => return unsupported(b, call.ty, "llvm.amdgcn.ds.swizzle's rotations and FFT patterns are not supported"),
+    };
+    read_lane(b, warp, call.args[0], source)
+}

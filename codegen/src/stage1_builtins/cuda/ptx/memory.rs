@@ -1,0 +1,301 @@
+//! Moving data: between registers, and to and from memory.
+//!
+//! An address stays the pointer that the program passed, in whatever space the instruction names, because the solver
+//! finds the spaces. Cache hints are dropped, except those that programs use to see another block's stores.
+
+use spv_infer_core::ir::*;
+
+use super::registers::reinterpret;
+use super::step::Step;
+use super::syntax::{Atom, Operand};
+use super::types::{Kind, Type};
+use crate::stage1_builtins::opencl::barriers::{BUFFERS_AND_SHARED, memory_barrier};
+
+const SPACES: [(&str, Space); 5] = [
+    ("global", Space::GLOBAL),
+    ("shared", Space::WORKGROUP),
+    ("shared::cta", Space::WORKGROUP),
+    ("local", Space::FUNCTION),
+    ("const", Space::CONSTANT),
+];
+
+const ORDERS: [(&str, Ordering); 5] = [
+    ("relaxed", Ordering::Relaxed),
+    ("acquire", Ordering::Acquire),
+    ("release", Ordering::Release),
+    ("acq_rel", Ordering::AcquireRelease),
+    ("sc", Ordering::Sequential),
+];
+
+const SCOPES: [(&str, Scope); 5] = [
+    ("cta", Scope::Workgroup),
+    ("cluster", Scope::Device),
+    ("gpu", Scope::Device),
+    ("gl", Scope::Device),
+    ("sys", Scope::System),
+];
+
+/// `mov`, which also packs a list of registers into one, or unpacks one into a list.
+pub fn copy(s: &mut Step) -> Option<()> {
+    let ty = s.ty()?;
+    s.expect_operands(2)?;
+    let (targets, sources) = (s.atoms(0)?, s.atoms(1)?);
+    let count = targets.len().max(sources.len()) as u32;
+    if count == 1 {
+        let is_whole = |&value: &Value| s.b.types.bits(s.b.ty(value)) == u64::from(ty.size_in_bits());
+        let value = s.held(&sources[0]).filter(is_whole).or_else(|| s.read(1, ty))?;
+        return s.write(value, ty);
+    }
+    let part = Type::new(Kind::Bits, ty.size_in_bits() / count);
+    (matches!(count, 2 | 4) && part.bits >= 8).then_some(())?;
+    let (whole_type, part_type) = (ty.as_bits().in_ir(&mut s.b.types), part.in_ir(&mut s.b.types));
+    let shifts = (0..).step_by(part.bits as usize);
+    if let [source] = sources {
+        let whole = s.value(source, ty.as_bits())?;
+        for (target, shift) in targets.iter().zip(shifts) {
+            let lowered = s.b.binary_imm(BinOp::LShr, whole, shift);
+            let value = s.b.resize(lowered, part_type, false);
+            s.assign(target, value, part)?;
+        }
+        return Some(());
+    }
+    let mut whole = s.b.zero(whole_type);
+    for (source, shift) in sources.iter().zip(shifts) {
+        let value = s.value(source, part)?;
+        let value = s.b.resize(value, whole_type, false);
+        let raised = s.b.binary_imm(BinOp::Shl, value, shift);
+        whole = s.b.binary(BinOp::Or, whole, raised);
+    }
+    s.write(whole, ty)
+}
+
+/// How many steps of arithmetic are followed back from an address to its pointer.
+const MOST_TRACED: u32 = 8;
+
+/// The pointer that an integer was made from. Programs pass an address in shared memory as its low 32 bits, which
+/// would not be enough to find it again here.
+fn trace(b: &mut Builder, value: Value, steps: u32) -> Option<Value> {
+    if b.types.is_pointer(b.ty(value)) {
+        return Some(value);
+    }
+    let (inst, steps) = (b.body.definition(value)?.clone(), steps.checked_sub(1)?);
+    match inst.op {
+        Op::Cast(CastOp::PtrToInt | CastOp::Trunc | CastOp::ZExt) if b.types.bits(inst.ty) >= 32 => {
+            trace(b, inst.args[0], steps)
+        }
+        Op::Binary(BinOp::Add) => {
+            let [left, right] = inst.operands();
+            let (base, index) =
+                trace(b, left, steps).zip(Some(right)).or_else(|| trace(b, right, steps).zip(Some(left)))?;
+            Some(b.offset(base, 0, &[(index, 1)]))
+        }
+        _ => None,
+    }
+}
+
+/// The pointer in a register, which holds an address in `space`.
+fn pointer(s: &mut Step, atom: &Atom, space: Space) -> Option<Value> {
+    let (value, b) = (s.held(atom)?, &mut *s.b);
+    let is_whole = b.types.bits(b.ty(value)) == u64::from(b.types.data_layout.pointer_bits);
+    // An address in global memory is the same number as its generic one, so that integer may be any such pointer.
+    if b.types.is_pointer(b.ty(value)) || !is_whole || !matches!(space, Space::GLOBAL | Space::GENERIC) {
+        return trace(b, value, MOST_TRACED);
+    }
+    let generic = b.types.ptr(Space::GENERIC);
+    trace(b, value, 1).or_else(|| reinterpret(b, value, generic, false))
+}
+
+fn space(s: &mut Step) -> Space {
+    s.choose(&SPACES).unwrap_or(Space::GENERIC)
+}
+
+fn address(s: &mut Step, position: usize, space: Space) -> Option<Value> {
+    let Operand::Address { base, offset, coordinates } = s.instruction.operands.get(position)? else { return None };
+    let base = pointer(s, base, space).filter(|_| coordinates.is_empty())?;
+    let Some(offset) = offset else { return Some(base) };
+    let offset = s.value(offset, Type::S32)?;
+    Some(s.b.offset(base, 0, &[(offset, 1)]))
+}
+
+fn drop_cache_hints(s: &mut Step) {
+    let is_hint = |it: &str| {
+        ["weak", "nc", "ca", "cs", "lu", "wb"].contains(&it) || it.starts_with("L1::") || it.starts_with("L2::")
+    };
+    s.modifiers.retain(|modifier| !is_hint(modifier));
+}
+
+/// What the modifiers of a load or a store say.
+struct Access {
+    ty: Type,
+    count: u32,
+    flags: Flags,
+    atomic: Option<(Ordering, Scope)>,
+    pointer: Value,
+}
+
+impl Access {
+    fn read(s: &mut Step, position: usize) -> Option<Self> {
+        s.expect_operands(2 + usize::from(s.modifiers.contains(&"L2::cache_hint")))?;
+        drop_cache_hints(s);
+        let (ty, count) = (s.ty().filter(|ty| ty.bits >= 8)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
+        let skips_cache = s.choose(&["volatile", "mmio", "cg", "cv", "wt"].map(|name| (name, ()))).is_some();
+        let atomic = s.choose(&ORDERS).map(|order| (order, s.choose(&SCOPES).unwrap_or(Scope::Device)));
+        let space = space(s);
+        let pointer =
+            address(s, position, space).filter(|_| s.atoms(1 - position).map(<[_]>::len) == Some(count as usize))?;
+        Some(Self { ty: element_type(ty), count, flags: Flags::VOLATILE.when(skips_cache), atomic, pointer })
+    }
+
+    fn align(&self) -> u32 {
+        self.ty.size_in_bits() / 8 * self.count
+    }
+
+    fn element(&self, b: &mut Builder, index: u32) -> Value {
+        b.offset(self.pointer, (index * self.ty.size_in_bits() / 8).into(), &[])
+    }
+}
+
+/// Halves are moved as bits, which needs less of the device.
+fn element_type(ty: Type) -> Type {
+    if ty.is_half() { ty.as_bits() } else { ty }
+}
+
+pub fn load(s: &mut Step) -> Option<()> {
+    let access = Access::read(s, 1)?;
+    let (lane, b) = (access.ty.in_ir(&mut s.b.types), &mut *s.b);
+    let values = if let Some((order, scope)) = access.atomic {
+        matches!(order, Ordering::Relaxed | Ordering::Acquire).then_some(())?;
+        let each = |index| {
+            let element = access.element(b, index);
+            b.emit(Op::Atomic(AtomicOp::Load, order, scope), lane, &[element])
+        };
+        (0..access.count).map(each).collect()
+    } else {
+        let ty = b.types.vector(lane, access.count);
+        let whole = b.with_flags(access.flags, |b| b.load(ty, access.pointer, access.align()));
+        b.split_lanes(whole)
+    };
+    s.atoms(0)?.iter().zip(values).try_for_each(|(target, value)| s.assign(target, value, access.ty))
+}
+
+pub fn store(s: &mut Step) -> Option<()> {
+    let access = Access::read(s, 0)?;
+    let values: Vec<Value> = s.atoms(1)?.iter().map(|atom| s.value(atom, access.ty)).collect::<Option<_>>()?;
+    let b = &mut *s.b;
+    if let Some((order, scope)) = access.atomic {
+        matches!(order, Ordering::Relaxed | Ordering::Release).then_some(())?;
+        for (index, value) in (0..).zip(values) {
+            let element = access.element(b, index);
+            b.emit(Op::Atomic(AtomicOp::Store, order, scope), TypeId::VOID, &[element, value]);
+        }
+    } else {
+        let ty = b.module.types.vector(b.ty(values[0]), access.count);
+        let whole = b.join_lanes(ty, &values);
+        b.with_flags(access.flags, |b| b.store(access.pointer, whole, access.align()));
+    }
+    Some(())
+}
+
+/// `atom`, and `red`, which gives no result. On a list, each element is atomic by itself.
+pub fn atomic(s: &mut Step) -> Option<()> {
+    use AtomicOp::*;
+    drop_cache_hints(s);
+    s.take("noftz");
+    let (ty, count) = (s.ty().filter(|ty| ty.bits >= 16)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
+    let [min, max] = if ty.is_signed() { [SMin, SMax] } else { [UMin, UMax] };
+    let op = if ty.is_float() {
+        s.choose(&[("add", FAdd)])?
+    } else {
+        let logic = [("and", And), ("or", Or), ("xor", Xor), ("exch", Exchange), ("cas", CompareExchange)];
+        s.choose(&logic)
+            .or_else(|| s.choose(&[("add", Add), ("min", min), ("max", max), ("inc", UIncWrap), ("dec", UDecWrap)]))?
+    };
+    let (order, scope) = (s.choose(&ORDERS).unwrap_or(Ordering::Relaxed), s.choose(&SCOPES).unwrap_or(Scope::Device));
+    let (at, space) = (usize::from(s.name == "atom"), space(s));
+    let (base, end) = (address(s, at, space)?, at + 2 + usize::from(op == CompareExchange));
+    s.expect_operands(end)?;
+    for index in 0..count {
+        let mut args = vec![s.b.offset(base, index as i64 * i64::from(ty.size_in_bits() / 8), &[])];
+        for position in at + 1..end {
+            args.push(s.value(s.atoms(position).filter(|atoms| atoms.len() == count)?.get(index)?, ty)?);
+        }
+        let old = if ty.is_half() {
+            add_halves(s.b, args[0], args[1], ty, order, scope)
+        } else {
+            s.b.emit(Op::Atomic(op, order, scope), s.b.ty(args[1]), &args)
+        };
+        if s.name == "atom" {
+            s.assign(s.atoms(0)?.get(index)?, old, ty)?;
+        }
+    }
+    Some(())
+}
+
+/// A loop of compare-and-exchange, which gives the old bits.
+fn add_halves(b: &mut Builder, pointer: Value, addend: Value, ty: Type, order: Ordering, scope: Scope) -> Value {
+    use super::formats::{pack, unpack};
+    let (integer, addends) = (ty.as_bits().in_ir(&mut b.types), unpack(b, addend, ty));
+    let first = b.emit(Op::Atomic(AtomicOp::Load, Ordering::Relaxed, scope), integer, &[pointer]);
+    b.do_while(&[first], |b, state| {
+        let old = b.bitcast(state[0], b.ty(addend));
+        let lanes = unpack(b, old, ty).into_iter().zip(addends);
+        let sums: Vec<Value> = lanes.map(|(left, right)| b.binary(BinOp::FAdd, left, right)).collect();
+        let new = pack(b, &sums, ty);
+        let new = b.bitcast(new, integer);
+        let found = b.emit(Op::Atomic(AtomicOp::CompareExchange, order, scope), integer, &[pointer, state[0], new]);
+        (b.icmp(IntPredicate::Ne, found, state[0]), vec![found])
+    })[0]
+}
+
+/// `fence` and `membar`.
+pub fn fence(s: &mut Step) -> Option<()> {
+    let usual = if s.name == "membar" { Ordering::Sequential } else { Ordering::AcquireRelease };
+    let (order, scope) = (s.choose(&ORDERS).unwrap_or(usual), s.choose(&SCOPES)?);
+    s.expect_operands(0).filter(|()| order != Ordering::Relaxed)?;
+    memory_barrier(s.b, scope, order, BUFFERS_AND_SHARED);
+    Some(())
+}
+
+/// `cvta`
+pub fn change_space(s: &mut Step) -> Option<()> {
+    let (named, ty) = (s.choose(&SPACES)?, s.ty()?);
+    let from = if s.take("to") { Space::GENERIC } else { named };
+    s.expect_operands(2)?;
+    let pointer = pointer(s, s.atom(1)?, from)?;
+    s.write(pointer, ty)
+}
+
+/// `isspacep`
+pub fn test_space(s: &mut Step) -> Option<()> {
+    let space = s.choose(&SPACES).filter(|&space| space != Space::CONSTANT)?;
+    s.expect_operands(2)?;
+    let (pointer, b) = (pointer(s, s.atom(1)?, Space::GENERIC)?, &mut *s.b);
+    let [generic, wanted] = [Space::GENERIC, space].map(|space| b.types.ptr(space));
+    let pointer = b.cast(CastOp::Space, pointer, generic);
+    let (narrowed, null) = (b.cast(CastOp::CheckedSpace, pointer, wanted), b.zero(wanted));
+    let is_there = b.icmp(IntPredicate::Ne, narrowed, null);
+    s.write(is_there, Type::PREDICATE)
+}
+
+/// `cp.async`. The copy is made at once, so there is never anything to wait for.
+pub fn copy_asynchronously(s: &mut Step) -> Option<()> {
+    s.take("async").then_some(())?;
+    if s.take("commit_group") || s.take("wait_group") || s.take("wait_all") {
+        return Some(());
+    }
+    drop_cache_hints(s);
+    s.take("cg");
+    let (to, from) = (space(s), space(s));
+    let (to, from, size) = (address(s, 0, to)?, address(s, 1, from)?, s.read(2, Type::U32)?);
+    let align = s.b.as_bits(size).filter(|size| [4, 8, 16].contains(size))? as u32;
+    // A last operand says how many bytes to read. The rest are zeros.
+    let taken = if s.expect_operands(3).is_some() { size } else { s.expect_operands(4).and(s.read(3, Type::U32))? };
+    if s.atom(3).and_then(|atom| s.held(atom)).is_some_and(|value| s.b.ty(value) == TypeId::BOOL) {
+        return None;
+    } else if taken != size {
+        let zero = s.b.int(TypeId::I8, 0);
+        s.b.emit(Op::MemSet { align }, TypeId::VOID, &[to, zero, size]);
+    }
+    s.b.emit(Op::MemCopy { align, source_align: align }, TypeId::VOID, &[to, from, taken]);
+    Some(())
+}

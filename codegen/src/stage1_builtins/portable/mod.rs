@@ -1,0 +1,17 @@
+//! The `spv_*` names, by which C, Rust or Zig that was compiled for a host can find its work item and wait for others.
+
+use spv_infer_core::ir::*;
+
+use crate::stage1_builtins::call::{Declaration, Lowering, lowering};
+use crate::stage1_builtins::opencl::barriers::{BUFFERS_AND_SHARED, control_barrier};
+use crate::stage1_builtins::opencl::work_items;
+
+pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+    match d.name.strip_prefix("spv_")? {
+        "barrier" => {
+            d.fits("v: v:i")?;
+            lowering(|b, _| control_barrier(b, Scope::Workgroup, Scope::Workgroup, BUFFERS_AND_SHARED))
+        }
+        name => work_items::by_name(module, d, name),
+    }
+}
