@@ -211,8 +211,10 @@ impl Options {
         (profile.host.workgroup_size, profile.host.local_bytes) = (self.workgroup_size, self.local_bytes);
         profile.pointers.has_variable_pointers = self.features.contains(&Feature::VariablePointers);
         profile.pointers.has_device_addresses = self.features.contains(&Feature::PhysicalStorageBuffer);
-        profile.subgroups.has_maximal_reconvergence |= self.features.contains(&Feature::MaximalReconvergence);
         profile.subgroups.has_32_lanes |= self.features.contains(&Feature::SubgroupsOf32);
+        // A subgroup that need not rejoin after a branch could leave some of a warp's lanes out of a shuffle.
+        profile.subgroups.has_maximal_reconvergence |=
+            self.features.contains(&Feature::MaximalReconvergence) || profile.subgroups.has_32_lanes;
         profile.floats.has_exact_division |= self.device_floats;
         profile.floats.keeps_bits |= self.device_floats;
         profile.floats.rounds_halves |= self.device_floats;

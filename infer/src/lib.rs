@@ -16,6 +16,7 @@ pub mod report;
 pub mod solve;
 mod timings;
 
+pub use class::Class;
 pub use diagnostic::{Diagnostic, ErrorKind, Result, printable, symbol};
 pub use import::{
     Destination, Input, LoadOptions, Purpose, Runtime, is_spirv_triple, is_vulkan_triple, link_library, load,

@@ -10,9 +10,11 @@ use spv_infer_core::solve::{Addressing, Goal, Pointees, Solved, assign_spaces, m
 use spv_infer_core::{Diagnostic, Result, Timings};
 
 use crate::reflection::Abi::{BufferViews, Panics, StructBuffers, Variables};
-use crate::stage1_builtins::{self as builtins, llvm as intrinsics};
+use crate::stage1_builtins as builtins;
 use crate::stage2_calls::host::{panic_sites, struct_buffers, variable_copies};
-use crate::stage2_calls::{self, allocas, guards, heap, indirect, recursion, strings, unsupported, variadics};
+use crate::stage2_calls::{
+    self, allocas, guards, heap, indirect, meetings, recursion, strings, unsupported, variadics,
+};
 use crate::stage3_vulkan::{self as vulkan, Abi};
 use crate::stage4_legalise::{self as legalise, refusals};
 use crate::stage5_pointers::{logical, physical};
@@ -53,11 +55,8 @@ impl PassRunner<'_> {
         self.check(|| imported.verify())?;
         let Imported(mut module) = imported;
         let m = &mut module;
-        self.run(Pass::Unsupported, m, |m, config| {
-            let undefined =
-                config.panics_on_unsupported.then(|| builtins::undefined_functions(m, config)).transpose()?;
-            unsupported::turn_into_panics(m, undefined.as_ref())
-        })?;
+        self.run(Pass::BuiltIns, m, builtins::recognise)?;
+        self.run(Pass::Unsupported, m, |m, config| unsupported::turn_into_panics(m, config.panics_on_unsupported))?;
         self.run(Pass::PanicMessages, m, |m, config| {
             stage2_calls::drop_panic_messages(m, config.profile.host.has(Panics))
         })?;
@@ -66,12 +65,16 @@ impl PassRunner<'_> {
             strings::join(m);
             Ok(())
         })?;
-        self.run(Pass::IndirectCalls, m, |m, _| indirect::lower_calls(m))?;
+        self.run(Pass::IndirectCalls, m, indirect::lower_calls)?;
         // OpenCL's own modules name functions in the built-ins that enqueue them, so theirs are numbered later.
         if m.has_flat_pointers {
             self.run(Pass::FunctionNumbers, m, |m, _| indirect::number_functions(m))?;
             self.run(Pass::UnusedHeap, m, |m, _| {
                 heap::drop_if_unused(m);
+                Ok(())
+            })?;
+            self.run(Pass::Spins, m, |m, _| {
+                meetings::yield_in_spin_loops(m);
                 Ok(())
             })?;
             self.run(Pass::Guards, m, |m, _| guards::lower(m))?;
@@ -80,15 +83,15 @@ impl PassRunner<'_> {
         self.run(Pass::Recursion, m, |m, config| recursion::lower(m, config.reserves.recursion_depth))?;
         self.run(Pass::Allocas, m, |m, config| allocas::lower(m, config.reserves.alloca_bytes))?;
         self.run_for(Panics, Pass::PanicSites, m, panic_sites::record)?;
-        self.run(Pass::Panics, m, |m, _| stage2_calls::return_on_panic(m))?;
+        let panicking = self.run(Pass::Panics, m, |m, _| stage2_calls::return_on_panic(m))?;
         if self.config.profile.dialect() == Dialect::Kernel {
             self.run_for(Variables, Pass::VariableCopies, m, |m, facts| {
                 variable_copies::add_kernel(m, facts);
                 Ok(())
             })?;
         }
-        self.run(Pass::BuiltIns, m, builtins::lower)?;
-        self.run(Pass::Intrinsics, m, intrinsics::lower)?;
+        self.run(Pass::Kernels, m, builtins::complete_kernels)?;
+        self.run(Pass::Meetings, m, |m, config| meetings::lower(m, &config.profile, &panicking))?;
         let abi = match self.config.profile.dialect() {
             Dialect::Shader => Some(self.run(Pass::VulkanBuiltIns, m, vulkan::lower)?),
             Dialect::Kernel => None,

@@ -46,7 +46,9 @@ impl Legal {
     pub fn verify(&self, profile: &Profile) -> Result<()> {
         let (module, types) = (&self.module, &self.module.types);
         check_each(module, |inst| match inst.op {
-            Op::CallIndirect | Op::Unsupported(_) => Some("an instruction was neither lowered nor refused"),
+            Op::CallIndirect | Op::Meet(_) | Op::Lane | Op::Unsupported(_) => {
+                Some("an instruction was neither lowered nor refused")
+            }
             Op::Call(callee) if module.functions[callee].name.starts_with("llvm.") => Some("an intrinsic is left"),
             Op::Alloca { .. } if !inst.args.is_empty() => Some("an alloca has no constant size"),
             _ if !has_width_in(types, inst.ty, Sizes::INTEGER_WIDTHS) => Some("an integer has an illegal width"),

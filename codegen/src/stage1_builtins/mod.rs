@@ -1,8 +1,9 @@
-//! Stage 2: turns calls to the functions that a device provides into IR operations and native instructions.
+//! Stage 1: turns calls to the functions that a device provides into IR operations and native instructions.
 //!
 //! Each front end's vocabulary has a folder. A *family* of built-ins looks at a declaration once, and answers with the
 //! code that replaces a call to it. A declaration whose name or shape no family knows stays a call. The native
-//! instructions are those of OpenCL, which stage 3 translates for Vulkan.
+//! instructions are those of OpenCL, which stage 3 translates for Vulkan. Each operation states its own effects, so no
+//! later pass has to know a built-in by its name.
 //!
 //! | Folder | Recognises |
 //! |---|---|
@@ -15,7 +16,7 @@
 //! | `llvm` | LLVM's target-independent intrinsics, such as `llvm.ctpop` |
 
 mod call;
-mod cuda;
+pub mod cuda;
 mod hlsl;
 mod libc;
 pub mod llvm;
@@ -25,9 +26,8 @@ mod portable;
 mod spirv_friendly;
 mod variables;
 
-use rustc_hash::FxHashSet;
 use spv_infer_core::Result;
-use spv_infer_core::ir::{FuncId, Module};
+use spv_infer_core::ir::Module;
 
 use crate::target::Config;
 use call::{Declaration, Family, Lowering, lower_calls};
@@ -36,39 +36,43 @@ use call::{Declaration, Family, Lowering, lower_calls};
 const UNMANGLED: [Family; 5] =
     [opencl::resolve_unmangled, cuda::resolve, portable::resolve, hlsl::resolve, libc::resolve];
 
-/// Lowers every vocabulary but `llvm`, which is a pass of its own because the others may call intrinsics.
-pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
-    modes::from_attributes(module)?;
-    modes::fix_workgroup_sizes(module, &config.profile);
+pub fn recognise(module: &mut Module, config: &Config) -> Result<()> {
     variables::lower(module, config)?;
     hlsl::lower(module)?;
-    let cuda_kernels = cuda::Kernels::before_lowering(module, config)?;
+    cuda::read_dispatch_packets(module, &config.profile)?;
+    recognise_calls(module, config)
+}
+
+/// A pass that turns other calls into direct ones runs this again, since a pointer may lead to `sinf`.
+pub fn recognise_calls(module: &mut Module, config: &Config) -> Result<()> {
+    let first_linked = module.functions.next_key();
     lower_calls(module, config, resolve)?;
-    cuda_kernels.after_lowering(module, config)
+    if module.functions.next_key() != first_linked {
+        // The functions that were linked may call libm.
+        lower_calls(module, config, libc::resolve)?;
+    }
+    // The other vocabularies may call intrinsics.
+    llvm::lower(module, config)
+}
+
+/// Gives each kernel its execution modes, and the arguments that stand for CUDA's dynamic shared memory and textures.
+/// This needs the whole call graph, with no recursion.
+pub fn complete_kernels(module: &mut Module, config: &Config) -> Result<()> {
+    modes::from_attributes(module)?;
+    modes::fix_workgroup_sizes(module, &config.profile);
+    variables::pass_shared_memory(module)?;
+    cuda::objects::pass_as_arguments(module)
 }
 
 fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
     if declaration.name.starts_with("__spirv_") {
         spirv_friendly::resolve(module, declaration)
+    } else if declaration.function.no_return {
+        // Any other function that never returns is a panic.
+        hlsl::resolve(module, declaration)
     } else if declaration.mangled {
         opencl::resolve_mangled(module, declaration)
     } else {
         UNMANGLED.iter().find_map(|family| family(module, declaration))
     }
-}
-
-/// The declarations that are no intrinsics, and that no vocabulary knows. The calls that CUDA's vocabulary would refuse
-/// are marked as unsupported, so that they can become panics too.
-pub fn undefined_functions(module: &mut Module, config: &Config) -> Result<FxHashSet<FuncId>> {
-    cuda::refuse_early(module, config)?;
-    let mut undefined = FxHashSet::default();
-    for id in module.functions.keys() {
-        let function = &module.functions[id];
-        if function.body.is_none() && !function.name.starts_with("llvm.") && !function.name.contains("__spirv_") {
-            let function = function.clone();
-            let declaration = Declaration::new(&module.types, &function, config);
-            undefined.extend(resolve(module, &declaration).is_none().then_some(id));
-        }
-    }
-    Ok(undefined)
 }

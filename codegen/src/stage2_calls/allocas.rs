@@ -17,6 +17,11 @@ use super::traps::{declare_trap, panic_if};
 const SAVE: &str = "llvm.stacksave";
 const RESTORE: &str = "llvm.stackrestore";
 
+/// Whether it is an intrinsic that saves or restores the top of the stack.
+pub(super) fn is_on_stack(function: &Function) -> bool {
+    function.name.starts_with(SAVE) || function.name.starts_with(RESTORE)
+}
+
 fn is_dynamic(inst: &Inst) -> bool {
     matches!(inst.op, Op::Alloca { .. }) && !inst.args.is_empty()
 }
@@ -48,7 +53,14 @@ pub fn lower(module: &mut Module, bytes: u32) -> Result<()> {
             lower_in(&mut Builder::new(module, function), bytes, align.max(4), trap)?;
         }
     }
-    Ok(())
+    if module.live_functions().all(|(_, function)| !is_on_stack(function)) {
+        return Ok(());
+    }
+    // The other functions have nothing to free.
+    module.rewrite_where(
+        |module, inst| matches!(inst.op, Op::Call(callee) if is_on_stack(&module.functions[callee])),
+        |b, id| Ok(Rewrite::Replace(b.module.undef(b.body[id].ty))),
+    )
 }
 
 /// Memory is counted in units of `unit` bytes, which is aligned enough for every alloca.

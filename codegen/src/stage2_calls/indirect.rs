@@ -9,6 +9,8 @@ use spv_infer_core::solve::regions::{Object, Regions, fits_call};
 use spv_infer_core::{Result, limits};
 
 use super::traps::{declare_trap, panic};
+use crate::stage1_builtins::recognise_calls;
+use crate::target::Config;
 
 /// It is not null, and is aligned, since C++ keeps a flag in the low bit.
 fn number(module: &mut Module, function: FuncId) -> Value {
@@ -20,7 +22,7 @@ fn takes_addresses(module: &Module) -> bool {
 }
 
 /// A call through a pointer that may come from outside the module stays, to be refused if it is reached.
-pub fn lower_calls(module: &mut Module) -> Result<()> {
+pub fn lower_calls(module: &mut Module, config: &Config) -> Result<()> {
     let is_indirect = |inst: &Inst| inst.op == Op::CallIndirect;
     if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_indirect(inst))) {
         return Ok(());
@@ -87,7 +89,11 @@ pub fn lower_calls(module: &mut Module) -> Result<()> {
             };
             Ok(Rewrite::Replace(results.first().copied().unwrap_or_else(|| b.undef(ty))))
         },
-    )
+    )?;
+    if callees.values().flatten().any(|&callee| module.functions[callee].body.is_none()) {
+        recognise_calls(module, config)?;
+    }
+    Ok(())
 }
 
 /// Replaces each function's address by its number, except where a native instruction names the function itself.

@@ -64,11 +64,7 @@ fn effects_of_declaration(module: &Module, function: &Function) -> Effects {
         && !name.contains("atomic")
         && function.result != TypeId::VOID
         && !function.params.iter().any(|param| module.types.has_pointers(param.ty));
-    if is_trap(function) || only_computes || name == "llvm.assume" {
-        Effects::Writes(Vec::new())
-    } else {
-        Effects::Unknown
-    }
+    if is_trap(function) || only_computes { Effects::Writes(Vec::new()) } else { Effects::Unknown }
 }
 
 /// If the host will be told of panics, `keeps_sites` keeps each apart from the others, with what it says of itself.

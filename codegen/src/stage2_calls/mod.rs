@@ -1,13 +1,12 @@
-//! Stage 1: replaces the calls that a device cannot make: those through pointers, those that need a stack, and those
-//! that never return.
+//! Stage 2: replaces the calls that a device cannot make: those through pointers, those that need a stack, and those
+//! that never return. Then it brings the invocations that wait for one another to the same instruction.
 
 pub mod allocas;
-mod attendance;
-mod exits;
 pub mod guards;
 pub mod heap;
 pub mod host;
 pub mod indirect;
+pub mod meetings;
 mod messages;
 mod panics;
 pub mod recursion;

@@ -13,26 +13,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::attendance::attend_barriers;
-use super::exits::{Exits, callers_of, leave};
 use super::messages::TRAP;
+use crate::support::kernels::called_functions;
 
-/// This follows the lowering of indirect calls, as it changes signatures.
-pub fn return_on_panic(module: &mut Module) -> Result<()> {
+/// This follows the lowering of indirect calls, as it changes signatures. Gives the functions that may panic.
+pub fn return_on_panic(module: &mut Module) -> Result<EntitySet<FuncId>> {
     let traps: Vec<FuncId> =
         module.live_functions().filter(|(_, function)| &*function.name == TRAP).map(|(id, _)| id).collect();
     if traps.is_empty() {
-        return Ok(());
+        return Ok(EntitySet::new());
     }
     let graph = CallGraph::new(module);
-    let panicking = callers_of(module, &graph, &traps);
-    let called: FxHashSet<FuncId> = graph.callees.values().flatten().copied().collect();
-    let passed = passed_to_declarations(module);
+    let panicking = graph.reaching(module, |inst| matches!(inst.op, Op::Call(it) if traps.binary_search(&it).is_ok()));
+    let called = called_functions(&graph);
+    let passed = passed_to_built_ins(module);
 
     // The function that gives a flag in place of each. One that the outside calls must keep its signature.
     let mut flagged = FxHashMap::default();
-    let mut functions = panicking.clone();
-    for &id in panicking.iter().filter(|&&id| called.contains(&id)) {
+    let mut functions = Vec::from_iter(panicking.iter());
+    for id in panicking.iter().filter(|id| called.contains(id)) {
         let mut inner = id;
         if module.functions[id].is_root() || passed.contains(id) {
             inner = move_body(module, id);
@@ -41,10 +40,9 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
         add_flag(module, inner);
         flagged.insert(id, inner);
     }
-    let mut exits = Exits { giving_flags: flagged.values().copied().collect(), returns: FxHashMap::default() };
+    let giving_flags: FxHashSet<FuncId> = flagged.values().copied().collect();
     for function in functions {
-        let gives_flag = exits.giving_flags.contains(&function);
-        let returns = exits.returns.entry(function).or_default();
+        let gives_flag = giving_flags.contains(&function);
         Builder::new(module, function).rewrite(|b, id| {
             Ok(match b.body[id].op {
                 Op::Return if gives_flag => {
@@ -57,12 +55,12 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
                     Rewrite::Keep
                 }
                 Op::Call(callee) if traps.binary_search(&callee).is_ok() => {
-                    returns.insert(leave(b, gives_flag));
+                    leave(b, gives_flag);
                     b.block = b.new_block();
                     Rewrite::Remove
                 }
                 Op::Call(callee) if let Some(&callee) = flagged.get(&callee) => {
-                    checked_call(b, id, callee, |b| _ = returns.insert(leave(b, gives_flag)))
+                    checked_call(b, id, callee, |b| leave(b, gives_flag))
                 }
                 _ => Rewrite::Keep,
             })
@@ -71,15 +69,29 @@ pub fn return_on_panic(module: &mut Module) -> Result<()> {
     for trap in traps {
         module.functions[trap].removed = true;
     }
-    attend_barriers(module, &exits);
-    Ok(())
+    Ok(panicking)
+}
+
+/// Returns after a panic, with a zero for the result that there is not.
+fn leave(b: &mut Builder, gives_flag: bool) {
+    let result = match b.functions[b.function].result {
+        TypeId::VOID => None,
+        ty if !gives_flag => Some(b.zero(ty)),
+        TypeId::BOOL => Some(b.bool(true)),
+        ty => {
+            let parts = [b.module.zero(b.module.types.member(ty, 0).ty), b.bool(true)];
+            Some(b.construct(ty, &parts))
+        }
+    };
+    b.ret(result);
 }
 
 /// The functions whose addresses go to a built-in, such as a block that is enqueued.
-fn passed_to_declarations(module: &Module) -> EntitySet<FuncId> {
+fn passed_to_built_ins(module: &Module) -> EntitySet<FuncId> {
     let mut passed = EntitySet::new();
     for (_, inst) in module.bodies().flat_map(|(_, body)| body.code()) {
-        if matches!(inst.op, Op::Call(callee) if module.functions[callee].body.is_none()) {
+        let is_import = matches!(inst.op, Op::Call(callee) if module.functions[callee].body.is_none());
+        if is_import || matches!(inst.op, Op::Native(_)) {
             for &arg in &inst.args {
                 module.walk_constant(arg, &mut |part| {
                     if let &Const::Function(id) = part {

@@ -13,15 +13,13 @@ use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
 
 use crate::support::addresses::relocate;
+use crate::support::native::opencl_opcode;
 
 /// No argument of `printf` may be any of more strings than this, so a longer table is not for that.
 const MOST_APART: usize = 256;
 
 /// One instruction can list this many.
 const MOST_JOINED_BYTES: usize = 60_000;
-
-/// These must see which string they are given, and OpenCL wants it in the constant space.
-const PRINTERS: [&str; 2] = ["printf", "puts"];
 
 pub fn join(module: &mut Module) {
     if !module.has_flat_pointers || module.globals.len() <= MOST_APART {
@@ -64,9 +62,9 @@ fn characters<'m>(module: &'m Module, global: &Global) -> Option<&'m [Value]> {
 /// All the strings, or in a module that prints, those of its long tables which no code names.
 fn joinable(module: &Module) -> Vec<GlobalId> {
     let is_string = |id: &GlobalId| characters(module, &module.globals[*id]).is_some();
-    let is_printer =
-        |function: &Function| function.body.is_none() && PRINTERS.iter().any(|it| function.name.contains(it));
-    if !module.live_functions().any(|(_, function)| is_printer(function)) {
+    // `printf` must see which string it is given.
+    let prints = |inst: &Inst| opencl_opcode(inst) == Some(spirv::OpenclStd100Op::printf);
+    if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| prints(inst))) {
         return module.live_globals().map(|(id, _)| id).filter(is_string).collect();
     }
     let mut strings = EntitySet::new();

@@ -7,13 +7,15 @@ use rustc_hash::FxHashSet;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, MISSING_FEATURE, Result, symbol};
 
+use super::allocas::is_on_stack;
 use super::messages::UNWINDING;
 use super::traps::{declare_trap, panic};
+use super::variadics::is_on_list;
+use crate::stage1_builtins::cuda::objects::is_placeholder;
 
-/// `undefined` lists the functions that no input and no later pass defines, if the user has asked for panics.
-pub fn turn_into_panics(module: &mut Module, undefined: Option<&FxHashSet<FuncId>>) -> Result<()> {
+pub fn turn_into_panics(module: &mut Module, user_asks: bool) -> Result<()> {
     let mut functions = module.definitions();
-    functions.retain(|&id| undefined.is_some() || module.functions[id].metadata(MISSING_FEATURE).is_some());
+    functions.retain(|&id| user_asks || module.functions[id].metadata(MISSING_FEATURE).is_some());
     if functions.is_empty() {
         return Ok(());
     }
@@ -21,7 +23,7 @@ pub fn turn_into_panics(module: &mut Module, undefined: Option<&FxHashSet<FuncId
     for function in functions {
         let has_missing_feature = module.functions[function].metadata(MISSING_FEATURE).is_some();
         Builder::new(module, function).rewrite(|b, id| {
-            let Some(cause) = cause(b, &b.body[id], undefined) else { return Ok(Rewrite::Keep) };
+            let Some(cause) = cause(b, &b.body[id], user_asks) else { return Ok(Rewrite::Keep) };
             if warned.insert(cause.clone()) {
                 let mut warning = Diagnostic::new(format!("{cause}, so it is a panic")).at(b, function, &b.body, id);
                 if has_missing_feature {
@@ -36,17 +38,22 @@ pub fn turn_into_panics(module: &mut Module, undefined: Option<&FxHashSet<FuncId
     Ok(())
 }
 
-fn cause(module: &Module, inst: &Inst, undefined: Option<&FxHashSet<FuncId>>) -> Option<String> {
+fn cause(module: &Module, inst: &Inst, user_asks: bool) -> Option<String> {
     let callee = match inst.op {
         Op::Unsupported(ref why) => return Some(why.to_string()),
         Op::Call(callee) if module.functions[callee].body.is_none() => callee,
         _ => return None,
     };
-    let Function { name, no_return, .. } = &module.functions[callee];
-    if name.starts_with("llvm.x86.") {
-        return Some(format!("the intrinsic @{name} is not supported"));
-    }
+    let function = &module.functions[callee];
+    let name = &*function.name;
     // Any other function that never returns is a panic already.
-    let is_missing = undefined?.contains(&callee) && (!no_return || UNWINDING.contains(&&**name));
-    is_missing.then(|| format!("{} is not defined", symbol(name)))
+    let is_panic = function.no_return && !UNWINDING.contains(&name);
+    let is_lowered_later = is_placeholder(module, inst) || is_on_stack(function) || is_on_list(function);
+    if is_panic || is_lowered_later || name.contains("__spirv_") {
+        None
+    } else if name.starts_with("llvm.") {
+        Some(format!("the intrinsic @{name} is not supported"))
+    } else {
+        user_asks.then(|| format!("{} is not defined", symbol(name)))
+    }
 }

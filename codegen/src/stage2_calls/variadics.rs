@@ -63,10 +63,15 @@ impl Abi {
     }
 }
 
+/// Whether it is an intrinsic that works on a `va_list`.
+pub(super) fn is_on_list(function: &Function) -> bool {
+    function.name.starts_with("llvm.va_")
+}
+
 /// This follows the lowering of indirect calls, as it changes signatures.
 pub fn lower(module: &mut Module) -> Result<()> {
     let is_defined_variadic = |function: &Function| function.variadic && function.body.is_some();
-    let is_concerned = |function: &Function| is_defined_variadic(function) || function.name.starts_with("llvm.va_");
+    let is_concerned = |function: &Function| is_defined_variadic(function) || is_on_list(function);
     let Some((first, _)) = module.live_functions().find(|(_, function)| is_concerned(function)) else { return Ok(()) };
     let Some(abi) = Abi::of(module) else {
         let refusal = Diagnostic::new(format!("the variadic arguments of {} are not supported", module.triple));

@@ -11,6 +11,7 @@ use spv_infer_core::ir::{Args, BinOp, Builder, Global, GlobalId, Inst, IntPredic
 use super::{memory, work_items};
 use crate::support::lanes::{fold_lanes, with_lanes};
 use crate::support::leading;
+use crate::support::meetings::identity;
 use crate::support::native::{effect, glsl, literal};
 
 /// How many work items share their values at a time.
@@ -135,7 +136,8 @@ impl Group {
     /// Combines the values of the work items below `end`, in order.
     fn combine(&self, b: &mut Builder, scratch: &mut Scratch, opcode: Opcode, value: Value, end: Value) -> Value {
         let ty = b.ty(value);
-        let (zero, identity) = (b.u32(0), identity(b, opcode, ty));
+        let zero = b.u32(0);
+        let identity = identity(b, opcode, ty).expect("a work-group only sums and finds extremes");
         b.do_while(&[zero, identity], |b, round| {
             let place = b.binary(BinOp::Sub, self.index, round[0]);
             let chosen = b.icmp_imm(IntPredicate::Ult, place, ROUND);
@@ -155,18 +157,6 @@ impl Group {
             let next = b.binary_imm(BinOp::Add, round[0], ROUND);
             (b.icmp(IntPredicate::Ult, next, self.count), vec![next, total])
         })[1]
-    }
-}
-
-fn identity(b: &mut Builder, opcode: Opcode, ty: TypeId) -> Value {
-    let lowest = -1i64 << (b.types.lane_bits(ty) - 1);
-    match opcode {
-        GroupUMin => b.int(ty, -1),
-        GroupSMin => b.int(ty, !lowest),
-        GroupSMax => b.int(ty, lowest),
-        GroupFMin => b.float(ty, f64::INFINITY),
-        GroupFMax => b.float(ty, f64::NEG_INFINITY),
-        _ => b.zero(ty),
     }
 }
 

@@ -10,6 +10,7 @@ use spv_infer_core::ir::*;
 use super::maths::{half_to_float, narrow};
 use super::work_items;
 use crate::support::addresses::unviewed;
+use crate::support::async_copy::copy_elements;
 use crate::support::lanes::fold_lanes;
 use crate::support::native::{core_opcode, effect, literal};
 use crate::target::Floats;
@@ -64,8 +65,8 @@ pub(super) fn core(b: &mut Builder, opcode: spirv::Op, inst: &Inst) -> Option<Va
         (spirv::Op::GroupWaitEvents, &[group, ..]) => {
             Some(barrier(b, group, Semantics::WORKGROUP_MEMORY | Semantics::UNIFORM_MEMORY))
         }
-        (spirv::Op::GroupAsyncCopy, &[group, to, from, count, stride, _]) => {
-            copy_together(b, group, [to, from], count, stride)?;
+        (spirv::Op::GroupAsyncCopy, &[group, ..]) => {
+            copy_together(b, group, inst)?;
             Some(b.undef(inst.ty))
         }
         _ => None,
@@ -105,24 +106,12 @@ fn for_shaders(module: &mut Module, scope: Value, semantics: Value) -> [Value; 2
 }
 
 /// Each work item copies its share at once. Waiting for the event is then a barrier.
-fn copy_together(b: &mut Builder, group: Value, ends: [Value; 2], count: Value, stride: Value) -> Option<()> {
-    let Op::View(element) = b.body.definition(ends[0])?.op else { return None };
+fn copy_together(b: &mut Builder, group: Value, copy: &Inst) -> Option<()> {
     let (first, workers) = if b.as_bits(group) == Some(spirv::Scope::Subgroup as u64) {
         (work_items::load(b, BuiltIn::SubgroupLocalInvocationId), work_items::load(b, BuiltIn::SubgroupSize))
     } else {
         let size = work_items::load(b, BuiltIn::WorkgroupSize);
         (work_items::load(b, BuiltIn::LocalInvocationIndex), fold_lanes(b, BinOp::Mul, size))
     };
-    let [count, stride] = [count, stride].map(|number| b.resize(number, TypeId::I32, false));
-    let Layout { size, align } = b.types.layout(element);
-    b.for_range(first, count, workers, |b, index| {
-        let [to, from] = ends.map(|end| {
-            let is_local = b.types.space(b.ty(end)) == Some(Space::WORKGROUP);
-            let index = if is_local { index } else { b.binary(BinOp::Mul, index, stride) };
-            b.offset(unviewed(b, end), 0, &[(index, size as i64)])
-        });
-        let value = b.load(element, from, align as u32);
-        b.store(to, value, align as u32);
-    });
-    Some(())
+    copy_elements(b, copy, first, workers)
 }

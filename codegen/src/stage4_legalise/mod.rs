@@ -35,7 +35,6 @@ mod vectors;
 pub mod wgsl;
 mod words;
 
-pub(crate) use atomics::apply as atomic_result;
 pub use atomics::private_atomics;
 pub use halves::remove_missing as remove_missing_halves;
 pub use narrowing::narrow_long_integers;

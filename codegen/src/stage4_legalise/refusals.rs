@@ -36,7 +36,7 @@ pub fn check(module: &Module, calls: &CallGraph, config: &Config) -> Result<Vec<
     }
     for function in cycles_reached(calls, &entries) {
         let name = symbol(&module.functions[function].name);
-        let message = format!("{name} is recursive, and reaches a barrier or an operation of a group");
+        let message = format!("{name} is recursive, and reaches an operation on whichever lanes are active");
         let advice = "move that out of the recursion, or rewrite the recursion as a loop";
         blockers.push(Blocker { refusal: Diagnostic::new(message).help(advice), function, inst: None, count: 1 });
     }
@@ -105,6 +105,10 @@ fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> 
         ),
         Op::Binding if config.profile.dialect() == Dialect::Kernel => {
             Some(Diagnostic::new(format!("an array of resources does not exist on {}", config.target)))
+        }
+        Op::Call(callee) if module.functions[*callee].name.starts_with("llvm.") => {
+            let message = format!("the intrinsic @{} is not supported", module.functions[*callee].name);
+            Some(Diagnostic::new(message).note(PANIC_ADVICE))
         }
         Op::Call(callee) if !config.profile.environment.can_link && module.functions[*callee].body.is_none() => {
             let name = &module.functions[*callee].name;

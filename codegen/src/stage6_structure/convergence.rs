@@ -8,6 +8,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use spv_infer_core::Diagnostic;
 use spv_infer_core::ir::*;
 
+use crate::support::meetings::native_scope;
 use crate::support::native;
 use crate::target::Subgroups;
 
@@ -21,13 +22,13 @@ struct Summary {
 }
 
 pub fn keep_subgroups_together(module: &mut Module, device: Subgroups) {
-    if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_operation(inst))) {
+    if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_operation(module, inst))) {
         return;
     }
     let (mut summaries, mut hazard) = (SecondaryMap::<FuncId, Summary>::new(), None);
     for function in CallGraph::new(module).bottom_up() {
         if let Some(body) = &module.functions[function].body {
-            let (summary, found) = summarise(body, &summaries);
+            let (summary, found) = summarise(module, body, &summaries);
             summaries[function] = summary;
             hazard = hazard.or(found.map(|inst| (function, inst)));
         }
@@ -51,8 +52,8 @@ pub fn keep_subgroups_together(module: &mut Module, device: Subgroups) {
     }
 }
 
-fn is_operation(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Native(Native { set: NativeSet::Core, name, .. }) if name.starts_with("GroupNonUniform"))
+fn is_operation(module: &Module, inst: &Inst) -> bool {
+    native_scope(module, inst) == Some(Scope::Subgroup)
 }
 
 fn merge_of(body: &Body, header: BlockId) -> Option<BlockId> {
@@ -60,7 +61,7 @@ fn merge_of(body: &Body, header: BlockId) -> Option<BlockId> {
 }
 
 /// Also gives the first operation, or call of one, that follows a merge inside a construct.
-fn summarise(body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> (Summary, Option<InstId>) {
+fn summarise(module: &Module, body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> (Summary, Option<InstId>) {
     let (mut summary, mut hazard) = (Summary::default(), None);
     // The blocks come in the order of their constructs, so those inside one are between its header and its merge.
     let (mut outer_merge, mut merges, mut follows_inner_merge) = (None, EntitySet::new(), false);
@@ -73,7 +74,7 @@ fn summarise(body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> (Summary, 
         for &id in &body.blocks[block].insts {
             let step = match body[id].op {
                 Op::Call(callee) => callees[callee],
-                _ => Summary { has_operation: is_operation(&body[id]), ..Summary::default() },
+                _ => Summary { has_operation: is_operation(module, &body[id]), ..Summary::default() },
             };
             let is_inside = outer_merge.is_some();
             if is_inside && (step.has_operation && follows_inner_merge || step.has_operation_after_merge) {

@@ -10,21 +10,12 @@
 //! The cycles are the strongly connected components. Those inside a cycle are the components that remain once its
 //! entries are removed.
 
-use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_core::ir::*;
 
 use super::editor::{Edge, Editor};
 use super::loops::{MAX_LOOP_DEPTH, TooDeep};
-
-/// Whether an edge goes back, in reverse postorder, to a block that does not dominate its source.
-pub fn is_irreducible(body: &Body, dominators: &Dominators) -> bool {
-    let mut seen = EntitySet::with_capacity(body.blocks.len());
-    body.order.iter().any(|&block| {
-        seen.insert(block);
-        body.successors(block).iter().any(|&next| seen.contains(next) && !dominators.dominates(next, block))
-    })
-}
 
 /// How to reach one entry of a cycle by way of its header.
 #[derive(Clone)]

@@ -67,7 +67,7 @@ pub fn make_reducible(module: &mut Module) -> Result<()> {
         }
         body.reorder();
         let cfg = Cfg::new(body);
-        if irreducible::is_irreducible(body, &Dominators::new(body, &cfg)) {
+        if Dominators::new(body, &cfg).is_irreducible(body) {
             let mut editor = Editor::new(module, function);
             let outcome = irreducible::add_headers(&mut editor, &cfg).map(|()| repair::restore_dominance(&mut editor));
             editor.finish();
@@ -86,11 +86,11 @@ fn structure_body(editor: &mut Editor) -> Result<(), TooDeep> {
     editor.body.reorder();
     let mut cfg = Cfg::new(&editor.body);
     let mut dominators = Dominators::new(&editor.body, &cfg);
-    if irreducible::is_irreducible(&editor.body, &dominators) {
+    if dominators.is_irreducible(&editor.body) {
         irreducible::add_headers(editor, &cfg)?;
         cfg = Cfg::new(&editor.body);
         dominators = Dominators::new(&editor.body, &cfg);
-        debug_assert!(!irreducible::is_irreducible(&editor.body, &dominators));
+        debug_assert!(!dominators.is_irreducible(&editor.body));
     }
     let loops = Loops::find(&editor.body, &cfg, &dominators)?;
     let outline = Outline::new(&editor.body, &cfg, &dominators, loops);

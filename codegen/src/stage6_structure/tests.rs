@@ -121,7 +121,7 @@ fn a_loop_holds_exactly_the_blocks_that_reach_a_latch_without_passing_its_header
         let body = module.body(function);
         let cfg = Cfg::new(body);
         let dominators = Dominators::new(body, &cfg);
-        if irreducible::is_irreducible(body, &dominators) {
+        if dominators.is_irreducible(body) {
             continue;
         }
         let Ok(loops) = Loops::find(body, &cfg, &dominators) else { panic!("twelve blocks are not deep") };

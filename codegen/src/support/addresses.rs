@@ -23,6 +23,16 @@ pub fn base_and_offset(module: &Module, body: &Body, mut pointer: Value) -> (Val
     }
 }
 
+/// Follows casts and all offsets back from a pointer.
+pub fn underlying_object(body: &Body, mut pointer: Value) -> Value {
+    while let Some(inst) = body.definition(pointer)
+        && matches!(inst.op, Op::Offset(_) | Op::Cast(CastOp::Space | CastOp::Bitcast) | Op::View(_))
+    {
+        pointer = inst.pointer();
+    }
+    pointer
+}
+
 /// The pointer under a view, which only a native instruction needed.
 pub fn unviewed(b: &Builder, pointer: Value) -> Value {
     b.body.definition(pointer).filter(|inst| matches!(inst.op, Op::View(_))).map_or(pointer, |inst| inst.args[0])

@@ -1,14 +1,28 @@
 //! Makes instructions of the target in the IR.
 
 use rspirv::grammar::{ExtInstOp, GLSL_STD_450_INSTRUCTION_TABLE, INSTRUCTION_TABLE, OPENCL_STD_100_INSTRUCTION_TABLE};
+use rspirv::grammar::{Instruction, OperandKind};
 use spv_infer_core::ir::*;
 
 /// The name of a block whose members are decorated as `Coherent`.
 pub const COHERENT_BLOCK: &str = "spv.coherent";
 
+/// The grammar says which instructions are meetings, whatever `kind` is.
 pub fn core(opcode: spirv::Op, kind: NativeKind) -> Op {
-    let name = &INSTRUCTION_TABLE.get(opcode).opname;
-    Op::Native(Native { set: NativeSet::Core, opcode: opcode as u32, name, kind })
+    let grammar = INSTRUCTION_TABLE.get(opcode);
+    let kind = if is_executed_by_group(grammar) { NativeKind::Meeting } else { kind };
+    Op::Native(Native { set: NativeSet::Core, opcode: opcode as u32, name: &grammar.opname, kind })
+}
+
+fn is_executed_by_group(grammar: &Instruction) -> bool {
+    use spirv::Op::*;
+    let is_result = |kind| matches!(kind, OperandKind::IdResultType | OperandKind::IdResult);
+    let first = grammar.operands.iter().map(|operand| operand.kind).find(|&kind| !is_result(kind));
+    // These name a scope too, but need no other invocation.
+    let is_alone = matches!(grammar.opcode, MemoryBarrier | ReadClockKHR)
+        || (GroupNonUniformInverseBallot as u32..=GroupNonUniformBallotFindMSB as u32)
+            .contains(&(grammar.opcode as u32));
+    first == Some(OperandKind::IdScope) && !is_alone
 }
 
 pub fn opencl(opcode: spirv::OpenclStd100Op, kind: NativeKind) -> Op {

@@ -52,7 +52,7 @@ macro_rules! desktop {
             "shaderFloat64 shaderBufferInt64Atomics shaderSharedInt64Atomics shaderDenormPreserveFloat16
             shaderRoundingModeRTZFloat32 shaderRoundingModeRTZFloat64 workgroupMemoryExplicitLayout
             workgroupMemoryExplicitLayout8BitAccess workgroupMemoryExplicitLayout16BitAccess
-            fusedMultiplyAdd subgroupsOf32 "
+            fusedMultiplyAdd subgroupsOf32 shaderMaximalReconvergence "
         )
     };
 }
@@ -62,7 +62,7 @@ macro_rules! desktop {
 pub const FEATURES: &str = concat!(
     desktop!(),
     "storagePushConstant8 storagePushConstant16 storageInputOutput16 shaderUntypedPointers
-    shaderFmaFloat16 shaderFmaFloat32 shaderFmaFloat64 shaderMaximalReconvergence
+    shaderFmaFloat16 shaderFmaFloat32 shaderFmaFloat64
     shaderDenormPreserveFloat32 shaderDenormPreserveFloat64 shaderRoundingModeRTZFloat16
     shaderDenormFlushToZeroFloat16 shaderDenormFlushToZeroFloat32 shaderDenormFlushToZeroFloat64
     shaderSubgroupRotate shaderSubgroupRotateClustered shaderStorageImageMultisample shaderImageInt64Atomics

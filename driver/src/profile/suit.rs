@@ -55,7 +55,7 @@ impl Profile {
             pointers.has_untyped_pointers = self.has("shaderUntypedPointers");
         }
         subgroups.has_maximal_reconvergence |= self.has("shaderMaximalReconvergence");
-        subgroups.has_32_lanes |= self.has("subgroupsOf32");
+        subgroups.has_32_lanes |= self.has("subgroupsOf32") && self.has("shaderMaximalReconvergence");
     }
 
     fn lacks_width(&self, pattern: &str, bits: u32) -> bool {

@@ -25,7 +25,8 @@ pub fn read(json: &[u8]) -> Result<Profile, String> {
     let is_set = |name: &str| facts.get(name).is_some_and(|value| value.as_bool() != Some(false));
     let has_size_32 = number("minSubgroupSize").is_ok_and(|least| least <= 32)
         && number("maxSubgroupSize").is_ok_and(|most| most >= 32)
-        && number("maxComputeWorkgroupSubgroups").is_ok_and(|most| most >= 32);
+        && number("maxComputeWorkgroupSubgroups").is_ok_and(|most| most >= 32)
+        && lists_compute(facts.get("requiredSubgroupSizeStages"));
     let has = |name: &&str| match *name {
         "subgroupsOf32" => has_size_32 && is_set("subgroupSizeControl") && is_set("shaderMaximalReconvergence"),
         "VK_KHR_shader_non_semantic_info" if version >= 3 => true,
@@ -34,6 +35,11 @@ pub fn read(json: &[u8]) -> Result<Profile, String> {
     let features = FEATURES.split_whitespace().filter(has).collect::<Vec<_>>().join(" ").into();
     let name = facts.get("deviceName").and_then(|name| name.as_str()).unwrap_or("from vulkaninfo");
     Ok(Profile::of_device(name, Device { version, features, limits }))
+}
+
+fn lists_compute(stages: Option<&&Value>) -> bool {
+    let mut names = stages.and_then(|stages| stages.as_array()).into_iter().flatten().filter_map(Value::as_str);
+    names.any(|name| matches!(name, "VK_SHADER_STAGE_COMPUTE_BIT" | "VK_SHADER_STAGE_ALL"))
 }
 
 /// Each member by its name, and each text in a list, such as that of subgroup operations, as a name for itself.

@@ -137,6 +137,7 @@ impl<'c> Importer<'c> {
             for (source, function) in std::mem::take(&mut self.pending_bodies) {
                 if self.is_library {
                     self.unit.materialize(source);
+                    module.functions[function].is_runtime = true;
                 }
                 body::import(self, &mut scratch, module, source, function)
                     .map_err(|error| error.in_function(module, function))?;

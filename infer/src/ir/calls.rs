@@ -3,9 +3,9 @@
 
 use std::collections::VecDeque;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
-use super::{Components, FuncId, Module, Op};
+use super::{Body, Components, FuncId, Inst, Module, Op};
 
 pub struct CallGraph {
     /// Distinct, and declarations too.
@@ -44,6 +44,18 @@ impl CallGraph {
         while let Some(&function) = found.get(next) {
             found.extend(self.callees[function].iter().filter(|&&callee| seen.insert(callee)));
             next += 1;
+        }
+        found
+    }
+
+    /// The functions that have a `wanted` instruction, or call one that does.
+    pub fn reaching(&self, module: &Module, wanted: impl Fn(&Inst) -> bool) -> EntitySet<FuncId> {
+        let mut found = EntitySet::new();
+        for component in self.components.iter() {
+            let mut code = component.iter().flat_map(|&id| &module.functions[id].body).flat_map(Body::code);
+            if code.any(|(_, inst)| wanted(inst) || matches!(inst.op, Op::Call(callee) if found.contains(callee))) {
+                found.extend(component.iter().copied());
+            }
         }
         found
     }

@@ -31,6 +31,8 @@ pub struct Function {
     pub body: Option<Body>,
     /// The function that this one is a specialised copy of.
     pub instance_of: Option<FuncId>,
+    /// Whether its body comes from the compiler's own runtime.
+    pub is_runtime: bool,
     /// A removed function keeps its id, and nothing refers to it.
     pub removed: bool,
 }
@@ -111,6 +113,7 @@ impl Function {
             decorations: Vec::new(),
             body: None,
             instance_of: None,
+            is_runtime: false,
             removed: false,
         }
     }
@@ -182,6 +185,11 @@ impl Body {
     /// The instructions of every block, in order. A value comes before its uses, except in phis.
     pub fn code(&self) -> impl DoubleEndedIterator<Item = (InstId, &Inst)> + Clone {
         self.order.iter().flat_map(|&block| &self.blocks[block].insts).map(|&id| (id, &self.insts[id]))
+    }
+
+    /// The same instructions, each with its block.
+    pub fn placed_code(&self) -> impl Iterator<Item = (BlockId, InstId)> {
+        self.order.iter().flat_map(|&block| self.blocks[block].insts.iter().map(move |&id| (block, id)))
     }
 
     /// The parameters, and then the code.

@@ -6,7 +6,7 @@ use cranelift_entity::entity_impl;
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
-use super::{BlockId, ConstId, Decoration, FuncId, Origin, TypeId, Types};
+use super::{BlockId, ConstId, Decoration, FuncId, Meeting, Origin, TypeId, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InstId(u32);
@@ -110,6 +110,10 @@ pub enum Op {
     /// `[pointer]`, `[pointer, value]` or `[pointer, expected, new]`. All but a store give the old value.
     Atomic(AtomicOp, Ordering, Scope),
     Fence(Ordering, Scope),
+    /// Waits for other invocations. `Meeting` gives the arguments.
+    Meet(Meeting),
+    /// `[]`: the invocation's position in its warp, as an `i32`.
+    Lane,
     /// `[base, an index for each stride]`
     Offset(Box<Offset>),
     /// `[destination, source, length]`. With `Flags::OVERLAP` it is a memmove.
@@ -131,7 +135,7 @@ pub enum Op {
     Chain {
         step: bool,
     },
-    /// `[arguments]`. Intrinsics and built-in functions are calls to declarations.
+    /// `[arguments]`. Until they are recognised, intrinsics and built-in functions are calls to declarations.
     Call(FuncId),
     /// `[callee, arguments]`
     CallIndirect,
@@ -187,6 +191,8 @@ pub enum NativeKind {
     /// Has no effect.
     Pure,
     Effect,
+    /// Has an effect, and a group of invocations executes it together. Its first operand is that group's scope.
+    Meeting,
 }
 
 macro_rules! named_enum {
@@ -401,9 +407,9 @@ impl Inst {
     pub fn has_effect(&self) -> bool {
         match &self.op {
             Op::Load { .. } => self.flags.has(Flags::VOLATILE),
-            Op::Native(native) => native.kind == NativeKind::Effect,
+            Op::Native(native) => matches!(native.kind, NativeKind::Effect | NativeKind::Meeting),
             Op::Store { .. } | Op::Atomic(..) | Op::Fence(..) | Op::MemCopy { .. } | Op::MemSet { .. } => true,
-            Op::Call(_) | Op::CallIndirect | Op::Unsupported(_) => true,
+            Op::Call(_) | Op::CallIndirect | Op::Meet(_) | Op::Unsupported(_) => true,
             op => op.is_terminator(),
         }
     }

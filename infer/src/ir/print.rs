@@ -250,6 +250,8 @@ impl<'a> Printer<'a> {
             Op::Store { .. } => format!("store {}, {}", self.typed(args[1]), self.typed(args[0])),
             Op::Atomic(op, ordering, _) => format!("atomic {} {all} {}", op.name(), ordering.name()),
             Op::Fence(ordering, _) => format!("fence {}", ordering.name()),
+            Op::Meet(meeting) => format!("meet {meeting} {result}({all})"),
+            Op::Lane => "lane".into(),
             Op::Offset(offset) => {
                 let source = offset.spelled.map_or("i8".into(), |(source, _)| show(source));
                 let mut text = format!("getelementptr {source}, {}", self.typed(args[0]));

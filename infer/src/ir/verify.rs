@@ -172,6 +172,8 @@ fn is_well_typed(module: &Module, function: FuncId, body: &Body, inst: &Inst) ->
         (Op::Branch(_), &[condition]) => condition == TypeId::BOOL,
         (Op::Switch(targets), _) => targets.len() == args.len() && args.iter().all(|&arg| arg == args[0]),
         (Op::Return, _) => args.first().copied().unwrap_or(TypeId::VOID) == module.functions[function].result,
+        (Op::Meet(meeting), _) => args.len() == meeting.argument_count(),
+        (Op::Lane, []) => ty == TypeId::I32,
         (Op::CallIndirect | Op::Native(_) | Op::Unsupported(_), _) => true,
         (Op::Fence(..) | Op::Jump(_) | Op::Unreachable | Op::Kill, []) => true,
         _ => false,

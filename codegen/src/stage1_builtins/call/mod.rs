@@ -24,16 +24,6 @@ pub type Family = fn(&mut Module, &Declaration) -> Option<Lowering>;
 
 /// Replaces the calls to each declaration that `resolve` knows.
 pub fn lower_calls(module: &mut Module, config: &Config, resolve: Family) -> Result<()> {
-    lower_calls_and(module, config, resolve, |_, _, _| {})
-}
-
-/// The same, and shows `observe` each call with its result.
-pub fn lower_calls_and(
-    module: &mut Module,
-    config: &Config,
-    resolve: Family,
-    mut observe: impl FnMut(&Builder, InstId, Value),
-) -> Result<()> {
     let lowerings: Vec<Option<Lowering>> = (module.functions.keys())
         .map(|id| {
             let function = &module.functions[id];
@@ -57,7 +47,6 @@ pub fn lower_calls_and(
             let (call, decorations) = (Call { args: inst.args.clone(), ty: inst.ty }, inst.decorations.clone());
             let first_new = b.body.insts.next_key();
             let result = b.with_flags(Flags(inst.flags.0 & Flags::FAST.0), |b| lowering(b, &call));
-            observe(b, id, result);
             if result.as_inst().is_some_and(|result| result >= first_new) {
                 for decoration in decorations {
                     b.decorate(result, decoration);

@@ -9,29 +9,29 @@
 //! | `nvvm`, `libdevice` | `llvm.nvvm.*` and `__nv_*` |
 //! | `hip` | `llvm.amdgcn.*`, `__ocml_*` and `__ockl_*` |
 //! | `maths` | the functions that libdevice and OCML have beyond C's |
-//! | `block` | a thread's place in its block, and what a whole block does together |
-//! | `warps` | what a warp does together, on a subgroup or through workgroup memory |
+//! | `block`, `warps` | a thread's place in its block and its warp |
+//! | `collectives` | what a warp or a block does together |
 //! | `objects` | texture and surface objects, as arguments of the kernel |
 //! | `library` | calls to the parts that are written in C |
 
-mod block;
+pub mod block;
+mod collectives;
 mod hip;
 mod libdevice;
 mod library;
 mod maths;
 mod nvvm;
-mod objects;
+mod nvvm_collectives;
+pub mod objects;
 mod printing;
 mod ptx;
-mod warps;
+pub mod warps;
 
-use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::call::{Declaration, Lowering, lower_calls, lower_calls_and, lowering};
-use super::libc;
+use super::call::{Declaration, Lowering, lowering};
 use crate::support::native::unsupported;
-use crate::target::Config;
+pub use hip::read_dispatch_packets;
 
 const NO_GRID_SYNC: &str =
     "grid-wide synchronisation is not supported, as blocks need not run at once; split the kernel in two there";
@@ -62,7 +62,9 @@ fn look_up(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         "vprintf" => printing::resolve(module, d),
         "__nvvm_reflect" => nvvm::resolve(module, d, "reflect"),
         spv_infer_core::PTX_STATEMENT => ptx::inline_statement(d),
-        name if let Some(name) = name.strip_prefix("llvm.nvvm.") => nvvm::resolve(module, d, name),
+        name if let Some(name) = name.strip_prefix("llvm.nvvm.") => {
+            nvvm_collectives::resolve(d, name).or_else(|| nvvm::resolve(module, d, name))
+        }
         name if let Some(name) = name.strip_prefix("__nv_") => libdevice::resolve(module, d, name),
         name if let Some((_, why)) = REFUSED.iter().find(|(start, _)| name.starts_with(start)) => refusal(name, why),
         _ => hip::resolve(module, d),
@@ -72,41 +74,4 @@ fn look_up(module: &mut Module, d: &Declaration) -> Option<Lowering> {
 fn refusal(name: &str, why: &str) -> Option<Lowering> {
     let message = format!("@{name}: {why}");
     lowering(move |b, call| unsupported(b, call.ty, &message))
-}
-
-/// Replaces now the calls that would be refused when they are lowered. A trial on a copy tells which those are.
-pub(super) fn refuse_early(module: &mut Module, config: &Config) -> Result<()> {
-    if !module.triple.starts_with("nvptx") && !module.triple.contains("amd") {
-        return Ok(());
-    }
-    let mut trial = module.clone();
-    hip::read_dispatch_packets(&mut trial, &config.profile)?;
-    lower_calls_and(&mut trial, config, resolve, |b, call, result| {
-        let is_panic = matches!(b.body[call].op, Op::Call(callee) if b.functions[callee].no_return);
-        if let Some(Inst { op: refusal @ Op::Unsupported(_), .. }) = b.body.definition(result).filter(|_| !is_panic) {
-            module.body_mut(b.function)[call].op = refusal.clone();
-        }
-    })
-}
-
-/// The work on a whole module that surrounds the lowering of its calls. Any other module skips it.
-pub(super) struct Kernels {
-    with_warps: Vec<FuncId>,
-    first_new: FuncId,
-}
-
-impl Kernels {
-    pub fn before_lowering(module: &mut Module, config: &Config) -> Result<Self> {
-        hip::read_dispatch_packets(module, &config.profile)?;
-        Ok(Self { with_warps: warps::find_kernels(module)?, first_new: module.functions.next_key() })
-    }
-
-    pub fn after_lowering(self, module: &mut Module, config: &Config) -> Result<()> {
-        if module.functions.next_key() != self.first_new {
-            // The functions that were linked may call libm.
-            lower_calls(module, config, libc::resolve)?;
-            objects::pass_as_arguments(module)?;
-        }
-        warps::keep_together(module, &config.profile, &self.with_warps)
-    }
 }

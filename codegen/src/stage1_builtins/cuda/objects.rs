@@ -34,7 +34,7 @@ fn handle(b: &mut Builder, object: Value, ty: TypeId) -> Value {
     call_declared(b, &format!("{PLACEHOLDER}{ty:?}"), &[object], ty)
 }
 
-fn is_placeholder(module: &Module, inst: &Inst) -> bool {
+pub fn is_placeholder(module: &Module, inst: &Inst) -> bool {
     matches!(inst.op, Op::Call(callee) if module.functions[callee].name.starts_with(PLACEHOLDER))
 }
 

@@ -20,8 +20,6 @@ const WITHOUT_EFFECT: &[&str] = &[
     "pseudoprobe",
     "reloc.none",
     "sideeffect",
-    "stackrestore",
-    "stacksave",
     "var.annotation",
     "xray.customevent",
     "xray.typedevent",

@@ -14,7 +14,7 @@ mod memory;
 mod tests;
 mod vectors;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::OpenclStd100Op;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
@@ -32,6 +32,8 @@ struct Call<'a> {
     profile: &'a Profile,
 }
 
+/// An intrinsic that is not known here stays a call. Those that work on a function's frame have passes of their own,
+/// and the rest are refused if they are still there when dead code is gone.
 pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
     let declarations = module.live_functions().filter(|(_, function)| function.body.is_none());
     let names: FxHashMap<FuncId, String> = declarations
@@ -46,6 +48,7 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
         Op::Binary(BinOp::FRem) => !profile.floats.has_exact_remainder,
         _ => false,
     };
+    let mut left = FxHashSet::default();
     module.rewrite_where(wanted, |b, id| {
         let Inst { op, ty, args, flags, decorations, .. } = b.body[id].clone();
         let Op::Call(callee) = op else {
@@ -53,7 +56,8 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
         };
         let call = Call { name: &names[&callee], ty, args: &args, profile };
         let Some(value) = b.with_flags(flags, |b| expand(b, &call)) else {
-            return Err(b.refuse(id, format!("the intrinsic @{} is not supported", b.functions[callee].name)));
+            left.insert(callee);
+            return Ok(Rewrite::Keep);
         };
         if !args.contains(&value) {
             for decoration in decorations {
@@ -62,7 +66,7 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
         }
         Ok(Rewrite::Replace(value))
     })?;
-    for &id in names.keys() {
+    for &id in names.keys().filter(|id| !left.contains(id)) {
         module.functions[id].removed = true;
     }
     Ok(())

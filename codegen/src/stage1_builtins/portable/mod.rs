@@ -3,14 +3,14 @@
 use spv_infer_core::ir::*;
 
 use crate::stage1_builtins::call::{Declaration, Lowering, lowering};
-use crate::stage1_builtins::opencl::barriers::{BUFFERS_AND_SHARED, control_barrier};
 use crate::stage1_builtins::opencl::work_items;
+use crate::support::meetings::meet_workgroup;
 
 pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     match d.name.strip_prefix("spv_")? {
         "barrier" => {
             d.fits("v: v:i")?;
-            lowering(|b, _| control_barrier(b, Scope::Workgroup, Scope::Workgroup, BUFFERS_AND_SHARED))
+            lowering(|b, _| meet_workgroup(b))
         }
         name => work_items::by_name(module, d, name),
     }

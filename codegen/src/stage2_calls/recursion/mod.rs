@@ -29,13 +29,8 @@ use cranelift_entity::EntitySet;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::attendance::is_barrier;
-use super::exits::callers_of;
-use crate::support::warps::is_warp_operation;
+use crate::support::meetings::{depends_on_place, meets_by_count};
 use machine::Machine;
-
-/// The operations of a subgroup, by a part of their names. Like barriers, they depend on who else is there.
-const COLLECTIVES: [&str; 3] = ["sub_group_", "__spirv_Group", "llvm.spv.wave."];
 
 /// `depth` is the most calls of one cycle that may be under way, if the user has chosen that.
 pub fn lower(module: &mut Module, depth: Option<u32>) -> Result<()> {
@@ -48,9 +43,11 @@ pub fn lower(module: &mut Module, depth: Option<u32>) -> Result<()> {
     let mut reached = EntitySet::new();
     reached.extend(graph.reached_from(&module.entries()));
     cycles.retain(|members| reached.contains(members[0]));
-    let (convergent, entered) = (convergent_functions(module, &graph), entered_functions(module, &graph));
-    // Invocations that make different calls come to one state in different rounds of the loop, and so would not meet
-    // there. Such a cycle stays, to be refused.
+    let entered = entered_functions(module, &graph);
+    let by_count = meets_by_count(module);
+    let convergent = graph.reaching(module, |inst| depends_on_place(inst, by_count));
+    // Invocations that make different calls come to one state in different rounds of the loop, which changes who is
+    // present there. Such a cycle stays, to be refused.
     for members in cycles.into_iter().filter(|members| !convergent.contains(members[0])) {
         let mut members = members.to_vec();
         members.sort_unstable();
@@ -64,21 +61,6 @@ pub fn lower(module: &mut Module, depth: Option<u32>) -> Result<()> {
         machine.finish();
     }
     Ok(())
-}
-
-/// The functions that may come to a barrier or to an operation of a subgroup.
-fn convergent_functions(module: &Module, graph: &CallGraph) -> EntitySet<FuncId> {
-    let is_collective = |function: &Function| {
-        function.body.is_none()
-            && !function.name.contains("get_")
-            && COLLECTIVES.iter().any(|part| function.name.contains(part))
-    };
-    let meetings = module
-        .live_functions()
-        .filter(|(_, function)| is_barrier(function) || is_collective(function) || is_warp_operation(function));
-    let mut convergent = EntitySet::new();
-    convergent.extend(callers_of(module, graph, &meetings.map(|(id, _)| id).collect::<Vec<_>>()));
-    convergent
 }
 
 /// The functions that may be called from outside their own cycle.

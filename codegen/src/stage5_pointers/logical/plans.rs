@@ -18,7 +18,7 @@ use spv_infer_core::solve::storage::{MemoryKind, Plan, Step};
 use super::indices::{divide_unsigned, sum};
 use super::packing::pair;
 use super::words::Words;
-use crate::stage4_legalise::atomic_result;
+use crate::support::atomics;
 
 /// Where the access chains into one object start.
 pub struct ChainStart {
@@ -268,7 +268,7 @@ impl Field {
         let replaced = b.do_while(&[guess], |b, state| {
             let expected = state[0];
             let old = self.extract(b, expected, ty);
-            let new = atomic_result(b, op, old, &inst.args[1..]);
+            let new = atomics::apply(b, op, old, &inst.args[1..]);
             let desired = self.masks(b, new).apply(b, expected);
             let exchange = Op::Atomic(AtomicOp::CompareExchange, ordering, scope);
             let found = b.emit(exchange, self.word, &[self.word_pointer, expected, desired]);

@@ -12,6 +12,7 @@ use crate::stage1_builtins::call::{Declaration, Lowering, lowering};
 use crate::stage1_builtins::opencl::maths::{self, extended};
 use crate::stage1_builtins::opencl::work_items;
 use crate::support::lanes::truth;
+use crate::support::meetings::{meet, meet_workgroup};
 pub use dispatch::read_dispatch_packets;
 
 /// The intrinsics and OCKL's functions that are an instruction of PTX too.
@@ -44,16 +45,12 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         ["workitem", "id", along] => work_items::query(module, d, BuiltIn::LocalInvocationId, Some(axis(along)?)),
         ["workgroup", "id", along] => work_items::query(module, d, BuiltIn::WorkgroupId, Some(axis(along)?)),
         ["get_local_size"] => work_items::query(module, d, block::size_built_in(d.profile), None),
-        ["s", "barrier"] => d.fits("v:").and(lowering(|b, _| block::synchronise(b))),
+        ["s", "barrier"] => d.fits("v:").and(lowering(|b, _| meet_workgroup(b))),
         ["is", "shared"] => ptx::translation(d, "isspacep.shared $0, $1"),
         ["is", "private"] => ptx::translation(d, "isspacep.local $0, $1"),
-        ["wgred_add_i32"] => reduce_over_block(d, block::sum),
-        ["wgred_or_i32"] => reduce_over_block(d, block::union),
-        ["wgred_and_i32"] => reduce_over_block(d, |b, word| {
-            let missing = b.not(word);
-            let missing = block::union(b, missing);
-            b.not(missing)
-        }),
+        ["wgred_add_i32"] => reduce_over_block(d, AtomicOp::Add),
+        ["wgred_or_i32"] => reduce_over_block(d, AtomicOp::Or),
+        ["wgred_and_i32"] => reduce_over_block(d, AtomicOp::And),
         ["sdot4"] => dot_product(d, "dp4a.s32.s32", Std::s_add_sat),
         ["udot4"] => dot_product(d, "dp4a.u32.u32", Std::u_add_sat),
         ["ldexp", ..] => maths::by_name(module, d, "ldexp"),
@@ -64,12 +61,9 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
 }
 
 /// HIP's `__syncthreads_count` and its kin call these.
-fn reduce_over_block(d: &Declaration, reduce: fn(&mut Builder, Value) -> Value) -> Option<Lowering> {
+fn reduce_over_block(d: &Declaration, op: AtomicOp) -> Option<Lowering> {
     d.fits("i:=").filter(|()| d.result == TypeId::I32)?;
-    lowering(move |b, call| {
-        block::synchronise(b);
-        reduce(b, call.args[0])
-    })
+    lowering(move |b, call| meet(b, Party::Workgroup, Exchange::Reduce(op), TypeId::I32, &call.args))
 }
 
 /// The last operand says whether the sum saturates.

@@ -3,7 +3,7 @@
 use spirv::OpenclStd100Op as Std;
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 
-use super::super::warps::Warp;
+use super::super::warps::{Members::Present, Warp};
 use crate::stage1_builtins::call::{Call, Declaration, Lowering, lowering};
 use crate::stage1_builtins::opencl::maths::extended;
 use crate::support::lanes::{truth, words};
@@ -19,7 +19,7 @@ pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering>
     let (shape, operation): (_, Operation) = match name.split('.').collect::<Vec<_>>()[..] {
         ["wavefrontsize"] => ("i:", |b, warp, _| b.u32(warp.lanes)),
         ["lane_u32"] => ("i:", |b, warp, _| warp.position(b)),
-        ["wave", "barrier"] => ("v:", |b, warp, _| warp.synchronise(b)),
+        ["wave", "barrier"] => ("v:", |b, warp, _| warp.synchronise(b, Present)),
         ["mbcnt", "lo"] if takes_words => ("i:ii", |b, warp, call| count_below(b, warp, call, 0)),
         ["mbcnt", "hi"] if takes_words => ("i:ii", |b, warp, call| count_below(b, warp, call, 32)),
         ["ds", "bpermute"] if takes_words => ("i:ii", permute),
@@ -47,7 +47,7 @@ pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering>
 
 fn ballot(b: &mut Builder, warp: &Warp, vote: Value) -> Value {
     let vote = truth(b, vote);
-    warp.ballot(b, vote)
+    warp.ballot(b, Present, vote)
 }
 
 fn any(b: &mut Builder, warp: &Warp, vote: Value) -> Value {
@@ -57,7 +57,7 @@ fn any(b: &mut Builder, warp: &Warp, vote: Value) -> Value {
 
 fn all(b: &mut Builder, warp: &Warp, vote: Value) -> Value {
     let is_against = b.icmp_imm(Eq, vote, 0);
-    let objectors = warp.ballot(b, is_against);
+    let objectors = warp.ballot(b, Present, is_against);
     b.icmp_imm(Eq, objectors, 0)
 }
 
@@ -67,7 +67,7 @@ fn compare(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
         return unsupported(b, call.ty, "llvm.amdgcn.icmp needs a constant predicate of integers");
     };
     let holds = b.icmp(predicate, call.args[0], call.args[1]);
-    warp.ballot(b, holds)
+    warp.ballot(b, Present, holds)
 }
 
 /// How many of the bits below position `count` are set. `count` is at most the width.
@@ -91,7 +91,7 @@ fn count_below(b: &mut Builder, warp: &Warp, call: &Call, first: u32) -> Value {
 }
 
 fn rank_among_active(b: &mut Builder, warp: &Warp, _: &Call) -> Value {
-    let (active, lane) = (warp.active(b), warp.lane(b));
+    let (active, lane) = (warp.active(b, Present), warp.position(b));
     set_below(b, active, lane)
 }
 
@@ -102,7 +102,7 @@ fn read_lane(b: &mut Builder, warp: &Warp, value: Value, source: Value) -> Value
         (b.module.types.int(b.types.bits(ty) as u32), b.binary_imm(And, source, (warp.lanes - 1).into()));
     let (bits, mut result) = (b.bitcast(value, integer), b.zero(integer));
     for (word, shift) in words(b, bits).into_iter().zip([0, 32]) {
-        let word = warp.shuffle(b, word, source);
+        let word = warp.shuffle(b, Present, word, source);
         let word = b.resize(word, integer, false);
         let word = b.binary_imm(Shl, word, shift);
         result = b.binary(Or, result, word);
@@ -111,7 +111,7 @@ fn read_lane(b: &mut Builder, warp: &Warp, value: Value, source: Value) -> Value
 }
 
 fn read_first_lane(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
-    let active = warp.active(b);
+    let active = warp.active(b, Present);
     let first = extended(b, Std::ctz, &[active]);
     read_lane(b, warp, call.args[0], first)
 }
@@ -125,7 +125,7 @@ fn permute(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
 /// With bit 15, the pattern has two bits for the source of each lane in a group of four. Without it, it has three masks
 /// of five bits, for an `and`, an `or` and an `xor` on the lane's number in a group of 32.
 fn swizzle(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
-    let lane = warp.lane(b);
+    let lane = warp.position(b);
     let source = match b.as_bits(call.args[1]).map(|pattern| pattern as i64) {
         Some(pattern @ ..0x8000) => {
             let kept = b.binary_imm(And, lane, pattern & 31 | 32);

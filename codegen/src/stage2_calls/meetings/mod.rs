@@ -1,0 +1,189 @@
+//! Makes invocations that meet by count meet by place, which is all that SPIR-V allows.
+//!
+//! In the source, an invocation waits at a barrier until all that have not ended wait at *some* barrier. An optimiser
+//! may therefore copy one into the arms of a branch, and a thread may return early. Here they all come to the same one:
+//!
+//! ```text
+//! if (c) { a(); barrier(); b(); }             if (c) a(); else x();
+//! else   { x(); barrier(); y(); }      =>     barrier();
+//!                                             if (c) b(); else y();
+//! ```
+//!
+//! A kernel whose meetings are all in uniform control flow stays as it is. The steps for each kernel, with its helpers
+//! inlined, are taken for the workgroup's meetings, and then again for those of warps and subgroups between them.
+//!
+//! | File | Step |
+//! |---|---|
+//! | `spins`, `volatile` | Add the meetings that the source leaves unsaid |
+//! | `sites` | Gives each meeting a block of its own |
+//! | `variance`, `divergence` | Find the branches at which invocations may part |
+//! | `zones` | Finds the parts of the kernel in which they would miss one another |
+//! | `segments` | Decides which of a zone's meetings become one station |
+//! | `rounds` | Keeps lanes that run in lockstep in the same round of a loop |
+//! | `schedule` | Leads every path through the stations, with a program counter for each invocation |
+//! | `station`, `forms` | Make one meeting for all the sites of a station |
+//! | `release`, `named` | Decide who may leave a station |
+//! | `exchange` | Turns the meetings, which are now uniform, into barriers and subgroup operations |
+//! | `subgroups` | Makes each warp a subgroup, where the device allows it |
+
+mod divergence;
+mod exchange;
+mod forms;
+mod named;
+mod release;
+mod rounds;
+mod schedule;
+mod segments;
+mod sites;
+mod spins;
+mod station;
+mod subgroups;
+mod variance;
+mod volatile;
+mod zones;
+
+use cranelift_entity::EntitySet;
+use spv_infer_core::ir::*;
+use spv_infer_core::{Diagnostic, Result, limits};
+
+use crate::stage1_builtins::cuda::warps::{USUAL_LANES, Warp};
+use crate::support::inline::{inline_calls, inlined_sizes};
+use crate::support::kernels::{called_functions, wrap};
+use crate::support::meetings::{is_meeting, meets_by_count, party_of};
+use crate::target::{Dialect, Profile};
+use exchange::Medium;
+use sites::{Level, Sites, Wait};
+pub use spins::yield_in_spin_loops;
+use variance::Sources;
+
+/// `panicking` has the functions that may panic, which breaks even OpenCL C's promise that barriers are uniform.
+pub fn lower(module: &mut Module, profile: &Profile, panicking: &EntitySet<FuncId>) -> Result<()> {
+    let warp = Warp::of(module, profile);
+    let by_count = meets_by_count(module);
+    let counts_on_lockstep = volatile::is_cuda_with_shared_memory(module);
+    let matters = |inst: &Inst| is_meeting(inst) || counts_on_lockstep && volatile::is_volatile_access(inst);
+    if (by_count || !panicking.is_empty()) && module.bodies().any(|(_, body)| body.code().any(|it| matters(it.1))) {
+        let graph = CallGraph::new(module);
+        let with_meetings = graph.reaching(module, matters);
+        let called = called_functions(&graph);
+        let is_wanted = |&id: &FuncId| has_workgroup(&module.functions[id]) && (by_count || panicking.contains(id));
+        let mut roots: Vec<FuncId> = with_meetings.iter().filter(is_wanted).collect();
+        // A later pass refuses recursion.
+        roots.retain(|&root| {
+            !graph.reached_from(&[root]).iter().any(|&it| with_meetings.contains(it) && graph.is_recursive(it))
+        });
+        for root in roots.iter_mut().filter(|root| called.contains(root)) {
+            if module.functions[*root].entry.is_some() {
+                *root = wrap(module, *root);
+            }
+        }
+        let graph = CallGraph::new(module);
+        let uniform_functions = variance::uniform_functions(module, &graph);
+        let pass = Pass { warp, by_count, counts_on_lockstep, with_meetings, graph, uniform_functions };
+        pass.run(module, &roots)?;
+    }
+    for function in module.definitions() {
+        exchange::lower(&mut Builder::new(module, function), &warp, Medium::Memory)?;
+    }
+    Ok(())
+}
+
+/// Whether it is a compute kernel, or a function that another module's kernels may call.
+fn has_workgroup(function: &Function) -> bool {
+    let is_compute = |entry: &Entry| matches!(entry.stage, Stage::Kernel | Stage::Compute);
+    function.is_root() && function.entry.as_ref().is_none_or(is_compute)
+}
+
+fn is_of_warp(inst: &Inst) -> bool {
+    matches!(party_of(inst), Some(Party::Masked | Party::Present))
+}
+
+struct Pass {
+    warp: Warp,
+    by_count: bool,
+    counts_on_lockstep: bool,
+    with_meetings: EntitySet<FuncId>,
+    graph: CallGraph,
+    uniform_functions: EntitySet<FuncId>,
+}
+
+impl Pass {
+    fn run(&self, module: &mut Module, roots: &[FuncId]) -> Result<()> {
+        let budget = limits::growth_budget(module);
+        let sizes = inlined_sizes(module, &self.graph, &self.with_meetings);
+        // An exported function that a kernel calls is inlined as it was written.
+        let mut bodies = Vec::new();
+        for &root in roots {
+            limits::within(
+                sizes[root],
+                budget,
+                "the size of this kernel, with every function that leads to a barrier inlined,",
+            )
+            .map_err(|error| error.in_function(module, root))?;
+            let original = module.body(root).clone();
+            let has_changed = self.transform(module, root)?;
+            let new = std::mem::replace(module.body_mut(root), original);
+            bodies.extend(has_changed.then_some((root, new)));
+        }
+        if !bodies.is_empty() {
+            for (root, body) in bodies {
+                *module.body_mut(root) = body;
+            }
+            module.remove_unreachable();
+        }
+        Ok(())
+    }
+
+    /// Gives whether the new body is needed.
+    fn transform(&self, module: &mut Module, root: FuncId) -> Result<bool> {
+        let mut b = Builder::new(module, root);
+        inline_calls(&mut b, &self.with_meetings)?;
+        named::simplify(&mut b);
+        let is_kernel = b.functions[root].entry.is_some();
+        let has_added = self.counts_on_lockstep && is_kernel && volatile::add_meetings(&mut b)?;
+        let needs_kernel =
+            |inst: &Inst| party_of(inst).is_some_and(|it| !matches!(it, Party::Workgroup | Party::Yield));
+        if !is_kernel && b.body.code().any(|(_, inst)| needs_kernel(inst)) {
+            let refusal =
+                Diagnostic::new("an exported function cannot use its warp, since that changes the kernel too");
+            return Err(refusal.in_function(&b, root).help("pass the kernel's file as one more input"));
+        }
+        let has_zones = self.schedule(&mut b, Level::Outer, Medium::Memory)?;
+        let may_be_subgroups = self.warp.profile.subgroups.has_32_lanes && self.warp.lanes == USUAL_LANES;
+        if may_be_subgroups && b.body.code().any(|(_, inst)| is_of_warp(inst)) {
+            subgroups::make_warps(&mut b, &self.warp, |b, medium| self.schedule(b, Level::Inner, medium).map(drop))?;
+            return Ok(true);
+        }
+        Ok(self.schedule(&mut b, Level::Inner, Medium::Memory)? || has_zones || has_added)
+    }
+
+    /// Makes the meetings of one level uniform. Gives whether any was not.
+    fn schedule(&self, b: &mut Builder, level: Level, medium: Medium) -> Result<bool> {
+        let mut sites = Sites::isolate(b, level, self.by_count)?;
+        if sites.iter().next().is_none() {
+            return Ok(false);
+        }
+        // Only Vulkan promises that a subgroup's lanes come together again after a branch.
+        let reconverges = self.warp.profile.dialect() == Dialect::Shader;
+        let needs_workgroup = |wait| match wait {
+            Wait::For(Party::Masked | Party::Present) => medium == Medium::Memory,
+            Wait::For(_) => true,
+            // PoCL's subgroups are loops between the barriers of their workgroup.
+            Wait::ForSubgroup => !reconverges,
+        };
+        let group = if sites.any(needs_workgroup) { Scope::Workgroup } else { Scope::Subgroup };
+        let has_spins = b.body.code().any(|(_, inst)| party_of(inst) == Some(Party::Yield));
+        let sources = Sources { module: b, group, has_spins, uniform_functions: &self.uniform_functions };
+        let variance = sources.of_function(&b.functions[b.function], &b.body);
+        let zones = zones::find(b, &b.body, &sites, group == Scope::Subgroup && reconverges, variance);
+        if zones.is_empty() {
+            return Ok(false);
+        }
+        if forms::simplify(b, &sites, &zones, &self.warp)? {
+            return self.schedule(b, level, medium).map(|_| true);
+        }
+        schedule::schedule(b, &mut sites, zones, group, &self.warp);
+        named::clear_on_entry(b, &sites, &self.warp);
+        Ok(true)
+    }
+}
