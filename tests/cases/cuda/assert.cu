@@ -1,4 +1,5 @@
 // A failed assertion tells its text and its place. `exit` ends a thread, and is no panic.
+// TARGETS: opencl vulkan intel
 // FLAGS: --abi panics
 // RUN: test global=32 local=32
 // ARG: buffer 0*32

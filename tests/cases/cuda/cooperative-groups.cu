@@ -1,3 +1,4 @@
+// TARGETS: opencl vulkan intel
 // RUN: test global=64 local=64
 // EXPECT: 1*64
 #include <cooperative_groups.h>

@@ -1,3 +1,4 @@
+// TARGETS: opencl vulkan intel
 // BUILD: clang-22 -O2
 // RUN: test global=64 local=64
 // EXPECT: 1*64

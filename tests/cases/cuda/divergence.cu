@@ -1,4 +1,5 @@
 // Warps and lanes that go their own ways: through loops of different lengths, into helpers, and out of the kernel.
+// TARGETS: opencl vulkan intel
 // RUN: test global=96 local=96
 // ARG: buffer 0*96
 // EXPECT: 1*96

@@ -1,4 +1,5 @@
 // What HIP's headers expand to, for wavefronts of 32 and of 64, and for AMD's flavour of SPIR-V.
+// TARGETS: opencl vulkan intel
 // BUILD: clang-22 --offload-arch=gfx1100 -O2
 // BUILD: clang-22 --offload-arch=gfx90a -O0
 // BUILD: clang-22 --offload-arch=gfx90a -O2

@@ -1,4 +1,5 @@
 // Votes, matches and reductions, with whole warps, with tiles of eight, and in a last warp that is cut short.
+// TARGETS: opencl vulkan intel
 // RUN: test global=56 local=56
 // EXPECT: 1*56
 #include "inputs/check.h"

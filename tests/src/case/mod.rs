@@ -10,11 +10,14 @@ use crate::device::Device;
 use crate::{tools, validate::validate};
 use anyhow::{Context, Result, anyhow, bail};
 use directives::Expectations;
-use spv_infer::{Compiled, Options, Source};
+use spv_infer::{Compiled, Feature, Options, Source, Target};
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use text::Subject;
+
+/// The target that is OpenCL with subgroups of 32, on Intel's driver.
+const INTEL: &str = "intel";
 
 #[derive(Clone)]
 pub struct Case {
@@ -59,7 +62,7 @@ impl Case {
                 sources.push(front_end::source(&link, &build).with_context(|| link.display().to_string())?);
             }
             for flags in or_default(&expected.flags, &[""]) {
-                check_variant(&expected, &sources, &options(target, flags)?, &mut executed)
+                check_variant(&expected, &sources, target, flags, &mut executed)
                     .with_context(|| format!("BUILD `{build}`, FLAGS `{flags}`"))?;
             }
         }
@@ -78,7 +81,12 @@ fn split(line: &str) -> Result<Vec<String>> {
 /// The options for a target and some `spv-compile` flags, with the IR verifier on.
 pub fn options(target: &str, flags: &str) -> Result<Options> {
     let mut options = Options::default();
-    options.target = Some(target.parse().map_err(|error| anyhow!("{error}"))?);
+    if target == INTEL {
+        options.target = Some(Target::OPENCL);
+        options.features.push(Feature::SubgroupsOf32);
+    } else {
+        options.target = Some(target.parse().map_err(|error| anyhow!("{error}"))?);
+    }
     options.verify = true;
     let mut words = split(flags)?.into_iter();
     while let Some(flag) = words.next() {
@@ -120,9 +128,11 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
 fn check_variant(
     expected: &Expectations,
     sources: &[Source],
-    options: &Options,
+    target: &str,
+    flags: &str,
     executed: &mut HashSet<Vec<u32>>,
 ) -> Result<()> {
+    let options = &options(target, flags)?;
     let refused = |error: spv_infer::Error| anyhow!("refused: {error}");
     let compiled =
         expected.needs_module().then(|| spv_infer::compile(sources, options)).transpose().map_err(refused)?;
@@ -150,14 +160,16 @@ fn check_variant(
         text::check(checks, &text).with_context(|| format!("{subject:?}"))?;
     }
     if !expected.runs.is_empty() && executed.insert(module()?.words().to_vec()) {
-        let (compiled, device) = (module()?, Device::of(options.target.as_ref().context("no target")?));
+        let compiled = module()?;
+        let device =
+            if target == INTEL { Device::Intel } else { Device::of(options.target.as_ref().context("no target")?) };
         execute(&expected.runs, device, compiled).map_err(|error| with_assembly(error, compiled))?;
     }
     Ok(())
 }
 
 fn execute(runs: &[run::Run], device: Device, compiled: &Compiled) -> Result<()> {
-    let is_shader = device != Device::OpenCl && compiled.reflection().runtime.is_none();
+    let is_shader = !device.is_opencl() && compiled.reflection().runtime.is_none();
     let (words, default_entry) = (compiled.words(), if is_shader { "main" } else { "test" });
     let launches: Vec<_> = runs.iter().map(|run| run.launch(default_entry)).collect();
     for (index, outcome) in device.execute(words, &launches)?.iter().enumerate() {

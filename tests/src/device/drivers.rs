@@ -19,6 +19,15 @@ pub fn use_test_drivers(command: &mut Command, cache: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Gives the process Intel's driver in place of PoCL.
+pub fn use_intel_driver(command: &mut Command) -> Result<()> {
+    command
+        .env("OCL_ICD_VENDORS", tools::installed("intel/etc/OpenCL/vendors")?)
+        // Like the validation layer, it needs a later C++ library than the system's.
+        .env("LD_LIBRARY_PATH", tools::installed("intel/lib")?);
+    Ok(())
+}
+
 /// Runs a program that launches kernels on the test drivers. It fails if the validation layer has anything to say.
 pub fn run_validated(mut command: Command) -> Result<Output> {
     let cache = tempfile::tempdir()?;

@@ -1,4 +1,4 @@
-//! Execution on PoCL and lavapipe, in a child process because drivers crash and hang.
+//! Execution on PoCL, lavapipe and Intel's CPU driver, in a child process because drivers crash and hang.
 //!
 //! The child uses `spv_infer::run`, and has only a module's words to go by.
 
@@ -27,6 +27,8 @@ const OUTCOME_MARK: &str = "\u{1e}outcome\u{1e}";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Device {
     OpenCl,
+    /// Intel's OpenCL driver for CPUs, which has subgroups of 32.
+    Intel,
     Vulkan,
     /// lavapipe, through wgpu.
     WebGpu,
@@ -49,6 +51,10 @@ impl Device {
         }
     }
 
+    pub fn is_opencl(self) -> bool {
+        matches!(self, Self::OpenCl | Self::Intel)
+    }
+
     /// Runs the launches in order on a valid module. They share its variables, and each has its own buffers.
     pub fn execute(self, words: &[u32], launches: &[Launch]) -> Result<Vec<Outcome>> {
         self.execute_within(tools::TIMEOUT, words, launches)
@@ -57,7 +63,7 @@ impl Device {
     pub fn execute_within(self, timeout: Duration, words: &[u32], launches: &[Launch]) -> Result<Vec<Outcome>> {
         let job = serde_json::to_vec(&Job { device: self, words: words.to_vec(), launches: launches.to_vec() })?;
         let cache = tempfile::tempdir()?;
-        let mut command = command(cache.path())?;
+        let mut command = self.command(cache.path())?;
         // The layer would be in the times of a launch that is repeated to be timed.
         let is_validated = self == Self::Vulkan && launches.iter().all(|launch| launch.repeats == 0);
         let validation = is_validated.then(|| Validation::enable(&mut command)).transpose()?;
@@ -77,12 +83,15 @@ impl Device {
         ensure!(outcomes.len() == launches.len(), "the runner ended after {} launches", outcomes.len());
         Ok(outcomes)
     }
-}
 
-fn command(cache: &Path) -> Result<Command> {
-    let mut command = Command::new(runner()?);
-    use_test_drivers(&mut command, cache)?;
-    Ok(command)
+    fn command(self, cache: &Path) -> Result<Command> {
+        let mut command = Command::new(runner()?);
+        use_test_drivers(&mut command, cache)?;
+        if self == Self::Intel {
+            drivers::use_intel_driver(&mut command)?;
+        }
+        Ok(command)
+    }
 }
 
 /// Cargo puts binaries beside each other, and tests and examples one folder below them.

@@ -30,9 +30,9 @@ impl Session {
     /// Runs one launch of a valid module. After a failure, the next starts a new runner.
     pub fn execute(&mut self, words: &[u32], launch: Launch) -> Result<Outcome> {
         // Drivers keep something of each module. lavapipe keeps much, and starts quickly.
-        let most_modules = if self.device == Device::OpenCl { 200 } else { 25 };
+        let most_modules = if self.device.is_opencl() { 200 } else { 25 };
         let fresh = self.runner.take().filter(|runner| runner.modules < most_modules);
-        let mut runner = fresh.map_or_else(Runner::start, Ok)?;
+        let mut runner = fresh.map_or_else(|| Runner::start(self.device), Ok)?;
         let job = serde_json::to_string(&Job { device: self.device, words: words.to_vec(), launches: vec![launch] })?;
         runner.child.stdin.as_mut().context("the runner has no input")?.write_all((job + "\n").as_bytes())?;
         let Ok(outcome) = runner.outcomes.recv_timeout(TIMEOUT) else {
@@ -47,11 +47,11 @@ impl Session {
 }
 
 impl Runner {
-    fn start() -> Result<Self> {
+    fn start(device: Device) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let errors = std::fs::File::create(folder.path().join("errors"))?;
         let mut child =
-            super::command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
+            device.command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
         let (output, (sender, outcomes)) = (child.stdout.take().context("the runner has no output")?, mpsc::channel());
         std::thread::spawn(move || {
             let lines = BufReader::new(output).lines().map_while(Result::ok);
