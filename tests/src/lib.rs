@@ -1,5 +1,6 @@
 //! What the end-to-end tests and the fuzz targets share.
 
+pub mod campaign;
 pub mod case;
 pub mod device;
 pub mod generate;

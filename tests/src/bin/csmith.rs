@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use spv_infer::{Options, Source, Target};
+use spv_infer_tests::campaign::{Seeds, keep};
 use spv_infer_tests::device::{Device, Launch, Session};
 use spv_infer_tests::tools;
 use spv_infer_tests::validate::validate;
@@ -18,15 +19,8 @@ const HOST_TIMEOUT: Duration = Duration::from_secs(1);
 /// Compiles each program at several optimisation levels, and compares its result with the host's.
 #[derive(Parser)]
 struct Arguments {
-    /// The first seed
-    #[arg(long, default_value_t = 0)]
-    from: u64,
-    /// How many programs to run, at most
-    #[arg(long, default_value_t = u64::MAX)]
-    count: u64,
-    /// How long to go on for
-    #[arg(long, default_value_t = 600)]
-    seconds: u64,
+    #[command(flatten)]
+    seeds: Seeds,
     /// The folder for the failing programs
     #[arg(long, default_value = "target/csmith")]
     failures: PathBuf,
@@ -36,8 +30,7 @@ fn main() -> Result<ExitCode> {
     let (arguments, folder) = (Arguments::parse(), tempfile::tempdir()?);
     let mut vulkan = Session::new(Device::Vulkan);
     let (start, mut programs, mut endless, mut failures) = (Instant::now(), 0, 0, 0);
-    while programs < arguments.count && start.elapsed() < Duration::from_secs(arguments.seconds) {
-        let seed = arguments.from + programs;
+    for seed in arguments.seeds.since(start) {
         programs += 1;
         let mut csmith = Command::new("csmith");
         csmith.current_dir(folder.path()).args(["--no-argc", "--max-funcs", "3", "--seed", &seed.to_string()]);
@@ -50,13 +43,11 @@ fn main() -> Result<ExitCode> {
             LEVELS.iter().try_for_each(|&level| check(&program, level, expected, &mut vulkan).context(level))
         {
             failures += 1;
-            let path = arguments.failures.join(format!("{seed}.c"));
-            std::fs::create_dir_all(&arguments.failures).context("creating the folder for failures")?;
-            std::fs::write(&path, program)?;
+            let path = keep(&arguments.failures, &format!("{seed}.c"), program)?;
             println!("{}: {:.300}", path.display(), format!("{error:#}").replace('\n', " "));
         }
     }
-    let (first, time) = (arguments.from, start.elapsed());
+    let (first, time) = (arguments.seeds.from, start.elapsed());
     println!(
         "{programs} Csmith programs from seed {first} in {time:.0?}: {failures} failed, {endless} did not end on the host"
     );

@@ -26,7 +26,12 @@ pub fn default_builds(path: &Path) -> &'static [&'static str] {
 /// Runs `build`, a program and its options. They come after the language's usual options, and so override them.
 pub fn source(path: &Path, build: &[String]) -> Result<Source> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let Some((program, options)) = build.split_first() else { return Ok(Source::new(name, fs::read(path)?)) };
+    Ok(Source::new(name, output(path, build)?))
+}
+
+/// The bytes of [`source`].
+pub fn output(path: &Path, build: &[String]) -> Result<Vec<u8>> {
+    let Some((program, options)) = build.split_first() else { return Ok(fs::read(path)?) };
     let has = |prefix: &str| options.iter().any(|option| option.starts_with(prefix));
     let usual = match extension(path) {
         "cl" => "-target spir64 -cl-std=CL1.2 -emit-llvm -fno-discard-value-names",
@@ -60,5 +65,5 @@ pub fn source(path: &Path, build: &[String]) -> Result<Source> {
         command.current_dir(&scratch);
     }
     tools::run(command.arg(path).arg("-o").arg(&output), &[], tools::TIMEOUT)?;
-    Ok(Source::new(name, fs::read(output)?))
+    Ok(fs::read(output)?)
 }

@@ -16,9 +16,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use text::Subject;
 
-/// The target that is OpenCL with subgroups of 32, on Intel's driver.
-const INTEL: &str = "intel";
-
 #[derive(Clone)]
 pub struct Case {
     pub path: PathBuf,
@@ -81,7 +78,7 @@ fn split(line: &str) -> Result<Vec<String>> {
 /// The options for a target and some `spv-compile` flags, with the IR verifier on.
 pub fn options(target: &str, flags: &str) -> Result<Options> {
     let mut options = Options::default();
-    if target == INTEL {
+    if target == Device::Intel.target() {
         options.target = Some(Target::OPENCL);
         options.features.push(Feature::SubgroupsOf32);
     } else {
@@ -161,8 +158,11 @@ fn check_variant(
     }
     if !expected.runs.is_empty() && executed.insert(module()?.words().to_vec()) {
         let compiled = module()?;
-        let device =
-            if target == INTEL { Device::Intel } else { Device::of(options.target.as_ref().context("no target")?) };
+        let device = if target == Device::Intel.target() {
+            Device::Intel
+        } else {
+            Device::of(options.target.as_ref().context("no target")?)
+        };
         execute(&expected.runs, device, compiled).map_err(|error| with_assembly(error, compiled))?;
     }
     Ok(())

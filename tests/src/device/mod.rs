@@ -51,6 +51,16 @@ impl Device {
         }
     }
 
+    /// The name of the device's usual target, as a file test spells it.
+    pub fn target(self) -> &'static str {
+        match self {
+            Self::OpenCl => "opencl",
+            Self::Intel => "intel",
+            Self::Vulkan => "vulkan",
+            Self::WebGpu => "webgpu",
+        }
+    }
+
     pub fn is_opencl(self) -> bool {
         matches!(self, Self::OpenCl | Self::Intel)
     }

@@ -12,6 +12,7 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Session {
     pub device: Device,
+    timeout: Duration,
     runner: Option<Runner>,
 }
 
@@ -24,7 +25,11 @@ struct Runner {
 
 impl Session {
     pub fn new(device: Device) -> Self {
-        Self { device, runner: None }
+        Self::with_timeout(device, TIMEOUT)
+    }
+
+    pub fn with_timeout(device: Device, timeout: Duration) -> Self {
+        Self { device, timeout, runner: None }
     }
 
     /// Runs one launch of a valid module. After a failure, the next starts a new runner.
@@ -35,7 +40,7 @@ impl Session {
         let mut runner = fresh.map_or_else(|| Runner::start(self.device), Ok)?;
         let job = serde_json::to_string(&Job { device: self.device, words: words.to_vec(), launches: vec![launch] })?;
         runner.child.stdin.as_mut().context("the runner has no input")?.write_all((job + "\n").as_bytes())?;
-        let Ok(outcome) = runner.outcomes.recv_timeout(TIMEOUT) else {
+        let Ok(outcome) = runner.outcomes.recv_timeout(self.timeout) else {
             runner.child.kill()?;
             let (status, errors) = (runner.child.wait()?, std::fs::read(runner.folder.path().join("errors"))?);
             bail!("the driver gave no result ({status}): {}", String::from_utf8_lossy(&errors).trim_end());

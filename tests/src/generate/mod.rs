@@ -1,8 +1,9 @@
 //! Random LLVM IR, as a function of bytes, so that proptest and fuzzers can both drive it.
 //!
 //! [`program`] makes well-defined programs to execute, [`host`] says what they compute, and [`WellTyped`] makes
-//! programs whose pointee types are known.
+//! programs whose pointee types are known. [`barriers`] makes kernels of many invocations, as C.
 
+pub mod barriers;
 mod built_ins;
 mod bytes;
 mod constraints;

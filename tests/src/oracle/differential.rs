@@ -74,7 +74,7 @@ impl Variant {
 /// The step at which a program failed. Each error of [`differential`] has one, which `downcast_ref` finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
-    /// LLVM's own tools could not run or optimise it.
+    /// LLVM's own tools could not run or optimise it, or the reference finds no defined result.
     Host,
     Refused(ErrorKind),
     Invalid(Device),
@@ -92,7 +92,7 @@ fn on_host(message: String) -> Error {
     Error::msg(message).context(Failure::Host)
 }
 
-fn compile_for(device: Device, text: &str, options: &Options) -> Result<Compiled> {
+pub(super) fn compile_for(device: Device, text: &str, options: &Options) -> Result<Compiled> {
     let compiled = compile(text, options).map_err(|error| {
         let failure = Failure::Refused(error.kind());
         Error::new(error).context(failure)

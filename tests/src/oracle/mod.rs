@@ -1,10 +1,13 @@
 //! What must hold of generated input. Each check is a function of bytes, for proptest and for fuzzers.
 
+mod barriers;
 mod differential;
 mod interpreter;
 mod regions;
 mod solver;
+pub mod threads;
 
+pub use barriers::{Build, Trial};
 pub use differential::{Failure, Hardware, Passed, Variant, differential};
 pub use regions::regions;
 pub use solver::{constraints, has_no_fallback, well_typed};
