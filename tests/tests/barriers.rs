@@ -4,15 +4,14 @@ use spv_infer_tests::generate::barriers::kernel;
 use spv_infer_tests::generate::barriers::syntax::{
     Array, Collective, Dialect, Ending, Expression, Kernel, LANE, Mask, Shuffle, Statement, THREAD, Variable,
 };
-use spv_infer_tests::generate::bytes_from_seed;
+use spv_infer_tests::generate::{bytes_from_seed, host};
 use spv_infer_tests::oracle::Build;
 use spv_infer_tests::oracle::threads::{Order, run};
 
 const RESULT: Variable = Variable::Word(0);
 
-/// What each of four threads writes.
-fn outputs(body: Vec<Statement>, order: Order) -> Result<Vec<u32>, String> {
-    let kernel = Kernel {
+fn kernel_of(body: Vec<Statement>) -> Kernel {
+    Kernel {
         dialect: Dialect::Cuda,
         block: vec![4],
         grid: vec![1],
@@ -20,8 +19,12 @@ fn outputs(body: Vec<Statement>, order: Order) -> Result<Vec<u32>, String> {
         needs_convergence: false,
         helpers: Vec::new(),
         body,
-    };
-    run(&kernel, order).map(|expected| expected.out[..4].to_vec()).map_err(|error| format!("{error:#}"))
+    }
+}
+
+/// What each of four threads writes.
+fn outputs(body: Vec<Statement>, order: Order) -> Result<Vec<u32>, String> {
+    run(&kernel_of(body), order).map(|expected| expected.out[..4].to_vec()).map_err(|error| format!("{error:#}"))
 }
 
 fn shuffle_xor(operand: Expression) -> Vec<Statement> {
@@ -87,4 +90,17 @@ fn a_generated_kernel_has_one_result() {
         });
         assert!(first == second, "seed {seed} has a race:\n{}", kernel.source());
     }
+}
+
+#[test]
+fn without_convergent_the_optimiser_copies_a_barrier() {
+    let test = |array| Statement::when(THREAD & 1, vec![Statement::store_own(array, THREAD)]);
+    let kernel = kernel_of(vec![test(Array::Slots), Statement::Barrier, test(Array::Out)]);
+    let barriers = |drops_convergent| {
+        let ir =
+            Build { dialect: Dialect::Cuda, level: 2, drops_convergent, reports_panics: false }.ir(&kernel).unwrap();
+        host::verify(&ir).unwrap();
+        ir.matches("call void @llvm.nvvm.barrier").count()
+    };
+    assert_eq!([false, true].map(barriers), [1, 2]);
 }

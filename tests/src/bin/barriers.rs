@@ -7,7 +7,7 @@ use spv_infer_tests::device::{Device, Session};
 use spv_infer_tests::generate::barriers::Feature;
 use spv_infer_tests::generate::barriers::syntax::Dialect;
 use spv_infer_tests::generate::bytes_from_seed;
-use spv_infer_tests::oracle::{Build, Trial};
+use spv_infer_tests::oracle::{Agreement, Build, Trial};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -52,6 +52,9 @@ struct Arguments {
     /// Never drop the `convergent` attribute
     #[arg(long)]
     convergent: bool,
+    /// Never overrule PoCL
+    #[arg(long)]
+    strict: bool,
     /// How many kernels to work on at once
     #[arg(long, default_value = "2")]
     jobs: NonZero<usize>,
@@ -69,8 +72,14 @@ struct Arguments {
     keep_all: bool,
 }
 
-/// For each device that a kernel ran on, whether it passed there. It is `None` if the kernel got no further than the host.
-type Verdicts = Option<Vec<(Device, bool)>>;
+/// What became of one kernel.
+#[derive(Default)]
+struct Verdict {
+    passes: Vec<(Device, Agreement)>,
+    failures: Vec<Device>,
+    /// The reference or LLVM failed, so no device ran it.
+    is_unusable: bool,
+}
 
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
@@ -85,88 +94,90 @@ fn main() -> Result<ExitCode> {
         let workers: Vec<_> = (0..arguments.jobs.get()).map(|_| scope.spawn(work)).collect();
         workers.into_iter().map(|worker| worker.join().expect("a worker catches the compiler's panics")).collect()
     });
-    let kernels = by_worker?.concat();
+    let verdicts: Vec<Verdict> = by_worker?.into_iter().flatten().collect();
 
-    let has_passed = |verdicts: &Verdicts| verdicts.as_ref().is_some_and(|all| all.iter().all(|&(_, passed)| passed));
-    let failures = kernels.iter().filter(|verdicts| !has_passed(verdicts)).count();
+    let failed = verdicts.iter().filter(|verdict| verdict.is_unusable || !verdict.failures.is_empty()).count();
     println!(
-        "{} kernels from seed {} in {:.0?}: {failures} failed",
-        kernels.len(),
+        "{} kernels from seed {} in {:.0?}: {failed} failed",
+        verdicts.len(),
         arguments.seeds.from,
         start.elapsed()
     );
     for device in arguments.on.iter().map(|target| target.device()) {
-        let count = |passed| kernels.iter().flatten().flatten().filter(|&&verdict| verdict == (device, passed)).count();
-        println!("  {}: {} passed, {} failed", device.target(), count(true), count(false));
+        let passes =
+            |agreement| verdicts.iter().filter(|verdict| verdict.passes.contains(&(device, agreement))).count();
+        let failures = verdicts.iter().filter(|verdict| verdict.failures.contains(&device)).count();
+        let [agreed, overruled] = [Agreement::Agreed, Agreement::Overruled].map(passes);
+        println!("  {}: {agreed} agreed, {overruled} overruled, {failures} failed", device.target());
     }
-    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 struct Worker<'a> {
     arguments: &'a Arguments,
     sessions: Vec<Session>,
+    arbiters: Vec<Session>,
 }
 
 impl<'a> Worker<'a> {
     fn new(arguments: &'a Arguments) -> Self {
-        let timeout = Duration::from_secs(arguments.driver_seconds);
-        let sessions = arguments.on.iter().map(|target| Session::with_timeout(target.device(), timeout)).collect();
-        Self { arguments, sessions }
+        let session = |device| Session::with_timeout(device, Duration::from_secs(arguments.driver_seconds));
+        let sessions = arguments.on.iter().map(|target| session(target.device())).collect();
+        let arbiters = if arguments.strict { Vec::new() } else { [Device::Intel, Device::PoclCbs].map(session).into() };
+        Self { arguments, sessions, arbiters }
     }
 
-    fn run(&mut self, seed: u64) -> Result<Verdicts> {
-        let arguments = self.arguments;
-        let bytes = bytes_from_seed(seed);
-        let trial = match arguments.trial(seed, &bytes) {
+    fn run(&mut self, seed: u64) -> Result<Verdict> {
+        let command = self.arguments.command(seed);
+        let trial = match self.arguments.trial(seed, &bytes_from_seed(seed)) {
             Ok(trial) => trial,
             Err(error) => {
-                println!("seed {seed}: {error:#}\n  {}", arguments.command(seed));
-                return Ok(None);
+                println!("seed {seed}: {error:#}\n  {command}");
+                return Ok(Verdict { is_unusable: true, ..Verdict::default() });
             }
         };
-        let mut verdicts = Vec::new();
+        let mut verdict = Verdict::default();
         let mut errors = Vec::new();
-        for (index, session) in self.sessions.iter_mut().enumerate().filter(|(_, it)| trial.runs_on(it.device)) {
-            let outcome = catching_panics(|| trial.check(session));
-            verdicts.push((session.device, outcome.is_ok()));
-            errors.extend(outcome.err().map(|error| (index, error)));
+        for session in self.sessions.iter_mut().filter(|session| trial.runs_on(session.device)) {
+            match catching_panics(|| trial.check(session, &mut self.arbiters)) {
+                Ok(agreement) => verdict.passes.push((session.device, agreement)),
+                Err(error) => {
+                    verdict.failures.push(session.device);
+                    errors.push(error);
+                }
+            }
         }
-        if !errors.is_empty() {
-            self.report(seed, &trial, errors)?;
-        } else if arguments.keep_all {
-            self.write(&seed.to_string(), &trial, &arguments.command(seed))?;
+        if verdict.passes.contains(&(Device::OpenCl, Agreement::Overruled)) {
+            println!(
+                "seed {seed}: PoCL disagrees with its own `cbs` method, with Intel's driver and with the reference"
+            );
         }
-        Ok(Some(verdicts))
+        if errors.is_empty() && !self.arguments.keep_all {
+            return Ok(verdict);
+        }
+        let notes: Vec<_> = errors.iter().map(|error| format!("{error:#}")).chain([command.clone()]).collect();
+        let path = self.write(&seed.to_string(), &trial, &notes.join("\n"))?;
+        let summary: String =
+            errors.iter().map(|error| format!("\n  {:.200}", format!("{error:#}").replace('\n', " "))).collect();
+        println!("{}{summary}\n  {command}", path.display());
+        if let Some(error) = errors.into_iter().next() {
+            self.shrink(seed, verdict.failures[0], error)?;
+        }
+        Ok(verdict)
     }
 
-    /// Keeps the kernel, and a smaller one that fails as the first of `errors` does. Each comes with its session's index.
-    fn report(&mut self, seed: u64, trial: &Trial, mut errors: Vec<(usize, Error)>) -> Result<()> {
+    /// Keeps a smaller kernel that fails on `device` at the same step, if there is time to find one.
+    fn shrink(&mut self, seed: u64, device: Device, error: Error) -> Result<()> {
         let arguments = self.arguments;
-        let mut notes: Vec<_> = errors.iter().map(|(_, error)| format!("{error:#}")).collect();
-        let (index, error) = errors.remove(0);
-        if self.sessions[index].device == Device::OpenCl && self.is_right_on_intel(trial) {
-            notes.push("Intel's driver gets the right result from PoCL's module".to_owned());
-        }
-        let summary: String = notes.iter().map(|note| format!("\n  {:.200}", note.replace('\n', " "))).collect();
-        notes.push(arguments.command(seed));
-        let path = self.write(&seed.to_string(), trial, &notes.join("\n"))?;
-        println!("{}{summary}\n  {}", path.display(), arguments.command(seed));
-
-        let session = &mut self.sessions[index];
+        let session = self.sessions.iter_mut().find(|session| session.device == device).expect("the kernel ran on it");
         let bytes = bytes_from_seed(seed);
         let (smaller, error) = shrink_failure(&bytes, error, arguments.shrink_seconds, |bytes| {
-            catching_panics(|| arguments.trial(seed, bytes)?.check(session)).err()
+            catching_panics(|| arguments.trial(seed, bytes)?.check(session, &mut self.arbiters)).err()
         });
         if smaller != bytes {
             self.write(&format!("{seed}-shrunk"), &arguments.trial(seed, &smaller)?, &format!("{error:#}"))?;
         }
         Ok(())
-    }
-
-    /// A second opinion, since PoCL rewrites the control flow around barriers and has faults of its own there.
-    fn is_right_on_intel(&mut self, trial: &Trial) -> bool {
-        let intel = self.sessions.iter_mut().find(|session| session.device == Device::Intel);
-        intel.is_some_and(|intel| catching_panics(|| trial.check_module_for(Device::OpenCl, intel)).is_ok())
     }
 
     /// Writes the source with `notes` at its head, and the IR beside it. Returns the source's path.
@@ -197,6 +208,7 @@ impl Arguments {
         command.extend(self.dialect.map(|dialect| format!(" --dialect {}", name(dialect))));
         command.extend(self.without.iter().map(|&feature| format!(" --without {}", name(feature))));
         command.extend(self.convergent.then_some(" --convergent"));
+        command.extend(self.strict.then_some(" --strict"));
         command
     }
 }

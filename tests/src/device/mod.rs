@@ -27,6 +27,8 @@ const OUTCOME_MARK: &str = "\u{1e}outcome\u{1e}";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Device {
     OpenCl,
+    /// PoCL with its other way to compile barriers, continuation-based synchronisation.
+    PoclCbs,
     /// Intel's OpenCL driver for CPUs, which has subgroups of 32.
     Intel,
     Vulkan,
@@ -54,7 +56,7 @@ impl Device {
     /// The name of the device's usual target, as a file test spells it.
     pub fn target(self) -> &'static str {
         match self {
-            Self::OpenCl => "opencl",
+            Self::OpenCl | Self::PoclCbs => "opencl",
             Self::Intel => "intel",
             Self::Vulkan => "vulkan",
             Self::WebGpu => "webgpu",
@@ -62,7 +64,7 @@ impl Device {
     }
 
     pub fn is_opencl(self) -> bool {
-        matches!(self, Self::OpenCl | Self::Intel)
+        matches!(self, Self::OpenCl | Self::PoclCbs | Self::Intel)
     }
 
     /// Runs the launches in order on a valid module. They share its variables, and each has its own buffers.
@@ -97,8 +99,10 @@ impl Device {
     fn command(self, cache: &Path) -> Result<Command> {
         let mut command = Command::new(runner()?);
         use_test_drivers(&mut command, cache)?;
-        if self == Self::Intel {
-            drivers::use_intel_driver(&mut command)?;
+        match self {
+            Self::Intel => drivers::use_intel_driver(&mut command)?,
+            Self::PoclCbs => _ = command.env("POCL_WORK_GROUP_METHOD", "cbs"),
+            Self::OpenCl | Self::Vulkan | Self::WebGpu => {}
         }
         Ok(command)
     }

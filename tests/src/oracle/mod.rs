@@ -7,7 +7,7 @@ mod regions;
 mod solver;
 pub mod threads;
 
-pub use barriers::{Build, Trial};
+pub use barriers::{Agreement, Build, Trial};
 pub use differential::{Failure, Hardware, Passed, Variant, differential};
 pub use regions::regions;
 pub use solver::{constraints, has_no_fallback, well_typed};

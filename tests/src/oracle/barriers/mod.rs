@@ -22,6 +22,14 @@ pub struct Trial {
     expected: Expected,
 }
 
+/// How a driver's result stands to the reference's, for a kernel that passed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Agreement {
+    Agreed,
+    /// The driver is wrong, by the word of others.
+    Overruled,
+}
+
 impl Trial {
     /// A failure here is the generator's or LLVM's, and not the compiler's.
     pub fn new(bytes: &[u8], build: Build, without: &[Feature]) -> Result<Self> {
@@ -37,15 +45,23 @@ impl Trial {
     }
 
     /// Compiles the kernel for a device, and runs it there. Each error has a [`Failure`].
-    pub fn check(&self, session: &mut Session) -> Result<()> {
-        self.check_module_for(session.device, session)
+    ///
+    /// PoCL rewrites the control flow around barriers and loops, and has faults of its own there. It is overruled if there
+    /// are `arbiters`, and each of them gets the right result from the same module.
+    pub fn check(&self, session: &mut Session, arbiters: &mut [Session]) -> Result<Agreement> {
+        let device = session.device;
+        let compiled = compile_for(device, &self.ir, &case::options(device.target(), &self.build.flags())?)?;
+        let Err(error) = self.execute(compiled.words(), session) else { return Ok(Agreement::Agreed) };
+        let has_arbiters = device == Device::OpenCl && !arbiters.is_empty();
+        if has_arbiters && arbiters.iter_mut().all(|arbiter| self.execute(compiled.words(), arbiter).is_ok()) {
+            return Ok(Agreement::Overruled);
+        }
+        Err(error)
     }
 
-    /// Runs the module that is meant for `device` on any driver that can read it.
-    pub fn check_module_for(&self, device: Device, session: &mut Session) -> Result<()> {
-        let compiled = compile_for(device, &self.ir, &case::options(device.target(), &self.build.flags())?)?;
-        let outcome = session.execute(compiled.words(), self.launch()).context(Failure::Crashed(device))?;
-        self.compare(&outcome).map_err(|error| self.blame(error, device))
+    fn execute(&self, words: &[u32], session: &mut Session) -> Result<()> {
+        let outcome = session.execute(words, self.launch()).context(Failure::Crashed(session.device))?;
+        self.compare(&outcome).map_err(|error| self.blame(error, session.device))
     }
 
     /// Before a wrong result counts against the compiler, the reference looks for a race.
