@@ -12,6 +12,7 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Session {
     pub device: Device,
+    timeout: Duration,
     runner: Option<Runner>,
 }
 
@@ -24,18 +25,22 @@ struct Runner {
 
 impl Session {
     pub fn new(device: Device) -> Self {
-        Self { device, runner: None }
+        Self::with_timeout(device, TIMEOUT)
+    }
+
+    pub fn with_timeout(device: Device, timeout: Duration) -> Self {
+        Self { device, timeout, runner: None }
     }
 
     /// Runs one launch of a valid module. After a failure, the next starts a new runner.
     pub fn execute(&mut self, words: &[u32], launch: Launch) -> Result<Outcome> {
         // Drivers keep something of each module. lavapipe keeps much, and starts quickly.
-        let most_modules = if self.device == Device::OpenCl { 200 } else { 25 };
+        let most_modules = if self.device.is_opencl() { 200 } else { 25 };
         let fresh = self.runner.take().filter(|runner| runner.modules < most_modules);
-        let mut runner = fresh.map_or_else(Runner::start, Ok)?;
+        let mut runner = fresh.map_or_else(|| Runner::start(self.device), Ok)?;
         let job = serde_json::to_string(&Job { device: self.device, words: words.to_vec(), launches: vec![launch] })?;
         runner.child.stdin.as_mut().context("the runner has no input")?.write_all((job + "\n").as_bytes())?;
-        let Ok(outcome) = runner.outcomes.recv_timeout(TIMEOUT) else {
+        let Ok(outcome) = runner.outcomes.recv_timeout(self.timeout) else {
             runner.child.kill()?;
             let (status, errors) = (runner.child.wait()?, std::fs::read(runner.folder.path().join("errors"))?);
             bail!("the driver gave no result ({status}): {}", String::from_utf8_lossy(&errors).trim_end());
@@ -47,11 +52,11 @@ impl Session {
 }
 
 impl Runner {
-    fn start() -> Result<Self> {
+    fn start(device: Device) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let errors = std::fs::File::create(folder.path().join("errors"))?;
         let mut child =
-            super::command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
+            device.command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
         let (output, (sender, outcomes)) = (child.stdout.take().context("the runner has no output")?, mpsc::channel());
         std::thread::spawn(move || {
             let lines = BufReader::new(output).lines().map_while(Result::ok);
