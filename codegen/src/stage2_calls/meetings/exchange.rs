@@ -103,15 +103,20 @@ fn combine(b: &mut Builder, op: AtomicOp, total: Value, word: Value, storage: Me
 }
 
 /// Takes one barrier. Each voter writes the number of the poll, so nothing has to be cleared. Polls use two words in
-/// turn, so that a word has been read before it is written again.
+/// turn, so that a word has been read before it is written again. The others write a third, since Intel's CPU driver
+/// crashes on a branch here.
 fn poll(b: &mut Builder, counter: Value, vote: Value) -> Value {
     let earlier = b.load(TypeId::I32, counter, 4);
     let number = b.binary_imm(Add, earlier, 1);
     b.store(counter, number, 4);
     let parity = b.binary_imm(And, number, 1);
-    let word = shared_word(b, "block.polls", 2, parity);
-    b.if_then(vote, |b| _ = atomic(b, AtomicOp::Store, &[word, number]));
+    let word_of = |b: &mut Builder, index| shared_word(b, "block.polls", 3, index);
+    let unread = b.u32(2);
+    let own_index = b.select(vote, parity, unread);
+    let own_word = word_of(b, own_index);
+    atomic(b, AtomicOp::Store, &[own_word, number]);
     barrier(b, BUFFERS_AND_SHARED);
+    let word = word_of(b, parity);
     let written = b.load(TypeId::I32, word, 4);
     b.icmp(Eq, written, number)
 }
