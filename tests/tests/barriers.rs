@@ -94,8 +94,8 @@ fn a_generated_kernel_has_one_result() {
 
 #[test]
 fn without_convergent_the_optimiser_copies_a_barrier() {
-    let test = |array| Statement::when(THREAD & 1, vec![Statement::store_own(array, THREAD)]);
-    let kernel = kernel_of(vec![test(Array::Slots), Statement::Barrier, test(Array::Out)]);
+    let store = Statement::when(THREAD & 1, vec![Statement::store_own(Array::Out, THREAD)]);
+    let kernel = kernel_of(vec![store.clone(), Statement::Barrier, store]);
     let barriers = |drops_convergent| {
         let ir =
             Build { dialect: Dialect::Cuda, level: 2, drops_convergent, reports_panics: false }.ir(&kernel).unwrap();
