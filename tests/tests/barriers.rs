@@ -1,4 +1,4 @@
-//! The generator of kernels of many invocations and its reference are oracles for the compiler, so they are checked here.
+//! The generator of kernels of many invocations and its reference judge the compiler, so they are checked here.
 
 use spv_infer_tests::generate::barriers::kernel;
 use spv_infer_tests::generate::barriers::syntax::{

@@ -71,7 +71,7 @@ impl<'a> Generator<'a> {
         vec![bound, Statement::Loop { counter, trips: trips.into(), tests_first: self.tests_first(), body }]
     }
 
-    /// LLVM merges a loop that has no test ahead of it with the loop around it, after which nothing says where lanes rejoin.
+    /// LLVM may merge a loop that has no test ahead of it into the outer one. Nothing then says where lanes rejoin.
     fn tests_first(&mut self) -> bool {
         self.has(Feature::Lockstep) || !self.choices.one_in(2)
     }

@@ -62,7 +62,7 @@ impl Generator<'_> {
         (self.operand(context, uniformity) % period).equals(self.below(period))
     }
 
-    /// A condition that holds for none of `count` invocations about as often as for some, so that a vote can go either way.
+    /// Holds for none of `count` invocations about as often as for some, so that a vote can go either way.
     pub(super) fn very_rare_condition(&mut self, count: u32) -> Expression {
         (HASH % (count + count / 2)).equals(self.below(count))
     }

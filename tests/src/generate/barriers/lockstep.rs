@@ -1,12 +1,13 @@
 //! Steps in which a warp shares volatile memory with no barrier.
 
 use super::context::{Barriers, Context, Exits};
+use super::control::MAX_REPEATS;
 use super::syntax::{Array, Expression, HASH, LANE, Mask, Statement, THREAD, Variable};
 use super::{Feature, Generator, Step, allowed, mix};
 
 impl<'a> Generator<'a> {
     pub(super) fn lockstep_steps(&self, context: &Context) -> Vec<Step<'a>> {
-        let is_allowed = self.has(Feature::Lockstep) && context.exits != Exits::Any && context.repeats <= 4;
+        let is_allowed = self.has(Feature::Lockstep) && context.exits != Exits::Any && context.repeats <= MAX_REPEATS;
         let is_in_step = context.barriers == Barriers::InStep;
         let steps: [(bool, Step); 2] = [
             (is_allowed && is_in_step, Self::last_warp_reduction),

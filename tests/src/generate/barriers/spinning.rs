@@ -1,6 +1,7 @@
 //! Steps in which an invocation spins on an atomic: locks and flags.
 
 use super::context::{Barriers, Context, Exits, Uniformity};
+use super::control::MAX_REPEATS;
 use super::syntax::{Array, Expression, HASH, Id, LOCKS, Statement, THREAD};
 use super::{Feature, Generator, Step, allowed, mix};
 use crate::generate::bytes::Choose;
@@ -14,7 +15,7 @@ impl<'a> Generator<'a> {
         let is_block_whole = context.barriers == Barriers::InStep && context.exits == Exits::None;
         let is_warp_whole = self.whole_width(context).is_some_and(|width| width >= CHAIN);
         let steps: [(bool, Step); 3] = [
-            (self.has(Feature::Locks) && context.repeats <= 3, Self::lock),
+            (self.has(Feature::Locks) && context.repeats < MAX_REPEATS, Self::lock),
             (self.has(Feature::Flags) && is_block_whole, Self::flags_in_block),
             (self.has(Feature::Flags) && is_warp_whole, Self::flags_in_warp),
         ];

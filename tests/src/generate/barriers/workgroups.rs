@@ -18,7 +18,7 @@ impl<'a> Generator<'a> {
             && self.has(Feature::NamedBarriers)
             && context.exits == Exits::None
             && self.named_barriers + NAMED_BARRIERS_OF_STEP <= NAMED_BARRIERS;
-        let steps: [(bool, Step); 9] = [
+        let steps: [(bool, Step); 11] = [
             (context.barriers != Barriers::Forbidden, Self::exchange_by_sides),
             (context.barriers == Barriers::OutOfStep, Self::exchange_by_sides),
             (context.barriers == Barriers::OutOfStep, Self::exchange_by_sides),
@@ -27,6 +27,8 @@ impl<'a> Generator<'a> {
             (is_in_step && self.has(Feature::Collectives), Self::collective),
             (is_in_step && self.has(Feature::Collectives) && self.kernel.dialect == Dialect::Opencl, Self::collective),
             (can_name && self.whole_warps() >= 1, Self::teams),
+            (can_name && self.whole_warps() >= 1, Self::teams),
+            (can_name && self.whole_warps() >= 2, Self::producers_and_consumers),
             (can_name && self.whole_warps() >= 2, Self::producers_and_consumers),
         ];
         allowed(steps)
@@ -129,7 +131,7 @@ impl<'a> Generator<'a> {
         vec![Statement::when(THREAD.less(teams * count), body)]
     }
 
-    /// One barrier says that the slots are full, and another that they are empty. Each side only arrives at one of them.
+    /// One barrier says that the slots are full, and another that they are empty. Each side waits at only one.
     fn producers_and_consumers(&mut self, _: &mut Context) -> Vec<Statement> {
         let warps = 2 + self.below(self.whole_warps() - 1);
         let count = warps * self.kernel.warp_size;

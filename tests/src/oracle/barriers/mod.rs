@@ -46,8 +46,8 @@ impl Trial {
 
     /// Compiles the kernel for a device, and runs it there. Each error has a [`Failure`].
     ///
-    /// PoCL rewrites the control flow around barriers and loops, and has faults of its own there. It is overruled if there
-    /// are `arbiters`, and each of them gets the right result from the same module.
+    /// PoCL rewrites the control flow around barriers and loops, and has faults of its own there. It is overruled if
+    /// there are `arbiters`, and each of them gets the right result from the same module.
     pub fn check(&self, session: &mut Session, arbiters: &mut [Session]) -> Result<Agreement> {
         let device = session.device;
         let compiled = compile_for(device, &self.ir, &case::options(device.target(), &self.build.flags())?)?;

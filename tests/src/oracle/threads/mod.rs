@@ -1,7 +1,7 @@
 //! The reference for kernels of many invocations: a host thread interprets the kernel for each.
 //!
-//! One thread of a block runs at a time, until it must wait. So a deadlock is seen at once, and a race shows as a result
-//! that depends on the [`Order`].
+//! One thread of a block runs at a time, until it must wait. So a deadlock is seen at once, and a race shows as a
+//! result that depends on the [`Order`].
 
 mod block;
 mod invocation;
@@ -27,8 +27,8 @@ pub struct Expected {
     pub panics: bool,
 }
 
-/// Fails if the kernel has no defined result: it deadlocks, mixes kinds of barrier, or reads a lane that is not there or
-/// memory that has no value.
+/// Fails if the kernel has no defined result: it deadlocks, mixes kinds of barrier, or reads a lane that is not there
+/// or memory that has no value.
 pub fn run(kernel: &Kernel, order: Order) -> Result<Expected> {
     let mut expected = Expected::default();
     for index in 0..kernel.blocks() {
