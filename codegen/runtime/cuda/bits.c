@@ -1,5 +1,5 @@
 // The instructions of PTX that rearrange the bits and bytes of integers. The row `bfe.u32` is the function
-// `ptx.bfe.u32`, which `stage1_builtins/cuda/ptx` looks up by an instruction's whole opcode.
+// `ptx.bfe.u32`, which is an instruction's whole opcode. The few such functions that only libdevice has come last.
 
 #include "../runtime.h"
 
@@ -132,3 +132,15 @@ PRODUCTS_24(s)
 ROW("vadd.u32.u32.u32.add", u32, a + b + c, u32 a, u32 b, u32 c)
 ROW("vshl.u32.u32.u32.clamp.add", u32, LEFT(a, b) + c, u32 a, u32 b, u32 c)
 ROW("vshr.u32.u32.u32.clamp.add", u32, RIGHT(a, b) + c, u32 a, u32 b, u32 c)
+
+#define LIBDEVICE(name, value, ...) NAMED("libdevice." name, u32, NUMBERED(__COUNTER__), __VA_ARGS__) { return value; }
+LIBDEVICE("ffs", __builtin_ffs(a), int a)
+LIBDEVICE("ffsll", __builtin_ffsll(a), long long a)
+LIBDEVICE("byte_perm", permute(a, b, c & 0x7777), u32 a, u32 b, u32 c)
+// Averages that cannot overflow: the bits that both have, and half of the bits that only one has.
+LIBDEVICE("hadd", (a & b) + ((a ^ b) >> 1), int a, int b)
+LIBDEVICE("uhadd", (a & b) + ((a ^ b) >> 1), u32 a, u32 b)
+LIBDEVICE("rhadd", (a | b) - ((a ^ b) >> 1), int a, int b)
+LIBDEVICE("urhadd", (a | b) - ((a ^ b) >> 1), u32 a, u32 b)
+LIBDEVICE("vhaddu2", (a & b) + ((a ^ b) >> 1 & 0x7fff7fff), u32 a, u32 b)
+LIBDEVICE("vhaddu4", (a & b) + ((a ^ b) >> 1 & 0x7f7f7f7f), u32 a, u32 b)

@@ -1,68 +1,132 @@
-//! The functions of libdevice, for a build that has not linked it. Each is PTX, or else a function of `maths`.
+//! The functions of libdevice, for a build that has not linked it. Each is an operation, or else a function of `maths`.
 
+use spirv::{FPRoundingMode::*, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
-use super::nvvm::{conversion, with_operands};
-use super::{maths, ptx};
+use super::operations::types::Type;
+use super::operations::{Float, Integer, Lane, Modifiers, Operation, Packed, Rounding, computed, look_up};
+use super::{library, maths, ptx};
 use crate::stage1_builtins::call::{Declaration, Lowering};
 
-/// An opcode alone takes the result and then each parameter.
 #[rustfmt::skip]
-const AS_PTX: &[(&str, &str)] = &[
-    ("abs", "abs.s32"), ("llabs", "abs.s64"), ("sad", "sad.s32"), ("usad", "sad.u32"),
-    ("min", "min.s32"), ("umin", "min.u32"), ("llmin", "min.s64"), ("ullmin", "min.u64"),
-    ("max", "max.s32"), ("umax", "max.u32"), ("llmax", "max.s64"), ("ullmax", "max.u64"),
-    ("mulhi", "mul.hi.s32"), ("umulhi", "mul.hi.u32"), ("mul64hi", "mul.hi.s64"), ("umul64hi", "mul.hi.u64"),
-    ("mul24", "mul24.lo.s32"), ("umul24", "mul24.lo.u32"),
-    ("clz", "clz.b32"), ("clzll", "clz.b64"), ("popc", "popc.b32"), ("popcll", "popc.b64"),
-    ("brev", "brev.b32"), ("brevll", "brev.b64"),
-    ("ffs", "neg.s32 $0, $1; and.b32 $0, $0, $1; clz.b32 $0, $0; sub.s32 $0, 32, $0"),
-    ("ffsll", ".reg .b64 x; neg.s64 x, $1; and.b64 x, x, $1; clz.b64 $0, x; sub.s32 $0, 64, $0"),
-    ("byte_perm", "and.b32 $0, $3, 0x7777; prmt.b32 $0, $1, $2, $0"),
-    ("hadd", ".reg .b32 x; xor.b32 x, $1, $2; shr.s32 x, x, 1; and.b32 $0, $1, $2; add.s32 $0, $0, x"),
-    ("uhadd", ".reg .b32 x; xor.b32 x, $1, $2; shr.u32 x, x, 1; and.b32 $0, $1, $2; add.s32 $0, $0, x"),
-    ("rhadd", ".reg .b32 x; xor.b32 x, $1, $2; shr.s32 x, x, 1; or.b32 $0, $1, $2; sub.s32 $0, $0, x"),
-    ("urhadd", ".reg .b32 x; xor.b32 x, $1, $2; shr.u32 x, x, 1; or.b32 $0, $1, $2; sub.s32 $0, $0, x"),
-    ("vhaddu2", ".reg .b32 x; xor.b32 x, $1, $2; and.b32 x, x, 0x00010001; vavrg2.u32.u32.u32 $0, $1, $2, 0; sub.s32 $0, $0, x"),
-    ("vhaddu4", ".reg .b32 x; xor.b32 x, $1, $2; and.b32 x, x, 0x01010101; vavrg4.u32.u32.u32 $0, $1, $2, 0; sub.s32 $0, $0, x"),
-    ("int_as_float", "mov.b32"), ("uint_as_float", "mov.b32"), ("float_as_int", "mov.b32"), ("float_as_uint", "mov.b32"),
-    ("longlong_as_double", "mov.b64"), ("double_as_longlong", "mov.b64"), ("hiloint2double", "mov.b64 $0, {$2, $1}"),
-    ("double2loint", "mov.b64 {$0, _}, $1"), ("double2hiint", "mov.b64 {_, $0}, $1"), ("half2float", "cvt.f32.f16"),
-    ("saturatef", "cvt.sat.f32.f32"), ("fast_fdividef", "div.approx.f32"), ("fast_tanhf", "tanh.approx.f32"),
-    ("rcp64h", "rcp.approx.f64"), ("nanf", "mov.b32 $0, 0x7fffffff"), ("nan", "mov.b64 $0, 0xfff8000000000000"),
-    ("frsqrt_rn", ".reg .f64 x; cvt.f64.f32 x, $1; sqrt.rn.f64 x, x; rcp.rn.f64 x, x; cvt.rn.f32.f64 $0, x"),
-    ("fast_powf", "lg2.approx.f32 $0, $1; mul.f32 $0, $0, $2; ex2.approx.f32 $0, $0"),
-    ("fast_sincosf", ".reg .f32 x; sin.approx.f32 x, $0; st.f32 [$1], x; cos.approx.f32 x, $0; st.f32 [$2], x"),
+const INTEGERS: [(&str, (Integer, Type)); 30] = {
+    use Integer::*;
+    let [s32, u32, s64, u64] = [Type::S32, Type::U32, Type::S64, Type::U64];
+    [
+        ("abs", (Abs, s32)), ("llabs", (Abs, s64)), ("sad", (AddDifference, s32)), ("usad", (AddDifference, u32)),
+        ("min", (Min, s32)), ("umin", (Min, u32)), ("llmin", (Min, s64)), ("ullmin", (Min, u64)),
+        ("max", (Max, s32)), ("umax", (Max, u32)), ("llmax", (Max, s64)), ("ullmax", (Max, u64)),
+        ("mulhi", (MulHigh, s32)), ("umulhi", (MulHigh, u32)), ("mul64hi", (MulHigh, s64)), ("umul64hi", (MulHigh, u64)),
+        ("clz", (LeadingZeros, u32)), ("clzll", (LeadingZeros, u64)), ("popc", (CountOnes, u32)),
+        ("popcll", (CountOnes, u64)), ("brev", (Reverse, u32)), ("brevll", (Reverse, u64)),
+        ("int_as_float", (Move, u32)), ("uint_as_float", (Move, u32)), ("float_as_int", (Move, u32)),
+        ("float_as_uint", (Move, u32)), ("longlong_as_double", (Move, u64)), ("double_as_longlong", (Move, u64)),
+        ("double2loint", (Move, u32)), ("double2hiint", (High, u64)),
+    ]
+};
+
+#[rustfmt::skip]
+const TYPES: [(&str, Type); 7] = [
+    ("int", Type::S32), ("uint", Type::U32), ("ll", Type::S64), ("ull", Type::U64),
+    ("half", Type::F16), ("float", Type::F32), ("double", Type::F64),
 ];
-
-#[rustfmt::skip]
-const TYPES: [(&str, &str); 7] =
-    [("int", "s32"), ("uint", "u32"), ("ll", "s64"), ("ull", "u64"), ("half", "f16"), ("float", "f32"), ("double", "f64")];
-
-/// The functions on packed lanes, without the count at the end of their names. `#` stands for that count.
-#[rustfmt::skip]
-const PACKED: [(&str, &str); 20] = [
-    ("vadd", "vadd#.u32.u32.u32 $0, $1, $2, 0"), ("vsub", "vsub#.u32.u32.u32 $0, $1, $2, 0"),
-    ("vaddss", "vadd#.s32.s32.s32.sat $0, $1, $2, 0"), ("vaddus", "vadd#.u32.u32.u32.sat $0, $1, $2, 0"),
-    ("vsubss", "vsub#.s32.s32.s32.sat $0, $1, $2, 0"), ("vsubus", "vsub#.u32.u32.u32.sat $0, $1, $2, 0"),
-    ("vneg", "vsub#.s32.s32.s32 $0, 0, $1, 0"), ("vnegss", "vsub#.s32.s32.s32.sat $0, 0, $1, 0"),
-    ("vabs", "vabsdiff#.s32.s32.s32 $0, $1, 0, 0"), ("vabsss", "vabsdiff#.s32.s32.s32.sat $0, $1, 0, 0"),
-    ("vabsdiffs", "vabsdiff#.s32.s32.s32 $0, $1, $2, 0"), ("vabsdiffu", "vabsdiff#.u32.u32.u32 $0, $1, $2, 0"),
-    ("vsads", "vabsdiff#.s32.s32.s32.add $0, $1, $2, 0"), ("vsadu", "vabsdiff#.u32.u32.u32.add $0, $1, $2, 0"),
-    ("vavgs", "vavrg#.s32.s32.s32 $0, $1, $2, 0"), ("vavgu", "vavrg#.u32.u32.u32 $0, $1, $2, 0"),
-    ("vmaxs", "vmax#.s32.s32.s32 $0, $1, $2, 0"), ("vmaxu", "vmax#.u32.u32.u32 $0, $1, $2, 0"),
-    ("vmins", "vmin#.s32.s32.s32 $0, $1, $2, 0"), ("vminu", "vmin#.u32.u32.u32 $0, $1, $2, 0"),
-];
-
-fn look_up(table: &[(&str, &'static str)], key: &str) -> Option<&'static str> {
-    table.iter().find(|row| row.0 == key).map(|row| row.1)
-}
 
 pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
-    let listed = look_up(AS_PTX, name).map(str::to_owned);
-    if let Some(text) = listed.or_else(|| with_rounding(name)).or_else(|| on_packed_lanes(name)) {
-        return ptx::translation(d, &if text.contains('$') { text } else { with_operands(d, &text) });
+    if let Some(operation) = operation(module, name) {
+        return operation.lowering(d);
     }
+    composite(d, name).or_else(|| on_packed_lanes(d, name)).or_else(|| function_of_floats(module, d, name))
+}
+
+fn operation(module: &mut Module, name: &str) -> Option<Operation> {
+    let own_symbol = format!("libdevice.{name}");
+    Some(match name {
+        _ if let Some((op, ty)) = look_up(&INTEGERS, name) => Operation::Integer(op, ty),
+        _ if library::function(module, &own_symbol).is_some() => Operation::Runtime(own_symbol),
+        "mul24" => Operation::Runtime("ptx.mul24.lo.s32".into()),
+        "umul24" => Operation::Runtime("ptx.mul24.lo.u32".into()),
+        "half2float" => Operation::Convert(Type::F16, Type::F32, Modifiers::default()),
+        "saturatef" => Operation::Convert(Type::F32, Type::F32, Modifiers { saturates: true, ..Modifiers::default() }),
+        "fast_fdividef" => Operation::approximate(Float::Div, Type::F32),
+        "fast_tanhf" => Operation::approximate(Float::Tanh, Type::F32),
+        "rcp64h" => Operation::approximate(Float::Reciprocal, Type::F64),
+        _ => with_rounding(name)?,
+    })
+}
+
+/// Such as `float2int_rd` and `fadd_rz`.
+fn with_rounding(name: &str) -> Option<Operation> {
+    let (name, mode) = name.rsplit_once('_')?;
+    let modifiers = Rounding::Exact(look_up(&[("rn", RTE), ("rz", RTZ), ("ru", RTP), ("rd", RTN)], mode)?).into();
+    Some(match (name, name.split_at_checked(1)?) {
+        _ if let Some((from, to)) = name.split_once('2') => {
+            Operation::Convert(look_up(&TYPES, from)?, look_up(&TYPES, to)?, modifiers)
+        }
+        ("fmaf" | "fmaf_ieee", _) => Operation::Float(Float::Fma, Type::F32, modifiers),
+        ("fma", _) => Operation::Float(Float::Fma, Type::F64, modifiers),
+        (_, ("f", op)) => Operation::Float(look_up(&Float::ROUNDED, op)?, Type::F32, modifiers),
+        (_, ("d", op)) => Operation::Float(look_up(&Float::ROUNDED, op)?, Type::F64, modifiers),
+        _ => return None,
+    })
+}
+
+/// Those that take several operations.
+fn composite(d: &Declaration, name: &str) -> Option<Lowering> {
+    match name {
+        "nanf" => computed(d, |b, _| Some(b.u32(0x7fff_ffff))),
+        "nan" => computed(d, |b, _| Some(b.int(TypeId::I64, -1 << 51))),
+        "hiloint2double" => d
+            .fits("f:ii")
+            .and(computed(d, |b, args| Operation::Integer(Integer::Join, Type::U32).apply(b, &[args[1], args[0]]))),
+        "frsqrt_rn" => computed(d, |b, args| {
+            let nearest = Rounding::Exact(RTE).into();
+            let wide = Operation::Convert(Type::F32, Type::F64, nearest).apply(b, args)?;
+            let root = Operation::Float(Float::Sqrt, Type::F64, nearest).apply(b, &[wide])?;
+            let inverse = Operation::Float(Float::Reciprocal, Type::F64, nearest).apply(b, &[root])?;
+            Some(b.resize_float(inverse, TypeId::F32))
+        }),
+        "fast_powf" => d.fits("f:==").and(computed(d, |b, args| {
+            let logarithm = Operation::approximate(Float::Log2, Type::F32).apply(b, &args[..1])?;
+            let scaled =
+                Operation::Float(Float::Mul, Type::F32, Modifiers::default()).apply(b, &[logarithm, args[1]])?;
+            Operation::approximate(Float::Exp2, Type::F32).apply(b, &[scaled])
+        })),
+        "fast_sincosf" => maths::sine_and_cosine(d, [Std::native_sin, Std::native_cos]),
+        _ => None,
+    }
+}
+
+/// Such as `vaddss4`: an operation, `s` if it is signed or `u`, a last `s` if it saturates, and the count of lanes.
+fn on_packed_lanes(d: &Declaration, name: &str) -> Option<Lowering> {
+    let (name, count) = name.split_at_checked(name.len().checked_sub(1)?)?;
+    let lane_bits = look_up(&[("2", 16), ("4", 8)], count)?;
+    let (op, is_signed, saturates) = match name {
+        "vadd" | "vaddss" | "vaddus" => (Lane::Add, name == "vaddss", name != "vadd"),
+        "vsub" | "vsubss" | "vsubus" => (Lane::Sub, name == "vsubss", name != "vsub"),
+        "vneg" | "vnegss" => (Lane::Sub, true, name == "vnegss"),
+        "vabs" | "vabsss" => (Lane::Difference, true, name == "vabsss"),
+        "vabsdiffs" | "vabsdiffu" | "vsads" | "vsadu" => (Lane::Difference, name.ends_with('s'), false),
+        "vavgs" | "vavgu" => (Lane::Average, name.ends_with('s'), false),
+        "vmaxs" | "vmaxu" => (Lane::Max, name.ends_with('s'), false),
+        "vmins" | "vminu" => (Lane::Min, name.ends_with('s'), false),
+        _ => {
+            let (predicate, sign) = name.strip_prefix("vset").or(name.strip_prefix("vcmp"))?.split_at_checked(2)?;
+            (Lane::Compare(look_up(&ptx::INTEGER_PREDICATES, predicate)?), sign == "s", false)
+        }
+    };
+    let packed = Packed { op, lane_bits, is_signed: [is_signed; 3], saturates, sums: name.starts_with("vsad") };
+    // `vset` gives 1 in each lane where its comparison holds, and `vcmp` all ones.
+    let scale = if name.starts_with("vcmp") { (1 << lane_bits) - 1 } else { 1 };
+    computed(d, move |b, args| {
+        let zero = b.u32(0);
+        // With one argument, it is the difference from 0.
+        let operands = if let [only] = *args { vec![zero, only, zero] } else { [args, &[zero]].concat() };
+        let result = Operation::Packed(packed).apply(b, &operands)?;
+        Some(b.binary_imm(BinOp::Mul, result, scale))
+    })
+}
+
+fn function_of_floats(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
     let is_single = d.params.iter().chain([&d.result]).any(|&ty| ty == TypeId::F32);
     let plain = match name {
         "finitef" | "isfinited" => "isfinite",
@@ -71,34 +135,4 @@ pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
         _ => name,
     };
     maths::by_name(module, d, plain)
-}
-
-/// Such as `float2int_rd` and `fadd_rz`.
-fn with_rounding(name: &str) -> Option<String> {
-    let (operation, mode) = name.rsplit_once('_')?;
-    let mode = look_up(&[("rn", "rn"), ("rz", "rz"), ("ru", "rp"), ("rd", "rm")], mode)?;
-    if let Some((from, to)) = operation.split_once('2') {
-        return Some(conversion(look_up(&TYPES, from)?, look_up(&TYPES, to)?, mode));
-    }
-    let (opcode, ty) = match (operation, operation.split_at_checked(1)?) {
-        ("fmaf" | "fmaf_ieee", _) => ("fma", "f32"),
-        ("fma", _) => ("fma", "f64"),
-        (_, ("f", opcode)) => (opcode, "f32"),
-        (_, ("d", opcode)) => (opcode, "f64"),
-        _ => return None,
-    };
-    Some(format!("{opcode}.{mode}.{ty}"))
-}
-
-/// Such as `vaddss4`. `vset` gives 1 in each lane where its comparison holds, and `vcmp` all ones.
-fn on_packed_lanes(name: &str) -> Option<String> {
-    let (operation, count) = name.split_at_checked(name.len().checked_sub(1)?)?;
-    let ones = look_up(&[("2", "0xffff"), ("4", "0xff")], count)?;
-    if let Some(text) = look_up(&PACKED, operation) {
-        return Some(text.replace('#', count));
-    }
-    let (kind, rest) = operation.split_at_checked(4)?;
-    let (predicate, sign) = rest.split_at_checked(2)?;
-    let (ty, scale) = (if sign == "s" { "s32" } else { "u32" }, look_up(&[("vset", "1"), ("vcmp", ones)], kind)?);
-    Some(format!("vset{count}.{ty}.{ty}.{predicate} $0, $1, $2, 0; mul.lo.u32 $0, $0, {scale}"))
 }

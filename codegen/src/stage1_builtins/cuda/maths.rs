@@ -30,13 +30,7 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
         "isfinite" => test(spirv::Op::IsFinite),
         "signbit" => test(spirv::Op::SignBitSet),
         "powi" => maths::by_name(module, d, "pown"),
-        "sincospi" => d.fits("v:fpp").and(lowering(|b, call| {
-            for (function, &pointer) in [Std::sinpi, Std::cospi].into_iter().zip(&call.args[1..]) {
-                let value = extended(b, function, &call.args[..1]);
-                b.store(pointer, value, b.types.align(b.ty(value)) as u32);
-            }
-            call.args[0]
-        })),
+        "sincospi" => sine_and_cosine(d, [Std::sinpi, Std::cospi]),
         "norm" | "rnorm" => {
             d.fits("f:ip")?;
             special(module, d, &format!("{name}.f{}", module.types.bits(d.result)))
@@ -46,6 +40,18 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
             special(module, d, name).or_else(|| libm::by_name(module, d, &format!("{name}{suffix}")))
         }
     }
+}
+
+/// Stores the two results through the last two arguments.
+pub fn sine_and_cosine(d: &Declaration, functions: [Std; 2]) -> Option<Lowering> {
+    d.fits("v:fpp")?;
+    lowering(move |b, call| {
+        for (function, &pointer) in functions.into_iter().zip(&call.args[1..]) {
+            let value = extended(b, function, &call.args[..1]);
+            b.store(pointer, value, b.types.align(b.ty(value)) as u32);
+        }
+        call.args[0]
+    })
 }
 
 fn special(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {

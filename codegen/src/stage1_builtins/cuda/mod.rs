@@ -1,10 +1,11 @@
 //! The vocabularies of CUDA and HIP.
 //!
 //! CUDA spells one operation in up to three ways: as inline PTX, as an intrinsic of NVVM, and as a function of
-//! libdevice. Only `ptx` computes anything. The other spellings are tables that translate a name into PTX.
+//! libdevice. Each spelling is a table from names to `operations`, which do the computing.
 //!
 //! | File or folder | Holds |
 //! |---|---|
+//! | `operations` | arithmetic, conversions and atomics, with typed modifiers |
 //! | `ptx` | the parser of PTX, and its instructions |
 //! | `nvvm`, `libdevice` | `llvm.nvvm.*` and `__nv_*` |
 //! | `hip` | `llvm.amdgcn.*`, `__ocml_*` and `__ockl_*` |
@@ -20,7 +21,9 @@ mod libdevice;
 mod library;
 mod maths;
 mod nvvm;
+mod nvvm_collectives;
 mod objects;
+mod operations;
 mod printing;
 mod ptx;
 mod warps;

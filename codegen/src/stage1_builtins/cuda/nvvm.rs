@@ -1,90 +1,103 @@
-//! NVVM's intrinsics, as the PTX that each stands for.
+//! NVVM's intrinsics.
 //!
-//! Most have the instruction's own name and a letter for its type: `llvm.nvvm.fma.rz.ftz.f` is `fma.rz.ftz.f32`.
+//! Most are named by an operation, its modifiers and a letter for its type, as `llvm.nvvm.fma.rz.ftz.f` is.
 
+use spirv::FPRoundingMode::*;
 use spv_infer_core::ir::*;
 
-use super::{ptx, refusal};
-use crate::stage1_builtins::call::{Declaration, Lowering, lowering};
+use super::operations::memory::{Atomic, copy_padded, is_in_space};
+use super::operations::types::{Kind, Type};
+use super::operations::{Float, Integer, Modifiers, Operation, Rounding, computed, look_up};
+use super::{nvvm_collectives, ptx, refusal};
+use crate::stage1_builtins::call::{Call, Declaration, Lowering, lowering};
+use crate::stage1_builtins::opencl::barriers::{BUFFERS_AND_SHARED, memory_barrier};
 use crate::stage1_builtins::opencl::work_items;
 use crate::support::constants::constant_string;
 
+/// The types that NVVM has names of its own for.
 #[rustfmt::skip]
-const TYPES: [(&str, &str); 19] = [
+const TYPES: [(&str, &str); 13] = [
     ("s", "s16"), ("us", "u16"), ("i", "s32"), ("ui", "u32"), ("ll", "s64"), ("ull", "u64"), ("h", "f16"),
-    ("f", "f32"), ("d", "f64"), ("f16", "f16"), ("f32", "f32"), ("f64", "f64"), ("bf16", "bf16"), ("ff", "f32"),
-    ("f16x2", "f16x2"), ("v2f16", "f16x2"), ("bf16x2", "bf16x2"), ("v2bf16", "bf16x2"), ("i32", "b32"),
+    ("f", "f32"), ("d", "f64"), ("ff", "f32"), ("v2f16", "f16x2"), ("v2bf16", "bf16x2"), ("i32", "b32"),
 ];
 
-/// The first part of a name, and the opcode that takes its place.
-#[rustfmt::skip]
-const OPCODES: [(&str, &str); 20] = [
-    ("add", "add"), ("mul", "mul"), ("fma", "fma"), ("div", "div"), ("rcp", "rcp"), ("sqrt", "sqrt"),
-    ("rsqrt", "rsqrt"), ("sin", "sin"), ("cos", "cos"), ("ex2", "ex2"), ("lg2", "lg2"), ("sad", "sad"),
-    ("fmin", "min"), ("fmax", "max"), ("fabs", "abs"), ("neg", "neg"), ("mulhi", "mul.hi"), ("mul24", "mul24.lo"),
-    ("sub", "sub"), ("abs", "abs"),
-];
-
-/// Those that convert a float to its own type, with a modifier.
-const ROUNDINGS: [(&str, &str); 5] =
-    [("floor", "rmi"), ("ceil", "rpi"), ("trunc", "rzi"), ("round", "rni"), ("saturate", "sat")];
-
-/// Those that follow no rule, by the start of their names.
-const IRREGULAR: [(&str, &str); 22] = [
-    ("lohi.i2d", "mov.b64 $0, {$1, $2}"),
-    ("d2i.lo", "mov.b64 {$0, _}, $1"),
-    ("d2i.hi", "mov.b64 {_, $0}, $1"),
-    ("fns", "fns.b32 $0, $1, $2, $3"),
-    ("activemask", "activemask.b32 $0"),
-    ("elect.sync", "elect.sync $0|$1, $2"),
-    ("bar.warp.sync", "bar.warp.sync $0"),
-    ("barrier.cta.sync.aligned.all", "bar.sync $0"),
-    ("barrier.cta.sync.all", "bar.sync $0"),
-    ("barrier.cta.sync.", "bar.sync $0, $1"),
-    ("read.ptx.sreg.warpsize", "mov.u32 $0, WARP_SZ"),
-    ("membar.cta", "membar.cta"),
-    ("membar.gl", "membar.gl"),
-    ("membar.sys", "membar.sys"),
-    ("nanosleep", "nanosleep.u32 $0"),
-    ("prefetch", "prefetch"),
-    ("match.any.sync.i32", "match.any.sync.b32 $0, $2, $1"),
-    ("match.any.sync.i64", "match.any.sync.b64 $0, $2, $1"),
-    ("match.all.sync.i32", "match.all.sync.b32 $0|$1, $3, $2"),
-    ("match.all.sync.i64", "match.all.sync.b64 $0|$1, $3, $2"),
-    ("cp.async.wait.", "cp.async.wait_all"),
-    ("cp.async.commit.group", "cp.async.commit_group"),
-];
-
-fn look_up(table: &[(&str, &'static str)], key: &str) -> Option<&'static str> {
-    table.iter().find(|row| row.0 == key).map(|row| row.1)
-}
+const FLOATS: [(&str, Float); 3] = [("fmin", Float::Min), ("fmax", Float::Max), ("fabs", Float::Abs)];
+const TO_WHOLE: [(&str, spirv::FPRoundingMode); 4] = [("floor", RTN), ("ceil", RTP), ("trunc", RTZ), ("round", RTE)];
+const SCOPES: [(&str, Scope); 3] = [("cta", Scope::Workgroup), ("gl", Scope::Device), ("sys", Scope::System)];
+const SPACES: [(&str, Space); 3] =
+    [("global", Space::GLOBAL), ("shared", Space::WORKGROUP), ("local", Space::FUNCTION)];
 
 pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
-    // Nearly every kernel reads these, so they do not go through the parser.
     if let Some((built_in, axis)) = name.strip_prefix("read.ptx.sreg.").and_then(|it| ptx::launch_value(d.profile, it))
     {
         return work_items::query(module, d, built_in, Some(axis));
     } else if let Some(reason) = ptx::reason_to_refuse(name) {
         return refusal(d.name, reason);
-    } else if name == "reflect" {
-        return reflect(d);
-    } else if name.starts_with("ldu.global.") || name.starts_with("ldg.global.") {
-        d.fits("*:pi")?;
-        return lowering(|b, call| b.load(call.ty, call.args[0], b.as_bits(call.args[1]).unwrap_or(1).max(1) as u32));
     }
-    let irregular = IRREGULAR.iter().find(|row| name.starts_with(row.0)).map(|row| row.1.to_owned());
     let parts: Vec<&str> = name.split('.').collect();
-    let text = irregular.or_else(|| collective(d, &parts)).or_else(|| {
-        let opcode = on_memory(module, d, &parts).or_else(|| arithmetic(&parts))?;
-        Some(if opcode.contains('$') { opcode } else { with_operands(d, &opcode) })
-    })?;
-    ptx::translation(d, &text)
+    match parts[..] {
+        ["reflect"] => reflect(d),
+        ["ldu" | "ldg", "global", ..] => d.fits("*:pi").and(lowering(load)),
+        // The atomics with no scope are LLVM's own instructions.
+        ["atomic", op, "gen", _, scope, ..] => atomic(module, d, op, look_up(&SCOPES, scope)?),
+        ["membar", scope] => {
+            let scope = look_up(&SCOPES, scope)?;
+            d.fits("v:").and(lowering(move |b, _| memory_barrier(b, scope, Ordering::Sequential, BUFFERS_AND_SHARED)))
+        }
+        ["isspacep", space] => test_space(d, look_up(&SPACES, space)?),
+        ["cp", "async", _, "shared", "global", size, ..] => copy(d, size.parse().ok()?),
+        ["nanosleep" | "prefetch" | "prefetchu", ..] | ["cp", "async", "wait" | "commit", ..] => hint(d),
+        ["idp2a", left, right] => {
+            let halves = ["lo", "hi"].map(|half| Operation::Runtime(format!("ptx.dp2a.{half}.{left}32.{right}32")));
+            d.fits("i:==i=").and(computed(d, move |b, args| {
+                halves[usize::from(b.as_bits(args[2])? != 0)].apply(b, &[args[0], args[1], args[3]])
+            }))
+        }
+        [name @ ("fshl" | "fshr"), "clamp", "i32"] => {
+            let shift = Operation::Runtime(format!("ptx.shf.{}.clamp.b32", &name[3..]));
+            d.fits("i:===").and(computed(d, move |b, args| shift.apply(b, &[args[1], args[0], args[2]])))
+        }
+        _ => nvvm_collectives::resolve(d, name).or_else(|| operation(&parts)?.lowering(d)),
+    }
 }
 
-/// An instruction whose operands are the result and then each parameter.
-pub fn with_operands(d: &Declaration, opcode: &str) -> String {
-    let operands: Vec<String> = (0..=d.params.len()).map(|number| format!("${number}")).collect();
-    format!("{opcode} {}", operands.join(", "))
+fn operation(parts: &[&str]) -> Option<Operation> {
+    let float = |name| [&FLOATS[..], &Float::ROUNDED, &Float::OTHERS].into_iter().find_map(|it| look_up(it, name));
+    Some(match *parts {
+        ["lohi", "i2d"] => Operation::Integer(Integer::Join, Type::U32),
+        ["d2i", "lo"] => Operation::Integer(Integer::Move, Type::U32),
+        ["d2i", "hi"] => Operation::Integer(Integer::High, Type::U64),
+        ["mulhi", ty] => Operation::Integer(Integer::MulHigh, type_named(ty)?),
+        ["sad", ty] => Operation::Integer(Integer::AddDifference, type_named(ty)?),
+        ["mul24", "i"] => Operation::Runtime("ptx.mul24.lo.s32".into()),
+        ["mul24", "ui"] => Operation::Runtime("ptx.mul24.lo.u32".into()),
+        [name @ ("fns" | "prmt")] => Operation::Runtime(format!("ptx.{name}.b32")),
+        ["prmt", mode] => Operation::Runtime(format!("ptx.prmt.b32.{mode}")),
+        ["idp4a", left, right] => Operation::Runtime(format!("ptx.dp4a.{left}32.{right}32")),
+        ["div", "full", ..] => Operation::Float(Float::Div, Type::F32, modifiers(&parts[1..])?),
+        [name, ref words @ .., ty] if let Some(op) = float(name) => {
+            Operation::Float(op, type_named(ty)?, modifiers(words)?)
+        }
+        [name, ref words @ .., ty] if name == "saturate" || look_up(&TO_WHOLE, name).is_some() => {
+            let rounding = look_up(&TO_WHOLE, name).map_or(Rounding::Unnamed, Rounding::Whole);
+            let modifiers = Modifiers { rounding, saturates: name == "saturate", ..modifiers(words)? };
+            Operation::Convert(type_named(ty)?, type_named(ty)?, modifiers)
+        }
+        [name, ref words @ ..] => {
+            let (from, to) = name.split_once('2')?;
+            Operation::Convert(type_named(from)?, type_named(to)?, modifiers(words)?)
+        }
+        [] => return None,
+    })
+}
+
+fn type_named(name: &str) -> Option<Type> {
+    Type::parse(look_up(&TYPES, name).unwrap_or(name))
+}
+
+fn modifiers(words: &[&str]) -> Option<Modifiers> {
+    let mut modifiers = Modifiers::default();
+    words.iter().all(|word| modifiers.add(word)).then_some(modifiers)
 }
 
 /// libdevice asks how it is being compiled. It gets the precise choice of each, and an architecture that has no more
@@ -101,73 +114,38 @@ fn reflect(d: &Declaration) -> Option<Lowering> {
     })
 }
 
-/// An intrinsic has its mask of members first, and PTX has it last. `redux` is the exception.
-fn collective(d: &Declaration, parts: &[&str]) -> Option<String> {
-    let vote_type = |kind| if kind == "ballot" { "b32" } else { "pred" };
-    Some(match *parts {
-        ["shfl", "sync", kind, "i32" | "f32"] => format!("shfl.sync.{kind}.b32 $0, $2, $3, $4, $1"),
-        ["shfl", "sync", kind, "i32p" | "f32p"] => format!("shfl.sync.{kind}.b32 $0|$1, $3, $4, $5, $2"),
-        ["shfl", kind, "i32" | "f32"] => format!("shfl.{kind}.b32 $0, $1, $2, $3"),
-        ["shfl", kind, "i32p" | "f32p"] => format!("shfl.{kind}.b32 $0|$1, $2, $3, $4"),
-        ["vote", kind, "sync"] => format!("vote.sync.{kind}.{} $0, $2, $1", vote_type(kind)),
-        ["vote", kind] => format!("vote.{kind}.{} $0, $1", vote_type(kind)),
-        ["redux", "sync", kind @ ("umin" | "umax")] => format!("redux.sync.{}.u32 $0, $1, $2", &kind[1..]),
-        ["redux", "sync", kind] => format!("redux.sync.{kind}.s32 $0, $1, $2"),
-        ["barrier", "cta", "red", kind, ..] => {
-            with_operands(d, &format!("bar.red.{kind}.{}", if kind == "popc" { "u32" } else { "pred" }))
-        }
-        ["barrier0", kind] => format!("{{ .reg .pred p; setp.ne.u32 p, $1, 0; bar.red.{kind}.u32 $0, 0, p; }}"),
-        ["read", "ptx", "sreg", ref register @ ..] => format!("mov.u32 $0, %{}", register.join("_")),
-        _ => return None,
+/// For a function that changes no result.
+pub fn hint(d: &Declaration) -> Option<Lowering> {
+    d.fits("v:+").and(lowering(|b, call| b.undef(call.ty)))
+}
+
+pub fn test_space(d: &Declaration, space: Space) -> Option<Lowering> {
+    d.fits("i:p").and(computed(d, move |b, args| Some(is_in_space(b, args[0], space))))
+}
+
+fn atomic(module: &Module, d: &Declaration, op: &str, scope: Scope) -> Option<Lowering> {
+    d.fits(if op == "cas" { "i:p==" } else { "i:p= f:p=" })?;
+    let kind = if module.types.is_float(d.result) { Kind::Float } else { Kind::Signed };
+    let ty = Type::new(kind, module.types.lane_bits(d.result)).on_device(d.profile);
+    let op = Atomic::op_named(op, ty).filter(|_| matches!(ty.bits, 16 | 32 | 64))?;
+    computed(d, move |b, args| {
+        let operands = args[1..].iter().map(|&arg| ty.read(b, arg));
+        let args: Args = [Some(args[0])].into_iter().chain(operands).collect::<Option<_>>()?;
+        Some(Atomic { op, ty, order: Ordering::Relaxed, scope }.emit(b, &args))
     })
 }
 
-fn on_memory(module: &Module, d: &Declaration, parts: &[&str]) -> Option<String> {
-    Some(match *parts {
-        // The atomics with no scope are LLVM's own instructions.
-        ["atomic", operation, "gen", class, scope, ..] => {
-            let ty = format!(
-                "{}{}",
-                if class == "f" { 'f' } else { 's' },
-                d.fits("n:p+").map(|()| module.types.bits(d.result))?
-            );
-            format!("atom.{scope}.{operation}.{ty} $0, [$1], $2{}", if operation == "cas" { ", $3" } else { "" })
-        }
-        ["isspacep", space] => format!("isspacep.{space}"),
-        ["cp", "async", _, "shared", "global", size] => format!("cp.async.shared.global [$0], [$1], {size}"),
-        ["cp", "async", _, "shared", "global", size, "s"] => format!("cp.async.shared.global [$0], [$1], {size}, $2"),
-        _ => return None,
+/// A third argument says how many of the bytes to read.
+fn copy(d: &Declaration, size: u32) -> Option<Lowering> {
+    d.fits("v:pp v:ppi").filter(|()| matches!(size, 4 | 8 | 16))?;
+    lowering(move |b, call| {
+        let taken = call.args.get(2).copied().unwrap_or_else(|| b.u32(size));
+        copy_padded(b, call.args[0], call.args[1], size, taken);
+        taken
     })
 }
 
-fn arithmetic(parts: &[&str]) -> Option<String> {
-    let suffixes = |parts: &[&str]| parts.iter().map(|part| format!(".{part}")).collect::<String>();
-    Some(match *parts {
-        ["prmt", ref mode @ ..] => format!("prmt.b32{}", suffixes(mode)),
-        ["idp4a", left, right] => format!("dp4a.{left}32.{right}32"),
-        ["idp2a", left, right] => format!(
-            "{{ .reg .b32 x; .reg .pred p; setp.ne.u32 p, $3, 0; shr.u32 x, $2, 16; selp.b32 x, x, $2, p; \
-             dp2a.lo.{left}32.{right}32 $0, $1, x, $4; }}"
-        ),
-        ["fshl", "clamp", "i32"] => "shf.l.clamp.b32 $0, $2, $1, $3".into(),
-        ["fshr", "clamp", "i32"] => "shf.r.clamp.b32 $0, $2, $1, $3".into(),
-        ["sqrt", "f"] => "sqrt.rn.f32".into(),
-        ["div", "full", ref rest @ ..] => format!("div.full{}.f32", suffixes(rest)),
-        [name, ref modifiers @ .., ty] if let Some(opcode) = look_up(&OPCODES, name) => {
-            format!("{opcode}{}.{}", suffixes(modifiers), look_up(&TYPES, ty)?)
-        }
-        [name, .., ty] if let Some(rounding) = look_up(&ROUNDINGS, name) => {
-            format!("cvt.{rounding}.{0}.{0}", look_up(&TYPES, ty)?)
-        }
-        [name, mode, ref modifiers @ ..] => {
-            let (from, to) = name.split_once('2')?;
-            conversion(look_up(&TYPES, from)?, look_up(&TYPES, to)?, mode) + &suffixes(modifiers)
-        }
-        _ => return None,
-    })
-}
-
-/// The opcode that converts between two of PTX's types, with a mode such as `rn`.
-pub fn conversion(from: &str, to: &str, mode: &str) -> String {
-    format!("cvt.{mode}{}.{to}.{from}", if to.contains('f') { "" } else { "i" })
+/// The second argument is the alignment.
+fn load(b: &mut Builder, call: &Call) -> Value {
+    b.load(call.ty, call.args[0], b.as_bits(call.args[1]).unwrap_or(1).max(1) as u32)
 }

@@ -7,37 +7,41 @@ mod waves;
 use spirv::{BuiltIn, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
-use super::{block, ptx, refusal};
+use super::operations::types::Type;
+use super::operations::{Float, Integer, Operation, computed};
+use super::{block, nvvm, ptx, refusal};
 use crate::stage1_builtins::call::{Declaration, Lowering, lowering};
 use crate::stage1_builtins::opencl::maths::{self, extended};
 use crate::stage1_builtins::opencl::work_items;
 use crate::support::lanes::truth;
 pub use dispatch::read_dispatch_packets;
 
-/// The intrinsics and OCKL's functions that are an instruction of PTX too.
-const AS_PTX: [(&str, &str); 13] = [
-    ("rcp.f32", "rcp.approx.f32 $0, $1"),
-    ("rcp.f64", "rcp.approx.f64 $0, $1"),
-    ("rsq.f32", "rsqrt.approx.f32 $0, $1"),
-    ("rsq.f64", "rsqrt.approx.f64 $0, $1"),
-    ("sqrt.f32", "sqrt.approx.f32 $0, $1"),
-    ("exp2.f32", "ex2.approx.f32 $0, $1"),
-    ("log.f32", "lg2.approx.f32 $0, $1"),
-    ("mul24_i32", "mul24.lo.s32 $0, $1, $2"),
-    ("mul24_u32", "mul24.lo.u32 $0, $1, $2"),
-    ("mul_hi_i32", "mul.hi.s32 $0, $1, $2"),
-    ("mul_hi_u32", "mul.hi.u32 $0, $1, $2"),
-    ("sadd_u32", "sad.u32 $0, $1, $2, $3"),
-    ("s.sleep", "nanosleep.u32 $0"),
-];
+/// The intrinsics and OCKL's functions that NVIDIA's GPUs have too.
+fn operation(name: &str) -> Option<Operation> {
+    Some(match name {
+        "rcp.f32" => Operation::approximate(Float::Reciprocal, Type::F32),
+        "rcp.f64" => Operation::approximate(Float::Reciprocal, Type::F64),
+        "rsq.f32" => Operation::approximate(Float::Rsqrt, Type::F32),
+        "rsq.f64" => Operation::approximate(Float::Rsqrt, Type::F64),
+        "sqrt.f32" => Operation::approximate(Float::Sqrt, Type::F32),
+        "exp2.f32" => Operation::approximate(Float::Exp2, Type::F32),
+        "log.f32" => Operation::approximate(Float::Log2, Type::F32),
+        "mul24_i32" => Operation::Runtime("ptx.mul24.lo.s32".into()),
+        "mul24_u32" => Operation::Runtime("ptx.mul24.lo.u32".into()),
+        "mul_hi_i32" => Operation::Integer(Integer::MulHigh, Type::S32),
+        "mul_hi_u32" => Operation::Integer(Integer::MulHigh, Type::U32),
+        "sadd_u32" => Operation::Integer(Integer::AddDifference, Type::U32),
+        _ => return None,
+    })
+}
 
 pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     if let Some(name) = d.name.strip_prefix("__ocml_") {
         return ocml::resolve(module, d, name);
     }
     let name = d.name.strip_prefix("llvm.amdgcn.").or_else(|| d.name.strip_prefix("__ockl_"))?;
-    if let Some((_, text)) = AS_PTX.iter().find(|row| row.0 == name) {
-        return ptx::translation(d, text);
+    if let Some(operation) = operation(name) {
+        return operation.lowering(d);
     }
     let axis = |axis| ["x", "y", "z"].iter().position(|&known| known == axis).map(|axis| axis as u32);
     match name.split('.').collect::<Vec<_>>()[..] {
@@ -45,8 +49,9 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         ["workgroup", "id", along] => work_items::query(module, d, BuiltIn::WorkgroupId, Some(axis(along)?)),
         ["get_local_size"] => work_items::query(module, d, block::size_built_in(d.profile), None),
         ["s", "barrier"] => d.fits("v:").and(lowering(|b, _| block::synchronise(b))),
-        ["is", "shared"] => ptx::translation(d, "isspacep.shared $0, $1"),
-        ["is", "private"] => ptx::translation(d, "isspacep.local $0, $1"),
+        ["is", "shared"] => nvvm::test_space(d, Space::WORKGROUP),
+        ["is", "private"] => nvvm::test_space(d, Space::FUNCTION),
+        ["s", "sleep"] => nvvm::hint(d),
         ["wgred_add_i32"] => reduce_over_block(d, block::sum),
         ["wgred_or_i32"] => reduce_over_block(d, block::union),
         ["wgred_and_i32"] => reduce_over_block(d, |b, word| {
@@ -54,8 +59,8 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
             let missing = block::union(b, missing);
             b.not(missing)
         }),
-        ["sdot4"] => dot_product(d, "dp4a.s32.s32", Std::s_add_sat),
-        ["udot4"] => dot_product(d, "dp4a.u32.u32", Std::u_add_sat),
+        ["sdot4"] => dot_product(d, "ptx.dp4a.s32.s32", Std::s_add_sat),
+        ["udot4"] => dot_product(d, "ptx.dp4a.u32.u32", Std::u_add_sat),
         ["ldexp", ..] => maths::by_name(module, d, "ldexp"),
         ["mfma" | "wmma" | "smfmac" | "swmmac", ..] => refusal(d.name, ptx::reason_to_refuse("mma.")?),
         _ if let Some(query) = name.strip_prefix("get_") => work_items::by_name(module, d, query),
@@ -73,12 +78,15 @@ fn reduce_over_block(d: &Declaration, reduce: fn(&mut Builder, Value) -> Value) 
 }
 
 /// The last operand says whether the sum saturates.
-fn dot_product(d: &Declaration, opcode: &str, saturating_add: Std) -> Option<Lowering> {
+fn dot_product(d: &Declaration, symbol: &str, saturating_add: Std) -> Option<Lowering> {
     d.fits("i:**=i").filter(|()| d.result == TypeId::I32)?;
-    let dot = ptx::translation(d, &format!("{opcode} $0, $1, $2, 0"))?;
-    lowering(move |b, call| {
-        let (terms, saturates) = ([dot(b, call), call.args[2]], truth(b, call.args[3]));
-        let (wrapped, saturated) = (b.binary(BinOp::Add, terms[0], terms[1]), extended(b, saturating_add, &terms));
-        b.select(saturates, saturated, wrapped)
+    let dot = Operation::Runtime(symbol.into());
+    computed(d, move |b, args| {
+        let zero = b.u32(0);
+        let product = dot.apply(b, &[args[0], args[1], zero])?;
+        let wrapped = b.binary(BinOp::Add, product, args[2]);
+        let saturated = extended(b, saturating_add, &[product, args[2]]);
+        let saturates = truth(b, args[3]);
+        Some(b.select(saturates, saturated, wrapped))
     })
 }

@@ -1,10 +1,11 @@
 //! OCML, AMD's maths library. A name is a function and a type, as in `__ocml_exp_f32`.
 
-use spirv::OpenclStd100Op as Std;
+use spirv::{FPRoundingMode::*, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
-use super::super::nvvm::{conversion, with_operands};
-use super::super::{maths, ptx};
+use super::super::maths;
+use super::super::operations::types::Type;
+use super::super::operations::{Float, Modifiers, Operation, Rounding, look_up};
 use crate::stage1_builtins::call::{Declaration, Lowering, lowering};
 use crate::stage1_builtins::opencl::maths::{self as opencl, extended};
 
@@ -15,24 +16,24 @@ const RENAMED: [(&str, &str); 9] = [
     ("len3", "norm3d"), ("len4", "norm4d"), ("rlen3", "rnorm3d"), ("rlen4", "rnorm4d"), ("pown", "powi"),
 ];
 
-const MODES: [(&str, &str); 4] = [("rte", "rn"), ("rtz", "rz"), ("rtp", "rp"), ("rtn", "rm")];
+fn rounding(name: &str) -> Option<Modifiers> {
+    Some(Rounding::Exact(look_up(&[("rte", RTE), ("rtz", RTZ), ("rtp", RTP), ("rtn", RTN)], name)?).into())
+}
 
 pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
     let (name, ty) = name.rsplit_once('_')?;
-    let mode = |name| MODES.iter().find(|mode| mode.0 == name).map(|mode| mode.1);
     if let Some((first, second)) = name.split_once('_') {
-        let opcode = match (first.strip_prefix("cvt").and_then(mode), mode(second)) {
-            (Some(mode), _) => conversion(ty, second, mode),
-            (_, Some(mode)) => format!("{first}.{mode}.{ty}"),
-            _ => return opencl::by_name(module, d, name),
+        return match (first.strip_prefix("cvt").and_then(rounding), rounding(second)) {
+            (Some(mode), _) => Operation::Convert(Type::parse(ty)?, Type::parse(second)?, mode).lowering(d),
+            (_, Some(mode)) => Operation::Float(look_up(&Float::ROUNDED, first)?, Type::parse(ty)?, mode).lowering(d),
+            _ => opencl::by_name(module, d, name),
         };
-        return ptx::translation(d, &with_operands(d, &opcode));
     }
     match name {
         "sincos" => with_cosine(d, Std::sin, Std::cos),
         "sincospi" => with_cosine(d, Std::sinpi, Std::cospi),
         _ => {
-            let name = RENAMED.iter().find(|pair| pair.0 == name).map_or(name, |pair| pair.1);
+            let name = look_up(&RENAMED, name).unwrap_or(name);
             maths::by_name(module, d, name).or_else(|| opencl::by_name(module, d, name))
         }
     }

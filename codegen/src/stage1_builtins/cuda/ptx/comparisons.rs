@@ -2,7 +2,7 @@
 
 use spv_infer_core::ir::{BinOp::*, *};
 
-use super::formats::unpack;
+use super::super::operations::formats::unpack;
 use super::step::Step;
 use super::types::{Kind, Type};
 
@@ -44,7 +44,7 @@ pub fn compare(s: &mut Step) -> Option<()> {
     let lane_bits = result_type.size_in_bits() / truths.len() as u32;
     let if_true: i64 = match (result_type.kind, lane_bits) {
         (Kind::Float | Kind::HalfBits, 16) => 0x3c00,
-        (Kind::Brain, 16) => 0x3f80,
+        (Kind::BFloat, 16) => 0x3f80,
         (Kind::Float, 32) => 0x3f80_0000,
         (_, 16 | 32) if result_type.is_integer() => (1 << lane_bits) - 1,
         _ => return None,

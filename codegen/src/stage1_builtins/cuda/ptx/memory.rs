@@ -5,10 +5,11 @@
 
 use spv_infer_core::ir::*;
 
-use super::registers::reinterpret;
+use super::super::operations::formats::concatenate;
+use super::super::operations::memory::{Atomic, copy_padded, is_in_space};
 use super::step::Step;
 use super::syntax::{Atom, Operand};
-use super::types::{Kind, Type};
+use super::types::{Kind, Type, reinterpret};
 use crate::stage1_builtins::opencl::barriers::{BUFFERS_AND_SHARED, memory_barrier};
 
 const SPACES: [(&str, Space); 5] = [
@@ -48,24 +49,17 @@ pub fn copy(s: &mut Step) -> Option<()> {
     }
     let part = Type::new(Kind::Bits, ty.size_in_bits() / count);
     (matches!(count, 2 | 4) && part.bits >= 8).then_some(())?;
-    let (whole_type, part_type) = (ty.as_bits().in_ir(&mut s.b.types), part.in_ir(&mut s.b.types));
-    let shifts = (0..).step_by(part.bits as usize);
     if let [source] = sources {
         let whole = s.value(source, ty.as_bits())?;
-        for (target, shift) in targets.iter().zip(shifts) {
-            let lowered = s.b.binary_imm(BinOp::LShr, whole, shift);
-            let value = s.b.resize(lowered, part_type, false);
+        for (target, index) in targets.iter().zip(0..) {
+            let lowered = s.b.binary_imm(BinOp::LShr, whole, (index * part.bits).into());
+            let value = part.read(s.b, lowered)?;
             s.assign(target, value, part)?;
         }
         return Some(());
     }
-    let mut whole = s.b.zero(whole_type);
-    for (source, shift) in sources.iter().zip(shifts) {
-        let value = s.value(source, part)?;
-        let value = s.b.resize(value, whole_type, false);
-        let raised = s.b.binary_imm(BinOp::Shl, value, shift);
-        whole = s.b.binary(BinOp::Or, whole, raised);
-    }
+    let parts = s.values(sources, part)?;
+    let whole = concatenate(s.b, &parts);
     s.write(whole, ty)
 }
 
@@ -180,7 +174,7 @@ pub fn load(s: &mut Step) -> Option<()> {
 
 pub fn store(s: &mut Step) -> Option<()> {
     let access = Access::read(s, 0)?;
-    let values: Vec<Value> = s.atoms(1)?.iter().map(|atom| s.value(atom, access.ty)).collect::<Option<_>>()?;
+    let values = s.values(s.atoms(1)?, access.ty)?;
     let b = &mut *s.b;
     if let Some((order, scope)) = access.atomic {
         matches!(order, Ordering::Relaxed | Ordering::Release).then_some(())?;
@@ -198,53 +192,25 @@ pub fn store(s: &mut Step) -> Option<()> {
 
 /// `atom`, and `red`, which gives no result. On a list, each element is atomic by itself.
 pub fn atomic(s: &mut Step) -> Option<()> {
-    use AtomicOp::*;
     drop_cache_hints(s);
     s.take("noftz");
     let (ty, count) = (s.ty().filter(|ty| ty.bits >= 16)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
-    let [min, max] = if ty.is_signed() { [SMin, SMax] } else { [UMin, UMax] };
-    let op = if ty.is_float() {
-        s.choose(&[("add", FAdd)])?
-    } else {
-        let logic = [("and", And), ("or", Or), ("xor", Xor), ("exch", Exchange), ("cas", CompareExchange)];
-        s.choose(&logic)
-            .or_else(|| s.choose(&[("add", Add), ("min", min), ("max", max), ("inc", UIncWrap), ("dec", UDecWrap)]))?
-    };
+    let op = s.take_with(|name| Atomic::op_named(name, ty))?;
     let (order, scope) = (s.choose(&ORDERS).unwrap_or(Ordering::Relaxed), s.choose(&SCOPES).unwrap_or(Scope::Device));
     let (at, space) = (usize::from(s.name == "atom"), space(s));
-    let (base, end) = (address(s, at, space)?, at + 2 + usize::from(op == CompareExchange));
+    let (base, end) = (address(s, at, space)?, at + 2 + usize::from(op == AtomicOp::CompareExchange));
     s.expect_operands(end)?;
     for index in 0..count {
         let mut args = vec![s.b.offset(base, index as i64 * i64::from(ty.size_in_bits() / 8), &[])];
         for position in at + 1..end {
             args.push(s.value(s.atoms(position).filter(|atoms| atoms.len() == count)?.get(index)?, ty)?);
         }
-        let old = if ty.is_half() {
-            add_halves(s.b, args[0], args[1], ty, order, scope)
-        } else {
-            s.b.emit(Op::Atomic(op, order, scope), s.b.ty(args[1]), &args)
-        };
+        let old = Atomic { op, ty, order, scope }.emit(s.b, &args);
         if s.name == "atom" {
             s.assign(s.atoms(0)?.get(index)?, old, ty)?;
         }
     }
     Some(())
-}
-
-/// A loop of compare-and-exchange, which gives the old bits.
-fn add_halves(b: &mut Builder, pointer: Value, addend: Value, ty: Type, order: Ordering, scope: Scope) -> Value {
-    use super::formats::{pack, unpack};
-    let (integer, addends) = (ty.as_bits().in_ir(&mut b.types), unpack(b, addend, ty));
-    let first = b.emit(Op::Atomic(AtomicOp::Load, Ordering::Relaxed, scope), integer, &[pointer]);
-    b.do_while(&[first], |b, state| {
-        let old = b.bitcast(state[0], b.ty(addend));
-        let lanes = unpack(b, old, ty).into_iter().zip(addends);
-        let sums: Vec<Value> = lanes.map(|(left, right)| b.binary(BinOp::FAdd, left, right)).collect();
-        let new = pack(b, &sums, ty);
-        let new = b.bitcast(new, integer);
-        let found = b.emit(Op::Atomic(AtomicOp::CompareExchange, order, scope), integer, &[pointer, state[0], new]);
-        (b.icmp(IntPredicate::Ne, found, state[0]), vec![found])
-    })[0]
 }
 
 /// `fence` and `membar`.
@@ -269,15 +235,12 @@ pub fn change_space(s: &mut Step) -> Option<()> {
 pub fn test_space(s: &mut Step) -> Option<()> {
     let space = s.choose(&SPACES).filter(|&space| space != Space::CONSTANT)?;
     s.expect_operands(2)?;
-    let (pointer, b) = (pointer(s, s.atom(1)?, Space::GENERIC)?, &mut *s.b);
-    let [generic, wanted] = [Space::GENERIC, space].map(|space| b.types.ptr(space));
-    let pointer = b.cast(CastOp::Space, pointer, generic);
-    let (narrowed, null) = (b.cast(CastOp::CheckedSpace, pointer, wanted), b.zero(wanted));
-    let is_there = b.icmp(IntPredicate::Ne, narrowed, null);
+    let pointer = pointer(s, s.atom(1)?, Space::GENERIC)?;
+    let is_there = is_in_space(s.b, pointer, space);
     s.write(is_there, Type::PREDICATE)
 }
 
-/// `cp.async`. The copy is made at once, so there is never anything to wait for.
+/// `cp.async`
 pub fn copy_asynchronously(s: &mut Step) -> Option<()> {
     s.take("async").then_some(())?;
     if s.take("commit_group") || s.take("wait_group") || s.take("wait_all") {
@@ -287,15 +250,13 @@ pub fn copy_asynchronously(s: &mut Step) -> Option<()> {
     s.take("cg");
     let (to, from) = (space(s), space(s));
     let (to, from, size) = (address(s, 0, to)?, address(s, 1, from)?, s.read(2, Type::U32)?);
-    let align = s.b.as_bits(size).filter(|size| [4, 8, 16].contains(size))? as u32;
+    let size = s.b.as_bits(size).filter(|size| [4, 8, 16].contains(size))? as u32;
     // A last operand says how many bytes to read. The rest are zeros.
-    let taken = if s.expect_operands(3).is_some() { size } else { s.expect_operands(4).and(s.read(3, Type::U32))? };
+    let taken =
+        if s.expect_operands(3).is_some() { s.b.u32(size) } else { s.expect_operands(4).and(s.read(3, Type::U32))? };
     if s.atom(3).and_then(|atom| s.held(atom)).is_some_and(|value| s.b.ty(value) == TypeId::BOOL) {
         return None;
-    } else if taken != size {
-        let zero = s.b.int(TypeId::I8, 0);
-        s.b.emit(Op::MemSet { align }, TypeId::VOID, &[to, zero, size]);
     }
-    s.b.emit(Op::MemCopy { align, source_align: align }, TypeId::VOID, &[to, from, taken]);
+    copy_padded(s.b, to, from, size, taken);
     Some(())
 }

@@ -5,36 +5,33 @@
 //! ```
 //!
 //! `syntax` parses the text. `execute` is the table that finds each instruction's file, and `step` has what those
-//! files are written in. An opcode that is not in the table is looked up in `codegen/runtime/cuda/bits.c`.
+//! files are written in. Any other opcode is left to `arithmetic`, which decodes it to an `Operation`.
 
+mod arithmetic;
+mod carries;
 mod collectives;
 mod comparisons;
-mod conversions;
-mod floats;
-mod formats;
-mod integers;
 mod memory;
-mod packed;
 mod registers;
 mod special;
 mod step;
 mod syntax;
 mod textures;
-mod types;
 
 use spv_infer_core::ir::*;
 use spv_infer_core::{PTX_CONSTRAINTS, quoted_assembly};
 
+use super::NO_GRID_SYNC;
+use super::operations::types::{self, Type, reinterpret, size_in_bits};
 use super::warps::Warp;
-use super::{NO_GRID_SYNC, library};
 use crate::stage1_builtins::call::{Call, Declaration, Lowering, lowering};
 use crate::support::native::unsupported;
 use crate::support::warps::ptx_text;
-use registers::{CARRY, Registers, reinterpret, size_in_bits};
+pub use comparisons::INTEGER_PREDICATES;
+use registers::{CARRY, Registers};
 pub use special::launch_value;
 use step::Step;
 use syntax::{Instruction, Statement};
-use types::{Kind, Type};
 
 const NO_TENSOR_CORES: &str = "tensor-core instructions are not supported; compile the program's path without them";
 const NO_CLOCK: &str = "a device's clock cannot be read; time the launch from the host";
@@ -72,7 +69,7 @@ pub fn inline_statement(d: &Declaration) -> Option<Lowering> {
     Program { statements, ties, warp: Warp::usual(d.profile), shown: quoted_assembly(text) }.lowering()
 }
 
-/// The PTX that a declaration is another name for. Its results are numbered first, and then its parameters.
+/// The PTX that one of `nvvm_collectives` is another name for. Its results are numbered first, and then its parameters.
 pub fn translation(d: &Declaration, text: &str) -> Option<Lowering> {
     let (statements, shown) = (syntax::parse(&format!("{text};")), format!("@{}", d.name));
     Program { statements, ties: Vec::new(), warp: Warp::usual(d.profile), shown }.lowering()
@@ -223,7 +220,6 @@ fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction:
 }
 
 fn execute(s: &mut Step) -> Option<()> {
-    let has_floats = s.modifiers.iter().any(|modifier| Type::parse(modifier).is_some_and(Type::is_float));
     let has_second = matches!(s.name, "setp" | "shfl" | "match" | "elect");
     if s.instruction.second.is_some() && !has_second {
         return None;
@@ -237,7 +233,6 @@ fn execute(s: &mut Step) -> Option<()> {
         "cvta" => memory::change_space(s),
         "isspacep" => memory::test_space(s),
         "cp" => memory::copy_asynchronously(s),
-        "cvt" => conversions::convert(s),
         "set" | "setp" => comparisons::compare(s),
         "selp" | "slct" => comparisons::select(s),
         "shfl" => collectives::shuffle(s),
@@ -253,31 +248,8 @@ fn execute(s: &mut Step) -> Option<()> {
             s.modifiers.clear();
             Some(())
         }
-        "add" | "sub" | "mul" | "mad" | "fma" | "div" | "rcp" | "sqrt" if has_floats => floats::arithmetic(s),
-        "abs" | "neg" | "copysign" if has_floats => floats::change_sign(s),
-        "min" | "max" if has_floats => floats::extreme(s),
-        "rsqrt" | "sin" | "cos" | "ex2" | "lg2" | "tanh" => floats::approximate(s),
-        "add" | "addc" | "sub" | "subc" => integers::add(s),
-        "mul" | "mad" | "madc" => integers::multiply(s),
-        "div" | "rem" | "min" | "max" | "and" | "or" | "xor" => integers::binary(s),
-        "abs" | "neg" | "not" | "cnot" | "popc" | "clz" | "brev" => integers::unary(s),
-        "shl" | "shr" => integers::shift(s),
-        "sad" => integers::add_difference(s),
-        name if name.starts_with('v') && name.ends_with(['2', '4']) => packed::by_lane(s),
-        _ => from_library(s),
+        "add" | "addc" | "sub" | "subc" if !s.has_floats() => carries::add(s),
+        "mul" | "mad" | "madc" if !s.has_floats() => carries::multiply(s),
+        _ => arithmetic::compute(s),
     }
-}
-
-/// A function of the runtime that has the whole opcode for its name. Its signature gives the operands' types.
-fn from_library(s: &mut Step) -> Option<()> {
-    let function = library::function(s.b, &format!("ptx.{}", s.instruction.opcode))?;
-    let params: Vec<TypeId> = s.b.functions[function].params.iter().map(|param| param.ty).collect();
-    s.expect_operands(params.len() + 1)?;
-    let mut args = Vec::new();
-    for (position, ty) in (1..).zip(params) {
-        args.push(s.read(position, Type::new(Kind::Bits, s.b.types.lane_bits(ty)))?);
-    }
-    s.modifiers.clear();
-    let result = s.b.call(function, &args);
-    s.write(result, Type::U32)
 }

@@ -56,35 +56,3 @@ impl Registers {
         Some(())
     }
 }
-
-/// The size of the register that holds a value of this type, if any can.
-pub fn size_in_bits(types: &Types, ty: TypeId) -> Option<u32> {
-    let is_plain = types.is_int(ty) || types.is_float(ty) || types.is_pointer(ty);
-    let bits = if is_plain { types.bits(ty) as u32 } else { 0 };
-    (ty == TypeId::BOOL || [8, 16, 32, 64].contains(&bits) && types.lane(ty) != TypeId::BOOL).then_some(bits)
-}
-
-/// The low bits of a value, as another type. A narrower value is extended.
-pub fn reinterpret(b: &mut Builder, mut value: Value, ty: TypeId, signed: bool) -> Option<Value> {
-    // A chain of instructions on halves passes each result on as bits.
-    if let Some(cast) = b.body.definition(value).filter(|inst| inst.op == Op::Cast(CastOp::Bitcast))
-        && b.ty(cast.args[0]) == ty
-    {
-        value = cast.args[0];
-    }
-    let own = b.ty(value);
-    if own == ty {
-        return Some(value);
-    }
-    let (from, to) = (size_in_bits(&b.types, own)?, size_in_bits(&b.types, ty)?);
-    let [own_integer, integer] = [from, to].map(|bits| b.types.int(bits));
-    Some(match (b.types.is_pointer(own), b.types.is_pointer(ty)) {
-        (true, true) => b.cast(CastOp::Space, value, ty),
-        (false, false) if from == to => b.bitcast(value, ty),
-        (takes_pointer, gives_pointer) => {
-            let bits = b.cast(if takes_pointer { CastOp::PtrToInt } else { CastOp::Bitcast }, value, own_integer);
-            let bits = b.resize(bits, integer, signed);
-            b.cast(if gives_pointer { CastOp::IntToPtr } else { CastOp::Bitcast }, bits, ty)
-        }
-    })
-}

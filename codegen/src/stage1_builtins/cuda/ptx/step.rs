@@ -3,14 +3,14 @@
 //! Each method gives `None` if the instruction is not as it expects, and the statement is then refused. A modifier
 //! that nothing has taken is such a case too, so none is ever ignored by accident.
 
-use spirv::FPRoundingMode as Rounding;
 use spv_infer_core::ir::*;
 
+use super::super::operations::look_up;
 use super::super::warps::Warp;
-use super::registers::{Registers, reinterpret};
+use super::registers::Registers;
 use super::special;
 use super::syntax::{Atom, Instruction, Operand};
-use super::types::{Kind, Type};
+use super::types::{Kind, Type, reinterpret};
 
 pub struct Step<'a, 'm> {
     pub b: &'a mut Builder<'m>,
@@ -32,23 +32,21 @@ impl<'a> Step<'a, '_> {
 
     /// Takes the first modifier that is in the table, and gives its meaning.
     pub fn choose<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
-        self.take_with(|modifier| table.iter().find(|row| row.0 == modifier).map(|row| row.1))
+        self.take_with(|modifier| look_up(table, modifier))
     }
 
-    fn take_with<T>(&mut self, meaning: impl Fn(&str) -> Option<T>) -> Option<T> {
+    pub fn take_with<T>(&mut self, meaning: impl Fn(&str) -> Option<T>) -> Option<T> {
         let position = self.modifiers.iter().position(|modifier| meaning(modifier).is_some())?;
         meaning(self.modifiers.remove(position))
     }
 
     /// Takes the next of the instruction's types.
     pub fn ty(&mut self) -> Option<Type> {
-        let ty = self.take_with(Type::parse)?;
-        let stays_bits = ty.kind == Kind::Float && ty.is_half() && !self.warp.profile.floats.computes_with_halves;
-        Some(if stays_bits { Type { kind: Kind::HalfBits, ..ty } } else { ty })
+        Some(self.take_with(Type::parse)?.on_device(&self.warp.profile))
     }
 
-    pub fn rounding(&mut self) -> Option<Rounding> {
-        self.choose(&[("rn", Rounding::RTE), ("rz", Rounding::RTZ), ("rp", Rounding::RTP), ("rm", Rounding::RTN)])
+    pub fn has_floats(&self) -> bool {
+        self.modifiers.iter().any(|modifier| Type::parse(modifier).is_some_and(Type::is_float))
     }
 
     pub fn expect_operands(&self, count: usize) -> Option<()> {
@@ -106,6 +104,10 @@ impl<'a> Step<'a, '_> {
             Atom::Single(bits) => b.u32(bits),
         };
         reinterpret(b, value, ty, wanted.is_signed())
+    }
+
+    pub fn values(&mut self, atoms: &[Atom], ty: Type) -> Option<Vec<Value>> {
+        atoms.iter().map(|atom| self.value(atom, ty)).collect()
     }
 
     /// Sets the first operand.

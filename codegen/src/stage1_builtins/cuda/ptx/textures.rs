@@ -5,7 +5,7 @@ use spv_infer_core::ir::*;
 
 use super::super::objects;
 use super::step::Step;
-use super::syntax::{Atom, Operand};
+use super::syntax::Operand;
 use super::types::Type;
 use crate::stage1_builtins::call::Call;
 use crate::stage1_builtins::opencl::images::{self, Image};
@@ -30,16 +30,12 @@ fn place(s: &mut Step, position: usize, image: Image, ty: Type) -> Option<(Value
     };
     let object = s.held(base).filter(|&object| s.b.ty(object) == TypeId::I64)?;
     let (layer, axes) = coordinates.split_at_checked(image.arrayed.into())?;
-    let mut values = values_of(s, axes.get(..image.axes() as usize)?, ty)?;
+    let mut values = s.values(axes.get(..image.axes() as usize)?, ty)?;
     if let [layer] = layer {
         let layer = s.value(layer, Type::U32)?;
         values.push(if ty.is_float() { s.b.cast(CastOp::UiToFp, layer, TypeId::F32) } else { layer });
     }
     Some((object, values))
-}
-
-fn values_of(s: &mut Step, atoms: &[Atom], ty: Type) -> Option<Vec<Value>> {
-    atoms.iter().map(|atom| s.value(atom, ty)).collect()
 }
 
 fn vector(b: &mut Builder, lanes: &[Value]) -> Value {
@@ -75,7 +71,7 @@ pub fn sample(s: &mut Step) -> Option<()> {
         let mut args = Args::from_slice(&[handle, objects::sampler(s.b, object), coordinate_vector(s, &coordinates)]);
         for position in 2..2 + extras {
             let count = if extras == 1 { 1 } else { image.axes() as usize };
-            let lanes = values_of(s, s.atoms(position)?.get(..count)?, Type::F32)?;
+            let lanes = s.values(s.atoms(position)?.get(..count)?, Type::F32)?;
             args.push(vector(s.b, &lanes));
         }
         let image_type = s.b.ty(handle);
@@ -125,7 +121,7 @@ pub fn access_surface(s: &mut Step) -> Option<()> {
         let lanes = s.b.split_lanes(texel);
         return channels.iter().zip(lanes).try_for_each(|(target, lane)| s.assign(target, lane, Type::U32));
     }
-    let values = values_of(s, channels, ty)?;
+    let values = s.values(channels, ty)?;
     let mut lanes: Vec<Value> = values.into_iter().map(|value| s.b.resize(value, TypeId::I32, false)).collect();
     lanes.resize(4, s.b.u32(0));
     let args = [handle, coordinate_vector(s, &coordinates), vector(s.b, &lanes)];

@@ -12,7 +12,7 @@ use super::types::{Kind, Type};
 
 /// The lanes of a register of floats, each as a `float` or a `double`.
 pub fn unpack(b: &mut Builder, value: Value, ty: Type) -> Vec<Value> {
-    if ty.kind == Kind::Brain {
+    if ty.kind == Kind::BFloat {
         let word = b.resize(value, TypeId::I32, false);
         let halves = [b.binary_imm(Shl, word, 16), b.binary_imm(And, word, !0xffff)];
         return halves[..ty.lanes as usize].iter().map(|&bits| b.bitcast(bits, TypeId::F32)).collect();
@@ -37,16 +37,24 @@ pub fn pack(b: &mut Builder, lanes: &[Value], ty: Type) -> Value {
 /// Puts lanes of 16 bits into one register, the first lowest.
 pub fn join(b: &mut Builder, lanes: &[Value], ty: Type) -> Value {
     let register = ty.in_ir(&mut b.types);
-    let (Kind::Brain | Kind::HalfBits, &[low, high]) = (ty.kind, lanes) else { return b.join_lanes(register, lanes) };
-    let [low, high] = [low, high].map(|half| b.resize(half, register, false));
-    let high = b.binary_imm(Shl, high, 16);
-    b.binary(Or, low, high)
+    if ty.kind == Kind::Float { b.join_lanes(register, lanes) } else { concatenate(b, lanes) }
+}
+
+/// One integer that holds all of these, which have one width. The first is lowest.
+pub fn concatenate(b: &mut Builder, parts: &[Value]) -> Value {
+    let bits = b.types.lane_bits(b.ty(parts[0]));
+    let ty = b.types.int(bits * parts.len() as u32);
+    parts.iter().zip(0..).fold(b.zero(ty), |whole, (&part, index)| {
+        let wide = b.resize(part, ty, false);
+        let raised = b.binary_imm(Shl, wide, (index * bits).into());
+        b.binary(Or, whole, raised)
+    })
 }
 
 /// Rounds a `float` or a `double` to one lane of `ty`, which has 16 bits.
 pub fn narrow(b: &mut Builder, value: Value, ty: Type, mode: Rounding) -> Value {
     match (b.ty(value), mode, ty.kind) {
-        (TypeId::F32, Rounding::RTE, Kind::Brain) => round_to_bfloat(b, value),
+        (TypeId::F32, Rounding::RTE, Kind::BFloat) => round_to_bfloat(b, value),
         (TypeId::F32, Rounding::RTE, Kind::HalfBits) => {
             let bits = library::call(b, "cuda.nearest.half", &[value]);
             b.resize(bits, TypeId::I16, false)
@@ -63,7 +71,7 @@ pub fn narrow(b: &mut Builder, value: Value, ty: Type, mode: Rounding) -> Value 
 /// The runtime's number for a format: the bits of its exponent, times 256, plus those of its fraction.
 fn format_of(b: &mut Builder, ty: Type) -> Value {
     let fraction = match (ty.kind, ty.bits) {
-        (Kind::Brain, _) => 7,
+        (Kind::BFloat, _) => 7,
         (_, 16) => 10,
         (_, 32) => 23,
         _ => 52,

@@ -1,0 +1,175 @@
+//! Arithmetic on floats.
+//!
+//! What rounds to the nearest is the device's own operation. SPIR-V has no arithmetic that rounds in another direction,
+//! so that is soft float. `.ftz` is taken to allow the flushing of subnormal numbers, and not to demand it.
+
+use spirv::{FPRoundingMode as Mode, OpenclStd100Op as Std};
+use spv_infer_core::ir::{
+    BinOp::{And, FAdd, FDiv, FMul, FSub, LShr, Or, Xor},
+    *,
+};
+
+use super::formats::{in_software, pack, unpack};
+use super::modifiers::{Modifiers, Rounding};
+use super::types::{Kind, Type};
+use crate::stage1_builtins::llvm;
+use crate::stage1_builtins::opencl::maths::extended;
+
+#[derive(Clone, Copy, PartialEq)]
+#[rustfmt::skip]
+pub enum Float {
+    Add, Sub, Mul, Fma, Div, Reciprocal, Sqrt,
+    Abs, Neg,
+    /// The sign of the first operand, and the magnitude of the second.
+    CopySign,
+    /// For these, -0 is below +0.
+    Min, Max,
+    /// These are always approximate. CUDA promises no more of them than Vulkan's and OpenCL's drivers give.
+    Rsqrt, Sin, Cos, Exp2, Log2, Tanh,
+}
+
+use Float::*;
+
+impl Float {
+    /// Those that IEEE 754 defines in each rounding, by the names that all the vocabularies give them.
+    pub const ROUNDED: [(&str, Self); 7] =
+        [("add", Add), ("sub", Sub), ("mul", Mul), ("fma", Fma), ("div", Div), ("rcp", Reciprocal), ("sqrt", Sqrt)];
+    /// Those that PTX and NVVM name alike, beside `ROUNDED`.
+    #[rustfmt::skip]
+    pub const OTHERS: [(&str, Self); 8] = [
+        ("abs", Abs), ("neg", Neg), ("rsqrt", Rsqrt), ("sin", Sin), ("cos", Cos), ("ex2", Exp2),
+        ("lg2", Log2), ("tanh", Tanh),
+    ];
+
+    pub(super) fn arity(self) -> usize {
+        match self {
+            Fma => 3,
+            Add | Sub | Mul | Div | CopySign | Min | Max => 2,
+            Reciprocal | Sqrt | Abs | Neg | Rsqrt | Sin | Cos | Exp2 | Log2 | Tanh => 1,
+        }
+    }
+
+    pub(super) fn admits(self, ty: Type, modifiers: Modifiers) -> bool {
+        let is_known = match (self, modifiers.rounding) {
+            (Abs | Neg, _) => Modifiers { flushes: false, ..modifiers } == Modifiers::default(),
+            (CopySign, _) => modifiers == Modifiers::default() && !ty.is_half(),
+            (Min | Max, rounding) => rounding == Rounding::Unnamed,
+            (Rsqrt | Sin | Cos | Exp2 | Log2 | Tanh, rounding) => {
+                rounding == Rounding::Approximate && (ty.bits < 64 || self == Rsqrt)
+            }
+            (_, Rounding::Unnamed | Rounding::Exact(Mode::RTE)) => true,
+            (_, Rounding::Exact(_)) => !ty.is_half(),
+            (_, Rounding::Approximate | Rounding::FullRange) => matches!(self, Div | Reciprocal | Sqrt),
+            (_, Rounding::Whole(_)) => false,
+        };
+        is_known && ty.is_float() && (!modifiers.keeps_nans || matches!(self, Min | Max))
+    }
+
+    pub(super) fn emit(self, b: &mut Builder, ty: Type, modifiers: Modifiers, args: &[Value]) -> Value {
+        let is_limited = modifiers.saturates || modifiers.rectifies;
+        match self {
+            Abs | Neg if ty.is_half() => {
+                let integer = ty.as_bits().in_ir(&mut b.types);
+                let bits = b.bitcast(args[0], integer);
+                if self == Neg { b.binary_imm(Xor, bits, 0x8000_8000) } else { b.binary_imm(And, bits, 0x7fff_7fff) }
+            }
+            // The device's halves serve as they are.
+            Add | Sub | Mul if ty.kind == Kind::Float && !is_limited => self.on_lane(b, ty, modifiers, args),
+            _ => {
+                let unpacked: Vec<_> = args.iter().map(|&arg| unpack(b, arg, ty)).collect();
+                let each = |lane| {
+                    let args: Args = unpacked.iter().map(|arg| arg[lane]).collect();
+                    let result = self.on_lane(b, ty, modifiers, &args);
+                    limit(b, result, modifiers)
+                };
+                let lanes: Vec<Value> = (0..ty.lanes as usize).map(each).collect();
+                pack(b, &lanes, ty)
+            }
+        }
+    }
+
+    fn on_lane(self, b: &mut Builder, ty: Type, modifiers: Modifiers, args: &[Value]) -> Value {
+        let flags = match (self, modifiers.rounding) {
+            (_, Rounding::Exact(mode)) if mode != Mode::RTE => return directed(b, self, args, ty, mode),
+            (Fma, _) if ty.is_half() => return fused_for_halves(b, args[0], args[1], args[2]),
+            (Div | Reciprocal | Sqrt | Tanh, Rounding::Approximate) => Flags::APPROXIMATE.when(ty.bits < 64),
+            (Div | Reciprocal | Sqrt, Rounding::Unnamed | Rounding::Exact(_)) => Flags::CORRECTLY_ROUNDED,
+            (Add | Sub | Mul | Fma, Rounding::Unnamed) => Flags::CONTRACT,
+            _ => Flags::NONE,
+        };
+        b.with_flags(flags, |b| match self {
+            Add => b.binary(FAdd, args[0], args[1]),
+            Sub => b.binary(FSub, args[0], args[1]),
+            Mul => b.binary(FMul, args[0], args[1]),
+            Div => b.binary(FDiv, args[0], args[1]),
+            Reciprocal => {
+                let one = b.module.float(b.ty(args[0]), 1.0);
+                b.binary(FDiv, one, args[0])
+            }
+            Neg => b.emit(Op::FNeg, b.ty(args[0]), args),
+            CopySign => extended(b, Std::copysign, &[args[1], args[0]]),
+            Min => llvm::extreme(b, if modifiers.keeps_nans { "minimum" } else { "minimumnum" }, args[0], args[1]),
+            Max => llvm::extreme(b, if modifiers.keeps_nans { "maximum" } else { "maximumnum" }, args[0], args[1]),
+            Fma => extended(b, Std::fma, args),
+            Sqrt => extended(b, Std::sqrt, args),
+            Abs => extended(b, Std::fabs, args),
+            Rsqrt => extended(b, Std::rsqrt, args),
+            Tanh => extended(b, Std::tanh, args),
+            Sin => extended(b, Std::native_sin, args),
+            Cos => extended(b, Std::native_cos, args),
+            Exp2 => extended(b, Std::native_exp2, args),
+            Log2 => extended(b, Std::native_log2, args),
+        })
+    }
+}
+
+/// Saturates or rectifies a result. Saturation makes a NaN 0, and rectification keeps it.
+pub fn limit(b: &mut Builder, value: Value, modifiers: Modifiers) -> Value {
+    let [zero, one] = [0.0, 1.0].map(|bound| b.module.float(b.ty(value), bound));
+    if modifiers.saturates {
+        let [is_positive, is_large] = [zero, one].map(|bound| b.fcmp(FloatPredicate::Ogt, value, bound));
+        let raised = b.select(is_positive, value, zero);
+        b.select(is_large, one, raised)
+    } else if modifiers.rectifies {
+        let is_negative = b.fcmp(FloatPredicate::Ole, value, zero);
+        b.select(is_negative, zero, value)
+    } else {
+        value
+    }
+}
+
+/// `left × right + addend` as a `float` that is rounded to odd, so that it can be rounded again to 16 bits. The product
+/// is exact, and Knuth's two-sum gives the error of the sum.
+fn fused_for_halves(b: &mut Builder, left: Value, right: Value, addend: Value) -> Value {
+    let product = b.binary(FMul, left, right);
+    let sum = b.binary(FAdd, product, addend);
+    let kept_addend = b.binary(FSub, sum, product);
+    let kept_product = b.binary(FSub, sum, kept_addend);
+    let lost = [b.binary(FSub, product, kept_product), b.binary(FSub, addend, kept_addend)];
+    let (error, zero) = (b.binary(FAdd, lost[0], lost[1]), b.float(TypeId::F32, 0.0));
+    let [sum_bits, error_bits] = [sum, error].map(|value| b.bitcast(value, TypeId::I32));
+    // If the signs differ the sum was rounded away from zero, and the float before it is the truncation.
+    let signs = b.binary(Xor, sum_bits, error_bits);
+    let was_rounded_away = b.binary_imm(LShr, signs, 31);
+    let truncated = b.binary(BinOp::Sub, sum_bits, was_rounded_away);
+    let odd = b.binary_imm(Or, truncated, 1);
+    let (is_inexact, odd) = (b.fcmp(FloatPredicate::One, error, zero), b.bitcast(odd, TypeId::F32));
+    b.select(is_inexact, odd, sum)
+}
+
+fn directed(b: &mut Builder, op: Float, args: &[Value], ty: Type, mode: Mode) -> Value {
+    // Adding this zero changes no product's sign.
+    let neutral = if mode == Mode::RTN { 0.0 } else { -0.0 };
+    let [one, minus_one, zero] = [1.0, -1.0, neutral].map(|number| b.module.float(b.ty(args[0]), number));
+    let fused = if ty.bits == 32 { "cuda.fma.f32" } else { "cuda.fma.f64" };
+    let (function, numbers): (_, &[Value]) = match op {
+        Add => (fused, &[args[1], one, args[0]]),
+        Sub => (fused, &[args[1], minus_one, args[0]]),
+        Mul => (fused, &[args[0], args[1], zero]),
+        Div => ("cuda.divide", args),
+        Reciprocal => ("cuda.divide", &[one, args[0]]),
+        Sqrt => ("cuda.root", args),
+        _ => (fused, args),
+    };
+    in_software(b, function, numbers, &[], ty, mode)
+}

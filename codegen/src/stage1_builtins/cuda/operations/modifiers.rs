@@ -1,0 +1,57 @@
+//! How an operation on floats rounds and limits its result.
+
+use std::mem::replace;
+
+use spirv::FPRoundingMode::{self as Mode, *};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Rounding {
+    /// To the nearest, or fused with another operation.
+    #[default]
+    Unnamed,
+    Exact(Mode),
+    /// To a whole number.
+    Whole(Mode),
+    Approximate,
+    /// Approximate, but over the full range of operands.
+    FullRange,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Modifiers {
+    pub rounding: Rounding,
+    /// Subnormal numbers may be taken as zeros.
+    pub flushes: bool,
+    /// A float is clamped to the range from 0 to 1, and an integer to the range of its type.
+    pub saturates: bool,
+    /// A negative result becomes 0.
+    pub rectifies: bool,
+    /// A minimum or a maximum is a NaN if either operand is.
+    pub keeps_nans: bool,
+}
+
+impl From<Rounding> for Modifiers {
+    fn from(rounding: Rounding) -> Self {
+        Self { rounding, ..Self::default() }
+    }
+}
+
+impl Modifiers {
+    /// Adds the modifier that PTX and NVVM spell as `word`. False if there is none, or if it was already given.
+    pub fn add(&mut self, word: &str) -> bool {
+        let rounding = match word {
+            "ftz" => return !replace(&mut self.flushes, true),
+            "sat" => return !replace(&mut self.saturates, true),
+            "relu" => return !replace(&mut self.rectifies, true),
+            "NaN" | "nan" => return !replace(&mut self.keeps_nans, true),
+            "approx" => Rounding::Approximate,
+            "full" => Rounding::FullRange,
+            _ => {
+                let modes = [("rn", RTE), ("rz", RTZ), ("rp", RTP), ("rm", RTN)];
+                let Some(mode) = super::look_up(&modes, word.strip_suffix('i').unwrap_or(word)) else { return false };
+                if word.ends_with('i') { Rounding::Whole(mode) } else { Rounding::Exact(mode) }
+            }
+        };
+        replace(&mut self.rounding, rounding) == Rounding::Unnamed
+    }
+}
