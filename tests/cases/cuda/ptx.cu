@@ -3,8 +3,6 @@
 // EXPECT: 1
 #include "inputs/check.h"
 
-#define RESULT(text, ...) ({ unsigned result; asm(text : "=r"(result) : __VA_ARGS__); result; })
-
 KERNEL {
   START(0);
   unsigned x = OPAQUE(0xdeadbeefu), low, high;

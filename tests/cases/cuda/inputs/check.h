@@ -4,3 +4,6 @@
 #define START(thread) unsigned &verdict = out[thread] = 1
 #define CHECK(...) verdict = (__VA_ARGS__) || verdict != 1 ? verdict : __LINE__
 #define OPAQUE(value) ((value) * (decltype(value))in[0])
+// The bits that a statement of PTX leaves in `%0`.
+#define RESULT(text, ...) ({ unsigned result; asm(text : "=r"(result) : __VA_ARGS__); result; })
+#define SHORT_RESULT(text, ...) ({ unsigned short result; asm(text : "=h"(result) : __VA_ARGS__); result; })

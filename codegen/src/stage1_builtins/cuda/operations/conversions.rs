@@ -4,7 +4,7 @@ use spirv::{FPRoundingMode as Mode, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
 use super::floats::limit;
-use super::formats::{in_software, join, narrow, unpack};
+use super::formats::{flush, in_software, join, narrow, unpack};
 use super::modifiers::{Modifiers, Rounding};
 use super::types::{Kind, Type};
 use crate::stage1_builtins::llvm;
@@ -38,6 +38,8 @@ fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: 
         (false, false) => b.resize(value, ty, from.is_signed()),
         (false, true) => from_integer(b, value, from, to, mode),
         (true, gives_float) => {
+            // A conversion flushes only what is a `float`.
+            let value = if modifiers.flushes && from == Type::F32 { flush(b, value, from) } else { value };
             let value = unpack(b, value, from)[0];
             let value = match modifiers.rounding {
                 Rounding::Whole(mode) => to_whole(b, value, mode),
@@ -48,7 +50,8 @@ fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: 
                 return to_integer(b, value, ty, to);
             }
             let value = limit(b, value, modifiers);
-            between_floats(b, value, to, mode)
+            let result = between_floats(b, value, to, mode);
+            if modifiers.flushes && to == Type::F32 && from != to { flush(b, result, to) } else { result }
         }
     }
 }

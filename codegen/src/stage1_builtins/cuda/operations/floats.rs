@@ -1,7 +1,7 @@
 //! Arithmetic on floats.
 //!
 //! What rounds to the nearest is the device's own operation. SPIR-V has no arithmetic that rounds in another direction,
-//! so that is soft float. `.ftz` is taken to allow the flushing of subnormal numbers, and not to demand it.
+//! so that is soft float.
 
 use spirv::{FPRoundingMode as Mode, OpenclStd100Op as Std};
 use spv_infer_core::ir::{
@@ -9,7 +9,7 @@ use spv_infer_core::ir::{
     *,
 };
 
-use super::formats::{in_software, pack, unpack};
+use super::formats::{flush, in_software, pack, unpack};
 use super::modifiers::{Modifiers, Rounding};
 use super::types::{Kind, Type};
 use crate::stage1_builtins::llvm;
@@ -66,6 +66,15 @@ impl Float {
     }
 
     pub(super) fn emit(self, b: &mut Builder, ty: Type, modifiers: Modifiers, args: &[Value]) -> Value {
+        // A flush is left out where it cannot change the result.
+        let flushes_operands = modifiers.flushes && !matches!(self, Exp2 | Cos);
+        let flushes_result = modifiers.flushes && matches!(self, Add | Sub | Mul | Fma | Div | Reciprocal | Exp2);
+        let args: Args = args.iter().map(|&arg| if flushes_operands { flush(b, arg, ty) } else { arg }).collect();
+        let result = self.on_register(b, ty, modifiers, &args);
+        if flushes_result { flush(b, result, ty) } else { result }
+    }
+
+    fn on_register(self, b: &mut Builder, ty: Type, modifiers: Modifiers, args: &[Value]) -> Value {
         let is_limited = modifiers.saturates || modifiers.rectifies;
         match self {
             Abs | Neg if ty.is_half() => {

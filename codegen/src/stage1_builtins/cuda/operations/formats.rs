@@ -68,14 +68,24 @@ pub fn narrow(b: &mut Builder, value: Value, ty: Type, mode: Rounding) -> Value 
     }
 }
 
+/// Makes each subnormal lane a zero of its sign. This works on bits, since a device may compare such a number as zero.
+pub fn flush(b: &mut Builder, value: Value, ty: Type) -> Value {
+    let integer = ty.as_bits().in_ir(&mut b.types);
+    let fraction = (1 << ty.fraction_bits()) - 1;
+    let exponent = (i64::MAX >> (64 - ty.bits)) - fraction;
+    let mut bits = b.bitcast(value, integer);
+    for shift in (0..ty.lanes).map(|lane| lane * ty.bits) {
+        let field = b.binary_imm(And, bits, exponent << shift);
+        let is_tiny = b.icmp_imm(IntPredicate::Eq, field, 0);
+        let cleared = b.binary_imm(And, bits, !(fraction << shift));
+        bits = b.select(is_tiny, cleared, bits);
+    }
+    b.bitcast(bits, b.ty(value))
+}
+
 /// The runtime's number for a format: the bits of its exponent, times 256, plus those of its fraction.
 fn format_of(b: &mut Builder, ty: Type) -> Value {
-    let fraction = match (ty.kind, ty.bits) {
-        (Kind::BFloat, _) => 7,
-        (_, 16) => 10,
-        (_, 32) => 23,
-        _ => 52,
-    };
+    let fraction = ty.fraction_bits();
     b.u32((ty.bits - 1 - fraction) << 8 | fraction)
 }
 

@@ -20,7 +20,7 @@ pub enum Rounding {
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Modifiers {
     pub rounding: Rounding,
-    /// Subnormal numbers may be taken as zeros.
+    /// A subnormal operand or result is taken as a zero of its sign.
     pub flushes: bool,
     /// A float is clamped to the range from 0 to 1, and an integer to the range of its type.
     pub saturates: bool,

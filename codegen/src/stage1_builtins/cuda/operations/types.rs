@@ -77,6 +77,15 @@ impl Type {
         self.is_float() && self.bits == 16
     }
 
+    pub fn fraction_bits(self) -> u32 {
+        match (self.kind, self.bits) {
+            (Kind::BFloat, _) => 7,
+            (_, 16) => 10,
+            (_, 32) => 23,
+            _ => 52,
+        }
+    }
+
     pub fn size_in_bits(self) -> u32 {
         self.bits * self.lanes
     }

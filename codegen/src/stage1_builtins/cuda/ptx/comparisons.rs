@@ -2,7 +2,7 @@
 
 use spv_infer_core::ir::{BinOp::*, *};
 
-use super::super::operations::formats::unpack;
+use super::super::operations::formats::{flush, unpack};
 use super::step::Step;
 use super::types::{Kind, Type};
 
@@ -66,8 +66,12 @@ fn compare_lanes(s: &mut Step) -> Option<Vec<Value>> {
         let predicate = s.choose(&INTEGER_PREDICATES)?.with_sign(ty.is_signed());
         return Some(vec![s.b.icmp(predicate, left, right)]);
     }
-    s.take("ftz");
-    let (predicate, lefts, rights) = (s.choose(&FLOAT_PREDICATES)?, unpack(s.b, left, ty), unpack(s.b, right, ty));
+    let predicate = s.choose(&FLOAT_PREDICATES)?;
+    let flushes = s.take("ftz");
+    let [lefts, rights] = [left, right].map(|value| {
+        let value = if flushes { flush(s.b, value, ty) } else { value };
+        unpack(s.b, value, ty)
+    });
     Some(lefts.into_iter().zip(rights).map(|(left, right)| s.b.fcmp(predicate, left, right)).collect())
 }
 
@@ -75,7 +79,11 @@ fn compare_lanes(s: &mut Step) -> Option<Vec<Value>> {
 pub fn select(s: &mut Step) -> Option<()> {
     let ty = s.ty().filter(|ty| ty.lanes == 1)?;
     let tested = if s.name == "selp" { Type::PREDICATE } else { s.ty()? };
-    let ([if_true, if_false, test], b) = (s.sources([ty, ty, tested])?, &mut *s.b);
+    let [if_true, if_false, mut test] = s.sources([ty, ty, tested])?;
+    if tested == Type::F32 && s.take("ftz") {
+        test = flush(s.b, test, tested);
+    }
+    let b = &mut *s.b;
     let zero = b.module.zero(b.ty(test));
     let condition = match tested {
         Type::PREDICATE => test,
