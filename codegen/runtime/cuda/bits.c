@@ -128,6 +128,21 @@ DOT_PRODUCTS(s, s)
 PRODUCTS_24(u)
 PRODUCTS_24(s)
 
+// Two numbers saturate to fields of `bits` bits, with `a` above `b`. The low bits of `c` fill the rest of the word.
+static u32 saturated(int a, int least, int bits) {
+    int most = least + (1 << bits) - 1;
+    return (a < least ? least : a > most ? most : a) & ONES(u32, bits);
+}
+#define PAIR(least, bits) (saturated(a, least, bits) << bits | saturated(b, least, bits))
+#define PACKS(bits)                                                                                                    \
+    ROW("cvt.pack.sat.u" #bits ".s32.b32", u32, c << 2 * bits | PAIR(0, bits), int a, int b, u32 c)                    \
+    ROW("cvt.pack.sat.s" #bits ".s32.b32", u32, c << 2 * bits | PAIR(-(1 << (bits - 1)), bits), int a, int b, u32 c)
+PACKS(2)
+PACKS(4)
+PACKS(8)
+ROW("cvt.pack.sat.u16.s32", u32, PAIR(0, 16), int a, int b)
+ROW("cvt.pack.sat.s16.s32", u32, PAIR(-32768, 16), int a, int b)
+
 // The video instructions on whole words, in the forms that fuse an addition.
 ROW("vadd.u32.u32.u32.add", u32, a + b + c, u32 a, u32 b, u32 c)
 ROW("vshl.u32.u32.u32.clamp.add", u32, LEFT(a, b) + c, u32 a, u32 b, u32 c)

@@ -7,7 +7,7 @@ use spv_infer_core::ir::*;
 
 use super::operations::memory::{Atomic, copy_padded, is_in_space};
 use super::operations::types::{Kind, Type};
-use super::operations::{Float, Integer, Modifiers, Operation, Rounding, computed, look_up};
+use super::operations::{Float, Integer, Minifloat, Modifiers, Operation, Rounding, computed, look_up};
 use super::{nvvm_collectives, ptx, refusal};
 use crate::stage1_builtins::call::{Call, Declaration, Lowering, lowering};
 use crate::stage1_builtins::opencl::barriers::{BUFFERS_AND_SHARED, memory_barrier};
@@ -74,6 +74,10 @@ fn operation(parts: &[&str]) -> Option<Operation> {
         [name @ ("fns" | "prmt")] => Operation::Runtime(format!("ptx.{name}.b32")),
         ["prmt", mode] => Operation::Runtime(format!("ptx.prmt.b32.{mode}")),
         ["idp4a", left, right] => Operation::Runtime(format!("ptx.dp4a.{left}32.{right}32")),
+        ["bmsk", mode] => Operation::Runtime(format!("ptx.bmsk.{mode}.b32")),
+        ["sext", mode] => Operation::Runtime(format!("ptx.szext.{mode}.s32")),
+        ["zext", mode] => Operation::Runtime(format!("ptx.szext.{mode}.u32")),
+        [from, "to", to, ref words @ ..] => conversion(from, to, modifiers(words)?)?,
         ["div", "full", ..] => Operation::Float(Float::Div, Type::F32, modifiers(&parts[1..])?),
         [name, ref words @ .., ty] if let Some(op) = float(name) => {
             Operation::Float(op, type_named(ty)?, modifiers(words)?)
@@ -85,9 +89,17 @@ fn operation(parts: &[&str]) -> Option<Operation> {
         }
         [name, ref words @ ..] => {
             let (from, to) = name.split_once('2')?;
-            Operation::Convert(type_named(from)?, type_named(to)?, modifiers(words)?)
+            conversion(from, to, modifiers(words)?)?
         }
         [] => return None,
+    })
+}
+
+fn conversion(from: &str, to: &str, modifiers: Modifiers) -> Option<Operation> {
+    Some(match (Minifloat::named(from), Minifloat::named(to)) {
+        (Some(from), _) => Operation::Widen(from, type_named(to)?, modifiers),
+        (_, Some(to)) => Operation::Narrow(type_named(from)?, to, modifiers),
+        _ => Operation::Convert(type_named(from)?, type_named(to)?, modifiers),
     })
 }
 

@@ -167,7 +167,7 @@ pub fn extreme(b: &mut Builder, name: &str, x: Value, y: Value) -> Value {
 }
 
 /// Each class is a range of bit patterns, so the test works where NaNs and subnormals may be ignored.
-fn is_class(b: &mut Builder, x: Value, classes: u64) -> Value {
+pub fn is_class(b: &mut Builder, x: Value, classes: u64) -> Value {
     let bits = b.types.lane_bits(b.ty(x));
     let int = b.int_lanes(b.ty(x), bits);
     let normal: u64 = 1 << FloatFormat::of(&b.types, b.ty(x)).fraction;

@@ -21,7 +21,7 @@ use spv_infer_core::ir::*;
 
 use crate::support::native;
 use crate::target::{Config, Profile};
-pub use floats::{extreme, saturate};
+pub use floats::{extreme, is_class, saturate};
 
 /// One call of an intrinsic.
 struct Call<'a> {

@@ -4,7 +4,7 @@ use spirv::{FPRoundingMode as Mode, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
 use super::floats::limit;
-use super::formats::{flush, in_software, join, narrow, unpack};
+use super::formats::{flush, in_software, join, keep_finite, narrow, unpack};
 use super::modifiers::{Modifiers, Rounding};
 use super::types::{Kind, Type};
 use crate::stage1_builtins::llvm;
@@ -13,13 +13,14 @@ use crate::support::native;
 
 pub fn exists(from: Type, to: Type, modifiers: Modifiers) -> bool {
     let are_numbers = from != Type::PREDICATE && to != Type::PREDICATE && from.lanes == 1;
-    let is_exact = !matches!(modifiers.rounding, Rounding::Approximate | Rounding::FullRange);
+    let is_exact = !matches!(modifiers.rounding, Rounding::Approximate | Rounding::FullRange | Rounding::TiesAway);
     let can_limit = match (from.is_float(), to.is_float()) {
         (true, true) => true,
         (false, true) => !modifiers.rectifies && !modifiers.saturates,
         (_, false) => !modifiers.rectifies,
     };
-    are_numbers && is_exact && can_limit && !modifiers.keeps_nans
+    let can_overflow = from.is_float() && to.is_half();
+    are_numbers && is_exact && can_limit && !modifiers.is_for_extremes() && (can_overflow || !modifiers.stays_finite)
 }
 
 /// A pair has two sources, and the first goes to its high half.
@@ -49,7 +50,10 @@ fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: 
             if !gives_float {
                 return to_integer(b, value, ty, to);
             }
-            let value = limit(b, value, modifiers);
+            let mut value = limit(b, value, modifiers);
+            if modifiers.stays_finite {
+                value = keep_finite(b, value, if to.kind == Kind::BFloat { 127 } else { 15 }, to.fraction_bits());
+            }
             let result = between_floats(b, value, to, mode);
             if modifiers.flushes && to == Type::F32 && from != to { flush(b, result, to) } else { result }
         }

@@ -53,16 +53,21 @@ impl Float {
         let is_known = match (self, modifiers.rounding) {
             (Abs | Neg, _) => Modifiers { flushes: false, ..modifiers } == Modifiers::default(),
             (CopySign, _) => modifiers == Modifiers::default() && !ty.is_half(),
-            (Min | Max, rounding) => rounding == Rounding::Unnamed,
+            (Min | Max, rounding) => {
+                rounding == Rounding::Unnamed && modifiers.takes_magnitudes == modifiers.multiplies_signs
+            }
             (Rsqrt | Sin | Cos | Exp2 | Log2 | Tanh, rounding) => {
                 rounding == Rounding::Approximate && (ty.bits < 64 || self == Rsqrt)
             }
             (_, Rounding::Unnamed | Rounding::Exact(Mode::RTE)) => true,
             (_, Rounding::Exact(_)) => !ty.is_half(),
             (_, Rounding::Approximate | Rounding::FullRange) => matches!(self, Div | Reciprocal | Sqrt),
-            (_, Rounding::Whole(_)) => false,
+            (_, Rounding::Whole(_) | Rounding::TiesAway) => false,
         };
-        is_known && ty.is_float() && (!modifiers.keeps_nans || matches!(self, Min | Max))
+        is_known
+            && ty.is_float()
+            && !modifiers.stays_finite
+            && (!modifiers.is_for_extremes() || matches!(self, Min | Max))
     }
 
     pub(super) fn emit(self, b: &mut Builder, ty: Type, modifiers: Modifiers, args: &[Value]) -> Value {
@@ -117,8 +122,8 @@ impl Float {
             }
             Neg => b.emit(Op::FNeg, b.ty(args[0]), args),
             CopySign => extended(b, Std::copysign, &[args[1], args[0]]),
-            Min => llvm::extreme(b, if modifiers.keeps_nans { "minimum" } else { "minimumnum" }, args[0], args[1]),
-            Max => llvm::extreme(b, if modifiers.keeps_nans { "maximum" } else { "maximumnum" }, args[0], args[1]),
+            Min => extreme(b, "minimum", modifiers, [args[0], args[1]]),
+            Max => extreme(b, "maximum", modifiers, [args[0], args[1]]),
             Fma => extended(b, Std::fma, args),
             Sqrt => extended(b, Std::sqrt, args),
             Abs => extended(b, Std::fabs, args),
@@ -130,6 +135,21 @@ impl Float {
             Log2 => extended(b, Std::native_log2, args),
         })
     }
+}
+
+fn extreme(b: &mut Builder, name: &str, modifiers: Modifiers, operands: [Value; 2]) -> Value {
+    let name = format!("{name}{}", if modifiers.keeps_nans { "" } else { "num" });
+    if !modifiers.multiplies_signs {
+        return llvm::extreme(b, &name, operands[0], operands[1]);
+    }
+    let ty = b.ty(operands[0]);
+    let integer = b.int_lanes(ty, b.types.lane_bits(ty));
+    let [left, right] = operands.map(|operand| b.bitcast(operand, integer));
+    let signs = b.binary(Xor, left, right);
+    let signs = b.bitcast(signs, ty);
+    let [left, right] = operands.map(|operand| extended(b, Std::fabs, &[operand]));
+    let magnitude = llvm::extreme(b, &name, left, right);
+    extended(b, Std::copysign, &[magnitude, signs])
 }
 
 /// Saturates or rectifies a result. Saturation makes a NaN 0, and rectification keeps it.

@@ -83,6 +83,16 @@ pub fn flush(b: &mut Builder, value: Value, ty: Type) -> Value {
     b.bitcast(bits, b.ty(value))
 }
 
+/// Clamps a `float` or a `double` to the finite numbers of a narrower format. A NaN stays.
+pub fn keep_finite(b: &mut Builder, value: Value, top_exponent: i32, fraction_bits: u32) -> Value {
+    let largest = 2f64.powi(top_exponent) * (2.0 - 0.5f64.powi(fraction_bits as i32));
+    [(FloatPredicate::Ogt, largest), (FloatPredicate::Olt, -largest)].into_iter().fold(value, |value, (past, bound)| {
+        let bound = b.module.float(b.ty(value), bound);
+        let is_past = b.fcmp(past, value, bound);
+        b.select(is_past, bound, value)
+    })
+}
+
 /// The runtime's number for a format: the bits of its exponent, times 256, plus those of its fraction.
 fn format_of(b: &mut Builder, ty: Type) -> Value {
     let fraction = ty.fraction_bits();

@@ -7,6 +7,7 @@ mod floats;
 pub mod formats;
 mod integers;
 pub mod memory;
+mod minifloats;
 mod modifiers;
 mod packed;
 pub mod types;
@@ -18,6 +19,7 @@ use crate::stage1_builtins::call::{Declaration, Lowering, lowering, require};
 use crate::support::native::unsupported;
 pub use floats::Float;
 pub use integers::Integer;
+pub use minifloats::Minifloat;
 pub use modifiers::{Modifiers, Rounding};
 pub use packed::{Lane, Packed};
 use types::{Kind, Type, reinterpret};
@@ -29,6 +31,8 @@ pub enum Operation {
     Integer(Integer, Type),
     /// From the first type to the second.
     Convert(Type, Type, Modifiers),
+    Narrow(Type, Minifloat, Modifiers),
+    Widen(Minifloat, Type, Modifiers),
     Packed(Packed),
     /// A function of `codegen/runtime/cuda/bits.c`, by its symbol.
     Runtime(String),
@@ -47,6 +51,8 @@ impl Operation {
             Self::Convert(from, to, modifiers) => {
                 conversions::exists(from, to, modifiers).then(|| (vec![from; to.lanes as usize], to))
             }
+            Self::Narrow(from, to, modifiers) => to.narrowing_signature(from, modifiers),
+            Self::Widen(from, to, modifiers) => from.widening_signature(to, modifiers),
             Self::Packed(_) => Some((vec![Type::U32; 3], Type::U32)),
             Self::Runtime(ref symbol) => {
                 let function = library::function(module, symbol)?;
@@ -66,6 +72,8 @@ impl Operation {
             Self::Float(op, ty, modifiers) => op.emit(b, ty, modifiers, &args),
             Self::Integer(op, ty) => op.emit(b, ty, &args),
             Self::Convert(from, to, modifiers) => conversions::emit(b, from, to, modifiers, &args),
+            Self::Narrow(from, to, modifiers) => to.narrow(b, from, modifiers, &args),
+            Self::Widen(from, to, modifiers) => from.widen(b, to, modifiers, args[0]),
             Self::Packed(packed) => packed.emit(b, &args),
             Self::Runtime(ref symbol) => library::call(b, symbol, &args),
         })
@@ -74,7 +82,7 @@ impl Operation {
     /// For a function whose parameters are the operands, in their order.
     pub fn lowering(mut self, d: &Declaration) -> Option<Lowering> {
         match &mut self {
-            Self::Float(_, ty, _) => *ty = ty.on_device(d.profile),
+            Self::Float(_, ty, _) | Self::Narrow(ty, ..) | Self::Widen(_, ty, _) => *ty = ty.on_device(d.profile),
             Self::Convert(from, to, _) => [*from, *to] = [*from, *to].map(|ty| ty.on_device(d.profile)),
             Self::Integer(..) | Self::Packed(_) | Self::Runtime(_) => {}
         }

@@ -10,6 +10,8 @@ pub enum Rounding {
     #[default]
     Unnamed,
     Exact(Mode),
+    /// To the nearest, with ties away from zero.
+    TiesAway,
     /// To a whole number.
     Whole(Mode),
     Approximate,
@@ -26,8 +28,14 @@ pub struct Modifiers {
     pub saturates: bool,
     /// A negative result becomes 0.
     pub rectifies: bool,
+    /// A conversion gives the largest finite number in place of an infinity.
+    pub stays_finite: bool,
     /// A minimum or a maximum is a NaN if either operand is.
     pub keeps_nans: bool,
+    /// A minimum or a maximum is that of the operands' magnitudes.
+    pub takes_magnitudes: bool,
+    /// It then gets the sign that their product would have.
+    pub multiplies_signs: bool,
 }
 
 impl From<Rounding> for Modifiers {
@@ -37,6 +45,14 @@ impl From<Rounding> for Modifiers {
 }
 
 impl Modifiers {
+    pub(super) fn is_for_extremes(self) -> bool {
+        self.keeps_nans || self.takes_magnitudes || self.multiplies_signs
+    }
+
+    pub(super) fn only_rounds_and_bounds(self) -> bool {
+        !self.flushes && !self.saturates && !self.is_for_extremes()
+    }
+
     /// Adds the modifier that PTX and NVVM spell as `word`. False if there is none, or if it was already given.
     pub fn add(&mut self, word: &str) -> bool {
         let rounding = match word {
@@ -44,6 +60,10 @@ impl Modifiers {
             "sat" => return !replace(&mut self.saturates, true),
             "relu" => return !replace(&mut self.rectifies, true),
             "NaN" | "nan" => return !replace(&mut self.keeps_nans, true),
+            "satfinite" => return !replace(&mut self.stays_finite, true),
+            "abs" => return !replace(&mut self.takes_magnitudes, true),
+            "xorsign" => return !replace(&mut self.multiplies_signs, true),
+            "rna" => Rounding::TiesAway,
             "approx" => Rounding::Approximate,
             "full" => Rounding::FullRange,
             _ => {

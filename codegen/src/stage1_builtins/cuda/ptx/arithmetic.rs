@@ -2,7 +2,7 @@
 
 use spv_infer_core::ir::{BinOp, Value};
 
-use super::super::operations::{Float, Integer, Lane, Modifiers, Operation, Packed, look_up};
+use super::super::operations::{Float, Integer, Lane, Minifloat, Modifiers, Operation, Packed, look_up};
 use super::comparisons::INTEGER_PREDICATES;
 use super::step::Step;
 use super::types::Type;
@@ -39,10 +39,7 @@ pub fn compute(s: &mut Step) -> Option<()> {
 fn decode(s: &mut Step) -> Option<Operation> {
     let float = [&FLOATS[..], &Float::ROUNDED, &Float::OTHERS].into_iter().find_map(|table| look_up(table, s.name));
     Some(match s.name {
-        "cvt" => {
-            let to = s.ty()?;
-            Operation::Convert(s.ty()?, to, modifiers(s))
-        }
+        "cvt" if !s.modifiers.contains(&"pack") => conversion(s)?,
         _ if let Some(op) = float.filter(|_| s.has_floats()) => Operation::Float(op, s.ty()?, modifiers(s)),
         name if let Some(op) = look_up(&INTEGERS, name) => Operation::Integer(op, s.ty()?),
         name if name.starts_with('v') && name.ends_with(['2', '4']) => Operation::Packed(packed(s)?),
@@ -51,6 +48,17 @@ fn decode(s: &mut Step) -> Option<Operation> {
             s.modifiers.clear();
             Operation::Runtime(format!("ptx.{}", s.instruction.opcode))
         }
+    })
+}
+
+/// The result's type is named first.
+fn conversion(s: &mut Step) -> Option<Operation> {
+    let first = s.modifiers.iter().find(|word| Type::parse(word).is_some() || Minifloat::named(word).is_some());
+    let narrows = Minifloat::named(first?).is_some();
+    Some(match (s.take_with(Minifloat::named), s.ty()?) {
+        (Some(to), from) if narrows => Operation::Narrow(from, to, modifiers(s)),
+        (Some(from), to) => Operation::Widen(from, to, modifiers(s)),
+        (None, to) => Operation::Convert(s.ty()?, to, modifiers(s)),
     })
 }
 

@@ -5,6 +5,7 @@ use spv_infer_core::ir::{BinOp::*, *};
 use super::super::operations::formats::{flush, unpack};
 use super::step::Step;
 use super::types::{Kind, Type};
+use crate::stage1_builtins::llvm;
 
 #[rustfmt::skip]
 pub const INTEGER_PREDICATES: [(&str, IntPredicate); 10] = {
@@ -73,6 +74,22 @@ fn compare_lanes(s: &mut Step) -> Option<Vec<Value>> {
         unpack(s.b, value, ty)
     });
     Some(lefts.into_iter().zip(rights).map(|(left, right)| s.b.fcmp(predicate, left, right)).collect())
+}
+
+/// As masks of `llvm.is.fpclass`. PTX counts the zeros as normal.
+#[rustfmt::skip]
+const CLASSES: [(&str, u64); 6] = [
+    ("notanumber", 0x003), ("number", 0x3fc), ("infinite", 0x204), ("finite", 0x1f8), ("normal", 0x168),
+    ("subnormal", 0x090),
+];
+
+/// `testp`
+pub fn test_class(s: &mut Step) -> Option<()> {
+    let classes = s.choose(&CLASSES)?;
+    let ty = s.ty().filter(|&ty| ty == Type::F32 || ty == Type::F64)?;
+    let [value] = s.sources([ty])?;
+    let is_in_class = llvm::is_class(s.b, value, classes);
+    s.write(is_in_class, Type::PREDICATE)
 }
 
 /// `selp` chooses by a predicate, and `slct` by whether a number is at least 0.

@@ -234,6 +234,7 @@ fn execute(s: &mut Step) -> Option<()> {
         "isspacep" => memory::test_space(s),
         "cp" => memory::copy_asynchronously(s),
         "set" | "setp" => comparisons::compare(s),
+        "testp" => comparisons::test_class(s),
         "selp" | "slct" => comparisons::select(s),
         "shfl" => collectives::shuffle(s),
         "vote" => collectives::vote(s),
