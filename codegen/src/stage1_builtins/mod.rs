@@ -44,6 +44,8 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
     hlsl::lower(module)?;
     let cuda_kernels = cuda::Kernels::before_lowering(module, config)?;
     lower_calls(module, config, resolve)?;
+    cuda::shared_addresses::number(module)?;
+    variables::pass_shared_arrays(module)?;
     cuda_kernels.after_lowering(module, config)
 }
 

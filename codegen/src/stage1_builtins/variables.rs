@@ -17,7 +17,6 @@ const TYPE_INFO_VTABLES: &str = "_ZTVN10__cxxabiv1";
 
 pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
     let (mut inputs, mut shared) = (FxHashMap::default(), FxHashMap::default());
-    let mut sized_at_launch = Vec::new();
     let id_type = id_type(&module.types, &config.profile);
     for id in module.globals.keys() {
         let global = &module.globals[id];
@@ -31,8 +30,6 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
         {
             module.globals[id].decorations.clear();
             inputs.insert(id, Input::new(module, built_in, ty));
-        } else if module.globals[id].space == Space::WORKGROUP && module.types.size(module.globals[id].ty) == 0 {
-            sized_at_launch.push(module.address_of(id));
         } else if module.globals[id].name.starts_with(TYPE_INFO_VTABLES) {
             let ty = module.types.array(module.types.size_t(), 3);
             let (initializer, linkage) = (Some(module.zero(ty)), Linkage::Internal);
@@ -49,9 +46,6 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
     }
     if !inputs.is_empty() {
         read_inputs(module, &inputs)?;
-    }
-    if !sized_at_launch.is_empty() {
-        pass_as_argument(module, &sized_at_launch)?;
     }
     if !shared.is_empty() {
         relocate(module, &shared);
@@ -99,7 +93,16 @@ fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Resu
 
 /// CUDA's `extern __shared__` arrays all start at the same place. It becomes a last, `local` argument of each kernel
 /// that uses it, and of each function on the way there.
-fn pass_as_argument(module: &mut Module, arrays: &[Value]) -> Result<()> {
+pub(super) fn pass_shared_arrays(module: &mut Module) -> Result<()> {
+    let is_sized_at_launch = |global: &Global| {
+        global.space == Space::WORKGROUP && global.initializer.is_none() && module.types.size(global.ty) == 0
+    };
+    let arrays: Vec<GlobalId> =
+        module.live_globals().filter(|(_, it)| is_sized_at_launch(it)).map(|(id, _)| id).collect();
+    if arrays.is_empty() {
+        return Ok(());
+    }
+    let arrays: Vec<Value> = arrays.into_iter().map(|id| module.address_of(id)).collect();
     let (graph, ty) = (CallGraph::new(module), module.types.ptr(Space::WORKGROUP));
     let (name, mut takers) = (module.names.add(b"shared"), FxHashSet::default());
     for function in graph.bottom_up() {

@@ -13,6 +13,7 @@
 //! | `block` | a thread's place in its block, and what a whole block does together |
 //! | `warps` | what a warp does together, on a subgroup or through workgroup memory |
 //! | `objects` | texture and surface objects, as arguments of the kernel |
+//! | `shared_addresses` | the 32-bit addresses of shared memory |
 //! | `library` | calls to the parts that are written in C |
 
 mod block;
@@ -26,6 +27,7 @@ mod objects;
 mod operations;
 mod printing;
 mod ptx;
+pub(super) mod shared_addresses;
 mod warps;
 
 use spv_infer_core::Result;
@@ -64,7 +66,7 @@ fn look_up(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     match d.name {
         "vprintf" => printing::resolve(module, d),
         "__nvvm_reflect" => nvvm::resolve(module, d, "reflect"),
-        spv_infer_core::PTX_STATEMENT => ptx::inline_statement(d),
+        spv_infer_core::PTX_STATEMENT => ptx::inline_statement(module, d),
         name if let Some(name) = name.strip_prefix("llvm.nvvm.") => nvvm::resolve(module, d, name),
         name if let Some(name) = name.strip_prefix("__nv_") => libdevice::resolve(module, d, name),
         name if let Some((_, why)) = REFUSED.iter().find(|(start, _)| name.starts_with(start)) => refusal(name, why),

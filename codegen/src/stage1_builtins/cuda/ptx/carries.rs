@@ -1,4 +1,7 @@
 //! Sums and products of integers, which may take and set the carry flag.
+//!
+//! Within a statement the flag is a register. Arithmetic on long numbers often has one statement for each word. So if
+//! any statement takes a carry that it did not set, the flag is also kept in a variable of each thread.
 
 use spirv::OpenclStd100Op as Std;
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
@@ -6,8 +9,54 @@ use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 use super::super::operations::{Integer, Operation};
 use super::registers::CARRY;
 use super::step::Step;
+use super::syntax::{Instruction, Statement};
 use super::types::Type;
 use crate::stage1_builtins::opencl::maths::extended;
+
+const VARIABLE: &str = "ptx.carry";
+
+fn variable(module: &Module) -> Option<GlobalId> {
+    module.live_globals().rfind(|(_, global)| &*global.name == VARIABLE).map(|(id, _)| id)
+}
+
+fn takes_carry(instruction: &Instruction) -> bool {
+    ["addc.", "subc.", "madc."].iter().any(|start| instruction.opcode.starts_with(start))
+}
+
+fn first_to_use_carry(statements: &[Statement]) -> Option<&Instruction> {
+    let mut instructions =
+        statements.iter().filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None });
+    instructions.find(|it| takes_carry(it) || it.opcode.split('.').any(|modifier| modifier == "cc"))
+}
+
+/// Under a false guard, an instruction leaves the flag as it was.
+fn needs_earlier_carry(statements: &[Statement]) -> bool {
+    first_to_use_carry(statements).is_some_and(|first| takes_carry(first) || first.guard.is_some())
+}
+
+/// Adds the variable if this statement needs it. Every statement is shown here before any is lowered.
+pub fn prepare(module: &mut Module, statements: &[Statement]) {
+    if needs_earlier_carry(statements) && variable(module).is_none() {
+        let initializer = Some(module.u32(0));
+        module.globals.push(Global { initializer, ..Global::new(VARIABLE, Space::PRIVATE, TypeId::I32) });
+    }
+}
+
+/// The flag that earlier statements left, if this one needs it.
+pub fn restore(b: &mut Builder, statements: &[Statement]) -> Option<Value> {
+    let variable = needs_earlier_carry(statements).then(|| variable(b))??;
+    let address = b.address_of(variable);
+    let word = b.load(TypeId::I32, address, 4);
+    Some(b.icmp_imm(Ne, word, 0))
+}
+
+pub fn save(b: &mut Builder, carry: Value) {
+    if let Some(variable) = variable(b) {
+        let address = b.address_of(variable);
+        let word = b.resize(carry, TypeId::I32, false);
+        b.store(address, word, 4);
+    }
+}
 
 fn integer_type(s: &mut Step) -> Option<Type> {
     s.ty().filter(|ty| ty.is_integer())
@@ -29,7 +78,6 @@ pub fn add(s: &mut Step) -> Option<()> {
 fn with_carries(s: &mut Step, op: BinOp, left: Value, right: Value) -> Option<Value> {
     let mut terms = vec![right];
     if s.name.ends_with('c') {
-        // No value stands for a flag that an earlier statement set, so that is refused.
         terms.push(s.b.resize(s.registers.get(CARRY)?, s.b.ty(left), false));
     }
     let (sets_carry, mut result, mut carry) = (s.take("cc"), left, s.b.bool(false));

@@ -7,6 +7,7 @@ use spv_infer_core::ir::*;
 
 use super::super::operations::formats::concatenate;
 use super::super::operations::memory::{Atomic, copy_padded, is_in_space};
+use super::refusals;
 use super::step::Step;
 use super::syntax::{Atom, Operand};
 use super::types::{Kind, Type, reinterpret};
@@ -66,37 +67,52 @@ pub fn copy(s: &mut Step) -> Option<()> {
 /// How many steps of arithmetic are followed back from an address to its pointer.
 const MOST_TRACED: u32 = 8;
 
-/// The pointer that an integer was made from. Programs pass an address in shared memory as its low 32 bits, which
-/// would not be enough to find it again here.
+/// The pointer that an integer was made from. To find it here spares the output a search among the objects.
 fn trace(b: &mut Builder, value: Value, steps: u32) -> Option<Value> {
     if b.types.is_pointer(b.ty(value)) {
         return Some(value);
     }
-    let (inst, steps) = (b.body.definition(value)?.clone(), steps.checked_sub(1)?);
+    let inst = b.body.definition(value)?.clone();
+    let steps = steps.checked_sub(1)?;
     match inst.op {
         Op::Cast(CastOp::PtrToInt | CastOp::Trunc | CastOp::ZExt) if b.types.bits(inst.ty) >= 32 => {
             trace(b, inst.args[0], steps)
         }
         Op::Binary(BinOp::Add) => {
             let [left, right] = inst.operands();
-            let (base, index) =
-                trace(b, left, steps).zip(Some(right)).or_else(|| trace(b, right, steps).zip(Some(left)))?;
+            let (address, index) = match [left, right].map(|term| comes_from_pointer(b, term, steps)) {
+                [true, false] => (left, right),
+                [false, true] => (right, left),
+                // The distance between two objects leads from one into the other.
+                _ => return None,
+            };
+            let base = trace(b, address, steps)?;
             Some(b.offset(base, 0, &[(index, 1)]))
         }
         _ => None,
     }
 }
 
-/// The pointer in a register, which holds an address in `space`.
+fn comes_from_pointer(b: &Builder, value: Value, steps: u32) -> bool {
+    let is_arithmetic = |inst: &&Inst| matches!(inst.op, Op::Cast(_) | Op::Binary(_) | Op::Select) && steps > 0;
+    let operands = b.body.definition(value).filter(is_arithmetic).map_or(&[][..], |inst| &inst.args);
+    b.types.is_pointer(b.ty(value)) || operands.iter().any(|&operand| comes_from_pointer(b, operand, steps - 1))
+}
+
+/// The pointer that a register holds, as an address in `space`.
 fn pointer(s: &mut Step, atom: &Atom, space: Space) -> Option<Value> {
-    let (value, b) = (s.held(atom)?, &mut *s.b);
-    let is_whole = b.types.bits(b.ty(value)) == u64::from(b.types.data_layout.pointer_bits);
-    // An address in global memory is the same number as its generic one, so that integer may be any such pointer.
-    if b.types.is_pointer(b.ty(value)) || !is_whole || !matches!(space, Space::GLOBAL | Space::GENERIC) {
-        return trace(b, value, MOST_TRACED);
-    }
-    let generic = b.types.ptr(Space::GENERIC);
-    trace(b, value, 1).or_else(|| reinterpret(b, value, generic, false))
+    let value = s.held(atom).or_else(|| s.value(atom, Type::U32))?;
+    let is_whole = s.b.types.bits(s.b.ty(value)) == u64::from(s.b.types.data_layout.pointer_bits);
+    let (steps, own_space) = match space {
+        // An address in global memory is the same number as its generic one, so that integer may be any such pointer.
+        Space::GLOBAL | Space::GENERIC if is_whole => (1, Some(Space::GENERIC)),
+        // `shared_addresses` finds the object.
+        Space::WORKGROUP => (MOST_TRACED, Some(space)),
+        _ => (MOST_TRACED, None),
+    };
+    let own_type = own_space.map(|space| s.b.types.ptr(space));
+    let found = trace(s.b, value, steps).or_else(|| reinterpret(s.b, value, own_type?, false));
+    found.or_else(|| s.fail(refusals::LOST_ADDRESS.to_owned()))
 }
 
 fn space(s: &mut Step) -> Space {
@@ -225,9 +241,14 @@ pub fn fence(s: &mut Step) -> Option<()> {
 /// `cvta`
 pub fn change_space(s: &mut Step) -> Option<()> {
     let (named, ty) = (s.choose(&SPACES)?, s.ty()?);
-    let from = if s.take("to") { Space::GENERIC } else { named };
+    let [from, to] = if s.take("to") { [Space::GENERIC, named] } else { [named, Space::GENERIC] };
     s.expect_operands(2)?;
-    let pointer = pointer(s, s.atom(1)?, from)?;
+    let mut pointer = pointer(s, s.atom(1)?, from)?;
+    // Only an address in shared memory is another number than its generic one.
+    if named == Space::WORKGROUP {
+        let pointer_type = s.b.types.ptr(to);
+        pointer = s.b.cast(CastOp::Space, pointer, pointer_type);
+    }
     s.write(pointer, ty)
 }
 

@@ -12,6 +12,7 @@ mod carries;
 mod collectives;
 mod comparisons;
 mod memory;
+mod refusals;
 mod registers;
 mod special;
 mod step;
@@ -21,63 +22,46 @@ mod textures;
 use spv_infer_core::ir::*;
 use spv_infer_core::{PTX_CONSTRAINTS, quoted_assembly};
 
-use super::NO_GRID_SYNC;
 use super::operations::types::{self, Type, reinterpret, size_in_bits};
 use super::warps::Warp;
 use crate::stage1_builtins::call::{Call, Declaration, Lowering, lowering};
 use crate::support::native::unsupported;
 use crate::support::warps::ptx_text;
 pub use comparisons::INTEGER_PREDICATES;
+pub use refusals::reason_to_refuse;
 use registers::{CARRY, Registers};
 pub use special::launch_value;
 use step::Step;
 use syntax::{Instruction, Statement};
 
-const NO_TENSOR_CORES: &str = "tensor-core instructions are not supported; compile the program's path without them";
-const NO_CLOCK: &str = "a device's clock cannot be read; time the launch from the host";
-const NO_CLUSTERS: &str = "clusters of blocks are not supported; compile for an architecture before sm_90";
-
-/// Why a statement or an intrinsic is refused, by a part of its text.
-const REASONS: [(&str, &str); 13] = [
-    ("mma.", NO_TENSOR_CORES),
-    ("ldmatrix", NO_TENSOR_CORES),
-    ("stmatrix", NO_TENSOR_CORES),
-    ("movmatrix", NO_TENSOR_CORES),
-    ("tcgen05", NO_TENSOR_CORES),
-    ("envreg", NO_GRID_SYNC),
-    ("reserved_smem", "a tile of more than 32 threads is not supported; use the block, or tiles of a warp"),
-    ("clock", NO_CLOCK),
-    ("globaltimer", NO_CLOCK),
-    ("cluster", NO_CLUSTERS),
-    ("mbarrier", "barriers in memory are not supported; use __syncthreads"),
-    ("cube", "cube maps are not supported; use a layered texture"),
-    ("tld4", "gathering from a texture is not supported; read the four texels"),
-];
-
-pub fn reason_to_refuse(text: &str) -> Option<&'static str> {
-    REASONS.iter().find(|(part, _)| text.contains(part)).map(|&(_, reason)| reason)
-}
-
 /// A statement that the program wrote.
-pub fn inline_statement(d: &Declaration) -> Option<Lowering> {
+pub fn inline_statement(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     let (text, constraints) = (ptx_text(d.function)?, d.function.metadata(PTX_CONSTRAINTS)?.as_text()?);
     // An input whose constraint is a number starts out in that output's register too.
     let inputs = constraints.split(',').filter(|constraint| !constraint.starts_with(['=', '~']));
     let ties = inputs.map(|constraint| constraint.parse().ok()).collect();
-    let is_plain = !constraints.contains('*');
-    let statements = syntax::parse(text).filter(|_| is_plain);
+    // LLVM puts a number here, to keep the names of one copy of a statement from another's.
+    let numbered = text.replace("${:uid}", "0");
+    let statements = match syntax::parse(&numbered) {
+        _ if constraints.contains('*') => Err(refusals::MEMORY_OPERAND.to_owned()),
+        parsed => parsed.map_err(refusals::of_text),
+    };
+    if let Ok(statements) = &statements {
+        carries::prepare(module, statements);
+    }
     Program { statements, ties, warp: Warp::usual(d.profile), shown: quoted_assembly(text) }.lowering()
 }
 
 /// The PTX that one of `nvvm_collectives` is another name for. Its results are numbered first, and then its parameters.
 pub fn translation(d: &Declaration, text: &str) -> Option<Lowering> {
-    let (statements, shown) = (syntax::parse(&format!("{text};")), format!("@{}", d.name));
+    let statements = syntax::parse(&format!("{text};")).map_err(refusals::of_text);
+    let shown = format!("@{}", d.name);
     Program { statements, ties: Vec::new(), warp: Warp::usual(d.profile), shown }.lowering()
 }
 
 struct Program {
-    /// `None` if the text could not be parsed.
-    statements: Option<Vec<Statement>>,
+    /// Or why the text cannot be read.
+    statements: Result<Vec<Statement>, String>,
     ties: Vec<Option<usize>>,
     warp: Warp,
     /// What a refusal calls it.
@@ -87,53 +71,45 @@ struct Program {
 impl Program {
     fn lowering(self) -> Option<Lowering> {
         lowering(move |b, call| {
-            let mut culprit = None;
-            let result = b.with_flags(Flags::NONE, |b| self.run(b, call, &mut culprit));
-            result.unwrap_or_else(|| unsupported(b, call.ty, &self.refusal(culprit)))
+            let result = b.with_flags(Flags::NONE, |b| self.run(b, call));
+            result.unwrap_or_else(|reason| unsupported(b, call.ty, &format!("{}: {reason}", self.shown)))
         })
     }
 
-    fn refusal(&self, culprit: Option<&Instruction>) -> String {
-        let reason = match (culprit, reason_to_refuse(&format!("{culprit:?} {}", self.shown))) {
-            (_, Some(reason)) => reason.to_owned(),
-            (Some(Instruction { opcode, .. }), _) => {
-                format!("this form of the PTX instruction `{opcode}` is not supported; write it in CUDA C++")
-            }
-            (None, _) => "this is not straight-line PTX on registers; write it in CUDA C++".to_owned(),
-        };
-        format!("{}: {reason}", self.shown)
-    }
-
-    /// If an instruction is why there is no result, it is left in `culprit`.
-    fn run<'a>(&'a self, b: &mut Builder, call: &Call, culprit: &mut Option<&'a Instruction>) -> Option<Value> {
+    /// The result, or why the statement is refused.
+    fn run(&self, b: &mut Builder, call: &Call) -> Result<Value, String> {
         let outputs: Vec<TypeId> = match call.ty {
             TypeId::VOID => Vec::new(),
             ty if b.types.as_struct(ty).is_some() => b.types.members(ty).map(|member| member.ty).collect(),
             ty => vec![ty],
         };
-        let mut registers = self.bind(b, &outputs, &call.args)?;
-        for statement in self.statements.as_ref()? {
+        let mut registers = self.bind(b, &outputs, &call.args).ok_or(refusals::OPERAND_TYPE)?;
+        let statements = self.statements.as_ref()?;
+        let earlier_carry = carries::restore(b, statements);
+        registers.declare(CARRY, 1, earlier_carry);
+        for statement in statements {
             match statement {
                 Statement::OpenBlock => registers.open_block(),
-                Statement::CloseBlock => registers.close_block()?,
+                Statement::CloseBlock => registers.close_block().ok_or(refusals::OPEN_BLOCK)?,
                 Statement::Declare { ty, names } => {
+                    let ty =
+                        Type::parse(ty).ok_or_else(|| format!("a register of the type `.{ty}` is not supported"))?;
                     for name in names {
-                        registers.declare(name, Type::parse(ty)?.size_in_bits(), None);
+                        registers.declare(name, ty.size_in_bits(), None);
                     }
                 }
-                Statement::Instruction(instruction) => {
-                    *culprit = Some(instruction);
-                    guarded(b, &self.warp, &mut registers, instruction)?;
-                    *culprit = None;
-                }
+                Statement::Instruction(instruction) => guarded(b, &self.warp, &mut registers, instruction)?,
             }
+        }
+        if let Some(carry) = registers.get(CARRY).filter(|&carry| Some(carry) != earlier_carry) {
+            carries::save(b, carry);
         }
         let mut results = Vec::new();
         for (number, &ty) in outputs.iter().enumerate() {
             let value = registers.get(&format!("${number}")).unwrap_or_else(|| b.undef(ty));
-            results.push(reinterpret(b, value, ty, false)?);
+            results.push(reinterpret(b, value, ty, false).ok_or(refusals::OPERAND_TYPE)?);
         }
-        Some(match results[..] {
+        Ok(match results[..] {
             [] => b.undef(call.ty),
             [only] if b.ty(only) == call.ty => only,
             _ => b.construct(call.ty, &results),
@@ -142,7 +118,6 @@ impl Program {
 
     fn bind(&self, b: &Builder, outputs: &[TypeId], args: &[Value]) -> Option<Registers> {
         let mut registers = Registers::default();
-        registers.declare(CARRY, 1, None);
         let inputs = args.iter().map(|&arg| (b.ty(arg), Some(arg)));
         for (number, (ty, value)) in outputs.iter().map(|&ty| (ty, None)).chain(inputs).enumerate() {
             registers.declare(&format!("${number}"), size_in_bits(&b.types, ty)?, value);
@@ -181,12 +156,13 @@ const SKIPPED: [&str; 19] = [
 ];
 
 /// Runs an instruction under its guard, if it has one, and updates the registers.
-fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction: &Instruction) -> Option<()> {
+fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction: &Instruction) -> Result<(), String> {
     let mut parts = instruction.opcode.split('.');
-    let (name, modifiers) = (parts.next()?, parts.collect());
-    let mut step = Step { b, warp, registers, instruction, name, modifiers, results: Vec::new() };
+    let name = parts.next().unwrap_or_default();
+    let modifiers = parts.collect();
+    let mut step = Step { b, warp, registers, instruction, name, modifiers, results: Vec::new(), fault: None };
     let guard = match &instruction.guard {
-        Some(atom) => Some(step.value(atom, Type::PREDICATE)?),
+        Some(atom) => Some(step.value(atom, Type::PREDICATE).ok_or_else(|| refusals::of_step(&step))?),
         None => None,
     };
     let mut bypass = None;
@@ -195,7 +171,10 @@ fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction:
         step.b.branch(guard, taken, skipped);
         (step.b.block, bypass) = (taken, Some(skipped));
     }
-    let is_understood = execute(&mut step).is_some() && step.modifiers.is_empty();
+    let outcome = match execute(&mut step) {
+        Some(()) => refusals::check_modifiers(&step),
+        None => Err(refusals::of_step(&step)),
+    };
     let Step { b, registers, mut results, .. } = step;
     // The blocks must be joined even if the statement is about to be refused.
     if let Some(skipped) = bypass {
@@ -211,12 +190,12 @@ fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction:
     }
     for (name, mut value) in results {
         if let (Some(guard), Some(old)) = (guard, registers.get(name)) {
-            let old = reinterpret(b, old, b.ty(value), false)?;
+            let old = reinterpret(b, old, b.ty(value), false).ok_or(refusals::OPERAND_TYPE)?;
             value = b.select(guard, value, old);
         }
-        registers.set(name, value)?;
+        registers.set(name, value).ok_or(refusals::OPERAND_TYPE)?;
     }
-    is_understood.then_some(())
+    outcome
 }
 
 fn execute(s: &mut Step) -> Option<()> {

@@ -8,9 +8,9 @@ use spv_infer_core::ir::*;
 use super::super::operations::look_up;
 use super::super::warps::Warp;
 use super::registers::Registers;
-use super::special;
 use super::syntax::{Atom, Instruction, Operand};
 use super::types::{Kind, Type, reinterpret};
+use super::{refusals, special};
 
 pub struct Step<'a, 'm> {
     pub b: &'a mut Builder<'m>,
@@ -23,6 +23,8 @@ pub struct Step<'a, 'm> {
     pub modifiers: Vec<&'a str>,
     /// The registers change only once the whole instruction has been read.
     pub results: Vec<(&'a str, Value)>,
+    /// Why the instruction is refused, if an operand is to blame.
+    pub fault: Option<String>,
 }
 
 impl<'a> Step<'a, '_> {
@@ -43,6 +45,12 @@ impl<'a> Step<'a, '_> {
     /// Takes the next of the instruction's types.
     pub fn ty(&mut self) -> Option<Type> {
         Some(self.take_with(Type::parse)?.on_device(&self.warp.profile))
+    }
+
+    /// Gives `None`, and blames an operand for that.
+    pub fn fail<T>(&mut self, fault: String) -> Option<T> {
+        self.fault.get_or_insert(fault);
+        None
     }
 
     pub fn has_floats(&self) -> bool {
@@ -90,11 +98,12 @@ impl<'a> Step<'a, '_> {
             Atom::Register(ref name) => match self.registers.get(name) {
                 Some(value) => value,
                 None if self.registers.bits(name).is_some() => b.zero(ty),
-                None => special::read(b, self.warp, name)?,
+                None if let Some(value) = special::read(b, self.warp, name) => value,
+                None => return self.fail(refusals::of_register(name)),
             },
             Atom::Negated(ref name) => {
-                let value = self.registers.get(name).filter(|&value| b.ty(value) == TypeId::BOOL)?;
-                b.not(value)
+                let value = self.value(&Atom::Register(name.clone()), Type::PREDICATE)?;
+                self.b.not(value)
             }
             Atom::Integer(value) if is_number => b.float(ty, value as f64),
             Atom::Double(value) if is_number => b.float(ty, value),
@@ -103,7 +112,7 @@ impl<'a> Step<'a, '_> {
             Atom::Double(value) => b.int(TypeId::I64, value.to_bits() as i64),
             Atom::Single(bits) => b.u32(bits),
         };
-        reinterpret(b, value, ty, wanted.is_signed())
+        reinterpret(self.b, value, ty, wanted.is_signed())
     }
 
     pub fn values(&mut self, atoms: &[Atom], ty: Type) -> Option<Vec<Value>> {
@@ -121,7 +130,7 @@ impl<'a> Step<'a, '_> {
         if name == "_" {
             return Some(());
         }
-        let bits = self.registers.bits(name)?;
+        let Some(bits) = self.registers.bits(name) else { return self.fail(refusals::of_register(name)) };
         if self.b.types.bits(self.b.ty(value)) != u64::from(bits) {
             let integer = self.b.types.int(bits);
             value = reinterpret(self.b, value, integer, ty.is_signed())?;

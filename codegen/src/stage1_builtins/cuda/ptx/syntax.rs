@@ -1,7 +1,8 @@
 //! Parses the text of inline PTX.
 //!
 //! ```text
-//! statement = "{" | "}" | ".reg" type name ["<" count ">"], ... ";" | ["@" ["!"] name] opcode operand, ... ";"
+//! statement = "{" | "}" | label ":" | ".reg" type name ["<" count ">"], ... ";"
+//!           | ["@" ["!"] name] opcode operand, ... ";"
 //! operand   = atom | list | (atom | list) "|" atom | "[" atom ["+" atom] ["," list] "]"
 //! list      = "{" atom, ... "}"
 //! atom      = ["!"] name | ["-"] number
@@ -54,20 +55,10 @@ pub enum Atom {
 /// `.reg .b32 r<N>` declares this many registers at most.
 const MOST_NUMBERED: i64 = 256;
 
-/// `None` if the text is not in the grammar.
-pub fn parse(text: &str) -> Option<Vec<Statement>> {
-    let (mut parser, mut statements) = (Parser { rest: text }, Vec::new());
-    while parser.has_more() {
-        if parser.eat("{") {
-            statements.push(Statement::OpenBlock);
-        } else if parser.eat("}") {
-            statements.push(Statement::CloseBlock);
-        } else if !parser.eat(";") {
-            statements.push(if parser.eat(".reg") { parser.declaration()? } else { parser.instruction()? });
-            parser.expect(";")?;
-        }
-    }
-    Some(statements)
+/// If the text is not in the grammar, the error is its rest, from where that showed.
+pub fn parse(text: &str) -> Result<Vec<Statement>, &str> {
+    let mut parser = Parser { rest: text };
+    parser.statements().ok_or(parser.rest)
 }
 
 struct Parser<'a> {
@@ -75,6 +66,31 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn statements(&mut self) -> Option<Vec<Statement>> {
+        let mut statements = Vec::new();
+        while self.has_more() {
+            if self.eat("{") {
+                statements.push(Statement::OpenBlock);
+            } else if self.eat("}") {
+                statements.push(Statement::CloseBlock);
+            } else if !self.eat(";") && !self.eat_label() {
+                statements.push(if self.eat(".reg") { self.declaration()? } else { self.instruction()? });
+                self.expect(";")?;
+            }
+        }
+        Some(statements)
+    }
+
+    /// A label is dropped, so that the refusal can name the branch to it, or whatever comes before that.
+    fn eat_label(&mut self) -> bool {
+        let mut ahead = Parser { rest: self.rest };
+        let is_label = ahead.word().is_some_and(|word| word.ends_with(':'));
+        if is_label {
+            self.rest = ahead.rest;
+        }
+        is_label
+    }
+
     /// Skips spaces and comments.
     fn has_more(&mut self) -> bool {
         loop {
@@ -210,7 +226,7 @@ mod tests {
 
     fn operands(text: &str) -> Vec<Operand> {
         match parse(text).as_deref() {
-            Some([Statement::Instruction(only)]) => only.operands.clone(),
+            Ok([Statement::Instruction(only)]) => only.operands.clone(),
             _ => panic!("`{text}` is not one instruction"),
         }
     }
@@ -234,7 +250,7 @@ mod tests {
     #[test]
     fn what_is_not_in_the_grammar_is_rejected() {
         for text in ["op a", "op a,;", "op {a, {b}};", "op [a;", "op 09;", "@ ;", ".reg .b32 r<999>;", "op é;"] {
-            assert_eq!(parse(text), None, "{text}");
+            assert!(parse(text).is_err(), "{text}");
         }
     }
 }
