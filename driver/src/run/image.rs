@@ -86,7 +86,6 @@ impl ImageFormat {
 
     /// How many bytes its texels take, with nothing between rows. It fails if the size does not suit the shape.
     pub fn bytes(&self) -> Result<usize> {
-        use Channel::*;
         let axes = match self.shape {
             Shape::Line | Shape::Buffer => 1,
             Shape::Plane | Shape::LineArray => 2,
@@ -98,13 +97,18 @@ impl ImageFormat {
                 "this image's size is {axes} numbers from 1 to 2^32 - 1, not {size:?}"
             )));
         }
+        let bytes = self.size.iter().try_fold(self.texel_bytes(), |all, &size| all.checked_mul(size));
+        bytes.ok_or_else(|| Error::invalid(format!("an image of {:?} texels is too large", self.size)))
+    }
+
+    pub(super) fn texel_bytes(&self) -> usize {
+        use Channel::*;
         let channel_bytes = match self.channel {
             Snorm8 | Unorm8 | I8 | U8 => 1,
             Snorm16 | Unorm16 | I16 | U16 | F16 => 2,
             I32 | U32 | F32 => 4,
         };
-        let bytes = self.size.iter().try_fold(self.channels() * channel_bytes, |all, &size| all.checked_mul(size));
-        bytes.ok_or_else(|| Error::invalid(format!("an image of {:?} texels is too large", self.size)))
+        self.channels() * channel_bytes
     }
 
     pub(crate) fn channels(&self) -> usize {
@@ -172,6 +176,15 @@ impl Image {
             Backend::OpenCl(image) => image.read(&self.format, bytemuck::cast_slice_mut(&mut texels))?,
         }
         Ok(texels)
+    }
+
+    /// Replaces all its texels.
+    pub(super) fn write(&self, texels: &[u8]) -> Result<()> {
+        assert_eq!(texels.len(), self.format.bytes()?);
+        match &*self.memory {
+            Backend::Vulkan(image) => image.write(&self.format, texels),
+            Backend::OpenCl(image) => image.write(&self.format, texels),
+        }
     }
 
     pub(super) fn device(&self) -> &Device {

@@ -30,6 +30,7 @@ mod parameter;
 mod program;
 mod sampler;
 mod struct_buffers;
+mod surfaces;
 mod variables;
 mod vulkan;
 

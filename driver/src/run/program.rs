@@ -80,12 +80,15 @@ impl Kernel {
         if launch.global.contains(&0) {
             return Ok(Outcome::default());
         }
-        let call = Call { entry, parameters: &self.parameters, arguments, launch, local };
+        let surfaces = super::surfaces::Copies::new(&self.name, &self.parameters, arguments)?;
+        let passed = surfaces.in_place_of(arguments);
+        let call = Call { entry, parameters: &self.parameters, arguments: &passed, launch, local };
         let _turn = lock(&self.program.turn);
         let outcome = match &*self.program.backend {
             Backend::Vulkan(program) => program.launch(&call)?,
             Backend::OpenCl(program) => program.launch(&call)?,
         };
+        surfaces.write_back(arguments)?;
         match self.program.take_panic()? {
             Some(panic) => Err(Panic { printed: outcome.printed, ..panic }.into()),
             None => Ok(outcome),

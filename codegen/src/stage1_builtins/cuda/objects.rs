@@ -6,40 +6,48 @@
 //! ```text
 //! kernel void blur(long t, float *out)      =>      kernel void blur(image2d_t t, float *out, sampler_t t.sampler)
 //! ```
+//!
+//! A surface moves bytes, where an image converts its texels. So its image must have the unsigned channels that the
+//! accesses move, and its name says which those are, as in `picture.r32ui`.
 
 use rustc_hash::FxHashMap;
-use spirv::AccessQualifier;
+use spirv::{AccessQualifier, ImageFormat};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
 use super::library::call_declared;
 use crate::stage1_builtins::opencl::images::Image;
+use crate::target::Dialect;
 
 const PLACEHOLDER: &str = "handle of ";
 const SAMPLER: &str = "spirv.Sampler";
 
-pub fn image(b: &mut Builder, object: Value, image: Image) -> Value {
+pub fn image(b: &mut Builder, object: Value, image: Image, format: ImageFormat, dialect: Dialect) -> Value {
     let access = if image.storage { AccessQualifier::ReadWrite } else { AccessQualifier::ReadOnly };
-    let numbers = [image.dim as u32, 0, image.arrayed.into(), 0, 0, 0, access as u32];
+    // OpenCL allows no format in a type.
+    let stated = if dialect == Dialect::Shader { format } else { ImageFormat::Unknown };
+    let numbers = [image.dim as u32, 0, image.arrayed.into(), 0, 0, stated as u32, access as u32];
     let ty = b.types.opaque("spirv.Image", &[TypeId::VOID], &numbers);
-    handle(b, object, ty)
+    handle(b, object, ty, format)
 }
 
 pub fn sampler(b: &mut Builder, object: Value) -> Value {
     let ty = b.types.opaque(SAMPLER, &[], &[]);
-    handle(b, object, ty)
+    handle(b, object, ty, ImageFormat::Unknown)
 }
 
-fn handle(b: &mut Builder, object: Value, ty: TypeId) -> Value {
-    call_declared(b, &format!("{PLACEHOLDER}{ty:?}"), &[object], ty)
+fn handle(b: &mut Builder, object: Value, ty: TypeId, format: ImageFormat) -> Value {
+    let format = b.u32(format as u32);
+    call_declared(b, &format!("{PLACEHOLDER}{ty:?}"), &[object, format], ty)
 }
 
 fn is_placeholder(module: &Module, inst: &Inst) -> bool {
     matches!(inst.op, Op::Call(callee) if module.functions[callee].name.starts_with(PLACEHOLDER))
 }
 
-/// A handle that a function takes: the position of the object among its parameters, and the handle's type.
-type Need = (usize, TypeId);
+/// A handle that a function takes: the position of the object among its parameters, the handle's type, and
+/// a surface's format.
+type Need = (usize, TypeId, ImageFormat);
 
 pub fn pass_as_arguments(module: &mut Module) -> Result<()> {
     if !module.live_functions().any(|(_, function)| function.name.starts_with(PLACEHOLDER)) {
@@ -49,27 +57,33 @@ pub fn pass_as_arguments(module: &mut Module) -> Result<()> {
     for function in graph.bottom_up().filter(|&id| module.functions[id].body.is_some()).collect::<Vec<_>>() {
         let mut b = Builder::new(module, function);
         let (mut own, mut handles) = (Vec::new(), FxHashMap::<Need, Value>::default());
-        let mut handle_of = |b: &mut Builder, user: InstId, object: Value, ty: TypeId| {
+        let mut handle_of = |b: &mut Builder, user: InstId, object: Value, ty: TypeId, format: ImageFormat| {
             let position = b.body.params.iter().position(|&param| Value::from(param) == object);
             let position =
                 position.filter(|_| !graph.is_recursive(function)).ok_or_else(|| not_an_argument(b, user))?;
-            if let Some(&known) = handles.get(&(position, ty)) {
+            if let Some(&known) = handles.get(&(position, ty, format)) {
                 return Ok(known);
             }
-            let handle =
-                add_handle(b, position, ty).ok_or_else(|| b.refuse(user, "this object is used with two shapes"))?;
-            own.push((position, ty));
-            handles.insert((position, ty), handle);
+            if b.functions[b.function].is_kernel()
+                && !is_sampler(b, ty)
+                && own.iter().any(|need: &Need| need.0 == position && !is_sampler(b, need.1))
+            {
+                return Err(b.refuse(user, "this object is used with two shapes, or with two types of texel"));
+            }
+            let handle = add_handle(b, (position, ty, format));
+            own.push((position, ty, format));
+            handles.insert((position, ty, format), handle);
             Ok::<_, Diagnostic>(handle)
         };
         b.rewrite(|b, id| {
             let Inst { op: Op::Call(callee), ty, ref args, .. } = b.body[id] else { return Ok(Rewrite::Keep) };
             let args = args.clone();
             if is_placeholder(b, &b.body[id]) {
-                return handle_of(b, id, args[0], ty).map(Rewrite::Replace);
+                let format = b.as_bits(args[1]).and_then(|number| ImageFormat::from_u32(number as u32));
+                return handle_of(b, id, args[0], ty, format.expect("`handle` passed it")).map(Rewrite::Replace);
             }
-            for &(position, ty) in needs.get(&callee).into_iter().flatten() {
-                let handle = handle_of(b, id, args[position], ty)?;
+            for &(position, ty, format) in needs.get(&callee).into_iter().flatten() {
+                let handle = handle_of(b, id, args[position], ty, format)?;
                 b.body[id].args.push(handle);
             }
             Ok(Rewrite::Keep)
@@ -88,18 +102,17 @@ fn not_an_argument(b: &Builder, user: InstId) -> Diagnostic {
     refusal.help("pass each object as an argument of its own, and neither store it nor choose between two")
 }
 
-/// Adds a last parameter for a handle of the object at `position`. `None` if a kernel would need a second image for it.
-fn add_handle(b: &mut Builder, position: usize, ty: TypeId) -> Option<Value> {
+/// Adds a last parameter for a handle.
+fn add_handle(b: &mut Builder, (position, ty, format): Need) -> Value {
     let function = &b.functions[b.function];
-    let name = b.names.text(function.params[position].name).map_or(format!("arg{position}"), String::from);
-    let name = if is_sampler(b, ty) { format!("{name}.sampler") } else { name };
-    let is_taken =
-        |param: &Param| b.types.as_opaque(param.ty).is_some() && b.names.text(param.name).as_deref() == Some(&*name);
-    if function.is_kernel() && function.params.iter().any(is_taken) {
-        return None;
+    let mut name = b.names.text(function.params[position].name).map_or(format!("arg{position}"), String::from);
+    if is_sampler(b, ty) {
+        name += ".sampler";
+    } else if format != ImageFormat::Unknown {
+        name += &format!(".{format:?}").to_lowercase();
     }
     let name = b.names.add(name.as_bytes());
-    Some(b.add_param(Param::new(ty, name)))
+    b.add_param(Param::new(ty, name))
 }
 
 fn is_sampler(module: &Module, ty: TypeId) -> bool {
@@ -111,7 +124,7 @@ fn is_sampler(module: &Module, ty: TypeId) -> bool {
 fn put_images_in_place(b: &mut Builder, added: &[Need]) {
     let (function, mut numbers) = (b.function, FxHashMap::default());
     let first_added = b.body.params.len() - added.len();
-    for (index, &(position, ty)) in added.iter().enumerate().rev() {
+    for (index, &(position, ty, _)) in added.iter().enumerate().rev() {
         if !is_sampler(b, ty) {
             let (image, param) =
                 (b.body.params.remove(first_added + index), b.functions[function].params.remove(first_added + index));

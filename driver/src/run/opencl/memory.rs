@@ -167,6 +167,18 @@ impl Image {
             .map_err(failed("read an image"))
     }
 
+    pub fn write(&self, format: &ImageFormat, texels: &[u8]) -> Result<()> {
+        let origin = [0; 3];
+        let region = three(&format.size, 1);
+        let from = texels.as_ptr().cast_mut().cast();
+        let queue = &self.context.queue;
+        let image = &mut lock(&self.image);
+        // SAFETY: `texels` has the size of the whole image. The driver only reads it, and before it returns.
+        unsafe { queue.enqueue_write_image(image, CL_BLOCKING, origin.as_ptr(), region.as_ptr(), 0, 0, from, &[]) }
+            .map(drop)
+            .map_err(failed("write an image"))
+    }
+
     pub(super) fn handle(&self) -> cl_mem {
         lock(&self.image).get()
     }

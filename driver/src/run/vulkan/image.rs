@@ -58,6 +58,13 @@ impl Image {
         Ok(())
     }
 
+    pub fn write(&self, format: &ImageFormat, texels: &[u8]) -> Result<()> {
+        match &self.storage {
+            Storage::Texels { buffer, .. } => buffer.write(0, texels),
+            Storage::Image { image, .. } => upload(image, format, texels),
+        }
+    }
+
     pub(super) fn descriptor(&self, kind: DescriptorType) -> Result<Descriptor> {
         let (descriptor, needed) = match (&self.storage, kind) {
             (Storage::Image { view, .. }, DescriptorType::SAMPLED_IMAGE) => {
@@ -121,15 +128,14 @@ fn image(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8], abilities: Can) ->
     if !can_make(gpu, &info) {
         return Err(format.refusal());
     }
-    let range = vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR);
-    let range = range.level_count(1).layer_count(info.array_layers);
+    let range = subresources(format);
     let view = vk::ImageViewCreateInfo::default().view_type(view_type).format(info.format).subresource_range(range);
     // SAFETY: the device can make this image, its memory is what it asks for, and the view is of all of it.
     unsafe {
         let image = gpu.own(gpu.device.create_image(&info, None), ash::Device::destroy_image, "make an image")?;
         let memory = gpu.allocate(gpu.device.get_image_memory_requirements(image.handle), Place::Device)?;
         gpu.device.bind_image_memory(image.handle, memory.handle, 0).map_err(failed("make an image"))?;
-        upload(&image, range, format, texels)?;
+        upload(&image, format, texels)?;
         let view = gpu.device.create_image_view(&view.image(image.handle), None);
         let view = gpu.own(view, ash::Device::destroy_image_view, "make an image's view")?;
         Ok(Storage::Image { view, image, _memory: memory })
@@ -149,18 +155,13 @@ fn can_make(gpu: &Gpu, info: &vk::ImageCreateInfo) -> bool {
     })
 }
 
-/// Fills a new image, and takes it to the general layout.
-fn upload(
-    image: &Owned<vk::Image>,
-    range: vk::ImageSubresourceRange,
-    format: &ImageFormat,
-    texels: &[u8],
-) -> Result<()> {
+/// Fills all of an image, and takes it to the general layout.
+fn upload(image: &Owned<vk::Image>, format: &ImageFormat, texels: &[u8]) -> Result<()> {
     let mut staging = Staging::new(&image.gpu, texels.len())?;
     staging.bytes().copy_from_slice(texels);
     let barrier = vk::ImageMemoryBarrier::default()
         .image(image.handle)
-        .subresource_range(range)
+        .subresource_range(subresources(format))
         .old_layout(vk::ImageLayout::UNDEFINED)
         .new_layout(GENERAL)
         .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
@@ -175,6 +176,11 @@ fn upload(
         })
     }
     .map(drop)
+}
+
+fn subresources(format: &ImageFormat) -> vk::ImageSubresourceRange {
+    let range = vk::ImageSubresourceRange::default().aspect_mask(vk::ImageAspectFlags::COLOR);
+    range.level_count(1).layer_count(format.layers() as u32)
 }
 
 fn whole(format: &ImageFormat) -> vk::BufferImageCopy {

@@ -1,6 +1,6 @@
 //! Reading textures, and reading and writing surfaces, as images.
 
-use spirv::{Dim, ImageOperands, Op as Opcode, OpenclStd100Op as Std};
+use spirv::{Dim, ImageFormat, ImageOperands, Op as Opcode, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
 use super::super::objects;
@@ -22,6 +22,12 @@ const SHAPES: [(&str, (Dim, bool)); 5] = [
     ("a1d", (Dim::Dim1D, true)),
     ("a2d", (Dim::Dim2D, true)),
 ];
+
+/// For channels of 8, 16 and 32 bits, the formats with one, two and four of them.
+const RAW_FORMATS: [[ImageFormat; 3]; 3] = {
+    use ImageFormat::*;
+    [[R8ui, Rg8ui, Rgba8ui], [R16ui, Rg16ui, Rgba16ui], [R32ui, Rg32ui, Rgba32ui]]
+};
 
 /// The object and the coordinates of an operand such as `[object, {layer, x, y}]`. The layer moves to the end.
 fn place(s: &mut Step, position: usize, image: Image, ty: Type) -> Option<(Value, Vec<Value>)> {
@@ -61,7 +67,8 @@ pub fn sample(s: &mut Step) -> Option<()> {
     let (object, coordinates) = place(s, 1, image, coordinate)?;
     let extras = s.choose(&[("base", 0), ("level", 1), ("grad", 2)]).unwrap_or(0);
     s.expect_operands(2 + extras).filter(|()| s.take("v4") && (extras == 0 || coordinate.is_float()))?;
-    let (handle, lane) = (objects::image(s.b, object, image), texel.in_ir(&mut s.b.types));
+    let handle = objects::image(s.b, object, image, ImageFormat::Unknown, s.warp.profile.dialect());
+    let lane = texel.in_ir(&mut s.b.types);
     let ty = s.b.types.vector(lane, 4);
     let is_signed = texel.is_signed() && s.warp.profile.dialect() == Dialect::Shader;
     let sign = if is_signed { ImageOperands::SIGN_EXTEND } else { ImageOperands::empty() };
@@ -101,13 +108,15 @@ fn read_or_zero(s: &mut Step, image: Image, handle: Value, at: &[Value], ty: Typ
 pub fn access_surface(s: &mut Step) -> Option<()> {
     let ((dim, arrayed), is_read) = (s.choose(&SHAPES)?, s.name == "suld");
     let (ty, count) =
-        (s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
+        (s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1u32));
     let clamps = s.choose(&[("clamp", true), ("zero", false), ("trap", false)])?;
     s.expect_operands(2).filter(|()| s.take("b"))?;
     let image = Image { dim, arrayed, multisampled: false, storage: true };
     let (object, mut coordinates) = place(s, is_read.into(), image, Type::S32)?;
     let channels = s.atoms((!is_read).into()).filter(|atoms| atoms.len() == count as usize)?;
-    let (handle, texel_type) = (objects::image(s.b, object, image), s.b.types.vector(TypeId::I32, 4));
+    let format = RAW_FORMATS[(ty.bits / 8).ilog2() as usize][count.ilog2() as usize];
+    let handle = objects::image(s.b, object, image, format, s.warp.profile.dialect());
+    let texel_type = s.b.types.vector(TypeId::I32, 4);
     coordinates[0] = s.b.binary_imm(BinOp::AShr, coordinates[0], (ty.bits / 8 * count).ilog2().into());
     if clamps {
         let (size, zero) = (image.size(s.b, handle), s.b.u32(0));
