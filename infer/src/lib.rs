@@ -21,6 +21,8 @@ pub use import::{
     Destination, Input, LoadOptions, Purpose, Runtime, is_spirv_triple, is_vulkan_triple, link_library, load,
 };
 pub use import::{GUARD_ACQUIRE, GUARD_RELEASE, MISSING_FEATURE};
-pub use import::{PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT, WARP_LANES, is_x86, quoted_assembly, round_to_bfloat};
+pub use import::{
+    PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT, WARP_LANES, fuse_to_odd, is_x86, quoted_assembly, round_to_bfloat,
+};
 pub use llvm::{llvm_version, own_process, release};
 pub use timings::Timings;

@@ -2,7 +2,8 @@
 //!
 //! A `bfloat` is the high half of a `float`, and is imported as an `i16`. So `fadd bfloat %a, %b` widens both by a
 //! shift, adds them as floats, and rounds the sum to its high half. A float has more than twice the digits, so rounding
-//! twice gives what rounding once would.
+//! twice gives what rounding once would. That does not hold of a fused sum, nor of a conversion from a wider type. Those
+//! are first rounded *to odd*: truncated, with the last bit set if anything was lost.
 
 use super::body::BodyImporter;
 use crate::ir::{BinOp::*, *};
@@ -10,6 +11,12 @@ use crate::llvm::{Instruction, LLVMTypeKind, Ty};
 
 const HALF_BITS: i64 = 16;
 const QUIET_BIT: i64 = 0x40;
+
+/// The intrinsics that give the same as on floats, once that result is rounded.
+const THROUGH_FLOAT: &str = "minnum maxnum minimum maximum minimumnum maximumnum floor ceil trunc rint nearbyint round \
+    roundeven lround llround lrint llrint canonicalize sqrt sin cos tan asin acos atan atan2 sinh cosh tanh pow powi exp \
+    exp2 exp10 log log2 log10 ldexp is.fpclass fptosi.sat fptoui.sat vector.reduce.fmin vector.reduce.fmax \
+    vector.reduce.fminimum vector.reduce.fmaximum";
 
 fn is_bfloat(ty: Ty) -> bool {
     let lane = if ty.kind() == LLVMTypeKind::LLVMVectorTypeKind { ty.element() } else { ty };
@@ -40,16 +47,109 @@ impl<'c> BodyImporter<'_, 'c> {
                 b.cast(op, wide, ty)
             }
             (Op::Cast(CastOp::FpTrunc), &[value]) if gives && b.ty(value) == float_type => narrow(b, value),
-            // A float holds each integer of up to 24 bits exactly.
-            (Op::Cast(op @ (CastOp::SiToFp | CastOp::UiToFp)), &[value])
-                if gives && b.types.lane_bits(b.ty(value)) <= f32::MANTISSA_DIGITS =>
-            {
-                let exact = b.cast(op, value, float_type);
+            (Op::Cast(CastOp::FpTrunc), &[value]) if gives && b.types.is_float(b.ty(value)) => {
+                let odd = double_to_odd(b, value);
+                narrow(b, odd)
+            }
+            (Op::Cast(op @ (CastOp::SiToFp | CastOp::UiToFp)), &[value]) if gives => {
+                let odd = integer_to_odd(b, value, op == CastOp::SiToFp);
+                let exact = b.cast(op, odd, float_type);
                 narrow(b, exact)
             }
             _ => return None,
         })
     }
+
+    /// Emits a call of an intrinsic on `bfloat`, if it is one that floats can serve.
+    pub(super) fn intrinsic_through_float(
+        &mut self,
+        inst: Instruction<'c>,
+        name: &str,
+        ty: TypeId,
+        args: &[Value],
+    ) -> Option<Value> {
+        let is_named =
+            |function| name["llvm.".len()..].strip_prefix(function).is_some_and(|rest| rest.starts_with('.'));
+        let is_fused = is_named("fma") || is_named("fmuladd");
+        if args.is_empty() || !is_bfloat(inst.operand(0).ty()) {
+            return None;
+        }
+        self.b.flags = Flags::NONE;
+        if is_named("fabs") || is_named("copysign") {
+            let magnitude = self.b.binary_imm(And, args[0], 0x7fff);
+            let sign = args.get(1).map(|&signed| self.b.binary_imm(And, signed, 0x8000));
+            return Some(sign.map_or(magnitude, |sign| self.b.binary(Or, magnitude, sign)));
+        } else if !is_fused && !THROUGH_FLOAT.split_whitespace().any(is_named) {
+            return None;
+        }
+        let widened =
+            |(&arg, position)| if is_bfloat(inst.operand(position).ty()) { widen(&mut self.b, arg) } else { arg };
+        let args: Args = args.iter().zip(0..).map(widened).collect();
+        let gives = is_bfloat(inst.ty());
+        let result_type = if gives { self.b.types.with_lane(ty, TypeId::F32) } else { ty };
+        let result = match args[..] {
+            [left, right, addend] if is_fused => fuse_to_odd(&mut self.b, left, right, addend),
+            _ => self.call_by_name(name.replace("bf16", "f32"), &args, result_type),
+        };
+        Some(if gives { narrow(&mut self.b, result) } else { result })
+    }
+}
+
+/// `left × right + addend`, of floats that hold numbers of 16 bits. The product is exact, and Knuth's two-sum gives the
+/// error of the sum.
+pub fn fuse_to_odd(b: &mut Builder, left: Value, right: Value, addend: Value) -> Value {
+    let product = b.binary(FMul, left, right);
+    let sum = b.binary(FAdd, product, addend);
+    let kept_addend = b.binary(FSub, sum, product);
+    let kept_product = b.binary(FSub, sum, kept_addend);
+    let lost = [b.binary(FSub, product, kept_product), b.binary(FSub, addend, kept_addend)];
+    let error = b.binary(FAdd, lost[0], lost[1]);
+    let words = b.int_lanes(b.ty(sum), 32);
+    let [sum_bits, error_bits] = [sum, error].map(|value| b.bitcast(value, words));
+    // If the signs differ the sum was rounded away from zero, and the float before it is the truncation.
+    let signs = b.binary(Xor, sum_bits, error_bits);
+    let was_rounded_away = b.binary_imm(LShr, signs, 31);
+    let truncated = b.binary(Sub, sum_bits, was_rounded_away);
+    let odd = b.binary_imm(Or, truncated, 1);
+    let odd = b.bitcast(odd, b.ty(sum));
+    let zero = b.module.zero(b.ty(sum));
+    let is_inexact = b.fcmp(FloatPredicate::One, error, zero);
+    b.select(is_inexact, odd, sum)
+}
+
+/// Rounds a double to 16 digits, which a float holds exactly even at the least `bfloat`.
+fn double_to_odd(b: &mut Builder, double: Value) -> Value {
+    let longs = b.int_lanes(b.ty(double), 64);
+    let bits = b.bitcast(double, longs);
+    let odd = drop_to_odd(b, bits, 53 - 16);
+    let odd = b.bitcast(odd, b.ty(double));
+    let floats = b.module.types.with_lane(b.ty(double), TypeId::F32);
+    b.cast(CastOp::FpTrunc, odd, floats)
+}
+
+/// Clears the lowest `count` bits, and sets the next if any of them was set.
+fn drop_to_odd(b: &mut Builder, value: Value, count: i64) -> Value {
+    let kept = b.binary_imm(LShr, value, count);
+    let truncated = b.binary_imm(Shl, kept, count);
+    let is_inexact = b.icmp(IntPredicate::Ne, truncated, value);
+    let odd = b.binary_imm(Or, kept, 1);
+    let odd = b.binary_imm(Shl, odd, count);
+    b.select(is_inexact, odd, value)
+}
+
+/// Rounds an integer to between 11 and 24 digits, which a float holds exactly.
+fn integer_to_odd(b: &mut Builder, mut value: Value, is_signed: bool) -> Value {
+    let ty = b.ty(value);
+    let bits = i64::from(b.types.lane_bits(ty));
+    let sign = if is_signed { b.binary_imm(AShr, value, bits - 1) } else { b.zero(ty) };
+    let magnitude = b.binary(Xor, value, sign);
+    for digits in (24..bits).step_by(14) {
+        let excess = b.binary_imm(LShr, magnitude, digits);
+        let is_longer = b.icmp_imm(IntPredicate::Ne, excess, 0);
+        let odd = drop_to_odd(b, value, digits - 10);
+        value = b.select(is_longer, odd, value);
+    }
+    value
 }
 
 fn widen(b: &mut Builder, value: Value) -> Value {

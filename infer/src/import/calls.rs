@@ -38,6 +38,11 @@ impl<'c> BodyImporter<'_, 'c> {
         if inst.call_type().is_variadic() {
             self.load_extra_structs(inst, &mut args)?;
         }
+        if let Some(name) = intrinsic.filter(|_| self.foreign_use(inst).is_some())
+            && let Some(result) = self.intrinsic_through_float(inst, &text(name), ty, &args)
+        {
+            return Ok(Some(result));
+        }
         let op = if let Some(function) = function {
             self.direct_call(inst, function, intrinsic, &mut args)?
         } else if let Some(assembly) = called.as_assembly() {
@@ -102,6 +107,7 @@ impl<'c> BodyImporter<'_, 'c> {
         // A definition may only be moving such a value, and is refused itself if it does more.
         if let Some(why) = self.foreign_use(inst)
             && function.is_declaration()
+            && !intrinsic.is_some_and(takes_floats_as_bits)
         {
             return Ok(Op::unsupported(why));
         }
@@ -128,6 +134,12 @@ impl<'c> BodyImporter<'_, 'c> {
 fn intrinsic_name(function: Val<'_>) -> Option<&[u8]> {
     let name = function.name();
     if name.starts_with(b"llvm.") && function.is_declaration() { Some(name) } else { None }
+}
+
+/// These only move their floats, or are lowered by a vocabulary that has the format.
+fn takes_floats_as_bits(intrinsic: &[u8]) -> bool {
+    let starts = ["llvm.nvvm.", "llvm.masked.", "llvm.vector.reverse.", "llvm.arithmetic.fence.", "llvm.amdgcn.read"];
+    starts.iter().any(|start| intrinsic.starts_with(start.as_bytes()))
 }
 
 /// An empty statement only holds back an optimiser. One that is not volatile, and writes no memory, only gives a result.

@@ -32,7 +32,7 @@ mod symbols;
 mod types;
 
 pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT, is_x86};
-pub use bfloat::narrow as round_to_bfloat;
+pub use bfloat::{fuse_to_odd, narrow as round_to_bfloat};
 pub use calls::quoted_assembly;
 pub use constructors::{GUARD_ACQUIRE, GUARD_RELEASE};
 pub use dialect::{is_spirv_triple, is_vulkan_triple};

@@ -109,7 +109,7 @@ impl BodyImporter<'_, '_> {
         Some(self.call_by_name(format!("llvm.x86.{}", row.function), &args, ty))
     }
 
-    fn call_by_name(&mut self, name: String, args: &[Value], result: TypeId) -> Value {
+    pub(super) fn call_by_name(&mut self, name: String, args: &[Value], result: TypeId) -> Value {
         let known = self.importer.assembly_functions.get(&name).copied();
         let callee = known.unwrap_or_else(|| self.declare(&name, args, result));
         self.importer.assembly_functions.insert(name, callee);

@@ -4,8 +4,9 @@
 //! so that is soft float.
 
 use spirv::{FPRoundingMode as Mode, OpenclStd100Op as Std};
+use spv_infer_core::fuse_to_odd;
 use spv_infer_core::ir::{
-    BinOp::{And, FAdd, FDiv, FMul, FSub, LShr, Or, Xor},
+    BinOp::{And, FAdd, FDiv, FMul, FSub, Xor},
     *,
 };
 
@@ -104,8 +105,8 @@ impl Float {
 
     fn on_lane(self, b: &mut Builder, ty: Type, modifiers: Modifiers, args: &[Value]) -> Value {
         let flags = match (self, modifiers.rounding) {
-            (_, Rounding::Exact(mode)) if mode != Mode::RTE => return directed(b, self, args, ty, mode),
-            (Fma, _) if ty.is_half() => return fused_for_halves(b, args[0], args[1], args[2]),
+            (_, Rounding::Exact(mode)) if mode != Mode::RTE => return soft_float(b, self, args, ty, mode),
+            (Fma, _) if ty.is_half() => return fuse_to_odd(b, args[0], args[1], args[2]),
             (Div | Reciprocal | Sqrt | Tanh, Rounding::Approximate) => Flags::APPROXIMATE.when(ty.bits < 64),
             (Div | Reciprocal | Sqrt, Rounding::Unnamed | Rounding::Exact(_)) => Flags::CORRECTLY_ROUNDED,
             (Add | Sub | Mul | Fma, Rounding::Unnamed) => Flags::CONTRACT,
@@ -167,29 +168,12 @@ pub fn limit(b: &mut Builder, value: Value, modifiers: Modifiers) -> Value {
     }
 }
 
-/// `left × right + addend` as a `float` that is rounded to odd, so that it can be rounded again to 16 bits. The product
-/// is exact, and Knuth's two-sum gives the error of the sum.
-fn fused_for_halves(b: &mut Builder, left: Value, right: Value, addend: Value) -> Value {
-    let product = b.binary(FMul, left, right);
-    let sum = b.binary(FAdd, product, addend);
-    let kept_addend = b.binary(FSub, sum, product);
-    let kept_product = b.binary(FSub, sum, kept_addend);
-    let lost = [b.binary(FSub, product, kept_product), b.binary(FSub, addend, kept_addend)];
-    let (error, zero) = (b.binary(FAdd, lost[0], lost[1]), b.float(TypeId::F32, 0.0));
-    let [sum_bits, error_bits] = [sum, error].map(|value| b.bitcast(value, TypeId::I32));
-    // If the signs differ the sum was rounded away from zero, and the float before it is the truncation.
-    let signs = b.binary(Xor, sum_bits, error_bits);
-    let was_rounded_away = b.binary_imm(LShr, signs, 31);
-    let truncated = b.binary(BinOp::Sub, sum_bits, was_rounded_away);
-    let odd = b.binary_imm(Or, truncated, 1);
-    let (is_inexact, odd) = (b.fcmp(FloatPredicate::One, error, zero), b.bitcast(odd, TypeId::F32));
-    b.select(is_inexact, odd, sum)
-}
-
-fn directed(b: &mut Builder, op: Float, args: &[Value], ty: Type, mode: Mode) -> Value {
+/// One of `Float::ROUNDED`, computed with integers. Each of `args` is a float of the type `ty`, or its bits.
+pub fn soft_float(b: &mut Builder, op: Float, args: &[Value], ty: Type, mode: Mode) -> Value {
     // Adding this zero changes no product's sign.
     let neutral = if mode == Mode::RTN { 0.0 } else { -0.0 };
-    let [one, minus_one, zero] = [1.0, -1.0, neutral].map(|number| b.module.float(b.ty(args[0]), number));
+    let float = ty.in_ir(&mut b.types);
+    let [one, minus_one, zero] = [1.0, -1.0, neutral].map(|number| b.float(float, number));
     let fused = if ty.bits == 32 { "cuda.fma.f32" } else { "cuda.fma.f64" };
     let (function, numbers): (_, &[Value]) = match op {
         Add => (fused, &[args[1], one, args[0]]),
