@@ -14,9 +14,11 @@
 //! | `warps` | what a warp does together, on a subgroup or through workgroup memory |
 //! | `objects` | texture and surface objects, as arguments of the kernel |
 //! | `shared_addresses` | the 32-bit addresses of shared memory |
+//! | `doubles` | libdevice's brief uses of `double`, on a device that has none |
 //! | `library` | calls to the parts that are written in C |
 
 mod block;
+mod doubles;
 mod hip;
 mod libdevice;
 mod library;
@@ -112,6 +114,7 @@ impl Kernels {
             lower_calls(module, config, libc::resolve)?;
             objects::pass_as_arguments(module)?;
         }
+        doubles::soften(module, &config.profile)?;
         warps::keep_together(module, &config.profile, &self.with_warps)
     }
 }

@@ -94,7 +94,7 @@ pub fn keep_finite(b: &mut Builder, value: Value, top_exponent: i32, fraction_bi
 }
 
 /// The runtime's number for a format: the bits of its exponent, times 256, plus those of its fraction.
-fn format_of(b: &mut Builder, ty: Type) -> Value {
+pub fn format_of(b: &mut Builder, ty: Type) -> Value {
     let fraction = ty.fraction_bits();
     b.u32((ty.bits - 1 - fraction) << 8 | fraction)
 }
