@@ -36,6 +36,9 @@ const STATEMENTS: &[&str] = &[
     "ex2.approx.ftz.f32 $1, $6", "add.cc.u32 $0, $5, $5 ; madc.hi.u32 $0, $5, $5, 0", "mad.wide.s32 $2, $5, $5, $7",
     "rem.s32 $0, $5, $5", "xor.pred $4, $9, $9", "popc.b64 $0, $7", "brev.b32 $0, $5", "shr.s64 $2, $7, $5", "abs.s16 $3, $8",
     "sad.u32 $0, $5, $5, 1", "vadd4.s32.s32.u32.sat $0, $5, $5, 0", "bfe.s64 $2, $7, $5, 4", "prmt.b32 $0, $5, $5, $5",
+    "cvt.rn.satfinite.e4m3x2.f32 $3, $6, $6", "cvt.rn.f16x2.e2m1x2 $0, $8", "cvt.rna.tf32.f32 $0, $6", "testp.normal.f32 $4, $6",
+    "cvt.pack.sat.s8.s32.b32 $0, $5, $5, 0", "addc.cc.u32 $0, $5, $5", "min.ftz.xorsign.abs.f32 $1, $6, $6",
+    "cvta.to.shared.u32 $0, $11 ; xor.b32 $0, $0, 8 ; ld.shared.u32 $0, [ $0 + 4 ]",
     "tex.2d.v4.f32.f32 { $1, _, _, _ }, [ $7, { $6, $6 } ]", "tex.level.a1d.v4.s32.f32 { $0, _, _, _ }, [ $7, { $5, $6 } ], $6",
     "suld.b.3d.v2.b16.clamp { $3, _ }, [ $7, { $5, $5, $5, $5 } ]", "sust.b.1d.b32.zero [ $7, { $5 } ], { $5 }",
 ];
