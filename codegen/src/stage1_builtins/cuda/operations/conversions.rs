@@ -76,7 +76,8 @@ fn to_integer(b: &mut Builder, value: Value, ty: TypeId, to: Type) -> Value {
     if b.ty(value) == TypeId::F32 && to.bits < 64 {
         return integer;
     }
-    let (is_nan, top_bit) = (b.fcmp(FloatPredicate::Uno, value, value), b.int(ty, 1 << (to.bits - 1)));
+    let is_nan = b.fcmp(FloatPredicate::Uno, value, value);
+    let top_bit = b.int(ty, 1 << (to.bits - 1));
     b.select(is_nan, top_bit, integer)
 }
 
@@ -91,7 +92,8 @@ fn from_integer(b: &mut Builder, value: Value, from: Type, to: Type, mode: Mode)
         let exact = b.cast(cast, value, TypeId::F32);
         return narrow(b, exact, to, mode);
     }
-    let (long, is_signed) = (b.resize(value, TypeId::I64, from.is_signed()), b.u32(from.is_signed().into()));
+    let long = b.resize(value, TypeId::I64, from.is_signed());
+    let is_signed = b.u32(from.is_signed().into());
     in_software(b, "cuda.from.integer", &[long], &[is_signed], to, mode)
 }
 

@@ -110,7 +110,10 @@ pub fn in_software(b: &mut Builder, name: &str, numbers: &[Value], more: &[Value
     }
     args.extend(more);
     args.extend([format_of(b, ty), b.u32(mode as u32)]);
-    let (bits, integer, lane) = (library::call(b, name, &args), b.types.int(ty.bits), Type { lanes: 1, ..ty });
-    let (bits, lane) = (b.resize(bits, integer, false), lane.in_ir(&mut b.types));
+    let bits = library::call(b, name, &args);
+    let integer = b.types.int(ty.bits);
+    let lane = Type { lanes: 1, ..ty };
+    let bits = b.resize(bits, integer, false);
+    let lane = lane.in_ir(&mut b.types);
     b.bitcast(bits, lane)
 }

@@ -38,7 +38,8 @@ impl Atomic {
 
 /// A loop of compare-and-exchange, which gives the old bits.
 fn add_halves(b: &mut Builder, pointer: Value, addend: Value, ty: Type, order: Ordering, scope: Scope) -> Value {
-    let (integer, addends) = (ty.as_bits().in_ir(&mut b.types), unpack(b, addend, ty));
+    let integer = ty.as_bits().in_ir(&mut b.types);
+    let addends = unpack(b, addend, ty);
     let first = b.emit(Op::Atomic(AtomicOp::Load, Ordering::Relaxed, scope), integer, &[pointer]);
     b.do_while(&[first], |b, state| {
         let old = b.bitcast(state[0], b.ty(addend));

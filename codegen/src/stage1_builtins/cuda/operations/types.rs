@@ -131,7 +131,8 @@ pub fn reinterpret(b: &mut Builder, mut value: Value, ty: TypeId, signed: bool) 
     if own == ty {
         return Some(value);
     }
-    let (from, to) = (size_in_bits(&b.types, own)?, size_in_bits(&b.types, ty)?);
+    let from = size_in_bits(&b.types, own)?;
+    let to = size_in_bits(&b.types, ty)?;
     let [own_integer, integer] = [from, to].map(|bits| b.types.int(bits));
     Some(match (b.types.is_pointer(own), b.types.is_pointer(ty)) {
         (true, true) => b.cast(CastOp::Space, value, ty),

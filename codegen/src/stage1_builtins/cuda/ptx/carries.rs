@@ -64,7 +64,8 @@ fn integer_type(s: &mut Step) -> Option<Type> {
 
 /// `add`, `sub`, `addc` and `subc`.
 pub fn add(s: &mut Step) -> Option<()> {
-    let (ty, is_sum) = (integer_type(s)?, s.name.starts_with("add"));
+    let ty = integer_type(s)?;
+    let is_sum = s.name.starts_with("add");
     let [left, right] = s.sources([ty; 2])?;
     let result = if ty == Type::S32 && s.take("sat") {
         extended(s.b, if is_sum { Std::s_add_sat } else { Std::s_sub_sat }, &[left, right])
@@ -80,7 +81,9 @@ fn with_carries(s: &mut Step, op: BinOp, left: Value, right: Value) -> Option<Va
     if s.name.ends_with('c') {
         terms.push(s.b.resize(s.registers.get(CARRY)?, s.b.ty(left), false));
     }
-    let (sets_carry, mut result, mut carry) = (s.take("cc"), left, s.b.bool(false));
+    let sets_carry = s.take("cc");
+    let mut result = left;
+    let mut carry = s.b.bool(false);
     for term in terms {
         let before = result;
         result = s.b.binary(op, before, term);
@@ -96,7 +99,9 @@ fn with_carries(s: &mut Step, op: BinOp, left: Value, right: Value) -> Option<Va
 /// `mul`, `mad` and `madc`.
 pub fn multiply(s: &mut Step) -> Option<()> {
     let ty = integer_type(s)?;
-    let (left, right, mut result_type) = (s.read(1, ty)?, s.read(2, ty)?, ty);
+    let left = s.read(1, ty)?;
+    let right = s.read(2, ty)?;
+    let mut result_type = ty;
     let mut result = if s.take("hi") {
         Operation::Integer(Integer::MulHigh, ty).apply(s.b, &[left, right])?
     } else if ty.bits < 64 && s.take("wide") {
