@@ -1,5 +1,5 @@
 // The instructions of PTX that rearrange the bits and bytes of integers. The row `bfe.u32` is the function
-// `ptx.bfe.u32`, which `stage1_builtins/cuda/ptx` looks up by an instruction's whole opcode.
+// `ptx.bfe.u32`, which is an instruction's whole opcode. The few such functions that only libdevice has come last.
 
 #include "../runtime.h"
 
@@ -128,7 +128,34 @@ DOT_PRODUCTS(s, s)
 PRODUCTS_24(u)
 PRODUCTS_24(s)
 
+// Two numbers saturate to fields of `bits` bits, with `a` above `b`. The low bits of `c` fill the rest of the word.
+static u32 saturated(int a, int least, int bits) {
+    int most = least + (1 << bits) - 1;
+    return (a < least ? least : a > most ? most : a) & ONES(u32, bits);
+}
+#define PAIR(least, bits) (saturated(a, least, bits) << bits | saturated(b, least, bits))
+#define PACKS(bits)                                                                                                    \
+    ROW("cvt.pack.sat.u" #bits ".s32.b32", u32, c << 2 * bits | PAIR(0, bits), int a, int b, u32 c)                    \
+    ROW("cvt.pack.sat.s" #bits ".s32.b32", u32, c << 2 * bits | PAIR(-(1 << (bits - 1)), bits), int a, int b, u32 c)
+PACKS(2)
+PACKS(4)
+PACKS(8)
+ROW("cvt.pack.sat.u16.s32", u32, PAIR(0, 16), int a, int b)
+ROW("cvt.pack.sat.s16.s32", u32, PAIR(-32768, 16), int a, int b)
+
 // The video instructions on whole words, in the forms that fuse an addition.
 ROW("vadd.u32.u32.u32.add", u32, a + b + c, u32 a, u32 b, u32 c)
 ROW("vshl.u32.u32.u32.clamp.add", u32, LEFT(a, b) + c, u32 a, u32 b, u32 c)
 ROW("vshr.u32.u32.u32.clamp.add", u32, RIGHT(a, b) + c, u32 a, u32 b, u32 c)
+
+#define LIBDEVICE(name, value, ...) NAMED("libdevice." name, u32, NUMBERED(__COUNTER__), __VA_ARGS__) { return value; }
+LIBDEVICE("ffs", __builtin_ffs(a), int a)
+LIBDEVICE("ffsll", __builtin_ffsll(a), long long a)
+LIBDEVICE("byte_perm", permute(a, b, c & 0x7777), u32 a, u32 b, u32 c)
+// Averages that cannot overflow: the bits that both have, and half of the bits that only one has.
+LIBDEVICE("hadd", (a & b) + ((a ^ b) >> 1), int a, int b)
+LIBDEVICE("uhadd", (a & b) + ((a ^ b) >> 1), u32 a, u32 b)
+LIBDEVICE("rhadd", (a | b) - ((a ^ b) >> 1), int a, int b)
+LIBDEVICE("urhadd", (a | b) - ((a ^ b) >> 1), u32 a, u32 b)
+LIBDEVICE("vhaddu2", (a & b) + ((a ^ b) >> 1 & 0x7fff7fff), u32 a, u32 b)
+LIBDEVICE("vhaddu4", (a & b) + ((a ^ b) >> 1 & 0x7f7f7f7f), u32 a, u32 b)

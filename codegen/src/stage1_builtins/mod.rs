@@ -51,6 +51,7 @@ pub fn recognise_calls(module: &mut Module, config: &Config) -> Result<()> {
         // The functions that were linked may call libm.
         lower_calls(module, config, libc::resolve)?;
     }
+    cuda::doubles::soften(module, &config.profile)?;
     // The other vocabularies may call intrinsics.
     llvm::lower(module, config)
 }
@@ -60,6 +61,7 @@ pub fn recognise_calls(module: &mut Module, config: &Config) -> Result<()> {
 pub fn complete_kernels(module: &mut Module, config: &Config) -> Result<()> {
     modes::from_attributes(module)?;
     modes::fix_workgroup_sizes(module, &config.profile);
+    cuda::shared_addresses::number(module)?;
     variables::pass_shared_memory(module)?;
     cuda::objects::pass_as_arguments(module)
 }

@@ -15,7 +15,6 @@ pub mod meetings;
 pub mod native;
 pub mod runtime;
 pub mod ssa;
-pub mod warps;
 
 #[cfg(test)]
 pub mod testing;

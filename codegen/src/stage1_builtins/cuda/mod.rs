@@ -1,10 +1,11 @@
 //! The vocabularies of CUDA and HIP.
 //!
 //! CUDA spells one operation in up to three ways: as inline PTX, as an intrinsic of NVVM, and as a function of
-//! libdevice. Only `ptx` computes anything. The other spellings are tables that translate a name into PTX.
+//! libdevice. Each spelling is a table from names to `operations`, which do the computing.
 //!
 //! | File or folder | Holds |
 //! |---|---|
+//! | `operations` | arithmetic, conversions and atomics, with typed modifiers |
 //! | `ptx` | the parser of PTX, and its instructions |
 //! | `nvvm`, `libdevice` | `llvm.nvvm.*` and `__nv_*` |
 //! | `hip` | `llvm.amdgcn.*`, `__ocml_*` and `__ockl_*` |
@@ -12,10 +13,13 @@
 //! | `block`, `warps` | a thread's place in its block and its warp |
 //! | `collectives` | what a warp or a block does together |
 //! | `objects` | texture and surface objects, as arguments of the kernel |
+//! | `shared_addresses` | the 32-bit addresses of shared memory |
+//! | `doubles` | libdevice's brief uses of `double`, on a device that has none |
 //! | `library` | calls to the parts that are written in C |
 
 pub mod block;
 mod collectives;
+pub(super) mod doubles;
 mod hip;
 mod libdevice;
 mod library;
@@ -23,8 +27,10 @@ mod maths;
 mod nvvm;
 mod nvvm_collectives;
 pub mod objects;
+mod operations;
 mod printing;
 mod ptx;
+pub(super) mod shared_addresses;
 pub mod warps;
 
 use spv_infer_core::ir::*;
@@ -61,10 +67,8 @@ fn look_up(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     match d.name {
         "vprintf" => printing::resolve(module, d),
         "__nvvm_reflect" => nvvm::resolve(module, d, "reflect"),
-        spv_infer_core::PTX_STATEMENT => ptx::inline_statement(d),
-        name if let Some(name) = name.strip_prefix("llvm.nvvm.") => {
-            nvvm_collectives::resolve(d, name).or_else(|| nvvm::resolve(module, d, name))
-        }
+        spv_infer_core::PTX_STATEMENT => ptx::inline_statement(module, d),
+        name if let Some(name) = name.strip_prefix("llvm.nvvm.") => nvvm::resolve(module, d, name),
         name if let Some(name) = name.strip_prefix("__nv_") => libdevice::resolve(module, d, name),
         name if let Some((_, why)) = REFUSED.iter().find(|(start, _)| name.starts_with(start)) => refusal(name, why),
         _ => hip::resolve(module, d),

@@ -3,6 +3,7 @@
 use spv_infer_core::ir::*;
 
 use super::collectives::{self, DIRECTIONS, REDUCTIONS, TALLIES, VOTES, Vote};
+use super::operations::look_up;
 use super::warps::{Members, Warp};
 use crate::stage1_builtins::call::{Declaration, Lowering, lowering};
 use crate::support::lanes::truth;
@@ -18,10 +19,6 @@ fn paired(emit: impl Fn(&mut Builder, &Warp, &[Value]) -> [Value; 2] + 'static) 
 
 fn single(emit: impl Fn(&mut Builder, &Warp, &[Value]) -> Value + 'static) -> Operation {
     paired(move |b, warp, args| [emit(b, warp, args); 2])
-}
-
-fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
-    table.iter().find(|row| row.0 == name).map(|row| row.1)
 }
 
 pub fn resolve(d: &Declaration, name: &str) -> Option<Lowering> {

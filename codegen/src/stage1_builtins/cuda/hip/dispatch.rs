@@ -12,6 +12,7 @@ use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, *};
 
 use super::super::block;
+use crate::support::edges::merge;
 use crate::target::Profile;
 
 /// Three numbers in a row: their offset, the size of each, and the value that they are. With none they are zeros.
@@ -87,6 +88,13 @@ fn follow(b: &mut Builder, inst: &Inst, places: &FxHashMap<Value, Place>) -> Opt
         Op::Select => {
             let (first, second) = place(1).zip(place(2)).filter(|(first, second)| first.fields == second.fields)?;
             Some(Place { offset: b.select(inst.args[0], first.offset, second.offset), ..first })
+        }
+        // A place that comes round a loop is not known yet, and is refused.
+        Op::Phi(sources) => {
+            let incoming: Vec<Place> = (0..sources.len()).map(place).collect::<Option<_>>()?;
+            let first = incoming.first().filter(|first| incoming.iter().all(|other| other.fields == first.fields))?;
+            let offsets: Vec<_> = sources.iter().copied().zip(incoming.iter().map(|place| place.offset)).collect();
+            Some(Place { offset: merge(b, &offsets), ..*first })
         }
         _ => None,
     }

@@ -2,9 +2,10 @@
 
 use spv_infer_core::ir::{BinOp::*, *};
 
-use super::formats::unpack;
+use super::super::operations::formats::{flush, unpack};
 use super::step::Step;
 use super::types::{Kind, Type};
+use crate::stage1_builtins::llvm;
 
 #[rustfmt::skip]
 pub const INTEGER_PREDICATES: [(&str, IntPredicate); 10] = {
@@ -44,7 +45,7 @@ pub fn compare(s: &mut Step) -> Option<()> {
     let lane_bits = result_type.size_in_bits() / truths.len() as u32;
     let if_true: i64 = match (result_type.kind, lane_bits) {
         (Kind::Float | Kind::HalfBits, 16) => 0x3c00,
-        (Kind::Brain, 16) => 0x3f80,
+        (Kind::BFloat, 16) => 0x3f80,
         (Kind::Float, 32) => 0x3f80_0000,
         (_, 16 | 32) if result_type.is_integer() => (1 << lane_bits) - 1,
         _ => return None,
@@ -66,16 +67,40 @@ fn compare_lanes(s: &mut Step) -> Option<Vec<Value>> {
         let predicate = s.choose(&INTEGER_PREDICATES)?.with_sign(ty.is_signed());
         return Some(vec![s.b.icmp(predicate, left, right)]);
     }
-    s.take("ftz");
-    let (predicate, lefts, rights) = (s.choose(&FLOAT_PREDICATES)?, unpack(s.b, left, ty), unpack(s.b, right, ty));
+    let predicate = s.choose(&FLOAT_PREDICATES)?;
+    let flushes = s.take("ftz");
+    let [lefts, rights] = [left, right].map(|value| {
+        let value = if flushes { flush(s.b, value, ty) } else { value };
+        unpack(s.b, value, ty)
+    });
     Some(lefts.into_iter().zip(rights).map(|(left, right)| s.b.fcmp(predicate, left, right)).collect())
+}
+
+/// As masks of `llvm.is.fpclass`. PTX counts the zeros as normal.
+#[rustfmt::skip]
+const CLASSES: [(&str, u64); 6] = [
+    ("notanumber", 0x003), ("number", 0x3fc), ("infinite", 0x204), ("finite", 0x1f8), ("normal", 0x168),
+    ("subnormal", 0x090),
+];
+
+/// `testp`
+pub fn test_class(s: &mut Step) -> Option<()> {
+    let classes = s.choose(&CLASSES)?;
+    let ty = s.ty().filter(|&ty| ty == Type::F32 || ty == Type::F64)?;
+    let [value] = s.sources([ty])?;
+    let is_in_class = llvm::is_class(s.b, value, classes);
+    s.write(is_in_class, Type::PREDICATE)
 }
 
 /// `selp` chooses by a predicate, and `slct` by whether a number is at least 0.
 pub fn select(s: &mut Step) -> Option<()> {
     let ty = s.ty().filter(|ty| ty.lanes == 1)?;
     let tested = if s.name == "selp" { Type::PREDICATE } else { s.ty()? };
-    let ([if_true, if_false, test], b) = (s.sources([ty, ty, tested])?, &mut *s.b);
+    let [if_true, if_false, mut test] = s.sources([ty, ty, tested])?;
+    if tested == Type::F32 && s.take("ftz") {
+        test = flush(s.b, test, tested);
+    }
+    let b = &mut *s.b;
     let zero = b.module.zero(b.ty(test));
     let condition = match tested {
         Type::PREDICATE => test,

@@ -5,7 +5,7 @@ use spv_infer_core::ir::{BinOp::*, *};
 
 use super::super::block;
 use super::super::warps::Warp;
-use crate::support::warps::has_ptx;
+use super::ptx_text;
 use crate::target::Profile;
 
 /// The built-in value behind a register that has the lanes `x`, `y` and `z`, and one of those.
@@ -39,7 +39,9 @@ pub fn read(b: &mut Builder, warp: &Warp, name: &str) -> Option<Value> {
         }
         // Cooperative groups always ask where their scratch memory is. Only a tile of several warps uses it, and such
         // a tile also waits by loading from it.
-        "reserved_smem_offset_1" if b.live_functions().all(|(_, it)| !has_ptx(it, &["ld.acquire.cta."])) => {
+        "reserved_smem_offset_1"
+            if !b.live_functions().filter_map(|(_, it)| ptx_text(it)).any(|text| text.contains("ld.acquire.cta.")) =>
+        {
             let pointer = b.types.ptr(Space::WORKGROUP);
             return Some(b.zero(pointer));
         }

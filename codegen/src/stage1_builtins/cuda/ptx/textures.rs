@@ -1,11 +1,11 @@
 //! Reading textures, and reading and writing surfaces, as images.
 
-use spirv::{Dim, ImageOperands, Op as Opcode, OpenclStd100Op as Std};
+use spirv::{Dim, ImageFormat, ImageOperands, Op as Opcode, OpenclStd100Op as Std};
 use spv_infer_core::ir::*;
 
 use super::super::objects;
 use super::step::Step;
-use super::syntax::{Atom, Operand};
+use super::syntax::Operand;
 use super::types::Type;
 use crate::stage1_builtins::call::Call;
 use crate::stage1_builtins::opencl::images::{self, Image};
@@ -23,6 +23,12 @@ const SHAPES: [(&str, (Dim, bool)); 5] = [
     ("a2d", (Dim::Dim2D, true)),
 ];
 
+/// For channels of 8, 16 and 32 bits, the formats with one, two and four of them.
+const RAW_FORMATS: [[ImageFormat; 3]; 3] = {
+    use ImageFormat::*;
+    [[R8ui, Rg8ui, Rgba8ui], [R16ui, Rg16ui, Rgba16ui], [R32ui, Rg32ui, Rgba32ui]]
+};
+
 /// The object and the coordinates of an operand such as `[object, {layer, x, y}]`. The layer moves to the end.
 fn place(s: &mut Step, position: usize, image: Image, ty: Type) -> Option<(Value, Vec<Value>)> {
     let Operand::Address { base, offset: None, coordinates } = s.instruction.operands.get(position)? else {
@@ -30,16 +36,12 @@ fn place(s: &mut Step, position: usize, image: Image, ty: Type) -> Option<(Value
     };
     let object = s.held(base).filter(|&object| s.b.ty(object) == TypeId::I64)?;
     let (layer, axes) = coordinates.split_at_checked(image.arrayed.into())?;
-    let mut values = values_of(s, axes.get(..image.axes() as usize)?, ty)?;
+    let mut values = s.values(axes.get(..image.axes() as usize)?, ty)?;
     if let [layer] = layer {
         let layer = s.value(layer, Type::U32)?;
         values.push(if ty.is_float() { s.b.cast(CastOp::UiToFp, layer, TypeId::F32) } else { layer });
     }
     Some((object, values))
-}
-
-fn values_of(s: &mut Step, atoms: &[Atom], ty: Type) -> Option<Vec<Value>> {
-    atoms.iter().map(|atom| s.value(atom, ty)).collect()
 }
 
 fn vector(b: &mut Builder, lanes: &[Value]) -> Value {
@@ -65,7 +67,8 @@ pub fn sample(s: &mut Step) -> Option<()> {
     let (object, coordinates) = place(s, 1, image, coordinate)?;
     let extras = s.choose(&[("base", 0), ("level", 1), ("grad", 2)]).unwrap_or(0);
     s.expect_operands(2 + extras).filter(|()| s.take("v4") && (extras == 0 || coordinate.is_float()))?;
-    let (handle, lane) = (objects::image(s.b, object, image), texel.in_ir(&mut s.b.types));
+    let handle = objects::image(s.b, object, image, ImageFormat::Unknown, s.warp.profile.dialect());
+    let lane = texel.in_ir(&mut s.b.types);
     let ty = s.b.types.vector(lane, 4);
     let is_signed = texel.is_signed() && s.warp.profile.dialect() == Dialect::Shader;
     let sign = if is_signed { ImageOperands::SIGN_EXTEND } else { ImageOperands::empty() };
@@ -75,7 +78,7 @@ pub fn sample(s: &mut Step) -> Option<()> {
         let mut args = Args::from_slice(&[handle, objects::sampler(s.b, object), coordinate_vector(s, &coordinates)]);
         for position in 2..2 + extras {
             let count = if extras == 1 { 1 } else { image.axes() as usize };
-            let lanes = values_of(s, s.atoms(position)?.get(..count)?, Type::F32)?;
+            let lanes = s.values(s.atoms(position)?.get(..count)?, Type::F32)?;
             args.push(vector(s.b, &lanes));
         }
         let image_type = s.b.ty(handle);
@@ -105,13 +108,15 @@ fn read_or_zero(s: &mut Step, image: Image, handle: Value, at: &[Value], ty: Typ
 pub fn access_surface(s: &mut Step) -> Option<()> {
     let ((dim, arrayed), is_read) = (s.choose(&SHAPES)?, s.name == "suld");
     let (ty, count) =
-        (s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
+        (s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1u32));
     let clamps = s.choose(&[("clamp", true), ("zero", false), ("trap", false)])?;
     s.expect_operands(2).filter(|()| s.take("b"))?;
     let image = Image { dim, arrayed, multisampled: false, storage: true };
     let (object, mut coordinates) = place(s, is_read.into(), image, Type::S32)?;
     let channels = s.atoms((!is_read).into()).filter(|atoms| atoms.len() == count as usize)?;
-    let (handle, texel_type) = (objects::image(s.b, object, image), s.b.types.vector(TypeId::I32, 4));
+    let format = RAW_FORMATS[(ty.bits / 8).ilog2() as usize][count.ilog2() as usize];
+    let handle = objects::image(s.b, object, image, format, s.warp.profile.dialect());
+    let texel_type = s.b.types.vector(TypeId::I32, 4);
     coordinates[0] = s.b.binary_imm(BinOp::AShr, coordinates[0], (ty.bits / 8 * count).ilog2().into());
     if clamps {
         let (size, zero) = (image.size(s.b, handle), s.b.u32(0));
@@ -125,7 +130,7 @@ pub fn access_surface(s: &mut Step) -> Option<()> {
         let lanes = s.b.split_lanes(texel);
         return channels.iter().zip(lanes).try_for_each(|(target, lane)| s.assign(target, lane, Type::U32));
     }
-    let values = values_of(s, channels, ty)?;
+    let values = s.values(channels, ty)?;
     let mut lanes: Vec<Value> = values.into_iter().map(|value| s.b.resize(value, TypeId::I32, false)).collect();
     lanes.resize(4, s.b.u32(0));
     let args = [handle, coordinate_vector(s, &coordinates), vector(s.b, &lanes)];
