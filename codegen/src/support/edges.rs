@@ -1,6 +1,10 @@
 //! Moves the edges of a control-flow graph, and keeps its phis right.
 
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
+
+use super::entity_set;
 
 /// Sends the edges from `from` to `old` to `new` instead. It leaves the phis of both as they are.
 pub fn retarget(body: &mut Body, from: BlockId, old: BlockId, new: BlockId) {
@@ -46,4 +50,38 @@ pub fn start_block(b: &mut Builder) {
     let next = b.new_block();
     b.jump(next);
     b.block = next;
+}
+
+/// Joins each block to the one before it, where that is the only way in and that one has no other way out. An empty block
+/// with several predecessors stays, since it may be all that keeps two loops apart.
+pub fn join_blocks(b: &mut Builder) {
+    b.settle();
+    let cfg = Cfg::new(&b.body);
+    let named = entity_set(b.body.blocks.values().filter_map(|block| block.converges_in));
+    let mut copies = FxHashMap::<Value, Value>::default();
+    let mut joined_to = SecondaryMap::<BlockId, Option<BlockId>>::new();
+    for block in b.body.order.clone() {
+        for phi in b.body.phis(block).filter(|_| cfg.predecessors[block].len() == 1).collect::<Vec<_>>() {
+            let original = b.body[phi].args[0];
+            copies.insert(phi.into(), copies.get(&original).copied().unwrap_or(original));
+            b.body.blocks[block].insts.remove(0);
+        }
+        let &[from] = &cfg.predecessors[block][..] else { continue };
+        let host = joined_to[from].unwrap_or(from);
+        let is_plain = b.body.blocks[block].converges_in.is_none() && !named.contains(block);
+        if is_plain && matches!(b.body[b.body.terminator(host)].op, Op::Jump(_)) {
+            let moved = std::mem::take(&mut b.body.blocks[block].insts);
+            b.body.blocks[host].insts.pop();
+            b.body.blocks[host].insts.extend(moved);
+            joined_to[block] = Some(host);
+        }
+    }
+    b.body.order.retain(|&block| joined_to[block].is_none());
+    b.body.edit_values(|_, inst| {
+        if let Op::Phi(sources) = &mut inst.op {
+            sources.iter_mut().for_each(|source| *source = joined_to[*source].unwrap_or(*source));
+        }
+        inst.args.iter_mut().for_each(|arg| *arg = copies.get(arg).copied().unwrap_or(*arg));
+    });
+    b.body.reorder();
 }

@@ -5,6 +5,8 @@
 //! y = OpGroupNonUniformShuffle x, j   slots[thread] = x; barrier(); y = slots[first_lane + j]; barrier();
 //! ```
 
+use std::cell::OnceCell;
+
 use spirv::{BuiltIn, GroupOperation, MemorySemantics, Op as Opcode};
 use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
@@ -39,7 +41,7 @@ pub fn lower(b: &mut Builder, warp: &Warp, medium: Medium) -> Result<()> {
         b.at_entry(|b| b.store(variable, zero, 4));
         variable
     });
-    let lanes = Lanes { warp, medium };
+    let lanes = Lanes { warp, medium, thread: OnceCell::new(), existing: Default::default() };
     b.rewrite(|b, id| Ok(if is_abstract(&b.body[id]) { lower_one(b, id, &lanes, poll_count) } else { Rewrite::Keep }))
 }
 
@@ -103,8 +105,7 @@ fn combine(b: &mut Builder, op: AtomicOp, total: Value, word: Value, storage: Me
 }
 
 /// Takes one barrier. Each voter writes the number of the poll, so nothing has to be cleared. Polls use two words in
-/// turn, so that a word has been read before it is written again. The others write a third, since Intel's CPU driver
-/// crashes on a branch here.
+/// turn, so that a word has been read before it is written again. Those who vote false write a third.
 fn poll(b: &mut Builder, counter: Value, vote: Value) -> Value {
     let earlier = b.load(TypeId::I32, counter, 4);
     let number = b.binary_imm(Add, earlier, 1);
@@ -165,20 +166,27 @@ fn on_subgroup(b: &mut Builder, opcode: Opcode, ty: TypeId, operands: &[Value]) 
 struct Lanes<'a> {
     warp: &'a Warp,
     medium: Medium,
+    /// These are computed once, at the start of the function.
+    thread: OnceCell<Value>,
+    existing: [OnceCell<Value>; 2],
 }
 
 impl Lanes<'_> {
+    fn thread(&self, b: &mut Builder) -> Value {
+        *self.thread.get_or_init(|| b.at_entry(|b| thread_index(b, &self.warp.profile)))
+    }
+
     fn position(&self, b: &mut Builder) -> Value {
         if self.medium == Medium::Subgroup {
             return block::load(b, &self.warp.profile, BuiltIn::SubgroupLocalInvocationId);
         }
-        let thread = thread_index(b, &self.warp.profile);
+        let thread = self.thread(b);
         b.binary_imm(And, thread, i64::from(self.warp.lanes) - 1)
     }
 
     /// The index in the block of this warp's lane 0.
     fn first_thread(&self, b: &mut Builder) -> Value {
-        let thread = thread_index(b, &self.warp.profile);
+        let thread = self.thread(b);
         b.binary_imm(And, thread, -i64::from(self.warp.lanes))
     }
 
@@ -187,7 +195,7 @@ impl Lanes<'_> {
         if self.medium == Medium::Subgroup {
             return read(b, Offered::InRegister(word));
         }
-        let thread = thread_index(b, &self.warp.profile);
+        let thread = self.thread(b);
         let slot = slot_of(b, thread);
         b.store(slot, word, 4);
         barrier(b, MemorySemantics::WORKGROUP_MEMORY);
@@ -197,18 +205,24 @@ impl Lanes<'_> {
         result
     }
 
-    /// A bit for each of the 32 threads from `first` that the block has.
-    fn existing(&self, b: &mut Builder, first: Value) -> Value {
-        let count = thread_count(b, &self.warp.profile);
-        let left = b.binary(Sub, count, first);
-        let [nobody, everyone] = [0, u32::MAX].map(|bits| b.u32(bits));
-        let shift = b.binary_imm(And, left, 31);
-        let above = b.binary(Shl, everyone, shift);
-        let some = b.not(above);
-        let has_any = b.icmp_imm(Sgt, left, 0);
-        let has_all = b.icmp_imm(Sge, left, 32);
-        let few = b.select(has_any, some, nobody);
-        b.select(has_all, everyone, few)
+    /// A bit for each lane that the block has, in the warp's first or second 32.
+    fn existing(&self, b: &mut Builder, half: usize) -> Value {
+        let compute = |b: &mut Builder| {
+            let thread = thread_index(b, &self.warp.profile);
+            let first = b.binary_imm(And, thread, -i64::from(self.warp.lanes));
+            let first = b.binary_imm(Add, first, 32 * half as i64);
+            let count = thread_count(b, &self.warp.profile);
+            let left = b.binary(Sub, count, first);
+            let [nobody, everyone] = [0, u32::MAX].map(|bits| b.u32(bits));
+            let shift = b.binary_imm(And, left, 31);
+            let above = b.binary(Shl, everyone, shift);
+            let some = b.not(above);
+            let has_any = b.icmp_imm(Sgt, left, 0);
+            let has_all = b.icmp_imm(Sge, left, 32);
+            let few = b.select(has_any, some, nobody);
+            b.select(has_all, everyone, few)
+        };
+        *self.existing[half].get_or_init(|| b.at_entry(compute))
     }
 
     /// In memory, each thread sets or clears its own bit, so nothing has to be cleared first.
@@ -222,17 +236,18 @@ impl Lanes<'_> {
             let index = b.binary_imm(LShr, thread, 5);
             shared_word(b, "warp.ballots", MOST_THREADS / 32, index)
         };
-        let thread = thread_index(b, &self.warp.profile);
+        let thread = self.thread(b);
         let own_word = word_of(b, thread);
         let shift = b.binary_imm(And, thread, 31);
         let one = b.u32(1);
         let own_bit = b.binary(Shl, one, shift);
-        let other_bits = b.not(own_bit);
-        b.if_else(vote, |b, is_for| {
-            let (op, bits) = if is_for { (AtomicOp::Or, own_bit) } else { (AtomicOp::And, other_bits) };
-            atomic(b, op, &[own_word, bits]);
-            Vec::new()
-        });
+        let no_bit = b.u32(0);
+        let own_vote = b.select(vote, own_bit, no_bit);
+        // Nobody else changes this bit, so it can be read while the others change theirs.
+        let old = atomic(b, AtomicOp::Load, &[own_word]);
+        let old_vote = b.binary(And, old, own_bit);
+        let change = b.binary(Xor, old_vote, own_vote);
+        atomic(b, AtomicOp::Xor, &[own_word, change]);
         barrier(b, MemorySemantics::WORKGROUP_MEMORY);
         let ty = b.types.int(self.warp.lanes);
         let mut ballot = b.zero(ty);
@@ -241,7 +256,7 @@ impl Lanes<'_> {
             let first = b.binary_imm(Add, first, lane);
             let word = word_of(b, first);
             let bits = b.load(TypeId::I32, word, 4);
-            let existing = self.existing(b, first);
+            let existing = self.existing(b, lane as usize / 32);
             let bits = b.binary(And, bits, existing);
             let bits = b.resize(bits, ty, false);
             let bits = b.binary_imm(Shl, bits, lane);
@@ -284,8 +299,7 @@ impl Lanes<'_> {
             let yes = b.bool(true);
             return self.ballot(b, yes);
         }
-        let first = self.first_thread(b);
-        self.existing(b, first)
+        self.existing(b, 0)
     }
 
     fn match_word(&self, b: &mut Builder, word: Value) -> Value {

@@ -47,6 +47,7 @@ use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result, limits};
 
 use crate::stage1_builtins::cuda::warps::{USUAL_LANES, Warp};
+use crate::support::edges::join_blocks;
 use crate::support::inline::{inline_calls, inlined_sizes};
 use crate::support::kernels::{called_functions, wrap};
 use crate::support::meetings::{is_meeting, meets_by_count, party_of};
@@ -128,6 +129,7 @@ impl Pass {
         if !bodies.is_empty() {
             for (root, body) in bodies {
                 *module.body_mut(root) = body;
+                join_blocks(&mut Builder::new(module, root));
             }
             module.remove_unreachable();
         }
@@ -163,19 +165,20 @@ impl Pass {
         if sites.iter().next().is_none() {
             return Ok(false);
         }
-        // Only Vulkan promises that a subgroup's lanes come together again after a branch.
+        // Only Vulkan promises that a subgroup's lanes come together again after a branch. OpenCL's CPU drivers run the
+        // operations of a subgroup well only where they could run a barrier.
         let reconverges = self.warp.profile.dialect() == Dialect::Shader;
-        let needs_workgroup = |wait| match wait {
-            Wait::For(Party::Masked | Party::Present) => medium == Medium::Memory,
-            Wait::For(_) => true,
-            // PoCL's subgroups are loops between the barriers of their workgroup.
-            Wait::ForSubgroup => !reconverges,
+        let is_in_subgroup = |wait| match wait {
+            Wait::For(Party::Masked | Party::Present) => medium == Medium::Subgroup,
+            Wait::For(_) => false,
+            Wait::ForSubgroup => true,
         };
-        let group = if sites.any(needs_workgroup) { Scope::Workgroup } else { Scope::Subgroup };
+        let stays_in_subgroup = reconverges && sites.iter().all(|(_, site)| is_in_subgroup(site.wait));
+        let group = if stays_in_subgroup { Scope::Subgroup } else { Scope::Workgroup };
         let has_spins = b.body.code().any(|(_, inst)| party_of(inst) == Some(Party::Yield));
         let sources = Sources { module: b, group, has_spins, uniform_functions: &self.uniform_functions };
         let variance = sources.of_function(&b.functions[b.function], &b.body);
-        let zones = zones::find(b, &b.body, &sites, group == Scope::Subgroup && reconverges, variance);
+        let zones = zones::find(b, &b.body, &sites, group == Scope::Subgroup, variance);
         if zones.is_empty() {
             return Ok(false);
         }

@@ -15,7 +15,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
-use spirv::Op as Opcode;
+use spirv::{BuiltIn, Op as Opcode};
 use spv_infer_core::ir::*;
 
 use super::segments::Segments;
@@ -23,12 +23,14 @@ use super::sites::{Sites, Wait};
 use super::station::{Head, Station, Stop, prepend_phi};
 use super::zones::Zone;
 use super::{forms, release, rounds};
+use crate::stage1_builtins::cuda::block;
 use crate::stage1_builtins::cuda::warps::{Members, Warp};
 use crate::stage1_builtins::opencl::barriers::scope_operand;
 use crate::support::edges::{gather, retarget};
 use crate::support::meetings::meet;
 use crate::support::native::effect;
 use crate::support::ssa::{self, OldGraph};
+use crate::target::Dialect;
 
 /// An edge between two blocks of its own. `from` ends in a jump, and `to` has no phis.
 #[derive(Clone, Copy)]
@@ -108,7 +110,7 @@ fn split_entries(b: &mut Builder, cfg: &Cfg, zone: &Zone) -> Vec<[BlockId; 2]> {
 impl Plan {
     fn new(b: &mut Builder, sites: &Sites, zone: &Zone, entries: Vec<[BlockId; 2]>) -> Self {
         let mut segments = Segments::new(&b.body, sites, zone);
-        let may_block = segments.may_block(b, &b.body, sites);
+        let may_block = segments.may_block(b, &b.body, sites, zone);
         if may_block {
             segments = Segments::single(&b.body, sites, zone);
         }
@@ -220,7 +222,8 @@ impl<'a> Wiring<'a> {
         let bypass = part.is_bypassed.then(|| self.bypass(b, join, old));
         let start = &self.starts[index];
         b.block = start.block;
-        dispatch(b, start.selector, &start.cuts, bypass);
+        let selector = self.disguise(b, start.selector);
+        dispatch(b, selector, &start.cuts, bypass);
 
         let stops: Vec<Stop> = part.sites.iter().map(|cut| take_meeting(b, sites, cut.from)).collect();
         let mut incoming = Vec::new();
@@ -241,6 +244,7 @@ impl<'a> Wiring<'a> {
 
         b.block = join;
         let Some(next) = part.next else { return dispatch(b, counter, &self.exits(), None) };
+        let counter = self.disguise(b, counter);
         let (selector, results) = self.hold(b, index, &mut station, counter);
         let end = b.block;
         b.jump(self.starts[next].block);
@@ -249,6 +253,17 @@ impl<'a> Wiring<'a> {
             b.body.add_incoming(phi, end, value);
         }
         self.deliver(b, index, end, sites, &results);
+    }
+
+    /// Adds a zero that an OpenCL driver's optimiser cannot see to be one. Intel's would otherwise thread the known
+    /// counters through the station, and so copy its barrier again.
+    fn disguise(&self, b: &mut Builder, counter: Value) -> Value {
+        if self.warp.profile.dialect() == Dialect::Shader {
+            return counter;
+        }
+        let axes = block::load(b, &self.warp.profile, BuiltIn::WorkDim);
+        let zero = b.binary_imm(BinOp::AShr, axes, 2);
+        b.binary(BinOp::Add, counter, zero)
     }
 
     /// A block that leads straight to `join`. Those who take it need only the values that the cuts ahead of them do.

@@ -12,6 +12,7 @@
 //! At worst, everything is one segment that follows itself. That is a scheduler, with a program counter for each
 //! invocation and one barrier.
 
+use cranelift_entity::EntitySet;
 use ena::unify::InPlaceUnificationTable;
 use rustc_hash::FxHashMap;
 use spv_infer_core::Class;
@@ -19,6 +20,7 @@ use spv_infer_core::ir::*;
 
 use super::forms::is_same_form;
 use super::sites::{Site, Sites, Wait};
+use crate::support::entity_set;
 
 #[derive(Default)]
 pub struct Segment {
@@ -99,28 +101,41 @@ impl Segments {
     }
 
     /// Whether an invocation may have to stay at some station while others go on.
-    pub fn may_block(&self, module: &Module, body: &Body, sites: &Sites) -> bool {
+    pub fn may_block(&self, module: &Module, body: &Body, sites: &Sites, zone: &[BlockId]) -> bool {
+        let cycles = Cycles::among(body, zone);
+        let repeated = entity_set(cycles.iter().flatten().flat_map(|&block| &body.blocks[block].insts).copied());
         self.list.iter().any(|segment| {
             let station: Vec<Site> = segment.sites.iter().filter_map(|&block| sites.at[block]).collect();
-            !is_left_at_once(module, body, &station)
+            !is_left_at_once(module, body, &station, &repeated)
         })
     }
 }
 
-/// Whether everyone's party is complete as soon as all who have not ended are at one of these sites.
-fn is_left_at_once(module: &Module, body: &Body, station: &[Site]) -> bool {
+/// Whether everyone's party is complete as soon as all who have not ended are at one of these sites. `repeated` has the
+/// instructions that are in a loop of the zone.
+fn is_left_at_once(module: &Module, body: &Body, station: &[Site], repeated: &EntitySet<InstId>) -> bool {
     let Some((first, others)) = station.split_first() else { return true };
     let is_one_form = || others.iter().all(|other| is_same_form(module, body, &body[first.inst], &body[other.inst]));
+    // Each lane then has one mask throughout, such as that of its tile.
+    let has_one_mask = || {
+        let mask = body[first.inst].args[0];
+        let is_fixed = !is_chosen(body, mask) && mask.as_inst().is_none_or(|id| !repeated.contains(id));
+        is_fixed && others.iter().all(|other| body[other.inst].args[0] == mask)
+    };
+    let meetings = station.iter().map(|site| &body[site.inst]);
     others.iter().all(|other| other.wait == first.wait)
         && match first.wait {
             Wait::For(Party::Workgroup | Party::Yield) => true,
-            Wait::For(Party::Masked) => {
-                masks_agree(module, station.iter().map(|site| &body[site.inst])) && is_one_form()
-            }
+            Wait::For(Party::Masked) => is_one_form() && (has_one_mask() || masks_agree(module, meetings)),
             Wait::For(Party::Present) => others.is_empty(),
             Wait::For(Party::Named | Party::Arriving) => false,
             Wait::ForSubgroup => is_one_form(),
         }
+}
+
+/// Whether a mask may be what an optimiser makes of two calls with different masks.
+pub fn is_chosen(body: &Body, mask: Value) -> bool {
+    body.definition(mask).is_some_and(|inst| matches!(inst.op, Op::Phi(_) | Op::Select))
 }
 
 /// Whether the masks of these meetings are constants, any two of which are equal or have no lane in common.

@@ -95,6 +95,11 @@ pub fn isolate_meetings(b: &mut Builder) -> Result<()> {
                 returns.push(b.block);
                 return Ok(Rewrite::Keep);
             }
+            // A zone starts at a branch. What comes before it then stays outside, and need not be carried round.
+            Op::Branch(_) | Op::Switch(_) if !b.body.blocks[b.block].insts.is_empty() => {
+                start_block(b);
+                return Ok(Rewrite::Keep);
+            }
             _ if is_meeting(&b.body[id]) => {
                 start_block(b);
                 b.body.blocks[b.block].insts.push(id);

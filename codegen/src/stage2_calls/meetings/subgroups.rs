@@ -7,6 +7,7 @@
 //! if (subgroups are full) { threadIdx = 32 * subgroup + lane; warps as subgroups } else { warps through memory }
 //! ```
 
+use rustc_hash::FxHashMap;
 use spirv::{BuiltIn, ExecutionMode};
 use spv_infer_core::ir::{BinOp::*, *};
 use spv_infer_core::{Result, limits};
@@ -31,9 +32,7 @@ pub fn make_warps(b: &mut Builder, warp: &Warp, schedule: impl Fn(&mut Builder, 
     inline_readers_of_ids(b)?;
     schedule(b, Medium::Subgroup)?;
     exchange::lower(b, warp, Medium::Subgroup)?;
-    b.rewrite(|b, id| {
-        Ok(id_read_by(b, &b.body[id]).map_or(Rewrite::Keep, |it| Rewrite::Replace(renumber(b, id, it, warp))))
-    })?;
+    renumber_threads(b, warp);
     let mut empty = Body { insts: b.body.insts.clone(), params: b.body.params.clone(), ..Body::default() };
     empty.order.push(empty.blocks.push(Block::default()));
     let on_subgroups = set_aside(b, empty);
@@ -101,6 +100,19 @@ fn inline_readers_of_ids(b: &mut Builder) -> Result<()> {
     let what = "the size of this kernel, with every function that reads `threadIdx` inlined,";
     limits::within(added, limits::growth_budget(b), what).map_err(|error| error.in_function(b, b.function))?;
     inline_calls(b, &readers)
+}
+
+fn renumber_threads(b: &mut Builder, warp: &Warp) {
+    let reads: Vec<(InstId, BuiltIn)> =
+        b.body.code().filter_map(|(id, inst)| Some((id, id_read_by(b, inst)?))).collect();
+    let first_new = b.body.insts.next_key();
+    let mut renumbered = FxHashMap::default();
+    let mut replacements = FxHashMap::default();
+    for (read, built_in) in reads {
+        let new = *renumbered.entry(built_in).or_insert_with(|| b.at_entry(|b| renumber(b, read, built_in, warp)));
+        replacements.insert(read.into(), new);
+    }
+    b.replace_uses(&replacements, first_new);
 }
 
 /// CUDA fills warps in the order of `threadIdx`, so a thread takes its ids from its place among the subgroups. The

@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use spv_infer_core::ir::*;
 
 use super::divergence::{Divergence, Variance, between};
-use super::segments::Segments;
+use super::segments::{Segment, Segments, is_chosen};
 use super::sites::{Sites, Wait};
 use crate::support::entity_set;
 
@@ -113,13 +113,12 @@ impl Finder<'_> {
                 Need::Open => self.open_from(block, &mut open),
             }
         }
-        let has_any = !closed.is_empty() || !open.is_empty();
         for (block, site) in self.sites.iter() {
             let args = &self.body[site.inst].args;
             let may_block = match site.wait {
                 Wait::For(Party::Named | Party::Arriving | Party::Yield) => true,
                 // Lanes that are at one instruction with masks that disagree are not at the same meeting.
-                Wait::For(Party::Masked) => divergence.diverges(args[0], block) && (has_any || self.is_chosen(args[0])),
+                Wait::For(Party::Masked) => divergence.diverges(args[0], block) && is_chosen(self.body, args[0]),
                 _ => false,
             };
             if may_block {
@@ -130,11 +129,6 @@ impl Finder<'_> {
         self.leave_out_shared_tails(&mut open);
         closed.extend(self.connected_parts(&open));
         closed
-    }
-
-    /// Whether it may be what an optimiser makes of two calls with different masks.
-    fn is_chosen(&self, mask: Value) -> bool {
-        self.body.definition(mask).is_some_and(|inst| matches!(inst.op, Op::Phi(_) | Op::Select))
     }
 
     fn need(&self, branch: BlockId) -> Need {
@@ -183,8 +177,9 @@ impl Finder<'_> {
     /// Whether every path through the zone has the same number of meetings, none of which can keep anyone waiting.
     fn is_balanced(&self, zone: &Zone) -> bool {
         let segments = Segments::new(self.body, self.sites, zone);
-        let is_simple = segments.cycle_start().is_none() && !segments.may_block(self.module, self.body, self.sites);
-        let is_left_early = |segment: &super::segments::Segment| segment.next.is_some() && !segment.exits.is_empty();
+        let is_simple =
+            segments.cycle_start().is_none() && !segments.may_block(self.module, self.body, self.sites, zone);
+        let is_left_early = |segment: &Segment| segment.next.is_some() && !segment.exits.is_empty();
         is_simple && !segments.list.iter().any(is_left_early)
     }
 
