@@ -52,7 +52,7 @@ struct Arguments {
     /// Never drop the `convergent` attribute
     #[arg(long)]
     convergent: bool,
-    /// Never overrule PoCL
+    /// Never overrule a driver
     #[arg(long)]
     strict: bool,
     /// How many kernels to work on at once
@@ -123,7 +123,8 @@ impl<'a> Worker<'a> {
     fn new(arguments: &'a Arguments) -> Self {
         let session = |device| Session::with_timeout(device, Duration::from_secs(arguments.driver_seconds));
         let sessions = arguments.on.iter().map(|target| session(target.device())).collect();
-        let arbiters = if arguments.strict { Vec::new() } else { [Device::Intel, Device::PoclCbs].map(session).into() };
+        let arbiters =
+            if arguments.strict { Vec::new() } else { [Device::IntelUnthreaded, Device::PoclCbs].map(session).into() };
         Self { arguments, sessions, arbiters }
     }
 

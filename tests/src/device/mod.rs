@@ -31,6 +31,8 @@ pub enum Device {
     PoclCbs,
     /// Intel's OpenCL driver for CPUs, which has subgroups of 32.
     Intel,
+    /// The same, without the pass of its optimiser that may copy a barrier.
+    IntelUnthreaded,
     Vulkan,
     /// lavapipe, through wgpu.
     WebGpu,
@@ -57,14 +59,23 @@ impl Device {
     pub fn target(self) -> &'static str {
         match self {
             Self::OpenCl | Self::PoclCbs => "opencl",
-            Self::Intel => "intel",
+            Self::Intel | Self::IntelUnthreaded => "intel",
             Self::Vulkan => "vulkan",
             Self::WebGpu => "webgpu",
         }
     }
 
+    /// The devices that may overrule this one, if each of them gets the right result from the same module.
+    pub fn arbiters(self) -> &'static [Self] {
+        match self {
+            Self::OpenCl => &[Self::IntelUnthreaded, Self::PoclCbs],
+            Self::Intel => &[Self::IntelUnthreaded],
+            _ => &[],
+        }
+    }
+
     pub fn is_opencl(self) -> bool {
-        matches!(self, Self::OpenCl | Self::PoclCbs | Self::Intel)
+        matches!(self, Self::OpenCl | Self::PoclCbs | Self::Intel | Self::IntelUnthreaded)
     }
 
     /// Runs the launches in order on a valid module. They share its variables, and each has its own buffers.
@@ -101,6 +112,10 @@ impl Device {
         use_test_drivers(&mut command, cache)?;
         match self {
             Self::Intel => drivers::use_intel_driver(&mut command)?,
+            Self::IntelUnthreaded => {
+                drivers::use_intel_driver(&mut command)?;
+                command.env("CL_CONFIG_LLVM_OPTIONS", "-opt-disable=jump-threading");
+            }
             Self::PoclCbs => _ = command.env("POCL_WORK_GROUP_METHOD", "cbs"),
             Self::OpenCl | Self::Vulkan | Self::WebGpu => {}
         }

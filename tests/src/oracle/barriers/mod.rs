@@ -46,14 +46,14 @@ impl Trial {
 
     /// Compiles the kernel for a device, and runs it there. Each error has a [`Failure`].
     ///
-    /// PoCL rewrites the control flow around barriers and loops, and has faults of its own there. It is overruled if
-    /// there are `arbiters`, and each of them gets the right result from the same module.
+    /// OpenCL's drivers rewrite the control flow around barriers, and have faults of their own there. One is overruled
+    /// if it has arbiters among these sessions, and each of them gets the right result from the same module.
     pub fn check(&self, session: &mut Session, arbiters: &mut [Session]) -> Result<Agreement> {
         let device = session.device;
         let compiled = compile_for(device, &self.ir, &case::options(device.target(), &self.build.flags())?)?;
         let Err(error) = self.execute(compiled.words(), session) else { return Ok(Agreement::Agreed) };
-        let has_arbiters = device == Device::OpenCl && !arbiters.is_empty();
-        if has_arbiters && arbiters.iter_mut().all(|arbiter| self.execute(compiled.words(), arbiter).is_ok()) {
+        let mut own = arbiters.iter_mut().filter(|arbiter| device.arbiters().contains(&arbiter.device)).peekable();
+        if own.peek().is_some() && own.all(|arbiter| self.execute(compiled.words(), arbiter).is_ok()) {
             return Ok(Agreement::Overruled);
         }
         Err(error)
