@@ -77,6 +77,11 @@ pub fn join_blocks(b: &mut Builder) {
         }
     }
     b.body.order.retain(|&block| joined_to[block].is_none());
+    // A block that was dropped earlier must not lead to one that is now empty.
+    let kept = entity_set(b.body.order.iter().copied());
+    for (_, block) in b.body.blocks.iter_mut().filter(|&(id, _)| !kept.contains(id)) {
+        block.insts.clear();
+    }
     b.body.edit_values(|_, inst| {
         if let Op::Phi(sources) = &mut inst.op {
             sources.iter_mut().for_each(|source| *source = joined_to[*source].unwrap_or(*source));

@@ -1,6 +1,5 @@
 // Each kind of shuffle, at each width, in a block whose rows are not warps.
-// FLAGS:
-// FLAGS[opencl]: --feature subgroups-of-32
+// TARGETS: opencl vulkan intel
 // RUN: test global=4,8,2 local=4,8,2
 // EXPECT: 1*64
 #include "inputs/check.h"

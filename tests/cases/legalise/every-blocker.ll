@@ -7,16 +7,16 @@
 ; REFUSED: @second is recursive
 target triple = "spir64-unknown-unknown"
 declare spir_func void @missing(ptr)
-declare spir_func void @_Z7barrierj(i32)
+declare spir_func i32 @_Z15sub_group_electv()
 
 define internal spir_func void @first() {
-  call spir_func void @_Z7barrierj(i32 1)
+  %chosen = call spir_func i32 @_Z15sub_group_electv()
   call spir_func void @first()
   ret void
 }
 
 define internal spir_func void @second() {
-  call spir_func void @_Z7barrierj(i32 1)
+  %chosen = call spir_func i32 @_Z15sub_group_electv()
   call spir_func void @second()
   ret void
 }

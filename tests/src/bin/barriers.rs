@@ -23,6 +23,8 @@ enum Target {
     Vulkan,
     /// Intel's driver, with subgroups of 32
     Intel,
+    /// lavapipe, with subgroups of 32, for blocks of up to 16 threads
+    ShortWarp,
 }
 
 impl Target {
@@ -31,6 +33,7 @@ impl Target {
             Self::Opencl => Device::OpenCl,
             Self::Vulkan => Device::Vulkan,
             Self::Intel => Device::Intel,
+            Self::ShortWarp => Device::ShortWarp,
         }
     }
 }
@@ -41,7 +44,7 @@ struct Arguments {
     #[command(flatten)]
     seeds: Seeds,
     /// Where to run the kernels
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "opencl,vulkan,intel")]
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "opencl,vulkan,intel,short-warp")]
     on: Vec<Target>,
     /// The language of every kernel [default: each in turn]
     #[arg(long, value_enum)]
@@ -148,10 +151,8 @@ impl<'a> Worker<'a> {
                 }
             }
         }
-        if verdict.passes.contains(&(Device::OpenCl, Agreement::Overruled)) {
-            println!(
-                "seed {seed}: PoCL disagrees with its own `cbs` method, with Intel's driver and with the reference"
-            );
+        for (device, _) in verdict.passes.iter().filter(|(_, agreement)| *agreement == Agreement::Overruled) {
+            println!("seed {seed}: {device:?} is overruled by {:?}", device.arbiters());
         }
         if errors.is_empty() && !self.arguments.keep_all {
             return Ok(verdict);

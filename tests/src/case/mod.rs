@@ -78,8 +78,8 @@ fn split(line: &str) -> Result<Vec<String>> {
 /// The options for a target and some `spv-compile` flags, with the IR verifier on.
 pub fn options(target: &str, flags: &str) -> Result<Options> {
     let mut options = Options::default();
-    if target == Device::Intel.target() {
-        options.target = Some(Target::OPENCL);
+    if let Some(device) = Device::with_warps(target) {
+        options.target = Some(if device.is_opencl() { Target::OPENCL } else { Target::VULKAN });
         options.features.push(Feature::SubgroupsOf32);
     } else {
         options.target = Some(target.parse().map_err(|error| anyhow!("{error}"))?);
@@ -158,11 +158,8 @@ fn check_variant(
     }
     if !expected.runs.is_empty() && executed.insert(module()?.words().to_vec()) {
         let compiled = module()?;
-        let device = if target == Device::Intel.target() {
-            Device::Intel
-        } else {
-            Device::of(options.target.as_ref().context("no target")?)
-        };
+        let usual = Device::of(options.target.as_ref().context("no target")?);
+        let device = Device::with_warps(target).unwrap_or(usual);
         execute(&expected.runs, device, compiled).map_err(|error| with_assembly(error, compiled))?;
     }
     Ok(())

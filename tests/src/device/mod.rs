@@ -34,6 +34,8 @@ pub enum Device {
     /// The same, without the pass of its optimiser that may copy a barrier.
     IntelUnthreaded,
     Vulkan,
+    /// lavapipe, with subgroups of 32. It runs only the first 16 lanes of each, so a block may have no more threads.
+    ShortWarp,
     /// lavapipe, through wgpu.
     WebGpu,
 }
@@ -55,12 +57,18 @@ impl Device {
         }
     }
 
+    /// The device that a file test names in place of a target, to have its warps compiled as subgroups.
+    pub fn with_warps(name: &str) -> Option<Self> {
+        [Self::Intel, Self::ShortWarp].into_iter().find(|device| device.target() == name)
+    }
+
     /// The name of the device's usual target, as a file test spells it.
     pub fn target(self) -> &'static str {
         match self {
             Self::OpenCl | Self::PoclCbs => "opencl",
             Self::Intel | Self::IntelUnthreaded => "intel",
             Self::Vulkan => "vulkan",
+            Self::ShortWarp => "short-warp",
             Self::WebGpu => "webgpu",
         }
     }
@@ -116,6 +124,7 @@ impl Device {
                 drivers::use_intel_driver(&mut command)?;
                 command.env("CL_CONFIG_LLVM_OPTIONS", "-opt-disable=jump-threading");
             }
+            Self::ShortWarp => _ = command.env("LP_NATIVE_VECTOR_WIDTH", "1024"),
             Self::PoclCbs => _ = command.env("POCL_WORK_GROUP_METHOD", "cbs"),
             Self::OpenCl | Self::Vulkan | Self::WebGpu => {}
         }

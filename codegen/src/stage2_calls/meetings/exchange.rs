@@ -163,6 +163,13 @@ fn on_subgroup(b: &mut Builder, opcode: Opcode, ty: TypeId, operands: &[Value]) 
     effect(b, opcode, ty, &args)
 }
 
+/// The votes of a subgroup's first 32 lanes.
+pub fn subgroup_ballot(b: &mut Builder, vote: Value) -> Value {
+    let ty = b.types.vector(TypeId::I32, 4);
+    let words = on_subgroup(b, Opcode::GroupNonUniformBallot, ty, &[vote]);
+    b.extract(words, 0)
+}
+
 struct Lanes<'a> {
     warp: &'a Warp,
     medium: Medium,
@@ -228,9 +235,7 @@ impl Lanes<'_> {
     /// In memory, each thread sets or clears its own bit, so nothing has to be cleared first.
     fn ballot(&self, b: &mut Builder, vote: Value) -> Value {
         if self.medium == Medium::Subgroup {
-            let words = b.types.vector(TypeId::I32, 4);
-            let words = on_subgroup(b, Opcode::GroupNonUniformBallot, words, &[vote]);
-            return b.extract(words, 0);
+            return subgroup_ballot(b, vote);
         }
         let word_of = |b: &mut Builder, thread: Value| {
             let index = b.binary_imm(LShr, thread, 5);

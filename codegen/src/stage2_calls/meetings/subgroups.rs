@@ -73,7 +73,20 @@ fn are_subgroups_full(b: &mut Builder, warp: &Warp) -> Value {
     let room = b.binary_imm(Mul, count, warp.lanes.into());
     let threads = thread_count(b, &warp.profile);
     let has_no_gap = b.icmp(IntPredicate::Eq, room, threads);
-    b.binary(And, has_size, has_no_gap)
+    // A block of less than a warp will do too, if it has the first lanes of one subgroup.
+    let is_alone = b.icmp_imm(IntPredicate::Eq, count, 1);
+    let is_short = b.icmp(IntPredicate::Ult, threads, room);
+    let is_small = b.binary(And, is_alone, is_short);
+    let fits =
+        b.if_else(is_small, |b, is_small| vec![if is_small { has_first_lanes(b, warp, threads) } else { has_no_gap }]);
+    b.binary(And, has_size, fits[0])
+}
+
+fn has_first_lanes(b: &mut Builder, warp: &Warp, threads: Value) -> Value {
+    let lane = load(b, &warp.profile, BuiltIn::SubgroupLocalInvocationId);
+    let is_past = b.icmp(IntPredicate::Uge, lane, threads);
+    let past = exchange::subgroup_ballot(b, is_past);
+    b.icmp_imm(IntPredicate::Eq, past, 0)
 }
 
 /// The built-in value that an instruction loads, if that depends on the thread's place in its block.

@@ -43,7 +43,10 @@ pub enum Feature {
     Flags,
 }
 
-const BLOCKS: [&[u32]; 18] = [
+const BLOCKS: [&[u32]; 21] = [
+    &[16],
+    &[13],
+    &[4, 4],
     &[32],
     &[64],
     &[64],

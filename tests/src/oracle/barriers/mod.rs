@@ -41,7 +41,12 @@ impl Trial {
 
     /// Subgroups of 32 change only the dialects that have warps.
     pub fn runs_on(&self, device: Device) -> bool {
-        device != Device::Intel || matches!(self.kernel.dialect, Dialect::Cuda | Dialect::Hip)
+        let has_warps = matches!(self.kernel.dialect, Dialect::Cuda | Dialect::Hip);
+        match device {
+            Device::Intel => has_warps,
+            Device::ShortWarp => has_warps && self.kernel.block.iter().product::<u32>() <= 16,
+            _ => true,
+        }
     }
 
     /// Compiles the kernel for a device, and runs it there. Each error has a [`Failure`].

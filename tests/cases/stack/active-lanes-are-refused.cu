@@ -1,0 +1,5 @@
+// REFUSED: is recursive, and reaches an operation on whichever lanes are active
+// REFUSED: call chain: ...descend... -> ...descend
+__device__ unsigned descend(unsigned n) { return n == 0 ? 0 : descend(n - 1) * __activemask() + descend(n / 2); }
+
+extern "C" __global__ void test(unsigned *out) { out[threadIdx.x] = descend(threadIdx.x); }
