@@ -45,6 +45,19 @@ pub fn gather(b: &mut Builder, sources: &[BlockId], target: BlockId) -> BlockId 
     middle
 }
 
+/// An edge between two blocks of its own. `from` ends in a jump, and `to` has no phis.
+#[derive(Clone, Copy)]
+pub struct Cut {
+    pub from: BlockId,
+    pub to: BlockId,
+}
+
+/// Leads the edges from `sources` to `target` along one new edge.
+pub fn cut(b: &mut Builder, sources: &[BlockId], target: BlockId) -> Cut {
+    let from = gather(b, sources, target);
+    Cut { from, to: gather(b, &[from], target) }
+}
+
 /// Ends the current block with a jump to a new one, and goes on there.
 pub fn start_block(b: &mut Builder) {
     let next = b.new_block();

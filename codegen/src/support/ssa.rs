@@ -15,29 +15,23 @@ use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_core::ir::*;
 
-/// The graph before the new edges. A value is needed at the end of one of its blocks only if it was then.
+/// The graph before the new edges.
 pub struct OldGraph {
     pub cfg: Cfg,
+    /// The blocks at whose ends a value is needed only if it was then.
     pub blocks: FxHashSet<BlockId>,
 }
 
 impl OldGraph {
-    pub fn of(body: &Body) -> Self {
-        Self { cfg: Cfg::new(body), blocks: body.order.iter().copied().collect() }
-    }
-
-    /// The blocks at whose ends a value was live, if these are its uses. `None` if one of them is in a new block.
-    fn live_out(&self, definer: BlockId, uses: &[Use]) -> Option<FxHashSet<BlockId>> {
+    /// The blocks at whose ends a value was live, if these are its uses.
+    fn live_out(&self, definer: BlockId, uses: &[Use]) -> FxHashSet<BlockId> {
         let mut pending: Vec<BlockId> = uses.iter().map(|it| it.block).collect();
-        if !pending.iter().chain([&definer]).all(|block| self.blocks.contains(block)) {
-            return None;
-        }
         let mut live = FxHashSet::default();
         while let Some(block) = pending.pop() {
             let predecessors = self.cfg.predecessors[block].iter().copied();
             pending.extend(predecessors.filter(|&from| live.insert(from) && from != definer));
         }
-        Some(live)
+        live
     }
 }
 
@@ -65,7 +59,7 @@ pub fn repair(b: &mut Builder, old: &OldGraph) {
     for (value, definer, uses) in broken_uses(&b.body, &dominators) {
         let live_out = old.live_out(definer, &uses);
         let at_end = |block: BlockId| {
-            let is_dead = old.blocks.contains(&block) && live_out.as_ref().is_some_and(|live| !live.contains(&block));
+            let is_dead = old.blocks.contains(&block) && !live_out.contains(&block);
             match (dominators.dominates(definer, block), is_dead) {
                 (true, _) => Source::Definition,
                 (false, true) => Source::Undefined,
@@ -73,7 +67,7 @@ pub fn repair(b: &mut Builder, old: &OldGraph) {
             }
         };
         let mut joins = Joins::find(&cfg, &uses, at_end);
-        joins.drop_trivial();
+        joins.drop_trivial(&dominators, definer);
         joins.write(b, &cfg, value, &uses);
     }
 }
@@ -137,13 +131,19 @@ impl Joins {
         source
     }
 
-    fn drop_trivial(&mut self) {
+    /// A phi of one value and `undef` is that value too, where the value is available on every path.
+    fn drop_trivial(&mut self, dominators: &Dominators, definer: BlockId) {
         loop {
             let count = self.phis.len();
             for (block, incoming) in std::mem::take(&mut self.phis) {
-                let mut others = incoming.iter().map(|&it| self.resolve(it)).filter(|&it| it != Source::StartOf(block));
-                let first = others.next().unwrap_or(Source::Undefined);
-                if others.all(|other| other == first) {
+                let others = incoming.iter().map(|&it| self.resolve(it)).filter(|&it| it != Source::StartOf(block));
+                let first = others.clone().find(|&it| it != Source::Undefined).unwrap_or(Source::Undefined);
+                let is_available = match first {
+                    Source::Undefined => true,
+                    Source::Definition => definer != block && dominators.dominates(definer, block),
+                    Source::StartOf(earlier) => dominators.dominates(earlier, block),
+                };
+                if others.into_iter().all(|other| other == first || other == Source::Undefined && is_available) {
                     self.known.insert(block, first);
                 } else {
                     self.phis.push((block, incoming));

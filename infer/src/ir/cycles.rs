@@ -21,14 +21,14 @@ impl Cycles {
     /// Of the graph that has only `blocks`, which are in reverse postorder.
     pub fn among(body: &Body, blocks: &[BlockId]) -> Self {
         let mut cycles = Self { order: Vec::new(), ranges: Vec::new() };
-        let mut pending = components(body, blocks);
+        let mut pending = strong_components(body, blocks);
         while let Some(component) = pending.pop() {
             let head = component[0];
             let start = cycles.order.len();
             cycles.order.push(head);
             if component.len() > 1 || body.successors(head).contains(&head) {
                 cycles.ranges.push(start..start + component.len());
-                pending.extend(components(body, &component[1..]));
+                pending.extend(strong_components(body, &component[1..]));
             }
         }
         cycles
@@ -41,7 +41,7 @@ impl Cycles {
 }
 
 /// The strongly connected components among `blocks`, each before those that lead to it, and each in the order given.
-fn components(body: &Body, blocks: &[BlockId]) -> Vec<Vec<BlockId>> {
+pub fn strong_components(body: &Body, blocks: &[BlockId]) -> Vec<Vec<BlockId>> {
     // The search wants nodes that count from 0, so a block's node is its position.
     let nodes: FxHashMap<BlockId, BlockId> = blocks.iter().copied().zip((0..).map(BlockId::new)).collect();
     let successors = |node: BlockId| {

@@ -48,7 +48,7 @@ pub use calls::CallGraph;
 pub use cfg::Cfg;
 pub use components::Components;
 pub use constant::{Const, ConstId, Consts};
-pub use cycles::Cycles;
+pub use cycles::{Cycles, strong_components};
 pub use dominators::{Dominators, PostDominators, positions_in};
 pub use function::{Block, BlockId, Body, Entry, FuncId, Function, Inlining, Merge, Param, Stage};
 pub use hints::{HintSource, StructHint, StructName};

@@ -98,7 +98,7 @@ fn roles(b: &mut Builder, inst: &Inst) -> Option<Vec<Role>> {
 }
 
 /// Gives each stop's result. With `is_fenced`, the group has just passed a barrier that orders all memory.
-pub fn hold(b: &mut Builder, station: &mut Station, released: Value, is_fenced: bool) -> Vec<Value> {
+pub fn hold(b: &mut Builder, station: &Station, released: Value, is_fenced: bool) -> Vec<Value> {
     let stops = station.stops;
     let numbers = form_numbers(b, stops);
     let mut results = Vec::new();
@@ -127,7 +127,7 @@ pub fn hold(b: &mut Builder, station: &mut Station, released: Value, is_fenced: 
     results
 }
 
-fn hold_form(b: &mut Builder, station: &mut Station, members: &[&Stop], released: Value) -> Value {
+fn hold_form(b: &mut Builder, station: &Station, members: &[&Stop], released: Value) -> Value {
     let like = &members[0].meeting;
     let is_member = |stop: &Stop| members.iter().any(|member| member.block == stop.block);
     let known_roles = roles(b, like);
@@ -135,7 +135,7 @@ fn hold_form(b: &mut Builder, station: &mut Station, members: &[&Stop], released
     for (position, &first) in like.args.iter().enumerate() {
         let role = known_roles.as_ref().map_or(Role::Own, |roles| roles[position]);
         let is_constant = first.as_const().is_some() && members.iter().all(|it| it.meeting.args[position] == first);
-        let mut brought = |b: &mut Builder, absent| {
+        let brought = |b: &mut Builder, absent| {
             station.value(b, absent, |_, stop| is_member(stop).then(|| stop.meeting.args[position]))
         };
         args.push(match role {

@@ -20,7 +20,8 @@
 //! | `zones` | Finds the parts of the kernel in which they would miss one another |
 //! | `segments` | Decides which of a zone's meetings become one station |
 //! | `rounds` | Keeps lanes that run in lockstep in the same round of a loop |
-//! | `schedule` | Leads every path through the stations, with a program counter for each invocation |
+//! | `schedule`, `units` | Plan one path through the stations, for the whole group |
+//! | `layout`, `predicates` | Emit that path, on which each invocation skips the code that is not its own |
 //! | `station`, `forms` | Make one meeting for all the sites of a station |
 //! | `release`, `named` | Decide who may leave a station |
 //! | `exchange` | Turns the meetings, which are now uniform, into barriers and subgroup operations |
@@ -29,7 +30,9 @@
 mod divergence;
 mod exchange;
 mod forms;
+mod layout;
 mod named;
+mod predicates;
 mod release;
 mod rounds;
 mod schedule;
@@ -38,6 +41,7 @@ mod sites;
 mod spins;
 mod station;
 mod subgroups;
+mod units;
 mod variance;
 mod volatile;
 mod zones;
@@ -53,6 +57,7 @@ use crate::support::kernels::{called_functions, wrap};
 use crate::support::meetings::{is_meeting, meets_by_count, party_of};
 use crate::target::{Dialect, Profile};
 use exchange::Medium;
+use layout::Attendance;
 use sites::{Level, Sites, Wait};
 pub use spins::yield_in_spin_loops;
 use variance::Sources;
@@ -185,7 +190,7 @@ impl Pass {
         if forms::simplify(b, &sites, &zones, &self.warp)? {
             return self.schedule(b, level, medium).map(|_| true);
         }
-        schedule::schedule(b, &mut sites, zones, group, &self.warp);
+        schedule::schedule(b, &mut sites, zones, Attendance { group, warp: &self.warp });
         named::clear_on_entry(b, &sites, &self.warp);
         Ok(true)
     }

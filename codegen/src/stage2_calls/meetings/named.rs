@@ -71,7 +71,7 @@ pub fn clear_on_entry(b: &mut Builder, sites: &Sites, warp: &Warp) {
 }
 
 /// The next round starts with a barrier, which parts the clearing of a word from the next arrival.
-pub fn is_released(b: &mut Builder, station: &mut Station, warp: &Warp, is_live: Value) -> Value {
+pub fn is_released(b: &mut Builder, station: &Station, warp: &Warp, is_live: Value) -> Value {
     let zero = b.u32(0);
     let [number, count] = [0, 1].map(|position| {
         station.value(b, zero, |_, stop: &Stop| is_named(stop.wait).then(|| stop.meeting.args[position]))

@@ -5,23 +5,26 @@
 //! | a yield | always |
 //! | a meeting with a mask | each lane of the mask has ended, or waits with the same mask at the same form |
 //! | a meeting of those present | no lane that could go on is at an earlier site, which is how hardware rejoins a warp |
-//! | an operation of a subgroup | the subgroup's turn comes to that form |
+//! | an operation of a subgroup | the lanes that are furthest behind wait at that form |
 //! | a named barrier | `named` says so |
 //!
 //! A mask that names a lane which never comes is undefined, and yet common. Rather than hang, a warp in which nobody
 //! else can go on releases the lanes at its earliest site.
 
+use rustc_hash::FxHashMap;
 use spirv::{GroupOperation, Op as Opcode, OpenclStd100Op as Std};
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 
 use super::forms::form_numbers;
 use super::named;
+use super::rounds::UNMARKED;
 use super::segments::masks_agree;
 use super::sites::Wait;
 use super::station::{Station, Stop};
 use crate::stage1_builtins::cuda::warps::{Members::Present, Warp};
 use crate::stage1_builtins::opencl::barriers::scope_operand;
 use crate::stage1_builtins::opencl::maths::extended;
+use crate::support::atomics::apply;
 use crate::support::native::effect;
 
 /// Added to the rank of a lane that cannot go on. No function has this many sites.
@@ -31,29 +34,37 @@ fn waits_for(party: Party) -> impl Fn(&Stop) -> bool {
     move |stop| stop.wait == Wait::For(party)
 }
 
-/// `rank` is the position of the invocation's stop, if it `is_live`.
-pub fn is_released(b: &mut Builder, station: &mut Station, warp: &Warp, rank: Value, is_live: Value) -> Value {
+/// `crossed` is the variable of `rounds::mark_back_edges`, which a station with operations of a subgroup has.
+pub fn is_released(b: &mut Builder, station: &Station, warp: &Warp, crossed: Option<Value>) -> Value {
+    let is_live = station.is_at(b, |_| true);
     let mut reasons = vec![station.is_at(b, waits_for(Party::Yield))];
     if station.has(|wait| matches!(wait, Wait::For(Party::Masked | Party::Present))) {
-        reasons.push(in_warp(b, station, warp, rank, is_live));
+        reasons.push(in_warp(b, station, warp, is_live));
     }
     if station.has(|wait| matches!(wait, Wait::For(Party::Named | Party::Arriving))) {
         reasons.push(named::is_released(b, station, warp, is_live));
     }
-    if station.has(|wait| wait == Wait::ForSubgroup) {
-        reasons.push(in_subgroup(b, station, rank, is_live));
+    if let Some(crossed) = crossed {
+        let zero = b.u32(0);
+        let height = station.value(b, zero, |b, stop| Some(b.u32(stop.height)));
+        reasons.push(in_subgroup(b, station, crossed, height, is_live));
     }
     reasons.into_iter().reduce(|any, reason| b.binary(Or, any, reason)).expect("there is a reason")
 }
 
 /// The number of the form at which each invocation waits, or -1.
-fn form_of(b: &mut Builder, station: &mut Station) -> Value {
+fn form_of(b: &mut Builder, station: &Station) -> Value {
     let mut numbers = form_numbers(b, station.stops).into_iter();
     let none = b.u32(u32::MAX);
     station.value(b, none, |b, _| Some(b.u32(numbers.next()? as u32)))
 }
 
-fn in_warp(b: &mut Builder, station: &mut Station, warp: &Warp, rank: Value, is_live: Value) -> Value {
+fn in_warp(b: &mut Builder, station: &Station, warp: &Warp, is_live: Value) -> Value {
+    let mut order: Vec<&Stop> = station.stops.iter().collect();
+    order.sort_by_key(|stop| std::cmp::Reverse(stop.height));
+    let ranks: FxHashMap<BlockId, u32> = order.iter().map(|stop| stop.block).zip(0..).collect();
+    let zero = b.u32(0);
+    let rank = station.value(b, zero, |b, stop| Some(b.u32(ranks[&stop.block])));
     let mut is_complete = b.bool(false);
     let mut key = rank;
     if station.has(|wait| wait == Wait::For(Party::Masked)) {
@@ -77,7 +88,7 @@ fn in_warp(b: &mut Builder, station: &mut Station, warp: &Warp, rank: Value, is_
 
 /// A lane that holds a lock must not wait for those that spin on it. But AMD's wavefronts do wait for a loop to end, and
 /// HIP's shuffles count on that.
-fn overtakes_spinner(b: &mut Builder, station: &mut Station, warp: &Warp) -> Value {
+fn overtakes_spinner(b: &mut Builder, station: &Station, warp: &Warp) -> Value {
     let exchanges = |stop: &Stop| waits_for(Party::Present)(stop) && stop.meeting.ty != TypeId::VOID;
     let is_wavefront = b.triple.contains("amd") && station.stops.iter().any(exchanges);
     let may_overtake =
@@ -93,7 +104,7 @@ fn overtakes_spinner(b: &mut Builder, station: &mut Station, warp: &Warp) -> Val
 }
 
 /// Each lane compares itself with the next of its mask, round a ring. If all of those agree, all are at one meeting.
-fn is_mask_complete(b: &mut Builder, station: &mut Station, warp: &Warp, is_masked: Value, is_live: Value) -> Value {
+fn is_mask_complete(b: &mut Builder, station: &Station, warp: &Warp, is_masked: Value, is_live: Value) -> Value {
     let stops = station.stops;
     let is_of_mask = waits_for(Party::Masked);
     let nobody = b.u32(0);
@@ -134,36 +145,37 @@ fn next_member(b: &mut Builder, warp: &Warp, members: Value) -> Value {
     b.binary_imm(And, lowest, 31)
 }
 
-/// Lanes at different forms cannot meet, so those that are behind go first: the ones at the site that comes next after
-/// the last that was served, counting round. None goes while a lane waits for anything else.
-fn in_subgroup(b: &mut Builder, station: &mut Station, rank: Value, is_live: Value) -> Value {
-    let count = station.stops.len() as i64;
+/// Lanes at different forms cannot meet, so the form of those that are furthest behind goes first. A lane that has crossed
+/// a back edge is as far as the end of that round. None goes while a lane waits for anything else.
+fn in_subgroup(b: &mut Builder, station: &Station, crossed: Value, height: Value, is_live: Value) -> Value {
+    let greatest = |b: &mut Builder, own: Value| {
+        let args = [scope_operand(b, Scope::Subgroup), b.literal(GroupOperation::Reduce as u32), own];
+        effect(b, Opcode::GroupUMax, TypeId::I32, &args)
+    };
     let is_native = station.is_at(b, |stop| stop.wait == Wait::ForSubgroup);
+    let [zero, unmarked, hold_back] = [0, UNMARKED, u32::MAX].map(|number| b.u32(number));
+    let mark = b.load(TypeId::I32, crossed, 4);
+    let lag = apply(b, AtomicOp::UMin, height, &[mark]);
+    let otherwise = b.select(is_live, hold_back, zero);
+    let lag = b.select(is_native, lag, otherwise);
+    let most = greatest(b, lag);
+    let is_hindmost = b.icmp(Eq, lag, most);
+
+    // Among those, the earliest site goes first.
+    let count = station.stops.len() as i64;
     let form = form_of(b, station);
-    let zero = b.u32(0);
-    let next = station.state(b, zero);
-
-    // The key is 1 + distance × count + form, or 0 to hold the others back, or -1 for a lane that has ended.
-    let ahead = b.binary_imm(Add, rank, count);
-    let distance = b.binary(Sub, ahead, next);
-    let distance = b.binary_imm(URem, distance, count);
-    let scaled = b.binary_imm(Mul, distance, count);
-    let key = b.binary(Add, scaled, form);
-    let key = b.binary_imm(Add, key, 1);
-    let key = b.select(is_native, key, zero);
-    let ended = b.u32(u32::MAX);
-    let key = b.select(is_live, key, ended);
-    let args = [scope_operand(b, Scope::Subgroup), b.literal(GroupOperation::Reduce as u32), key];
-    let least = effect(b, Opcode::GroupUMin, TypeId::I32, &args);
-
-    let is_served = b.icmp_imm(Sgt, least, 0);
-    let winner = b.binary_imm(Sub, least, 1);
-    let passed = b.binary_imm(UDiv, winner, count);
-    let served = b.binary(Add, next, passed);
-    let after = b.binary_imm(Add, served, 1);
-    let after = b.binary_imm(URem, after, count);
-    station.carried.push((next, b.select(is_served, after, next)));
+    let key = b.binary_imm(Mul, height, count);
+    let key = b.binary(Add, key, form);
+    let key = b.select(is_hindmost, key, zero);
+    let winner = greatest(b, key);
     let served_form = b.binary_imm(URem, winner, count);
     let is_own = b.icmp(Eq, form, served_form);
-    b.binary(And, is_served, is_own)
+    let may_go = b.icmp(Ne, most, hold_back);
+    let is_served = b.binary(And, may_go, is_own);
+
+    let starts_round = b.binary(And, may_go, is_hindmost);
+    let is_cleared = b.binary(Or, starts_round, is_served);
+    let mark = b.select(is_cleared, unmarked, mark);
+    b.store(crossed, mark, 4);
+    is_served
 }

@@ -9,8 +9,8 @@
 //! else   { x(); barrier(); y(); }             segment 1: b() and y()
 //! ```
 //!
-//! At worst, everything is one segment that follows itself. That is a scheduler, with a program counter for each
-//! invocation and one barrier.
+//! At worst, everything is one segment that follows itself. That is a scheduler, with one barrier, at which each
+//! invocation knows where it will go on.
 
 use cranelift_entity::EntitySet;
 use ena::unify::InPlaceUnificationTable;
@@ -20,6 +20,7 @@ use spv_infer_core::ir::*;
 
 use super::forms::is_same_form;
 use super::sites::{Site, Sites, Wait};
+use super::units::is_never_reached;
 use crate::support::entity_set;
 
 #[derive(Default)]
@@ -84,7 +85,7 @@ impl Segments {
                 segment.next = Some(of_block[&body.successors(block)[0]]);
             }
             for &target in body.successors(block).iter().filter(|target| !of_block.contains_key(target)) {
-                let is_reached = body[body.terminator(target)].op != Op::Unreachable;
+                let is_reached = !is_never_reached(body, target);
                 if is_reached && !segment.exits.contains(&(block, target)) {
                     segment.exits.push((block, target));
                 }
@@ -98,6 +99,20 @@ impl Segments {
         let mut is_seen = vec![false; self.list.len()];
         let mut chain = std::iter::successors(Some(0), |&at| self.list[at].next);
         chain.find(|&at| std::mem::replace(&mut is_seen[at], true))
+    }
+
+    /// The segments, each ahead of its next. The cycle comes last, and starts at the position that is also given.
+    pub fn in_order(&self) -> (Vec<usize>, Option<usize>) {
+        let start = self.cycle_start();
+        let following = |&at: &usize| self.list[at].next.filter(|&next| Some(next) != start);
+        let cycle: Vec<usize> = std::iter::successors(start, following).collect();
+        let mut order: Vec<usize> = (0..self.list.len()).filter(|index| !cycle.contains(index)).collect();
+        let distance_to_end =
+            |index| std::iter::successors(Some(index), following).take_while(|it| !cycle.contains(it)).count();
+        order.sort_by_cached_key(|&index| std::cmp::Reverse(distance_to_end(index)));
+        let loop_start = start.map(|_| order.len());
+        order.extend(cycle);
+        (order, loop_start)
     }
 
     /// Whether an invocation may have to stay at some station while others go on.

@@ -2,78 +2,79 @@
 
 use spv_infer_core::ir::*;
 
-use super::sites::Wait;
+use super::sites::{Sites, Wait};
 
-/// A site, once its meeting has been taken out of it.
+/// A site whose meeting has moved to a station.
 pub struct Stop {
     pub block: BlockId,
     pub meeting: Inst,
     pub wait: Wait,
     /// Whether it only marks the end of a round of a loop.
     pub ends_round: bool,
+    /// A site that comes earlier in the zone is higher.
+    pub height: u32,
+    /// The instruction that held the meeting.
+    id: InstId,
 }
 
-/// The start of a segment that follows itself, and the blocks that lead there from outside the zone.
-pub struct Head {
-    pub block: BlockId,
-    pub entries: Vec<BlockId>,
+impl Stop {
+    pub fn new(body: &Body, sites: &Sites, block: BlockId, height: u32) -> Self {
+        let site = sites.at[block].expect("the block is a site");
+        let meeting = body[site.inst].clone();
+        Self { block, meeting, wait: site.wait, ends_round: site.ends_round, height, id: site.inst }
+    }
+
+    /// The instruction becomes a phi with one value in the next block, which is a copy of the station's result. So a
+    /// later round does not overwrite it. A stand-in keeps the meeting's operands in use at the site.
+    pub fn leave_result_in_landing(&self, b: &mut Builder) {
+        let Inst { ty, origin, .. } = self.meeting;
+        let stand_in = b.body.create(Op::Construct, TypeId::VOID, self.meeting.args.clone(), origin);
+        b.body.blocks[self.block].insts[0] = stand_in;
+        if ty != TypeId::VOID {
+            let args = Args::from_slice(&[b.undef(ty)]);
+            let op = Op::Phi([self.block].into());
+            b.body[self.id] = Inst { op, ty, args, flags: Flags::NONE, origin, decorations: Default::default() };
+            let landing = b.body.successors(self.block)[0];
+            b.body.blocks[landing].insts.insert(0, self.id);
+        }
+    }
+
+    pub fn set_result(&self, b: &mut Builder, result: Value) {
+        if self.meeting.ty != TypeId::VOID {
+            b.body[self.id].args[0] = result;
+        }
+    }
 }
 
 pub struct Station<'a> {
-    /// In the order in which a warp that runs in lockstep would come to them.
+    /// In the order of their blocks on the row.
     pub stops: &'a [Stop],
-    pub join: BlockId,
-    /// The blocks by which invocations come that are leaving the zone.
-    pub exits: Vec<BlockId>,
-    /// The block by which those come that did not run in this segment.
-    pub bypass: Option<BlockId>,
-    /// It has one if an invocation may have to stay, and so come again by the bypass.
-    pub head: Option<Head>,
-    /// Each phi of the head, with its value for the next round.
-    pub carried: Vec<(Value, Value)>,
-}
-
-pub fn prepend_phi(b: &mut Builder, block: BlockId, ty: TypeId, incoming: &[(BlockId, Value)]) -> Value {
-    let sources = incoming.iter().map(|&(from, _)| from).collect();
-    let args = incoming.iter().map(|&(_, value)| value).collect();
-    let phi = b.body.create(Op::Phi(sources), ty, args, b.origin);
-    b.body.blocks[block].insts.insert(0, phi);
-    phi.into()
+    /// For each stop, whether the invocation waits there.
+    pub predicates: Vec<Value>,
 }
 
 impl Station<'_> {
-    /// For each invocation, what `at_stop` gives for the stop that it waits at, and otherwise the constant `absent`.
+    /// For each invocation, what `at_stop` gives for the stop that it waits at, and otherwise `absent`. Each choice is
+    /// made in its site's block, so that the operand is used where it was before.
     pub fn value(
-        &mut self,
+        &self,
         b: &mut Builder,
         absent: Value,
         mut at_stop: impl FnMut(&mut Builder, &Stop) -> Option<Value>,
     ) -> Value {
-        let mut incoming: Vec<_> =
-            self.stops.iter().map(|stop| (stop.block, at_stop(b, stop).unwrap_or(absent))).collect();
-        incoming.extend(self.exits.iter().map(|&exit| (exit, absent)));
-        let (_, first) = incoming[0];
-        if incoming.iter().all(|&(_, value)| value == first) && (self.bypass.is_none() || first == absent) {
-            return first;
-        }
-        let earlier = self.head.is_some().then(|| self.state(b, absent));
-        incoming.extend(self.bypass.map(|bypass| (bypass, earlier.unwrap_or(absent))));
-        let value = prepend_phi(b, self.join, b.ty(absent), &incoming);
-        self.carried.extend(earlier.map(|earlier| (earlier, value)));
-        value
+        let current = b.block;
+        self.stops.iter().zip(&self.predicates).fold(absent, |other, (stop, &is_here)| match at_stop(b, stop) {
+            Some(value) if stop.block == current => b.select(is_here, value, other),
+            Some(value) => b.before_terminator(stop.block, |b| b.select(is_here, value, other)),
+            None => other,
+        })
     }
 
     /// Whether the invocation waits at one of the `wanted` stops.
-    pub fn is_at(&mut self, b: &mut Builder, wanted: impl Fn(&Stop) -> bool) -> Value {
+    pub fn is_at(&self, b: &mut Builder, wanted: impl Fn(&Stop) -> bool) -> Value {
         let no = b.bool(false);
-        self.value(b, no, |b, stop| Some(b.bool(wanted(stop))))
-    }
-
-    /// A value that lasts from one round to the next. The caller lists it in `carried`.
-    pub fn state(&self, b: &mut Builder, initial: Value) -> Value {
-        let head = self.head.as_ref().expect("only a station that may keep invocations has rounds");
-        let incoming: Vec<_> = head.entries.iter().map(|&entry| (entry, initial)).collect();
-        prepend_phi(b, head.block, b.ty(initial), &incoming)
+        let predicates = self.stops.iter().zip(&self.predicates).filter(|(stop, _)| wanted(stop));
+        predicates.fold(no, |any, (_, &is_here)| b.binary(BinOp::Or, any, is_here))
     }
 
     pub fn has(&self, wanted: impl Fn(Wait) -> bool) -> bool {

@@ -1,0 +1,347 @@
+//! Lays a zone's units out in a row, and turns the edges between them into predicates.
+
+use rustc_hash::FxHashMap;
+use spirv::Op as Opcode;
+use spv_infer_core::ir::*;
+
+use super::predicates::{Predicate, Predicates, both};
+use super::sites::Wait;
+use super::station::{Station, Stop};
+use super::units::Unit;
+use super::{forms, release};
+use crate::stage1_builtins::cuda::warps::{Members, Warp};
+use crate::stage1_builtins::opencl::barriers::scope_operand;
+use crate::support::edges::{Cut, retarget};
+use crate::support::meetings::meet;
+use crate::support::native::effect;
+use crate::support::ssa::OldGraph;
+
+/// Who comes to the stations.
+#[derive(Clone, Copy)]
+pub struct Attendance<'a> {
+    /// `Workgroup` or `Subgroup`.
+    pub group: Scope,
+    pub warp: &'a Warp,
+}
+
+/// A segment with its station.
+pub struct Part {
+    /// The blocks of its sites come last.
+    pub units: Vec<Unit>,
+    pub stops: Vec<Stop>,
+    pub has_exits: bool,
+}
+
+pub struct Layout {
+    pub entries: Vec<Cut>,
+    pub parts: Vec<Part>,
+    /// The parts from this one on are in a loop.
+    pub loop_start: Option<usize>,
+    /// Whether an invocation may have to stay at the station, of which there is then only one.
+    pub may_block: bool,
+    /// A block on each edge that leaves the zone. An invocation waits there until all have left.
+    pub exits: Vec<BlockId>,
+    /// The flat blocks that follow the parts. The exits are the first of them.
+    pub ending: Vec<BlockId>,
+    /// The edges from those to the rest of the function.
+    pub targets: Vec<Cut>,
+    /// The variable of `rounds::mark_back_edges`.
+    pub crossed: Option<Value>,
+}
+
+impl Layout {
+    /// The blocks ahead of which an invocation may have to wait for the others.
+    pub fn pauses(&self, body: &Body) -> Vec<BlockId> {
+        let stops = self.parts.iter().flat_map(|part| &part.stops);
+        let landings = stops.clone().map(|stop| body.successors(stop.block)[0]);
+        let sites = stops.map(|stop| stop.block).filter(|_| self.may_block);
+        let entries = self.entries.iter().map(|entry| body.successors(entry.from)[0]);
+        landings.chain(sites).chain(entries).chain(self.exits.iter().copied()).collect()
+    }
+}
+
+/// For each block that is still to come, the edges into it so far.
+type Arrivals = FxHashMap<BlockId, Vec<(BlockId, Predicate)>>;
+
+struct Emitter<'a> {
+    layout: &'a Layout,
+    attendance: Attendance<'a>,
+    predicates: Predicates,
+    arrivals: Arrivals,
+    /// Each site's predicate, and the block that it leads to.
+    sites: FxHashMap<BlockId, (Predicate, BlockId)>,
+    /// The phis that have become other names for values.
+    copies: &'a mut FxHashMap<Value, Value>,
+}
+
+pub fn emit(
+    b: &mut Builder,
+    layout: &Layout,
+    attendance: Attendance,
+    old: &mut OldGraph,
+    copies: &mut FxHashMap<Value, Value>,
+) {
+    let pauses = layout.pauses(&b.body);
+    let mut emitter = Emitter {
+        layout,
+        attendance,
+        predicates: Predicates::default(),
+        arrivals: Arrivals::default(),
+        sites: FxHashMap::default(),
+        copies,
+    };
+    emitter.enter(b);
+    let (once, repeated) = layout.parts.split_at(layout.loop_start.unwrap_or(layout.parts.len()));
+    for part in once {
+        emitter.units(b, part);
+        emitter.station(b, part, false);
+    }
+    if !repeated.is_empty() {
+        emitter.repeat(b, repeated, &pauses, old);
+    }
+    emitter.leave(b);
+}
+
+/// Leads the ends of some cuts to a new block. Gives for each a truth value, which says that control came that way.
+fn join(b: &mut Builder, cuts: &[Cut], skipped_from: Option<BlockId>, block: BlockId) -> Vec<Value> {
+    cuts.iter().for_each(|cut| retarget(&mut b.body, cut.from, cut.to, block));
+    b.block = block;
+    let came_by = |own: &Cut| {
+        let sources = cuts.iter().map(|cut| cut.from).chain(skipped_from);
+        let incoming: Vec<_> = sources.map(|from| (from, b.bool(from == own.from))).collect();
+        if let [(_, only)] = incoming[..] { only } else { b.phi(TypeId::BOOL, &incoming) }
+    };
+    cuts.iter().map(came_by).collect()
+}
+
+impl Emitter<'_> {
+    fn arrive(&mut self, from: BlockId, to: BlockId, predicate: Predicate) {
+        self.arrivals.entry(to).or_default().push((from, predicate));
+    }
+
+    /// Whether an invocation is about to run `block`.
+    fn take(&mut self, b: &mut Builder, block: BlockId) -> Predicate {
+        let edges = self.arrivals.remove(&block).unwrap_or_default();
+        self.predicates.union(b, edges.iter().map(|(_, predicate)| predicate))
+    }
+
+    fn enter(&mut self, b: &mut Builder) {
+        let entries = &self.layout.entries;
+        let targets: Vec<Cut> = entries.iter().map(|it| Cut { to: b.body.successors(it.from)[0], ..*it }).collect();
+        let start = b.new_block();
+        let values = join(b, &targets, None, start);
+        let yes = b.bool(true);
+        let everyone = self.predicates.given(yes);
+        for (entry, predicate) in targets.iter().zip(self.predicates.fork(&everyone, &values)) {
+            self.arrive(entry.from, entry.to, predicate);
+        }
+    }
+
+    fn units(&mut self, b: &mut Builder, part: &Part) {
+        for unit in &part.units {
+            match unit {
+                Unit::Flat(block) => self.flat(b, *block),
+                Unit::Guarded { entries, exits } => self.guarded(b, entries, exits),
+            }
+        }
+        for stop in &part.stops {
+            let landing = self.sites[&stop.block].1;
+            self.arrivals.entry(landing).or_default().pop();
+        }
+    }
+
+    /// The block goes on the row, with selects for its phis, and without its terminator.
+    fn flat(&mut self, b: &mut Builder, block: BlockId) {
+        let edges = self.arrivals.get(&block).cloned().unwrap_or_default();
+        b.jump(block);
+        b.block = block;
+        let mut insts = std::mem::take(&mut b.body.blocks[block].insts);
+        let terminator = insts.pop().expect("a block has a terminator");
+        for id in insts {
+            let Inst { op: Op::Phi(sources), args, origin, .. } = b.body[id].clone() else {
+                b.body.blocks[block].insts.push(id);
+                continue;
+            };
+            b.origin = origin;
+            let value_from = |from: BlockId| args[sources.iter().position(|&it| it == from).expect("the phi lists it")];
+            // The first edge needs no test.
+            let chosen = edges
+                .iter()
+                .skip(1)
+                .fold(edges.first().map_or(args[0], |it| value_from(it.0)), |other, (from, predicate)| {
+                    b.select(predicate.value, value_from(*from), other)
+                });
+            self.copies.insert(id.into(), chosen);
+        }
+        let predicate = self.take(b, block);
+        let Inst { op, args, origin, .. } = b.body[terminator].clone();
+        b.origin = origin;
+        match *op.targets() {
+            [] => {}
+            [if_true, if_false] if if_true != if_false => {
+                let opposite = b.not(args[0]);
+                let values = [args[0], opposite].map(|condition| both(b, predicate.value, condition));
+                for (target, way) in [if_true, if_false].into_iter().zip(self.predicates.fork(&predicate, &values)) {
+                    self.arrive(block, target, way);
+                }
+            }
+            [target, ..] => {
+                self.sites.insert(block, (predicate.clone(), target));
+                self.arrive(block, target, predicate);
+            }
+        }
+    }
+
+    fn guarded(&mut self, b: &mut Builder, entries: &[Cut], exits: &[Cut]) {
+        let ways: Vec<Predicate> = entries.iter().map(|entry| self.take(b, entry.to)).collect();
+        let predicate = self.predicates.union(b, ways.iter());
+        let after = b.new_block();
+        let skipped_from = (b.as_bits(predicate.value) != Some(1)).then_some(b.block);
+        let inside = b.new_block();
+        if skipped_from.is_some() {
+            b.branch(predicate.value, inside, after)
+        } else {
+            b.jump(inside)
+        }
+        b.block = inside;
+        dispatch(b, ways.iter().map(|way| way.value).zip(entries.iter().map(|entry| entry.to)));
+        let came_by = join(b, exits, skipped_from, after);
+        let ways = if exits.len() == 1 { vec![predicate] } else { self.predicates.fork(&predicate, &came_by) };
+        for (exit, way) in exits.iter().zip(ways) {
+            self.arrive(exit.from, exit.to, way);
+        }
+    }
+
+    /// With `is_fenced`, the group has just passed a barrier. Gives each site's result.
+    fn station(&mut self, b: &mut Builder, part: &Part, is_fenced: bool) -> Vec<Value> {
+        let station = self.station_of(part);
+        let released = match self.layout.may_block {
+            true => release::is_released(b, &station, self.attendance.warp, self.layout.crossed),
+            false => b.bool(true),
+        };
+        let results = forms::hold(b, &station, released, is_fenced);
+        for (stop, &result) in part.stops.iter().zip(&results) {
+            stop.set_result(b, result);
+            let (mut predicate, landing) = self.sites[&stop.block].clone();
+            if self.layout.may_block {
+                let stays = b.not(released);
+                let [going, staying] = [released, stays].map(|it| both(b, predicate.value, it));
+                predicate = self.predicates.given(going);
+                let staying = self.predicates.given(staying);
+                self.arrive(stop.block, stop.block, staying);
+            }
+            self.arrive(stop.block, landing, predicate);
+        }
+        results
+    }
+
+    fn station_of<'p>(&self, part: &'p Part) -> Station<'p> {
+        Station {
+            stops: &part.stops,
+            predicates: part.stops.iter().map(|stop| self.sites[&stop.block].0.value).collect(),
+        }
+    }
+
+    /// The loop. Each of the `pauses` has a phi in its header, which says that the invocation waits ahead of that block.
+    fn repeat(&mut self, b: &mut Builder, parts: &[Part], pauses: &[BlockId], old: &mut OldGraph) {
+        let last = parts.last().expect("the loop has a part");
+        let is_carried = |block: &BlockId| {
+            let follows_last = |stop: &Stop| stop.block == *block || old.cfg.predecessors[*block][0] == stop.block;
+            self.arrivals.contains_key(block)
+                || self.layout.exits.contains(block)
+                || last.stops.iter().any(follows_last)
+        };
+        let pauses: Vec<BlockId> = pauses.iter().copied().filter(is_carried).collect();
+        let initial: Vec<Value> = pauses.iter().map(|&block| self.take(b, block).value).collect();
+        let before = b.block;
+        let header = b.new_block();
+        b.jump(header);
+        b.block = header;
+        let waiting: Vec<Value> = initial.iter().map(|&value| b.phi(TypeId::BOOL, &[(before, value)])).collect();
+        let result_phi = |stop: &Stop| {
+            let undefined = b.undef(stop.meeting.ty);
+            (stop.meeting.ty != TypeId::VOID).then(|| b.phi(stop.meeting.ty, &[(before, undefined)]))
+        };
+        let carried: Vec<Option<Value>> = last.stops.iter().map(result_phi).collect();
+        for (stop, phi) in last.stops.iter().zip(&carried) {
+            phi.inspect(|&phi| stop.set_result(b, phi));
+        }
+        for (&block, &phi) in pauses.iter().zip(&waiting) {
+            let predicate = self.predicates.given(phi);
+            self.arrive(old.cfg.predecessors[block][0], block, predicate);
+        }
+
+        // An invocation that leaves makes idle rounds until the poll, so that is best placed just after an exit.
+        let polled = parts.iter().position(|part| part.has_exits).unwrap_or(0);
+        let after = b.new_block();
+        let mut at_exit = Arrivals::default();
+        let mut results = Vec::new();
+        for (index, part) in parts.iter().enumerate() {
+            self.units(b, part);
+            if index == polled {
+                let goes_on = self.is_anybody_left(b, part, &pauses);
+                let onward = b.new_block();
+                b.branch(goes_on, onward, after);
+                b.block = onward;
+                at_exit = self.arrivals.clone();
+            }
+            results = self.station(b, part, index == polled && self.attendance.group == Scope::Workgroup);
+        }
+        let next: Vec<Value> = pauses.iter().map(|&block| self.take(b, block).value).collect();
+        let latch = b.block;
+        b.jump(header);
+        for (&phi, value) in waiting.iter().zip(next) {
+            b.body.add_incoming(phi, latch, value);
+        }
+        for ((stop, phi), result) in last.stops.iter().zip(carried).zip(results) {
+            if let Some(phi) = phi {
+                b.body.add_incoming(phi, latch, result);
+                stop.set_result(b, phi);
+            }
+        }
+        // Only the values that are needed after a pause go round.
+        old.blocks.insert(latch);
+        pauses.iter().for_each(|&block| old.cfg.predecessors[block].push(latch));
+        self.arrivals = at_exit;
+        b.block = after;
+    }
+
+    fn is_anybody_left(&self, b: &mut Builder, part: &Part, pauses: &[BlockId]) -> Value {
+        let station = self.station_of(part);
+        b.origin = part.stops[0].meeting.origin;
+        let is_here = station.is_at(b, |_| true);
+        // One that entered the loop at a later part has not got there yet.
+        let inside = pauses.iter().filter(|block| !self.layout.exits.contains(block));
+        let coming = inside.filter_map(|block| self.arrivals.get(block)).flatten();
+        let is_live = coming.fold(is_here, |any, (_, predicate)| b.binary(BinOp::Or, any, predicate.value));
+        if self.attendance.group == Scope::Workgroup {
+            meet(b, Party::Workgroup, Exchange::Poll, TypeId::BOOL, &[is_live])
+        } else if station.has(|wait| wait == Wait::ForSubgroup) {
+            let scope = scope_operand(b, Scope::Subgroup);
+            effect(b, Opcode::GroupAny, TypeId::BOOL, &[scope, is_live])
+        } else {
+            let live = self.attendance.warp.ballot(b, Members::Present, is_live);
+            b.icmp_imm(IntPredicate::Ne, live, 0)
+        }
+    }
+
+    fn leave(&mut self, b: &mut Builder) {
+        self.layout.ending.iter().for_each(|&block| self.flat(b, block));
+        let ways: Vec<_> = self.layout.targets.iter().map(|it| (self.take(b, it.to).value, it.to)).collect();
+        dispatch(b, ways.into_iter());
+    }
+}
+
+/// Ends the current block by going to the one whose truth value is true. The last needs no test.
+fn dispatch(b: &mut Builder, ways: impl Iterator<Item = (Value, BlockId)>) {
+    let mut ways = ways.peekable();
+    while let Some((is_taken, target)) = ways.next() {
+        if ways.peek().is_none() {
+            return b.jump(target);
+        }
+        let otherwise = b.new_block();
+        b.branch(is_taken, target, otherwise);
+        b.block = otherwise;
+    }
+    b.emit(Op::Unreachable, TypeId::VOID, &[]);
+}
