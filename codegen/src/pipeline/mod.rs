@@ -145,6 +145,10 @@ impl PassRunner<'_> {
                     logical::qualify_buffers(m, &storage);
                     Ok(())
                 })?;
+                self.run(Pass::Fences, m, |m, _| {
+                    logical::narrow_barriers(m, &storage);
+                    Ok(())
+                })?;
                 let warnings =
                     self.run(Pass::Warnings, m, |m, config| logical::find_warnings(m, &storage, &config.profile))?;
                 self.warnings.extend(warnings);

@@ -65,6 +65,7 @@ passes! {
     Views = "views": "Move each buffer argument to the host's offset (--abi buffer-views, Vulkan)",
     Storage = "storage": "Choose each object's storage type and each pointer's encoding (Vulkan)",
     Qualifiers = "qualifiers": "Say of each buffer whether it is written, shared or aliased (Vulkan)",
+    Fences = "fences": "Have a barrier order buffers only if one was accessed since the last (Vulkan)",
     Warnings = "warnings": "Warn of what depends on how the host binds its buffers (Vulkan)",
     LowerPointers = "lower-pointers": "Write the solver's answers into the IR",
     PrivateAtomics = "private-atomics": "Turn atomics on private memory into plain accesses",

@@ -99,14 +99,19 @@ fn summarise(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, Summa
     summaries
 }
 
-fn of_instruction(module: &Module, solution: &Solution, function: FuncId, inst: &Inst) -> Summary {
-    let mut reaches_buffer = false;
-    if inst.op.is_access() {
-        let form = solution.regions.of_value(module, function, inst.pointer()).expect("the solver saw every pointer");
-        let region = solution.regions.region(&form);
-        let is_buffer = |object| matches!(solution.storage[object].memory, MemoryKind::Buffer(_));
-        reaches_buffer = region.may_be_foreign() || region.objects().any(is_buffer);
+/// Whether an instruction is an access that may be to a buffer.
+pub(super) fn reaches_buffer(module: &Module, solution: &Solution, function: FuncId, inst: &Inst) -> bool {
+    if !inst.op.is_access() {
+        return false;
     }
+    let form = solution.regions.of_value(module, function, inst.pointer()).expect("the solver saw every pointer");
+    let region = solution.regions.region(&form);
+    let is_buffer = |object| matches!(solution.storage[object].memory, MemoryKind::Buffer(_));
+    region.may_be_foreign() || region.objects().any(is_buffer)
+}
+
+fn of_instruction(module: &Module, solution: &Solution, function: FuncId, inst: &Inst) -> Summary {
+    let reaches_buffer = reaches_buffer(module, solution, function, inst);
     let is_barrier = crate::support::native::core_opcode(inst) == Some(spirv::Op::ControlBarrier);
     let orders = orders_resources(module, inst);
     // A volatile access to other memory says nothing about buffers.
