@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use spirv::Op as Opcode;
 use spv_infer_core::ir::*;
 
-use super::predicates::{Predicate, Predicates, both};
+use super::predicates::{Predicate, Predicates};
 use super::sites::Wait;
 use super::station::{Station, Stop};
 use super::units::Unit;
@@ -15,6 +15,7 @@ use crate::support::edges::{Cut, retarget};
 use crate::support::meetings::meet;
 use crate::support::native::effect;
 use crate::support::ssa::OldGraph;
+use crate::target::Dialect;
 
 /// Who comes to the stations.
 #[derive(Clone, Copy)]
@@ -119,6 +120,16 @@ impl Emitter<'_> {
         self.arrivals.entry(to).or_default().push((from, predicate));
     }
 
+    /// `predicate && condition`. Where the predicate is false, OpenCL's drivers may take the condition to be poison, so
+    /// it must not be the one that chooses. A GPU, though, can compare and choose in one instruction.
+    fn both(&self, b: &mut Builder, predicate: Value, condition: Value) -> Value {
+        let no = b.bool(false);
+        match (b.as_bits(predicate), self.attendance.warp.profile.dialect()) {
+            (None, Dialect::Shader) => b.select(condition, predicate, no),
+            _ => b.select(predicate, condition, no),
+        }
+    }
+
     /// Whether an invocation is about to run `block`.
     fn take(&mut self, b: &mut Builder, block: BlockId) -> Predicate {
         let edges = self.arrivals.remove(&block).unwrap_or_default();
@@ -180,7 +191,7 @@ impl Emitter<'_> {
             [] => {}
             [if_true, if_false] if if_true != if_false => {
                 let opposite = b.not(args[0]);
-                let values = [args[0], opposite].map(|condition| both(b, predicate.value, condition));
+                let values = [args[0], opposite].map(|condition| self.both(b, predicate.value, condition));
                 for (target, way) in [if_true, if_false].into_iter().zip(self.predicates.fork(&predicate, &values)) {
                     self.arrive(block, target, way);
                 }
@@ -225,7 +236,7 @@ impl Emitter<'_> {
             let (mut predicate, landing) = self.sites[&stop.block].clone();
             if self.layout.may_block {
                 let stays = b.not(released);
-                let [going, staying] = [released, stays].map(|it| both(b, predicate.value, it));
+                let [going, staying] = [released, stays].map(|it| self.both(b, predicate.value, it));
                 predicate = self.predicates.given(going);
                 let staying = self.predicates.given(staying);
                 self.arrive(stop.block, stop.block, staying);

@@ -38,12 +38,6 @@ pub struct Predicates {
     known: FxHashMap<BTreeSet<Way>, Value>,
 }
 
-/// `left && right`. The right may be poison where the left is false, so this is no `and`.
-pub fn both(b: &mut Builder, left: Value, right: Value) -> Value {
-    let no = b.bool(false);
-    if b.as_bits(right) == Some(1) { left } else { b.select(left, right, no) }
-}
-
 impl Predicates {
     /// One that is derived from no other.
     pub fn given(&mut self, value: Value) -> Predicate {

@@ -52,7 +52,12 @@ pub fn schedule(b: &mut Builder, sites: &mut Sites, mut zones: Vec<Zone>, attend
 
     let cfg = Cfg::new(&b.body);
     let pauses = entity_set(plans.iter().flat_map(|plan| plan.layout.pauses(&b.body)));
-    let lasting = units::with_lasting_values(&b.body, &cfg, &pauses);
+    let lasting = units::lasting_values(&b.body, &cfg, &pauses);
+    for (zone, plan) in zones.iter().zip(&plans) {
+        if let [only] = plan.layout.entries[..] {
+            units::hoist(b, zone, only.from, &lasting);
+        }
+    }
     let in_zones = plans.iter().flat_map(|plan| plan.blocks.iter().flatten().chain(&plan.layout.ending));
     let in_zones: FxHashSet<BlockId> = in_zones.chain(zones.iter().flatten()).copied().collect();
     let outside = b.body.order.iter().copied().filter(|block| !in_zones.contains(block)).collect();
@@ -143,7 +148,7 @@ impl Plan {
         Self { blocks, layout }
     }
 
-    fn divide(&mut self, b: &mut Builder, cfg: &Cfg, lasting: &EntitySet<BlockId>) {
+    fn divide(&mut self, b: &mut Builder, cfg: &Cfg, lasting: &EntitySet<InstId>) {
         let layout = &mut self.layout;
         let never = EntitySet::new();
         for (index, (part, blocks)) in layout.parts.iter_mut().zip(&self.blocks).enumerate() {

@@ -35,9 +35,9 @@ fn is_harmless(b: &Builder, inst: &Inst) -> bool {
     }
 }
 
-/// The blocks with a value that may be used in a later round than the one that computes it. They cannot be flat, since
-/// the next round would overwrite the value. Invocations may wait for a round at the start of each of the `pauses`.
-pub fn with_lasting_values(body: &Body, cfg: &Cfg, pauses: &EntitySet<BlockId>) -> EntitySet<BlockId> {
+/// The values that may be used in a later round than the one that computes them. Invocations may wait for a round at the
+/// start of each of the `pauses`.
+pub fn lasting_values(body: &Body, cfg: &Cfg, pauses: &EntitySet<BlockId>) -> EntitySet<InstId> {
     let mut defined_in = SecondaryMap::<InstId, Option<BlockId>>::new();
     body.placed_code().for_each(|(block, id)| defined_in[id] = Some(block));
     let only_predecessor = |&block: &BlockId| match cfg.predecessors[block][..] {
@@ -49,14 +49,38 @@ pub fn with_lasting_values(body: &Body, cfg: &Cfg, pauses: &EntitySet<BlockId>) 
         for (position, arg) in body[user].args.iter().enumerate() {
             let block = if let Op::Phi(sources) = &body[user].op { sources[position] } else { own_block };
             let mut way_back = std::iter::successors(Some(block), only_predecessor).take(NEARBY);
-            found.extend(arg.as_inst().and_then(|id| defined_in[id]).filter(|&it| way_back.all(|block| block != it)));
+            found.extend(arg.as_inst().filter(|&id| way_back.all(|block| Some(block) != defined_in[id])));
         }
     }
     found
 }
 
+/// Moves to the end of `entry` the `lasting` values of a zone that are harmless to compute there, such as an address
+/// that depends only on the invocation's id. They then need no phi to get past the code that an invocation skips.
+pub fn hoist(b: &mut Builder, zone: &[BlockId], entry: BlockId, lasting: &EntitySet<InstId>) {
+    let code: Vec<InstId> = zone.iter().flat_map(|&block| &b.body.blocks[block].insts).copied().collect();
+    let mut fixed: FxHashSet<InstId> = code.iter().copied().collect();
+    for &id in &code {
+        let inst = &b.body[id];
+        let is_invariant = inst.args.iter().filter_map(|arg| arg.as_inst()).all(|arg| !fixed.contains(&arg));
+        if inst.ty != TypeId::VOID && !matches!(inst.op, Op::Phi(_)) && is_invariant && is_harmless(b, inst) {
+            fixed.remove(&id);
+        }
+    }
+    let mut needed = FxHashSet::default();
+    let mut moved = Vec::new();
+    for &id in code.iter().rev().filter(|id| !fixed.contains(id)) {
+        if lasting.contains(id) || needed.contains(&id) {
+            needed.extend(b.body[id].args.iter().filter_map(|arg| arg.as_inst()).chain([id]));
+            moved.push(id);
+        }
+    }
+    zone.iter().for_each(|&block| b.body.blocks[block].insts.retain(|id| !needed.contains(id)));
+    b.before_terminator(entry, |b| b.body.blocks[entry].insts.extend(moved.iter().rev()));
+}
+
 /// `blocks` are those of one segment without its sites. The units are in an order in which every edge between them leads forward.
-pub fn divide(b: &mut Builder, cfg: &Cfg, blocks: &[BlockId], lasting: &EntitySet<BlockId>) -> Vec<Unit> {
+pub fn divide(b: &mut Builder, cfg: &Cfg, blocks: &[BlockId], lasting: &EntitySet<InstId>) -> Vec<Unit> {
     let mut components = strong_components(&b.body, blocks);
     let mut is_light = FxHashSet::default();
     // Those that are not light, or lead to one that is not.
@@ -66,7 +90,9 @@ pub fn divide(b: &mut Builder, cfg: &Cfg, blocks: &[BlockId], lasting: &EntitySe
         let code = || b.body.blocks[first].insts.iter().map(|&id| &b.body[id]);
         let is_cycle = component.len() > 1 || b.body.successors(first).contains(&first);
         let is_short = code().filter(|inst| !matches!(inst.op, Op::Phi(_))).count() <= MOST_SPECULATED;
-        if !is_cycle && is_short && !lasting.contains(first) && code().all(|inst| is_harmless(b, inst)) {
+        // The next round would overwrite such a value, in an invocation that is not there.
+        let is_kept = b.body.blocks[first].insts.iter().any(|&id| lasting.contains(id));
+        if !is_cycle && is_short && !is_kept && code().all(|inst| is_harmless(b, inst)) {
             is_light.insert(first);
         }
         if !is_light.contains(&first) || b.body.successors(first).iter().any(|next| before_work.contains(next)) {
