@@ -7,7 +7,7 @@ enum { LETTERS = 26 };
 
 size_t spv_global_id(unsigned axis), spv_global_size(unsigned axis);
 size_t spv_local_id(unsigned axis), spv_local_size(unsigned axis);
-__attribute__((convergent)) void spv_barrier(void);
+void spv_barrier(void);
 extern unsigned spv_shared_counts[LETTERS];
 
 void histogram(unsigned *totals, const char *text, unsigned length) {

@@ -5,8 +5,8 @@
 //!
 //! | Folder | Takes out | Leaves in its place |
 //! |---|---|---|
-//! | `stage2_calls` | indirect calls and panics | switches, and flags that callers test |
 //! | `stage1_builtins` | each front end's built-ins, and LLVM's intrinsics | operations, and OpenCL's instructions |
+//! | `stage2_calls` | indirect calls, panics, and divergent barriers | switches, flags, and uniform barriers |
 //! | `stage3_vulkan` | OpenCL's instructions and kernel arguments | Vulkan's instructions and resources |
 //! | `stage4_legalise` | the integers, vectors and accesses that the device lacks | those that it has |
 //! | `stage5_pointers` | pointers without a pointee | typed pointers, or objects and offsets |
