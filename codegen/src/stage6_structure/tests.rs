@@ -3,7 +3,7 @@
 use spv_infer_core::ir::{BinOp::*, *};
 
 use super::loops::Loops;
-use super::{irreducible, structure, verify};
+use super::{structure, verify};
 use crate::support::testing::{Random, call, empty_module, new_function};
 
 /// After this many blocks, every path returns.

@@ -7,17 +7,10 @@
 //! ```
 
 use spirv::{GroupOperation, Op as Opcode};
-use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::sites::Sites;
 use super::station::{Station, Stop};
-use super::zones::Zone;
-use crate::stage1_builtins::cuda::block::thread_index;
-use crate::stage1_builtins::cuda::warps::Warp;
-use crate::stage1_builtins::opencl::barriers::{BUFFERS_AND_SHARED, control_barrier};
-use crate::support::async_copy::copy_elements;
-use crate::support::meetings::{identity, meet, native_scope, needs_whole_group, reduction_identity};
+use crate::support::meetings::{identity, meet, reduction_identity};
 use crate::support::native::{core_opcode, effect};
 
 /// What an operand means to the other invocations.
@@ -82,19 +75,19 @@ fn roles(b: &mut Builder, inst: &Inst) -> Option<Vec<Role>> {
     for (position, role) in roles.iter_mut().enumerate() {
         *role = match opcode {
             _ if is_fixed(b, inst, position) => Role::Fixed,
-            GroupBroadcast | GroupNonUniformRotateKHR => {
-                if position == 2 {
-                    Role::Agreed
-                } else {
-                    Role::Own
-                }
-            }
+            GroupBroadcast | GroupNonUniformRotateKHR if position == 2 => Role::Agreed,
+            GroupBroadcast | GroupNonUniformRotateKHR => Role::Own,
             GroupNonUniformShuffle | GroupNonUniformShuffleXor | GroupNonUniformShuffleUp => Role::Own,
             GroupNonUniformShuffleDown | GroupNonUniformQuadSwap | GroupNonUniformQuadBroadcast => Role::Own,
             _ => Role::Share(identity(b, opcode, b.ty(inst.args[position]))?),
         };
     }
     (opcode != GroupNonUniformElect).then_some(roles)
+}
+
+/// Whether an invocation that is not at this meeting can execute it, and change nothing.
+pub fn can_be_joined(b: &mut Builder, inst: &Inst) -> bool {
+    roles(b, inst).is_some()
 }
 
 /// Gives each stop's result. With `is_fenced`, the group has just passed a barrier that orders all memory.
@@ -165,48 +158,4 @@ fn hold_form(b: &mut Builder, station: &Station, members: &[&Stop], released: Va
 fn agree(b: &mut Builder, scope: Value, own: Value) -> Value {
     let reduce = b.literal(GroupOperation::Reduce as u32);
     b.map_lanes(b.ty(own), &[own], |b, lane| effect(b, Opcode::GroupUMax, b.ty(lane[0]), &[scope, reduce, lane[0]]))
-}
-
-/// Replaces the native meetings of `zones` that need the whole group, and have no harmless operands for one that has
-/// ended. Gives whether there were any.
-pub fn simplify(b: &mut Builder, sites: &Sites, zones: &[Zone], warp: &Warp) -> Result<bool> {
-    let is_copy = |inst: &Inst| matches!(core_opcode(inst), Some(Opcode::GroupAsyncCopy | Opcode::GroupWaitEvents));
-    let mut has_copies = false;
-    for site in zones.iter().flatten().filter_map(|&block| sites.at[block]) {
-        let inst = b.body[site.inst].clone();
-        if is_copy(&inst) && native_scope(b, &inst) == Some(Scope::Workgroup) {
-            has_copies = true;
-        } else if needs_whole_group(&inst) && (is_copy(&inst) || roles(b, &inst).is_none()) {
-            let refusal =
-                b.refuse(site.inst, "a whole group must execute this, and some of it may be elsewhere or have ended");
-            return Err(refusal.help("move it ahead of every return, panic and branch that depends on the invocation"));
-        }
-    }
-    if !has_copies {
-        return Ok(false);
-    }
-    // An event may be waited for outside the zone, so all of the kernel's copies go.
-    b.rewrite(|b, id| {
-        let inst = b.body[id].clone();
-        if !is_copy(&inst) || native_scope(b, &inst) != Some(Scope::Workgroup) {
-            return Ok(Rewrite::Keep);
-        }
-        if inst.ty == TypeId::VOID {
-            control_barrier(b, Scope::Workgroup, Scope::Workgroup, BUFFERS_AND_SHARED);
-            return Ok(Rewrite::Remove);
-        }
-        copy_alone(b, &inst, warp).ok_or_else(|| b.refuse(id, "the type of this copy's elements is not known"))?;
-        Ok(Rewrite::Replace(b.zero(inst.ty)))
-    })?;
-    Ok(true)
-}
-
-/// The first invocation that has not ended copies everything.
-fn copy_alone(b: &mut Builder, copy: &Inst, warp: &Warp) -> Option<()> {
-    let index = thread_index(b, &warp.profile);
-    let leader = meet(b, Party::Workgroup, Exchange::Reduce(AtomicOp::UMin), TypeId::I32, &[index]);
-    let is_leader = b.icmp(IntPredicate::Eq, index, leader);
-    let [start, past_any_end, step] = [0, u32::MAX, 1].map(|number| b.u32(number));
-    let first = b.select(is_leader, start, past_any_end);
-    copy_elements(b, copy, first, step)
 }

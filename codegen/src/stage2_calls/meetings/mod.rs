@@ -18,6 +18,7 @@
 //! | `sites` | Gives each meeting a block of its own |
 //! | `variance`, `divergence` | Find the branches at which invocations may part |
 //! | `zones` | Finds the parts of the kernel in which they would miss one another |
+//! | `copies` | Replaces the asynchronous copies in those |
 //! | `segments` | Decides which of a zone's meetings become one station |
 //! | `rounds` | Keeps lanes that run in lockstep in the same round of a loop |
 //! | `schedule`, `units` | Plan one path through the stations, for the whole group |
@@ -27,6 +28,7 @@
 //! | `exchange` | Turns the meetings, which are now uniform, into barriers and subgroup operations |
 //! | `subgroups` | Makes each warp a subgroup, where the device allows it |
 
+mod copies;
 mod divergence;
 mod exchange;
 mod forms;
@@ -104,6 +106,19 @@ fn is_of_warp(inst: &Inst) -> bool {
     matches!(party_of(inst), Some(Party::Masked | Party::Present))
 }
 
+/// The callers of an exported function are together only if it has a barrier of its own, so it gets no others.
+fn restrict_to_barriers(b: &mut Builder) -> Result<()> {
+    b.rewrite(|b, id| match party_of(&b.body[id]) {
+        None | Some(Party::Workgroup) => Ok(Rewrite::Keep),
+        Some(Party::Yield) => Ok(Rewrite::Remove),
+        Some(_) => {
+            let refusal =
+                Diagnostic::new("an exported function cannot use its warp, since that changes the kernel too");
+            Err(refusal.in_function(b, b.function).help("pass the kernel's file as one more input"))
+        }
+    })
+}
+
 struct Pass {
     warp: Warp,
     by_count: bool,
@@ -146,15 +161,11 @@ impl Pass {
         let mut b = Builder::new(module, root);
         inline_calls(&mut b, &self.with_meetings)?;
         named::simplify(&mut b);
-        let is_kernel = b.functions[root].entry.is_some();
-        let has_added = self.counts_on_lockstep && is_kernel && volatile::add_meetings(&mut b)?;
-        let needs_kernel =
-            |inst: &Inst| party_of(inst).is_some_and(|it| !matches!(it, Party::Workgroup | Party::Yield));
-        if !is_kernel && b.body.code().any(|(_, inst)| needs_kernel(inst)) {
-            let refusal =
-                Diagnostic::new("an exported function cannot use its warp, since that changes the kernel too");
-            return Err(refusal.in_function(&b, root).help("pass the kernel's file as one more input"));
+        let is_exported = b.functions[root].entry.is_none();
+        if is_exported {
+            restrict_to_barriers(&mut b)?;
         }
+        let has_added = self.counts_on_lockstep && !is_exported && volatile::add_meetings(&mut b)?;
         let has_zones = self.schedule(&mut b, Level::Outer, Medium::Memory)?;
         let may_be_subgroups = self.warp.profile.subgroups.has_32_lanes && self.warp.lanes == USUAL_LANES;
         if may_be_subgroups && b.body.code().any(|(_, inst)| is_of_warp(inst)) {
@@ -187,7 +198,7 @@ impl Pass {
         if zones.is_empty() {
             return Ok(false);
         }
-        if forms::simplify(b, &sites, &zones, &self.warp)? {
+        if copies::replace(b, &sites, &zones, &self.warp)? {
             return self.schedule(b, level, medium).map(|_| true);
         }
         schedule::schedule(b, &mut sites, zones, Attendance { group, warp: &self.warp });

@@ -74,7 +74,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn code<'b>(&self, blocks: &'b [BlockId]) -> impl Iterator<Item = (BlockId, InstId)> {
+    fn code(&self, blocks: &[BlockId]) -> impl Iterator<Item = (BlockId, InstId)> {
         blocks.iter().flat_map(|&block| self.body.blocks[block].insts.iter().map(move |&id| (block, id)))
     }
 
@@ -97,9 +97,11 @@ impl Search<'_> {
                     && is_local(body, body[id].pointer())
                     && written.contains(&underlying_object(body, body[id].pointer()))
             };
-            if ids().filter(reloads).fold(true, |is_done, id| !sources.insert(id) && is_done) {
+            let more: Vec<InstId> = ids().filter(reloads).filter(|&id| !sources.contains(id)).collect();
+            if more.is_empty() {
                 return Some(found);
             }
+            sources.extend(more);
         }
         None
     }
