@@ -26,4 +26,5 @@ enum { x, y, z };
 #define VOLATILE_SLOTS ((volatile u32 *)slots)
 
 #define RETURN return
-#define TRAP __builtin_trap()
+// LLVM may delete a store that only a trap follows, though other invocations read it.
+#define TRAP ({ __asm__ volatile("" ::: "memory"); __builtin_trap(); })

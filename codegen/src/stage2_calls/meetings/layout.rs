@@ -1,19 +1,14 @@
 //! Lays a zone's units out in a row, and turns the edges between them into predicates.
 
 use rustc_hash::FxHashMap;
-use spirv::Op as Opcode;
 use spv_infer_core::ir::*;
 
 use super::predicates::{Predicate, Predicates};
-use super::sites::Wait;
 use super::station::{Station, Stop};
 use super::units::Unit;
-use super::{forms, release};
-use crate::stage1_builtins::cuda::warps::{Members, Warp};
-use crate::stage1_builtins::opencl::barriers::scope_operand;
+use super::{forms, loops};
+use crate::stage1_builtins::cuda::warps::Warp;
 use crate::support::edges::{Cut, retarget};
-use crate::support::meetings::meet;
-use crate::support::native::effect;
 use crate::support::ssa::OldGraph;
 use crate::target::Dialect;
 
@@ -31,6 +26,12 @@ pub struct Part {
     pub units: Vec<Unit>,
     pub stops: Vec<Stop>,
     pub has_exits: bool,
+}
+
+impl Part {
+    pub fn deliver(&self, b: &mut Builder, results: &[Value]) {
+        self.stops.iter().zip(results).for_each(|(stop, &result)| stop.set_result(b, result));
+    }
 }
 
 pub struct Layout {
@@ -51,24 +52,25 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The blocks ahead of which an invocation may have to wait for the others.
+    /// The blocks ahead of which an invocation may have to wait for the others. Each has one predecessor.
     pub fn pauses(&self, body: &Body) -> Vec<BlockId> {
         let stops = self.parts.iter().flat_map(|part| &part.stops);
         let landings = stops.clone().map(|stop| body.successors(stop.block)[0]);
         let sites = stops.map(|stop| stop.block).filter(|_| self.may_block);
-        let entries = self.entries.iter().map(|entry| body.successors(entry.from)[0]);
+        let entries = self.entries.iter().map(|entry| entry.to);
         landings.chain(sites).chain(entries).chain(self.exits.iter().copied()).collect()
     }
 }
 
 /// For each block that is still to come, the edges into it so far.
-type Arrivals = FxHashMap<BlockId, Vec<(BlockId, Predicate)>>;
+pub type Arrivals = FxHashMap<BlockId, Vec<(BlockId, Predicate)>>;
 
-struct Emitter<'a> {
-    layout: &'a Layout,
-    attendance: Attendance<'a>,
-    predicates: Predicates,
-    arrivals: Arrivals,
+pub struct Emitter<'a> {
+    pub layout: &'a Layout,
+    pub attendance: Attendance<'a>,
+    pub predicates: Predicates,
+    pub arrivals: Arrivals,
+    pub pauses: Vec<BlockId>,
     /// Each site's predicate, and the block that it leads to.
     sites: FxHashMap<BlockId, (Predicate, BlockId)>,
     /// The phis that have become other names for values.
@@ -82,12 +84,12 @@ pub fn emit(
     old: &mut OldGraph,
     copies: &mut FxHashMap<Value, Value>,
 ) {
-    let pauses = layout.pauses(&b.body);
     let mut emitter = Emitter {
         layout,
         attendance,
         predicates: Predicates::default(),
         arrivals: Arrivals::default(),
+        pauses: layout.pauses(&b.body),
         sites: FxHashMap::default(),
         copies,
     };
@@ -95,10 +97,13 @@ pub fn emit(
     let (once, repeated) = layout.parts.split_at(layout.loop_start.unwrap_or(layout.parts.len()));
     for part in once {
         emitter.units(b, part);
-        emitter.station(b, part, false);
+        let results = emitter.pass_station(b, part, false);
+        part.deliver(b, &results);
     }
-    if !repeated.is_empty() {
-        emitter.repeat(b, repeated, &pauses, old);
+    match repeated {
+        [] => {}
+        [only] if layout.may_block => loops::until_released(b, &mut emitter, only, old),
+        _ => loops::until_all_have_left(b, &mut emitter, repeated, old),
     }
     emitter.leave(b);
 }
@@ -116,7 +121,7 @@ fn join(b: &mut Builder, cuts: &[Cut], skipped_from: Option<BlockId>, block: Blo
 }
 
 impl Emitter<'_> {
-    fn arrive(&mut self, from: BlockId, to: BlockId, predicate: Predicate) {
+    pub fn arrive(&mut self, from: BlockId, to: BlockId, predicate: Predicate) {
         self.arrivals.entry(to).or_default().push((from, predicate));
     }
 
@@ -131,24 +136,22 @@ impl Emitter<'_> {
     }
 
     /// Whether an invocation is about to run `block`.
-    fn take(&mut self, b: &mut Builder, block: BlockId) -> Predicate {
+    pub fn take(&mut self, b: &mut Builder, block: BlockId) -> Predicate {
         let edges = self.arrivals.remove(&block).unwrap_or_default();
         self.predicates.union(b, edges.iter().map(|(_, predicate)| predicate))
     }
 
     fn enter(&mut self, b: &mut Builder) {
-        let entries = &self.layout.entries;
-        let targets: Vec<Cut> = entries.iter().map(|it| Cut { to: b.body.successors(it.from)[0], ..*it }).collect();
         let start = b.new_block();
-        let values = join(b, &targets, None, start);
+        let values = join(b, &self.layout.entries, None, start);
         let yes = b.bool(true);
         let everyone = self.predicates.given(yes);
-        for (entry, predicate) in targets.iter().zip(self.predicates.fork(&everyone, &values)) {
+        for (entry, predicate) in self.layout.entries.iter().zip(self.predicates.fork(&everyone, &values)) {
             self.arrive(entry.from, entry.to, predicate);
         }
     }
 
-    fn units(&mut self, b: &mut Builder, part: &Part) {
+    pub fn units(&mut self, b: &mut Builder, part: &Part) {
         for unit in &part.units {
             match unit {
                 Unit::Flat(block) => self.flat(b, *block),
@@ -156,8 +159,13 @@ impl Emitter<'_> {
             }
         }
         for stop in &part.stops {
+            // Nobody gets to the landing before the station.
             let landing = self.sites[&stop.block].1;
-            self.arrivals.entry(landing).or_default().pop();
+            let edges = self.arrivals.get_mut(&landing).expect("the site leads there");
+            edges.pop();
+            if edges.is_empty() {
+                self.arrivals.remove(&landing);
+            }
         }
     }
 
@@ -223,117 +231,21 @@ impl Emitter<'_> {
         }
     }
 
-    /// With `is_fenced`, the group has just passed a barrier. Gives each site's result.
-    fn station(&mut self, b: &mut Builder, part: &Part, is_fenced: bool) -> Vec<Value> {
-        let station = self.station_of(part);
-        let released = match self.layout.may_block {
-            true => release::is_released(b, &station, self.attendance.warp, self.layout.crossed),
-            false => b.bool(true),
-        };
-        let results = forms::hold(b, &station, released, is_fenced);
-        for (stop, &result) in part.stops.iter().zip(&results) {
-            stop.set_result(b, result);
-            let (mut predicate, landing) = self.sites[&stop.block].clone();
-            if self.layout.may_block {
-                let stays = b.not(released);
-                let [going, staying] = [released, stays].map(|it| self.both(b, predicate.value, it));
-                predicate = self.predicates.given(going);
-                let staying = self.predicates.given(staying);
-                self.arrive(stop.block, stop.block, staying);
-            }
+    /// Holds a station that everyone leaves at once, and gives each site's result. With `is_fenced`, the group has just
+    /// passed a barrier.
+    pub fn pass_station(&mut self, b: &mut Builder, part: &Part, is_fenced: bool) -> Vec<Value> {
+        let everyone = b.bool(true);
+        let results = forms::hold(b, &self.station_of(part), everyone, is_fenced);
+        for stop in &part.stops {
+            let (predicate, landing) = self.sites[&stop.block].clone();
             self.arrive(stop.block, landing, predicate);
         }
         results
     }
 
-    fn station_of<'p>(&self, part: &'p Part) -> Station<'p> {
-        Station {
-            stops: &part.stops,
-            predicates: part.stops.iter().map(|stop| self.sites[&stop.block].0.value).collect(),
-        }
-    }
-
-    /// The loop. Each of the `pauses` has a phi in its header, which says that the invocation waits ahead of that block.
-    fn repeat(&mut self, b: &mut Builder, parts: &[Part], pauses: &[BlockId], old: &mut OldGraph) {
-        let last = parts.last().expect("the loop has a part");
-        let is_carried = |block: &BlockId| {
-            let follows_last = |stop: &Stop| stop.block == *block || old.cfg.predecessors[*block][0] == stop.block;
-            self.arrivals.contains_key(block)
-                || self.layout.exits.contains(block)
-                || last.stops.iter().any(follows_last)
-        };
-        let pauses: Vec<BlockId> = pauses.iter().copied().filter(is_carried).collect();
-        let initial: Vec<Value> = pauses.iter().map(|&block| self.take(b, block).value).collect();
-        let before = b.block;
-        let header = b.new_block();
-        b.jump(header);
-        b.block = header;
-        let waiting: Vec<Value> = initial.iter().map(|&value| b.phi(TypeId::BOOL, &[(before, value)])).collect();
-        let result_phi = |stop: &Stop| {
-            let undefined = b.undef(stop.meeting.ty);
-            (stop.meeting.ty != TypeId::VOID).then(|| b.phi(stop.meeting.ty, &[(before, undefined)]))
-        };
-        let carried: Vec<Option<Value>> = last.stops.iter().map(result_phi).collect();
-        for (stop, phi) in last.stops.iter().zip(&carried) {
-            phi.inspect(|&phi| stop.set_result(b, phi));
-        }
-        for (&block, &phi) in pauses.iter().zip(&waiting) {
-            let predicate = self.predicates.given(phi);
-            self.arrive(old.cfg.predecessors[block][0], block, predicate);
-        }
-
-        // An invocation that leaves makes idle rounds until the poll, so that is best placed just after an exit.
-        let polled = parts.iter().position(|part| part.has_exits).unwrap_or(0);
-        let after = b.new_block();
-        let mut at_exit = Arrivals::default();
-        let mut results = Vec::new();
-        for (index, part) in parts.iter().enumerate() {
-            self.units(b, part);
-            if index == polled {
-                let goes_on = self.is_anybody_left(b, part, &pauses);
-                let onward = b.new_block();
-                b.branch(goes_on, onward, after);
-                b.block = onward;
-                at_exit = self.arrivals.clone();
-            }
-            results = self.station(b, part, index == polled && self.attendance.group == Scope::Workgroup);
-        }
-        let next: Vec<Value> = pauses.iter().map(|&block| self.take(b, block).value).collect();
-        let latch = b.block;
-        b.jump(header);
-        for (&phi, value) in waiting.iter().zip(next) {
-            b.body.add_incoming(phi, latch, value);
-        }
-        for ((stop, phi), result) in last.stops.iter().zip(carried).zip(results) {
-            if let Some(phi) = phi {
-                b.body.add_incoming(phi, latch, result);
-                stop.set_result(b, phi);
-            }
-        }
-        // Only the values that are needed after a pause go round.
-        old.blocks.insert(latch);
-        pauses.iter().for_each(|&block| old.cfg.predecessors[block].push(latch));
-        self.arrivals = at_exit;
-        b.block = after;
-    }
-
-    fn is_anybody_left(&self, b: &mut Builder, part: &Part, pauses: &[BlockId]) -> Value {
-        let station = self.station_of(part);
-        b.origin = part.stops[0].meeting.origin;
-        let is_here = station.is_at(b, |_| true);
-        // One that entered the loop at a later part has not got there yet.
-        let inside = pauses.iter().filter(|block| !self.layout.exits.contains(block));
-        let coming = inside.filter_map(|block| self.arrivals.get(block)).flatten();
-        let is_live = coming.fold(is_here, |any, (_, predicate)| b.binary(BinOp::Or, any, predicate.value));
-        if self.attendance.group == Scope::Workgroup {
-            meet(b, Party::Workgroup, Exchange::Poll, TypeId::BOOL, &[is_live])
-        } else if station.has(|wait| wait == Wait::ForSubgroup) {
-            let scope = scope_operand(b, Scope::Subgroup);
-            effect(b, Opcode::GroupAny, TypeId::BOOL, &[scope, is_live])
-        } else {
-            let live = self.attendance.warp.ballot(b, Members::Present, is_live);
-            b.icmp_imm(IntPredicate::Ne, live, 0)
-        }
+    pub fn station_of<'p>(&self, part: &'p Part) -> Station<'p> {
+        let predicates = part.stops.iter().map(|stop| self.sites[&stop.block].0.value).collect();
+        Station { stops: &part.stops, predicates }
     }
 
     fn leave(&mut self, b: &mut Builder) {

@@ -22,7 +22,7 @@
 //! | `segments` | Decides which of a zone's meetings become one station |
 //! | `rounds` | Keeps lanes that run in lockstep in the same round of a loop |
 //! | `schedule`, `units` | Plan one path through the stations, for the whole group |
-//! | `layout`, `predicates` | Emit that path, on which each invocation skips the code that is not its own |
+//! | `layout`, `loops`, `predicates` | Emit that path, on which each invocation skips the code that is not its own |
 //! | `station`, `forms` | Make one meeting for all the sites of a station |
 //! | `release`, `named` | Decide who may leave a station |
 //! | `exchange` | Turns the meetings, which are now uniform, into barriers and subgroup operations |
@@ -33,6 +33,7 @@ mod divergence;
 mod exchange;
 mod forms;
 mod layout;
+mod loops;
 mod named;
 mod predicates;
 mod release;

@@ -35,8 +35,7 @@ fn waits_for(party: Party) -> impl Fn(&Stop) -> bool {
 }
 
 /// `crossed` is the variable of `rounds::mark_back_edges`, which a station with operations of a subgroup has.
-pub fn is_released(b: &mut Builder, station: &Station, warp: &Warp, crossed: Option<Value>) -> Value {
-    let is_live = station.is_at(b, |_| true);
+pub fn is_released(b: &mut Builder, station: &Station, warp: &Warp, crossed: Option<Value>, is_live: Value) -> Value {
     let mut reasons = vec![station.is_at(b, waits_for(Party::Yield))];
     if station.has(|wait| matches!(wait, Wait::For(Party::Masked | Party::Present))) {
         reasons.push(in_warp(b, station, warp, is_live));

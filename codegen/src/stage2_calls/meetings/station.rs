@@ -39,6 +39,10 @@ impl Stop {
         }
     }
 
+    fn in_block(&self, b: &mut Builder, build: impl FnOnce(&mut Builder) -> Value) -> Value {
+        if b.block == self.block { build(b) } else { b.before_terminator(self.block, build) }
+    }
+
     pub fn set_result(&self, b: &mut Builder, result: Value) {
         if self.meeting.ty != TypeId::VOID {
             b.body[self.id].args[0] = result;
@@ -62,10 +66,8 @@ impl Station<'_> {
         absent: Value,
         mut at_stop: impl FnMut(&mut Builder, &Stop) -> Option<Value>,
     ) -> Value {
-        let current = b.block;
         self.stops.iter().zip(&self.predicates).fold(absent, |other, (stop, &is_here)| match at_stop(b, stop) {
-            Some(value) if stop.block == current => b.select(is_here, value, other),
-            Some(value) => b.before_terminator(stop.block, |b| b.select(is_here, value, other)),
+            Some(value) => stop.in_block(b, |b| b.select(is_here, value, other)),
             None => other,
         })
     }
@@ -74,7 +76,8 @@ impl Station<'_> {
     pub fn is_at(&self, b: &mut Builder, wanted: impl Fn(&Stop) -> bool) -> Value {
         let no = b.bool(false);
         let predicates = self.stops.iter().zip(&self.predicates).filter(|(stop, _)| wanted(stop));
-        predicates.fold(no, |any, (_, &is_here)| b.binary(BinOp::Or, any, is_here))
+        // Only the answer, and not each predicate, then has to last past the station's barriers.
+        predicates.fold(no, |any, (stop, &is_here)| stop.in_block(b, |b| b.binary(BinOp::Or, any, is_here)))
     }
 
     pub fn has(&self, wanted: impl Fn(Wait) -> bool) -> bool {
