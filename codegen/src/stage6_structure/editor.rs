@@ -27,6 +27,17 @@ impl<'m> Editor<'m> {
         Self { module, body, function, allocas: Vec::new(), has_added_variables: false }
     }
 
+    /// Gives each new variable a value from the start. PoCL miscompiles one that has none on some path to a barrier.
+    pub fn clear_variables(&mut self) {
+        let entry = self.body.order[0];
+        for variable in self.allocas.clone() {
+            let Op::Alloca { ty, .. } = self.body[variable].op else { unreachable!("a variable is an alloca") };
+            let zero = self.module.zero(ty);
+            let store = self.create_store(variable.into(), zero);
+            self.body.blocks[entry].insts.insert(0, store);
+        }
+    }
+
     pub fn finish(mut self) {
         let entry = self.body.order[0];
         self.body.blocks[entry].insts.splice(..0, self.allocas);

@@ -70,6 +70,7 @@ pub fn make_reducible(module: &mut Module) -> Result<()> {
         if Dominators::new(body, &cfg).is_irreducible(body) {
             let mut editor = Editor::new(module, function);
             let outcome = irreducible::add_headers(&mut editor, &cfg).map(|()| repair::restore_dominance(&mut editor));
+            editor.clear_variables();
             editor.finish();
             outcome.map_err(|TooDeep| too_deep(module, function))?;
         }
