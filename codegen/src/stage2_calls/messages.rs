@@ -52,9 +52,9 @@ fn is_library_throw(function: &Function) -> bool {
     function.no_return && name.starts_with("_Z") && name.contains("St") && name.contains("__throw_")
 }
 
-/// Whether it is where Rust's `std` prints a panic and a backtrace, which takes most of an operating system.
-fn is_rust_report(function: &Function) -> bool {
-    let parts = ["3std9panicking", "3std5alloc8rust_oom", "3std7process5abort"];
+/// Whether it is where Rust's or Zig's `std` prints a panic and a backtrace, which takes most of an operating system.
+fn is_panic_report(function: &Function) -> bool {
+    let parts = ["3std9panicking", "3std5alloc8rust_oom", "3std7process5abort", "debug.defaultPanic"];
     function.no_return && parts.iter().any(|part| function.name.contains(part))
 }
 
@@ -81,7 +81,7 @@ pub fn drop_panic_messages(module: &mut Module, keeps_sites: bool) -> Result<()>
     // Where nothing catches it, a failed check in a standard library ends the program, as a panic does.
     let catches = module.catches_exceptions;
     if !catches {
-        for function in module.functions.values_mut().filter(|it| is_library_throw(it) || is_rust_report(it)) {
+        for function in module.functions.values_mut().filter(|it| is_library_throw(it) || is_panic_report(it)) {
             function.body = None;
         }
     }

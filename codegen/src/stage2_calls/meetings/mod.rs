@@ -14,7 +14,7 @@
 //!
 //! | File | Step |
 //! |---|---|
-//! | `spins`, `volatile` | Add the meetings that the source leaves unsaid |
+//! | `spins`, `polls`, `volatile` | Add the meetings that the source leaves unsaid |
 //! | `sites` | Gives each meeting a block of its own |
 //! | `variance`, `divergence` | Find the branches at which invocations may part |
 //! | `zones` | Finds the parts of the kernel in which they would miss one another |
@@ -35,6 +35,7 @@ mod forms;
 mod layout;
 mod loops;
 mod named;
+mod polls;
 mod predicates;
 mod release;
 mod rounds;

@@ -7,44 +7,39 @@
 //! while (atomic_exchange(&lock, 1)) {}      =>      while (atomic_exchange(&lock, 1)) yield();
 //! ```
 //!
-//! A loop *spins* if an exit depends on a *poll* inside it, which is an atomic or volatile read. Two common loops never
-//! wait, and are left alone: one that takes tickets from a counter, and one that retries a failed compare-and-exchange.
+//! A loop *spins* if an exit depends on one of its own `polls`. A way round that only retries a failed
+//! compare-and-exchange does not count, since it is taken only when another invocation has made progress.
 
-use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 use spv_infer_core::ir::*;
 
-use super::divergence::{Divergence, Variance};
 use super::named::is_for_all;
-use crate::support::addresses::underlying_object;
+use super::polls::{Pollers, Polls};
 use crate::support::edges::gather;
-use crate::support::entity_set;
 use crate::support::meetings::{meet, native_scope, party_of};
 
 /// The runtime's own loops never wait.
 pub fn yield_in_spin_loops(module: &mut Module) {
-    let reads = |inst: &Inst| matches!(inst.op, Op::Atomic(..)) || inst.flags.has(Flags::VOLATILE);
-    let is_own = |id: FuncId| !module.functions[id].is_runtime;
-    if !module.bodies().any(|(id, body)| is_own(id) && body.code().any(|(_, inst)| reads(inst))) {
+    let mut pollers = Pollers::default();
+    let polls_in = |module: &Module, pollers: &Pollers, id: FuncId| {
+        let function = &module.functions[id];
+        !function.is_runtime && function.body.iter().any(|body| body.code().any(|it| pollers.may_poll(body, it.1)))
+    };
+    if !module.functions.keys().any(|id| polls_in(module, &pollers, id)) {
         return;
     }
-    // The functions whose results depend on a poll.
-    let mut pollers = EntitySet::new();
     for id in CallGraph::new(module).bottom_up() {
-        let Some(body) = module.functions[id].body.as_ref().filter(|_| !module.functions[id].is_runtime) else {
-            continue;
-        };
-        if !body.code().any(|(_, inst)| is_poll(body, inst, &pollers)) {
+        if !polls_in(module, &pollers, id) {
             continue;
         }
-        let cfg = Cfg::new(body);
-        let joins = PostDominators::new(body, &cfg, |block| body[body.terminator(block)].op == Op::Return, |_| false);
-        let search = Search { module, body, joins, pollers: &pollers };
-        let spins: Vec<_> =
-            Cycles::among(body, &body.order).iter().filter_map(|it| search.spinning_edges(it)).collect();
-        if search.gives_poll() {
-            pollers.insert(id);
-        }
+        let body = module.body(id);
+        let returns = |block| body[body.terminator(block)].op == Op::Return;
+        let joins = PostDominators::new(body, &Cfg::new(body), returns, |_| false);
+        let polls = Polls { module, body, joins, pollers: &pollers };
+        let spins: Vec<_> = Cycles::among(body, &body.order).iter().filter_map(|it| polls.spinning_edges(it)).collect();
+        let [by_result, by_memory] = [polls.is_in_result(), polls.is_in_memory()];
+        pollers.by_result.extend(by_result.then_some(id));
+        pollers.by_memory.extend(by_memory.then_some(id));
         let mut b = Builder::new(module, id);
         for (latches, head) in spins {
             let block = gather(&mut b, &latches, head);
@@ -53,85 +48,11 @@ pub fn yield_in_spin_loops(module: &mut Module) {
     }
 }
 
-fn is_local(body: &Body, pointer: Value) -> bool {
-    body.definition(underlying_object(body, pointer)).is_some_and(|inst| matches!(inst.op, Op::Alloca { .. }))
-}
-
-fn is_poll(body: &Body, inst: &Inst, pollers: &EntitySet<FuncId>) -> bool {
-    match inst.op {
-        Op::Atomic(op, ..) => op != AtomicOp::Store && !is_local(body, inst.pointer()),
-        Op::Load { .. } => inst.flags.has(Flags::VOLATILE) && !is_local(body, inst.pointer()),
-        Op::Call(callee) => pollers.contains(callee),
-        _ => false,
-    }
-}
-
-struct Search<'a> {
-    module: &'a Module,
-    body: &'a Body,
-    joins: PostDominators,
-    pollers: &'a EntitySet<FuncId>,
-}
-
-impl Search<'_> {
-    fn code(&self, blocks: &[BlockId]) -> impl Iterator<Item = (BlockId, InstId)> {
-        blocks.iter().flat_map(|&block| self.body.blocks[block].insts.iter().map(move |&id| (block, id)))
-    }
-
-    /// What depends on the polls in `blocks`, if there are any. A poll's result is followed through variables too.
-    fn dependence(&self, blocks: &[BlockId]) -> Option<Divergence<'_>> {
-        let body = self.body;
-        let ids = || self.code(blocks).map(|(_, id)| id);
-        let is_source = |&id: &InstId| is_poll(body, &body[id], self.pollers) && !self.takes_ticket(id, blocks);
-        let mut sources = entity_set(ids().filter(is_source));
-        while !sources.is_empty() {
-            let variance = |id| if sources.contains(id) { Variance::Divergent } else { Variance::OfOperands };
-            let found = Divergence::new(body, &self.joins, None, variance);
-            let stores = self.code(blocks).filter(|&(block, id)| {
-                matches!(body[id].op, Op::Store { .. })
-                    && (found.is_parted(block) || found.diverges(body[id].args[1], block))
-            });
-            let written: FxHashSet<Value> = stores.map(|(_, id)| underlying_object(body, body[id].pointer())).collect();
-            let reloads = |&id: &InstId| {
-                matches!(body[id].op, Op::Load { .. })
-                    && is_local(body, body[id].pointer())
-                    && written.contains(&underlying_object(body, body[id].pointer()))
-            };
-            let more: Vec<InstId> = ids().filter(reloads).filter(|&id| !sources.contains(id)).collect();
-            if more.is_empty() {
-                return Some(found);
-            }
-            sources.extend(more);
-        }
-        None
-    }
-
-    /// Whether it moves a counter on, and nothing else in `blocks` moves that back.
-    fn takes_ticket(&self, id: InstId, blocks: &[BlockId]) -> bool {
-        let inst = &self.body[id];
-        let Op::Atomic(AtomicOp::Add | AtomicOp::Sub | AtomicOp::UIncWrap, ..) = inst.op else { return false };
-        let undoes = |other: &Inst| {
-            matches!(other.op, Op::Atomic(..) | Op::Store { .. })
-                && other.pointer() == inst.pointer()
-                && (other.op != inst.op || other.args[1] != inst.args[1])
-        };
-        self.module.as_bits(inst.args[1]).is_some_and(|step| step != 0)
-            && !self.code(blocks).any(|it| undoes(&self.body[it.1]))
-    }
-
-    fn gives_poll(&self) -> bool {
-        let Some(dependence) = self.dependence(&self.body.order) else { return false };
-        self.body.order.iter().any(|&block| {
-            let last = &self.body[self.body.terminator(block)];
-            let depends = |&result: &Value| dependence.is_parted(block) || dependence.diverges(result, block);
-            last.op == Op::Return && last.args.iter().any(depends)
-        })
-    }
-
+impl Polls<'_> {
     /// The sources of the back edges by which a cycle may spin, and its head.
     fn spinning_edges(&self, cycle: &[BlockId]) -> Option<(Vec<BlockId>, BlockId)> {
         let body = self.body;
-        let dependence = self.dependence(cycle)?;
+        let dependence = self.dependence(cycle, cycle)?.values;
         let members: FxHashSet<BlockId> = cycle.iter().copied().collect();
         // A check that leads to a panic is no way out, unless there is no other.
         let is_exit = |next: &BlockId| {
