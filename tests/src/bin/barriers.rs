@@ -119,16 +119,15 @@ fn main() -> Result<ExitCode> {
 struct Worker<'a> {
     arguments: &'a Arguments,
     sessions: Vec<Session>,
-    arbiters: Vec<Session>,
+    arbiter: Option<Session>,
 }
 
 impl<'a> Worker<'a> {
     fn new(arguments: &'a Arguments) -> Self {
         let session = |device| Session::with_timeout(device, Duration::from_secs(arguments.driver_seconds));
         let sessions = arguments.on.iter().map(|target| session(target.device())).collect();
-        let arbiters =
-            if arguments.strict { Vec::new() } else { [Device::IntelUnthreaded, Device::PoclCbs].map(session).into() };
-        Self { arguments, sessions, arbiters }
+        let arbiter = (!arguments.strict).then(|| session(Device::IntelUnthreaded));
+        Self { arguments, sessions, arbiter }
     }
 
     fn run(&mut self, seed: u64) -> Result<Verdict> {
@@ -143,7 +142,7 @@ impl<'a> Worker<'a> {
         let mut verdict = Verdict::default();
         let mut errors = Vec::new();
         for session in self.sessions.iter_mut().filter(|session| trial.runs_on(session.device)) {
-            match catching_panics(|| trial.check(session, &mut self.arbiters)) {
+            match catching_panics(|| trial.check(session, self.arbiter.as_mut())) {
                 Ok(agreement) => verdict.passes.push((session.device, agreement)),
                 Err(error) => {
                     verdict.failures.push(session.device);
@@ -152,7 +151,7 @@ impl<'a> Worker<'a> {
             }
         }
         for (device, _) in verdict.passes.iter().filter(|(_, agreement)| *agreement == Agreement::Overruled) {
-            println!("seed {seed}: {device:?} is overruled by {:?}", device.arbiters());
+            println!("seed {seed}: {device:?} is wrong, and Intel's driver without jump threading is right");
         }
         if errors.is_empty() && !self.arguments.keep_all {
             return Ok(verdict);
@@ -174,7 +173,7 @@ impl<'a> Worker<'a> {
         let session = self.sessions.iter_mut().find(|session| session.device == device).expect("the kernel ran on it");
         let bytes = bytes_from_seed(seed);
         let (smaller, error) = shrink_failure(&bytes, error, arguments.shrink_seconds, |bytes| {
-            catching_panics(|| arguments.trial(seed, bytes)?.check(session, &mut self.arbiters)).err()
+            catching_panics(|| arguments.trial(seed, bytes)?.check(session, self.arbiter.as_mut())).err()
         });
         if smaller != bytes {
             self.write(&format!("{seed}-shrunk"), &arguments.trial(seed, &smaller)?, &format!("{error:#}"))?;

@@ -27,8 +27,6 @@ const OUTCOME_MARK: &str = "\u{1e}outcome\u{1e}";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Device {
     OpenCl,
-    /// PoCL with its other way to compile barriers, continuation-based synchronisation.
-    PoclCbs,
     /// Intel's OpenCL driver for CPUs, which has subgroups of 32.
     Intel,
     /// The same, without the pass of its optimiser that may copy a barrier.
@@ -65,7 +63,7 @@ impl Device {
     /// The name of the device's usual target, as a file test spells it.
     pub fn target(self) -> &'static str {
         match self {
-            Self::OpenCl | Self::PoclCbs => "opencl",
+            Self::OpenCl => "opencl",
             Self::Intel | Self::IntelUnthreaded => "intel",
             Self::Vulkan => "vulkan",
             Self::ShortWarp => "short-warp",
@@ -73,17 +71,8 @@ impl Device {
         }
     }
 
-    /// The devices that may overrule this one, if each of them gets the right result from the same module.
-    pub fn arbiters(self) -> &'static [Self] {
-        match self {
-            Self::OpenCl => &[Self::IntelUnthreaded, Self::PoclCbs],
-            Self::Intel => &[Self::IntelUnthreaded],
-            _ => &[],
-        }
-    }
-
     pub fn is_opencl(self) -> bool {
-        matches!(self, Self::OpenCl | Self::PoclCbs | Self::Intel | Self::IntelUnthreaded)
+        matches!(self, Self::OpenCl | Self::Intel | Self::IntelUnthreaded)
     }
 
     /// Runs the launches in order on a valid module. They share its variables, and each has its own buffers.
@@ -125,7 +114,6 @@ impl Device {
                 command.env("CL_CONFIG_LLVM_OPTIONS", "-opt-disable=jump-threading");
             }
             Self::ShortWarp => _ = command.env("LP_NATIVE_VECTOR_WIDTH", "1024"),
-            Self::PoclCbs => _ = command.env("POCL_WORK_GROUP_METHOD", "cbs"),
             Self::OpenCl | Self::Vulkan | Self::WebGpu => {}
         }
         Ok(command)

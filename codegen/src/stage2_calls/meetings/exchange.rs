@@ -88,6 +88,11 @@ pub fn atomic(b: &mut Builder, op: AtomicOp, args: &[Value]) -> Value {
     b.emit(Op::Atomic(op, Ordering::Relaxed, Scope::Workgroup), ty, args)
 }
 
+/// It is volatile, since PoCL would otherwise repeat the load where its value is used, after the word has changed.
+fn read(b: &mut Builder, word: Value) -> Value {
+    b.with_flags(Flags::VOLATILE, |b| b.load(TypeId::I32, word, 4))
+}
+
 fn barrier(b: &mut Builder, storage: MemorySemantics) {
     control_barrier(b, Scope::Workgroup, Scope::Workgroup, storage);
 }
@@ -99,7 +104,7 @@ fn combine(b: &mut Builder, op: AtomicOp, total: Value, word: Value, storage: Me
     barrier(b, storage);
     atomic(b, op, &[total, word]);
     barrier(b, MemorySemantics::WORKGROUP_MEMORY);
-    let result = b.load(TypeId::I32, total, 4);
+    let result = read(b, total);
     barrier(b, MemorySemantics::WORKGROUP_MEMORY);
     result
 }
@@ -118,7 +123,7 @@ fn poll(b: &mut Builder, counter: Value, vote: Value) -> Value {
     atomic(b, AtomicOp::Store, &[own_word, number]);
     barrier(b, BUFFERS_AND_SHARED);
     let word = word_of(b, parity);
-    let written = b.load(TypeId::I32, word, 4);
+    let written = read(b, word);
     b.icmp(Eq, written, number)
 }
 
@@ -141,7 +146,7 @@ impl Offered {
             Self::InMemory(first) => {
                 let thread = b.binary(Add, first, lane);
                 let slot = slot_of(b, thread);
-                b.load(TypeId::I32, slot, 4)
+                read(b, slot)
             }
         }
     }
@@ -260,7 +265,7 @@ impl Lanes<'_> {
             let first = self.first_thread(b);
             let first = b.binary_imm(Add, first, lane);
             let word = word_of(b, first);
-            let bits = b.load(TypeId::I32, word, 4);
+            let bits = read(b, word);
             let existing = self.existing(b, lane as usize / 32);
             let bits = b.binary(And, bits, existing);
             let bits = b.resize(bits, ty, false);

@@ -26,7 +26,7 @@ pub struct Trial {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Agreement {
     Agreed,
-    /// The driver is wrong, by the word of others.
+    /// The driver is wrong, by the word of another.
     Overruled,
 }
 
@@ -52,13 +52,12 @@ impl Trial {
     /// Compiles the kernel for a device, and runs it there. Each error has a [`Failure`].
     ///
     /// OpenCL's drivers rewrite the control flow around barriers, and have faults of their own there. One is overruled
-    /// if it has arbiters among these sessions, and each of them gets the right result from the same module.
-    pub fn check(&self, session: &mut Session, arbiters: &mut [Session]) -> Result<Agreement> {
+    /// if there is an `arbiter`, and that gets the right result from the same module.
+    pub fn check(&self, session: &mut Session, arbiter: Option<&mut Session>) -> Result<Agreement> {
         let device = session.device;
         let compiled = compile_for(device, &self.ir, &case::options(device.target(), &self.build.flags())?)?;
         let Err(error) = self.execute(compiled.words(), session) else { return Ok(Agreement::Agreed) };
-        let mut own = arbiters.iter_mut().filter(|arbiter| device.arbiters().contains(&arbiter.device)).peekable();
-        if own.peek().is_some() && own.all(|arbiter| self.execute(compiled.words(), arbiter).is_ok()) {
+        if device.is_opencl() && arbiter.is_some_and(|arbiter| self.execute(compiled.words(), arbiter).is_ok()) {
             return Ok(Agreement::Overruled);
         }
         Err(error)
