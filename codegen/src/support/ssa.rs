@@ -8,12 +8,16 @@
 //! if (a) g(x);                        if (a) g(y);
 //! ```
 //!
-//! Each join that the value is live into gets a phi, and those that merge only one value are dropped again, as in
-//! Aycock and Horspool's construction.
+//! A phi goes in each block of the definition's iterated dominance frontier that the value is live into, as in the
+//! construction of Cytron and others.
 
-use cranelift_entity::{SecondaryMap, packed_option::PackedOption};
+use std::collections::BTreeMap;
+
+use cranelift_entity::{EntitySet, SecondaryMap, packed_option::PackedOption};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_core::ir::*;
+
+use super::entity_set;
 
 /// The graph before the new edges.
 pub struct OldGraph {
@@ -22,17 +26,11 @@ pub struct OldGraph {
     pub blocks: FxHashSet<BlockId>,
 }
 
-impl OldGraph {
-    /// The blocks at whose ends a value was live, if these are its uses.
-    fn live_out(&self, definer: BlockId, uses: &[Use]) -> FxHashSet<BlockId> {
-        let mut pending: Vec<BlockId> = uses.iter().map(|it| it.block).collect();
-        let mut live = FxHashSet::default();
-        while let Some(block) = pending.pop() {
-            let predecessors = self.cfg.predecessors[block].iter().copied();
-            pending.extend(predecessors.filter(|&from| live.insert(from) && from != definer));
-        }
-        live
-    }
+/// A repair that has been put off, so that several changes to the graph cost only one set of phis.
+#[derive(Clone, Default)]
+pub struct Repair {
+    /// For each value that has lost a use, the blocks at whose ends it is not needed, though a path leads on to a use.
+    dead_ends: FxHashMap<InstId, FxHashSet<BlockId>>,
 }
 
 /// One argument of one instruction. That of a phi is used in the block that it comes from.
@@ -41,6 +39,13 @@ struct Use {
     user: InstId,
     position: usize,
     block: BlockId,
+}
+
+/// A value with the uses that it does not dominate.
+struct Broken {
+    value: InstId,
+    definer: BlockId,
+    uses: Vec<Use>,
 }
 
 /// What stands for the value at some point.
@@ -52,33 +57,82 @@ enum Source {
     StartOf(BlockId),
 }
 
-pub fn repair(b: &mut Builder, old: &OldGraph) {
-    b.settle();
-    let cfg = Cfg::new(&b.body);
-    let dominators = Dominators::new(&b.body, &cfg);
-    for (value, definer, uses) in broken_uses(&b.body, &dominators) {
-        let live_out = old.live_out(definer, &uses);
-        let at_end = |block: BlockId| {
-            let is_dead = old.blocks.contains(&block) && !live_out.contains(&block);
-            match (dominators.dominates(definer, block), is_dead) {
-                (true, _) => Source::Definition,
-                (false, true) => Source::Undefined,
-                (false, false) => Source::StartOf(block),
-            }
-        };
-        let mut joins = Joins::find(&cfg, &uses, at_end);
-        joins.drop_trivial(&dominators, definer);
-        joins.write(b, &cfg, value, &uses);
+impl Repair {
+    /// The values that are waiting for it.
+    pub fn values(&self) -> EntitySet<InstId> {
+        entity_set(self.dead_ends.keys().copied())
+    }
+
+    /// Follows each change, while what the graph was is still known.
+    pub fn note(&mut self, body: &Body, old: &OldGraph) {
+        let cfg = Cfg::new(body);
+        for broken in broken_uses(body, &Dominators::new(body, &cfg)) {
+            let dead_ends = self.dead_ends.entry(broken.value).or_default();
+            let was_live = broken.live_out(&old.cfg, |block| dead_ends.contains(&block));
+            let is_dead =
+                |block| dead_ends.contains(&block) || old.blocks.contains(&block) && !was_live.contains(&block);
+            let found: Vec<BlockId> = broken.live_out(&cfg, is_dead).into_iter().filter(|&it| is_dead(it)).collect();
+            dead_ends.extend(found);
+        }
+    }
+
+    pub fn finish(self, b: &mut Builder) {
+        if self.dead_ends.is_empty() {
+            return;
+        }
+        let cfg = Cfg::new(&b.body);
+        let dominators = Dominators::new(&b.body, &cfg);
+        let frontiers = frontiers(&b.body, &cfg, &dominators);
+        for broken in broken_uses(&b.body, &dominators) {
+            let at_end = |block: BlockId| match dominators.dominates(broken.definer, block) {
+                true => Source::Definition,
+                false if self.dead_ends.get(&broken.value).is_some_and(|it| it.contains(&block)) => Source::Undefined,
+                false => Source::StartOf(block),
+            };
+            let mut joins = Joins::find(&cfg, &broken.uses, at_end);
+            joins.keep_frontier(&frontiers, &dominators, broken.definer);
+            joins.drop_trivial(&dominators, broken.definer);
+            joins.write(b, &cfg, broken.value, &broken.uses);
+        }
     }
 }
 
-/// Each value that has uses which it does not dominate, with its block and those uses.
-fn broken_uses(body: &Body, dominators: &Dominators) -> Vec<(InstId, BlockId, Vec<Use>)> {
+impl Broken {
+    /// The blocks that are met on the way back from the uses to the definition, or to a block that `is_dead`.
+    fn live_out(&self, cfg: &Cfg, is_dead: impl Fn(BlockId) -> bool) -> FxHashSet<BlockId> {
+        let mut pending: Vec<BlockId> = self.uses.iter().map(|it| it.block).collect();
+        let mut live = FxHashSet::default();
+        while let Some(block) = pending.pop() {
+            let predecessors = cfg.predecessors[block].iter().copied();
+            pending.extend(predecessors.filter(|&from| live.insert(from) && from != self.definer && !is_dead(from)));
+        }
+        live
+    }
+}
+
+/// For each block, the joins at which its dominance ends.
+fn frontiers(body: &Body, cfg: &Cfg, dominators: &Dominators) -> SecondaryMap<BlockId, Vec<BlockId>> {
+    let mut frontiers = SecondaryMap::<BlockId, Vec<BlockId>>::new();
+    for &join in &body.order {
+        for &from in &cfg.predecessors[join] {
+            let mut at = Some(from);
+            while let Some(block) =
+                at.filter(|&it| Some(it) != dominators.parent(join) && frontiers[it].last() != Some(&join))
+            {
+                frontiers[block].push(join);
+                at = dominators.parent(block);
+            }
+        }
+    }
+    frontiers
+}
+
+fn broken_uses(body: &Body, dominators: &Dominators) -> Vec<Broken> {
     let mut defined_in = SecondaryMap::<InstId, PackedOption<BlockId>>::with_capacity(body.insts.len());
     for (block, id) in body.placed_code() {
         defined_in[id] = block.into();
     }
-    let mut broken = std::collections::BTreeMap::<(InstId, BlockId), Vec<Use>>::new();
+    let mut broken = BTreeMap::<(InstId, BlockId), Vec<Use>>::new();
     for (own_block, user) in body.placed_code() {
         for (position, arg) in body[user].args.iter().enumerate() {
             let block = if let Op::Phi(sources) = &body[user].op { sources[position] } else { own_block };
@@ -90,7 +144,7 @@ fn broken_uses(body: &Body, dominators: &Dominators) -> Vec<(InstId, BlockId, Ve
             }
         }
     }
-    broken.into_iter().map(|((value, definer), uses)| (value, definer, uses)).collect()
+    broken.into_iter().map(|((value, definer), uses)| Broken { value, definer, uses }).collect()
 }
 
 /// The blocks that one value is live into.
@@ -120,6 +174,29 @@ impl Joins {
         // The search went backward, and it is quicker to drop phis forward.
         phis.reverse();
         Self { phis, known: FxHashMap::default() }
+    }
+
+    /// A block outside the iterated frontier has what its immediate dominator ends with.
+    fn keep_frontier(
+        &mut self,
+        frontiers: &SecondaryMap<BlockId, Vec<BlockId>>,
+        dominators: &Dominators,
+        definer: BlockId,
+    ) {
+        let mut iterated = FxHashSet::default();
+        let mut pending = vec![definer];
+        while let Some(block) = pending.pop() {
+            pending.extend(frontiers[block].iter().filter(|&&join| iterated.insert(join)));
+        }
+        let live: FxHashSet<BlockId> = self.phis.iter().map(|&(block, _)| block).collect();
+        for (block, _) in self.phis.extract_if(.., |(block, _)| !iterated.contains(block)) {
+            let source = match dominators.parent(block) {
+                Some(parent) if dominators.dominates(definer, parent) => Source::Definition,
+                Some(parent) if live.contains(&parent) => Source::StartOf(parent),
+                _ => Source::Undefined,
+            };
+            self.known.insert(block, source);
+        }
     }
 
     fn resolve(&self, mut source: Source) -> Source {

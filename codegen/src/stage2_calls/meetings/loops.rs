@@ -8,6 +8,7 @@ use super::sites::Wait;
 use super::{forms, release};
 use crate::stage1_builtins::cuda::warps::Members;
 use crate::stage1_builtins::opencl::barriers::scope_operand;
+use crate::support::edges::start_block;
 use crate::support::meetings::meet;
 use crate::support::native::effect;
 use crate::support::ssa::OldGraph;
@@ -57,6 +58,8 @@ impl Loop {
 
     /// The builder goes on after the loop. Only the values that are needed after one of the `pauses` go round.
     fn close(self, b: &mut Builder, state: &[Value], results: &[Value], pauses: &[BlockId], old: &mut OldGraph) {
+        // It has a block of its own, which stays outside any zone of the next level.
+        start_block(b);
         let latch = b.block;
         b.jump(self.header);
         let results: Vec<Value> = results.iter().copied().filter(|&result| b.ty(result) != TypeId::VOID).collect();

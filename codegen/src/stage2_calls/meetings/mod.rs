@@ -59,6 +59,7 @@ use crate::support::edges::join_blocks;
 use crate::support::inline::{inline_calls, inlined_sizes};
 use crate::support::kernels::{called_functions, wrap};
 use crate::support::meetings::{is_meeting, meets_by_count, party_of};
+use crate::support::ssa::Repair;
 use crate::target::{Dialect, Profile};
 use exchange::Medium;
 use layout::Attendance;
@@ -168,17 +169,25 @@ impl Pass {
             restrict_to_barriers(&mut b)?;
         }
         let has_added = self.counts_on_lockstep && !is_exported && volatile::add_meetings(&mut b)?;
-        let has_zones = self.schedule(&mut b, Level::Outer, Medium::Memory)?;
+        let mut repair = Repair::default();
+        let has_zones = self.schedule(&mut b, Level::Outer, Medium::Memory, &mut repair)?;
+        let finish = |b: &mut Builder, medium| {
+            let mut repair = repair.clone();
+            let has_zones = self.schedule(b, Level::Inner, medium, &mut repair)?;
+            repair.finish(b);
+            b.body.remove_dead_code();
+            Ok(has_zones)
+        };
         let may_be_subgroups = self.warp.profile.subgroups.has_32_lanes && self.warp.lanes == USUAL_LANES;
         if may_be_subgroups && b.body.code().any(|(_, inst)| is_of_warp(inst)) {
-            subgroups::make_warps(&mut b, &self.warp, |b, medium| self.schedule(b, Level::Inner, medium).map(drop))?;
+            subgroups::make_warps(&mut b, &self.warp, |b, medium| finish(b, medium).map(drop))?;
             return Ok(true);
         }
-        Ok(self.schedule(&mut b, Level::Inner, Medium::Memory)? || has_zones || has_added)
+        Ok(finish(&mut b, Medium::Memory)? || has_zones || has_added)
     }
 
     /// Makes the meetings of one level uniform. Gives whether any was not.
-    fn schedule(&self, b: &mut Builder, level: Level, medium: Medium) -> Result<bool> {
+    fn schedule(&self, b: &mut Builder, level: Level, medium: Medium, repair: &mut Repair) -> Result<bool> {
         let mut sites = Sites::isolate(b, level, self.by_count)?;
         if sites.iter().next().is_none() {
             return Ok(false);
@@ -201,9 +210,9 @@ impl Pass {
             return Ok(false);
         }
         if copies::replace(b, &sites, &zones, &self.warp)? {
-            return self.schedule(b, level, medium).map(|_| true);
+            return self.schedule(b, level, medium, repair).map(|_| true);
         }
-        schedule::schedule(b, &mut sites, zones, Attendance { group, warp: &self.warp });
+        schedule::schedule(b, &mut sites, zones, Attendance { group, warp: &self.warp }, repair);
         named::clear_on_entry(b, &sites, &self.warp);
         Ok(true)
     }

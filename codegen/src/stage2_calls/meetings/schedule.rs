@@ -27,7 +27,7 @@ use super::units::{self, Unit};
 use super::zones::Zone;
 use crate::support::edges::{Cut, cut};
 use crate::support::entity_set;
-use crate::support::ssa::{self, OldGraph};
+use crate::support::ssa::{OldGraph, Repair};
 
 /// A zone whose edges in and out have been cut.
 struct Plan {
@@ -36,7 +36,8 @@ struct Plan {
     layout: Layout,
 }
 
-pub fn schedule(b: &mut Builder, sites: &mut Sites, mut zones: Vec<Zone>, attendance: Attendance) {
+/// It leaves the function in need of `repair`.
+pub fn schedule(b: &mut Builder, sites: &mut Sites, mut zones: Vec<Zone>, attendance: Attendance, repair: &mut Repair) {
     for zone in &mut zones {
         add_landings(&b.body, sites, zone);
         rounds::end_rounds(b, sites, zone);
@@ -52,16 +53,19 @@ pub fn schedule(b: &mut Builder, sites: &mut Sites, mut zones: Vec<Zone>, attend
 
     let cfg = Cfg::new(&b.body);
     let pauses = entity_set(plans.iter().flat_map(|plan| plan.layout.pauses(&b.body)));
-    let lasting = units::lasting_values(&b.body, &cfg, &pauses);
+    // A value that an earlier level has left to be repaired may be used in a later round of that level's loop.
+    let unrepaired = repair.values();
+    let mut lasting = units::lasting_values(&b.body, &cfg, &pauses);
+    lasting.extend(unrepaired.iter());
     for (zone, plan) in zones.iter().zip(&plans) {
         if let [only] = plan.layout.entries[..] {
-            units::hoist(b, zone, only.from, &lasting);
+            units::hoist(b, zone, only.from, &lasting, &unrepaired);
         }
     }
     let in_zones = plans.iter().flat_map(|plan| plan.blocks.iter().flatten().chain(&plan.layout.ending));
     let in_zones: FxHashSet<BlockId> = in_zones.chain(zones.iter().flatten()).copied().collect();
     let outside = b.body.order.iter().copied().filter(|block| !in_zones.contains(block)).collect();
-    plans.iter_mut().for_each(|plan| plan.divide(b, &cfg, &lasting));
+    plans.iter_mut().for_each(|plan| plan.divide(b, &cfg, &lasting, &unrepaired));
     b.settle();
 
     let mut old = OldGraph { cfg: Cfg::new(&b.body), blocks: outside };
@@ -77,8 +81,7 @@ pub fn schedule(b: &mut Builder, sites: &mut Sites, mut zones: Vec<Zone>, attend
             }
         }
     });
-    ssa::repair(b, &old);
-    b.body.remove_dead_code();
+    repair.note(&b.body, &old);
 }
 
 /// A site that nothing follows but an endless loop still has its landing.
@@ -148,13 +151,12 @@ impl Plan {
         Self { blocks, layout }
     }
 
-    fn divide(&mut self, b: &mut Builder, cfg: &Cfg, lasting: &EntitySet<InstId>) {
+    fn divide(&mut self, b: &mut Builder, cfg: &Cfg, lasting: &EntitySet<InstId>, unrepaired: &EntitySet<InstId>) {
         let layout = &mut self.layout;
-        let never = EntitySet::new();
         for (index, (part, blocks)) in layout.parts.iter_mut().zip(&self.blocks).enumerate() {
             // With several entries, the whole row may be passed again while a value from the first pass is in use.
             let is_repeated = layout.loop_start.is_some_and(|start| start <= index) || layout.entries.len() > 1;
-            part.units = units::divide(b, cfg, blocks, if is_repeated { lasting } else { &never });
+            part.units = units::divide(b, cfg, blocks, if is_repeated { lasting } else { unrepaired });
             part.units.extend(part.stops.iter().map(|stop| Unit::Flat(stop.block)));
         }
     }

@@ -29,8 +29,8 @@ pub fn make_warps(b: &mut Builder, warp: &Warp, schedule: impl Fn(&mut Builder, 
     schedule(b, Medium::Memory)?;
     let through_memory = set_aside(b, original);
 
-    inline_readers_of_ids(b)?;
     schedule(b, Medium::Subgroup)?;
+    inline_readers_of_ids(b)?;
     exchange::lower(b, warp, Medium::Subgroup)?;
     renumber_threads(b, warp);
     let mut empty = Body { insts: b.body.insts.clone(), params: b.body.params.clone(), ..Body::default() };

@@ -57,13 +57,24 @@ pub fn lasting_values(body: &Body, cfg: &Cfg, pauses: &EntitySet<BlockId>) -> En
 
 /// Moves to the end of `entry` the `lasting` values of a zone that are harmless to compute there, such as an address
 /// that depends only on the invocation's id. They then need no phi to get past the code that an invocation skips.
-pub fn hoist(b: &mut Builder, zone: &[BlockId], entry: BlockId, lasting: &EntitySet<InstId>) {
+pub fn hoist(
+    b: &mut Builder,
+    zone: &[BlockId],
+    entry: BlockId,
+    lasting: &EntitySet<InstId>,
+    pinned: &EntitySet<InstId>,
+) {
     let code: Vec<InstId> = zone.iter().flat_map(|&block| &b.body.blocks[block].insts).copied().collect();
     let mut fixed: FxHashSet<InstId> = code.iter().copied().collect();
     for &id in &code {
         let inst = &b.body[id];
         let is_invariant = inst.args.iter().filter_map(|arg| arg.as_inst()).all(|arg| !fixed.contains(&arg));
-        if inst.ty != TypeId::VOID && !matches!(inst.op, Op::Phi(_)) && is_invariant && is_harmless(b, inst) {
+        if inst.ty != TypeId::VOID
+            && !matches!(inst.op, Op::Phi(_))
+            && is_invariant
+            && !pinned.contains(id)
+            && is_harmless(b, inst)
+        {
             fixed.remove(&id);
         }
     }
