@@ -1,17 +1,19 @@
 //! Emits the loop at the end of a zone's row, which goes round until every invocation has left the zone.
 
-use spirv::Op as Opcode;
+use spirv::{BuiltIn, Op as Opcode};
 use spv_infer_core::ir::*;
 
 use super::layout::{Arrivals, Attendance, Emitter, Part};
 use super::sites::Wait;
 use super::{forms, release};
+use crate::stage1_builtins::cuda::block;
 use crate::stage1_builtins::cuda::warps::Members;
 use crate::stage1_builtins::opencl::barriers::scope_operand;
 use crate::support::edges::start_block;
 use crate::support::meetings::meet;
 use crate::support::native::effect;
 use crate::support::ssa::OldGraph;
+use crate::target::{Dialect, Profile};
 
 /// A loop that is being emitted.
 struct Loop {
@@ -120,6 +122,17 @@ pub fn until_all_have_left(b: &mut Builder, emitter: &mut Emitter, parts: &[Part
     emitter.arrivals = at_exit;
 }
 
+/// Adds a zero that an OpenCL driver's optimiser cannot see to be one. Intel's would otherwise thread the known
+/// counters through the station, and so copy its barrier.
+fn disguise(b: &mut Builder, profile: &Profile, counter: Value) -> Value {
+    if profile.dialect() == Dialect::Shader {
+        return counter;
+    }
+    let axes = block::load(b, profile, BuiltIn::WorkDim);
+    let zero = b.binary_imm(BinOp::AShr, axes, 2);
+    b.binary(BinOp::Add, counter, zero)
+}
+
 /// For the one station of a zone in which an invocation may have to stay. A program counter goes round: `2 × n` for one
 /// that waits at stop `n`, one more if it has been released, and greater numbers for the entries and the exits.
 pub fn until_released(b: &mut Builder, emitter: &mut Emitter, part: &Part, old: &mut OldGraph) {
@@ -144,7 +157,8 @@ pub fn until_released(b: &mut Builder, emitter: &mut Emitter, part: &Part, old: 
     };
     let initial = count_others(b, emitter);
     let round = Loop::open(b, &[initial], part);
-    resume_from(b, emitter, old, round.phis[0], 0);
+    let resumed = disguise(b, &emitter.attendance.warp.profile, round.phis[0]);
+    resume_from(b, emitter, old, resumed, 0);
     emitter.units(b, part);
 
     let station = emitter.station_of(part);
@@ -153,6 +167,7 @@ pub fn until_released(b: &mut Builder, emitter: &mut Emitter, part: &Part, old: 
         let number = b.u32(2 * position);
         b.select(is_here, number, other)
     });
+    let counter = disguise(b, &emitter.attendance.warp.profile, counter);
     let is_live = b.icmp_imm(IntPredicate::Ult, counter, first_other as i64);
     let is_fenced = round.poll(b, emitter.attendance, part, is_live);
     let released = release::is_released(b, &station, emitter.attendance.warp, layout.crossed, is_live);
