@@ -69,10 +69,10 @@ impl Repair {
         for broken in broken_uses(body, &Dominators::new(body, &cfg)) {
             let dead_ends = self.dead_ends.entry(broken.value).or_default();
             let was_live = broken.live_out(&old.cfg, |block| dead_ends.contains(&block));
+            // An earlier dead end may now be on a row that everyone passes, so they are all found anew.
             let is_dead =
-                |block| dead_ends.contains(&block) || old.blocks.contains(&block) && !was_live.contains(&block);
-            let found: Vec<BlockId> = broken.live_out(&cfg, is_dead).into_iter().filter(|&it| is_dead(it)).collect();
-            dead_ends.extend(found);
+                |block| old.blocks.contains(&block) && (dead_ends.contains(&block) || !was_live.contains(&block));
+            *dead_ends = broken.live_out(&cfg, is_dead).into_iter().filter(|&it| is_dead(it)).collect();
         }
     }
 
