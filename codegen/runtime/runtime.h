@@ -26,6 +26,9 @@ enum { ENOMEM = 12, EINVAL = 22, ERANGE = 34 };
     result name(__VA_ARGS__) __asm__(symbol);                                                                          \
     result name(__VA_ARGS__)
 
+// Ends the invocation, and gives the host this text. The compiler reads it from each call, so no two may be merged.
+__attribute__((noreturn, nomerge)) void __spv_panic(const char *cause);
+
 // A program may bring its own allocator, which then serves these calls too.
 void *malloc(size_t size);
 void *aligned_alloc(size_t align, size_t size);

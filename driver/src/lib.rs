@@ -27,6 +27,7 @@
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod host;
 mod options;
 mod profile;
 pub mod reflection;
@@ -39,6 +40,7 @@ use spv_infer_core::ir::Module;
 use spv_infer_core::solve::Addressing;
 use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings};
 
+pub use host::Host;
 pub use options::{Feature, Options, Source, Target};
 pub use profile::Profile;
 #[doc(no_inline)]
@@ -56,14 +58,33 @@ pub fn compile(sources: &[Source], options: &Options) -> Result<Compiled, Error>
 }
 
 fn compile_observed(sources: &[Source], options: &Options, observer: Observer) -> Result<Compiled, Error> {
-    with_module(sources, options, true, |module, config, timings| {
-        let Output { words, reflection, mut warnings } = spv_infer_codegen::compile(module, config, timings, observer)?;
-        if let Some(device) = options.device() {
-            warnings.extend(device.check(&reflection)?);
-        }
-        let warnings = warnings.into_iter().map(Warning).collect();
-        Ok(Compiled { words, reflection, warnings, timings: timings.clone() })
+    with_remedies(options, &mut |options| {
+        with_module(sources, options, true, |module, config, timings| {
+            let Output { words, reflection, mut warnings } =
+                spv_infer_codegen::compile(module, config, timings, observer)?;
+            warnings.extend(options.device()?.check(&reflection)?);
+            let warnings = warnings.into_iter().map(Warning).collect();
+            Ok(Compiled { words, reflection, warnings, timings: timings.clone() })
+        })
     })
+}
+
+/// A few things that a module may ask of its host change how it is imported or bound, and only a later pass finds that it
+/// needs them. Such a module is compiled again.
+fn with_remedies<T>(options: &Options, attempt: &mut dyn FnMut(&Options) -> Result<T, Error>) -> Result<T, Error> {
+    let mut refusal = match attempt(options) {
+        Err(refusal) => refusal,
+        done => return done,
+    };
+    let Some(remedy) = refusal.0.remedy() else { return Err(refusal) };
+    for options in options.with_remedy(remedy) {
+        match with_remedies(&options, attempt) {
+            Err(other) if other.0.remedy() != Some(remedy) => refusal = other,
+            Err(_) => {}
+            done => return done,
+        }
+    }
+    Err(refusal)
 }
 
 /// Infers the type of every pointer in the sources, as they were written.
@@ -84,8 +105,10 @@ pub fn infer(sources: &[Source], options: &Options) -> Result<Report, Error> {
 
 /// Like [`infer`], on the module that [`compile`] solves. For Vulkan it also gives each object's storage type.
 pub fn infer_lowered(sources: &[Source], options: &Options) -> Result<Report, Error> {
-    with_module(sources, options, true, |module, config, timings| {
-        spv_infer_codegen::report(module, config, timings).map(Report)
+    with_remedies(options, &mut |options| {
+        with_module(sources, options, true, |module, config, timings| {
+            spv_infer_codegen::report(module, config, timings).map(Report)
+        })
     })
 }
 

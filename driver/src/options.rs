@@ -4,9 +4,9 @@ use std::{fmt, str::FromStr};
 
 use spv_infer_codegen::reflection::Abi;
 use spv_infer_codegen::{Api, Config, Reserves};
-use spv_infer_core::{Destination, Diagnostic, ErrorKind, limits};
+use spv_infer_core::{Destination, Diagnostic, ErrorKind, Remedy, limits};
 
-use crate::{Error, Profile};
+use crate::{Error, Host, Profile};
 
 /// One LLVM module, as text or bitcode.
 #[derive(Clone, Debug)]
@@ -39,7 +39,7 @@ impl Target {
     }
 }
 
-/// An optional Vulkan feature that the output may use.
+/// An ability of the device that the output uses only if it is asked to. To ask is the same as [`Profile::with`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Feature {
@@ -58,6 +58,16 @@ impl Feature {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         [Self::VariablePointers, Self::PhysicalStorageBuffer, Self::MaximalReconvergence, Self::SubgroupsOf32]
             .into_iter()
+    }
+
+    /// What a profile calls it.
+    pub(crate) fn ability(self) -> &'static str {
+        match self {
+            Self::VariablePointers => "variablePointers",
+            Self::PhysicalStorageBuffer => "bufferDeviceAddress",
+            Self::MaximalReconvergence => "shaderMaximalReconvergence",
+            Self::SubgroupsOf32 => "subgroupsOf32",
+        }
     }
 }
 
@@ -109,18 +119,23 @@ impl FromStr for Feature {
 }
 
 /// Start from `Options::default()` and set the fields that you need.
-#[derive(Clone, Debug, Default)]
+///
+/// Two things say where a module will run. The device is a `profile`, with any `features` added. The `host` launches the
+/// kernels, with any parts of the `abi` added. Options that contradict each other are an error.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
     /// The default is Vulkan if the module's triple names it, and otherwise OpenCL.
     pub target: Option<Target>,
     /// The functions to make kernels of. With none, the module's own kernels and shaders are the entry points.
     pub entries: Vec<String>,
-    /// For Vulkan only, except `SubgroupsOf32`.
-    pub features: Vec<Feature>,
-    /// The device or runtime to suit, which makes the default target Vulkan.
+    /// The device to suit, which makes the default target Vulkan.
     pub profile: Option<Profile>,
-    /// What the host does for the kernels, beyond the plain ABI. A target ignores the parts that it has no need of.
+    /// Abilities that the device has, and that the output is to use. All but `SubgroupsOf32` are Vulkan's.
+    pub features: Vec<Feature>,
+    /// The program that launches the kernels.
+    pub host: Host,
+    /// Parts of the ABI that the host wants, even where no result depends on them.
     pub abi: Vec<Abi>,
     /// On Vulkan, takes the device's own division, square root, rounding, sign operations and conversions of halves. They are
     /// faster than the exact code that otherwise stands in for them, and may be a few units in the last place off, or
@@ -148,20 +163,26 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether it says more than which kernel is meant, and on which API.
+    #[cfg(feature = "cli")]
+    pub(crate) fn changes_module(&self) -> bool {
+        *self != Self { target: self.target, entries: self.entries.clone(), ..Self::default() }
+    }
+
     fn target_for(&self, triple: &str) -> spv_infer_codegen::Target {
-        let is_vulkan = self.profile.is_some() || spv_infer_core::is_vulkan_triple(triple);
+        let is_vulkan = self.profile.is_some() || self.host == Host::Clvk || spv_infer_core::is_vulkan_triple(triple);
         self.target.unwrap_or(if is_vulkan { Target::VULKAN } else { Target::OPENCL }).0
     }
 
     /// What the importer must know of the device, for a module with this triple.
-    pub(crate) fn destination(&self, triple: &str) -> Destination {
-        let profile = self.profile_for(self.target_for(triple));
-        Destination {
+    pub(crate) fn destination(&self, triple: &str) -> Result<Destination, Diagnostic> {
+        let profile = self.config(triple)?.profile;
+        Ok(Destination {
             can_link: profile.environment.can_link,
             addressing: profile.pointers.addressing,
             host_sets_variables: profile.host.has(Abi::Variables),
             runtime: spv_infer_codegen::runtime(self.heap_size),
-        }
+        })
     }
 
     fn reserves(&self) -> Result<Reserves, Diagnostic> {
@@ -183,59 +204,32 @@ impl Options {
         })
     }
 
-    /// The device to suit. WebGPU is one itself, which `profile` can only adjust.
-    pub(crate) fn device(&self) -> Option<Profile> {
-        if self.target == Some(Target::WEBGPU) {
-            return Some(self.profile.clone().unwrap_or(Profile::ANY).on_top_of(Profile::WEBGPU));
+    /// All that the options say of the device. WebGPU is one itself, which `profile` can only adjust.
+    pub(crate) fn device(&self) -> Result<Profile, Diagnostic> {
+        let mut device = self.profile.clone().unwrap_or(Profile::ANY);
+        for feature in &self.features {
+            device = device.with(feature.ability()).map_err(|error| error.0)?;
         }
-        self.profile.clone()
+        if self.target == Some(Target::WEBGPU) && device.is_adjustment() {
+            device = device.on_top_of(Profile::WEBGPU);
+        }
+        device.check_consistency()?;
+        Ok(device)
     }
 
-    fn profile_for(&self, target: spv_infer_codegen::Target) -> spv_infer_codegen::Profile {
-        let mut profile = spv_infer_codegen::Profile::of(target);
-        if let Some(device) = self.device().filter(|_| profile.has_logical_pointers()) {
-            device.apply(&mut profile);
-        }
-        for &part in &self.abi {
-            let is_provided = match target.api {
-                // OpenCL's own calls say all but these.
-                Api::OpenCl => matches!(part, Abi::StructBuffers | Abi::Variables | Abi::Panics),
-                Api::Vulkan => true,
-                // The others take push constants or device addresses.
-                Api::WebGpu => matches!(part, Abi::BufferViews | Abi::StructBuffers | Abi::Variables | Abi::Panics),
-            };
-            if is_provided {
-                profile.host.add(part);
+    pub(crate) fn host(&self) -> Result<Host, Diagnostic> {
+        match (self.profile.as_ref().and_then(Profile::host), self.host) {
+            (None, host) | (Some(host), Host::Standard) => Ok(host),
+            (Some(implied), host) if implied == host => Ok(host),
+            (Some(implied), host) => {
+                let message = format!("the profile {implied} names its host, which is not {host}");
+                Err(Diagnostic::of(ErrorKind::InvalidOption, message))
             }
         }
-        (profile.host.workgroup_size, profile.host.local_bytes) = (self.workgroup_size, self.local_bytes);
-        profile.pointers.has_variable_pointers = self.features.contains(&Feature::VariablePointers);
-        profile.pointers.has_device_addresses = self.features.contains(&Feature::PhysicalStorageBuffer);
-        profile.subgroups.has_32_lanes |= self.features.contains(&Feature::SubgroupsOf32);
-        // A subgroup that need not rejoin after a branch could leave some of a warp's lanes out of a shuffle.
-        profile.subgroups.has_maximal_reconvergence |=
-            self.features.contains(&Feature::MaximalReconvergence) || profile.subgroups.has_32_lanes;
-        profile.floats.has_exact_division |= self.device_floats;
-        profile.floats.keeps_bits |= self.device_floats;
-        profile.floats.rounds_halves |= self.device_floats;
-        profile.floats.rounds_to_nearest |= self.device_floats;
-        profile.floats.keeps_special_values |= self.device_floats;
-        profile
     }
 
     pub(crate) fn config(&self, triple: &str) -> Result<Config, Diagnostic> {
         let target = self.target_for(triple);
-        let profile = self.profile_for(target);
-        let is_shared = |feature| target.api == Api::OpenCl && feature == Feature::SubgroupsOf32;
-        let feature = self.features.iter().find(|&&feature| !is_shared(feature));
-        let device = self.profile.as_ref().filter(|it| target.api != Api::WebGpu || !it.is_adjustment());
-        if let Some(option) =
-            feature.map(|it| format!("the feature {it}")).or(device.map(|it| format!("the profile {it}")))
-            && target.api != Api::Vulkan
-        {
-            let message = format!("{option} is Vulkan's, and the target is {target}");
-            return Err(Diagnostic::of(ErrorKind::InvalidOption, message).help("add --target vulkan"));
-        }
         if self.local_bytes.is_some() && target.api != Api::WebGpu {
             let message = format!("--local-bytes is WebGPU's, and on {target} the launch gives that size");
             return Err(Diagnostic::of(ErrorKind::InvalidOption, message));
@@ -243,11 +237,16 @@ impl Options {
         if self.workgroup_size.is_some_and(|size| size.contains(&0)) {
             return Err(Diagnostic::of(ErrorKind::InvalidOption, "a size of workgroup cannot be 0"));
         }
-        if let Some(part) = self.abi.iter().find(|part| !matches!(part, Abi::AnySize | Abi::SamplerFlags))
-            && profile.host.is_clvk
-        {
-            return Err(Diagnostic::of(ErrorKind::InvalidOption, format!("clvk does not provide --abi {part}")));
-        }
+        let mut profile = spv_infer_codegen::Profile::of(target);
+        self.host()?.apply(&self.abi, target.api, &mut profile)?;
+        self.device()?.apply(target, &mut profile)?;
+        profile.host.workgroup_size = self.workgroup_size;
+        profile.host.local_bytes = self.local_bytes;
+        profile.floats.has_exact_division |= self.device_floats;
+        profile.floats.keeps_bits |= self.device_floats;
+        profile.floats.rounds_halves |= self.device_floats;
+        profile.floats.rounds_to_nearest |= self.device_floats;
+        profile.floats.keeps_special_values |= self.device_floats;
         Ok(Config {
             target,
             profile,
@@ -256,5 +255,28 @@ impl Options {
             line_info: self.line_info,
             verify: self.verify,
         })
+    }
+
+    /// The ways to ask more of the host that may lift a refusal, with the one that asks least first.
+    pub(crate) fn with_remedy(&self, remedy: Remedy) -> Vec<Self> {
+        if !matches!(self.host(), Ok(Host::Standard)) {
+            return Vec::new();
+        }
+        let with = |part: Abi| {
+            (!self.abi.contains(&part)).then(|| Self { abi: [&self.abi[..], &[part]].concat(), ..self.clone() })
+        };
+        match remedy {
+            Remedy::BindVariables => Vec::from_iter(with(Abi::Variables)),
+            Remedy::PassPointers => {
+                let feature = Feature::PhysicalStorageBuffer;
+                let is_unused =
+                    |device: Profile| device.has(feature.ability()) && !device.is_asked_for(feature.ability());
+                let with_addresses = self.device().is_ok_and(is_unused).then(|| {
+                    let features = [&self.features[..], &[feature]].concat();
+                    Self { features, ..self.clone() }
+                });
+                with(Abi::StructBuffers).into_iter().chain(with_addresses).collect()
+            }
+        }
     }
 }

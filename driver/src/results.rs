@@ -60,7 +60,7 @@ impl fmt::Debug for Error {
 
 impl std::error::Error for Error {}
 
-/// Something that compiled, and whose result may not be the source's. Its text says when, and what to do instead.
+/// Something that compiled rightly, and that the user may not expect, such as an import.
 #[derive(Clone, Debug)]
 pub struct Warning(pub(crate) Diagnostic);
 
@@ -91,7 +91,7 @@ impl Compiled {
         self.words.iter().flat_map(|word| word.to_le_bytes()).collect()
     }
 
-    /// What the module assumes of its host, or leaves for a linker.
+    /// What the module leaves for a linker, and the like.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }

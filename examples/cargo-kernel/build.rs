@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut options = Options::default();
     options.target = Some(Target::VULKAN);
     options.entries = vec!["hash".into()];
-    options.abi = vec![Abi::AnySize, Abi::Panics];
+    options.abi = vec![Abi::AnySize];
     let module = spv_infer::compile(&[Source::new("kernel.bc", fs::read(bitcode)?)], &options)?;
     for warning in module.warnings() {
         println!("cargo::warning={}", warning.to_string().replace('\n', " "));

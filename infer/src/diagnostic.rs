@@ -42,6 +42,15 @@ pub enum ErrorKind {
     Internal,
 }
 
+/// Something that a host can do, and that would lift a refusal. The driver compiles again if its host can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// It binds buffers for the module's variables and tables, and sets them by name.
+    BindVariables,
+    /// It passes the pointers that it wrote as buffers, or as device addresses.
+    PassPointers,
+}
+
 /// Boxed, because most functions of the compiler return a `Result`.
 #[derive(Clone, Debug)]
 pub struct Diagnostic(Box<Details>);
@@ -56,6 +65,7 @@ struct Details {
     instruction: Option<String>,
     notes: Vec<String>,
     help: Option<String>,
+    remedy: Option<Remedy>,
     /// The other causes of the same refusal.
     others: Vec<Diagnostic>,
 }
@@ -97,6 +107,7 @@ impl Diagnostic {
             instruction: None,
             notes: Vec::new(),
             help: None,
+            remedy: None,
             others: Vec::new(),
         };
         Self(Box::new(details))
@@ -105,6 +116,15 @@ impl Diagnostic {
     /// A failure of the compiler's own checks. The message says that it is one.
     pub fn internal(problem: impl fmt::Display) -> Self {
         Self::of(ErrorKind::Internal, format!("internal error: {problem}"))
+    }
+
+    pub fn lifted_by(mut self, remedy: Remedy) -> Self {
+        self.0.remedy = Some(remedy);
+        self
+    }
+
+    pub fn remedy(&self) -> Option<Remedy> {
+        self.0.remedy
     }
 
     /// Adds another cause of the same refusal. The kind and the location stay those of the first.
@@ -187,7 +207,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Details { kind: _, message, position, function, instruction, notes, help, others } = &*self.0;
+        let Details { message, position, function, instruction, notes, help, others, .. } = &*self.0;
         f.write_str(&printable(message))?;
         let mut line = |label: &str, text: &str| write!(f, "\n  {label}{}", printable(text));
         if let Some(position) = position {

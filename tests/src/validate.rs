@@ -2,9 +2,15 @@
 
 use crate::{module, tools};
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 use spirv::{AddressingModel, Capability, Op};
-use spv_infer::{Compiled, Options};
+use spv_infer::run::Module;
+use spv_infer::{Abi, Compiled, Options};
 use std::process::Command;
+
+const EMBEDDED: &str = "spv-infer reflection:";
+/// The fields of the reflection that clspv's instructions cannot say.
+const ONLY_IN_JSON: [&str; 6] = ["abi", "variables", "panic_sites", "may_be_null", "identity", "flags_spec_id"];
 
 const OPTIONAL_POINTERS: [Capability; 4] = [
     Capability::VariablePointers,
@@ -21,14 +27,39 @@ pub fn validate(compiled: &Compiled, options: &Options) -> Result<()> {
         require_plain_logical(compiled.words())?;
     }
     // A host that has only the `.spv` file must learn the same as one that has the JSON.
-    let read = spv_infer::run::Module::from_bytes(&compiled.bytes())?;
-    let (read, mut written) = (read.reflection(), compiled.reflection().clone());
-    if read.variables.is_empty() && written.abi.is_empty() {
-        // The plain ABI has no room for the names of variables.
-        written.variables.clear();
+    let read = Module::from_bytes(&compiled.bytes())?;
+    let written = serde_json::to_value(compiled.reflection())?;
+    let mut bytes = compiled.bytes();
+    let find = |bytes: &[u8], text: &str| bytes.windows(text.len()).position(|it| it == text.as_bytes());
+    let is_embedded = find(&bytes, EMBEDDED).is_some();
+    if is_embedded {
+        agree(serde_json::to_value(read.reflection())?, written.clone())?;
     }
-    ensure!(*read == written, "the words give the reflection\n{read:?}\nand the compiler gave\n{written:?}");
+    // So must one that knows only clspv's instructions, as far as those go.
+    let is_described = !is_embedded || find(&bytes, "NonSemantic.ClspvReflection").is_some();
+    if is_described && compiled.reflection().abi.iter().all(|&part| part == Abi::Panics) {
+        while let Some(start) = find(&bytes, EMBEDDED) {
+            bytes[start] = b'_';
+        }
+        agree(serde_json::to_value(Module::from_bytes(&bytes)?.reflection())?, without_requests(written))?;
+    }
     Ok(())
+}
+
+fn agree(read: Value, written: Value) -> Result<()> {
+    ensure!(read == written, "the words give the reflection\n{read}\nand the compiler gave\n{written}");
+    Ok(())
+}
+
+fn without_requests(json: Value) -> Value {
+    match json {
+        Value::Object(members) => {
+            let kept = members.into_iter().filter(|(name, _)| !ONLY_IN_JSON.contains(&&**name));
+            kept.map(|(name, member)| (name, without_requests(member))).collect()
+        }
+        Value::Array(items) => items.into_iter().map(without_requests).collect(),
+        other => other,
+    }
 }
 
 /// Runs the Khronos validator. `target` is spelled as on the command line.

@@ -154,12 +154,12 @@ static const char *convert(Sink *sink, const char *format, void *list) {
     case 'g':
     case 'G': write_float(sink, field, __builtin_bit_cast(u64, next_double(list))); break;
     case 'c':
-        if (is_long) __builtin_trap();
+        if (is_long) __spv_panic("wide characters cannot be printed");
         open_field(sink, field, 0, 0, 1);
         repeat(sink, next_int(list), 1);
         break;
     case 's': {
-        if (is_long) __builtin_trap();
+        if (is_long) __spv_panic("wide characters cannot be printed");
         const char *text = next_pointer(list);
         int length = strnlen(text, field.precision < 0 ? SIZE_MAX : (size_t)field.precision);
         open_field(sink, field, 0, 0, length);
@@ -168,7 +168,7 @@ static const char *convert(Sink *sink, const char *format, void *list) {
     }
     case 'n': store_integer(next_pointer(list), size, start); break;
     case '%': put(sink, '%'); break;
-    default: __builtin_trap();
+    default: __spv_panic("a format has %a, a long double, a numbered argument or an unknown conversion");
     }
     repeat(sink, ' ', field.width - (int)(sink->length - start));
     return format + 1;

@@ -19,6 +19,14 @@ u32 __spv_heap_granules(void);
 // release moves it back, so that the arena fills from its start, and large runs stay free.
 static u32 next_search __asm__("__spv_heap_next_search");
 
+// The host reads this after a launch, since a program that is given null may not say so.
+u32 __spv_heap_was_full;
+
+static void *no_room(void) {
+    __atomic_store_n(&__spv_heap_was_full, 1, __ATOMIC_RELAXED);
+    return NULL;
+}
+
 // The first granule from `at` whose bit differs from those of `skipped`, or `end` if there is none before that.
 static u32 find_bit(u32 *bitmap, u32 skipped, u32 at, u32 end) {
     for (; at < end; at = (at | 31) + 1) {
@@ -88,12 +96,12 @@ static u32 first_fit(u32 at, u32 count, u32 align) {
 
 __attribute__((noinline)) void *__spv_allocate(size_t size, u32 align) {
     u32 count = granules_for(size);
-    if (count == NONE) return NULL;
+    if (count == NONE) return no_room();
     u32 start = __atomic_fetch_add(&next_search, count, __ATOMIC_RELAXED), first;
     // The second search is of the whole arena.
     while ((first = first_fit(start, count, align)) == NONE) {
         __atomic_store_n(&next_search, 0, __ATOMIC_RELAXED);
-        if (start == 0) return NULL;
+        if (start == 0) return no_room();
         start = 0;
     }
     if (first != start) __atomic_fetch_max(&next_search, first + count, __ATOMIC_RELAXED);
@@ -118,7 +126,7 @@ size_t malloc_usable_size(void *block) {
 void *realloc(void *block, size_t size) {
     if (block == NULL) return __spv_allocate(size, GRANULE);
     u32 first = granule_of(block), end = end_of_block(first), count = granules_for(size);
-    if (count == NONE) return NULL;
+    if (count == NONE) return no_room();
     u32 new_end = first + count;
     if (new_end <= __spv_heap_granules() && claim(end, new_end)) {
         toggle_end(end);

@@ -53,7 +53,7 @@ static size_t scan_number(const char *at, char kind, size_t width, u32 size, boo
     } else if (kind == 'u' || kind == 'o' || kind == 'x') {
         bits = strtoull(at, &end, kind == 'u' ? 10 : kind == 'o' ? 8 : 16);
     } else {
-        __builtin_trap();
+        __spv_panic("a format to scan has a long double, a numbered argument or an unknown conversion");
     }
     if (to != NULL && end != at) store_integer(to, size, bits);
     return end - at;
@@ -85,7 +85,7 @@ __attribute__((noinline)) static int scan(const char *text, const char *format, 
         }
         if (*format != 'c' && *format != '[') at = past_spaces(at);
         bool is_text = *format == 'c' || *format == 's' || *format == '[';
-        if (is_text && is_long) __builtin_trap();
+        if (is_text && is_long) __spv_panic("wide characters cannot be scanned");
         size_t length =
             is_text ? scan_text(at, format, width, to) : scan_number(at, *format | 32, width, size, is_long, to);
         if (length == 0) break;

@@ -129,7 +129,7 @@ int ffs(int bits) { return __builtin_ffs(bits); }
 
 // With _FORTIFY_SOURCE, the headers call these. `room` is the size of the destination.
 static void check(size_t needed, size_t room) {
-    if (needed > room) __builtin_trap();
+    if (needed > room) __spv_panic("_FORTIFY_SOURCE found that a buffer is too small");
 }
 
 void *__memcpy_chk(void *to, const void *from, size_t size, size_t room) {

@@ -2,9 +2,9 @@
 
 #include "../runtime.h"
 
-void __cxa_pure_virtual(void) { __builtin_trap(); }
+void __cxa_pure_virtual(void) { __spv_panic("it called a pure virtual function"); }
 
-void __cxa_deleted_virtual(void) { __builtin_trap(); }
+void __cxa_deleted_virtual(void) { __spv_panic("it called a deleted virtual function"); }
 
 enum { NO_BASE, ONE_BASE, LISTED_BASES };
 

@@ -8,7 +8,7 @@
 const char nothrow __asm__("_ZSt7nothrow") = 0;
 
 static void *or_panic(void *block) {
-    if (block == NULL) __builtin_trap();
+    if (block == NULL) __spv_panic("the heap is full, and --heap-size makes it larger");
     return block;
 }
 

@@ -3,8 +3,6 @@
 use spv_infer_core::ir::{Module, verify};
 use spv_infer_core::{Diagnostic, Result, Timings};
 
-use crate::reflection::Abi;
-use crate::support::host_facts::HostFacts;
 use crate::target::Config;
 
 macro_rules! passes {
@@ -34,19 +32,20 @@ passes! {
     BuiltIns = "built-ins": "Turn built-in functions, intrinsics and inline PTX into operations",
     Unsupported = "unsupported": "Turn what cannot run into panics, behind a test of cpuid or if the user asks",
     PanicMessages = "panic-messages": "Drop the code that only formats a panic's message",
-    StructBuffers = "struct-buffers": "Pass the pointers in struct arguments as buffers (--abi struct-buffers)",
+    StructBuffers = "struct-buffers": "Pass the pointers in struct arguments as buffers, if the host does",
     Strings = "strings": "Join the strings into a few arrays, if there are hundreds (host IR)",
     IndirectCalls = "indirect-calls": "Turn each indirect call into a switch",
     FunctionNumbers = "function-numbers": "Turn each function's address into a number (host IR)",
     UnusedHeap = "unused-heap": "Leave the heap out if nothing allocates (host IR)",
+    FullHeap = "full-heap": "Make a full heap a panic, where the program does not test for it (host IR)",
     Spins = "spins": "Let other invocations run while one waits for a lock or a flag (host IR)",
     Guards = "guards": "Wait while another invocation initialises a function's static (host IR)",
     Variadics = "variadics": "Pass the extra arguments of variadic functions in a struct",
     Recursion = "recursion": "Turn each cycle of calls into a loop over explicit frames",
     Allocas = "allocas": "Serve the allocas of run-time size from an array",
-    PanicSites = "panic-sites": "Record in a variable which panic was reached (--abi panics)",
+    PanicSites = "panic-sites": "Record in a variable which panic was reached",
     Panics = "panics": "Turn each panic into a flag that callers test",
-    VariableCopies = "variable-copies": "Add a kernel that sets and reads variables (--abi variables, OpenCL)",
+    VariableCopies = "variable-copies": "Add a kernel that sets and reads variables (OpenCL)",
     Kernels = "kernels": "Give kernels their execution modes, and arguments for dynamic shared memory and textures",
     Meetings = "meetings": "Bring the invocations that wait for one another to the same barrier or subgroup operation",
     VulkanBuiltIns = "vulkan-built-ins": "Lower OpenCL's instructions and kernel arguments (Vulkan)",
@@ -64,10 +63,11 @@ passes! {
     MergeAccesses = "merge-accesses": "Make one vector access of aligned, neighbouring ones (Vulkan)",
     Views = "views": "Move each buffer argument to the host's offset (--abi buffer-views, Vulkan)",
     Storage = "storage": "Choose each object's storage type and each pointer's encoding (Vulkan)",
+    Identities = "identities": "Ask the host which buffer an argument is, if the kernel can tell (Vulkan)",
     Qualifiers = "qualifiers": "Say of each buffer whether it is written, shared or aliased (Vulkan)",
     Fences = "fences": "Have a barrier order buffers only if one was accessed since the last (Vulkan)",
-    Warnings = "warnings": "Warn of what depends on how the host binds its buffers (Vulkan)",
     LowerPointers = "lower-pointers": "Write the solver's answers into the IR",
+    PanicReports = "panic-reports": "Tell the host of a panic as its kernel returns (Vulkan)",
     PrivateAtomics = "private-atomics": "Turn atomics on private memory into plain accesses",
     MissingHalves = "missing-halves": "Compute halves as floats, if the device lacks them (Vulkan)",
     Texels = "texels": "Give each image argument the type of its texels (Vulkan)",
@@ -82,7 +82,7 @@ passes! {
     Reducible = "reducible": "Give each loop one entry (host IR on OpenCL)",
     Switches = "switches": "Turn each switch into a tree of branches (WebGPU)",
     Structure = "structure": "Nest the control flow (Vulkan)",
-    Convergence = "convergence": "Ask the device to rejoin subgroups after each branch, or warn (Vulkan)",
+    Convergence = "convergence": "Ask the device to rejoin subgroups after each branch (Vulkan)",
 }
 
 /// Is shown the module after each pass.
@@ -92,7 +92,6 @@ pub struct PassRunner<'a> {
     pub config: Config,
     pub timings: &'a mut Timings,
     pub warnings: Vec<Diagnostic>,
-    pub facts: HostFacts,
     observer: Observer<'a>,
     last: Pass,
 }
@@ -100,7 +99,7 @@ pub struct PassRunner<'a> {
 impl<'a> PassRunner<'a> {
     pub fn after_import(module: &Module, config: Config, timings: &'a mut Timings, observer: Observer<'a>) -> Self {
         observer(Pass::Import, module);
-        Self { config, timings, warnings: Vec::new(), facts: HostFacts::default(), observer, last: Pass::Import }
+        Self { config, timings, warnings: Vec::new(), observer, last: Pass::Import }
     }
 
     pub fn run<T>(
@@ -117,22 +116,6 @@ impl<'a> PassRunner<'a> {
         self.check(|| verify(module))?;
         self.timings.end(pass.name());
         Ok(result)
-    }
-
-    /// Runs a pass that belongs to an optional part of the ABI, if the host has that part.
-    pub fn run_for(
-        &mut self,
-        part: Abi,
-        pass: Pass,
-        module: &mut Module,
-        run: impl FnOnce(&mut Module, &mut HostFacts) -> Result<()>,
-    ) -> Result<()> {
-        if self.config.profile.host.has(part) {
-            let mut facts = HostFacts::default();
-            self.run(pass, module, |module, _| run(module, &mut facts))?;
-            self.facts.append(facts);
-        }
-        Ok(())
     }
 
     /// Runs a verifier, if the user asked for those.

@@ -11,6 +11,7 @@ use spv_infer_core::{Diagnostic, Result};
 
 use crate::stage3_vulkan::Abi;
 use crate::stage6_structure as structure;
+use crate::support::host_facts::HostFacts;
 use crate::target::{Dialect, Profile, Sizes};
 
 /// The input, in our IR. No pointer has a pointee, and no instruction is the target's own.
@@ -21,8 +22,13 @@ pub struct Imported(pub Module);
 pub struct Legal {
     pub module: Module,
     pub calls: CallGraph,
-    /// What the kernels need of their host, for a shader.
-    pub abi: Option<Abi>,
+}
+
+/// What the module asks of its host, so far.
+pub enum Requests {
+    /// An OpenCL driver binds the arguments itself.
+    OpenCl(HostFacts),
+    Vulkan(Box<Abi>),
 }
 
 /// Every pointer has a pointee, and each address is an access chain. Each integer has a width that the device has.

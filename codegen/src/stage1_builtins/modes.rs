@@ -61,6 +61,15 @@ pub(super) fn fix_workgroup_sizes(module: &mut Module, profile: &Profile) {
             first_fixed.get_or_insert(id);
         }
     }
+    let differs = |&id: &FuncId| {
+        let modes = &module.functions[id].entry.as_ref().expect("a kernel has an entry").modes;
+        !modes.contains(&mode(Mode::LocalSize, &size))
+    };
+    if let Some(id) = kernels(module).into_iter().find(differs).filter(|_| given.is_some()) {
+        let warning =
+            Diagnostic::new("this kernel keeps the size of workgroup that it requires, and not --workgroup-size");
+        module.warnings.push(warning.in_function(module, id));
+    }
     if let (Some(id), None) = (first_fixed, given) {
         let warning = Diagnostic::new("each workgroup has one invocation, since WebGPU fixes its size when compiling");
         let warning = warning.in_function(module, id).help("choose a size, such as --workgroup-size 64");

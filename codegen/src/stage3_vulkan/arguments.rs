@@ -4,23 +4,21 @@
 //! from a block of push constants. The entry point is left with no parameters.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{Decoration, ExecutionMode, NonsemanticClspvreflectionOp as Reflect};
+use spirv::{Decoration, ExecutionMode};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
-use super::abi::{Abi, Channel, Operand, numbers};
+use super::abi::{Abi, Channel};
 use super::plain_values::{Parameter, Plain, Role};
 use super::{clvk, device_addresses, memory, samplers, views, work_items};
 use crate::reflection::Abi::{BufferViews, SamplerFlags};
 use crate::reflection::{Argument, ArgumentKind};
 use crate::stage1_builtins::opencl::images::Image;
-use crate::support::host_facts::is_program_variable;
+use crate::support::host_facts::{BoundKernel, is_program_variable};
 use crate::support::kernels::{called_functions, kernels, wrap};
 use crate::support::native;
 use crate::support::native::{binding, core_opcode};
 use crate::target::Profile;
-
-const MAY_PRINT: u32 = 1;
 
 pub(super) fn lower(
     module: &mut Module,
@@ -66,35 +64,21 @@ pub(super) fn lower(
             descriptor: has_later_sets && !skips_set,
         };
         let id = if called.contains(&id) { wrap(module, id) } else { id };
-        let (fact, name) = (describe(module, abi, id, prints), module.functions[id].name.clone());
-        let mut kernel = Kernel { id, abi, profile, name, fact, needs, set, next_binding: 0, plain: Vec::new() };
+        keep_modes_of_vulkan(&mut module.functions[id]);
+        abi.facts.kernels.push(BoundKernel { function: id, arguments: Vec::new(), may_print: prints });
+        let mut kernel = Kernel { id, abi, profile, needs, set, next_binding: 0, plain: Vec::new() };
         kernel.lower(module, id).map_err(|error| error.in_function(module, id))?;
     }
     Ok(())
 }
 
-/// Records the kernel and its attributes, and keeps only those of its modes that Vulkan has.
-fn describe(module: &mut Module, abi: &mut Abi, id: FuncId, prints: bool) -> Operand {
-    let function = &mut module.functions[id];
+fn keep_modes_of_vulkan(function: &mut Function) {
     let required = work_items::required_size(function);
-    let attribute = |name: &str| {
-        let sizes = function.metadata(name)?.items().iter().filter_map(Metadata::as_int);
-        Some(format!("{name}({})", sizes.map(|size| size.to_string()).collect::<Vec<_>>().join(",")))
-    };
-    let attributes = ["reqd_work_group_size", "work_group_size_hint", "intel_reqd_sub_group_size"].map(attribute);
-    let attributes = Operand::Text(attributes.into_iter().flatten().collect::<Vec<_>>().join(" "));
-    let [count, flags] = numbers([function.params.len() as u32, if prints { MAY_PRINT } else { 0 }]);
-    let name = Operand::Text(function.name.to_string());
-    let kernel = abi.record(Reflect::Kernel, [Operand::Function(id), name, count, flags, attributes]);
-    if let Some(size) = required {
-        abi.record(Reflect::PropertyRequiredWorkgroupSize, [kernel.clone()].into_iter().chain(numbers(size)));
-    }
     if let Some(entry) = &mut function.entry {
         let float_controls = ExecutionMode::DenormPreserve as u32..=ExecutionMode::RoundingModeRTZ as u32;
         entry.modes.retain(|mode| float_controls.contains(&mode.kind));
         entry.modes.extend(required.map(|size| native::mode(ExecutionMode::LocalSize, &size)));
     }
-    kernel
 }
 
 /// What a kernel and its callees ask of the way in which arguments are passed.
@@ -114,8 +98,6 @@ pub(super) struct Kernel<'a> {
     id: FuncId,
     pub abi: &'a mut Abi,
     pub profile: &'a Profile,
-    pub name: Box<str>,
-    fact: Operand,
     needs: Needs,
     set: u32,
     next_binding: u32,
@@ -135,7 +117,7 @@ impl Kernel<'_> {
         }
         let mut resources = Vec::new();
         for (ordinal, (value, param)) in (0..).zip(&params) {
-            let parameter = self.name_parameter(&b, ordinal, *value);
+            let parameter = name_parameter(&b, ordinal, *value);
             resources.extend(self.declare(&mut b, parameter, param, may_alias)?.map(|variable| (*value, variable)));
         }
         let values = b.at_entry(|b| {
@@ -148,18 +130,6 @@ impl Kernel<'_> {
         })?;
         b.replace_uses(&values, first_new);
         if self.needs.descriptor && self.next_binding == 0 { Err(clvk::refuse_empty_set()) } else { Ok(()) }
-    }
-
-    fn name_parameter(&mut self, b: &Builder, ordinal: u32, value: InstId) -> Parameter {
-        let kernel = &b.functions[b.function];
-        let listed = kernel.metadata("kernel_arg_name").and_then(|it| it.items().get(ordinal as usize));
-        let name = listed.and_then(Metadata::as_text).map(Into::into).or(b.names.text(b.body[value].origin.name));
-        let name = name.map_or(format!("arg{ordinal}"), Into::into);
-        let mut operands = vec![Operand::Text(name.clone())];
-        if self.abi.host.is_clvk {
-            operands.extend(clvk::argument_details(kernel, ordinal).unwrap_or_default());
-        }
-        Parameter { ordinal, value, name, info: self.abi.record(Reflect::ArgumentInfo, operands) }
     }
 
     /// Gives the variable of a parameter that is a resource of its own, and saves a plain one for later.
@@ -201,34 +171,27 @@ impl Kernel<'_> {
         Ok(None)
     }
 
-    fn local_array(&mut self, module: &mut Module, Parameter { ordinal, name, info, .. }: Parameter) -> GlobalId {
+    fn local_array(&mut self, module: &mut Module, parameter: Parameter) -> GlobalId {
         let (length, spec_id) = self.abi.new_constant(module, 1);
         let ty = module.types.intern(Type::SpecArray(TypeId::VOID, length.as_const().expect("it is a constant")));
-        let array = module.globals.push(Global::new(&name, Space::WORKGROUP, ty));
-        let unit = if self.abi.host.is_clvk { Operand::Number(1) } else { Operand::ElementSize(array) };
-        self.record(Reflect::ArgumentWorkgroup, ordinal, [Operand::Number(spec_id), unit, info]);
-        array
+        let array = Global::new(&parameter.name, Space::WORKGROUP, ty);
+        self.add_resource(module, &parameter, array, ArgumentKind::Local { spec_id, element_size: 1 })
     }
 
-    fn fixed_local_array(
-        &mut self,
-        module: &mut Module,
-        Parameter { ordinal, name, .. }: Parameter,
-    ) -> Result<GlobalId> {
+    fn fixed_local_array(&mut self, module: &mut Module, parameter: Parameter) -> Result<GlobalId> {
+        let name = &parameter.name;
         let Some(size) = self.profile.host.local_bytes else {
             let message = format!("WebGPU cannot set the size of `{name}`, which is workgroup memory, at the launch");
             return Err(Diagnostic::new(message).help("give it with --local-bytes"));
         };
         let ty = module.types.array(TypeId::I8, size.into());
-        let array = module.globals.push(Global::new(&name, Space::WORKGROUP, ty));
-        let argument = Argument { index: ordinal, name: Some(name), kind: ArgumentKind::FixedLocal { size } };
-        self.abi.more.arguments.push((self.name.clone(), argument));
-        Ok(array)
+        let array = Global::new(name, Space::WORKGROUP, ty);
+        Ok(self.add_resource(module, &parameter, array, ArgumentKind::FixedLocal { size }))
     }
 
     fn buffer(&mut self, module: &mut Module, parameter: Parameter, param: &Param, may_alias: bool) -> GlobalId {
         let ty = module.types.array(TypeId::VOID, 0);
-        let mut buffer = self.bind(Reflect::ArgumentStorageBuffer, &parameter, Space::STORAGE, ty);
+        let (mut buffer, [set, binding]) = self.bind(&parameter, Space::STORAGE, ty);
         buffer.kernel = Some(self.id);
         let mut decorate = |kind| buffer.decorations.push(native::decoration(kind, &[]));
         if module.types.space(param.ty) == Some(Space::CONSTANT) {
@@ -246,21 +209,23 @@ impl Kernel<'_> {
             self.plain.push(Plain { ty: module.globals[view].ty, role: Role::View(parameter.ordinal, view) });
             buffer.view = Some(view);
         }
-        module.globals.push(buffer)
+        let may_be_null = buffer.view.is_some() || self.abi.host.answers_requests;
+        let kind = ArgumentKind::StorageBuffer { set, binding, may_be_null, identity: None };
+        self.add_resource(module, &parameter, buffer, kind)
     }
 
     fn image(&mut self, module: &mut Module, parameter: Parameter, ty: TypeId, image: Image) -> GlobalId {
-        let what = match (image.dim == spirv::Dim::DimBuffer, image.storage) {
-            (false, false) => Reflect::ArgumentSampledImage,
-            (false, true) => Reflect::ArgumentStorageImage,
-            (true, false) => Reflect::ArgumentUniformTexelBuffer,
-            (true, true) => Reflect::ArgumentStorageTexelBuffer,
+        let (mut variable, [set, binding]) = self.bind(&parameter, Space::CONSTANT, ty);
+        let kind = match (image.dim == spirv::Dim::DimBuffer, image.storage) {
+            (false, false) => ArgumentKind::SampledImage { set, binding },
+            (false, true) => ArgumentKind::StorageImage { set, binding },
+            (true, false) => ArgumentKind::UniformTexelBuffer { set, binding },
+            (true, true) => ArgumentKind::StorageTexelBuffer { set, binding },
         };
-        let mut variable = self.bind(what, &parameter, Space::CONSTANT, ty);
         if image.storage && self.needs.coherence {
             variable.decorations.push(native::decoration(Decoration::Coherent, &[]));
         }
-        let variable = module.globals.push(variable);
+        let variable = self.add_resource(module, &parameter, variable, kind);
         if self.needs.channels {
             let numbers = ["order", "type"].map(|word| private_word(module, &parameter, word));
             for which in [Channel::Order, Channel::DataType] {
@@ -273,7 +238,9 @@ impl Kernel<'_> {
     }
 
     fn sampler(&mut self, module: &mut Module, parameter: Parameter, ty: TypeId) -> GlobalId {
-        let sampler = module.globals.push(self.bind(Reflect::ArgumentSampler, &parameter, Space::CONSTANT, ty));
+        let (sampler, [set, binding]) = self.bind(&parameter, Space::CONSTANT, ty);
+        let kind = ArgumentKind::Sampler { set, binding, flags_spec_id: None };
+        let sampler = self.add_resource(module, &parameter, sampler, kind);
         if self.needs.sampler_flags {
             let flags = private_word(module, &parameter, "flags");
             self.plain.push(Plain { ty: TypeId::I32, role: Role::SamplerFlags(parameter.ordinal, flags) });
@@ -282,11 +249,23 @@ impl Kernel<'_> {
         sampler
     }
 
-    /// A variable on the next binding.
-    fn bind(&mut self, what: Reflect, parameter: &Parameter, space: Space, ty: TypeId) -> Global {
+    /// A variable on the next binding, with that set and binding.
+    fn bind(&mut self, parameter: &Parameter, space: Space, ty: TypeId) -> (Global, [u32; 2]) {
         let slot = self.new_binding();
-        self.record(what, parameter.ordinal, numbers(slot).into_iter().chain([parameter.info.clone()]));
-        Global { decorations: binding(slot[0], slot[1]), ..Global::new(&parameter.name, space, ty) }
+        (Global { decorations: binding(slot[0], slot[1]), ..Global::new(&parameter.name, space, ty) }, slot)
+    }
+
+    fn add_resource(
+        &mut self,
+        module: &mut Module,
+        parameter: &Parameter,
+        variable: Global,
+        kind: ArgumentKind,
+    ) -> GlobalId {
+        let id = module.globals.push(variable);
+        let positions = self.record(Argument { index: parameter.ordinal, name: Some(parameter.name.clone()), kind });
+        self.abi.items.insert(id, positions);
+        id
     }
 
     /// A set and a binding.
@@ -295,9 +274,19 @@ impl Kernel<'_> {
         [self.set, self.next_binding - 1]
     }
 
-    pub fn record(&mut self, what: Reflect, ordinal: u32, operands: impl IntoIterator<Item = Operand>) {
-        self.abi.record(what, [self.fact.clone(), Operand::Number(ordinal)].into_iter().chain(operands));
+    /// Adds an item to the reflection. Gives the position of the kernel there, and that of the item.
+    pub fn record(&mut self, item: Argument) -> [usize; 2] {
+        let kernel = self.abi.facts.kernels.len() - 1;
+        let items = &mut self.abi.facts.kernels[kernel].arguments;
+        items.push(item);
+        [kernel, items.len() - 1]
     }
+}
+
+fn name_parameter(b: &Builder, ordinal: u32, value: InstId) -> Parameter {
+    let listed = b.functions[b.function].metadata("kernel_arg_name").and_then(|it| it.items().get(ordinal as usize));
+    let name = listed.and_then(Metadata::as_text).map(Into::into).or(b.names.text(b.body[value].origin.name));
+    Parameter { ordinal, value, name: name.map_or(format!("arg{ordinal}"), Into::into) }
 }
 
 fn private_word(module: &mut Module, parameter: &Parameter, suffix: &str) -> GlobalId {

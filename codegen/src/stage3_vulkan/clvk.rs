@@ -11,11 +11,10 @@
 //! | stages push constants and buffered values in one array | buffered values start after the push constants |
 //! | answers `clGetKernelArgInfo` and `CL_KERNEL_LOCAL_MEM_SIZE` from the reflection | that has types, qualifiers and sizes |
 
-use spirv::NonsemanticClspvreflectionOp as Reflect;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
-use super::abi::{Abi, Operand, numbers};
+use super::abi::Abi;
 
 const MOST_SETS: u32 = 3;
 
@@ -38,8 +37,8 @@ pub(super) fn refuse_empty_set() -> Diagnostic {
         .help("give it an argument that is not `local`, or build it as a program of its own")
 }
 
-/// The operands of `ArgumentInfo` that follow the name, if the kernel has the metadata for them.
-pub(super) fn argument_details(kernel: &Function, ordinal: u32) -> Option<Vec<Operand>> {
+/// The name of an argument's type, and its address, access and type qualifiers, if the kernel has the metadata for them.
+pub(crate) fn argument_details(kernel: &Function, ordinal: u32) -> Option<(String, [u32; 3])> {
     let item = |kind| kernel.metadata(kind)?.items().get(ordinal as usize);
     let address = *ADDRESS_QUALIFIERS.get(item("kernel_arg_addr_space")?.as_int()? as usize)?;
     let access = item("kernel_arg_access_qual")?.as_text()?;
@@ -48,19 +47,5 @@ pub(super) fn argument_details(kernel: &Function, ordinal: u32) -> Option<Vec<Op
     for word in item("kernel_arg_type_qual")?.as_text()?.split(' ') {
         qualifiers |= TYPE_QUALIFIERS.iter().find(|(name, _)| *name == word).map_or(0, |&(_, bit)| bit);
     }
-    let type_name = Operand::Text(item("kernel_arg_type")?.as_text()?.into());
-    Some([type_name].into_iter().chain(numbers([address, access, qualifiers])).collect())
-}
-
-pub(super) fn record_workgroup_variables(module: &Module, abi: &mut Abi) {
-    if !abi.host.is_clvk {
-        return;
-    }
-    for id in module.globals_reached_from(module.entries(), []) {
-        let Global { space, ty, .. } = module.globals[id];
-        if space == Space::WORKGROUP && !matches!(module.types[ty], Type::SpecArray(..)) {
-            let size = Operand::Number(module.types.size(ty) as u32);
-            abi.record(Reflect::WorkgroupVariableSize, [Operand::Variable(id), size]);
-        }
-    }
+    Some((item("kernel_arg_type")?.as_text()?.into(), [address, access, qualifiers]))
 }

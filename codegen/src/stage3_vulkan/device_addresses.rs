@@ -1,11 +1,12 @@
 //! Decides whether a module's buffers must be passed as device addresses.
 //!
 //! A bound buffer's address is a tag that means something only in its own launch. That will not do for a kernel that
-//! keeps one in a buffer or a variable, nor for one that follows an address which was left there.
+//! keeps one in a buffer or a variable, nor for one that compares it with a device address. A host that asks for lasting
+//! addresses gets them wherever they may be needed, and any other only where they surely are.
 
-use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::{Object, Region, Regions};
+use spv_infer_core::{HEAP, Result};
 
 use crate::reflection::Abi;
 use crate::support::host_facts::is_program_variable;
@@ -13,7 +14,8 @@ use crate::target::Profile;
 
 pub(super) fn are_needed(module: &Module, profile: &Profile) -> Result<bool> {
     let can_pass = profile.pointers.has_device_addresses && module.types.data_layout.pointer_bits == 64;
-    if !can_pass || !profile.host.has(Abi::LastingAddresses) {
+    let is_asked = profile.host.has(Abi::LastingAddresses);
+    if !can_pass || !is_asked && !profile.host.answers_requests {
         return Ok(false);
     }
     let regions = Regions::solve(module)?;
@@ -22,13 +24,30 @@ pub(super) fn are_needed(module: &Module, profile: &Profile) -> Result<bool> {
         let space = module.types.space(module.body(function)[id].ty);
         space == Some(Space::GLOBAL) || space == Some(Space::CONSTANT)
     };
-    let is_variable = |object| matches!(object, Object::Global(id) if is_program_variable(&module.globals[id]));
-    let has = |region: &Region, wanted: &dyn Fn(Object) -> bool| region.objects().any(|it| wanted(regions.objects[it]));
+    // What a heap holds is mostly gone by the end of the launch.
+    let lasts = |global: &Global| is_program_variable(global) && (is_asked || !global.name.starts_with(HEAP));
+    let is_variable = |object| matches!(object, Object::Global(id) if lasts(&module.globals[id]));
+    let has = |region: &Region, wanted: &dyn Fn(Object) -> bool| {
+        let mut objects = region.objects().map(|it| regions.objects[it]);
+        if is_asked {
+            objects.any(wanted)
+        } else {
+            !region.targets.is_empty() && !region.may_be_from_integer() && objects.all(wanted)
+        }
+    };
     for (function, body) in module.bodies() {
         let region_of = |value| regions.of_value(module, function, value).map(|form| regions.region(&form));
+        for (_, inst) in body.code().filter(|(_, inst)| matches!(inst.op, Op::ICmp(_))) {
+            if let [Some(left), Some(right)] = inst.operands().map(region_of)
+                && (left.may_be_from_host() && has(right, &is_buffer)
+                    || right.may_be_from_host() && has(left, &is_buffer))
+            {
+                return Ok(true);
+            }
+        }
         for (id, inst) in body.code().filter(|(_, inst)| inst.op.is_access()) {
             let place = region_of(inst.pointer()).expect("an access goes through a pointer");
-            if place.may_be_foreign() || place.may_be_from_integer() && has(place, &is_buffer) {
+            if is_asked && (place.may_be_foreign() || place.may_be_from_integer() && has(place, &is_buffer)) {
                 return Ok(true);
             }
             let mut moved = inst.stored_value().unwrap_or(id.into());

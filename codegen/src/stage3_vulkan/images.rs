@@ -116,6 +116,9 @@ struct Variants(FxHashMap<GlobalId, Vec<(Texel, GlobalId)>>);
 /// Gives each image argument the type of its texels, which only its uses tell.
 pub(crate) fn type_texels(module: &mut Module, abi: &mut Abi) -> Result<()> {
     use Opcode::*;
+    if abi.host.answers_requests && !abi.items.is_empty() {
+        abi.ask_for_sampler_flags(module);
+    }
     let mut variants = Variants::default();
     // Queries go second, because any variant will do for them.
     let accesses = [ImageSampleExplicitLod, ImageFetch, ImageRead, ImageWrite];
@@ -178,7 +181,7 @@ impl Variants {
         let variant = self.variant(b, original, image, texel);
         args[0] = load_variable(b, variant);
         if opcode == Opcode::ImageSampleExplicitLod {
-            abi.samplers.normalise(b, id, image, &mut args);
+            abi.normalise(b, id, image, &mut args)?;
             let joined = sampled_type(&mut b.module.types, b.module.globals[variant].ty).expect("it is an image");
             args[0] = pure(b, Opcode::SampledImage, joined, &args[..2]);
             args.remove(1);

@@ -3,12 +3,13 @@
 
 mod abi;
 mod arguments;
-mod clvk;
+pub(crate) mod clvk;
 mod device_addresses;
 mod groups;
 mod images;
 mod maths;
 mod memory;
+mod panics;
 mod plain_values;
 mod printf;
 mod samplers;
@@ -20,16 +21,19 @@ mod work_items;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
+use crate::support::host_facts::HostFacts;
 use crate::support::native::{core_opcode, opencl_opcode, unsupported};
 use crate::target::Config;
 pub(crate) use abi::Abi;
 pub(crate) use images::type_texels;
 pub(crate) use maths::{enforce as enforce_float_guarantees, half_to_float, narrow};
 pub(crate) use memory::orders_resources;
+pub(crate) use panics::report as report_panics;
 pub(crate) use views::apply_offsets;
+pub(crate) use work_items::required_size;
 
-pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
-    let mut abi = Abi::new(module, config.profile.host);
+pub(crate) fn lower(module: &mut Module, config: &Config, facts: HostFacts) -> Result<Abi> {
+    let mut abi = Abi::new(module, config.profile.host, facts);
     let mut library = maths::Library::link(module, config)?;
     let (mut samplers, mut printer) = (samplers::Samplers::default(), printf::Printer::new(config.profile.host));
     let mut scratch = groups::Scratch::default();

@@ -3,11 +3,10 @@
 //! In `kernel void scale(global float *x, float by)`, `by` is the push constant at offset 0.
 
 use rustc_hash::FxHashMap;
-use spirv::NonsemanticClspvreflectionOp as Reflect;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
-use super::abi::{Channel, Operand, numbers};
+use super::abi::Channel;
 use super::arguments::Kernel;
 use crate::reflection::{Argument, ArgumentKind};
 use crate::support::native;
@@ -17,12 +16,11 @@ pub(super) struct Plain {
     pub role: Role,
 }
 
-/// A parameter of the kernel, and what the reflection says of it.
+/// A parameter of the kernel.
 pub(super) struct Parameter {
     pub ordinal: u32,
     pub value: InstId,
     pub name: String,
-    pub info: Operand,
 }
 
 /// Each role that has a variable keeps the value there, for the kernel's callees.
@@ -86,7 +84,7 @@ impl Kernel<'_> {
             return;
         }
         let ty = block_type(&mut b.types, &members);
-        let mut global = Global::new(&format!("{}.arguments", self.name), Space::PUSH_CONSTANT, ty);
+        let mut global = Global::new(&format!("{}.arguments", b.functions[b.function].name), Space::PUSH_CONSTANT, ty);
         if let Some([set, binding]) = slot {
             (global.space, global.decorations) =
                 (self.profile.memory.plain_values_space, native::binding(set, binding));
@@ -105,36 +103,26 @@ impl Kernel<'_> {
     }
 
     fn describe(&mut self, role: Role, slot: Option<[u32; 2]>, offset: u32, size: u32) {
-        let place = slot.into_iter().flatten().chain([offset, size]).map(Operand::Number);
+        use ArgumentKind::*;
         let (index, name, kind) = match role {
-            Role::Value(parameter) | Role::Copied(parameter) => {
-                let what = match (slot, self.profile.memory.plain_values_space) {
-                    (None, _) => Reflect::ArgumentPodPushConstant,
-                    (_, Space::UNIFORM) => Reflect::ArgumentPodUniform,
-                    _ => Reflect::ArgumentPodStorageBuffer,
+            Role::Value(Parameter { ordinal, name, .. }) | Role::Copied(Parameter { ordinal, name, .. }) => {
+                let kind = match (slot, self.profile.memory.plain_values_space) {
+                    (None, _) => PushConstant { offset, size },
+                    (Some([set, binding]), Space::UNIFORM) => ValueInUniformBuffer { set, binding, offset, size },
+                    (Some([set, binding]), _) => ValueInBuffer { set, binding, offset, size },
                 };
-                return self.record(what, parameter.ordinal, place.chain([parameter.info]));
+                (ordinal, Some(name), kind)
             }
-            Role::Channel(ordinal, Channel::Order, _) => {
-                return self.record(Reflect::ImageArgumentInfoChannelOrderPushConstant, ordinal, place);
+            Role::Channel(ordinal, Channel::Order, _) => (ordinal, None, ChannelOrder { offset, size }),
+            Role::Channel(ordinal, Channel::DataType, _) => (ordinal, None, ChannelDataType { offset, size }),
+            Role::DeviceAddress(Parameter { ordinal, name, .. }) => {
+                (ordinal, Some(name), DeviceAddress { offset, in_buffer: slot })
             }
-            Role::Channel(ordinal, Channel::DataType, _) => {
-                return self.record(Reflect::ImageArgumentInfoChannelDataTypePushConstant, ordinal, place);
-            }
-            Role::DeviceAddress(Parameter { ordinal, name, info, .. }) => {
-                if slot.is_none() {
-                    self.record(Reflect::ArgumentPointerPushConstant, ordinal, place.chain([info]));
-                }
-                (ordinal, Some(name), ArgumentKind::DeviceAddress { offset, in_buffer: slot })
-            }
-            Role::SamplerFlags(ordinal, _) => {
-                self.record(Reflect::NormalizedSamplerMaskPushConstant, ordinal, numbers([offset, size]));
-                (ordinal, None, ArgumentKind::SamplerFlags { offset })
-            }
-            Role::View(ordinal, _) => (ordinal, None, ArgumentKind::BufferView { offset, in_buffer: slot }),
+            Role::SamplerFlags(ordinal, _) => (ordinal, None, SamplerFlags { offset }),
+            Role::View(ordinal, _) => (ordinal, None, BufferView { offset, in_buffer: slot }),
             Role::Launch(_) | Role::Padding => return,
         };
-        self.abi.more.arguments.push((self.name.clone(), Argument { index, name, kind }));
+        self.record(Argument { index, name, kind });
     }
 }
 

@@ -4,11 +4,11 @@
 //! has the formats from the reflection, and does the printing.
 
 use rustc_hash::FxHashMap;
-use spirv::NonsemanticClspvreflectionOp as Reflect;
 use spv_infer_core::ir::*;
 
-use super::abi::{Abi, Operand, numbers};
+use super::abi::Abi;
 use super::strings::{self, Candidate};
+use crate::reflection::RuntimeItem;
 use crate::support::lanes::with_lanes;
 use crate::support::native::{binding, unsupported};
 use crate::target::{Host, Sizes};
@@ -112,12 +112,11 @@ impl Printer {
         let Some(buffer) = self.buffer else { return };
         let set = abi.new_set();
         module.globals[buffer].decorations = binding(set, 0);
-        abi.record(Reflect::PrintfBufferStorageBuffer, numbers([set, 0, BUFFER_BYTES]));
+        abi.facts.runtime.push(RuntimeItem::PrintfBuffer { set, binding: 0, size: BUFFER_BYTES });
         let mut strings: Vec<_> = self.strings.into_iter().collect();
         strings.sort_by_key(|string| string.1);
-        for ((text, sizes), number) in strings {
-            let head = [Operand::Number(number), Operand::Text(text)];
-            abi.record(Reflect::PrintfInfo, head.into_iter().chain(sizes.into_iter().map(Operand::Number)));
+        for ((text, argument_sizes), id) in strings {
+            abi.facts.runtime.push(RuntimeItem::PrintfString { id, text, argument_sizes });
         }
     }
 }

@@ -1,13 +1,16 @@
 //! OpenCL's samplers on Vulkan, which samples volumes and arrays only at normalised coordinates.
 //!
 //! Where the source's sampler is not normalised, one that is takes its place, and the kernel divides by the image's
-//! size. For a literal sampler that is decided here. For an argument the host swaps it, and passes the source's flags.
+//! size. For a literal sampler that is decided here. For an argument the host swaps it, and passes the source's flags, as a
+//! specialisation constant or in the push constants.
 
 use rustc_hash::FxHashMap;
-use spirv::{Dim, NonsemanticClspvreflectionOp as Reflect};
+use spirv::Dim;
+use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::abi::{Abi, numbers};
+use super::abi::Abi;
+use crate::reflection::{ArgumentKind, RuntimeItem};
 use crate::stage1_builtins::opencl::images::Image;
 use crate::support::addresses::{load_variable, variable_of};
 use crate::support::lanes::with_lanes;
@@ -23,7 +26,8 @@ pub(super) struct Samplers {
     literals: Vec<(u32, GlobalId)>,
     /// For a sampler argument whose flags the host passes, the variable that holds them.
     pub passed_flags: FxHashMap<GlobalId, GlobalId>,
-    has_warned: bool,
+    /// For any other that needs them, the specialisation constant.
+    specialised_flags: FxHashMap<GlobalId, Value>,
 }
 
 fn is_only_normalised(image: Image) -> bool {
@@ -58,28 +62,37 @@ impl Samplers {
     }
 
     pub fn describe(self, abi: &mut Abi) {
-        for (index, (flags, _)) in (0..).zip(self.literals) {
-            abi.record(Reflect::LiteralSampler, numbers([0, index, flags]));
+        for (binding, (flags, _)) in (0..).zip(self.literals) {
+            abi.facts.runtime.push(RuntimeItem::LiteralSampler { set: 0, binding, flags });
         }
     }
+}
 
+impl Abi {
     /// `args` are those of the instruction `id`, and start with the image, the sampler and the coordinates.
-    pub fn normalise(&mut self, b: &mut Builder, id: InstId, image: Image, args: &mut [Value]) {
+    pub(super) fn normalise(&mut self, b: &mut Builder, id: InstId, image: Image, args: &mut [Value]) -> Result<()> {
         let [handle, sampler, coordinates, ..] = args else { unreachable!("sampling has these operands") };
-        let Some(variable) = variable_of(b, *sampler) else { return };
-        let flags = if let Some(&flags) = self.passed_flags.get(&variable) {
+        let Some(variable) = variable_of(b, *sampler) else { return Ok(()) };
+        let samplers = &mut self.samplers;
+        let flags = if let Some(&flags) = samplers.passed_flags.get(&variable) {
             load_variable(b, flags)
+        } else if let Some(&flags) = samplers.specialised_flags.get(&variable) {
+            flags
         } else if !is_only_normalised(image) {
-            return;
-        } else if let Some(&(flags, _)) = self.literals.iter().find(|&&(_, literal)| literal == variable) {
+            return Ok(());
+        } else if let Some(&(flags, _)) = samplers.literals.iter().find(|&&(_, literal)| literal == variable) {
             if flags & NORMALISED != 0 {
-                return;
+                return Ok(());
             }
-            let normalised = self.variable(b, flags | NORMALISED);
+            let normalised = samplers.variable(b, flags | NORMALISED);
             *sampler = load_variable(b, normalised);
             b.u32(flags)
         } else {
-            return self.warn(b, id);
+            let refusal = b.refuse(
+                id,
+                "this sampler argument reads a volume or an array, and the host cannot say if it is normalised",
+            );
+            return Err(refusal.help("add --abi sampler-flags, or use a literal sampler"));
         };
         let [is_normalised, is_nearest] = [NORMALISED, NEAREST].map(|flag| {
             let bit = b.binary_imm(BinOp::And, flags, flag.into());
@@ -96,12 +109,27 @@ impl Samplers {
         }
         let scaled = b.binary(BinOp::FDiv, position, size);
         *coordinates = b.select(is_normalised, *coordinates, scaled);
+        Ok(())
     }
 
-    fn warn(&mut self, b: &mut Builder, id: InstId) {
-        if !std::mem::replace(&mut self.has_warned, true) {
-            let warning = b.refuse(id, "this sampler argument reads a volume or an array, so it must be normalised");
-            b.warnings.push(warning.help("if it may not be, add --abi sampler-flags, or use a literal sampler"));
+    /// The host then swaps the sampler, whatever it reads. So this comes before any access is normalised.
+    pub(super) fn ask_for_sampler_flags(&mut self, module: &mut Module) {
+        let mut samplers = Vec::new();
+        for (_, body) in module.bodies() {
+            let accesses = body.code().filter(|(_, inst)| needs_normalised_coordinates(module, body, inst));
+            samplers
+                .extend(accesses.filter_map(|(_, inst)| module.as_global(body.definition(inst.args[1])?.pointer())));
+        }
+        for sampler in samplers {
+            let is_known = self.samplers.passed_flags.contains_key(&sampler)
+                || self.samplers.specialised_flags.contains_key(&sampler);
+            if self.items.contains_key(&sampler) && !is_known {
+                let (flags, spec_id) = self.new_constant(module, NORMALISED.into());
+                self.samplers.specialised_flags.insert(sampler, flags);
+                if let ArgumentKind::Sampler { flags_spec_id, .. } = self.item_of(sampler) {
+                    *flags_spec_id = Some(spec_id);
+                }
+            }
         }
     }
 }

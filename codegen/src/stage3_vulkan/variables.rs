@@ -5,15 +5,14 @@
 //! its own addresses in.
 
 use rustc_hash::FxHashMap;
-use spirv::{Decoration, NonsemanticClspvreflectionOp as Reflect};
+use spirv::Decoration;
 use spv_infer_core::ir::*;
-use spv_infer_core::{Diagnostic, ErrorKind, Result};
+use spv_infer_core::{Diagnostic, ErrorKind, Remedy, Result};
 
-use super::abi::{Abi, Operand};
-use crate::reflection::{self, VariablePlace};
+use super::abi::Abi;
+use crate::reflection::{self, RuntimeItem, VariablePlace};
 use crate::support::addresses::relocate;
 use crate::support::host_facts::is_program_variable;
-use crate::support::kernels::kernels;
 use crate::support::native;
 
 /// clspv's reflection holds the contents as one string of hexadecimal digits, which is one instruction.
@@ -50,40 +49,51 @@ impl Group {
     }
 }
 
+/// The buffers that the host fills once. They share a set.
+#[derive(Default)]
+pub(super) struct VariableBuffers {
+    set: Option<u32>,
+    /// In the order of their bindings, each with its size.
+    buffers: Vec<(GlobalId, u64)>,
+}
+
+impl Abi {
+    /// Gives the buffer the next binding of the variables' set. Returns that set and binding.
+    pub(super) fn bind_variables(&mut self, module: &mut Module, buffer: GlobalId) -> [u32; 2] {
+        let set = self.variable_buffers.set.unwrap_or_else(|| self.new_set());
+        let binding = self.variable_buffers.buffers.len() as u32;
+        self.variable_buffers.set = Some(set);
+        self.variable_buffers.buffers.push((buffer, module.types.size(module.globals[buffer].ty)));
+        module.globals[buffer].decorations.splice(..0, native::binding(set, binding));
+        [set, binding]
+    }
+
+    /// Whether the host makes the buffers from their sizes, and not from clspv's description of every byte.
+    fn binds_variables(&self) -> bool {
+        // A shader's sets are its own to number.
+        self.host.has(reflection::Abi::Variables) && !self.facts.kernels.is_empty()
+    }
+}
+
 pub(super) fn merge(module: &mut Module, abi: &mut Abi) -> Result<()> {
-    // A shader's sets are its own to number.
-    let is_bound = abi.host.has(reflection::Abi::Variables) && !kernels(module).is_empty();
-    let (mut places, mut set, mut binding) = (FxHashMap::default(), None, 0);
+    let is_bound = abi.binds_variables();
+    let mut places = FxHashMap::default();
     for group in [Group::Variables, Group::HostPointers, Group::Tables] {
         let in_group = module.live_globals().filter(|(_, global)| Group::of(module, global, is_bound) == Some(group));
         let variables: Vec<GlobalId> = in_group.map(|(id, _)| id).collect();
         if variables.is_empty() {
             continue;
         }
-        let set = *set.get_or_insert_with(|| abi.new_set());
         let fields = lay_out(module, &variables);
         check_size(fields.layout.size, is_bound, abi)?;
-        let buffer = declare(module, group, &variables, &fields, [set, binding]);
+        let buffer = declare(module, group, &variables, &fields);
+        let [set, binding] = abi.bind_variables(module, buffer);
         for (&id, &Member { offset, .. }) in variables.iter().zip(&fields.members) {
             places.insert(id, (buffer, offset as i64));
             if group != Group::Tables {
-                abi.more.add_variable(module, &module.globals[id], VariablePlace::InBuffer { set, binding, offset });
+                abi.facts.add_variable(module, &module.globals[id], VariablePlace::InBuffer { set, binding, offset });
             }
         }
-        if is_bound || abi.host.is_clvk {
-            abi.variable_buffers.push((buffer, [set, binding]));
-        }
-        if !is_bound {
-            // clvk knows only the buffer of constants, which it keeps from one launch to the next and lets kernels write.
-            let what = if abi.host.is_clvk {
-                Reflect::ConstantDataStorageBuffer
-            } else {
-                Reflect::ProgramScopeVariablesStorageBuffer
-            };
-            let contents = Operand::Contents(buffer, fields.layout.size.max(4));
-            abi.record(what, [Operand::Number(set), Operand::Number(binding), contents]);
-        }
-        binding += 1;
     }
     if !places.is_empty() {
         relocate(module, &places);
@@ -113,28 +123,36 @@ fn check_size(bytes: u64, is_bound: bool, abi: &Abi) -> Result<()> {
         return Ok(());
     }
     let message = format!("program-scope variables take {bytes} bytes, and reflection can describe {limit}");
-    Err(Diagnostic::of(ErrorKind::Limit, message).note("a heap counts too, and --heap-size sets it").help(advice))
+    let refusal = Diagnostic::of(ErrorKind::Limit, message).note("a heap counts too, and --heap-size sets it");
+    Err(refusal.help(advice).lifted_by(Remedy::BindVariables))
 }
 
-fn declare(module: &mut Module, group: Group, variables: &[GlobalId], fields: &StructType, slot: [u32; 2]) -> GlobalId {
+fn declare(module: &mut Module, group: Group, variables: &[GlobalId], fields: &StructType) -> GlobalId {
     let ty = module.types.structure(fields.clone());
     let values = variables.iter().map(|&id| module.globals[id].initializer.expect("each has an initialiser"));
     let initializer = Some(module.constant(ty, Const::Composite(values.collect())));
-    let mut decorations = native::binding(slot[0], slot[1]);
     let access = if group == Group::Tables { Decoration::NonWritable } else { Decoration::Coherent };
-    decorations.push(native::decoration(access, &[]));
     module.globals.push(Global {
         initializer,
-        decorations,
+        decorations: vec![native::decoration(access, &[])],
         takes_host_pointers: group == Group::HostPointers,
         contents: Some(Vec::new()),
         ..Global::new(group.name(), Space::STORAGE, ty)
     })
 }
 
-/// A buffer's first contents, with zeros added to make at least `size` bytes.
-pub(super) fn contents_in_hex(buffer: &Global, size: u64) -> String {
-    let mut bytes = buffer.contents.clone().expect("the host fills this buffer");
-    bytes.resize(bytes.len().max(size as usize), 0);
-    hex::encode(bytes)
+/// The first contents are known only now that the pointers in them have their bits.
+pub(super) fn describe(module: &Module, abi: &mut Abi) {
+    let Some(set) = abi.variable_buffers.set else { return };
+    let is_sized = abi.binds_variables() || abi.host.is_clvk;
+    for (binding, &(buffer, declared_size)) in (0..).zip(&abi.variable_buffers.buffers) {
+        let mut bytes = module.globals[buffer].contents.clone().expect("the host fills this buffer");
+        abi.facts.runtime.push(if is_sized {
+            let size = module.types.size(module.globals[buffer].ty);
+            RuntimeItem::VariableBuffer { set, binding, size, contents: hex::encode(bytes) }
+        } else {
+            bytes.resize(declared_size.max(4) as usize, 0);
+            RuntimeItem::ProgramVariables { set, binding, contents: hex::encode(bytes) }
+        });
+    }
 }

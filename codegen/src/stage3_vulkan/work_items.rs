@@ -7,11 +7,11 @@
 
 use rustc_hash::FxHashMap;
 use spirv::BuiltIn::{self, *};
-use spirv::{ExecutionMode, NonsemanticClspvreflectionOp as Reflect};
+use spirv::ExecutionMode;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
-use super::abi::{Abi, Operand, numbers};
+use super::abi::Abi;
 use crate::reflection::{Abi::AnySize, LaunchValue, RuntimeItem};
 use crate::stage1_builtins::opencl::work_items::{Input, built_in_of, value_type};
 use crate::support::kernels::kernels;
@@ -21,7 +21,7 @@ use crate::target::Profile;
 
 const TRIPLE_BYTES: u32 = 12;
 
-pub(super) fn required_size(function: &Function) -> Option<[u32; 3]> {
+pub(crate) fn required_size(function: &Function) -> Option<[u32; 3]> {
     let mode = function.entry.as_ref()?.modes.iter().find(|mode| mode.kind == ExecutionMode::LocalSize as u32)?;
     Some(std::array::from_fn(|axis| mode.operands.get(axis).and_then(Metadata::as_int).unwrap_or(1) as u32))
 }
@@ -97,9 +97,9 @@ fn vector(module: &mut Module, lanes: [Value; 3]) -> Value {
     module.constant(ty, Const::Composite(lanes.into()))
 }
 
-fn specialised_vector(module: &mut Module, abi: &mut Abi, what: Reflect, default: u64) -> Value {
+fn specialised_vector(module: &mut Module, abi: &mut Abi, default: u64, item: fn([u32; 3]) -> RuntimeItem) -> Value {
     let constants = [(); 3].map(|()| abi.new_constant(module, default));
-    abi.record(what, constants.map(|(_, id)| Operand::Number(id)));
+    abi.facts.runtime.push(item(constants.map(|(_, id)| id)));
     vector(module, constants.map(|(value, _)| value))
 }
 
@@ -108,7 +108,7 @@ fn group_size(module: &mut Module, abi: &mut Abi) -> GroupSize {
     // The last workgroups of a split launch are smaller than a kernel requires.
     let is_split = abi.host.has(AnySize);
     if kernels(module).iter().any(|&id| is_split || required_size(&module.functions[id]).is_none()) {
-        let size = specialised_vector(module, abi, Reflect::SpecConstantWorkgroupSize, 1);
+        let size = specialised_vector(module, abi, 1, |spec_ids| RuntimeItem::WorkgroupSize { spec_ids });
         abi.workgroup_size = Some(size);
         return GroupSize::Known(size);
     }
@@ -146,17 +146,16 @@ impl Launch<'_> {
         let ty = b.types.vector(TypeId::I32, 3);
         let known = self.abi.launch_values.iter().find(|&&(known, _)| known == value).map(|&(_, variable)| variable);
         let variable = known.unwrap_or_else(|| {
-            let (name, what) = match value {
-                LaunchValue::GlobalOffset => ("global_offset", Reflect::PushConstantGlobalOffset),
-                LaunchValue::EnqueuedLocalSize => ("enqueued_local_size", Reflect::PushConstantEnqueuedLocalSize),
-                LaunchValue::GlobalSize => ("global_size", Reflect::PushConstantGlobalSize),
-                LaunchValue::RegionOffset => ("region_offset", Reflect::PushConstantRegionOffset),
-                LaunchValue::NumWorkgroups => ("num_workgroups", Reflect::PushConstantNumWorkgroups),
-                LaunchValue::RegionGroupOffset => ("region_group_offset", Reflect::PushConstantRegionGroupOffset),
+            let name = match value {
+                LaunchValue::GlobalOffset => "global_offset",
+                LaunchValue::EnqueuedLocalSize => "enqueued_local_size",
+                LaunchValue::GlobalSize => "global_size",
+                LaunchValue::RegionOffset => "region_offset",
+                LaunchValue::NumWorkgroups => "num_workgroups",
+                LaunchValue::RegionGroupOffset => "region_group_offset",
             };
             let offset = TRIPLE_BYTES * self.abi.launch_values.len() as u32;
-            self.abi.record(what, numbers([offset, TRIPLE_BYTES]));
-            self.abi.more.runtime.push(RuntimeItem::LaunchValue { value, offset });
+            self.abi.facts.runtime.push(RuntimeItem::LaunchValue { value, offset });
             let variable = b.globals.push(Global::new(name, Space::PRIVATE, ty));
             self.abi.launch_values.push((value, variable));
             variable
@@ -214,12 +213,12 @@ impl Launch<'_> {
                 let ty = b.types.vector(TypeId::I32, 3);
                 b.zero(ty)
             }
-            GlobalOffset => *self
-                .offset
-                .get_or_insert_with(|| specialised_vector(b, self.abi, Reflect::SpecConstantGlobalOffset, 0)),
+            GlobalOffset => *self.offset.get_or_insert_with(|| {
+                specialised_vector(b, self.abi, 0, |spec_ids| RuntimeItem::GlobalOffset { spec_ids })
+            }),
             WorkDim => *self.dimensions.get_or_insert_with(|| {
                 let (value, id) = self.abi.new_constant(b, 3);
-                self.abi.record(Reflect::SpecConstantWorkDim, [Operand::Number(id)]);
+                self.abi.facts.runtime.push(RuntimeItem::WorkDim { spec_ids: [id] });
                 value
             }),
             GlobalInvocationId if self.has_kernels && self.has_offset => {

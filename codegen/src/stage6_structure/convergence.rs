@@ -2,11 +2,12 @@
 //!
 //! Vulkan brings invocations together at a merge block only if their whole workgroup reached its header together. So in
 //! `if (a) { if (b) x = f(); reduce(x); }` the reduction may see only some of its subgroup, even if they all agree on
-//! `a`. The mode `MaximallyReconvergesKHR` rules that out. For a device without it, such a kernel gets a warning.
+//! `a`. The mode `MaximallyReconvergesKHR` rules that out. Such a kernel asks for it, or is refused if
+//! the device lacks it.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use spv_infer_core::Diagnostic;
 use spv_infer_core::ir::*;
+use spv_infer_core::{Diagnostic, Result};
 
 use crate::support::meetings::native_scope;
 use crate::support::native;
@@ -19,37 +20,37 @@ struct Summary {
     has_operation: bool,
     /// Whether an operation follows a merge, which is a hazard if the call is inside a construct.
     has_operation_after_merge: bool,
+    /// The first operation, or call of one, that follows a merge inside a construct.
+    hazard: Option<(FuncId, InstId)>,
 }
 
-pub fn keep_subgroups_together(module: &mut Module, device: Subgroups) {
+pub fn keep_subgroups_together(module: &mut Module, device: Subgroups) -> Result<()> {
     if !module.bodies().any(|(_, body)| body.code().any(|(_, inst)| is_operation(module, inst))) {
-        return;
+        return Ok(());
     }
-    let (mut summaries, mut hazard) = (SecondaryMap::<FuncId, Summary>::new(), None);
+    let mut summaries = SecondaryMap::<FuncId, Summary>::new();
     for function in CallGraph::new(module).bottom_up() {
         if let Some(body) = &module.functions[function].body {
-            let (summary, found) = summarise(module, body, &summaries);
-            summaries[function] = summary;
-            hazard = hazard.or(found.map(|inst| (function, inst)));
+            summaries[function] = summarise(module, function, body, &summaries);
         }
     }
-    let entries = module.entries();
-    if device.has_maximal_reconvergence {
-        for id in entries.into_iter().filter(|&id| summaries[id].has_operation) {
+    for id in module.entries().into_iter().filter(|&id| summaries[id].has_operation) {
+        // A shader's own language promises no more than Vulkan does.
+        let hazard = summaries[id].hazard.filter(|_| module.functions[id].is_kernel());
+        if let Some((function, inst)) = hazard
+            && !device.may_need_maximal_reconvergence
+        {
+            let message =
+                "this subgroup operation follows a nested branch, after which the device need not rejoin its lanes";
+            let refusal = Diagnostic::new(message).at(module, function, module.body(function), inst);
+            return Err(refusal.help("if your device can, add --feature maximal-reconvergence"));
+        }
+        if device.has_maximal_reconvergence || hazard.is_some() {
             let entry = module.functions[id].entry.as_mut().expect("an entry point has an entry");
             entry.modes.push(native::mode(spirv::ExecutionMode::MaximallyReconvergesKHR, &[]));
         }
-    } else if let Some((function, inst)) = hazard
-        && entries.iter().any(|&id| module.functions[id].is_kernel())
-    {
-        let warning = Diagnostic::new(
-            "this subgroup operation follows a branch that is inside another branch or a loop",
-        )
-        .note("unless the whole workgroup takes the outer one together, Vulkan need not rejoin the subgroup first")
-        .help("add --feature maximal-reconvergence")
-        .at(module, function, module.body(function), inst);
-        module.warnings.push(warning);
     }
+    Ok(())
 }
 
 fn is_operation(module: &Module, inst: &Inst) -> bool {
@@ -60,9 +61,8 @@ fn merge_of(body: &Body, header: BlockId) -> Option<BlockId> {
     body.blocks[header].merge.map(|(Merge::Selection(merge) | Merge::Loop { merge, .. })| merge)
 }
 
-/// Also gives the first operation, or call of one, that follows a merge inside a construct.
-fn summarise(module: &Module, body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> (Summary, Option<InstId>) {
-    let (mut summary, mut hazard) = (Summary::default(), None);
+fn summarise(module: &Module, function: FuncId, body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> Summary {
+    let mut summary = Summary::default();
     // The blocks come in the order of their constructs, so those inside one are between its header and its merge.
     let (mut outer_merge, mut merges, mut follows_inner_merge) = (None, EntitySet::new(), false);
     for &block in &body.order {
@@ -78,8 +78,9 @@ fn summarise(module: &Module, body: &Body, callees: &SecondaryMap<FuncId, Summar
             };
             let is_inside = outer_merge.is_some();
             if is_inside && (step.has_operation && follows_inner_merge || step.has_operation_after_merge) {
-                hazard = hazard.or(Some(id));
+                summary.hazard.get_or_insert((function, id));
             }
+            summary.hazard = summary.hazard.or(step.hazard);
             summary.has_operation |= step.has_operation;
             summary.has_operation_after_merge |=
                 step.has_operation && summary.has_merge || step.has_operation_after_merge;
@@ -91,5 +92,5 @@ fn summarise(module: &Module, body: &Body, callees: &SecondaryMap<FuncId, Summar
             outer_merge = outer_merge.or(Some(merge));
         }
     }
-    (summary, hazard)
+    summary
 }

@@ -1,18 +1,16 @@
 //! Stage 8: describes a module to the host that will run it. `docs/vulkan.md` has the JSON.
 //!
-//! Everything is read from the final IR, and from what the emitter declared on the way. For
-//! `kernel void scale(global float *x, float by)` on Vulkan, the variable for `x` gives the entry point a storage buffer
-//! at set 0, binding 0, and the kernel ABI's record of `by` gives it a push constant of 4 bytes at offset 0.
+//! There is one typed `Reflection`. The passes give the facts that only they know, and the rest is read from the final IR
+//! and from what the emitter declared. The JSON, its copy in the module and clspv's instructions are all written from it.
 
 pub mod binary;
 mod bindings;
+pub mod clspv;
 mod embedded;
 mod features;
-mod kernels;
 mod layout;
 pub mod model;
 mod optional;
-mod records;
 
 use rustc_hash::FxHashMap;
 use spirv::ExecutionMode;
@@ -23,7 +21,7 @@ use crate::stage7_emit::{Declarations, Interface, literal_text};
 use crate::support::host_facts::HostFacts;
 use crate::target::{Dialect, MemoryLayout, Profile};
 pub use embedded::{embed, embedded_json};
-use model::{Api, EntryPoint, FormatVersion, Reflection, SpirvVersion, Stage};
+use model::{Abi, Api, EntryPoint, FormatVersion, Reflection, SpirvVersion, Stage};
 
 pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, facts: HostFacts) -> Reflection {
     let (api, features) = match profile.dialect() {
@@ -31,44 +29,46 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, fact
         Dialect::Shader => (Api::Vulkan, features::needed(module, declared)),
     };
     let (major, minor) = declared.version;
-    let mut abi = kernels::read(&records::of(module));
+    let has_runtime = !facts.kernels.is_empty() || !facts.runtime.is_empty();
+    let mut arguments: FxHashMap<_, _> = facts.kernels.into_iter().map(|it| (it.function, it.arguments)).collect();
+    let mut struct_buffers = FxHashMap::<_, Vec<_>>::default();
+    for (kernel, pointer) in facts.struct_buffers {
+        struct_buffers.entry(kernel).or_default().push(pointer);
+    }
+    let name_of = |interface: &Interface| &module.functions[interface.function].name;
+    // The variables say how to use this kernel, which is none of the user's.
+    let interfaces = declared.interfaces.iter().filter(|it| &**name_of(it) != variable_copies::KERNEL);
     let entry_point = |interface: &Interface| EntryPoint {
-        arguments: abi.arguments.remove(literal_text(&module.functions[interface.function].name)),
+        arguments: arguments.remove(&interface.function),
+        struct_buffers: struct_buffers.remove(name_of(interface)).unwrap_or_default(),
         ..entry_point(module, interface, profile)
     };
-    let mut reflection = Reflection {
+    // Every site may have been dead code.
+    let can_panic = facts.variables.iter().any(|variable| variable.name == model::PanicSite::VARIABLE);
+    let mut panic_sites = Vec::from_iter(facts.panic_sites.into_iter().filter(|_| can_panic));
+    panic_sites.sort_unstable_by_key(|&(_, number)| number);
+    let is_used = |&part: &Abi| profile.host.has(part) || part == Abi::Panics && can_panic;
+    Reflection {
         version: FormatVersion,
         api,
         spirv_version: SpirvVersion { major, minor },
         capabilities: declared.capabilities.iter().map(|capability| format!("{capability:?}")).collect(),
         extensions: declared.extensions.iter().map(|&name| name.to_owned()).collect(),
         features,
-        entry_points: declared.interfaces.iter().map(entry_point).collect(),
-        runtime: abi.runtime,
-        abi: profile.host.parts().collect(),
-        variables: Vec::new(),
-        panic_sites: Vec::new(),
-    };
-    add_facts(&mut reflection, facts);
-    reflection
+        entry_points: interfaces.map(entry_point).collect(),
+        runtime: has_runtime.then_some(facts.runtime),
+        abi: Abi::ALL.iter().copied().filter(is_used).collect(),
+        variables: facts.variables,
+        panic_sites: panic_sites.into_iter().map(|(site, _)| site).collect(),
+    }
 }
 
-fn add_facts(reflection: &mut Reflection, facts: HostFacts) {
-    let entry_points = &mut reflection.entry_points;
-    // The variables say how to use this kernel, which is none of the user's.
-    entry_points.retain(|entry| entry.name != variable_copies::KERNEL);
-    let positions: FxHashMap<String, usize> = entry_points.iter().map(|entry| entry.name.clone()).zip(0..).collect();
-    for (kernel, argument) in facts.arguments {
-        let arguments = entry_points[positions[literal_text(&kernel)]].arguments.get_or_insert_default();
-        arguments.insert(arguments.partition_point(|earlier| earlier.index <= argument.index), argument);
-    }
-    for (kernel, pointer) in facts.struct_buffers {
-        entry_points[positions[literal_text(&kernel)]].struct_buffers.push(pointer);
-    }
-    if !facts.runtime.is_empty() {
-        reflection.runtime.get_or_insert_default().extend(facts.runtime);
-    }
-    (reflection.variables, reflection.panic_sites) = (facts.variables, facts.panic_sites);
+/// Whether the host would miss something if it read only the module's instructions.
+pub fn must_be_embedded(reflection: &Reflection, profile: &Profile) -> bool {
+    let has_requests = reflection.runtime.is_some() || !reflection.variables.is_empty();
+    !reflection.abi.is_empty()
+        || !profile.environment.has_non_semantic_sets
+        || profile.host.answers_requests && has_requests
 }
 
 fn entry_point(module: &Module, interface: &Interface, profile: &Profile) -> EntryPoint {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-pub use super::optional::{Abi, LaunchValue, PanicSite, StructBuffer, Variable, VariablePlace};
+pub use super::optional::{Abi, Identity, LaunchValue, PanicSite, StructBuffer, Variable, VariablePlace};
 
 /// What a host must know to run a module.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,13 +27,13 @@ pub struct Reflection {
     /// For kernels on Vulkan, what the host provides besides their arguments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub runtime: Option<Vec<RuntimeItem>>,
-    /// The optional parts of the ABI that the module was compiled with, and that its host must provide.
+    /// The optional parts of the ABI that the module uses, and that its host must provide.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub abi: Vec<Abi>,
     /// The program-scope variables that the host can set and read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variables: Vec<Variable>,
-    /// The places that may panic. The first that does stores its position here, counted from 1, in the variable
+    /// The places that may panic. One that does stores its position here, counted from 1, in the variable
     /// [`PanicSite::VARIABLE`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub panic_sites: Vec<PanicSite>,
@@ -209,7 +209,16 @@ pub struct Argument {
 pub enum ArgumentKind {
     /// A `global` or `constant` pointer.
     #[non_exhaustive]
-    StorageBuffer { set: u32, binding: u32 },
+    StorageBuffer {
+        set: u32,
+        binding: u32,
+        /// Whether the host may pass null, by binding any buffer and saying so in the identity or the view, if there is one.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        may_be_null: bool,
+        /// How the host says which buffer this is, if the kernel can tell.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        identity: Option<Identity>,
+    },
     /// A `read_only` image.
     #[non_exhaustive]
     SampledImage { set: u32, binding: u32 },
@@ -224,7 +233,14 @@ pub enum ArgumentKind {
     StorageTexelBuffer { set: u32, binding: u32 },
     /// A sampler.
     #[non_exhaustive]
-    Sampler { set: u32, binding: u32 },
+    Sampler {
+        set: u32,
+        binding: u32,
+        /// The specialisation constant for its `CLK_*` bits, if it reads a volume or an array. The sampler that is bound
+        /// must then take normalised coordinates, whatever they say.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        flags_spec_id: Option<u32>,
+    },
     /// A plain value, in the push constants.
     #[non_exhaustive]
     PushConstant { offset: u32, size: u32 },
@@ -279,7 +295,7 @@ pub enum RuntimeItem {
     /// A sampler that the source spells out, with OpenCL's `CLK_*` bits.
     #[non_exhaustive]
     LiteralSampler { set: u32, binding: u32, flags: u32 },
-    /// The storage buffer of program-scope variables, and its first contents in hexadecimal.
+    /// A storage buffer of program-scope variables, and its first contents in hexadecimal.
     #[non_exhaustive]
     ProgramVariables { set: u32, binding: u32, contents: String },
     /// The storage buffer that `printf` writes to, and its size in bytes.

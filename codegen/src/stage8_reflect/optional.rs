@@ -20,7 +20,7 @@ pub enum Abi {
     AnySize,
     /// `variables`: the host can set and read variables by name, and keeps large ones and large tables in buffers.
     Variables,
-    /// `panics`: a kernel says where it panicked. This implies `variables`.
+    /// `panics`: a kernel says where it panicked. To ask for this implies `variables`.
     Panics,
     /// `sampler-flags`: a sampler argument that reads a volume or an array need not be normalised.
     SamplerFlags,
@@ -64,6 +64,22 @@ pub enum LaunchValue {
     RegionGroupOffset,
 }
 
+/// Two specialisation constants, by which a host says that a buffer argument is null or shares its buffer with another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Identity {
+    /// The constant for the buffer's number: 0 for null, and otherwise the same for the same buffer.
+    pub number_spec_id: u32,
+    /// The constant for the offset at which the buffer is bound, in bytes. Its default is 0.
+    pub start_spec_id: u32,
+    /// The default number, which no other argument of the module has.
+    pub number: u32,
+    /// The highest number that a buffer may have.
+    pub highest_number: u32,
+    /// Whether the module may keep the address for a later launch. A buffer's number must then last as long as it does.
+    pub is_kept: bool,
+}
+
 /// A pointer in a struct argument. Its own bytes in the struct are ignored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -90,6 +106,11 @@ pub struct Variable {
     /// How the host reaches it.
     #[serde(flatten)]
     pub place: VariablePlace,
+}
+
+impl Variable {
+    /// The name of the 32-bit variable that becomes 1 when the heap has no room for a block. The host may clear it.
+    pub const HEAP_WAS_FULL: &str = "__spv_heap_was_full";
 }
 
 /// How the host reaches a variable.

@@ -1,31 +1,49 @@
-//! What passes have to tell the host, beyond what `NonSemantic.ClspvReflection` can say.
+//! The parts of the reflection that only the passes know. They fill these in as they go.
 
-use spv_infer_core::ir::{Global, Module, Space, demangled};
+use rustc_hash::FxHashMap;
+use spv_infer_core::ir::{FuncId, Global, Module, Space, demangled};
 
-use crate::reflection::{Argument, PanicSite, RuntimeItem, StructBuffer, Variable, VariablePlace};
+use crate::reflection::{
+    Argument, ArgumentKind, Identity, PanicSite, RuntimeItem, StructBuffer, Variable, VariablePlace,
+};
 
-/// A kernel goes by its name here, since a later pass may give its place to a wrapper.
 #[derive(Default)]
 pub struct HostFacts {
-    pub arguments: Vec<(Box<str>, Argument)>,
+    /// Only on Vulkan.
+    pub kernels: Vec<BoundKernel>,
+    /// A kernel goes by its name here, since a later pass may give its place to a wrapper.
     pub struct_buffers: Vec<(Box<str>, StructBuffer)>,
     pub runtime: Vec<RuntimeItem>,
     pub variables: Vec<Variable>,
-    pub panic_sites: Vec<PanicSite>,
+    /// Each with its number, which counts from 1.
+    pub panic_sites: FxHashMap<PanicSite, u32>,
+}
+
+/// A kernel whose parameters have become resources.
+pub struct BoundKernel {
+    pub function: FuncId,
+    pub arguments: Vec<Argument>,
+    pub may_print: bool,
 }
 
 impl HostFacts {
-    pub fn append(&mut self, other: Self) {
-        self.arguments.extend(other.arguments);
-        self.struct_buffers.extend(other.struct_buffers);
-        self.runtime.extend(other.runtime);
-        self.variables.extend(other.variables);
-        self.panic_sites.extend(other.panic_sites);
+    pub fn add_variable(&mut self, module: &Module, variable: &Global, place: VariablePlace) {
+        let name = variable.name.to_string();
+        let size = module.types.size(variable.ty);
+        self.variables.push(Variable { demangled: demangled(&name), name, size, place });
     }
 
-    pub fn add_variable(&mut self, module: &Module, variable: &Global, place: VariablePlace) {
-        let (name, size) = (variable.name.to_string(), module.types.size(variable.ty));
-        self.variables.push(Variable { demangled: demangled(&name), name, size, place });
+    pub fn identities(&mut self) -> impl Iterator<Item = &mut Identity> {
+        let arguments = self.kernels.iter_mut().flat_map(|kernel| &mut kernel.arguments);
+        arguments.filter_map(|argument| match &mut argument.kind {
+            ArgumentKind::StorageBuffer { identity, .. } => identity.as_mut(),
+            _ => None,
+        })
+    }
+
+    pub fn number_of(&mut self, site: PanicSite) -> u32 {
+        let next = self.panic_sites.len() as u32 + 1;
+        *self.panic_sites.entry(site).or_insert(next)
     }
 }
 

@@ -13,6 +13,7 @@ pub mod kernels;
 pub mod lanes;
 pub mod meetings;
 pub mod native;
+pub mod panic_sites;
 pub mod runtime;
 pub mod ssa;
 

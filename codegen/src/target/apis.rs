@@ -20,6 +20,11 @@ impl Limits {
     };
 }
 
+impl Subgroups {
+    const UNKNOWN: Self =
+        Self { has_maximal_reconvergence: false, may_need_maximal_reconvergence: true, has_32_lanes: false };
+}
+
 const OPENCL_NUMBERS: &[Capability] = &[Float16, Float16Buffer, Int8, Int16, Int64, Float64, Linkage, Vector16];
 const OPENCL_IMAGES: &[Capability] = &[ImageBasic, LiteralSampler, Sampled1D, Image1D, SampledBuffer, ImageBuffer];
 const SINCE_OPENCL_2_0: &[Capability] = &[DeviceEnqueue, GenericPointer, Groups, Pipes, ImageReadWrite];
@@ -107,6 +112,7 @@ impl Profile {
                 // SPIR-V allows it, but PoCL then gives the kernel and its callee different memory.
                 helpers_see_workgroup_variables: false,
                 has_private_globals: false,
+                has_program_variables: !matches!(version, Some((1, _))),
                 has_workgroup_initialisers: true,
                 has_float_atomics: true,
                 has_signed_atomics: true,
@@ -114,7 +120,7 @@ impl Profile {
                 has_memory_orders: !matches!(version, Some((1, _))),
                 has_cross_device_scope: true,
             },
-            subgroups: Subgroups { has_maximal_reconvergence: false, has_32_lanes: false },
+            subgroups: Subgroups::UNKNOWN,
             limits: Limits::GUARANTEED,
             host: Host::default(),
         }
@@ -181,6 +187,7 @@ impl Profile {
                 copies_by_value_arguments: false,
                 helpers_see_workgroup_variables: true,
                 has_private_globals: true,
+                has_program_variables: true,
                 has_workgroup_initialisers: false,
                 has_float_atomics: false,
                 has_signed_atomics: true,
@@ -188,7 +195,7 @@ impl Profile {
                 has_memory_orders: true,
                 has_cross_device_scope: false,
             },
-            subgroups: Subgroups { has_maximal_reconvergence: false, has_32_lanes: false },
+            subgroups: Subgroups::UNKNOWN,
             limits: Limits::GUARANTEED,
             host: Host::default(),
         }

@@ -4,8 +4,10 @@ use crate::reflection::Abi;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Host {
-    /// One bit for each part of the ABI that it provides.
+    /// One bit for each part of the ABI that the module must use, whether or not its result depends on that.
     provided: u32,
+    /// Whether it reads the module's own reflection, and gives whatever that asks for.
+    pub answers_requests: bool,
     /// clvk reads the reflection in ways of its own, which `stage3_vulkan/clvk.rs` lists.
     pub is_clvk: bool,
     /// The size of workgroup with which it launches each kernel that requires none.
@@ -25,6 +27,10 @@ impl Host {
 
     pub fn has(self, part: Abi) -> bool {
         self.provided & 1 << part as u32 != 0
+    }
+
+    pub fn hears_panics(self) -> bool {
+        self.answers_requests || self.has(Abi::Panics)
     }
 
     pub fn parts(self) -> impl Iterator<Item = Abi> {

@@ -138,6 +138,8 @@ pub struct Memory {
     pub helpers_see_workgroup_variables: bool,
     /// Whether a variable at program scope can have a copy for each invocation.
     pub has_private_globals: bool,
+    /// Whether a variable at program scope can be written, and keeps its value after the launch.
+    pub has_program_variables: bool,
     /// Whether a workgroup variable may have an initialiser other than zero.
     pub has_workgroup_initialisers: bool,
     /// Whether a float can be loaded, stored and exchanged atomically as it is.
@@ -157,6 +159,8 @@ pub struct Memory {
 pub struct Subgroups {
     /// Whether an entry point may ask that its invocations come together again after each branch.
     pub has_maximal_reconvergence: bool,
+    /// Whether one may do so if its result depends on that, though nothing says that the device can.
+    pub may_need_maximal_reconvergence: bool,
     /// Whether a kernel may require subgroups of 32 lanes, with shuffles, ballots and arithmetic, for CUDA's warps.
     pub has_32_lanes: bool,
 }

@@ -17,7 +17,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches};
 use clap_complete::Shell;
 
-use crate::{Abi, Error, Feature, Options, Profile, Target};
+use crate::{Abi, Error, Feature, Host, Options, Profile, Target};
 pub use compile::main as compile;
 pub use infer::main as infer;
 pub use run::main as run;
@@ -33,24 +33,40 @@ struct Common {
     #[arg(long = "entry", value_name = "NAME")]
     entries: Vec<String>,
 
-    /// Let the output use an optional Vulkan feature (repeatable)
-    #[arg(long = "feature", value_name = "FEATURE", value_parser = one_of(Feature::all()))]
-    features: Vec<Feature>,
+    #[command(flatten)]
+    device: DeviceOptions,
 
-    /// The Vulkan device or runtime to suit: desktop, android, moltenvk, clvk, or a .json file from `vulkaninfo --json`
-    #[arg(long, value_parser = read_profile)]
+    #[command(flatten)]
+    host: HostOptions,
+}
+
+#[derive(clap::Args)]
+struct DeviceOptions {
+    /// The Vulkan device to suit: desktop, android, moltenvk, clvk, or a .json file from `vulkaninfo --json`
+    #[arg(long, value_parser = read_profile, help_heading = "Device")]
     profile: Option<Profile>,
 
-    /// Add a feature to the profile by its name in Vulkan, or set a limit as NAME=NUMBER (repeatable)
-    #[arg(long, value_name = "FEATURE", value_delimiter = ',', value_parser = addition)]
+    /// Have the output use this ability of the device (repeatable)
+    #[arg(long = "feature", value_name = "FEATURE", value_parser = one_of(Feature::all()), help_heading = "Device")]
+    features: Vec<Feature>,
+
+    /// Add any feature to the device by its name in Vulkan, or set a limit as NAME=NUMBER (repeatable)
+    #[arg(long, value_name = "FEATURE", value_delimiter = ',', help_heading = "Device")]
     with: Vec<String>,
 
-    /// Take a feature from the profile (repeatable)
-    #[arg(long, value_name = "FEATURE", value_delimiter = ',', value_parser = removal)]
+    /// Take a feature from the device (repeatable)
+    #[arg(long, value_name = "FEATURE", value_delimiter = ',', help_heading = "Device")]
     without: Vec<String>,
+}
 
-    /// What the host does for the kernels beyond the plain ABI; `full` is every part (repeatable)
-    #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = abi_names())]
+#[derive(clap::Args)]
+struct HostOptions {
+    /// The program that launches the kernels [default: standard, which gives what the module asks for]
+    #[arg(long, value_parser = one_of(Host::all()), help_heading = "Host")]
+    host: Option<Host>,
+
+    /// A part of the ABI that the host wants, though no result may depend on it; `full` is all (repeatable)
+    #[arg(long, value_name = "PART", value_delimiter = ',', value_parser = abi_names(), help_heading = "Host")]
     abi: Vec<String>,
 }
 
@@ -69,30 +85,31 @@ fn read_profile(name: &str) -> Result<Profile, String> {
     Profile::from_vulkaninfo(&json).map_err(|error| error.to_string())
 }
 
-fn addition(feature: &str) -> Result<String, Error> {
-    Profile::ANY.with(feature).map(|_| feature.to_owned())
-}
-
-fn removal(feature: &str) -> Result<String, Error> {
-    Profile::ANY.without(feature).map(|_| feature.to_owned())
-}
-
 fn abi_names() -> PossibleValuesParser {
     PossibleValuesParser::new(Abi::ALL.iter().map(Abi::to_string).chain(["full".into()]))
 }
 
 impl Common {
+    /// Ends the program with status 2 if they are wrong whatever the input is.
     fn options(self) -> Options {
-        let Self { target, entries, features, mut profile, with, without, abi: names } = self;
+        let usage = |error| clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{error}\n")).exit();
+        self.checked_options().unwrap_or_else(usage)
+    }
+
+    fn checked_options(self) -> Result<Options, Error> {
+        let Self { target, entries, device, host } = self;
+        let DeviceOptions { mut profile, features, with, without } = device;
         if !with.is_empty() || !without.is_empty() {
-            let added = with.iter().try_fold(profile.unwrap_or(Profile::ANY), |profile, name| profile.with(name));
-            let adjusted =
-                added.and_then(|added| without.iter().try_fold(added, |profile, name| profile.without(name)));
-            profile = Some(adjusted.expect("clap has checked the names"));
+            let added = with.iter().try_fold(profile.unwrap_or(Profile::ANY), |profile, name| profile.with(name))?;
+            profile = Some(without.iter().try_fold(added, |profile, name| profile.without(name))?);
         }
-        let is_named = |part: &Abi| names.iter().any(|name| name == "full" || *name == part.to_string());
+        let is_named = |part: &Abi| host.abi.iter().any(|name| name == "full" || *name == part.to_string());
         let abi = Abi::ALL.iter().copied().filter(is_named).collect();
-        Options { target, entries, features, profile, abi, ..Options::default() }
+        let host = host.host.unwrap_or_default();
+        let options = Options { target, entries, profile, features, host, abi, ..Options::default() };
+        options.device().map_err(Error)?;
+        options.host().map_err(Error)?;
+        Ok(options)
     }
 }
 

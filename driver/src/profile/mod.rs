@@ -1,4 +1,4 @@
-//! The devices and runtimes that output can be made to suit.
+//! The devices that output can be made to suit.
 
 mod named;
 mod suit;
@@ -9,11 +9,11 @@ use std::{fmt, str::FromStr};
 
 use spv_infer_core::{Diagnostic, ErrorKind};
 
-use crate::Error;
 use crate::options::by_name;
-pub(crate) use named::{FEATURES, LIMITS};
+use crate::{Error, Feature, Host};
+pub(crate) use named::{FEATURES, LIMITS, PROGRAM_VARIABLES};
 
-/// A Vulkan device or runtime that the output must suit. What it lacks is emulated or refused, and what it has is used
+/// A device that the output must suit. What it lacks is emulated or refused, and what it has is used
 /// where that is faster.
 ///
 /// ```
@@ -26,10 +26,11 @@ pub(crate) use named::{FEATURES, LIMITS};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Profile {
     name: Cow<'static, str>,
-    is_clvk: bool,
+    /// The host that comes with the device, if any does.
+    host: Option<Host>,
     /// Without one, the device is taken to have whatever the source needs.
     device: Option<Device>,
-    /// Each feature that was added or taken away, and each limit that was set. The last word on one holds.
+    /// Each feature that was added or taken away, and each limit that was set.
     features: Vec<(&'static str, bool)>,
     limits: Vec<(&'static str, u64)>,
 }
@@ -62,15 +63,20 @@ impl Profile {
     pub const ANDROID: Self = Self::named("android", Some(named::ANDROID));
     /// `moltenvk`: Apple's GPUs, through MoltenVK.
     pub const MOLTENVK: Self = Self::named("moltenvk", Some(named::MOLTENVK));
-    /// `clvk`: the runtime that runs OpenCL programs on Vulkan.
-    pub const CLVK: Self =
-        Self { name: Cow::Borrowed("clvk"), is_clvk: true, device: None, features: Vec::new(), limits: Vec::new() };
+    /// `clvk`: any device, with [`Host::Clvk`].
+    pub const CLVK: Self = Self {
+        name: Cow::Borrowed("clvk"),
+        host: Some(Host::Clvk),
+        device: None,
+        features: Vec::new(),
+        limits: Vec::new(),
+    };
 
     /// What `Target::WEBGPU` has by default.
     pub(crate) const WEBGPU: Self = Self::named("webgpu", Some(named::WEBGPU));
 
     const fn named(name: &'static str, device: Option<Device>) -> Self {
-        Self { name: Cow::Borrowed(name), is_clvk: false, device, features: Vec::new(), limits: Vec::new() }
+        Self { name: Cow::Borrowed(name), host: None, device, features: Vec::new(), limits: Vec::new() }
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
@@ -89,27 +95,58 @@ impl Profile {
         })
     }
 
-    /// Adds a feature, by its name in Vulkan, or sets a limit, as `NAME=NUMBER`.
+    /// Adds a feature, by its name in Vulkan or as a [`Feature`], or sets a limit, as `NAME=NUMBER`.
     pub fn with(mut self, feature: &str) -> Result<Self, Error> {
         let Some((limit, number)) = feature.split_once('=') else { return self.changed(feature, true) };
-        let problem = || Error(Diagnostic::of(ErrorKind::InvalidOption, format!("`{number}` is not a whole number")));
-        self.limits.push((by_name(|| LIMITS.into_iter(), "limit", limit)?, number.parse().map_err(|_| problem())?));
+        let limit = by_name(|| LIMITS.into_iter(), "limit", limit)?;
+        let most = number.parse().map_err(|_| Error(invalid(format!("`{number}` is not a whole number"))))?;
+        if let Some((_, other)) = self.limits.iter().find(|&&(name, other)| name == limit && other != most) {
+            return Err(Error(invalid(format!("{limit} is set to both {other} and {most}"))));
+        }
+        self.limits.push((limit, most));
         Ok(self)
     }
 
-    /// Takes a feature away.
+    /// Takes a feature away. It is an error to take away one that has been added.
     pub fn without(self, feature: &str) -> Result<Self, Error> {
         self.changed(feature, false)
     }
 
     fn changed(mut self, feature: &str, is_present: bool) -> Result<Self, Error> {
-        self.features.push((by_name(|| FEATURES.split_whitespace(), "device feature", feature)?, is_present));
+        let name = feature.parse().map_or(feature, |feature: Feature| feature.ability());
+        let name = by_name(|| FEATURES.split_whitespace().chain([PROGRAM_VARIABLES]), "device feature", name)?;
+        if self.features.contains(&(name, !is_present)) {
+            return Err(Error(invalid(format!("the device is said both to have {} and to lack it", spelled(name)))));
+        }
+        self.features.push((name, is_present));
         Ok(self)
+    }
+
+    /// Checks that no feature was added without one that it builds on.
+    pub(crate) fn check_consistency(&self) -> Result<(), Diagnostic> {
+        let contradicts = |&(feature, basis): &(&'static str, &'static str)| {
+            self.is_asked_for(feature) && self.features.contains(&(basis, false))
+        };
+        match named::FOUNDATIONS.into_iter().find(contradicts) {
+            Some((feature, basis)) => {
+                Err(invalid(format!("a device that has {} has {} too", spelled(feature), spelled(basis))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn host(&self) -> Option<Host> {
+        self.host
     }
 
     /// Whether it only adjusts a device, and names none.
     pub(crate) fn is_adjustment(&self) -> bool {
-        self.device.is_none() && !self.is_clvk
+        self.device.is_none() && self.host.is_none()
+    }
+
+    /// Whether the user added it. A feature that only changes how pointers are written is not used otherwise.
+    pub(crate) fn is_asked_for(&self, feature: &str) -> bool {
+        self.features.iter().any(|&(name, is_present)| is_present && name == feature)
     }
 
     /// Its adjustments, made to another profile.
@@ -131,6 +168,15 @@ impl Profile {
         let changed = self.limits.iter().rfind(|(name, _)| *name == LIMITS[position]).map(|&(_, most)| most);
         changed.or(self.device.as_ref().map(|device| device.limits[position]))
     }
+}
+
+fn invalid(message: String) -> Diagnostic {
+    Diagnostic::of(ErrorKind::InvalidOption, message)
+}
+
+/// A feature as messages name it.
+fn spelled(ability: &str) -> String {
+    Feature::all().find(|feature| feature.ability() == ability).map_or(ability.into(), |feature| feature.to_string())
 }
 
 impl fmt::Display for Profile {

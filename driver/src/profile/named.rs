@@ -74,6 +74,25 @@ pub const FEATURES: &str = concat!(
     shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd shaderSharedFloat64AtomicMinMax"
 );
 
+/// OpenCL's `__opencl_c_program_scope_global_variables`, which Vulkan has no need of.
+pub const PROGRAM_VARIABLES: &str = "programScopeVariables";
+
+/// The features that a device of OpenCL, or of WebGPU, may have or lack.
+pub const OF_OPENCL: [&str; 2] = ["subgroupsOf32", PROGRAM_VARIABLES];
+pub const OF_WEBGPU: [&str; 2] = ["shaderFloat64", "shaderInt64"];
+
+/// Each feature that is of no use without another.
+pub const FOUNDATIONS: [(&str, &str); 8] = [
+    ("subgroupsOf32", "shaderMaximalReconvergence"),
+    ("subgroupsOf32", "subgroupSizeControl"),
+    ("variablePointers", "variablePointersStorageBuffer"),
+    ("shaderBufferInt64Atomics", "shaderInt64"),
+    ("shaderSharedInt64Atomics", "shaderInt64"),
+    ("shaderFmaFloat16", "shaderFloat16"),
+    ("shaderFmaFloat64", "shaderFloat64"),
+    ("workgroupMemoryExplicitLayout8BitAccess", "workgroupMemoryExplicitLayout"),
+];
+
 /// CUDA programs take 48 KiB of shared memory for granted. AMD's driver for Windows has only 32.
 pub const DESKTOP: Device =
     Device { version: 3, features: Cow::Borrowed(desktop!()), limits: [48 << 10, 1024, 1 << 20] };
@@ -81,7 +100,7 @@ pub const DESKTOP: Device =
 pub const ANDROID: Device = Device { version: 1, features: Cow::Borrowed(common!()), limits: [16 << 10, 128, 4] };
 
 pub const MOLTENVK: Device = Device {
-    version: 2,
+    version: 3,
     features: Cow::Borrowed(concat!(
         modern!(),
         "storagePushConstant8 storagePushConstant16 storageInputOutput16 shaderBufferFloat32AtomicAdd"

@@ -1,11 +1,13 @@
 //! Turns a device's features into what the passes ask, and checks the output against them.
 
-use spv_infer_codegen::Sizes;
+use spv_infer_codegen::{Api, Sizes, Target};
 use spv_infer_core::{Diagnostic, ErrorKind};
 
-use super::{LIMITS, Profile, Support};
-use crate::Reflection;
+use super::{LIMITS, PROGRAM_VARIABLES, Profile, Support, invalid, named, spelled};
 use crate::reflection::{DescriptorType, EntryPoint};
+use crate::{Feature, Reflection};
+
+const BUFFERS: &str = "storage buffers";
 
 impl Profile {
     pub(crate) fn has(&self, feature: &str) -> bool {
@@ -16,11 +18,54 @@ impl Profile {
         self.support(feature) == Support::Absent
     }
 
-    pub(crate) fn apply(&self, profile: &mut spv_infer_codegen::Profile) {
-        if self.is_clvk {
-            profile.suit_clvk();
+    pub(crate) fn apply(&self, target: Target, profile: &mut spv_infer_codegen::Profile) -> Result<(), Diagnostic> {
+        self.check_target(target)?;
+        let [warps, reconvergence] = [Feature::SubgroupsOf32, Feature::MaximalReconvergence].map(Feature::ability);
+        // A subgroup that need not rejoin after a branch could leave some of a warp's lanes out of a shuffle.
+        profile.subgroups.has_maximal_reconvergence = self.has(reconvergence) || self.is_asked_for(warps);
+        profile.subgroups.may_need_maximal_reconvergence =
+            profile.subgroups.has_maximal_reconvergence || !self.lacks(reconvergence);
+        profile.subgroups.has_32_lanes = self.has(warps) && profile.subgroups.has_maximal_reconvergence;
+        if target.api == Api::OpenCl {
+            profile.memory.has_program_variables &= !self.lacks(PROGRAM_VARIABLES);
+            profile.memory.has_program_variables |= self.has(PROGRAM_VARIABLES);
+        } else {
+            self.apply_to_vulkan(profile);
         }
-        let spv_infer_codegen::Profile { environment, integers, floats, pointers, memory, subgroups, .. } = profile;
+        Ok(())
+    }
+
+    /// Checks that all that the profile says has a meaning for the target.
+    fn check_target(&self, target: Target) -> Result<(), Diagnostic> {
+        let is_meaningful = |&(name, is_present): &(&str, bool)| match target.api {
+            Api::Vulkan => name != PROGRAM_VARIABLES,
+            Api::OpenCl => named::OF_OPENCL.contains(&name),
+            Api::WebGpu => named::OF_WEBGPU.contains(&name) || !is_present,
+        };
+        let feature =
+            self.features.iter().find(|it| !is_meaningful(it)).map(|it| format!("the feature {}", spelled(it.0)));
+        let limit = self.limits.first().filter(|_| target.api == Api::OpenCl).map(|it| format!("the limit {}", it.0));
+        let is_of_vulkan = self.device.as_ref().is_some_and(|device| *device != named::WEBGPU);
+        let device = (is_of_vulkan && target.api != Api::Vulkan).then(|| format!("the profile {self}"));
+        if let Some(option) = feature.or(limit).or(device) {
+            let (api, name) = if target.api == Api::Vulkan { ("OpenCL", "opencl") } else { ("Vulkan", "vulkan") };
+            return Err(invalid(format!("{option} is {api}'s, and the target is {target}"))
+                .help(format!("add --target {name}")));
+        }
+        // Vulkan 1.4 takes no later SPIR-V than 1.3 does.
+        if let (Some(device), Some((_, minor))) = (&self.device, target.version)
+            && device.version < minor.min(3)
+        {
+            return Err(invalid(format!(
+                "the profile {self} has Vulkan 1.{}, and the target is {target}",
+                device.version
+            )));
+        }
+        Ok(())
+    }
+
+    fn apply_to_vulkan(&self, profile: &mut spv_infer_codegen::Profile) {
+        let spv_infer_codegen::Profile { environment, integers, floats, pointers, memory, .. } = profile;
         if let Some(device) = &self.device {
             let highest = [(1, 3), (1, 5), (1, 6)][usize::from(device.version.clamp(1, 3)) - 1];
             environment.highest_version = Some(environment.highest_version.map_or(highest, |own| own.min(highest)));
@@ -54,8 +99,12 @@ impl Profile {
                 && environment.highest_version.is_none_or(|highest| highest >= (1, 4));
             pointers.has_untyped_pointers = self.has("shaderUntypedPointers");
         }
-        subgroups.has_maximal_reconvergence |= self.has("shaderMaximalReconvergence");
-        subgroups.has_32_lanes |= self.has("subgroupsOf32") && self.has("shaderMaximalReconvergence");
+        pointers.has_variable_pointers = self.is_asked_for(Feature::VariablePointers.ability());
+        pointers.has_device_addresses = self.is_asked_for(Feature::PhysicalStorageBuffer.ability());
+    }
+
+    fn is_implied(&self, name: &str) -> bool {
+        named::FOUNDATIONS.iter().any(|&(feature, basis)| basis == name && self.is_asked_for(feature))
     }
 
     fn lacks_width(&self, pattern: &str, bits: u32) -> bool {
@@ -65,8 +114,12 @@ impl Profile {
 
     /// Refuses a module that needs what nothing could emulate. Gives a warning for each limit that the host must raise.
     pub(crate) fn check(&self, reflection: &Reflection) -> Result<Vec<Diagnostic>, Diagnostic> {
-        let missing: Vec<&str> =
-            reflection.features.iter().map(String::as_str).filter(|name| self.lacks(name)).collect();
+        let missing: Vec<&str> = reflection
+            .features
+            .iter()
+            .map(String::as_str)
+            .filter(|name| self.lacks(name) && !self.is_implied(name))
+            .collect();
         if let [first, ..] = missing[..] {
             let message = format!("the module needs {}, which the profile {self} lacks", missing.join(" and "));
             return Err(Diagnostic::new(message).help(format!("if your device has it, add --with {first}")));
@@ -76,13 +129,16 @@ impl Profile {
             for (position, (needed, unit)) in demands(entry).into_iter().enumerate() {
                 if let Some(most) = self.limit(position).filter(|&most| needed > most) {
                     let message = format!("`{}` needs {needed} {unit}, and the profile {self} has {most}", entry.name);
-                    if self.device.as_ref() == Some(&super::named::WEBGPU) {
+                    if self.device.as_ref() == Some(&named::WEBGPU) {
                         let advice =
                             format!("request more of wgpu, and say so with --with {}={needed}", LIMITS[position]);
                         warnings.push(Diagnostic::of(ErrorKind::Limit, message).help(advice));
                         continue;
                     }
-                    let advice = format!("if your device has more, add --with {}={needed}", LIMITS[position]);
+                    let mut advice = format!("if your device has more, add --with {}={needed}", LIMITS[position]);
+                    if unit == BUFFERS && needed == most + 1 && !reflection.panic_sites.is_empty() {
+                        advice += "; one is for its panics, which --host plain leaves unreported";
+                    }
                     return Err(Diagnostic::of(ErrorKind::Limit, message).help(advice));
                 }
             }
@@ -98,6 +154,6 @@ fn demands(entry: &EntryPoint) -> [(u64, &'static str); LIMITS.len()] {
     [
         (entry.workgroup_bytes.unwrap_or(0), "bytes of workgroup memory"),
         (invocations, "invocations in a workgroup"),
-        (buffers.map(|binding| u64::from(binding.count.unwrap_or(1))).sum(), "storage buffers"),
+        (buffers.map(|binding| u64::from(binding.count.unwrap_or(1))).sum(), BUFFERS),
     ]
 }

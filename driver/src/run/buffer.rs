@@ -10,8 +10,10 @@ use super::{Backend, Device, Error, ErrorKind, Pod, Result, opencl, vulkan};
 pub struct Buffer {
     device: Device,
     size: usize,
-    pub(super) memory: Arc<Backend<vulkan::Buffer, opencl::Buffer>>,
+    pub(super) memory: Arc<Memory>,
 }
+
+pub(super) type Memory = Backend<vulkan::Buffer, opencl::Buffer>;
 
 impl Device {
     /// A buffer that holds a copy of these elements.

@@ -79,13 +79,12 @@ impl Adapter {
         if self.has(Feature::SubgroupsOf32) && self.has(Feature::MaximalReconvergence) {
             features.push(Feature::SubgroupsOf32);
         }
-        let can_report = !matches!(&*self.backend, Backend::OpenCl(adapter) if !adapter.has_program_variables());
-        let abi = Abi::ALL.iter().copied().filter(|&part| can_report || part != Abi::Panics).collect();
         let profile = match &*self.backend {
             Backend::Vulkan(adapter) => Some(Profile::of_device(&self.name, adapter.as_profile())),
-            Backend::OpenCl(_) => None,
+            Backend::OpenCl(adapter) if adapter.has_program_variables() => None,
+            Backend::OpenCl(_) => Profile::ANY.without(crate::profile::PROGRAM_VARIABLES).ok(),
         };
-        Options { target: Some(self.target()), features, profile, abi, ..Options::default() }
+        Options { target: Some(self.target()), features, profile, abi: Abi::ALL.into(), ..Options::default() }
     }
 
     /// Checks that it has all that a module needs. The error names what is missing.

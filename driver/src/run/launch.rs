@@ -22,11 +22,21 @@ pub struct Outcome {
     pub printed: String,
     /// Whether `printf` ran out of room, so that the end of its text is missing.
     pub is_printed_cut_short: bool,
+    /// Whether the heap had no room for a block, and the kernel went on with the null that it was given.
+    pub was_heap_full: bool,
     /// From handing the launch to the driver until it had finished. A kernel's first launch may include compiling it.
     pub time: Duration,
 }
 
 impl Launch {
+    /// Whether Vulkan may be unable to dispatch it in one piece. A size of workgroup that is left open may turn out to be 1.
+    #[cfg(feature = "cli")]
+    pub(crate) fn may_need_splitting(&self) -> bool {
+        const LEAST_LIMIT: usize = 65_535;
+        let local = |axis: usize| self.local.as_ref().and_then(|sizes| sizes.get(axis)).map_or(1, |&size| size.max(1));
+        self.global.iter().enumerate().any(|(axis, size)| size % local(axis) != 0 || size / local(axis) > LEAST_LIMIT)
+    }
+
     /// A launch of this many work items in each of one to three dimensions.
     pub fn new(global: impl Into<Vec<usize>>) -> Self {
         Self { global: global.into(), local: None, offset: None, spec_constants: BTreeMap::new() }

@@ -63,7 +63,7 @@ impl Kernel {
 
     /// Runs the kernel, and waits for it to finish. A launch of no work items does nothing.
     ///
-    /// If the module has [`Abi::Panics`](crate::Abi), a panic is an error. The other invocations have then run to their
+    /// A panic is an error, unless the module was compiled for a [lesser host](crate::Host). The other invocations have then run to their
     /// ends, and the buffers hold what they wrote.
     ///
     /// # Safety
@@ -89,10 +89,12 @@ impl Kernel {
             Backend::OpenCl(program) => program.launch(&call)?,
         };
         surfaces.write_back(arguments)?;
-        match self.program.take_panic()? {
-            Some(panic) => Err(Panic { printed: outcome.printed, ..panic }.into()),
-            None => Ok(outcome),
+        let was_heap_full = self.program.take_full_heap()?;
+        let Some(mut panic) = self.program.take_panic()? else { return Ok(Outcome { was_heap_full, ..outcome }) };
+        if let Some(cause) = panic.message.as_mut().filter(|cause| was_heap_full && !cause.contains("--heap-size")) {
+            *cause += "; the heap was full in this launch, and --heap-size makes it larger";
         }
+        Err(Panic { printed: outcome.printed, ..panic }.into())
     }
 
     fn check(&self, arguments: &[Argument]) -> Result<()> {

@@ -37,16 +37,26 @@ impl Program {
         Ok(elements)
     }
 
-    /// The first panic since this was last asked, if the module reports them.
-    pub(super) fn take_panic(&self) -> Result<Option<Panic>> {
-        let sites = &self.module.reflection().panic_sites;
-        // Every site may have been dead code, and the variable is then gone.
-        if sites.is_empty() || self.find_variable(PanicSite::VARIABLE).is_err() {
-            return Ok(None);
+    /// A word by which kernels tell the host something. It is cleared, and is 0 if the module has none.
+    fn take_status(&self, name: &str) -> Result<u32> {
+        if self.module.reflection().variables.iter().all(|variable| variable.name != name) {
+            return Ok(0);
         }
-        let [number @ 1..=u32::MAX] = self.variable::<u32>(PanicSite::VARIABLE)?[..] else { return Ok(None) };
-        self.set_variable(PanicSite::VARIABLE, &Argument::value(0u32))?;
-        let Some(PanicSite { function, cause, file, line, .. }) = sites.get(number as usize - 1).cloned() else {
+        let [status @ 1..=u32::MAX] = self.variable::<u32>(name)?[..] else { return Ok(0) };
+        self.set_variable(name, &Argument::value(0u32))?;
+        Ok(status)
+    }
+
+    /// Whether the heap has had no room for a block since this was last asked.
+    pub(super) fn take_full_heap(&self) -> Result<bool> {
+        Ok(self.take_status(Variable::HEAP_WAS_FULL)? != 0)
+    }
+
+    /// A panic since this was last asked, if the module reports them.
+    pub(super) fn take_panic(&self) -> Result<Option<Panic>> {
+        let Some(position) = self.take_status(PanicSite::VARIABLE)?.checked_sub(1) else { return Ok(None) };
+        let sites = &self.module.reflection().panic_sites;
+        let Some(PanicSite { function, cause, file, line, .. }) = sites.get(position as usize).cloned() else {
             return Err(Error::new(ErrorKind::Panicked, "the kernel wrote outside its variables, over that of panics"));
         };
         Ok(Some(Panic { function, file, line, message: Some(cause), printed: String::new() }))
@@ -58,7 +68,11 @@ impl Program {
         if let Some(found) = exact.or(reflection.variables.iter().find(|it| it.demangled.as_deref() == Some(name))) {
             return Ok(found);
         }
-        let listed = reflection.variables.iter().filter(|it| it.name != PanicSite::VARIABLE).take(MOST_SUGGESTIONS);
+        let listed = reflection
+            .variables
+            .iter()
+            .filter(|it| ![PanicSite::VARIABLE, Variable::HEAP_WAS_FULL].contains(&&*it.name))
+            .take(MOST_SUGGESTIONS);
         let names: Vec<&str> = listed.map(|it| it.demangled.as_deref().unwrap_or(&it.name)).collect();
         let error = Error::invalid(format!("the module lists no variable `{name}`"));
         Err(match &names[..] {

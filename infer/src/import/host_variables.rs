@@ -7,7 +7,7 @@
 use super::Importer;
 use crate::ir::{GlobalId, Module, Space};
 use crate::llvm::{LLVMOpcode::*, LLVMValueKind::*, Val};
-use crate::{Diagnostic, Result, symbol};
+use crate::{Diagnostic, Remedy, Result, symbol};
 
 impl<'c> Importer<'c> {
     /// `source` was imported as `id`.
@@ -39,7 +39,8 @@ impl<'c> Importer<'c> {
         let Some(&id) = self.host_variables.iter().find(|id| reached.binary_search(id).is_ok()) else { return Ok(()) };
         let name = symbol(&module.globals[id].name);
         let refusal = Diagnostic::new(format!("{name} is left for the host to fill, and this one has no way to"));
-        Err(refusal.help("add --abi variables, give it an initialiser, or pass its contents as an argument"))
+        let advice = "add --abi variables, give it an initialiser, or pass its contents as an argument";
+        Err(refusal.help(advice).lifted_by(Remedy::BindVariables))
     }
 }
 

@@ -25,7 +25,7 @@ pub enum Purpose<'a> {
     /// Every definition, as it was written.
     Report,
     /// What a device will run. The function is given the module's triple, which may choose the device.
-    Compile(&'a dyn Fn(&str) -> Destination),
+    Compile(&'a dyn Fn(&str) -> Result<Destination>),
 }
 
 /// What the importer must know of the device.
@@ -63,7 +63,7 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     module.input_spaces = InputSpaces::new(numbering);
     let destination = match options.purpose {
         Purpose::Report => None,
-        Purpose::Compile(destination) => Some(destination(&module.triple)),
+        Purpose::Compile(destination) => Some(destination(&module.triple)?),
     };
     if destination.is_some_and(|it| it.addressing == Addressing::Logical || module.has_flat_pointers) {
         promote_variables(&mut source, numbering);

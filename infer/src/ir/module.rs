@@ -59,12 +59,24 @@ pub struct Global {
     /// For a buffer argument that the host may pass at an offset, as null, or twice, the variable that holds two words:
     /// that offset, and a number that says which buffer it is.
     pub view: Option<GlobalId>,
+    /// For a buffer argument with no view whose address the kernel looks at, what the host says of that address.
+    pub identity: Option<Identity>,
     /// For a buffer argument, the kernel that takes it.
     pub kernel: Option<FuncId>,
     /// For another variable on a buffer's binding, the variable that has the buffer's storage type.
     pub alias_of: Option<GlobalId>,
     /// A removed global keeps its id, and nothing refers to it.
     pub removed: bool,
+}
+
+/// Two specialisation constants. Their defaults say that an argument is the start of a buffer of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct Identity {
+    /// The host's number for the buffer, or 0 for null.
+    pub number: Value,
+    pub default_number: u32,
+    /// Where the binding starts in that buffer, in bytes.
+    pub start: Value,
 }
 
 impl Global {
@@ -99,6 +111,7 @@ impl Global {
             takes_host_pointers: false,
             contents: None,
             view: None,
+            identity: None,
             kernel: None,
             alias_of: None,
             removed: false,

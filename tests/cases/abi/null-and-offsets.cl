@@ -5,7 +5,6 @@
 // BUILD: clang-22 -O2 --target=spir
 // FLAGS: --abi buffer-views
 // FLAGS: --abi full --feature physical-storage-buffer --feature variable-pointers
-// WARNING-NOT: null
 // RUN:
 // ARG: buffer 0*4
 // EXPECT: 100 2 20 1

@@ -2,7 +2,6 @@
 // BUILD: clang-22 -O0
 // BUILD: clang-22 -O2
 // FLAGS: --entry test --abi buffer-views
-// WARNING-NOT: different buffers
 // RUN:
 // ARG: buffer 1..9
 // EXPECT: 1 1 2 3 4 6 1 4294967295

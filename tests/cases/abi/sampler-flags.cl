@@ -1,6 +1,6 @@
 // One sampler argument reads a volume and a plane, by texels and then by normalised coordinates.
 // FLAGS: --abi sampler-flags
-// WARNING-NOT: normalised
+// FLAGS:
 // RUN:
 // ARG: buffer 0 0
 // EXPECT: 5 15

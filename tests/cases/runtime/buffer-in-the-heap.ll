@@ -1,7 +1,7 @@
 ; The heap holds both its own address and a buffer's, so the last pointer seems to be read from that buffer.
 ; FLAGS: --entry test --heap-size 1024
 ; EXPECT: 1
-; WARNING[vulkan]: the host may have had a part in
+; WARNING-NOT: warning
 target triple = "x86_64-unknown-linux-gnu"
 declare ptr @malloc(i64)
 

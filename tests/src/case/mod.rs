@@ -98,6 +98,7 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
                     options.profile = Some(if flag == "--with" { profile.with(name) } else { profile.without(name) }?);
                 }
             }
+            "--host" => options.host = operand()?.parse()?,
             "--abi" => match operand()?.as_str() {
                 "full" => options.abi.extend(spv_infer::Abi::ALL),
                 name => options.abi.push(serde_json::from_value(name.into())?),

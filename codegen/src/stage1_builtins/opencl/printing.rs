@@ -40,3 +40,12 @@ fn in_constant_space(b: &mut Builder, pointer: Value) -> Option<Value> {
     let address = b.address_of(copy);
     Some(b.offset(address, offset, &[]))
 }
+
+pub fn string_constant(module: &mut Module, text: &str) -> Value {
+    let bytes: Box<[Value]> = text.bytes().chain([0]).map(|byte| module.int(TypeId::I8, byte.into())).collect();
+    let ty = module.types.array(TypeId::I8, bytes.len() as u64);
+    let initializer = Some(module.constant(ty, Const::Composite(bytes)));
+    let global =
+        module.globals.push(Global { initializer, is_constant: true, ..Global::new("format", Space::CONSTANT, ty) });
+    module.address_of(global)
+}

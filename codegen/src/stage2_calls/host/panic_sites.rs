@@ -1,4 +1,4 @@
-//! Tells the host where a kernel panicked. Each site has a number, and the first to be reached leaves it in a variable.
+//! Tells the host where a kernel panicked. Each site has a number, which it leaves in a variable.
 //!
 //! ```text
 //! if (i >= n) panic_bounds_check(i, n, &location);     =>     if (i >= n) { compare_exchange(&panic, 0, 7); trap(); }
@@ -7,27 +7,28 @@
 //! A panic's arguments are dropped long before this pass. So `describe` reads them first, and each site then calls a
 //! trap of its own, whose metadata holds the answer.
 
-use rustc_hash::FxHashMap;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
 use crate::reflection::PanicSite;
+use crate::stage1_builtins::opencl::printing::{print, string_constant};
+use crate::stage2_calls::heap::HEAP_IS_FULL;
 use crate::stage2_calls::messages::TRAP;
 use crate::stage2_calls::traps::{CAUSE, declare_trap};
 use crate::support::addresses::base_and_offset;
 use crate::support::constants::{bytes_of, string_at};
 use crate::support::host_facts::HostFacts;
 use crate::support::kernels::kernels;
+use crate::support::panic_sites::{own_site, readable, site_at};
+use crate::target::Profile;
 
 const FUNCTION: &str = "panic.function";
 const FILE: &str = "panic.file";
 const LINE: &str = "panic.line";
 /// The cause of a trap that only ends its invocation, as CUDA's `exit` does. The host is not told of it.
 const NORMAL_END: &str = "it ended";
-
-fn readable(name: &str) -> String {
-    demangled(name).unwrap_or_else(|| name.to_owned())
-}
+/// What the libraries of Rust and C++ call when they are given no memory.
+const ALLOCATION_FAILURES: [&str; 3] = ["handle_alloc_error", "raw_vec::handle_error", "__throw_bad_alloc"];
 
 /// Declares a trap to stand for `call`, which never returns.
 pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
@@ -44,6 +45,12 @@ pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
         }
         ("llvm.nvvm.exit" | "llvm.amdgcn.endpgm", _) => (NORMAL_END.into(), None),
         (TRAP | "llvm.ubsantrap", _) => ("it reached a trap".into(), None),
+        // The runtime's own panics say their causes.
+        ("__spv_panic", &[cause]) if let Some(cause) = text(cause) => (cause, None),
+        _ if ALLOCATION_FAILURES.iter().any(|name| callee.contains(name)) => (
+            format!("an allocation was too large, or {HEAP_IS_FULL}"),
+            args.last().and_then(|&last| rust_location(b, last)),
+        ),
         _ => (format!("it called `{callee}`"), args.last().and_then(|&last| rust_location(b, last))),
     };
     let function = readable(&b.functions[b.function].name);
@@ -67,46 +74,76 @@ fn rust_location(b: &Builder, pointer: Value) -> Option<(String, u64)> {
     is_location.then_some((file, u32::from_le_bytes(*rest.first_chunk()?).into()))
 }
 
-pub fn record(module: &mut Module, facts: &mut HostFacts) -> Result<()> {
-    if kernels(module).is_empty() {
-        return Ok(());
-    }
-    let (mut variable, mut numbers) = (None, FxHashMap::default());
+/// How a site makes itself known.
+#[derive(Clone, Copy)]
+enum Channel {
+    /// It notes its number in the invocation's own variable, which `stage3_vulkan/panics.rs` passes on.
+    Private,
+    /// The first to be reached leaves its number in this program-scope variable.
+    Shared(Option<GlobalId>),
+    /// A library has no kernel by which a host could read a variable, and a device may have no variables.
+    Printed,
+}
+
+pub fn record(module: &mut Module, profile: &Profile, facts: &mut HostFacts) -> Result<()> {
+    let mut channel = if profile.memory.has_private_globals {
+        Channel::Private
+    } else if profile.memory.has_program_variables && !kernels(module).is_empty() {
+        Channel::Shared(None)
+    } else {
+        Channel::Printed
+    };
     module.rewrite_where(
         |module, inst| matches!(inst.op, Op::Call(callee) if &*module.functions[callee].name == TRAP),
         |b, id| {
             let site = site(b, id);
-            if site.cause == NORMAL_END {
-                return Ok(Rewrite::Keep);
+            if site.cause != NORMAL_END {
+                channel.report(b, site, facts);
             }
-            let number = *numbers.entry(site).or_insert_with_key(|site| {
-                facts.panic_sites.push(site.clone());
-                facts.panic_sites.len() as u32
-            });
-            let (none, number) = (b.u32(0), b.u32(number));
-            let variable = *variable.get_or_insert_with(|| {
-                let plain = Global::new(PanicSite::VARIABLE, Space::GLOBAL, TypeId::I32);
-                b.globals.push(Global { initializer: Some(none), ..plain })
-            });
-            let (address, op) = (b.address_of(variable), AtomicOp::CompareExchange);
-            b.emit(Op::Atomic(op, Ordering::Relaxed, Scope::Device), TypeId::I32, &[address, none, number]);
             Ok(Rewrite::Keep)
         },
     )
 }
 
+impl Channel {
+    fn report(&mut self, b: &mut Builder, site: PanicSite, facts: &mut HostFacts) {
+        match self {
+            Self::Private => {
+                let number = b.u32(facts.number_of(site));
+                let variable = own_site(b);
+                let address = b.address_of(variable);
+                b.store(address, number, 4);
+            }
+            Self::Shared(variable) => {
+                let [none, number] = [0, facts.number_of(site)].map(|number| b.u32(number));
+                let variable = *variable.get_or_insert_with(|| {
+                    let plain = Global::new(PanicSite::VARIABLE, Space::GLOBAL, TypeId::I32);
+                    b.globals.push(Global { initializer: Some(none), ..plain })
+                });
+                let address = b.address_of(variable);
+                let exchange = Op::Atomic(AtomicOp::CompareExchange, Ordering::Relaxed, Scope::Device);
+                b.emit(exchange, TypeId::I32, &[address, none, number]);
+            }
+            Self::Printed => {
+                let format = string_constant(b, &format!("panicked {site}\n").replace('%', "%%"));
+                print(b, &[format]);
+            }
+        }
+    }
+}
+
 fn site(b: &Builder, call: InstId) -> PanicSite {
     let Op::Call(trap) = b.body[call].op else { unreachable!("a panic is a call") };
     let trap = &b.functions[trap];
-    let text = |kind| trap.metadata(kind).and_then(Metadata::as_text).map(str::to_owned);
-    // A panic's own arguments name its caller, where debug info may name a library function that was inlined.
-    let given = text(FILE).zip(trap.metadata(LINE).and_then(Metadata::as_int).map(|line| line as u32));
-    let location = b.body[call].origin.location.expand().map(|id| b.locations[id]).filter(|it| it.line != 0);
-    let (file, line) = given.or(location.and_then(|it| Some((b.names.text(it.file)?.into(), it.line)))).unzip();
-    PanicSite {
-        function: text(FUNCTION).unwrap_or_else(|| readable(&b.functions[b.function].name)),
-        cause: text(CAUSE).unwrap_or_else(|| "it reached a trap".into()),
-        file,
-        line,
+    let text = |kind| trap.metadata(kind).and_then(Metadata::as_text);
+    let mut site = site_at(b, call, text(CAUSE).unwrap_or("it reached a trap"));
+    if let Some(function) = text(FUNCTION) {
+        site.function = function.into();
     }
+    // A panic's own arguments name its caller, where debug info may name a library function that was inlined.
+    if let Some((file, line)) = text(FILE).zip(trap.metadata(LINE).and_then(Metadata::as_int)) {
+        site.file = Some(file.into());
+        site.line = Some(line as u32);
+    }
+    site
 }

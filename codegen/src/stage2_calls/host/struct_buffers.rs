@@ -32,7 +32,8 @@ pub fn lower(module: &mut Module, facts: &mut HostFacts) -> Result<()> {
         if structs.iter().map(|(_, pointers)| pointers.len()).sum::<usize>() > MOST_POINTERS {
             let message = format!("a kernel's struct arguments may hold at most {MOST_POINTERS} buffers");
             let refusal = Diagnostic::of(ErrorKind::Limit, message).in_function(module, kernel);
-            return Err(refusal.help("pass device addresses: leave out --abi struct-buffers"));
+            return Err(refusal
+                .help("pass device addresses: use --feature physical-storage-buffer, and not --abi struct-buffers"));
         }
         if !structs.is_empty() {
             let kernel = if called.contains(&kernel) { wrap(module, kernel) } else { kernel };

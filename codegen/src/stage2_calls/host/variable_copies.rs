@@ -8,14 +8,19 @@
 
 use spv_infer_core::ir::*;
 
-use crate::reflection::VariablePlace;
+use crate::reflection::{Abi, PanicSite, Variable, VariablePlace};
 use crate::support::host_facts::{HostFacts, is_program_variable};
 use crate::support::kernels::kernels;
+use crate::target::Host;
 
 pub const KERNEL: &str = "__spv_copy_variable";
 
-pub fn add_kernel(module: &mut Module, facts: &mut HostFacts) {
-    let is_wanted = |global: &Global| is_program_variable(global) && module.types.size(global.ty) != 0;
+pub fn add_kernel(module: &mut Module, host: Host, facts: &mut HostFacts) {
+    let is_status = |global: &Global| [PanicSite::VARIABLE, Variable::HEAP_WAS_FULL].contains(&&*global.name);
+    let is_wanted = |global: &Global| {
+        let is_read = host.has(Abi::Variables) || is_status(global);
+        is_read && is_program_variable(global) && module.types.size(global.ty) != 0
+    };
     let variables: Vec<GlobalId> = module.live_globals().filter(|(_, it)| is_wanted(it)).map(|(id, _)| id).collect();
     if variables.is_empty() || kernels(module).is_empty() {
         return;

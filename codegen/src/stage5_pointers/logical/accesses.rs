@@ -5,10 +5,10 @@
 //! `chain(@rows, %i, 2)`.
 
 use smallvec::SmallVec;
-use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::Form;
 use spv_infer_core::solve::storage::{MemoryKind, Plan, Planner, Realigned, is_unbounded};
+use spv_infer_core::{Remedy, Result};
 
 use super::bodies::Lowerer;
 use super::device::DeviceMemory;
@@ -50,15 +50,14 @@ impl Lowerer<'_> {
     pub fn access(&mut self, b: &mut Builder, id: InstId, inst: &Inst) -> Result<Value> {
         let form = self.form(b, inst.pointer());
         let region = self.region(&form);
-        let may_be_device_address = region.may_be_foreign() && self.context.has_device_addresses;
-        let needs_device_address =
-            region.may_be_from_host() || region.may_be_from_integer() && region.targets.is_empty();
-        if needs_device_address && !may_be_device_address {
+        let may_be_foreign = region.may_be_foreign();
+        let is_cast = b.body.definition(form.base).is_some_and(|root| root.op == Op::Cast(CastOp::IntToPtr));
+        let is_hosts = region.may_be_from_host() || is_cast && may_be_foreign && region.targets.is_empty();
+        if is_hosts && !self.context.has_device_addresses {
             let refusal =
                 b.refuse(id, "this pointer comes from the host, as a number or in a buffer, so it is a device address");
-            return Err(refusal
-                .note("with --abi struct-buffers, the pointers in a struct argument are passed as buffers")
-                .help("pass an index in its place, or add --feature physical-storage-buffer (64-bit modules only)"));
+            let advice = "pass an index in its place, or add --feature physical-storage-buffer (64-bit modules only)";
+            return Err(refusal.help(advice).lifted_by(Remedy::PassPointers));
         }
 
         let ty = accessed_type(b, inst);
@@ -87,21 +86,44 @@ impl Lowerer<'_> {
                 }
             }
         }
+        let may_be_device_address = may_be_foreign && self.context.has_device_addresses;
         if !may_be_device_address {
             let plans: SmallVec<[&Plan; 4]> = plans.iter().map(|planned| &planned.plan).collect();
-            if let Some(call) = self.outlined_access(b, inst, &form, &candidates, &plans)? {
+            let site = may_be_foreign.then(|| self.stray_site(b, id));
+            if let Some(call) = self.outlined_access(b, inst, &form, &candidates, &plans, site)? {
                 return Ok(call);
             }
         }
-        let choice = Choice { pointer: &form, candidates: &candidates, may_be_device_address };
+        let choice = Choice { pointer: &form, candidates: &candidates, may_be_foreign };
         self.dispatch(b, choice, inst.ty, |this, b, arm| match arm {
             Arm::Object(position) => this.access_object(b, id, inst, &form, &candidates[position], &plans[position]),
-            Arm::DeviceAddress => {
-                let address = this.pack(b, &form);
-                let memory = DeviceMemory { is_coherent: this.context.has_coherent_addresses };
-                b.with_flags(access_flags(inst), |b| memory.access(b, id, inst, address, align))
-            }
+            Arm::Foreign if may_be_device_address => this.access_device(b, id, inst, &form, align),
+            Arm::Foreign => Ok(this.access_nothing(b, id, inst)),
         })
+    }
+
+    fn access_nothing(&mut self, b: &mut Builder, id: InstId, inst: &Inst) -> Value {
+        let site = self.stray_site(b, id);
+        self.note_stray(b, site, inst.ty)
+    }
+
+    fn access_device(&mut self, b: &mut Builder, id: InstId, inst: &Inst, form: &Form, align: u32) -> Result<Value> {
+        let address = self.pack(b, form);
+        let memory = DeviceMemory { is_coherent: self.context.has_coherent_addresses };
+        let access = |b: &mut Builder| b.with_flags(access_flags(inst), |b| memory.access(b, id, inst, address, align));
+        if !self.context.keeps_addresses {
+            return access(b);
+        }
+        // An earlier launch may have left the address of a buffer that it was given, which is no device address.
+        let tag = self.tag(b, form);
+        let is_stale = b.icmp_imm(IntPredicate::Uge, tag, self.context.objects.tags.base.into());
+        let arms = [b.new_block(), b.new_block()];
+        b.branch(is_stale, arms[0], arms[1]);
+        let results = b.join_arms(&arms, |b, arm| {
+            let result = if arm == 0 { Ok(self.access_nothing(b, id, inst)) } else { access(b) };
+            result.map(|value| Vec::from_iter((inst.ty != TypeId::VOID).then_some(value)))
+        })?;
+        Ok(results.first().copied().unwrap_or_else(|| b.undef(TypeId::VOID)))
     }
 
     fn is_writable(&self, b: &Builder, candidate: &Candidate) -> bool {
@@ -198,10 +220,10 @@ impl Lowerer<'_> {
         result: TypeId,
         mut build: impl FnMut(&mut Self, &mut Builder, &Candidate) -> Result<Value>,
     ) -> Result<Value> {
-        let choice = Choice { pointer, candidates, may_be_device_address: false };
+        let choice = Choice { pointer, candidates, may_be_foreign: false };
         self.dispatch(b, choice, result, |this, b, arm| match arm {
             Arm::Object(position) => build(this, b, &candidates[position]),
-            Arm::DeviceAddress => unreachable!("the choice has no such arm"),
+            Arm::Foreign => unreachable!("the choice has no such arm"),
         })
     }
 }

@@ -20,15 +20,13 @@ use spv_infer_core::solve::storage::{Encoding, MemoryKind, packed};
 
 use super::accesses::HandleOperand;
 use super::indices::LowWords;
-use super::outlining::Outlined;
 use super::roots::RootValue;
-use super::{Context, encoded_type, packing};
+use super::{Context, Shared, encoded_type, packing};
 
 /// The state of the walk over one function.
 pub struct Lowerer<'a> {
     pub context: &'a Context,
-    packed_types: &'a mut FxHashMap<TypeId, TypeId>,
-    pub outlined: &'a mut Outlined,
+    pub shared: &'a mut Shared,
     /// What stands for each root that the walk has passed.
     pub roots: SecondaryMap<InstId, RootValue>,
     /// The solver's forms name the input's values, some of which have been replaced since.
@@ -39,16 +37,10 @@ pub struct Lowerer<'a> {
     open_phis: Vec<(InstId, RootId)>,
 }
 
-pub fn lower(
-    mut b: Builder,
-    context: &Context,
-    packed_types: &mut FxHashMap<TypeId, TypeId>,
-    outlined: &mut Outlined,
-) -> Result<()> {
+pub fn lower(mut b: Builder, context: &Context, shared: &mut Shared) -> Result<()> {
     let mut lowerer = Lowerer {
         context,
-        packed_types,
-        outlined,
+        shared,
         roots: SecondaryMap::new(),
         replaced: SecondaryMap::new(),
         low_words: FxHashMap::default(),
@@ -77,14 +69,14 @@ impl<'a> Lowerer<'a> {
     }
 
     fn packed_type(&mut self, b: &mut Builder, ty: TypeId) -> TypeId {
-        packed(&mut b.types, self.packed_types, ty)
+        packed(&mut b.types, &mut self.shared.packed_types, ty)
     }
 
     /// A value as memory holds it, with each pointer as its bits.
     fn packed_value(&mut self, b: &mut Builder, value: Value) -> Value {
         let ty = b.ty(value);
         if b.types.is_pointer(ty) {
-            self.pack(b, &self.form(b, value))
+            self.address(b, &self.form(b, value))
         } else if value.as_const().is_some() && b.types.has_pointers(ty) {
             // An operand with an address in it is built by instructions, so a constant's pointers are null.
             let ty = self.packed_type(b, ty);
@@ -192,7 +184,12 @@ impl<'a> Lowerer<'a> {
                 (b.ty(result) != TypeId::VOID).then_some(result)
             }
             _ => {
-                self.roots[id] = RootValue::Encoded(Encoding::Packed, self.on_packed_values(b, id)?);
+                let address = self.on_packed_values(b, id)?;
+                let region = &solution.regions.regions[root];
+                let is_known = solution.encoding(root) == Encoding::Parts { has_tag: false, has_count: false };
+                if !is_known {
+                    self.roots[id] = RootValue::Encoded(Encoding::Packed, self.to_own_bits(b, region, address));
+                }
                 return Ok(Rewrite::Remove);
             }
         };
@@ -255,7 +252,7 @@ impl<'a> Lowerer<'a> {
     /// The packed pointer if its object is in `ty`'s address space, and else null.
     fn checked_space(&mut self, b: &mut Builder, pointer: Value, ty: TypeId) -> Value {
         let form = self.form(b, pointer);
-        let (tag, packed) = (self.tag(b, &form), self.pack(b, &form));
+        let (tag, packed) = (self.tag(b, &form), self.address(b, &form));
         let mut is_in_space = b.bool(false);
         for object in self.region(&form).objects() {
             let space = match self.context.solution.storage[object].memory {

@@ -49,12 +49,12 @@ pub enum Arm {
     /// For the candidate at this position.
     Object(usize),
     /// For a pointer that has no object's tag.
-    DeviceAddress,
+    Foreign,
 }
 
 impl Arm {
     fn at(position: usize, candidates: &[Candidate]) -> Self {
-        if position < candidates.len() { Self::Object(position) } else { Self::DeviceAddress }
+        if position < candidates.len() { Self::Object(position) } else { Self::Foreign }
     }
 }
 
@@ -62,7 +62,7 @@ impl Arm {
 pub struct Choice<'a> {
     pub pointer: &'a Form,
     pub candidates: &'a [Candidate],
-    pub may_be_device_address: bool,
+    pub may_be_foreign: bool,
 }
 
 impl Lowerer<'_> {
@@ -141,8 +141,8 @@ impl Lowerer<'_> {
         result: TypeId,
         mut build: impl FnMut(&mut Self, &mut Builder, Arm) -> Result<Value>,
     ) -> Result<Value> {
-        let Choice { pointer, candidates, may_be_device_address } = choice;
-        let arms = candidates.len() + usize::from(may_be_device_address);
+        let Choice { pointer, candidates, may_be_foreign } = choice;
+        let arms = candidates.len() + usize::from(may_be_foreign);
         match arms {
             // Only a program with undefined behaviour gets here.
             0 => return Ok(b.undef(result)),

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::Object;
 use spv_infer_core::solve::storage::Solution;
-use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
+use spv_infer_core::{Diagnostic, ErrorKind, Remedy, Result, symbol};
 
 use super::tags::Tags;
 use crate::stage5_pointers::physical::unrepresentable;
@@ -45,7 +45,9 @@ pub fn convert(
         let name = symbol(&module.globals[global].name);
         let message =
             format!("{name} needs an array of more than {MAX_LISTED} elements, which SPIR-V cannot initialise");
-        Diagnostic::of(ErrorKind::Limit, message).help("add --abi variables, or pass it as a buffer")
+        Diagnostic::of(ErrorKind::Limit, message)
+            .help("add --abi variables, or pass it as a buffer")
+            .lifted_by(Remedy::BindVariables)
     })
 }
 

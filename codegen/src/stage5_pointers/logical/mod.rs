@@ -9,6 +9,7 @@
 //! ```
 
 mod accesses;
+mod addresses;
 mod aliases;
 mod bodies;
 mod dead_stores;
@@ -16,6 +17,7 @@ mod device;
 mod dispatch;
 mod fences;
 mod handles;
+mod identities;
 mod indices;
 mod initializers;
 mod merging;
@@ -27,13 +29,12 @@ mod punning;
 mod qualifiers;
 mod roots;
 mod runs;
+mod strays;
 mod tags;
 #[cfg(test)]
 mod tests;
 mod transfers;
 mod trimming;
-mod views;
-mod warnings;
 mod words;
 
 use cranelift_entity::SecondaryMap;
@@ -44,18 +45,19 @@ use spv_infer_core::solve::regions::RootId;
 use spv_infer_core::solve::storage::{Encoding, Solution, packed};
 
 use crate::stage3_vulkan::orders_resources;
+use crate::support::host_facts::HostFacts;
 use crate::support::native;
-use crate::target::Config;
+use crate::target::Profile;
 pub use dead_stores::remove_unread_variables;
 pub use fences::narrow_barriers;
 pub use handles::make_pointers as make_handles_pointers;
+pub use identities::assign as assign_identities;
 pub use merging::merge_accesses;
 use objects::Objects;
 pub use punning::doubt_alignments;
 pub use qualifiers::qualify_buffers;
 pub use transfers::expand as expand_transfers;
 pub use trimming::trim_tables;
-pub use warnings::find as find_warnings;
 
 /// What the lowering of every function needs.
 struct Context {
@@ -66,35 +68,56 @@ struct Context {
     has_device_addresses: bool,
     /// Whether one invocation may read through a device address what another has written.
     has_coherent_addresses: bool,
+    /// Whether a launch may follow the address of a buffer that an earlier one was given.
+    keeps_addresses: bool,
 }
 
-pub fn lower(module: &mut Module, solution: Solution, config: &Config) -> Result<()> {
-    let is_foreign = solution.regions.of_module().any(|region| region.may_be_foreign());
-    let has_device_addresses =
-        config.profile.pointers.has_device_addresses && is_foreign && module.types.data_layout.pointer_bits == 64;
+/// What the lowering of one function leaves for the next.
+#[derive(Default)]
+pub struct Shared {
+    packed_types: FxHashMap<TypeId, TypeId>,
+    outlined: outlining::Outlined,
+    conversions: addresses::Conversions,
+    own_site: Option<GlobalId>,
+    facts: HostFacts,
+}
+
+/// Whether some pointer may be an address that the host wrote, and the device can follow it.
+fn has_device_addresses(module: &Module, solution: &Solution, profile: &Profile) -> bool {
+    let can_follow = profile.pointers.has_device_addresses && module.types.data_layout.pointer_bits == 64;
+    can_follow && solution.regions.of_module().any(|region| region.may_be_foreign())
+}
+
+pub fn lower(module: &mut Module, solution: Solution, profile: &Profile, facts: &mut HostFacts) -> Result<()> {
+    let has_foreign_pointers = solution.regions.of_module().any(|region| region.may_be_foreign());
+    let has_device_addresses = has_device_addresses(module, &solution, profile);
+    let keeps_addresses = facts.identities().any(|identity| identity.is_kept);
     if module.has_flat_pointers && !has_device_addresses {
         runs::join(module, &solution)?;
     }
-    let mut objects = Objects::declare(module, &solution, has_device_addresses)?;
-    aliases::declare(module, &solution, &mut objects, config.profile.pointers.has_untyped_pointers);
+    let needs = tags::Needs { has_foreign_pointers, has_device_addresses, keeps_addresses };
+    let tags = tags::Tags::assign(module, &solution, needs)?;
+    facts.identities().for_each(|identity| identity.highest_number = tags.highest_number);
+    let mut objects = Objects::declare(module, &solution, tags)?;
+    aliases::declare(module, &solution, &mut objects, profile.pointers.has_untyped_pointers);
     let mut code = module.bodies().flat_map(|(_, body)| body.code());
     let has_coherent_addresses = has_device_addresses && code.any(|(_, inst)| orders_resources(module, inst));
     drop(code);
     let params = SecondaryMap::new();
-    let mut context = Context { solution, objects, params, has_device_addresses, has_coherent_addresses };
-    let mut packed_types = FxHashMap::default();
+    let mut context =
+        Context { solution, objects, params, has_device_addresses, has_coherent_addresses, keeps_addresses };
+    let mut shared = Shared { facts: std::mem::take(facts), ..Shared::default() };
     let functions = module.definitions();
     // A call is lowered to its callee's new signature, so all of those come first.
     for &function in &functions {
-        context.retype_signature(module, function, &mut packed_types);
+        context.retype_signature(module, function, &mut shared.packed_types);
     }
-    let mut outlined = outlining::Outlined::default();
     for function in functions {
-        if let Err(refusal) = bodies::lower(Builder::new(module, function), &context, &mut packed_types, &mut outlined)
-        {
+        if let Err(refusal) = bodies::lower(Builder::new(module, function), &context, &mut shared) {
             return Err(refusal.reached(module, function));
         }
     }
+    *facts = shared.facts;
     spv_infer_core::release(context);
     Ok(())
 }

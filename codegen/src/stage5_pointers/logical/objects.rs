@@ -11,7 +11,7 @@ use spv_infer_core::solve::storage::{MemoryKind, Solution, Storage};
 use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
 
 use super::tags::Tags;
-use super::{initializers, views};
+use super::{addresses, initializers};
 
 #[derive(Clone)]
 pub struct Variable {
@@ -31,8 +31,7 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub fn declare(module: &mut Module, solution: &Solution, has_device_addresses: bool) -> Result<Self> {
-        let tags = Tags::assign(module, solution, has_device_addresses)?;
+    pub fn declare(module: &mut Module, solution: &Solution, tags: Tags) -> Result<Self> {
         let mut variables = PrimaryMap::new();
         for (object, storage) in &solution.storage {
             let ty = match storage.memory {
@@ -66,8 +65,8 @@ impl Objects {
             }
             variables.push(Variable { global, ty, non_uniform: None });
         }
-        if tags.format.has_null_objects {
-            views::mark_aliases(module, solution);
+        if tags.highest_number != 0 {
+            addresses::mark_aliases(module, solution);
         }
         let mut objects = Self { variables, aliases: FxHashMap::default(), tags };
         if solution.is_binding_array.values().any(|&is_array| is_array) {

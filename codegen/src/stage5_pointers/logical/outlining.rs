@@ -36,6 +36,8 @@ enum Position {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Kind {
     is_store: bool,
+    /// Whether the pointer may be in none of the objects. The function then takes the number of a panic site.
+    is_checked: bool,
     ty: TypeId,
     flags: Flags,
     /// Each object, with the alias that reaches it.
@@ -49,6 +51,7 @@ struct SharedAccess<'a> {
     form: &'a Form,
     candidates: &'a [Candidate],
     offset: Value,
+    site: Option<Value>,
     stored: Option<Value>,
 }
 
@@ -78,8 +81,9 @@ impl Lowerer<'_> {
         form: &Form,
         candidates: &[Candidate],
         plans: &[&Plan],
+        site: Option<Value>,
     ) -> Result<Option<Value>> {
-        let has_tag = candidates.len() > 1;
+        let has_tag = candidates.len() > 1 || site.is_some();
         if matches!(inst.op, Op::Atomic(..))
             || plans.iter().map(|plan| weight(plan, has_tag)).sum::<usize>() < LEAST_WEIGHT
         {
@@ -91,14 +95,20 @@ impl Lowerer<'_> {
             .map(|(it, plan)| Some((it.object, it.alias, self.position(b, inst, form, it, plan)?)));
         let Some(arms) = positions.collect() else { return Ok(None) };
         let stored = inst.stored_value();
-        let kind = Kind { is_store: stored.is_some(), ty: accessed_type(b, inst), flags: access_flags(inst), arms };
-        let function = match self.outlined.get(&kind) {
+        let kind = Kind {
+            is_store: stored.is_some(),
+            is_checked: site.is_some(),
+            ty: accessed_type(b, inst),
+            flags: access_flags(inst),
+            arms,
+        };
+        let function = match self.shared.outlined.get(&kind) {
             Some(&known) => known,
             None => self.outline(b.module, &kind, form, candidates)?,
         };
-        self.outlined.insert(kind, function);
+        self.shared.outlined.insert(kind, function);
         let tag = has_tag.then(|| self.tag(b, form));
-        let args: Args = [self.offset_from(b, form, 0, 1)].into_iter().chain(tag).chain(stored).collect();
+        let args: Args = [self.offset_from(b, form, 0, 1)].into_iter().chain(tag).chain(site).chain(stored).collect();
         Ok(Some(b.call(function, &args)))
     }
 
@@ -119,16 +129,18 @@ impl Lowerer<'_> {
     }
 
     fn outline(&mut self, module: &mut Module, kind: &Kind, form: &Form, candidates: &[Candidate]) -> Result<FuncId> {
-        let has_tag = candidates.len() > 1;
-        let params = [Some(TypeId::I32), has_tag.then_some(TypeId::I32), kind.is_store.then_some(kind.ty)];
+        let has_tag = candidates.len() > 1 || kind.is_checked;
+        let [tag, site] = [has_tag, kind.is_checked].map(|is_passed| is_passed.then_some(TypeId::I32));
+        let params = [Some(TypeId::I32), tag, site, kind.is_store.then_some(kind.ty)];
         let params: Vec<TypeId> = params.into_iter().flatten().collect();
         let (verb, result) = if kind.is_store { ("store", TypeId::VOID) } else { ("load", kind.ty) };
         let function =
-            module.functions.push(Function::new(&format!("{verb}.{}", self.outlined.len()), &params, result));
+            module.functions.push(Function::new(&format!("{verb}.{}", self.shared.outlined.len()), &params, result));
         let b = &mut Builder::new(module, function);
         let params = b.params();
         let stored = params.last().copied().filter(|_| kind.is_store);
-        let access = SharedAccess { kind, form, candidates, offset: params[0], stored };
+        let site = kind.is_checked.then(|| params[2]);
+        let access = SharedAccess { kind, form, candidates, offset: params[0], site, stored };
         let value = match has_tag {
             true => self.choose_arm(b, &access, params[1])?,
             false => self.access_arm(b, &access, 0, access.offset),
@@ -140,7 +152,7 @@ impl Lowerer<'_> {
     /// A number is loaded from all the private objects at once, and then selected. Drivers take far longer to compile
     /// a branch than a load, and no other invocation can race with these loads.
     fn choose_arm(&mut self, b: &mut Builder, access: &SharedAccess, tag: Value) -> Result<Value> {
-        let SharedAccess { kind, candidates, offset, .. } = *access;
+        let SharedAccess { kind, candidates, offset, site, .. } = *access;
         let may_load_anyway = |&arm: &usize| {
             let Candidate { memory, ty, .. } = candidates[arm];
             let is_number = b.types.is_int(kind.ty) || b.types.is_float(kind.ty) || b.types.is_vector(kind.ty);
@@ -152,10 +164,13 @@ impl Lowerer<'_> {
             if let Some(&arm) = branched.get(position) {
                 return this.access_arm(b, access, arm, offset);
             }
-            if let [only] = selected[..] {
-                return this.access_arm(b, access, only, offset);
+            match (&selected[..], site) {
+                (&[], Some(site)) => return this.note_stray(b, site, kind.ty),
+                (&[only], None) => return this.access_arm(b, access, only, offset),
+                _ => {}
             }
             let mut chosen = None;
+            let mut is_known = b.bool(false);
             for &arm in &selected {
                 let own_tag = this.context.objects.tags.of(candidates[arm].object);
                 let (is_meant, start) = (b.icmp_imm(IntPredicate::Eq, tag, own_tag.into()), b.u32(0));
@@ -164,10 +179,14 @@ impl Lowerer<'_> {
                 let condition_type = b.int_lanes(kind.ty, 1);
                 let condition = b.splat(is_meant, condition_type);
                 chosen = Some(chosen.map_or(value, |other| b.select(condition, value, other)));
+                is_known = b.binary(BinOp::Or, is_known, is_meant);
+            }
+            if let Some(site) = site {
+                this.note_stray_unless(b, is_known, site);
             }
             chosen.expect("this arm is built only if some objects are selected")
         };
-        let arms = branched.len() + usize::from(!selected.is_empty());
+        let arms = branched.len() + usize::from(!selected.is_empty() || site.is_some());
         if arms == 1 {
             return Ok(build(self, b, 0));
         }

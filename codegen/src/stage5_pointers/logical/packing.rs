@@ -10,16 +10,14 @@ use spv_infer_core::ir::{BinOp::*, *};
 #[derive(Clone, Copy)]
 pub struct PointerFormat {
     offset_bits: u32,
-    /// Whether the host may pass null for an object. A pointer into that one has the tag 0, and no bias.
-    pub has_null_objects: bool,
 }
 
 impl PointerFormat {
-    pub const WIDE: Self = Self { offset_bits: 32, has_null_objects: false };
+    pub const WIDE: Self = Self { offset_bits: 32 };
 
     /// For a 32-bit pointer that must hold the tags up to `highest_tag`.
     pub fn narrow(highest_tag: u32) -> Self {
-        Self { offset_bits: highest_tag.max(1).leading_zeros(), has_null_objects: false }
+        Self { offset_bits: highest_tag.max(1).leading_zeros() }
     }
 
     fn is_wide(self) -> bool {
@@ -40,19 +38,12 @@ impl PointerFormat {
         (u64::from(tag) << self.offset_bits).wrapping_add_signed(self.bias()).wrapping_add_signed(offset)
     }
 
-    fn bias_for(self, b: &mut Builder, tag: impl FnOnce(&mut Builder) -> Value) -> Value {
-        let bias = b.u32(self.bias() as u32);
-        if !self.has_null_objects {
-            return bias;
-        }
-        let (tag, zero) = (tag(b), b.u32(0));
-        let is_null = b.icmp(IntPredicate::Eq, tag, zero);
-        b.select(is_null, zero, bias)
+    pub fn highest_tag(self) -> u32 {
+        if self.is_wide() { u32::MAX } else { u32::MAX >> self.offset_bits }
     }
 
     pub fn pack(self, b: &mut Builder, tag: Value, offset: Value) -> Value {
-        let bias = self.bias_for(b, |_| tag);
-        let biased = b.binary(Add, offset, bias);
+        let biased = b.binary_imm(Add, offset, self.bias());
         if self.is_wide() {
             return pair(b, biased, tag);
         }
@@ -67,8 +58,7 @@ impl PointerFormat {
     pub fn offset(self, b: &mut Builder, packed: Value) -> Value {
         let biased =
             if self.is_wide() { b.extract(packed, 0) } else { b.binary_imm(And, packed, (1 << self.offset_bits) - 1) };
-        let bias = self.bias_for(b, |b| self.tag(b, packed));
-        b.binary(Sub, biased, bias)
+        b.binary_imm(Sub, biased, self.bias())
     }
 }
 

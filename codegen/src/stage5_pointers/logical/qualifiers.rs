@@ -5,8 +5,8 @@
 //!
 //! | Decoration | Of a buffer that |
 //! |---|---|
-//! | `NonWritable` | no store or atomic may reach |
-//! | `Aliased` | the host may also bind to another argument, where one of them is written |
+//! | `NonWritable` | nothing may write, by any of its names |
+//! | `Aliased` | the host may also bind to another argument, where one of them is written; or that a device address may reach |
 //! | `Restrict` | is otherwise reached by no other name |
 //! | `Coherent` | may be written, by any of its names, in a kernel whose invocations pass data through buffers |
 
@@ -20,6 +20,7 @@ use spv_infer_core::solve::storage::{MemoryKind, Solution};
 
 use crate::stage3_vulkan::orders_resources;
 use crate::support::native::decoration;
+use crate::target::Profile;
 
 /// What a function or an instruction does to buffers, with its callees.
 #[derive(Clone, Copy, Default)]
@@ -32,7 +33,7 @@ struct Summary {
     synchronises: bool,
 }
 
-pub fn qualify_buffers(module: &mut Module, solution: &Solution) {
+pub fn qualify_buffers(module: &mut Module, solution: &Solution, profile: &Profile) {
     let mut arguments = BTreeMap::<FuncId, Vec<(GlobalId, bool)>>::new();
     for (object, &subject) in &solution.regions.objects {
         if let Object::Global(id) = subject
@@ -46,7 +47,7 @@ pub fn qualify_buffers(module: &mut Module, solution: &Solution) {
     let is_any_coherent = arguments.values().flatten().any(|&(id, _)| has(module, id, Coherent));
     let summaries = if is_any_coherent { summarise(module, solution) } else { SecondaryMap::new() };
     // An address from the host may be that of any buffer.
-    let has_foreign = solution.regions.of_module().any(|region| region.may_be_foreign());
+    let has_foreign = super::has_device_addresses(module, solution, profile);
     for (kernel, buffers) in arguments {
         let summary = summaries[kernel];
         let is_any_alias_written = buffers.iter().any(|&(id, is_written)| is_written && has(module, id, Aliased));
@@ -54,13 +55,15 @@ pub fn qualify_buffers(module: &mut Module, solution: &Solution) {
             if has(module, id, NonWritable) {
                 continue;
             }
-            let is_aliased = has(module, id, Aliased) && (is_any_alias_written || has_foreign);
-            let may_change = is_written || is_aliased || has_foreign;
+            let is_aliased = has(module, id, Aliased) && is_any_alias_written || has_foreign;
+            let may_change = is_written || is_aliased;
+            // WebGPU refuses a launch in which a buffer that is written has a second binding.
+            let is_writable = if profile.environment.keeps_to_wgsl { is_written } else { may_change };
             let is_shared = summary.synchronises || summary.writes_before_barrier && may_change;
             let qualities = [
-                (NonWritable, !is_written),
+                (NonWritable, !is_writable),
                 (Aliased, is_aliased),
-                (Restrict, !is_aliased && !has_foreign),
+                (Restrict, !is_aliased),
                 (Coherent, is_shared && has(module, id, Coherent)),
             ];
             let decorations = &mut module.globals[id].decorations;

@@ -54,10 +54,7 @@ impl<'a> Lowerer<'a> {
         let numbering = &self.context.objects.tags;
         let only_tag = self.region(form).objects().next().map_or(0, |object| numbering.of(object));
         match self.root_value(b, form) {
-            RootValue::Encoded(Encoding::Packed, packed) => {
-                let tag = numbering.format.tag(b, packed);
-                self.to_object_tag(b, self.region(form), tag)
-            }
+            RootValue::Encoded(Encoding::Packed, packed) => numbering.format.tag(b, packed),
             RootValue::Encoded(Encoding::Parts { has_tag: true, has_count: true }, parts) => b.extract(parts, TAG_LANE),
             RootValue::Encoded(Encoding::Parts { has_tag: true, has_count: false }, tag) => tag,
             RootValue::BindingIndex(index) => tags::with_binding_index(b, only_tag, index),
@@ -94,11 +91,16 @@ impl<'a> Lowerer<'a> {
         self.scaled_offset(b, form, root, unit)
     }
 
-    /// The pointer's bits.
+    /// The bits that the program sees of a pointer.
+    pub fn address(&mut self, b: &mut Builder, form: &Form) -> Value {
+        let own_bits = self.pack(b, form);
+        self.to_address(b, self.region(form), own_bits)
+    }
+
+    /// The pointer's own bits.
     pub fn pack(&mut self, b: &mut Builder, form: &Form) -> Value {
         let RootValue::Encoded(Encoding::Packed, root) = self.root_value(b, form) else {
             let (tag, offset) = (self.tag(b, form), self.offset_from(b, form, 0, 1));
-            let tag = self.to_packed_tag(b, self.region(form), tag);
             return self.context.objects.tags.format.pack(b, tag, offset);
         };
         if form.is_root() {
@@ -178,7 +180,7 @@ impl<'a> Lowerer<'a> {
             });
             return b.icmp(predicate.with_sign(false), left, right);
         }
-        let [left, right] = [left, right].map(|form| self.pack(b, form));
+        let [left, right] = [left, right].map(|form| self.address(b, form));
         packing::compare(b, predicate, left, right)
     }
 }

@@ -10,31 +10,55 @@ use spv_infer_core::solve::storage::Solution;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use super::packing::PointerFormat;
-use super::views;
 
 const BINDING_INDEX_SHIFT: u32 = 16;
 const MOST_OBJECTS_BESIDE_BINDING_ARRAYS: usize = (1 << BINDING_INDEX_SHIFT) - 1;
 /// A tag is the upper half of a packed pointer. No device address has one this high, so the two can be told apart.
 const BEYOND_DEVICE_ADDRESSES: u32 = 0xfff0_0000;
 
+/// A small device address, or a number, is then no tag either. The tags stay within the 48 bits of a host's addresses.
+const BEYOND_SMALL_NUMBERS: u32 = 0x1000;
+/// How many more buffers than arguments can have numbers, where addresses are kept, for 64-bit and 32-bit pointers.
+const SPARE_NUMBERS: [u32; 2] = [4096, 4];
+
+/// After `base` come the tags for the host's numbers, then one that leads nowhere, and then those of the other objects.
 pub struct Tags {
     tags: SecondaryMap<ObjectId, u32>,
-    /// The tags start after this one, with those that stand for the host's numbers for its buffers.
     pub base: u32,
+    /// The highest number that the host may give a buffer, or 0 if it gives none.
+    pub highest_number: u32,
     pub format: PointerFormat,
 }
 
+/// What decides the range of the tags.
+#[derive(Clone, Copy)]
+pub struct Needs {
+    pub has_foreign_pointers: bool,
+    pub has_device_addresses: bool,
+    pub keeps_addresses: bool,
+}
+
 impl Tags {
-    pub fn assign(module: &Module, solution: &Solution, has_device_addresses: bool) -> Result<Self> {
+    pub fn assign(module: &Module, solution: &Solution, needs: Needs) -> Result<Self> {
         let objects = &solution.regions.objects;
+        let is_narrow = module.types.data_layout.pointer_bits == 32;
+        let default_number = |object| {
+            let identity = module.globals[solution.regions.bound_argument(module, object)?].identity?;
+            Some(identity.default_number)
+        };
+        let spare = if needs.keeps_addresses { SPARE_NUMBERS[usize::from(is_narrow)] } else { 0 };
+        let mut highest_number = objects.keys().filter_map(default_number).max().unwrap_or(most_views(module)) + spare;
+        let has_nowhere = highest_number != 0;
         // A 32-bit pointer has few bits to spare, so the objects that need them get the lowest tags.
-        let (mut crowded, mut format) = (EntitySet::new(), PointerFormat::WIDE);
-        let reserved = views::reserved_tags(module);
-        if module.types.data_layout.pointer_bits == 32 {
+        let mut crowded = EntitySet::new();
+        let mut format = PointerFormat::WIDE;
+        if is_narrow {
             crowded = objects_with_packed_addresses(module, solution);
-            format = narrow_format(module, solution, &crowded, reserved)?;
+            let others = crowded.iter().filter(|&object| default_number(object).is_none()).count() as u32;
+            let highest_tag = highest_number + u32::from(has_nowhere) + others;
+            format = narrow_format(module, solution, &crowded, highest_tag)?;
+            highest_number += if needs.keeps_addresses { format.highest_tag() - highest_tag } else { 0 };
         }
-        format.has_null_objects = reserved != 0;
         let has_binding_arrays = solution.is_binding_array.values().any(|&is_array| is_array);
         if has_binding_arrays && objects.len() > MOST_OBJECTS_BESIDE_BINDING_ARRAYS {
             let message = format!(
@@ -42,19 +66,38 @@ impl Tags {
             );
             return Err(Diagnostic::of(ErrorKind::Limit, message));
         }
+        let base = match needs {
+            Needs { has_device_addresses: true, .. } => BEYOND_DEVICE_ADDRESSES,
+            Needs { has_foreign_pointers: true, .. } if !is_narrow && !has_binding_arrays => BEYOND_SMALL_NUMBERS,
+            _ => 0,
+        };
         let (first, rest): (Vec<ObjectId>, Vec<ObjectId>) =
             objects.keys().partition(|&object| crowded.contains(object));
-        let base = if has_device_addresses { BEYOND_DEVICE_ADDRESSES } else { 0 };
+        let mut unnumbered = highest_number + u32::from(has_nowhere) + 1..;
         let mut tags = SecondaryMap::new();
-        for (object, tag) in first.into_iter().chain(rest).zip(base + reserved + 1..) {
-            tags[object] = tag;
+        for object in first.into_iter().chain(rest) {
+            tags[object] = base + default_number(object).or_else(|| unnumbered.next()).expect("the range has no end");
         }
-        Ok(Self { tags, base, format })
+        Ok(Self { tags, base, highest_number, format })
+    }
+
+    pub fn nowhere(&self) -> u32 {
+        self.base + self.highest_number + 1
     }
 
     pub fn of(&self, object: ObjectId) -> u32 {
         self.tags[object]
     }
+}
+
+/// No kernel has more buffers with views than this, which counts its bindings.
+fn most_views(module: &Module) -> u32 {
+    let binding = |global: &Global| {
+        let binding = global.decorations.iter().find(|it| it.kind == spirv::Decoration::Binding as u32)?;
+        binding.operands.first()?.as_int()
+    };
+    let views = module.globals.values().filter(|global| global.view.is_some());
+    views.filter_map(binding).max().map_or(0, |last| last as u32 + 1)
 }
 
 fn objects_with_packed_addresses(module: &Module, solution: &Solution) -> EntitySet<ObjectId> {
@@ -79,10 +122,10 @@ fn narrow_format(
     module: &Module,
     solution: &Solution,
     objects: &EntitySet<ObjectId>,
-    reserved: u32,
+    highest_tag: u32,
 ) -> Result<PointerFormat> {
     let count = objects.iter().count();
-    let format = PointerFormat::narrow(reserved + count as u32);
+    let format = PointerFormat::narrow(highest_tag);
     let capacity = format.capacity();
     if objects.iter().any(|it| module.types.size(solution.storage[it].ty) > capacity || solution.is_binding_array[it]) {
         let message = format!(

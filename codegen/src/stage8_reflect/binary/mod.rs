@@ -1,22 +1,23 @@
 //! Recovers the reflection from a module's words, for a host that has a `.spv` file and nothing else.
 //!
-//! It gives what `reflect` gave when the module was compiled, and the file tests check that for each of their modules.
-//! Only the names of variables are lost, in a module that has no optional part of the ABI.
+//! A module that carries its reflection as JSON gives that. Any other has only what its instructions and clspv's say,
+//! and the file tests check for each of their modules that this agrees with the compiler.
 
 mod entry_points;
 mod features;
 mod index;
+mod kernels;
 mod layout;
 mod natural;
+mod records;
 
 use spirv::{Capability, Decoration, NonsemanticClspvreflectionOp as Reflect, Op};
 
-use super::kernels;
 use super::model::{Api, FormatVersion, Reflection, SpirvVersion};
-use super::records::{Operand, Record};
 pub use index::{Index, Instruction, Malformed};
 use layout::Layouts;
 pub use natural::natural_layouts;
+use records::Record;
 
 pub fn reflect(words: &[u32]) -> Result<Reflection, Malformed> {
     let index = &Index::new(words)?;
@@ -27,7 +28,7 @@ pub fn reflect(words: &[u32]) -> Result<Reflection, Malformed> {
         Capability::from_u32(inst.word(0)).ok_or_else(|| format!("{} is no capability", inst.word(0)))
     };
     let capabilities = index.all(Op::Capability).map(capability).collect::<Result<Vec<_>, _>>()?;
-    let records = records(index)?;
+    let records = records::of(index)?;
     let mut abi = kernels::read(&records);
     if let Some(what) = abi.unknown.first() {
         return Err(format!("its reflection has {what:?}, which is not part of spv-infer's kernel ABI"));
@@ -54,27 +55,6 @@ pub fn reflect(words: &[u32]) -> Result<Reflection, Malformed> {
         variables: Vec::new(),
         panic_sites: Vec::new(),
     })
-}
-
-fn records(index: &Index) -> Result<Vec<Record>, Malformed> {
-    let is_the_set = |import: &Instruction| import.text(1).starts_with("NonSemantic.ClspvReflection");
-    let Some(set) = index.all(Op::ExtInstImport).find(is_the_set) else { return Ok(Vec::new()) };
-    index.all(Op::ExtInst).filter(|inst| inst.word(2) == set.word(0)).map(|inst| record(index, inst, true)).collect()
-}
-
-/// The records that a record names hold no further ones.
-fn record(index: &Index, inst: Instruction, is_outer: bool) -> Result<Record, Malformed> {
-    let what = Reflect::from_u32(inst.word(3)).ok_or("its reflection has an unknown instruction")?;
-    let mut operands = Vec::new();
-    for &id in inst.words_from(4) {
-        let definition = index.definition(id);
-        operands.push(match definition.op {
-            Op::String => Operand::Text(definition.text(1)),
-            Op::ExtInst if is_outer => Operand::Record(record(index, definition, false)?),
-            _ => index.number(id).map_or(Operand::Other, Operand::Number),
-        });
-    }
-    Ok(Record { what, operands })
 }
 
 /// Vulkan has no execution mode for a size of subgroup, so only the kernel's attributes give it.

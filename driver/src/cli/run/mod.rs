@@ -21,6 +21,7 @@ use clap_complete::Shell;
 use super::identity::{Output, check_outputs};
 use super::lowering::Lowering;
 use super::{Common, files, warn};
+use crate::Abi;
 use crate::run::{Argument, Device, Error, Kernel, Launch, Module, Outcome, Program, argument_title, check_count};
 use placed::Placed;
 use results::Wanted;
@@ -161,15 +162,29 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
     check_outputs(&inputs.iter().cloned().chain(data).collect::<Vec<_>>(), &saved)?;
 
     let mut options = lowering.added_to(common.options());
-    let kernel = kernel.or(options.entries.first().cloned());
-    options.entries = kernel.iter().cloned().collect();
+    options.entries.extend(kernel);
+    options.entries.dedup();
+    if let [first, second, ..] = &options.entries[..] {
+        return Err(
+            Error::invalid(format!("one kernel is launched, and both `{first}` and `{second}` are named")).into()
+        );
+    }
+    let kernel = options.entries.first().cloned();
     let sources = files::read_all(&inputs)?;
-    let (module, device) = prepare::open(&sources, options, arguments.device.as_deref())?;
+    if prepare::is_spirv(&sources) && options.changes_module() {
+        let error = Error::invalid("the input is SPIR-V already, so the flags for compiling would do nothing");
+        return Err(error.help("give them to spv-compile, or run the IR").into());
+    }
+    options.abi.extend(given.iter().any(Given::needs_view).then_some(Abi::BufferViews));
+    options.abi.extend((!set.is_empty() || !wanted.get.is_empty()).then_some(Abi::Variables));
     // IR that was compiled for one kernel has only that one, whose name may be the mangled form of the user's.
-    let name = match kernel {
-        Some(name) if prepare::is_spirv(&sources) => name,
-        _ => prepare::only_kernel(&module)?,
+    let name_in = |module: &Module| match &kernel {
+        Some(name) if prepare::is_spirv(&sources) => Ok(name.clone()),
+        _ => prepare::only_kernel(module),
     };
+    let launch_of = |module: &Module| arguments.sizes.launch(module, &name_in(module)?);
+    let (module, device) = prepare::open(&sources, options, arguments.device.as_deref(), launch_of)?;
+    let name = name_in(&module)?;
     let program = device.load(&module)?;
     let (kernel, launch) = (program.kernel(&name)?, arguments.sizes.launch(&module, &name)?);
     let job = Job { device, program, kernel, name, launch, given, variables: set };
@@ -194,6 +209,9 @@ fn show_printed(outcome: &Outcome) -> Result<(), Failure> {
     files::print(&outcome.printed)?;
     if outcome.is_printed_cut_short {
         warn("the kernel printed more than its buffer holds, and the rest is lost");
+    }
+    if outcome.was_heap_full {
+        warn("the heap was full, so the kernel was given null for a block; --heap-size makes it larger");
     }
     Ok(())
 }

@@ -2,24 +2,36 @@
 
 use super::{Failure, devices};
 use crate::reflection::{Api, Stage, VariablePlace};
-use crate::run::{Adapter, Device, Error, Module};
-use crate::{Abi, Options, Profile, Source, Target};
+use crate::run::{Adapter, Device, Error, Launch, Module};
+use crate::{Abi, Host, Options, Source, Target};
 
 pub fn is_spirv(sources: &[Source]) -> bool {
     let magic = [spirv::MAGIC_NUMBER.to_le_bytes(), spirv::MAGIC_NUMBER.to_be_bytes()];
     matches!(sources, [only] if magic.iter().any(|magic| only.bytes.starts_with(magic)))
 }
 
-pub fn open(sources: &[Source], options: Options, choice: Option<&str>) -> Result<(Module, Device), Failure> {
+/// `launch_of` gives the sizes with which a module will be launched.
+pub fn open(
+    sources: &[Source],
+    options: Options,
+    choice: Option<&str>,
+    launch_of: impl Fn(&Module) -> Result<Launch, Error>,
+) -> Result<(Module, Device), Failure> {
     let (module, adapters) = match sources {
         [only] if is_spirv(sources) => {
             let module = Module::from_bytes(&only.bytes)?;
-            let adapters = devices::candidates(choice, Some(module.reflection().api))?;
+            let adapters = devices::candidates(choice, api_of(&options).or(Some(module.reflection().api)))?;
             (module, adapters)
         }
         _ => {
             let adapter = devices::candidates(choice, api_of(&options))?.remove(0);
-            let compiled = crate::compile(sources, &suited_to(&adapter, options))?;
+            let mut options = suited_to(&adapter, options);
+            let mut compiled = crate::compile(sources, &options)?;
+            let can_split = adapter.api() == Api::Vulkan && options.target != Some(Target::WEBGPU);
+            if can_split && launch_of(&Module::from(&compiled))?.may_need_splitting() {
+                options.abi.push(Abi::AnySize);
+                compiled = crate::compile(sources, &options)?;
+            }
             compiled.warnings().iter().for_each(crate::cli::warn);
             (Module::from(&compiled), vec![adapter])
         }
@@ -33,24 +45,24 @@ pub fn open(sources: &[Source], options: Options, choice: Option<&str>) -> Resul
 fn api_of(options: &Options) -> Option<Api> {
     match options.target {
         Some(target) if target.0.api == spv_infer_codegen::Api::OpenCl => Some(Api::OpenCl),
-        None if options.profile.is_none() && options.features.is_empty() => None,
+        None if options.profile.is_none() && options.features.is_empty() && options.host != Host::Clvk => None,
         _ => Some(Api::Vulkan),
     }
 }
 
-/// The device's own options, but for those that the user gave.
+/// Adds the device, unless the user has named one. The module is then the one that `spv-compile` gives for that device.
 fn suited_to(adapter: &Adapter, mut options: Options) -> Options {
-    let mut own = adapter.options();
-    if options.target == Some(Target::WEBGPU) || options.profile.as_ref().is_some_and(|it| !it.is_adjustment()) {
+    let names_device = options.profile.as_ref().is_some_and(|profile| !profile.is_adjustment());
+    if options.target == Some(Target::WEBGPU) || names_device {
         return options;
     }
-    // No address outlives the only launch.
-    own.abi.retain(|&part| part != Abi::LastingAddresses);
-    options.abi.extend(own.abi);
-    options.features.extend(own.features);
+    let own = adapter.options();
     let target = options.target.filter(|target| target.0.version.is_some()).or(own.target);
-    let adjustments = options.profile.take().unwrap_or(Profile::ANY);
-    Options { target, profile: own.profile.map(|device| adjustments.on_top_of(device)), ..options }
+    let profile = match (options.profile.take(), own.profile) {
+        (Some(adjustments), Some(device)) => Some(adjustments.on_top_of(device)),
+        (adjustments, device) => adjustments.or(device),
+    };
+    Options { target, profile, ..options }
 }
 
 /// The module's only kernel.

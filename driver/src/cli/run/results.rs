@@ -27,7 +27,7 @@ pub struct Wanted {
 
     /// Print a program variable as numbers of this type (repeatable)
     #[arg(long, value_name = "VARIABLE=TYPE", value_parser = super::pair::<String, Scalar>)]
-    get: Vec<(String, Scalar)>,
+    pub get: Vec<(String, Scalar)>,
 }
 
 /// A buffer or an image, with the names by which the user can ask for it.

@@ -52,6 +52,16 @@ pub enum Given {
 }
 
 impl Given {
+    /// Whether it points into a buffer at an offset at which some device cannot bind one.
+    pub fn needs_view(&self) -> bool {
+        const LARGEST_ALIGNMENT: usize = 256;
+        match self {
+            Self::Alias { offset, .. } => !offset.is_multiple_of(LARGEST_ALIGNMENT),
+            Self::Group(members) => members.iter().any(Self::needs_view),
+            _ => false,
+        }
+    }
+
     /// The files that it reads.
     pub fn files(&self) -> Vec<&Path> {
         match self {

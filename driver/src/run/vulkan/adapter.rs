@@ -173,6 +173,7 @@ impl Adapter {
     pub fn as_profile(&self) -> profile::Device {
         let has = |name: &&str| match *name {
             "VK_KHR_shader_non_semantic_info" => self.knows(Origin::NON_SEMANTIC),
+            "subgroupsOf32" => self.has_warps(),
             _ => self.origin_of(name).is_some(),
         };
         let limits = &self.properties.limits;
@@ -188,13 +189,7 @@ impl Adapter {
     }
 
     pub fn has(&self, feature: Feature) -> bool {
-        let name = match feature {
-            Feature::VariablePointers => "variablePointers",
-            Feature::PhysicalStorageBuffer => "bufferDeviceAddress",
-            Feature::MaximalReconvergence => "shaderMaximalReconvergence",
-            Feature::SubgroupsOf32 => return self.has_warps(),
-        };
-        self.origin_of(name).is_some()
+        if feature == Feature::SubgroupsOf32 { self.has_warps() } else { self.origin_of(feature.ability()).is_some() }
     }
 
     /// Whether the largest block of CUDA can be subgroups of 32, with all that a warp does.

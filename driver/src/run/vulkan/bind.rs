@@ -78,7 +78,9 @@ impl<'a> Binder<'a> {
             (&StorageBuffer { set, binding, .. }, Argument::Buffer(buffer, _)) if has_views => {
                 self.buffer((set, binding), buffer.memory.vulkan(), 0)
             }
-            (&StorageBuffer { set, binding, .. }, Argument::Null) if has_views => self.own_buffer((set, binding), &[]),
+            (&StorageBuffer { set, binding, may_be_null, .. }, Argument::Null) if has_views || may_be_null => {
+                self.own_buffer((set, binding), &[])
+            }
             (&BufferView { offset, in_buffer, .. }, _) => {
                 self.write(block(in_buffer), offset as usize, bytemuck::bytes_of(&self.view(argument)))
             }
@@ -89,6 +91,10 @@ impl<'a> Binder<'a> {
                 self.write(block(in_buffer), offset as usize, &[0; 8])
             }
             (&Sampler { set, binding, .. }, &Argument::Sampler(modes)) if self.passes_flags(index) => {
+                self.resource((set, binding), &Argument::Sampler(crate::run::Sampler { normalized: true, ..modes }))
+            }
+            (&Sampler { set, binding, flags_spec_id: Some(id), .. }, &Argument::Sampler(modes)) => {
+                self.dispatch.specialise(&[id], &[modes.flags() as usize])?;
                 self.resource((set, binding), &Argument::Sampler(crate::run::Sampler { normalized: true, ..modes }))
             }
             (&SamplerFlags { offset, .. }, Argument::Sampler(modes)) => {
@@ -177,7 +183,7 @@ impl<'a> Binder<'a> {
         match argument {
             Argument::Buffer(buffer, offset) => self.buffer(slot, buffer.memory.vulkan(), *offset),
             Argument::Null => Err(Error::unsupported("this module cannot be given a null buffer")
-                .help("compile it with --abi buffer-views")),
+                .help("compile it again, for the standard host")),
             Argument::Image(image) => self.describe(slot, |kind| image.memory.vulkan().descriptor(kind)),
             Argument::Sampler(modes) => {
                 let sampler = image::sampler(self.program.gpu(), *modes)?;

@@ -18,6 +18,7 @@ mod buffer;
 mod features;
 mod gpu;
 mod grid;
+mod identities;
 mod image;
 mod pipeline;
 mod printf;

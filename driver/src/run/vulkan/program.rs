@@ -9,6 +9,7 @@ use ash::vk;
 use super::bind::{Binder, inconsistent};
 use super::gpu::{Gpu, Owned};
 use super::grid::Grid;
+use super::identities::KeptNumbers;
 use super::pipeline::{Key, Pipeline, Slot};
 use super::printf::Printer;
 use super::{Buffer, image};
@@ -26,6 +27,7 @@ pub struct Program {
     pub(super) variables: BTreeMap<Slot, Buffer>,
     pub(super) printer: Option<Printer>,
     pub(super) samplers: Vec<(Slot, Owned<vk::Sampler>)>,
+    numbers: Mutex<KeptNumbers>,
     /// A launch holds this lock throughout, since it writes a pipeline's descriptors and the `printf` buffer.
     pipelines: Mutex<HashMap<Key, Pipeline>>,
 }
@@ -42,6 +44,7 @@ impl Program {
             variables: BTreeMap::new(),
             printer: None,
             samplers: Vec::new(),
+            numbers: Mutex::default(),
             pipelines: Mutex::default(),
         };
         let items = module.reflection().runtime.as_deref().unwrap_or_default();
@@ -77,7 +80,9 @@ impl Program {
 
     pub fn launch(&self, call: &Call) -> Result<Outcome> {
         let mut pipelines = lock(&self.pipelines);
-        let (grid, binder) = (Grid::new(self, call)?, Binder::bind(self, call)?);
+        let grid = Grid::new(self, call)?;
+        let mut binder = Binder::bind(self, call)?;
+        lock(&self.numbers).specialise(self.module.reflection(), call, &mut binder.dispatch)?;
         let mut outcome = Outcome::default();
         for region in grid.regions() {
             let dispatch = &grid.dispatch(&region, &binder.dispatch)?;

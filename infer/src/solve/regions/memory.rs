@@ -114,7 +114,8 @@ impl Solver<'_> {
         } else if is_load {
             self.memory.surely_loaded.insert(slot);
         }
-        if is_load && !start.is_exact() && self.may_be_heap(object) {
+        // A heap, or a program's own arena, is among the program-scope variables.
+        if is_load && !start.is_exact() && self.outlives_launch(object) {
             self.mark_speculative(value);
         }
         if self.memory.attached.insert((slot, value)) {
@@ -122,8 +123,8 @@ impl Solver<'_> {
         }
     }
 
-    /// A heap, or a program's own arena, is part of the buffer of program-scope variables.
-    fn may_be_heap(&self, object: ObjectId) -> bool {
+    /// Whether it is a buffer of program-scope variables.
+    pub fn outlives_launch(&self, object: ObjectId) -> bool {
         matches!(self.out.objects[object], super::Object::Global(id) if self.module.globals[id].contents.is_some())
     }
 

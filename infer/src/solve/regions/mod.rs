@@ -48,7 +48,7 @@ use rustc_hash::FxHashMap;
 
 use super::Site;
 use crate::Result;
-use crate::ir::{Body, Const, FuncId, Inst, Module, Value};
+use crate::ir::{Body, Const, FuncId, GlobalId, Inst, Module, Value};
 pub use congruence::Congruence;
 use forms::FormId;
 pub use forms::{Form, Term};
@@ -144,6 +144,17 @@ impl Regions {
     /// The region of a form's root. The form's own offset is not in it.
     pub fn region(&self, form: &Form) -> &Region {
         &self.regions[form.root]
+    }
+
+    /// The objects whose addresses may become integers.
+    pub fn exposed(&self) -> &Region {
+        &self.regions[RootId::EXPOSED]
+    }
+
+    /// The variable of an object that is a kernel's argument on Vulkan.
+    pub fn bound_argument(&self, module: &Module, object: ObjectId) -> Option<GlobalId> {
+        let Object::Global(id) = self.objects[object] else { return None };
+        module.globals[id].kernel.map(|_| id)
     }
 
     /// The id of a global, or of a function whose address is taken.

@@ -90,10 +90,22 @@ impl Solver<'_> {
             })
     }
 
+    /// A variable that may hold the address of a bound buffer may have it from a launch that bound another.
+    fn add_stale_pointers(&mut self, variables: ObjectId) {
+        for load in self.memory.pointer_loads(variables) {
+            if self.out.regions[load.root].objects().any(|it| self.out.bound_argument(self.module, it).is_some()) {
+                self.raise(load.root, Provenance::Foreign);
+            }
+        }
+    }
+
     /// A pointer that is loaded from memory that the host writes may always be foreign. It is taken to be the host's
     /// if the module cannot have stored it, and the load is really from that object.
     fn add_host_pointers(&mut self) {
         for object in self.out.objects.keys() {
+            if self.outlives_launch(object) {
+                self.add_stale_pointers(object);
+            }
             if !self.is_written_by_host(object) {
                 continue;
             }

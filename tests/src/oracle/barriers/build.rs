@@ -13,7 +13,7 @@ pub struct Build {
     pub level: u8,
     /// A kernel that needs the attribute keeps it in any case.
     pub drops_convergent: bool,
-    /// Whether the module has `--abi panics`.
+    /// Whether the host hears of panics.
     pub reports_panics: bool,
 }
 
@@ -25,7 +25,7 @@ impl Build {
             dialect: [Plain, Cuda, Hip, Cuda, Opencl, Plain, Cuda][(seed % 7) as usize],
             level: [2, 1, 3, 0, 2][(seed % 5) as usize],
             drops_convergent: seed % 2 == 1,
-            reports_panics: seed % 3 == 2,
+            reports_panics: seed % 3 != 2,
         }
     }
 
@@ -36,7 +36,7 @@ impl Build {
     /// The flags of `spv-compile`.
     pub fn flags(self) -> String {
         let entry = (self.dialect == Dialect::Plain).then_some("--entry test");
-        entry.into_iter().chain(self.reports_panics.then_some("--abi panics")).collect::<Vec<_>>().join(" ")
+        entry.into_iter().chain((!self.reports_panics).then_some("--host plain")).collect::<Vec<_>>().join(" ")
     }
 
     /// The kernel's optimised IR, as text.

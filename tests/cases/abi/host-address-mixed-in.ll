@@ -1,7 +1,15 @@
-; The sum may be an address in `%in`, or one that the host supplied.
+; The result may be an address in `%in`, or one that the host supplied. Only its bits can tell.
 ; TARGETS: vulkan
-; WARNING: this pointer is made from bits that the host may have had a part in
-; WARNING: --feature physical-storage-buffer
+; RUN:
+; ARG: buffer 0
+; EXPECT: 8
+; ARG: buffer 7 8
+; ARG: value u64 4
+; RUN:
+; ARG: buffer 0
+; ARG: buffer 7 8
+; ARG: value u64 0x7f1200000000
+; PANICS: --feature physical-storage-buffer
 target triple = "spir64"
 
 define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in, i64 %given) {

@@ -1,9 +1,8 @@
-//! The instructions of `NonSemantic.ClspvReflection`, in a form that is the same for the IR and for a binary module.
+//! The instructions of `NonSemantic.ClspvReflection` in a binary module, with their operands looked up.
 
-use spirv::NonsemanticClspvreflectionOp as Reflect;
-use spv_infer_core::ir::{Const, Module, Native, NativeSet, Op, Value};
+use spirv::{NonsemanticClspvreflectionOp as Reflect, Op};
 
-use crate::stage7_emit::literal_text;
+use super::index::{Index, Instruction, Malformed};
 
 /// One instruction of the set.
 pub struct Record {
@@ -20,23 +19,25 @@ pub enum Operand {
     Other,
 }
 
-/// The instructions that stage 3 left in the module's trailer.
-pub fn of(module: &Module) -> Vec<Record> {
-    module.trailer.iter().filter_map(|&value| record(module, value)).collect()
+pub fn of(index: &Index) -> Result<Vec<Record>, Malformed> {
+    let is_the_set = |import: &Instruction| import.text(1).starts_with("NonSemantic.ClspvReflection");
+    let Some(set) = index.all(Op::ExtInstImport).find(is_the_set) else { return Ok(Vec::new()) };
+    index.all(Op::ExtInst).filter(|inst| inst.word(2) == set.word(0)).map(|inst| record(index, inst, true)).collect()
 }
 
-fn record(module: &Module, value: Value) -> Option<Record> {
-    let Const::Expr(Op::Native(Native { set: NativeSet::Reflection, opcode, .. }), operands) =
-        module.as_const(value)?
-    else {
-        return None;
-    };
-    let operand = |&value: &Value| match (module.as_const(value), module.as_bits(value)) {
-        (Some(Const::Text(text)), _) => Operand::Text(literal_text(text).to_owned()),
-        (_, Some(bits)) => Operand::Number(bits as u32),
-        _ => record(module, value).map_or(Operand::Other, Operand::Record),
-    };
-    Some(Record { what: Reflect::from_u32(*opcode)?, operands: operands.iter().map(operand).collect() })
+/// The records that a record names hold no further ones.
+fn record(index: &Index, inst: Instruction, is_outer: bool) -> Result<Record, Malformed> {
+    let what = Reflect::from_u32(inst.word(3)).ok_or("its reflection has an unknown instruction")?;
+    let mut operands = Vec::new();
+    for &id in inst.words_from(4) {
+        let definition = index.definition(id);
+        operands.push(match definition.op {
+            Op::String => Operand::Text(definition.text(1)),
+            Op::ExtInst if is_outer => Operand::Record(record(index, definition, false)?),
+            _ => index.number(id).map_or(Operand::Other, Operand::Number),
+        });
+    }
+    Ok(Record { what, operands })
 }
 
 impl Record {

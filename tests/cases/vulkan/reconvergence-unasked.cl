@@ -1,6 +1,7 @@
+// Vulkan need not rejoin a subgroup after the inner branch, unless the kernel asks.
 // TARGETS: vulkan
-// WARNING: this subgroup operation follows a branch that is inside another
-// WARNING: --feature maximal-reconvergence
+// ASM: MaximallyReconvergesKHR
+// REFLECTION: shaderMaximalReconvergence
 kernel void test(global uint *out, global uint *in) {
   if (get_sub_group_id() == 0) {
     uint x = 1;

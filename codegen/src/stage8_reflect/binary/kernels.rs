@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 use spirv::NonsemanticClspvreflectionOp as Reflect;
 
-use super::model::{Argument, ArgumentKind, RuntimeItem};
 use super::records::Record;
+use crate::reflection::{Argument, ArgumentKind, RuntimeItem};
 
 #[derive(Default)]
 pub struct Abi {
@@ -43,12 +43,14 @@ fn argument_kind(record: &Record) -> Option<ArgumentKind> {
     use ArgumentKind::*;
     let numbers: Vec<u32> = record.numbers_from(2).collect();
     Some(match (record.what, &numbers[..]) {
-        (Reflect::ArgumentStorageBuffer, &[set, binding]) => StorageBuffer { set, binding },
+        (Reflect::ArgumentStorageBuffer, &[set, binding]) => {
+            StorageBuffer { set, binding, may_be_null: false, identity: None }
+        }
         (Reflect::ArgumentSampledImage, &[set, binding]) => SampledImage { set, binding },
         (Reflect::ArgumentStorageImage, &[set, binding]) => StorageImage { set, binding },
         (Reflect::ArgumentUniformTexelBuffer, &[set, binding]) => UniformTexelBuffer { set, binding },
         (Reflect::ArgumentStorageTexelBuffer, &[set, binding]) => StorageTexelBuffer { set, binding },
-        (Reflect::ArgumentSampler, &[set, binding]) => Sampler { set, binding },
+        (Reflect::ArgumentSampler, &[set, binding]) => Sampler { set, binding, flags_spec_id: None },
         (Reflect::ArgumentPodPushConstant, &[offset, size]) => PushConstant { offset, size },
         (Reflect::ArgumentPodStorageBuffer, &[set, binding, offset, size]) => {
             ValueInBuffer { set, binding, offset, size }

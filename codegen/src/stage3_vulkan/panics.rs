@@ -1,0 +1,56 @@
+//! Passes an invocation's panic on to the host, as its kernel returns.
+//!
+//! ```text
+//! return;      =>      if (site != 0) compare_exchange(&panic, 0, site); return;
+//! ```
+//!
+//! This comes after pointers are lowered, since their checks are sites too. So the word has a buffer of its own, which only
+//! the kernels that can panic use.
+
+use spv_infer_core::Result;
+use spv_infer_core::ir::*;
+
+use super::abi::Abi;
+use crate::reflection::{PanicSite, VariablePlace};
+use crate::support::addresses::load_variable;
+use crate::support::kernels::kernels;
+use crate::support::panic_sites::find_own_site;
+
+pub(crate) fn report(module: &mut Module, abi: &mut Abi) -> Result<()> {
+    let Some(own_site) = find_own_site(module).filter(|_| abi.host.hears_panics()) else { return Ok(()) };
+    let is_site =
+        |inst: &Inst| matches!(inst.op, Op::Store { .. }) && module.as_global(inst.pointer()) == Some(own_site);
+    let panicking = CallGraph::new(module).reaching(module, is_site);
+    let mut buffer = None;
+    for kernel in kernels(module).into_iter().filter(|&kernel| panicking.contains(kernel)) {
+        let buffer = *buffer.get_or_insert_with(|| declare(module, abi));
+        Builder::new(module, kernel).rewrite(|b, id| {
+            if b.body[id].op == Op::Return {
+                let site = load_variable(b, own_site);
+                let has_panicked = b.icmp_imm(IntPredicate::Ne, site, 0);
+                b.if_then(has_panicked, |b| publish(b, buffer, site));
+            }
+            Ok(Rewrite::Keep)
+        })?;
+    }
+    Ok(())
+}
+
+fn declare(module: &mut Module, abi: &mut Abi) -> GlobalId {
+    let word = Global::new(PanicSite::VARIABLE, Space::STORAGE, TypeId::I32);
+    let members = vec![Member { ty: word.ty, offset: 0 }];
+    let layout = module.types.layout(word.ty);
+    let ty = module.types.structure(StructType { name: None, members, layout, block: true });
+    let buffer = module.globals.push(Global { ty, contents: Some(Vec::new()), ..word.clone() });
+    let [set, binding] = abi.bind_variables(module, buffer);
+    abi.facts.add_variable(module, &word, VariablePlace::InBuffer { set, binding, offset: 0 });
+    buffer
+}
+
+fn publish(b: &mut Builder, buffer: GlobalId, site: Value) {
+    let [to_block, to_word] = [b.globals[buffer].ty, TypeId::I32].map(|ty| b.types.typed_ptr(Space::STORAGE, ty));
+    let block = b.constant(to_block, Const::Global(buffer));
+    let zero = b.u32(0);
+    let word = b.emit(Op::Chain { step: false }, to_word, &[block, zero]);
+    b.emit(Op::Atomic(AtomicOp::CompareExchange, Ordering::Relaxed, Scope::Device), TypeId::I32, &[word, zero, site]);
+}

@@ -1,0 +1,140 @@
+//! Finds the buffer arguments whose addresses a kernel looks at, and asks the host which buffer each one is.
+//!
+//! ```text
+//! *out = maybe ? *maybe : 5;      `maybe` gets an identity, by which the host can say that it is null
+//! ```
+//!
+//! An identity is two specialisation constants. Their defaults say that the argument is a buffer of its own, and a driver
+//! then folds away all that `addresses` adds for it. A host that cannot give identities is refused such a kernel.
+
+use std::collections::BTreeSet;
+
+use spv_infer_core::ir::*;
+use spv_infer_core::solve::regions::{Region, Regions};
+use spv_infer_core::solve::storage::{MemoryKind, Solution};
+use spv_infer_core::{Diagnostic, Result};
+
+use crate::reflection::{self, ArgumentKind};
+use crate::stage3_vulkan::Abi;
+use crate::support::native::decoration;
+use crate::target::Host;
+
+/// What a module does with the addresses of its arguments.
+#[derive(Default)]
+struct Uses {
+    compared: BTreeSet<GlobalId>,
+    /// These are stored in a buffer or a program-scope variable.
+    stored: BTreeSet<GlobalId>,
+    /// Whether it follows a pointer that may be from another launch.
+    follows_foreign: bool,
+}
+
+pub fn assign(module: &mut Module, solution: &Solution, host: Host, abi: &mut Abi) -> Result<()> {
+    let regions = &solution.regions;
+    let mut uses = Uses::default();
+    for (function, body) in module.bodies() {
+        let finder = Finder { module, solution, function, body };
+        for (id, inst) in body.code() {
+            finder.note(inst, host, &mut uses).map_err(|refusal| refusal.at(module, function, body, id))?;
+        }
+    }
+    if !host.answers_requests || host.has(reflection::Abi::BufferViews) {
+        return Ok(());
+    }
+    let exposed = BTreeSet::from_iter(arguments_in(module, regions, regions.exposed()));
+    let kept = if uses.follows_foreign { &exposed | &uses.stored } else { BTreeSet::new() };
+    for (buffer, default_number) in (&(&uses.compared | &exposed) | &kept).into_iter().zip(1..) {
+        let (number, number_spec_id) = abi.new_constant(module, u64::from(default_number));
+        let (start, start_spec_id) = abi.new_constant(module, 0);
+        module.globals[buffer].identity = Some(Identity { number, default_number, start });
+        let is_kept = kept.contains(&buffer);
+        let ArgumentKind::StorageBuffer { identity, .. } = abi.item_of(buffer) else { unreachable!("it is a buffer") };
+        *identity = Some(reflection::Identity {
+            number_spec_id,
+            start_spec_id,
+            number: default_number,
+            highest_number: 0,
+            is_kept,
+        });
+    }
+    Ok(())
+}
+
+fn arguments_in(module: &Module, regions: &Regions, region: &Region) -> impl Iterator<Item = GlobalId> {
+    region.objects().filter_map(|object| regions.bound_argument(module, object))
+}
+
+struct Finder<'a> {
+    module: &'a Module,
+    solution: &'a Solution,
+    function: FuncId,
+    body: &'a Body,
+}
+
+impl Finder<'_> {
+    fn note(&self, inst: &Inst, host: Host, uses: &mut Uses) -> Result<()> {
+        if inst.op.is_access() {
+            let place = self.region(inst.pointer()).expect("an access goes through a pointer");
+            uses.follows_foreign |= place.may_be_foreign();
+            let outlives = |object| self.solution.storage[object].memory == MemoryKind::Buffer(Space::STORAGE);
+            if let Some(address) = inst.stored_value().and_then(|value| self.region(value))
+                && self.arguments(address).next().is_some()
+                && place.objects().any(outlives)
+            {
+                if host.has(reflection::Abi::LastingAddresses) {
+                    let refusal = Diagnostic::new("a buffer argument's address is stored where it outlives the launch");
+                    return Err(
+                        refusal.help("add --feature physical-storage-buffer (64-bit modules only), or store an index")
+                    );
+                }
+                uses.stored.extend(self.arguments(address));
+            }
+        } else if let (Op::ICmp(_) | Op::Binary(BinOp::Sub), &[left, right]) = (&inst.op, &inst.args[..])
+            && let (Some(left), Some(right)) = (self.region(left), self.region(right))
+        {
+            let is_within_one = left.targets.len() == 1 && left.objects().eq(right.objects());
+            if !is_within_one || left.may_be_number() || right.may_be_number() {
+                uses.compared.extend(self.arguments(left).chain(self.arguments(right)));
+            }
+            if !host.answers_requests && !host.has(reflection::Abi::BufferViews) {
+                self.check_without_identities(left, right)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The region of a pointer, or of the one that an integer is made from.
+    fn region(&self, mut value: Value) -> Option<&Region> {
+        if let Some(cast) = self.body.definition(value).filter(|inst| inst.op == Op::Cast(CastOp::PtrToInt)) {
+            value = cast.pointer();
+        }
+        let regions = &self.solution.regions;
+        regions.of_value(self.module, self.function, value).map(|form| regions.region(&form))
+    }
+
+    fn arguments(&self, region: &Region) -> impl Iterator<Item = GlobalId> {
+        arguments_in(self.module, &self.solution.regions, region)
+    }
+
+    fn check_without_identities(&self, left: &Region, right: &Region) -> Result<()> {
+        // A pointer that the kernel itself may have made null has a test of its own.
+        let is_null_test = |tested: &Region, other: &Region| {
+            other.targets.is_empty() && !tested.may_be_number() && self.arguments(tested).next().is_some()
+        };
+        if is_null_test(left, right) || is_null_test(right, left) {
+            let refusal = Diagnostic::new("this tests a buffer argument for null, which this host cannot pass");
+            return Err(refusal.help("pass a flag that says whether the buffer is there"));
+        }
+        let aliased = decoration(spirv::Decoration::Aliased, &[]);
+        let may_alias =
+            |region: &Region| self.arguments(region).any(|it| self.module.globals[it].decorations.contains(&aliased));
+        // Pointers that may be in one object are being compared within it.
+        let are_apart = left.objects().all(|object| right.objects().all(|other| other != object));
+        if are_apart && may_alias(left) && may_alias(right) {
+            let refusal =
+                Diagnostic::new("this compares two buffer arguments, and this host cannot say if they are one");
+            return Err(refusal.help("if they never are, `restrict` on the arguments says so"));
+        }
+        Ok(())
+    }
+}
