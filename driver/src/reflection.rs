@@ -25,6 +25,6 @@
 
 #[doc(inline)]
 pub use spv_infer_codegen::reflection::{
-    Abi, Api, Argument, ArgumentKind, Binding, DescriptorType, EntryPoint, Identity, LaunchValue, PanicSite,
+    Abi, Api, Argument, ArgumentKind, Binding, DescriptorType, EntryPoint, Identity, LaunchValue, Number, PanicSite,
     Reflection, RuntimeItem, SpirvVersion, Stage, StructBuffer, Variable, VariablePlace,
 };

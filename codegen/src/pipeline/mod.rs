@@ -180,7 +180,7 @@ impl PassRunner<'_> {
             Requests::Vulkan(mut abi) => {
                 let storage = storage.expect("logical addressing has solved for storage");
                 self.run(Pass::LowerPointers, m, |m, config| {
-                    logical::lower(m, storage, &config.profile, &mut abi.facts)
+                    logical::lower(m, &pointees, storage, &config.profile, &mut abi)
                 })?;
                 self.run(Pass::PanicReports, m, |m, _| vulkan::report_panics(m, &mut abi))?;
                 self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;

@@ -210,7 +210,8 @@ impl Kernel<'_> {
             buffer.view = Some(view);
         }
         let may_be_null = buffer.view.is_some() || self.abi.host.answers_requests;
-        let kind = ArgumentKind::StorageBuffer { set, binding, may_be_null, identity: None };
+        let kind =
+            ArgumentKind::StorageBuffer { set, binding, may_be_null, identity: None, element: None, most_bytes: None };
         self.add_resource(module, &parameter, buffer, kind)
     }
 

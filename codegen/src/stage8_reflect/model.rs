@@ -218,6 +218,12 @@ pub enum ArgumentKind {
         /// How the host says which buffer this is, if the kernel can tell.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         identity: Option<Identity>,
+        /// The one type of number that the solver found in it, if it found only one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        element: Option<Number>,
+        /// How many of its bytes the kernel can reach, if that is fewer than [`ArgumentKind::MOST_BUFFER_BYTES`].
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        most_bytes: Option<u64>,
     },
     /// A `read_only` image.
     #[non_exhaustive]
@@ -275,6 +281,35 @@ pub enum ArgumentKind {
     /// coordinates, whatever they say.
     #[non_exhaustive]
     SamplerFlags { offset: u32 },
+}
+
+impl ArgumentKind {
+    /// No kernel on Vulkan can reach more of a storage buffer, since its offsets have 32 bits.
+    pub const MOST_BUFFER_BYTES: u64 = 0xefff_ffff;
+}
+
+/// A type of number. The IR does not say whether an integer has a sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Number {
+    /// Whether it is a float, and not an integer.
+    pub is_float: bool,
+    /// Its width.
+    pub bits: u32,
+}
+
+impl Number {
+    /// See the fields.
+    pub fn new(is_float: bool, bits: u32) -> Self {
+        Self { is_float, bits }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let bits = self.bits;
+        if self.is_float { write!(f, "f{bits}") } else { write!(f, "i{bits} or u{bits}") }
+    }
 }
 
 /// Something that the host provides to every kernel of a module.

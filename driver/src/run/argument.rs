@@ -1,6 +1,6 @@
 //! What a launch passes to a kernel, and the check that it suits the parameter.
 
-use super::{Buffer, Device, Error, Image, ParameterKind, Pod, Result, Sampler};
+use super::{Buffer, Device, Error, Image, Parameter, ParameterKind, Pod, Result, Sampler};
 
 /// One argument of a launch, or the value of a program variable.
 #[derive(Clone, Debug)]
@@ -62,6 +62,26 @@ impl<'a> Argument<'a> {
             }
             _ => Err(Error::invalid(format!("it takes {kind}, and is given {}", self.description()))),
         }
+    }
+
+    /// Checks a buffer's elements against the pointee that was inferred for its parameter.
+    pub(super) fn check_contents(&self, parameter: &Parameter) -> Result<()> {
+        let (Self::Buffer(Buffer { element: Some(given), .. }, _), Some(wanted)) = (self, parameter.number) else {
+            return Ok(());
+        };
+        // Any data may be read as bytes, and an optimiser moves several numbers as one wider integer.
+        let may_be_anything = !wanted.is_float && (wanted.bits == 8 || wanted.bits > given.bits);
+        if *given == wanted || may_be_anything {
+            return Ok(());
+        }
+        let given = format!("{}{}", if given.is_float { 'f' } else { 'i' }, given.bits);
+        Err(Error::invalid(format!("the kernel takes its elements as {wanted}, and they are {given}"))
+            .help("convert them, or if their bits are meant, give those as unsigned integers"))
+    }
+
+    pub(super) fn images(&self) -> impl Iterator<Item = &'a Image> {
+        let elements = if let Self::Array(elements) = self { &elements[..] } else { std::slice::from_ref(self) };
+        elements.iter().filter_map(|element| if let &Self::Image(image) = element { Some(image) } else { None })
     }
 
     fn description(&self) -> String {

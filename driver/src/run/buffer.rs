@@ -1,26 +1,31 @@
 //! Bytes in a device's memory.
 
+use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
 use super::{Backend, Device, Error, ErrorKind, Pod, Result, opencl, vulkan};
+use crate::reflection::Number;
 
 /// Memory on a device. A clone is the same memory, which is freed with the last of them.
 #[derive(Clone)]
 pub struct Buffer {
     device: Device,
     size: usize,
+    /// What it was made of, if that was floats or signed integers. Unsigned ones may stand for any bits.
+    pub(crate) element: Option<Number>,
     pub(super) memory: Arc<Memory>,
 }
 
 pub(super) type Memory = Backend<vulkan::Buffer, opencl::Buffer>;
 
 impl Device {
-    /// A buffer that holds a copy of these elements.
+    /// A buffer that holds a copy of these elements. If they are floats or signed integers, a launch checks that its kernel
+    /// takes those.
     pub fn buffer<T: Pod>(&self, contents: &[T]) -> Result<Buffer> {
         let buffer = self.zeroed_buffer(size_of_val(contents))?;
         buffer.write(0, contents)?;
-        Ok(buffer)
+        Ok(Buffer { element: number_of::<T>(), ..buffer })
     }
 
     /// A buffer of this many zero bytes.
@@ -32,7 +37,7 @@ impl Device {
             Backend::Vulkan(gpu) => Backend::Vulkan(vulkan::Buffer::zeroed(gpu, size)?),
             Backend::OpenCl(context) => Backend::OpenCl(opencl::Buffer::zeroed(context, size)?),
         };
-        Ok(Buffer { device: self.clone(), size, memory: memory.into() })
+        Ok(Buffer { device: self.clone(), size, element: None, memory: memory.into() })
     }
 }
 
@@ -97,6 +102,12 @@ impl fmt::Debug for Buffer {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Buffer").field("size", &self.size).finish_non_exhaustive()
     }
+}
+
+fn number_of<T: Pod>() -> Option<Number> {
+    let is_float = [TypeId::of::<f32>(), TypeId::of::<f64>()].contains(&TypeId::of::<T>());
+    let is_signed = [TypeId::of::<i16>(), TypeId::of::<i32>(), TypeId::of::<i64>()].contains(&TypeId::of::<T>());
+    (is_float || is_signed).then(|| Number::new(is_float, 8 * size_of::<T>() as u32))
 }
 
 /// As many elements as take exactly this many bytes.

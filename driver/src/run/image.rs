@@ -64,6 +64,16 @@ pub enum Channel {
     F32,
 }
 
+impl Channel {
+    pub(super) fn is_read_as_float(self) -> bool {
+        !self.is_signed_integer() && !matches!(self, Self::U8 | Self::U16 | Self::U32)
+    }
+
+    pub(super) fn is_signed_integer(self) -> bool {
+        matches!(self, Self::I8 | Self::I16 | Self::I32)
+    }
+}
+
 /// All that describes an image but its texels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]

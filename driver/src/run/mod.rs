@@ -23,6 +23,7 @@ mod buffer;
 mod device;
 mod error;
 mod image;
+mod image_uses;
 mod launch;
 mod module;
 mod opencl;

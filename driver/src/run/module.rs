@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use spv_infer_codegen::binary::{self, Index};
+use spv_infer_core::ir::{demangled, has_source_name};
 
 use super::parameter::{self, Parameter};
 use super::{Error, ErrorKind, Result};
@@ -14,10 +15,13 @@ use crate::{Compiled, Reflection};
 pub struct Module {
     words: Arc<[u32]>,
     reflection: Arc<Reflection>,
+    /// Whether this process compiled it. Any other is kept from the driver until a launch vouches for it.
+    pub(super) is_trusted: bool,
 }
 
 impl Module {
-    /// Reads the contents of a `.spv` file. Drivers trust a module to be valid, and this checks only its outline.
+    /// Reads the contents of a `.spv` file. This checks only its outline, so no driver sees the module before an
+    /// `unsafe` [launch](super::Kernel::launch).
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (words, []) = bytes.as_chunks::<4>() else {
             return Err(malformed("its length is not a multiple of 4".into()));
@@ -26,7 +30,7 @@ impl Module {
         let decode = if is_big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
         let words: Arc<[u32]> = words.iter().copied().map(decode).collect();
         let reflection = binary::reflect(&words).map_err(malformed)?;
-        Ok(Self { words, reflection: reflection.into() })
+        Ok(Self { words, reflection: reflection.into(), is_trusted: false })
     }
 
     /// The entry points, their resources, and the features that a device needs.
@@ -51,12 +55,24 @@ impl Module {
         &self.words
     }
 
-    pub(super) fn entry_point(&self, name: &str) -> Result<&EntryPoint> {
+    /// By its own name, or else by that of its source.
+    pub(crate) fn entry_point(&self, name: &str) -> Result<&EntryPoint> {
         let entry_points = &self.reflection.entry_points;
-        let Some(entry) = entry_points.iter().find(|entry| entry.name == name) else {
-            let names: Vec<&str> = entry_points.iter().map(|entry| entry.name.as_str()).collect();
-            let error = Error::invalid(format!("the module has no kernel `{name}`"));
-            return Err(if names.is_empty() { error } else { error.help(format!("it has {}", names.join(", "))) });
+        let mut matches: Vec<&EntryPoint> = entry_points.iter().filter(|entry| entry.name == name).collect();
+        if matches.is_empty() {
+            matches.extend(entry_points.iter().filter(|entry| has_source_name(&entry.name, name)));
+        }
+        let entry = match matches[..] {
+            [only] => only,
+            [] if entry_points.is_empty() => return Err(Error::invalid(format!("the module has no kernel `{name}`"))),
+            [] => {
+                let error = Error::invalid(format!("the module has no kernel `{name}`"));
+                return Err(error.help(format!("it has {}", names(entry_points))));
+            }
+            _ => {
+                let error = Error::invalid(format!("several kernels are called `{name}`"));
+                return Err(error.help(format!("choose from {}", names(matches))));
+            }
         };
         if entry.stage != Stage::Compute {
             return Err(Error::invalid(format!(
@@ -69,8 +85,13 @@ impl Module {
 
 impl From<&Compiled> for Module {
     fn from(compiled: &Compiled) -> Self {
-        Self { words: compiled.words().into(), reflection: compiled.reflection().clone().into() }
+        Self { words: compiled.words().into(), reflection: compiled.reflection().clone().into(), is_trusted: true }
     }
+}
+
+fn names<'a>(entry_points: impl IntoIterator<Item = &'a EntryPoint>) -> String {
+    let readable = |entry: &EntryPoint| demangled(&entry.name).unwrap_or_else(|| entry.name.clone());
+    entry_points.into_iter().map(readable).collect::<Vec<_>>().join(", ")
 }
 
 fn malformed(reason: String) -> Error {

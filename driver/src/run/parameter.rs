@@ -5,7 +5,8 @@ use std::fmt;
 use spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass};
 use spv_infer_codegen::binary::{Index, natural_layouts};
 
-use crate::reflection::{Api, Argument, ArgumentKind, DescriptorType, EntryPoint};
+use super::image_uses::{self, ImageUse, Source};
+use crate::reflection::{Api, Argument, ArgumentKind, DescriptorType, EntryPoint, Number};
 
 /// One parameter of a kernel.
 ///
@@ -17,25 +18,17 @@ pub struct Parameter {
     pub name: Option<String>,
     /// What it takes.
     pub kind: ParameterKind,
-    /// For a number or a vector, the type of a lane, if the module shows it.
-    pub(crate) lane: Option<Lane>,
+    /// The type of a number, of a vector's lanes or of a buffer's elements, if the module shows it.
+    pub(crate) number: Option<Number>,
+    pub(super) image: Option<ImageUse>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Lane {
-    pub is_float: bool,
-    pub bits: u32,
-}
-
-impl Lane {
-    fn of(index: &Index, ty: u32) -> Option<Self> {
-        let ty = index.definition(ty);
-        match ty.op {
-            Op::TypeVector => Self::of(index, ty.word(1)),
-            Op::TypeInt | Op::TypeFloat => Some(Self { is_float: ty.op == Op::TypeFloat, bits: ty.word(1) }),
-            _ => None,
-        }
+fn number_of(index: &Index, mut ty: u32) -> Option<Number> {
+    while matches!(index.definition(ty).op, Op::TypeVector | Op::TypeArray) {
+        ty = index.definition(ty).word(1);
     }
+    let ty = index.definition(ty);
+    matches!(ty.op, Op::TypeInt | Op::TypeFloat).then(|| Number::new(ty.op == Op::TypeFloat, ty.word(1)))
 }
 
 /// Which [`Argument`](super::Argument) a parameter takes. Sizes are in bytes.
@@ -81,15 +74,22 @@ impl fmt::Display for ParameterKind {
 }
 
 pub(super) fn of(index: &Index, api: Api, entry: &EntryPoint) -> Vec<Parameter> {
+    let uses = image_uses::of(index, &entry.name);
+    let image = |source: Source| uses.iter().find(|(known, _)| *known == source).map(|(_, found)| found.clone());
     match &entry.arguments {
-        _ if api == Api::OpenCl => of_opencl_kernel(index, &entry.name),
-        Some(arguments) => arguments.iter().filter_map(|it| of_vulkan_argument(index, entry, it)).collect(),
-        None => of_shader(entry),
+        _ if api == Api::OpenCl => of_opencl_kernel(index, &entry.name, image),
+        Some(arguments) => arguments.iter().filter_map(|it| of_vulkan_argument(index, entry, it, image)).collect(),
+        None => of_shader(entry, image),
     }
 }
 
 /// Gives `None` for an item that only says more of an earlier parameter.
-fn of_vulkan_argument(index: &Index, entry: &EntryPoint, argument: &Argument) -> Option<Parameter> {
+fn of_vulkan_argument(
+    index: &Index,
+    entry: &EntryPoint,
+    argument: &Argument,
+    image: impl Fn(Source) -> Option<ImageUse>,
+) -> Option<Parameter> {
     use ArgumentKind::*;
     let kind = match argument.kind {
         StorageBuffer { .. } | DeviceAddress { .. } => ParameterKind::Buffer,
@@ -102,15 +102,21 @@ fn of_vulkan_argument(index: &Index, entry: &EntryPoint, argument: &Argument) ->
         Local { .. } | FixedLocal { .. } => ParameterKind::Local,
         _ => return None,
     };
-    let lane = match argument.kind {
-        PushConstant { offset, size, .. } => pushed_lane(index, &entry.name, offset, size),
-        _ => None,
-    };
-    Some(Parameter { name: argument.name.clone(), kind, lane })
+    let mut parameter = Parameter { name: argument.name.clone(), kind, number: None, image: None };
+    match argument.kind {
+        PushConstant { offset, size, .. } => parameter.number = pushed_lane(index, &entry.name, offset, size),
+        StorageBuffer { element, .. } => parameter.number = element,
+        SampledImage { set, binding, .. }
+        | StorageImage { set, binding, .. }
+        | UniformTexelBuffer { set, binding, .. }
+        | StorageTexelBuffer { set, binding, .. } => parameter.image = image(Source::Binding(set, binding)),
+        _ => {}
+    }
+    Some(parameter)
 }
 
 /// The lane of the member of a kernel's push constants that has exactly this place.
-fn pushed_lane(index: &Index, kernel: &str, offset: u32, size: u32) -> Option<Lane> {
+fn pushed_lane(index: &Index, kernel: &str, offset: u32, size: u32) -> Option<Number> {
     let name = Some(format!("{kernel}.arguments"));
     let mut pushed = index.all(Op::Variable).filter(|it| it.word(2) == StorageClass::PushConstant as u32);
     let variable = pushed.find(|it| index.name(it.word(1)) == name)?;
@@ -123,10 +129,10 @@ fn pushed_lane(index: &Index, kernel: &str, offset: u32, size: u32) -> Option<La
         (ty, offset) = (member, offset - start);
     }
     let is_whole = offset == 0 && natural_layouts(index).get(&ty)?.0 == size as usize;
-    if is_whole { Lane::of(index, ty) } else { None }
+    if is_whole && index.definition(ty).op != Op::TypeArray { number_of(index, ty) } else { None }
 }
 
-fn of_shader(entry: &EntryPoint) -> Vec<Parameter> {
+fn of_shader(entry: &EntryPoint, image: impl Fn(Source) -> Option<ImageUse>) -> Vec<Parameter> {
     use DescriptorType::*;
     let mut parameters = Vec::new();
     for binding in &entry.bindings {
@@ -139,17 +145,18 @@ fn of_shader(entry: &EntryPoint) -> Vec<Parameter> {
         if binding.count != Some(1) {
             kind = ParameterKind::Array { element: kind.into(), length: binding.count.map(|count| count as usize) };
         }
-        parameters.push(Parameter { name: binding.name.clone(), kind, lane: None });
+        let image = image(Source::Binding(binding.set, binding.binding));
+        parameters.push(Parameter { name: binding.name.clone(), kind, number: None, image });
     }
     if entry.push_constant_bytes != 0 {
         let kind = ParameterKind::PushConstants { size: entry.push_constant_bytes as usize };
-        parameters.push(Parameter { name: None, kind, lane: None });
+        parameters.push(Parameter { name: None, kind, number: None, image: None });
     }
     parameters
 }
 
 /// An OpenCL driver takes any 8 bytes for a buffer's handle, so a launch must know the parameters' types itself.
-fn of_opencl_kernel(index: &Index, name: &str) -> Vec<Parameter> {
+fn of_opencl_kernel(index: &Index, name: &str, image: impl Fn(Source) -> Option<ImageUse>) -> Vec<Parameter> {
     let function = index.all(Op::EntryPoint).find(|entry| entry.text(2) == name).map_or(0, |entry| entry.word(1));
     let layouts = natural_layouts(index);
     let value = |ty| layouts.get(&ty).map_or(ParameterKind::Other, |&(size, _)| ParameterKind::Value { size });
@@ -165,7 +172,13 @@ fn of_opencl_kernel(index: &Index, name: &str) -> Vec<Parameter> {
             Op::TypeSampler => ParameterKind::Sampler,
             _ => value(ty.word(0)),
         };
-        parameters.push(Parameter { name: index.name(id), kind, lane: Lane::of(index, ty.word(0)) });
+        let number = number_of(index, if kind == ParameterKind::Buffer { ty.word(2) } else { ty.word(0) });
+        parameters.push(Parameter {
+            name: index.name(id),
+            kind,
+            number,
+            image: image(Source::Parameter(parameters.len())),
+        });
     }
     parameters
 }

@@ -1,7 +1,8 @@
 //! A module on a device, and its kernels.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::{
     Argument, Backend, Device, Error, Launch, Module, Outcome, Panic, Parameter, Result, lock, opencl, struct_buffers,
@@ -13,7 +14,9 @@ use super::{
 pub struct Program {
     pub(super) device: Device,
     pub(super) module: Module,
-    pub(super) backend: Arc<Backend<vulkan::Program, opencl::Program>>,
+    pub(super) backend: Arc<Backend<vulkan::Program, OnceLock<opencl::Program>>>,
+    /// The values that variables have been given, by their names, while OpenCL's driver has not seen the module.
+    pub(super) early_values: Arc<Mutex<BTreeMap<String, Vec<u8>>>>,
     /// A launch holds this until it has asked for a panic, so that it is not given another thread's.
     turn: Arc<Mutex<()>>,
 }
@@ -24,14 +27,37 @@ impl Device {
         self.adapter().check(module)?;
         let backend = match &*self.backend {
             Backend::Vulkan(gpu) => Backend::Vulkan(vulkan::Program::load(gpu, module)?),
-            Backend::OpenCl(context) => Backend::OpenCl(opencl::Program::load(context, module)?),
+            Backend::OpenCl(context) if module.is_trusted => {
+                Backend::OpenCl(opencl::Program::load(context, module)?.into())
+            }
+            Backend::OpenCl(_) => Backend::OpenCl(OnceLock::new()),
         };
-        Ok(Program { device: self.clone(), module: module.clone(), backend: backend.into(), turn: Arc::default() })
+        Ok(Program {
+            device: self.clone(),
+            module: module.clone(),
+            backend: backend.into(),
+            early_values: Arc::default(),
+            turn: Arc::default(),
+        })
     }
 }
 
 impl Program {
-    /// A kernel or a compute shader, by its name.
+    /// Has OpenCL's driver build the module, unless it has already. The caller holds the `turn`.
+    fn build<'a>(&self, built: &'a OnceLock<opencl::Program>) -> Result<&'a opencl::Program> {
+        if let Some(program) = built.get() {
+            return Ok(program);
+        }
+        let program = opencl::Program::load(self.device.backend.opencl(), &self.module)?;
+        let program = built.get_or_init(|| program);
+        let early_values = std::mem::take(&mut *lock(&self.early_values));
+        for (name, bytes) in early_values {
+            self.set_variable(&name, &Argument::Value(bytes))?;
+        }
+        Ok(program)
+    }
+
+    /// A kernel or a compute shader, by its name in the module or in its source.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let (parameters, declared) = (self.module.passed_parameters(name)?, self.module.parameters(name)?.len());
         Ok(Kernel { program: self.clone(), name: name.to_owned(), parameters, declared })
@@ -68,8 +94,8 @@ impl Kernel {
     ///
     /// # Safety
     ///
-    /// The kernel must stay inside its buffers, with these arguments and sizes. Nothing checks its accesses, and a driver
-    /// for the CPU runs it in this process. On OpenCL each image must have the shape that its parameter declares.
+    /// The module must be valid SPIR-V, and its reflection true. The kernel must stay inside its buffers, with these arguments and sizes. Nothing checks its accesses, and a driver
+    /// for the CPU runs it in this process.
     #[allow(unsafe_code)]
     pub unsafe fn launch(&self, launch: &Launch, arguments: &[Argument]) -> Result<Outcome> {
         check_count(&self.name, self.parameters(), arguments.len())?;
@@ -82,11 +108,12 @@ impl Kernel {
         }
         let surfaces = super::surfaces::Copies::new(&self.name, &self.parameters, arguments)?;
         let passed = surfaces.in_place_of(arguments);
+        super::image_uses::check(&self.name, &self.parameters, &passed)?;
         let call = Call { entry, parameters: &self.parameters, arguments: &passed, launch, local };
         let _turn = lock(&self.program.turn);
         let outcome = match &*self.program.backend {
             Backend::Vulkan(program) => program.launch(&call)?,
-            Backend::OpenCl(program) => program.launch(&call)?,
+            Backend::OpenCl(built) => self.program.build(built)?.launch(&call)?,
         };
         surfaces.write_back(arguments)?;
         let was_heap_full = self.program.take_full_heap()?;
@@ -99,7 +126,8 @@ impl Kernel {
 
     fn check(&self, arguments: &[Argument]) -> Result<()> {
         for (index, (argument, parameter)) in arguments.iter().zip(&self.parameters).enumerate() {
-            let checked = argument.check(&parameter.kind, &self.program.device);
+            let checked =
+                argument.check(&parameter.kind, &self.program.device).and_then(|()| argument.check_contents(parameter));
             checked.map_err(|error| error.about(argument_title(&self.name, index, parameter)))?;
         }
         Ok(())

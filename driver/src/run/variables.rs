@@ -1,7 +1,9 @@
 //! A program's variables by name, and the one of them in which a kernel says where it panicked.
 
+use std::collections::BTreeMap;
+
 use super::buffer::zeroed_elements;
-use super::{Argument, Backend, Error, ErrorKind, Panic, ParameterKind, Pod, Program, Result};
+use super::{Argument, Backend, Error, ErrorKind, Panic, ParameterKind, Pod, Program, Result, lock};
 use crate::reflection::{Abi, PanicSite, Variable, VariablePlace};
 
 /// How many variables an error lists, when the one that was asked for is not among them.
@@ -94,7 +96,9 @@ impl Program {
                     Transfer::Get(bytes) => buffer.read(offset as usize, bytes),
                 }
             }
-            (Backend::OpenCl(program), VariablePlace::Copied { kernel, index, .. }) => {
+            (Backend::OpenCl(built), VariablePlace::Copied { kernel, index, .. }) => {
+                let mut early_values = lock(&self.early_values);
+                let Some(program) = built.get() else { return transfer_early(&mut early_values, variable, transfer) };
                 let staging = self.device.zeroed_buffer(variable.size as usize)?;
                 let copy = |sets| program.copy_variable(kernel, staging.memory.opencl(), *index, sets);
                 match transfer {
@@ -105,4 +109,18 @@ impl Program {
             _ => Err(Error::new(ErrorKind::InvalidModule, "the module's reflection puts a variable out of reach")),
         }
     }
+}
+
+/// On OpenCL only the module's own code can reach a variable, and that may not run before a launch has vouched for it.
+fn transfer_early(values: &mut BTreeMap<String, Vec<u8>>, variable: &Variable, transfer: Transfer) -> Result<()> {
+    match (transfer, values.get(&variable.name)) {
+        (Transfer::Set(bytes), _) => _ = values.insert(variable.name.clone(), bytes.to_vec()),
+        (Transfer::Get(bytes), Some(value)) if value.len() == bytes.len() => bytes.copy_from_slice(value),
+        (Transfer::Get(_), _) => {
+            return Err(Error::unsupported(
+                "on OpenCL, a variable of a module from a file can be read only after a launch",
+            ));
+        }
+    }
+    Ok(())
 }

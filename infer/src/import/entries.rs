@@ -29,7 +29,8 @@ fn find_entry<'c>(unit: Unit<'c>, name: &str) -> Result<Val<'c>> {
     {
         return Ok(function);
     }
-    let matches: Vec<Val> = unit.functions().filter(|&it| !it.is_declaration() && has_source_name(it, name)).collect();
+    let matches: Vec<Val> =
+        unit.functions().filter(|&it| !it.is_declaration() && has_source_name(&text(it.name()), name)).collect();
     if let [only] = matches[..] {
         return Ok(only);
     }
@@ -45,12 +46,6 @@ fn find_entry<'c>(unit: Unit<'c>, name: &str) -> Result<Val<'c>> {
     let message = format!("the entry point {} is not defined", sigiled('@', name));
     Err(Diagnostic::of(ErrorKind::InvalidOption, message)
         .note(format!("the exported functions include: {}", names.join(", "))))
-}
-
-/// Whether a mangled function is `name` as messages print it, with or without its parameters.
-fn has_source_name(function: Val, name: &str) -> bool {
-    let Some(readable) = demangled(&text(function.name())) else { return false };
-    readable.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('('))
 }
 
 /// Makes `named` the only entry points, under `names`. With none, the module's own stay, with kernels' signatures.

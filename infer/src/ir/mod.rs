@@ -59,7 +59,7 @@ pub use meeting::{Exchange, Meeting, Party};
 pub use metadata::{Decoration, Metadata};
 pub use module::*;
 pub use origin::{Location, LocationId, Name, Names, Origin};
-pub use print::{Notation, Printer, demangled, sigiled};
+pub use print::{Notation, Printer, demangled, has_source_name, sigiled};
 pub use relocation::Base;
 pub use retype::TypeMap;
 pub use rewrite::Rewrite;

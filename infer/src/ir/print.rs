@@ -39,6 +39,17 @@ pub fn demangled(name: &str) -> Option<String> {
     Some(readable.replace(char::is_control, "?"))
 }
 
+/// Whether a mangled symbol is `name` as messages print it. The name may leave out the parameters, and for a template's
+/// instance also the result and the template's arguments.
+pub fn has_source_name(symbol: &str, name: &str) -> bool {
+    let Some(readable) = demangled(symbol) else { return false };
+    let head = readable.split(['<', '(']).next().unwrap_or_default();
+    let without_result = &readable[head.rfind(' ').map_or(0, |space| space + 1)..];
+    let matches =
+        |text: &str| text.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['(', '<']));
+    matches(&readable) || matches(without_result)
+}
+
 fn list(items: impl Iterator<Item = String>) -> String {
     let mut shown: Vec<String> = items.take(SHOWN_MEMBERS + 1).collect();
     if let Some(last) = shown.get_mut(SHOWN_MEMBERS) {

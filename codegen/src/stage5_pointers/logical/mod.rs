@@ -15,6 +15,7 @@ mod bodies;
 mod dead_stores;
 mod device;
 mod dispatch;
+mod elements;
 mod fences;
 mod handles;
 mod identities;
@@ -41,10 +42,11 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
+use spv_infer_core::solve::Pointees;
 use spv_infer_core::solve::regions::RootId;
 use spv_infer_core::solve::storage::{Encoding, Solution, packed};
 
-use crate::stage3_vulkan::orders_resources;
+use crate::stage3_vulkan::{Abi, orders_resources};
 use crate::support::host_facts::HostFacts;
 use crate::support::native;
 use crate::target::Profile;
@@ -88,16 +90,23 @@ fn has_device_addresses(module: &Module, solution: &Solution, profile: &Profile)
     can_follow && solution.regions.of_module().any(|region| region.may_be_foreign())
 }
 
-pub fn lower(module: &mut Module, solution: Solution, profile: &Profile, facts: &mut HostFacts) -> Result<()> {
+pub fn lower(
+    module: &mut Module,
+    pointees: &Pointees,
+    solution: Solution,
+    profile: &Profile,
+    abi: &mut Abi,
+) -> Result<()> {
     let has_foreign_pointers = solution.regions.of_module().any(|region| region.may_be_foreign());
     let has_device_addresses = has_device_addresses(module, &solution, profile);
-    let keeps_addresses = facts.identities().any(|identity| identity.is_kept);
+    let keeps_addresses = abi.facts.identities().any(|identity| identity.is_kept);
     if module.has_flat_pointers && !has_device_addresses {
         runs::join(module, &solution)?;
     }
     let needs = tags::Needs { has_foreign_pointers, has_device_addresses, keeps_addresses };
     let tags = tags::Tags::assign(module, &solution, needs)?;
-    facts.identities().for_each(|identity| identity.highest_number = tags.highest_number);
+    elements::describe(module, pointees, &solution, &tags, abi);
+    abi.facts.identities().for_each(|identity| identity.highest_number = tags.highest_number);
     let mut objects = Objects::declare(module, &solution, tags)?;
     aliases::declare(module, &solution, &mut objects, profile.pointers.has_untyped_pointers);
     let mut code = module.bodies().flat_map(|(_, body)| body.code());
@@ -106,7 +115,7 @@ pub fn lower(module: &mut Module, solution: Solution, profile: &Profile, facts: 
     let params = SecondaryMap::new();
     let mut context =
         Context { solution, objects, params, has_device_addresses, has_coherent_addresses, keeps_addresses };
-    let mut shared = Shared { facts: std::mem::take(facts), ..Shared::default() };
+    let mut shared = Shared { facts: std::mem::take(&mut abi.facts), ..Shared::default() };
     let functions = module.definitions();
     // A call is lowered to its callee's new signature, so all of those come first.
     for &function in &functions {
@@ -117,7 +126,7 @@ pub fn lower(module: &mut Module, solution: Solution, profile: &Profile, facts: 
             return Err(refusal.reached(module, function));
         }
     }
-    *facts = shared.facts;
+    abi.facts = shared.facts;
     spv_infer_core::release(context);
     Ok(())
 }

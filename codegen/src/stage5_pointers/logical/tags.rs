@@ -28,6 +28,8 @@ pub struct Tags {
     /// The highest number that the host may give a buffer, or 0 if it gives none.
     pub highest_number: u32,
     pub format: PointerFormat,
+    /// With 32-bit pointers, the objects whose addresses are packed.
+    crowded: EntitySet<ObjectId>,
 }
 
 /// What decides the range of the tags.
@@ -78,7 +80,12 @@ impl Tags {
         for object in first.into_iter().chain(rest) {
             tags[object] = base + default_number(object).or_else(|| unnumbered.next()).expect("the range has no end");
         }
-        Ok(Self { tags, base, highest_number, format })
+        Ok(Self { tags, base, highest_number, format, crowded })
+    }
+
+    /// How many bytes of an object a pointer can reach.
+    pub fn capacity(&self, object: ObjectId) -> u64 {
+        if self.crowded.contains(object) { self.format } else { PointerFormat::WIDE }.capacity()
     }
 
     pub fn nowhere(&self) -> u32 {

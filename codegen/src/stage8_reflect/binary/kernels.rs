@@ -44,7 +44,7 @@ fn argument_kind(record: &Record) -> Option<ArgumentKind> {
     let numbers: Vec<u32> = record.numbers_from(2).collect();
     Some(match (record.what, &numbers[..]) {
         (Reflect::ArgumentStorageBuffer, &[set, binding]) => {
-            StorageBuffer { set, binding, may_be_null: false, identity: None }
+            StorageBuffer { set, binding, may_be_null: false, identity: None, element: None, most_bytes: None }
         }
         (Reflect::ArgumentSampledImage, &[set, binding]) => SampledImage { set, binding },
         (Reflect::ArgumentStorageImage, &[set, binding]) => StorageImage { set, binding },

@@ -5,6 +5,7 @@
 
 mod entry_points;
 mod features;
+mod images;
 mod index;
 mod kernels;
 mod layout;
@@ -14,6 +15,7 @@ mod records;
 use spirv::{Capability, Decoration, NonsemanticClspvreflectionOp as Reflect, Op};
 
 use super::model::{Api, FormatVersion, Reflection, SpirvVersion};
+pub use images::image_accesses;
 pub use index::{Index, Instruction, Malformed};
 use layout::Layouts;
 pub use natural::natural_layouts;

@@ -12,8 +12,8 @@ use super::number::{Class, Scalar};
 pub struct Layout {
     /// An array of records is shown as bytes.
     pub scalar: Scalar,
-    element: DType,
-    shape: Vec<u64>,
+    /// What comes before the numbers in NumPy's file.
+    header: Vec<u8>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,7 +42,11 @@ impl Layout {
         let byte_order = if scalar.bytes == 1 { '|' } else { '<' };
         let name = format!("{byte_order}{}{}", scalar.letter(), scalar.bytes);
         let element = DType::new_scalar(name.parse().expect("NumPy has each of our types"));
-        Self { scalar, element, shape: shape.into_iter().map(|size| size as u64).collect() }
+        let shape: Vec<u64> = shape.into_iter().map(|size| size as u64).collect();
+        let mut header = Vec::new();
+        let options = WriteOptions::new_header_only().dtype(element).shape(&shape);
+        options.writer(&mut header).write_header_only().expect("the header is short, and goes to memory");
+        Self { scalar, header }
     }
 }
 
@@ -72,7 +76,8 @@ fn read(path: &Path, stated: Option<Scalar>) -> io::Result<Array> {
     }
 }
 
-fn from_numpy(mut bytes: &[u8]) -> io::Result<Array> {
+fn from_numpy(file: &[u8]) -> io::Result<Array> {
+    let mut bytes = file;
     let header = NpyHeader::from_reader(&mut bytes)?;
     let (element, shape) = (header.dtype(), header.shape().to_vec());
     if header.order() == Order::Fortran && shape.iter().filter(|&&size| size > 1).count() > 1 {
@@ -83,7 +88,7 @@ fn from_numpy(mut bytes: &[u8]) -> io::Result<Array> {
     if size != Some(bytes.len() as u64) {
         return Err(invalid(format!("its {} bytes of data do not agree with its shape, {shape:?}", bytes.len())));
     }
-    Ok(Array { layout: Layout { scalar, element, shape }, bytes: bytes.to_vec() })
+    Ok(Array { layout: Layout { scalar, header: file[..file.len() - bytes.len()].to_vec() }, bytes: bytes.to_vec() })
 }
 
 fn scalar_of(element: &DType) -> io::Result<Scalar> {
@@ -119,13 +124,8 @@ impl Array {
 
     /// What a file of this name holds when the array is saved to it.
     pub fn file_contents(&self, path: &Path) -> Vec<u8> {
-        let mut file = Vec::new();
-        if is_numpy(path) {
-            let header = WriteOptions::new_header_only().dtype(self.layout.element.clone()).shape(&self.layout.shape);
-            header.writer(&mut file).write_header_only().expect("writing to memory cannot fail");
-        }
-        file.extend_from_slice(&self.bytes);
-        file
+        let header = if is_numpy(path) { &self.layout.header[..] } else { &[] };
+        [header, &self.bytes].concat()
     }
 
     /// Its numbers with spaces between them. If there are more than `most`, the middle is left out.

@@ -121,9 +121,9 @@ fn pair<K: From<String>, V: FromStr<Err: Display>>(text: &str) -> Result<(K, V),
 
 impl Sizes {
     fn launch(&self, module: &Module, kernel: &str) -> Result<Launch, Error> {
-        let entry = module.reflection().entry_points.iter().find(|entry| entry.name == kernel);
+        let entry = module.entry_point(kernel)?;
         let mut group = self.local.clone();
-        if let (true, Some(required)) = (group.is_empty(), entry.and_then(|entry| entry.workgroup_size)) {
+        if let (true, Some(required)) = (group.is_empty(), entry.workgroup_size) {
             let axes = required.iter().rposition(|&size| size > 1).map_or(1, |last| last + 1);
             group = required[..axes].iter().map(|&size| size as usize).collect();
         }

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use half::f16;
 
+use crate::reflection::Number;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
     Signed,
@@ -35,6 +37,10 @@ impl Scalar {
             Class::Unsigned => 'u',
             Class::Float => 'f',
         }
+    }
+
+    pub fn number(self) -> Number {
+        Number::new(self.class == Class::Float, self.width())
     }
 
     fn width(self) -> u32 {

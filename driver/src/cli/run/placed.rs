@@ -25,7 +25,10 @@ impl Placed {
             Given::Value(contents) => Self::Value(contents.load().map_err(Error::invalid)?),
             Given::Buffer(contents) => {
                 let Array { layout, bytes } = contents.load().map_err(Error::invalid)?;
-                Self::Buffer(device.buffer(&bytes)?, layout)
+                let mut buffer = device.buffer(&bytes)?;
+                buffer.element =
+                    (layout.scalar.class != Class::Unsigned && layout.scalar.bytes > 1).then(|| layout.scalar.number());
+                Self::Buffer(buffer, layout)
             }
             Given::Null => Self::Null,
             &Given::Alias { argument, offset } => match earlier.get(argument) {
@@ -53,7 +56,7 @@ impl Placed {
 
     /// Refuses what has the right size for the parameter and the wrong type. The launch checks all else.
     pub fn check_type(&self, parameter: &Parameter) -> Result<(), Error> {
-        match (self, &parameter.kind, parameter.lane) {
+        match (self, &parameter.kind, parameter.number) {
             (Self::Value(_), ParameterKind::Buffer, _) => {
                 Err(Error::invalid("it takes a buffer, and is given a value")
                     .help("write a buffer with a colon, as in f32:1,2,3, or give null"))
@@ -62,11 +65,9 @@ impl Placed {
                 Err(Error::invalid(format!("it takes {}, and is given a buffer", parameter.kind))
                     .help("write a value with an equals sign, as in f32=2"))
             }
-            (Self::Value(Array { layout: Layout { scalar, .. }, .. }), _, Some(lane))
-                if lane.is_float != (scalar.class == Class::Float) || lane.bits != 8 * scalar.bytes as u32 =>
+            (Self::Value(Array { layout: Layout { scalar, .. }, .. }), _, Some(wanted))
+                if scalar.number() != wanted =>
             {
-                let bits = lane.bits;
-                let wanted = if lane.is_float { format!("f{bits}") } else { format!("i{bits} or u{bits}") };
                 Err(Error::invalid(format!("it takes {wanted}, and is given {scalar}")))
             }
             _ => Ok(()),

@@ -31,8 +31,15 @@ pub struct Program {
 impl Program {
     pub fn load(context: &Arc<Context>, module: &Module) -> Result<Self> {
         let (device, bytes) = (context.device, bytemuck::cast_slice(module.words()));
-        let mut program =
-            opencl3::program::Program::create_from_il(&context.handle, bytes).map_err(failed("read the module"))?;
+        // Before OpenCL 2.1 only an extension reads SPIR-V, and a driver has no entry for the core function.
+        let is_early =
+            device.version().is_ok_and(|text| text.starts_with("OpenCL 1.") || text.starts_with("OpenCL 2.0"));
+        let create = if is_early {
+            opencl3::program::Program::create_from_il_khr
+        } else {
+            opencl3::program::Program::create_from_il
+        };
+        let mut program = create(&context.handle, bytes).map_err(failed("read the module"))?;
         // LLVM's division and square root are correctly rounded, and OpenCL's are so only on request.
         let can_round = device.single_fp_config().is_ok_and(|bits| bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0);
         let options = if can_round { "-cl-fp32-correctly-rounded-divide-sqrt" } else { "" };

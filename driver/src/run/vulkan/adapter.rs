@@ -67,7 +67,7 @@ pub struct Adapter {
     pub(super) handle: vk::PhysicalDevice,
     pub(super) properties: vk::PhysicalDeviceProperties,
     pub(super) queue_family: u32,
-    /// The most bytes of one allocation.
+    /// The most bytes of one allocation, and of one buffer.
     pub(super) largest_allocation: u64,
     /// The sizes of subgroup that a kernel may require, and the most subgroups that its workgroup may then have.
     pub(super) subgroup_sizes: Option<(RangeInclusive<u32>, u32)>,
@@ -136,6 +136,7 @@ impl Adapter {
         let mut allocations = vk::PhysicalDeviceMaintenance3Properties::default();
         let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
         let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
+        let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
         let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups).push_next(&mut allocations);
         if self.knows(Origin::FLOAT_CONTROLS) {
             chain = chain.push_next(&mut floats);
@@ -143,10 +144,13 @@ impl Adapter {
         if self.knows(Origin::SUBGROUP_SIZE) {
             chain = chain.push_next(&mut sizes);
         }
+        if self.knows(Origin::MAINTENANCE_4) {
+            chain = chain.push_next(&mut buffers);
+        }
         // SAFETY: the chain holds only structs that the device knows.
         unsafe { self.instance.handle.get_physical_device_properties2(self.handle, &mut chain) };
 
-        self.largest_allocation = allocations.max_memory_allocation_size;
+        self.largest_allocation = allocations.max_memory_allocation_size.min(buffers.max_buffer_size);
         self.offered.extend(features::float_controls(&floats).into_iter().map(|name| (name, Origin::FLOAT_CONTROLS)));
         let operations = features::subgroup_operations(subgroups.supported_operations);
         self.offered.extend(operations.into_iter().map(|name| (name, Origin::CORE)));

@@ -12,9 +12,10 @@ use super::gpu::Owned;
 use super::pipeline::{Descriptor, Dispatch, Slot, descriptor_kind};
 use super::{Buffer, Program, image};
 use crate::reflection::{Abi, ArgumentKind};
+use crate::run::image_uses::Source;
 use crate::run::launch::check_local_memory;
 use crate::run::program::Call;
-use crate::run::{Argument, Error, ErrorKind, Result};
+use crate::run::{Argument, Error, ErrorKind, Image, Parameter, Result};
 
 /// Every device has this many bytes of push constants. To push them all covers the padding at the end of a block.
 const LEAST_PUSH_BYTES: usize = 128;
@@ -73,6 +74,13 @@ impl<'a> Binder<'a> {
         let has_views = self.program.module.reflection().abi.contains(&Abi::BufferViews);
         let block =
             |in_buffer: Option<[u32; 2]>| in_buffer.map_or(Block::PushConstants, |slot| Block::Buffer(slot.into()));
+        if let (&StorageBuffer { most_bytes, .. }, Argument::Buffer(buffer, _)) = (kind, argument) {
+            let most = most_bytes.unwrap_or(ArgumentKind::MOST_BUFFER_BYTES);
+            if buffer.size() as u64 > most {
+                let problem = format!("the buffer has {} bytes, and the kernel's offsets reach {most}", buffer.size());
+                return Err(Error::unsupported(problem));
+            }
+        }
         match (kind, argument) {
             // The view has the offset, so all of the buffer is bound. A null one still needs a descriptor.
             (&StorageBuffer { set, binding, .. }, Argument::Buffer(buffer, _)) if has_views => {
@@ -173,8 +181,8 @@ impl<'a> Binder<'a> {
         if let Some(printer) = &program.printer {
             self.buffer(printer.slot, &printer.buffer, 0)?;
         }
-        for (slot, sampler) in &program.samplers {
-            self.describe(*slot, |_| Ok(Descriptor::Sampler(sampler.handle)))?;
+        for &(slot, sampler) in &program.samplers {
+            self.resource(slot, &Argument::Sampler(sampler))?;
         }
         Ok(())
     }
@@ -186,7 +194,12 @@ impl<'a> Binder<'a> {
                 .help("compile it again, for the standard host")),
             Argument::Image(image) => self.describe(slot, |kind| image.memory.vulkan().descriptor(kind)),
             Argument::Sampler(modes) => {
-                let sampler = image::sampler(self.program.gpu(), *modes)?;
+                let sampled: Vec<&Image> = self.images_sampled_by(slot).collect();
+                if modes.linear {
+                    sampled.iter().try_for_each(|image| image.memory.vulkan().check_filter())?;
+                }
+                let reads_integers = sampled.iter().any(|image| !image.format().channel.is_read_as_float());
+                let sampler = image::sampler(self.program.gpu(), *modes, reads_integers)?;
                 self.describe(slot, |_| Ok(Descriptor::Sampler(sampler.handle)))?;
                 self.samplers.push(sampler);
                 Ok(())
@@ -194,6 +207,13 @@ impl<'a> Binder<'a> {
             Argument::Array(elements) => elements.iter().try_for_each(|element| self.resource(slot, element)),
             _ => Err(inconsistent()),
         }
+    }
+
+    fn images_sampled_by(&self, (set, binding): Slot) -> impl Iterator<Item = &'a Image> {
+        let sampler = Source::Binding(set, binding);
+        let is_sampled = move |parameter: &Parameter| parameter.image.iter().any(|it| it.samplers.contains(&sampler));
+        let pairs = self.call.parameters.iter().zip(self.call.arguments);
+        pairs.filter(move |(parameter, _)| is_sampled(parameter)).flat_map(|(_, argument)| argument.images())
     }
 
     fn value(&mut self, block: Block, offset: u32, size: u32, argument: &Argument) -> Result<()> {

@@ -21,6 +21,7 @@ impl Origin {
     pub const CORE: Self = Self(c"", 0);
     pub const FLOAT_CONTROLS: Self = Self(khr::shader_float_controls::NAME, V1_2);
     pub const SUBGROUP_SIZE: Self = Self(ext::subgroup_size_control::NAME, V1_3);
+    pub const MAINTENANCE_4: Self = Self(khr::maintenance4::NAME, V1_3);
     /// A device that has this extension must be opened with it.
     pub const PORTABILITY: Self = Self(khr::portability_subset::NAME, NEVER);
     pub const NON_SEMANTIC: Self = Self(khr::shader_non_semantic_info::NAME, V1_3);
@@ -159,7 +160,7 @@ features! {
         Origin(khr::zero_initialize_workgroup_memory::NAME, V1_3), [shader_zero_initialize_workgroup_memory],
     dot_product: PhysicalDeviceShaderIntegerDotProductFeatures, Origin::DOT_PRODUCT, [shader_integer_dot_product],
     demote: PhysicalDeviceShaderDemoteToHelperInvocationFeatures, Origin::DEMOTE, [shader_demote_to_helper_invocation],
-    size_by_id: PhysicalDeviceMaintenance4Features, Origin(khr::maintenance4::NAME, V1_3), [maintenance4],
+    size_by_id: PhysicalDeviceMaintenance4Features, Origin::MAINTENANCE_4, [maintenance4],
     float_atomics: PhysicalDeviceShaderAtomicFloatFeaturesEXT, Origin::FLOAT_ATOMICS, [
         shader_buffer_float32_atomics shader_buffer_float32_atomic_add
         shader_buffer_float64_atomics shader_buffer_float64_atomic_add

@@ -19,6 +19,8 @@ pub struct Gpu {
     features: BTreeSet<String>,
     origins: BTreeSet<Origin>,
     memory_types: Vec<vk::MemoryType>,
+    /// Each allocation holds a clone of this, which counts them.
+    allocations: Arc<()>,
     /// Vulkan lets one thread at a time use either.
     queue: Mutex<(vk::Queue, vk::CommandPool)>,
 }
@@ -28,6 +30,8 @@ pub struct Owned<H: Copy> {
     pub handle: H,
     pub gpu: Arc<Gpu>,
     destroy: Destroy<H>,
+    /// For memory, its share in the count of allocations.
+    counted: Option<Arc<()>>,
 }
 
 type Destroy<H> = unsafe fn(&ash::Device, H, Option<&vk::AllocationCallbacks>);
@@ -77,7 +81,15 @@ impl Gpu {
         // SAFETY: the handle came from this instance.
         let memory = unsafe { instance.get_physical_device_memory_properties(adapter.handle) };
         let (memory_types, queue) = (memory.memory_types_as_slice().to_vec(), (queue, vk::CommandPool::null()).into());
-        let gpu = Self { device, adapter: adapter.clone(), features, origins, memory_types, queue };
+        let gpu = Self {
+            device,
+            adapter: adapter.clone(),
+            features,
+            origins,
+            memory_types,
+            allocations: Arc::default(),
+            queue,
+        };
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
         // SAFETY: the family is the queue's.
         let pool = unsafe { gpu.device.create_command_pool(&info.flags(vk::CommandPoolCreateFlags::TRANSIENT), None) };
@@ -111,7 +123,7 @@ impl Gpu {
         destroy: Destroy<H>,
         what: &'static str,
     ) -> Result<Owned<H>> {
-        Ok(Owned { handle: made.map_err(failed(what))?, gpu: self.clone(), destroy })
+        Ok(Owned { handle: made.map_err(failed(what))?, gpu: self.clone(), destroy, counted: None })
     }
 
     pub(super) fn check_size(&self, bytes: u64) -> Result<()> {
@@ -130,6 +142,12 @@ impl Gpu {
         place: Place,
     ) -> Result<Owned<vk::DeviceMemory>> {
         self.check_size(needs.size)?;
+        let counted = self.allocations.clone();
+        let most = self.limits().max_memory_allocation_count;
+        if Arc::strong_count(&counted) - 1 > most as usize {
+            let problem = format!("the device allows only {most} buffers and images at once");
+            return Err(Error::new(ErrorKind::OutOfMemory, problem));
+        }
         let mut made = Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY);
         for index in memory_types(&self.memory_types, needs.memory_type_bits, place) {
             let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
@@ -143,7 +161,9 @@ impl Gpu {
                 break;
             }
         }
-        self.own(made, ash::Device::free_memory, "allocate memory")
+        let mut memory = self.own(made, ash::Device::free_memory, "allocate memory")?;
+        memory.counted = Some(counted);
+        Ok(memory)
     }
 
     /// Records commands, runs them, and gives how long that took. Later commands and the host then see their writes.

@@ -65,6 +65,15 @@ impl Image {
         }
     }
 
+    pub(super) fn check_filter(&self) -> Result<()> {
+        if !self.abilities.contains(Can::SAMPLED_IMAGE_FILTER_LINEAR) {
+            return Err(Error::unsupported(
+                "the device cannot blend the texels of an image that a linear sampler reads",
+            ));
+        }
+        Ok(())
+    }
+
     pub(super) fn descriptor(&self, kind: DescriptorType) -> Result<Descriptor> {
         let (descriptor, needed) = match (&self.storage, kind) {
             (Storage::Image { view, .. }, DescriptorType::SAMPLED_IMAGE) => {
@@ -214,7 +223,7 @@ fn texel_format(format: &ImageFormat) -> vk::Format {
     }
 }
 
-pub(super) fn sampler(gpu: &Arc<Gpu>, sampler: Sampler) -> Result<Owned<vk::Sampler>> {
+pub(super) fn sampler(gpu: &Arc<Gpu>, sampler: Sampler, reads_integers: bool) -> Result<Owned<vk::Sampler>> {
     let filter = if sampler.linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
     // Vulkan repeats only normalised coordinates. In OpenCL C, a literal sampler that asks for more is undefined.
     let mode = match sampler.addressing {
@@ -223,7 +232,10 @@ pub(super) fn sampler(gpu: &Arc<Gpu>, sampler: Sampler) -> Result<Owned<vk::Samp
         Addressing::MirroredRepeat if sampler.normalized => vk::SamplerAddressMode::MIRRORED_REPEAT,
         _ => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     };
+    let border =
+        if reads_integers { vk::BorderColor::INT_TRANSPARENT_BLACK } else { vk::BorderColor::FLOAT_TRANSPARENT_BLACK };
     let info = vk::SamplerCreateInfo::default()
+        .border_color(border)
         .mag_filter(filter)
         .min_filter(filter)
         .address_mode_u(mode)

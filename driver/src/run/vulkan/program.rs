@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::vk;
 
+use super::Buffer;
 use super::bind::{Binder, inconsistent};
 use super::gpu::{Gpu, Owned};
 use super::grid::Grid;
 use super::identities::KeptNumbers;
 use super::pipeline::{Key, Pipeline, Slot};
 use super::printf::Printer;
-use super::{Buffer, image};
 use crate::reflection::RuntimeItem;
 use crate::run::program::Call;
 use crate::run::{Error, ErrorKind, Module, Outcome, Result, Sampler, lock};
@@ -22,11 +22,13 @@ const MOST_PIPELINES: usize = 256;
 
 pub struct Program {
     pub(super) module: Module,
-    shader: Owned<vk::ShaderModule>,
+    gpu: Arc<Gpu>,
+    /// The first launch makes it, since only that vouches for the module.
+    shader: OnceLock<Owned<vk::ShaderModule>>,
     /// The buffers of program-scope variables and of tables.
     pub(super) variables: BTreeMap<Slot, Buffer>,
     pub(super) printer: Option<Printer>,
-    pub(super) samplers: Vec<(Slot, Owned<vk::Sampler>)>,
+    pub(super) samplers: Vec<(Slot, Sampler)>,
     numbers: Mutex<KeptNumbers>,
     /// A launch holds this lock throughout, since it writes a pipeline's descriptors and the `printf` buffer.
     pipelines: Mutex<HashMap<Key, Pipeline>>,
@@ -35,12 +37,10 @@ pub struct Program {
 impl Program {
     pub fn load(gpu: &Arc<Gpu>, module: &Module) -> Result<Self> {
         gpu.check_enabled(module.reflection())?;
-        let info = vk::ShaderModuleCreateInfo::default().code(module.words());
-        // SAFETY: the module's features are enabled. It is taken to be valid, as `Module::from_bytes` says.
-        let shader = unsafe { gpu.device.create_shader_module(&info, None) };
         let mut program = Self {
             module: module.clone(),
-            shader: gpu.own(shader, ash::Device::destroy_shader_module, "read the module")?,
+            gpu: gpu.clone(),
+            shader: OnceLock::new(),
             variables: BTreeMap::new(),
             printer: None,
             samplers: Vec::new(),
@@ -60,7 +60,7 @@ impl Program {
                     program.printer = Some(Printer::new(gpu, (set, binding), size as usize, items)?);
                 }
                 RuntimeItem::LiteralSampler { set, binding, flags, .. } => {
-                    program.samplers.push(((set, binding), image::sampler(gpu, Sampler::from_flags(flags))?));
+                    program.samplers.push(((set, binding), Sampler::from_flags(flags)));
                 }
                 // The rest are given anew in each launch.
                 _ => {}
@@ -70,7 +70,18 @@ impl Program {
     }
 
     pub(super) fn gpu(&self) -> &Arc<Gpu> {
-        &self.shader.gpu
+        &self.gpu
+    }
+
+    fn shader(&self) -> Result<&Owned<vk::ShaderModule>> {
+        if let Some(shader) = self.shader.get() {
+            return Ok(shader);
+        }
+        let info = vk::ShaderModuleCreateInfo::default().code(self.module.words());
+        // SAFETY: the module's features are enabled, and the caller of the launch vouches that it is valid.
+        let shader = unsafe { self.gpu.device.create_shader_module(&info, None) };
+        let shader = self.gpu.own(shader, ash::Device::destroy_shader_module, "read the module")?;
+        Ok(self.shader.get_or_init(|| shader))
     }
 
     /// The buffer of variables at this binding, which must have at least this many bytes.
@@ -91,7 +102,7 @@ impl Program {
             }
             let pipeline = match pipelines.entry(Key::new(call.entry, dispatch)) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(Pipeline::new(&self.shader, call.entry, dispatch)?),
+                Entry::Vacant(new) => new.insert(Pipeline::new(self.shader()?, call.entry, dispatch)?),
             };
             outcome.time += pipeline.run(dispatch)?;
         }

@@ -1,0 +1,141 @@
+//! What a kernel does with each of its images, and the check that the image which it is given allows that.
+
+use spirv::{Decoration, Dim, Op};
+use spv_infer_codegen::binary::{Index, Instruction, image_accesses};
+
+use super::program::argument_title;
+use super::{Argument, Channel, Error, Image, Parameter, Result, Shape};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct ImageUse {
+    shape: Option<Shape>,
+    /// A kernel may choose among several kinds of texel at run time.
+    texels: Vec<Texel>,
+    pub samplers: Vec<Source>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Texel {
+    Float,
+    /// Only Vulkan's types have a sign.
+    Integer {
+        is_signed: Option<bool>,
+    },
+}
+
+/// An image or a sampler, as a launch knows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    Binding(u32, u32),
+    /// On OpenCL, by its position.
+    Parameter(usize),
+}
+
+/// The use of each image that an entry point reads or writes, by where it comes from.
+pub(super) fn of(index: &Index, entry: &str) -> Vec<(Source, ImageUse)> {
+    let function = index.all(Op::EntryPoint).find(|it| it.text(2) == entry).map_or(0, |it| it.word(1));
+    let parameters: Vec<Instruction> = index.body(function).filter(|inst| inst.op == Op::FunctionParameter).collect();
+    let source_of = |id: u32| match index.decoration(id, Decoration::DescriptorSet) {
+        Some(set) => Some(Source::Binding(set, index.decoration(id, Decoration::Binding)?)),
+        None => parameters.iter().position(|it| it.word(1) == id).map(Source::Parameter),
+    };
+    let mut uses = Vec::<(Source, ImageUse)>::new();
+    for (position, parameter) in parameters.iter().enumerate() {
+        let shape = shape_of(index.definition(parameter.word(0)));
+        uses.extend(shape.map(|_| (Source::Parameter(position), ImageUse { shape, ..ImageUse::default() })));
+    }
+    for access in image_accesses(index, function) {
+        let Some(source) = source_of(access.image) else { continue };
+        let ty = image_type(index, access.image);
+        if uses.iter().all(|(known, _)| *known != source) {
+            uses.push((source, ImageUse { shape: shape_of(ty), ..ImageUse::default() }));
+        }
+        let (_, found) = uses.iter_mut().find(|(known, _)| *known == source).expect("it has been added");
+        let declared = index.definition(ty.word(1));
+        found.texels.push(match index.definition(access.channel).op {
+            Op::TypeFloat => Texel::Float,
+            _ => Texel::Integer { is_signed: (declared.op == Op::TypeInt).then(|| declared.word(2) != 0) },
+        });
+        found.samplers.extend(access.sampler.and_then(source_of));
+    }
+    uses
+}
+
+/// The type of a parameter, or of one descriptor of a variable.
+fn image_type<'w>(index: &Index<'w>, id: u32) -> Instruction<'w> {
+    let mut ty = index.type_of(id);
+    if ty.op == Op::TypePointer {
+        ty = index.definition(ty.word(2));
+    }
+    if matches!(ty.op, Op::TypeArray | Op::TypeRuntimeArray) { index.definition(ty.word(1)) } else { ty }
+}
+
+fn shape_of(ty: Instruction) -> Option<Shape> {
+    let dim = Dim::from_u32(ty.word(2)).filter(|_| ty.op == Op::TypeImage)?;
+    Some(match (dim, ty.word(4) != 0) {
+        (Dim::Dim1D, false) => Shape::Line,
+        (Dim::Dim1D, true) => Shape::LineArray,
+        (Dim::Dim2D, false) => Shape::Plane,
+        (Dim::Dim2D, true) => Shape::PlaneArray,
+        (Dim::Dim3D, _) => Shape::Volume,
+        (Dim::DimBuffer, _) => Shape::Buffer,
+        _ => return None,
+    })
+}
+
+pub(super) fn check(kernel: &str, parameters: &[Parameter], arguments: &[Argument]) -> Result<()> {
+    for (index, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
+        let Some(wanted) = &parameter.image else { continue };
+        let checked = argument.images().try_for_each(|image| wanted.check(image, arguments));
+        checked.map_err(|error| error.about(argument_title(kernel, index, parameter)))?;
+    }
+    Ok(())
+}
+
+impl ImageUse {
+    fn check(&self, image: &Image, arguments: &[Argument]) -> Result<()> {
+        let format = image.format();
+        if let Some(shape) = self.shape.filter(|&shape| shape != format.shape) {
+            return Err(Error::invalid(format!("it takes a {shape:?} image, and is given a {:?} one", format.shape)));
+        }
+        if let Some(texel) = self.texels.first()
+            && !self.texels.iter().any(|texel| texel.suits(format.channel))
+        {
+            return Err(Error::invalid(format!(
+                "the kernel takes its texels as {}, and this image's channels are {:?}",
+                texel.name(),
+                format.channel
+            )));
+        }
+        // Vulkan's launcher asks the device which formats it can blend.
+        let is_linear = |source: &Source| match *source {
+            Source::Parameter(position) => matches!(arguments.get(position), Some(Argument::Sampler(it)) if it.linear),
+            Source::Binding(..) => false,
+        };
+        if !format.channel.is_read_as_float() && self.samplers.iter().any(is_linear) {
+            return Err(Error::invalid("a linear sampler cannot blend integers"));
+        }
+        Ok(())
+    }
+}
+
+impl Texel {
+    fn suits(self, channel: Channel) -> bool {
+        match self {
+            Self::Float => channel.is_read_as_float(),
+            Self::Integer { is_signed } => {
+                !channel.is_read_as_float()
+                    && is_signed.is_none_or(|is_signed| is_signed == channel.is_signed_integer())
+            }
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Float => "floats",
+            Self::Integer { is_signed: None } => "integers",
+            Self::Integer { is_signed: Some(true) } => "signed integers",
+            Self::Integer { is_signed: Some(false) } => "unsigned integers",
+        }
+    }
+}
