@@ -182,7 +182,7 @@ impl PassRunner<'_> {
                 self.run(Pass::LowerPointers, m, |m, config| {
                     logical::lower(m, &pointees, storage, &config.profile, &mut abi)
                 })?;
-                self.run(Pass::PanicReports, m, |m, _| vulkan::report_panics(m, &mut abi))?;
+                self.run(Pass::PanicReports, m, |m, config| vulkan::report_panics(m, &config.profile, &mut abi))?;
                 self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;
                 self.run(Pass::MissingHalves, m, legalise::remove_missing_halves)?;
                 self.run(Pass::Texels, m, |m, _| vulkan::type_texels(m, &mut abi))?;

@@ -3,7 +3,7 @@
 //! One reason is that the user says so. The other is that a function needs a feature of x86 that the program asks
 //! `cpuid` about. That reports none, and a processor without the feature would trap at the instruction too.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, MISSING_FEATURE, Result, symbol};
 
@@ -19,18 +19,19 @@ pub fn turn_into_panics(module: &mut Module, user_asks: bool) -> Result<()> {
     if functions.is_empty() {
         return Ok(());
     }
-    let (trap, mut warned) = (declare_trap(module, "an operation that the device lacks"), FxHashSet::default());
+    let mut traps = FxHashMap::default();
     for function in functions {
         let has_missing_feature = module.functions[function].metadata(MISSING_FEATURE).is_some();
         Builder::new(module, function).rewrite(|b, id| {
             let Some(cause) = cause(b, &b.body[id], user_asks) else { return Ok(Rewrite::Keep) };
-            if warned.insert(cause.clone()) {
+            if !traps.contains_key(&cause) {
                 let mut warning = Diagnostic::new(format!("{cause}, so it is a panic")).at(b, function, &b.body, id);
                 if has_missing_feature {
                     warning = warning.note("the function needs a feature of the processor, and `cpuid` reports none");
                 }
                 b.warnings.push(warning);
             }
+            let trap = *traps.entry(cause).or_insert_with_key(|cause| declare_trap(b, cause));
             panic(b, trap);
             Ok(Rewrite::Replace(b.module.undef(b.body[id].ty)))
         })?;

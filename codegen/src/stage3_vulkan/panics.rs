@@ -15,8 +15,9 @@ use crate::reflection::{PanicSite, VariablePlace};
 use crate::support::addresses::load_variable;
 use crate::support::kernels::kernels;
 use crate::support::panic_sites::find_own_site;
+use crate::target::Profile;
 
-pub(crate) fn report(module: &mut Module, abi: &mut Abi) -> Result<()> {
+pub(crate) fn report(module: &mut Module, profile: &Profile, abi: &mut Abi) -> Result<()> {
     let Some(own_site) = find_own_site(module).filter(|_| abi.host.hears_panics()) else { return Ok(()) };
     let is_site =
         |inst: &Inst| matches!(inst.op, Op::Store { .. }) && module.as_global(inst.pointer()) == Some(own_site);
@@ -28,7 +29,7 @@ pub(crate) fn report(module: &mut Module, abi: &mut Abi) -> Result<()> {
             if b.body[id].op == Op::Return {
                 let site = load_variable(b, own_site);
                 let has_panicked = b.icmp_imm(IntPredicate::Ne, site, 0);
-                b.if_then(has_panicked, |b| publish(b, buffer, site));
+                b.if_then(has_panicked, |b| publish(b, profile, buffer, site));
             }
             Ok(Rewrite::Keep)
         })?;
@@ -47,10 +48,15 @@ fn declare(module: &mut Module, abi: &mut Abi) -> GlobalId {
     buffer
 }
 
-fn publish(b: &mut Builder, buffer: GlobalId, site: Value) {
+fn publish(b: &mut Builder, profile: &Profile, buffer: GlobalId, site: Value) {
     let [to_block, to_word] = [b.globals[buffer].ty, TypeId::I32].map(|ty| b.types.typed_ptr(Space::STORAGE, ty));
     let block = b.constant(to_block, Const::Global(buffer));
     let zero = b.u32(0);
     let word = b.emit(Op::Chain { step: false }, to_word, &[block, zero]);
-    b.emit(Op::Atomic(AtomicOp::CompareExchange, Ordering::Relaxed, Scope::Device), TypeId::I32, &[word, zero, site]);
+    // WebGPU's compare-exchange may fail for no reason, so there the last site wins, and not the first panic.
+    let (op, args) = match profile.environment.keeps_to_wgsl {
+        true => (AtomicOp::UMax, &[word, site][..]),
+        false => (AtomicOp::CompareExchange, &[word, zero, site][..]),
+    };
+    b.emit(Op::Atomic(op, Ordering::Relaxed, Scope::Device), TypeId::I32, args);
 }

@@ -18,7 +18,10 @@ pub fn own_site(module: &mut Module) -> GlobalId {
     })
 }
 
+/// A function's name in its source, without what clang or a pass has added for a copy of it.
 pub fn readable(name: &str) -> String {
+    let name = name.trim_start_matches("__clang_ocl_kern_imp_");
+    let name = name.trim_end_matches(".body").trim_end_matches(".frames");
     demangled(name).unwrap_or_else(|| name.to_owned())
 }
 

@@ -9,7 +9,8 @@
 // RUN:
 // ARG: buffer 0
 // ARG: value 4
-// PANICS: panic-unasked.c:16: `count < 4` does not hold
+// PANICS: `count < 4` does not hold
+// PANICS: panic-unasked.c:17
 #include <assert.h>
 static unsigned launches;
 void test(unsigned *out, unsigned count) {

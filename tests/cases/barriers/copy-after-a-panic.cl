@@ -1,6 +1,7 @@
 // The first work item has panicked, and the others still copy every element.
 // RUN: test global=8 local=8
 // EXPECT: 0 63 62 61 60 59 58 57
+// PANICS: in `test`: it reached a trap
 kernel void test(global uint *out, const global uint *in) {
     local uint tile[64];
     uint t = get_local_id(0);

@@ -1,6 +1,7 @@
 // `new` cannot throw, so a full heap is a panic. The form that does not throw gives null.
 // FLAGS: --entry test --heap-size 256
 // EXPECT: 7 1 0
+// PANICS: --heap-size
 #include <new>
 
 extern "C" void test(unsigned *out, const unsigned *in) {

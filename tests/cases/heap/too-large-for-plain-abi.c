@@ -1,6 +1,6 @@
 // TARGETS: vulkan
 // BUILD: clang-22 -O2 -target x86_64-linux-gnu
-// FLAGS: --entry test --heap-size 1048576
+// FLAGS: --entry test --heap-size 1048576 --host plain
 // REFUSED: --heap-size
 // REFUSED: --abi variables
 void *malloc(__SIZE_TYPE__);

@@ -1,4 +1,5 @@
 ; CUDA's `__constant__`, with no initialiser. One that has an initialiser, or that no kernel reads, is no trouble.
+; FLAGS: --host plain
 ; REFUSED: @gain is left for the host to fill
 target triple = "nvptx64-nvidia-cuda"
 

@@ -1,4 +1,5 @@
 ; A `__device__` pointer that no kernel sets. One that a kernel does set is no trouble.
+; FLAGS: --host plain
 ; REFUSED: @table is left for the host to fill
 target triple = "nvptx64-nvidia-cuda"
 

@@ -1,6 +1,7 @@
 ; A null callback is never called, and CUDA's assert ends the invocation though it is not declared noreturn.
 ; FLAGS: --entry test
 ; EXPECT: 5 0
+; PANICS: `x` does not hold
 target triple = "nvptx64-nvidia-cuda"
 
 @text = private constant [2 x i8] c"x\00"

@@ -3,6 +3,7 @@
 // BUILD: clang-22 -x c++ -target x86_64-linux-gnu -std=c++17 -O2
 // FLAGS: --entry test
 // EXPECT: 5 7 0
+// PANICS: it called
 #include <new>
 #include <optional>
 

@@ -1,6 +1,7 @@
 // One of four panics. It stores nothing more, and the others still pass the barrier.
 // RUN: test global=4 local=4
 // EXPECT: 2 1 0 3
+// PANICS: in `test`: it reached a trap
 kernel void test(global uint *out, global uint *in) {
   local uint seen[4];
   uint i = get_local_id(0);

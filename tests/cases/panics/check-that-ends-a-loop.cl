@@ -2,6 +2,7 @@
 // RUN: test global=4 local=4
 // ARG: buffer 5 5 5 5
 // EXPECT: 6 6 6 6
+// PANICS: in `test`: it reached a trap
 // ARG: value 0
 kernel void test(global uint *out, uint step) {
   uint i = get_local_id(0);

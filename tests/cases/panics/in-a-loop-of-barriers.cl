@@ -5,6 +5,7 @@
 // RUN: test global=8 local=8
 // ARG: buffer 0 0 0 0 0 0 0 0 0
 // EXPECT: 24 0 26 27 28 29 30 31 77
+// PANICS: it reached a trap
 // ARG: buffer 1..9
 __attribute__((noinline)) uint checked(local uint *tile, uint at, uint step, global uint *log) {
   if (at == 3 && step == 2) {

@@ -1,6 +1,7 @@
 ; Two checks share a panic path with a loop in it. Work items 1 and 2 take it, and the others still pass the barrier.
 ; RUN: test global=4 local=4
 ; EXPECT: 4 0 0 1 0 10 22 0
+; PANICS: it reached a trap
 target triple = "spir64"
 
 @tile = internal addrspace(3) global [4 x i32] undef

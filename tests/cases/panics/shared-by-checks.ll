@@ -1,6 +1,7 @@
 ; Two checks and a switch share one block that records which of them failed.
 ; RUN: test global=4 local=4
 ; EXPECT: 10 20 30 1
+; PANICS: it reached a trap
 target triple = "spir64"
 
 @seen = internal addrspace(3) global [4 x i32] undef

@@ -3,6 +3,7 @@
 // FLAGS: --entry test --panic-on-unsupported
 // WARNING: ...log_failure...is not defined, so it is a panic
 // EXPECT: 1 0
+// PANICS: is not defined
 void log_failure(unsigned);
 
 extern "C" void test(unsigned *out, const unsigned *in) {

@@ -4,6 +4,7 @@
 // BUILD: rustc -O --crate-type staticlib -C lto --emit llvm-bc
 // FLAGS: --entry test
 // EXPECT: 64 2 0
+// PANICS: rust-std.rs:16
 #[no_mangle]
 pub extern "C" fn test(out: &mut [u32; 64], input: &[u32; 64]) {
     let mut queue = std::collections::VecDeque::new();

@@ -3,6 +3,7 @@
 // BUILD: clang-22 -O2 -target x86_64-linux-gnu
 // FLAGS: --entry test --alloca-size 256
 // EXPECT: 1330 35 0
+// PANICS: --alloca-size
 __attribute__((noinline)) static unsigned total(const unsigned *values, unsigned count) {
     unsigned sum = 0;
     while (count) sum += values[--count];

@@ -1,6 +1,7 @@
 // Ten calls fit. The eleventh is a panic, so the last store is never made.
 // FLAGS: --entry test --recursion-depth 10
 // EXPECT: 9 0
+// PANICS: --recursion-depth
 static unsigned depth(volatile unsigned *deepest, unsigned n) {
     if (n == 0) return 0;
     unsigned below = depth(deepest, n - 1);

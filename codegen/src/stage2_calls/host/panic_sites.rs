@@ -27,13 +27,16 @@ const FILE: &str = "panic.file";
 const LINE: &str = "panic.line";
 /// The cause of a trap that only ends its invocation, as CUDA's `exit` does. The host is not told of it.
 const NORMAL_END: &str = "it ended";
+const PLAIN_TRAP: &str = "it reached a trap";
 /// What the libraries of Rust and C++ call when they are given no memory.
 const ALLOCATION_FAILURES: [&str; 3] = ["handle_alloc_error", "raw_vec::handle_error", "__throw_bad_alloc"];
 
 /// Declares a trap to stand for `call`, which never returns.
 pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
     let Op::Call(callee) = b.body[call].op else { unreachable!("a panic is a call") };
-    let (callee, args) = (readable(&b.functions[callee].name), &b.body[call].args[..]);
+    let known_cause = b.functions[callee].metadata(CAUSE).and_then(Metadata::as_text);
+    let callee = readable(&b.functions[callee].name);
+    let args = &b.body[call].args[..];
     let text = |pointer| {
         let (base, offset) = base_and_offset(b, &b.body, pointer);
         string_at(b, b.as_global(base)?, offset)
@@ -44,7 +47,7 @@ pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
             (cause, text(file).zip(b.as_bits(line)))
         }
         ("llvm.nvvm.exit" | "llvm.amdgcn.endpgm", _) => (NORMAL_END.into(), None),
-        (TRAP | "llvm.ubsantrap", _) => ("it reached a trap".into(), None),
+        (TRAP | "llvm.ubsantrap", _) => (known_cause.unwrap_or(PLAIN_TRAP).into(), None),
         // The runtime's own panics say their causes.
         ("__spv_panic", &[cause]) if let Some(cause) = text(cause) => (cause, None),
         _ if ALLOCATION_FAILURES.iter().any(|name| callee.contains(name)) => (
@@ -136,7 +139,7 @@ fn site(b: &Builder, call: InstId) -> PanicSite {
     let Op::Call(trap) = b.body[call].op else { unreachable!("a panic is a call") };
     let trap = &b.functions[trap];
     let text = |kind| trap.metadata(kind).and_then(Metadata::as_text);
-    let mut site = site_at(b, call, text(CAUSE).unwrap_or("it reached a trap"));
+    let mut site = site_at(b, call, text(CAUSE).unwrap_or(PLAIN_TRAP));
     if let Some(function) = text(FUNCTION) {
         site.function = function.into();
     }
