@@ -52,7 +52,7 @@ macro_rules! desktop {
             "shaderFloat64 shaderBufferInt64Atomics shaderSharedInt64Atomics shaderDenormPreserveFloat16
             shaderRoundingModeRTZFloat32 shaderRoundingModeRTZFloat64 workgroupMemoryExplicitLayout
             workgroupMemoryExplicitLayout8BitAccess workgroupMemoryExplicitLayout16BitAccess
-            fusedMultiplyAdd subgroupsOf32 shaderMaximalReconvergence "
+            subgroupsOf32 shaderMaximalReconvergence "
         )
     };
 }
@@ -61,7 +61,7 @@ macro_rules! desktop {
 /// say. `subgroupsOf32` says that a kernel may require that size.
 pub const FEATURES: &str = concat!(
     desktop!(),
-    "storagePushConstant8 storagePushConstant16 storageInputOutput16 shaderUntypedPointers
+    "storagePushConstant8 storagePushConstant16 storageInputOutput16 shaderUntypedPointers fusedMultiplyAdd
     shaderFmaFloat16 shaderFmaFloat32 shaderFmaFloat64
     shaderDenormPreserveFloat32 shaderDenormPreserveFloat64 shaderRoundingModeRTZFloat16
     shaderDenormFlushToZeroFloat16 shaderDenormFlushToZeroFloat32 shaderDenormFlushToZeroFloat64
