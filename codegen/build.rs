@@ -1,6 +1,6 @@
 //! Builds the two libraries that the compiler carries: the runtime in `runtime/`, and a part of libclc.
 //!
-//! libclc is cut down to the maths that Vulkan lacks, so that it is quick to read.
+//! libclc is cut down to the maths that Vulkan lacks, so that it is quick to read, and `runtime/libclc` mends it.
 //! LLVM reads every table and every declaration of a library before it gives one function. Most modules use only
 //! `float`, and most tables are for `double`, so the functions of `float` also get a library of their own.
 
@@ -12,16 +12,20 @@ use std::process::Command;
 use std::{env, process};
 
 /// The scalar functions of `float`, and the geometric functions that must not overflow.
-const FLOAT_FUNCTIONS: [&str; 2] = ["^_Z[0-9]+[a-z][a-z0-9_]*(f|ff|fi|fPi|ffPi)$", "^_Z(6length|9normalize)Dv[234]_f$"];
+const FLOAT_FUNCTIONS: [&str; 2] =
+    ["^_Z[0-9]+[a-z][a-z0-9_]*(f|ff|fi|fPi|ffPi)$", "^_Z[0-9]+(mended_)?(length|normalize)Dv[234]_f$"];
 const DOUBLE_FUNCTIONS: [&str; 2] =
-    ["^_Z[0-9]+[a-z][a-z0-9_]*(d|dd|di|dPi|ddPi)$", "^_Z(6length|9normalize)Dv[234]_d$"];
+    ["^_Z[0-9]+[a-z][a-z0-9_]*(d|dd|di|dPi|ddPi)$", "^_Z[0-9]+(mended_)?(length|normalize)Dv[234]_d$"];
 
 fn main() {
     let library = setting("SPV_INFER_LIBCLC").unwrap_or("/usr/lib/clc/nvptx64--.bc".into());
     println!("cargo::rerun-if-changed={}", library.display());
-    cut(&library, &FLOAT_FUNCTIONS, "libclc-float.bc");
-    check_version(&library, "libclc-float.bc");
-    cut(&library, &[FLOAT_FUNCTIONS, DOUBLE_FUNCTIONS].concat(), "libclc.bc");
+    let all_functions = [FLOAT_FUNCTIONS, DOUBLE_FUNCTIONS].concat();
+    cut(&library, &all_functions, "libclc-original.bc");
+    check_version(&library, "libclc-original.bc");
+    let mended = runtime::mend(&output_path("libclc-original.bc"));
+    cut(&mended, &FLOAT_FUNCTIONS, "libclc-float.bc");
+    cut(&mended, &all_functions, "libclc.bc");
     runtime::build();
 }
 

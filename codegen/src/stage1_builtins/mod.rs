@@ -51,6 +51,7 @@ pub fn recognise_calls(module: &mut Module, config: &Config) -> Result<()> {
         // The functions that were linked may call libm.
         lower_calls(module, config, libc::resolve)?;
     }
+    cuda::shifts::clamp(module)?;
     cuda::doubles::soften(module, &config.profile)?;
     // The other vocabularies may call intrinsics.
     llvm::lower(module, config)

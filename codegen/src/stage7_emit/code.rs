@@ -183,7 +183,7 @@ impl Emitter<'_> {
         let may_reassociate = inst.flags.has(Flags::REASSOCIATE);
         if self.profile.dialect() == Dialect::Shader {
             // One decoration forbids both, so what may only fuse has been fused already.
-            let can_forbid = !self.profile.environment.keeps_to_wgsl;
+            let can_forbid = self.profile.floats.can_forbid_contraction;
             if can_forbid && !may_reassociate && !has(&inst.decorations, Decoration::NoContraction) {
                 self.decorate(id, Decoration::NoContraction, &[]);
             }

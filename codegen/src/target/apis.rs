@@ -86,6 +86,8 @@ impl Profile {
                 keeps_special_values: true,
                 special_values_mode_widths: Sizes::NONE,
                 rounding_mode_widths: Sizes::NONE,
+                subnormal_mode_widths: Sizes::NONE,
+                can_forbid_contraction: true,
             },
             pointers: Pointers {
                 addressing: Addressing::Physical,
@@ -112,6 +114,8 @@ impl Profile {
                 has_signed_atomics: true,
                 has_sequential_consistency: true,
                 has_memory_orders: !matches!(version, Some((1, _))),
+                orders_accesses: true,
+                has_strong_exchange: true,
                 has_cross_device_scope: true,
             },
             subgroups: Subgroups { has_maximal_reconvergence: false, has_32_lanes: false },
@@ -161,6 +165,8 @@ impl Profile {
                 keeps_special_values: false,
                 special_values_mode_widths: Sizes::FLOAT_WIDTHS,
                 rounding_mode_widths: Sizes::FLOAT_WIDTHS,
+                subnormal_mode_widths: Sizes::NONE,
+                can_forbid_contraction: true,
             },
             pointers: Pointers {
                 addressing: Addressing::Logical,
@@ -186,6 +192,8 @@ impl Profile {
                 has_signed_atomics: true,
                 has_sequential_consistency: false,
                 has_memory_orders: true,
+                orders_accesses: true,
+                has_strong_exchange: true,
                 has_cross_device_scope: false,
             },
             subgroups: Subgroups { has_maximal_reconvergence: false, has_32_lanes: false },
@@ -200,10 +208,13 @@ impl Profile {
         profile.environment.keeps_to_wgsl = true;
         profile.environment.has_non_semantic_sets = false;
         profile.environment.listed_capabilities = Some(&[WEBGPU_CORE, WEBGPU_OPTIONAL]);
+        profile.floats.can_forbid_contraction = false;
         profile.memory.alias_widths = Sizes::NONE;
         profile.memory.has_scalar_layout = false;
         profile.memory.plain_values_space = Space::UNIFORM;
         profile.memory.has_signed_atomics = false;
+        profile.memory.orders_accesses = false;
+        profile.memory.has_strong_exchange = false;
         profile.limits.push_constant_bytes = 0;
         profile
     }

@@ -101,6 +101,10 @@ pub struct Floats {
     pub special_values_mode_widths: Sizes,
     /// The widths at which a kernel may ask it for `RoundingModeRTE`.
     pub rounding_mode_widths: Sizes,
+    /// The widths at which it is known to have `DenormPreserve`. Too many devices lack that to assume it.
+    pub subnormal_mode_widths: Sizes,
+    /// Whether an operation may forbid it to fuse and to reassociate.
+    pub can_forbid_contraction: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -149,6 +153,10 @@ pub struct Memory {
     /// Whether an atomic or a fence may name its own order and scope. If not, an atomic is relaxed and for the whole
     /// device, and a fence is sequential and for the workgroup.
     pub has_memory_orders: bool,
+    /// Whether anything but a barrier orders an invocation's accesses for another.
+    pub orders_accesses: bool,
+    /// Whether a compare-and-exchange that finds the expected value always stores.
+    pub has_strong_exchange: bool,
     /// Whether the memory model has a scope wider than one device.
     pub has_cross_device_scope: bool,
 }

@@ -37,10 +37,13 @@ pub fn soften(module: &mut Module, profile: &Profile) -> Result<()> {
             Some(bits) => Rewrite::Replace(convert(b, bits, Type::F64, Type::F32)),
             None => Rewrite::Keep,
         })
-    })
+    })?;
+    // A division that is left would become a call, which is never removed.
+    module.remove_dead_code();
+    Ok(())
 }
 
-/// A double as an `i64`. The instructions that computed it are left to be removed as unused.
+/// A double as an `i64`.
 fn bits_of(b: &mut Builder, double: Value, steps: u32, known: &mut FxHashMap<Value, Value>) -> Option<Value> {
     if let Some(bits) = b.as_bits(double) {
         return Some(b.int(TypeId::I64, bits as i64));

@@ -1,7 +1,7 @@
 //! The functions of floats that libdevice and OCML share, by CUDA's names for `double`.
 //!
-//! Most are C's. Those that OpenCL lacks too are in `codegen/runtime/cuda/special.c`, where they are computed as
-//! `double`s.
+//! Most are C's. Those that OpenCL lacks too are in `codegen/runtime/maths`. They are computed as `double`s, which
+//! is more precise, if the device has those.
 
 use spirv::OpenclStd100Op as Std;
 use spv_infer_core::ir::*;
@@ -33,11 +33,13 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
         "sincospi" => sine_and_cosine(d, [Std::sinpi, Std::cospi]),
         "norm" | "rnorm" => {
             d.fits("f:ip")?;
-            special(module, d, &format!("{name}.f{}", module.types.bits(d.result)))
+            special(module, d, name, d.result)
         }
         _ => {
             let suffix = if d.params.first() == Some(&TypeId::F32) { "f" } else { "" };
-            special(module, d, name).or_else(|| libm::by_name(module, d, &format!("{name}{suffix}")))
+            let computed =
+                if d.result == TypeId::F64 || d.profile.floats.widths.contains(64) { TypeId::F64 } else { TypeId::F32 };
+            special(module, d, name, computed).or_else(|| libm::by_name(module, d, &format!("{name}{suffix}")))
         }
     }
 }
@@ -54,11 +56,11 @@ pub fn sine_and_cosine(d: &Declaration, functions: [Std; 2]) -> Option<Lowering>
     })
 }
 
-fn special(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+fn special(module: &mut Module, d: &Declaration, name: &str, computed: TypeId) -> Option<Lowering> {
     d.fits("f:+")?;
-    let function = library::function(module, &format!("maths.{name}"))?;
+    let function = library::function(module, &format!("maths.{name}.f{}", module.types.bits(computed)))?;
     let types: Vec<TypeId> = module.functions[function].params.iter().map(|param| param.ty).collect();
-    let takes = |(&own, &given): (&TypeId, &TypeId)| own == given || own == TypeId::F64 && given == d.result;
+    let takes = |(&own, &given): (&TypeId, &TypeId)| own == given || own == computed && given == d.result;
     if types.len() != d.params.len() || !types.iter().zip(&d.params).all(takes) {
         return None;
     }

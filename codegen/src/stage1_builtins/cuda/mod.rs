@@ -15,6 +15,7 @@
 //! | `objects` | texture and surface objects, as arguments of the kernel |
 //! | `shared_addresses` | the 32-bit addresses of shared memory |
 //! | `doubles` | libdevice's brief uses of `double`, on a device that has none |
+//! | `shifts` | libdevice's shifts by more than a number's width |
 //! | `library` | calls to the parts that are written in C |
 
 pub mod block;
@@ -31,6 +32,7 @@ mod operations;
 mod printing;
 mod ptx;
 pub(super) mod shared_addresses;
+pub(super) mod shifts;
 pub mod warps;
 
 use spv_infer_core::ir::*;
@@ -38,6 +40,7 @@ use spv_infer_core::ir::*;
 use super::call::{Declaration, Lowering, lowering};
 use crate::support::native::unsupported;
 pub use hip::read_dispatch_packets;
+pub(super) use operations::{Float, round_in_software};
 
 const NO_GRID_SYNC: &str =
     "grid-wide synchronisation is not supported, as blocks need not run at once; split the kernel in two there";

@@ -23,7 +23,7 @@ const SAME_IN_OPENCL: [(&str, Cl); 32] = [
 pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
     let &Call { name, ty, args, profile } = call;
     if let Some(name) = name.strip_prefix("experimental.constrained.") {
-        return constrained(b, &Call { name, ..*call });
+        return super::constrained::expand(b, &Call { name, ..*call });
     }
     let &x = args.first()?;
     let float = b.ty(x);
@@ -98,35 +98,7 @@ fn narrow_exponent(b: &mut Builder, mut exponent: Value) -> Value {
     b.resize(exponent, int, true)
 }
 
-/// The operations of a strict floating-point environment. A device has no exceptions, and only its conversions have a
-/// choice of rounding mode.
-fn constrained(b: &mut Builder, call: &Call) -> Option<Value> {
-    use {BinOp::*, CastOp::*};
-    let is_text = |&arg: &Value| matches!(b.as_const(arg), Some(Const::Text(_)));
-    let (args, texts) = call.args.split_at(call.args.iter().position(is_text)?);
-    let mode = rounding(b, texts);
-    let mut cast = |op| rounded(b, op, args[0], call.ty, mode);
-    Some(match call.name {
-        "fptrunc" => cast(FpTrunc),
-        "fpext" => cast(FpExt),
-        "fptoui" => cast(FpToUi),
-        "fptosi" => cast(FpToSi),
-        "uitofp" => cast(UiToFp),
-        "sitofp" => cast(SiToFp),
-        "fcmp" | "fcmps" => {
-            let all = [Oeq, Ogt, Oge, Olt, Ole, One, Ord, Uno, Ueq, Ugt, Uge, Ult, Ule, Une];
-            let predicate =
-                all.into_iter().find(|one| b.as_const(texts[0]) == Some(&Const::Text(one.name().into())))?;
-            b.fcmp(predicate, args[0], args[1])
-        }
-        name => match [FAdd, FSub, FMul, FDiv].into_iter().find(|op| op.name() == name) {
-            Some(op) => b.binary(op, args[0], args[1]),
-            None => expand(b, &Call { args, ..*call })?,
-        },
-    })
-}
-
-fn rounding(module: &Module, args: &[Value]) -> Option<FPRoundingMode> {
+pub(super) fn rounding(module: &Module, args: &[Value]) -> Option<FPRoundingMode> {
     args.iter().find_map(|&arg| match module.as_const(arg)? {
         Const::Text(text) => match text.strip_prefix("round.")? {
             "tonearest" => Some(FPRoundingMode::RTE),
@@ -139,7 +111,7 @@ fn rounding(module: &Module, args: &[Value]) -> Option<FPRoundingMode> {
     })
 }
 
-fn rounded(b: &mut Builder, op: CastOp, value: Value, ty: TypeId, mode: Option<FPRoundingMode>) -> Value {
+pub(super) fn rounded(b: &mut Builder, op: CastOp, value: Value, ty: TypeId, mode: Option<FPRoundingMode>) -> Value {
     let result = b.cast(op, value, ty);
     // A boolean becomes a select, which has no rounding.
     if let Some(mode) = mode

@@ -5,6 +5,7 @@
 //! `docs/limits.md`, and a test holds the two against LLVM's own table.
 
 mod bits;
+mod constrained;
 mod floats;
 mod hints;
 mod integers;
@@ -49,6 +50,7 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
         _ => false,
     };
     let mut left = FxHashSet::default();
+    let first_linked = module.functions.next_key();
     module.rewrite_where(wanted, |b, id| {
         let Inst { op, ty, args, flags, decorations, .. } = b.body[id].clone();
         let Op::Call(callee) = op else {
@@ -69,7 +71,8 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
     for &id in names.keys().filter(|id| !left.contains(id)) {
         module.functions[id].removed = true;
     }
-    Ok(())
+    // What was linked from the runtime calls intrinsics too.
+    if module.functions.next_key() == first_linked { Ok(()) } else { lower(module, config) }
 }
 
 fn without_types(name: &str) -> &str {

@@ -123,6 +123,13 @@ impl Input {
     pub fn load(self, b: &mut Builder) -> Value {
         b.load(self.ty, self.address, b.types.align(self.ty) as u32)
     }
+
+    /// For a pass that follows the lowering of pointers.
+    pub fn load_typed(self, b: &mut Builder) -> Value {
+        let variable = b.as_global(self.address).expect("it is a variable");
+        let pointer = b.types.typed_ptr(Space::INPUT, self.ty);
+        Self { address: b.constant(pointer, Const::Global(variable)), ..self }.load(b)
+    }
 }
 
 pub fn built_in_of(global: &Global) -> Option<BuiltIn> {

@@ -164,7 +164,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
     })
 }
 
-fn with_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Value {
+pub(super) fn with_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Value {
     let ty = b.ty(magnitude);
     let (mask, magnitude, signed) = (FloatFormat::of(&b.types, ty).sign(), to_bits(b, magnitude), to_bits(b, signed));
     let (magnitude, signed) = (b.binary_imm(And, magnitude, !mask), b.binary_imm(And, signed, mask));
@@ -213,7 +213,13 @@ fn split(b: &mut Builder, opcode: Std, x: Value, out: Value) -> Value {
     }
     let below_one = 1.0 - 0.5f64.powi(FloatFormat::of(&b.types, b.ty(x)).fraction as i32 + 1);
     let rounded_up = compare(b, Oge, rest, 1.0);
-    choose(b, rounded_up, below_one, rest)
+    let rest = choose(b, rounded_up, below_one, rest);
+    // A zero and an infinity give a zero of their sign.
+    let magnitude = glsl(b, Glsl::FAbs, &[x]);
+    let [is_zero, is_infinite] = [0.0, f64::INFINITY].map(|edge| compare(b, Oeq, magnitude, edge));
+    let keeps_sign = b.binary(Or, is_zero, is_infinite);
+    let signed = with_sign(b, rest, x);
+    b.select(keeps_sign, signed, rest)
 }
 
 /// The classifications and comparisons that only kernels have as instructions.

@@ -7,6 +7,8 @@
 //! | ignore NaNs, infinities and the sign of zero | a kernel asks for `SignedZeroInfNanPreserve` |
 //! | give anything for those in an extended instruction | `special_values` guards the instruction |
 //! | round toward zero | a kernel asks for `RoundingModeRTE` |
+//! | flush subnormal numbers | a kernel asks for `DenormPreserve`, where the device is known to have it |
+//! | lack the means to ask | `veils` hides from its compiler what that would simplify |
 
 use std::collections::BTreeSet;
 
@@ -15,7 +17,7 @@ use spirv::{ExecutionMode, GlslStd450Op as Glsl};
 use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, *};
 
-use super::{special_values, to_bits};
+use super::{special_values, subnormals, to_bits, veils};
 use crate::support::native::{self, glsl};
 use crate::target::Floats;
 
@@ -33,8 +35,9 @@ pub(crate) fn enforce(module: &mut Module, device: Floats) -> Result<()> {
     if !device.keeps_special_values {
         special_values::define(module)?;
     }
+    subnormals::scale_exactly(module, device)?;
     ask_for_modes(module, device);
-    Ok(())
+    veils::draw(module, device)
 }
 
 /// A sum with a product for an operand, as a multiply-add.
@@ -144,10 +147,16 @@ fn ask_for_modes(module: &mut Module, device: Floats) {
         }
     }
     strict.extend(moved.difference(&relaxed));
+    let with_subnormals = subnormals::widths_to_ask_for(&used, device);
     let entries = module.functions.values_mut().filter_map(|function| function.entry.as_mut());
     for kernel in entries.filter(|entry| entry.stage == Stage::Kernel) {
         let preserved = strict.iter().filter(|&&bits| device.special_values_mode_widths.contains(bits));
         kernel.modes.extend(preserved.map(|&bits| native::mode(ExecutionMode::SignedZeroInfNanPreserve, &[bits])));
+        if !strict.is_empty() && kernel.modes.iter().all(|mode| !subnormals::is_mode(mode)) {
+            kernel
+                .modes
+                .extend(with_subnormals.iter().map(|&bits| native::mode(ExecutionMode::DenormPreserve, &[bits])));
+        }
         // Not every device lets the widths differ. So all get the mode, and none does beside the kernel's own.
         if needs_rounding && kernel.modes.iter().all(|mode| mode.kind != ExecutionMode::RoundingModeRTZ as u32) {
             let rounded = used.iter().filter(|&&bits| device.rounding_mode_widths.contains(bits));

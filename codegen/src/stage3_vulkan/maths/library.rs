@@ -8,7 +8,7 @@ use spv_infer_core::ir::*;
 use spv_infer_core::{Result, link_library};
 
 use super::division::Operation;
-use super::{conversions, division, floats, fma, gamma, integers, vectors};
+use super::{conversions, division, floats, fma, integers, vectors};
 use crate::stage1_builtins::llvm;
 use crate::support::native::{opencl_opcode, unsupported};
 use crate::target::{Config, Floats};
@@ -51,11 +51,12 @@ impl Library {
         wanted.sort_unstable();
         wanted.dedup();
         if !wanted.is_empty() {
-            let symbols: Vec<String> = wanted.iter().map(|&key| symbol(&module.types, key)).collect();
+            let symbols: Vec<String> = wanted.iter().flat_map(|&key| symbols(&module.types, key)).collect();
             let has_doubles = wanted.iter().any(|&(_, ty)| module.types.lane(ty) == TypeId::F64);
             let bitcode = if has_doubles { LIBCLC } else { FLOAT_LIBCLC };
             let found = link_library(module, bitcode, &symbols.iter().map(String::as_str).collect::<Vec<_>>())?;
-            library.functions.extend(wanted.into_iter().zip(found).filter_map(|(key, id)| Some((key, id?))));
+            let chosen = found.chunks(2).map(|candidates| candidates[0].or(candidates[1]));
+            library.functions.extend(wanted.into_iter().zip(chosen).filter_map(|(key, id)| Some((key, id?))));
             // libclc's functions were not there for stage 2, and they call intrinsics too.
             llvm::lower(module, config)?;
         }
@@ -111,11 +112,6 @@ impl Library {
                 let difference = b.binary(BinOp::FSub, args[0], args[1]);
                 call(b, function, ty, &[difference])
             }
-            tgamma => b.map_lanes(ty, args, |b, lane| {
-                let wide = b.cast(CastOp::FpExt, lane[0], key.1);
-                let result = gamma::gamma(b, wide, |b, reduced| b.call(function, &[reduced]));
-                b.cast(CastOp::FpTrunc, result, b.types.lane(ty))
-            }),
             frexp | lgamma_r | remquo => {
                 let (&out, args) = args.split_last().expect("these take a pointer");
                 let (slot, mut seconds) = (b.alloca(TypeId::I32), Vec::new());
@@ -172,7 +168,8 @@ impl Library {
     }
 }
 
-fn symbol(types: &Types, (opcode, first): Key) -> String {
+/// The function that mends libclc's, which `codegen/runtime/libclc` may have, and then libclc's own.
+fn symbols(types: &Types, (opcode, first): Key) -> [String; 2] {
     let (name, lane) = (format!("{opcode:?}"), if types.lane(first) == TypeId::F64 { "d" } else { "f" });
     let vector = if types.is_vector(first) { format!("Dv{}_", types.lanes(first)) } else { String::new() };
     let rest = match opcode {
@@ -182,5 +179,5 @@ fn symbol(types: &Types, (opcode, first): Key) -> String {
         remquo => &format!("{lane}Pi"),
         _ => "",
     };
-    format!("_Z{}{name}{vector}{lane}{rest}", name.len())
+    [format!("mended_{name}"), name].map(|name| format!("_Z{}{name}{vector}{lane}{rest}", name.len()))
 }

@@ -5,12 +5,13 @@ mod conversions;
 mod division;
 mod floats;
 mod fma;
-mod gamma;
 mod guarantees;
 mod integers;
 mod library;
 mod special_values;
+mod subnormals;
 mod vectors;
+mod veils;
 
 use spv_infer_core::ir::*;
 

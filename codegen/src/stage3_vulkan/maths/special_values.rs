@@ -9,7 +9,7 @@ use spv_infer_core::ir::FloatPredicate::*;
 use spv_infer_core::ir::*;
 
 use super::FloatFormat;
-use super::floats::{choose, compare, with_constant};
+use super::floats::{choose, compare, with_constant, with_sign};
 
 pub(super) fn define(module: &mut Module) -> Result<()> {
     module.rewrite_where(
@@ -44,8 +44,15 @@ fn is_between(b: &mut Builder, low: f64, x: Value, high: f64) -> Value {
 /// A large number is whole already. A result of zero has the operand's sign.
 fn whole_number(b: &mut Builder, x: Value, rounded: Value) -> Value {
     let limit = 2f64.powi(FloatFormat::of(&b.types, b.ty(x)).fraction as i32);
-    let (is_zero, signed_zero) = (compare(b, Oeq, rounded, 0.0), with_constant(b, BinOp::FMul, x, 0.0));
-    let (has_fraction, rounded) = (is_between(b, -limit, x, limit), b.select(is_zero, signed_zero, rounded));
+    let has_fraction = is_between(b, -limit, x, limit);
+    // Bits are safe from a driver that drops the signs of zeros, but the other widths would need their own integers.
+    let rounded = if b.types.lane(b.ty(x)) == TypeId::F32 {
+        with_sign(b, rounded, x)
+    } else {
+        let is_zero = compare(b, Oeq, rounded, 0.0);
+        let signed_zero = with_constant(b, BinOp::FMul, x, 0.0);
+        b.select(is_zero, signed_zero, rounded)
+    };
     b.select(has_fraction, rounded, x)
 }
 

@@ -10,7 +10,7 @@ use spv_infer_core::ir::{
     *,
 };
 
-use super::formats::{flush, in_software, pack, unpack};
+use super::formats::{flush, in_software, narrow, pack, unpack};
 use super::modifiers::{Modifiers, Rounding};
 use super::types::{Kind, Type};
 use crate::stage1_builtins::llvm;
@@ -185,4 +185,17 @@ pub fn soft_float(b: &mut Builder, op: Float, args: &[Value], ty: Type, mode: Mo
         _ => (fused, args),
     };
     in_software(b, function, numbers, &[], ty, mode)
+}
+
+/// `soft_float` for each lane of any type of float. To round twice in one direction is to round once, so halves go
+/// through `float`.
+pub fn round_in_software(b: &mut Builder, op: Float, args: &[Value], mode: Mode) -> Value {
+    b.map_lanes(b.ty(args[0]), args, |b, lane| match b.ty(lane[0]) {
+        TypeId::F16 => {
+            let wide: Args = lane.iter().map(|&half| b.cast(CastOp::FpExt, half, TypeId::F32)).collect();
+            let result = soft_float(b, op, &wide, Type::F32, mode);
+            narrow(b, result, Type::F16, mode)
+        }
+        ty => soft_float(b, op, lane, Type::new(Kind::Float, b.types.lane_bits(ty)), mode),
+    })
 }

@@ -17,7 +17,7 @@ use spv_infer_core::ir::*;
 use super::library;
 use crate::stage1_builtins::call::{Declaration, Lowering, lowering, require};
 use crate::support::native::unsupported;
-pub use floats::{Float, soft_float};
+pub use floats::{Float, round_in_software, soft_float};
 pub use integers::Integer;
 pub use minifloats::Minifloat;
 pub use modifiers::{Modifiers, Rounding};
