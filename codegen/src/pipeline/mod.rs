@@ -13,7 +13,7 @@ use crate::reflection::Abi::{BufferViews, Panics, StructBuffers, Variables};
 use crate::stage1_builtins as builtins;
 use crate::stage2_calls::host::{panic_sites, struct_buffers, variable_copies};
 use crate::stage2_calls::{
-    self, allocas, guards, heap, indirect, meetings, recursion, strings, unsupported, variadics,
+    self, allocas, guards, heap, indirect, meetings, recursion, relaxed, strings, unsupported, variadics,
 };
 use crate::stage3_vulkan::{self as vulkan, Abi};
 use crate::stage4_legalise::{self as legalise, refusals};
@@ -78,6 +78,9 @@ impl PassRunner<'_> {
                 Ok(())
             })?;
             self.run(Pass::Guards, m, |m, _| guards::lower(m))?;
+        }
+        if !self.config.profile.memory.orders_accesses || !self.config.profile.memory.has_strong_exchange {
+            self.run(Pass::RelaxedAtomics, m, |m, config| relaxed::lower(m, &config.profile))?;
         }
         self.run(Pass::Variadics, m, |m, _| variadics::lower(m))?;
         self.run(Pass::Recursion, m, |m, config| recursion::lower(m, config.reserves.recursion_depth))?;

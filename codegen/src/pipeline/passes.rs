@@ -41,6 +41,7 @@ passes! {
     UnusedHeap = "unused-heap": "Leave the heap out if nothing allocates (host IR)",
     Spins = "spins": "Let other invocations run while one waits for a lock or a flag (host IR)",
     Guards = "guards": "Wait while another invocation initialises a function's static (host IR)",
+    RelaxedAtomics = "relaxed-atomics": "Do without fences, orders and compare-and-exchange, or refuse them (WebGPU)",
     Variadics = "variadics": "Pass the extra arguments of variadic functions in a struct",
     Recursion = "recursion": "Turn each cycle of calls into a loop over explicit frames",
     Allocas = "allocas": "Serve the allocas of run-time size from an array",

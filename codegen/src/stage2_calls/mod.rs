@@ -10,6 +10,7 @@ pub mod meetings;
 mod messages;
 mod panics;
 pub mod recursion;
+pub mod relaxed;
 pub mod spills;
 pub mod strings;
 mod traps;

@@ -5,11 +5,10 @@
 
 use cranelift_entity::EntitySet;
 use spirv::Decoration::{Aliased, Coherent, NonWritable, Restrict, Volatile};
+use spv_infer_core::Result;
 use spv_infer_core::ir::*;
-use spv_infer_core::{Diagnostic, Result};
 
 pub fn lower(module: &mut Module) -> Result<()> {
-    warn_of_orders(module);
     let mut has_atomics = EntitySet::new();
     for (_, body) in module.bodies() {
         let atomics = body.code().filter(|(_, inst)| matches!(inst.op, Op::Atomic(..)));
@@ -36,21 +35,6 @@ pub fn lower(module: &mut Module) -> Result<()> {
             Ok(access_by_words(b, pointer, stored).map_or(Rewrite::Remove, Rewrite::Replace))
         },
     )
-}
-
-/// Front ends make every read-modify-write sequential, so only a fence, a load or a store shows that an order is meant.
-fn warn_of_orders(module: &mut Module) {
-    let passes_data = |inst: &Inst| match inst.op {
-        Op::Fence(order, scope) | Op::Atomic(AtomicOp::Load | AtomicOp::Store, order, scope) => {
-            order != Ordering::Relaxed && matches!(scope, Scope::Device | Scope::System)
-        }
-        _ => false,
-    };
-    let warning = module.bodies().find_map(|(function, body)| {
-        let (id, _) = body.code().find(|(_, inst)| passes_data(inst))?;
-        Some(Diagnostic::new("WebGPU does not order memory between workgroups").at(module, function, body, id))
-    });
-    module.warnings.extend(warning.map(|it| it.help("pass data between them in separate launches")));
 }
 
 fn variable_of(module: &Module, body: &Body, mut pointer: Value) -> Option<GlobalId> {

@@ -7,6 +7,8 @@
 //! | load of a whole array of atomics, or atomic that is read-only | those are split, or become writable | `memory` |
 //! | signed operation on an unsigned type | its operands are cast | `stage7_emit/signs.rs` |
 //! | `break` from a loop inside a switch | a switch is a tree of branches | `stage6_structure/switches.rs` |
+//! | fence, order or strong compare-and-exchange | each is done without, or refused | `stage2_calls/relaxed` |
+//! | way to forbid reassociation | results are hidden from the driver | `stage3_vulkan/maths/veils.rs` |
 //!
 //! This follows the lowering of pointers and of the missing integers, which both make such code.
 

@@ -58,10 +58,7 @@ fn is_known(opcode: Spv) -> bool {
     is_within(SampledImage, Image)
         || is_within(DPdx, FwidthCoarse)
         || matches!(opcode, ImageQuerySizeLod | ImageQuerySize | ImageQueryLevels | ImageQuerySamples | ArrayLength)
-        || matches!(
-            opcode,
-            Any | All | Dot | VectorTimesScalar | BitCount | BitReverse | ControlBarrier | MemoryBarrier
-        )
+        || matches!(opcode, Any | All | Dot | VectorTimesScalar | BitCount | BitReverse | ControlBarrier)
 }
 
 /// `None` if WGSL has the comparison.
