@@ -132,6 +132,9 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
         {
             continue;
         }
+        if device == Device::WebGpu && has_atomics_beyond_webgpu(&text, &options) {
+            continue;
+        }
         let mut check = || {
             let Some(session) = devices.iter_mut().find(|session| session.device == device) else {
                 return if only_validates { compile_for(device, &text, &options).map(drop) } else { Ok(()) };
@@ -171,6 +174,13 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
         check().with_context(|| describe(&options, &text))?;
     }
     Ok(passed)
+}
+
+fn has_atomics_beyond_webgpu(text: &str, options: &Options) -> bool {
+    let is_for_atomics =
+        |message: String| ["only relaxed atomics", "compare-and-exchange"].iter().any(|it| message.contains(it));
+    ["atomic", "cmpxchg"].iter().any(|word| text.contains(word))
+        && compile(text, options).is_err_and(|refusal| is_for_atomics(refusal.to_string()))
 }
 
 /// No device can make one of these from words.
