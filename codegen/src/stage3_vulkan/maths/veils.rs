@@ -94,6 +94,8 @@ fn veil(b: &mut Builder, value: Value, zero: Value) -> Value {
         _ => b.types.vector(TypeId::I32, 2),
     };
     let bits = b.bitcast(value, words);
+    // naga writes a value that has one use into its user, and browsers limit the depth of an expression.
+    let bits = b.emit(Op::Binary(Or), words, &[bits, bits]);
     let zeros = b.splat(zero, words);
     let joined = b.binary(Or, bits, zeros);
     b.bitcast(joined, ty)
