@@ -1,4 +1,4 @@
-// The functions whose results are exact. They work on bits, so they need neither a fused multiply-add nor subnormal numbers.
+// The functions whose results are exact. They work on bits, so they need no fused multiply-add and no subnormals.
 
 #include "mended.h"
 
@@ -71,7 +71,8 @@ INLINE T remainder_of(T x, T y, bool rounds_to_nearest, u32 *quotient) {
         ++*quotient;
     }
     if (rest == 0) return from_bits(sign);
-    Number result = rest >= 2 * HIDDEN_BIT ? (Number){rest >> 1, divisor.exponent} : normalised(rest, divisor.exponent - 1);
+    Number result =
+        rest >= 2 * HIDDEN_BIT ? (Number){rest >> 1, divisor.exponent} : normalised(rest, divisor.exponent - 1);
     return from_bits(pack(result) | sign);
 }
 

@@ -1,7 +1,7 @@
 //! The operations of a strict floating-point environment. A device has no exceptions, and always rounds to the nearest.
 //!
-//! So `round.dynamic` is the ordinary operation. One that names a direction is soft float, or else a conversion with that
-//! rounding mode. A function that is not correctly rounded anyway, such as `sin`, takes no notice of a direction.
+//! So `round.dynamic` is the ordinary operation. One that names a direction is soft float, or else a conversion
+//! with that mode. A function that is not correctly rounded anyway, such as `sin`, takes no notice of a direction.
 
 use spirv::{FPRoundingMode as Mode, OpenclStd100Op as Cl};
 use spv_infer_core::ir::{BinOp::*, CastOp::*, FloatPredicate::*, *};
@@ -13,7 +13,8 @@ use crate::support::native::unsupported;
 
 #[rustfmt::skip]
 const CASTS: [(&str, CastOp); 6] = [
-    ("fptrunc", FpTrunc), ("fpext", FpExt), ("fptoui", FpToUi), ("fptosi", FpToSi), ("uitofp", UiToFp), ("sitofp", SiToFp),
+    ("fptrunc", FpTrunc), ("fpext", FpExt), ("fptoui", FpToUi), ("fptosi", FpToSi),
+    ("uitofp", UiToFp), ("sitofp", SiToFp),
 ];
 
 #[rustfmt::skip]

@@ -1,11 +1,11 @@
 //! Hides floats from a driver's compiler, where the device has no way to forbid what that would do with them.
 //!
-//! A *veiled* float has its bits joined with a zero that no compiler can know, since it comes from the size of the launch.
+//! A *veiled* float has its bits joined with a zero that no compiler can know, since it comes from the launch's size.
 //!
 //! | The device cannot be asked | A driver would make | So this is veiled |
 //! |---|---|---|
 //! | not to fuse or reassociate | `b` of `(a + b) - a` | each result |
-//! | to keep infinities, NaNs and signed zeros | 0 of `x * 0` and of `x - x`; `x` of `x + 0` | a zero, or a repeated operand |
+//! | to keep infinities, NaNs and signed zeros | 0 of `x * 0` and of `x - x`; `x` of `x + 0` | such an operand |
 
 use spirv::{BuiltIn, GlslStd450Op as Glsl};
 use spv_infer_core::Result;
