@@ -77,8 +77,8 @@ impl PassRunner<'_> {
                 meetings::yield_in_spin_loops(m);
                 Ok(())
             })?;
-            self.run(Pass::Guards, m, |m, _| guards::lower(m))?;
         }
+        self.run(Pass::Guards, m, |m, _| guards::lower(m))?;
         self.run(Pass::Variadics, m, |m, _| variadics::lower(m))?;
         self.run(Pass::Recursion, m, |m, config| recursion::lower(m, config.reserves.recursion_depth))?;
         self.run(Pass::Allocas, m, |m, config| allocas::lower(m, config.reserves.alloca_bytes))?;
@@ -92,6 +92,7 @@ impl PassRunner<'_> {
         }
         self.run(Pass::Kernels, m, builtins::complete_kernels)?;
         self.run(Pass::Meetings, m, |m, config| meetings::lower(m, &config.profile, &panicking))?;
+        self.run(Pass::LongAtomics, m, legalise::split_long_atomics)?;
         let abi = match self.config.profile.dialect() {
             Dialect::Shader => Some(self.run(Pass::VulkanBuiltIns, m, vulkan::lower)?),
             Dialect::Kernel => None,
@@ -130,12 +131,6 @@ impl PassRunner<'_> {
                 self.run(Pass::Handles, m, |m, _| logical::make_handles_pointers(m))?;
                 self.run(Pass::Specialise, m, |m, _| specialise(m, &mut calls, Addressing::Logical))?;
                 let pointees = self.run(Pass::Solve, m, |m, _| Ok(Pointees::solve(m, &calls, Goal::Storage)))?;
-                if spv_infer_core::is_x86(&m.triple) {
-                    self.run(Pass::Punning, m, |m, _| {
-                        logical::doubt_alignments(m, &pointees);
-                        Ok(())
-                    })?;
-                }
                 self.run(Pass::Transfers, m, |m, _| logical::expand_transfers(m, &pointees))?;
                 self.run(Pass::MergeAccesses, m, |m, config| logical::merge_accesses(m, &config.profile))?;
                 self.run_for(BufferViews, Pass::Views, m, |m, _| vulkan::apply_offsets(m))?;
@@ -166,7 +161,7 @@ impl PassRunner<'_> {
             None => physical::lower(m, &pointees),
         })?;
         spv_infer_core::release(pointees);
-        self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;
+        self.run(Pass::PrivateAtomics, m, |m, _| legalise::place_atomics(m))?;
         if let Some(mut abi) = abi {
             self.run(Pass::MissingHalves, m, legalise::remove_missing_halves)?;
             self.run(Pass::Texels, m, |m, _| vulkan::type_texels(m, &mut abi))?;
@@ -208,6 +203,12 @@ impl PassRunner<'_> {
             })?;
         } else if module.has_flat_pointers {
             self.run(Pass::Reducible, &mut module, |m, _| structure::make_reducible(m))?;
+        }
+        if self.config.profile.environment.is_read_back {
+            self.run(Pass::Readers, &mut module, |m, _| {
+                emit::suit_readers(m);
+                Ok(())
+            })?;
         }
         let structured = Structured(module);
         self.check(|| structured.verify(&self.config.profile))?;

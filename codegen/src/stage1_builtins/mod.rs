@@ -23,6 +23,7 @@ pub mod llvm;
 mod modes;
 pub mod opencl;
 mod portable;
+mod shared;
 mod spirv_friendly;
 mod variables;
 
@@ -38,6 +39,7 @@ const UNMANGLED: [Family; 5] =
 
 pub fn recognise(module: &mut Module, config: &Config) -> Result<()> {
     variables::lower(module, config)?;
+    shared::find(module, &config.profile)?;
     hlsl::lower(module)?;
     cuda::read_dispatch_packets(module, &config.profile)?;
     recognise_calls(module, config)
@@ -62,7 +64,7 @@ pub fn complete_kernels(module: &mut Module, config: &Config) -> Result<()> {
     modes::from_attributes(module)?;
     modes::fix_workgroup_sizes(module, &config.profile);
     cuda::shared_addresses::number(module)?;
-    variables::pass_shared_memory(module)?;
+    shared::pass_as_argument(module)?;
     cuda::objects::pass_as_arguments(module)
 }
 

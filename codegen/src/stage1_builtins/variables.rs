@@ -1,22 +1,21 @@
-//! External variables that the device provides: `__spirv_BuiltIn*` values, and shared memory.
+//! External variables that the device provides, such as the `__spirv_BuiltIn*` values.
 //!
-//! A load of lane 1 of `@__spirv_BuiltInWorkgroupId` becomes what `get_group_id(1)` does. A variable named
-//! `spv_shared*` moves to workgroup memory, and one there with no size becomes an argument of the kernel.
+//! A load of lane 1 of `@__spirv_BuiltInWorkgroupId` becomes what `get_group_id(1)` does.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use spirv::BuiltIn;
+use spv_infer_core::Result;
 use spv_infer_core::ir::*;
-use spv_infer_core::{Diagnostic, Result};
 
 use super::opencl::work_items::{Input, id_type, lane_or, value_type};
-use crate::support::addresses::{base_and_offset, relocate};
+use crate::support::addresses::base_and_offset;
 use crate::target::Config;
 
 /// Every C++ vtable leads to one of these. Only the C++ runtime looks inside, and a device has none.
 const TYPE_INFO_VTABLES: &str = "_ZTVN10__cxxabiv1";
 
 pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
-    let (mut inputs, mut shared) = (FxHashMap::default(), FxHashMap::default());
+    let mut inputs = FxHashMap::default();
     let id_type = id_type(&module.types, &config.profile);
     for id in module.globals.keys() {
         let global = &module.globals[id];
@@ -34,21 +33,10 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
             let ty = module.types.array(module.types.size_t(), 3);
             let (initializer, linkage) = (Some(module.zero(ty)), Linkage::Internal);
             module.globals[id] = Global { ty, initializer, linkage, is_constant: true, ..module.globals[id].clone() };
-        } else if module.globals[id].name.starts_with("spv_shared") {
-            let variable = Global {
-                space: Space::WORKGROUP,
-                linkage: Linkage::Internal,
-                is_constant: false,
-                ..module.globals[id].clone()
-            };
-            shared.insert(id, (module.globals.push(variable), 0));
         }
     }
     if !inputs.is_empty() {
         read_inputs(module, &inputs)?;
-    }
-    if !shared.is_empty() {
-        relocate(module, &shared);
     }
     Ok(())
 }
@@ -87,43 +75,6 @@ fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Resu
             let refusal = b.refuse(id, "a built-in variable is used for more than loading its lanes");
             return Err(refusal.help("load the variable, and use the value"));
         }
-    }
-    Ok(())
-}
-
-/// CUDA's `extern __shared__` arrays all start at the same place. It becomes a last, `local` argument of each kernel
-/// that uses it, and of each function on the way there.
-pub(super) fn pass_shared_memory(module: &mut Module) -> Result<()> {
-    let is_sized_at_launch = |global: &Global| {
-        global.space == Space::WORKGROUP && global.initializer.is_none() && module.types.size(global.ty) == 0
-    };
-    let arrays: Vec<GlobalId> = module.live_globals().filter(|(_, it)| is_sized_at_launch(it)).map(|it| it.0).collect();
-    if arrays.is_empty() {
-        return Ok(());
-    }
-    let arrays: Vec<Value> = arrays.into_iter().map(|array| module.address_of(array)).collect();
-    let (graph, ty) = (CallGraph::new(module), module.types.ptr(Space::WORKGROUP));
-    let (name, mut takers) = (module.names.add(b"shared"), FxHashSet::default());
-    for function in graph.bottom_up() {
-        let calls_taker = |inst: &Inst| matches!(inst.op, Op::Call(callee) if takers.contains(&callee));
-        let uses = |inst: &Inst| calls_taker(inst) || inst.args.iter().any(|arg| arrays.contains(arg));
-        if !module.functions[function].body.iter().flat_map(Body::code).any(|(_, inst)| uses(inst)) {
-            continue;
-        }
-        if graph.is_recursive(function) {
-            return Err(Diagnostic::new("a recursive function cannot use shared memory").in_function(module, function));
-        }
-        let mut b = Builder::new(module, function);
-        let shared = b.add_param(Param::new(ty, name));
-        b.body.edit_values(|_, inst| {
-            for arg in inst.args.iter_mut().filter(|arg| arrays.contains(arg)) {
-                *arg = shared;
-            }
-            if calls_taker(inst) {
-                inst.args.push(shared);
-            }
-        });
-        takers.insert(function);
     }
     Ok(())
 }

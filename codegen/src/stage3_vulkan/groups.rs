@@ -11,13 +11,13 @@ use spv_infer_core::ir::{Args, BinOp, Builder, Global, GlobalId, Inst, IntPredic
 use super::{memory, work_items};
 use crate::support::lanes::{fold_lanes, with_lanes};
 use crate::support::leading;
-use crate::support::meetings::identity;
-use crate::support::native::{effect, glsl, literal};
+use crate::support::meetings::{identity, is_meeting, needs_whole_group};
+use crate::support::native::{effect, glsl, literal, unsupported};
 
 /// How many work items share their values at a time.
 const ROUND: i64 = 64;
 
-const SUBGROUP_FORMS: [(Opcode, Opcode); 12] = [
+const SUBGROUP_FORMS: [(Opcode, Opcode); 20] = [
     (GroupAll, GroupNonUniformAll),
     (GroupAny, GroupNonUniformAny),
     // Before SPIR-V 1.5, a broadcast takes only a constant id.
@@ -31,6 +31,14 @@ const SUBGROUP_FORMS: [(Opcode, Opcode); 12] = [
     (GroupUMax, GroupNonUniformUMax),
     (GroupSMax, GroupNonUniformSMax),
     (GroupFMax, GroupNonUniformFMax),
+    (GroupIMulKHR, GroupNonUniformIMul),
+    (GroupFMulKHR, GroupNonUniformFMul),
+    (GroupBitwiseAndKHR, GroupNonUniformBitwiseAnd),
+    (GroupBitwiseOrKHR, GroupNonUniformBitwiseOr),
+    (GroupBitwiseXorKHR, GroupNonUniformBitwiseXor),
+    (GroupLogicalAndKHR, GroupNonUniformLogicalAnd),
+    (GroupLogicalOrKHR, GroupNonUniformLogicalOr),
+    (GroupLogicalXorKHR, GroupNonUniformLogicalXor),
 ];
 
 /// A shared array for each type of value.
@@ -38,12 +46,17 @@ const SUBGROUP_FORMS: [(Opcode, Opcode); 12] = [
 pub(super) struct Scratch(FxHashMap<TypeId, GlobalId>);
 
 pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut Scratch) -> Option<Value> {
+    let is_for_workgroup =
+        inst.args.first().and_then(|&scope| b.as_bits(scope)) == Some(spirv::Scope::Workgroup as u64);
+    if is_for_workgroup && is_meeting(inst) && !needs_whole_group(inst) {
+        return Some(unsupported(b, inst.ty, "Vulkan has this operation only for subgroups"));
+    }
     let form = SUBGROUP_FORMS.iter().find(|form| form.0 == opcode).map(|form| form.1);
     let is_shuffle = matches!(opcode, GroupNonUniformBroadcastFirst | GroupNonUniformRotateKHR)
         || (GroupNonUniformShuffle as u32..=GroupNonUniformShuffleDown as u32).contains(&(opcode as u32));
     let form = form.or(is_shuffle.then_some(opcode))?;
     let args = &inst.args[..];
-    if b.as_bits(args[0]) != Some(spirv::Scope::Workgroup as u64) {
+    if !is_for_workgroup {
         let mut args = Args::from_slice(args);
         if let (GroupBroadcast, [_, _, id]) = (opcode, &mut args[..]) {
             // A sub-group has one dimension.
@@ -136,8 +149,13 @@ impl Group {
     /// Combines the values of the work items below `end`, in order.
     fn combine(&self, b: &mut Builder, scratch: &mut Scratch, opcode: Opcode, value: Value, end: Value) -> Value {
         let ty = b.ty(value);
+        if ty == TypeId::BOOL {
+            let word = b.resize(value, TypeId::I32, false);
+            let combined = self.combine(b, scratch, opcode, word, end);
+            return b.icmp_imm(IntPredicate::Ne, combined, 0);
+        }
         let zero = b.u32(0);
-        let identity = identity(b, opcode, ty).expect("a work-group only sums and finds extremes");
+        let identity = identity(b, opcode, ty).expect("each of a work-group's operations has an identity");
         b.do_while(&[zero, identity], |b, round| {
             let place = b.binary(BinOp::Sub, self.index, round[0]);
             let chosen = b.icmp_imm(IntPredicate::Ult, place, ROUND);
@@ -164,6 +182,11 @@ fn apply(b: &mut Builder, opcode: Opcode, left: Value, right: Value) -> Value {
     let function = match opcode {
         GroupIAdd => return b.binary(BinOp::Add, left, right),
         GroupFAdd => return b.binary(BinOp::FAdd, left, right),
+        GroupIMulKHR => return b.binary(BinOp::Mul, left, right),
+        GroupFMulKHR => return b.binary(BinOp::FMul, left, right),
+        GroupBitwiseAndKHR | GroupLogicalAndKHR => return b.binary(BinOp::And, left, right),
+        GroupBitwiseOrKHR | GroupLogicalOrKHR => return b.binary(BinOp::Or, left, right),
+        GroupBitwiseXorKHR | GroupLogicalXorKHR => return b.binary(BinOp::Xor, left, right),
         GroupUMin => Glsl::UMin,
         GroupSMin => Glsl::SMin,
         GroupFMin => Glsl::NMin,

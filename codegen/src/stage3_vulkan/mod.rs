@@ -12,7 +12,6 @@ mod memory;
 mod plain_values;
 mod printf;
 mod samplers;
-mod strings;
 mod variables;
 mod views;
 mod work_items;
@@ -31,7 +30,8 @@ pub(crate) use views::apply_offsets;
 pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
     let mut abi = Abi::new(module, config.profile.host);
     let mut library = maths::Library::link(module, config)?;
-    let (mut samplers, mut printer) = (samplers::Samplers::default(), printf::Printer::new(config.profile.host));
+    let (mut samplers, mut printer) =
+        (samplers::Samplers::default(), printf::Printer::new(module, config.profile.host)?);
     let mut scratch = groups::Scratch::default();
     module.rewrite_where(
         |module, inst| matches!(inst.op, Op::Native(_)) || maths::needs_lowering(&module.types, inst, &config.profile),
@@ -39,7 +39,7 @@ pub(crate) fn lower(module: &mut Module, config: &Config) -> Result<Abi> {
             let inst = b.body[id].clone();
             let flags = Flags(inst.flags.0 & Flags::FAST.0);
             let lowered = b.with_flags(flags, |b| match (core_opcode(&inst), opencl_opcode(&inst)) {
-                (_, Some(spirv::OpenclStd100Op::printf)) => Some(printer.print(b, &inst)),
+                (_, Some(spirv::OpenclStd100Op::printf)) => Some(printer.print(b, id)),
                 (_, Some(opcode)) => {
                     memory::extended(b, opcode, &inst, config.profile.floats).or_else(|| library.lower(b, &inst))
                 }

@@ -5,12 +5,13 @@
 
 use rustc_hash::FxHashMap;
 use spirv::NonsemanticClspvreflectionOp as Reflect;
+use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
 use super::abi::{Abi, Operand, numbers};
-use super::strings::{self, Candidate};
 use crate::support::lanes::with_lanes;
 use crate::support::native::{binding, unsupported};
+use crate::support::strings::{self, Candidate, Strings, conversions};
 use crate::target::{Host, Sizes};
 
 const BUFFER_BYTES: u32 = 1 << 20;
@@ -18,21 +19,24 @@ const BUFFER_BYTES: u32 = 1 << 20;
 pub(super) struct Printer {
     host: Host,
     buffer: Option<GlobalId>,
+    candidates: Strings,
     /// The number of each string, with its arguments' sizes if it is a format.
     strings: FxHashMap<(String, Vec<u32>), u32>,
 }
 
 impl Printer {
-    pub fn new(host: Host) -> Self {
-        Self { host, buffer: None, strings: FxHashMap::default() }
+    pub fn new(module: &Module, host: Host) -> Result<Self> {
+        Ok(Self { host, buffer: None, candidates: strings::find(module)?, strings: FxHashMap::default() })
     }
 
     pub fn buffer(&self) -> Option<GlobalId> {
         self.buffer
     }
 
-    pub fn print(&mut self, b: &mut Builder, inst: &Inst) -> Value {
-        let Some(words) = self.record(b, &inst.args) else {
+    pub fn print(&mut self, b: &mut Builder, id: InstId) -> Value {
+        let inst = b.body[id].clone();
+        let candidates = self.candidates.remove(&(b.function, id)).expect("each printf has been looked at");
+        let Some(words) = self.record(b, &inst.args, candidates) else {
             return unsupported(b, inst.ty, "printf on Vulkan takes only numbers, addresses and constant strings");
         };
         let ty = b.types.array(TypeId::I32, 0);
@@ -56,16 +60,22 @@ impl Printer {
         b.select(fits, success, failure)
     }
 
-    fn record(&mut self, b: &mut Builder, args: &[Value]) -> Option<Vec<Value>> {
+    fn record(
+        &mut self,
+        b: &mut Builder,
+        args: &[Value],
+        candidates: Vec<Option<Vec<Candidate>>>,
+    ) -> Option<Vec<Value>> {
+        let mut candidates = candidates.into_iter();
         let (&format, args) = args.split_first()?;
-        let formats = strings::candidates(b, format)?;
+        let formats = candidates.next()??;
         if self.host.is_clvk && formats.iter().all(|format| !format.text.contains('%')) {
             let as_string = self.number(b, "%s", &[4]);
             return Some(vec![as_string, self.chosen_number(b, format, &formats, &[])]);
         }
         let (mut words, mut sizes) = (Vec::new(), Vec::new());
         let mut letters: Vec<_> = formats.iter().map(|format| conversions(&format.text)).collect();
-        for &arg in args {
+        for (&arg, texts) in args.iter().zip(candidates) {
             // One record must serve whichever format is chosen, so they must agree on which arguments are strings.
             let are_strings: Vec<bool> = letters.iter_mut().filter_map(|rest| Some(rest.next()? == 's')).collect();
             let Some(&is_string) = are_strings.first() else { break };
@@ -73,10 +83,7 @@ impl Printer {
                 return None;
             }
             let value = match b.body.definition(arg) {
-                _ if is_string => {
-                    let texts = strings::candidates(b, arg)?;
-                    self.chosen_number(b, arg, &texts, &[])
-                }
+                _ if is_string => self.chosen_number(b, arg, &texts?, &[]),
                 // C widens a float for the call, which would need doubles of the device.
                 Some(Inst { op: Op::Cast(CastOp::FpExt), args, .. }) if b.ty(args[0]) == TypeId::F32 => args[0],
                 _ if b.types.is_pointer(b.ty(arg)) => b.cast(CastOp::PtrToInt, arg, b.types.size_t()),
@@ -120,13 +127,6 @@ impl Printer {
             abi.record(Reflect::PrintfInfo, head.into_iter().chain(sizes.into_iter().map(Operand::Number)));
         }
     }
-}
-
-/// The letter of each conversion that takes an argument.
-fn conversions(format: &str) -> impl Iterator<Item = char> {
-    let mut rest = format.chars();
-    let next = move || rest.find(|&c| c == '%').and_then(|_| rest.find(|&c| "%diouxXfFeEgGaAcsp".contains(c)));
-    std::iter::from_fn(next).filter(|&letter| letter != '%')
 }
 
 /// Gives the value's size in bytes. A vector of three is stored as one of four.

@@ -4,6 +4,8 @@
 //! copied to an aligned variable, and loaded from there.
 
 use spv_infer_core::ir::*;
+use spv_infer_core::solve::Misalignments;
+use spv_infer_core::solve::regions::Regions;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
 
 use super::{Rules, is_empty, operations::reslice};
@@ -15,6 +17,16 @@ const MAX_SPLIT_BYTES: u64 = 1 << 16;
 pub fn needs_split(types: &Types, ty: TypeId, align: u32, rules: Rules, stored: &TypeMap) -> bool {
     // Under logical addressing, the plan for an access deals with any alignment.
     stored.changes(ty) || !rules.profile.has_logical_pointers() && u64::from(align) < types.align(ty)
+}
+
+/// Makes each access claim only the alignment that it surely has. Under logical addressing the solver does this.
+pub fn lower_doubtful_claims(module: &mut Module) -> Result<()> {
+    let misalignments = Misalignments::find(module);
+    if !misalignments.is_empty() {
+        let regions = Regions::solve(module)?;
+        misalignments.lower_claims(module, &regions);
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy)]

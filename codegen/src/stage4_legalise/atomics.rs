@@ -40,7 +40,7 @@ fn is_native(op: AtomicOp, rules: Rules) -> bool {
 }
 
 /// Between a value and the integer with its bits.
-fn reinterpret(b: &mut Builder, value: Value, ty: TypeId) -> Value {
+pub(super) fn reinterpret(b: &mut Builder, value: Value, ty: TypeId) -> Value {
     match (b.types.is_pointer(b.ty(value)), b.types.is_pointer(ty)) {
         (true, _) => b.cast(CastOp::PtrToInt, value, ty),
         (_, true) => b.cast(CastOp::IntToPtr, value, ty),
@@ -114,22 +114,71 @@ fn within_word(
     part(b, word)
 }
 
-/// Neither API has atomics on an invocation's own memory, where they need not be atomic. This follows the lowering
-/// of pointers, which tells where each one points.
-pub fn private_atomics(module: &mut Module) -> Result<()> {
+/// Neither API has atomics on an invocation's own memory, where they need not be atomic. Intel's driver has none on a
+/// generic pointer, unless the host asks for OpenCL C 2.0. This follows the lowering of pointers, which tells where each
+/// one points.
+pub fn place_atomics(module: &mut Module) -> Result<()> {
     module.rewrite_where(
         |_, inst| matches!(inst.op, Op::Atomic(..)),
         |b, id| {
-            let Inst { op: Op::Atomic(op, ..), args, .. } = b.body[id].clone() else { return Ok(Rewrite::Keep) };
-            let Type::TypedPtr(Space::FUNCTION | Space::PRIVATE, ty) = b.types[b.ty(args[0])] else {
-                return Ok(Rewrite::Keep);
+            let pointer = b.body[id].pointer();
+            let old = match b.types.space(b.ty(pointer)) {
+                Some(Space::FUNCTION | Space::PRIVATE) => at_pointer(b, id, pointer),
+                Some(Space::GENERIC) => match named_space(b, pointer) {
+                    Some(space) => in_first_of(b, id, &[space]),
+                    // Shared memory is last, and so needs no test, since its first byte may be at null.
+                    None if b.has_flat_pointers => {
+                        in_first_of(b, id, &[Space::GLOBAL, Space::FUNCTION, Space::WORKGROUP])
+                    }
+                    None => in_first_of(b, id, &[Space::GLOBAL, Space::WORKGROUP]),
+                },
+                _ => return Ok(Rewrite::Keep),
             };
-            let old = b.load(ty, args[0], b.types.align(ty) as u32);
-            if op != Load {
-                let new = apply(b, op, old, &args[1..]);
-                b.store(args[0], new, b.types.align(ty) as u32);
-            }
-            Ok(Rewrite::Replace(old))
+            Ok(old.map_or(Rewrite::Remove, Rewrite::Replace))
         },
     )
+}
+
+/// The space of the pointer that a generic one is plainly made from.
+fn named_space(b: &Builder, mut pointer: Value) -> Option<Space> {
+    while b.types.space(b.ty(pointer))? == Space::GENERIC {
+        let is_step = |inst: &&Inst| matches!(inst.op, Op::Chain { .. } | Op::Cast(CastOp::Space | CastOp::Bitcast));
+        pointer = b.body.definition(pointer).filter(is_step)?.pointer();
+    }
+    b.types.space(b.ty(pointer))
+}
+
+/// Does the atomic `id` in the first of `spaces` that its generic pointer is in.
+fn in_first_of(b: &mut Builder, id: InstId, spaces: &[Space]) -> Option<Value> {
+    let generic = b.body[id].pointer();
+    let pointee = b.types.pointee(b.ty(generic)).expect("pointers have been lowered");
+    let ty = b.types.typed_ptr(spaces[0], pointee);
+    if let [_] = spaces {
+        let pointer = b.cast(CastOp::Space, generic, ty);
+        return at_pointer(b, id, pointer);
+    }
+    let pointer = b.cast(CastOp::CheckedSpace, generic, ty);
+    let null = b.zero(ty);
+    let is_there = b.icmp(Ne, pointer, null);
+    let old = b.if_else(is_there, |b, is_there| {
+        Vec::from_iter(if is_there { at_pointer(b, id, pointer) } else { in_first_of(b, id, &spaces[1..]) })
+    });
+    old.first().copied()
+}
+
+/// Does the atomic `id` at another pointer. Gives the old value, unless it is a store.
+fn at_pointer(b: &mut Builder, id: InstId, pointer: Value) -> Option<Value> {
+    let Inst { op: Op::Atomic(op, ..), ty, mut args, .. } = b.body[id].clone() else { unreachable!("it is an atomic") };
+    args[0] = pointer;
+    let old = if let Type::TypedPtr(Space::FUNCTION | Space::PRIVATE, held) = b.types[b.ty(pointer)] {
+        let old = b.load(held, pointer, b.types.align(held) as u32);
+        if op != Load {
+            let new = apply(b, op, old, &args[1..]);
+            b.store(pointer, new, b.types.align(held) as u32);
+        }
+        old
+    } else {
+        b.emit_like(id, ty, &args)
+    };
+    (op != Store).then_some(old)
 }

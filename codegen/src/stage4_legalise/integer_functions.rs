@@ -6,7 +6,7 @@ use spirv::GlslStd450Op as Glsl;
 use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, IntPredicate::*, *};
 
-use super::Rules;
+use super::{Rules, check_growth};
 use crate::support::lanes::words;
 use crate::support::native::core_opcode;
 
@@ -14,6 +14,7 @@ pub fn expand(module: &mut Module, rules: Rules) -> Result<()> {
     module.rewrite_where(
         |_, inst| matches!(inst.op, Op::Native(_)),
         |b, id| {
+            check_growth(b)?;
             let is_odd = |&arg: &Value| rules.is_odd_int(&b.types, b.types.lane(b.ty(arg)));
             let lowered = if b.body[id].args.iter().any(is_odd) { lower(b, id) } else { None };
             Ok(lowered.map_or(Rewrite::Keep, Rewrite::Replace))

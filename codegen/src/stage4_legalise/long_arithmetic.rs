@@ -5,7 +5,7 @@
 use spv_infer_core::Result;
 use spv_infer_core::ir::{BinOp::*, CastOp::*, IntPredicate::*, *};
 
-use super::Rules;
+use super::{Rules, check_growth};
 use crate::support::float_format::FloatFormat;
 use crate::support::lanes::{highest_bit, words};
 
@@ -20,6 +20,7 @@ pub fn expand(module: &mut Module, rules: Rules) -> Result<()> {
         _ => false,
     };
     module.rewrite_where(wanted, |b, id| {
+        check_growth(b)?;
         let Inst { op, ty, args, .. } = b.body[id].clone();
         Ok(Rewrite::Replace(match op {
             Op::Binary(op) => divide(b, op, args[0], args[1]),

@@ -20,10 +20,12 @@ mod integer_functions;
 mod integers;
 mod kernel_params;
 mod long_arithmetic;
+mod long_atomics;
 mod narrowing;
 mod operations;
 mod orders;
 mod phis;
+mod printing;
 pub mod refusals;
 mod rejoin;
 mod rules;
@@ -35,8 +37,9 @@ mod vectors;
 pub mod wgsl;
 mod words;
 
-pub use atomics::private_atomics;
+pub use atomics::place_atomics;
 pub use halves::remove_missing as remove_missing_halves;
+pub use long_atomics::split as split_long_atomics;
 pub use narrowing::narrow_long_integers;
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, ErrorKind, Result};
@@ -46,9 +49,15 @@ use rules::{Rules, is_empty};
 
 /// No function may grow past this many instructions, which is more than SPIR-V has ids for.
 const MAX_INSTRUCTIONS: usize = 1 << 22;
+/// The whole module may not make more than this many, which bounds the compiler's memory.
+const MAX_BUILT: usize = 1 << 23;
 
 pub fn legalise(module: &mut Module, config: &Config) -> Result<()> {
     let rules = Rules { profile: &config.profile, widths: Sizes::INTEGER_WIDTHS };
+    if module.has_flat_pointers && !config.profile.has_logical_pointers() {
+        printing::choose_constant_strings(module)?;
+        accesses::lower_doubtful_claims(module)?;
+    }
     blocks::copy_by_value_params(module, rules);
     if !config.profile.memory.helpers_see_workgroup_variables {
         variables::pass_local_variables(module);
@@ -79,10 +88,13 @@ pub fn remove_missing_integers(module: &mut Module, config: &Config) -> Result<(
 }
 
 fn check_growth(b: &Builder) -> Result<()> {
-    if b.body.insts.len() <= MAX_INSTRUCTIONS {
+    let message = if b.body.insts.len() > MAX_INSTRUCTIONS {
+        format!("legalisation takes a function past the limit of {MAX_INSTRUCTIONS} instructions")
+    } else if b.instructions_built() > MAX_BUILT {
+        format!("legalisation takes the module past the limit of {MAX_BUILT} instructions")
+    } else {
         return Ok(());
-    }
-    let message = format!("legalisation takes a function past the limit of {MAX_INSTRUCTIONS} instructions");
+    };
     Err(Diagnostic::of(ErrorKind::Limit, message).in_function(b, b.function))
 }
 

@@ -109,7 +109,8 @@ impl Emitter<'_> {
                     let lane = self.ty(TypeId::BOOL);
                     let mask = self.shaped_like(inst.ty, lane);
                     let lanes = Words::from_elem(operands[0], types.lanes(inst.ty) as usize);
-                    operands[0] = self.helper(Spv::CompositeConstruct, mask, &lanes);
+                    let (op, parts) = self.construct(mask, lanes);
+                    operands[0] = self.helper(op, mask, &parts);
                 }
                 Spv::Select
             }
@@ -127,9 +128,9 @@ impl Emitter<'_> {
                 if inst.args.len() == 1 { Spv::CompositeExtract } else { Spv::CompositeInsert }
             }
             Op::Construct => {
-                self.ty(inst.ty);
-                operands = self.with_padding(inst.ty, operands);
-                Spv::CompositeConstruct
+                let ty = self.ty(inst.ty);
+                let members = self.with_padding(inst.ty, operands);
+                return self.construct(ty, members);
             }
             Op::ExtractLane => Spv::VectorExtractDynamic,
             Op::InsertLane => Spv::VectorInsertDynamic,
@@ -176,6 +177,18 @@ impl Emitter<'_> {
             }
         };
         (op, operands)
+    }
+
+    /// Older readers take the parts of an `OpCompositeConstruct` to be constants, and crash. They get one insertion for each.
+    fn construct(&mut self, ty: Id, members: Words) -> Step {
+        let Some((&last, others)) = members.split_last().filter(|_| self.profile.environment.is_read_back) else {
+            return (Spv::CompositeConstruct, members);
+        };
+        let mut whole = self.intern(Spv::Undef, Some(ty), &[], 0).0;
+        for (&member, index) in others.iter().zip(0..) {
+            whole = self.helper(Spv::CompositeInsert, ty, &[member, whole, index]);
+        }
+        (Spv::CompositeInsert, smallvec![last, whole, others.len() as u32])
     }
 
     /// The IR forbids fusing and reassociation unless a flag allows them. SPIR-V allows them unless told not to.

@@ -14,6 +14,7 @@ mod memory;
 mod natives;
 mod needs;
 mod read;
+mod readers;
 mod signs;
 mod structs;
 mod types;
@@ -35,6 +36,7 @@ pub use self::read::disassemble;
 use self::words::{Id, Section};
 pub use self::words::{literal_text, written_name};
 use crate::target::{Config, Dialect, Profile, Version};
+pub use readers::suit_readers;
 
 type Words = SmallVec<[u32; 8]>;
 

@@ -55,6 +55,8 @@ pub fn identity(b: &mut Builder, opcode: Opcode, ty: TypeId) -> Option<Value> {
         GroupAny | GroupNonUniformAny | GroupNonUniformLogicalOr | GroupNonUniformLogicalXor => b.int(ty, 0),
         GroupUMin | GroupNonUniformUMin | GroupNonUniformBitwiseAnd => b.int(ty, -1),
         GroupAll | GroupNonUniformAll | GroupNonUniformLogicalAnd => b.int(ty, -1),
+        GroupBitwiseOrKHR | GroupBitwiseXorKHR | GroupLogicalOrKHR | GroupLogicalXorKHR => b.int(ty, 0),
+        GroupBitwiseAndKHR | GroupLogicalAndKHR => b.int(ty, -1),
         GroupNonUniformIMul | GroupIMulKHR => b.int(ty, 1),
         GroupSMin | GroupNonUniformSMin => b.int(ty, !lowest),
         GroupSMax | GroupNonUniformSMax => b.int(ty, lowest),

@@ -15,6 +15,7 @@ pub mod meetings;
 pub mod native;
 pub mod runtime;
 pub mod ssa;
+pub mod strings;
 
 #[cfg(test)]
 pub mod testing;

@@ -244,7 +244,7 @@ impl Profile {
     pub fn is_in_dialect(&self, capability: Capability) -> bool {
         let foreign: &[Capability] = match self.dialect() {
             Dialect::Kernel => &[Shader],
-            Dialect::Shader => &[Kernel, Addresses, Groups, Linkage],
+            Dialect::Shader => &[Kernel, Addresses, Groups, GroupUniformArithmeticKHR, Linkage],
         };
         let implied = rspirv::dr::Operand::Capability(capability).required_capabilities();
         !foreign.contains(&capability) && implied.into_iter().all(|implied| self.is_in_dialect(implied))

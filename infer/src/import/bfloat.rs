@@ -18,6 +18,8 @@ const THROUGH_FLOAT: &str = "minnum maxnum minimum maximum minimumnum maximumnum
     exp2 exp10 log log2 log10 ldexp is.fpclass fptosi.sat fptoui.sat vector.reduce.fmin vector.reduce.fmax \
     vector.reduce.fminimum vector.reduce.fmaximum";
 
+const WITH_TWO_RESULTS: [&str; 4] = ["frexp", "modf", "sincos", "sincospi"];
+
 fn is_bfloat(ty: Ty) -> bool {
     let lane = if ty.kind() == LLVMTypeKind::LLVMVectorTypeKind { ty.element() } else { ty };
     lane.kind() == LLVMTypeKind::LLVMBFloatTypeKind
@@ -33,11 +35,7 @@ impl<'c> BodyImporter<'_, 'c> {
         let float_type = b.types.with_lane(ty, TypeId::F32);
         Some(match (op, args) {
             (Op::FNeg, &[value]) if takes => b.binary_imm(Xor, value, 1 << 15),
-            (Op::Binary(op), &[left, right]) if takes => {
-                let (left, right) = (widen(b, left), widen(b, right));
-                let result = b.binary(op, left, right);
-                narrow(b, result)
-            }
+            (Op::Binary(op), &[left, right]) if takes => compute(b, op, left, right),
             (Op::FCmp(predicate), &[left, right]) if takes => {
                 let (left, right) = (widen(b, left), widen(b, right));
                 b.fcmp(predicate, left, right)
@@ -79,6 +77,14 @@ impl<'c> BodyImporter<'_, 'c> {
             let magnitude = self.b.binary_imm(And, args[0], 0x7fff);
             let sign = args.get(1).map(|&signed| self.b.binary_imm(And, signed, 0x8000));
             return Some(sign.map_or(magnitude, |sign| self.b.binary(Or, magnitude, sign)));
+        } else if let Some(name) = WITH_TWO_RESULTS.into_iter().find(|&function| is_named(function)) {
+            return Some(self.two_results_through_float(name, ty, args[0]));
+        } else if let (true, &[start, vector]) =
+            (is_named("vector.reduce.fadd") || is_named("vector.reduce.fmul"), args)
+        {
+            let op = if is_named("vector.reduce.fadd") { FAdd } else { FMul };
+            let lanes = self.b.split_lanes(vector);
+            return Some(lanes.into_iter().fold(start, |so_far, lane| compute(&mut self.b, op, so_far, lane)));
         } else if !is_fused && !THROUGH_FLOAT.split_whitespace().any(is_named) {
             return None;
         }
@@ -93,6 +99,53 @@ impl<'c> BodyImporter<'_, 'c> {
         };
         Some(if gives { narrow(&mut self.b, result) } else { result })
     }
+
+    /// The second result of `frexp` is an exponent. All the others are `bfloat`.
+    fn two_results_through_float(&mut self, name: &str, ty: TypeId, value: Value) -> Value {
+        let wide = widen(&mut self.b, value);
+        let floats = self.b.ty(wide);
+        let second = if name == "frexp" { self.b.types.member(ty, 1).ty } else { floats };
+        let pair = self.b.types.tuple(&[floats, second]);
+        let suffix = format!("v{}f32.{}", self.b.types.lanes(floats), self.b.types.lane_bits(second));
+        let results = self.call_by_name(format!("llvm.{name}.{suffix}"), &[wide], pair);
+        let members = [0, 1].map(|index| {
+            let member = self.b.extract(results, index);
+            if self.b.ty(member) == floats { narrow(&mut self.b, member) } else { member }
+        });
+        self.b.construct(ty, &members)
+    }
+
+    /// Emits `atomic`, if it adds or subtracts one `bfloat` or a pair, as a call to a loop of compare-and-exchange.
+    pub(super) fn atomic_through_float(&mut self, inst: Instruction<'c>, atomic: Op, args: &[Value]) -> Option<Value> {
+        let Op::Atomic(op @ (AtomicOp::FAdd | AtomicOp::FSub), ordering, scope) = atomic else { return None };
+        let params = [args[0], args[1]].map(|arg| self.b.ty(arg));
+        let ty = params[1];
+        if !is_bfloat(inst.ty()) || self.b.types.lanes(ty) > 2 {
+            return None;
+        }
+        let function = self.b.functions.push(Function::new("bfloat.atomic", &params, ty));
+        let mut b = Builder::new(self.b.module, function);
+        let [pointer, operand] = [0, 1].map(|position| b.params()[position]);
+        let bits = b.module.types.int(b.types.bits(ty) as u32);
+        let guess = b.emit(Op::Atomic(AtomicOp::Load, Ordering::Relaxed, scope), bits, &[pointer]);
+        let replaced = b.do_while(&[guess], |b, state| {
+            let old = b.bitcast(state[0], ty);
+            let new = compute(b, if op == AtomicOp::FAdd { FAdd } else { FSub }, old, operand);
+            let new = b.bitcast(new, bits);
+            let found = b.emit(Op::Atomic(AtomicOp::CompareExchange, ordering, scope), bits, &[pointer, state[0], new]);
+            (b.icmp(IntPredicate::Ne, found, state[0]), vec![found])
+        });
+        let old = b.bitcast(replaced[0], ty);
+        b.ret(Some(old));
+        drop(b);
+        Some(self.b.call(function, args))
+    }
+}
+
+fn compute(b: &mut Builder, op: BinOp, left: Value, right: Value) -> Value {
+    let [left, right] = [left, right].map(|operand| widen(b, operand));
+    let result = b.binary(op, left, right);
+    narrow(b, result)
 }
 
 /// `left × right + addend`, of floats that hold numbers of 16 bits. The product is exact, and Knuth's two-sum gives the

@@ -3,7 +3,7 @@
 
 use super::body::BodyImporter;
 use super::text;
-use crate::ir::{Args, Flags, Op, TypeId, Value};
+use crate::ir::{Args, Fit, Flags, Op, TypeId, Value};
 use crate::llvm::{Assembly, Instruction, LLVMTypeKind, Val};
 use crate::{Result, symbol};
 
@@ -44,6 +44,9 @@ impl<'c> BodyImporter<'_, 'c> {
             return Ok(Some(result));
         }
         let op = if let Some(function) = function {
+            if function.value_type() != inst.call_type() {
+                return self.call_at_another_type(inst, function, ty, &args).map(Some);
+            }
             self.direct_call(inst, function, intrinsic, &mut args)?
         } else if let Some(assembly) = called.as_assembly() {
             if does_nothing(inst, &assembly) {
@@ -87,6 +90,26 @@ impl<'c> BodyImporter<'_, 'c> {
         }
     }
 
+    fn call_at_another_type(
+        &mut self,
+        inst: Instruction<'c>,
+        function: Val<'c>,
+        ty: TypeId,
+        args: &[Value],
+    ) -> Result<Value> {
+        if let Some(why) = self.foreign_use(inst).filter(|_| function.is_declaration()) {
+            return Ok(self.b.emit(Op::unsupported(why), ty, args));
+        }
+        let callee = self.importer.function(&mut self.b, function)?;
+        let arg_types = args.iter().map(|&arg| self.b.ty(arg));
+        if Fit::of_call(&self.b.types, &self.b.functions[callee], arg_types, ty) != Fit::Impossible {
+            return Ok(self.b.adapted_call(callee, args, ty));
+        }
+        let name = symbol(&text(function.name()));
+        let why = format!("{name} is called with another type than its own, and the values cannot be converted");
+        Ok(self.b.emit(Op::unsupported(why), ty, args))
+    }
+
     fn direct_call(
         &mut self,
         inst: Instruction<'c>,
@@ -94,10 +117,6 @@ impl<'c> BodyImporter<'_, 'c> {
         intrinsic: Option<&[u8]>,
         args: &mut Args,
     ) -> Result<Op> {
-        if function.value_type() != inst.call_type() {
-            let name = symbol(&text(function.name()));
-            return Ok(Op::unsupported(format!("{name} is called with another type than its own")));
-        }
         if let Some(name) = intrinsic {
             if let Some(op) = self.memory_intrinsic(inst, name, args) {
                 return Ok(op);

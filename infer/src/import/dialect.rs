@@ -7,6 +7,23 @@ use crate::llvm::{LLVMTypeKind, Unit, Val};
 /// `spir_func` and `spir_kernel`.
 const SPIR_CONVENTIONS: [u32; 2] = [75, 76];
 
+/// Each GPU's triple, with the convention of its kernels and the start of its intrinsics' names.
+const GPUS: [(&str, u32, &[u8]); 2] =
+    [("nvptx64-nvidia-cuda", 71, b"llvm.nvvm."), ("amdgcn-amd-amdhsa", 91, b"llvm.amdgcn.")];
+
+/// The module's own triple. Triton states none, so its kernels and intrinsics must tell.
+pub(super) fn triple(unit: Unit) -> String {
+    let stated = unit.triple();
+    let is_spir = || unit.functions().any(|it| SPIR_CONVENTIONS.contains(&it.calling_convention()));
+    if !stated.is_empty() && !stated.starts_with("unknown") || is_spir() {
+        return stated;
+    }
+    let is_used = |&(_, convention, prefix): &(&str, u32, &[u8])| {
+        unit.functions().any(|it| it.calling_convention() == convention || it.name().starts_with(prefix))
+    };
+    GPUS.into_iter().find(is_used).map_or(stated, |(triple, ..)| triple.into())
+}
+
 pub fn is_spirv_triple(triple: &str) -> bool {
     triple.starts_with("spir")
 }

@@ -164,7 +164,12 @@ impl<'c> BodyImporter<'_, 'c> {
         let mut args = self.values(inst.operands())?;
         if let Some(why) = self.foreign_use(inst) {
             let op = if inst.opcode() == LLVMFCmp { float_comparison(inst) } else { plain_op(inst.opcode()) };
-            let exact = op.and_then(|op| self.through_float(inst, op, ty, &args));
+            let exact = if inst.opcode() == LLVMAtomicRMW {
+                let atomic = self.atomic(inst, ATOMIC_OPS[inst.atomic_op() as usize]);
+                atomic.and_then(|atomic| self.atomic_through_float(inst, atomic, &args))
+            } else {
+                op.and_then(|op| self.through_float(inst, op, ty, &args))
+            };
             return Ok(exact.unwrap_or_else(|| self.unsupported(why, ty, &args)));
         }
         let op = match (inst.opcode(), &args[..]) {

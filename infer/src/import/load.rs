@@ -1,13 +1,13 @@
 //! The steps of import in order, and the choice of the roots from which it starts.
 
 use super::assembly::is_x86;
-use super::dialect::{generic_spaces, is_spirv_triple, numbering};
+use super::dialect::{generic_spaces, is_spirv_triple, numbering, triple};
 use super::entries::{choose_entries, find_entries};
 use super::link::read_and_link;
 use super::promote::promote_variables;
 use super::read::Input;
 use super::symbols::{absent_symbols, is_entry, linkage};
-use super::{Importer, Runtime, constructors};
+use super::{GUARD_ACQUIRE, GUARD_RELEASE, Importer, Runtime, constructors};
 use crate::ir::*;
 use crate::llvm::{Context, Unit, Val};
 use crate::solve::Addressing;
@@ -109,10 +109,10 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
         internalise(&mut module);
     }
     if let Some(destination) = destination {
-        let has_deferred_any = constructors::run(&mut module, &constructors, destination.can_link)?;
+        let has_deferred_any = constructors::run(&mut module, &constructors)?;
         if has_deferred_any {
-            // This defines the guard's functions.
-            importer.link_runtime(&mut module, &destination.runtime, true)?;
+            let guards = Runtime { names: &[GUARD_ACQUIRE, GUARD_RELEASE], ..destination.runtime };
+            importer.link_runtime(&mut module, &guards, true)?;
         }
         // A library's variables are exported, so the host's own runtime may fill them.
         if roots == Roots::Entries {
@@ -129,7 +129,7 @@ fn empty_module(unit: Unit) -> Result<Module> {
     if text.starts_with('E') || ![32, 64].contains(&layout.pointer_bits) {
         return Err(Diagnostic::new("the data layout must be little-endian, with 32-bit or 64-bit pointers"));
     }
-    Ok(Module::new(&unit.triple(), layout))
+    Ok(Module::new(&triple(unit), layout))
 }
 
 impl Roots {

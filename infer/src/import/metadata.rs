@@ -6,6 +6,7 @@ use crate::ir::{Decoration, Location, LocationId, Metadata, Module};
 use crate::llvm::{Instruction, LLVMValueKind, Unit, Val};
 
 const OF_MODULES: &[&str] = &[
+    "llvm.ident",
     "opencl.kernels",
     "opencl.ocl.version",
     "opencl.spir.version",

@@ -23,6 +23,8 @@ pub struct Builder<'m> {
     allocas: Vec<InstId>,
     /// Whether blocks or edges have changed since the blocks were last put in order.
     pub(super) disordered: bool,
+    /// How many instructions the body had when it was opened.
+    first_length: usize,
 }
 
 impl Deref for Builder<'_> {
@@ -44,6 +46,7 @@ impl DerefMut for Builder<'_> {
 impl Drop for Builder<'_> {
     fn drop(&mut self) {
         self.settle();
+        self.module.instructions_built = self.instructions_built();
         self.module.functions[self.function].body = Some(mem::take(&mut self.body));
     }
 }
@@ -60,8 +63,24 @@ impl<'m> Builder<'m> {
                 body.params.push(id);
             }
         }
-        let (block, origin) = (body.order[0], Origin::default());
-        Self { module, function, body, block, origin, flags: Flags::NONE, allocas: Vec::new(), disordered: false }
+        let block = body.order[0];
+        let first_length = body.insts.len();
+        Self {
+            module,
+            function,
+            body,
+            block,
+            origin: Origin::default(),
+            flags: Flags::NONE,
+            allocas: Vec::new(),
+            disordered: false,
+            first_length,
+        }
+    }
+
+    /// How many instructions have been made in the whole module, with those that are gone again. Each still takes memory.
+    pub fn instructions_built(&self) -> usize {
+        self.module.instructions_built + self.body.insts.len().saturating_sub(self.first_length)
     }
 
     /// Places new allocas and puts the blocks in order. A body that an error left unfinished stays as it is.

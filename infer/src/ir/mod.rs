@@ -34,6 +34,7 @@ mod print;
 mod relocation;
 mod retype;
 mod rewrite;
+mod signatures;
 mod sizes;
 mod spaces;
 #[cfg(test)]
@@ -63,6 +64,7 @@ pub use print::{Notation, Printer, demangled, sigiled};
 pub use relocation::Base;
 pub use retype::TypeMap;
 pub use rewrite::Rewrite;
+pub use signatures::Fit;
 pub use sizes::Sizes;
 pub(crate) use spaces::{InputSpaces, Numbering};
 pub use types::{Member, OpaqueType, Space, StructType, Type, TypeId, Types};

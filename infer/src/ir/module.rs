@@ -3,8 +3,8 @@
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use super::{
-    Body, Consts, DataLayout, Decoration, FuncId, Function, InputSpaces, Location, LocationId, Metadata, Names, Space,
-    StructName, TypeId, Types, Value,
+    Body, Builder, Consts, DataLayout, Decoration, FuncId, Function, InputSpaces, Location, LocationId, Metadata,
+    Names, Space, StructName, TypeId, Types, Value,
 };
 use crate::Diagnostic;
 
@@ -30,6 +30,8 @@ pub struct Module {
     /// What import or the latest pass has to warn of.
     pub warnings: Vec<Diagnostic>,
     pub(crate) input_spaces: InputSpaces,
+    /// How many instructions the builders that are done have made.
+    pub(super) instructions_built: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -130,6 +132,7 @@ impl Module {
             struct_names: PrimaryMap::new(),
             warnings: Vec::new(),
             input_spaces: InputSpaces::default(),
+            instructions_built: 0,
         }
     }
 
@@ -167,6 +170,24 @@ impl Module {
     pub fn copy_function(&mut self, function: FuncId) -> FuncId {
         let (copy, instance_of) = (self.functions[function].clone(), Some(self.original(function)));
         self.functions.push(Function { instance_of, entry: None, linkage: Linkage::Internal, ..copy })
+    }
+
+    /// Adds a function that takes this one's name and its place outside the module, and only calls it. The module's own
+    /// calls still go to the old one, which becomes internal.
+    pub fn wrap_function(&mut self, function: FuncId) -> FuncId {
+        let inner = &mut self.functions[function];
+        let body = inner.body.take();
+        let outer = inner.clone();
+        inner.body = body;
+        inner.name = format!("{}.body", inner.name).into();
+        inner.linkage = Linkage::Internal;
+        inner.entry = None;
+        inner.decorations.clear();
+        let outer = self.functions.push(outer);
+        let mut b = Builder::new(self, outer);
+        let value = b.call(function, &b.params());
+        b.ret((b.ty(value) != TypeId::VOID).then_some(value));
+        outer
     }
 
     pub fn body(&self, function: FuncId) -> &Body {

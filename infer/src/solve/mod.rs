@@ -8,12 +8,14 @@
 //! | `transfers` | the unit that a `memcpy` moves |
 //! | `storage` | for logical addressing, each object's storage type and each pointer's encoding |
 //! | `specialise`, `merge` | which calls need their own copy of a function, for its objects or its address spaces |
+//! | `alignments` | which accesses may be less aligned than they claim |
 //! | `factors` | what an index or a length is a multiple of |
 //! | `locate` | which indices lead to a byte offset in a type |
 //!
 //! `Solved` holds the module together with its answers.
 
 pub(crate) mod adjacency;
+mod alignments;
 mod factors;
 mod locate;
 mod merge;
@@ -26,6 +28,7 @@ pub mod storage;
 pub mod transfers;
 pub(crate) mod unify;
 
+pub use alignments::Misalignments;
 pub use factors::known_factor;
 pub use locate::{Index, Path, Route, first_member, first_members};
 pub use merge::merge_instances;

@@ -1,33 +1,19 @@
-; A constructor that cannot be run leaves its variables unknown, and so those that a later one computes from them.
+; One invocation would run it, and could fill only its own workgroup's variable.
 ; FLAGS: --entry test
-; FLAGS[opencl]:
-; REFUSED: @derived needs a global constructor
-; REFUSED: @derive cannot be run at compile time, because it accesses @seed, whose value is not known
+; REFUSED: a global constructor uses @tile, which invocations do not all share
+; REFUSED: @fill cannot be run at compile time, because it accesses @tile, whose value is not known
 target triple = "x86_64-linux-gnu"
 
-@seed = internal global i32 0
-@derived = internal global i32 0
-@llvm.global_ctors = appending global [2 x { i32, ptr, ptr }] [
-  { i32, ptr, ptr } { i32 65535, ptr @sow, ptr null },
-  { i32, ptr, ptr } { i32 65535, ptr @derive, ptr null }
-]
+@tile = internal addrspace(3) global i32 undef
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @fill, ptr null }]
 
-declare i32 @rand()
-
-define internal void @sow() {
-  %random = call i32 @rand()
-  store i32 %random, ptr @seed
-  ret void
-}
-
-define internal void @derive() {
-  %seed = load i32, ptr @seed
-  store i32 %seed, ptr @derived
+define internal void @fill() {
+  store i32 1, ptr addrspace(3) @tile
   ret void
 }
 
 define void @test(ptr %out, ptr %in) {
-  %value = load i32, ptr @derived
+  %value = load i32, ptr addrspace(3) @tile
   store i32 %value, ptr %out
   ret void
 }

@@ -6,7 +6,7 @@ use spirv::GroupOperation as Operation;
 use spirv::Op::{self as Opcode, *};
 use spv_infer_core::ir::{Args, Module, NativeKind, TypeId, Value};
 
-use crate::stage1_builtins::call::{Declaration, Lowering, lowering};
+use crate::stage1_builtins::call::{Declaration, Lowering, lowering, require};
 use crate::support::lanes::truth;
 use crate::support::native;
 
@@ -40,10 +40,17 @@ const VOTES: [(&str, Opcode, &str); 8] = [
 ];
 
 /// Each is for unsigned, signed and float values.
-const UNIFORM_ARITHMETIC: [(&str, [Opcode; 3]); 3] = [
+const UNIFORM_ARITHMETIC: [(&str, [Opcode; 3]); 10] = [
     ("add", [GroupIAdd, GroupIAdd, GroupFAdd]),
     ("min", [GroupUMin, GroupSMin, GroupFMin]),
     ("max", [GroupUMax, GroupSMax, GroupFMax]),
+    ("mul", [GroupIMulKHR, GroupIMulKHR, GroupFMulKHR]),
+    ("and", [GroupBitwiseAndKHR; 3]),
+    ("or", [GroupBitwiseOrKHR; 3]),
+    ("xor", [GroupBitwiseXorKHR; 3]),
+    ("logical_and", [GroupLogicalAndKHR; 3]),
+    ("logical_or", [GroupLogicalOrKHR; 3]),
+    ("logical_xor", [GroupLogicalXorKHR; 3]),
 ];
 const ARITHMETIC: [(&str, [Opcode; 3]); 10] = [
     ("add", [GroupNonUniformIAdd, GroupNonUniformIAdd, GroupNonUniformFAdd]),
@@ -107,6 +114,8 @@ fn arithmetic(module: &Module, d: &Declaration, name: &str) -> Option<(Opcode, O
     }
     let clustered = operation == Operation::ClusteredReduce;
     d.fits(if clustered { "n:ni" } else { "n:n" })?;
+    let is_bitwise = kind.ends_with("and") || kind.ends_with("or");
+    require(!is_bitwise || d.fits("I:=+").is_some())?;
     let table = if plain == name && !clustered { &UNIFORM_ARITHMETIC[..] } else { &ARITHMETIC };
     let class = if module.types.is_float(d.result) { 2 } else { usize::from(d.is_signed(0)) };
     Some((table.iter().find(|function| function.0 == kind)?.1[class], operation))

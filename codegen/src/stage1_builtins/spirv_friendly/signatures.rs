@@ -6,7 +6,7 @@ use spv_infer_core::ir::Types;
 use crate::stage1_builtins::call::{Declaration, require};
 
 /// Patterns for [`Declaration::fits`].
-const SIGNATURES: [(&[Opcode], &str); 14] = [
+const SIGNATURES: [(&[Opcode], &str); 16] = [
     (&[IsNan, IsInf, IsFinite, IsNormal, SignBitSet], "I:F"),
     (&[LessOrGreater, Ordered, Unordered], "I:FF"),
     (&[ControlBarrier, MemoryBarrier], "v:iii v:ii"),
@@ -15,7 +15,9 @@ const SIGNATURES: [(&[Opcode], &str); 14] = [
     (&[GroupAll, GroupAny], "i:ii"),
     (&[GroupBroadcast], "n:i=I"),
     (&[GroupIAdd, GroupUMin, GroupSMin, GroupUMax, GroupSMax], "I:ii="),
-    (&[GroupFAdd, GroupFMin, GroupFMax], "F:ii="),
+    (&[GroupIMulKHR, GroupBitwiseAndKHR, GroupBitwiseOrKHR, GroupBitwiseXorKHR], "I:ii="),
+    (&[GroupLogicalAndKHR, GroupLogicalOrKHR, GroupLogicalXorKHR], "I:ii="),
+    (&[GroupFAdd, GroupFMulKHR, GroupFMin, GroupFMax], "F:ii="),
     (&[GroupNonUniformBroadcastFirst], "n:i="),
     (
         &[GroupNonUniformShuffle, GroupNonUniformShuffleXor, GroupNonUniformShuffleUp, GroupNonUniformShuffleDown],

@@ -8,13 +8,16 @@ use std::collections::BTreeMap;
 use spv_infer_core::ir::*;
 use spv_infer_core::solve::regions::Object;
 use spv_infer_core::solve::storage::Solution;
-use spv_infer_core::{Diagnostic, ErrorKind, Result, symbol};
+use spv_infer_core::{Diagnostic, ErrorKind, Result, limits, symbol};
 
 use super::tags::Tags;
 use crate::stage5_pointers::physical::unrepresentable;
 
 /// The most members that one instruction can list.
 const MAX_LISTED: u64 = 65_532;
+
+/// The reflection spells out a buffer up to its last byte that is not zero, and the compiler holds several copies of that.
+const MAX_CONTENTS: u64 = 1 << 27;
 
 /// The bytes that are not zero, by offset.
 type Bytes = BTreeMap<u64, u8>;
@@ -53,12 +56,18 @@ pub fn convert(
 pub fn contents(module: &Module, solution: &Solution, tags: &Tags, buffer: GlobalId) -> Result<Vec<u8>> {
     let value = module.globals[buffer].initializer.expect("contents come from an initialiser");
     let mut bytes = Vec::new();
+    let mut end = 0;
     let mut put = |at: u64, byte| {
-        bytes.resize(bytes.len().max(at as usize + 1), 0);
-        bytes[at as usize] = byte;
+        end = end.max(at + 1);
+        if end <= MAX_CONTENTS {
+            bytes.resize(end as usize, 0);
+            bytes[at as usize] = byte;
+        }
     };
     let bits_of = |scalar| scalar_bits(module, solution, tags, scalar);
     write(module, value, 0, &bits_of, &mut put).ok_or_else(|| unrepresentable(module, buffer))?;
+    limits::within(end, MAX_CONTENTS, "the size of the variables, up to their last byte that is not zero,")
+        .map_err(|error| error.help("pass the large ones as buffers"))?;
     Ok(bytes)
 }
 

@@ -87,23 +87,45 @@ impl<'p> Words<'p> {
         let ((shift, fields), mut words) = (self.locate(b, start, terms), Vec::new());
         add_words(b, value, 0, &mut words);
         if b.as_bits(shift) == Some(0) {
-            for (field, word) in fields.iter().zip(words) {
-                b.store(field.word_pointer, word, 0);
-            }
-            return;
+            store_aligned(b, &fields, &words);
+        } else if start.memory.is_shared() && b.as_bits(shift).is_none() {
+            // Each end would take two atomics, and most offsets that are not known to be aligned still are.
+            let is_aligned = b.icmp_imm(IntPredicate::Eq, shift, 0);
+            b.if_else(is_aligned, |b, is_aligned| {
+                if is_aligned {
+                    store_aligned(b, &fields, &words)
+                } else {
+                    store_shifted(b, start, &fields, &words)
+                }
+                Vec::new()
+            });
+        } else {
+            store_shifted(b, start, &fields, &words);
         }
-        let ones = b.u32(u32::MAX);
-        let from_start = b.binary(Shl, ones, shift);
-        let first = Masks { kept: b.not(from_start), set: b.binary(Shl, words[0], shift) };
-        start.update(b, fields[0], first);
-        for (field, neighbours) in fields[1..].iter().zip(words.windows(2)) {
-            let (low, high) = (by_the_rest(b, LShr, neighbours[0], shift), b.binary(Shl, neighbours[1], shift));
-            let word = b.binary(Or, low, high);
-            b.store(field.word_pointer, word, 0);
-        }
-        let last = Masks { kept: from_start, set: by_the_rest(b, LShr, words[words.len() - 1], shift) };
-        start.update(b, fields[words.len()], last);
     }
+}
+
+fn store_aligned(b: &mut Builder, fields: &[Field], words: &[Value]) {
+    for (field, &word) in fields.iter().zip(words) {
+        b.store(field.word_pointer, word, 0);
+    }
+}
+
+/// There is one more field than there are words.
+fn store_shifted(b: &mut Builder, start: &ChainStart, fields: &[Field], words: &[Value]) {
+    let shift = fields[0].shift;
+    let ones = b.u32(u32::MAX);
+    let from_start = b.binary(Shl, ones, shift);
+    let first = Masks { kept: b.not(from_start), set: b.binary(Shl, words[0], shift) };
+    start.update(b, fields[0], first);
+    for (field, neighbours) in fields[1..].iter().zip(words.windows(2)) {
+        let low = by_the_rest(b, LShr, neighbours[0], shift);
+        let high = b.binary(Shl, neighbours[1], shift);
+        let word = b.binary(Or, low, high);
+        b.store(field.word_pointer, word, 0);
+    }
+    let last = Masks { kept: from_start, set: by_the_rest(b, LShr, words[words.len() - 1], shift) };
+    start.update(b, fields[words.len()], last);
 }
 
 /// Shifts by `32 - shift`. That takes two steps, since one shift by 32 is undefined.

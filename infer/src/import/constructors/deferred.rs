@@ -1,17 +1,59 @@
-//! Runs the constructors that allocate on the device, since only the heap's own code can say what it then holds.
+//! Runs on the device the constructors that the interpreter cannot run, such as those that allocate.
 //!
-//! Each kernel starts with them, under a guard such as a function's static has. So they run once, in the first launch:
+//! Each kernel and each exported function that uses their variables starts with them, under a guard such as a function's
+//! static has. So they run once, in the first launch:
 //!
 //! ```text
 //! if (__cxa_guard_acquire(&guard)) { first(); second(); __cxa_guard_release(&guard); }
 //! ```
+
+use rustc_hash::FxHashSet;
 
 use crate::ir::*;
 
 pub const ACQUIRE: &str = "__cxa_guard_acquire";
 pub const RELEASE: &str = "__cxa_guard_release";
 
-pub(super) fn run_in_kernels(module: &mut Module, constructors: &[FuncId]) {
+/// `filled` holds the variables that the constructors may write.
+pub(super) fn run_at_first_use(module: &mut Module, constructors: &[FuncId], filled: &FxHashSet<GlobalId>) {
+    let mut bodies = Vec::new();
+    for &constructor in constructors {
+        bodies.push(if module.functions[constructor].is_kernel() {
+            module.copy_function(constructor)
+        } else {
+            constructor
+        });
+        empty_if_kernel(module, constructor);
+    }
+    let uses_filled = |&root: &FuncId| module.globals_reached_from([root], []).iter().any(|id| filled.contains(id));
+    let roots = module.live_functions().filter(|(_, function)| function.is_root()).map(|(id, _)| id);
+    let users: Vec<FuncId> = roots.filter(uses_filled).collect();
+    let once = run_once(module, &bodies);
+    for user in users {
+        let function = &module.functions[user];
+        // A constructor may call an exported function, and must not wait there for itself.
+        let outer = if function.entry.is_some() || function.variadic { user } else { module.wrap_function(user) };
+        Builder::new(module, outer).at_entry(|b| b.call(once, &[]));
+    }
+    // Another module would read these without running the constructors, so it must fail to link.
+    for &id in filled {
+        let global = &mut module.globals[id];
+        if global.initializer.is_some() {
+            global.linkage = Linkage::Internal;
+        }
+    }
+}
+
+/// C++ for OpenCL makes a constructor a kernel. A host that still launches it must not do the work twice.
+pub(super) fn empty_if_kernel(module: &mut Module, constructor: FuncId) {
+    if module.functions[constructor].is_kernel() {
+        module.functions[constructor].body = None;
+        Builder::new(module, constructor).ret(None);
+    }
+}
+
+/// A function that calls the constructors, unless that has been done.
+fn run_once(module: &mut Module, constructors: &[FuncId]) -> FuncId {
     let initializer = Some(module.zero(TypeId::I32));
     let guard = Global { initializer, ..Global::new("constructors.guard", Space::GLOBAL, TypeId::I32) };
     let (guard, pointer) = (module.globals.push(guard), module.types.ptr(Space::GENERIC));
@@ -31,8 +73,5 @@ pub(super) fn run_in_kernels(module: &mut Module, constructors: &[FuncId]) {
         b.call(release, &[guard]);
     });
     b.ret(None);
-    drop(b);
-    for kernel in module.entries() {
-        Builder::new(module, kernel).at_entry(|b| b.call(once, &[]));
-    }
+    once
 }

@@ -7,9 +7,9 @@ use cranelift_entity::SecondaryMap;
 
 use super::memory::{Address, Allocation, Contents, Datum, TOO_WIDE, scalar_constant};
 use super::numbers::{self, sign_extended, to_float};
-use super::{GUARD_ACQUIRE, GUARD_RELEASE, Outcome, library, stuck};
+use super::{GUARD_ACQUIRE, GUARD_RELEASE, Outcome, Stuck, library, stuck};
 use crate::ir::*;
-use crate::{limits, symbol};
+use crate::symbol;
 
 /// The interpreter recurses as the program does.
 const MOST_FRAMES: usize = 256;
@@ -60,7 +60,7 @@ impl<'a> Machine<'a> {
     /// Every instruction, and every word or member that one handles, is paid for, which bounds both time and memory.
     fn spend(&mut self, steps: u64) -> Outcome<()> {
         let Some(left) = self.steps_left.checked_sub(steps) else {
-            return stuck(format!("takes more than {} steps", limits::CONSTRUCTOR_STEPS));
+            return Err(Stuck::out_of_steps());
         };
         *self.steps_left = left;
         Ok(())

@@ -6,7 +6,7 @@
 //!
 //! An interpreter runs each constructor in order, and what it leaves in the variables becomes their initialisers:
 //! here `{0, 1, 4, 9}`. One that cannot be run changes nothing. The variables that it could have written are then
-//! unknown. If the module uses one, the constructor is left to the device if it allocates, and is otherwise refused.
+//! unknown. If the module uses one, the constructor is left to the device.
 
 mod deferred;
 mod library;
@@ -20,14 +20,20 @@ use rustc_hash::FxHashSet;
 
 use super::Importer;
 use super::runtime::HEAP;
-use crate::ir::{Builder, FuncId, GlobalId, Linkage, Module};
+use crate::ir::{FuncId, Global, GlobalId, Linkage, Module, Space};
 use crate::llvm::{LLVMValueKind, Val};
 use crate::{Diagnostic, Result, limits, symbol};
 use machine::Machine;
 
 /// Why a constructor cannot be run. The text completes "it cannot be run at compile time, because it".
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Stuck(String);
+
+impl Stuck {
+    fn out_of_steps() -> Self {
+        Self(format!("takes more than {} steps", limits::CONSTRUCTOR_STEPS))
+    }
+}
 
 type Outcome<T> = std::result::Result<T, Stuck>;
 
@@ -65,9 +71,8 @@ struct Failed {
     variables: Vec<GlobalId>,
 }
 
-/// With `host_may_launch`, a constructor that is a kernel, as C++ for OpenCL makes them, may be left to the host.
 /// Returns whether any has been left to the device.
-pub(super) fn run(module: &mut Module, constructors: &[FuncId], host_may_launch: bool) -> Result<bool> {
+pub(super) fn run(module: &mut Module, constructors: &[FuncId]) -> Result<bool> {
     let failed = interpret(module, constructors);
     if failed.is_empty() {
         return Ok(false);
@@ -82,26 +87,40 @@ pub(super) fn run(module: &mut Module, constructors: &[FuncId], host_may_launch:
     let mut needed = Vec::new();
     for failure in failed.iter().rev() {
         if let Some(&variable) = failure.variables.iter().find(|id| used.contains(id) && !is_heap(id)) {
+            failure.check(module, variable)?;
             used.extend(&failure.variables);
-            needed.push((failure, variable));
+            needed.push(failure);
         }
     }
-    if needed.iter().any(|(failure, _)| failure.variables.iter().any(is_heap)) {
-        let in_order: Vec<FuncId> = needed.iter().rev().map(|(failure, _)| failure.constructor).collect();
-        deferred::run_in_kernels(module, &in_order);
-        return Ok(true);
+    let in_order: Vec<FuncId> = needed.iter().rev().map(|failure| failure.constructor).collect();
+    let filled = needed.iter().flat_map(|failure| &failure.variables).copied().filter(|id| !is_heap(id)).collect();
+    if !in_order.is_empty() {
+        deferred::run_at_first_use(module, &in_order, &filled);
     }
-    for (&Failed { constructor, reason: Stuck(ref reason), .. }, variable) in needed {
-        let (name, constructor_name) =
-            (symbol(&module.globals[variable].name), symbol(&module.functions[constructor].name));
-        let problem = Diagnostic::new(format!("{name} needs a global constructor, which a device does not run"))
-            .note(format!("{constructor_name} cannot be run at compile time, because it {reason}"));
-        if !(host_may_launch && module.functions[constructor].is_kernel()) {
-            return Err(problem.help("give it a constant initialiser"));
-        }
-        module.warnings.push(problem.help(format!("launch the kernel {constructor_name} once, before any other")));
+    Ok(!in_order.is_empty())
+}
+
+impl Failed {
+    /// Refuses it unless a device can run it. `needed` is a variable that it fills, and that the module uses.
+    fn check(&self, module: &Module, needed: GlobalId) -> Result<()> {
+        // One invocation runs it for all, and cannot fill another workgroup's variables, or a shader's statics. A host
+        // too fills only one thread's `thread_local`.
+        let is_apart = |global: &&Global| {
+            global.space == Space::WORKGROUP || global.space == Space::PRIVATE && !module.has_flat_pointers
+        };
+        let refusal = if let Some(variable) = self.variables.iter().map(|&id| &module.globals[id]).find(is_apart) {
+            let name = symbol(&variable.name);
+            Diagnostic::new(format!("a global constructor uses {name}, which invocations do not all share"))
+        } else if self.reason == Stuck::out_of_steps() {
+            let name = symbol(&module.globals[needed].name);
+            Diagnostic::new(format!("{name} needs a global constructor, which would keep a launch waiting too long"))
+        } else {
+            return Ok(());
+        };
+        let constructor = symbol(&module.functions[self.constructor].name);
+        let reason = format!("{constructor} cannot be run at compile time, because it {}", self.reason.0);
+        Err(refusal.note(reason).help("give the variable a constant initialiser, or fill it in a kernel"))
     }
-    Ok(false)
 }
 
 /// Runs each constructor that can be run, and gives the others.
@@ -115,11 +134,7 @@ fn interpret(module: &mut Module, constructors: &[FuncId]) -> Vec<Failed> {
                 for (global, value) in initializers {
                     module.globals[global].initializer = Some(value);
                 }
-                // A host that still launches it must not do the work twice.
-                if module.functions[constructor].is_kernel() {
-                    module.functions[constructor].body = None;
-                    Builder::new(module, constructor).ret(None);
-                }
+                deferred::empty_if_kernel(module, constructor);
             }
             Err(reason) => {
                 let mut variables = module.globals_reached_from([constructor], []);

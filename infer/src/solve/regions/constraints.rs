@@ -27,8 +27,8 @@ fn depends_on_memory(module: &Module, inst: &Inst) -> bool {
     let may_read = match inst.op {
         Op::Load { .. } | Op::Atomic(..) | Op::Native(_) | Op::Cast(CastOp::IntToPtr) => true,
         Op::Call(callee) => module.functions[callee].body.is_none(),
-        // Its callee may turn out to be undefined.
-        Op::CallIndirect => true,
+        // Its callee may turn out to be undefined, or to take an integer as a pointer.
+        Op::CallIndirect => return true,
         _ => false,
     };
     may_read && module.types.has_pointers(inst.ty)
@@ -92,8 +92,7 @@ impl Solver<'_> {
                     }
                 }
                 if let Some(root) = own_root {
-                    let unknown = Roots::of(RootId::UNKNOWN, inst.ty);
-                    self.flow_each(unknown, Roots::of(root, inst.ty), inst.ty, Congruence::ZERO);
+                    self.make_unknown(root, inst.ty);
                 }
             }
             _ => {
@@ -158,13 +157,29 @@ impl Solver<'_> {
         let Some(body) = &self.module.functions[callee].body else {
             return self.pass_to_undefined(caller, args);
         };
-        for (&arg, &param) in args.iter().zip(&body.params) {
-            if let Some(root) = self.out.of_inst((callee, param)).map(|form| form.root) {
-                self.flow_value(caller, arg, Roots::of(root, body[param].ty));
+        for (position, &param) in body.params.iter().enumerate() {
+            let ty = body[param].ty;
+            let root = self.out.of_inst((callee, param)).map(|form| form.root);
+            let arg = args.get(position).copied();
+            match (arg, root) {
+                (Some(arg), Some(root)) if self.module.type_of(self.module.body(caller), arg) == ty => {
+                    self.flow_value(caller, arg, Roots::of(root, ty));
+                }
+                // An indirect call may pass a pointer for an integer, or the reverse.
+                (Some(arg), _) => {
+                    self.flow_value(caller, arg, Roots::EXPOSED);
+                    if let Some(root) = root {
+                        self.make_unknown(root, ty);
+                    }
+                }
+                (None, Some(root)) => self.raise(root, Provenance::Number),
+                (None, None) => {}
             }
         }
         // A variadic function reads the rest through memory that only `llvm.va_start` knows.
-        self.pass_to_undefined(caller, args.get(body.params.len()..).unwrap_or_default());
+        if self.module.functions[callee].variadic {
+            self.pass_to_undefined(caller, args.get(body.params.len()..).unwrap_or_default());
+        }
     }
 
     fn pass_to_undefined(&mut self, caller: FuncId, args: &[Value]) {

@@ -13,7 +13,7 @@
 //!    for, so a GEP costs nothing later.
 //! 2. `constraints` and `effects` state how each root's region includes others, directly and through memory.
 //! 3. `propagate` grows the regions with a worklist until all constraints hold. As a pointer gains objects, `memory`
-//!    connects the loads through it to the stores that they may see.
+//!    connects the loads through it to the stores that they may see, and `callees` the calls through it to their functions.
 //!
 //! Integers have no regions. An object whose address may become an integer is *exposed*, and a pointer that is made
 //! from an integer may point anywhere in any exposed object. `outside` finds the pointers that may lead
@@ -24,6 +24,7 @@
 //! ends up inside its object did not wrap on the way.
 
 mod aggregates;
+mod callees;
 mod congruence;
 mod constraints;
 mod effects;
@@ -48,7 +49,8 @@ use rustc_hash::FxHashMap;
 
 use super::Site;
 use crate::Result;
-use crate::ir::{Body, Const, FuncId, Inst, Module, Value};
+use crate::ir::{Const, FuncId, Module, Value};
+pub use callees::Callees;
 pub use congruence::Congruence;
 use forms::FormId;
 pub use forms::{Form, Term};
@@ -95,6 +97,7 @@ pub struct Regions {
     pub results: SecondaryMap<FuncId, PackedOption<RootId>>,
     /// A GEP whose form would have too many terms is a root itself. This is how it comes from the root before.
     pub long_offsets: FxHashMap<Site, Form>,
+    pub callees: Callees,
     forms: PrimaryMap<FormId, Form>,
     /// The form of each instruction, with all bodies end to end, and where each body starts.
     inst_forms: Vec<PackedOption<FormId>>,
@@ -150,12 +153,4 @@ impl Regions {
     pub fn object(&self, named: Object) -> Option<ObjectId> {
         self.symbols.get(&named).map(|symbol| symbol.object)
     }
-}
-
-/// Whether an indirect call has the signature of `callee`. A call at another signature is undefined, so is never made.
-pub fn fits_call(module: &Module, body: &Body, call: &Inst, callee: FuncId) -> bool {
-    let callee = &module.functions[callee];
-    let fixed = if callee.variadic && callee.body.is_some() { callee.params.len() } else { usize::MAX };
-    let argument_types = call.call_arguments().iter().take(fixed).map(|&arg| module.type_of(body, arg));
-    callee.result == call.ty && callee.params.iter().map(|param| param.ty).eq(argument_types)
 }

@@ -8,15 +8,14 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::aggregates::Roots;
 use super::memory::{Effect, Memory};
 use super::outside::IntegerCast;
 use super::users::Users;
-use super::{Congruence, Object, ObjectId, Provenance, Region, Regions, RootId, fits_call};
-use crate::ir::{FuncId, Module, TypeId};
+use super::{Congruence, Object, ObjectId, Provenance, Region, Regions, RootId};
+use crate::ir::{Module, TypeId};
 use crate::solve::Site;
 use crate::{Result, limits};
 
@@ -78,8 +77,6 @@ pub struct Solver<'m> {
     pub pointer_counts: FxHashMap<TypeId, u32>,
     pub integer_casts: Vec<IntegerCast>,
     constraints: SecondaryMap<RootId, SmallVec<[Constraint; 1]>>,
-    /// Each indirect call, with each function that its arguments have been passed to.
-    linked_calls: FxHashSet<(Site, FuncId)>,
     worklist: Worklist,
     /// How often an object has been put through a constraint.
     steps: usize,
@@ -98,7 +95,6 @@ impl<'m> Solver<'m> {
             pointer_counts: FxHashMap::default(),
             integer_casts: Vec::new(),
             constraints: SecondaryMap::new(),
-            linked_calls: FxHashSet::default(),
             worklist: Worklist::default(),
             steps: 0,
         };
@@ -159,6 +155,14 @@ impl<'m> Solver<'m> {
     }
 
     pub fn propagate(&mut self) -> Result<()> {
+        self.empty_worklist()?;
+        while self.link_loose_callees() {
+            self.empty_worklist()?;
+        }
+        Ok(())
+    }
+
+    fn empty_worklist(&mut self) -> Result<()> {
         while let Some(root) = self.worklist.pop() {
             // Applying a constraint may change this very region. The root is then queued again.
             let mut region = self.out.regions[root].clone();
@@ -193,7 +197,7 @@ impl<'m> Solver<'m> {
                 }
             }
             Constraint::Effect(effect) => {
-                let is_speculative = region.may_be_from_integer() || region.is_speculative;
+                let is_speculative = !region.is_exact();
                 for &(object, start) in &region.targets {
                     self.apply(effect, object, start, is_speculative);
                 }
@@ -204,23 +208,10 @@ impl<'m> Solver<'m> {
             Constraint::IndirectCall(site) => {
                 for object in region.objects() {
                     if let Object::Function(callee) = self.out.objects[object] {
-                        self.link_call(site, callee);
+                        self.find_callee(site, callee);
                     }
                 }
             }
-        }
-    }
-
-    /// Adds the constraints that a direct call of `callee` would have had.
-    fn link_call(&mut self, site @ (caller, id): Site, callee: FuncId) {
-        let body = self.module.body(caller);
-        let call = &body[id];
-        if !fits_call(self.module, body, call, callee) || !self.linked_calls.insert((site, callee)) {
-            return;
-        }
-        self.pass_arguments(caller, callee, call.call_arguments());
-        if let (Some(returned), Some(result)) = (self.out.results[callee].expand(), self.out.of_inst(site)) {
-            self.flow_each(Roots::of(returned, call.ty), Roots::of(result.root, call.ty), call.ty, Congruence::ZERO);
         }
     }
 }

@@ -88,6 +88,11 @@ impl Region {
         self.provenance >= Provenance::Host
     }
 
+    /// Whether the pointer was followed all the way, and has been through neither an integer nor a heap.
+    pub fn is_exact(&self) -> bool {
+        !self.may_be_from_integer() && !self.is_speculative
+    }
+
     /// What holds of the offset whichever the object is.
     pub fn offset(&self) -> Congruence {
         self.targets.iter().map(|&(_, offset)| offset).reduce(Congruence::join).unwrap_or_default()

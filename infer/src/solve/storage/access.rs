@@ -26,7 +26,7 @@ pub struct Access {
 }
 
 impl Access {
-    pub(super) fn all(module: &Module) -> Vec<Self> {
+    pub(crate) fn all(module: &Module) -> Vec<Self> {
         let mut accesses = Vec::new();
         for (function, body) in module.bodies() {
             accesses.extend(body.code().filter_map(|(id, _)| Self::of(module, body, (function, id))));

@@ -25,7 +25,7 @@ use rustc_hash::FxHashMap;
 
 use super::adjacency::Adjacency;
 use super::regions::{Form, Object, ObjectId, Regions, RootId};
-use super::{Pointees, Site};
+use super::{Misalignments, Pointees, Site};
 use crate::ir::*;
 use crate::{Result, limits};
 pub use access::{Access, Realigned};
@@ -135,7 +135,7 @@ pub fn packed(types: &mut Types, known: &mut FxHashMap<TypeId, TypeId>, ty: Type
 }
 
 impl Solution {
-    /// Adds the types of the answers to the module. Every call in it must be to a definition.
+    /// Adds the types of the answers to the module, and lowers its doubtful alignments. Every call in it must be to a definition.
     pub fn solve(module: &mut Module, pointees: &Pointees, freedoms: Freedoms) -> Result<Self> {
         let mut solution = Self {
             regions: Regions::solve(module)?,
@@ -153,6 +153,7 @@ impl Solution {
             is_shader: module.entries().iter().all(|&entry| !module.functions[entry].is_kernel()),
             freedoms,
         };
+        Misalignments::find(module).lower_claims(module, &solution.regions);
         let accesses = Access::all(module);
         solution.make_pools(module, &accesses);
         let by_object = solution.by_object(module, &accesses)?;

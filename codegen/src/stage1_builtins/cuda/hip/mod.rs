@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod ocml;
+mod permutations;
 mod waves;
 
 use spirv::{BuiltIn, OpenclStd100Op as Std};
@@ -61,7 +62,7 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         ["ldexp", ..] => maths::by_name(module, d, "ldexp"),
         ["mfma" | "wmma" | "smfmac" | "swmmac", ..] => refusal(d.name, ptx::reason_to_refuse("mma.")?),
         _ if let Some(query) = name.strip_prefix("get_") => work_items::by_name(module, d, query),
-        _ => waves::resolve(module, d, name),
+        _ => waves::resolve(module, d, name).or_else(|| permutations::resolve(module, d, name)),
     }
 }
 

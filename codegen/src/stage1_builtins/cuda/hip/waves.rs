@@ -15,7 +15,7 @@ const PREDICATES: [IntPredicate; 10] = [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Sl
 pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering> {
     type Operation = fn(&mut Builder, &Warp, &Call) -> Value;
     let takes_words = d.params.iter().all(|&ty| ty == TypeId::I32);
-    let has_whole_words = d.fits("n:+").is_some() && [32, 64].contains(&module.types.bits(d.result));
+    let has_whole_words = d.fits("n:+").is_some() && [16, 32, 64].contains(&module.types.bits(d.result));
     let (shape, operation): (_, Operation) = match name.split('.').collect::<Vec<_>>()[..] {
         ["wavefrontsize"] => ("i:", |b, warp, _| b.u32(warp.lanes)),
         ["lane_u32"] => ("i:", |b, warp, _| warp.position(b)),
@@ -23,7 +23,8 @@ pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering>
         ["mbcnt", "lo"] if takes_words => ("i:ii", |b, warp, call| count_below(b, warp, call, 0)),
         ["mbcnt", "hi"] if takes_words => ("i:ii", |b, warp, call| count_below(b, warp, call, 32)),
         ["ds", "bpermute"] if takes_words => ("i:ii", permute),
-        ["ds", "swizzle"] if takes_words => ("i:ii", swizzle),
+        ["ds", "permute"] if takes_words => ("i:ii", scatter),
+        ["writelane", ..] => ("n:=i=", write_lane),
         ["readlane", ..] if has_whole_words => ("n:=i", |b, warp, call| read_lane(b, warp, call.args[0], call.args[1])),
         ["readfirstlane", ..] if has_whole_words => ("n:=", read_first_lane),
         ["ballot", ..] => ("i:i", |b, warp, call| ballot(b, warp, call.args[0])),
@@ -96,7 +97,7 @@ fn rank_among_active(b: &mut Builder, warp: &Warp, _: &Call) -> Value {
 }
 
 /// A value of any number of words, from the lane `source`.
-fn read_lane(b: &mut Builder, warp: &Warp, value: Value, source: Value) -> Value {
+pub(super) fn read_lane(b: &mut Builder, warp: &Warp, value: Value, source: Value) -> Value {
     let (ty, source) = (b.ty(value), b.resize(source, TypeId::I32, false));
     let (integer, source) =
         (b.module.types.int(b.types.bits(ty) as u32), b.binary_imm(And, source, (warp.lanes - 1).into()));
@@ -122,24 +123,32 @@ fn permute(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
     read_lane(b, warp, call.args[1], source)
 }
 
-/// With bit 15, the pattern has two bits for the source of each lane in a group of four. Without it, it has three masks
-/// of five bits, for an `and`, an `or` and an `xor` on the lane's number in a group of 32.
-fn swizzle(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+/// `ds.permute` names its destination in bytes. Of several lanes that name the same, the highest wins.
+fn scatter(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
     let lane = warp.position(b);
-    let source = match b.as_bits(call.args[1]).map(|pattern| pattern as i64) {
-        Some(pattern @ ..0x8000) => {
-            let kept = b.binary_imm(And, lane, pattern & 31 | 32);
-            let set = b.binary_imm(Or, kept, pattern >> 5 & 31);
-            b.binary_imm(Xor, set, pattern >> 10 & 31)
-        }
-        Some(pattern @ 0x8000..0x8100) => {
-            let (group, own) = (b.binary_imm(And, lane, !3), b.binary_imm(And, lane, 3));
-            let (pattern, shift) = (b.u32(pattern as u32), b.binary_imm(Mul, own, 2));
-            let field = b.binary(LShr, pattern, shift);
-            let within = b.binary_imm(And, field, 3);
-            b.binary(Or, group, within)
-        }
-        _ => return unsupported(b, call.ty, "llvm.amdgcn.ds.swizzle's rotations and FFT patterns are not supported"),
-    };
-    read_lane(b, warp, call.args[0], source)
+    let mut senders = warp.active(b, Present);
+    for bit in 0..warp.lanes.ilog2() {
+        let wanted = b.binary_imm(And, call.args[0], 4 << bit);
+        let with_bit = ballot(b, warp, wanted);
+        let without_bit = b.not(with_bit);
+        let own = b.binary_imm(And, lane, 1 << bit);
+        let has_bit = truth(b, own);
+        let agreeing = b.select(has_bit, with_bit, without_bit);
+        senders = b.binary(And, senders, agreeing);
+    }
+    let above = extended(b, Std::clz, &[senders]);
+    let highest = b.binary_imm(Xor, above, (warp.lanes - 1).into());
+    let received = read_lane(b, warp, call.args[1], highest);
+    let has_sender = b.icmp_imm(Ne, senders, 0);
+    let zero = b.u32(0);
+    b.select(has_sender, received, zero)
+}
+
+/// One lane takes a value that all have, and the others keep their own.
+fn write_lane(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+    let lane = warp.position(b);
+    let chosen = b.resize(call.args[1], TypeId::I32, false);
+    let chosen = b.binary_imm(And, chosen, (warp.lanes - 1).into());
+    let is_chosen = b.icmp(Eq, lane, chosen);
+    b.select(is_chosen, call.args[0], call.args[2])
 }

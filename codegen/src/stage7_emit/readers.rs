@@ -1,0 +1,52 @@
+//! Avoids what is valid, and yet stops a driver that reads the module back into LLVM IR.
+
+use smallvec::SmallVec;
+use spv_infer_core::ir::*;
+
+use crate::support::edges::gather;
+use crate::support::kernels::called_functions;
+
+/// Intel's vectoriser writes the name of each function that a kernel calls into a list, of which these are the syntax.
+const SEPARATORS: [char; 3] = [',', '(', ')'];
+
+pub fn suit_readers(module: &mut Module) {
+    rename_callees(module);
+    join_repeated_edges(module);
+}
+
+/// Zig names the instance of a generic function `scale(u32,3)`. An exported one keeps that name for other modules.
+fn rename_callees(module: &mut Module) {
+    let mut awkward = module.definitions();
+    awkward.retain(|&id| module.functions[id].entry.is_none() && module.functions[id].name.contains(SEPARATORS));
+    if awkward.is_empty() {
+        return;
+    }
+    let called = called_functions(&CallGraph::new(module));
+    for id in awkward.into_iter().filter(|id| called.contains(id)) {
+        if module.functions[id].is_root() {
+            module.wrap_function(id);
+        }
+        module.functions[id].name = module.functions[id].name.replace(SEPARATORS, "_").into();
+    }
+}
+
+/// A phi has one value for all the cases of a switch that lead to it, and LLVM wants one for each. Older readers do not
+/// add the others, so the cases get a block of their own to lead to.
+fn join_repeated_edges(module: &mut Module) {
+    for function in module.definitions() {
+        let body = module.body(function);
+        let mut repeated = Vec::new();
+        for &block in &body.order {
+            let has_phis = |target: &BlockId| body.phis(*target).next().is_some();
+            let mut targets: SmallVec<[BlockId; 2]> = body.successors(block).iter().copied().filter(has_phis).collect();
+            targets.sort_unstable();
+            repeated.extend(targets.chunk_by(|a, b| a == b).filter(|same| same.len() > 1).map(|same| (block, same[0])));
+        }
+        if !repeated.is_empty() {
+            let mut b = Builder::new(module, function);
+            for (from, target) in repeated {
+                gather(&mut b, &[from], target);
+            }
+        }
+    }
+}
