@@ -48,7 +48,8 @@ fn programs_are_moderate_and_reach_the_hard_constructs() {
     assert!(moderate >= 1200, "only {moderate} programs are of moderate size");
     let constructs = "phi ptr;phi %struct;switch;inttoptr;addrspacecast;byval;sret;ret ptr;store ptr;null;<{;x ptr;x i1>;\
                       i200;memcpy;memmove;memset;cmpxchg;with.overflow;vector.reduce;getelementptr inbounds (;@free(ptr addrspace(1) %;\
-                      @realloc(ptr addrspace(1) %;icmp sgt i32 %fuel;%callee";
+                      @realloc(ptr addrspace(1) %;icmp sgt i32 %fuel;%callee;\
+                      define internal spir_func i64 @callback;load volatile i32";
     for construct in constructs.split(';') {
         assert!(programs.iter().any(|text| text.contains(construct)), "no program has `{construct}`");
     }

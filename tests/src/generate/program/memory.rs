@@ -85,7 +85,7 @@ impl Generator<'_> {
         self.keep(pointer)
     }
 
-    fn find_bytes(&mut self, size: usize, write: bool) -> Option<Value> {
+    pub(super) fn find_bytes(&mut self, size: usize, write: bool) -> Option<Value> {
         self.find_pointer(|Pointer { pointee, writable, .. }| {
             pointee.size() >= size
                 && if write { *writable && pointee.writable_as_bytes() } else { pointee.readable_as_bytes() }

@@ -10,6 +10,7 @@ mod checksum;
 mod control;
 mod foreign;
 mod heap;
+mod liberties;
 mod memory;
 mod pointers;
 mod recursion;
@@ -31,7 +32,7 @@ pub fn program(bytes: &mut Unstructured) -> String {
     generate(bytes, Purpose::Kernel)
 }
 
-/// Like [`program`], but it may allocate. So it must go through [`with_flat_pointers`](super::with_flat_pointers)
+/// Like [`program`], but it may allocate, and misalign as x86 allows. So it must go through [`with_flat_pointers`](super::with_flat_pointers)
 /// before it is compiled.
 pub fn program_with_heap(bytes: &mut Unstructured) -> String {
     generate(bytes, Purpose::HostProgram)
@@ -54,6 +55,7 @@ fn generate(bytes: &mut Unstructured, purpose: Purpose) -> String {
     let mut generator = Generator { purpose, ..Generator::new(rest) };
     if purpose != Purpose::HostProgram {
         generator.forbid(Feature::Heap);
+        generator.forbid(Feature::Misaligned);
     }
     // The oracle for regions follows only the latest copy of each variable.
     if purpose == Purpose::Analysis {
@@ -105,6 +107,8 @@ enum Feature {
     Irreducible,
     Recursion,
     Heap,
+    CastCalls,
+    Misaligned,
 }
 
 struct Generator<'a> {
@@ -226,6 +230,8 @@ impl<'a> Generator<'a> {
             (&[Calls], 3, Self::call_statement),
             (&[Calls, Recursion], if self.open_helpers.is_empty() { 0 } else { 8 }, Self::recursive_call),
             (&[Heap], 3, Self::heap_statement),
+            (&[CastCalls], 1, Self::cast_call),
+            (&[Misaligned], 2, Self::misaligned_access),
             (&[Branches], 2, Self::region),
             (&[Loops], 1, Self::region),
             (&[Loops, PointerMerges], 1, Self::walk_array),
