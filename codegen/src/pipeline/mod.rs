@@ -80,8 +80,8 @@ impl PassRunner<'_> {
                 meetings::yield_in_spin_loops(m);
                 Ok(())
             })?;
-            self.run(Pass::Guards, m, |m, _| guards::lower(m))?;
         }
+        self.run(Pass::Guards, m, |m, _| guards::lower(m))?;
         if !self.config.profile.memory.orders_accesses || !self.config.profile.memory.has_strong_exchange {
             self.run(Pass::RelaxedAtomics, m, |m, config| relaxed::lower(m, &config.profile))?;
         }
@@ -100,6 +100,7 @@ impl PassRunner<'_> {
         }
         self.run(Pass::Kernels, m, builtins::complete_kernels)?;
         self.run(Pass::Meetings, m, |m, config| meetings::lower(m, &config.profile, &panicking))?;
+        self.run(Pass::LongAtomics, m, legalise::split_long_atomics)?;
         let requests = match self.config.profile.dialect() {
             Dialect::Shader => {
                 Requests::Vulkan(self.run(Pass::VulkanBuiltIns, m, |m, config| vulkan::lower(m, config, facts))?.into())
@@ -140,12 +141,6 @@ impl PassRunner<'_> {
                 self.run(Pass::Handles, m, |m, _| logical::make_handles_pointers(m))?;
                 self.run(Pass::Specialise, m, |m, _| specialise(m, &mut calls, Addressing::Logical))?;
                 let pointees = self.run(Pass::Solve, m, |m, _| Ok(Pointees::solve(m, &calls, Goal::Storage)))?;
-                if spv_infer_core::is_x86(&m.triple) {
-                    self.run(Pass::Punning, m, |m, _| {
-                        logical::doubt_alignments(m, &pointees);
-                        Ok(())
-                    })?;
-                }
                 self.run(Pass::Transfers, m, |m, _| logical::expand_transfers(m, &pointees))?;
                 self.run(Pass::MergeAccesses, m, |m, config| logical::merge_accesses(m, &config.profile))?;
                 if self.config.profile.host.has(BufferViews) {
@@ -177,7 +172,7 @@ impl PassRunner<'_> {
         let facts = match requests {
             Requests::OpenCl(facts) => {
                 self.run(Pass::LowerPointers, m, |m, _| physical::lower(m, &pointees))?;
-                self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;
+                self.run(Pass::PrivateAtomics, m, |m, _| legalise::place_atomics(m))?;
                 facts
             }
             Requests::Vulkan(mut abi) => {
@@ -186,7 +181,7 @@ impl PassRunner<'_> {
                     logical::lower(m, &pointees, storage, &config.profile, &mut abi)
                 })?;
                 self.run(Pass::PanicReports, m, |m, config| vulkan::report_panics(m, &config.profile, &mut abi))?;
-                self.run(Pass::PrivateAtomics, m, |m, _| legalise::private_atomics(m))?;
+                self.run(Pass::PrivateAtomics, m, |m, _| legalise::place_atomics(m))?;
                 self.run(Pass::MissingHalves, m, legalise::remove_missing_halves)?;
                 self.run(Pass::Texels, m, |m, _| vulkan::type_texels(m, &mut abi))?;
                 self.run(Pass::FloatGuarantees, m, |m, config| {
@@ -232,6 +227,12 @@ impl PassRunner<'_> {
             })?;
         } else if module.has_flat_pointers {
             self.run(Pass::Reducible, &mut module, |m, _| structure::make_reducible(m))?;
+        }
+        if self.config.profile.environment.is_read_back {
+            self.run(Pass::Readers, &mut module, |m, _| {
+                emit::suit_readers(m);
+                Ok(())
+            })?;
         }
         let structured = Structured(module);
         self.check(|| structured.verify(&self.config.profile))?;

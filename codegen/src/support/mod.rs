@@ -16,6 +16,7 @@ pub mod native;
 pub mod panic_sites;
 pub mod runtime;
 pub mod ssa;
+pub mod strings;
 
 #[cfg(test)]
 pub mod testing;

@@ -81,6 +81,7 @@ impl Profile {
         floats.special_values_mode_widths =
             allowed(floats.special_values_mode_widths, "shaderSignedZeroInfNanPreserveFloat#");
         floats.rounding_mode_widths = allowed(floats.rounding_mode_widths, "shaderRoundingModeRTEFloat#");
+        floats.subnormal_mode_widths = known(floats.widths, "shaderDenormPreserveFloat#");
         floats.fma_instruction_widths = known(floats.widths, "shaderFmaFloat#");
         // A GPU may compute halves as floats, and so round twice.
         floats.fused_widths = floats.widths.those(|bits| bits > 16 && self.has("fusedMultiplyAdd"));
