@@ -85,6 +85,24 @@ fn a_wrong_command_line_has_status_two() {
 }
 
 #[test]
+fn options_that_contradict_each_other_are_refused() {
+    for (options, wanted) in [
+        ("--profile clvk --host plain", "names its host"),
+        ("--with shaderInt64 --without shaderInt64", "both to have shaderInt64 and to lack it"),
+        ("--target vulkan --feature subgroups-of-32 --without shaderMaximalReconvergence", "maximal-reconvergence"),
+        ("--target opencl --feature variable-pointers", "is Vulkan's"),
+        ("--target opencl --profile android", "is Vulkan's"),
+        ("--target opencl --host clvk", "only modules for Vulkan"),
+        ("--target vulkan --local-bytes 4", "is WebGPU's"),
+        ("--host clvk --abi panics", "does not provide"),
+    ] {
+        let output = Folder::with(SAXPY).run(COMPILE, &format!("in.ll {options}"));
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && message.contains(wanted), "{options}: {message}");
+    }
+}
+
+#[test]
 fn a_file_saved_on_windows_and_standard_input_give_the_same_bytes() {
     let (clean, windows) = (Folder::with(SAXPY), Folder::with(format!("\u{feff}{}", SAXPY.replace('\n', "\r\n"))));
     clean.succeeds(COMPILE, "in.ll");

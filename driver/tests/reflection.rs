@@ -1,5 +1,6 @@
 //! Version 1 of the reflection's JSON, which hosts have stored, stays readable and stays what is written.
 
+use serde_json::Value;
 use spv_infer::reflection::{Api, ArgumentKind, DescriptorType, RuntimeItem, SpirvVersion, Stage};
 use spv_infer::{Options, Reflection, Source, Target};
 
@@ -8,16 +9,31 @@ const KERNELS: &str = include_str!("inputs/every-argument.ll");
 /// What version 0.1.0 wrote for it.
 const STORED: &str = include_str!("inputs/every-argument.json");
 
+/// Whether `new` says all that `old` does. Version 1 may gain fields, and its runtime items have no order.
+fn extends(new: &Value, old: &Value) -> bool {
+    let has_field = |(key, old): (&String, &Value)| match (&key[..], &new[key], old) {
+        ("runtime", Value::Array(new), Value::Array(old)) => {
+            new.len() == old.len() && old.iter().all(|old| new.iter().any(|new| extends(new, old)))
+        }
+        (_, new, old) => extends(new, old),
+    };
+    match (new, old) {
+        (Value::Object(_), Value::Object(old)) => old.iter().all(has_field),
+        (Value::Array(new), Value::Array(old)) => {
+            new.len() == old.len() && new.iter().zip(old).all(|(new, old)| extends(new, old))
+        }
+        _ => new == old,
+    }
+}
+
 #[test]
 fn the_json_is_still_what_was_stored() {
     let mut options = Options::default();
     options.target = Some(Target::VULKAN);
     let compiled = spv_infer::compile(&[Source::new("every-argument.ll", KERNELS)], &options).unwrap();
-    // Version 1 may gain fields, and this is one.
-    let mut reflection = compiled.reflection().clone();
-    assert_eq!(std::mem::take(&mut reflection.variables).len(), 1);
-    assert_eq!(reflection.to_json(), STORED);
-    assert_eq!(reflection, serde_json::from_str::<Reflection>(STORED).unwrap());
+    let written = serde_json::from_str(&compiled.reflection().to_json()).unwrap();
+    let stored = serde_json::from_str(STORED).unwrap();
+    assert!(extends(&written, &stored), "{written:#}");
 }
 
 #[test]

@@ -95,6 +95,55 @@ fn ir_and_spirv_run() {
 }
 
 #[test]
+fn a_module_is_not_compiled_again_and_knows_its_source_names() {
+    let folder = Folder::new();
+    folder.write("k.cu", "__attribute__((global)) void twice(int *x) { *x *= 2; }");
+    folder.build("clang-22", "--cuda-device-only -nocudainc -nocudalib -O2 -c -emit-llvm k.cu -o k.bc");
+    folder.build(env!("CARGO_BIN_EXE_spv-compile"), "k.bc --target vulkan");
+    folder.prints("k.spv --kernel twice i32:21 --print 0", "42\n");
+    folder.fails("k.spv --kernel thrice i32:21", 1, "it has twice(int*)");
+    folder.fails("k.spv i32:21 --heap-size 4096", 1, "the flags for compiling would do nothing");
+}
+
+#[test]
+fn modules_that_a_release_compiled_still_run() {
+    let folder = Folder::new();
+    for name in ["opencl.spv", "opencl-abi.spv", "vulkan.spv", "vulkan-abi.spv"] {
+        folder.write(name, fs::read(format!("{ROOT}/driver/tests/inputs/stored/{name}")).unwrap());
+        folder.prints(&format!("{name} -k sum -g 4 -l 4 i32:0 local:16 i32=20 --print 0"), "got 20\n37\n");
+        let image = "image2d:2x1:rgba:unorm8:0*4,255*4";
+        folder.prints(&format!("{name} -k sample f32:0 {image} sampler:clamp-to-edge --print 0"), "1\n");
+    }
+    for name in ["opencl-abi.spv", "vulkan-abi.spv"] {
+        let sum = "-k sum -g 4 -l 4 i32:0 local:16 i32=20 --set more=i32=8 --print 0";
+        folder.prints(&format!("{name} {sum}"), "got 20\n42\n");
+        folder.prints(&format!("{name} -k compare i32:0 null --print 0"), "-1\n");
+        folder.fails(&format!("{name} -k fail i32=1"), 1, "panicked in `fail`");
+    }
+    folder.prints("vulkan-abi.spv -k compare i32:0*3 arg0+8 --print 0", "2 0 0\n");
+}
+
+#[test]
+fn arguments_must_suit_the_kernel() {
+    let folder = Folder::with(
+        "kernel void k(global float *out, read_only image2d_t in) { *out = read_imagef(in, (int2)(0, 0)).x + *out; }",
+    );
+    let image = "image2d:1x1:r:f32:2";
+    folder.prints_on_both(&format!("k.bc f32:1 {image} --print 0"), "3\n");
+    folder.prints_on_both(&format!("k.bc u32:0 {image} --print 0"), &format!("{}\n", 2f32.to_bits()));
+    for target in TARGETS {
+        for (arguments, wanted) in [
+            (format!("f64:1 {image}"), "takes its elements as f32, and they are f64"),
+            (format!("i32:1 {image}"), "takes its elements as f32, and they are i32"),
+            ("f32:1 image3d:1x1x1:r:f32:2".to_owned(), "and is given a"),
+            ("f32:1 image2d:1x1:r:i32:2".to_owned(), "takes its texels as"),
+        ] {
+            folder.fails(&format!("k.bc {arguments} --target {target}"), 1, wanted);
+        }
+    }
+}
+
+#[test]
 fn sizes_make_the_launch() {
     let folder = Folder::with(
         "kernel void k(global uint *n) { atomic_inc(n); atomic_max(n + 1, get_global_id(1)); n[2] = get_num_groups(0); }",
@@ -114,6 +163,12 @@ fn files_go_in_and_come_out() {
     assert_eq!(folder.read("w.bin"), folder.read("x.bin"));
     assert!(String::from_utf8_lossy(&folder.read("z.npy")).contains("'shape': (2, 2"));
     folder.prints("saxpy.ll f32=0 f32:0 @z.npy --print y", "4 7 10 13\n");
+
+    // A shape that fills the shortest header is written with a longer one.
+    let shape = "1,".repeat(31);
+    folder.write("deep.npy", numpy(&format!("{{'descr':'<f4','fortran_order':False,'shape':({shape})}}"), &[5.0]));
+    folder.prints("saxpy.ll f32=1 f32:1 @deep.npy --save y=deeper.npy", "");
+    folder.prints("saxpy.ll f32=0 f32:0 @deeper.npy --print y", "6\n");
 
     folder.fails("saxpy.ll f32=0 f32:0 @y.npy --save y=./y.npy", 1, "both an input and the output");
     folder.fails("saxpy.ll f32=0 f32:0 i32:@y.npy", 1, "it holds f32, not i32");
