@@ -19,13 +19,34 @@ use crate::target::Profile;
 
 pub(crate) fn report(module: &mut Module, profile: &Profile, abi: &mut Abi) -> Result<()> {
     let Some(own_site) = find_own_site(module).filter(|_| abi.host.hears_panics()) else { return Ok(()) };
-    let is_site =
-        |inst: &Inst| matches!(inst.op, Op::Store { .. }) && module.as_global(inst.pointer()) == Some(own_site);
-    let panicking = CallGraph::new(module).reaching(module, is_site);
+    let is_site = |module: &Module, inst: &Inst| {
+        matches!(inst.op, Op::Store { .. }) && module.as_global(inst.pointer()) == Some(own_site)
+    };
+    let panicking = CallGraph::new(module).reaching(module, |inst| is_site(module, inst));
     let mut buffer = None;
     for kernel in kernels(module).into_iter().filter(|&kernel| panicking.contains(kernel)) {
         let buffer = *buffer.get_or_insert_with(|| declare(module, abi));
-        Builder::new(module, kernel).rewrite(|b, id| {
+        let mut b = Builder::new(module, kernel);
+        let may_panic = |inst: &Inst| match inst.op {
+            Op::Call(callee) => panicking.contains(callee),
+            _ => is_site(&b, inst),
+        };
+        let sources: Vec<InstId> = b.body.code().filter(|(_, inst)| may_panic(inst)).map(|(id, _)| id).collect();
+        // A kernel with one site reports there, which spares every other invocation the test. A site that stores
+        // no constant is one that all invocations pass.
+        if let [only] = sources[..]
+            && is_site(&b, &b.body[only])
+            && let Some(site) = b.body[only].stored_value().filter(|site| site.as_const().is_some())
+        {
+            b.rewrite(|b, id| {
+                if id == only {
+                    publish(b, profile, buffer, site);
+                }
+                Ok(Rewrite::Keep)
+            })?;
+            continue;
+        }
+        b.rewrite(|b, id| {
             if b.body[id].op == Op::Return {
                 let site = load_variable(b, own_site);
                 let has_panicked = b.icmp_imm(IntPredicate::Ne, site, 0);
