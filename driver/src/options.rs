@@ -234,6 +234,11 @@ impl Options {
             let message = format!("--local-bytes is WebGPU's, and on {target} the launch gives that size");
             return Err(Diagnostic::of(ErrorKind::InvalidOption, message));
         }
+        if self.device_floats && target.api == Api::OpenCl {
+            let refusal =
+                Diagnostic::of(ErrorKind::InvalidOption, "--device-floats is Vulkan's, and the target is OpenCL");
+            return Err(refusal.help("leave it out: on OpenCL the arithmetic is always the device's own"));
+        }
         if self.workgroup_size.is_some_and(|size| size.contains(&0)) {
             return Err(Diagnostic::of(ErrorKind::InvalidOption, "a size of workgroup cannot be 0"));
         }

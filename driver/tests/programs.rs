@@ -92,6 +92,7 @@ fn options_that_contradict_each_other_are_refused() {
         ("--target vulkan --feature subgroups-of-32 --without shaderMaximalReconvergence", "maximal-reconvergence"),
         ("--target opencl --feature variable-pointers", "is Vulkan's"),
         ("--target opencl --profile android", "is Vulkan's"),
+        ("--target opencl --device-floats", "is Vulkan's"),
         ("--target opencl --host clvk", "only modules for Vulkan"),
         ("--target vulkan --local-bytes 4", "is WebGPU's"),
         ("--host clvk --abi panics", "does not provide"),

@@ -135,12 +135,37 @@ fn arguments_must_suit_the_kernel() {
         for (arguments, wanted) in [
             (format!("f64:1 {image}"), "takes its elements as f32, and they are f64"),
             (format!("i32:1 {image}"), "takes its elements as f32, and they are i32"),
-            ("f32:1 image3d:1x1x1:r:f32:2".to_owned(), "and is given a"),
+            ("f32:1 image3d:1x1x1:r:f32:2".to_owned(), "a 2d image, and is given a 3d one"),
             ("f32:1 image2d:1x1:r:i32:2".to_owned(), "takes its texels as"),
         ] {
             folder.fails(&format!("k.bc {arguments} --target {target}"), 1, wanted);
         }
     }
+}
+
+#[test]
+fn a_kernel_reaches_the_bytes_before_a_pointer_or_is_refused() {
+    let folder = Folder::with(
+        "kernel void back(global int *all, global int *inside, int n) { *all = inside[1 - n]; }
+         kernel void on(global int *all, global int *inside, int n) { *all = inside[n]; }",
+    );
+    let arguments = "i32:0..72 arg0+256 i32=3 --save 0=all.bin";
+    let first = || i32::from_le_bytes(*folder.read("all.bin").first_chunk().unwrap());
+    folder.prints(&format!("k.bc -k back {arguments} --target vulkan"), "");
+    assert_eq!(first(), 62);
+    folder.build(env!("CARGO_BIN_EXE_spv-compile"), "k.bc --target vulkan");
+    folder.fails(&format!("k.spv -k back {arguments}"), 1, "--abi buffer-views");
+    folder.prints(&format!("k.spv -k on {arguments}"), "");
+    assert_eq!(first(), 67);
+}
+
+#[test]
+fn a_struct_may_hold_a_buffer_that_is_only_compared() {
+    let folder = Folder::with(
+        "struct S { global int *none, *same; };
+         kernel void k(global int *out, struct S s) { out[0] = !s.none; out[1] = s.same == out; }",
+    );
+    folder.prints_on_both("k.bc i32:0,0 {null;arg0} --print 0", "1 1\n");
 }
 
 #[test]

@@ -10,8 +10,17 @@ use std::process::Command;
 
 const EMBEDDED: &str = "spv-infer reflection:";
 /// The fields of the reflection that clspv's instructions cannot say.
-const ONLY_IN_JSON: [&str; 8] =
-    ["abi", "variables", "panic_sites", "may_be_null", "identity", "element", "most_bytes", "flags_spec_id"];
+const ONLY_IN_JSON: [&str; 9] = [
+    "abi",
+    "variables",
+    "panic_sites",
+    "may_be_null",
+    "identity",
+    "steps_back",
+    "element",
+    "most_bytes",
+    "flags_spec_id",
+];
 
 const OPTIONAL_POINTERS: [Capability; 4] = [
     Capability::VariablePointers,

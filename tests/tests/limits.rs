@@ -98,7 +98,7 @@ fn a_table_may_be_longer_than_an_instruction() {
     check_both(&kernel(&long, &read("i8")), None);
     let sparse =
         "@t = internal addrspace(2) constant { i8, [500000000 x i32] } { i8 1, [500000000 x i32] zeroinitializer }";
-    check(&kernel(sparse, &read("i16")), Target::VULKAN, Some("more than 65532 elements"));
+    check(&kernel(sparse, &read("i16")), Target::VULKAN, None);
 }
 
 fn lines(count: usize, line: impl Fn(usize) -> String) -> String {

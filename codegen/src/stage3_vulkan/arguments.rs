@@ -210,8 +210,7 @@ impl Kernel<'_> {
             buffer.view = Some(view);
         }
         let may_be_null = buffer.view.is_some() || self.abi.host.answers_requests;
-        let kind =
-            ArgumentKind::StorageBuffer { set, binding, may_be_null, identity: None, element: None, most_bytes: None };
+        let kind = ArgumentKind::storage_buffer(set, binding, may_be_null);
         self.add_resource(module, &parameter, buffer, kind)
     }
 

@@ -30,6 +30,8 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, fact
     };
     let (major, minor) = declared.version;
     let has_runtime = !facts.kernels.is_empty() || !facts.runtime.is_empty();
+    let mut items = facts.kernels.iter().flat_map(|kernel| &kernel.arguments);
+    let takes_addresses = items.any(|item| matches!(item.kind, model::ArgumentKind::DeviceAddress { .. }));
     let mut arguments: FxHashMap<_, _> = facts.kernels.into_iter().map(|it| (it.function, it.arguments)).collect();
     let mut struct_buffers = FxHashMap::<_, Vec<_>>::default();
     for (kernel, pointer) in facts.struct_buffers {
@@ -47,7 +49,12 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, fact
     let can_panic = facts.variables.iter().any(|variable| variable.name == model::PanicSite::VARIABLE);
     let mut panic_sites = Vec::from_iter(facts.panic_sites.into_iter().filter(|_| can_panic));
     panic_sites.sort_unstable_by_key(|&(_, number)| number);
-    let is_used = |&part: &Abi| profile.host.has(part) || part == Abi::Panics && can_panic;
+    let is_used = |&part: &Abi| match part {
+        _ if profile.host.has(part) => true,
+        Abi::Panics => can_panic,
+        Abi::LastingAddresses => takes_addresses,
+        _ => false,
+    };
     Reflection {
         version: FormatVersion,
         api,

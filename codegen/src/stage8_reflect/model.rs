@@ -82,6 +82,15 @@ pub enum Api {
     Vulkan,
 }
 
+impl fmt::Display for Api {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::OpenCl => "OpenCL",
+            Self::Vulkan => "Vulkan",
+        })
+    }
+}
+
 /// A version of SPIR-V. It is written as text, such as `1.3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SpirvVersion {
@@ -218,6 +227,9 @@ pub enum ArgumentKind {
         /// How the host says which buffer this is, if the kernel can tell.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         identity: Option<Identity>,
+        /// Whether the kernel steps back from this pointer, so that it may need the bytes before it.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        steps_back: bool,
         /// The one type of number that the solver found in it, if it found only one.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         element: Option<Number>,
@@ -286,6 +298,19 @@ pub enum ArgumentKind {
 impl ArgumentKind {
     /// No kernel on Vulkan can reach more of a storage buffer, since its offsets have 32 bits.
     pub const MOST_BUFFER_BYTES: u64 = 0xefff_ffff;
+
+    /// A buffer of which no more is known yet.
+    pub(crate) fn storage_buffer(set: u32, binding: u32, may_be_null: bool) -> Self {
+        Self::StorageBuffer {
+            set,
+            binding,
+            may_be_null,
+            identity: None,
+            steps_back: false,
+            element: None,
+            most_bytes: None,
+        }
+    }
 }
 
 /// A type of number. The IR does not say whether an integer has a sign.

@@ -92,7 +92,7 @@ impl Adapter {
         let (reflection, name) = (module.reflection(), &self.name);
         if reflection.api != self.api() {
             let (wanted, api, target) = (reflection.api, self.api(), self.target());
-            return Err(Error::unsupported(format!("the module is for {wanted:?}, and {name} is a device of {api:?}"))
+            return Err(Error::unsupported(format!("the module is for {wanted}, and {name} is a device of {api}"))
                 .help(format!("compile it with --target {target}")));
         }
         let missing = match &*self.backend {

@@ -74,6 +74,11 @@ impl Channel {
     }
 }
 
+/// The name that users write for a shape, an order or a channel.
+pub(super) fn spelling(value: impl Serialize) -> String {
+    serde_json::to_value(value).and_then(serde_json::from_value).expect("it is written as text")
+}
+
 /// All that describes an image but its texels.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -144,7 +149,8 @@ impl ImageFormat {
 
     pub(super) fn refusal(&self) -> Error {
         let Self { shape, size, order, channel } = self;
-        Error::unsupported(format!("the device has no {shape:?} image of {size:?} texels of {order:?} {channel:?}"))
+        let [shape, order, channel] = [spelling(shape), spelling(order), spelling(channel)];
+        Error::unsupported(format!("the device has no {shape} image of {size:?} texels of {order} {channel}"))
     }
 }
 

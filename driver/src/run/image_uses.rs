@@ -3,6 +3,7 @@
 use spirv::{Decoration, Dim, Op};
 use spv_infer_codegen::binary::{Index, Instruction, image_accesses};
 
+use super::image::spelling;
 use super::program::argument_title;
 use super::{Argument, Channel, Error, Image, Parameter, Result, Shape};
 
@@ -96,15 +97,16 @@ impl ImageUse {
     fn check(&self, image: &Image, arguments: &[Argument]) -> Result<()> {
         let format = image.format();
         if let Some(shape) = self.shape.filter(|&shape| shape != format.shape) {
-            return Err(Error::invalid(format!("it takes a {shape:?} image, and is given a {:?} one", format.shape)));
+            let [wanted, given] = [shape, format.shape].map(spelling);
+            return Err(Error::invalid(format!("it takes a {wanted} image, and is given a {given} one")));
         }
         if let Some(texel) = self.texels.first()
             && !self.texels.iter().any(|texel| texel.suits(format.channel))
         {
             return Err(Error::invalid(format!(
-                "the kernel takes its texels as {}, and this image's channels are {:?}",
+                "the kernel takes its texels as {}, and this image's channels are {}",
                 texel.name(),
-                format.channel
+                spelling(format.channel)
             )));
         }
         // Vulkan's launcher asks the device which formats it can blend.

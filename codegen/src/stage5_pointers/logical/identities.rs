@@ -25,8 +25,8 @@ struct Uses {
     compared: BTreeSet<GlobalId>,
     /// These are stored in a buffer or a program-scope variable.
     stored: BTreeSet<GlobalId>,
-    /// Whether it follows a pointer that may be from another launch.
-    follows_foreign: bool,
+    /// Whether it follows or compares a pointer that may be from another launch.
+    uses_foreign: bool,
 }
 
 pub fn assign(module: &mut Module, solution: &Solution, host: Host, abi: &mut Abi) -> Result<()> {
@@ -34,20 +34,20 @@ pub fn assign(module: &mut Module, solution: &Solution, host: Host, abi: &mut Ab
     let mut uses = Uses::default();
     for (function, body) in module.bodies() {
         let finder = Finder { module, solution, function, body };
-        for (id, inst) in body.code() {
-            finder.note(inst, host, &mut uses).map_err(|refusal| refusal.at(module, function, body, id))?;
+        for (id, _) in body.code() {
+            finder.note(id, host, &mut uses).map_err(|refusal| refusal.at(module, function, body, id))?;
         }
     }
     if !host.answers_requests || host.has(reflection::Abi::BufferViews) {
         return Ok(());
     }
     let exposed = BTreeSet::from_iter(arguments_in(module, regions, regions.exposed()));
-    let kept = if uses.follows_foreign { &exposed | &uses.stored } else { BTreeSet::new() };
-    for (buffer, default_number) in (&(&uses.compared | &exposed) | &kept).into_iter().zip(1..) {
+    let escaping = &exposed | &uses.stored;
+    for (buffer, default_number) in (&uses.compared | &escaping).into_iter().zip(1..) {
         let (number, number_spec_id) = abi.new_constant(module, u64::from(default_number));
         let (start, start_spec_id) = abi.new_constant(module, 0);
         module.globals[buffer].identity = Some(Identity { number, default_number, start });
-        let is_kept = kept.contains(&buffer);
+        let is_kept = uses.uses_foreign && escaping.contains(&buffer);
         let ArgumentKind::StorageBuffer { identity, .. } = abi.item_of(buffer) else { unreachable!("it is a buffer") };
         *identity = Some(reflection::Identity {
             number_spec_id,
@@ -72,26 +72,32 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn note(&self, inst: &Inst, host: Host, uses: &mut Uses) -> Result<()> {
+    fn note(&self, id: InstId, host: Host, uses: &mut Uses) -> Result<()> {
+        let inst = &self.body[id];
         if inst.op.is_access() {
             let place = self.region(inst.pointer()).expect("an access goes through a pointer");
-            uses.follows_foreign |= place.may_be_foreign();
+            uses.uses_foreign |= place.may_be_foreign();
             let outlives = |object| self.solution.storage[object].memory == MemoryKind::Buffer(Space::STORAGE);
-            if let Some(address) = inst.stored_value().and_then(|value| self.region(value))
-                && self.arguments(address).next().is_some()
-                && place.objects().any(outlives)
-            {
+            let stored = inst.stored_value().map(|value| self.arguments_held_by(value)).unwrap_or_default();
+            if !stored.is_empty() && place.objects().any(outlives) {
                 if host.has(reflection::Abi::LastingAddresses) {
                     let refusal = Diagnostic::new("a buffer argument's address is stored where it outlives the launch");
                     return Err(
                         refusal.help("add --feature physical-storage-buffer (64-bit modules only), or store an index")
                     );
                 }
-                uses.stored.extend(self.arguments(address));
+                uses.stored.extend(stored);
             }
-        } else if let (Op::ICmp(_) | Op::Binary(BinOp::Sub), &[left, right]) = (&inst.op, &inst.args[..])
-            && let (Some(left), Some(right)) = (self.region(left), self.region(right))
-        {
+        }
+        let compared = match (&inst.op, &inst.args[..]) {
+            (Op::ICmp(_) | Op::Binary(BinOp::Sub), &[left, right]) => [left, right],
+            (Op::Atomic(AtomicOp::CompareExchange, ..), &[_, expected, _]) => [id.into(), expected],
+            _ => return Ok(()),
+        };
+        if let [Some(left), Some(right)] = compared.map(|value| self.region(value)) {
+            // A test for null gives the same answer whichever launch a pointer is from.
+            let is_null = |region: &Region| region.targets.is_empty() && !region.may_be_foreign();
+            uses.uses_foreign |= (left.may_be_foreign() || right.may_be_foreign()) && !is_null(left) && !is_null(right);
             let is_within_one = left.targets.len() == 1 && left.objects().eq(right.objects());
             if !is_within_one || left.may_be_number() || right.may_be_number() {
                 uses.compared.extend(self.arguments(left).chain(self.arguments(right)));
@@ -103,13 +109,24 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// The region of a pointer, or of the one that an integer is made from.
-    fn region(&self, mut value: Value) -> Option<&Region> {
-        if let Some(cast) = self.body.definition(value).filter(|inst| inst.op == Op::Cast(CastOp::PtrToInt)) {
-            value = cast.pointer();
-        }
+    /// The pointer that an integer is made from, or else the value itself.
+    fn source(&self, value: Value) -> Value {
+        let cast = self.body.definition(value).filter(|inst| inst.op == Op::Cast(CastOp::PtrToInt));
+        cast.map_or(value, Inst::pointer)
+    }
+
+    fn region(&self, value: Value) -> Option<&Region> {
         let regions = &self.solution.regions;
-        regions.of_value(self.module, self.function, value).map(|form| regions.region(&form))
+        regions.of_value(self.module, self.function, self.source(value)).map(|form| regions.region(&form))
+    }
+
+    /// The arguments whose addresses may be in a value, which may be an aggregate.
+    fn arguments_held_by(&self, value: Value) -> Vec<GlobalId> {
+        let regions = &self.solution.regions;
+        let value = self.source(value);
+        let Some(form) = regions.of_value(self.module, self.function, value) else { return Vec::new() };
+        let members = regions.of_members(&form, self.module.type_of(self.body, value));
+        members.flat_map(|region| self.arguments(region)).collect()
     }
 
     fn arguments(&self, region: &Region) -> impl Iterator<Item = GlobalId> {

@@ -43,9 +43,7 @@ fn argument_kind(record: &Record) -> Option<ArgumentKind> {
     use ArgumentKind::*;
     let numbers: Vec<u32> = record.numbers_from(2).collect();
     Some(match (record.what, &numbers[..]) {
-        (Reflect::ArgumentStorageBuffer, &[set, binding]) => {
-            StorageBuffer { set, binding, may_be_null: false, identity: None, element: None, most_bytes: None }
-        }
+        (Reflect::ArgumentStorageBuffer, &[set, binding]) => ArgumentKind::storage_buffer(set, binding, false),
         (Reflect::ArgumentSampledImage, &[set, binding]) => SampledImage { set, binding },
         (Reflect::ArgumentStorageImage, &[set, binding]) => StorageImage { set, binding },
         (Reflect::ArgumentUniformTexelBuffer, &[set, binding]) => UniformTexelBuffer { set, binding },

@@ -64,7 +64,7 @@ pub fn candidates(choice: Option<&str>, api: Option<Api>) -> Result<Vec<Adapter>
             }
         }
     }
-    let of_api = api.map(|api| format!(" of {api:?}")).unwrap_or_default();
+    let of_api = api.map(|api| format!(" of {api}")).unwrap_or_default();
     let error = Error::new(ErrorKind::NoDevice, format!("no device{of_api} matches `{}`", choice.unwrap_or_default()));
     Err(error.help(format!("give a number or part of a name from these:\n{}", table.trim_end())))
 }

@@ -183,7 +183,7 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
         _ => prepare::only_kernel(module),
     };
     let launch_of = |module: &Module| arguments.sizes.launch(module, &name_in(module)?);
-    let (module, device) = prepare::open(&sources, options, arguments.device.as_deref(), launch_of)?;
+    let (module, device) = prepare::open(&sources, options, arguments.device.as_deref(), &given, launch_of)?;
     let name = name_in(&module)?;
     let program = device.load(&module)?;
     let (kernel, launch) = (program.kernel(&name)?, arguments.sizes.launch(&module, &name)?);

@@ -1,5 +1,6 @@
 //! From the input files to a module and an open device that can run it.
 
+use super::syntax::Given;
 use super::{Failure, devices};
 use crate::reflection::{Api, Stage, VariablePlace};
 use crate::run::{Adapter, Device, Error, Launch, Module};
@@ -10,11 +11,12 @@ pub fn is_spirv(sources: &[Source]) -> bool {
     matches!(sources, [only] if magic.iter().any(|magic| only.bytes.starts_with(magic)))
 }
 
-/// `launch_of` gives the sizes with which a module will be launched.
+/// `launch_of` gives the sizes with which a module will be launched, and `given` is its arguments.
 pub fn open(
     sources: &[Source],
     options: Options,
     choice: Option<&str>,
+    given: &[Given],
     launch_of: impl Fn(&Module) -> Result<Launch, Error>,
 ) -> Result<(Module, Device), Failure> {
     let (module, adapters) = match sources {
@@ -27,9 +29,9 @@ pub fn open(
             let adapter = devices::candidates(choice, api_of(&options))?.remove(0);
             let mut options = suited_to(&adapter, options);
             let mut compiled = crate::compile(sources, &options)?;
-            let can_split = adapter.api() == Api::Vulkan && options.target != Some(Target::WEBGPU);
-            if can_split && launch_of(&Module::from(&compiled))?.may_need_splitting() {
-                options.abi.push(Abi::AnySize);
+            let lacking = lacking_parts(&Module::from(&compiled), &options, given, launch_of)?;
+            if !lacking.is_empty() {
+                options.abi.extend(lacking);
                 compiled = crate::compile(sources, &options)?;
             }
             compiled.warnings().iter().for_each(crate::cli::warn);
@@ -40,6 +42,30 @@ pub fn open(
     let adapter = adapters.iter().find(|adapter| adapter.check(&module).is_ok()).unwrap_or(&adapters[0]);
     let device = adapter.open(&[&module])?;
     Ok((module, device))
+}
+
+/// The parts of the ABI that a launch needs, though the module's own code does not.
+fn lacking_parts(
+    module: &Module,
+    options: &Options,
+    given: &[Given],
+    launch_of: impl Fn(&Module) -> Result<Launch, Error>,
+) -> Result<Vec<Abi>, Error> {
+    let reflection = module.reflection();
+    let mut parts = Vec::new();
+    if reflection.api != Api::Vulkan {
+        return Ok(parts);
+    }
+    if options.target != Some(Target::WEBGPU) && launch_of(module)?.may_need_splitting() {
+        parts.push(Abi::AnySize);
+    }
+    let has_kernels = reflection.runtime.is_some();
+    let takes_addresses = reflection.features.iter().any(|feature| feature == "bufferDeviceAddress");
+    let takes_buffers = takes_addresses || reflection.abi.contains(&Abi::StructBuffers);
+    if has_kernels && !takes_buffers && given.iter().any(Given::holds_buffer) {
+        parts.push(Abi::StructBuffers);
+    }
+    Ok(parts)
 }
 
 fn api_of(options: &Options) -> Option<Api> {

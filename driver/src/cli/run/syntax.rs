@@ -52,14 +52,19 @@ pub enum Given {
 }
 
 impl Given {
-    /// Whether it points into a buffer at an offset at which some device cannot bind one.
+    /// Whether it points past the start of a buffer.
     pub fn needs_view(&self) -> bool {
-        const LARGEST_ALIGNMENT: usize = 256;
         match self {
-            Self::Alias { offset, .. } => !offset.is_multiple_of(LARGEST_ALIGNMENT),
+            Self::Alias { offset, .. } => *offset != 0,
             Self::Group(members) => members.iter().any(Self::needs_view),
             _ => false,
         }
+    }
+
+    /// Whether it is a struct or an array with a buffer in it.
+    pub fn holds_buffer(&self) -> bool {
+        let Self::Group(members) = self else { return false };
+        members.iter().any(|member| matches!(member, Self::Buffer(_) | Self::Alias { .. }) || member.holds_buffer())
     }
 
     /// The files that it reads.

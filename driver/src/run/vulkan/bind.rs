@@ -81,6 +81,10 @@ impl<'a> Binder<'a> {
                 return Err(Error::unsupported(problem));
             }
         }
+        if let (StorageBuffer { steps_back: true, .. }, Argument::Buffer(_, 1..)) = (kind, argument) {
+            let problem = "the kernel steps back from this pointer, and this module cannot reach the bytes before it";
+            return Err(Error::unsupported(problem).help("compile it with --abi buffer-views"));
+        }
         match (kind, argument) {
             // The view has the offset, so all of the buffer is bound. A null one still needs a descriptor.
             (&StorageBuffer { set, binding, .. }, Argument::Buffer(buffer, _)) if has_views => {
@@ -176,7 +180,7 @@ impl<'a> Binder<'a> {
     fn module_resources(&mut self) -> Result<()> {
         let program = self.program;
         for (slot, buffer) in &program.variables {
-            self.buffer(*slot, buffer, 0)?;
+            self.buffer(*slot, buffer, 0).map_err(|error| error.about("the module's variables"))?;
         }
         if let Some(printer) = &program.printer {
             self.buffer(printer.slot, &printer.buffer, 0)?;

@@ -4,7 +4,7 @@
 //! elements share theirs. So `{ ptr, i64, [8 x ptr] }` has two, and a fat pointer's data never mixes with its vtable.
 
 use super::propagate::{Constraint, Solver};
-use super::{Congruence, RootId};
+use super::{Congruence, Form, Region, Regions, RootId};
 use crate::ir::{FuncId, TypeId, Value};
 
 /// An aggregate with more pointers than this has one root for all of them.
@@ -29,6 +29,15 @@ impl Roots {
     }
 }
 
+impl Regions {
+    /// The regions of all the pointers in a value that has this form and this type.
+    pub fn of_members(&self, form: &Form, ty: TypeId) -> impl Iterator<Item = &Region> {
+        let apart = self.pointer_counts.get(&ty).filter(|&&count| count <= MOST_APART && !form.root.is_built_in());
+        let first = form.root.as_u32();
+        (first..first + apart.map_or(1, |&count| count)).map(|root| &self.regions[RootId::from_u32(root)])
+    }
+}
+
 impl Solver<'_> {
     /// How many pointers a type has, with the elements of an array or a vector counted as one.
     fn pointer_count(&mut self, ty: TypeId) -> u32 {
@@ -39,7 +48,7 @@ impl Solver<'_> {
         if !types.has_pointers(ty) {
             return 0;
         }
-        if let Some(&known) = self.pointer_counts.get(&ty) {
+        if let Some(&known) = self.out.pointer_counts.get(&ty) {
             return known;
         }
         let distinct_members = if types.as_struct(ty).is_some() { usize::MAX } else { 1 };
@@ -47,7 +56,7 @@ impl Solver<'_> {
         for member in types.members(ty).take(distinct_members) {
             count = count.saturating_add(self.pointer_count(member.ty));
         }
-        self.pointer_counts.insert(ty, count);
+        self.out.pointer_counts.insert(ty, count);
         count
     }
 

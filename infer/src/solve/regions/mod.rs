@@ -49,7 +49,7 @@ use rustc_hash::FxHashMap;
 
 use super::Site;
 use crate::Result;
-use crate::ir::{Const, FuncId, GlobalId, Module, Value};
+use crate::ir::{Const, FuncId, GlobalId, Module, TypeId, Value};
 pub use callees::Callees;
 pub use congruence::Congruence;
 use forms::FormId;
@@ -103,6 +103,8 @@ pub struct Regions {
     inst_forms: Vec<PackedOption<FormId>>,
     body_starts: SecondaryMap<FuncId, usize>,
     symbols: FxHashMap<Object, Symbol>,
+    /// How many pointers each aggregate type has.
+    pointer_counts: FxHashMap<TypeId, u32>,
 }
 
 impl Regions {

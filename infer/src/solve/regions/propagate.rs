@@ -8,14 +8,13 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::memory::{Effect, Memory};
 use super::outside::IntegerCast;
 use super::users::Users;
 use super::{Congruence, Object, ObjectId, Provenance, Region, Regions, RootId};
-use crate::ir::{Module, TypeId};
+use crate::ir::Module;
 use crate::solve::Site;
 use crate::{Result, limits};
 
@@ -74,7 +73,6 @@ pub struct Solver<'m> {
     pub memory: Memory,
     /// Whether an undefined function has been given a pointer.
     pub has_escapes: bool,
-    pub pointer_counts: FxHashMap<TypeId, u32>,
     pub integer_casts: Vec<IntegerCast>,
     constraints: SecondaryMap<RootId, SmallVec<[Constraint; 1]>>,
     worklist: Worklist,
@@ -92,7 +90,6 @@ impl<'m> Solver<'m> {
             object_users: SecondaryMap::new(),
             memory: Memory::default(),
             has_escapes: false,
-            pointer_counts: FxHashMap::default(),
             integer_casts: Vec::new(),
             constraints: SecondaryMap::new(),
             worklist: Worklist::default(),
