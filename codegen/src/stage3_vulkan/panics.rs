@@ -40,7 +40,8 @@ pub(crate) fn report(module: &mut Module, profile: &Profile, abi: &mut Abi) -> R
         {
             b.rewrite(|b, id| {
                 if id == only {
-                    publish(b, profile, buffer, site);
+                    let word = word_in(b, buffer);
+                    b.emit(Op::Atomic(AtomicOp::Store, Ordering::Relaxed, Scope::Device), TypeId::VOID, &[word, site]);
                 }
                 Ok(Rewrite::Keep)
             })?;
@@ -69,11 +70,17 @@ fn declare(module: &mut Module, abi: &mut Abi) -> GlobalId {
     buffer
 }
 
-fn publish(b: &mut Builder, profile: &Profile, buffer: GlobalId, site: Value) {
+fn word_in(b: &mut Builder, buffer: GlobalId) -> Value {
     let [to_block, to_word] = [b.globals[buffer].ty, TypeId::I32].map(|ty| b.types.typed_ptr(Space::STORAGE, ty));
     let block = b.constant(to_block, Const::Global(buffer));
     let zero = b.u32(0);
-    let word = b.emit(Op::Chain { step: false }, to_word, &[block, zero]);
+    b.emit(Op::Chain { step: false }, to_word, &[block, zero])
+}
+
+/// Keeps the first of several sites, since the others may only follow from it.
+fn publish(b: &mut Builder, profile: &Profile, buffer: GlobalId, site: Value) {
+    let word = word_in(b, buffer);
+    let zero = b.u32(0);
     // WebGPU's compare-exchange may fail for no reason, so there the last site wins, and not the first panic.
     let (op, args) = match profile.environment.keeps_to_wgsl {
         true => (AtomicOp::UMax, &[word, site][..]),
