@@ -58,11 +58,11 @@ enum Direction {
 pub type Conversions = FxHashMap<Conversion, FuncId>;
 
 impl Lowerer<'_> {
-    pub fn to_address(&mut self, b: &mut Builder, region: &Region, own_bits: Value) -> Value {
+    pub fn address_from(&mut self, b: &mut Builder, region: &Region, own_bits: Value) -> Value {
         self.convert(b, region, Direction::ToAddress, own_bits)
     }
 
-    pub fn to_own_bits(&mut self, b: &mut Builder, region: &Region, address: Value) -> Value {
+    pub fn own_bits_from(&mut self, b: &mut Builder, region: &Region, address: Value) -> Value {
         self.convert(b, region, Direction::ToOwnBits { may_be_number: region.may_be_number() }, address)
     }
 

@@ -188,7 +188,7 @@ impl<'a> Lowerer<'a> {
                 let region = &solution.regions.regions[root];
                 let is_known = solution.encoding(root) == Encoding::Parts { has_tag: false, has_count: false };
                 if !is_known {
-                    self.roots[id] = RootValue::Encoded(Encoding::Packed, self.to_own_bits(b, region, address));
+                    self.roots[id] = RootValue::Encoded(Encoding::Packed, self.own_bits_from(b, region, address));
                 }
                 return Ok(Rewrite::Remove);
             }

@@ -94,7 +94,7 @@ impl<'a> Lowerer<'a> {
     /// The bits that the program sees of a pointer.
     pub fn address(&mut self, b: &mut Builder, form: &Form) -> Value {
         let own_bits = self.pack(b, form);
-        self.to_address(b, self.region(form), own_bits)
+        self.address_from(b, self.region(form), own_bits)
     }
 
     /// The pointer's own bits.
