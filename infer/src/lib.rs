@@ -21,7 +21,7 @@ pub use diagnostic::{Diagnostic, ErrorKind, Remedy, Result, printable, symbol};
 pub use import::{
     Destination, Input, LoadOptions, Purpose, Runtime, is_spirv_triple, is_vulkan_triple, link_library, load,
 };
-pub use import::{GUARD_ACQUIRE, GUARD_RELEASE, HEAP, MISSING_FEATURE};
+pub use import::{GUARD_ACQUIRE, GUARD_RELEASE, HEAP, MISSING_FEATURE, STANDARD_STREAMS};
 pub use import::{
     PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT, WARP_LANES, fuse_to_odd, is_x86, quoted_assembly, round_to_bfloat,
 };

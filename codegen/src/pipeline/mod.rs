@@ -13,7 +13,7 @@ use crate::reflection::Abi::{BufferViews, StructBuffers};
 use crate::stage1_builtins as builtins;
 use crate::stage2_calls::host::{panic_sites, struct_buffers, variable_copies};
 use crate::stage2_calls::{
-    self, allocas, guards, heap, indirect, meetings, recursion, relaxed, strings, unsupported, variadics,
+    self, allocas, formats, guards, heap, indirect, meetings, recursion, relaxed, strings, unsupported, variadics,
 };
 use crate::stage3_vulkan::{self as vulkan};
 use crate::stage4_legalise::{self as legalise, refusals};
@@ -76,6 +76,7 @@ impl PassRunner<'_> {
                 Ok(())
             })?;
             self.run(Pass::FullHeap, m, |m, _| heap::check_untested_blocks(m))?;
+            self.run(Pass::Formats, m, formats::lower)?;
             self.run(Pass::Spins, m, |m, _| {
                 meetings::yield_in_spin_loops(m);
                 Ok(())

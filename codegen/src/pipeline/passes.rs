@@ -38,6 +38,7 @@ passes! {
     FunctionNumbers = "function-numbers": "Turn each function's address into a number (host IR)",
     UnusedHeap = "unused-heap": "Leave the heap out if nothing allocates (host IR)",
     FullHeap = "full-heap": "Make a full heap a panic, where the program does not test for it (host IR)",
+    Formats = "formats": "Translate printf's formats from C's dialect to OpenCL's (host IR)",
     Spins = "spins": "Let other invocations run while one waits for a lock or a flag (host IR)",
     Guards = "guards": "Wait while another invocation initialises a function's static, or runs the constructors",
     RelaxedAtomics = "relaxed-atomics": "Do without fences, orders and compare-and-exchange, or refuse them (WebGPU)",

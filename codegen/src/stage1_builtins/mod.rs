@@ -38,6 +38,7 @@ const UNMANGLED: [Family; 5] =
     [opencl::resolve_unmangled, cuda::resolve, portable::resolve, hlsl::resolve, libc::resolve];
 
 pub fn recognise(module: &mut Module, config: &Config) -> Result<()> {
+    libc::streams::lower(module)?;
     variables::lower(module, config)?;
     shared::find(module, &config.profile)?;
     hlsl::lower(module)?;

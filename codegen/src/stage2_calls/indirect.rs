@@ -91,6 +91,7 @@ impl Targets {
 /// Emits a direct call of whichever of `callees` the call `id` leads to, and gives its result.
 fn dispatch(b: &mut Builder, id: InstId, callees: &[FuncId], trap: Option<FuncId>) -> Result<Value> {
     let Inst { ty, args, .. } = b.body[id].clone();
+    let signed = b.body[id].signed_arguments();
     match (callees, trap) {
         ([], _) => {
             if let Some(trap) = trap {
@@ -98,7 +99,7 @@ fn dispatch(b: &mut Builder, id: InstId, callees: &[FuncId], trap: Option<FuncId
             }
             return Ok(b.undef(ty));
         }
-        (&[only], None) => return Ok(b.adapted_call(only, &args[1..], ty)),
+        (&[only], None) => return Ok(b.adapted_call(only, &args[1..], &signed, ty)),
         _ => {}
     }
     let selector = b.cast(CastOp::PtrToInt, args[0], TypeId::I32);
@@ -114,7 +115,7 @@ fn dispatch(b: &mut Builder, id: InstId, callees: &[FuncId], trap: Option<FuncId
     }
     let blocks: Vec<BlockId> = cases.iter().map(|case| case.1).collect();
     let results = b.join_arms(&blocks, |b, index| {
-        let result = b.adapted_call(callees[index], &args[1..], ty);
+        let result = b.adapted_call(callees[index], &args[1..], &signed, ty);
         Result::Ok(if ty == TypeId::VOID { Vec::new() } else { vec![result] })
     })?;
     Ok(results.first().copied().unwrap_or_else(|| b.undef(ty)))

@@ -108,6 +108,9 @@ pub fn drop_panic_messages(module: &mut Module, keeps_sites: bool) -> Result<()>
         }
         // The sites in a function that only panics are no news, and its callers have their own.
         let shared_trap = (!keeps_sites || function.no_return).then_some(trap);
+        if keeps_sites && function.no_return {
+            panic_sites::note_position(module, id);
+        }
         hoist_panics(module, id, shared_trap, &mut summaries);
         summaries[id] = written_params(module.body(id), &summaries).map_or(Effects::Unknown, Effects::Writes);
     }

@@ -2,6 +2,7 @@
 //! that never return. Then it brings the invocations that wait for one another to the same instruction.
 
 pub mod allocas;
+pub mod formats;
 pub mod guards;
 pub mod heap;
 pub mod host;

@@ -44,10 +44,9 @@ pub fn choose_constant_strings(module: &mut Module) -> Result<()> {
     )
 }
 
-/// Whether the argument is the format, or one that the format may print with `%s`. A `*` takes an argument too.
+/// Whether the argument is the format, or one that the format may print with `%s`.
 fn is_string(formats: &[Candidate], position: usize) -> bool {
-    let prints_it =
-        |format: &Candidate| format.text.contains('*') || conversions(&format.text).nth(position - 1) == Some('s');
+    let prints_it = |format: &Candidate| conversions(&format.text).nth(position - 1) == Some('s');
     position == 0 || formats.iter().any(prints_it)
 }
 

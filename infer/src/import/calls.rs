@@ -60,9 +60,20 @@ impl<'c> BodyImporter<'_, 'c> {
             Op::unsupported(assembly_refusal(&assembly))
         } else {
             args.insert(0, self.value(called)?);
-            Op::CallIndirect
+            let call = self.b.emit(Op::CallIndirect, ty, &args);
+            if self.importer.is_compiled {
+                let signed = self.signed_arguments(inst);
+                self.b.mark_signed_arguments(call, &signed);
+            }
+            return Ok(Some(call));
         };
         Ok(Some(self.b.emit(op, ty, &args)))
+    }
+
+    /// A callee with a wider parameter sees these extended by their signs.
+    fn signed_arguments(&self, inst: Instruction<'c>) -> Vec<usize> {
+        let is_signed = |&position: &u32| inst.argument_number(position, self.importer.attributes.signext).is_some();
+        (0..inst.argument_count()).filter(is_signed).map(|position| position as usize).collect()
     }
 
     /// No parameter says that an extra argument of a variadic call is `byval`, so it becomes the value itself.
@@ -103,7 +114,8 @@ impl<'c> BodyImporter<'_, 'c> {
         let callee = self.importer.function(&mut self.b, function)?;
         let arg_types = args.iter().map(|&arg| self.b.ty(arg));
         if Fit::of_call(&self.b.types, &self.b.functions[callee], arg_types, ty) != Fit::Impossible {
-            return Ok(self.b.adapted_call(callee, args, ty));
+            let signed = self.signed_arguments(inst);
+            return Ok(self.b.adapted_call(callee, args, &signed, ty));
         }
         let name = symbol(&text(function.name()));
         let why = format!("{name} is called with another type than its own, and the values cannot be converted");

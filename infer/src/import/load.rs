@@ -6,6 +6,7 @@ use super::entries::{choose_entries, find_entries};
 use super::link::read_and_link;
 use super::promote::promote_variables;
 use super::read::Input;
+use super::runtime::count_printed;
 use super::symbols::{absent_symbols, is_entry, linkage};
 use super::{GUARD_ACQUIRE, GUARD_RELEASE, Importer, Runtime, constructors};
 use crate::ir::*;
@@ -86,6 +87,11 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     // Only a program that was written for a host, or in CUDA, calls the runtime.
     let runtime = destination.filter(|_| module.has_flat_pointers).map(|it| it.runtime);
     if let Some(runtime) = &runtime {
+        // OpenCL C may be built for a processor too, and its functions keep their own meanings there.
+        if unit.named_metadata("opencl.ocl.version").is_empty() {
+            count_printed(&mut module)?;
+            importer.set_errno_in_maths(&mut module);
+        }
         importer.link_runtime(&mut module, runtime, roots == Roots::Entries)?;
         if is_x86(&module.triple) {
             importer.mark_missing_features(&mut module, &find_entries(unit, options.entries)?);

@@ -39,7 +39,7 @@ pub use dialect::{is_spirv_triple, is_vulkan_triple};
 pub use load::{Destination, LoadOptions, Purpose, link_library, load};
 pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use read::Input;
-pub use runtime::{HEAP, Runtime};
+pub use runtime::{HEAP, Runtime, STANDARD_STREAMS};
 pub use symbols::WARP_LANES;
 
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -27,7 +27,7 @@ macro_rules! attributes {
     };
 }
 
-attributes!(align, byval, byref, sret, noalias, readonly, signext, zeroext, noreturn, noinline, alwaysinline);
+attributes!(align, byval, byref, sret, noalias, readonly, signext, zeroext, noreturn, noinline, alwaysinline, memory);
 
 pub(super) fn is_entry(function: Val) -> bool {
     let is_marked =
@@ -104,6 +104,9 @@ impl<'c> Importer<'c> {
         function.linkage = linkage(source);
         function.variadic = source.value_type().is_variadic();
         function.no_return = has(self.attributes.noreturn);
+        if self.is_compiled && source.has_attribute(AttributeSlot::Result, self.attributes.signext) {
+            function.metadata.push((SIGNED_RESULT, Metadata::Null));
+        }
         if has(self.attributes.noinline) {
             function.inlining = Inlining::Never;
         } else if has(self.attributes.alwaysinline) {

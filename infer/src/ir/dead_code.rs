@@ -59,6 +59,14 @@ impl Module {
         reach.globals.iter().collect()
     }
 
+    /// A function, and those that it calls or names, directly or through other functions and initialisers.
+    pub fn functions_reached_from(&self, function: FuncId) -> Vec<FuncId> {
+        let mut reach = Reach::default();
+        reach.function(function);
+        reach.follow(self);
+        reach.functions.iter().collect()
+    }
+
     /// Removes the functions and globals that no entry point and no exported definition reaches.
     pub fn remove_unreachable(&mut self) {
         let mut reach = Reach::default();

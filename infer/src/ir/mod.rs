@@ -64,7 +64,7 @@ pub use print::{Notation, Printer, demangled, has_source_name, sigiled};
 pub use relocation::Base;
 pub use retype::TypeMap;
 pub use rewrite::Rewrite;
-pub use signatures::Fit;
+pub use signatures::{Fit, SIGNED_RESULT};
 pub use sizes::Sizes;
 pub(crate) use spaces::{InputSpaces, Numbering};
 pub use types::{Member, OpaqueType, Space, StructType, Type, TypeId, Types};

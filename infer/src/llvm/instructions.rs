@@ -193,10 +193,20 @@ impl<'c> Instruction<'c> {
 
     /// The number in an attribute such as `align 4`, on an argument of a call.
     pub fn argument_number(self, position: u32, kind: u32) -> Option<u64> {
+        self.attribute_number(AttributeSlot::Param(position), kind)
+    }
+
+    /// The number in an attribute such as `memory(none)`, on a call as a whole.
+    pub fn function_number(self, kind: u32) -> Option<u64> {
+        self.attribute_number(AttributeSlot::Function, kind)
+    }
+
+    /// An attribute with no number, such as `signext`, gives 0.
+    fn attribute_number(self, slot: AttributeSlot, kind: u32) -> Option<u64> {
         assert!(self.is_call());
         // SAFETY: this is a call, and only an attribute that exists, and is of the numeric sort, is read.
         unsafe {
-            let attribute = LLVMGetCallSiteEnumAttribute(self.raw(), AttributeSlot::Param(position).index(), kind);
+            let attribute = LLVMGetCallSiteEnumAttribute(self.raw(), slot.index(), kind);
             let is_numeric = exists(attribute) && truth(LLVMIsEnumAttribute(attribute));
             if is_numeric { Some(LLVMGetEnumAttributeValue(attribute)) } else { None }
         }

@@ -23,6 +23,7 @@ handle!(
 #[derive(Clone, Copy)]
 pub(crate) enum AttributeSlot {
     Function,
+    Result,
     Param(u32),
 }
 
@@ -40,7 +41,7 @@ impl AttributeSlot {
     pub(super) fn index(self) -> u32 {
         match self {
             Self::Function => LLVMAttributeFunctionIndex,
-            // Index 0 is the result's.
+            Self::Result => 0,
             Self::Param(position) => position + 1,
         }
     }

@@ -3,7 +3,7 @@
 use spv_infer_core::ir::*;
 
 use crate::stage1_builtins::call::{Call, Declaration, Lowering, lowering};
-use crate::stage1_builtins::opencl::printing::print;
+use crate::stage1_builtins::opencl::printing::{or_failure, print};
 use crate::support::addresses::base_and_offset;
 use crate::support::native::unsupported;
 
@@ -28,7 +28,10 @@ fn print_packed(b: &mut Builder, call: &Call) -> Value {
         _ if b.as_const(packed) == Some(&Const::Zero) => {}
         _ => return unsupported(b, call.ty, "vprintf's arguments must be in a local variable"),
     }
-    print(b, &args)
+    // CUDA's `printf` counts arguments, and not characters.
+    let status = print(b, &args);
+    let count = b.u32(args.len() as u32 - 1);
+    or_failure(b, status, count)
 }
 
 /// What the run of stores just ahead of the builder left at an offset. A string must be seen to be constant.

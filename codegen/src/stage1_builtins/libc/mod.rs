@@ -3,6 +3,7 @@
 mod complex;
 pub mod libm;
 mod printing;
+pub mod streams;
 
 use spv_infer_core::ir::*;
 
@@ -56,14 +57,20 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
             let [start, byte, length] = leading(&call.args);
             find_byte(b, start, byte, length)
         })),
-        "puts" => printing::with_format(module, d, "i:p", "%s\n"),
-        "putchar" => printing::with_format(module, d, "i:i", "%c"),
-        // A virtual destructor names `delete`. A library has no runtime linked, and so no heap to give back to.
-        _ if module.has_flat_pointers && FREES.iter().any(|free| d.name.starts_with(free)) => {
+        "puts" => printing::puts(module, d),
+        "putchar" => printing::putchar(module, d),
+        // A virtual destructor names `delete`. A library has no runtime linked, and so no heap to give back to, unless
+        // it imports one with `new`.
+        _ if module.has_flat_pointers && FREES.iter().any(|free| d.name.starts_with(free)) && !imports_new(module) => {
             d.fits("v:* v:*+").and(lowering(|_, call| call.args[0]))
         }
         name => complex::resolve(module, d).or_else(|| libm::by_name(module, d, name)),
     }
+}
+
+fn imports_new(module: &Module) -> bool {
+    let is_new = |function: &Function| function.name.starts_with("_Znw") || function.name.starts_with("_Zna");
+    module.live_functions().any(|(_, function)| function.body.is_none() && is_new(function))
 }
 
 fn byte_at(b: &mut Builder, pointer: Value, index: Value) -> Value {

@@ -2,15 +2,26 @@
 
 use spv_infer_core::ir::*;
 
-use crate::stage1_builtins::call::{Declaration, Lowering, lowering};
-use crate::stage1_builtins::opencl::printing::{print, string_constant};
+use crate::stage1_builtins::call::{Declaration, Lowering, lowering, require};
+use crate::stage1_builtins::opencl::printing::{or_failure, print, string_constant};
 
-/// Lowers a function of one argument to a `printf` of it.
-pub(super) fn with_format(module: &mut Module, d: &Declaration, pattern: &str, format: &str) -> Option<Lowering> {
-    if d.result != TypeId::I32 || !module.has_flat_pointers {
-        return None;
-    }
-    d.fits(pattern)?;
-    let format = string_constant(module, format);
-    lowering(move |b, call| print(b, &[format, call.args[0]]))
+pub(super) fn puts(module: &Module, d: &Declaration) -> Option<Lowering> {
+    require(d.result == TypeId::I32 && module.has_flat_pointers)?;
+    d.fits("i:p").and(lowering(|b, call| {
+        let format = string_constant(b, "%s\n");
+        print(b, &[format, call.args[0]])
+    }))
+}
+
+pub(super) fn putchar(module: &Module, d: &Declaration) -> Option<Lowering> {
+    require(d.result == TypeId::I32 && module.has_flat_pointers)?;
+    d.fits("i:=").and(lowering(|b, call| put_character(b, call.args[0])))
+}
+
+/// Gives the byte that it wrote, or `EOF`.
+pub(super) fn put_character(b: &mut Builder, character: Value) -> Value {
+    let format = string_constant(b, "%c");
+    let status = print(b, &[format, character]);
+    let byte = b.binary_imm(BinOp::And, character, 0xff);
+    or_failure(b, status, byte)
 }

@@ -31,6 +31,10 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
     if says("round.tonearestaway") {
         return Some(unsupported(b, call.ty, "a device cannot round ties away from zero; use `round.tonearest`"));
     }
+    // Every other way to read or change the environment is refused itself.
+    if says("fpexcept.strict") && b.live_functions().any(|(_, function)| &*function.name == "x86.sse.stmxcsr") {
+        return Some(unsupported(b, call.ty, "the module reads floating-point exceptions, and a device raises none"));
+    }
     let mode = rounding(b, texts);
     if let Some(&(_, op)) = CASTS.iter().find(|cast| cast.0 == call.name) {
         return Some(rounded(b, op, args[0], call.ty, mode));

@@ -27,6 +27,12 @@ pub fn print(b: &mut Builder, args: &[Value]) -> Value {
     b.emit(native::opencl(spirv::OpenclStd100Op::printf, NativeKind::Effect), TypeId::I32, &args)
 }
 
+/// The `status` of a `printf` that failed, and otherwise what another language's function gives.
+pub fn or_failure(b: &mut Builder, status: Value, result: Value) -> Value {
+    let has_failed = b.icmp_imm(IntPredicate::Slt, status, 0);
+    b.select(has_failed, status, result)
+}
+
 /// OpenCL prints only from the constant space, where other languages do not put their strings.
 fn in_constant_space(b: &mut Builder, pointer: Value) -> Option<Value> {
     let (base, offset) = base_and_offset(b, &b.body, pointer);

@@ -1,7 +1,7 @@
 //! Runs on the device the constructors that the interpreter cannot run, such as those that allocate.
 //!
-//! Each kernel and each exported function that uses their variables starts with them, under a guard such as a function's
-//! static has. So they run once, in the first launch:
+//! Each kernel and each exported function that needs them starts with them, under a guard such as a function's static
+//! has. So they run once, in the first launch:
 //!
 //! ```text
 //! if (__cxa_guard_acquire(&guard)) { first(); second(); __cxa_guard_release(&guard); }
@@ -9,13 +9,25 @@
 
 use rustc_hash::FxHashSet;
 
+use super::library::STREAMS_INIT;
 use crate::ir::*;
 
 pub const ACQUIRE: &str = "__cxa_guard_acquire";
 pub const RELEASE: &str = "__cxa_guard_release";
 
-/// `filled` holds the variables that the constructors may write.
-pub(super) fn run_at_first_use(module: &mut Module, constructors: &[FuncId], filled: &FxHashSet<GlobalId>) {
+/// `filled` holds the variables that the constructors may write. If they are `visible`, every root needs them.
+pub(super) fn run_at_first_use(
+    module: &mut Module,
+    constructors: &[FuncId],
+    filled: &FxHashSet<GlobalId>,
+    visible: bool,
+) {
+    // No kernel uses C++'s streams, so they need no setting up.
+    let streams_init = module.live_functions().find(|(_, it)| *it.name == *STREAMS_INIT && it.body.is_none());
+    if let Some(id) = streams_init.filter(|(_, it)| it.result == TypeId::VOID).map(|(id, _)| id) {
+        module.functions[id].linkage = Linkage::Internal;
+        Builder::new(module, id).ret(None);
+    }
     let mut bodies = Vec::new();
     for &constructor in constructors {
         bodies.push(if module.functions[constructor].is_kernel() {
@@ -27,7 +39,7 @@ pub(super) fn run_at_first_use(module: &mut Module, constructors: &[FuncId], fil
     }
     let uses_filled = |&root: &FuncId| module.globals_reached_from([root], []).iter().any(|id| filled.contains(id));
     let roots = module.live_functions().filter(|(_, function)| function.is_root()).map(|(id, _)| id);
-    let users: Vec<FuncId> = roots.filter(uses_filled).collect();
+    let users: Vec<FuncId> = roots.filter(|root| visible || uses_filled(root)).collect();
     let once = run_once(module, &bodies);
     for user in users {
         let function = &module.functions[user];

@@ -5,13 +5,25 @@
 use super::memory::{Datum, truncated};
 use super::numbers::{binary, from_float, sign_extended, to_float};
 use super::{Outcome, stuck};
-use crate::ir::{BinOp, TypeId, Types};
+use crate::ir::{BinOp, Function, TypeId, Types};
 use crate::{mangle, symbol};
+
+/// The constructor of `std::ios_base::Init`.
+pub(super) const STREAMS_INIT: &str = "_ZNSt8ios_base4InitC1Ev";
 
 /// A function with no effect on what kernels see. Destructors never run, and no kernel uses C++'s streams.
 pub(super) fn is_ignored(name: &str) -> bool {
-    matches!(name, "__cxa_atexit" | "atexit" | "_ZNSt8ios_base4InitC1Ev" | "llvm.assume")
-        || name.starts_with("llvm.invariant.")
+    matches!(name, "__cxa_atexit" | "atexit" | STREAMS_INIT | "llvm.assume") || name.starts_with("llvm.invariant.")
+}
+
+/// Whether it is one of the functions of libm that `call` computes.
+pub(super) fn is_maths(function: &Function) -> bool {
+    let name = match function.result {
+        TypeId::F32 => function.name.strip_suffix('f'),
+        TypeId::F64 => Some(&*function.name),
+        _ => None,
+    };
+    name.is_some_and(|name| float(name, function.result, &vec![1.0; function.params.len()]).is_some())
 }
 
 /// Calls a function whose result depends on its arguments alone. `ty` is the type of that result.

@@ -6,9 +6,10 @@
 //!
 //! An interpreter runs each constructor in order, and what it leaves in the variables becomes their initialisers:
 //! here `{0, 1, 4, 9}`. One that cannot be run changes nothing. The variables that it could have written are then
-//! unknown. If the module uses one, the constructor is left to the device.
+//! unknown. If the module uses one, or if the constructor may print or panic, it is left to the device.
 
 mod deferred;
+mod effects;
 mod library;
 mod machine;
 mod memory;
@@ -19,7 +20,7 @@ pub use deferred::{ACQUIRE as GUARD_ACQUIRE, RELEASE as GUARD_RELEASE};
 use rustc_hash::FxHashSet;
 
 use super::Importer;
-use super::runtime::HEAP;
+use super::runtime::{HEAP, STANDARD_STREAMS};
 use crate::ir::{FuncId, Global, GlobalId, Linkage, Module, Space};
 use crate::llvm::{LLVMValueKind, Val};
 use crate::{Diagnostic, Result, limits, symbol};
@@ -80,42 +81,65 @@ pub(super) fn run(module: &mut Module, constructors: &[FuncId]) -> Result<bool> 
     let roots = module.live_functions().filter(|(_, function)| function.is_root()).map(|(id, _)| id);
     let exports = module.live_globals().filter(|(_, it)| it.linkage == Linkage::External && it.initializer.is_some());
     let mut used = FxHashSet::from_iter(module.globals_reached_from(roots, exports.map(|(id, _)| id)));
-    // The heap works whichever constructors have drawn on it, so it alone makes none of them needed.
-    let is_heap = |id: &GlobalId| module.globals[*id].name.starts_with(HEAP);
+    let visible = effects::visible(module, &failed);
 
     // A constructor that is needed also needs those before it that share a variable with it.
     let mut needed = Vec::new();
     for failure in failed.iter().rev() {
-        if let Some(&variable) = failure.variables.iter().find(|id| used.contains(id) && !is_heap(id)) {
+        if let Some(&variable) = failure.variables.iter().find(|&&id| used.contains(&id) && !is_service(module, id)) {
             failure.check(module, variable)?;
-            used.extend(&failure.variables);
-            needed.push(failure);
+        } else if !visible.contains(&failure.constructor) {
+            continue;
         }
+        used.extend(&failure.variables);
+        needed.push(failure);
     }
     let in_order: Vec<FuncId> = needed.iter().rev().map(|failure| failure.constructor).collect();
-    let filled = needed.iter().flat_map(|failure| &failure.variables).copied().filter(|id| !is_heap(id)).collect();
+    let variables = needed.iter().flat_map(|failure| &failure.variables).copied();
+    let filled = variables.filter(|&id| !is_service(module, id)).collect();
     if !in_order.is_empty() {
-        deferred::run_at_first_use(module, &in_order, &filled);
+        deferred::run_at_first_use(module, &in_order, &filled, !visible.is_empty());
     }
     Ok(!in_order.is_empty())
 }
 
+/// The heap and the streams work whichever constructors have used them, so they alone make none of those needed.
+fn is_service(module: &Module, variable: GlobalId) -> bool {
+    let name = &*module.globals[variable].name;
+    name.starts_with(HEAP) || STANDARD_STREAMS.contains(&name)
+}
+
+/// Why a device cannot run a constructor either.
+enum Obstacle {
+    Unshared(GlobalId),
+    TooLong,
+}
+
 impl Failed {
-    /// Refuses it unless a device can run it. `needed` is a variable that it fills, and that the module uses.
-    fn check(&self, module: &Module, needed: GlobalId) -> Result<()> {
+    fn obstacle(&self, module: &Module) -> Option<Obstacle> {
         // One invocation runs it for all, and cannot fill another workgroup's variables, or a shader's statics. A host
         // too fills only one thread's `thread_local`.
-        let is_apart = |global: &&Global| {
+        let is_apart = |global: &Global| {
             global.space == Space::WORKGROUP || global.space == Space::PRIVATE && !module.has_flat_pointers
         };
-        let refusal = if let Some(variable) = self.variables.iter().map(|&id| &module.globals[id]).find(is_apart) {
-            let name = symbol(&variable.name);
-            Diagnostic::new(format!("a global constructor uses {name}, which invocations do not all share"))
-        } else if self.reason == Stuck::out_of_steps() {
-            let name = symbol(&module.globals[needed].name);
-            Diagnostic::new(format!("{name} needs a global constructor, which would keep a launch waiting too long"))
-        } else {
-            return Ok(());
+        let unshared = self.variables.iter().copied().find(|&id| is_apart(&module.globals[id]));
+        unshared.map(Obstacle::Unshared).or((self.reason == Stuck::out_of_steps()).then_some(Obstacle::TooLong))
+    }
+
+    /// Refuses it unless a device can run it. `needed` is a variable that it fills, and that the module uses.
+    fn check(&self, module: &Module, needed: GlobalId) -> Result<()> {
+        let refusal = match self.obstacle(module) {
+            Some(Obstacle::Unshared(variable)) => {
+                let name = symbol(&module.globals[variable].name);
+                Diagnostic::new(format!("a global constructor uses {name}, which invocations do not all share"))
+            }
+            Some(Obstacle::TooLong) => {
+                let name = symbol(&module.globals[needed].name);
+                Diagnostic::new(format!(
+                    "{name} needs a global constructor, which would keep a launch waiting too long"
+                ))
+            }
+            None => return Ok(()),
         };
         let constructor = symbol(&module.functions[self.constructor].name);
         let reason = format!("{constructor} cannot be run at compile time, because it {}", self.reason.0);

@@ -4,8 +4,11 @@
 //! A symbol that the program uses and leaves undefined takes the runtime's definition, if the two have one type. Only
 //! the bodies that those reach are read, and the bitcode is not opened at all unless it has one of the names.
 
+mod counts;
+mod errno;
 mod heap;
 
+pub(super) use counts::count_printed;
 pub use heap::ARENA as HEAP;
 
 use super::Importer;
@@ -22,6 +25,9 @@ pub struct Runtime {
     pub bitcode: [&'static [u8]; 2],
     pub heap_bytes: u32,
 }
+
+/// The variables that hold the streams which a device can write to, in glibc and on Apple's systems.
+pub const STANDARD_STREAMS: [&str; 4] = ["stdout", "stderr", "__stdoutp", "__stderrp"];
 
 /// A program may define these itself. Its own then serve the runtime too, as in `strdup` and `operator new`.
 const REPLACEABLE: [&str; 4] = ["malloc", "aligned_alloc", "realloc", "free"];

@@ -8,6 +8,7 @@
 //! |---|---|---|
 //! | is in a vtable | no: a language makes those calls itself | no |
 //! | is Rust's | yes | no |
+//! | is any other, and gets all its arguments and gives what is expected | yes | yes; in C++'s library, as in the next row |
 //! | is any other | yes | yes, if it has the signature of no call that may reach it |
 //!
 //! Any other function in the region, unless it is in a vtable, is a *misfit*. The call must test for those.
@@ -67,8 +68,9 @@ impl Solver<'_> {
     /// This waits until the other constraints hold, since it depends on what they do not find. Returns whether it
     /// linked any.
     pub fn link_loose_callees(&mut self) -> bool {
-        let loose = self.out.callees.others.iter().filter(|&(_, &fit)| fit == Fit::Loose).map(|(&pair, _)| pair);
-        let mut cast: Vec<_> = loose.filter(|&(site, function)| self.may_be_cast(site, function)).collect();
+        let loose = self.out.callees.others.iter().filter(|&(_, &fit)| fit != Fit::Impossible);
+        let cast = loose.filter(|&(&(site, function), &fit)| self.may_be_cast(site, function, fit));
+        let mut cast: Vec<_> = cast.map(|(&pair, _)| pair).collect();
         cast.sort_unstable();
         for &(site, function) in &cast {
             self.out.callees.others.remove(&(site, function));
@@ -77,12 +79,15 @@ impl Solver<'_> {
         !cast.is_empty()
     }
 
-    fn may_be_cast(&self, (caller, id): Site, function: FuncId) -> bool {
+    fn may_be_cast(&self, (caller, id): Site, function: FuncId, fit: Fit) -> bool {
         let pointer = self.form(caller, self.module.body(caller)[id].pointer()).expect("a callee is a pointer");
         let is_exact = self.out.region(&pointer).is_exact();
         // Rust's vtables may have any name, and most of their functions are never called.
-        let is_rust = || rustc_demangle::try_demangle(&self.module.functions[function].name).is_ok();
-        is_exact || !self.out.callees.fitted.contains(&function) && !is_rust()
+        let name = &self.module.functions[function].name;
+        let is_rust = || rustc_demangle::try_demangle(name).is_ok();
+        // Only `std::function` itself calls its two helpers. Were they confused, to destroy one would seem to run it.
+        let works_on_host = fit == Fit::Resized && !name.starts_with("_ZNSt");
+        is_exact || (works_on_host || !self.out.callees.fitted.contains(&function)) && !is_rust()
     }
 
     /// Adds the constraints that a direct call of `callee` would have had, once its values were adapted.

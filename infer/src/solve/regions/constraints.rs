@@ -85,6 +85,8 @@ impl Solver<'_> {
                 }
             }
             Op::Cast(CastOp::PtrToInt) => self.flow_value(function, inst.pointer(), Roots::EXPOSED),
+            // It only reads characters. If its strings were exposed, they could not stay in the constant space.
+            Op::Native(Native { set: NativeSet::OpenCl, name: &"printf", .. }) => {}
             Op::Native(_) | Op::Unsupported(_) => {
                 for &arg in &inst.args {
                     if !self.is_handle(body, arg) {

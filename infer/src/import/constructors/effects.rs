@@ -1,0 +1,62 @@
+//! Finds the constructors that matter even if no kernel uses their variables, because they print or end the program.
+//!
+//! A translation unit may also hold code that only a host runs, such as a constructor that opens a file. That is told
+//! by what it needs and no device has, and is no part of the device's program.
+
+use rustc_hash::FxHashSet;
+
+use super::{Failed, is_service, library};
+use crate::ir::*;
+
+const PRINTS: &str = "printf puts putchar fprintf fputs fputc putc fwrite";
+/// The failed checks of the C++ library are not among these, since every use of a container has some.
+const ENDS: &str = "abort exit _exit _Exit quick_exit __assert_fail __assert_rtn llvm.trap llvm.ubsantrap";
+/// Code generation expands these, so they have no bodies yet.
+const EXPANDED: &str = "fflush memcpy memmove mempcpy memset memcmp bcmp memchr strcpy stpcpy strchr strlen strnlen \
+    strcmp strncmp";
+
+fn is_in(list: &str, function: &Function) -> bool {
+    function.body.is_none() && list.split(' ').any(|name| *name == *function.name)
+}
+
+/// Those of `failed` that may have such an effect, and that a device can run.
+pub(super) fn visible(module: &Module, failed: &[Failed]) -> FxHashSet<FuncId> {
+    let calls = CallGraph::new(module);
+    let mut found = FxHashSet::default();
+    let mut filled_by_host = FxHashSet::default();
+    for failure in failed {
+        let functions = callees(module, &calls, failure.constructor);
+        let variables = failure.variables.iter().copied().filter(|&id| !is_service(module, id));
+        let is_missing = |id: GlobalId| module.globals[id].initializer.is_none() || filled_by_host.contains(&id);
+        if failure.obstacle(module).is_some()
+            || variables.clone().any(is_missing)
+            || !functions.iter().all(|it| is_on_device(it))
+        {
+            filled_by_host.extend(variables);
+        } else if functions.iter().any(|it| is_in(PRINTS, it) || is_in(ENDS, it)) {
+            found.insert(failure.constructor);
+        }
+    }
+    found
+}
+
+/// A function that is only named, such as the destructor that `__cxa_atexit` is given, counts if a pointer is called.
+fn callees<'m>(module: &'m Module, calls: &CallGraph, constructor: FuncId) -> Vec<&'m Function> {
+    let mut reached = calls.reached_from(&[constructor]);
+    let mut code = reached.iter().flat_map(|&id| &module.functions[id].body).flat_map(Body::code);
+    if code.any(|(_, inst)| inst.op == Op::CallIndirect) {
+        reached = module.functions_reached_from(constructor);
+    }
+    reached.into_iter().map(|id| &module.functions[id]).collect()
+}
+
+fn is_on_device(function: &Function) -> bool {
+    if let Some(body) = &function.body {
+        return !body.code().any(|(_, inst)| matches!(inst.op, Op::Unsupported(_)));
+    }
+    let name = &*function.name;
+    let unwinds = name.contains("longjmp") || name.starts_with("__cxa_") && name.ends_with("throw");
+    let is_panic = function.no_return && !unwinds;
+    let is_listed = is_in(PRINTS, function) || is_in(ENDS, function) || is_in(EXPANDED, function);
+    is_panic || library::is_maths(function) || is_listed || name.starts_with("llvm.") || name == library::STREAMS_INIT
+}
