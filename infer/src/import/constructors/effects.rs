@@ -27,11 +27,10 @@ pub(super) fn visible(module: &Module, failed: &[Failed]) -> FxHashSet<FuncId> {
     for failure in failed {
         let functions = callees(module, &calls, failure.constructor);
         let variables = failure.variables.iter().copied().filter(|&id| !is_service(module, id));
-        let is_missing = |id: GlobalId| module.globals[id].initializer.is_none() || filled_by_host.contains(&id);
-        if failure.obstacle(module).is_some()
-            || variables.clone().any(is_missing)
-            || !functions.iter().all(|it| is_on_device(it))
-        {
+        let is_for_host = failure.obstacle(module).is_some()
+            || variables.clone().any(|id| filled_by_host.contains(&id))
+            || !functions.iter().all(|it| is_on_device(module, it));
+        if is_for_host {
             filled_by_host.extend(variables);
         } else if functions.iter().any(|it| is_in(PRINTS, it) || is_in(ENDS, it)) {
             found.insert(failure.constructor);
@@ -50,13 +49,27 @@ fn callees<'m>(module: &'m Module, calls: &CallGraph, constructor: FuncId) -> Ve
     reached.into_iter().map(|id| &module.functions[id]).collect()
 }
 
-fn is_on_device(function: &Function) -> bool {
+fn is_on_device(module: &Module, function: &Function) -> bool {
     if let Some(body) = &function.body {
-        return !body.code().any(|(_, inst)| matches!(inst.op, Op::Unsupported(_)));
+        let is_possible = |inst: &Inst| {
+            !matches!(inst.op, Op::Unsupported(_)) && !inst.args.iter().any(|&arg| names_undefined(module, arg))
+        };
+        return body.code().all(|(_, inst)| is_possible(inst));
     }
     let name = &*function.name;
     let unwinds = name.contains("longjmp") || name.starts_with("__cxa_") && name.ends_with("throw");
     let is_panic = function.no_return && !unwinds;
     let is_listed = is_in(PRINTS, function) || is_in(ENDS, function) || is_in(EXPANDED, function);
     is_panic || library::is_maths(function) || is_listed || name.starts_with("llvm.") || name == library::STREAMS_INIT
+}
+
+/// Whether an operand holds the address of a variable that only a host has, such as `std::cout`.
+fn names_undefined(module: &Module, operand: Value) -> bool {
+    let mut found = false;
+    if operand.as_const().is_some() {
+        module.walk_constant(operand, &mut |part| {
+            found |= matches!(*part, Const::Global(id) if module.globals[id].initializer.is_none() && !is_service(module, id));
+        });
+    }
+    found
 }
