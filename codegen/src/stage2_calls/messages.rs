@@ -15,7 +15,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use spv_infer_core::ir::*;
 use spv_infer_core::{Diagnostic, Result};
 
-use super::host::panic_sites;
+use super::host::{panic_sites, rust_locations};
 
 pub const TRAP: &str = "llvm.trap";
 
@@ -91,6 +91,9 @@ pub fn drop_panic_messages(module: &mut Module, keeps_sites: bool) -> Result<()>
     if !module.live_functions().any(|(_, function)| function.no_return || is_unwinding(function)) {
         return Ok(());
     }
+    if keeps_sites {
+        rust_locations::copy_for_callers(module);
+    }
     let trap = module.functions.push(Function { no_return: true, ..Function::new(TRAP, &[], TypeId::VOID) });
     let mut summaries = Summaries::new();
     for id in CallGraph::new(module).bottom_up().collect::<Vec<_>>() {
@@ -109,7 +112,7 @@ pub fn drop_panic_messages(module: &mut Module, keeps_sites: bool) -> Result<()>
         // The sites in a function that only panics are no news, and its callers have their own.
         let shared_trap = (!keeps_sites || function.no_return).then_some(trap);
         if keeps_sites && function.no_return {
-            panic_sites::note_position(module, id);
+            rust_locations::note_own(module, id);
         }
         hoist_panics(module, id, shared_trap, &mut summaries);
         summaries[id] = written_params(module.body(id), &summaries).map_or(Effects::Unknown, Effects::Writes);

@@ -10,13 +10,14 @@
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
+use super::rust_locations;
 use crate::reflection::PanicSite;
 use crate::stage1_builtins::opencl::printing::{print, string_constant};
 use crate::stage2_calls::heap::HEAP_IS_FULL;
 use crate::stage2_calls::messages::TRAP;
 use crate::stage2_calls::traps::{CAUSE, declare_trap};
 use crate::support::addresses::base_and_offset;
-use crate::support::constants::{bytes_of, string_at};
+use crate::support::constants::string_at;
 use crate::support::host_facts::HostFacts;
 use crate::support::kernels::kernels;
 use crate::support::panic_sites::{own_site, readable, site_at};
@@ -35,7 +36,7 @@ const ALLOCATION_FAILURES: [&str; 3] = ["handle_alloc_error", "raw_vec::handle_e
 pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
     let Op::Call(callee) = b.body[call].op else { unreachable!("a panic is a call") };
     let known_cause = b.functions[callee].metadata(CAUSE).and_then(Metadata::as_text);
-    let rust_position = rust_position(b, &b.body, &b.body[call]);
+    let rust_position = rust_locations::of_call(b, b.function, &b.body, &b.body[call]);
     let callee = readable(&b.functions[callee].name);
     let args = &b.body[call].args[..];
     let text = |pointer| {
@@ -63,39 +64,6 @@ pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
         b.functions[trap].metadata.extend([(FILE, Metadata::Text(file.into())), (LINE, Metadata::Int(line))]);
     }
     trap
-}
-
-/// If all the panics of a function that never returns have one position, notes that for its callers. LLVM moves the
-/// `Location` of a program's only `expect` into `expect_failed` in this way.
-pub fn note_position(module: &mut Module, function: FuncId) {
-    let body = module.body(function);
-    let is_panic = |inst: &&Inst| matches!(inst.op, Op::Call(callee) if module.functions[callee].no_return);
-    let panics = body.code().map(|(_, inst)| inst).filter(is_panic);
-    let mut positions: Vec<_> = panics.map(|call| rust_position(module, body, call)).collect();
-    positions.dedup();
-    if let Ok([Some((file, line))]) = <[_; 1]>::try_from(positions) {
-        module.functions[function].metadata.extend([(FILE, Metadata::Text(file.into())), (LINE, Metadata::Int(line))]);
-    }
-}
-
-/// The file and the line that a panic is given last, or else those that its callee has been noted with.
-fn rust_position(module: &Module, body: &Body, call: &Inst) -> Option<(String, u64)> {
-    let Op::Call(callee) = call.op else { return None };
-    let callee = &module.functions[callee];
-    let noted = || Some((callee.metadata(FILE)?.as_text()?.into(), callee.metadata(LINE)?.as_int()?));
-    call.args.last().and_then(|&last| rust_location(module, body, last)).or_else(noted)
-}
-
-/// Rust's `Location` is a constant that holds a file name's address and length, a line and a column.
-fn rust_location(module: &Module, body: &Body, pointer: Value) -> Option<(String, u64)> {
-    let location = &module.globals[module.as_global(base_and_offset(module, body, pointer).0)?];
-    let Const::Composite(parts) = module.as_const(location.initializer?)? else { return None };
-    let &[name, numbers] = &parts[..] else { return None };
-    let (Base::Global(name), offset) = module.constant_address(name)? else { return None };
-    let (file, numbers) = (string_at(module, name, offset)?, bytes_of(module, numbers)?);
-    let (length, rest) = numbers.split_at_checked(module.types.size(module.types.size_t()) as usize)?;
-    let is_location = rest.len() == 8 && u32::from_le_bytes(*length.first_chunk()?) as usize == file.len();
-    is_location.then_some((file, u32::from_le_bytes(*rest.first_chunk()?).into()))
 }
 
 /// How a site makes itself known.
