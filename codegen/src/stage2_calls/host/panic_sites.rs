@@ -10,13 +10,14 @@
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
+use super::rust_locations;
 use crate::reflection::PanicSite;
 use crate::stage1_builtins::opencl::printing::{print, string_constant};
 use crate::stage2_calls::heap::HEAP_IS_FULL;
 use crate::stage2_calls::messages::TRAP;
 use crate::stage2_calls::traps::{CAUSE, declare_trap};
 use crate::support::addresses::base_and_offset;
-use crate::support::constants::{bytes_of, string_at};
+use crate::support::constants::string_at;
 use crate::support::host_facts::HostFacts;
 use crate::support::kernels::kernels;
 use crate::support::panic_sites::{own_site, readable, site_at};
@@ -35,6 +36,7 @@ const ALLOCATION_FAILURES: [&str; 3] = ["handle_alloc_error", "raw_vec::handle_e
 pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
     let Op::Call(callee) = b.body[call].op else { unreachable!("a panic is a call") };
     let known_cause = b.functions[callee].metadata(CAUSE).and_then(Metadata::as_text);
+    let rust_position = rust_locations::of_call(b, b.function, &b.body, &b.body[call]);
     let callee = readable(&b.functions[callee].name);
     let args = &b.body[call].args[..];
     let text = |pointer| {
@@ -50,11 +52,10 @@ pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
         (TRAP | "llvm.ubsantrap", _) => (known_cause.unwrap_or(PLAIN_TRAP).into(), None),
         // The runtime's own panics say their causes.
         ("__spv_panic", &[cause]) if let Some(cause) = text(cause) => (cause, None),
-        _ if ALLOCATION_FAILURES.iter().any(|name| callee.contains(name)) => (
-            format!("an allocation was too large, or {HEAP_IS_FULL}"),
-            args.last().and_then(|&last| rust_location(b, last)),
-        ),
-        _ => (format!("it called `{callee}`"), args.last().and_then(|&last| rust_location(b, last))),
+        _ if ALLOCATION_FAILURES.iter().any(|name| callee.contains(name)) => {
+            (format!("an allocation was too large, or {HEAP_IS_FULL}"), rust_position)
+        }
+        _ => (format!("it called `{callee}`"), rust_position),
     };
     let function = readable(&b.functions[b.function].name);
     let trap = declare_trap(b, &cause);
@@ -63,18 +64,6 @@ pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
         b.functions[trap].metadata.extend([(FILE, Metadata::Text(file.into())), (LINE, Metadata::Int(line))]);
     }
     trap
-}
-
-/// Rust's `Location` is a constant that holds a file name's address and length, a line and a column.
-fn rust_location(b: &Builder, pointer: Value) -> Option<(String, u64)> {
-    let location = &b.globals[b.as_global(base_and_offset(b, &b.body, pointer).0)?];
-    let Const::Composite(parts) = b.as_const(location.initializer?)? else { return None };
-    let &[name, numbers] = &parts[..] else { return None };
-    let (Base::Global(name), offset) = b.constant_address(name)? else { return None };
-    let (file, numbers) = (string_at(b, name, offset)?, bytes_of(b, numbers)?);
-    let (length, rest) = numbers.split_at_checked(b.types.size(b.types.size_t()) as usize)?;
-    let is_location = rest.len() == 8 && u32::from_le_bytes(*length.first_chunk()?) as usize == file.len();
-    is_location.then_some((file, u32::from_le_bytes(*rest.first_chunk()?).into()))
 }
 
 /// How a site makes itself known.
