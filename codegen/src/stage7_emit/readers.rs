@@ -12,6 +12,25 @@ const SEPARATORS: [char; 3] = [',', '(', ')'];
 pub fn suit_readers(module: &mut Module) {
     rename_callees(module);
     join_repeated_edges(module);
+    inline_paths_to_variables(module);
+}
+
+/// PoCL can reach a program-scope variable only from a kernel's own body. It inlines each function that names one, and
+/// fails to link if that leaves the variable in a caller which it does not inline.
+fn inline_paths_to_variables(module: &mut Module) {
+    if module.live_globals().all(|(_, global)| global.space != Space::GLOBAL) {
+        return;
+    }
+    let is_variable = |&arg: &Value| module.as_global(arg).is_some_and(|id| module.globals[id].space == Space::GLOBAL);
+    let names_variable = |inst: &Inst| inst.args.iter().any(is_variable);
+    let reaching = CallGraph::new(module).reaching(module, names_variable);
+    let is_between = |&id: &FuncId| {
+        module.functions[id].entry.is_none() && !module.body(id).code().any(|(_, inst)| names_variable(inst))
+    };
+    let between: Vec<FuncId> = reaching.iter().filter(is_between).collect();
+    for id in between {
+        module.functions[id].inlining = Inlining::Always;
+    }
 }
 
 /// Zig names the instance of a generic function `scale(u32,3)`. An exported one keeps that name for other modules.
