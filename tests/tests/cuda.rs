@@ -6,7 +6,10 @@ use spv_infer_tests::device::{Argument, Device, Launch, Outcome};
 use spv_infer_tests::generate::bytes_from_seed;
 use spv_infer_tests::validate::validate;
 use std::path::Path;
+use std::time::Duration;
 
+/// A CPU driver takes a minute or more to compile all of the maths functions.
+const TIMEOUT: Duration = Duration::from_secs(900);
 const WITHOUT_LIBDEVICE: &str = "-O2 -nocudalib -Xclang -target-feature -Xclang +ptx80";
 
 /// Runs the launches for each build of a file in `cases/cuda/inputs`, and shows `check` what each left in its first
@@ -20,7 +23,7 @@ fn run(file: &str, launches: &[Launch], check: impl Fn(&str, &Launch, &[u8])) {
             let options = options(target, "").unwrap();
             let compiled = spv_infer::compile(&source, &options).unwrap_or_else(|error| panic!("{error}"));
             validate(&compiled, &options).unwrap();
-            let outcomes: Vec<Outcome> = device.execute(compiled.words(), launches).unwrap();
+            let outcomes: Vec<Outcome> = device.execute_within(TIMEOUT, compiled.words(), launches).unwrap();
             assert_eq!(outcomes.len(), launches.len());
             for (launch, outcome) in launches.iter().zip(&outcomes) {
                 check(&format!("{} on {target} with {build}", launch.entry), launch, outcome.arguments[0].bytes());
