@@ -151,7 +151,9 @@ impl<'a> Worker<'a> {
             }
         }
         for (device, _) in verdict.passes.iter().filter(|(_, agreement)| *agreement == Agreement::Overruled) {
-            println!("seed {seed}: {device:?} is wrong, and Intel's driver without jump threading is right");
+            println!(
+                "seed {seed}: {device:?} crashes in its optimiser, or is wrong where Intel's without jump threading is right"
+            );
         }
         if errors.is_empty() && !self.arguments.keep_all {
             return Ok(verdict);

@@ -52,12 +52,15 @@ impl Trial {
     /// Compiles the kernel for a device, and runs it there. Each error has a [`Failure`].
     ///
     /// OpenCL's drivers rewrite the control flow around barriers, and have faults of their own there. One is overruled
-    /// if there is an `arbiter`, and that gets the right result from the same module.
+    /// if there is an `arbiter`, and that gets the right result from the same module, or if the driver's own optimiser
+    /// crashes on a module that is valid.
     pub fn check(&self, session: &mut Session, arbiter: Option<&mut Session>) -> Result<Agreement> {
         let device = session.device;
         let compiled = compile_for(device, &self.ir, &case::options(device.target(), &self.build.flags())?)?;
         let Err(error) = self.execute(compiled.words(), session) else { return Ok(Agreement::Agreed) };
-        if device.is_opencl() && arbiter.is_some_and(|arbiter| self.execute(compiled.words(), arbiter).is_ok()) {
+        let has_optimiser_crashed = format!("{error:#}").contains("Running pass");
+        let overrules = |arbiter| has_optimiser_crashed || self.execute(compiled.words(), arbiter).is_ok();
+        if device.is_opencl() && arbiter.is_some_and(overrules) {
             return Ok(Agreement::Overruled);
         }
         Err(error)
