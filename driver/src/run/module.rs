@@ -51,6 +51,11 @@ impl Module {
         Ok(parameter::of(&Index::new(&self.words).map_err(malformed)?, self.reflection.api, entry))
     }
 
+    /// Whether it can follow a device address that the host gives it.
+    pub(crate) fn takes_addresses(&self) -> bool {
+        self.reflection.features.iter().any(|feature| feature == "bufferDeviceAddress")
+    }
+
     pub(super) fn words(&self) -> &[u32] {
         &self.words
     }

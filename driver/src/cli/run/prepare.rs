@@ -60,8 +60,7 @@ fn lacking_parts(
         parts.push(Abi::AnySize);
     }
     let has_kernels = reflection.runtime.is_some();
-    let takes_addresses = reflection.features.iter().any(|feature| feature == "bufferDeviceAddress");
-    let takes_buffers = takes_addresses || reflection.abi.contains(&Abi::StructBuffers);
+    let takes_buffers = module.takes_addresses() || reflection.abi.contains(&Abi::StructBuffers);
     if has_kernels && !takes_buffers && given.iter().any(Given::holds_buffer) {
         parts.push(Abi::StructBuffers);
     }

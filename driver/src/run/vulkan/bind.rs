@@ -221,7 +221,7 @@ impl<'a> Binder<'a> {
     }
 
     fn value(&mut self, block: Block, offset: u32, size: u32, argument: &Argument) -> Result<()> {
-        let takes_addresses = self.program.module.reflection().features.iter().any(|it| it == "bufferDeviceAddress");
+        let takes_addresses = self.program.module.takes_addresses();
         let bytes = argument.bytes(size as usize, |_, pointer| match pointer {
             None => Ok(0),
             Some((buffer, offset)) if takes_addresses => Ok(buffer.address()? + offset as u64),
