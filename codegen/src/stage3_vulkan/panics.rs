@@ -1,4 +1,4 @@
-//! Passes an invocation's panic on to the host, as its kernel returns.
+//! Passes an invocation's panic on to the host, as its kernel returns, or at once if that has only one site.
 //!
 //! ```text
 //! return;      =>      if (site != 0) compare_exchange(&panic, 0, site); return;
@@ -7,6 +7,7 @@
 //! This comes after pointers are lowered, since their checks are sites too. So the word has a buffer of its own, which only
 //! the kernels that can panic use.
 
+use cranelift_entity::EntitySet;
 use spv_infer_core::Result;
 use spv_infer_core::ir::*;
 
@@ -19,44 +20,53 @@ use crate::target::Profile;
 
 pub(crate) fn report(module: &mut Module, profile: &Profile, abi: &mut Abi) -> Result<()> {
     let Some(own_site) = find_own_site(module).filter(|_| abi.host.hears_panics()) else { return Ok(()) };
-    let is_site = |module: &Module, inst: &Inst| {
-        matches!(inst.op, Op::Store { .. }) && module.as_global(inst.pointer()) == Some(own_site)
-    };
-    let panicking = CallGraph::new(module).reaching(module, |inst| is_site(module, inst));
+    let panicking = CallGraph::new(module).reaching(module, |inst| is_site(module, inst, own_site));
     let mut buffer = None;
     for kernel in kernels(module).into_iter().filter(|&kernel| panicking.contains(kernel)) {
         let buffer = *buffer.get_or_insert_with(|| declare(module, abi));
-        let mut b = Builder::new(module, kernel);
-        let may_panic = |inst: &Inst| match inst.op {
-            Op::Call(callee) => panicking.contains(callee),
-            _ => is_site(&b, inst),
-        };
-        let sources: Vec<InstId> = b.body.code().filter(|(_, inst)| may_panic(inst)).map(|(id, _)| id).collect();
-        // A kernel with one site reports there, which spares every other invocation the test. A site that stores
-        // no constant is one that all invocations pass.
-        if let [only] = sources[..]
-            && is_site(&b, &b.body[only])
-            && let Some(site) = b.body[only].stored_value().filter(|site| site.as_const().is_some())
-        {
-            b.rewrite(|b, id| {
-                if id == only {
+        let only = only_site(module, module.body(kernel), own_site, &panicking);
+        Builder::new(module, kernel).rewrite(|b, id| {
+            match only {
+                Some((store, number)) if id == store => {
                     let word = word_in(b, buffer);
-                    b.emit(Op::Atomic(AtomicOp::Store, Ordering::Relaxed, Scope::Device), TypeId::VOID, &[word, site]);
+                    let op = Op::Atomic(AtomicOp::Store, Ordering::Relaxed, Scope::Device);
+                    b.emit(op, TypeId::VOID, &[word, number]);
                 }
-                Ok(Rewrite::Keep)
-            })?;
-            continue;
-        }
-        b.rewrite(|b, id| {
-            if b.body[id].op == Op::Return {
-                let site = load_variable(b, own_site);
-                let has_panicked = b.icmp_imm(IntPredicate::Ne, site, 0);
-                b.if_then(has_panicked, |b| publish(b, profile, buffer, site));
+                None if b.body[id].op == Op::Return => {
+                    let site = load_variable(b, own_site);
+                    let has_panicked = b.icmp_imm(IntPredicate::Ne, site, 0);
+                    b.if_then(has_panicked, |b| publish(b, profile, buffer, site));
+                }
+                _ => {}
             }
             Ok(Rewrite::Keep)
         })?;
     }
     Ok(())
+}
+
+fn is_site(module: &Module, inst: &Inst, own_site: GlobalId) -> bool {
+    matches!(inst.op, Op::Store { .. }) && module.as_global(inst.pointer()) == Some(own_site)
+}
+
+/// The store and the number of a kernel's one site. To report there spares every other invocation the test.
+fn only_site(
+    module: &Module,
+    body: &Body,
+    own_site: GlobalId,
+    panicking: &EntitySet<FuncId>,
+) -> Option<(InstId, Value)> {
+    let mut sources = body.code().filter(|(_, inst)| match inst.op {
+        Op::Call(callee) => panicking.contains(callee),
+        _ => is_site(module, inst, own_site),
+    });
+    let (id, inst) = sources.next()?;
+    if sources.next().is_some() || !is_site(module, inst, own_site) {
+        return None;
+    }
+    // A site that stores no constant is one that all invocations pass.
+    let number = inst.stored_value().filter(|number| number.as_const().is_some())?;
+    Some((id, number))
 }
 
 fn declare(module: &mut Module, abi: &mut Abi) -> GlobalId {
