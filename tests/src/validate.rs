@@ -10,8 +10,9 @@ use std::process::Command;
 
 const EMBEDDED: &str = "spv-infer reflection:";
 /// The fields of the reflection that clspv's instructions cannot say.
-const ONLY_IN_JSON: [&str; 9] = [
+const ONLY_IN_JSON: [&str; 10] = [
     "abi",
+    "build_options",
     "variables",
     "panic_sites",
     "may_be_null",

@@ -13,12 +13,13 @@ pub mod model;
 mod optional;
 
 use rustc_hash::FxHashMap;
-use spirv::ExecutionMode;
-use spv_infer_core::ir::{self, Decoration, Metadata, Module, Space};
+use spirv::{ExecutionMode, OpenclStd100Op};
+use spv_infer_core::ir::{self, BinOp, Decoration, Flags, Metadata, Module, Op, Space, TypeId};
 
 use crate::stage2_calls::host::variable_copies;
 use crate::stage7_emit::{Declarations, Interface, literal_text};
 use crate::support::host_facts::HostFacts;
+use crate::support::native::opencl_opcode;
 use crate::target::{Dialect, MemoryLayout, Profile};
 pub use embedded::{embed, embedded_json};
 use model::{Abi, Api, EntryPoint, FormatVersion, Reflection, SpirvVersion, Stage};
@@ -28,6 +29,7 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, fact
         Dialect::Kernel => (Api::OpenCl, Vec::new()),
         Dialect::Shader => (Api::Vulkan, features::needed(module, declared)),
     };
+    let asks_to_round = api == Api::OpenCl && profile.host.answers_requests && has_exact_division(module);
     let (major, minor) = declared.version;
     let has_runtime = !facts.kernels.is_empty() || !facts.runtime.is_empty();
     let mut items = facts.kernels.iter().flat_map(|kernel| &kernel.arguments);
@@ -62,6 +64,7 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, fact
         capabilities: declared.capabilities.iter().map(|capability| format!("{capability:?}")).collect(),
         extensions: declared.extensions.iter().map(|&name| name.to_owned()).collect(),
         features,
+        build_options: Vec::from_iter(asks_to_round.then(|| Reflection::EXACT_DIVISION.to_owned())),
         entry_points: interfaces.map(entry_point).collect(),
         runtime: has_runtime.then_some(facts.runtime),
         abi: Abi::ALL.iter().copied().filter(is_used).collect(),
@@ -70,9 +73,20 @@ pub fn reflect(module: &Module, declared: &Declarations, profile: &Profile, fact
     }
 }
 
+/// Whether a division or a square root of `float` must be correctly rounded.
+fn has_exact_division(module: &Module) -> bool {
+    module.bodies().flat_map(|(_, body)| body.code()).any(|(_, inst)| {
+        inst.flags.has(Flags::CORRECTLY_ROUNDED)
+            && module.types.lane(inst.ty) == TypeId::F32
+            && (inst.op == Op::Binary(BinOp::FDiv) || opencl_opcode(inst) == Some(OpenclStd100Op::sqrt))
+    })
+}
+
 /// Whether the host would miss something if it read only the module's instructions.
 pub fn must_be_embedded(reflection: &Reflection, profile: &Profile) -> bool {
-    let has_requests = reflection.runtime.is_some() || !reflection.variables.is_empty();
+    // A library's copy would be joined to that of the program that links it.
+    let has_build_options = !reflection.build_options.is_empty() && !reflection.entry_points.is_empty();
+    let has_requests = reflection.runtime.is_some() || !reflection.variables.is_empty() || has_build_options;
     !reflection.abi.is_empty()
         || !profile.environment.has_non_semantic_sets
         || profile.host.answers_requests && has_requests

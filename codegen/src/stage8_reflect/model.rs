@@ -22,6 +22,9 @@ pub struct Reflection {
     pub extensions: Vec<String>,
     /// The features, properties and subgroup operations that a Vulkan device must have, by their names in Vulkan.
     pub features: Vec<String>,
+    /// The options that an OpenCL host must give to `clBuildProgram`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub build_options: Vec<String>,
     /// The kernels or shaders.
     pub entry_points: Vec<EntryPoint>,
     /// For kernels on Vulkan, what the host provides besides their arguments.
@@ -40,6 +43,10 @@ pub struct Reflection {
 }
 
 impl Reflection {
+    /// The build option without which OpenCL may divide a `float`, or take its root, with an error of a few units in the
+    /// last place.
+    pub const EXACT_DIVISION: &str = "-cl-fp32-correctly-rounded-divide-sqrt";
+
     /// The text that `spv-compile --reflect` writes.
     pub fn to_json(&self) -> String {
         let mut json = serde_json::to_value(self).expect("every key is a string");

@@ -6,7 +6,8 @@ use super::{Buffer, Device, Error, Image, Parameter, ParameterKind, Pod, Result,
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Argument<'a> {
-    /// A pointer to this byte of a buffer. Several arguments may point into one buffer.
+    /// The sub-buffer that starts at this byte of a buffer. Several arguments may be in one buffer. A module with
+    /// [`Abi::BufferViews`](crate::Abi::BufferViews) can reach the bytes before it too.
     Buffer(&'a Buffer, usize),
     /// A null pointer.
     Null,

@@ -1,5 +1,6 @@
 // The kernel uses no constructor's variable. The one that prints runs, once, and those that need a host do not.
 // FLAGS: --entry test
+// WARNING: constructor ...open... is the host's code
 // RUN: test global=4
 // EXPECT: 1
 // PRINTS: ready

@@ -51,6 +51,7 @@ pub fn reflect(words: &[u32]) -> Result<Reflection, Malformed> {
         capabilities: capabilities.iter().map(|capability| format!("{capability:?}")).collect(),
         extensions: index.all(Op::Extension).map(|inst| inst.text(0)).collect(),
         features: if is_opencl { Vec::new() } else { features::needed(index, &layouts, &entry_points) },
+        build_options: Vec::new(),
         entry_points,
         runtime: abi.runtime,
         abi: Vec::new(),

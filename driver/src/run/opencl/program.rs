@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::Arc;
 use std::time::Instant;
 
-use opencl3::device::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+use opencl3::device::{CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, Device};
 use opencl3::error_codes::CL_INVALID_WORK_GROUP_SIZE;
 use opencl3::kernel::{self, Kernel};
 use opencl3::memory::{self, ClMem};
@@ -13,6 +13,7 @@ use opencl3::types::cl_mem;
 
 use super::memory::{Storage, pointer};
 use super::{Buffer, Context, failed};
+use crate::Reflection;
 use crate::run::launch::{check_local_memory, check_workgroup, three};
 use crate::run::program::Call;
 use crate::run::{Argument, Error, ErrorKind, Module, Outcome, ParameterKind, Result, lock};
@@ -40,9 +41,7 @@ impl Program {
             opencl3::program::Program::create_from_il
         };
         let mut program = create(&context.handle, bytes).map_err(failed("read the module"))?;
-        // LLVM's division and square root are correctly rounded, and OpenCL's are so only on request.
-        let can_round = device.single_fp_config().is_ok_and(|bits| bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0);
-        let options = if can_round { "-cl-fp32-correctly-rounded-divide-sqrt" } else { "" };
+        let options = build_options(device, module.reflection())?;
         if let Err(error) = program.build(&[device.id()], options) {
             let log = program.get_build_log(device.id()).unwrap_or_default();
             let problem = format!("the OpenCL driver refused the module: {error}\n{log}");
@@ -183,4 +182,18 @@ fn set_plain<T>(kernel: &Kernel, position: u32, value: &[T]) -> Result<()> {
     // SAFETY: the driver copies the bytes. They are a live handle where the checked parameter is an object.
     unsafe { kernel::set_kernel_arg(kernel.get(), position, size_of_val(value), value.as_ptr().cast()) }
         .map_err(failed("take it"))
+}
+
+/// A library does not carry its reflection, nor does a module from an earlier release. So the option is always given
+/// where the device has it.
+fn build_options(device: Device, reflection: &Reflection) -> Result<&'static str> {
+    if device.single_fp_config().is_ok_and(|bits| bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0) {
+        return Ok(Reflection::EXACT_DIVISION);
+    }
+    if reflection.build_options.iter().any(|option| option == Reflection::EXACT_DIVISION) {
+        let problem = "the module needs correctly rounded division or square root of `float`, which this device lacks";
+        return Err(Error::unsupported(problem)
+            .help("compile it for Vulkan, or accept the device's precision with --host plain"));
+    }
+    Ok("")
 }

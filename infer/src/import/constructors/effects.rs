@@ -19,21 +19,30 @@ fn is_in(list: &str, function: &Function) -> bool {
     function.body.is_none() && list.split(' ').any(|name| *name == *function.name)
 }
 
-/// Those of `failed` that may have such an effect, and that a device can run.
-pub(super) fn visible(module: &Module, failed: &[Failed]) -> FxHashSet<FuncId> {
+/// The constructors that may have an effect outside the module's variables.
+#[derive(Default)]
+pub(super) struct Effects {
+    pub on_device: FxHashSet<FuncId>,
+    pub on_host: FxHashSet<FuncId>,
+}
+
+pub(super) fn find(module: &Module, failed: &[Failed]) -> Effects {
     let calls = CallGraph::new(module);
-    let mut found = FxHashSet::default();
+    let mut found = Effects::default();
     let mut filled_by_host = FxHashSet::default();
     for failure in failed {
         let functions = callees(module, &calls, failure.constructor);
         let variables = failure.variables.iter().copied().filter(|&id| !is_service(module, id));
-        let is_for_host = failure.obstacle(module).is_some()
-            || variables.clone().any(|id| filled_by_host.contains(&id))
-            || !functions.iter().all(|it| is_on_device(module, it));
+        let needs_host = !functions.iter().all(|it| is_on_device(module, it));
+        let is_for_host = needs_host
+            || failure.obstacle(module).is_some()
+            || variables.clone().any(|id| filled_by_host.contains(&id));
         if is_for_host {
             filled_by_host.extend(variables);
-        } else if functions.iter().any(|it| is_in(PRINTS, it) || is_in(ENDS, it)) {
-            found.insert(failure.constructor);
+        }
+        if needs_host || functions.iter().any(|it| is_in(PRINTS, it) || is_in(ENDS, it)) {
+            let side = if is_for_host { &mut found.on_host } else { &mut found.on_device };
+            side.insert(failure.constructor);
         }
     }
     found

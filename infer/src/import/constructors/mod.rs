@@ -81,14 +81,17 @@ pub(super) fn run(module: &mut Module, constructors: &[FuncId]) -> Result<bool> 
     let roots = module.live_functions().filter(|(_, function)| function.is_root()).map(|(id, _)| id);
     let exports = module.live_globals().filter(|(_, it)| it.linkage == Linkage::External && it.initializer.is_some());
     let mut used = FxHashSet::from_iter(module.globals_reached_from(roots, exports.map(|(id, _)| id)));
-    let visible = effects::visible(module, &failed);
+    let effects = effects::find(module, &failed);
 
     // A constructor that is needed also needs those before it that share a variable with it.
     let mut needed = Vec::new();
     for failure in failed.iter().rev() {
         if let Some(&variable) = failure.variables.iter().find(|&&id| used.contains(&id) && !is_service(module, id)) {
             failure.check(module, variable)?;
-        } else if !visible.contains(&failure.constructor) {
+        } else if !effects.on_device.contains(&failure.constructor) {
+            if effects.on_host.contains(&failure.constructor) {
+                module.warnings.push(failure.left_to_host(module));
+            }
             continue;
         }
         used.extend(&failure.variables);
@@ -98,7 +101,7 @@ pub(super) fn run(module: &mut Module, constructors: &[FuncId]) -> Result<bool> 
     let variables = needed.iter().flat_map(|failure| &failure.variables).copied();
     let filled = variables.filter(|&id| !is_service(module, id)).collect();
     if !in_order.is_empty() {
-        deferred::run_at_first_use(module, &in_order, &filled, !visible.is_empty());
+        deferred::run_at_first_use(module, &in_order, &filled, !effects.on_device.is_empty());
     }
     Ok(!in_order.is_empty())
 }
@@ -124,6 +127,12 @@ impl Failed {
         };
         let unshared = self.variables.iter().copied().find(|&id| is_apart(&module.globals[id]));
         unshared.map(Obstacle::Unshared).or((self.reason == Stuck::out_of_steps()).then_some(Obstacle::TooLong))
+    }
+
+    fn left_to_host(&self, module: &Module) -> Diagnostic {
+        let constructor = symbol(&module.functions[self.constructor].name);
+        Diagnostic::new(format!("the global constructor {constructor} is the host's code, and is left out"))
+            .note("a device cannot run it, and no kernel uses a variable that it fills")
     }
 
     /// Refuses it unless a device can run it. `needed` is a variable that it fills, and that the module uses.
