@@ -246,7 +246,22 @@ fn variables_printing_and_panics_reach_the_user() {
     for target in TARGETS {
         folder.fails(&format!("k.bc -k fail i32=1 --target {target}"), 1, "panicked in `fail`");
     }
+    folder.fails("k.bc -k add i32=4 --set more=f32=3", 1, "holds i32 or u32, and is given f32");
+    folder.fails("k.bc -k add i32=4 --set more=i32:3", 1, "is given a buffer's address");
     folder.fails("k.bc i32=1", 1, "choose one with --kernel: add, fail");
+}
+
+#[test]
+fn a_struct_of_floats_is_checked_and_lost_text_is_an_error() {
+    let folder = Folder::with(
+        "typedef struct { float x, y; } Point;
+         kernel void swap(global Point *p) { p->x = p->y + 1; }
+         kernel void count(void) { printf(\"%d\\n\", 7); }",
+    );
+    for target in TARGETS {
+        folder.fails(&format!("k.bc -k swap f64:1 --target {target}"), 1, "takes its elements as f32");
+    }
+    folder.fails("k.bc -k count -g 200000 --target vulkan", 1, "the rest is lost");
 }
 
 #[test]

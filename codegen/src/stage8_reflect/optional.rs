@@ -103,6 +103,9 @@ pub struct Variable {
     pub demangled: Option<String>,
     /// In bytes.
     pub size: u64,
+    /// The one type of number that it is declared to hold, if there is only one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub element: Option<super::model::Number>,
     /// How the host reaches it.
     #[serde(flatten)]
     pub place: VariablePlace,

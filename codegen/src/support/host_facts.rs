@@ -1,10 +1,10 @@
 //! The parts of the reflection that only the passes know. They fill these in as they go.
 
 use rustc_hash::FxHashMap;
-use spv_infer_core::ir::{FuncId, Global, Module, Space, demangled};
+use spv_infer_core::ir::{FuncId, Global, Module, Space, Type, TypeId, Types, demangled};
 
 use crate::reflection::{
-    Argument, ArgumentKind, Identity, PanicSite, RuntimeItem, StructBuffer, Variable, VariablePlace,
+    Argument, ArgumentKind, Identity, Number, PanicSite, RuntimeItem, StructBuffer, Variable, VariablePlace,
 };
 
 #[derive(Default)]
@@ -30,7 +30,8 @@ impl HostFacts {
     pub fn add_variable(&mut self, module: &Module, variable: &Global, place: VariablePlace) {
         let name = variable.name.to_string();
         let size = module.types.size(variable.ty);
-        self.variables.push(Variable { demangled: demangled(&name), name, size, place });
+        let element = only_number(&module.types, variable.ty);
+        self.variables.push(Variable { demangled: demangled(&name), name, size, element, place });
     }
 
     pub fn identities(&mut self) -> impl Iterator<Item = &mut Identity> {
@@ -50,4 +51,19 @@ impl HostFacts {
 /// Whether a global is one that keeps its value from one launch to the next.
 pub fn is_program_variable(global: &Global) -> bool {
     global.space == Space::GLOBAL && !global.is_constant && global.initializer.is_some()
+}
+
+/// The one type of number in a type. A struct of integers has none, since an optimiser copies any members as those.
+pub fn only_number(types: &Types, ty: TypeId) -> Option<Number> {
+    match &types[ty] {
+        &Type::Int(bits) => Some(Number::new(false, bits)),
+        &Type::Float(bits) => Some(Number::new(true, bits)),
+        &Type::Vector(element, _) | &Type::Array(element, _) => only_number(types, element),
+        Type::Struct(fields) => {
+            let mut numbers = fields.members.iter().map(|member| only_number(types, member.ty));
+            let first = numbers.next()?.filter(|number| number.is_float)?;
+            numbers.all(|number| number == Some(first)).then_some(first)
+        }
+        _ => None,
+    }
 }

@@ -16,6 +16,7 @@ use anstyle::{AnsiColor, Style};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches};
 use clap_complete::Shell;
+use spv_infer_core::{Diagnostic, ErrorKind};
 
 use crate::{Abi, Error, Feature, Host, Options, Profile, Target};
 pub use compile::main as compile;
@@ -105,6 +106,10 @@ impl Common {
         }
         let is_named = |part: &Abi| host.abi.iter().any(|name| name == "full" || *name == part.to_string());
         let abi = Abi::ALL.iter().copied().filter(is_named).collect();
+        if host.host == Some(Host::Standard) && profile.as_ref().and_then(Profile::host).is_some() {
+            let message = "the profile names its own host, which is not standard";
+            return Err(Error(Diagnostic::of(ErrorKind::InvalidOption, message)));
+        }
         let host = host.host.unwrap_or_default();
         let options = Options { target, entries, profile, features, host, abi, ..Options::default() };
         options.device().map_err(Error)?;

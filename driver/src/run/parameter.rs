@@ -23,12 +23,18 @@ pub struct Parameter {
     pub(super) image: Option<ImageUse>,
 }
 
-fn number_of(index: &Index, mut ty: u32) -> Option<Number> {
-    while matches!(index.definition(ty).op, Op::TypeVector | Op::TypeArray) {
-        ty = index.definition(ty).word(1);
+/// The one type of number in a type, by the rule of the reflection's `element`.
+fn number_of(index: &Index, ty: u32) -> Option<Number> {
+    let mut ty = index.definition(ty);
+    let mut is_in_struct = false;
+    while matches!(ty.op, Op::TypeVector | Op::TypeArray)
+        || ty.op == Op::TypeStruct && ty.words_from(1).iter().all(|&member| member == ty.word(1))
+    {
+        is_in_struct |= ty.op == Op::TypeStruct;
+        ty = index.definition(ty.word(1));
     }
-    let ty = index.definition(ty);
-    matches!(ty.op, Op::TypeInt | Op::TypeFloat).then(|| Number::new(ty.op == Op::TypeFloat, ty.word(1)))
+    let is_float = ty.op == Op::TypeFloat;
+    (is_float || ty.op == Op::TypeInt && !is_in_struct).then(|| Number::new(is_float, ty.word(1)))
 }
 
 /// Which [`Argument`](super::Argument) a parameter takes. Sizes are in bytes.

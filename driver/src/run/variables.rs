@@ -19,6 +19,15 @@ impl Program {
     pub fn set_variable(&self, name: &str, value: &Argument) -> Result<()> {
         let variable = self.find_variable(name)?;
         let size = variable.size as usize;
+        // Bytes, or a long integer, may be meant to hold an address.
+        if let (Argument::Buffer(..), Some(number)) = (value, variable.element)
+            && (number.is_float || ![8, 64].contains(&number.bits))
+        {
+            return Err(Error::invalid(format!(
+                "the variable `{name}` holds {number}, and is given a buffer's address"
+            ))
+            .help("give its contents as a value, as in i32=7,8"));
+        }
         let value = match value {
             Argument::Buffer(..) | Argument::Null => &Argument::Struct(vec![(0, value.clone())]),
             _ => value,
@@ -64,7 +73,7 @@ impl Program {
         Ok(Some(Panic { function, file, line, message: Some(cause), printed: String::new() }))
     }
 
-    fn find_variable(&self, name: &str) -> Result<&Variable> {
+    pub(crate) fn find_variable(&self, name: &str) -> Result<&Variable> {
         let reflection = self.module.reflection();
         let exact = reflection.variables.iter().find(|it| it.name == name);
         if let Some(found) = exact.or(reflection.variables.iter().find(|it| it.demangled.as_deref() == Some(name))) {

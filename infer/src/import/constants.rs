@@ -8,6 +8,7 @@ use crate::llvm::{Bb, LLVMOpcode, LLVMValueKind::*, Val};
 use crate::{
     Diagnostic, Result,
     limits::{self, within},
+    symbol,
 };
 
 impl<'c> Importer<'c> {
@@ -65,6 +66,11 @@ impl<'c> Importer<'c> {
             }
             LLVMMetadataAsValueValueKind => Const::Text(super::text(source.metadata_text().unwrap_or_default())),
             LLVMConstantExprValueKind => return self.expression(module, source, ty),
+            LLVMGlobalIFuncValueKind => {
+                let name = symbol(&self.symbol_name(source));
+                return Err(Diagnostic::new(format!("{name} is an ifunc, which only a dynamic linker can resolve"))
+                    .help("call one version of it directly, and remove `target_clones` or `ifunc`"));
+            }
             _ => return Err(unsupported(source)),
         };
         Ok(module.constant(ty, constant))

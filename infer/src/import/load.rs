@@ -107,6 +107,8 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
     if destination.is_some() || !named.is_empty() {
         choose_entries(&mut module, options.entries, &named)?;
     }
+    let is_exported = |global: &Global| global.linkage == Linkage::External && global.initializer.is_some();
+    let exported: Vec<GlobalId> = module.live_globals().filter(|(_, it)| is_exported(it)).map(|(id, _)| id).collect();
     if roots == Roots::Entries {
         if module.entries().is_empty() {
             let refusal = Diagnostic::of(ErrorKind::InvalidOption, "the module has no kernel and no shader");
@@ -115,7 +117,7 @@ pub fn load(inputs: &[Input], options: LoadOptions, timings: &mut Timings) -> Re
         internalise(&mut module);
     }
     if let Some(destination) = destination {
-        let has_deferred_any = constructors::run(&mut module, &constructors)?;
+        let has_deferred_any = constructors::run(&mut module, &constructors, &exported)?;
         if has_deferred_any {
             let guards = Runtime { names: &[GUARD_ACQUIRE, GUARD_RELEASE], ..destination.runtime };
             importer.link_runtime(&mut module, &guards, true)?;

@@ -32,6 +32,9 @@ pub(crate) const OF_FUNCTIONS: &[&str] = &[
     "spirv.ParameterDecorations",
 ];
 
+/// Where debug info puts the headers of C and C++, and Rust's own crates.
+const LIBRARY_FOLDERS: [&[u8]; 2] = [b"/usr/", b"/rustc/"];
+
 /// Metadata may be cyclic or shared, so a tree is cut off at this depth and this many nodes.
 const DEPTH: u32 = 8;
 const NODES: u32 = 1 << 20;
@@ -121,13 +124,14 @@ impl<'c> Importer<'c> {
         Ok(attached)
     }
 
+    /// Code that was inlined from an installed library gets the position of its call, which is what its user can act on.
     pub(super) fn location(&mut self, module: &mut Module, inst: Instruction<'c>) -> Option<LocationId> {
-        let line = inst.line();
-        if line == 0 {
-            return None;
-        }
-        let file = *self.files.entry(inst.file()).or_insert_with_key(|file| module.names.add(file));
-        let location = Location { file, line, column: inst.column() };
+        let known = || inst.positions().filter(|position| position.line != 0);
+        let innermost = known().next()?;
+        let is_installed = |file: &[u8]| LIBRARY_FOLDERS.iter().any(|folder| file.starts_with(folder));
+        let position = known().find(|position| !is_installed(position.file)).unwrap_or(innermost);
+        let file = *self.files.entry(position.file).or_insert_with_key(|file| module.names.add(file));
+        let location = Location { file, line: position.line, column: position.column };
         Some(*self.locations.entry(location).or_insert_with(|| module.locations.push(location)))
     }
 }

@@ -52,7 +52,14 @@ pub(super) fn linkage(global: Val) -> Linkage {
 /// module may test for that. If the module only uses it, it is needed, and stays an import.
 pub(super) fn absent_symbols(unit: Unit<'_>) -> FxHashSet<Val<'_>> {
     let weak = unit.functions().chain(unit.globals()).filter(|symbol| symbol.linkage() == LLVMExternalWeakLinkage);
-    weak.filter(|&symbol| !symbol.users().all(|user| only_follows(user, symbol))).collect()
+    let tested = weak.filter(|&symbol| !symbol.users().all(|user| only_follows(user, symbol)));
+    tested.filter(|&symbol| !bounds_a_section(unit, symbol)).collect()
+}
+
+/// A linker defines `__start_X` and `__stop_X` if anything is in the section `X`.
+fn bounds_a_section(unit: Unit, symbol: Val) -> bool {
+    let section = symbol.name().strip_prefix(b"__start_").or(symbol.name().strip_prefix(b"__stop_"));
+    section.is_some_and(|section| unit.globals().any(|global| global.section() == section))
 }
 
 /// Whether `user` only calls or accesses what is at `address`, and so cannot find out whether that is null.

@@ -1,4 +1,4 @@
-//! Read-only views of the debug records that describe variables, and of those variables' types.
+//! Read-only views of debug info: the positions of instructions, the records that describe variables, and their types.
 //!
 //! The C API has no accessor for most fields of a debug node, so they are read as the node's operands. The positions
 //! are those of `llvm/IR/DebugInfoMetadata.h`.
@@ -8,8 +8,8 @@ use std::ffi::c_uint;
 use inkwell::llvm_sys::debuginfo::{LLVMMetadataKind::*, *};
 use inkwell::llvm_sys::{LLVMDbgRecordKind, LLVMValueKind, core::*, prelude::*};
 
-use super::raw::siblings;
-use super::{Unit, Val};
+use super::raw::{bytes, siblings};
+use super::{Instruction, Unit, Val};
 
 const VARIABLE_TYPE: usize = 3;
 const TYPE_NAME: usize = 2;
@@ -34,6 +34,40 @@ pub(crate) struct VariableRecord<'c> {
     pub is_address: bool,
     /// The `DILocalVariable`.
     pub variable: Val<'c>,
+}
+
+/// A place in the source. The line is 0 for code that the front end made up.
+#[derive(Clone, Copy)]
+pub(crate) struct Position<'c> {
+    pub file: &'c [u8],
+    pub line: u32,
+    pub column: u32,
+}
+
+impl<'c> Instruction<'c> {
+    /// Its own position, and then that of each call that it was inlined through.
+    pub fn positions(self) -> impl Iterator<Item = Position<'c>> {
+        // SAFETY: any instruction may be asked for its location.
+        let mut next = unsafe { LLVMInstructionGetDebugLoc(self.raw()) };
+        std::iter::from_fn(move || {
+            if next.is_null() {
+                return None;
+            }
+            // SAFETY: `next` is a location, which has a scope. The context owns the file's name.
+            unsafe {
+                let file = LLVMDIScopeGetFile(LLVMDILocationGetScope(next));
+                let mut length = 0;
+                let name = if file.is_null() { std::ptr::null() } else { LLVMDIFileGetFilename(file, &mut length) };
+                let position = Position {
+                    file: bytes(name, length as usize),
+                    line: LLVMDILocationGetLine(next),
+                    column: LLVMDILocationGetColumn(next),
+                };
+                next = LLVMDILocationGetInlinedAt(next);
+                Some(position)
+            }
+        })
+    }
 }
 
 /// One step of a variable's type. Each `Val` is the node of the next.

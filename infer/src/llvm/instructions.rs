@@ -9,7 +9,7 @@ use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMRealPredicate};
 use thin_vec::ThinVec;
 
-use super::raw::{accessors, bytes, exists, handle, siblings, truth};
+use super::raw::{accessors, exists, handle, siblings, truth};
 use super::{AttributeSlot, Ty, Val};
 
 handle!(
@@ -101,9 +101,6 @@ impl<'c> Instruction<'c> {
             operand[index < operand_count] -> Val<'c> = LLVMGetOperand |> Val::new;
             is_atomic -> bool = LLVMIsAtomic |> truth;
             has_metadata -> bool = LLVMHasMetadata |> truth;
-            /// It is 0 without debug info.
-            line -> u32 = LLVMGetDebugLocLine;
-            column -> u32 = LLVMGetDebugLocColumn;
         }
         where |inst| matches!(inst.opcode, LLVMAdd | LLVMSub | LLVMMul | LLVMShl) => {
             no_signed_wrap -> bool = LLVMGetNSW |> truth;
@@ -179,16 +176,6 @@ impl<'c> Instruction<'c> {
     pub fn metadata(self, kind: u32) -> Option<Val<'c>> {
         // SAFETY: any instruction may be asked for any kind, and the node belongs to the context.
         unsafe { Val::optional(LLVMGetMetadata(self.raw(), kind)) }
-    }
-
-    /// The source file that debug info gives. It is empty without that.
-    pub fn file(self) -> &'c [u8] {
-        let mut length = 0;
-        // SAFETY: any instruction may be asked, and the context owns the text.
-        unsafe {
-            let start = LLVMGetDebugLocFilename(self.raw(), &mut length);
-            bytes(start, length as usize)
-        }
     }
 
     /// The number in an attribute such as `align 4`, on an argument of a call.

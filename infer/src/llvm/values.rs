@@ -1,6 +1,6 @@
 //! Read-only handles to LLVM's values: globals, functions, constants and metadata.
 
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 
 use inkwell::llvm_sys::LLVMValueKind::*;
@@ -157,6 +157,16 @@ impl<'c> Val<'c> {
                 LLVMGlobalAliasValueKind => value = value.aliasee(),
                 _ => return None,
             }
+        }
+    }
+
+    /// The section that a global variable is in. It is empty for the default one.
+    pub fn section(self) -> &'c [u8] {
+        assert!(self.kind() == LLVMGlobalVariableValueKind);
+        // SAFETY: this is a global. The context owns the name, which ends in a zero.
+        unsafe {
+            let name = LLVMGetSection(self.raw);
+            if name.is_null() { &[] } else { CStr::from_ptr(name).to_bytes() }
         }
     }
 

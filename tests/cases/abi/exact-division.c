@@ -1,5 +1,5 @@
 // C's division is correctly rounded, and OpenCL's is so only if the host asks.
-// TARGETS: opencl
+// TARGETS: opencl intel
 // FLAGS: --entry test
 // REFLECTION: "build_options"
 // REFLECTION: "-cl-fp32-correctly-rounded-divide-sqrt"

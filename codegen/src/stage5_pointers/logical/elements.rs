@@ -7,8 +7,9 @@ use spv_infer_core::solve::regions::{Form, ObjectId, Regions};
 use spv_infer_core::solve::storage::Solution;
 
 use super::tags::Tags;
-use crate::reflection::{ArgumentKind, Number};
+use crate::reflection::ArgumentKind;
 use crate::stage3_vulkan::Abi;
+use crate::support::host_facts::only_number;
 
 /// SPIR-V's indices are signed.
 const MOST_ELEMENTS: u64 = 1 << 31;
@@ -57,14 +58,5 @@ fn is_difference(module: &Module, body: &Body, index: Value) -> bool {
         Op::Binary(BinOp::Sub) => true,
         Op::Binary(BinOp::Add | BinOp::Mul | BinOp::Xor) => module.as_signed(inst.args[1]).is_some_and(|it| it < 0),
         _ => false,
-    }
-}
-
-fn only_number(types: &Types, ty: TypeId) -> Option<Number> {
-    match types[ty] {
-        Type::Int(bits) => Some(Number::new(false, bits)),
-        Type::Float(bits) => Some(Number::new(true, bits)),
-        Type::Vector(element, _) | Type::Array(element, _) => only_number(types, element),
-        _ => None,
     }
 }

@@ -191,27 +191,24 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
 
     let placed = job.place()?;
     let memories = wanted.memories(job.kernel.parameters(), &placed.arguments)?;
-    match job.launch(&placed) {
-        Ok(outcome) => show_printed(&outcome)?,
+    let outcome = match job.launch(&placed) {
+        Ok(outcome) => outcome,
         Err(error) => {
             files::print(error.panic().map_or("", |panic| &panic.printed))?;
             return Err(error.into());
         }
-    }
-    wanted.deliver(&memories, &job.program)?;
-    if arguments.time {
-        job.time()?;
-    }
-    Ok(())
-}
-
-fn show_printed(outcome: &Outcome) -> Result<(), Failure> {
+    };
     files::print(&outcome.printed)?;
-    if outcome.is_printed_cut_short {
-        warn("the kernel printed more than its buffer holds, and the rest is lost");
-    }
     if outcome.was_heap_full {
         warn("the heap was full, so the kernel was given null for a block; --heap-size makes it larger");
+    }
+    wanted.deliver(&memories, &job.program)?;
+    if outcome.is_printed_cut_short {
+        let error = Error::unsupported("the kernel printed more than its buffer holds, and the rest is lost");
+        return Err(error.help("print less in each launch").into());
+    }
+    if arguments.time {
+        job.time()?;
     }
     Ok(())
 }
@@ -248,6 +245,7 @@ impl Job {
         let mut variables = Vec::new();
         for (name, given) in &self.variables {
             let placed = Placed::new(&self.device, given, &arguments)?;
+            placed.check_variable(self.program.find_variable(name)?)?;
             self.program.set_variable(name, &placed.argument(None))?;
             variables.push(placed);
         }

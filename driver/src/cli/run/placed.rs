@@ -3,6 +3,7 @@
 use super::array::{Array, Layout};
 use super::number::Class;
 use super::syntax::Given;
+use crate::reflection::Variable;
 use crate::run::{Argument, Buffer, Device, Error, Image, Parameter, ParameterKind, Sampler};
 
 const POINTER_BYTES: usize = 8;
@@ -72,6 +73,16 @@ impl Placed {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Unsigned integers stand for any bits, and anything may be given to bytes.
+    pub fn check_variable(&self, variable: &Variable) -> Result<(), Error> {
+        let (Self::Value(array), Some(wanted)) = (self, variable.element) else { return Ok(()) };
+        let scalar = array.layout.scalar;
+        if scalar.number() == wanted || scalar.to_string().starts_with('u') || wanted.bits == 8 {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("the variable `{}` holds {wanted}, and is given {scalar}", variable.name)))
     }
 
     /// What to pass to a parameter of this kind. `None` stands for a member of a struct, or a variable.

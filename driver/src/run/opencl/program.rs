@@ -41,7 +41,7 @@ impl Program {
             opencl3::program::Program::create_from_il
         };
         let mut program = create(&context.handle, bytes).map_err(failed("read the module"))?;
-        let options = build_options(device, module.reflection())?;
+        let options = build_options(device, module.reflection());
         if let Err(error) = program.build(&[device.id()], options) {
             let log = program.get_build_log(device.id()).unwrap_or_default();
             let problem = format!("the OpenCL driver refused the module: {error}\n{log}");
@@ -185,15 +185,9 @@ fn set_plain<T>(kernel: &Kernel, position: u32, value: &[T]) -> Result<()> {
 }
 
 /// A library does not carry its reflection, nor does a module from an earlier release. So the option is always given
-/// where the device has it.
-fn build_options(device: Device, reflection: &Reflection) -> Result<&'static str> {
-    if device.single_fp_config().is_ok_and(|bits| bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0) {
-        return Ok(Reflection::EXACT_DIVISION);
-    }
-    if reflection.build_options.iter().any(|option| option == Reflection::EXACT_DIVISION) {
-        let problem = "the module needs correctly rounded division or square root of `float`, which this device lacks";
-        return Err(Error::unsupported(problem)
-            .help("compile it for Vulkan, or accept the device's precision with --host plain"));
-    }
-    Ok("")
+/// where the device lists it. Intel's CPU driver obeys it without listing it, and one that cannot obey fails the build.
+fn build_options(device: Device, reflection: &Reflection) -> &'static str {
+    let is_listed = device.single_fp_config().is_ok_and(|bits| bits & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0);
+    let is_needed = reflection.build_options.iter().any(|option| option == Reflection::EXACT_DIVISION);
+    if is_listed || is_needed { Reflection::EXACT_DIVISION } else { "" }
 }

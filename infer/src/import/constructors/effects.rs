@@ -15,6 +15,9 @@ const ENDS: &str = "abort exit _exit _Exit quick_exit __assert_fail __assert_rtn
 const EXPANDED: &str = "fflush memcpy memmove mempcpy memset memcmp bcmp memchr strcpy stpcpy strchr strlen strnlen \
     strcmp strncmp";
 
+/// These change what every later computation gives.
+const SETS_ROUNDING: &str = "fesetround fesetenv feupdateenv llvm.set.rounding";
+
 fn is_in(list: &str, function: &Function) -> bool {
     function.body.is_none() && list.split(' ').any(|name| *name == *function.name)
 }
@@ -40,12 +43,21 @@ pub(super) fn find(module: &Module, failed: &[Failed]) -> Effects {
         if is_for_host {
             filled_by_host.extend(variables);
         }
-        if needs_host || functions.iter().any(|it| is_in(PRINTS, it) || is_in(ENDS, it)) {
+        if functions.iter().any(|it| is_in(SETS_ROUNDING, it)) {
+            found.on_device.insert(failure.constructor);
+        } else if needs_host || functions.iter().any(|it| is_in(PRINTS, it) || is_in(ENDS, it)) {
             let side = if is_for_host { &mut found.on_host } else { &mut found.on_device };
             side.insert(failure.constructor);
         }
     }
     found
+}
+
+/// Whether it calls a function that is not in the module and may be the program's own, as those of `std::` cannot be.
+pub(super) fn calls_another_file(module: &Module, constructor: FuncId) -> bool {
+    let is_of_std = |name: &str| ["_ZS", "_ZNS", "_ZNKS", "__cxa_"].iter().any(|prefix| name.starts_with(prefix));
+    let functions = callees(module, &CallGraph::new(module), constructor);
+    functions.iter().any(|it| it.body.is_none() && !is_on_device(module, it) && !is_of_std(&it.name))
 }
 
 /// A function that is only named, such as the destructor that `__cxa_atexit` is given, counts if a pointer is called.

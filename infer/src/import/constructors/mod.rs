@@ -21,7 +21,7 @@ use rustc_hash::FxHashSet;
 
 use super::Importer;
 use super::runtime::{HEAP, STANDARD_STREAMS};
-use crate::ir::{FuncId, Global, GlobalId, Linkage, Module, Space};
+use crate::ir::*;
 use crate::llvm::{LLVMValueKind, Val};
 use crate::{Diagnostic, Result, limits, symbol};
 use machine::Machine;
@@ -43,25 +43,60 @@ fn stuck<T>(reason: impl Into<String>) -> Outcome<T> {
 }
 
 impl Importer<'_> {
-    /// Imports the functions of `llvm.global_ctors`, and returns them in the order in which they run.
+    /// Imports the constructors, and returns them in the order in which they run.
     pub(super) fn constructors(&mut self, module: &mut Module) -> Result<Vec<FuncId>> {
-        let Some(list) = self.unit.global("llvm.global_ctors").and_then(Val::initializer) else {
-            return Ok(Vec::new());
-        };
-        if list.kind() != LLVMValueKind::LLVMConstantArrayValueKind {
-            return Ok(Vec::new());
-        }
-        // Each entry is a priority, a function, and a variable that only matters to a linker.
-        let mut constructors = Vec::new();
-        for entry in (0..list.operand_count()).map(|index| list.operand(index)) {
-            if let (Some(priority), Some(function)) = (entry.element(0).as_u64(), entry.element(1).as_function()) {
-                constructors.push((priority, self.function(module, function)?));
+        let mut listed = Vec::new();
+        for global in self.unit.globals() {
+            let Some(contents) = global.initializer() else { continue };
+            if global.name() == b"llvm.global_ctors" {
+                // Each entry is a priority, a function, and a variable that only matters to a linker.
+                listed.extend(elements(contents).map(|entry| (entry.element(0).as_u64(), entry.element(1))));
+            } else if let Some(priority) = priority_of_section(global.section()) {
+                listed.extend(elements(contents).chain([contents]).map(|function| (Some(priority), function)));
             }
         }
+        listed.sort_by_key(|&(priority, _)| priority);
+        let mut constructors = Vec::new();
+        for source in listed.into_iter().filter_map(|(_, function)| function.as_function()) {
+            let function = self.function(module, source)?;
+            constructors.push(without_parameters(module, function));
+        }
         self.finish(module)?;
-        constructors.sort_by_key(|&(priority, _)| priority);
-        Ok(constructors.into_iter().map(|(_, function)| function).collect())
+        Ok(constructors)
     }
+}
+
+/// The elements of a constant array. Any other constant has none.
+fn elements(constant: Val<'_>) -> impl Iterator<Item = Val<'_>> {
+    let is_array = constant.kind() == LLVMValueKind::LLVMConstantArrayValueKind;
+    let count = if is_array { constant.operand_count() } else { 0 };
+    (0..count).map(move |index| constant.operand(index))
+}
+
+/// When the functions run whose addresses are in this section, if a program's start runs them at all.
+fn priority_of_section(section: &[u8]) -> Option<u64> {
+    const DEFAULT: u64 = 65_535;
+    match str::from_utf8(section).ok()? {
+        ".preinit_array" => Some(0),
+        ".init_array" | ".ctors" => Some(DEFAULT),
+        name if name.starts_with("__DATA,__mod_init_func") || name.starts_with(".CRT$XC") => Some(DEFAULT),
+        name => name.strip_prefix(".init_array.")?.parse().ok(),
+    }
+}
+
+/// glibc passes `argc`, `argv` and the environment to a constructor. A device has none of those, so it passes zeros.
+fn without_parameters(module: &mut Module, constructor: FuncId) -> FuncId {
+    let params: Vec<TypeId> = module.functions[constructor].params.iter().map(|param| param.ty).collect();
+    if params.is_empty() {
+        return constructor;
+    }
+    let name = format!("{}.start", module.functions[constructor].name);
+    let caller = module.functions.push(Function::new(&name, &[], TypeId::VOID));
+    let mut b = Builder::new(module, caller);
+    let zeros: Vec<Value> = params.into_iter().map(|ty| b.zero(ty)).collect();
+    b.call(constructor, &zeros);
+    b.ret(None);
+    caller
 }
 
 /// A constructor that cannot be run at compile time.
@@ -72,9 +107,9 @@ struct Failed {
     variables: Vec<GlobalId>,
 }
 
-/// Returns whether any has been left to the device.
-pub(super) fn run(module: &mut Module, constructors: &[FuncId]) -> Result<bool> {
-    let failed = interpret(module, constructors);
+/// Returns whether any has been left to the device. `exported` holds the variables that another file could name.
+pub(super) fn run(module: &mut Module, constructors: &[FuncId], exported: &[GlobalId]) -> Result<bool> {
+    let failed = interpret(module, constructors, exported);
     if failed.is_empty() {
         return Ok(false);
     }
@@ -157,7 +192,7 @@ impl Failed {
 }
 
 /// Runs each constructor that can be run, and gives the others.
-fn interpret(module: &mut Module, constructors: &[FuncId]) -> Vec<Failed> {
+fn interpret(module: &mut Module, constructors: &[FuncId], exported: &[GlobalId]) -> Vec<Failed> {
     let (mut failed, mut unknown) = (Vec::new(), FxHashSet::<GlobalId>::default());
     let mut steps_left = limits::CONSTRUCTOR_STEPS;
     for &constructor in constructors {
@@ -171,6 +206,9 @@ fn interpret(module: &mut Module, constructors: &[FuncId]) -> Vec<Failed> {
             }
             Err(reason) => {
                 let mut variables = module.globals_reached_from([constructor], []);
+                if effects::calls_another_file(module, constructor) {
+                    variables.extend(exported);
+                }
                 variables.retain(|&global| !module.globals[global].is_constant);
                 unknown.extend(&variables);
                 failed.push(Failed { constructor, reason, variables });
