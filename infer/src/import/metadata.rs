@@ -33,7 +33,7 @@ pub(crate) const OF_FUNCTIONS: &[&str] = &[
 ];
 
 /// Where debug info puts the headers of C and C++, and Rust's own crates.
-const LIBRARY_FOLDERS: [&[u8]; 2] = [b"/usr/", b"/rustc/"];
+const LIBRARY_FOLDERS: [&[u8]; 5] = [b"/usr/", b"/rustc/", b"library/core/", b"library/alloc/", b"library/std/"];
 
 /// Metadata may be cyclic or shared, so a tree is cut off at this depth and this many nodes.
 const DEPTH: u32 = 8;
