@@ -1,4 +1,4 @@
-// For the files in `maths` and `libclc`, which are compiled twice: with `float` for `T`, and with `double`.
+// For the files in `libclc`, `maths` and `soft_float`, which are compiled twice: with `float` for `T`, and with `double`.
 #pragma once
 
 #include "runtime.h"
@@ -6,12 +6,14 @@
 #if FLOAT_BITS == 32
 typedef float T;
 typedef u32 Bits;
+typedef int SignedBits;
 #define BY_WIDTH(for_float, for_double) (for_float)
 #define F(name) name##f
 #define WIDTH_SUFFIX ".f32"
 #else
 typedef double T;
 typedef u64 Bits;
+typedef long long SignedBits;
 #define BY_WIDTH(for_float, for_double) (for_double)
 #define F(name) name
 #define WIDTH_SUFFIX ".f64"

@@ -1,9 +1,10 @@
 //! The program that launches a module's kernels.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
-use spv_infer_codegen::Api;
-use spv_infer_core::{Diagnostic, ErrorKind};
+use spv_infer_ir::{Diagnostic, ErrorKind};
+use spv_infer_targets::Api;
 
 use crate::options::by_name;
 use crate::{Abi, Error};
@@ -34,7 +35,7 @@ impl Host {
         self,
         parts: &[Abi],
         api: Api,
-        profile: &mut spv_infer_codegen::Profile,
+        profile: &mut spv_infer_targets::Profile,
     ) -> Result<(), Diagnostic> {
         let invalid = |message: String| Err(Diagnostic::of(ErrorKind::InvalidOption, message));
         profile.host.answers_requests = self == Self::Standard;

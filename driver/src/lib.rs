@@ -24,30 +24,36 @@
 
 #![warn(missing_docs)]
 
+mod assembly;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod host;
 mod options;
+mod pipeline;
 mod profile;
 pub mod reflection;
 mod results;
 #[cfg(feature = "run")]
 pub mod run;
-
-use spv_infer_codegen::{Config, Observer, Output};
-use spv_infer_core::ir::Module;
-use spv_infer_core::solve::Addressing;
-use spv_infer_core::{Diagnostic, Input, LoadOptions, Purpose, Timings};
+#[doc(hidden)]
+pub mod testing;
+mod timings;
 
 pub use host::Host;
 pub use options::{Feature, Options, Source, Target};
+use pipeline::{Observer, Output, Pipeline};
 pub use profile::Profile;
 #[doc(no_inline)]
 pub use reflection::{Abi, Reflection};
 pub use results::{Compiled, Error, Report, Warning};
+use spv_infer_core::Addressing;
+use spv_infer_import::{Input, Purpose};
 #[doc(inline)]
-pub use spv_infer_core::ErrorKind;
+pub use spv_infer_ir::ErrorKind;
+use spv_infer_ir::{Diagnostic, Module};
+use spv_infer_targets::Config;
+use timings::Timings;
 
 /// LLVM's parser and verifier recurse on the input's nesting. Only the pages that are used take memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -61,7 +67,7 @@ fn compile_observed(sources: &[Source], options: &Options, observer: Observer) -
     with_remedies(options, &mut |options| {
         with_module(sources, options, true, |module, config, timings| {
             let Output { words, reflection, mut warnings } =
-                spv_infer_codegen::compile(module, config, timings, observer)?;
+                Pipeline::new(config, timings, observer).compile(module)?;
             warnings.extend(options.device()?.check(&reflection)?);
             let warnings = warnings.into_iter().map(Warning).collect();
             Ok(Compiled { words, reflection, warnings, timings: timings.clone() })
@@ -107,7 +113,7 @@ pub fn infer(sources: &[Source], options: &Options) -> Result<Report, Error> {
 pub fn infer_lowered(sources: &[Source], options: &Options) -> Result<Report, Error> {
     with_remedies(options, &mut |options| {
         with_module(sources, options, true, |module, config, timings| {
-            spv_infer_codegen::report(module, config, timings).map(Report)
+            Pipeline::new(config, timings, &mut |_, _| {}).report(module).map(Report)
         })
     })
 }
@@ -122,9 +128,9 @@ fn with_module<T: Send>(
         let mut timings = Timings::start();
         let inputs: Vec<Input> =
             sources.iter().map(|source| Input { name: &source.name, bytes: &source.bytes }).collect();
-        let destination = |triple: &str| options.destination(triple);
-        let purpose = if is_compiled { Purpose::Compile(&destination) } else { Purpose::Report };
-        let module = spv_infer_core::load(&inputs, LoadOptions { entries: &options.entries, purpose }, &mut timings)?;
+        let plan = |triple: &str| options.plan(triple);
+        let purpose = if is_compiled { Purpose::Compile(&plan) } else { Purpose::Report };
+        let module = spv_infer_import::load(&inputs, &options.entries, purpose, &mut |step| timings.end(step))?;
         let config = options.config(&module.triple)?;
         run(module, config, &mut timings)
     };

@@ -1,10 +1,12 @@
 //! What to compile, and for what.
 
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
-use spv_infer_codegen::reflection::Abi;
-use spv_infer_codegen::{Api, Config, Reserves};
-use spv_infer_core::{Destination, Diagnostic, ErrorKind, Remedy, limits};
+use spv_infer_abi::Abi;
+use spv_infer_import::Plan;
+use spv_infer_ir::{Diagnostic, ErrorKind, Remedy, limits};
+use spv_infer_targets::{Api, Config, Reserves};
 
 use crate::{Error, Host, Profile};
 
@@ -24,18 +26,18 @@ impl Source {
 
 /// An API, with or without a version. Parse one from text such as `opencl1.2` or `vulkan1.3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Target(pub(crate) spv_infer_codegen::Target);
+pub struct Target(pub(crate) spv_infer_targets::Target);
 
 impl Target {
     /// OpenCL, at the lowest SPIR-V version that holds the module.
-    pub const OPENCL: Self = Self(spv_infer_codegen::Target { api: Api::OpenCl, version: None });
+    pub const OPENCL: Self = Self(spv_infer_targets::Target { api: Api::OpenCl, version: None });
     /// Vulkan, at the lowest SPIR-V version that holds the module.
-    pub const VULKAN: Self = Self(spv_infer_codegen::Target { api: Api::Vulkan, version: None });
+    pub const VULKAN: Self = Self(spv_infer_targets::Target { api: Api::Vulkan, version: None });
     /// WebGPU, as wgpu loads SPIR-V. The module is valid for Vulkan too.
-    pub const WEBGPU: Self = Self(spv_infer_codegen::Target { api: Api::WebGpu, version: None });
+    pub const WEBGPU: Self = Self(spv_infer_targets::Target { api: Api::WebGpu, version: None });
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        spv_infer_codegen::Target::all().map(Self)
+        spv_infer_targets::Target::all().map(Self)
     }
 }
 
@@ -156,6 +158,8 @@ pub struct Options {
     /// Turns each call to an undefined function, each throw and each instruction that a device lacks into a panic, with
     /// a warning. They are otherwise refused, even on a path that never runs.
     pub panic_on_unsupported: bool,
+    /// Leaves out the passes that only improve the output, as `-O0` does. Every kernel computes the same.
+    pub unoptimised: bool,
     /// Emits the IR's source lines as `OpLine`.
     pub line_info: bool,
     /// Checks the compiler's own IR after each pass. This is slow, and is for finding the compiler's bugs.
@@ -169,23 +173,24 @@ impl Options {
         *self != Self { target: self.target, entries: self.entries.clone(), ..Self::default() }
     }
 
-    fn target_for(&self, triple: &str) -> spv_infer_codegen::Target {
-        let is_vulkan = self.profile.is_some() || self.host == Host::Clvk || spv_infer_core::is_vulkan_triple(triple);
+    fn target_for(&self, triple: &str) -> spv_infer_targets::Target {
+        let is_vulkan = self.profile.is_some() || self.host == Host::Clvk || spv_infer_ir::is_vulkan_triple(triple);
         self.target.unwrap_or(if is_vulkan { Target::VULKAN } else { Target::OPENCL }).0
     }
 
-    /// What the importer must know of the device, for a module with this triple.
-    pub(crate) fn destination(&self, triple: &str) -> Result<Destination, Diagnostic> {
+    /// What to import of a module with this triple.
+    pub(crate) fn plan(&self, triple: &str) -> Result<Plan, Diagnostic> {
         let profile = self.config(triple)?.profile;
-        Ok(Destination {
-            can_link: profile.environment.can_link,
-            addressing: profile.pointers.addressing,
+        Ok(Plan {
+            keeps_exports: profile.environment.can_link,
+            promotes_variables: profile.has_logical_pointers(),
+            merges_marker_spaces: !profile.has_logical_pointers(),
             host_sets_variables: profile.host.has(Abi::Variables),
-            runtime: spv_infer_codegen::runtime(self.heap_size),
+            also_reads: &spv_infer_runtime::REPLACEABLE,
         })
     }
 
-    fn reserves(&self) -> Result<Reserves, Diagnostic> {
+    fn reserves(&self, usual: Reserves) -> Result<Reserves, Diagnostic> {
         let ranges = [
             (self.recursion_depth, limits::STACK_BYTES, "recursion depth"),
             (self.alloca_size, limits::STACK_BYTES, "alloca size"),
@@ -197,10 +202,10 @@ impl Options {
                 return Err(Diagnostic::of(ErrorKind::InvalidOption, format!("the {what} must be from 1 to {most}")));
             }
         }
-        let usual = Reserves::default();
         Ok(Reserves {
             recursion_depth: self.recursion_depth,
             alloca_bytes: self.alloca_size.unwrap_or(usual.alloca_bytes),
+            heap_bytes: self.heap_size.unwrap_or(usual.heap_bytes),
         })
     }
 
@@ -242,7 +247,7 @@ impl Options {
         if self.workgroup_size.is_some_and(|size| size.contains(&0)) {
             return Err(Diagnostic::of(ErrorKind::InvalidOption, "a size of workgroup cannot be 0"));
         }
-        let mut profile = spv_infer_codegen::Profile::of(target);
+        let Config { mut profile, reserves, .. } = Config::new(target);
         self.host()?.apply(&self.abi, target.api, &mut profile)?;
         self.device()?.apply(target, &mut profile)?;
         profile.host.workgroup_size = self.workgroup_size;
@@ -255,7 +260,8 @@ impl Options {
         Ok(Config {
             target,
             profile,
-            reserves: self.reserves()?,
+            reserves: self.reserves(reserves)?,
+            optimises: !self.unoptimised,
             panics_on_unsupported: self.panic_on_unsupported,
             line_info: self.line_info,
             verify: self.verify,

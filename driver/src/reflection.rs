@@ -24,7 +24,8 @@
 //! ```
 
 #[doc(inline)]
-pub use spv_infer_codegen::reflection::{
-    Abi, Api, Argument, ArgumentKind, Binding, DescriptorType, EntryPoint, Identity, LaunchValue, Number, PanicSite,
+pub use spv_infer_abi::Abi;
+pub use spv_infer_abi::{
+    Api, Argument, ArgumentKind, Binding, DescriptorType, EntryPoint, Identity, LaunchValue, Number, PanicSite,
     Reflection, RuntimeItem, SpirvVersion, Stage, StructBuffer, Variable, VariablePlace,
 };

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use spv_infer_core::{Diagnostic, ErrorKind, Timings};
+use spv_infer_ir::{Diagnostic, ErrorKind};
 
 use crate::Reflection;
+use crate::timings::Timings;
 
 /// Why an input was refused. Its text says where, why, and what to do instead.
 ///
@@ -98,7 +99,7 @@ impl Compiled {
 
     /// The module as SPIR-V assembly.
     pub fn assembly(&self) -> String {
-        spv_infer_codegen::disassemble(&self.words)
+        crate::assembly::disassemble(&self.words)
     }
 
     /// The entry points, their resources, and the device features that the module needs.

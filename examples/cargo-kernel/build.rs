@@ -1,8 +1,9 @@
 //! Builds the crate in `kernel` to bitcode, and that to SPIR-V.
 
+use std::error::Error;
 use std::path::PathBuf;
 use std::process::Command;
-use std::{env, error::Error, fs};
+use std::{env, fs};
 
 use spv_infer::{Abi, Options, Source, Target};
 

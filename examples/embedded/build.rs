@@ -1,7 +1,8 @@
 //! Compiles a kernel for Vulkan while the crate builds. A refusal fails the build, with the compiler's message.
 
+use std::error::Error;
 use std::path::PathBuf;
-use std::{env, error::Error, fs};
+use std::{env, fs};
 
 use spv_infer::{Options, Source, Target};
 

@@ -1,29 +1,45 @@
-//! Reads LLVM IR into an owned IR, infers the type and region of every pointer, and reports on the answers.
+//! The solver: infers the type and the region of every pointer, and reports on the answers.
 //!
-//! This crate is a part of `spv-infer` and has no stable interface. Programs use the `spv-infer` crate.
+//! | Module | Answers |
+//! |---|---|
+//! | `unify`, `pointees` | what type each pointer points to |
+//! | `regions` | which objects each pointer may point into |
+//! | `spaces` | for host IR, each pointer's address space |
+//! | `transfers` | the unit that a `memcpy` moves |
+//! | `storage` | for logical addressing, each object's storage type and each pointer's encoding |
+//! | `specialise` | which calls need their own copy of a function, for its objects or its address spaces |
+//! | `alignments` | which accesses may be less aligned than they claim |
+//! | `factors` | what an index or a length is a multiple of |
+//! | `locate` | which indices lead to a byte offset in a type |
+//!
+//! [`Solved`] and [`Stored`] hold the module together with its answers.
 
-#![doc(hidden)]
-
-mod class;
-mod diagnostic;
-mod import;
-pub mod ir;
-pub mod limits;
-mod llvm;
-pub mod mangle;
-mod recover;
+pub(crate) mod adjacency;
+mod alignments;
+mod factors;
+mod locate;
+pub(crate) mod pointees;
+pub mod regions;
 pub mod report;
-pub mod solve;
-mod timings;
+mod solved;
+mod spaces;
+mod specialise;
+pub mod storage;
+pub mod transfers;
+pub(crate) mod unify;
 
-pub use class::Class;
-pub use diagnostic::{Diagnostic, ErrorKind, Remedy, Result, printable, symbol};
-pub use import::{
-    Destination, Input, LoadOptions, Purpose, Runtime, is_spirv_triple, is_vulkan_triple, link_library, load,
-};
-pub use import::{GUARD_ACQUIRE, GUARD_RELEASE, HEAP, MISSING_FEATURE, STANDARD_STREAMS};
-pub use import::{
-    PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT, WARP_LANES, fuse_to_odd, is_x86, quoted_assembly, round_to_bfloat,
-};
-pub use llvm::{llvm_version, own_process, release};
-pub use timings::Timings;
+pub use alignments::Misalignments;
+pub use factors::known_factor;
+pub use locate::{Index, Path, Route, first_member, first_members};
+pub use pointees::{Goal, Pointees, is_untyped, with_fallback_pointees};
+pub use solved::{Solved, Stored};
+pub use spaces::assign_spaces;
+pub use specialise::{Addressing, specialise};
+use spv_infer_ir::{FuncId, InstId};
+
+/// An instruction of the module.
+pub type Site = (FuncId, InstId);
+
+pub fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}

@@ -1,12 +1,14 @@
 //! What the programs that run a range of seeds share: their options, and shrinking and keeping a failure.
 
-use crate::generate::shrink;
-use crate::oracle::Failure;
-use anyhow::{Context, Error, Result, anyhow};
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use anyhow::{Context, Error, Result, anyhow};
+
+use crate::generate::shrink;
+use crate::oracle::Failure;
 
 #[derive(clap::Args)]
 pub struct Seeds {

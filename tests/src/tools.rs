@@ -1,11 +1,12 @@
 //! Where the validator, the drivers and the front ends are, and how a tool is run.
 
-use anyhow::{Context, Result, bail, ensure};
 use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
 use wait_timeout::ChildExt;
 
 const ADVICE: &str = "run scripts/install-test-tools";

@@ -1,12 +1,14 @@
 //! Validation of a module in the environment that it was compiled for.
 
-use crate::{module, tools};
+use std::process::Command;
+
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use spirv::{AddressingModel, Capability, Op};
 use spv_infer::run::Module;
 use spv_infer::{Abi, Compiled, Options};
-use std::process::Command;
+
+use crate::{module, tools};
 
 const EMBEDDED: &str = "spv-infer reflection:";
 /// The fields of the reflection that clspv's instructions cannot say.

@@ -1,12 +1,13 @@
 //! CUDA kernels beside the host's arithmetic, on both targets, with libdevice linked and without it.
 
+use std::path::Path;
+use std::time::Duration;
+
 use half::{bf16, f16};
 use spv_infer_tests::case::{front_end, options};
 use spv_infer_tests::device::{Argument, Device, Launch, Outcome};
 use spv_infer_tests::generate::bytes_from_seed;
 use spv_infer_tests::validate::validate;
-use std::path::Path;
-use std::time::Duration;
 
 /// A CPU driver takes a minute or more to compile all of the maths functions.
 const TIMEOUT: Duration = Duration::from_secs(900);

@@ -4,7 +4,8 @@ use std::process::Command;
 
 use spv_infer::{Compiled, Options, Profile, Source};
 use spv_infer_tests::generate::{bytes_from_seed, program};
-use spv_infer_tests::{tools, validate::validate};
+use spv_infer_tests::tools;
+use spv_infer_tests::validate::validate;
 
 fn compile(ir: &str, profile: Profile) -> Result<Compiled, spv_infer::Error> {
     let mut options = Options::default();

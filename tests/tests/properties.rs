@@ -50,6 +50,11 @@ fn generated_programs_compile() {
 }
 
 #[test]
+fn printed_ir_parses_to_the_same() {
+    holds(12, oracle::generated_round_trips);
+}
+
+#[test]
 fn mutated_programs_compile_or_are_refused() {
     holds(60, oracle::mutated);
 }

@@ -1,7 +1,8 @@
 //! What would make an invalid module is refused, and what is just inside a limit is valid.
 
 use spv_infer::{ErrorKind, Source};
-use spv_infer_tests::{case::options, validate::validate};
+use spv_infer_tests::case::options;
+use spv_infer_tests::validate::validate;
 
 fn compile(ir: &str) -> Result<(), ErrorKind> {
     let (source, options) =

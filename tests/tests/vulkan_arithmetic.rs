@@ -1,12 +1,14 @@
 //! The arithmetic that Vulkan lacks and the compiler supplies, beside the host's, on seeded inputs.
 
+use std::process::Command;
+
 use half::f16;
 use spv_infer::Source;
 use spv_infer_tests::case::options;
 use spv_infer_tests::device::{Argument, Device, Launch};
 use spv_infer_tests::generate::bytes_from_seed;
-use spv_infer_tests::{tools, validate::validate};
-use std::process::Command;
+use spv_infer_tests::tools;
+use spv_infer_tests::validate::validate;
 
 const CASES: usize = 4096;
 

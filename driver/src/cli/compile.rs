@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
-use spv_infer_codegen::Pass;
-use spv_infer_core::Timings;
 
 use super::identity::{Output, check_outputs};
 use super::lowering::Lowering;
 use super::{Common, files};
+use crate::pipeline::steps;
+use crate::timings::Timings;
 use crate::{Compiled, Error, Options, Source};
 
 const EXAMPLES: &str = "\
@@ -62,33 +62,27 @@ struct Arguments {
     #[arg(long)]
     verify: bool,
 
-    /// Print the compiler's own IR to standard error after this pass; may be repeated
-    #[arg(long, value_name = "PASS", value_parser = pass_parser(), hide_short_help = true)]
-    print_after: Vec<Pass>,
+    /// Print the compiler's own IR to standard error after this pass; a wrong name lists them all (repeatable)
+    #[arg(long, value_name = "PASS", value_parser = PossibleValuesParser::new(steps()), hide_possible_values = true)]
+    print_after: Vec<String>,
 
     /// Print a completion script for this shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<Shell>,
 }
 
-fn pass_parser() -> impl TypedValueParser<Value = Pass> {
-    let named = |name: String| *Pass::ALL.iter().find(|pass| pass.name() == name).expect("clap has checked the name");
-    PossibleValuesParser::new(Pass::ALL.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.purpose())))
-        .map(named)
-}
-
 /// Compiles, and prints the module as each of `passes` ends, so that it shows even if a later pass fails.
-fn compile_printing(sources: &[Source], options: &Options, mut passes: Vec<Pass>) -> Result<Compiled, Error> {
+fn compile_printing(sources: &[Source], options: &Options, mut passes: Vec<String>) -> Result<Compiled, Error> {
     // A closed standard error is no reason to stop.
     let print = |text: String| drop(std::io::stderr().write_all(text.as_bytes()));
     let compiled = crate::compile_observed(sources, options, &mut |pass, module| {
-        if passes.contains(&pass) {
-            print(format!("; after {}\n{module}\n", pass.name()));
-            passes.retain(|&other| other != pass);
+        if passes.iter().any(|wanted| wanted == pass) {
+            print(format!("; after {pass}\n{module}\n"));
+            passes.retain(|other| other != pass);
         }
     })?;
     for pass in passes {
-        print(format!("; {} does not run for this input and target\n", pass.name()));
+        print(format!("; {pass} does not run for this input and target\n"));
     }
     Ok(compiled)
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use spv_infer_core::{Diagnostic, ErrorKind, limits};
+use spv_infer_ir::{Diagnostic, ErrorKind, limits};
 use tempfile::NamedTempFile;
 
 use super::identity::{Destination, folder_of};

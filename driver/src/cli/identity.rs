@@ -9,7 +9,7 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use spv_infer_core::{Diagnostic, ErrorKind};
+use spv_infer_ir::{Diagnostic, ErrorKind};
 
 use super::files::is_standard;
 use crate::Error;

@@ -31,27 +31,23 @@ pub struct Lowering {
     /// Turn undefined functions, throws and instructions that a device lacks into panics, with a warning for each
     #[arg(long)]
     panic_on_unsupported: bool,
+
+    /// 0 leaves out the passes that only improve the output, and any other level runs them all
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = 0..=3)]
+    level: i64,
 }
 
 impl Lowering {
     pub fn added_to(self, options: Options) -> Options {
-        let Self {
-            device_floats,
-            workgroup_size,
-            local_bytes,
-            recursion_depth,
-            alloca_size,
-            heap_size,
-            panic_on_unsupported,
-        } = self;
         Options {
-            device_floats,
-            workgroup_size,
-            local_bytes,
-            recursion_depth,
-            alloca_size,
-            heap_size,
-            panic_on_unsupported,
+            device_floats: self.device_floats,
+            workgroup_size: self.workgroup_size,
+            local_bytes: self.local_bytes,
+            recursion_depth: self.recursion_depth,
+            alloca_size: self.alloca_size,
+            heap_size: self.heap_size,
+            panic_on_unsupported: self.panic_on_unsupported,
+            unoptimised: self.level == 0,
             ..options
         }
     }

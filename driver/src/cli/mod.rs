@@ -16,12 +16,12 @@ use anstyle::{AnsiColor, Style};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches};
 use clap_complete::Shell;
-use spv_infer_core::{Diagnostic, ErrorKind};
-
-use crate::{Abi, Error, Feature, Host, Options, Profile, Target};
 pub use compile::main as compile;
 pub use infer::main as infer;
 pub use run::main as run;
+use spv_infer_ir::{Diagnostic, ErrorKind};
+
+use crate::{Abi, Error, Feature, Host, Options, Profile, Target};
 
 /// The options that every program takes.
 #[derive(clap::Args)]
@@ -120,8 +120,8 @@ impl Common {
 
 /// Parses the command line, runs the program, and reports a refusal with status 1.
 fn start<A: CommandFactory + FromArgMatches, E: Display>(program: impl FnOnce(A) -> Result<(), E>) -> ExitCode {
-    spv_infer_core::own_process();
-    let version = format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), spv_infer_core::llvm_version());
+    spv_infer_import::own_process();
+    let version = format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), spv_infer_import::llvm_version());
     let arguments =
         A::from_arg_matches(&A::command().version(version).get_matches()).unwrap_or_else(|error| error.exit());
     let Err(error) = program(arguments) else { return ExitCode::SUCCESS };

@@ -5,13 +5,14 @@ mod suit;
 mod vulkaninfo;
 
 use std::borrow::Cow;
-use std::{fmt, str::FromStr};
+use std::fmt;
+use std::str::FromStr;
 
-use spv_infer_core::{Diagnostic, ErrorKind};
+pub(crate) use named::{LIMITS, PROGRAM_VARIABLES, feature_names};
+use spv_infer_ir::{Diagnostic, ErrorKind};
 
 use crate::options::by_name;
 use crate::{Error, Feature, Host};
-pub(crate) use named::{FEATURES, LIMITS, PROGRAM_VARIABLES};
 
 /// A device that the output must suit. What it lacks is emulated or refused, and what it has is used
 /// where that is faster.
@@ -39,7 +40,7 @@ pub struct Profile {
 pub(crate) struct Device {
     /// The minor version of its Vulkan.
     pub version: u8,
-    /// Those of `FEATURES` that it has, with spaces between them.
+    /// Those of `feature_names` that it has, with spaces between them.
     pub features: Cow<'static, str>,
     /// In the order of `LIMITS`.
     pub limits: [u64; LIMITS.len()],
@@ -114,7 +115,7 @@ impl Profile {
 
     fn changed(mut self, feature: &str, is_present: bool) -> Result<Self, Error> {
         let name = feature.parse().map_or(feature, |feature: Feature| feature.ability());
-        let name = by_name(|| FEATURES.split_whitespace().chain([PROGRAM_VARIABLES]), "device feature", name)?;
+        let name = by_name(|| feature_names().chain([PROGRAM_VARIABLES]), "device feature", name)?;
         if self.features.contains(&(name, !is_present)) {
             return Err(Error(invalid(format!("the device is said both to have {} and to lack it", spelled(name)))));
         }

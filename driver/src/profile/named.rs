@@ -57,22 +57,11 @@ macro_rules! desktop {
     };
 }
 
-/// All are Vulkan's names but two. `fusedMultiplyAdd` promises that `Fma` rounds only once, which Vulkan has no way to
-/// say. `subgroupsOf32` says that a kernel may require that size.
-pub const FEATURES: &str = concat!(
-    desktop!(),
-    "storagePushConstant8 storagePushConstant16 storageInputOutput16 shaderUntypedPointers fusedMultiplyAdd
-    shaderFmaFloat16 shaderFmaFloat32 shaderFmaFloat64
-    shaderDenormPreserveFloat32 shaderDenormPreserveFloat64 shaderRoundingModeRTZFloat16
-    shaderDenormFlushToZeroFloat16 shaderDenormFlushToZeroFloat32 shaderDenormFlushToZeroFloat64
-    shaderSubgroupRotate shaderSubgroupRotateClustered shaderStorageImageMultisample shaderImageInt64Atomics
-    shaderBufferFloat16Atomics shaderBufferFloat16AtomicAdd shaderBufferFloat16AtomicMinMax
-    shaderBufferFloat32AtomicAdd shaderBufferFloat32AtomicMinMax
-    shaderBufferFloat64Atomics shaderBufferFloat64AtomicAdd shaderBufferFloat64AtomicMinMax
-    shaderSharedFloat16Atomics shaderSharedFloat16AtomicAdd shaderSharedFloat16AtomicMinMax
-    shaderSharedFloat32AtomicAdd shaderSharedFloat32AtomicMinMax
-    shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd shaderSharedFloat64AtomicMinMax"
-);
+/// Vulkan's features, and two of our own. `fusedMultiplyAdd` promises that `Fma` rounds only once, which Vulkan has no
+/// way to say. `subgroupsOf32` says that a kernel may require that size.
+pub fn feature_names() -> impl Iterator<Item = &'static str> {
+    spv_infer_abi::features::names().chain(["fusedMultiplyAdd", "subgroupsOf32"])
+}
 
 /// OpenCL's `__opencl_c_program_scope_global_variables`, which Vulkan has no need of.
 pub const PROGRAM_VARIABLES: &str = "programScopeVariables";
@@ -114,3 +103,12 @@ pub const WEBGPU: Device = Device {
     features: Cow::Borrowed("imageCubeArray sampleRateShading fragmentStoresAndAtomics"),
     limits: [16 << 10, 256, 8],
 };
+
+#[test]
+fn devices_have_only_known_features() {
+    for device in [DESKTOP, ANDROID, MOLTENVK, WEBGPU] {
+        for feature in device.features.split_whitespace() {
+            assert!(feature_names().any(|name| name == feature), "{feature}");
+        }
+    }
+}

@@ -1,7 +1,7 @@
 //! Turns a device's features into what the passes ask, and checks the output against them.
 
-use spv_infer_codegen::{Api, Sizes, Target};
-use spv_infer_core::{Diagnostic, ErrorKind};
+use spv_infer_ir::{Diagnostic, ErrorKind};
+use spv_infer_targets::{Api, Sizes, Target};
 
 use super::{LIMITS, PROGRAM_VARIABLES, Profile, Support, invalid, named, spelled};
 use crate::reflection::{DescriptorType, EntryPoint};
@@ -18,7 +18,7 @@ impl Profile {
         self.support(feature) == Support::Absent
     }
 
-    pub(crate) fn apply(&self, target: Target, profile: &mut spv_infer_codegen::Profile) -> Result<(), Diagnostic> {
+    pub(crate) fn apply(&self, target: Target, profile: &mut spv_infer_targets::Profile) -> Result<(), Diagnostic> {
         self.check_target(target)?;
         let [warps, reconvergence] = [Feature::SubgroupsOf32, Feature::MaximalReconvergence].map(Feature::ability);
         // A subgroup that need not rejoin after a branch could leave some of a warp's lanes out of a shuffle.
@@ -64,8 +64,8 @@ impl Profile {
         Ok(())
     }
 
-    fn apply_to_vulkan(&self, profile: &mut spv_infer_codegen::Profile) {
-        let spv_infer_codegen::Profile { environment, integers, floats, pointers, memory, .. } = profile;
+    fn apply_to_vulkan(&self, profile: &mut spv_infer_targets::Profile) {
+        let spv_infer_targets::Profile { environment, integers, floats, pointers, memory, .. } = profile;
         if let Some(device) = &self.device {
             let highest = [(1, 3), (1, 5), (1, 6)][usize::from(device.version.clamp(1, 3)) - 1];
             environment.highest_version = Some(environment.highest_version.map_or(highest, |own| own.min(highest)));
@@ -110,7 +110,7 @@ impl Profile {
 
     fn lacks_width(&self, pattern: &str, bits: u32) -> bool {
         let name = pattern.replace('#', &bits.to_string());
-        super::FEATURES.split_whitespace().any(|known| known == name) && self.lacks(&name)
+        super::feature_names().any(|known| known == name) && self.lacks(&name)
     }
 
     /// Refuses a module that needs what nothing could emulate. Gives a warning for each limit that the host must raise.

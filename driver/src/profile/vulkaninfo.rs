@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::{Device, FEATURES, LIMITS, Profile};
+use super::{Device, LIMITS, Profile, feature_names};
 
 pub fn read(json: &[u8]) -> Result<Profile, String> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
@@ -32,7 +32,7 @@ pub fn read(json: &[u8]) -> Result<Profile, String> {
         "VK_KHR_shader_non_semantic_info" if version >= 3 => true,
         _ => is_set(name),
     };
-    let features = FEATURES.split_whitespace().filter(has).collect::<Vec<_>>().join(" ").into();
+    let features = feature_names().filter(has).collect::<Vec<_>>().join(" ").into();
     let name = facts.get("deviceName").and_then(|name| name.as_str()).unwrap_or("from vulkaninfo");
     Ok(Profile::of_device(name, Device { version, features, limits }))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use spv_infer_core::printable;
+use spv_infer_ir::printable;
 
 /// What sort of trouble an [`Error`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! What a kernel does with each of its images, and the check that the image which it is given allows that.
 
 use spirv::{Decoration, Dim, Op};
-use spv_infer_codegen::binary::{Index, Instruction, image_accesses};
+use spv_infer_abi::binary::{Index, Instruction, image_accesses};
 
 use super::image::spelling;
 use super::program::argument_title;

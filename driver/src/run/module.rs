@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use spv_infer_codegen::binary::{self, Index};
-use spv_infer_core::ir::{demangled, has_source_name};
+use spv_infer_abi::binary;
+use spv_infer_abi::binary::Index;
+use spv_infer_ir::{demangled, has_source_name};
 
 use super::parameter::{self, Parameter};
 use super::{Error, ErrorKind, Result};

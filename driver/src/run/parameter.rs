@@ -3,7 +3,7 @@
 use std::fmt;
 
 use spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass};
-use spv_infer_codegen::binary::{Index, natural_layouts};
+use spv_infer_abi::binary::{Index, natural_layouts};
 
 use super::image_uses::{self, ImageUse, Source};
 use crate::reflection::{Api, Argument, ArgumentKind, DescriptorType, EntryPoint, Number};

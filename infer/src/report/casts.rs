@@ -1,10 +1,11 @@
 //! Finds the uses that a pointer's type does not fit, by the same routes that the code generator takes.
 
+use spv_infer_ir::*;
+
 use super::Report;
 use super::reasons::Point;
-use crate::ir::*;
-use crate::solve::pointees::constraints::{Node, Rule, Subject};
-use crate::solve::{Addressing, Route, first_members};
+use crate::pointees::constraints::{Node, Rule, Subject};
+use crate::{Addressing, Route, first_members};
 
 #[derive(Clone, Copy)]
 pub struct Cast {

@@ -2,13 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
+use spv_infer_ir::{FuncId, Space, TypeId, demangled, sigiled};
 
 use super::Report;
 use super::names::structs_reached;
 use super::reasons::NO_EVIDENCE;
 use super::storage::{Form, Object};
-use crate::ir::{FuncId, Space, TypeId, demangled, sigiled};
-use crate::solve::Addressing;
+use crate::Addressing;
 
 const VERSION: u32 = 1;
 

@@ -1,11 +1,11 @@
 //! Draws the constraint graph for Graphviz.
 
 use rustc_hash::FxHashSet;
+use spv_infer_ir::FuncId;
 
 use super::Report;
 use super::reasons::Point;
-use crate::ir::FuncId;
-use crate::solve::pointees::constraints::{Constraint, Rule, Subject};
+use crate::pointees::constraints::{Constraint, Rule, Subject};
 
 fn quoted(lines: &[&str]) -> String {
     let escaped: Vec<String> =

@@ -21,13 +21,12 @@ mod why;
 
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
-
-use crate::ir::*;
-use crate::solve::storage::Solution;
-use crate::solve::{Addressing, Goal, Pointees, Site, Solved};
-use crate::{Diagnostic, ErrorKind, Result};
 use reasons::Reasons;
+use rustc_hash::FxHashMap;
+use spv_infer_ir::*;
+
+use crate::storage::Solution;
+use crate::{Addressing, Goal, Pointees, Site, Solved, Stored};
 
 pub struct Report {
     /// Its types include those of the answers.
@@ -66,15 +65,19 @@ impl Report {
         report
     }
 
-    pub fn as_written(mut module: Module, addressing: Addressing) -> Self {
-        let calls = CallGraph::new(&module);
-        let pointees = Pointees::solve(&mut module, &calls, Goal::Report(addressing));
+    pub fn as_written(module: Module, addressing: Addressing) -> Self {
+        let (module, pointees) = Solved::new(module, Goal::Report(addressing)).into_parts();
         Self::new(module, pointees, None, addressing).in_terms_of_input()
     }
 
-    pub fn lowered(solved: Solved) -> Self {
-        let addressing = solved.addressing();
-        Self::new(solved.module, solved.pointees, solved.storage, addressing)
+    pub fn of_solved(solved: Solved) -> Self {
+        let (module, pointees) = solved.into_parts();
+        Self::new(module, pointees, None, Addressing::Physical)
+    }
+
+    pub fn of_stored(stored: Stored) -> Self {
+        let (module, pointees, solution) = stored.into_parts();
+        Self::new(module, pointees, Some(solution), Addressing::Logical)
     }
 
     /// Shows the types that Vulkan's output has, under the signatures and the address spaces of the input.
@@ -87,7 +90,7 @@ impl Report {
     fn in_terms_of_input(mut self) -> Self {
         self.is_lowered = false;
         for space in [Space::FUNCTION, Space::GLOBAL, Space::CONSTANT, Space::WORKGROUP, Space::GENERIC] {
-            self.notation.space_numbers.insert(space, self.module.input_space(space));
+            self.notation.space_numbers.insert(space, self.module.input_spaces.number_of(space));
         }
         self
     }

@@ -1,12 +1,12 @@
 //! How a report spells types, values and instructions.
 
 use rustc_hash::FxHashSet;
+use spv_infer_ir::*;
 
 use super::Report;
 use super::reasons::Point;
-use crate::ir::*;
-use crate::solve::Site;
-use crate::solve::pointees::constraints::Subject;
+use crate::Site;
+use crate::pointees::constraints::Subject;
 
 impl Report {
     /// Calls the structs that the solver built `%s1`, `%s2` and so on, passing over names that the input has.

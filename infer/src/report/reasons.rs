@@ -8,13 +8,13 @@ use std::collections::VecDeque;
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
+use spv_infer_ir::*;
 
 use super::Report;
-use crate::ir::*;
-use crate::solve::adjacency::Adjacency;
-use crate::solve::pointees::Answer;
-use crate::solve::pointees::constraints::{Constraint, Constraints, Node, Rule, Subject};
-use crate::solve::{Path, first_members};
+use crate::adjacency::Adjacency;
+use crate::pointees::Answer;
+use crate::pointees::constraints::{Constraint, Constraints, Node, Rule, Subject};
+use crate::{Path, first_members};
 
 /// One node, in one instance of a function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,10 +1,10 @@
 //! Spells the signature of each instance of a function, and the scheme that they share.
 
 use rustc_hash::FxHashMap;
+use spv_infer_ir::{FuncId, InstId, Op, sigiled};
 
 use super::Report;
-use crate::ir::{FuncId, InstId, Op, sigiled};
-use crate::solve::first_member;
+use crate::first_member;
 
 impl Report {
     /// A polymorphic function's type, such as `∀a. a* -> a*`.

@@ -1,12 +1,12 @@
 //! The part of a report that only logical addressing has: objects' storage types and pointers' forms.
 
 use serde::Serialize;
+use spv_infer_ir::{GlobalId, Space, Type, TypeId, sigiled};
 
 use super::Report;
-use crate::ir::{GlobalId, Space, Type, TypeId, sigiled};
-use crate::solve::regions::{Object as Subject, ObjectId};
-use crate::solve::storage::{Encoding, Solution};
-use crate::solve::{Path, Site, first_members};
+use crate::regions::{Object as Subject, ObjectId};
+use crate::storage::{Encoding, Solution};
+use crate::{Path, Site, first_members};
 
 /// A pointer into more objects names only this many.
 const MOST_NAMED: usize = 8;

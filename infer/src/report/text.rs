@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anstyle::{AnsiColor, Style};
+use spv_infer_ir::sigiled;
 
 use super::Report;
 use super::document::{Cast, Document, Function, Pointer, Struct, Summary};
 use super::storage::{Form, Object};
-use crate::ir::sigiled;
 
 pub const NAME: Style = Style::new().bold();
 pub const TYPE: Style = AnsiColor::Cyan.on_default();

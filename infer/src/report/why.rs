@@ -4,15 +4,14 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use spv_infer_ir::*;
 
 use super::Report;
 use super::reasons::{Link, NO_EVIDENCE, PART_OF_LARGER, Point, Reason};
 use super::text::{ASIDE, NAME, TYPE, WARNING};
-use crate::ir::*;
-use crate::solve::adjacency::Adjacency;
-use crate::solve::pointees::constraints::{Constraint, Node, Rule, Subject};
-use crate::solve::{Path, Site, first_members};
-use crate::{Diagnostic, ErrorKind, Result};
+use crate::adjacency::Adjacency;
+use crate::pointees::constraints::{Constraint, Node, Rule, Subject};
+use crate::{Path, Site, first_members};
 
 /// The most uses that are listed on each side, and the most casts.
 const MOST_USES: usize = 8;

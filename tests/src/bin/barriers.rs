@@ -1,5 +1,12 @@
 //! Runs generated kernels of many invocations over a range of seeds. `docs/fuzzing.md` describes it.
 
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::thread;
+use std::time::{Duration, Instant};
+
 use anyhow::{Error, Result};
 use clap::{Parser, ValueEnum};
 use spv_infer_tests::campaign::{Seeds, catching_panics, keep, shrink_failure};
@@ -8,12 +15,6 @@ use spv_infer_tests::generate::barriers::Feature;
 use spv_infer_tests::generate::barriers::syntax::Dialect;
 use spv_infer_tests::generate::bytes_from_seed;
 use spv_infer_tests::oracle::{Agreement, Build, Trial};
-use std::num::NonZero;
-use std::path::PathBuf;
-use std::process::ExitCode;
-use std::sync::Mutex;
-use std::thread;
-use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Target {

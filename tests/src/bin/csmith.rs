@@ -1,5 +1,9 @@
 //! Runs Csmith's random C programs on the host and on the drivers. `docs/fuzzing.md` describes it.
 
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::time::{Duration, Instant};
+
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use spv_infer::{Options, Source, Target};
@@ -7,9 +11,6 @@ use spv_infer_tests::campaign::{Seeds, keep};
 use spv_infer_tests::device::{Device, Launch, Session};
 use spv_infer_tests::tools;
 use spv_infer_tests::validate::validate;
-use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
-use std::time::{Duration, Instant};
 
 const LEVELS: [&str; 4] = ["-O0", "-O1", "-O2", "-Os"];
 const RUNTIME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../fuzz/csmith");

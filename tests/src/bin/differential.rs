@@ -1,14 +1,15 @@
 //! Differential execution over a range of seeds. `docs/fuzzing.md` describes it.
 
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
 use spv_infer_tests::campaign::{Seeds, catching_panics, keep, shrink_failure};
 use spv_infer_tests::device::{Device, Session};
 use spv_infer_tests::generate::bytes_from_seed;
 use spv_infer_tests::oracle::{Hardware, Variant, differential};
-use std::path::PathBuf;
-use std::process::ExitCode;
-use std::time::Instant;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Targets {

@@ -1,14 +1,15 @@
 //! Times the kernels in `tests/kernels` beside glslang's code on lavapipe, and beside llc's on PoCL.
 
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
 use anyhow::{Result, anyhow, ensure};
 use clap::Parser;
 use spv_infer::Source;
 use spv_infer_tests::case::options;
 use spv_infer_tests::device::{Argument, Device, Launch, Outcome};
 use spv_infer_tests::tools;
-use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
 
 #[derive(Parser)]
 struct Arguments {

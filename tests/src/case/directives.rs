@@ -1,9 +1,11 @@
 //! Reads the expectations in a case's comments. `docs/testing.md` lists them.
 
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+
 use super::run::Run;
 use super::text::{self, Check, Subject};
-use anyhow::{Context, Result, bail, ensure};
-use std::collections::BTreeMap;
 
 /// What a case asks of one target.
 #[derive(Default)]
@@ -11,6 +13,7 @@ pub struct Expectations {
     pub builds: Vec<String>,
     pub flags: Vec<String>,
     pub links: Vec<String>,
+    pub passes: Vec<String>,
     pub runs: Vec<Run>,
     pub checks: BTreeMap<Subject, Vec<Check>>,
     pub valid: bool,
@@ -55,6 +58,8 @@ impl Expectations {
         ensure!(expectations.needs_module() || !expectations.checks.is_empty(), "the case expects nothing of {target}");
         let refused = expectations.checks.contains_key(&Subject::Refusal);
         ensure!(!(refused && expectations.needs_module()), "the case expects both a refusal and a module");
+        let reads_ir = expectations.checks.contains_key(&Subject::Ir);
+        ensure!(expectations.passes.is_empty() != reads_ir, "PASSES and IR go together");
         Ok(expectations)
     }
 
@@ -64,6 +69,7 @@ impl Expectations {
             "BUILD" => self.builds.push(text.to_owned()),
             "FLAGS" => self.flags.push(text.to_owned()),
             "LINK" => self.links.extend(text.split_whitespace().map(str::to_owned)),
+            "PASSES" => self.passes.extend(text.split_whitespace().map(str::to_owned)),
             "VALID" if text.trim().is_empty() => self.valid = true,
             "VALID" => bail!("VALID takes no text"),
             "RUN" => self.runs.push(Run::new(text)?),
@@ -96,6 +102,7 @@ fn a_case_that_could_pass_by_mistake_is_an_error() {
         ("; EXPECT: 1\n; EXPCET: 2", "unknown directive"),
         ("; EXPECT: 1\n; ASM[vulcan]: OpLoad", "not a target"),
         ("; RUN: test", "neither EXPECT nor PRINTS"),
+        ("; IR: load", "go together"),
         ("; EXPECT:", "no values"),
         ("; EXPECT: 1\n; REFUSED: recursion", "both"),
     ] {

@@ -1,14 +1,16 @@
 //! Turns a case's file into the LLVM IR that the compiler reads.
 
-use crate::tools;
-use anyhow::Result;
-use spv_infer::Source;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use anyhow::Result;
+use spv_infer::Source;
+
+use crate::tools;
+
 /// The extensions that make a file a case.
-pub const EXTENSIONS: [&str; 8] = ["ll", "cl", "c", "cpp", "cu", "hip", "rs", "hlsl"];
+pub const EXTENSIONS: [&str; 9] = ["ir", "ll", "cl", "c", "cpp", "cu", "hip", "rs", "hlsl"];
 
 pub fn extension(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()

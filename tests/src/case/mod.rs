@@ -6,20 +6,31 @@ mod run;
 mod text;
 mod values;
 
-use crate::device::Device;
-use crate::{tools, validate::validate};
-use anyhow::{Context, Result, anyhow, bail};
-use directives::Expectations;
-use spv_infer::{Compiled, Feature, Options, Source, Target};
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use directives::Expectations;
+use spv_infer::{Compiled, Feature, Options, Source, Target, testing};
 use text::Subject;
+
+use crate::device::Device;
+use crate::validate::validate;
+use crate::{oracle, tools};
 
 #[derive(Clone)]
 pub struct Case {
     pub path: PathBuf,
     text: String,
+}
+
+/// A case's variants are checked in two parts, so that a quick run can leave out the second.
+#[derive(Clone, Copy)]
+pub enum Part {
+    /// The first build, with the first flags.
+    First,
+    Rest,
 }
 
 impl Case {
@@ -41,25 +52,45 @@ impl Case {
     }
 
     fn comment(&self) -> &'static str {
-        if front_end::extension(&self.path) == "ll" { ";" } else { "//" }
+        if matches!(front_end::extension(&self.path), "ll" | "ir") { ";" } else { "//" }
     }
 
     pub fn targets(&self) -> Vec<&str> {
         directives::targets(&self.text, self.comment())
     }
 
-    /// Checks every combination of the case's builds and flags on one target.
-    pub fn check(&self, target: &str) -> Result<()> {
+    /// Whether there is anything to check in [`Part::Rest`].
+    pub fn has_more_than_one_part(&self, target: &str) -> bool {
+        let expected = Expectations::parse(&self.text, self.comment(), target);
+        expected.is_ok_and(|expected| self.builds(&expected).len() > 1 || expected.flags.len() > 1)
+    }
+
+    fn builds<'a>(&self, expected: &'a Expectations) -> Vec<&'a str> {
+        or_default(&expected.builds, front_end::default_builds(&self.path))
+    }
+
+    /// Checks some combinations of the case's builds and flags on one target.
+    pub fn check(&self, target: &str, part: Part) -> Result<()> {
         let expected = Expectations::parse(&self.text, self.comment(), target)?;
         let mut executed = HashSet::new();
-        for build in or_default(&expected.builds, front_end::default_builds(&self.path)) {
+        for (number, build) in self.builds(&expected).into_iter().enumerate() {
+            let all_flags = or_default(&expected.flags, &[""]);
+            let chosen = match (part, number) {
+                (Part::First, 0) => &all_flags[..1],
+                (Part::First, _) => &[],
+                (Part::Rest, 0) => &all_flags[1..],
+                (Part::Rest, _) => &all_flags[..],
+            };
+            if chosen.is_empty() {
+                continue;
+            }
             let mut sources = vec![front_end::source(&self.path, &split(build)?)?];
             for link in expected.links.iter().map(|name| self.path.with_file_name(name)) {
                 let build = if link.extension() == self.path.extension() { split(build)? } else { Vec::new() };
                 sources.push(front_end::source(&link, &build).with_context(|| link.display().to_string())?);
             }
-            for flags in or_default(&expected.flags, &[""]) {
-                check_variant(&expected, &sources, target, flags, &mut executed)
+            for flags in chosen {
+                check_variant(&self.text, &expected, &sources, target, flags, &mut executed)
                     .with_context(|| format!("BUILD `{build}`, FLAGS `{flags}`"))?;
             }
         }
@@ -115,6 +146,7 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
             "--alloca-size" => options.alloca_size = Some(operand()?.parse()?),
             "--heap-size" => options.heap_size = Some(operand()?.parse()?),
             "--panic-on-unsupported" => options.panic_on_unsupported = true,
+            "-O0" => options.unoptimised = true,
             "-g" => options.line_info = true,
             _ => bail!("unknown flag {flag}"),
         }
@@ -124,6 +156,7 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
 
 /// `executed` holds the modules that have already passed their launches.
 fn check_variant(
+    text: &str,
     expected: &Expectations,
     sources: &[Source],
     target: &str,
@@ -137,6 +170,9 @@ fn check_variant(
     let module = || compiled.as_ref().context("no module was compiled");
     if let Some(compiled) = &compiled {
         validate(compiled, options).map_err(|error| with_assembly(error, compiled))?;
+        if std::env::var_os("SPV_INFER_ROUND_TRIPS").is_some() {
+            oracle::round_trips(sources, options)?;
+        }
     }
     for (subject, checks) in &expected.checks {
         let text = match subject {
@@ -144,6 +180,16 @@ fn check_variant(
             Subject::Lowered => spv_infer::infer_lowered(sources, options).map_err(refused)?.text(),
             Subject::Why { function, value } => {
                 spv_infer::infer(sources, options).and_then(|report| report.why(function, value)).map_err(refused)?
+            }
+            Subject::Ir => {
+                let passes: Vec<_> = expected.passes.iter().map(String::as_str).collect();
+                testing::run_passes(text, &passes, options).map_err(refused)?
+            }
+            Subject::After { pass } => {
+                let mut shown = None;
+                let mut keep = |_, text| shown = Some(text);
+                testing::compile_showing(sources, options, &|name| name == pass, &mut keep).map_err(refused)?;
+                shown.with_context(|| format!("the pass `{pass}` did not run"))?
             }
             Subject::Refusal => match spv_infer::compile(sources, options) {
                 Ok(_) => anyhow::bail!("it was not refused"),
@@ -157,11 +203,21 @@ fn check_variant(
         };
         text::check(checks, &text).with_context(|| format!("{subject:?}"))?;
     }
-    if !expected.runs.is_empty() && executed.insert(module()?.words().to_vec()) {
-        let compiled = module()?;
-        let usual = Device::of(options.target.as_ref().context("no target")?);
-        let device = Device::with_warps(target).unwrap_or(usual);
-        execute(&expected.runs, device, compiled).map_err(|error| with_assembly(error, compiled))?;
+    if expected.runs.is_empty() {
+        return Ok(());
+    }
+    let usual = Device::of(options.target.as_ref().context("no target")?);
+    let device = Device::with_warps(target).unwrap_or(usual);
+    let optimised = module()?;
+    if executed.insert(optimised.words().to_vec()) {
+        execute(&expected.runs, device, optimised).map_err(|error| with_assembly(error, optimised))?;
+    }
+    let mut options = options.clone();
+    options.unoptimised = true;
+    let unoptimised = spv_infer::compile(sources, &options).map_err(refused).context("-O0")?;
+    if executed.insert(unoptimised.words().to_vec()) {
+        let outcome = validate(&unoptimised, &options).and_then(|()| execute(&expected.runs, device, &unoptimised));
+        outcome.map_err(|error| with_assembly(error, &unoptimised)).context("-O0")?;
     }
     Ok(())
 }

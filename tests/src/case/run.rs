@@ -1,11 +1,13 @@
 //! The directives that describe one launch and what it must leave behind.
 
-use super::values::{Scalar, Values};
-use crate::device::{Address, Argument, Launch, Outcome, Slot};
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use spv_infer::run::{ImageFormat, Sampler};
-use std::collections::BTreeMap;
+
+use super::values::{Scalar, Values};
+use crate::device::{Address, Argument, Launch, Outcome, Slot};
 
 pub struct Run {
     launch: Launch,

@@ -1,11 +1,13 @@
 //! Points a child process at the drivers and the validation layer that `scripts/install-test-tools` installs.
 
-use crate::tools;
-use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
+
+use crate::tools;
 
 /// Leaves the process only PoCL and lavapipe, whatever else the machine has. PoCL keeps what it compiles in `cache`.
 pub fn use_test_drivers(command: &mut Command, cache: &Path) -> Result<()> {

@@ -1,8 +1,9 @@
 //! What to run and what came of it, in a form that can be sent to the runner.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use spv_infer::run::{ImageFormat, Sampler};
-use std::time::Duration;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {

@@ -8,18 +8,19 @@ mod runner;
 mod session;
 mod webgpu;
 
-pub use drivers::{Validation, run_validated, use_test_drivers};
-pub use launch::{Address, Argument, Launch, Outcome, Slot};
-pub use runner::serve;
-pub use session::Session;
-
-use crate::tools;
-use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+pub use drivers::{Validation, run_validated, use_test_drivers};
+pub use launch::{Address, Argument, Launch, Outcome, Slot};
+pub use runner::serve;
+use serde::{Deserialize, Serialize};
+pub use session::Session;
+
+use crate::tools;
 
 /// PoCL prints to the child's standard output, so this separates a launch's text from its line of JSON.
 const OUTCOME_MARK: &str = "\u{1e}outcome\u{1e}";

@@ -1,11 +1,13 @@
 //! The whole of `device-runner`: it reads jobs from standard input, one a line, and writes each launch's outcome.
 
-use super::{Argument, Job, Launch, OUTCOME_MARK, Outcome, Slot};
+use std::io::{self, Write};
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail, ensure};
 use spv_infer::reflection::{Api, EntryPoint};
 use spv_infer::run::{self, Device, Module, Program};
-use std::io::{self, Write};
-use std::time::Duration;
+
+use super::{Argument, Job, Launch, OUTCOME_MARK, Outcome, Slot};
 
 pub fn serve() -> Result<()> {
     // PoCL keeps its library of built-in functions loaded only while a context lives.

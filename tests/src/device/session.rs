@@ -1,12 +1,14 @@
 //! One runner for many modules, because PoCL takes seconds to start.
 
-use super::{Device, Job, Launch, OUTCOME_MARK, Outcome};
-use anyhow::{Context, Result, bail};
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
+
+use super::{Device, Job, Launch, OUTCOME_MARK, Outcome};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 

@@ -1,13 +1,15 @@
 //! Launches through wgpu's ordinary `create_shader_module`, with only the features that the reflection lists.
 
-use super::{Argument, Launch, Outcome};
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail, ensure};
 use spv_infer::Reflection;
 use spv_infer::reflection::{ArgumentKind, EntryPoint, RuntimeItem};
-use std::collections::BTreeMap;
-use std::time::Duration;
 use wgpu::util::DeviceExt;
 use wgpu::{Buffer, BufferUsages};
+
+use super::{Argument, Launch, Outcome};
 
 /// A set and a binding.
 type Slot = (u32, u32);

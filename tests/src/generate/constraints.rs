@@ -1,8 +1,9 @@
 //! Arbitrary sets of the solver's constraints, written as IR. They clash freely, and are not meant to be run.
 
+use arbitrary::Unstructured;
+
 use super::bytes::Choose;
 use super::{bytes_from_seed, module_header};
-use arbitrary::Unstructured;
 
 const POINTER: &str = "ptr addrspace(1)";
 const STRUCTS: &str = "%pair = type { i32, float }\n%node = type { ptr addrspace(1), i64 }\n\

@@ -1,8 +1,9 @@
 //! Kernels with an arbitrary control-flow graph, whose result tells the path that they took.
 
+use arbitrary::Unstructured;
+
 use super::bytes::Choose;
 use super::module_header;
-use arbitrary::Unstructured;
 
 /// After this many blocks, a branch that can return does.
 const FUEL: u32 = 200;

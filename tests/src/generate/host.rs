@@ -1,8 +1,9 @@
 //! LLVM's own tools as the reference for generated programs.
 
+use std::process::Command;
+
 use super::{WORDS, comma_separated, input};
 use crate::tools;
-use std::process::Command;
 
 /// Checks that `module` parses and passes LLVM's verifier.
 pub fn verify(module: &str) -> Result<(), String> {

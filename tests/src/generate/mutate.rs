@@ -1,7 +1,8 @@
 //! Small edits to IR text, of kinds that often leave it valid. The result need not be well defined.
 
-use super::bytes::Choose;
 use arbitrary::Unstructured;
+
+use super::bytes::Choose;
 
 /// A word is replaced by another of its group.
 const GROUPS: [&str; 13] = [

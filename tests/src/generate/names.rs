@@ -1,9 +1,10 @@
 //! Modules that carry arbitrary text wherever the compiler parses some.
 
-use super::bytes::Choose;
-use super::{comma_separated, module_header};
 use arbitrary::Unstructured;
 use rspirv::grammar::{Instruction, OperandKind, OperandQuantifier};
+
+use super::bytes::Choose;
+use super::{comma_separated, module_header};
 
 #[rustfmt::skip]
 const TYPES: [&str; 16] = [

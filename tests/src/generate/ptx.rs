@@ -1,7 +1,8 @@
 //! Modules with one statement of inline PTX, and statements that are nearly right.
 
-use super::bytes::Choose;
 use arbitrary::Unstructured;
+
+use super::bytes::Choose;
 
 /// The text may name these. The outputs `$0` to `$4` are an `i32`, a `float`, an `i64`, an `i16` and a predicate. The
 /// inputs `$5` to `$9` are the same, `$10` points to a buffer, and `$11` to shared memory.

@@ -2,9 +2,10 @@
 //!
 //! They are valid IR but not meant to be run.
 
+use arbitrary::Unstructured;
+
 use super::bytes::Choose;
 use super::{bytes_from_seed, comma_separated, module_header, pointer_text};
-use arbitrary::Unstructured;
 
 /// A program whose pointee types are known.
 pub struct WellTyped {

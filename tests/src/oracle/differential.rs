@@ -1,14 +1,16 @@
 //! Runs a program on the host, on PoCL and on lavapipe, and compares what they write.
 
+use std::fmt;
+
+use anyhow::{Context, Error, Result, anyhow};
+use arbitrary::Unstructured;
+use spv_infer::{Compiled, ErrorKind, Feature, Options, Profile};
+
 use super::{both_targets, compile, describe};
 use crate::device::{Device, Launch, Session};
 use crate::generate::{self, host};
 use crate::tools;
 use crate::validate::validate;
-use anyhow::{Context, Error, Result, anyhow};
-use arbitrary::Unstructured;
-use spv_infer::{Compiled, ErrorKind, Feature, Options, Profile};
-use std::fmt;
 
 /// How a program is prepared and compiled.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +19,8 @@ pub struct Variant {
     level: u8,
     features: u8,
     is_flat: bool,
+    /// Whether it is compiled with `-O0`.
+    unoptimised: bool,
     pub profile: Hardware,
 }
 
@@ -67,7 +71,9 @@ impl Variant {
             6 => Hardware::Everything,
             _ => Hardware::Any,
         };
-        Self { level: [0, 2, 0, 1, 3][(seed % 5) as usize], features: seed as u8, is_flat: seed % 3 == 2, profile }
+        let level = [0, 2, 0, 1, 3][(seed % 5) as usize];
+        // The moduli have no common factor, so that every combination occurs.
+        Self { level, features: seed as u8, is_flat: seed % 3 == 2, unoptimised: seed % 11 < 4, profile }
     }
 }
 
@@ -125,7 +131,8 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
     let only_validates = devices.is_empty();
     let [opencl, mut vulkan] = both_targets(variant.features);
     variant.profile.apply(&mut vulkan);
-    for (device, options) in [(Device::OpenCl, opencl), (variant.profile.device(), vulkan)] {
+    for (device, mut options) in [(Device::OpenCl, opencl), (variant.profile.device(), vulkan)] {
+        options.unoptimised = variant.unoptimised;
         if device != Device::OpenCl
             && matches!(variant.profile, Hardware::Words | Hardware::Webgpu)
             && has_long_atomics(&text)

@@ -1,9 +1,10 @@
 //! Runs the little of SPIR-V that a compiled `Graph` uses, far faster than a driver starts.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result, bail};
 use rspirv::dr::Operand;
 use spirv::Op;
-use std::collections::HashMap;
 
 const MAX_BLOCKS: usize = 1_000_000;
 

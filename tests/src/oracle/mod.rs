@@ -7,16 +7,16 @@ mod regions;
 mod solver;
 pub mod threads;
 
+use anyhow::{Context, Result, bail, ensure};
+use arbitrary::Unstructured;
 pub use barriers::{Agreement, Build, Trial};
 pub use differential::{Failure, Hardware, Passed, Variant, differential};
 pub use regions::regions;
 pub use solver::{constraints, has_no_fallback, well_typed};
+use spv_infer::{Compiled, ErrorKind, Feature, Options, Source, Target, testing};
 
 use crate::generate::{self, Graph};
 use crate::validate::validate;
-use anyhow::{Context, Result, bail, ensure};
-use arbitrary::Unstructured;
-use spv_infer::{Compiled, ErrorKind, Feature, Options, Source, Target};
 
 fn options(target: Target, features: &[Feature]) -> Options {
     let mut options = Options::default();
@@ -78,6 +78,25 @@ pub fn generated(bytes: &[u8]) -> Result<()> {
         compile_valid(&text, &options).with_context(|| describe(&options, &text))?;
     }
     Ok(())
+}
+
+/// After each pass, the IR's text parses to IR that has the same text.
+pub fn round_trips(sources: &[Source], options: &Options) -> Result<()> {
+    let mut shown = Vec::new();
+    testing::compile_showing(sources, options, &|_| true, &mut |pass, text| shown.push((pass, text)))?;
+    shown.dedup_by(|later, earlier| later.1 == earlier.1);
+    for (pass, text) in shown {
+        let again = testing::reprint(&text).with_context(|| format!("after `{pass}`:\n{text}"))?;
+        let changed = text.lines().zip(again.lines()).find(|(before, after)| before != after);
+        ensure!(again == text, "after `{pass}`, parsing changes {changed:?}");
+    }
+    Ok(())
+}
+
+/// [`round_trips`] holds of a generated program.
+pub fn generated_round_trips(bytes: &[u8]) -> Result<()> {
+    let sources = [Source::new("generated.ll", program(bytes))];
+    both_targets(bytes.last().copied().unwrap_or(0)).iter().try_for_each(|options| round_trips(&sources, options))
 }
 
 /// A mutated program is refused, or compiles to a valid module.

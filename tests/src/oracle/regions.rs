@@ -8,9 +8,9 @@ use std::fmt::Write;
 
 use anyhow::{Context, Error, Result, ensure};
 use arbitrary::Unstructured;
-use spv_infer_core::ir::{FuncId, InstId, Module, Op, sigiled};
-use spv_infer_core::solve::regions::{Object, Regions};
-use spv_infer_core::{Input, LoadOptions, Purpose, Timings};
+use spv_infer_core::regions::{Object, Regions};
+use spv_infer_import::{Input, Purpose};
+use spv_infer_ir::{FuncId, InstId, Module, Op, sigiled};
 
 use crate::generate::{self, WORDS, host};
 
@@ -43,9 +43,8 @@ pub fn regions(bytes: &[u8]) -> Result<usize> {
 
 fn check(text: &str) -> Result<usize> {
     let input = Input { name: "generated.ll", bytes: text.as_bytes() };
-    let options = LoadOptions { entries: &[], purpose: Purpose::Report };
-    let module = spv_infer_core::load(&[input], options, &mut Timings::start())?;
-    let regions = Regions::solve(&module)?;
+    let module = spv_infer_import::load(&[input], &[], Purpose::Report, &mut |_| {})?;
+    let regions = Regions::of(&module)?;
     let mut tracer = Tracer { module: &module, probes: Vec::new(), program: String::new() };
     tracer.instrument(&host::without_target(text))?;
     tracer.add_main()?;

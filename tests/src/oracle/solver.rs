@@ -1,13 +1,15 @@
 //! Properties of the solver, read from its JSON report.
 
-use super::{both_targets, compile_or_refuse, compile_valid, describe, options};
-use crate::generate::{Constraints, Spelling, WellTyped};
-use crate::validate::validate;
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use arbitrary::Unstructured;
 use serde_json::Value;
 use spv_infer::{Source, Target};
-use std::collections::BTreeSet;
+
+use super::{both_targets, compile_or_refuse, compile_valid, describe, options};
+use crate::generate::{Constraints, Spelling, WellTyped};
+use crate::validate::validate;
 
 struct Answers {
     /// Function, pointer and pointee. A function's instances share its name.

@@ -9,12 +9,11 @@ mod judge;
 mod kernels;
 mod operands;
 
-use spv_infer_tests::device::{Device, Session};
-
 use functions::{FUNCTIONS, Function};
 use judge::Judge;
 use kernels::{Language, Variant};
 use operands::{Float, Operands, operands_of};
+use spv_infer_tests::device::{Device, Session};
 
 /// A driver's time grows with the square of a kernel's length.
 const FUNCTIONS_IN_A_KERNEL: usize = 8;

@@ -17,15 +17,15 @@ use std::str::FromStr;
 
 use clap::Parser;
 use clap_complete::Shell;
+use placed::Placed;
+use results::Wanted;
+use syntax::{FORMS, Given};
 
 use super::identity::{Output, check_outputs};
 use super::lowering::Lowering;
 use super::{Common, files, warn};
 use crate::Abi;
 use crate::run::{Argument, Device, Error, Kernel, Launch, Module, Outcome, Program, argument_title, check_count};
-use placed::Placed;
-use results::Wanted;
-use syntax::{FORMS, Given};
 
 /// The compiler's error, or the runtime's.
 type Failure = Box<dyn std::error::Error>;

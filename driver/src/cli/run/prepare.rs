@@ -69,7 +69,7 @@ fn lacking_parts(
 
 fn api_of(options: &Options) -> Option<Api> {
     match options.target {
-        Some(target) if target.0.api == spv_infer_codegen::Api::OpenCl => Some(Api::OpenCl),
+        Some(target) if target.0.api == spv_infer_targets::Api::OpenCl => Some(Api::OpenCl),
         None if options.profile.is_none() && options.features.is_empty() && options.host != Host::Clvk => None,
         _ => Some(Api::Vulkan),
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use spv_infer_core::printable;
+use spv_infer_ir::printable;
 
 use super::Failure;
 use super::array::Array;

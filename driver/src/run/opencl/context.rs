@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use opencl3::command_queue::CommandQueue;
 use opencl3::device::{self, Device};
 use spirv::{AddressingModel, Op};
-use spv_infer_codegen::binary::Index;
+use spv_infer_abi::binary::Index;
 
 use super::failed;
 use crate::Target;

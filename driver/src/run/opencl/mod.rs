@@ -5,12 +5,12 @@ mod context;
 mod memory;
 mod program;
 
-use opencl3::error_codes::*;
-
-use super::{Error, ErrorKind};
 pub use context::{Adapter, Context};
 pub use memory::{Buffer, Image};
+use opencl3::error_codes::*;
 pub use program::Program;
+
+use super::{Error, ErrorKind};
 
 /// Makes the error of a failed attempt to do something. `From` would put the bindings' type in the public interface.
 fn failed<E: Into<ClError>>(to: &'static str) -> impl Fn(E) -> Error {

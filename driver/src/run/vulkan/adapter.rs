@@ -6,9 +6,9 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use ash::{khr, vk};
+use spv_infer_abi::features::{FeatureSet, SETS};
 
-use super::failed;
-use super::features::{self, Features, Origin, is_same_name};
+use super::{failed, features};
 use crate::run::{DeviceKind, Error, ErrorKind, Result};
 use crate::{Feature, Reflection, Target, profile};
 
@@ -75,7 +75,7 @@ pub struct Adapter {
     version: u32,
     extensions: Vec<vk::ExtensionProperties>,
     /// The features, float controls and subgroup operations that it has.
-    offered: Vec<(&'static str, Origin)>,
+    offered: Vec<&'static str>,
 }
 
 impl Adapter {
@@ -122,38 +122,27 @@ impl Adapter {
     }
 
     fn query_features(&mut self) {
-        // SAFETY: the chain holds only structs that the device knows.
-        let query = |chain: &mut vk::PhysicalDeviceFeatures2| unsafe {
-            self.instance.handle.get_physical_device_features2(self.handle, chain);
-        };
-        let (mut features, ()) = Features::default().with_chain(|origin| self.knows(origin), query);
-        let set = features.flags().into_iter().filter(|(.., flag)| **flag == vk::TRUE);
-        self.offered.extend(set.map(|(name, origin, _)| (name, origin)));
+        let known = SETS.iter().filter(|set| self.knows(set));
+        // SAFETY: the handle came from this instance, and the device knows each set.
+        self.offered =
+            known.flat_map(|set| unsafe { features::query(&self.instance.handle, self.handle, set) }).collect();
     }
 
     fn query_properties(&mut self) {
-        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
         let mut allocations = vk::PhysicalDeviceMaintenance3Properties::default();
-        let mut floats = vk::PhysicalDeviceFloatControlsProperties::default();
         let mut sizes = vk::PhysicalDeviceSubgroupSizeControlProperties::default();
         let mut buffers = vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(u64::MAX);
-        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups).push_next(&mut allocations);
-        if self.knows(Origin::FLOAT_CONTROLS) {
-            chain = chain.push_next(&mut floats);
-        }
-        if self.knows(Origin::SUBGROUP_SIZE) {
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut allocations);
+        if self.offers("subgroupSizeControl") {
             chain = chain.push_next(&mut sizes);
         }
-        if self.knows(Origin::MAINTENANCE_4) {
+        if self.offers("maintenance4") {
             chain = chain.push_next(&mut buffers);
         }
         // SAFETY: the chain holds only structs that the device knows.
         unsafe { self.instance.handle.get_physical_device_properties2(self.handle, &mut chain) };
 
         self.largest_allocation = allocations.max_memory_allocation_size.min(buffers.max_buffer_size);
-        self.offered.extend(features::float_controls(&floats).into_iter().map(|name| (name, Origin::FLOAT_CONTROLS)));
-        let operations = features::subgroup_operations(subgroups.supported_operations);
-        self.offered.extend(operations.into_iter().map(|name| (name, Origin::CORE)));
         if sizes.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE) {
             let range = sizes.min_subgroup_size..=sizes.max_subgroup_size;
             self.subgroup_sizes = Some((range, sizes.max_compute_workgroup_subgroups));
@@ -175,15 +164,11 @@ impl Adapter {
     }
 
     pub fn as_profile(&self) -> profile::Device {
-        let has = |name: &&str| match *name {
-            "VK_KHR_shader_non_semantic_info" => self.knows(Origin::NON_SEMANTIC),
-            "subgroupsOf32" => self.has_warps(),
-            _ => self.origin_of(name).is_some(),
-        };
+        let has = |name: &&str| if *name == "subgroupsOf32" { self.has_warps() } else { self.offers(name) };
         let limits = &self.properties.limits;
         profile::Device {
             version: vk::api_version_minor(self.version) as u8,
-            features: profile::FEATURES.split_whitespace().filter(has).collect::<Vec<_>>().join(" ").into(),
+            features: profile::feature_names().filter(has).collect::<Vec<_>>().join(" ").into(),
             limits: [
                 limits.max_compute_shared_memory_size.into(),
                 limits.max_compute_work_group_invocations.into(),
@@ -193,38 +178,42 @@ impl Adapter {
     }
 
     pub fn has(&self, feature: Feature) -> bool {
-        if feature == Feature::SubgroupsOf32 { self.has_warps() } else { self.origin_of(feature.ability()).is_some() }
+        if feature == Feature::SubgroupsOf32 { self.has_warps() } else { self.offers(feature.ability()) }
     }
 
     /// Whether the largest block of CUDA can be subgroups of 32, with all that a warp does.
     fn has_warps(&self) -> bool {
         let has_size = self.subgroup_sizes.as_ref().is_some_and(|(sizes, most)| sizes.contains(&32) && *most >= 32);
         let operations = ["BALLOT", "SHUFFLE", "ARITHMETIC"].map(|name| format!("VK_SUBGROUP_FEATURE_{name}_BIT"));
-        has_size && operations.iter().all(|name| self.origin_of(name).is_some())
+        has_size && operations.iter().all(|name| self.offers(name))
     }
 
-    pub(super) fn is_core(&self, origin: Origin) -> bool {
-        self.version >= origin.1
+    pub(super) fn is_core(&self, set: &FeatureSet) -> bool {
+        vk::api_version_minor(self.version) >= set.core_from
     }
 
-    pub(super) fn knows(&self, origin: Origin) -> bool {
-        self.is_core(origin) || lists(&self.extensions, origin.0)
+    pub(super) fn has_extension(&self, name: &CStr) -> bool {
+        lists(&self.extensions, name)
     }
 
-    /// `None` if the device lacks the feature.
-    fn origin_of(&self, feature: &str) -> Option<Origin> {
-        self.offered.iter().find(|(name, _)| is_same_name(name, feature)).map(|&(_, origin)| origin)
+    fn knows(&self, set: &FeatureSet) -> bool {
+        self.is_core(set) || self.has_extension(set.extension)
     }
 
-    /// Each feature and extension that a module needs, with its origin if the device has it.
-    fn needs<'r>(&self, reflection: &'r Reflection) -> impl Iterator<Item = (&'r String, Option<Origin>)> {
-        let of_extension = |name: &str| Origin::of_spirv_extension(name).filter(|&origin| self.knows(origin));
-        let features = reflection.features.iter().map(|name| (name, self.origin_of(name)));
+    fn offers(&self, feature: &str) -> bool {
+        self.offered.contains(&feature)
+    }
+
+    /// Each feature and extension that a module needs, with its set if the device has it.
+    fn needs<'r>(&self, reflection: &'r Reflection) -> impl Iterator<Item = (&'r String, Option<&'static FeatureSet>)> {
+        let of_feature = |name: &str| FeatureSet::of_feature(name).filter(|_| self.offers(name));
+        let of_extension = |name: &str| FeatureSet::of_spirv_extension(name).filter(|set| self.knows(set));
+        let features = reflection.features.iter().map(move |name| (name, of_feature(name)));
         features.chain(reflection.extensions.iter().map(move |name| (name, of_extension(name))))
     }
 
     pub fn missing(&self, reflection: &Reflection) -> Vec<String> {
-        let lacking = self.needs(reflection).filter(|(_, origin)| origin.is_none());
+        let lacking = self.needs(reflection).filter(|(_, set)| set.is_none());
         let mut missing: Vec<String> = lacking.map(|(name, _)| name.clone()).collect();
         let needed_minor = match reflection.spirv_version.minor {
             ..=3 => 1,
@@ -237,9 +226,9 @@ impl Adapter {
         missing
     }
 
-    /// Where the features and extensions of a module come from.
-    pub(super) fn origins(&self, reflection: &Reflection) -> BTreeSet<Origin> {
-        let origins = self.needs(reflection).filter_map(|(_, origin)| origin);
-        origins.flat_map(|origin| [Some(origin), origin.dependency()]).flatten().collect()
+    /// The sets that a module's features and extensions are in.
+    pub(super) fn sets_for(&self, reflection: &Reflection) -> BTreeSet<&'static FeatureSet> {
+        let sets = self.needs(reflection).filter_map(|(_, set)| set);
+        sets.flat_map(|set| [Some(set), set.dependency()]).flatten().collect()
     }
 }

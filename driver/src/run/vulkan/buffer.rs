@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk::{self, BufferUsageFlags as Usage};
+use spv_infer_abi::features::FeatureSet;
 
 use super::failed;
 use super::gpu::{Gpu, Owned, Place};
@@ -105,7 +106,7 @@ impl Buffer {
         let info = vk::BufferDeviceAddressInfo::default().buffer(self.handle());
         // SAFETY: the feature is enabled, and the buffer has the usage. Before Vulkan 1.2 only the extension has the call.
         Ok(unsafe {
-            if gpu.adapter.is_core(super::features::Origin::ADDRESSES) {
+            if FeatureSet::of_feature("bufferDeviceAddress").is_some_and(|set| gpu.adapter.is_core(set)) {
                 gpu.device.get_buffer_device_address(&info)
             } else {
                 ash::khr::buffer_device_address::Device::new(&gpu.adapter.instance.handle, &gpu.device)

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use ash::prelude::VkResult;
 use ash::vk;
+use spv_infer_abi::features::FeatureSet;
 
-use super::features::{Features, Origin, is_same_name};
+use super::features::enable;
 use super::{Adapter, failed};
 use crate::Reflection;
 use crate::run::{Error, ErrorKind, Result, lock};
@@ -17,7 +18,7 @@ pub struct Gpu {
     pub(super) adapter: Adapter,
     /// The enabled features, by the reflection's names, and where those and the enabled extensions come from.
     features: BTreeSet<String>,
-    origins: BTreeSet<Origin>,
+    sets: BTreeSet<&'static FeatureSet>,
     memory_types: Vec<vk::MemoryType>,
     /// Each allocation holds a clone of this, which counts them.
     allocations: Arc<()>,
@@ -54,26 +55,26 @@ pub enum Place {
 impl Gpu {
     /// The adapter must have what the modules need.
     pub fn open<'r>(adapter: &Adapter, modules: impl Iterator<Item = &'r Reflection>) -> Result<Arc<Self>> {
-        let (mut features, mut origins) = (BTreeSet::new(), BTreeSet::new());
+        let mut features = BTreeSet::new();
+        let mut sets = BTreeSet::new();
         for reflection in modules {
             features.extend(reflection.features.iter().cloned());
-            origins.extend(adapter.origins(reflection));
+            sets.extend(adapter.sets_for(reflection));
         }
-        origins.extend(Some(Origin::PORTABILITY).filter(|&origin| adapter.knows(origin)));
-        let mut enabled = Features::default();
-        for (name, _, flag) in enabled.flags() {
-            *flag = features.iter().any(|needed| is_same_name(needed, name)).into();
+        let mut extensions: Vec<_> =
+            sets.iter().filter(|set| !adapter.is_core(set)).map(|set| set.extension.as_ptr()).collect();
+        // A device that has this extension must be opened with it.
+        if adapter.has_extension(ash::khr::portability_subset::NAME) {
+            extensions.push(ash::khr::portability_subset::NAME.as_ptr());
         }
-        let extensions: Vec<_> = origins.iter().filter(|&&it| !adapter.is_core(it)).map(|it| it.0.as_ptr()).collect();
+        let (core, mut structs) = enable(sets.iter().copied(), |name| features.contains(name));
         let family = adapter.queue_family;
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
         let instance = &adapter.instance.handle;
-        let create = |chain: &mut vk::PhysicalDeviceFeatures2| {
-            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
-            // SAFETY: the device has each feature and extension, and all that `info` points to outlives the call.
-            unsafe { instance.create_device(adapter.handle, &info.push_next(chain), None) }
-        };
-        let (_, device) = enabled.with_chain(|origin| origins.contains(&origin), create);
+        let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
+        let info = structs.iter_mut().fold(info.enabled_features(&core), vk::DeviceCreateInfo::push_next);
+        // SAFETY: the device has each feature and extension, and all that `info` points to outlives the call.
+        let device = unsafe { instance.create_device(adapter.handle, &info, None) };
         let device = device.map_err(failed("open the device"))?;
 
         // SAFETY: the device was made with one queue of this family.
@@ -81,15 +82,8 @@ impl Gpu {
         // SAFETY: the handle came from this instance.
         let memory = unsafe { instance.get_physical_device_memory_properties(adapter.handle) };
         let (memory_types, queue) = (memory.memory_types_as_slice().to_vec(), (queue, vk::CommandPool::null()).into());
-        let gpu = Self {
-            device,
-            adapter: adapter.clone(),
-            features,
-            origins,
-            memory_types,
-            allocations: Arc::default(),
-            queue,
-        };
+        let gpu =
+            Self { device, adapter: adapter.clone(), features, sets, memory_types, allocations: Arc::default(), queue };
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
         // SAFETY: the family is the queue's.
         let pool = unsafe { gpu.device.create_command_pool(&info.flags(vk::CommandPoolCreateFlags::TRANSIENT), None) };
@@ -108,8 +102,8 @@ impl Gpu {
     /// Features cannot be enabled later than when the device is opened.
     pub(super) fn check_enabled(&self, reflection: &Reflection) -> Result<()> {
         let has_features = reflection.features.iter().all(|feature| self.features.contains(feature));
-        let is_enabled = |origin: &Origin| self.adapter.is_core(*origin) || self.origins.contains(origin);
-        if !has_features || !self.adapter.origins(reflection).iter().all(is_enabled) {
+        let is_enabled = |set: &&FeatureSet| self.adapter.is_core(set) || self.sets.contains(set);
+        if !has_features || !self.adapter.sets_for(reflection).iter().all(is_enabled) {
             return Err(Error::invalid("the device was opened without some features that this module needs")
                 .help("pass every module to `open`"));
         }

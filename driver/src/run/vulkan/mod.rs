@@ -23,16 +23,15 @@ mod image;
 mod pipeline;
 mod printf;
 mod program;
-mod structs;
 
-use ash::vk;
-
-use super::{Error, ErrorKind};
 pub use adapter::Adapter;
+use ash::vk;
 pub use buffer::Buffer;
 pub use gpu::Gpu;
 pub use image::Image;
 pub use program::Program;
+
+use super::{Error, ErrorKind};
 
 /// Makes the error of a failed attempt to do something. `From` would put the bindings' type in the public interface.
 fn failed(to: &'static str) -> impl Fn(vk::Result) -> Error {

@@ -13,11 +13,12 @@ pub mod syntax;
 mod warps;
 mod workgroups;
 
-use super::bytes::Choose;
 use arbitrary::Unstructured;
 use clap::ValueEnum;
 use context::{Barriers, Context, Exits};
 use syntax::{Array, Dialect, Expression, HASH, Helper, Id, Kernel, Mask, Statement, THREAD, Variable};
+
+use super::bytes::Choose;
 
 /// Each kernel uses a random subset of these, so that no feature always hides another's faults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -1,7 +1,8 @@
 //! Prints a kernel as C. A header in `fuzz/barriers` defines the names in capitals for each dialect.
 
-use super::syntax::{Array, Dialect, Expression, Kernel, Mask, Operator, Statement, Variable};
 use std::fmt::{self, Display};
+
+use super::syntax::{Array, Dialect, Expression, Kernel, Mask, Operator, Statement, Variable};
 
 const COMMON: &str = include_str!("../../../../fuzz/barriers/common.h");
 

@@ -1,9 +1,11 @@
 //! Operations on numbers and vectors, guarded so that none has undefined behaviour or a rounded result.
 
-use super::types::{Type, Value};
-use super::{Choose, Feature::*, Generator, comma_separated};
 use std::cmp::Ordering;
 use std::rc::Rc;
+
+use super::Feature::*;
+use super::types::{Type, Value};
+use super::{Choose, Generator, comma_separated};
 
 impl Generator<'_> {
     pub(super) fn binary(&mut self, operation: &str, a: &Value, b: &Value) -> Value {

@@ -1,7 +1,8 @@
 //! Helper functions. Each is made at its first call; later calls pass it parts and views of other objects.
 
+use super::Feature::*;
 use super::types::{PRIVATE, Pointer, Type, Value};
-use super::{Choose, Feature::*, Frame, Function, Generator, comma_separated};
+use super::{Choose, Frame, Function, Generator, comma_separated};
 
 #[derive(Clone)]
 pub struct Helper {

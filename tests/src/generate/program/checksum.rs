@@ -1,7 +1,8 @@
 //! Mixing what a program computes into its `out` buffer.
 
+use super::Feature::*;
 use super::types::{Type, Value};
-use super::{Choose, Feature::*, Generator};
+use super::{Choose, Generator};
 
 /// The words of `out` that hold checksums. The program may use the rest as memory.
 pub const SLOTS: usize = 48;

@@ -1,7 +1,8 @@
 //! Control flow: random graphs of blocks that pass values along by phis, and loops that step a pointer.
 
+use super::Feature::*;
 use super::types::{Type, Value};
-use super::{Choose, Feature::*, Generator, comma_separated};
+use super::{Choose, Generator, comma_separated};
 
 impl Generator<'_> {
     pub(super) fn start_block(&mut self, label: &str) {

@@ -1,9 +1,10 @@
 //! Addresses that are hard on the analysis of regions, and that not every target can compile: the host's own, those
 //! that an initialiser holds as a distance, those that pass 2 GiB on the way, and those that memory holds as numbers.
 
+use std::rc::Rc;
+
 use super::types::{GLOBAL, Pointer, Type, Value};
 use super::{Choose, Frame, Generator};
-use std::rc::Rc;
 
 const LONG: Type = Type::Int(64);
 

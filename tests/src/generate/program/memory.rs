@@ -1,7 +1,8 @@
 //! Objects, and the instructions that read and write them.
 
+use super::Feature::*;
 use super::types::{CONSTANT, GENERIC, GLOBAL, LOCAL, PRIVATE, Pointer, Type, Value};
-use super::{Choose, Feature::*, Frame, Generator};
+use super::{Choose, Frame, Generator};
 
 impl Generator<'_> {
     pub(super) fn load(&mut self, pointer: &Value) -> Value {

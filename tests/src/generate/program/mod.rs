@@ -17,12 +17,14 @@ mod recursion;
 mod types;
 mod values;
 
-use super::bytes::Choose;
-use super::{WORDS, comma_separated, module_header};
-use arbitrary::Unstructured;
 use std::collections::BTreeSet;
 use std::rc::Rc;
+
+use arbitrary::Unstructured;
 use types::{GLOBAL, Pointer, Type, Value};
+
+use super::bytes::Choose;
+use super::{WORDS, comma_separated, module_header};
 
 /// Generates a spir64 module with `spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %in)`.
 ///

@@ -1,8 +1,10 @@
 //! Pointers made from other pointers. All stay within the pointee that they start from.
 
-use super::types::{CONSTANT, GENERIC, GLOBAL, Pointer, Type, Value};
-use super::{Choose, Feature::*, Generator, comma_separated};
 use std::rc::Rc;
+
+use super::Feature::*;
+use super::types::{CONSTANT, GENERIC, GLOBAL, Pointer, Type, Value};
+use super::{Choose, Generator, comma_separated};
 
 /// The indices that lead from `from` to some part of it that can stand for `wanted`.
 fn paths(from: &Pointer, wanted: &Pointer) -> Vec<Vec<usize>> {

@@ -1,8 +1,9 @@
 //! The generator's types. They say more than LLVM's, and what they say is what keeps a program well defined.
 
-use crate::generate::{comma_separated, pointer_text};
 use std::fmt;
 use std::rc::Rc;
+
+use crate::generate::{comma_separated, pointer_text};
 
 pub const PRIVATE: u32 = 0;
 pub const GLOBAL: u32 = 1;

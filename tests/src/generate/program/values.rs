@@ -1,8 +1,10 @@
 //! Choosing types, and coming by a value of a given type.
 
-use super::types::{CONSTANT, GENERIC, GLOBAL, LOCAL, PRIVATE, Pointer, Struct, Type, Value};
-use super::{Choose, Feature::*, Generator, WORDS, comma_separated};
 use std::rc::Rc;
+
+use super::Feature::*;
+use super::types::{CONSTANT, GENERIC, GLOBAL, LOCAL, PRIVATE, Pointer, Struct, Type, Value};
+use super::{Choose, Generator, WORDS, comma_separated};
 
 impl Generator<'_> {
     fn plain_integer_type(&mut self) -> Type {

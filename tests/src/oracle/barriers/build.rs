@@ -1,10 +1,12 @@
 //! Takes a kernel through clang and LLVM's optimiser, with or without the `convergent` attribute.
 
+use std::fs;
+
+use anyhow::{Context, Error, Result};
+
 use crate::case::front_end;
 use crate::generate::barriers::syntax::{Dialect, Kernel};
 use crate::generate::host;
-use anyhow::{Context, Error, Result};
-use std::fs;
 
 /// How a kernel is written, optimised and compiled.
 #[derive(Clone, Copy, Debug)]

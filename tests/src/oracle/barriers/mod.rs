@@ -3,6 +3,7 @@
 mod build;
 mod file_test;
 
+use anyhow::{Context, Error, Result, bail, ensure};
 pub use build::Build;
 
 use super::differential::{Failure, compile_for};
@@ -12,7 +13,6 @@ use crate::device::{Argument, Device, Launch, Outcome, Session};
 use crate::generate::barriers::syntax::{Array, Dialect, Kernel};
 use crate::generate::barriers::{Feature, kernel};
 use crate::generate::input;
-use anyhow::{Context, Error, Result, bail, ensure};
 
 /// A kernel that is ready to be compiled, with what it must do.
 pub struct Trial {

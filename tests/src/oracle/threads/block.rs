@@ -1,11 +1,13 @@
 //! What the threads of a block share: memory, and who waits for what.
 
+use std::collections::HashMap;
+
+use anyhow::{Context, Error, Result, anyhow};
+
 use super::Order;
 use super::meeting::{Arrival, Meeting};
 use crate::generate::barriers::syntax::{Array, Kernel};
 use crate::generate::input;
-use anyhow::{Context, Error, Result, anyhow};
-use std::collections::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum State {

@@ -1,13 +1,15 @@
 //! Interprets a kernel as one invocation, on a thread that holds the block's lock for as long as its turn lasts.
 
+use std::collections::HashMap;
+use std::sync::{Condvar, Mutex, MutexGuard};
+
+use anyhow::{Result, bail, ensure};
+
 use super::block::{Block, State};
 use super::meeting::{Arrival, Form, Meeting, source_of};
 use crate::generate::barriers::syntax::{
     Array, Ending, Expression, Id, Kernel, Mask, Operator, Statement, Variable, WarpOperation,
 };
-use anyhow::{Result, bail, ensure};
-use std::collections::HashMap;
-use std::sync::{Condvar, Mutex, MutexGuard};
 
 const POISONED: &str = "another thread of the reference panicked";
 

@@ -1,7 +1,8 @@
 //! The forms of meeting, and what each gives to those who came.
 
-use crate::generate::barriers::syntax::{Collective, Shuffle, WarpOperation};
 use anyhow::{Context, Result};
+
+use crate::generate::barriers::syntax::{Collective, Shuffle, WarpOperation};
 
 /// Threads meet if they wait at equal values of this, wherever in the code they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

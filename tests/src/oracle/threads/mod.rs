@@ -7,11 +7,13 @@ mod block;
 mod invocation;
 mod meeting;
 
-use crate::generate::barriers::syntax::{Array, Kernel};
-use anyhow::{Context, Result};
-use block::Block;
 use std::sync::{Condvar, Mutex};
 use std::thread;
+
+use anyhow::{Context, Result};
+use block::Block;
+
+use crate::generate::barriers::syntax::{Array, Kernel};
 
 /// Which thread runs next, of those that can.
 #[derive(Clone, Copy, Debug)]

@@ -1,0 +1,52 @@
+//! OCML, AMD's maths library. A name is a function and a type, as in `__ocml_exp_f32`.
+
+use spirv::FPRoundingMode::*;
+use spirv::OpenclStd100Op as Std;
+use spv_infer_ir::*;
+
+use crate::call::{Declaration, Lowering, lowering};
+use crate::cuda::maths;
+use crate::cuda::operations::types::Type;
+use crate::cuda::operations::{Float, Modifiers, Operation, Rounding, look_up};
+use crate::opencl::maths as opencl;
+use crate::opencl::maths::extended;
+
+/// Those that CUDA has under another name.
+#[rustfmt::skip]
+const RENAMED: [(&str, &str); 9] = [
+    ("ncdf", "normcdf"), ("ncdfinv", "normcdfinv"), ("i0", "cyl_bessel_i0"), ("i1", "cyl_bessel_i1"),
+    ("len3", "norm3d"), ("len4", "norm4d"), ("rlen3", "rnorm3d"), ("rlen4", "rnorm4d"), ("pown", "powi"),
+];
+
+fn rounding(name: &str) -> Option<Modifiers> {
+    Some(Rounding::Exact(look_up(&[("rte", RTE), ("rtz", RTZ), ("rtp", RTP), ("rtn", RTN)], name)?).into())
+}
+
+pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+    let (name, ty) = name.rsplit_once('_')?;
+    if let Some((first, second)) = name.split_once('_') {
+        return match (first.strip_prefix("cvt").and_then(rounding), rounding(second)) {
+            (Some(mode), _) => Operation::Convert(Type::parse(ty)?, Type::parse(second)?, mode).lowering(d),
+            (_, Some(mode)) => Operation::Float(look_up(&Float::ROUNDED, first)?, Type::parse(ty)?, mode).lowering(d),
+            _ => opencl::by_name(module, d, name),
+        };
+    }
+    match name {
+        "sincos" => with_cosine(d, Std::sin, Std::cos),
+        "sincospi" => with_cosine(d, Std::sinpi, Std::cospi),
+        _ => {
+            let name = look_up(&RENAMED, name).unwrap_or(name);
+            maths::by_name(module, d, name).or_else(|| opencl::by_name(module, d, name))
+        }
+    }
+}
+
+/// Gives the sine, and stores the cosine.
+fn with_cosine(d: &Declaration, sine: Std, cosine: Std) -> Option<Lowering> {
+    d.fits("f:=p")?;
+    lowering(move |b, call| {
+        let value = extended(b, cosine, &call.args[..1]);
+        b.store(call.args[1], value, b.types.align(call.ty) as u32);
+        extended(b, sine, &call.args[..1])
+    })
+}

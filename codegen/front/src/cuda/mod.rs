@@ -1,0 +1,82 @@
+//! The vocabularies of CUDA and HIP.
+//!
+//! CUDA spells one operation in up to three ways: as inline PTX, as an intrinsic of NVVM, and as a function of
+//! libdevice. Each spelling is a table from names to `operations`, which do the computing.
+//!
+//! | File or folder | Holds |
+//! |---|---|
+//! | `operations` | arithmetic, conversions and atomics, with typed modifiers |
+//! | `ptx` | the parser of PTX, and its instructions |
+//! | `nvvm`, `libdevice` | `llvm.nvvm.*` and `__nv_*` |
+//! | `hip` | `llvm.amdgcn.*`, `__ocml_*` and `__ockl_*` |
+//! | `maths` | the functions that libdevice and OCML have beyond C's |
+//! | `block`, `warps` | a thread's place in its block and its warp |
+//! | `collectives` | what a warp or a block does together |
+//! | `objects` | texture and surface objects, as arguments of the kernel |
+//! | `shared_addresses` | the 32-bit addresses of shared memory |
+//! | `doubles` | libdevice's brief uses of `double`, on a device that has none |
+//! | `shifts` | libdevice's shifts by more than a number's width |
+
+pub mod block;
+mod collectives;
+pub(super) mod doubles;
+mod hip;
+mod libdevice;
+mod maths;
+mod nvvm;
+mod nvvm_collectives;
+pub mod objects;
+mod operations;
+mod printing;
+mod ptx;
+pub(super) mod shared_addresses;
+pub(super) mod shifts;
+pub mod warps;
+
+pub use hip::read_dispatch_packets;
+pub(super) use operations::{Float, round_in_software};
+use spv_infer_ir::*;
+use spv_infer_targets::native::unsupported;
+
+use crate::call::{Declaration, Lowering, lowering};
+
+const NO_GRID_SYNC: &str =
+    "grid-wide synchronisation is not supported, as blocks need not run at once; split the kernel in two there";
+const NO_LAUNCHES: &str = "a launch from the device is not supported; launch that kernel from the host";
+
+/// The functions of CUDA's device runtime and of OCKL that no device can serve, by the start of their names.
+const REFUSED: [(&str, &str); 7] = [
+    ("cudaCG", NO_GRID_SYNC),
+    ("__ockl_grid_", NO_GRID_SYNC),
+    ("__ockl_multi_grid_", NO_GRID_SYNC),
+    ("cudaLaunchDevice", NO_LAUNCHES),
+    ("cudaGetParameterBuffer", NO_LAUNCHES),
+    ("__cudaCDP", NO_LAUNCHES),
+    ("__cudaPushCallConfiguration", NO_LAUNCHES),
+];
+
+pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+    let known = look_up(module, d);
+    if known.is_some() || !d.name.starts_with("llvm.nvvm.") && !d.name.starts_with("llvm.amdgcn.") {
+        return known;
+    }
+    let message = format!("the intrinsic @{} is not supported", d.name);
+    lowering(move |b, call| unsupported(b, call.ty, &message))
+}
+
+fn look_up(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+    match d.name {
+        "vprintf" => printing::resolve(module, d),
+        "__nvvm_reflect" => nvvm::resolve(module, d, "reflect"),
+        spv_infer_import::PTX_STATEMENT => ptx::inline_statement(module, d),
+        name if let Some(name) = name.strip_prefix("llvm.nvvm.") => nvvm::resolve(module, d, name),
+        name if let Some(name) = name.strip_prefix("__nv_") => libdevice::resolve(module, d, name),
+        name if let Some((_, why)) = REFUSED.iter().find(|(start, _)| name.starts_with(start)) => refusal(name, why),
+        _ => hip::resolve(module, d),
+    }
+}
+
+fn refusal(name: &str, why: &str) -> Option<Lowering> {
+    let message = format!("@{name}: {why}");
+    lowering(move |b, call| unsupported(b, call.ty, &message))
+}

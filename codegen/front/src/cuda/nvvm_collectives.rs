@@ -1,0 +1,143 @@
+//! NVVM's intrinsics for what a warp or a block does together. Most take their mask of members first.
+
+use spv_infer_ir::*;
+use spv_infer_targets::lanes::truth;
+use spv_infer_targets::native::unsupported;
+
+use super::collectives;
+use super::collectives::{DIRECTIONS, REDUCTIONS, TALLIES, VOTES, Vote};
+use super::operations::look_up;
+use super::warps::{Members, Warp};
+use crate::call::{Declaration, Lowering, lowering};
+
+/// Gives a value, and a predicate for the intrinsics that return one too.
+type Operation = Box<dyn Fn(&mut Builder, &Warp, &[Value]) -> [Value; 2]>;
+
+fn paired(emit: impl Fn(&mut Builder, &Warp, &[Value]) -> [Value; 2] + 'static) -> Operation {
+    Box::new(emit)
+}
+
+fn single(emit: impl Fn(&mut Builder, &Warp, &[Value]) -> Value + 'static) -> Operation {
+    paired(move |b, warp, args| [emit(b, warp, args); 2])
+}
+
+pub fn resolve(d: &Declaration, name: &str) -> Option<Lowering> {
+    let parts: Vec<&str> = name.split('.').filter(|&part| part != "aligned").collect();
+    let (shape, operation) = of_warp(&parts).or_else(|| of_block(&parts))?;
+    d.fits(shape)?;
+    let warp = Warp::usual(d.profile);
+    lowering(move |b, call| {
+        let [value, predicate] = operation(b, &warp, &call.args);
+        if call.ty == TypeId::VOID || b.ty(value) == call.ty {
+            value
+        } else if b.types.as_struct(call.ty).is_some() {
+            let value = convert(b, value, b.types.member(call.ty, 0).ty);
+            b.construct(call.ty, &[value, predicate])
+        } else {
+            convert(b, value, call.ty)
+        }
+    })
+}
+
+fn convert(b: &mut Builder, value: Value, ty: TypeId) -> Value {
+    if b.types.is_float(ty) { b.bitcast(value, ty) } else { b.resize(value, ty, false) }
+}
+
+/// The members, and the arguments after their mask.
+fn members(args: &[Value], has_mask: bool) -> (Members, &[Value]) {
+    if has_mask { (Members::Masked(args[0]), &args[1..]) } else { (Members::Present, args) }
+}
+
+fn of_warp(parts: &[&str]) -> Option<(&'static str, Operation)> {
+    let has_mask = parts.contains(&"sync");
+    Some(match *parts {
+        // Two intrinsics of NVIDIA's own compiler have the kind as their second argument.
+        ["shfl", "sync", "i32"] => (
+            "?:iiiii",
+            paired(|b, warp, args| {
+                let [mask, kind, word, amount, control] = leading(args);
+                match b.as_bits(kind).and_then(|kind| DIRECTIONS.get(kind as usize)) {
+                    Some(&(_, it)) => collectives::shuffle(b, warp, Members::Masked(mask), it, [word, amount, control]),
+                    None => unknown_kind(b),
+                }
+            }),
+        ),
+        ["vote", "sync"] => (
+            "?:iii",
+            paired(|b, warp, args| {
+                let [mask, kind, vote] = leading(args);
+                let Some(&(_, kind)) = b.as_bits(kind).and_then(|it| VOTES.get(it as usize)) else {
+                    return unknown_kind(b);
+                };
+                let result = collectives::vote(b, warp, Members::Masked(mask), kind, vote);
+                if kind == Vote::Ballot { [result, b.undef(TypeId::BOOL)] } else { [b.undef(TypeId::I32), result] }
+            }),
+        ),
+        ["shfl", "sync", direction, _] | ["shfl", direction, _] => {
+            let direction = look_up(&DIRECTIONS, direction)?;
+            (
+                if has_mask { "*:inii" } else { "*:nii" },
+                paired(move |b, warp, args| {
+                    let (members, args) = members(args, has_mask);
+                    let [value, amount, control] = leading(args);
+                    let word = b.bitcast(value, TypeId::I32);
+                    collectives::shuffle(b, warp, members, direction, [word, amount, control])
+                }),
+            )
+        }
+        ["vote", kind, "sync"] | ["vote", kind] => {
+            let kind = look_up(&VOTES, kind)?;
+            (
+                if has_mask { "i:ii" } else { "i:i" },
+                single(move |b, warp, args| {
+                    let (members, args) = members(args, has_mask);
+                    collectives::vote(b, warp, members, kind, args[0])
+                }),
+            )
+        }
+        ["match", "any", "sync", _] => {
+            ("i:ii", paired(|b, warp, args| collectives::match_any(b, warp, args[0], args[1])))
+        }
+        ["match", "all", "sync", _] => {
+            ("?:ii", paired(|b, warp, args| collectives::match_all(b, warp, args[0], args[1])))
+        }
+        ["redux", "sync", name] => {
+            let unsigned = name.strip_prefix('u');
+            let op = look_up(&REDUCTIONS, unsigned.unwrap_or(name))?[usize::from(unsigned.is_none())];
+            ("i:ii", single(move |b, _, args| collectives::reduce(b, args[1], op, args[0])))
+        }
+        ["activemask"] => ("i:", single(|b, warp, _| warp.active(b, Members::Present))),
+        ["elect", "sync"] => ("?:i", paired(|b, warp, args| collectives::elect(b, warp, args[0]))),
+        ["bar", "warp", "sync"] => ("v:i", single(|b, warp, args| warp.synchronise(b, Members::Masked(args[0])))),
+        _ => return None,
+    })
+}
+
+fn unknown_kind(b: &mut Builder) -> [Value; 2] {
+    [TypeId::I32, TypeId::BOOL].map(|ty| unsupported(b, ty, "the kind of a shuffle or a vote must be 0, 1, 2 or 3"))
+}
+
+fn of_block(parts: &[&str]) -> Option<(&'static str, Operation)> {
+    Some(match *parts {
+        ["barrier", "cta", kind @ ("sync" | "arrive"), "all" | "count"] => {
+            let party = if kind == "sync" { Party::Named } else { Party::Arriving };
+            ("v:i v:ii", single(move |b, _, args| collectives::barrier(b, party, args[0], args.get(1).copied())))
+        }
+        ["barrier", "cta", "red", kind, "all"] => {
+            let kind = look_up(&TALLIES, kind)?;
+            ("i:ii", single(move |b, _, args| collectives::tally(b, kind, args[0], args[1])))
+        }
+        ["barrier0", kind] => {
+            let kind = look_up(&TALLIES, kind)?;
+            (
+                "i:i",
+                single(move |b, _, args| {
+                    let number = b.u32(0);
+                    let vote = truth(b, args[0]);
+                    collectives::tally(b, kind, number, vote)
+                }),
+            )
+        }
+        _ => return None,
+    })
+}

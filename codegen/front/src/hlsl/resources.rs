@@ -1,0 +1,281 @@
+//! Bindings, and the handles that stand for them. A buffer's handle becomes a pointer to its contents.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+use spirv::Decoration as Kind;
+use spv_infer_ir::edit::addresses::relocate;
+use spv_infer_ir::*;
+use spv_infer_targets::native;
+use spv_infer_targets::native::binding;
+
+use super::{stem, texels};
+use crate::opencl::images::Image;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Resource {
+    space: Space,
+    contents: TypeId,
+    read_only: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Intrinsic {
+    Handle { implicit: bool },
+    Counter { implicit: bool },
+    Element,
+    UpdateCounter,
+    Length,
+    LoadTexel,
+    StoreTexel,
+}
+
+/// A set, and in it a binding or else the place in line for a free one.
+type Slot = (u32, std::result::Result<u32, u32>);
+
+struct Resources {
+    /// Each with the resource that it makes or takes.
+    intrinsics: FxHashMap<FuncId, (Intrinsic, Resource)>,
+    variables: FxHashMap<(Slot, Resource), GlobalId>,
+    has_non_uniform_indices: bool,
+}
+
+pub(super) fn lower(module: &mut Module) -> Result<()> {
+    let is_layout = |ty: &Type| matches!(ty, Type::Opaque(it) if matches!(&*it.name, "spirv.Padding" | "spirv.Layout"));
+    let is_resource = |function: &Function| function.name.starts_with("llvm.spv.resource.");
+    if !module.functions.values().any(is_resource) && !module.types.iter().any(|(_, ty)| is_layout(ty)) {
+        return Ok(());
+    }
+    let map = TypeMap::new(&mut module.types, plain_type);
+    let declared = module.live_functions().filter_map(|(id, function)| Some((id, intrinsic(module, function, &map)?)));
+    let mut resources = Resources {
+        intrinsics: declared.collect(),
+        variables: FxHashMap::default(),
+        has_non_uniform_indices: module.functions.values().any(|it| stem(&it.name) == Some("resource.nonuniformindex")),
+    };
+    let blocks = constant_blocks(module);
+    module.retype(&map);
+    for function in module.definitions() {
+        resources.lower_in(&mut Builder::new(module, function))?;
+    }
+    resources.bind(module);
+    place_constants(module, blocks)
+}
+
+fn plain_type(types: &mut Types, map: &TypeMap, ty: TypeId) -> Option<TypeId> {
+    let opaque = types.as_opaque(ty)?.clone();
+    match (&*opaque.name, &opaque.types[..], &opaque.numbers[..]) {
+        ("spirv.VulkanBuffer", [_], &[class, _]) => Some(types.ptr(buffer_space(class))),
+        // Offsets are explicit, so padding needs no room of its own.
+        ("spirv.Padding", ..) => Some(types.tuple(&[])),
+        ("spirv.Layout", &[inner], [size, offsets @ ..]) => {
+            let mut fields = types.as_struct(map.get(inner))?.clone();
+            for (member, &offset) in fields.members.iter_mut().zip(offsets) {
+                member.offset = offset.into();
+            }
+            fields.members.sort_by_key(|member| member.offset);
+            fields.layout.size = (*size).into();
+            Some(types.structure(fields))
+        }
+        // Vulkan has no 16-bit texels in shaders; the image's format narrows them.
+        (name @ ("spirv.Image" | "spirv.SignedImage"), &[texel @ (TypeId::I16 | TypeId::F16)], numbers) => {
+            Some(types.opaque(name, &[if texel == TypeId::F16 { TypeId::F32 } else { TypeId::I32 }], numbers))
+        }
+        _ => None,
+    }
+}
+
+fn buffer_space(class: u32) -> Space {
+    if class == spirv::StorageClass::Uniform as u32 { Space::UNIFORM } else { Space::STORAGE }
+}
+
+fn intrinsic(module: &Module, function: &Function, map: &TypeMap) -> Option<(Intrinsic, Resource)> {
+    let name = stem(&function.name)?.strip_prefix("resource.")?;
+    let intrinsic = match name {
+        "handlefrombinding" | "handlefromimplicitbinding" => Intrinsic::Handle { implicit: name.contains("implicit") },
+        _ if name.starts_with("counterhandle") => Intrinsic::Counter { implicit: name.contains("implicit") },
+        "getpointer" => Intrinsic::Element,
+        "updatecounter" => Intrinsic::UpdateCounter,
+        "getdimensions.x" => Intrinsic::Length,
+        "load.typedbuffer" => Intrinsic::LoadTexel,
+        "store.typedbuffer" => Intrinsic::StoreTexel,
+        _ => return None,
+    };
+    let handle = if name.contains("handlefrom") { function.result } else { function.params.first()?.ty };
+    let opaque = module.types.as_opaque(handle)?;
+    let resource = match (&*opaque.name, &opaque.types[..], &opaque.numbers[..]) {
+        ("spirv.VulkanBuffer", &[contents], &[class, writable]) => {
+            Resource { space: buffer_space(class), contents: map.get(contents), read_only: writable == 0 }
+        }
+        _ => Resource { space: Space::CONSTANT, contents: map.get(handle), read_only: false },
+    };
+    Some((intrinsic, resource))
+}
+
+impl Resources {
+    fn lower_in(&mut self, b: &mut Builder) -> Result<()> {
+        let has_counters = self.intrinsics.values().any(|it| it.0 == Intrinsic::UpdateCounter);
+        // The range and the index of the latest handle. clang makes a counter right after its buffer.
+        let mut latest = None;
+        let mut texel_pointers = Vec::new();
+        b.rewrite(|b, id| {
+            let Inst { op: Op::Call(callee), ty, args, .. } = b.body[id].clone() else { return Ok(Rewrite::Keep) };
+            let Some(&(intrinsic, resource)) = self.intrinsics.get(&callee) else { return Ok(Rewrite::Keep) };
+            let image = Image::of(&b.types, resource.contents);
+            Ok(Rewrite::Replace(match (intrinsic, image) {
+                (Intrinsic::Handle { implicit }, _) => {
+                    let [first, second, range, index] = leading(&args);
+                    latest = Some([range, index]);
+                    self.handle(b, id, resource, implicit, [first, second, range, index])?
+                }
+                (Intrinsic::Counter { .. }, _) if !has_counters => b.zero(ty),
+                (Intrinsic::Counter { implicit }, _) => {
+                    let [range, index] = latest.unwrap_or([b.u32(1), b.u32(0)]);
+                    let [_, first, second] = leading(&args);
+                    self.handle(b, id, resource, implicit, [first, second, range, index])?
+                }
+                (Intrinsic::Element, Some(_)) => {
+                    texel_pointers.push(id);
+                    return Ok(Rewrite::Keep);
+                }
+                (Intrinsic::Length, Some(image)) => {
+                    let size = image.size(b, args[0]);
+                    b.split_lanes(size)[0]
+                }
+                (Intrinsic::LoadTexel, Some(_)) => texels::Texel::new(b, &args).load(b, ty),
+                (Intrinsic::StoreTexel, Some(_)) => {
+                    let [_, _, value] = leading(&args);
+                    texels::Texel::new(b, &args).write(b, value)
+                }
+                (_, None) if resource.space != Space::CONSTANT => buffer_access(b, intrinsic, resource, ty, &args),
+                _ => return Err(b.refuse(id, "this kind of resource cannot be used in this way")),
+            }))
+        })?;
+        texels::lower_pointers(b, &texel_pointers)
+    }
+
+    /// `operands` are a set and a binding, or a place in line and a set; and then an array's length and an index.
+    fn handle(
+        &mut self,
+        b: &mut Builder,
+        id: InstId,
+        resource: Resource,
+        implicit: bool,
+        operands: [Value; 4],
+    ) -> Result<Value> {
+        let [Some(first), Some(second), Some(range), _] =
+            operands.map(|value| b.as_bits(value).map(|bits| bits as u32))
+        else {
+            return Err(b.refuse(id, "a resource's binding must be a constant"));
+        };
+        let slot = if implicit { (second, Err(first)) } else { (first, Ok(second)) };
+        let variable = *self.variables.entry((slot, resource)).or_insert_with(|| {
+            let name = b.body[id].args.get(4).and_then(|&name| spv_infer_ir::evaluate::constant_string(b, name));
+            let variable = Global::new(name.as_deref().unwrap_or("counter"), resource.space, resource.contents);
+            let bindings = (range != 1).then_some(if range as i32 > 0 { range } else { 0 });
+            b.globals.push(Global { bindings, ..variable })
+        });
+        let mut address = b.address_of(variable);
+        if b.globals[variable].bindings.is_some() {
+            address = b.emit(Op::Binding, b.ty(address), &[address, operands[3]]);
+            if self.has_non_uniform_indices && operands[3].as_const().is_none() {
+                b.decorate(address, native::decoration(Kind::NonUniform, &[]));
+            }
+        }
+        let ty = resource.contents;
+        Ok(if resource.space == Space::CONSTANT { b.load(ty, address, b.types.align(ty) as u32) } else { address })
+    }
+
+    /// Those without a binding take, in their order, the lowest that are free in their set.
+    fn bind(&self, module: &mut Module) {
+        let slots: BTreeSet<Slot> = self.variables.keys().map(|key| key.0).collect();
+        let (mut next, mut chosen) = (BTreeMap::new(), BTreeMap::new());
+        for &(set, wanted) in &slots {
+            let number = wanted.unwrap_or_else(|_| {
+                next.entry(set).or_insert(0..).find(|&number| !slots.contains(&(set, Ok(number)))).unwrap_or(0)
+            });
+            chosen.insert((set, wanted), number);
+        }
+        for (&(slot, resource), &variable) in &self.variables {
+            let decorations = &mut module.globals[variable].decorations;
+            *decorations = binding(slot.0, chosen[&slot]);
+            if resource.read_only && resource.space == Space::STORAGE {
+                decorations.push(native::decoration(Kind::NonWritable, &[]));
+            }
+        }
+    }
+}
+
+fn buffer_access(b: &mut Builder, intrinsic: Intrinsic, resource: Resource, ty: TypeId, args: &[Value]) -> Value {
+    let element = match b.types[resource.contents] {
+        Type::Array(element, _) => element,
+        _ => resource.contents,
+    };
+    let stride = b.types.size(element).max(1) as i64;
+    match intrinsic {
+        Intrinsic::UpdateCounter => {
+            let change = b.resize(args[1], ty, true);
+            let old = b.emit(Op::Atomic(AtomicOp::Add, Ordering::Relaxed, Scope::Device), ty, &[args[0], change]);
+            // A decrement gives the new value, and an increment the old one.
+            let (falls, new) = (b.icmp_imm(IntPredicate::Slt, change, 0), b.binary(BinOp::Add, old, change));
+            b.select(falls, new, old)
+        }
+        Intrinsic::Length => {
+            let bytes = b.emit(Op::BufferSize, TypeId::I32, args);
+            b.binary_imm(BinOp::UDiv, bytes, stride)
+        }
+        _ => {
+            // In a struct, the index counts members.
+            let member =
+                b.types.as_struct(resource.contents).and_then(|it| it.members.get(b.as_bits(args[1])? as usize));
+            let at = match member {
+                Some(member) => b.offset(args[0], member.offset as i64, &[]),
+                None => b.offset(args[0], 0, &[(args[1], stride)]),
+            };
+            b.cast(CastOp::Space, at, ty)
+        }
+    }
+}
+
+/// For the variable that holds each `cbuffer`'s handle, the variables that stand for its members, with their offsets.
+type ConstantBlocks = FxHashMap<GlobalId, Vec<(GlobalId, i64)>>;
+
+fn constant_blocks(module: &Module) -> ConstantBlocks {
+    let global = |item: &Metadata| module.as_global(item.as_value()?);
+    let block = |node: &Metadata| {
+        let (handle, members) = node.items().split_first()?;
+        let (handle, types) = (global(handle)?, &module.types);
+        let contents = *types.as_opaque(module.globals[handle].ty)?.types.first()?;
+        let is_padding = |ty| types.as_opaque(ty).is_some_and(|opaque| &*opaque.name == "spirv.Padding");
+        let offsets: Vec<u64> = match types.as_opaque(contents) {
+            Some(layout) => layout.numbers.iter().skip(1).map(|&offset| offset.into()).collect(),
+            None => types
+                .as_struct(contents)?
+                .members
+                .iter()
+                .filter(|it| !is_padding(it.ty))
+                .map(|member| member.offset)
+                .collect(),
+        };
+        let placed = members.iter().zip(offsets).filter_map(|(member, offset)| Some((global(member)?, offset as i64)));
+        Some((handle, placed.collect()))
+    };
+    module.metadata("hlsl.cbs").into_iter().flat_map(Metadata::items).filter_map(block).collect()
+}
+
+/// A `cbuffer`'s members are in the buffer whose handle is stored to its variable.
+fn place_constants(module: &mut Module, blocks: ConstantBlocks) -> Result<()> {
+    let members = |module: &Module, inst: &Inst| match inst.op {
+        Op::Store { .. } => Some((blocks.get(&module.as_global(inst.args[0])?)?, module.as_global(inst.args[1])?)),
+        _ => None,
+    };
+    let mut places = FxHashMap::default();
+    for (_, body) in module.bodies() {
+        for (members, buffer) in body.code().filter_map(|(_, inst)| members(module, inst)) {
+            places.extend(members.iter().map(|&(member, offset)| (member, (buffer, offset))));
+        }
+    }
+    module.rewrite_where(|module, inst| members(module, inst).is_some(), |_, _| Ok(Rewrite::Remove))?;
+    relocate(module, &places);
+    Ok(())
+}

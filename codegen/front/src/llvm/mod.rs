@@ -1,0 +1,123 @@
+//! Lowers LLVM's target-independent intrinsics to plain operations.
+//!
+//! The result may be at any width and any number of lanes, since legalisation follows. Maths becomes `OpenCL.std`
+//! instructions on both targets. A new intrinsic is one arm in the file for its kind. Those that are left out are in
+//! `docs/limits.md`, and a test holds the two against LLVM's own table.
+
+mod bits;
+mod constrained;
+mod floats;
+mod hints;
+mod integers;
+mod matrices;
+mod memory;
+#[cfg(test)]
+mod tests;
+mod vectors;
+
+pub use floats::{extreme, is_class, saturate};
+use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::OpenclStd100Op;
+use spv_infer_ir::*;
+use spv_infer_runtime::soft_float;
+use spv_infer_targets::{Config, Profile, native};
+
+/// One call of an intrinsic.
+struct Call<'a> {
+    /// Without `llvm.` and without its type suffixes.
+    name: &'a str,
+    ty: TypeId,
+    args: &'a [Value],
+    profile: &'a Profile,
+}
+
+/// An intrinsic that is not known here stays a call. Those that work on a function's frame have passes of their own,
+/// and the rest are refused if they are still there when dead code is gone.
+pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
+    soft_float::link(module)?;
+    let declarations = module.live_functions().filter(|(_, function)| function.body.is_none());
+    let names: FxHashMap<FuncId, String> = declarations
+        .filter_map(|(id, function)| Some((id, without_types(function.name.strip_prefix("llvm.")?).to_owned())))
+        .collect();
+    let profile = &config.profile;
+    if names.is_empty() && profile.floats.has_exact_remainder {
+        return Ok(());
+    }
+    let wanted = |_: &Module, inst: &Inst| match inst.op {
+        Op::Call(callee) => names.contains_key(&callee),
+        Op::Binary(BinOp::FRem) => !profile.floats.has_exact_remainder,
+        _ => false,
+    };
+    let mut left = FxHashSet::default();
+    let first_linked = module.functions.next_key();
+    module.rewrite_where(wanted, |b, id| {
+        let Inst { op, ty, args, flags, decorations, .. } = b.body[id].clone();
+        let Op::Call(callee) = op else {
+            return Ok(Rewrite::Replace(b.with_flags(flags, |b| maths(b, OpenclStd100Op::fmod, ty, &args))));
+        };
+        let call = Call { name: &names[&callee], ty, args: &args, profile };
+        let Some(value) = b.with_flags(flags, |b| expand(b, &call)) else {
+            left.insert(callee);
+            return Ok(Rewrite::Keep);
+        };
+        if !args.contains(&value) {
+            for decoration in decorations {
+                b.decorate(value, decoration);
+            }
+        }
+        Ok(Rewrite::Replace(value))
+    })?;
+    for &id in names.keys().filter(|id| !left.contains(id)) {
+        module.functions[id].removed = true;
+    }
+    // An intrinsic may have become a call to a library, which calls intrinsics too.
+    if module.functions.next_key() == first_linked { Ok(()) } else { lower(module, config) }
+}
+
+fn without_types(name: &str) -> &str {
+    let is_type = |part: &str| {
+        let numbered =
+            |prefix| part.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        ["i", "f", "v", "p", "a", "bf", "nxv"].into_iter().any(numbered)
+            || part.starts_with("s_")
+            || part.starts_with("sl_")
+    };
+    let suffixes = name.match_indices('.').map(|(at, _)| at).find(|&at| is_type(&name[at + 1..]));
+    &name[..suffixes.unwrap_or(name.len())]
+}
+
+fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
+    let groups = [
+        hints::expand,
+        memory::expand,
+        floats::expand,
+        integers::expand,
+        bits::expand,
+        vectors::expand,
+        matrices::expand,
+    ];
+    groups.into_iter().find_map(|group| group(b, call))
+}
+
+fn maths(b: &mut Builder, op: OpenclStd100Op, ty: TypeId, args: &[Value]) -> Value {
+    b.emit(native::opencl(op, NativeKind::Lanewise), ty, args)
+}
+
+/// The integer whose lanes have their lowest `ones` bits set.
+fn low_mask(b: &mut Builder, ty: TypeId, ones: u32) -> Value {
+    if ones < 64 {
+        return b.int(ty, (1i64 << ones).wrapping_sub(1));
+    }
+    let (all, zeros) = (b.int(ty, -1), b.types.lane_bits(ty) - ones);
+    b.binary_imm(BinOp::LShr, all, zeros.into())
+}
+
+/// The least and the greatest integer of a type.
+fn range(b: &mut Builder, ty: TypeId, signed: bool) -> [Value; 2] {
+    if !signed {
+        return [b.int(ty, 0), b.int(ty, -1)];
+    }
+    let bits = b.types.lane_bits(ty);
+    let greatest = low_mask(b, ty, bits - 1);
+    [if bits <= 64 { b.int(ty, -1 << (bits - 1)) } else { b.not(greatest) }, greatest]
+}

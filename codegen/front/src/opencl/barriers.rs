@@ -1,0 +1,96 @@
+//! Barriers and fences, and OpenCL's numbers for memory orders and scopes.
+//!
+//! `barrier(CLK_LOCAL_MEM_FENCE)` becomes an `OpControlBarrier` of the workgroup, which orders workgroup memory.
+
+use spirv::MemorySemantics as Semantics;
+use spv_infer_ir::*;
+use spv_infer_targets::native::effect;
+
+use crate::call::{Declaration, Lowering, lowering};
+
+pub const BUFFERS_AND_SHARED: Semantics = Semantics::WORKGROUP_MEMORY.union(Semantics::CROSS_WORKGROUP_MEMORY);
+
+pub fn resolve(_: &mut Module, d: &Declaration) -> Option<Lowering> {
+    let barrier = |group: Scope| {
+        d.fits("v:i v:ii")?;
+        lowering(move |b, call| {
+            let memory = call.args.get(1).map_or(group, |&memory| scope(b, memory));
+            control_barrier(b, group, memory, storage(b, call.args[0]))
+        })
+    };
+    let fence = |order| {
+        d.fits("v:i")?;
+        lowering(move |b, call| memory_barrier(b, Scope::Workgroup, order, storage(b, call.args[0])))
+    };
+    match d.name {
+        "barrier" | "work_group_barrier" => barrier(Scope::Workgroup),
+        "sub_group_barrier" => barrier(Scope::Subgroup),
+        "mem_fence" => fence(Ordering::AcquireRelease),
+        "read_mem_fence" => fence(Ordering::Acquire),
+        "write_mem_fence" => fence(Ordering::Release),
+        "atomic_work_item_fence" => {
+            d.fits("v:iii")?;
+            lowering(|b, call| {
+                let [flags, order, reach] = leading(&call.args);
+                memory_barrier(b, scope(b, reach), ordering(b, order), storage(b, flags))
+            })
+        }
+        _ => None,
+    }
+}
+
+// An order, a scope or flags that are not constant get the strongest value, which is always correct.
+
+pub fn ordering(module: &Module, order: Value) -> Ordering {
+    match module.as_bits(order) {
+        Some(0) => Ordering::Relaxed,
+        Some(1 | 2) => Ordering::Acquire,
+        Some(3) => Ordering::Release,
+        Some(4) => Ordering::AcquireRelease,
+        _ => Ordering::Sequential,
+    }
+}
+
+pub fn scope(module: &Module, scope: Value) -> Scope {
+    match module.as_bits(scope) {
+        Some(0) => Scope::Invocation,
+        Some(1) => Scope::Workgroup,
+        Some(2) => Scope::Device,
+        Some(4) => Scope::Subgroup,
+        _ => Scope::System,
+    }
+}
+
+fn storage(module: &Module, flags: Value) -> Semantics {
+    let flags = module.as_bits(flags).unwrap_or(u64::MAX);
+    let classes = [Semantics::WORKGROUP_MEMORY, Semantics::CROSS_WORKGROUP_MEMORY, Semantics::IMAGE_MEMORY];
+    classes.into_iter().zip(0..).filter(|(_, bit)| flags >> bit & 1 != 0).map(|(class, _)| class).collect()
+}
+
+pub fn scope_operand(module: &mut Module, scope: Scope) -> Value {
+    module.u32(match scope {
+        Scope::Invocation => spirv::Scope::Invocation,
+        Scope::Subgroup => spirv::Scope::Subgroup,
+        Scope::Workgroup => spirv::Scope::Workgroup,
+        Scope::Device => spirv::Scope::Device,
+        Scope::System => spirv::Scope::CrossDevice,
+    } as u32)
+}
+
+pub fn control_barrier(b: &mut Builder, group: Scope, memory: Scope, storage: Semantics) -> Value {
+    let semantics = b.u32((storage | Semantics::SEQUENTIALLY_CONSISTENT).bits());
+    let args = [scope_operand(b, group), scope_operand(b, memory), semantics];
+    effect(b, spirv::Op::ControlBarrier, TypeId::VOID, &args)
+}
+
+pub fn memory_barrier(b: &mut Builder, scope: Scope, order: Ordering, storage: Semantics) -> Value {
+    let order = match order {
+        Ordering::Relaxed => Semantics::empty(),
+        Ordering::Acquire => Semantics::ACQUIRE,
+        Ordering::Release => Semantics::RELEASE,
+        Ordering::AcquireRelease => Semantics::ACQUIRE_RELEASE,
+        Ordering::Sequential => Semantics::SEQUENTIALLY_CONSISTENT,
+    };
+    let args = [scope_operand(b, scope), b.u32((storage | order).bits())];
+    effect(b, spirv::Op::MemoryBarrier, TypeId::VOID, &args)
+}

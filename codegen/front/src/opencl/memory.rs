@@ -1,0 +1,109 @@
+//! Vector loads and stores, asynchronous copies and address space queries.
+
+use spirv::OpenclStd100Op as Std;
+use spv_infer_ir::*;
+use spv_infer_targets::native;
+use spv_infer_targets::native::effect;
+
+use super::convert;
+use crate::call::{Declaration, Lowering, lowering, require};
+
+pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
+    by_name(module, declaration, declaration.name)
+}
+
+pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+    match name {
+        "async_work_group_copy" | "async_work_group_strided_copy" => {
+            d.fits(if d.name.contains("strided") { "h:ppiih" } else { "h:ppih" })?;
+            let element = d.pointee(&mut module.types, 0)?;
+            lowering(move |b, call| {
+                let (to, from) = (b.view(call.args[0], element), b.view(call.args[1], element));
+                let &[_, _, count, ref strides @ .., event] = &call.args[..] else {
+                    unreachable!("the signature was checked")
+                };
+                let stride = if let &[stride] = strides { stride } else { b.module.int(b.ty(count), 1) };
+                let scope = b.u32(spirv::Scope::Workgroup as u32);
+                effect(b, spirv::Op::GroupAsyncCopy, call.ty, &[scope, to, from, count, stride, event])
+            })
+        }
+        "wait_group_events" => {
+            d.fits("v:ip")?;
+            let event = module.types.opaque("spirv.Event", &[], &[]);
+            lowering(move |b, call| {
+                let (scope, events) = (b.u32(spirv::Scope::Workgroup as u32), b.view(call.args[1], event));
+                effect(b, spirv::Op::GroupWaitEvents, TypeId::VOID, &[scope, call.args[0], events])
+            })
+        }
+        "prefetch" => {
+            d.fits("v:pi")?;
+            let element = d.pointee(&mut module.types, 0).unwrap_or(TypeId::I8);
+            lowering(move |b, call| {
+                let pointer = b.view(call.args[0], element);
+                b.emit(native::opencl(Std::prefetch, NativeKind::Effect), TypeId::VOID, &[pointer, call.args[1]])
+            })
+        }
+        name => vector_access(module, d, name).or_else(|| address_space(module, d)),
+    }
+}
+
+/// `vload4`, `vstorea_half3_rtz` and their kin, or the same by their names in `OpenCL.std`.
+fn vector_access(module: &Module, d: &Declaration, name: &str) -> Option<Lowering> {
+    let stores = name.starts_with("vstore");
+    let rest = name.strip_prefix(if stores { "vstore" } else { "vload" })?;
+    d.fits(if stores { "v:nip v:nipi" } else { "n:ip n:ipi" })?;
+    let ty = if stores { d.params[0] } else { d.result };
+    let (half, aligned, lanes) = (rest.contains("_half"), rest.starts_with('a'), module.types.lanes(ty));
+    require(if half { module.types.is_float(ty) } else { lanes > 1 })?;
+    let rounding = convert::rounding(name);
+    let rounds = rounding.is_some() || (stores && half && d.params.len() == 4);
+    let opcode = match (stores, half) {
+        (false, false) => Std::vloadn,
+        (true, false) => Std::vstoren,
+        (false, true) if lanes == 1 => Std::vload_half,
+        (false, true) => [Std::vload_halfn, Std::vloada_halfn][usize::from(aligned)],
+        (true, true) if lanes == 1 => [Std::vstore_half, Std::vstore_half_r][usize::from(rounds)],
+        (true, true) if aligned => [Std::vstorea_halfn, Std::vstorea_halfn_r][usize::from(rounds)],
+        (true, true) => [Std::vstore_halfn, Std::vstore_halfn_r][usize::from(rounds)],
+    };
+    let (op, pointer) = (native::opencl(opcode, NativeKind::Effect), 1 + usize::from(stores));
+    let element = if half { TypeId::F16 } else { module.types.lane(ty) };
+    lowering(move |b, call| {
+        let mut args = Args::from_slice(&call.args[..=pointer]);
+        args[pointer] = b.view(args[pointer], element);
+        if rounds {
+            let passed = call.args.get(3).and_then(|&mode| b.as_bits(mode)).unwrap_or(0) as u32;
+            args.push(b.literal(rounding.map_or(passed, |mode| mode as u32)));
+        } else if !stores && lanes > 1 {
+            args.push(b.literal(lanes));
+        }
+        b.emit(op.clone(), call.ty, &args)
+    })
+}
+
+pub fn address_space(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+    match d.name.trim_start_matches('_') {
+        "to_global" | "to_local" | "to_private" if d.mangled || d.name.starts_with("__") => checked_cast(d),
+        "get_fence" if d.mangled => {
+            d.fits("i:p")?;
+            require(module.types.space(d.params[0]) == Some(Space::GENERIC))?;
+            let local = module.types.ptr(Space::WORKGROUP);
+            lowering(move |b, call| {
+                let (narrowed, null) = (b.cast(CastOp::CheckedSpace, call.args[0], local), b.zero(local));
+                let is_local = b.icmp(IntPredicate::Ne, narrowed, null);
+                let (local_fence, global_fence) = (b.int(call.ty, 1), b.int(call.ty, 2));
+                b.select(is_local, local_fence, global_fence)
+            })
+        }
+        _ => None,
+    }
+}
+
+pub fn checked_cast(declaration: &Declaration) -> Option<Lowering> {
+    declaration.fits("p:p p:pi")?;
+    lowering(|b, call| {
+        let generic = b.types.ptr(Space::GENERIC);
+        let pointer = b.cast(CastOp::Space, call.args[0], generic);
+        b.cast(CastOp::CheckedSpace, pointer, call.ty)
+    })
+}

@@ -1,0 +1,45 @@
+//! OpenCL C's built-in functions, a family to a file. The other vocabularies are defined in terms of these.
+
+pub mod atomics;
+pub mod barriers;
+pub mod bits;
+pub mod convert;
+mod enqueue;
+mod groups;
+pub mod images;
+pub mod maths;
+pub mod memory;
+pub mod printing;
+mod relational;
+pub mod work_items;
+
+use spv_infer_ir::Module;
+
+use crate::call::{Declaration, Family, Lowering};
+
+/// OpenCL C overloads its functions, so these know only mangled names.
+const MANGLED: [Family; 12] = [
+    work_items::resolve,
+    maths::resolve,
+    images::resolve,
+    relational::resolve,
+    convert::resolve,
+    memory::resolve,
+    barriers::resolve,
+    atomics::resolve,
+    groups::resolve,
+    enqueue::resolve,
+    bits::resolve,
+    printing::resolve,
+];
+
+/// `printf`, and the helpers that clang calls on its own for samplers, address spaces, pipes and blocks.
+const UNMANGLED: [Family; 4] = [images::sampler_literal, printing::resolve, memory::address_space, enqueue::resolve];
+
+pub(super) fn resolve_mangled(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
+    MANGLED.iter().find_map(|family| family(module, declaration))
+}
+
+pub(super) fn resolve_unmangled(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
+    UNMANGLED.iter().find_map(|family| family(module, declaration))
+}

@@ -1,0 +1,270 @@
+//! Lays a zone's units out in a row, and turns the edges between them into predicates.
+
+use rustc_hash::FxHashMap;
+use spv_infer_front::cuda::warps::Warp;
+use spv_infer_ir::edit::edges::{Cut, retarget};
+use spv_infer_ir::edit::ssa::OldGraph;
+use spv_infer_ir::*;
+use spv_infer_targets::Dialect;
+
+use super::predicates::{Predicate, Predicates};
+use super::station::{Station, Stop};
+use super::units::Unit;
+use super::{forms, loops};
+
+/// Who comes to the stations.
+#[derive(Clone, Copy)]
+pub struct Attendance<'a> {
+    /// `Workgroup` or `Subgroup`.
+    pub group: Scope,
+    pub warp: &'a Warp,
+}
+
+/// A segment with its station.
+pub struct Part {
+    /// The blocks of its sites come last.
+    pub units: Vec<Unit>,
+    pub stops: Vec<Stop>,
+    pub has_exits: bool,
+}
+
+impl Part {
+    pub fn deliver(&self, b: &mut Builder, results: &[Value]) {
+        self.stops.iter().zip(results).for_each(|(stop, &result)| stop.set_result(b, result));
+    }
+}
+
+pub struct Layout {
+    pub entries: Vec<Cut>,
+    pub parts: Vec<Part>,
+    /// The parts from this one on are in a loop.
+    pub loop_start: Option<usize>,
+    /// Whether an invocation may have to stay at the station, of which there is then only one.
+    pub may_block: bool,
+    /// A block on each edge that leaves the zone. An invocation waits there until all have left.
+    pub exits: Vec<BlockId>,
+    /// The flat blocks that follow the parts. The exits are the first of them.
+    pub ending: Vec<BlockId>,
+    /// The edges from those to the rest of the function.
+    pub targets: Vec<Cut>,
+    /// The variable of `rounds::mark_back_edges`.
+    pub crossed: Option<Value>,
+}
+
+impl Layout {
+    /// The blocks ahead of which an invocation may have to wait for the others. Each has one predecessor.
+    pub fn pauses(&self, body: &Body) -> Vec<BlockId> {
+        let stops = self.parts.iter().flat_map(|part| &part.stops);
+        let landings = stops.clone().map(|stop| body.successors(stop.block)[0]);
+        let sites = stops.map(|stop| stop.block).filter(|_| self.may_block);
+        let entries = self.entries.iter().map(|entry| entry.to);
+        landings.chain(sites).chain(entries).chain(self.exits.iter().copied()).collect()
+    }
+}
+
+/// For each block that is still to come, the edges into it so far.
+pub type Arrivals = FxHashMap<BlockId, Vec<(BlockId, Predicate)>>;
+
+pub struct Emitter<'a> {
+    pub layout: &'a Layout,
+    pub attendance: Attendance<'a>,
+    pub predicates: Predicates,
+    pub arrivals: Arrivals,
+    pub pauses: Vec<BlockId>,
+    /// Each site's predicate, and the block that it leads to.
+    sites: FxHashMap<BlockId, (Predicate, BlockId)>,
+    /// The phis that have become other names for values.
+    copies: &'a mut FxHashMap<Value, Value>,
+}
+
+pub fn emit(
+    b: &mut Builder,
+    layout: &Layout,
+    attendance: Attendance,
+    old: &mut OldGraph,
+    copies: &mut FxHashMap<Value, Value>,
+) {
+    let mut emitter = Emitter {
+        layout,
+        attendance,
+        predicates: Predicates::default(),
+        arrivals: Arrivals::default(),
+        pauses: layout.pauses(&b.body),
+        sites: FxHashMap::default(),
+        copies,
+    };
+    emitter.enter(b);
+    let (once, repeated) = layout.parts.split_at(layout.loop_start.unwrap_or(layout.parts.len()));
+    for part in once {
+        emitter.units(b, part);
+        let results = emitter.pass_station(b, part, false);
+        part.deliver(b, &results);
+    }
+    match repeated {
+        [] => {}
+        [only] if layout.may_block => loops::until_released(b, &mut emitter, only, old),
+        _ => loops::until_all_have_left(b, &mut emitter, repeated, old),
+    }
+    emitter.leave(b);
+}
+
+/// Leads the ends of some cuts to a new block. Gives for each a truth value, which says that control came that way.
+fn join(b: &mut Builder, cuts: &[Cut], skipped_from: Option<BlockId>, block: BlockId) -> Vec<Value> {
+    cuts.iter().for_each(|cut| retarget(&mut b.body, cut.from, cut.to, block));
+    b.block = block;
+    let came_by = |own: &Cut| {
+        let sources = cuts.iter().map(|cut| cut.from).chain(skipped_from);
+        let incoming: Vec<_> = sources.map(|from| (from, b.bool(from == own.from))).collect();
+        if let [(_, only)] = incoming[..] { only } else { b.phi(TypeId::BOOL, &incoming) }
+    };
+    cuts.iter().map(came_by).collect()
+}
+
+impl Emitter<'_> {
+    pub fn arrive(&mut self, from: BlockId, to: BlockId, predicate: Predicate) {
+        self.arrivals.entry(to).or_default().push((from, predicate));
+    }
+
+    /// `predicate && condition`. Where the predicate is false, OpenCL's drivers may take the condition to be poison, so
+    /// it must not be the one that chooses. A GPU, though, can compare and choose in one instruction.
+    fn both(&self, b: &mut Builder, predicate: Value, condition: Value) -> Value {
+        let no = b.bool(false);
+        match (b.as_bits(predicate), self.attendance.warp.profile.dialect()) {
+            (None, Dialect::Shader) => b.select(condition, predicate, no),
+            _ => b.select(predicate, condition, no),
+        }
+    }
+
+    /// Whether an invocation is about to run `block`.
+    pub fn take(&mut self, b: &mut Builder, block: BlockId) -> Predicate {
+        let edges = self.arrivals.remove(&block).unwrap_or_default();
+        self.predicates.union(b, edges.iter().map(|(_, predicate)| predicate))
+    }
+
+    fn enter(&mut self, b: &mut Builder) {
+        let start = b.new_block();
+        let values = join(b, &self.layout.entries, None, start);
+        let yes = b.bool(true);
+        let everyone = self.predicates.given(yes);
+        for (entry, predicate) in self.layout.entries.iter().zip(self.predicates.fork(&everyone, &values)) {
+            self.arrive(entry.from, entry.to, predicate);
+        }
+    }
+
+    pub fn units(&mut self, b: &mut Builder, part: &Part) {
+        for unit in &part.units {
+            match unit {
+                Unit::Flat(block) => self.flat(b, *block),
+                Unit::Guarded { entries, exits } => self.guarded(b, entries, exits),
+            }
+        }
+        for stop in &part.stops {
+            // Nobody gets to the landing before the station.
+            let landing = self.sites[&stop.block].1;
+            let edges = self.arrivals.get_mut(&landing).expect("the site leads there");
+            edges.pop();
+            if edges.is_empty() {
+                self.arrivals.remove(&landing);
+            }
+        }
+    }
+
+    /// The block goes on the row, with selects for its phis, and without its terminator.
+    fn flat(&mut self, b: &mut Builder, block: BlockId) {
+        let edges = self.arrivals.get(&block).cloned().unwrap_or_default();
+        b.jump(block);
+        b.block = block;
+        let mut insts = std::mem::take(&mut b.body.blocks[block].insts);
+        let terminator = insts.pop().expect("a block has a terminator");
+        for id in insts {
+            let Inst { op: Op::Phi(sources), args, origin, .. } = b.body[id].clone() else {
+                b.body.blocks[block].insts.push(id);
+                continue;
+            };
+            b.origin = origin;
+            let value_from = |from: BlockId| args[sources.iter().position(|&it| it == from).expect("the phi lists it")];
+            // The first edge needs no test.
+            let chosen = edges
+                .iter()
+                .skip(1)
+                .fold(edges.first().map_or(args[0], |it| value_from(it.0)), |other, (from, predicate)| {
+                    b.select(predicate.value, value_from(*from), other)
+                });
+            self.copies.insert(id.into(), chosen);
+        }
+        let predicate = self.take(b, block);
+        let Inst { op, args, origin, .. } = b.body[terminator].clone();
+        b.origin = origin;
+        match *op.targets() {
+            [] => {}
+            [if_true, if_false] if if_true != if_false => {
+                let opposite = b.not(args[0]);
+                let values = [args[0], opposite].map(|condition| self.both(b, predicate.value, condition));
+                for (target, way) in [if_true, if_false].into_iter().zip(self.predicates.fork(&predicate, &values)) {
+                    self.arrive(block, target, way);
+                }
+            }
+            [target, ..] => {
+                self.sites.insert(block, (predicate.clone(), target));
+                self.arrive(block, target, predicate);
+            }
+        }
+    }
+
+    fn guarded(&mut self, b: &mut Builder, entries: &[Cut], exits: &[Cut]) {
+        let ways: Vec<Predicate> = entries.iter().map(|entry| self.take(b, entry.to)).collect();
+        let predicate = self.predicates.union(b, ways.iter());
+        let after = b.new_block();
+        let skipped_from = (b.as_bits(predicate.value) != Some(1)).then_some(b.block);
+        let inside = b.new_block();
+        if skipped_from.is_some() {
+            b.branch(predicate.value, inside, after)
+        } else {
+            b.jump(inside)
+        }
+        b.block = inside;
+        dispatch(b, ways.iter().map(|way| way.value).zip(entries.iter().map(|entry| entry.to)));
+        let came_by = join(b, exits, skipped_from, after);
+        let ways = if exits.len() == 1 { vec![predicate] } else { self.predicates.fork(&predicate, &came_by) };
+        for (exit, way) in exits.iter().zip(ways) {
+            self.arrive(exit.from, exit.to, way);
+        }
+    }
+
+    /// Holds a station that everyone leaves at once, and gives each site's result. With `is_fenced`, the group has just
+    /// passed a barrier.
+    pub fn pass_station(&mut self, b: &mut Builder, part: &Part, is_fenced: bool) -> Vec<Value> {
+        let everyone = b.bool(true);
+        let results = forms::hold(b, &self.station_of(part), everyone, is_fenced);
+        for stop in &part.stops {
+            let (predicate, landing) = self.sites[&stop.block].clone();
+            self.arrive(stop.block, landing, predicate);
+        }
+        results
+    }
+
+    pub fn station_of<'p>(&self, part: &'p Part) -> Station<'p> {
+        let predicates = part.stops.iter().map(|stop| self.sites[&stop.block].0.value).collect();
+        Station { stops: &part.stops, predicates }
+    }
+
+    fn leave(&mut self, b: &mut Builder) {
+        self.layout.ending.iter().for_each(|&block| self.flat(b, block));
+        let ways: Vec<_> = self.layout.targets.iter().map(|it| (self.take(b, it.to).value, it.to)).collect();
+        dispatch(b, ways.into_iter());
+    }
+}
+
+/// Ends the current block by going to the one whose truth value is true. The last needs no test.
+fn dispatch(b: &mut Builder, ways: impl Iterator<Item = (Value, BlockId)>) {
+    let mut ways = ways.peekable();
+    while let Some((is_taken, target)) = ways.next() {
+        if ways.peek().is_none() {
+            return b.jump(target);
+        }
+        let otherwise = b.new_block();
+        b.branch(is_taken, target, otherwise);
+        b.block = otherwise;
+    }
+    b.emit(Op::Unreachable, TypeId::VOID, &[]);
+}

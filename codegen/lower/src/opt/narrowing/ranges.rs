@@ -1,0 +1,154 @@
+//! Finds the 64-bit integers that are only ever the extension of their low words.
+//!
+//! It is an optimistic analysis: each value is taken to fit until its operands say otherwise. So a phi fits if all that
+//! enters its loop does.
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use spv_infer_ir::BinOp::*;
+use spv_infer_ir::*;
+
+/// A counter with a step below this needs over 2^48 rounds to wrap, which no launch lives to see.
+const LARGEST_STEP: u64 = 1 << 16;
+
+/// Which extensions of its low word a value is sure to be.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Fit {
+    pub unsigned: bool,
+    pub signed: bool,
+}
+
+impl Fit {
+    const BOTH: Self = Self { unsigned: true, signed: true };
+    const UNSIGNED: Self = Self { unsigned: true, signed: false };
+    const SIGNED: Self = Self { unsigned: false, signed: true };
+
+    pub fn meet(self, other: Self) -> Self {
+        Self { unsigned: self.unsigned && other.unsigned, signed: self.signed && other.signed }
+    }
+}
+
+pub struct Ranges<'m> {
+    module: &'m Module,
+    body: &'m Body,
+    fits: SecondaryMap<InstId, Fit>,
+    /// For a loop's counter and its next value, the two values that it stays between.
+    counters: FxHashMap<InstId, [Value; 2]>,
+}
+
+impl<'m> Ranges<'m> {
+    /// `long` holds the function's instructions that give an `i64`.
+    pub fn new(module: &'m Module, body: &'m Body, long: &[InstId]) -> Self {
+        let mut ranges = Self { module, body, fits: SecondaryMap::new(), counters: FxHashMap::default() };
+        let mut cfg = None;
+        for &id in long {
+            ranges.fits[id] = Fit::BOTH;
+            ranges.add_counter(id, &mut cfg);
+        }
+        let mut users = SecondaryMap::<InstId, Vec<InstId>>::new();
+        for &id in long {
+            let sources = ranges.counters.get(&id).map_or(&body[id].args[..], |ends| ends);
+            for source in sources.iter().filter_map(|source| source.as_inst()) {
+                users[source].push(id);
+            }
+        }
+        let mut pending: Vec<InstId> = long.iter().rev().copied().collect();
+        while let Some(id) = pending.pop() {
+            let fit = ranges.fits[id].meet(ranges.of_inst(id));
+            if std::mem::replace(&mut ranges.fits[id], fit) != fit {
+                pending.extend(&users[id]);
+            }
+        }
+        ranges
+    }
+
+    pub fn of(&self, value: Value) -> Fit {
+        match (value.as_inst(), self.module.as_signed(value)) {
+            (Some(id), _) => self.fits[id],
+            (_, Some(number)) => Fit { unsigned: u32::try_from(number).is_ok(), signed: i32::try_from(number).is_ok() },
+            _ if self.module.as_const(value) == Some(&Const::Undef) => Fit::BOTH,
+            _ => Fit::default(),
+        }
+    }
+
+    pub fn of_all(&self, values: &[Value]) -> Fit {
+        values.iter().fold(Fit::BOTH, |fit, &value| fit.meet(self.of(value)))
+    }
+
+    fn of_inst(&self, id: InstId) -> Fit {
+        if let Some(ends) = self.counters.get(&id) {
+            return self.of_all(ends);
+        }
+        let inst = &self.body[id];
+        let shift = || self.module.as_bits(inst.args[1]).unwrap_or(0);
+        match (&inst.op, &inst.args[..]) {
+            (Op::Cast(CastOp::ZExt), &[narrow]) if self.module.type_of(self.body, narrow) == TypeId::I32 => {
+                Fit::UNSIGNED
+            }
+            (Op::Cast(CastOp::ZExt), _) => Fit::BOTH,
+            (Op::Cast(CastOp::SExt), _) => Fit::SIGNED,
+            (Op::Phi(_) | Op::Binary(Or | Xor), operands) | (Op::Select, [_, operands @ ..]) => self.of_all(operands),
+            (Op::Binary(And), &[left, right]) => {
+                let (left, right) = (self.of(left), self.of(right));
+                let is_small = left == Fit::BOTH || right == Fit::BOTH;
+                Fit { unsigned: left.unsigned || right.unsigned, signed: is_small || left.signed && right.signed }
+            }
+            (Op::Binary(LShr), _) if shift() >= 32 => Fit::UNSIGNED,
+            (Op::Binary(AShr), _) if shift() >= 32 => Fit::SIGNED,
+            (Op::Binary(LShr | UDiv), &[left, _]) if self.of(left).unsigned => self.of(left),
+            (Op::Binary(AShr), &[left, _]) => self.of(left),
+            (Op::Binary(URem), &[left, right]) if self.of(left).unsigned || self.of(right).unsigned => Fit::UNSIGNED,
+            _ => Fit::default(),
+        }
+    }
+
+    /// Records `phi` if it is a basic induction variable whose loop ends when its next value reaches a bound.
+    fn add_counter(&mut self, phi: InstId, cfg: &mut Option<Cfg>) {
+        let (Op::Phi(from), &[first, second]) = (&self.body[phi].op, &self.body[phi].args[..]) else { return };
+        for (start, next, latch) in [(first, second, from[1]), (second, first, from[0])] {
+            if let Some(bound) = self.bound_of(phi, start, next, latch, cfg) {
+                self.counters.extend([phi].into_iter().chain(next.as_inst()).map(|id| (id, [start, bound])));
+            }
+        }
+    }
+
+    fn bound_of(&self, phi: InstId, start: Value, next: Value, latch: BlockId, cfg: &mut Option<Cfg>) -> Option<Value> {
+        let body = self.body;
+        let [counted, step] = body.definition(next).filter(|inst| inst.op == Op::Binary(Add))?.operands();
+        let step = self.module.as_signed(step).filter(|step| step.unsigned_abs() < LARGEST_STEP)?;
+        let branch = &body[body.terminator(latch)];
+        let Op::Branch(targets) = branch.op else { return None };
+        let test = body.definition(branch.args[0])?;
+        let (Op::ICmp(predicate), &[tested, bound]) = (&test.op, &test.args[..]) else { return None };
+        if counted != phi.into() || tested != next {
+            return None;
+        }
+        let repeats = targets.map(|target| body.phis(target).any(|id| id == phi));
+        let is_bounded = match (predicate, repeats) {
+            // A counter that missed its bound would never stop, unless the loop had another way out.
+            (IntPredicate::Ne, [true, false]) | (IntPredicate::Eq, [false, true]) => {
+                let header = targets[usize::from(repeats[1])];
+                ends_only_at(body, cfg.get_or_insert_with(|| Cfg::new(body)), header, latch)
+            }
+            // The first round always runs, and must not take the counter out of either range.
+            (IntPredicate::Slt, [true, false]) => {
+                step == 1 && self.module.as_bits(start).is_some_and(|start| start < i32::MAX as u64)
+            }
+            _ => false,
+        };
+        is_bounded.then_some(bound)
+    }
+}
+
+/// Whether every edge that leaves the natural loop of `header` is from `latch`.
+fn ends_only_at(body: &Body, cfg: &Cfg, header: BlockId, latch: BlockId) -> bool {
+    let (mut inside, mut pending) = (FxHashSet::from_iter([header]), vec![latch]);
+    while let Some(block) = pending.pop() {
+        if inside.insert(block) {
+            pending.extend(&cfg.predecessors[block]);
+        }
+    }
+    // Reaching the entry shows a way to the latch that does not pass the header, so this is no natural loop.
+    let stays = |&block: &BlockId| block == latch || body.successors(block).iter().all(|next| inside.contains(next));
+    !inside.contains(&body.order[0]) && inside.iter().all(stays)
+}

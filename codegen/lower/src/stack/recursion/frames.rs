@@ -1,0 +1,153 @@
+//! Gives each call its own copy of what must outlast the calls that it makes: one array for each, indexed by depth.
+//!
+//! A state is entered from the switch. So a value is live across a call exactly if its definition no longer dominates
+//! a use, and no liveness analysis is needed. It is stored once where it is defined, and loaded where it is missed:
+//!
+//! ```text
+//! x = f(); CALL; g(x);      =>      x = f(); xs[depth] = x; CALL; g(xs[depth]);
+//! ```
+
+use cranelift_entity::EntitySet;
+use rustc_hash::FxHashMap;
+use spv_infer_ir::edit::ssa::{Use, broken_uses, recompute};
+use spv_infer_ir::*;
+
+use super::arrays::{element, element_type, new_array};
+use super::machine::Machine;
+
+/// Unless the user chooses, a cycle gets as many frames as fit in this many bytes, within `DEFAULT_DEPTHS`.
+const DEFAULT_BYTES: u64 = 32 << 10;
+const DEFAULT_DEPTHS: std::ops::RangeInclusive<u64> = 64..=1024;
+
+/// How many casts and constant offsets in a row are computed again, and not stored.
+const MOST_RECOMPUTED: usize = 4;
+
+impl Machine<'_> {
+    /// Moves the functions' allocas to the machine's entry, each as an array if a call may find it in use.
+    pub fn place_variables(&mut self) {
+        self.b.settle();
+        let in_use = self.variables_used_before_calls();
+        let mut variables = Vec::new();
+        for block in self.b.body.order.clone().into_iter().skip(1) {
+            let Body { blocks, insts, .. } = &mut self.b.body;
+            variables.extend(blocks[block].insts.extract_if(.., |id| is_variable(&insts[*id])));
+        }
+        let (first_new, mut replacements) = (self.b.body.insts.next_key(), FxHashMap::default());
+        // The dispatch dominates every state, and has the depth.
+        self.b.block = self.dispatch;
+        let switch = self.b.body.blocks[self.dispatch].insts.pop();
+        for id in variables {
+            let Inst { op: Op::Alloca { ty, align }, ty: pointer, origin, .. } = self.b.body[id] else { continue };
+            self.b.origin = origin;
+            let address = if in_use.contains(id) && self.b.types.size(ty) > 0 {
+                let array = new_array(&mut self.b, ty, align);
+                self.arrays.extend(array.as_inst());
+                element(&mut self.b, array, self.depth)
+            } else {
+                self.b.alloca_as(pointer, ty, align)
+            };
+            replacements.insert(id.into(), address);
+        }
+        self.b.body.blocks[self.dispatch].insts.extend(switch);
+        self.b.replace_uses(&replacements, first_new);
+    }
+
+    /// The variables that may be used ahead of a recursive call. Any other, such as the scratch space of a sort's base
+    /// case, is in use at one depth at a time.
+    fn variables_used_before_calls(&self) -> EntitySet<InstId> {
+        let (body, cfg) = (&self.b.body, Cfg::new(&self.b.body));
+        let (mut leads_to_call, mut pending) = (EntitySet::new(), self.calling_blocks.clone());
+        while let Some(block) = pending.pop() {
+            if block != self.dispatch && leads_to_call.insert(block) {
+                pending.extend(&cfg.predecessors[block]);
+            }
+        }
+        let mut pending: Vec<InstId> = Vec::new();
+        for block in leads_to_call.iter() {
+            for inst in body.blocks[block].insts.iter().map(|&id| &body[id]).filter(|inst| !is_address(inst)) {
+                pending.extend(inst.args.iter().filter_map(|arg| arg.as_inst()));
+            }
+        }
+        let mut used = EntitySet::new();
+        while let Some(id) = pending.pop() {
+            if used.insert(id) && is_address(&body[id]) {
+                pending.extend(body[id].pointer().as_inst());
+            }
+        }
+        used
+    }
+
+    pub fn spill_values(&mut self) -> Result<()> {
+        let Self { b, arrays, depth, .. } = self;
+        b.settle();
+        let dominators = Dominators::new(&b.body, &Cfg::new(&b.body));
+        // A built-in such as `printf` must still see that its argument is a constant's address.
+        let types = &b.module.types;
+        let is_cheap = |inst: &Inst| {
+            matches!((&inst.op, inst.args.len()), (Op::Cast(_) | Op::Offset(_), 1)) && types.is_pointer(inst.ty)
+        };
+        recompute(&mut b.body, &dominators, MOST_RECOMPUTED, is_cheap);
+
+        let mut variables = FxHashMap::default();
+        let mut loads_before = FxHashMap::<InstId, Vec<(InstId, Use)>>::default();
+        for broken in broken_uses(&b.body, &dominators) {
+            let ty = b.body[broken.value].ty;
+            let array = new_array(b, ty, b.types.align(ty) as u32);
+            arrays.extend(array.as_inst());
+            variables.insert(broken.value, array);
+            for missing in broken.uses {
+                loads_before.entry(missing.place(&b.body)).or_default().push((broken.value, missing));
+            }
+        }
+        let mut loaded = FxHashMap::default();
+        let mut unstored = Vec::new();
+        b.rewrite(|b, id| {
+            // A phi is stored after the last phi.
+            if !matches!(b.body[id].op, Op::Phi(_)) {
+                for value in unstored.drain(..) {
+                    let slot = element(b, variables[&value], *depth);
+                    b.store(slot, value.into(), b.types.align(b.body[value].ty) as u32);
+                }
+            }
+            for (value, Use { user, position, block }) in loads_before.remove(&id).unwrap_or_default() {
+                let stand_in = *loaded.entry((block, value)).or_insert_with(|| {
+                    let ty = b.body[value].ty;
+                    let slot = element(b, variables[&value], *depth);
+                    b.load(ty, slot, b.types.align(ty) as u32)
+                });
+                b.body[user].args[position] = stand_in;
+            }
+            unstored.extend(variables.contains_key(&id).then_some(id));
+            Ok(Rewrite::Keep)
+        })
+    }
+
+    /// Gives the arrays their length, and makes the calls check it.
+    pub fn size_frames(&mut self, chosen_depth: Option<u32>) -> Result<()> {
+        let sizes = self.arrays.iter().map(|&array| self.b.types.size(element_type(&self.b, array.into())));
+        let frame_bytes: u64 = sizes.sum();
+        let fitting = (DEFAULT_BYTES / frame_bytes).clamp(*DEFAULT_DEPTHS.start(), *DEFAULT_DEPTHS.end());
+        let depth = chosen_depth.map_or(fitting, u64::from);
+        limits::within(frame_bytes.saturating_mul(depth), limits::STACK_BYTES, "the size of a recursion's frames")
+            .map_err(|error| error.in_function(&self.b, self.b.function).help("give a lower --recursion-depth"))?;
+        for array in self.arrays.clone() {
+            let element = element_type(&self.b, array.into());
+            let all = self.b.types.array(element, depth);
+            *self.b.body[array].op.types_mut()[0] = all;
+        }
+        let limit = self.b.u32(depth as u32);
+        for &check in &self.depth_checks {
+            self.b.body[check].args[1] = limit;
+        }
+        Ok(())
+    }
+}
+
+fn is_variable(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Alloca { .. }) && inst.args.is_empty()
+}
+
+/// Whether it only computes an address from its first argument.
+fn is_address(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Offset(_) | Op::Cast(CastOp::Space | CastOp::Bitcast))
+}

@@ -1,0 +1,64 @@
+//! Keeps the machine's graph reducible, since OpenCL leaves irreducible control flow to each implementation.
+//!
+//! A call in a loop returns into the middle of that loop, which gives the loop a second entry. So its back edges go
+//! through the switch instead, to a state of their own, and what is left of it is no cycle:
+//!
+//! ```text
+//! for (i = 0; i < n; i++)          case AGAIN: if (!(i < n)) ...; if (kids[i]) { CALL; }
+//!     if (kids[i])           =>    case AFTER: i++; state = AGAIN; continue;
+//!         visit(kids[i]);
+//! ```
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use spv_infer_ir::*;
+
+use super::machine::Machine;
+
+impl Machine<'_> {
+    pub fn reroute_cut_loops(&mut self) {
+        self.b.settle();
+        let dominators = Dominators::new(&self.b.body, &Cfg::new(&self.b.body));
+        let mut latches = BTreeMap::<BlockId, BTreeSet<BlockId>>::new();
+        for &(latch, header) in &self.back_edges {
+            latches.entry(header).or_default().insert(latch);
+        }
+        for (header, latches) in latches {
+            if !latches.iter().all(|&latch| dominators.dominates(header, latch)) {
+                self.reroute(header, &latches);
+            }
+        }
+    }
+
+    fn reroute(&mut self, header: BlockId, latches: &BTreeSet<BlockId>) {
+        let (again, state) = self.new_state();
+        let mut detours = BTreeMap::new();
+        for &latch in latches {
+            let (detour, terminator) = (self.b.new_block(), self.b.body.terminator(latch));
+            for target in self.b.body[terminator].op.targets_mut().iter_mut().filter(|target| **target == header) {
+                *target = detour;
+            }
+            detours.insert(latch, detour);
+        }
+        // Each phi's next value crosses the switch in a variable. The entries of the old edges go with those edges.
+        for phi in self.b.body.phis(header).collect::<Vec<_>>() {
+            let Inst { op: Op::Phi(sources), ty, args, .. } = self.b.body[phi].clone() else { continue };
+            let variable = self.b.alloca(ty);
+            for (source, value) in sources.iter().zip(args) {
+                if let Some(&detour) = detours.get(source) {
+                    self.b.block = detour;
+                    self.write(variable, value);
+                }
+            }
+            self.b.block = again;
+            let next = self.read(variable, ty);
+            self.b.body.add_incoming(phi.into(), again, next);
+        }
+        for detour in detours.into_values() {
+            self.b.block = detour;
+            self.go_to(state, self.depth);
+        }
+        self.b.block = again;
+        self.b.jump(header);
+    }
+}

@@ -1,0 +1,18 @@
+//! `OpenCL.std` on Vulkan, at OpenCL's precision. A function is the hardware's where that is exact or the caller
+//! accepts an approximation, a few plain operations where those suffice, and soft float or libclc's otherwise.
+
+mod bits;
+mod conversions;
+mod floats;
+mod fma;
+mod guarantees;
+mod integers;
+mod library;
+mod special_values;
+mod subnormals;
+mod vectors;
+mod veils;
+
+pub(crate) use conversions::{half_to_float, narrow_to_half_bits};
+pub use guarantees::enforce;
+pub(crate) use library::Maths;

@@ -1,0 +1,101 @@
+//! Hides floats from a driver's compiler, where the device has no way to forbid what that would do with them.
+//!
+//! A *veiled* float has its bits joined with a zero that no compiler can know, since it comes from the launch's size.
+//!
+//! | The device cannot be asked | A driver would make | So this is veiled |
+//! |---|---|---|
+//! | not to fuse or reassociate | `b` of `(a + b) - a` | each result |
+//! | to keep infinities, NaNs and signed zeros | 0 of `x * 0` and of `x - x`; `x` of `x + 0` | such an operand |
+
+use spirv::{BuiltIn, GlslStd450Op as Glsl};
+use spv_infer_front::opencl::work_items::Input;
+use spv_infer_ir::BinOp::*;
+use spv_infer_ir::*;
+use spv_infer_targets::Floats;
+
+pub(super) fn draw(module: &mut Module, device: Floats) -> Result<()> {
+    // Only a launch has a size. The languages of the other stages allow all of this anyway.
+    let is_launched = |entry: &Entry| matches!(entry.stage, Stage::Kernel | Stage::Compute);
+    if !module.live_functions().filter_map(|(_, function)| function.entry.as_ref()).all(is_launched) {
+        return Ok(());
+    }
+    let veils_result =
+        |inst: &Inst| !device.can_forbid_contraction && is_arithmetic(inst) && !inst.flags.has(Flags::REASSOCIATE);
+    let veils_operand = |module: &Module, inst: &Inst, position: usize| {
+        let may_drop = is_arithmetic(inst)
+            && !device.special_values_mode_widths.contains(module.types.lane_bits(inst.ty))
+            && !inst.flags.has(Flags::NO_NANS | Flags::NO_INFINITIES);
+        let is_repeated = position == 1 && matches!(inst.op, Op::Binary(FSub | FDiv)) && inst.args[0] == inst.args[1];
+        may_drop && (is_repeated || is_zero(module, inst.args[position]))
+    };
+    for function in module.definitions() {
+        let is_wanted = |module: &Module, inst: &Inst| {
+            let has_words = matches!(module.types.lane(inst.ty), TypeId::F32 | TypeId::F64);
+            has_words && (veils_result(inst) || (0..inst.args.len()).any(|it| veils_operand(module, inst, it)))
+        };
+        if !module.body(function).code().any(|(_, inst)| is_wanted(module, inst)) {
+            continue;
+        }
+        let mut b = Builder::new(module, function);
+        let zero = b.at_entry(unknown_zero);
+        b.rewrite(|b, id| {
+            if !is_wanted(b, &b.body[id]) {
+                return Ok(Rewrite::Keep);
+            }
+            let inst = b.body[id].clone();
+            let mut args = inst.args.clone();
+            for (position, arg) in args.iter_mut().enumerate() {
+                if veils_operand(b, &inst, position) {
+                    *arg = veil(b, *arg, zero);
+                }
+            }
+            let result = b.emit_like(id, inst.ty, &args);
+            Ok(Rewrite::Replace(if veils_result(&inst) { veil(b, result, zero) } else { result }))
+        })?;
+    }
+    Ok(())
+}
+
+fn is_arithmetic(inst: &Inst) -> bool {
+    match inst.op {
+        Op::Binary(op) => matches!(op, FAdd | FSub | FMul | FDiv),
+        Op::Native(native) => native.set == NativeSet::Glsl && native.opcode == Glsl::Fma as u32,
+        _ => false,
+    }
+}
+
+/// Whether it is a constant that has a zero of either sign in some lane.
+fn is_zero(module: &Module, value: Value) -> bool {
+    let Some(constant) = value.as_const() else { return false };
+    let sign = 1 << (module.types.lane_bits(module.consts.ty(constant)) - 1);
+    let mut is_found = false;
+    module.walk_constant(value, &mut |lane| {
+        is_found |= matches!(*lane, Const::Zero) || matches!(*lane, Const::Bits(bits) if bits & !sign == 0);
+    });
+    is_found
+}
+
+/// A launch that runs has a workgroup.
+fn unknown_zero(b: &mut Builder) -> Value {
+    let triple = b.types.vector(TypeId::I32, 3);
+    let counts = Input::new(b, BuiltIn::NumWorkgroups, triple).load_typed(b);
+    let count = b.extract(counts, 0);
+    let is_empty = b.icmp_imm(IntPredicate::Eq, count, 0);
+    let [one, zero] = [1, 0].map(|number| b.u32(number));
+    b.select(is_empty, one, zero)
+}
+
+fn veil(b: &mut Builder, value: Value, zero: Value) -> Value {
+    let ty = b.ty(value);
+    let words = match b.types.lane(ty) {
+        TypeId::F32 => b.int_lanes(ty, 32),
+        _ if b.types.is_vector(ty) => return b.map_lanes(ty, &[value], |b, lane| veil(b, lane[0], zero)),
+        _ => b.types.vector(TypeId::I32, 2),
+    };
+    let bits = b.bitcast(value, words);
+    // naga writes a value that has one use into its user, and browsers limit the depth of an expression.
+    let bits = b.emit(Op::Binary(Or), words, &[bits, bits]);
+    let zeros = b.splat(zero, words);
+    let joined = b.binary(Or, bits, zeros);
+    b.bitcast(joined, ty)
+}

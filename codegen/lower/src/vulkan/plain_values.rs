@@ -1,0 +1,164 @@
+//! The block in which a host passes a kernel's plain values: its own, and those that the ABI adds.
+//!
+//! In `kernel void scale(global float *x, float by)`, `by` is the push constant at offset 0.
+
+use rustc_hash::FxHashMap;
+use spv_infer_abi::{Argument, ArgumentKind};
+use spv_infer_ir::*;
+use spv_infer_targets::native;
+use spv_infer_targets::requests::Channel;
+
+use super::arguments::Kernel;
+
+pub(super) struct Plain {
+    pub ty: TypeId,
+    pub role: Role,
+}
+
+/// A parameter of the kernel.
+pub(super) struct Parameter {
+    pub ordinal: u32,
+    pub value: InstId,
+    pub name: String,
+}
+
+/// Each role that has a variable keeps the value there, for the kernel's callees.
+pub(super) enum Role {
+    Value(Parameter),
+    /// A struct of which the kernel has its own copy.
+    Copied(Parameter),
+    DeviceAddress(Parameter),
+    /// One of the channel numbers of the image with this ordinal.
+    Channel(u32, Channel, GlobalId),
+    SamplerFlags(u32, GlobalId),
+    View(u32, GlobalId),
+    /// A value of a split launch. These come first, so that they have the same offsets in every kernel.
+    Launch(GlobalId),
+    Padding,
+}
+
+impl Role {
+    /// The reflection has no way to say that these are anywhere else.
+    fn must_be_pushed(&self) -> bool {
+        matches!(self, Self::Channel(..) | Self::SamplerFlags(..) | Self::Launch(_))
+    }
+}
+
+fn block_type(types: &mut Types, members: &[Plain]) -> TypeId {
+    types.tuple(&members.iter().map(|plain| plain.ty).collect::<Vec<_>>())
+}
+
+impl Kernel<'_> {
+    /// Plain values are push constants if they fit and `may_push`, and else a buffer. Gives each parameter's value.
+    pub(super) fn pass_plain_values(&mut self, b: &mut Builder, may_push: bool) -> Result<FxHashMap<Value, Value>> {
+        let (all, limit) = (std::mem::take(&mut self.plain), self.profile.limits.push_constant_bytes);
+        let whole = block_type(&mut b.types, &all);
+        let fits = may_push && b.types.size(whole) <= limit;
+        let (pushed, mut buffered): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| fits || it.role.must_be_pushed());
+        let pushed_type = block_type(&mut b.types, &pushed);
+        if b.types.size(pushed_type) > limit {
+            let message = format!("the kernel's images, samplers and launch need over {limit} bytes of push constants");
+            return Err(Diagnostic::of(ErrorKind::Limit, message).help("pass fewer images to it"));
+        }
+        if self.requests.host.is_clvk && !pushed.is_empty() && !buffered.is_empty() {
+            let words = b.types.size(pushed_type) / 4;
+            buffered.insert(0, Plain { ty: b.types.array(TypeId::I32, words), role: Role::Padding });
+        }
+        let mut values = FxHashMap::default();
+        self.block(b, None, pushed, &mut values);
+        let slot = (!buffered.is_empty()).then(|| self.new_binding());
+        self.block(b, slot, buffered, &mut values);
+        Ok(values)
+    }
+
+    /// `slot` is a buffer's set and binding. Without one, the block is the push constants.
+    fn block(
+        &mut self,
+        b: &mut Builder,
+        slot: Option<[u32; 2]>,
+        members: Vec<Plain>,
+        values: &mut FxHashMap<Value, Value>,
+    ) {
+        if members.is_empty() {
+            return;
+        }
+        let ty = block_type(&mut b.types, &members);
+        let mut global = Global::new(&format!("{}.arguments", b.functions[b.function].name), Space::PUSH_CONSTANT, ty);
+        if let Some([set, binding]) = slot {
+            (global.space, global.decorations) =
+                (self.profile.memory.plain_values_space, native::binding(set, binding));
+            if global.space == Space::STORAGE {
+                global.decorations.push(native::decoration(spirv::Decoration::NonWritable, &[]));
+            }
+        }
+        let global = b.globals.push(global);
+        for (index, plain) in (0..).zip(members) {
+            let (offset, base) = (b.types.member(ty, index).offset, b.address_of(global));
+            b.origin = Origin::default();
+            let at = b.offset(base, offset as i64, &[]);
+            values.extend(read(b, &plain, at));
+            self.describe(plain.role, slot, offset as u32, b.types.size(plain.ty) as u32);
+        }
+    }
+
+    fn describe(&mut self, role: Role, slot: Option<[u32; 2]>, offset: u32, size: u32) {
+        let (index, name, kind) = match role {
+            Role::Value(Parameter { ordinal, name, .. }) | Role::Copied(Parameter { ordinal, name, .. }) => {
+                let kind = match (slot, self.profile.memory.plain_values_space) {
+                    (None, _) => ArgumentKind::push_constant(offset, size),
+                    (Some([set, binding]), Space::UNIFORM) => {
+                        ArgumentKind::value_in_uniform_buffer(set, binding, offset, size)
+                    }
+                    (Some([set, binding]), _) => ArgumentKind::value_in_buffer(set, binding, offset, size),
+                };
+                (ordinal, Some(name), kind)
+            }
+            Role::Channel(ordinal, Channel::Order, _) => (ordinal, None, ArgumentKind::channel_order(offset, size)),
+            Role::Channel(ordinal, Channel::DataType, _) => {
+                (ordinal, None, ArgumentKind::channel_data_type(offset, size))
+            }
+            Role::DeviceAddress(Parameter { ordinal, name, .. }) => {
+                (ordinal, Some(name), ArgumentKind::device_address(offset, slot))
+            }
+            Role::SamplerFlags(ordinal, _) => (ordinal, None, ArgumentKind::sampler_flags(offset)),
+            Role::View(ordinal, _) => (ordinal, None, ArgumentKind::buffer_view(offset, slot)),
+            Role::Launch(_) | Role::Padding => return,
+        };
+        self.record(Argument::new(index, name, kind));
+    }
+}
+
+/// Reads one member of the block. Gives a parameter and its value, if it is one.
+fn read(b: &mut Builder, plain: &Plain, at: Value) -> Option<(Value, Value)> {
+    let Layout { size, align } = b.types.layout(plain.ty);
+    let align = align as u32;
+    match plain.role {
+        Role::Value(Parameter { value: param, .. }) | Role::DeviceAddress(Parameter { value: param, .. }) => {
+            b.origin = b.body[param].origin;
+            let value = b.load(plain.ty, at, align);
+            Some((param.into(), b.cast(CastOp::Trunc, value, b.body[param].ty)))
+        }
+        Role::Copied(Parameter { value: param, .. }) => {
+            b.origin = b.body[param].origin;
+            let (copy, length) = (b.alloca(plain.ty), b.u32(size as u32));
+            b.emit(Op::MemCopy { align, source_align: align }, TypeId::VOID, &[copy, at, length]);
+            Some((param.into(), b.cast(CastOp::Space, copy, b.body[param].ty)))
+        }
+        Role::Channel(_, _, variable) | Role::SamplerFlags(_, variable) | Role::View(_, variable) => {
+            let (value, variable) = (b.load(plain.ty, at, align), b.address_of(variable));
+            b.store(variable, value, align);
+            None
+        }
+        // The host packs three words, where a vector of three would take the room of four.
+        Role::Launch(variable) => {
+            let lanes = [0, 4, 8].map(|offset| {
+                let lane = b.offset(at, offset, &[]);
+                b.load(TypeId::I32, lane, align)
+            });
+            let (value, variable) = (b.join_lanes(b.globals[variable].ty, &lanes), b.address_of(variable));
+            b.store(variable, value, align);
+            None
+        }
+        Role::Padding => None,
+    }
+}

@@ -1,0 +1,29 @@
+//! Keeps a module to what WGSL can say. wgpu reads SPIR-V with naga, whose own IR has WGSL's meanings.
+//!
+//! | WGSL has no | So | In |
+//! |---|---|---|
+//! | unordered comparison, `NMin`, extended multiply, or `&&` of vectors | each is spelled out | `operations` |
+//! | infinite or NaN constant, or constant that makes an operation undefined | it is computed at run time | `constants` |
+//! | load of a whole array of atomics, or atomic that is read-only | those are split, or become writable | `memory` |
+//! | signed operation on an unsigned type | its operands are cast | `codegen/src/emit/signs.rs` |
+//! | `break` from a loop inside a switch | a switch is a tree of branches | `codegen/src/structure/switches.rs` |
+//! | fence, order or strong compare-and-exchange | each is done without, or refused | `relaxed` |
+//! | way to forbid reassociation | results are hidden from the driver | `../vulkan/maths/veils.rs` |
+//!
+//! This follows the lowering of pointers and of the missing integers, which both make such code.
+
+mod constants;
+mod memory;
+mod operations;
+pub mod relaxed;
+
+use spv_infer_ir::Result;
+use spv_infer_targets::{Context, Typed};
+
+pub fn restrict(module: &mut Typed, _: &mut Context) -> Result<()> {
+    operations::lower(module)?;
+    memory::lower(module)?;
+    constants::lower(module)?;
+    module.remove_dead_code();
+    Ok(())
+}

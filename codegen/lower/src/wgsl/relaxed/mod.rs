@@ -1,0 +1,55 @@
+//! Suits atomics to a device that has only relaxed ones, no fences, and a compare-and-exchange that may fail unnoticed.
+//!
+//! That is WebGPU. naga writes a fence as a barrier, drops each atomic's order, and gives only the old value of
+//! `atomicCompareExchangeWeak`.
+//!
+//! | File | Does |
+//! |---|---|
+//! | `accesses` | lists the accesses to memory that invocations share |
+//! | `paths` | finds what may run before or after an instruction |
+//! | `orders` | refuses an order that a result may depend on; the others are dropped |
+//! | `exchanges` | does without compare-and-exchange where it can |
+
+mod accesses;
+mod exchanges;
+mod orders;
+mod paths;
+
+use spv_infer_ir::*;
+use spv_infer_targets::native::core_opcode;
+use spv_infer_targets::{Context, Imported};
+
+type Site = (FuncId, InstId);
+
+pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
+    let profile = &config.profile;
+    let has_any = |module: &Module, wanted: fn(&Inst) -> bool| {
+        module.bodies().any(|(_, body)| body.code().any(|(_, inst)| wanted(inst)))
+    };
+    if !has_any(module, |inst| is_fence(inst) || matches!(inst.op, Op::Atomic(..))) {
+        return Ok(());
+    }
+    module.remove_unreachable();
+    let accesses = accesses::find(module)?;
+    if !profile.memory.orders_accesses {
+        orders::check(module, &accesses)?;
+    }
+    if !profile.memory.has_strong_exchange {
+        exchanges::lower(module, &accesses)?;
+    }
+    if profile.memory.orders_accesses {
+        return Ok(());
+    }
+    module.rewrite_where(
+        |_, inst| is_fence(inst) || matches!(inst.op, Op::Atomic(..)),
+        |b, id| {
+            let Op::Atomic(_, order, _) = &mut b.body[id].op else { return Ok(Rewrite::Remove) };
+            *order = Ordering::Relaxed;
+            Ok(Rewrite::Keep)
+        },
+    )
+}
+
+fn is_fence(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Fence(..)) || core_opcode(inst) == Some(spirv::Op::MemoryBarrier)
+}

@@ -1,0 +1,115 @@
+//! The types of images, samplers and the other handles.
+
+use rspirv::dr::Operand;
+use spirv::{AccessQualifier, Capability, Dim, ImageFormat, Op as Spv};
+use spv_infer_ir::{OpaqueType, TypeId};
+use spv_infer_targets::Dialect;
+
+use super::{Emitter, Id, Words};
+
+const STORAGE_IMAGE: u32 = 2;
+
+pub fn has_null(opaque: &OpaqueType) -> bool {
+    matches!(&*opaque.name, "spirv.Event" | "spirv.DeviceEvent" | "spirv.Queue" | "spirv.ReserveId")
+}
+
+/// Whether an image's texels are signed integers, which the IR has no type for.
+pub fn is_signed(opaque: &OpaqueType) -> bool {
+    opaque.name.starts_with("spirv.Signed")
+}
+
+/// Whether a shader reads and writes an image without a sampler.
+pub fn is_storage_image(opaque: &OpaqueType) -> bool {
+    opaque.numbers.get(4) == Some(&STORAGE_IMAGE)
+}
+
+pub fn has_unknown_format(opaque: &OpaqueType) -> bool {
+    opaque.numbers.get(5) == Some(&(ImageFormat::Unknown as u32))
+}
+
+/// The capabilities to index an array of these handles: dynamically, and with an index that invocations do not share.
+pub fn indexing_capabilities(opaque: &OpaqueType) -> [Capability; 2] {
+    use Capability::*;
+    match (opaque.numbers.first() == Some(&(Dim::DimBuffer as u32)), is_storage_image(opaque)) {
+        (true, true) => [StorageTexelBufferArrayDynamicIndexing, StorageTexelBufferArrayNonUniformIndexing],
+        (true, false) => [UniformTexelBufferArrayDynamicIndexing, UniformTexelBufferArrayNonUniformIndexing],
+        (false, true) => [StorageImageArrayDynamicIndexing, StorageImageArrayNonUniformIndexing],
+        (false, false) => [SampledImageArrayDynamicIndexing, SampledImageArrayNonUniformIndexing],
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn handle_type(&mut self, opaque: &OpaqueType) -> Id {
+        let (op, operands) = match (opaque.name.strip_prefix("spirv.").unwrap_or_default(), &opaque.numbers[..]) {
+            ("Image" | "SignedImage", _) => return self.image_type(opaque),
+            ("SampledImage" | "SignedSampledImage", _) => (Spv::TypeSampledImage, Some(self.image_type(opaque))),
+            ("Sampler", _) => (Spv::TypeSampler, None),
+            ("Event", _) => (Spv::TypeEvent, None),
+            ("DeviceEvent", _) => (Spv::TypeDeviceEvent, None),
+            ("Queue", _) => (Spv::TypeQueue, None),
+            ("ReserveId", _) => (Spv::TypeReserveId, None),
+            ("PipeStorage", _) => (Spv::TypePipeStorage, None),
+            ("NamedBarrier", _) => (Spv::TypeNamedBarrier, None),
+            ("Pipe", &[access @ 0..=2]) => (Spv::TypePipe, Some(access)),
+            _ => return self.fail(format!("the type `{}` has no equivalent in SPIR-V", opaque.name)),
+        };
+        self.core_grammar(op as u32);
+        self.simple_type(op, operands.as_slice())
+    }
+
+    pub(super) fn signed_int(&mut self, like: TypeId) -> Id {
+        let lane = self.simple_type(Spv::TypeInt, &[self.module.types.lane_bits(like), 1]);
+        self.shaped_like(like, lane)
+    }
+
+    fn image_type(&mut self, opaque: &OpaqueType) -> Id {
+        use Capability::*;
+        let malformed = "an image type has parameters that SPIR-V does not define";
+        let (&[texel], &[dim, 0..=2, arrayed @ 0..=1, multisampled @ 0..=1, sampled @ 0..=2, format, ref access @ ..]) =
+            (&opaque.types[..], &opaque.numbers[..])
+        else {
+            return self.fail(malformed);
+        };
+        let access = AccessQualifier::from_u32(access.first().copied().unwrap_or(0));
+        let (Some(dim), Some(format), Some(access)) = (Dim::from_u32(dim), ImageFormat::from_u32(format), access)
+        else {
+            return self.fail(malformed);
+        };
+        let is_plain = texel == TypeId::VOID && (multisampled, sampled) == (0, 0);
+        if !self.profile.environment.has_typed_images && !is_plain {
+            self.fail(format!("{} has no image with a sampled type or with several samples", self.config.target));
+        }
+        let is_storage = sampled == STORAGE_IMAGE;
+        match dim {
+            Dim::Dim1D if is_storage => self.require(Image1D),
+            Dim::DimBuffer if is_storage => self.require(ImageBuffer),
+            Dim::DimCube if arrayed == 1 => self.require(if is_storage { ImageCubeArray } else { SampledCubeArray }),
+            _ => self.need(|needs| needs.operand(&Operand::Dim(dim))),
+        }
+        self.need(|needs| needs.operand(&Operand::ImageFormat(format)));
+        let is_signed = is_signed(opaque) && self.module.types.is_int(texel);
+        let mut operands = Words::from_slice(&[if is_signed { self.signed_int(texel) } else { self.ty(texel) }]);
+        operands.extend_from_slice(&opaque.numbers[..6]);
+        match self.profile.dialect() {
+            Dialect::Shader => {
+                if is_storage && multisampled == 1 {
+                    self.require(StorageImageMultisample);
+                    if arrayed == 1 {
+                        self.require(ImageMSArray);
+                    }
+                }
+                if texel == TypeId::I64 {
+                    self.require(Int64ImageEXT);
+                }
+            }
+            Dialect::Kernel => {
+                operands.push(access as u32);
+                self.require(ImageBasic);
+                if access == AccessQualifier::ReadWrite {
+                    self.require(ImageReadWrite);
+                }
+            }
+        }
+        self.simple_type(Spv::TypeImage, &operands)
+    }
+}

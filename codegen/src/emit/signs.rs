@@ -1,0 +1,36 @@
+//! Signed operations on signed types, for a reader that goes by an operand's type and not by the opcode.
+//!
+//! The IR's integers have no sign, and are written as unsigned. So `OpSDiv` gets a bitcast on each side.
+
+use smallvec::smallvec;
+use spirv::{GlslStd450Op as Glsl, Op as Spv};
+use spv_infer_ir::{Body, Inst};
+
+use super::Emitter;
+use super::code::Step;
+
+impl Emitter<'_> {
+    pub(super) fn with_signed_types(&mut self, body: &Body, inst: &Inst, (op, mut operands): Step) -> Step {
+        use Glsl::{FindSMsb, SAbs, SClamp, SMax, SMin, SSign};
+        let is_signed_function =
+            |number| matches!(Glsl::from_u32(number), Some(SAbs | SSign | SMin | SMax | SClamp | FindSMsb));
+        let (signed_operands, is_result_signed) = match op {
+            Spv::SDiv | Spv::SRem => (0..2, true),
+            Spv::ShiftRightArithmetic | Spv::SConvert => (0..1, true),
+            Spv::ConvertSToF => (0..1, false),
+            Spv::ConvertFToS => (0..0, true),
+            // The first two operands are the set and the function.
+            Spv::ExtInst if is_signed_function(operands[1]) => (2..operands.len(), true),
+            _ => return (op, operands),
+        };
+        for (operand, &arg) in operands[signed_operands].iter_mut().zip(&inst.args) {
+            let signed = self.signed_int(self.module.type_of(body, arg));
+            *operand = self.helper(Spv::Bitcast, signed, &[*operand]);
+        }
+        if !is_result_signed {
+            return (op, operands);
+        }
+        let signed = self.signed_int(inst.ty);
+        (Spv::Bitcast, smallvec![self.helper(op, signed, &operands)])
+    }
+}

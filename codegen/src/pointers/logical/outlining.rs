@@ -1,0 +1,228 @@
+//! Moves the accesses that take much code into functions, which all accesses of one kind share.
+//!
+//! An access is long if it chooses among several objects, or joins a number from bytes that may lie anywhere in their
+//! words. A decompressor has hundreds, and they differ only in their offsets:
+//!
+//! ```text
+//! %x = load i64, ptr %p, align 1       =>       %x = call @load(%tag, %offset)
+//! ```
+//!
+//! Drivers inline these, so the calls cost nothing.
+
+use rustc_hash::FxHashMap;
+use spv_infer_core::gcd;
+use spv_infer_core::regions::{Form, ObjectId};
+use spv_infer_core::storage::{Bounds, ByteOffset, MemoryKind, Plan, Planner};
+use spv_infer_ir::*;
+
+use super::accesses::{access_flags, accessed_type};
+use super::bodies::Lowerer;
+use super::dispatch::Candidate;
+use super::indices::divide_unsigned;
+
+/// An access that `weight` puts below this is hardly longer than a call with its arguments.
+const LEAST_WEIGHT: usize = 6;
+
+/// What a function knows of the offset in one object.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Position {
+    MultipleOf(u64),
+    /// The object's type needs this, as a struct does.
+    Exactly(i64),
+}
+
+/// All that the code of an access depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Kind {
+    is_store: bool,
+    /// Whether the pointer may be in none of the objects. The function then takes the number of a panic site.
+    is_checked: bool,
+    ty: TypeId,
+    flags: Flags,
+    /// Each object, with the alias that reaches it.
+    arms: Vec<(ObjectId, Option<TypeId>, Position)>,
+}
+
+/// The access that one function makes, in terms of its parameters.
+struct SharedAccess<'a> {
+    kind: &'a Kind,
+    /// These are its first caller's.
+    form: &'a Form,
+    candidates: &'a [Candidate],
+    offset: Value,
+    site: Option<Value>,
+    stored: Option<Value>,
+}
+
+pub type Outlined = FxHashMap<Kind, FuncId>;
+
+/// A rough measure of the code for one arm. A piece inside a word takes shifts and masks.
+fn weight(plan: &Plan, has_other_arms: bool) -> usize {
+    let mut total = usize::from(has_other_arms);
+    plan.pieces(&mut |piece| total += if let Plan::Inside { .. } = piece { 2 } else { has_other_arms.into() });
+    total
+}
+
+fn plan_at(types: &Types, candidate: &Candidate, position: Position, ty: TypeId) -> Option<Plan> {
+    let mut offset = ByteOffset::constant(if let Position::Exactly(constant) = position { constant } else { 0 });
+    if let Position::MultipleOf(unit) = position {
+        offset.add_term(unit as i64, Bounds::Unknown);
+    }
+    Planner { types, storage: candidate.ty, is_relative: false }.plan(&offset, ty)
+}
+
+impl Lowerer<'_> {
+    /// A call that does the load or the store `inst`, if that is worth a function and can have one.
+    pub fn outlined_access(
+        &mut self,
+        b: &mut Builder,
+        inst: &Inst,
+        form: &Form,
+        candidates: &[Candidate],
+        plans: &[&Plan],
+        site: Option<Value>,
+    ) -> Result<Option<Value>> {
+        let has_tag = candidates.len() > 1 || site.is_some();
+        if matches!(inst.op, Op::Atomic(..))
+            || plans.iter().map(|plan| weight(plan, has_tag)).sum::<usize>() < LEAST_WEIGHT
+        {
+            return Ok(None);
+        }
+        let positions = candidates
+            .iter()
+            .zip(plans)
+            .map(|(it, plan)| Some((it.object, it.alias, self.position(b, inst, form, it, plan)?)));
+        let Some(arms) = positions.collect() else { return Ok(None) };
+        let stored = inst.stored_value();
+        let kind = Kind {
+            is_store: stored.is_some(),
+            is_checked: site.is_some(),
+            ty: accessed_type(b, inst),
+            flags: access_flags(inst),
+            arms,
+        };
+        let function = match self.shared.outlined.get(&kind) {
+            Some(&known) => known,
+            None => self.outline(b.module, &kind, form, candidates)?,
+        };
+        self.shared.outlined.insert(kind, function);
+        let tag = has_tag.then(|| self.tag(b, form));
+        let args: Args = [self.offset_from(b, form, 0, 1)].into_iter().chain(tag).chain(site).chain(stored).collect();
+        Ok(Some(b.call(function, &args)))
+    }
+
+    /// The least that a function must know to reach an object as well as `plan` does. `None` if it cannot.
+    fn position(&self, b: &Builder, inst: &Inst, form: &Form, candidate: &Candidate, plan: &Plan) -> Option<Position> {
+        let is_named_everywhere = self.context.objects.variables[candidate.object].global.is_some();
+        if !is_named_everywhere || candidate.is_typed() || self.context.solution.is_binding_array[candidate.object] {
+            return None;
+        }
+        let (ty, offsets) = (accessed_type(b, inst), candidate.start.plus(form.shift()));
+        let known = gcd(gcd(offsets.stride, offsets.constant.unsigned_abs()), 16);
+        let align = known.max(self.context.solution.trusted_align(inst.access_align(&b.types, ty)).into());
+        let units = [1, 2, 4, 8, 16].into_iter().filter(|&unit| unit <= align).map(Position::MultipleOf);
+        let mut positions = units.chain(offsets.is_exact().then_some(Position::Exactly(offsets.constant)));
+        positions.find(|&position| {
+            plan_at(&b.types, candidate, position, ty).is_some_and(|general| has_same_pieces(&general, plan))
+        })
+    }
+
+    fn outline(&mut self, module: &mut Module, kind: &Kind, form: &Form, candidates: &[Candidate]) -> Result<FuncId> {
+        let has_tag = candidates.len() > 1 || kind.is_checked;
+        let [tag, site] = [has_tag, kind.is_checked].map(|is_passed| is_passed.then_some(TypeId::I32));
+        let params = [Some(TypeId::I32), tag, site, kind.is_store.then_some(kind.ty)];
+        let params: Vec<TypeId> = params.into_iter().flatten().collect();
+        let (verb, result) = if kind.is_store { ("store", TypeId::VOID) } else { ("load", kind.ty) };
+        let function =
+            module.functions.push(Function::new(&format!("{verb}.{}", self.shared.outlined.len()), &params, result));
+        let b = &mut Builder::new(module, function);
+        let params = b.params();
+        let stored = params.last().copied().filter(|_| kind.is_store);
+        let site = kind.is_checked.then(|| params[2]);
+        let access = SharedAccess { kind, form, candidates, offset: params[0], site, stored };
+        let value = match has_tag {
+            true => self.choose_arm(b, &access, params[1])?,
+            false => self.access_arm(b, &access, 0, access.offset),
+        };
+        b.ret((!kind.is_store).then_some(value));
+        Ok(function)
+    }
+
+    /// A number is loaded from all the private objects at once, and then selected. Drivers take far longer to compile
+    /// a branch than a load, and no other invocation can race with these loads.
+    fn choose_arm(&mut self, b: &mut Builder, access: &SharedAccess, tag: Value) -> Result<Value> {
+        let SharedAccess { kind, candidates, offset, site, .. } = *access;
+        let may_load_anyway = |&arm: &usize| {
+            let Candidate { memory, ty, .. } = candidates[arm];
+            let is_number = b.types.is_int(kind.ty) || b.types.is_float(kind.ty) || b.types.is_vector(kind.ty);
+            let is_plain_load = !kind.is_store && !kind.flags.has(Flags::VOLATILE) && is_number;
+            is_plain_load && memory == MemoryKind::Private && b.types.size(ty) >= b.types.size(kind.ty)
+        };
+        let (selected, branched): (Vec<usize>, Vec<usize>) = (0..candidates.len()).partition(may_load_anyway);
+        let build = |this: &mut Self, b: &mut Builder, position| {
+            if let Some(&arm) = branched.get(position) {
+                return this.access_arm(b, access, arm, offset);
+            }
+            match (&selected[..], site) {
+                (&[], Some(site)) => return this.note_stray(b, site, kind.ty),
+                (&[only], None) => return this.access_arm(b, access, only, offset),
+                _ => {}
+            }
+            let mut chosen = None;
+            let mut is_known = b.bool(false);
+            for &arm in &selected {
+                let own_tag = this.context.objects.tags.of(candidates[arm].object);
+                let (is_meant, start) = (b.icmp_imm(IntPredicate::Eq, tag, own_tag.into()), b.u32(0));
+                let offset = b.select(is_meant, offset, start);
+                let value = this.access_arm(b, access, arm, offset);
+                let condition_type = b.int_lanes(kind.ty, 1);
+                let condition = b.splat(is_meant, condition_type);
+                chosen = Some(chosen.map_or(value, |other| b.select(condition, value, other)));
+                is_known = b.binary(BinOp::Or, is_known, is_meant);
+            }
+            if let Some(site) = site {
+                this.note_stray_unless(b, is_known, site);
+            }
+            chosen.expect("this arm is built only if some objects are selected")
+        };
+        let arms = branched.len() + usize::from(!selected.is_empty() || site.is_some());
+        if arms == 1 {
+            return Ok(build(self, b, 0));
+        }
+        let tested: Vec<Candidate> = branched.iter().map(|&arm| candidates[arm]).collect();
+        let result = if kind.is_store { TypeId::VOID } else { kind.ty };
+        self.switch_on_tag(b, tag, &tested, arms, result, |this, b, position| Ok(build(this, b, position)))
+    }
+
+    fn access_arm(&mut self, b: &mut Builder, access: &SharedAccess, arm: usize, offset: Value) -> Value {
+        let (Kind { ty, flags, arms, .. }, candidate) = (access.kind, &access.candidates[arm]);
+        let (position, bytes) = (arms[arm].2, b.types.store_size(*ty));
+        let plan = plan_at(&b.types, candidate, position, *ty).expect("the position was chosen for its plan");
+        let mut terms = Args::new();
+        if let Position::MultipleOf(unit) = position {
+            terms.push(divide_unsigned(b, offset, unit));
+        }
+        let mut start = self.chain_start(b, access.form, candidate);
+        // Other callers' offsets may not have this one's promise.
+        start.flags = Flags::NONE;
+        b.with_flags(*flags, |b| match access.stored {
+            Some(value) => {
+                start.store(b, &plan, &terms, value, bytes);
+                value
+            }
+            None => start.load(b, &plan, &terms, *ty, bytes),
+        })
+    }
+}
+
+/// Whether two plans differ only in their indices, so that whatever the solver found true of one holds for the other.
+fn has_same_pieces(left: &Plan, right: &Plan) -> bool {
+    let all = |left: &[Plan], right: &[Plan]| left.iter().zip(right).all(|(left, right)| has_same_pieces(left, right));
+    match (left, right) {
+        (Plan::Whole { held: left, .. }, Plan::Whole { held: right, .. })
+        | (Plan::Inside { word: left, .. }, Plan::Inside { word: right, .. }) => left == right,
+        (Plan::Members(left), Plan::Members(right)) => all(left, right),
+        (Plan::Halves(left), Plan::Halves(right)) => all(&left[..], &right[..]),
+        _ => false,
+    }
+}

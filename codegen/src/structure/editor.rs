@@ -1,0 +1,149 @@
+//! Edits a body without the IR's builder, which would put the blocks in its own order and drop unreachable ones.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spv_infer_ir::*;
+
+/// An edge of the control-flow graph.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Edge {
+    pub from: BlockId,
+    pub to: BlockId,
+}
+
+pub struct Editor<'m> {
+    pub module: &'m mut Module,
+    pub body: Body,
+    function: FuncId,
+    /// They go to the start of the entry block at the end, when it is known which block that is.
+    allocas: Vec<InstId>,
+    has_added_variables: bool,
+}
+
+impl<'m> Editor<'m> {
+    /// Takes the body out of the module until `finish`.
+    pub fn new(module: &'m mut Module, function: FuncId) -> Self {
+        let body = std::mem::take(module.body_mut(function));
+        Self { module, body, function, allocas: Vec::new(), has_added_variables: false }
+    }
+
+    /// Gives each new variable a value from the start. PoCL miscompiles one that has none on some path to a barrier.
+    pub fn clear_variables(&mut self) {
+        let entry = self.body.order[0];
+        for variable in self.allocas.clone() {
+            let Op::Alloca { ty, .. } = self.body[variable].op else { unreachable!("a variable is an alloca") };
+            let zero = self.module.zero(ty);
+            let store = self.create_store(variable.into(), zero);
+            self.body.blocks[entry].insts.insert(0, store);
+        }
+    }
+
+    pub fn finish(mut self) {
+        let entry = self.body.order[0];
+        self.body.blocks[entry].insts.splice(..0, self.allocas);
+        *self.module.body_mut(self.function) = self.body;
+    }
+
+    /// An instruction that is in no block yet.
+    fn create(&mut self, op: Op, ty: TypeId, args: &[Value]) -> InstId {
+        self.body.create(op, ty, Args::from_slice(args), Origin::default())
+    }
+
+    /// Adds an instruction to the end of a block, ahead of its terminator if it has one.
+    pub fn append(&mut self, block: BlockId, id: InstId) -> Value {
+        let insts = &self.body.blocks[block].insts;
+        let is_closed = insts.last().is_some_and(|&last| self.body[last].op.is_terminator());
+        debug_assert!(!(is_closed && self.body[id].op.is_terminator()), "a block has one terminator");
+        let position = insts.len() - usize::from(is_closed);
+        self.body.blocks[block].insts.insert(position, id);
+        id.into()
+    }
+
+    pub fn emit(&mut self, block: BlockId, op: Op, ty: TypeId, args: &[Value]) -> Value {
+        let id = self.create(op, ty, args);
+        self.append(block, id)
+    }
+
+    /// A block that is not in `Body::order` yet.
+    pub fn new_block(&mut self) -> BlockId {
+        self.body.blocks.push(Block::default())
+    }
+
+    /// A new block, after all the others in `Body::order`.
+    pub fn next_block(&mut self) -> BlockId {
+        let block = self.new_block();
+        self.body.order.push(block);
+        block
+    }
+
+    pub fn jump(&mut self, block: BlockId, target: BlockId) {
+        self.emit(block, Op::Jump(target), TypeId::VOID, &[]);
+    }
+
+    pub fn successors_mut(&mut self, block: BlockId) -> &mut [BlockId] {
+        let terminator = self.body.terminator(block);
+        self.body[terminator].op.targets_mut()
+    }
+
+    pub fn phis(&self, block: BlockId) -> SmallVec<[InstId; 8]> {
+        self.body.phis(block).collect()
+    }
+
+    /// Has an alloca that is in no block start the function.
+    pub fn hoist(&mut self, alloca: InstId) {
+        self.allocas.push(alloca);
+    }
+
+    pub fn new_variable(&mut self, ty: TypeId) -> Value {
+        let pointer = self.module.types.typed_ptr(Space::FUNCTION, ty);
+        let id = self.create(Op::Alloca { ty, align: self.module.types.align(ty) as u32 }, pointer, &[]);
+        self.hoist(id);
+        self.has_added_variables = true;
+        id.into()
+    }
+
+    pub fn has_added_variables(&self) -> bool {
+        self.has_added_variables
+    }
+
+    fn type_and_align(&self, variable: Value) -> (TypeId, u32) {
+        match self.body.definition(variable) {
+            Some(&Inst { op: Op::Alloca { ty, align }, .. }) => (ty, align),
+            _ => unreachable!("a variable is an alloca"),
+        }
+    }
+
+    pub fn create_load(&mut self, variable: Value) -> InstId {
+        let (ty, align) = self.type_and_align(variable);
+        self.create(Op::Load { align }, ty, &[variable])
+    }
+
+    pub fn create_store(&mut self, variable: Value, value: Value) -> InstId {
+        let (_, align) = self.type_and_align(variable);
+        self.create(Op::Store { align }, TypeId::VOID, &[variable, value])
+    }
+
+    pub fn load(&mut self, block: BlockId, variable: Value) -> Value {
+        let load = self.create_load(variable);
+        self.append(block, load)
+    }
+
+    pub fn store(&mut self, block: BlockId, variable: Value, value: Value) {
+        let store = self.create_store(variable, value);
+        self.append(block, store);
+    }
+
+    /// For each edge into a block with phis, the values that they take along it, in the order of the phis.
+    pub fn phi_values(&self) -> FxHashMap<Edge, Args> {
+        let mut values = FxHashMap::<Edge, Args>::default();
+        for &to in &self.body.order {
+            for phi in self.body.phis(to) {
+                let Inst { op: Op::Phi(sources), args, .. } = &self.body[phi] else { continue };
+                for (&from, &value) in sources.iter().zip(args) {
+                    values.entry(Edge { from, to }).or_default().push(value);
+                }
+            }
+        }
+        values
+    }
+}

@@ -1,0 +1,119 @@
+//! The entry points of a binary module, and the descriptors that each uses.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use spirv::{Decoration, Dim, ExecutionMode, ExecutionModel, Op, StorageClass};
+
+use super::index::{Index, Instruction, Malformed};
+use super::layout::Layouts;
+use super::natural::natural_layouts;
+use crate::{Binding, DescriptorType, EntryPoint, Stage};
+
+type Sizes = FxHashMap<u32, (usize, usize)>;
+
+/// Describes each `OpEntryPoint`, but for what only the kernel ABI says.
+pub fn read_all(index: &Index, layouts: &Layouts) -> Result<Vec<EntryPoint>, Malformed> {
+    let sizes = natural_layouts(index);
+    let modes = index.all(Op::ExecutionMode).chain(index.all(Op::ExecutionModeId));
+    let modes: FxHashMap<_, _> = modes.map(|mode| ((mode.word(0), mode.word(1)), mode)).collect();
+    let read = |entry: Instruction| {
+        let mode = |kind: ExecutionMode| modes.get(&(entry.word(1), kind as u32)).copied();
+        read(index, layouts, &sizes, entry, &mode)
+    };
+    index.all(Op::EntryPoint).map(read).collect()
+}
+
+fn read<'w>(
+    index: &Index,
+    layouts: &Layouts,
+    sizes: &Sizes,
+    entry: Instruction,
+    mode: &dyn Fn(ExecutionMode) -> Option<Instruction<'w>>,
+) -> Result<EntryPoint, Malformed> {
+    let name = entry.text(2);
+    let stage = match ExecutionModel::from_u32(entry.word(0)) {
+        Some(ExecutionModel::Kernel | ExecutionModel::GLCompute) => Stage::Compute,
+        Some(ExecutionModel::Vertex) => Stage::Vertex,
+        Some(ExecutionModel::Fragment) => Stage::Fragment,
+        _ => return Err(format!("`{name}` is neither a kernel nor a compute, vertex or fragment shader")),
+    };
+    let size = |kind| mode(kind).map(|mode| [2, 3, 4].map(|position| mode.word(position)));
+    let size_by_id = || Some(size(ExecutionMode::LocalSizeId)?.map(|id| index.number(id).unwrap_or(1)));
+
+    let (mut bindings, mut push_constant_bytes) = (Vec::new(), 0);
+    let used = index.variables_of(entry);
+    for &variable in &used {
+        let pointer = index.type_of(variable);
+        if pointer.word(1) == StorageClass::PushConstant as u32 {
+            push_constant_bytes = layouts.extent(pointer.word(2)).try_into().unwrap_or(u32::MAX);
+        }
+        bindings.extend(binding(index, variable));
+    }
+    // Where several variables view one binding, the first describes it.
+    bindings.sort_by_key(|it| (it.set, it.binding));
+    bindings.dedup_by_key(|it| (it.set, it.binding));
+    Ok(EntryPoint {
+        name,
+        stage,
+        workgroup_size: size(ExecutionMode::LocalSize).or_else(size_by_id),
+        subgroup_size: mode(ExecutionMode::SubgroupSize).map(|mode| mode.word(2)),
+        workgroup_bytes: workgroup_bytes(index, sizes, &used),
+        push_constant_bytes,
+        bindings,
+        arguments: None,
+        struct_buffers: Vec::new(),
+    })
+}
+
+/// The array of a `local` argument is left out, since the host gives its length.
+fn workgroup_bytes(index: &Index, sizes: &Sizes, variables: &BTreeSet<u32>) -> Option<u64> {
+    let pointers = variables.iter().map(|&variable| index.type_of(variable));
+    let shared = pointers.filter(|pointer| pointer.word(1) == StorageClass::Workgroup as u32);
+    let is_argument = |ty: &Instruction| ty.op == Op::TypeArray && index.definition(ty.word(2)).op != Op::Constant;
+    let declared = shared.map(|pointer| index.definition(pointer.word(2))).filter(|ty| !is_argument(ty));
+    let size = |ty: u32| sizes.get(&ty).map_or(0, |&(size, _)| size as u64);
+    // Blocks all start at one address, and each has one member.
+    if declared.clone().any(|ty| index.is_block(ty.word(0))) {
+        let offset = |block| u64::from(index.member_decoration(block, 0, Decoration::Offset).unwrap_or(0));
+        return declared.map(|ty| offset(ty.word(0)) + size(ty.word(1))).max();
+    }
+    declared.map(|ty| size(ty.word(0))).reduce(u64::saturating_add)
+}
+
+fn binding(index: &Index, variable: u32) -> Option<Binding> {
+    let held = index.definition(index.type_of(variable).word(2));
+    Some(Binding {
+        set: index.decoration(variable, Decoration::DescriptorSet)?,
+        binding: index.decoration(variable, Decoration::Binding)?,
+        descriptor_type: descriptor_type(index, variable)?,
+        count: match held.op {
+            Op::TypeArray => index.number(held.word(2)),
+            Op::TypeRuntimeArray => None,
+            _ => Some(1),
+        },
+        name: index.name(variable),
+    })
+}
+
+pub fn descriptor_type(index: &Index, variable: u32) -> Option<DescriptorType> {
+    const WITHOUT_SAMPLER: u32 = 2;
+    let pointer = index.type_of(variable);
+    let mut held = index.definition(pointer.word(2));
+    if matches!(held.op, Op::TypeArray | Op::TypeRuntimeArray) {
+        held = index.definition(held.word(1));
+    }
+    Some(match (held.op, StorageClass::from_u32(pointer.word(1))?) {
+        (Op::TypeSampler, _) => DescriptorType::Sampler,
+        (Op::TypeSampledImage, _) => DescriptorType::CombinedImageSampler,
+        (Op::TypeImage, _) => match (held.word(2) == Dim::DimBuffer as u32, held.word(6) == WITHOUT_SAMPLER) {
+            (false, false) => DescriptorType::SampledImage,
+            (false, true) => DescriptorType::StorageImage,
+            (true, false) => DescriptorType::UniformTexelBuffer,
+            (true, true) => DescriptorType::StorageTexelBuffer,
+        },
+        (_, StorageClass::Uniform) if index.is_block(held.word(0)) => DescriptorType::UniformBuffer,
+        (_, StorageClass::Uniform | StorageClass::StorageBuffer) => DescriptorType::StorageBuffer,
+        _ => return None,
+    })
+}

@@ -1,0 +1,97 @@
+//! Hints from the source types of variables, which debug records tie to values.
+//!
+//! For `Node **list`, a `#dbg_value(ptr %p, ...)` says that one load through `%p` leads to a `Node`. A
+//! `#dbg_declare(ptr %p, ...)` gives the variable's address, so there it takes two.
+
+use spv_infer_ir::{Builder, HintSource, Module, StructHint, StructName, Value};
+
+use super::{HintReader, IndirectStruct, MAX_TYPE_DEPTH, NameTable, TYPE_NAME_PREFIX, hinted_pointer};
+use crate::llvm::{DebugType, HandleMap, Val, VariableRecord};
+
+#[derive(Default)]
+pub(super) struct Cache<'c> {
+    /// By variable, and by type, the struct that the variable's address leads to.
+    variables: HandleMap<Val<'c>, Option<IndirectStruct>>,
+    types: HandleMap<Val<'c>, Option<IndirectStruct>>,
+    /// The structs that have neither a name nor a typedef.
+    anonymous: HandleMap<Val<'c>, StructName>,
+}
+
+impl<'c> HintReader<'c> {
+    /// Adds the hints of a function's records. `values` has what each of its LLVM values became.
+    pub(crate) fn read_debug_info(
+        &mut self,
+        b: &mut Builder,
+        records: &[VariableRecord<'c>],
+        values: &HandleMap<Val<'c>, Value>,
+    ) {
+        let mut hints = Vec::new();
+        for record in records {
+            let Some(pointer) = values.get(&record.value).and_then(|&value| hinted_pointer(b, value)) else { continue };
+            let Some(reached) = self.debug_info.variable(&mut self.names, b, record.variable) else { continue };
+            // The variable's value is one load past its address.
+            let loads_done = if record.is_address { 0 } else { 1 };
+            if let Some(indirections) = reached.indirections.checked_sub(loads_done) {
+                let (name, source) = (reached.name, HintSource::DebugInfo);
+                hints.push(StructHint { pointer, indirections, offset: 0, name, source, cause: pointer });
+            }
+        }
+        // Inlining gives one value to many variables of the same type.
+        hints.sort_unstable();
+        hints.dedup();
+        b.body.struct_hints.append(&mut hints);
+    }
+}
+
+impl<'c> Cache<'c> {
+    fn variable(&mut self, names: &mut NameTable, module: &mut Module, variable: Val<'c>) -> Option<IndirectStruct> {
+        if let Some(&known) = self.variables.get(&variable) {
+            return known;
+        }
+        let reached = variable.variable_type().and_then(|ty| self.ty(names, module, ty));
+        self.variables.insert(variable, reached);
+        reached
+    }
+
+    fn ty(&mut self, names: &mut NameTable, module: &mut Module, ty: Val<'c>) -> Option<IndirectStruct> {
+        if let Some(&known) = self.types.get(&ty) {
+            return known;
+        }
+        let reached = self.read_type(names, module, ty);
+        self.types.insert(ty, reached);
+        reached
+    }
+
+    fn read_type(&mut self, names: &mut NameTable, module: &mut Module, mut ty: Val<'c>) -> Option<IndirectStruct> {
+        let mut indirections = 0;
+        let mut nearest_typedef: &[u8] = &[];
+        for _ in 0..MAX_TYPE_DEPTH {
+            match ty.debug_type() {
+                DebugType::Pointer(pointee) => {
+                    // A typedef of a pointer does not name what it points to.
+                    nearest_typedef = &[];
+                    indirections += 1;
+                    ty = pointee;
+                }
+                DebugType::Qualified(base) => ty = base,
+                DebugType::Typedef { name, base } => {
+                    nearest_typedef = name;
+                    ty = base;
+                }
+                DebugType::Struct { name, identifier } => {
+                    // C++'s identifier has the namespaces that the name lacks, and is what TBAA has too.
+                    let own_name = if identifier.starts_with(TYPE_NAME_PREFIX) { identifier } else { name };
+                    let spelling = if own_name.is_empty() { nearest_typedef } else { own_name };
+                    let name = if spelling.is_empty() {
+                        *self.anonymous.entry(ty).or_insert_with(|| names.intern(module, spelling))
+                    } else {
+                        names.intern(module, spelling)
+                    };
+                    return Some(IndirectStruct { indirections, name });
+                }
+                DebugType::Other => return None,
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,178 @@
+use spv_infer_ir::{HintSource, Module, StructHint};
+
+use crate::import_text;
+
+fn hints_of(module: &Module) -> &[StructHint] {
+    &module.bodies().next().expect("the module defines a function").1.struct_hints
+}
+
+/// Each hint must read as `**%p is Name+8`, with a star for each indirection.
+fn check(text: &str, source: HintSource, expected: &[&str]) -> Module {
+    let module = import_text(text);
+    let (_, body) = module.bodies().next().expect("the module defines a function");
+    let mut found = Vec::new();
+    for hint in &body.struct_hints {
+        assert_eq!(hint.source, source);
+        let stars = "*".repeat(hint.indirections.into());
+        let pointer = module.names.spelling(body[hint.pointer].origin.name).expect("the pointer has a name");
+        found.push(format!("{stars}%{pointer} is {}+{}", module.struct_names[hint.name], hint.offset));
+    }
+    assert_eq!(found, expected);
+    module
+}
+
+const SCALARS: &str = r#"
+    !90 = !{!"Simple C/C++ TBAA"}
+    !91 = !{!"omnipotent char", !90, i64 0}
+    !92 = !{!"int", !91, i64 0}
+    !93 = !{!"any pointer", !91, i64 0}
+"#;
+
+#[test]
+fn a_tag_names_each_struct_on_its_path_and_the_pointee() {
+    let text = r#"
+        define void @f(ptr %p, ptr %q, ptr %list) {
+          %next = load ptr, ptr %p, !tbaa !0
+          store ptr %list, ptr %q, !tbaa !4
+          ret void
+        }
+        !0 = !{!1, !3, i64 16}
+        !1 = !{!"Outer", !92, i64 0, !2, i64 8, !92, i64 24}
+        !2 = !{!"_ZTSN2ns5InnerE", !92, i64 0, !3, i64 8}
+        !3 = !{!"p1 _ZTS5Outer", !93, i64 0}
+        !4 = !{!5, !5, i64 0}
+        !5 = !{!"p2 _ZTS4Node", !93, i64 0}
+    "#;
+    let expected = ["%p is Outer+16", "%p is ns::Inner+8", "%next is Outer+0", "*%list is Node+0"];
+    let module = check(&format!("{text}{SCALARS}"), HintSource::Tbaa, &expected);
+    let hints = hints_of(&module);
+    assert_eq!(hints[0].name, hints[2].name, "the plain and the mangled spelling are one name");
+    assert_eq!(hints[0].cause, hints[2].pointer, "the load is the cause");
+}
+
+#[test]
+fn scalars_and_constants_give_no_hint() {
+    let text = r#"
+        @g = addrspace(1) global i32 0
+        define void @f(ptr %p) {
+          %a = load i32, ptr %p, !tbaa !0
+          %b = load ptr, ptr %p, !tbaa !1
+          %c = load i64, ptr %p, !tbaa !3
+          %d = load i32, ptr addrspace(1) @g, !tbaa !5
+          ret void
+        }
+        !0 = !{!92, !92, i64 0}
+        !1 = !{!2, !2, i64 0}
+        !2 = !{!"p1 int", !93, i64 0}
+        !3 = !{!4, !4, i64 0}
+        !4 = !{!"p1 _ZTS4Node", !93, i64 0}
+        !5 = !{!6, !92, i64 0}
+        !6 = !{!"One", !92, i64 0}
+    "#;
+    check(&format!("{text}{SCALARS}"), HintSource::Tbaa, &[]);
+}
+
+#[test]
+fn anonymous_structs_stay_apart() {
+    let text = r#"
+        define void @f(ptr %p, ptr %q, ptr %r) {
+          store i32 0, ptr %p, !tbaa !0
+          store i32 0, ptr %q, !tbaa !1
+          store i32 0, ptr %r, !tbaa !2
+          ret void
+        }
+        !0 = !{!3, !92, i64 0}
+        !1 = !{!3, !92, i64 4}
+        !2 = !{!4, !92, i64 0}
+        !3 = !{!"", !92, i64 0, !92, i64 4}
+        !4 = !{!"", !92, i64 0}
+    "#;
+    let module = check(&format!("{text}{SCALARS}"), HintSource::Tbaa, &["%p is +0", "%q is +4", "%r is +0"]);
+    let hints = hints_of(&module);
+    assert_eq!(hints[0].name, hints[1].name);
+    assert_ne!(hints[0].name, hints[2].name);
+}
+
+#[test]
+fn tags_of_other_shapes_are_ignored() {
+    let text = r#"
+        define void @f(ptr %p) {
+          %new_format = load i32, ptr %p, !tbaa !0
+          %no_depth = load ptr, ptr %p, !tbaa !4
+          ret void
+        }
+        !0 = !{!1, !2, i64 0, i64 4}
+        !1 = !{!3, i64 4, !"One", !2, i64 0, i64 4}
+        !2 = !{!3, i64 4, !"int"}
+        !3 = !{!90, i64 1, !"omnipotent char"}
+        !4 = !{!5, !5, i64 0}
+        !5 = !{!"p0 _ZTS4Node", !93, i64 0}
+    "#;
+    check(&format!("{text}{SCALARS}"), HintSource::Tbaa, &[]);
+}
+
+/// A module whose function takes `%p` and `%q`, with `records`. Variable `!2N` has the type `!1N`.
+fn with_debug_info(records: &str, types: &[&str]) -> String {
+    let mut text = format!(
+        r#"
+        define void @f(ptr %p, ptr %q) !dbg !3 {{
+          {records}
+          ret void
+        }}
+        !llvm.dbg.cu = !{{!0}}
+        !llvm.module.flags = !{{!2}}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+        !1 = !DIFile(filename: "f.c", directory: "")
+        !2 = !{{i32 2, !"Debug Info Version", i32 3}}
+        !3 = distinct !DISubprogram(name: "f", file: !1, unit: !0, type: !DISubroutineType(types: !{{}}))
+        !4 = !DILocation(line: 1, scope: !3)
+        "#
+    );
+    for (index, ty) in types.iter().enumerate() {
+        text += &format!("!1{index} = {ty}\n!2{index} = !DILocalVariable(scope: !3, type: !1{index})\n");
+    }
+    text
+}
+
+#[test]
+fn variables_name_the_structs_that_they_lead_to() {
+    let types = [
+        "!DICompositeType(tag: DW_TAG_structure_type, size: 32)",
+        r#"!DIDerivedType(tag: DW_TAG_typedef, name: "Near", baseType: !10)"#,
+        r#"!DIDerivedType(tag: DW_TAG_typedef, name: "Far", baseType: !11)"#,
+        "!DIDerivedType(tag: DW_TAG_const_type, baseType: !12)",
+        "!DIDerivedType(tag: DW_TAG_pointer_type, baseType: !13, size: 64)",
+        r#"!DICompositeType(tag: DW_TAG_class_type, name: "List", identifier: "_ZTSN2ns4ListE")"#,
+        "!DIDerivedType(tag: DW_TAG_reference_type, baseType: !15, size: 64)",
+    ];
+    let records = "
+        #dbg_value(ptr %p, !24, !DIExpression(), !4)
+        #dbg_value(ptr %p, !24, !DIExpression(), !4)
+        #dbg_declare(ptr %q, !26, !DIExpression(), !4)
+        %r = alloca i32
+        #dbg_declare(ptr %r, !25, !DIExpression(), !4)";
+    let expected = ["%p is Near+0", "*%q is ns::List+0", "%r is ns::List+0"];
+    // A host's alloca is cast to the generic space, and the cast has no name, so this case uses SPIR's numbering.
+    let text = format!("target triple = \"spir64\"\n{}", with_debug_info(records, &types));
+    check(&text, HintSource::DebugInfo, &expected);
+}
+
+#[test]
+fn computed_missing_and_cyclic_variables_are_ignored() {
+    let types = [
+        r#"!DICompositeType(tag: DW_TAG_structure_type, name: "Node", size: 64)"#,
+        "!DIDerivedType(tag: DW_TAG_pointer_type, baseType: !10, size: 64)",
+        "distinct !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !12, size: 64)",
+        "!DIDerivedType(tag: DW_TAG_pointer_type, baseType: null, size: 64)",
+    ];
+    let records = "
+        #dbg_value(ptr %p, !21, !DIExpression(DW_OP_plus_uconst, 8, DW_OP_stack_value), !4)
+        #dbg_value(ptr %p, !20, !DIExpression(), !4)
+        #dbg_value(ptr %p, !22, !DIExpression(), !4)
+        #dbg_value(ptr %p, !23, !DIExpression(), !4)
+        #dbg_value(ptr null, !21, !DIExpression(), !4)
+        #dbg_value(!{}, !21, !DIExpression(), !4)
+        #dbg_value(!DIArgList(), !21, !DIExpression(), !4)
+        #dbg_value(ptr %q, !21, !DIExpression(), !4)";
+    check(&with_debug_info(records, &types), HintSource::DebugInfo, &["%q is Node+0"]);
+}

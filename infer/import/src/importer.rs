@@ -1,0 +1,110 @@
+//! The state of one import, and its worklist.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spv_infer_ir::{FuncId, GlobalId, Location, LocationId, Module, Name, Numbering, Result, Scope, TypeId, Value};
+
+use crate::llvm::{Bb, HandleMap, Ty, Unit, Val};
+use crate::{body, hints, metadata, symbols, types};
+
+/// What has been imported so far. The module is passed beside it, since a `Builder` may hold that.
+pub(crate) struct Importer<'c> {
+    pub unit: Unit<'c>,
+    pub numbering: Numbering,
+    /// The numbers of spaces that the device lacks, and that the input uses only as other names for all memory.
+    pub generic_spaces: Vec<u32>,
+    /// Whether the module is for a device, and not for a report on what was written.
+    pub is_compiled: bool,
+    /// Whether the unit is the compiler's own library, whose bodies are read on demand, and not the user's input.
+    pub is_library: bool,
+    /// Each with what the limits measure of it.
+    pub types: HandleMap<Ty<'c>, (TypeId, types::Extent)>,
+    /// Whether a float format that devices lack, or a pointer of another width, has been seen.
+    pub has_foreign_types: bool,
+    pub constants: HandleMap<Val<'c>, Value>,
+    pub functions: HandleMap<Val<'c>, FuncId>,
+    /// The declarations that stand for instructions of inline assembly.
+    pub assembly_functions: FxHashMap<String, FuncId>,
+    /// Whether a `cpuid` has been seen.
+    pub asks_for_features: bool,
+    /// The weak symbols that are null.
+    pub absent: FxHashSet<Val<'c>>,
+    pub host_sets_variables: bool,
+    /// The table of pointers that stands for each relative one.
+    pub absolute_tables: HandleMap<Val<'c>, Option<Value>>,
+    pub pending_bodies: Vec<(Val<'c>, FuncId)>,
+    pub pending_initializers: Vec<(Val<'c>, GlobalId)>,
+    /// The number that stands for each block whose address is taken.
+    pub labels: HandleMap<Bb<'c>, u32>,
+    pub files: FxHashMap<&'c [u8], Name>,
+    pub locations: FxHashMap<Location, LocationId>,
+    /// LLVM's number for each name of an atomic's scope.
+    pub scopes: Vec<(u32, Scope)>,
+    pub attributes: symbols::Attributes,
+    pub kinds: metadata::Kinds,
+    pub hints: hints::HintReader<'c>,
+    /// How many constants are being imported, one inside another.
+    pub depth: u32,
+}
+
+impl<'c> Importer<'c> {
+    pub(crate) fn new(unit: Unit<'c>, numbering: Numbering, module: &Module) -> Self {
+        let scopes = [
+            ("singlethread", Scope::Invocation),
+            ("subgroup", Scope::Subgroup),
+            ("wavefront", Scope::Subgroup),
+            ("workgroup", Scope::Workgroup),
+            ("block", Scope::Workgroup),
+            ("device", Scope::Device),
+            ("agent", Scope::Device),
+        ];
+        Self {
+            unit,
+            numbering,
+            generic_spaces: Vec::new(),
+            is_compiled: false,
+            is_library: false,
+            types: HandleMap::default(),
+            has_foreign_types: false,
+            constants: HandleMap::default(),
+            functions: HandleMap::default(),
+            assembly_functions: FxHashMap::default(),
+            asks_for_features: false,
+            absent: FxHashSet::default(),
+            host_sets_variables: false,
+            absolute_tables: HandleMap::default(),
+            pending_bodies: Vec::new(),
+            pending_initializers: Vec::new(),
+            labels: HandleMap::default(),
+            files: FxHashMap::default(),
+            locations: FxHashMap::default(),
+            scopes: scopes.map(|(name, scope)| (unit.sync_scope(name), scope)).into(),
+            attributes: symbols::Attributes::new(),
+            kinds: metadata::Kinds::new(unit),
+            hints: hints::HintReader::new(module),
+            depth: 0,
+        }
+    }
+
+    /// Imports the bodies and initialisers of all that has been named, and of all that they name.
+    pub(crate) fn finish(&mut self, module: &mut Module) -> Result<()> {
+        let mut scratch = body::Scratch::default();
+        while !self.pending_bodies.is_empty() || !self.pending_initializers.is_empty() {
+            for (source, function) in std::mem::take(&mut self.pending_bodies) {
+                if self.is_library {
+                    self.unit.materialize(source);
+                    module.functions[function].is_runtime = true;
+                }
+                body::import(self, &mut scratch, module, source, function)
+                    .map_err(|error| error.in_function(module, function))?;
+            }
+            for (source, global) in std::mem::take(&mut self.pending_initializers) {
+                module.globals[global].initializer = Some(self.constant(module, source)?);
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn text(bytes: &[u8]) -> Box<str> {
+    String::from_utf8_lossy(bytes).into()
+}

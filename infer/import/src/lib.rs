@@ -1,0 +1,49 @@
+//! Turns LLVM's module into our IR, by a worklist from the roots outward.
+//!
+//! Naming a function or a global declares it at once, and queues its body or its initialiser. So if a kernel calls
+//! `helper`, which reads `@table`, those three are imported, and nothing else in the module is ever looked at. What a
+//! device cannot do becomes an `Op::Unsupported`, which is refused only if it outlives dead code.
+//!
+//! `load` has the steps in order. This is the only part of the compiler that sees LLVM's handles.
+
+mod addresses;
+mod assembly;
+mod bfloat;
+mod body;
+mod branches;
+mod calls;
+mod constants;
+mod constructors;
+mod dialect;
+mod entries;
+mod hints;
+mod host_variables;
+mod importer;
+mod instructions;
+mod library;
+mod link;
+mod llvm;
+mod load;
+mod loop_allocas;
+pub mod mangle;
+mod metadata;
+mod promote;
+mod read;
+mod recover;
+mod relative_tables;
+mod round_trips;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod types;
+
+pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
+pub use bfloat::{fuse_to_odd, narrow as round_to_bfloat};
+pub use calls::quoted_assembly;
+use importer::{Importer, text};
+pub use library::{Place, read_library};
+pub use llvm::{llvm_version, own_process, peak_memory};
+pub use load::{Plan, Purpose, import_text, load};
+pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
+pub use read::Input;
+pub use symbols::{NEVER_WRITES, WARP_LANES};

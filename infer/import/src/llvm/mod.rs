@@ -1,0 +1,38 @@
+//! The only code that calls LLVM, and the only `unsafe` code in the compiler.
+//!
+//! inkwell's context, memory buffer and module own what LLVM allocates (`owners`). To read a module, import takes a
+//! [`Unit`], which borrows it, and walks the raw handles that this gives. inkwell's own handles cannot serve, because
+//! they panic on target-extension, token and metadata values. Two rules make the raw ones sound:
+//!
+//! - **A handle outlives nothing.** It has the lifetime of the borrow that it came from, and whatever may delete a
+//!   value needs `&mut` of the module's owner.
+//! - **An accessor checks what LLVM assumes.** The C API casts a handle to the class that the function is for, and
+//!   does not check indices. So asking a `load` for its predicate, or a struct for a member past its last, panics here.
+
+#![allow(unsafe_code)]
+#![deny(clippy::undocumented_unsafe_blocks)]
+
+mod debug_info;
+mod instructions;
+mod map;
+mod owners;
+mod process;
+mod raw;
+#[cfg(test)]
+mod tests;
+mod types;
+mod unit;
+mod values;
+
+pub(crate) use debug_info::{DebugType, VariableRecord};
+pub(crate) use inkwell::llvm_sys::{
+    LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMValueKind,
+};
+pub(crate) use instructions::{Bb, Instruction};
+pub(crate) use map::HandleMap;
+pub(crate) use owners::{Context, OwnedModule};
+pub(crate) use process::Reading;
+pub use process::{llvm_version, own_process, peak_memory};
+pub(crate) use types::Ty;
+pub(crate) use unit::Unit;
+pub(crate) use values::{Assembly, AttributeSlot, Val};

@@ -1,0 +1,13 @@
+//! The graphs of a module and of its functions.
+
+mod calls;
+mod cfg;
+mod components;
+mod cycles;
+mod dominators;
+
+pub use calls::CallGraph;
+pub use cfg::Cfg;
+pub use components::Components;
+pub use cycles::{Cycles, strong_components};
+pub use dominators::{Dominators, PostDominators, positions_in};

@@ -1,0 +1,64 @@
+//! The arithmetic of the atomic operations.
+
+use crate::AtomicOp::*;
+use crate::IntPredicate::*;
+use crate::*;
+
+/// What an operation leaves in memory.
+pub fn apply(b: &mut Builder, op: AtomicOp, old: Value, values: &[Value]) -> Value {
+    let Some(&value) = values.first() else { return old };
+    let ty = b.ty(old);
+    let choose = |b: &mut Builder, predicate, if_true, if_false| {
+        let holds = b.icmp(predicate, old, value);
+        b.select(holds, if_true, if_false)
+    };
+    match op {
+        Load | Store | Exchange => value,
+        CompareExchange => choose(b, Eq, values[1], old),
+        Add => b.binary(BinOp::Add, old, value),
+        Sub => b.binary(BinOp::Sub, old, value),
+        And => b.binary(BinOp::And, old, value),
+        Or => b.binary(BinOp::Or, old, value),
+        Xor => b.binary(BinOp::Xor, old, value),
+        FAdd => b.binary(BinOp::FAdd, old, value),
+        FSub => b.binary(BinOp::FSub, old, value),
+        Nand => {
+            let both = b.binary(BinOp::And, old, value);
+            b.not(both)
+        }
+        SMax => choose(b, Sgt, old, value),
+        SMin => choose(b, Slt, old, value),
+        UMax => choose(b, Ugt, old, value),
+        UMin => choose(b, Ult, old, value),
+        FMax | FMin | FMaximum | FMinimum => float_extreme(b, op, old, value),
+        UIncWrap => {
+            let (zero, next) = (b.int(ty, 0), b.binary_imm(BinOp::Add, old, 1));
+            choose(b, Uge, zero, next)
+        }
+        UDecWrap => {
+            let previous = b.binary_imm(BinOp::Sub, old, 1);
+            let wraps = b.icmp(Uge, previous, value);
+            b.select(wraps, value, previous)
+        }
+        USubCond | USubSat => {
+            let (difference, otherwise) =
+                (b.binary(BinOp::Sub, old, value), if op == USubSat { b.int(ty, 0) } else { old });
+            choose(b, Uge, difference, otherwise)
+        }
+    }
+}
+
+fn float_extreme(b: &mut Builder, op: AtomicOp, old: Value, value: Value) -> Value {
+    let is_max = matches!(op, FMax | FMaximum);
+    let bits = b.int_lanes(b.ty(old), b.types.lane_bits(b.ty(old)));
+    let old_bits = b.bitcast(old, bits);
+    let wins = b.fcmp(if is_max { FloatPredicate::Ogt } else { FloatPredicate::Olt }, value, old);
+    // Between zeros, -0 is the lesser.
+    let (is_tie, is_wrong_sign) =
+        (b.fcmp(FloatPredicate::Oeq, value, old), b.icmp_imm(if is_max { Slt } else { Sge }, old_bits, 0));
+    let decided_by_nan = if matches!(op, FMax | FMin) { old } else { value };
+    let (wins_tie, wins_nan) =
+        (b.binary(BinOp::And, is_tie, is_wrong_sign), b.fcmp(FloatPredicate::Uno, decided_by_nan, decided_by_nan));
+    let replaces = [wins_tie, wins_nan].into_iter().fold(wins, |any, more| b.binary(BinOp::Or, any, more));
+    b.select(replaces, value, old)
+}

@@ -1,0 +1,29 @@
+//! Copies `byval` arguments, where no call does that.
+
+use crate::*;
+
+/// The parameters at `positions` become plain pointers, and the function works on copies of what they point to.
+pub fn copy_in_callee(b: &mut Builder, positions: &[usize]) {
+    let function = b.function;
+    let first_new = b.body.insts.next_key();
+    let copies = positions.iter().map(|&index| {
+        let param = &mut b.functions[function].params[index];
+        let pointee = param.by_value.take().expect("the parameter is `byval`");
+        param.declared = Some(pointee);
+        let original = b.body.params[index].into();
+        (original, b.at_entry(|b| copy_argument(b, original, pointee)))
+    });
+    let copies = copies.collect();
+    b.replace_uses(&copies, first_new);
+}
+
+/// A pointer like `original`, to a new variable that holds the same bytes.
+pub fn copy_argument(b: &mut Builder, original: Value, pointee: TypeId) -> Value {
+    let private = b.types.ptr(Space::FUNCTION);
+    // The attribute's own alignment is not kept, so allow for any that an access may claim.
+    let align = b.types.align(pointee).max(16) as u32;
+    let variable = b.alloca_as(private, pointee, align);
+    let length = b.module.int(b.module.types.size_t(), b.module.types.size(pointee) as i64);
+    b.emit(Op::MemCopy { align, source_align: 1 }, TypeId::VOID, &[variable, original, length]);
+    b.cast(CastOp::Space, variable, b.ty(original))
+}

@@ -1,0 +1,21 @@
+//! The builder, and the edits that several passes make with it.
+
+pub mod addresses;
+pub mod atomics;
+mod builder;
+pub mod by_value;
+mod control_flow;
+mod dead_code;
+pub mod edges;
+mod fold;
+pub mod inline;
+mod retype;
+mod rewrite;
+mod signatures;
+pub mod ssa;
+mod wrappers;
+
+pub use builder::Builder;
+pub use retype::TypeMap;
+pub use rewrite::Rewrite;
+pub use signatures::{Fit, SIGNED_RESULT};

@@ -1,0 +1,299 @@
+//! Restores SSA form with phis, after new edges have let control reach a use without passing its definition.
+//!
+//! Every run must still pass the definition first. The paths that do not are never taken, and bring `undef`:
+//!
+//! ```text
+//! if (a) x = f();                     if (a) x = f();
+//! barrier();                  =>      y = phi(x, undef); barrier();
+//! if (a) g(x);                        if (a) g(y);
+//! ```
+//!
+//! A phi goes in each block of the definition's iterated dominance frontier that the value is live into, as in the
+//! construction of Cytron and others.
+
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{entity_set, *};
+
+/// The graph before the new edges.
+pub struct OldGraph {
+    pub cfg: Cfg,
+    /// The blocks at whose ends a value is needed only if it was then.
+    pub blocks: FxHashSet<BlockId>,
+}
+
+/// A repair that has been put off, so that several changes to the graph cost only one set of phis.
+#[derive(Clone, Default)]
+pub struct Repair {
+    /// For each value that has lost a use, the blocks at whose ends it is not needed, though a path leads on to a use.
+    dead_ends: FxHashMap<InstId, FxHashSet<BlockId>>,
+}
+
+/// One argument of one instruction. That of a phi is used in the block that it comes from.
+#[derive(Clone, Copy)]
+pub struct Use {
+    pub user: InstId,
+    pub position: usize,
+    pub block: BlockId,
+}
+
+impl Use {
+    /// The instruction that the value must be ready before.
+    pub fn place(self, body: &Body) -> InstId {
+        if matches!(body[self.user].op, Op::Phi(_)) { body.terminator(self.block) } else { self.user }
+    }
+}
+
+/// A value with the uses that it does not dominate.
+pub struct Broken {
+    pub value: InstId,
+    definer: BlockId,
+    pub uses: Vec<Use>,
+}
+
+/// What stands for the value at some point.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Undefined,
+    Definition,
+    /// Whatever does at the start of this block.
+    StartOf(BlockId),
+}
+
+impl Repair {
+    /// The values that are waiting for it.
+    pub fn values(&self) -> EntitySet<InstId> {
+        entity_set(self.dead_ends.keys().copied())
+    }
+
+    /// Follows each change, while what the graph was is still known.
+    pub fn note(&mut self, body: &Body, old: &OldGraph) {
+        let cfg = Cfg::new(body);
+        for broken in broken_uses(body, &Dominators::new(body, &cfg)) {
+            let dead_ends = self.dead_ends.entry(broken.value).or_default();
+            let was_live = broken.live_out(&old.cfg, |block| dead_ends.contains(&block));
+            // An earlier dead end may now be on a row that everyone passes, so they are all found anew.
+            let is_dead =
+                |block| old.blocks.contains(&block) && (dead_ends.contains(&block) || !was_live.contains(&block));
+            *dead_ends = broken.live_out(&cfg, is_dead).into_iter().filter(|&it| is_dead(it)).collect();
+        }
+    }
+
+    pub fn finish(self, b: &mut Builder) {
+        if !self.dead_ends.is_empty() {
+            self.add_phis(b.module, &mut b.body);
+        }
+    }
+
+    /// Mends every use that its definition does not dominate, whether or not it was noted.
+    pub fn add_phis(self, module: &mut Module, body: &mut Body) {
+        let cfg = Cfg::new(body);
+        let dominators = Dominators::new(body, &cfg);
+        let order = body.order.clone();
+        let frontiers = LazyCell::new(|| frontiers(&order, &cfg, &dominators));
+        for broken in broken_uses(body, &dominators) {
+            let at_end = |block: BlockId| match dominators.dominates(broken.definer, block) {
+                true => Source::Definition,
+                false if self.dead_ends.get(&broken.value).is_some_and(|it| it.contains(&block)) => Source::Undefined,
+                false => Source::StartOf(block),
+            };
+            let mut joins = Joins::find(&cfg, &broken.uses, at_end);
+            joins.keep_frontier(&frontiers, &dominators, broken.definer);
+            joins.drop_trivial(&dominators, broken.definer);
+            joins.write(module, body, &cfg, broken.value, &broken.uses);
+        }
+    }
+}
+
+impl Broken {
+    /// The blocks that are met on the way back from the uses to the definition, or to a block that `is_dead`.
+    fn live_out(&self, cfg: &Cfg, is_dead: impl Fn(BlockId) -> bool) -> FxHashSet<BlockId> {
+        let mut pending: Vec<BlockId> = self.uses.iter().map(|it| it.block).collect();
+        let mut live = FxHashSet::default();
+        while let Some(block) = pending.pop() {
+            let predecessors = cfg.predecessors[block].iter().copied();
+            pending.extend(predecessors.filter(|&from| live.insert(from) && from != self.definer && !is_dead(from)));
+        }
+        live
+    }
+}
+
+/// For each block, the joins at which its dominance ends.
+fn frontiers(order: &[BlockId], cfg: &Cfg, dominators: &Dominators) -> SecondaryMap<BlockId, Vec<BlockId>> {
+    let mut frontiers = SecondaryMap::<BlockId, Vec<BlockId>>::new();
+    for &join in order {
+        for &from in &cfg.predecessors[join] {
+            let mut at = Some(from);
+            while let Some(block) =
+                at.filter(|&it| Some(it) != dominators.parent(join) && frontiers[it].last() != Some(&join))
+            {
+                frontiers[block].push(join);
+                at = dominators.parent(block);
+            }
+        }
+    }
+    frontiers
+}
+
+pub fn broken_uses(body: &Body, dominators: &Dominators) -> Vec<Broken> {
+    let mut defined_in = SecondaryMap::<InstId, PackedOption<BlockId>>::with_capacity(body.insts.len());
+    for (block, id) in body.placed_code() {
+        defined_in[id] = block.into();
+    }
+    let mut broken = BTreeMap::<(InstId, BlockId), Vec<Use>>::new();
+    for (own_block, user) in body.placed_code() {
+        for (position, arg) in body[user].args.iter().enumerate() {
+            let block = if let Op::Phi(sources) = &body[user].op { sources[position] } else { own_block };
+            if let Some(value) = arg.as_inst()
+                && let Some(definer) = defined_in[value].expand()
+                && !dominators.dominates(definer, block)
+            {
+                broken.entry((value, definer)).or_default().push(Use { user, position, block });
+            }
+        }
+    }
+    broken.into_iter().map(|((value, definer), uses)| Broken { value, definer, uses }).collect()
+}
+
+/// Mends the uses of the instructions that are `wanted`, by computing those again in each block that misses them. A copy's
+/// own operands may be out of reach too, and are followed for this many `rounds`.
+pub fn recompute(body: &mut Body, dominators: &Dominators, rounds: usize, wanted: impl Fn(&Inst) -> bool) {
+    for _ in 0..rounds {
+        let mut copies_before = FxHashMap::<InstId, Vec<InstId>>::default();
+        for mut broken in broken_uses(body, dominators) {
+            let original = body[broken.value].clone();
+            let mut copy_in = FxHashMap::default();
+            // A phi's use is at the end of a block, so any other comes first.
+            broken.uses.sort_by_key(|it| matches!(body[it.user].op, Op::Phi(_)));
+            for missing in broken.uses.into_iter().filter(|_| wanted(&original)) {
+                let copy = *copy_in.entry(missing.block).or_insert_with(|| {
+                    copies_before.entry(missing.place(body)).or_default().push(body.insts.next_key());
+                    body.insts.push(original.clone())
+                });
+                body[missing.user].args[missing.position] = copy.into();
+            }
+        }
+        if copies_before.is_empty() {
+            return;
+        }
+        for &block in &body.order {
+            for id in std::mem::take(&mut body.blocks[block].insts) {
+                body.blocks[block].insts.extend(copies_before.remove(&id).into_iter().flatten().chain([id]));
+            }
+        }
+    }
+}
+
+/// The blocks that one value is live into.
+struct Joins {
+    /// Each that may need a phi, with what its predecessors bring.
+    phis: Vec<(BlockId, Vec<Source>)>,
+    /// What stands for the value at the start of each of the others.
+    known: FxHashMap<BlockId, Source>,
+}
+
+impl Joins {
+    fn find(cfg: &Cfg, uses: &[Use], at_end: impl Fn(BlockId) -> Source) -> Self {
+        let mut phis = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<BlockId> = uses.iter().map(|it| it.block).collect();
+        while let Some(block) = pending.pop() {
+            if seen.insert(block) {
+                let incoming: Vec<Source> = cfg.predecessors[block].iter().map(|&from| at_end(from)).collect();
+                for &source in &incoming {
+                    if let Source::StartOf(earlier) = source {
+                        pending.push(earlier);
+                    }
+                }
+                phis.push((block, incoming));
+            }
+        }
+        // The search went backward, and it is quicker to drop phis forward.
+        phis.reverse();
+        Self { phis, known: FxHashMap::default() }
+    }
+
+    /// A block outside the iterated frontier has what its immediate dominator ends with.
+    fn keep_frontier(
+        &mut self,
+        frontiers: &SecondaryMap<BlockId, Vec<BlockId>>,
+        dominators: &Dominators,
+        definer: BlockId,
+    ) {
+        let mut iterated = FxHashSet::default();
+        let mut pending = vec![definer];
+        while let Some(block) = pending.pop() {
+            pending.extend(frontiers[block].iter().filter(|&&join| iterated.insert(join)));
+        }
+        let live: FxHashSet<BlockId> = self.phis.iter().map(|&(block, _)| block).collect();
+        for (block, _) in self.phis.extract_if(.., |(block, _)| !iterated.contains(block)) {
+            let source = match dominators.parent(block) {
+                Some(parent) if dominators.dominates(definer, parent) => Source::Definition,
+                Some(parent) if live.contains(&parent) => Source::StartOf(parent),
+                _ => Source::Undefined,
+            };
+            self.known.insert(block, source);
+        }
+    }
+
+    fn resolve(&self, mut source: Source) -> Source {
+        while let Source::StartOf(block) = source
+            && let Some(&known) = self.known.get(&block)
+        {
+            source = known;
+        }
+        source
+    }
+
+    /// A phi of one value and `undef` is that value too, where the value is available on every path.
+    fn drop_trivial(&mut self, dominators: &Dominators, definer: BlockId) {
+        loop {
+            let count = self.phis.len();
+            for (block, incoming) in std::mem::take(&mut self.phis) {
+                let others = incoming.iter().map(|&it| self.resolve(it)).filter(|&it| it != Source::StartOf(block));
+                let first = others.clone().find(|&it| it != Source::Undefined).unwrap_or(Source::Undefined);
+                let is_available = match first {
+                    Source::Undefined => true,
+                    Source::Definition => definer != block && dominators.dominates(definer, block),
+                    Source::StartOf(earlier) => dominators.dominates(earlier, block),
+                };
+                if others.into_iter().all(|other| other == first || other == Source::Undefined && is_available) {
+                    self.known.insert(block, first);
+                } else {
+                    self.phis.push((block, incoming));
+                }
+            }
+            if self.phis.len() == count {
+                return;
+            }
+        }
+    }
+
+    fn write(&self, module: &mut Module, body: &mut Body, cfg: &Cfg, value: InstId, uses: &[Use]) {
+        let Inst { ty, origin, .. } = body[value];
+        let undefined = module.undef(ty);
+        let mut phi_of = FxHashMap::default();
+        for &(block, _) in &self.phis {
+            let sources = cfg.predecessors[block].iter().copied().collect();
+            let phi = body.create(Op::Phi(sources), ty, Args::new(), origin);
+            body.blocks[block].insts.insert(0, phi);
+            phi_of.insert(block, phi);
+        }
+        let value_of = |source| match self.resolve(source) {
+            Source::Undefined => undefined,
+            Source::Definition => value.into(),
+            Source::StartOf(block) => phi_of[&block].into(),
+        };
+        for (block, incoming) in &self.phis {
+            body[phi_of[block]].args = incoming.iter().map(|&source| value_of(source)).collect();
+        }
+        for &Use { user, position, block } in uses {
+            body[user].args[position] = value_of(Source::StartOf(block));
+        }
+    }
+}

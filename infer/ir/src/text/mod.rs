@@ -1,0 +1,12 @@
+//! The IR as text: for messages and reports, and as whole modules that can be read back.
+
+mod dump;
+mod lexer;
+mod names;
+mod parse;
+mod parse_code;
+mod print;
+
+pub use names::{demangled, has_source_name, sigiled, symbol};
+pub use parse::parse;
+pub use print::{Notation, Printer};

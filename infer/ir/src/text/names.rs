@@ -1,0 +1,44 @@
+//! How the names in a module are shown.
+
+/// A name as LLVM spells it: quoted and escaped unless it is a plain identifier, so it is safe on a terminal.
+pub fn sigiled(sigil: char, name: &str) -> String {
+    if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-$._".contains(c)) {
+        return format!("{sigil}{name}");
+    }
+    let mut quoted = format!("{sigil}\"");
+    for c in name.chars() {
+        let is_visible = c.is_ascii_graphic() || c == ' ' || c.is_alphanumeric();
+        if is_visible && !"\"\\".contains(c) {
+            quoted.push(c);
+        } else {
+            quoted.extend(c.to_string().bytes().map(|byte| format!("\\{byte:02X}")));
+        }
+    }
+    quoted + "\""
+}
+
+/// The source-language name behind a Rust or C++ symbol.
+pub fn demangled(name: &str) -> Option<String> {
+    let readable = match rustc_demangle::try_demangle(name) {
+        Ok(rust) => format!("{rust:#}"),
+        Err(_) if name.starts_with("_Z") => cpp_demangle::Symbol::new(name).ok()?.demangle().ok()?,
+        Err(_) => return None,
+    };
+    Some(readable.replace(char::is_control, "?"))
+}
+
+/// Whether a mangled symbol is `name` as messages print it. The name may leave out the parameters, and for a template's
+/// instance also the result and the template's arguments.
+pub fn has_source_name(symbol: &str, name: &str) -> bool {
+    let Some(readable) = demangled(symbol) else { return false };
+    let head = readable.split(['<', '(']).next().unwrap_or_default();
+    let without_result = &readable[head.rfind(' ').map_or(0, |space| space + 1)..];
+    let matches =
+        |text: &str| text.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['(', '<']));
+    matches(&readable) || matches(without_result)
+}
+
+/// A symbol as a diagnostic names it: in its source language where that can be told.
+pub fn symbol(name: &str) -> String {
+    demangled(name).map_or_else(|| sigiled('@', name), |readable| format!("`{readable}`"))
+}

@@ -1,0 +1,190 @@
+//! Finds the accesses that may be less aligned than they claim.
+//!
+//! x86, AArch64 and WebAssembly let any access be misaligned, so C that is written for them reads a file with
+//! `*(uint32_t *)cursor`. The IR then claims an alignment of 4, and a device that believed it would round the address down.
+//!
+//! A pointer's *granule* is the largest power of two that divides every step that led to it: 1 after `cursor++`, however
+//! many steps of 4 follow. It is found by forward data flow, in which all of memory is one node. A claim is lowered to
+//! the granule unless the pointer's region proves it, so only code that may really be misaligned pays.
+//!
+//! The region of a pointer that has been through a heap or an integer proves nothing, and one string there would slow all
+//! accesses. So such a pointer is believed if it leads to a record that holds pointers, unless the module is seen to
+//! misalign such a record. Rust has other means to read misaligned data, so there it is always believed, and only the
+//! accesses to integers are doubted at all.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spv_infer_ir::*;
+
+use crate::regions::{Form, Regions};
+use crate::storage::Access;
+use crate::{Site, gcd, known_factor};
+
+/// No access needs more than this from its alignment, so larger granules are not recorded.
+const WIDEST: u64 = 16;
+
+/// Something that holds pointers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Node {
+    Value(Site),
+    Result(FuncId),
+    Memory,
+}
+
+/// The accesses whose pointers move in smaller steps than they claim, each with its granule.
+#[derive(Default)]
+pub struct Misalignments(Vec<(Access, u64)>);
+
+impl Misalignments {
+    pub fn find(module: &Module) -> Self {
+        let triple = &module.triple;
+        if !is_x86(triple) && !["aarch64", "arm64", "wasm"].iter().any(|name| triple.starts_with(name)) {
+            return Self::default();
+        }
+        let granules = Flows::of(module).solve();
+        let with_granule = |access: Access| {
+            let granule = *granules.get(&Node::Value((access.site.0, access.pointer.as_inst()?)))?;
+            (!access.is_atomic && granule < needed_alignment(module, &access)).then_some((access, granule))
+        };
+        Self(Access::all(module).into_iter().filter_map(with_granule).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Lowers each claim that is neither proved nor believed.
+    pub fn lower_claims(self, module: &mut Module, regions: &Regions) {
+        let form_of = |access: &Access| {
+            regions.of_value(module, access.site.0, access.pointer).expect("an access goes through a pointer")
+        };
+        let mut doubted = self.0;
+        for (access, granule) in &mut doubted {
+            *granule = proved_alignment(regions, &form_of(access)).max(*granule);
+        }
+        doubted.retain(|(access, granule)| *granule < needed_alignment(module, access));
+
+        let is_exact = |access: &Access| regions.region(&form_of(access)).is_exact();
+        let of_pointers = doubted.iter().map(|(access, _)| access).filter(|it| module.types.has_pointers(it.ty));
+        let mut records = FxHashSet::default();
+        if !of_pointers.clone().any(is_exact) {
+            records.extend(of_pointers.map(|access| form_of(access).root));
+        }
+        if is_rust(module) {
+            doubted.retain(|(access, _)| is_exact(access) && module.types.is_int(access.ty));
+        } else {
+            doubted.retain(|(access, _)| !records.contains(&form_of(access).root));
+        }
+
+        for (Access { site: (function, id), .. }, granule) in doubted {
+            if let Op::Load { align } | Op::Store { align } = &mut module.body_mut(function)[id].op {
+                *align = granule as u32;
+            }
+        }
+    }
+}
+
+/// A claim may be above what the type needs, and only that much of it matters.
+fn needed_alignment(module: &Module, access: &Access) -> u64 {
+    module.types.align(access.ty).min(access.align.into())
+}
+
+fn proved_alignment(regions: &Regions, form: &Form) -> u64 {
+    let offsets = regions.region(form).targets.iter().map(|&(_, start)| start.plus(form.shift()));
+    offsets.fold(WIDEST, |all, offset| gcd(gcd(all, offset.stride), offset.constant.unsigned_abs()))
+}
+
+/// Whether rustc wrote every input that names its compiler.
+fn is_rust(module: &Module) -> bool {
+    let is_rustc =
+        |node: &Metadata| node.items().iter().filter_map(Metadata::as_text).any(|it| it.starts_with("rustc"));
+    module.metadata("llvm.ident").is_some_and(|list| list.items().iter().all(is_rustc))
+}
+
+#[derive(Default)]
+struct Flows {
+    edges: FxHashMap<Node, Vec<Node>>,
+    /// The granule that a node has at most, by a step of its own.
+    steps: Vec<(Node, u64)>,
+}
+
+impl Flows {
+    fn of(module: &Module) -> Self {
+        let mut flows = Self::default();
+        for value in module.live_globals().filter_map(|(_, global)| global.initializer) {
+            if module.types.has_pointers(module.consts.ty(value.as_const().expect("an initialiser is a constant"))) {
+                module.walk_constant(value, &mut |part| {
+                    if let Const::Expr(Op::Offset(offset), _) = part {
+                        flows.steps.push((Node::Memory, gcd(WIDEST, offset.constant.unsigned_abs())));
+                    }
+                });
+            }
+        }
+        for (function, body) in module.bodies() {
+            for (id, _) in body.code() {
+                flows.add(module, body, (function, id));
+            }
+        }
+        flows
+    }
+
+    fn add(&mut self, module: &Module, body: &Body, site @ (function, id): Site) {
+        let inst = &body[id];
+        let here = Node::Value(site);
+        let gives_pointers = module.types.has_pointers(inst.ty);
+        let mut edge = |from: Node, to: Node| self.edges.entry(from).or_default().push(to);
+        let node_of = |value: Value| {
+            let holder = value.as_inst().filter(|&it| module.types.has_pointers(body[it].ty))?;
+            Some(Node::Value((function, holder)))
+        };
+        let sources = inst.args.iter().filter_map(|&arg| node_of(arg));
+        match &inst.op {
+            Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
+                if let Some(stored) = inst.stored_value().and_then(node_of) {
+                    edge(stored, Node::Memory);
+                }
+                if gives_pointers {
+                    edge(Node::Memory, here);
+                }
+            }
+            Op::Return => sources.for_each(|source| edge(source, Node::Result(function))),
+            &Op::Call(callee) if let Some(called) = &module.functions[callee].body => {
+                for (&arg, &param) in inst.args.iter().zip(&called.params) {
+                    if let Some(source) = node_of(arg) {
+                        edge(source, Node::Value((callee, param)));
+                    }
+                }
+                if gives_pointers {
+                    edge(Node::Result(callee), here);
+                }
+            }
+            // The integer may be stored, and loaded as a pointer.
+            Op::Cast(CastOp::PtrToInt) => sources.for_each(|source| edge(source, Node::Memory)),
+            Op::Cast(CastOp::IntToPtr) if inst.args[0].as_inst().is_some() => {
+                self.steps.push((here, gcd(WIDEST, known_factor(module, body, inst.args[0]))));
+            }
+            op if gives_pointers => {
+                sources.for_each(|source| edge(source, here));
+                if let Op::Offset(offset) = op {
+                    self.steps.push((here, granule_of(module, body, offset, &inst.args[1..])));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn solve(mut self) -> FxHashMap<Node, u64> {
+        let mut granules = FxHashMap::default();
+        while let Some((node, granule)) = self.steps.pop() {
+            if granule < granules.get(&node).copied().unwrap_or(WIDEST) {
+                granules.insert(node, granule);
+                self.steps.extend(self.edges.get(&node).into_iter().flatten().map(|&next| (next, granule)));
+            }
+        }
+        granules
+    }
+}
+
+fn granule_of(module: &Module, body: &Body, offset: &Offset, indices: &[Value]) -> u64 {
+    let step = |(&index, stride): (&Value, &i64)| stride.unsigned_abs().wrapping_mul(known_factor(module, body, index));
+    indices.iter().zip(&offset.strides).map(step).fold(gcd(WIDEST, offset.constant.unsigned_abs()), gcd)
+}

@@ -1,0 +1,46 @@
+//! Divisibility analysis: the factors that an integer has whatever its inputs are.
+//!
+//! ```text
+//! select(%c, 24, 8 * %n)        a multiple of 8
+//! ```
+
+use spv_infer_ir::*;
+
+use crate::gcd;
+
+/// How many instructions back factors are looked for.
+const FACTOR_DEPTH: u32 = 4;
+
+/// A number that an integer, taken as unsigned, is sure to be a multiple of. It is 0 if the integer is.
+pub fn known_factor(module: &Module, body: &Body, value: Value) -> u64 {
+    factor_within(module, body, value, FACTOR_DEPTH)
+}
+
+fn factor_within(module: &Module, body: &Body, value: Value, depth: u32) -> u64 {
+    let inst = match body.definition(value) {
+        Some(inst) if depth > 0 => inst,
+        _ => return module.as_bits(value).unwrap_or(1),
+    };
+    let factor = |operand| factor_within(module, body, operand, depth - 1);
+    // Arithmetic that may wrap keeps only the factors that are powers of two.
+    let power_of_two = |factor: u64| factor & factor.wrapping_neg();
+    let may_wrap = !inst.flags.has(Flags::NO_UNSIGNED_WRAP) && !inst.flags.has(Flags::NO_SIGNED_WRAP);
+    let kept = |factor| if may_wrap { power_of_two(factor) } else { factor };
+    match (&inst.op, &inst.args[..]) {
+        (Op::Cast(CastOp::ZExt), &[narrow]) => factor(narrow),
+        (Op::Cast(CastOp::SExt | CastOp::Trunc), &[other]) => power_of_two(factor(other)),
+        (Op::Binary(BinOp::Mul), &[a, b]) => factor(a).checked_mul(factor(b)).map_or(1, kept),
+        (Op::Binary(BinOp::LShr | BinOp::AShr), &[a, shift]) => match module.as_bits(shift) {
+            Some(shift @ ..64) => (power_of_two(factor(a)) >> shift).max(1),
+            _ => 1,
+        },
+        (Op::Binary(BinOp::Shl), &[a, shift]) => match module.as_bits(shift) {
+            Some(shift @ ..64) => factor(a).checked_mul(1 << shift).map_or(1, kept),
+            _ => 1,
+        },
+        (Op::Binary(BinOp::And), &[a, b]) => power_of_two(factor(a)).max(power_of_two(factor(b))),
+        (Op::Binary(BinOp::Add | BinOp::Sub), &[a, b]) => kept(gcd(factor(a), factor(b))),
+        (Op::Select, &[_, a, b]) => gcd(factor(a), factor(b)),
+        _ => 1,
+    }
+}

@@ -1,0 +1,220 @@
+//! The typing rules of address arithmetic: a GEP is the selection of a member, or of an array's element.
+//!
+//! The member is selected from the struct that the GEP's type or a hint names, and the base pointer flows to that
+//! struct. So a pointer that is used as two structs is cast to one of them, and neither gains the other's members.
+//! With no such name, the member is selected from the base's own pointee.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use spv_infer_ir::*;
+
+use super::Generator;
+use crate::pointees::constraints::{Node, Priority, Rule, Subject};
+use crate::pointees::terms::is_mere_bytes;
+
+/// What a GEP says that its base and its result point to.
+pub(super) struct Spelled {
+    pub source: TypeId,
+    pub reached: TypeId,
+}
+
+/// A pointer, as a constant number of bytes from one that is not itself such a pointer.
+#[derive(Clone, Copy)]
+struct Displacement {
+    root: Node,
+    bytes: i64,
+}
+
+/// What the rules of one function's GEPs share.
+#[derive(Default)]
+struct Addresses {
+    /// Chains of constant offsets are summed, since an optimiser splits and joins them as it likes.
+    displacements: SecondaryMap<Node, Option<Displacement>>,
+    /// The pointers that a hint has made members of a struct.
+    is_in_hinted_struct: SecondaryMap<Node, bool>,
+}
+
+impl Addresses {
+    fn displacement(&self, pointer: Node) -> Displacement {
+        self.displacements[pointer].unwrap_or(Displacement { root: pointer, bytes: 0 })
+    }
+}
+
+impl Generator<'_> {
+    /// Front ends spell a stride as an array of bytes. It is a real one only where single bytes of it are indexed.
+    pub(super) fn find_byte_arrays(&mut self, body: &Body, insts: &[InstId]) {
+        for &id in insts {
+            if let Op::Offset(offset) = &body[id].op
+                && offset.strides.contains(&1)
+            {
+                self.byte_array_geps.insert(id);
+                self.byte_array_geps.extend(body[id].args[0].as_inst());
+            }
+        }
+    }
+
+    /// The types of a GEP, unless it only counts bytes. A slice's `[0 x T]` is taken as `T`.
+    pub(super) fn spelled_types(&self, gep: InstId, offset: &Offset) -> Option<Spelled> {
+        let types = &self.module.types;
+        let (source, reached) = offset.spelled?;
+        let (source, reached) = (slice_element(types, source), slice_element(types, reached));
+        let counts_bytes = source == TypeId::I8 || is_mere_bytes(types, source) && !self.byte_array_geps.contains(&gep);
+        if counts_bytes || types.size(source) == 0 { None } else { Some(Spelled { source, reached }) }
+    }
+
+    /// The constraints come out from the roots inward, and are applied in reverse: so a member has its own shape by
+    /// the time that it is looked for in its holder.
+    pub(super) fn addresses(&mut self, body: &Body, insts: &[InstId]) {
+        let mut addresses = Addresses::default();
+        for &id in insts {
+            if let Op::Offset(offset) = &body[id].op
+                && offset.strides.is_empty()
+                && self.spelled_types(id, offset).is_none()
+                && let Some((base, result)) = self.base_and_result(body, id)
+            {
+                let Displacement { root, bytes } = addresses.displacement(base);
+                addresses.displacements[result] =
+                    Some(Displacement { root, bytes: bytes.wrapping_add(offset.constant) });
+            }
+        }
+        self.hints(body, &mut addresses);
+        for &id in insts {
+            self.cause = id.into();
+            match &body[id].op {
+                Op::Offset(offset) => self.offset(body, id, offset, &addresses),
+                Op::Phi(_) => self.induction(&body[id].args, id, &addresses),
+                _ => {}
+            }
+        }
+    }
+
+    /// A vector of addresses has no rule: its lanes are typed where they are extracted.
+    fn base_and_result(&mut self, body: &Body, gep: InstId) -> Option<(Node, Node)> {
+        if !self.module.types.is_pointer(body[gep].ty) {
+            return None;
+        }
+        self.operand(body[gep].args[0]).zip(self.constraints.node_of(gep))
+    }
+
+    fn offset(&mut self, body: &Body, id: InstId, offset: &Offset, addresses: &Addresses) {
+        let Some((base, result)) = self.base_and_result(body, id) else { return };
+        let types = &self.module.types;
+        if let Some(Spelled { source, reached }) = self.spelled_types(id, offset) {
+            let holder = if source == reached { result } else { self.spelled(source) };
+            self.constrain(Priority::Named, Rule::Flow { from: base, to: holder });
+            if holder != result && !self.terms.is_shared(types, reached) {
+                self.constrain(Priority::Normal, Rule::Member { holder, offset: offset.constant, member: result });
+            }
+        } else if offset.strides.is_empty() {
+            if !addresses.is_in_hinted_struct[result] {
+                let Displacement { root, bytes } = addresses.displacement(result);
+                self.displace(root, bytes, result);
+            }
+        } else {
+            self.index(base, offset, result);
+        }
+    }
+
+    /// Records that `to` is `bytes` on from `from`.
+    pub(super) fn displace(&mut self, from: Node, bytes: i64, to: Node) {
+        let rule =
+            if bytes == 0 { Rule::Flow { from, to } } else { Rule::Member { holder: from, offset: bytes, member: to } };
+        self.constrain(Priority::Normal, rule);
+    }
+
+    /// Takes the strides from the outermost array inward. A constant that is less than a stride is a member of that
+    /// array's element, and a larger one is where the array starts.
+    fn index(&mut self, mut base: Node, offset: &Offset, result: Node) {
+        let mut strides: SmallVec<[u64; 2]> = offset.strides.iter().map(|stride| stride.unsigned_abs()).collect();
+        strides.sort_unstable_by(|a, b| b.cmp(a));
+        strides.dedup();
+        let mut rest = offset.constant;
+        for (position, &stride) in strides.iter().enumerate() {
+            if rest > 0 && rest.unsigned_abs() >= stride {
+                let array = self.unbound(Subject::Address);
+                self.displace(base, rest, array);
+                (base, rest) = (array, 0);
+            }
+            let is_last = position + 1 == strides.len() && rest == 0;
+            let element = if is_last { result } else { self.unbound(Subject::Address) };
+            self.constrain(Priority::Normal, Rule::Element { base, stride, element });
+            base = element;
+        }
+        if base != result {
+            self.displace(base, rest, result);
+        }
+    }
+
+    /// `p = phi(start, p + 16)` walks an array with a stride of 16.
+    fn induction(&mut self, incoming: &[Value], phi: InstId, addresses: &Addresses) {
+        let Some(base) = self.constraints.node_of(phi) else { return };
+        for &value in incoming {
+            let Some(element) = self.operand(value) else { continue };
+            let Displacement { root, bytes } = addresses.displacement(element);
+            if root == base && bytes != 0 {
+                self.constrain(Priority::Normal, Rule::Element { base, stride: bytes.unsigned_abs(), element });
+            }
+        }
+    }
+
+    fn hints(&mut self, body: &Body, addresses: &mut Addresses) {
+        // One access names all the structs that it is in, from the outermost inward.
+        let is_same_path = |a: &StructHint, b: &StructHint| {
+            (a.pointer, a.cause, a.indirections) == (b.pointer, b.cause, b.indirections)
+                && b.source == HintSource::Tbaa
+                && a.offset >= b.offset
+        };
+        let mut paths = Vec::new();
+        for path in body.struct_hints.chunk_by(is_same_path) {
+            if let Some(node) = self.constraints.node_of(path[0].pointer)
+                && self.module.types.is_pointer(body[path[0].pointer].ty)
+            {
+                paths.push((node, path));
+            }
+        }
+        paths.sort_by_key(|&(node, path)| (node, path[0].offset, &self.module.struct_names[path[0].name]));
+        for (mut pointer, path) in paths {
+            self.cause = path[0].cause.into();
+            for _ in 0..path[0].indirections {
+                let held = self.spelled(body[path[0].pointer].ty);
+                self.constrain(Priority::Normal, Rule::Access { pointer, held });
+                pointer = self.contents(held);
+            }
+            self.hint(pointer, path, addresses);
+        }
+    }
+
+    fn hint(&mut self, pointer: Node, path: &[StructHint], addresses: &mut Addresses) {
+        let mut structs = SmallVec::<[(Node, i64); 2]>::new();
+        for hint in path {
+            let (member, offset) = (self.hinted(hint.name), hint.offset as i64);
+            if let Some(&(holder, outer)) = structs.last() {
+                self.constrain(Priority::Normal, Rule::Member { holder, offset: outer.wrapping_sub(offset), member });
+            }
+            structs.push((member, offset));
+        }
+        if let Some(&(start, _)) = structs.iter().find(|&&(_, offset)| offset == 0) {
+            let is_declared = path[0].source == HintSource::DebugInfo;
+            let priority = if is_declared { Priority::Declared } else { Priority::Named };
+            self.constrain(priority, Rule::Flow { from: pointer, to: start });
+        } else if let Some(&(holder, offset)) = structs.last() {
+            self.constrain(Priority::Normal, Rule::Member { holder, offset, member: pointer });
+        }
+        // The outermost struct that starts at or after the root takes the pointer's place as a member of the root.
+        let Displacement { root, bytes } = addresses.displacement(pointer);
+        if let Some(&(outermost, offset)) = structs.iter().find(|&&(_, offset)| 0 < offset && offset <= bytes) {
+            match bytes - offset {
+                0 => self.constrain(Priority::Named, Rule::Flow { from: root, to: outermost }),
+                start => self.displace(root, start, outermost),
+            }
+            addresses.is_in_hinted_struct[pointer] = true;
+        }
+    }
+}
+
+fn slice_element(types: &Types, mut ty: TypeId) -> TypeId {
+    while let Type::Array(element, 0) = types[ty] {
+        ty = element;
+    }
+    ty
+}

@@ -1,0 +1,116 @@
+//! The typing rules of parameters, results and calls. A call flows its arguments into an instance of the callee's
+//! scheme.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use spv_infer_ir::*;
+
+use super::Generator;
+use crate::pointees::constraints::{PolymorphicCall, Priority, Rule, Subject};
+use crate::pointees::terms::Terms;
+use crate::unify::{Scheme, Table, Var};
+
+#[derive(Clone)]
+struct Signature {
+    /// A variable for each parameter that has pointers, and then for the result if it has.
+    vars: SmallVec<[Var; 4]>,
+    /// `None` until the function has been solved.
+    scheme: Option<Scheme>,
+}
+
+#[derive(Default)]
+pub struct Signatures(SecondaryMap<FuncId, Option<Signature>>);
+
+impl Signatures {
+    fn of(&mut self, module: &Module, terms: &mut Terms, id: FuncId) -> &Signature {
+        self.0[id].get_or_insert_with(|| {
+            let (types, function) = (&module.types, &module.functions[id]);
+            let params = function.params.iter().map(|param| (param.ty, param.by_value.or(param.declared)));
+            let mut vars = SmallVec::new();
+            for (ty, declared) in params.chain([(function.result, None)]) {
+                if types.is_pointer(ty) {
+                    vars.push(match declared {
+                        Some(pointee) => terms.of(types, pointee),
+                        None => terms.table.unbound(),
+                    });
+                } else if types.has_pointers(ty) {
+                    vars.push(terms.of(types, ty));
+                }
+            }
+            Signature { vars, scheme: None }
+        })
+    }
+
+    /// Gives a function that has been solved its scheme.
+    pub fn generalise(&mut self, table: &mut Table, function: FuncId) -> &Scheme {
+        let signature = self.0[function].as_mut().expect("generating a function's constraints makes its signature");
+        signature.scheme.insert(table.generalise(&signature.vars))
+    }
+}
+
+impl Generator<'_> {
+    pub(super) fn signature(&mut self, id: FuncId, signatures: &mut Signatures) {
+        let (types, function) = (&self.module.types, &self.module.functions[id]);
+        let mut vars = signatures.of(self.module, self.terms, id).vars.iter().copied();
+        for (position, param) in function.params.iter().enumerate() {
+            if !types.has_pointers(param.ty) {
+                self.constraints.params.push(None);
+                continue;
+            }
+            let var = vars.next().expect("the parameter has pointers");
+            let pointer = match &function.body {
+                Some(body) => self.bind_value(body.params[position], var),
+                None => self.node(Subject::Param(position as u32), var),
+            };
+            self.constraints.params.push(Some(pointer));
+            if let Some(hint) = param.hint
+                && types.is_pointer(param.ty)
+            {
+                let hinted = self.spelled(hint);
+                // Front ends spell `void *` as a pointer to bytes.
+                match hint {
+                    TypeId::I8 => self.constrain(Priority::Weak, Rule::Peers(hinted, pointer)),
+                    _ => self.flow(Some(pointer), Some(hinted)),
+                }
+            }
+        }
+        self.constraints.result = vars.next().map(|var| self.node(Subject::Result, var));
+    }
+
+    pub(super) fn call(&mut self, caller: FuncId, (id, inst): (InstId, &Inst), callee: FuncId, all: &mut Signatures) {
+        let signature = all.of(self.module, self.terms, callee);
+        let mut vars = SmallVec::<[Var; 8]>::from_slice(&signature.vars);
+        match &signature.scheme {
+            Some(scheme) => {
+                vars.extend_from_slice(&scheme.quantified);
+                self.terms.table.instantiate(&mut vars);
+            }
+            // A function calls itself at its own types.
+            None if callee == caller => {}
+            // This call closes a cycle, so the callee has no scheme yet. It is given one type for all its callers.
+            None => {
+                for &var in &vars {
+                    self.terms.table.share(var);
+                }
+            }
+        }
+        let (instance, quantified) = vars.split_at(signature.vars.len());
+        if !quantified.is_empty() {
+            self.constraints.calls.push(PolymorphicCall { inst: id, callee, first_quantified: self.vars.next_key() });
+            for &var in quantified {
+                self.node(Subject::Quantified, var);
+            }
+        }
+        let mut instance = instance.iter().copied();
+        for (position, (param, &arg)) in self.module.functions[callee].params.iter().zip(&inst.args).enumerate() {
+            if self.module.types.has_pointers(param.ty)
+                && let (Some(var), Some(from)) = (instance.next(), self.operand(arg))
+            {
+                let to = self.node(Subject::Argument { call: id, position: position as u32 }, var);
+                self.flow(Some(from), Some(to));
+            }
+        }
+        let returned = instance.next().map(|var| self.node(Subject::Returned(id), var));
+        self.flow(returned, self.constraints.node_of(id));
+    }
+}

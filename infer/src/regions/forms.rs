@@ -1,0 +1,218 @@
+//! Writes each pointer as an affine offset from a root, and makes the roots and the objects.
+//!
+//! ```text
+//! %p = phi ptr ...                                  a root
+//! %q = getelementptr [4 x i32], ptr %p, i64 %i      %p + %i × 16
+//! %r = getelementptr i8, ptr %q, i64 8              %p + 8 + %i × 16
+//! ```
+
+use std::borrow::Cow;
+
+use cranelift_entity::{EntityRef, SecondaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use spv_infer_ir::*;
+
+use super::propagate::Solver;
+use super::ranges::range_of;
+use super::users::Users;
+use super::{Congruence, Interval, Object, ObjectId, RootId, Symbol};
+use crate::Site;
+
+/// Keeps a long chain of GEPs from making each of its forms longer than the last.
+const MOST_TERMS: usize = 4;
+/// A larger factor is the length of a row, and no element's size.
+const LARGEST_SCALED_STRIDE: u64 = 1 << 12;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct FormId(u32);
+entity_impl!(FormId, "form");
+
+/// `base + constant + Σ index × stride`. An aggregate or a vector that holds pointers has a form too, with no offset.
+#[derive(Clone, Debug)]
+pub struct Form {
+    /// The value that `root` stands for.
+    pub base: Value,
+    pub root: RootId,
+    pub constant: i64,
+    pub terms: SmallVec<[Term; 1]>,
+    /// Whether a step on the way was not `inbounds`.
+    pub may_wrap: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub index: Value,
+    pub stride: i64,
+    /// The values that the index may have, if they are bounded.
+    pub range: Option<Interval>,
+}
+
+impl Form {
+    pub(super) fn of_root(base: Value, root: RootId) -> Self {
+        Self { base, root, constant: 0, terms: SmallVec::new(), may_wrap: false }
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.constant == 0 && self.terms.is_empty()
+    }
+
+    /// The offsets from the root that the pointer may have.
+    pub fn shift(&self) -> Congruence {
+        Congruence::of_sum(self.constant, self.terms.iter().map(|term| term.stride))
+    }
+
+    /// The bounds of those offsets, if every index is bounded.
+    pub fn range(&self) -> Option<Interval> {
+        let mut sum = Interval::exactly(self.constant);
+        for term in &self.terms {
+            sum = sum.plus(term.range?.times(term.stride)?)?;
+        }
+        Some(sum)
+    }
+}
+
+/// The object of each alloca, by the alloca's site in the function that its own is a copy of.
+type Variables = FxHashMap<(Users, Site), ObjectId>;
+
+impl Solver<'_> {
+    pub fn assign_forms(&mut self, users: &SecondaryMap<FuncId, Users>) {
+        let module = self.module;
+        self.has_local_arguments =
+            module.live_globals().any(|(_, it)| matches!(module.types[it.ty], Type::SpecArray(..)));
+        for function in module.addressed_functions() {
+            self.add_symbol(Object::Function(function));
+        }
+        for global in module.globals.keys() {
+            self.add_symbol(Object::Global(global));
+        }
+        for (id, function) in module.live_functions() {
+            if module.types.has_pointers(function.result) {
+                let root = if function.body.is_some() { self.new_roots(function.result) } else { RootId::UNKNOWN };
+                self.out.results[id] = root.into();
+            }
+        }
+        let mut variables = Variables::default();
+        for (function, body) in module.bodies() {
+            self.assign_forms_in(function, body, users[function], &mut variables);
+        }
+    }
+
+    pub fn form(&self, function: FuncId, value: Value) -> Option<Cow<'_, Form>> {
+        self.out.of_value(self.module, function, value)
+    }
+
+    fn add_symbol(&mut self, named: Object) {
+        if !self.out.symbols.contains_key(&named) {
+            let object = self.out.objects.push(named);
+            let start = self.new_root_at(object);
+            self.out.symbols.insert(named, Symbol { object, start });
+        }
+    }
+
+    /// A value comes before its uses, except in a phi, and a phi is a root. So one pass in order is enough.
+    fn assign_forms_in(&mut self, function: FuncId, body: &Body, users: Users, variables: &mut Variables) {
+        let start = self.out.inst_forms.len();
+        self.out.body_starts[function] = start;
+        self.out.inst_forms.resize(start + body.insts.len(), None.into());
+        for (id, inst) in body.values() {
+            if !self.module.types.has_pointers(inst.ty) {
+                continue;
+            }
+            let form = match self.derived_form((function, id), body, inst) {
+                Some(form) => form,
+                None => Form::of_root(id.into(), self.root_of((function, id), inst, users, variables)),
+            };
+            self.out.inst_forms[start + id.index()] = self.out.forms.push(form).into();
+        }
+    }
+
+    /// The form of an instruction that only moves or casts another pointer. Any other is a root.
+    fn derived_form(&mut self, site @ (function, _): Site, body: &Body, inst: &Inst) -> Option<Form> {
+        let offset = match &inst.op {
+            Op::View(_) | Op::Cast(CastOp::Space | CastOp::Bitcast) => {
+                let [source] = inst.operands();
+                return self.form(function, source).map(Cow::into_owned);
+            }
+            Op::Offset(offset) if self.module.types.is_pointer(inst.ty) => offset,
+            _ => return None,
+        };
+        let (&base, indices) = inst.args.split_first().expect("an offset has a base");
+        let mut form = self.form(function, base)?.into_owned();
+        form.constant = form.constant.wrapping_add(offset.constant);
+        form.may_wrap |= !inst.flags.has(Flags::IN_BOUNDS);
+        // The size of a `local` argument's elements is part of the ABI, and finer strides could change it.
+        let may_be_shared = matches!(self.module.types.space(inst.ty), Some(Space::WORKGROUP | Space::GENERIC));
+        let keeps_factors = may_be_shared && self.has_local_arguments;
+        for (&index, &stride) in indices.iter().zip(&offset.strides) {
+            let (index, stride) =
+                if keeps_factors { (index, stride) } else { unscaled(self.module, body, index, stride) };
+            if stride != 0 {
+                // No object is as large as such a stride, so bounds would say nothing.
+                let range = if stride.unsigned_abs() < 1 << 32 { range_of(self.module, body, index) } else { None };
+                form.terms.push(Term { index, stride, range });
+            }
+        }
+        if form.terms.len() > MOST_TERMS {
+            self.out.long_offsets.insert(site, form);
+            return None;
+        }
+        Some(form)
+    }
+
+    fn root_of(&mut self, site @ (function, id): Site, inst: &Inst, users: Users, variables: &mut Variables) -> RootId {
+        let module = self.module;
+        let is_pointer = module.types.is_pointer(inst.ty);
+        match inst.op {
+            Op::Alloca { .. } => {
+                let original = (module.original(function), id);
+                let new_object = || self.out.objects.push(Object::Variable(site));
+                let object = *variables.entry((users, original)).or_insert_with(new_object);
+                self.object_users[object] = users;
+                self.new_root_at(object)
+            }
+            Op::Param if module.functions[function].is_root() => {
+                if !is_pointer {
+                    return RootId::UNKNOWN;
+                }
+                let object = self.out.objects.push(Object::Param(site));
+                self.object_users[object] = users;
+                self.new_root_at(object)
+            }
+            Op::Call(callee) => self.out.results[callee].expect("the callee returns pointers"),
+            // These are the ways in which another entry point's objects could seem to arrive.
+            Op::Load { .. } | Op::Atomic(..) | Op::Extract(_) | Op::Cast(CastOp::IntToPtr) if is_pointer => {
+                let root = self.new_root();
+                self.root_users[root] = users;
+                root
+            }
+            _ => self.new_roots(inst.ty),
+        }
+    }
+}
+
+/// Moves an index's constant factor into its stride, so that no access divides to undo the multiplication.
+fn unscaled(module: &Module, body: &Body, index: Value, stride: i64) -> (Value, i64) {
+    let unscaled =
+        factor_of(module, body, index).and_then(|(inner, factor)| Some((inner, stride.checked_mul(factor)?)));
+    unscaled.filter(|(_, stride)| stride.unsigned_abs() <= LARGEST_SCALED_STRIDE).unwrap_or((index, stride))
+}
+
+/// A value and a factor whose product, as signed numbers without wrapping, is `index`.
+fn factor_of(module: &Module, body: &Body, index: Value) -> Option<(Value, i64)> {
+    let mut product = body.definition(index)?;
+    let mut promise = Flags::NO_SIGNED_WRAP;
+    if let Op::Cast(extension @ (CastOp::SExt | CastOp::ZExt)) = product.op {
+        product = body.definition(product.args[0])?;
+        // What can be doubled without an unsigned wrap is not negative as a signed number.
+        promise = if extension == CastOp::SExt { Flags::NO_SIGNED_WRAP } else { Flags::NO_UNSIGNED_WRAP };
+    }
+    let factor = match product.op {
+        Op::Binary(BinOp::Mul) => module.as_signed(product.args[1])?,
+        Op::Binary(BinOp::Shl) => 1 << module.as_bits(product.args[1]).filter(|&shift| shift < 31)?,
+        _ => return None,
+    };
+    // A 64-bit shift loses only bits that are above any offset.
+    let is_exact = product.flags.has(promise) || product.op == Op::Binary(BinOp::Shl) && product.ty == TypeId::I64;
+    (is_exact && factor >= 2).then_some((product.args[0], factor))
+}
