@@ -15,7 +15,8 @@ fn median_around(samples: &[i32], centre: usize) -> i32 {
 /// Both buffers hold `count` numbers.
 #[no_mangle]
 pub unsafe extern "C" fn median(filtered: *mut i32, samples: *const i32, count: u32) {
-    let (id, samples) = (spv_global_id(0), core::slice::from_raw_parts(samples, count as usize));
+    let id = spv_global_id(0);
+    let samples = core::slice::from_raw_parts(samples, count as usize);
     if id < samples.len() {
         *filtered.add(id) = median_around(samples, id);
     }

@@ -34,7 +34,8 @@ fn main() {
 
 /// Times are summed over the files, each at its best run, and memory is the most that any took.
 fn report(title: &str, command: &[&str], files: &[PathBuf], output: &Path) {
-    let (mut table, mut compiled) = (Vec::<Row>::new(), 0);
+    let mut table = Vec::<Row>::new();
+    let mut compiled = 0;
     for file in files {
         let runs: Option<Vec<Vec<Row>>> = (0..RUNS).map(|_| run(command, file, output)).collect();
         let Some(best) = runs.and_then(|runs| runs.into_iter().min_by(|a, b| a[0].1.total_cmp(&b[0].1))) else {
@@ -60,7 +61,8 @@ fn run(command: &[&str], file: &Path, output: &Path) -> Option<Vec<Row>> {
     capped.args(["60", "prlimit", "--as=4000000000", "time", "-f%M"]).args(command).arg(file).arg("-o").arg(output);
     let start = Instant::now();
     let done = capped.output().ok().filter(|done| done.status.success())?;
-    let (time, log) = (start.elapsed().as_secs_f64() * 1e3, String::from_utf8_lossy(&done.stderr));
+    let time = start.elapsed().as_secs_f64() * 1e3;
+    let log = String::from_utf8_lossy(&done.stderr);
     let process = ("whole process".to_owned(), time, log.lines().last()?.parse::<f64>().ok()? / 1024.0);
     let phase = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
         [ref name @ .., time, "ms", memory, "MB"] if name != ["total"] => {

@@ -53,7 +53,9 @@ impl Consumer for Reader {
 /// The module, and its reflection instructions.
 fn read(words: &[u32]) -> Result<(Module, Vec<Instruction>), String> {
     const HEADER_WORDS: usize = 5;
-    let (mut reader, mut words, mut at) = (Reader::default(), words.to_vec(), HEADER_WORDS);
+    let mut reader = Reader::default();
+    let mut words = words.to_vec();
+    let mut at = HEADER_WORDS;
     while let Some(&first) = words.get(at) {
         if first & 0xffff == Op::SpecConstantOp as u32 {
             words[at] = first & !0xffff | Op::SpecConstantComposite as u32;
@@ -76,7 +78,8 @@ pub fn disassemble(words: &[u32]) -> String {
     match read(words) {
         Ok((mut module, trailer)) => {
             // rspirv complains on standard error of a set whose name has a version.
-            let (known, mut versioned) = ("NonSemantic.ClspvReflection", String::new());
+            let known = "NonSemantic.ClspvReflection";
+            let mut versioned = String::new();
             for name in module.ext_inst_imports.iter_mut().flat_map(|import| &mut import.operands) {
                 if let Operand::LiteralString(name) = name
                     && name.starts_with(known)
@@ -84,7 +87,8 @@ pub fn disassemble(words: &[u32]) -> String {
                     versioned = std::mem::replace(name, known.into());
                 }
             }
-            let (exact, mut text) = (hexadecimal_floats(&module), String::new());
+            let exact = hexadecimal_floats(&module);
+            let mut text = String::new();
             for given in module.disassemble().replacen(known, &versioned, usize::from(!versioned.is_empty())).lines() {
                 match given.split_once(" = ").and_then(|(id, _)| exact.get(id)).zip(given.rsplit_once(' ')) {
                     Some((number, (head, _))) => text.extend([head, " ", number]),
@@ -122,7 +126,8 @@ fn push_unescaped(text: &mut String, line: &str) {
 
 /// By the text of its id, each float constant that rspirv's decimal would not give back.
 fn hexadecimal_floats(module: &Module) -> FxHashMap<String, String> {
-    let (mut formats, mut found) = (FxHashMap::default(), FxHashMap::default());
+    let mut formats = FxHashMap::default();
+    let mut found = FxHashMap::default();
     for inst in &module.types_global_values {
         let bits = match inst.operands.first() {
             Some(&Operand::LiteralBit32(bits)) => i64::from(bits),
@@ -134,8 +139,8 @@ fn hexadecimal_floats(module: &Module) -> FxHashMap<String, String> {
         } else if let (Op::Constant | Op::SpecConstant, Some(format), Some(id)) =
             (inst.class.opcode, formats.get(&inst.result_type), inst.result_id)
         {
-            let (field, fraction) =
-                (bits >> format.fraction & format.top_exponent(), bits & ((1 << format.fraction) - 1));
+            let field = bits >> format.fraction & format.top_exponent();
+            let fraction = bits & ((1 << format.fraction) - 1);
             let is_ordinary = field != format.top_exponent() && (field != 0 || fraction == 0);
             if is_ordinary && format.bits > 16 && inst.class.opcode == Op::Constant {
                 continue;
@@ -143,7 +148,8 @@ fn hexadecimal_floats(module: &Module) -> FxHashMap<String, String> {
             // An infinity or a NaN is written as if its exponent were one like any other.
             let sign = if bits & format.sign() == 0 { "" } else { "-" };
             let digits = (format.fraction as usize).div_ceil(4);
-            let (whole, fraction) = (u8::from(field != 0), fraction << (4 * digits as i64 - format.fraction));
+            let whole = u8::from(field != 0);
+            let fraction = fraction << (4 * digits as i64 - format.fraction);
             let power = field.max(1) - format.bias();
             found.insert(format!("%{id}"), format!("{sign}0x{whole}.{fraction:0digits$x}p{power:+}"));
         }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use spv_infer_ir::{Diagnostic, ErrorKind};
 use spv_infer_targets::Api;
 
-use crate::options::by_name;
+use crate::names::by_name;
 use crate::{Abi, Error};
 
 /// What the program that launches the kernels can do for them.

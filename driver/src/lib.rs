@@ -28,7 +28,9 @@ mod assembly;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod feature;
 mod host;
+mod names;
 mod options;
 mod pipeline;
 mod profile;
@@ -40,8 +42,9 @@ pub mod run;
 pub mod testing;
 mod timings;
 
+pub use feature::Feature;
 pub use host::Host;
-pub use options::{Feature, Options, Source, Target};
+pub use options::{Options, Source, Target};
 use pipeline::{Observer, Output, Pipeline};
 pub use profile::Profile;
 #[doc(no_inline)]

@@ -8,6 +8,8 @@ use spv_infer_import::Plan;
 use spv_infer_ir::{Diagnostic, ErrorKind, Remedy, limits};
 use spv_infer_targets::{Api, Config, Reserves};
 
+use crate::feature::Feature;
+use crate::names::by_name;
 use crate::{Error, Host, Profile};
 
 /// One LLVM module, as text or bitcode.
@@ -41,67 +43,10 @@ impl Target {
     }
 }
 
-/// An ability of the device that the output uses only if it is asked to. To ask is the same as [`Profile::with`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Feature {
-    /// `variable-pointers`: pointers into buffers and workgroup memory may be selected, passed and returned.
-    VariablePointers,
-    /// `physical-storage-buffer`: a pointer that the host wrote into a buffer is a device address.
-    PhysicalStorageBuffer,
-    /// `maximal-reconvergence`: a subgroup's invocations come together again after every branch.
-    MaximalReconvergence,
-    /// `subgroups-of-32`: each warp of a CUDA or HIP kernel is a subgroup, whose size the kernel then requires. Without
-    /// it, warps go through workgroup memory. This is the one feature that OpenCL has too.
-    SubgroupsOf32,
-}
-
-impl Feature {
-    pub(crate) fn all() -> impl Iterator<Item = Self> {
-        [Self::VariablePointers, Self::PhysicalStorageBuffer, Self::MaximalReconvergence, Self::SubgroupsOf32]
-            .into_iter()
-    }
-
-    /// What a profile calls it.
-    pub(crate) fn ability(self) -> &'static str {
-        match self {
-            Self::VariablePointers => "variablePointers",
-            Self::PhysicalStorageBuffer => "bufferDeviceAddress",
-            Self::MaximalReconvergence => "shaderMaximalReconvergence",
-            Self::SubgroupsOf32 => "subgroupsOf32",
-        }
-    }
-}
-
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(f)
     }
-}
-
-impl fmt::Display for Feature {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::VariablePointers => "variable-pointers",
-            Self::PhysicalStorageBuffer => "physical-storage-buffer",
-            Self::MaximalReconvergence => "maximal-reconvergence",
-            Self::SubgroupsOf32 => "subgroups-of-32",
-        })
-    }
-}
-
-pub(crate) fn by_name<T: fmt::Display, I: Iterator<Item = T>>(
-    all: fn() -> I,
-    kind: &str,
-    name: &str,
-) -> Result<T, Error> {
-    all().find(|known| known.to_string() == name).ok_or_else(|| {
-        let names: Vec<String> = all().map(|known| known.to_string()).collect();
-        Error(
-            Diagnostic::of(ErrorKind::InvalidOption, format!("unknown {kind} `{name}`"))
-                .help(format!("choose from {}", names.join(", "))),
-        )
-    })
 }
 
 impl FromStr for Target {
@@ -109,14 +54,6 @@ impl FromStr for Target {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         by_name(Self::all, "target", name)
-    }
-}
-
-impl FromStr for Feature {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        by_name(Self::all, "feature", name)
     }
 }
 

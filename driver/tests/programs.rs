@@ -105,7 +105,8 @@ fn options_that_contradict_each_other_are_refused() {
 
 #[test]
 fn a_file_saved_on_windows_and_standard_input_give_the_same_bytes() {
-    let (clean, windows) = (Folder::with(SAXPY), Folder::with(format!("\u{feff}{}", SAXPY.replace('\n', "\r\n"))));
+    let clean = Folder::with(SAXPY);
+    let windows = Folder::with(format!("\u{feff}{}", SAXPY.replace('\n', "\r\n")));
     clean.succeeds(COMPILE, "in.ll");
     windows.succeeds(COMPILE, "in.ll");
     assert_eq!(clean.read("in.spv"), windows.read("in.spv"));

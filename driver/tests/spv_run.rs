@@ -85,7 +85,8 @@ fn numpy(header: &str, data: &[f32]) -> Vec<u8> {
 #[test]
 fn ir_and_spirv_run() {
     let folder = Folder::new();
-    let (arguments, result) = ("--global 4 f32=2 f32:1..5 f32:10*4", "x: 1 2 3 4\ny: 12 14 16 18\n");
+    let arguments = "--global 4 f32=2 f32:1..5 f32:10*4";
+    let result = "x: 1 2 3 4\ny: 12 14 16 18\n";
     folder.prints(&format!("saxpy.ll {arguments}"), result);
     folder.prints_on_both(&format!("saxpy.ll {arguments}"), result);
     for target in TARGETS {

@@ -59,8 +59,8 @@ impl Path {
                 }
                 Type::Array(..) | Type::SpecArray(..) | Type::Vector(..) => {
                     let element = element_of(types, path.end)?;
-                    let (index, count) =
-                        (rest.take_multiples(types.size(element) as i64), types.member_count(path.end));
+                    let index = rest.take_multiples(types.size(element) as i64);
+                    let count = types.member_count(path.end);
                     if index.terms.is_empty() && count != 0 && index.constant as u64 >= count {
                         return None;
                     }

@@ -107,7 +107,8 @@ pub fn specialise(module: &mut Module, addressing: Addressing) -> Result<()> {
     let (copies, pending, copied) = Default::default();
     let mut all = Specialiser { module, addressing, functions, copies, pending, copied, budget, overdraft: 0 };
     for id in all.module.definitions() {
-        let (function, state) = (&all.module.functions[id], &mut all.functions[id]);
+        let function = &all.module.functions[id];
+        let state = &mut all.functions[id];
         if !state.needs_copies || function.is_root() {
             if addressing == Addressing::Logical && function.entry.is_some() {
                 state.entry = Some(id);
@@ -134,7 +135,8 @@ fn classify(module: &Module, calls: &CallGraph, addressing: Addressing) -> Secon
     }
     let mut functions = SecondaryMap::<FuncId, FunctionState>::new();
     for id in calls.bottom_up().filter(|&id| is_called[id] && !calls.is_recursive(id)) {
-        let (function, types) = (&module.functions[id], &module.types);
+        let function = &module.functions[id];
+        let types = &module.types;
         let Some(body) = &function.body else { continue };
         let finds_pointers = addressing == Addressing::Logical
             && body.code().any(|(_, inst)| match inst.op {
@@ -215,7 +217,8 @@ impl Specialiser<'_> {
 
     /// One pass in order, which leaves out what comes round a loop. It only decides which calls share a copy.
     fn derivations(&self, function: FuncId, params: Vec<Derivations>) -> FxHashMap<InstId, Derivations> {
-        let (body, types) = (self.module.body(function), &self.module.types);
+        let body = self.module.body(function);
+        let types = &self.module.types;
         let mut known: FxHashMap<InstId, Derivations> =
             body.params.iter().copied().zip(params).filter(|(_, derivations)| !derivations.is_empty()).collect();
         for (id, inst) in body.values().filter(|(_, inst)| types.has_pointers(inst.ty)) {
@@ -270,7 +273,8 @@ fn member_offset(types: &Types, mut ty: TypeId, offset: i64) -> i64 {
     let mut total = 0;
     for index in &path.indices {
         let member = types.member(ty, if types.as_struct(ty).is_some() { index.constant as u64 } else { 0 });
-        (ty, total) = (member.ty, total + member.offset as i64);
+        ty = member.ty;
+        total = total + member.offset as i64;
     }
     total
 }

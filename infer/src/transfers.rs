@@ -17,14 +17,16 @@ pub const MOST_UNROLLED: u64 = 32;
 impl Pointees {
     /// `body` is that of the transfer's function, which may be out of the module while it is rewritten.
     pub fn transfer_unit(&self, module: &Module, body: &Body, (function, id): Site) -> TypeId {
-        let (types, inst) = (&module.types, &body[id]);
+        let types = &module.types;
+        let inst = &body[id];
         let &[to, from, length] = &inst.args[..] else { unreachable!("a transfer has three operands") };
         let align = match inst.op {
             Op::MemCopy { align, source_align } => align.min(source_align),
             Op::MemSet { align } => align,
             _ => unreachable!("only a copy or a fill is a transfer"),
         };
-        let (factor, overlaps) = (known_factor(module, body, length), inst.flags.has(Flags::OVERLAP));
+        let factor = known_factor(module, body, length);
+        let overlaps = inst.flags.has(Flags::OVERLAP);
         let divides = |ty| factor % types.size(ty) == 0;
         let is_usable = |&ty: &TypeId| {
             if overlaps {

@@ -58,7 +58,8 @@ const ROWS: usize = 5;
 const COLUMNS: usize = 352;
 
 fn softmax() -> (Launch, Vec<f64>) {
-    let (input, mut wanted) = (numbers(1, ROWS * COLUMNS), Vec::new());
+    let input = numbers(1, ROWS * COLUMNS);
+    let mut wanted = Vec::new();
     for row in input.chunks(COLUMNS) {
         let powers = row.iter().map(|&x| f64::from(x).exp());
         let sum: f64 = powers.clone().sum();
@@ -69,7 +70,9 @@ fn softmax() -> (Launch, Vec<f64>) {
 }
 
 fn layer_norm() -> (Launch, Vec<f64>) {
-    let (input, gains, mut wanted) = (numbers(2, ROWS * COLUMNS), numbers(3, COLUMNS), Vec::new());
+    let input = numbers(2, ROWS * COLUMNS);
+    let gains = numbers(3, COLUMNS);
+    let mut wanted = Vec::new();
     for row in input.chunks(COLUMNS) {
         let mean = row.iter().map(|&x| f64::from(x)).sum::<f64>() / COLUMNS as f64;
         let centred = row.iter().map(|&x| f64::from(x) - mean);
@@ -83,10 +86,15 @@ fn layer_norm() -> (Launch, Vec<f64>) {
 }
 
 fn quantised_product() -> (Launch, Vec<f64>) {
-    let (rows, groups) = (6, COLUMNS / 32);
-    let (nibbles, scales) = (random_bytes(4, rows * groups * 16), numbers(5, rows * groups));
-    let (bytes, vector_scales) = (random_bytes(6, groups * 32), numbers(7, groups));
-    let (mut matrix, mut vector, mut wanted) = (Vec::new(), Vec::new(), vec![0.0; rows]);
+    let rows = 6;
+    let groups = COLUMNS / 32;
+    let nibbles = random_bytes(4, rows * groups * 16);
+    let scales = numbers(5, rows * groups);
+    let bytes = random_bytes(6, groups * 32);
+    let vector_scales = numbers(7, groups);
+    let mut matrix = Vec::new();
+    let mut vector = Vec::new();
+    let mut wanted = vec![0.0; rows];
     for (group, scale) in bytes.chunks(32).zip(&vector_scales) {
         vector.extend([&scale.to_le_bytes(), group].concat());
     }
@@ -137,7 +145,8 @@ fn arithmetic_rounds_as_its_name_says() {
     run("maths.cu", &launches, |what, _, bytes| {
         for (found, operands) in bytemuck::pod_collect_to_vec::<u8, f32>(bytes).chunks(20).zip(input.chunks(3)) {
             let [x, y, z] = [0, 1, 2].map(|index| f64::from(operands[index]));
-            let (product, sum) = (x * y, x * y + z);
+            let product = x * y;
+            let sum = x * y + z;
             let error = if product.abs() > z.abs() { product - sum + z } else { z - sum + product };
             let exact = [(x + y, 0.0), (product, 0.0), (x / y, 0.0), (x.abs().sqrt(), 0.0), (sum, error)];
             assert_eq!(found, exact.map(|(near, error)| each_rounding(near, error)).concat(), "{what} of {operands:?}");

@@ -9,7 +9,8 @@ use spv_infer_tests::validate::validate;
 
 fn compile(ir: &str, profile: Profile) -> Result<Compiled, spv_infer::Error> {
     let mut options = Options::default();
-    (options.target, options.profile) = (Some(spv_infer::Target::VULKAN), Some(profile));
+    options.target = Some(spv_infer::Target::VULKAN);
+    options.profile = Some(profile);
     let compiled = spv_infer::compile(&[Source::new("test.ll", ir)], &options)?;
     validate(&compiled, &options).unwrap();
     Ok(compiled)

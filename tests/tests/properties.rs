@@ -66,7 +66,9 @@ fn arbitrary_names_break_nothing() {
 
 #[test]
 fn ptx_that_is_nearly_right_breaks_nothing() {
-    let (cases, mut accepted, mut failures) = (cases_or(400), 0, Vec::new());
+    let cases = cases_or(400);
+    let mut accepted = 0;
+    let mut failures = Vec::new();
     for seed in 0..cases {
         let input = spv_infer_tests::generate::ptx_statement(&bytes_from_seed(seed.into()));
         match std::panic::catch_unwind(|| oracle::ptx(input.as_bytes())) {

@@ -5,8 +5,8 @@ use spv_infer_tests::case::options;
 use spv_infer_tests::validate::validate;
 
 fn compile(ir: &str) -> Result<(), ErrorKind> {
-    let (source, options) =
-        (Source::new("test.ll", format!("target triple = \"spir64\"\n{ir}")), options("opencl", "").unwrap());
+    let source = Source::new("test.ll", format!("target triple = \"spir64\"\n{ir}"));
+    let options = options("opencl", "").unwrap();
     let compiled = spv_infer::compile(&[source], &options).map_err(|error| error.kind())?;
     validate(&compiled, &options).unwrap();
     Ok(())

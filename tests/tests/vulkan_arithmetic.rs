@@ -16,7 +16,8 @@ const CASES: usize = 4096;
 fn inputs() -> Vec<[u64; 3]> {
     let bytes: Vec<u8> = (0..).flat_map(bytes_from_seed).take(CASES * 3 * 10).collect();
     let word = |bytes: &[u8]| {
-        let (bits, run) = (bytemuck::pod_read_unaligned::<u64>(&bytes[2..]), u64::MAX >> (bytes[1] % 64));
+        let bits = bytemuck::pod_read_unaligned::<u64>(&bytes[2..]);
+        let run = u64::MAX >> (bytes[1] % 64);
         [bits, bits & !run, bits | run, bits & run][usize::from(bytes[0] % 4)]
     };
     bytes.chunks(30).map(|case| [0, 10, 20].map(|start| word(&case[start..start + 10]))).collect()

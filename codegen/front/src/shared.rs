@@ -186,8 +186,10 @@ pub(super) fn pass_as_argument(module: &mut Module) -> Result<()> {
         return Ok(());
     }
     let arrays: Vec<Value> = arrays.into_iter().map(|array| module.address_of(array)).collect();
-    let (graph, ty) = (module.call_graph(), module.types.ptr(Space::WORKGROUP));
-    let (name, mut takers) = (module.names.add(b"shared"), FxHashSet::default());
+    let graph = module.call_graph();
+    let ty = module.types.ptr(Space::WORKGROUP);
+    let name = module.names.add(b"shared");
+    let mut takers = FxHashSet::default();
     for function in graph.bottom_up() {
         let calls_taker = |inst: &Inst| matches!(inst.op, Op::Call(callee) if takers.contains(&callee));
         let uses = |inst: &Inst| calls_taker(inst) || inst.args.iter().any(|arg| arrays.contains(arg));

@@ -30,7 +30,8 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
             inputs.insert(id, Input::new(module, built_in, ty));
         } else if module.globals[id].name.starts_with(TYPE_INFO_VTABLES) {
             let ty = module.types.array(module.types.size_t(), 3);
-            let (initializer, linkage) = (Some(module.zero(ty)), Linkage::Internal);
+            let initializer = Some(module.zero(ty));
+            let linkage = Linkage::Internal;
             module.globals[id] = Global { ty, initializer, linkage, is_constant: true, ..module.globals[id].clone() };
         }
     }
@@ -48,19 +49,24 @@ fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Resu
         b.rewrite(|b, id| {
             let Inst { op: Op::Load { .. }, ty, ref args, .. } = b.body[id] else { return Ok(Rewrite::Keep) };
             let (mut base, mut offset) = base_and_offset(b, &b.body, args[0]);
-            let (lane, count, mut index) = (b.types.lane(ty), b.types.lanes(ty), None);
+            let lane = b.types.lane(ty);
+            let count = b.types.lanes(ty);
+            let mut index = None;
             let size = b.types.size(lane).max(1) as i64;
             if let Some(Inst { op: Op::Offset(step), args, .. }) = b.body.definition(base)
                 && step.strides[..] == [size]
             {
                 let (inner, before) = base_and_offset(b, &b.body, args[0]);
-                (base, offset, index) = (inner, offset.wrapping_add(step.constant).wrapping_add(before), Some(args[1]));
+                base = inner;
+                offset = offset.wrapping_add(step.constant).wrapping_add(before);
+                index = Some(args[1]);
             }
             let Some(global) = input(b, base) else { return Ok(Rewrite::Keep) };
             if !b.types.is_int(ty) || offset % size != 0 {
                 return Ok(Rewrite::Keep);
             }
-            let (value, index) = (inputs[&global].load(b), index.unwrap_or_else(|| b.u32(0)));
+            let value = inputs[&global].load(b);
+            let index = index.unwrap_or_else(|| b.u32(0));
             let pick = |position: u32| {
                 let axis = b.binary_imm(BinOp::Add, index, offset / size + i64::from(position));
                 let picked = lane_or(b, value, axis, 0);

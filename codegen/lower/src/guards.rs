@@ -48,7 +48,8 @@ pub fn lower(module: &mut Imported, _: &mut Context) -> Result<()> {
         }
         let mut b = Builder::new(module, function);
         let acquired_by = pair_up(&b, |inst, name| is_named(&b, inst, name));
-        let (mut waits, mut numbers) = (Vec::<Wait>::new(), FxHashMap::default());
+        let mut waits = Vec::<Wait>::new();
+        let mut numbers = FxHashMap::default();
         b.rewrite(|b, id| {
             if is_named(b, &b.body[id], GUARD_ACQUIRE) {
                 numbers.insert(id, waits.len());
@@ -74,7 +75,8 @@ pub fn lower(module: &mut Imported, _: &mut Context) -> Result<()> {
 /// For each release, the nearest call that acquires its guard on every path to it.
 fn pair_up(b: &Builder, is_named: impl Fn(&Inst, &str) -> bool) -> FxHashMap<InstId, InstId> {
     let dominators = Dominators::new(&b.body, &Cfg::new(&b.body));
-    let (mut acquires, mut pairs) = (FxHashMap::<_, Vec<(BlockId, InstId)>>::default(), FxHashMap::default());
+    let mut acquires = FxHashMap::<_, Vec<(BlockId, InstId)>>::default();
+    let mut pairs = FxHashMap::default();
     for &block in &b.body.order {
         for &id in &b.body.blocks[block].insts {
             let guard = || base_and_offset(b, &b.body, b.body[id].pointer());
@@ -93,7 +95,8 @@ impl Wait {
     /// The builder goes on where the answer is not `BUSY`. The latch is left without its terminator.
     fn around(b: &mut Builder, acquire: InstId, trap: FuncId) -> Self {
         let [header, busy, latch, onward] = [(); 4].map(|()| b.new_block());
-        let (before, zero) = (b.block, b.u32(0));
+        let before = b.block;
+        let zero = b.u32(0);
         b.jump(header);
         b.block = header;
         let earlier_rounds = b.phi(TypeId::I32, &[(before, zero)]);
@@ -104,7 +107,8 @@ impl Wait {
         b.block = busy;
         let has_waited_too_long = b.icmp_imm(IntPredicate::Eq, earlier_rounds, MOST_ROUNDS);
         panic_if(b, has_waited_too_long, trap);
-        let (one_more, waiting) = (b.binary_imm(BinOp::Add, earlier_rounds, 1), b.block);
+        let one_more = b.binary_imm(BinOp::Add, earlier_rounds, 1);
+        let waiting = b.block;
         b.jump(latch);
 
         b.block = latch;
@@ -116,7 +120,9 @@ impl Wait {
 
     fn release(&mut self, b: &mut Builder, release: InstId) {
         b.body.blocks[b.block].insts.push(release);
-        let (number, zero, from) = (b.u32(self.exits.len() as u32 + 1), b.u32(0), b.block);
+        let number = b.u32(self.exits.len() as u32 + 1);
+        let zero = b.u32(0);
+        let from = b.block;
         b.body.add_incoming(self.exit, from, number);
         b.body.add_incoming(self.rounds, from, zero);
         b.jump(self.latch);

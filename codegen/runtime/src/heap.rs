@@ -18,7 +18,8 @@ pub(super) fn define(module: &mut Module, bytes: u32) {
             _ => continue,
         };
         let ty = module.types.array(TypeId::I32, words.into());
-        (module.globals[id].ty, module.globals[id].initializer) = (ty, Some(module.zero(ty)));
+        module.globals[id].ty = ty;
+        module.globals[id].initializer = Some(module.zero(ty));
     }
     let is_open = |function: &Function| function.body.is_none() && &*function.name == GRANULE_COUNT;
     let Some((count, _)) = module.live_functions().find(|(_, function)| is_open(function)) else { return };

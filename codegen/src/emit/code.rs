@@ -8,38 +8,12 @@ use spirv::{Decoration, FPFastMathMode, Op as Spv, StorageClass};
 use spv_infer_ir::*;
 use spv_infer_targets::Dialect;
 
+use super::Id;
 use super::decorations::has;
-use super::{Emitter, Id, Words};
+use super::state::{Arithmetic, Emitter, Fusing, Words};
 
 /// An instruction's last step: its opcode, and the operands after the result.
 pub type Step = (Spv, Words);
-
-/// What the instructions of one kind say about fusing, from the weakest to the strongest.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Fusing {
-    #[default]
-    NoneOfThatKind,
-    Allowed,
-    Forbidden,
-}
-
-/// The products and sums of floats in a function, or in all that an entry point reaches.
-#[derive(Clone, Copy, Default)]
-pub struct Arithmetic {
-    products: Fusing,
-    sums: Fusing,
-}
-
-impl Arithmetic {
-    pub fn add(&mut self, more: Self) {
-        (self.products, self.sums) = (self.products.max(more.products), self.sums.max(more.sums));
-    }
-
-    /// A driver's optimiser can bring any product to any sum, through memory or a call, so where they are is no matter.
-    pub fn must_not_contract(self) -> bool {
-        self.products.min(self.sums) != Fusing::NoneOfThatKind && self.products.max(self.sums) == Fusing::Forbidden
-    }
-}
 
 impl Emitter<'_> {
     pub(super) fn instruction(&mut self, body: &Body, block: BlockId, id: InstId) {
@@ -89,7 +63,8 @@ impl Emitter<'_> {
     }
 
     fn computation(&mut self, body: &Body, inst: &Inst) -> Step {
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &self.module.types;
         let mut operands = self.values(&inst.args);
         let first = || module.type_of(body, inst.args[0]);
         if self.profile.pointers.has_variable_pointers
@@ -303,7 +278,8 @@ impl Emitter<'_> {
             return (Spv::Select, smallvec![value, self.number(to, if_set), self.number(to, 0)]);
         }
         if op == CastOp::Trunc && types.lane(to) == TypeId::BOOL {
-            let (ty, one) = (self.ty(from), self.number(from, 1));
+            let ty = self.ty(from);
+            let one = self.number(from, 1);
             return (Spv::IEqual, smallvec![self.helper(Spv::BitwiseAnd, ty, &[value, one]), one]);
         }
         let mut steps = self.cast_steps(op, from, to);
@@ -318,7 +294,8 @@ impl Emitter<'_> {
 
     /// The conversions that make up a cast, each with its result's type.
     pub(super) fn cast_steps(&mut self, op: CastOp, from: TypeId, to: TypeId) -> SmallVec<[(Spv, Id); 3]> {
-        let (source, result) = (self.ty(from), self.ty(to));
+        let source = self.ty(from);
+        let result = self.ty(to);
         let op = match op {
             _ if source == result => return smallvec![],
             CastOp::Trunc | CastOp::ZExt => Spv::UConvert,

@@ -6,16 +6,9 @@
 use spirv::{Decoration, Op as Spv};
 use spv_infer_ir::{Const, ConstId, Flags, Op, Type, TypeId, Value};
 
+use super::Id;
+use super::state::{Constant, Emitter, Words};
 use super::words::MAX_OPERANDS;
-use super::{Emitter, Id, Words};
-
-#[derive(Clone, Copy, Default)]
-pub struct Constant {
-    pub id: Id,
-    /// Whether its value is not known until the module is loaded.
-    is_late: bool,
-    pub has_address: bool,
-}
 
 impl Emitter<'_> {
     pub(super) fn constant(&mut self, value: Value) -> Id {
@@ -27,7 +20,8 @@ impl Emitter<'_> {
     }
 
     fn define_constant(&mut self, constant: ConstId) -> Constant {
-        let (module, ty) = (self.module, self.module.consts.ty(constant));
+        let module = self.module;
+        let ty = self.module.consts.ty(constant);
         let mut defined = Constant::default();
         let id = match &module.consts[constant] {
             &Const::Bits(bits) => self.number(ty, bits),
@@ -44,7 +38,8 @@ impl Emitter<'_> {
                 self.intern(op, Some(id), &members, 0).0
             }
             &Const::Global(global) => {
-                (defined.is_late, defined.has_address) = (true, true);
+                defined.is_late = true;
+                defined.has_address = true;
                 self.variable(global)
             }
             &Const::Function(function) => self.entry_or_function(function),

@@ -5,9 +5,10 @@ use rspirv::grammar::{OperandKind, OperandQuantifier};
 use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, LinkageType, Op as Spv};
 use spv_infer_ir::{Decoration, Metadata};
 
+use super::Id;
 use super::needs::is_vendor_only;
+use super::state::{Emitter, Words};
 use super::words::encode;
-use super::{Emitter, Id, Words};
 
 pub fn has(decorations: &[Decoration], kind: Kind) -> bool {
     decorations.iter().any(|decoration| decoration.kind == kind as u32)
@@ -76,7 +77,8 @@ impl Emitter<'_> {
         if is_fixed && expected.len() != given.operands.len() {
             self.fail(format!("{operand} takes {} operands, not {}", expected.len(), given.operands.len()));
         }
-        let (mut words, mut has_ids) = (Words::from_slice(&[given.kind]), false);
+        let mut words = Words::from_slice(&[given.kind]);
+        let mut has_ids = false;
         for (index, item) in given.operands.iter().enumerate() {
             let kind = expected.get(index).or(expected.last()).map(|operand| operand.kind);
             let is_id = matches!(kind, Some(OperandKind::IdRef | OperandKind::IdScope));

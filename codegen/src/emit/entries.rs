@@ -8,8 +8,8 @@ use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};
 use spv_infer_ir::{Diagnostic, Entry, ErrorKind, FuncId, GlobalId, Result, Space, Stage, TypeId};
 use spv_infer_targets::Dialect;
 
-use super::code::Arithmetic;
-use super::{Emitter, Id};
+use super::Id;
+use super::state::{Arithmetic, Emitter};
 
 impl Emitter<'_> {
     pub(super) fn entry_points(&mut self) -> Result<()> {
@@ -25,7 +25,9 @@ impl Emitter<'_> {
         let mut visitor = SecondaryMap::<FuncId, Option<FuncId>>::new();
         let mut interfaces = Vec::new();
         for &id in &entries {
-            let (mut pending, mut globals, mut arithmetic) = (vec![id], Vec::<GlobalId>::new(), Arithmetic::default());
+            let mut pending = vec![id];
+            let mut globals = Vec::<GlobalId>::new();
+            let mut arithmetic = Arithmetic::default();
             while let Some(function) = pending.pop() {
                 if visitor[function].replace(id) != Some(id) {
                     let summary = &self.functions[function];
@@ -93,7 +95,8 @@ impl Emitter<'_> {
 
     /// The function that the entry point names. Nothing may call it, so a kernel that is called gets a wrapper.
     fn outermost(&mut self, id: FuncId) -> Id {
-        let (function, inner) = (&self.module.functions[id], self.function(id));
+        let function = &self.module.functions[id];
+        let inner = self.function(id);
         if function.result != TypeId::VOID {
             self.fail("an entry point must return void");
         }

@@ -1,48 +1,20 @@
 //! Functions: their signatures, blocks, and the ids of their values.
 
 use cranelift_entity::EntityRef;
-use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Attribute, LinkageType, Op as Spv};
 use spv_infer_ir::*;
 use spv_infer_targets::Dialect;
 
-use super::code::Arithmetic;
 use super::decorations::has;
-use super::{Emitter, Id, Section, Words};
-
-#[derive(Clone, Default)]
-pub struct Summary {
-    id: Id,
-    pub wrapper: Option<Id>,
-    pub is_called: bool,
-    pub arithmetic: Arithmetic,
-    pub callees: Vec<FuncId>,
-    pub globals: Vec<GlobalId>,
-}
-
-/// The state of the function that is being written.
-#[derive(Default)]
-pub struct Local {
-    values: Vec<Id>,
-    labels: Vec<Id>,
-    /// The type that it returns, if it returns a value.
-    pub result: Option<TypeId>,
-    /// What must open the entry block, wherever the IR has it.
-    pub variables: Section,
-    prologue: Section,
-    pub code: Section,
-    pub non_uniform: FxHashSet<Value>,
-    null_addresses: FxHashMap<TypeId, Id>,
-    pub callees: Vec<FuncId>,
-    pub globals: Vec<GlobalId>,
-    pub arithmetic: Arithmetic,
-}
+use super::state::{Emitter, Local, Words};
+use super::{Id, Section};
 
 impl<'m> Emitter<'m> {
     /// A function's id. A declaration is written when it is first asked for.
     pub(super) fn function(&mut self, id: FuncId) -> Id {
         if self.functions[id].id == 0 {
-            let (function, own) = (&self.module.functions[id], self.fresh());
+            let function = &self.module.functions[id];
+            let own = self.fresh();
             self.functions[id].id = own;
             self.identify(function, own);
             if function.body.is_none() {
@@ -117,7 +89,8 @@ impl<'m> Emitter<'m> {
             self.alias_held_address(id, param.ty);
             return;
         }
-        let (is_pointer, is_int) = (types.is_pointer(param.ty), matches!(types[param.ty], Type::Int(_)));
+        let is_pointer = types.is_pointer(param.ty);
+        let is_int = matches!(types[param.ty], Type::Int(_));
         let attributes = [
             (param.zero_extend && is_int, Attribute::Zext),
             (param.sign_extend && is_int, Attribute::Sext),
@@ -179,7 +152,8 @@ impl<'m> Emitter<'m> {
             self.functions[callee].is_called = true;
         }
         let summary = &mut self.functions[id];
-        (summary.callees, summary.globals) = (callees.split_off(0), globals.split_off(0));
+        summary.callees = callees.split_off(0);
+        summary.globals = globals.split_off(0);
         summary.arithmetic = std::mem::take(&mut self.local.arithmetic);
         self.local.non_uniform.clear();
         self.local.null_addresses.clear();
@@ -229,7 +203,8 @@ impl<'m> Emitter<'m> {
     }
 
     fn constant_operand(&mut self, value: Value) -> Id {
-        let (module, constant) = (self.module, value.as_const().expect("a value is an instruction or a constant"));
+        let module = self.module;
+        let constant = value.as_const().expect("a value is an instruction or a constant");
         let ty = module.consts.ty(constant);
         if module.types.space(ty) == Some(Space::DEVICE_ADDRESS) {
             return self.null_address(ty);

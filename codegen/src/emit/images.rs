@@ -5,7 +5,8 @@ use spirv::{AccessQualifier, Capability, Dim, ImageFormat, Op as Spv};
 use spv_infer_ir::{OpaqueType, TypeId};
 use spv_infer_targets::Dialect;
 
-use super::{Emitter, Id, Words};
+use super::Id;
+use super::state::{Emitter, Words};
 
 const STORAGE_IMAGE: u32 = 2;
 

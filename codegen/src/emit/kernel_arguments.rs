@@ -12,9 +12,10 @@ use spirv::{Decoration, FunctionParameterAttribute};
 use spv_infer_ir::{Function, Metadata};
 use spv_infer_targets::native::decoration;
 
+use super::Id;
 use super::decorations::has;
+use super::state::Emitter;
 use super::words::MAX_OPERANDS;
-use super::{Emitter, Id};
 
 /// One text for each parameter, unless the metadata is missing or lists anything else.
 fn listed<'f>(kernel: &'f Function, kind: &str) -> Option<&'f [Metadata]> {
@@ -38,7 +39,8 @@ impl Emitter<'_> {
 
     /// Names a kernel's parameters, and decorates those whose qualifiers the IR's attributes do not show.
     pub(super) fn describe_arguments(&mut self, kernel: &Function, ids: &[Id]) {
-        let (names, qualifiers) = (listed(kernel, "kernel_arg_name"), listed(kernel, "kernel_arg_type_qual"));
+        let names = listed(kernel, "kernel_arg_name");
+        let qualifiers = listed(kernel, "kernel_arg_type_qual");
         let no_alias = FunctionParameterAttribute::NoAlias as u32;
         for (position, (param, &id)) in kernel.params.iter().zip(ids).enumerate() {
             match names.and_then(|names| names[position].as_text()) {

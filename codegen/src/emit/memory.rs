@@ -5,11 +5,11 @@ use spirv::{Capability, Decoration, MemoryAccess, MemorySemantics as Semantics, 
 use spv_infer_ir::*;
 use spv_infer_targets::{Dialect, MemoryLayout};
 
+use super::Id;
 use super::code::Step;
 use super::decorations::has;
 use super::images::indexing_capabilities;
-use super::types::Form;
-use super::{Emitter, Id, Words};
+use super::state::{Emitter, Form, Words};
 
 /// An aggregate up to this size changes form member by member, where that keeps the version of SPIR-V low.
 const MAX_REBUILT_BYTES: u64 = 4096;
@@ -25,7 +25,8 @@ pub fn chain_opcode(step: bool, flags: Flags) -> Spv {
 
 impl Emitter<'_> {
     pub(super) fn local_variable(&mut self, id: InstId, inst: &Inst) {
-        let (ty, variable) = (self.ty(inst.ty), self.result(id));
+        let ty = self.ty(inst.ty);
+        let variable = self.result(id);
         if !inst.args.is_empty() {
             self.fail("a variable whose size is not constant has no equivalent in SPIR-V");
         } else if self.module.types.space(inst.ty) != Some(Space::FUNCTION) {
@@ -97,12 +98,13 @@ impl Emitter<'_> {
         let alias = self.module.as_global(chain.args[0]).expect("the chain starts at an alias");
         let Global { ty, space, .. } = self.module.globals[alias];
         self.require(Capability::UntypedPointersKHR);
-        let (class, pointee) = (self.class(space) as u32, self.ty_as(ty, Form::LaidOut));
+        let class = self.class(space) as u32;
+        let pointee = self.ty_as(ty, Form::LaidOut);
         self.require_storage(space, ty);
         self.local.globals.push(buffer);
         let pointer = self.simple_type(Spv::TypeUntypedPointerKHR, &[class]);
-        let (head, indices) =
-            ([pointer, self.result(id), pointee, self.variable(buffer)], self.values(&chain.args[1..]));
+        let head = [pointer, self.result(id), pointee, self.variable(buffer)];
+        let indices = self.values(&chain.args[1..]);
         self.local.code.put_parts(Spv::UntypedAccessChainKHR, &head, &indices);
     }
 
@@ -120,7 +122,8 @@ impl Emitter<'_> {
 
     /// Vulkan wants `NonUniform` on the very pointer or handle that an access takes, so it follows them there.
     pub(super) fn spread_non_uniform(&mut self, body: &Body, id: InstId, result: Id) {
-        let (inst, types) = (&body[id], &self.module.types);
+        let inst = &body[id];
+        let types = &self.module.types;
         let is_resource = types.is_pointer(inst.ty) || types.as_opaque(inst.ty).is_some();
         if !has(&inst.decorations, Decoration::NonUniform) {
             if !is_resource || !inst.args.iter().any(|arg| self.local.non_uniform.contains(arg)) {
@@ -138,7 +141,8 @@ impl Emitter<'_> {
 
     /// Moves struct indices past any padding, and makes them the 32-bit constants that SPIR-V asks for.
     pub(super) fn renumber_chain(&mut self, base: TypeId, step: bool, args: &[Value], operands: &mut Words) {
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &self.module.types;
         let mut outer = types.pointee(base).unwrap_or(TypeId::VOID);
         for (&index, operand) in args.iter().zip(operands).skip(1 + usize::from(step)) {
             outer = match (&types[outer], module.as_bits(index).zip(index.as_const())) {
@@ -206,7 +210,8 @@ impl Emitter<'_> {
     }
 
     fn reformed(&mut self, value: Id, ty: TypeId, from: Form, to: Form) -> Id {
-        let ((op, operands), result) = (self.reform(value, ty, from, to), self.ty_as(ty, to));
+        let (op, operands) = self.reform(value, ty, from, to);
+        let result = self.ty_as(ty, to);
         self.helper(op, result, &operands)
     }
 

@@ -15,6 +15,7 @@ mod natives;
 mod needs;
 mod readers;
 mod signs;
+mod state;
 mod structs;
 mod types;
 mod variables;
@@ -26,62 +27,18 @@ use cranelift_entity::SecondaryMap;
 use needs::{Needs, Refusal};
 pub use readers::suit_readers;
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv};
-use spv_infer_ir::{
-    Const, ConstId, Diagnostic, ErrorKind, FuncId, GlobalId, Linkage, Module, NativeSet, Op, Result, TypeId,
-};
-use spv_infer_targets::{Config, Dialect, Profile};
+use spv_infer_ir::{Const, Diagnostic, ErrorKind, Linkage, NativeSet, Op, Result, TypeId};
+use spv_infer_targets::{Config, Dialect};
+use state::{Emitter, Grammar, Local, Sections, TypeTable};
 use words::{Id, Section, written_name};
 
 use crate::structure::Structured;
-
-type Words = SmallVec<[u32; 8]>;
 
 pub struct Emitted {
     pub words: Vec<u32>,
     /// The capabilities whose features the module needs, though its environment does not let it declare them.
     pub undeclared: Vec<Capability>,
-}
-
-struct Emitter<'m> {
-    module: &'m Module,
-    config: &'m Config,
-    profile: &'m Profile,
-    needs: Needs,
-    /// Whether the workgroup variables are blocks. If one is, all are.
-    is_workgroup_laid_out: bool,
-    next_id: Id,
-    /// The first refusal. Encoding goes on to the end of the instruction, which then names itself as the cause.
-    failure: Option<Diagnostic>,
-    out: Sections,
-    types: types::TypeTable,
-    interned: interned::Interned,
-    constants: SecondaryMap<ConstId, constants::Constant>,
-    strings: FxHashMap<Box<str>, Id>,
-    imports: BTreeMap<&'static str, Id>,
-    reflection_set: &'static str,
-    globals: SecondaryMap<GlobalId, variables::Variable>,
-    functions: SecondaryMap<FuncId, functions::Summary>,
-    /// Names that a reader may turn into symbols, and so must differ.
-    symbols: FxHashSet<&'m str>,
-    grammar: natives::Grammar,
-    /// The decorations and modes whose needs have been met.
-    admitted: FxHashSet<(Spv, u32, Option<u64>)>,
-    local: functions::Local,
-}
-
-#[derive(Default)]
-struct Sections {
-    entries: Section,
-    modes: Section,
-    strings: Section,
-    names: Section,
-    annotations: Section,
-    globals: Section,
-    declarations: Section,
-    definitions: Section,
-    trailer: Section,
 }
 
 pub fn emit(module: &Structured, config: &Config) -> Result<Emitted> {
@@ -94,7 +51,7 @@ pub fn emit(module: &Structured, config: &Config) -> Result<Emitted> {
         next_id: 1,
         failure: None,
         out: Sections::default(),
-        types: types::TypeTable::default(),
+        types: TypeTable::default(),
         interned: interned::Interned::default(),
         constants: SecondaryMap::new(),
         strings: FxHashMap::default(),
@@ -103,9 +60,9 @@ pub fn emit(module: &Structured, config: &Config) -> Result<Emitted> {
         globals: SecondaryMap::new(),
         functions: SecondaryMap::new(),
         symbols: FxHashSet::default(),
-        grammar: natives::Grammar::default(),
+        grammar: Grammar::default(),
         admitted: FxHashSet::default(),
-        local: functions::Local::default(),
+        local: Local::default(),
     };
     emitter.contents()?;
     Ok(Emitted { undeclared: emitter.needs.undeclared.iter().copied().collect(), words: emitter.assemble()? })
@@ -133,8 +90,8 @@ impl Emitter<'_> {
                 self.constant(item);
             }
         }
-        let (count, limit) =
-            (self.globals.values().filter(|it| it.id != 0).count(), self.profile.limits.global_variables);
+        let count = self.globals.values().filter(|it| it.id != 0).count();
+        let limit = self.profile.limits.global_variables;
         if count > limit {
             self.exceed(format!("the module has {count} global variables, and SPIR-V allows {limit}"));
         }

@@ -4,7 +4,6 @@
 
 use rspirv::dr::Operand;
 use rspirv::grammar::{INSTRUCTION_TABLE, Instruction, OperandKind};
-use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use spirv::{Capability, Op as Spv};
 use spv_infer_ir::*;
@@ -12,7 +11,8 @@ use spv_infer_targets::Dialect;
 
 use super::code::Step;
 use super::needs::Refusal;
-use super::{Emitter, Id, Words, images};
+use super::state::{Emitter, Words};
+use super::{Id, images};
 
 /// The earliest revision of the set that has all of a module's instructions. Hosts know no later one than they need to.
 pub fn reflection_set(module: &Module) -> &'static str {
@@ -30,10 +30,6 @@ pub fn reflection_set(module: &Module) -> &'static str {
         "NonSemantic.ClspvReflection.5"
     }
 }
-
-/// The core instructions seen so far, whose needs have been met. The grammar's own look-up is a linear search.
-#[derive(Default)]
-pub struct Grammar(FxHashMap<u32, &'static Instruction<'static>>);
 
 fn has_operand(grammar: &Instruction, kind: OperandKind) -> bool {
     grammar.operands.iter().take(2).any(|operand| operand.kind == kind)
@@ -83,7 +79,8 @@ impl Emitter<'_> {
 
     /// Gives the last step of an instruction with a result, or writes one that has none.
     pub(super) fn native(&mut self, body: &Body, id: InstId, native: Native) -> Option<Step> {
-        let (module, inst) = (self.module, &body[id]);
+        let module = self.module;
+        let inst = &body[id];
         if let Some(opening) = self.extended(native) {
             let is_printf = (native.set, native.opcode) == (NativeSet::OpenCl, spirv::OpenclStd100Op::printf as u32);
             if is_printf && module.types.space(module.type_of(body, inst.args[0])) != Some(Space::CONSTANT) {
@@ -124,7 +121,8 @@ impl Emitter<'_> {
     /// What an instruction needs because of its operands' types and values.
     fn operand_needs(&mut self, body: &Body, inst: &Inst, grammar: &Instruction) {
         use Capability::*;
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &self.module.types;
         let kinds = grammar.operands.iter().map(|operand| operand.kind);
         let kinds = kinds.filter(|kind| !matches!(kind, OperandKind::IdResult | OperandKind::IdResultType));
         for (position, (kind, &arg)) in kinds.zip(&inst.args).enumerate() {

@@ -50,7 +50,9 @@ impl Needs {
             Dialect::Shader => &[Shader],
         };
         let capabilities = base.iter().map(|&capability| (capability, true)).collect();
-        let (extensions, undeclared, version) = (BTreeSet::new(), BTreeSet::new(), profile.environment.lowest_version);
+        let extensions = BTreeSet::new();
+        let undeclared = BTreeSet::new();
+        let version = profile.environment.lowest_version;
         Self { target, profile, capabilities, extensions, version, undeclared }
     }
 

@@ -6,8 +6,8 @@ use smallvec::smallvec;
 use spirv::{GlslStd450Op as Glsl, Op as Spv};
 use spv_infer_ir::{Body, Inst};
 
-use super::Emitter;
 use super::code::Step;
+use super::state::Emitter;
 
 impl Emitter<'_> {
     pub(super) fn with_signed_types(&mut self, body: &Body, inst: &Inst, (op, mut operands): Step) -> Step {

@@ -8,15 +8,8 @@ use spv_infer_ir::{StructType, Type, TypeId};
 use spv_infer_targets::MemoryLayout;
 use spv_infer_targets::native::COHERENT_BLOCK;
 
-use super::types::Form;
-use super::{Emitter, Id, Words};
-
-/// The size and alignment that OpenCL gives a type as it is written.
-#[derive(Clone, Copy, Default)]
-pub struct Natural {
-    size: u64,
-    align: u64,
-}
+use super::Id;
+use super::state::{Emitter, Form, Natural, Words};
 
 impl Emitter<'_> {
     pub(super) fn struct_type(&mut self, ty: TypeId, fields: &StructType, form: Form) -> Id {
@@ -70,7 +63,9 @@ impl Emitter<'_> {
         if is_packed {
             self.decorate(id, Decoration::CPacked, &[]);
         }
-        let (mut padded, mut positions, mut end) = (Vec::new(), Vec::new(), 0u64);
+        let mut padded = Vec::new();
+        let mut positions = Vec::new();
+        let mut end = 0u64;
         let tail = (None, fields.layout.size, Natural { size: 0, align });
         let placed =
             fields.members.iter().zip(members).map(|(m, id)| (Some(id), m.offset, self.types.known[m.ty].natural));
@@ -122,7 +117,8 @@ impl Emitter<'_> {
         else {
             return members;
         };
-        let (mut padded, mut end) = (Words::new(), 0);
+        let mut padded = Words::new();
+        let mut end = 0;
         for (index, &position) in positions.iter().enumerate() {
             let member = fields.members.get(index);
             let offset = member.map_or(fields.layout.size, |member| member.offset);

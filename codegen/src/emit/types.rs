@@ -3,55 +3,13 @@
 //! `[4 x float]` in a buffer has an `ArrayStride`, which the same array in a variable may not have. So they are two
 //! SPIR-V types, and a value that moves between them is rebuilt or goes through `OpCopyLogical`.
 
-use cranelift_entity::SecondaryMap;
 use rspirv::dr::Operand;
 use spirv::{Capability, Decoration, Op as Spv, StorageClass};
 use spv_infer_ir::{Components, Space, Type, TypeId};
 use spv_infer_targets::{Dialect, Sizes};
 
-use super::structs::Natural;
-use super::{Emitter, Id};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    Plain,
-    LaidOut,
-}
-
-#[derive(Clone, Default)]
-pub struct Known {
-    /// By `Form`. Zero until it is written.
-    ids: [Id; 2],
-    is_open: [bool; 2],
-    pub contents: Contents,
-    pub natural: Natural,
-    /// For a struct, how many structs are directly inside one another, itself included.
-    pub nesting: u32,
-    /// For a struct with added padding, where each of the IR's members went.
-    pub positions: Option<Box<[u32]>>,
-}
-
-/// What holds of a type because of the scalars in it.
-#[derive(Clone, Copy, Default)]
-pub struct Contents {
-    /// Their sizes in bytes. Each is a power of two, so the set is their sum.
-    scalar_sizes: u8,
-    /// Whether `OpConstantNull` is refused for it.
-    pub lacks_null: bool,
-    pub has_bool: bool,
-}
-
-#[derive(Default)]
-pub struct TypeTable {
-    pub known: SecondaryMap<TypeId, Known>,
-    pub has_half: bool,
-    pub has_padding: bool,
-    pub buffer_pointees: Vec<(Space, TypeId)>,
-    cycles: Option<Components<TypeId>>,
-    /// Forward pointers, to be defined once no type is half written.
-    forward: Vec<(Id, Space, TypeId)>,
-    depth: usize,
-}
+use super::Id;
+use super::state::{Contents, Emitter, Form};
 
 impl Emitter<'_> {
     #[inline]
@@ -128,7 +86,8 @@ impl Emitter<'_> {
             }
             Type::Struct(fields) => self.struct_type(ty, fields, form),
             &Type::TypedPtr(space, pointee) if self.closes_cycle(ty, space, pointee) => {
-                let (id, class) = (self.fresh(), self.class(space));
+                let id = self.fresh();
+                let class = self.class(space);
                 self.out.globals.put(Spv::TypeForwardPointer, &[id, class as u32]);
                 self.types.forward.push((id, space, pointee));
                 id

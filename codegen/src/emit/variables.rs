@@ -4,18 +4,14 @@ use spirv::{Decoration, LinkageType, Op as Spv};
 use spv_infer_ir::{Const, Global, GlobalId, Linkage, Space, symbol};
 use spv_infer_targets::Dialect;
 
+use super::Id;
 use super::decorations::has;
-use super::{Emitter, Id};
-
-#[derive(Clone, Copy, Default)]
-pub struct Variable {
-    pub id: Id,
-    is_open: bool,
-}
+use super::state::Emitter;
 
 impl Emitter<'_> {
     pub(super) fn variable(&mut self, id: GlobalId) -> Id {
-        let (global, known) = (&self.module.globals[id], self.globals[id]);
+        let global = &self.module.globals[id];
+        let known = self.globals[id];
         if known.id != 0 {
             return known.id;
         }

@@ -61,12 +61,17 @@ fn merge_of(body: &Body, header: BlockId) -> Option<BlockId> {
 fn summarise(module: &Module, function: FuncId, body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> Summary {
     let mut summary = Summary::default();
     // The blocks come in the order of their constructs, so those inside one are between its header and its merge.
-    let (mut outer_merge, mut merges, mut follows_inner_merge) = (None, EntitySet::new(), false);
+    let mut outer_merge = None;
+    let mut merges = EntitySet::new();
+    let mut follows_inner_merge = false;
     for &block in &body.order {
         if outer_merge == Some(block) {
-            (outer_merge, follows_inner_merge, summary.has_merge) = (None, false, true);
+            outer_merge = None;
+            follows_inner_merge = false;
+            summary.has_merge = true;
         } else if merges.contains(block) {
-            (follows_inner_merge, summary.has_merge) = (true, true);
+            follows_inner_merge = true;
+            summary.has_merge = true;
         }
         for &id in &body.blocks[block].insts {
             let step = match body[id].op {

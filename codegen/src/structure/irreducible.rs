@@ -32,7 +32,8 @@ pub fn add_headers(editor: &mut Editor, cfg: &Cfg) -> Result<(), TooDeep> {
     let mut phi_values = editor.phi_values();
     let mut routes = SecondaryMap::<BlockId, Option<Route>>::new();
     for entries in entries_of_cycles(&editor.body, cfg)? {
-        let (header, selector) = (editor.new_block(), editor.new_variable(TypeId::I32));
+        let header = editor.new_block();
+        let selector = editor.new_variable(TypeId::I32);
         let cases: Vec<Value> = (0..entries.len() as u32).map(|case| editor.module.u32(case)).collect();
         for (&entry, &case) in entries.iter().zip(&cases) {
             routes[entry] = Some(Route { header, selector, case, phi_variables: demote_phis(editor, entry) });

@@ -49,7 +49,8 @@ struct Nester<'a, 'm> {
 }
 
 pub fn rebuild(editor: &mut Editor, outline: &Outline) {
-    let (phi_values, old_entry) = (editor.phi_values(), editor.body.order[0]);
+    let phi_values = editor.phi_values();
+    let old_entry = editor.body.order[0];
     editor.body.order.clear();
     let goal = Goal::Known { block: old_entry, phi_values: Args::new() };
     let start = Flow { block: editor.next_block(), exit: Exit::Open, goal };
@@ -135,7 +136,8 @@ impl Nester<'_, '_> {
     /// Writes a header that holds only the phis, then the body, the continue target and the merge block.
     fn whole_loop(&mut self, preheader: BlockId, old_header: BlockId, initial_values: Args) -> Option<Flow> {
         let phis = self.editor.phis(old_header);
-        let (header, first) = (self.editor.next_block(), self.editor.next_block());
+        let header = self.editor.next_block();
+        let first = self.editor.next_block();
         self.editor.jump(preheader, header);
         self.editor.body.blocks[header].insts.extend(&phis);
         self.editor.jump(header, first);
@@ -289,7 +291,8 @@ impl Nester<'_, '_> {
         // One edge may go straight to the merge block. A second might store its goal over the first's.
         let mut direct = staying().find(|&target| !nodes[target].is_arm);
 
-        let (mut flows, mut arms) = (Vec::new(), FxHashMap::default());
+        let mut flows = Vec::new();
+        let mut arms = FxHashMap::default();
         self.depth += 1;
         for to in targets.iter().copied().filter(|&target| Some(target) != largest).chain(largest) {
             // If no other arm reaches the merge block, as after `if (c) return;`, the last need not nest.

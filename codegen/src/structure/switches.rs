@@ -32,7 +32,8 @@ fn search(b: &mut Builder, selector: Value, cases: &[(Value, BlockId)], default:
         }
         _ => {
             let (lower, upper) = cases.split_at(cases.len() / 2);
-            let (is_lower, blocks) = (b.icmp(IntPredicate::Ult, selector, upper[0].0), [b.new_block(), b.new_block()]);
+            let is_lower = b.icmp(IntPredicate::Ult, selector, upper[0].0);
+            let blocks = [b.new_block(), b.new_block()];
             b.branch(is_lower, blocks[0], blocks[1]);
             for (block, half) in blocks.into_iter().zip([lower, upper]) {
                 b.block = block;

@@ -12,7 +12,8 @@ const FUEL: i64 = 60;
 
 /// Each block's successors, with repeats. No edge leads to block 0.
 fn random_graph(random: &mut Random, most_blocks: u64) -> Vec<Vec<usize>> {
-    let (count, backward_odds) = (2 + random.below(most_blocks) as usize, 2 + random.below(10));
+    let count = 2 + random.below(most_blocks) as usize;
+    let backward_odds = 2 + random.below(10);
     let mut successors = |block: usize| {
         let width = if block + 1 == count { 0 } else { random.one_of(&[0, 1, 1, 2, 2, 2, 2, 2, 2, 3, 5]) };
         let mut target = |_| match random.below(backward_odds) {
@@ -30,20 +31,25 @@ fn build(module: &mut Module, graph: &[Vec<usize>]) -> FuncId {
     let function = new_function(module, &[TypeId::I32], TypeId::I32);
     let mut b = Builder::new(module, function);
     let blocks: Vec<BlockId> = graph.iter().map(|_| b.new_block()).collect();
-    let (entry, start) = (b.block, [b.params()[0], b.u32(0)]);
+    let entry = b.block;
+    let start = [b.params()[0], b.u32(0)];
     b.jump(blocks[0]);
-    let (mut phis, mut edges) = (Vec::new(), vec![(entry, 0, start)]);
+    let mut phis = Vec::new();
+    let mut edges = vec![(entry, 0, start)];
     let mut mixes = Vec::new();
     for (number, successors) in graph.iter().enumerate() {
         b.block = blocks[number];
         let [hash, steps] = [(); 2].map(|()| b.phi(TypeId::I32, &[]));
         phis.push([hash, steps]);
-        let (scaled, salt) = (b.binary_imm(Mul, hash, 0x0100_0193), b.u32(number as u32 + 1));
+        let scaled = b.binary_imm(Mul, hash, 0x0100_0193);
+        let salt = b.u32(number as u32 + 1);
         let mixed = b.binary(Add, scaled, salt);
         mixes.push((b.block, mixed.as_inst().unwrap()));
         let steps = b.binary_imm(Add, steps, 1);
         if successors.iter().any(|&successor| successor <= number) {
-            let (is_spent, exit, onward) = (b.icmp_imm(IntPredicate::Uge, steps, FUEL), b.new_block(), b.new_block());
+            let is_spent = b.icmp_imm(IntPredicate::Uge, steps, FUEL);
+            let exit = b.new_block();
+            let onward = b.new_block();
             b.branch(is_spent, exit, onward);
             b.block = exit;
             b.ret(Some(mixed));
@@ -115,7 +121,8 @@ fn a_long_chain_of_else_ifs_stays_within_the_nesting_limit() {
 
 #[test]
 fn a_loop_holds_exactly_the_blocks_that_reach_a_latch_without_passing_its_header() {
-    let (mut random, mut loops_seen) = (Random::new(3), 0);
+    let mut random = Random::new(3);
+    let mut loops_seen = 0;
     for _ in 0..500 {
         let mut module = empty_module(64);
         let function = build(&mut module, &random_graph(&mut random, 12));

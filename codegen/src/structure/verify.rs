@@ -82,7 +82,8 @@ fn find_constructs(body: &Body) -> Result<SecondaryMap<BlockId, Surroundings>, V
 fn check_edges(body: &Body, found: &SecondaryMap<BlockId, Surroundings>) -> Result<(), Violation> {
     let mut entered_from = SecondaryMap::<BlockId, Option<BlockId>>::with_capacity(body.blocks.len());
     for &block in &body.order {
-        let (merge, terminator) = (body.blocks[block].merge, &body[body.terminator(block)].op);
+        let merge = body.blocks[block].merge;
+        let terminator = &body[body.terminator(block)].op;
         // A header's edges start inside its own construct.
         let construct = if merge.is_some() { Some(block) } else { found[block].construct };
         let in_loop = if continue_target(body, block).is_some() { Some(block) } else { found[block].in_loop };

@@ -30,7 +30,8 @@ pub fn with_lanes(b: &mut Builder, value: Value, count: u32) -> Value {
 
 /// Each lane in 32-bit pieces, the lowest first.
 pub fn words(b: &mut Builder, value: Value) -> Vec<Value> {
-    let (word, bits) = (b.int_lanes(b.ty(value), 32), b.types.lane_bits(b.ty(value)));
+    let word = b.int_lanes(b.ty(value), 32);
+    let bits = b.types.lane_bits(b.ty(value));
     let piece = |shift: u32| {
         let shifted = b.binary_imm(BinOp::LShr, value, shift.into());
         b.resize(shifted, word, false)
@@ -43,7 +44,8 @@ pub fn highest_bit(b: &mut Builder, value: Value) -> Value {
     let words = words(b, value);
     let lowest = glsl(b, Glsl::FindUMsb, &words[..1]);
     words[1..].iter().zip(1..).fold(lowest, |lower, (&word, index)| {
-        let (position, is_zero) = (glsl(b, Glsl::FindUMsb, &[word]), b.icmp_imm(IntPredicate::Eq, word, 0));
+        let position = glsl(b, Glsl::FindUMsb, &[word]);
+        let is_zero = b.icmp_imm(IntPredicate::Eq, word, 0);
         let position = b.binary_imm(BinOp::Add, position, 32 * index);
         b.select(is_zero, lower, position)
     })

@@ -17,7 +17,8 @@ fn opening(words: &[u32]) -> impl Iterator<Item = (usize, &[u32])> {
     use Op::*;
     let mut next = HEADER_WORDS;
     std::iter::from_fn(move || {
-        let (start, first) = (next, *words.get(next)?);
+        let start = next;
+        let first = *words.get(next)?;
         let opcode = Op::from_u32(first & 0xffff)?;
         let is_early = matches!(
             opcode,
@@ -30,7 +31,8 @@ fn opening(words: &[u32]) -> impl Iterator<Item = (usize, &[u32])> {
 
 pub fn embed(words: &mut Vec<u32>, reflection: &Reflection) {
     let json = serde_json::to_string(reflection).expect("every key is a string");
-    let (mut rest, mut strings) = (json.as_str(), Vec::new());
+    let mut rest = json.as_str();
+    let mut strings = Vec::new();
     while !rest.is_empty() {
         let (piece, later) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
         let mut bytes = format!("{PREFIX}{piece}").into_bytes();

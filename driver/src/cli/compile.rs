@@ -8,7 +8,7 @@ use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
-use super::identity::{Output, check_outputs};
+use super::identity::{Output, check_outputs, is_standard};
 use super::lowering::Lowering;
 use super::{Common, files};
 use crate::pipeline::steps;
@@ -96,7 +96,7 @@ pub fn main() -> ExitCode {
 
 fn compile(arguments: Arguments) -> Result<(), Error> {
     let Arguments { inputs, assembly, line_info, verify, .. } = arguments;
-    let prints = assembly || files::is_standard(&inputs[0]);
+    let prints = assembly || is_standard(&inputs[0]);
     let output = arguments.output.unwrap_or_else(|| if prints { "-".into() } else { inputs[0].with_extension("spv") });
     let mut named = vec![Output { path: &output, flag: "-o" }];
     named.extend(arguments.reflect.as_deref().map(|path| Output { path, flag: "--reflect" }));

@@ -7,12 +7,8 @@ use std::path::{Path, PathBuf};
 use spv_infer_ir::{Diagnostic, ErrorKind, limits};
 use tempfile::NamedTempFile;
 
-use super::identity::{Destination, folder_of};
+use super::identity::{Destination, folder_of, is_standard};
 use crate::{Error, Source};
-
-pub fn is_standard(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
 
 fn failure(verb: &str, path: &Path, error: &io::Error) -> Error {
     let name = if is_standard(path) { "the standard stream".into() } else { path.to_string_lossy() };
@@ -25,7 +21,8 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>, Error> {
 
 /// Stops one byte past the limit, which the compiler then refuses.
 fn read(path: &Path) -> io::Result<Source> {
-    let (mut bytes, limit) = (Vec::new(), limits::INPUT_BYTES as u64 + 1);
+    let mut bytes = Vec::new();
+    let limit = limits::INPUT_BYTES as u64 + 1;
     if is_standard(path) {
         io::stdin().take(limit).read_to_end(&mut bytes)?;
         return Ok(Source::new("<stdin>", bytes));

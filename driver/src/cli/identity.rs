@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 
 use spv_infer_ir::{Diagnostic, ErrorKind};
 
-use super::files::is_standard;
 use crate::Error;
 
 /// Linux follows no more links than this either.
@@ -129,4 +128,8 @@ pub fn check_outputs(inputs: &[PathBuf], outputs: &[Output]) -> Result<(), Error
         return Err(Error(refusal.help(format!("name another with {flag}"))));
     }
     Ok(())
+}
+
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }

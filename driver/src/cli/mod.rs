@@ -137,7 +137,8 @@ fn warn(warning: impl Display) {
 }
 
 fn print_completions<A: CommandFactory>(shell: Shell) -> Result<(), Error> {
-    let (mut command, mut script) = (A::command(), Vec::new());
+    let mut command = A::command();
+    let mut script = Vec::new();
     let name = command.get_name().to_owned();
     clap_complete::generate(shell, &mut command, name, &mut script);
     files::write_all(&[(PathBuf::from("-"), script)])

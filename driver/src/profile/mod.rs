@@ -8,10 +8,10 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-pub(crate) use named::{LIMITS, PROGRAM_VARIABLES, feature_names};
+pub(crate) use named::{Device, LIMITS, PROGRAM_VARIABLES, feature_names};
 use spv_infer_ir::{Diagnostic, ErrorKind};
 
-use crate::options::by_name;
+use crate::names::by_name;
 use crate::{Error, Feature, Host};
 
 /// A device that the output must suit. What it lacks is emulated or refused, and what it has is used
@@ -34,16 +34,6 @@ pub struct Profile {
     /// Each feature that was added or taken away, and each limit that was set.
     features: Vec<(&'static str, bool)>,
     limits: Vec<(&'static str, u64)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Device {
-    /// The minor version of its Vulkan.
-    pub version: u8,
-    /// Those of `feature_names` that it has, with spaces between them.
-    pub features: Cow<'static, str>,
-    /// In the order of `LIMITS`.
-    pub limits: [u64; LIMITS.len()],
 }
 
 /// What a profile says of one feature.
@@ -86,14 +76,6 @@ impl Profile {
 
     pub(crate) fn of_device(name: &str, device: Device) -> Self {
         Self { name: name.to_owned().into(), device: Some(device), ..Self::ANY }
-    }
-
-    /// The device that `vulkaninfo --json` describes.
-    pub fn from_vulkaninfo(json: &[u8]) -> Result<Self, Error> {
-        vulkaninfo::read(json).map_err(|problem| {
-            let message = format!("this is not a device's description: {problem}");
-            Error(Diagnostic::of(ErrorKind::InvalidOption, message).help("write one with `vulkaninfo --json -o FILE`"))
-        })
     }
 
     /// Adds a feature, by its name in Vulkan or as a [`Feature`], or sets a limit, as `NAME=NUMBER`.

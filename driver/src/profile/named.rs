@@ -4,8 +4,6 @@
 
 use std::borrow::Cow;
 
-use super::Device;
-
 pub const LIMITS: [&str; 3] =
     ["maxComputeSharedMemorySize", "maxComputeWorkGroupInvocations", "maxPerStageDescriptorStorageBuffers"];
 
@@ -103,6 +101,16 @@ pub const WEBGPU: Device = Device {
     features: Cow::Borrowed("imageCubeArray sampleRateShading fragmentStoresAndAtomics"),
     limits: [16 << 10, 256, 8],
 };
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Device {
+    /// The minor version of its Vulkan.
+    pub version: u8,
+    /// Those of `feature_names` that it has, with spaces between them.
+    pub features: Cow<'static, str>,
+    /// In the order of `LIMITS`.
+    pub limits: [u64; LIMITS.len()],
+}
 
 #[test]
 fn devices_have_only_known_features() {

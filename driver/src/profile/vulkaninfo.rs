@@ -5,10 +5,13 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use spv_infer_ir::{Diagnostic, ErrorKind};
 
-use super::{Device, LIMITS, Profile, feature_names};
+use super::named::Device;
+use super::{LIMITS, Profile, feature_names};
+use crate::Error;
 
-pub fn read(json: &[u8]) -> Result<Profile, String> {
+fn read(json: &[u8]) -> Result<Profile, String> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let document: Value = serde_json::from_slice(json).map_err(|error| error.to_string())?;
     let mut facts = BTreeMap::new();
@@ -53,5 +56,15 @@ fn collect<'j>(value: &'j Value, facts: &mut BTreeMap<&'j str, &'j Value>) {
         }
         Value::Array(items) => facts.extend(items.iter().filter_map(|item| Some((item.as_str()?, item)))),
         _ => {}
+    }
+}
+
+impl Profile {
+    /// The device that `vulkaninfo --json` describes.
+    pub fn from_vulkaninfo(json: &[u8]) -> Result<Self, Error> {
+        read(json).map_err(|problem| {
+            let message = format!("this is not a device's description: {problem}");
+            Error(Diagnostic::of(ErrorKind::InvalidOption, message).help("write one with `vulkaninfo --json -o FILE`"))
+        })
     }
 }

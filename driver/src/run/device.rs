@@ -89,9 +89,12 @@ impl Adapter {
 
     /// Checks that it has all that a module needs. The error names what is missing.
     pub fn check(&self, module: &Module) -> Result<()> {
-        let (reflection, name) = (module.reflection(), &self.name);
+        let reflection = module.reflection();
+        let name = &self.name;
         if reflection.api != self.api() {
-            let (wanted, api, target) = (reflection.api, self.api(), self.target());
+            let wanted = reflection.api;
+            let api = self.api();
+            let target = self.target();
             return Err(Error::unsupported(format!("the module is for {wanted}, and {name} is a device of {api}"))
                 .help(format!("compile it with --target {target}")));
         }

@@ -23,6 +23,8 @@ mod buffer;
 mod device;
 mod error;
 mod image;
+mod image_checks;
+mod image_format;
 mod image_uses;
 mod launch;
 mod module;
@@ -41,13 +43,15 @@ pub use buffer::Buffer;
 pub use bytemuck::Pod;
 pub use device::{Adapter, Device, DeviceKind};
 pub use error::{Error, ErrorKind, Panic};
-pub use image::{Channel, Image, ImageFormat, Order, Shape};
+pub use image::Image;
+pub use image_format::{Channel, ImageFormat, Order, Shape};
 pub use launch::{Launch, Outcome};
 pub use module::Module;
-pub use parameter::{Parameter, ParameterKind};
-pub use program::{Kernel, Program};
 #[cfg(feature = "cli")]
-pub(crate) use program::{argument_title, check_count};
+pub(crate) use parameter::argument_title;
+pub use parameter::{Parameter, ParameterKind};
+pub(crate) use program::check_count;
+pub use program::{Kernel, Program};
 pub use sampler::{Addressing, Sampler};
 
 type Result<T> = std::result::Result<T, Error>;

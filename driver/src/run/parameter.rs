@@ -126,13 +126,15 @@ fn pushed_lane(index: &Index, kernel: &str, offset: u32, size: u32) -> Option<Nu
     let name = Some(format!("{kernel}.arguments"));
     let mut pushed = index.all(Op::Variable).filter(|it| it.word(2) == StorageClass::PushConstant as u32);
     let variable = pushed.find(|it| index.name(it.word(1)) == name)?;
-    let (mut ty, mut offset) = (index.type_of(variable.word(1)).word(2), offset);
+    let mut ty = index.type_of(variable.word(1)).word(2);
+    let mut offset = offset;
     while index.definition(ty).op == Op::TypeStruct {
         let members = (0..).zip(index.definition(ty).words_from(1));
         let placed =
             members.filter_map(|(at, &member)| Some((index.member_decoration(ty, at, Decoration::Offset)?, member)));
         let (start, member) = placed.filter(|&(start, _)| start <= offset).max()?;
-        (ty, offset) = (member, offset - start);
+        ty = member;
+        offset = offset - start;
     }
     let is_whole = offset == 0 && natural_layouts(index).get(&ty)?.0 == size as usize;
     if is_whole && index.definition(ty).op != Op::TypeArray { number_of(index, ty) } else { None }
@@ -168,7 +170,8 @@ fn of_opencl_kernel(index: &Index, name: &str, image: impl Fn(Source) -> Option<
     let value = |ty| layouts.get(&ty).map_or(ParameterKind::Other, |&(size, _)| ParameterKind::Value { size });
     let mut parameters = Vec::new();
     for parameter in index.body(function).filter(|inst| inst.op == Op::FunctionParameter) {
-        let (id, ty) = (parameter.word(1), index.definition(parameter.word(0)));
+        let id = parameter.word(1);
+        let ty = index.definition(parameter.word(0));
         let by_value = [id, Decoration::FuncParamAttr as u32, FunctionParameterAttribute::ByVal as u32];
         let kind = match ty.op {
             Op::TypePointer if index.all(Op::Decorate).any(|it| it.operands == by_value) => value(ty.word(2)),
@@ -187,4 +190,9 @@ fn of_opencl_kernel(index: &Index, name: &str, image: impl Fn(Source) -> Option<
         });
     }
     parameters
+}
+
+pub(crate) fn argument_title(kernel: &str, index: usize, parameter: &Parameter) -> String {
+    let name = parameter.name.as_ref().map(|name| format!(" (`{name}`)")).unwrap_or_default();
+    format!("argument {index}{name} of `{kernel}`")
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::image_checks::check;
+use super::parameter::argument_title;
 use super::{
     Argument, Backend, Device, Error, Launch, Module, Outcome, Panic, Parameter, Result, lock, opencl, struct_buffers,
     vulkan,
@@ -59,7 +61,8 @@ impl Program {
 
     /// A kernel or a compute shader, by its name in the module or in its source.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let (parameters, declared) = (self.module.passed_parameters(name)?, self.module.parameters(name)?.len());
+        let parameters = self.module.passed_parameters(name)?;
+        let declared = self.module.parameters(name)?.len();
         Ok(Kernel { program: self.clone(), name: name.to_owned(), parameters, declared })
     }
 }
@@ -108,7 +111,7 @@ impl Kernel {
         }
         let surfaces = super::surfaces::Copies::new(&self.name, &self.parameters, arguments)?;
         let passed = surfaces.in_place_of(arguments);
-        super::image_uses::check(&self.name, &self.parameters, &passed)?;
+        check(&self.name, &self.parameters, &passed)?;
         let call = Call { entry, parameters: &self.parameters, arguments: &passed, launch, local };
         let _turn = lock(&self.program.turn);
         let outcome = match &*self.program.backend {
@@ -147,11 +150,6 @@ pub(crate) fn check_count(kernel: &str, parameters: &[Parameter], given: usize) 
     let error = Error::invalid(format!("`{kernel}` takes {wanted} argument{plural}, and is given {given}"));
     let list: Vec<String> = parameters.iter().map(describe).collect();
     Err(if list.is_empty() { error } else { error.help(format!("pass {}", list.join("; then "))) })
-}
-
-pub(crate) fn argument_title(kernel: &str, index: usize, parameter: &Parameter) -> String {
-    let name = parameter.name.as_ref().map(|name| format!(" (`{name}`)")).unwrap_or_default();
-    format!("argument {index}{name} of `{kernel}`")
 }
 
 /// A launch that has passed the checks that both APIs share. Each argument suits its parameter and is on the device.

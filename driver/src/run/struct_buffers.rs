@@ -1,6 +1,6 @@
 //! Passes the buffers in a struct as the arguments that the module has for them.
 
-use super::program::argument_title;
+use super::parameter::argument_title;
 use super::{Argument, Error, ErrorKind, Parameter, Result};
 use crate::reflection::EntryPoint;
 
@@ -12,7 +12,8 @@ pub(super) fn take_out<'a>(
 ) -> Result<Vec<Argument<'a>>> {
     let mut arguments = given.to_vec();
     for pointer in &entry.struct_buffers {
-        let (index, offset) = (pointer.argument as usize, pointer.offset as usize);
+        let index = pointer.argument as usize;
+        let offset = pointer.offset as usize;
         if index >= given.len() || pointer.index as usize != arguments.len() {
             return Err(Error::new(ErrorKind::InvalidModule, "the module's reflection does not agree with its kernel"));
         }

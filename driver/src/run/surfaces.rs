@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::program::argument_title;
+use super::parameter::argument_title;
 use super::{Argument, Channel, Error, Image, ImageFormat, Order, Parameter, Result};
 
 /// For each argument, the copy that stands in for it, if it needs one.

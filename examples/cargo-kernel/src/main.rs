@@ -8,7 +8,8 @@ fn main() -> Result<(), Error> {
     let module = Module::from_bytes(include_bytes!(concat!(env!("OUT_DIR"), "/kernel.spv")))?;
     let device = Device::open(&[&module])?;
     let kernel = device.load(&module)?.kernel("hash")?;
-    let (hashes, records) = (device.buffer(&[0u64; WORDS.len()])?, device.buffer(WORDS.concat().as_bytes())?);
+    let hashes = device.buffer(&[0u64; WORDS.len()])?;
+    let records = device.buffer(WORDS.concat().as_bytes())?;
     let arguments = [Argument::buffer(&hashes), Argument::buffer(&records), Argument::value(5u32)];
     // SAFETY: each work item has a hash, and a word of five bytes.
     unsafe { kernel.launch(&Launch::new([WORDS.len()]), &arguments) }?;

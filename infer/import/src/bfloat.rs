@@ -30,7 +30,8 @@ fn is_bfloat(ty: Ty) -> bool {
 impl<'c> BodyImporter<'_, 'c> {
     /// Emits `op` for `inst`, if it takes or gives `bfloat` and floats can do it exactly.
     pub(super) fn through_float(&mut self, inst: Instruction<'c>, op: Op, ty: TypeId, args: &[Value]) -> Option<Value> {
-        let (takes, gives) = (is_bfloat(inst.operand(0).ty()), is_bfloat(inst.ty()));
+        let takes = is_bfloat(inst.operand(0).ty());
+        let gives = is_bfloat(inst.ty());
         let b = &mut self.b;
         // Fast-math flags are about the bfloats, and would be wrong on the tests and the sums that round them.
         b.flags = Flags::NONE;
@@ -39,7 +40,8 @@ impl<'c> BodyImporter<'_, 'c> {
             (Op::FNeg, &[value]) if takes => b.binary_imm(Xor, value, 1 << 15),
             (Op::Binary(op), &[left, right]) if takes => compute(b, op, left, right),
             (Op::FCmp(predicate), &[left, right]) if takes => {
-                let (left, right) = (widen(b, left), widen(b, right));
+                let left = widen(b, left);
+                let right = widen(b, right);
                 b.fcmp(predicate, left, right)
             }
             (Op::Cast(op), &[value]) if takes && (op != CastOp::FpExt || b.types.is_float(ty)) => {

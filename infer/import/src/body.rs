@@ -63,7 +63,8 @@ pub(super) fn import<'c>(
     scratch.blocks.extend(blocks[1..].iter().map(|&block| (block, b.new_block())));
     scratch.values.extend(source.params().zip(b.params()));
     let prologue = b.new_block();
-    let (phis, late_allocas) = (Vec::new(), Vec::new());
+    let phis = Vec::new();
+    let late_allocas = Vec::new();
     BodyImporter { importer, scratch, b, prologue, phis, late_allocas, restores_stack: false }
         .import_blocks(source, &blocks)
 }
@@ -132,7 +133,8 @@ impl<'c> BodyImporter<'_, 'c> {
     fn import_block(&mut self, block: BlockId, source: Bb<'c>) -> Result<()> {
         self.b.block = block;
         for (position, inst) in (self.scratch.starts[block.index()]..).zip(source.instructions()) {
-            let (ty, name) = (self.importer.ty(&mut self.b, inst.ty())?, self.scratch.names[position]);
+            let ty = self.importer.ty(&mut self.b, inst.ty())?;
+            let name = self.scratch.names[position];
             let value = self.instruction(inst, ty, name)?;
             // An instruction with no name has no result, so nothing will look it up.
             if let Some(value) = value
@@ -229,7 +231,8 @@ impl<'c> BodyImporter<'_, 'c> {
             Some(Const::Composite(parts)) => (Op::Construct, parts.clone()),
             _ => return constant,
         };
-        let (ty, args): (_, Args) = (self.b.ty(constant), parts.iter().map(|&part| self.expand(part)).collect());
+        let ty = self.b.ty(constant);
+        let args: Args = parts.iter().map(|&part| self.expand(part)).collect();
         let is_plain_data = op == Op::Construct && args[..] == parts[..] && !self.b.types.has_pointers(ty);
         let mut value = constant;
         if !is_plain_data {

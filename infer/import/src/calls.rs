@@ -96,7 +96,8 @@ impl<'c> BodyImporter<'_, 'c> {
             && let Some(token) = inst.operand(first_bundled).as_instruction()
             && token.ty().kind() == LLVMTypeKind::LLVMTokenTypeKind
         {
-            let (block, token_block) = (self.b.block, self.block(token.block()));
+            let block = self.b.block;
+            let token_block = self.block(token.block());
             self.b.body.blocks[block].converges_in.get_or_insert(token_block);
         }
     }

@@ -32,7 +32,8 @@ impl<'c> Importer<'c> {
                 }
             }
             LLVMConstantDataArrayValueKind | LLVMConstantDataVectorValueKind => {
-                let (element, data) = (module.types.member(ty, 0).ty, source.raw_data());
+                let element = module.types.member(ty, 0).ty;
+                let data = source.raw_data();
                 let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
                 let elements = data.chunks(data.len() / count as usize);
                 Const::Composite(elements.map(|bytes| module.constant(element, Const::Bits(number(bytes)))).collect())

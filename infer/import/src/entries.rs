@@ -110,7 +110,8 @@ fn make_kernel(module: &mut Module, function: FuncId, name: &str, is_used: bool)
     let mut replacements = FxHashMap::default();
     for (position, space) in new_spaces.into_iter().enumerate() {
         let Some(space) = space else { continue };
-        let (param, new_type) = (b.body.params[position], b.types.ptr(space));
+        let param = b.body.params[position];
+        let new_type = b.types.ptr(space);
         b.functions[kernel].params[position].ty = new_type;
         let old_type = std::mem::replace(&mut b.body[param].ty, new_type);
         replacements.insert(param.into(), b.at_entry(|b| b.cast(CastOp::Space, param.into(), old_type)));

@@ -23,7 +23,8 @@ impl<'c> Importer<'c> {
         let can_be_global =
             global.space == Space::GLOBAL || global.space == Space::CONSTANT && module.has_flat_pointers;
         if self.host_sets_variables && can_be_global {
-            (global.space, global.is_constant) = (Space::GLOBAL, false);
+            global.space = Space::GLOBAL;
+            global.is_constant = false;
             global.takes_host_pointers = is_unset && module.types.has_pointers(global.ty);
             return;
         }

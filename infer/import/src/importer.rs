@@ -1,10 +1,11 @@
 //! The state of one import, and its worklist.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spv_infer_ir::{FuncId, GlobalId, Location, LocationId, Module, Name, Numbering, Result, Scope, TypeId, Value};
+use spv_infer_ir::{FuncId, GlobalId, Location, LocationId, Module, Name, Numbering, Scope, TypeId, Value};
 
+use crate::hints;
+use crate::kinds::{Attributes, Kinds};
 use crate::llvm::{Bb, HandleMap, Ty, Unit, Val};
-use crate::{body, hints, metadata, symbols, types};
 
 /// What has been imported so far. The module is passed beside it, since a `Builder` may hold that.
 pub(crate) struct Importer<'c> {
@@ -17,7 +18,7 @@ pub(crate) struct Importer<'c> {
     /// Whether the unit is the compiler's own library, whose bodies are read on demand, and not the user's input.
     pub is_library: bool,
     /// Each with what the limits measure of it.
-    pub types: HandleMap<Ty<'c>, (TypeId, types::Extent)>,
+    pub types: HandleMap<Ty<'c>, (TypeId, Extent)>,
     /// Whether a float format that devices lack, or a pointer of another width, has been seen.
     pub has_foreign_types: bool,
     pub constants: HandleMap<Val<'c>, Value>,
@@ -39,8 +40,8 @@ pub(crate) struct Importer<'c> {
     pub locations: FxHashMap<Location, LocationId>,
     /// LLVM's number for each name of an atomic's scope.
     pub scopes: Vec<(u32, Scope)>,
-    pub attributes: symbols::Attributes,
-    pub kinds: metadata::Kinds,
+    pub attributes: Attributes,
+    pub kinds: Kinds,
     pub hints: hints::HintReader<'c>,
     /// How many constants are being imported, one inside another.
     pub depth: u32,
@@ -78,33 +79,18 @@ impl<'c> Importer<'c> {
             files: FxHashMap::default(),
             locations: FxHashMap::default(),
             scopes: scopes.map(|(name, scope)| (unit.sync_scope(name), scope)).into(),
-            attributes: symbols::Attributes::new(),
-            kinds: metadata::Kinds::new(unit),
+            attributes: Attributes::new(),
+            kinds: Kinds::new(unit),
             hints: hints::HintReader::new(module),
             depth: 0,
         }
     }
-
-    /// Imports the bodies and initialisers of all that has been named, and of all that they name.
-    pub(crate) fn finish(&mut self, module: &mut Module) -> Result<()> {
-        let mut scratch = body::Scratch::default();
-        while !self.pending_bodies.is_empty() || !self.pending_initializers.is_empty() {
-            for (source, function) in std::mem::take(&mut self.pending_bodies) {
-                if self.is_library {
-                    self.unit.materialize(source);
-                    module.functions[function].is_runtime = true;
-                }
-                body::import(self, &mut scratch, module, source, function)
-                    .map_err(|error| error.in_function(module, function))?;
-            }
-            for (source, global) in std::mem::take(&mut self.pending_initializers) {
-                module.globals[global].initializer = Some(self.constant(module, source)?);
-            }
-        }
-        Ok(())
-    }
 }
 
-pub(crate) fn text(bytes: &[u8]) -> Box<str> {
-    String::from_utf8_lossy(bytes).into()
+/// What the limits measure of a type, beside its size.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    pub(crate) depth: u32,
+    /// With those of nested structs. The elements of an array count as one.
+    pub(crate) members: u32,
 }

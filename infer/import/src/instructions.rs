@@ -90,7 +90,8 @@ impl<'c> BodyImporter<'_, 'c> {
     pub(super) fn instruction(&mut self, inst: Instruction<'c>, ty: TypeId, name: Name) -> Result<Option<Value>> {
         self.b.origin = Origin { name, ..Origin::default() };
         self.b.flags = flags(inst);
-        let (mut decorations, mut tbaa) = (None, None);
+        let mut decorations = None;
+        let mut tbaa = None;
         if inst.has_metadata() {
             self.b.origin.location = self.importer.location(&mut self.b, inst).into();
             let kinds = &self.importer.kinds;
@@ -266,7 +267,8 @@ impl<'c> BodyImporter<'_, 'c> {
 
     /// A variable is always in the function's space, and is cast to the one that the input has for it.
     fn alloca(&mut self, inst: Instruction<'c>, ty: TypeId, count: Value) -> Result<Value> {
-        let (element, align) = (self.importer.ty(&mut self.b, inst.allocated_type())?, inst.align());
+        let element = self.importer.ty(&mut self.b, inst.allocated_type())?;
+        let align = inst.align();
         let pointer = self.b.types.ptr(Space::FUNCTION);
         let variable = match self.b.as_bits(count) {
             Some(count) => {

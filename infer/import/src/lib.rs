@@ -20,6 +20,7 @@ mod hints;
 mod host_variables;
 mod importer;
 mod instructions;
+mod kinds;
 mod library;
 mod link;
 mod llvm;
@@ -36,14 +37,16 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 mod types;
+mod worklist;
 
 pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
 pub use bfloat::{fuse_to_odd, narrow as round_to_bfloat};
 pub use calls::quoted_assembly;
-use importer::{Importer, text};
+use importer::Importer;
+pub(crate) use kinds::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use library::{Place, read_library};
+use llvm::text;
 pub use llvm::{llvm_version, own_process, peak_memory};
 pub use load::{Plan, Purpose, import_text, load};
-pub(crate) use metadata::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use read::Input;
 pub use symbols::{NEVER_WRITES, WARP_LANES};

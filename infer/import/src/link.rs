@@ -86,7 +86,8 @@ fn measure(unit: Unit) -> Vec<u64> {
         let constants = inst.operands().filter(|operand| operand.is_constant());
         pending.extend(constants.filter(|it| it.operator() == Some(LLVMGetElementPtr)).map(|gep| gep.source_type()));
     }
-    let (mut seen, mut numbers) = (FxHashSet::default(), Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut numbers = Vec::new();
     while let Some(ty) = pending.pop() {
         // Import refuses a scalable type, which has no size to ask for.
         if !seen.insert(ty) || ty.is_scalable() {

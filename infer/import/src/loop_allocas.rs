@@ -16,7 +16,8 @@ use spv_infer_ir::*;
 /// count of one, which makes it an allocation at run time. A function that `restores_stack` frees each round's itself.
 pub(super) fn place(b: &mut Builder, allocas: &[(BlockId, InstId)], restores_stack: bool) {
     let escaping = if restores_stack { EntitySet::new() } else { escaping(&b.body, allocas) };
-    let (mut hoisted, mut blocks) = (EntitySet::new(), EntitySet::new());
+    let mut hoisted = EntitySet::new();
+    let mut blocks = EntitySet::new();
     for &(block, alloca) in allocas {
         if escaping.contains(alloca) {
             let one = b.u32(1);

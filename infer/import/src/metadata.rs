@@ -2,7 +2,7 @@
 
 use spv_infer_ir::{Decoration, Location, LocationId, Metadata, Module, Result};
 
-use crate::llvm::{Instruction, LLVMValueKind, Unit, Val};
+use crate::llvm::{Instruction, LLVMValueKind, Val};
 use crate::{Importer, text};
 
 const OF_MODULES: &[&str] = &[
@@ -18,51 +18,12 @@ const OF_MODULES: &[&str] = &[
     "nvvm.annotations",
 ];
 
-pub(crate) const OF_FUNCTIONS: &[&str] = &[
-    "kernel_arg_addr_space",
-    "kernel_arg_access_qual",
-    "kernel_arg_type",
-    "kernel_arg_base_type",
-    "kernel_arg_type_qual",
-    "kernel_arg_name",
-    "reqd_work_group_size",
-    "work_group_size_hint",
-    "vec_type_hint",
-    "intel_reqd_sub_group_size",
-    "spirv.ParameterDecorations",
-];
-
 /// Where debug info puts the headers of C and C++, and Rust's own crates.
 const LIBRARY_FOLDERS: [&[u8]; 5] = [b"/usr/", b"/rustc/", b"library/core/", b"library/alloc/", b"library/std/"];
 
 /// Metadata may be cyclic or shared, so a tree is cut off at this depth and this many nodes.
 const DEPTH: u32 = 8;
 const NODES: u32 = 1 << 20;
-
-/// LLVM's numbers for the kinds of attached metadata that import reads.
-pub(super) struct Kinds {
-    of_functions: Vec<(u32, &'static str)>,
-    /// `None` if the module never names it, as most do not. That saves a search on each instruction.
-    pub decorations: Option<u32>,
-    pub non_temporal: u32,
-    pub tbaa: u32,
-    pub float_accuracy: u32,
-}
-
-impl Kinds {
-    pub(super) fn new(unit: Unit) -> Self {
-        // LLVM numbers each kind when it first meets the name, so one that is newer than this is not in the module.
-        let first_new = unit.metadata_kind("spv-infer.first-new-kind");
-        let decorations = unit.metadata_kind("spirv.Decorations");
-        Self {
-            of_functions: OF_FUNCTIONS.iter().map(|&name| (unit.metadata_kind(name), name)).collect(),
-            decorations: (decorations < first_new).then_some(decorations),
-            non_temporal: unit.metadata_kind("nontemporal"),
-            tbaa: unit.metadata_kind("tbaa"),
-            float_accuracy: unit.metadata_kind("fpmath"),
-        }
-    }
-}
 
 impl<'c> Importer<'c> {
     pub(super) fn metadata(&mut self, module: &mut Module, node: Val<'c>) -> Result<Metadata> {

@@ -30,7 +30,8 @@ impl<'c> Importer<'c> {
         let keeps_every_bit = bits(source) == bits(cast) && bits(source) <= integer.ty().int_bits().into();
         // A global address is the same number in the generic space. That does not hold of other spaces: on a GPU, a
         // workgroup or private address is an offset, to which `addrspacecast` adds a base and `inttoptr` does not.
-        let (from, to) = (source.ty().space(), cast.ty().space());
+        let from = source.ty().space();
+        let to = cast.ty().space();
         let keeps_meaning =
             from == to || self.numbering.space(from) == Space::GLOBAL && self.numbering.space(to) == Space::GENERIC;
         if keeps_every_bit && keeps_meaning { Some(source) } else { None }

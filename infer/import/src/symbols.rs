@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use spv_infer_ir::*;
 
+use crate::kinds::Attributes;
 use crate::llvm::LLVMLinkage::*;
 use crate::llvm::{AttributeSlot, LLVMOpcode, Unit, Val};
 use crate::{Importer, text};
@@ -16,21 +17,6 @@ pub const WARP_LANES: &str = "warp.lanes";
 
 /// The metadata of an undefined function of floats whose calls all say `memory(none)`, as with `-fno-math-errno`.
 pub const NEVER_WRITES: &str = "never-writes";
-
-macro_rules! attributes {
-    ($($name:ident),*) => {
-        /// LLVM's number for each attribute.
-        pub(super) struct Attributes { $(pub $name: u32),* }
-
-        impl Attributes {
-            pub(super) fn new() -> Self {
-                Self { $($name: Unit::attribute_kind(stringify!($name))),* }
-            }
-        }
-    };
-}
-
-attributes!(align, byval, byref, sret, noalias, readonly, signext, zeroext, noreturn, noinline, alwaysinline, memory);
 
 pub(super) fn is_entry(function: Val) -> bool {
     let is_marked =
@@ -159,10 +145,12 @@ impl<'c> Importer<'c> {
         let mut param = Param::new(self.ty(module, source.ty())?, name);
         let has = |kind| function.has_attribute(slot, kind);
         if !module.types.is_pointer(param.ty) {
-            (param.sign_extend, param.zero_extend) = (has(self.attributes.signext), has(self.attributes.zeroext));
+            param.sign_extend = has(self.attributes.signext);
+            param.zero_extend = has(self.attributes.zeroext);
             return Ok(param);
         }
-        (param.no_alias, param.read_only) = (has(self.attributes.noalias), has(self.attributes.readonly));
+        param.no_alias = has(self.attributes.noalias);
+        param.read_only = has(self.attributes.readonly);
         let Attributes { byval, byref, sret, .. } = self.attributes;
         let mut pointee = |kind| function.type_attribute(slot, kind).map(|ty| self.ty(module, ty)).transpose();
         param.by_value = pointee(byval)?;
@@ -210,7 +198,8 @@ impl<'c> Importer<'c> {
 /// AMD's processors before `gfx1000` have wavefronts of 64 lanes. Later ones have 32, unless a feature says otherwise.
 fn has_wide_wavefronts(kernel: Val) -> bool {
     let attribute = |key| text(kernel.text_attribute(key).unwrap_or_default());
-    let (processor, features) = (attribute("target-cpu"), attribute("target-features"));
+    let processor = attribute("target-cpu");
+    let features = attribute("target-features");
     let is_early = ["gfx6", "gfx7", "gfx8", "gfx9"].iter().any(|family| processor.starts_with(family));
     (is_early || features.contains("+wavefrontsize64")) && !features.contains("+wavefrontsize32")
 }

@@ -4,6 +4,7 @@ use spv_infer_ir::limits::within;
 use spv_infer_ir::{Diagnostic, Member, Module, OpaqueType, Result, Space, StructType, Type, TypeId, limits};
 
 use crate::Importer;
+use crate::importer::Extent;
 use crate::llvm::LLVMTypeKind::*;
 use crate::llvm::Ty;
 
@@ -16,14 +17,6 @@ pub(super) fn foreign_float_bits(ty: Ty) -> Option<u32> {
         LLVMVectorTypeKind => foreign_float_bits(ty.element()),
         _ => None,
     }
-}
-
-/// What the limits measure of a type, beside its size.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Extent {
-    depth: u32,
-    /// With those of nested structs. The elements of an array count as one.
-    members: u32,
 }
 
 impl<'c> Importer<'c> {

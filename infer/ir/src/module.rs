@@ -209,7 +209,8 @@ impl Module {
 
     /// Adds an internal copy of a function, which nothing calls yet.
     pub fn copy_function(&mut self, function: FuncId) -> FuncId {
-        let (copy, instance_of) = (self.functions[function].clone(), Some(self.original(function)));
+        let copy = self.functions[function].clone();
+        let instance_of = Some(self.original(function));
         self.functions.push(Function { instance_of, entry: None, linkage: Linkage::Internal, ..copy })
     }
 

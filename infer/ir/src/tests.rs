@@ -14,7 +14,8 @@ fn random_graph(rng: &mut Rng) -> Vec<Vec<usize>> {
 }
 
 fn reaches(graph: &[Vec<usize>], from: usize, to: usize, avoided: Option<usize>) -> bool {
-    let (mut seen, mut pending) = (vec![false; graph.len()], vec![from]);
+    let mut seen = vec![false; graph.len()];
+    let mut pending = vec![from];
     while let Some(node) = pending.pop() {
         if Some(node) != avoided && !seen[node] {
             seen[node] = true;
@@ -140,7 +141,8 @@ fn comparisons_and_casts_of_constants_are_folded() {
             }
         }
         for (number, to_bits) in samples(bits).into_iter().flat_map(|number| WIDTHS.map(|to| (number, to))) {
-            let (constant, to) = (b.int(ty, number as i64), b.types.int(to_bits));
+            let constant = b.int(ty, number as i64);
+            let to = b.types.int(to_bits);
             for (is_signed, meant) in [(false, i128::from(number)), (true, signed(number, bits).into())] {
                 let result = b.resize(constant, to, is_signed);
                 assert_eq!(b.as_bits(result), Some(meant.rem_euclid(1 << to_bits) as u64), "i{bits} {meant}");

@@ -200,10 +200,12 @@ impl Types {
 
     /// An unnamed struct, laid out as LLVM would.
     pub fn tuple(&mut self, types: &[TypeId]) -> TypeId {
-        let (mut end, mut align) = (0u64, 1);
+        let mut end = 0u64;
+        let mut align = 1;
         let mut place = |&ty: &TypeId| {
             let offset = end.next_multiple_of(self.align(ty));
-            (end, align) = (offset + self.size(ty), align.max(self.align(ty)));
+            end = offset + self.size(ty);
+            align = align.max(self.align(ty));
             Member { ty, offset }
         };
         let members = types.iter().map(&mut place).collect();
@@ -217,7 +219,9 @@ impl Types {
     /// A handle type such as `spirv.Image`, which takes a pointer's room.
     pub fn opaque(&mut self, name: &str, types: &[TypeId], numbers: &[u32]) -> TypeId {
         let pointer = self.ptr(Space::FUNCTION);
-        let (types, numbers, layout) = (types.to_vec(), numbers.to_vec(), self.layout(pointer));
+        let types = types.to_vec();
+        let numbers = numbers.to_vec();
+        let layout = self.layout(pointer);
         self.intern(Type::Opaque(Box::new(OpaqueType { name: name.into(), types, numbers, layout })))
     }
 

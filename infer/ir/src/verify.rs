@@ -67,7 +67,8 @@ fn check_body(module: &Module, function: FuncId, body: &Body) -> Result<(), Faul
     for (id, inst) in body.code() {
         let position = positions[id].expect("every instruction of a block has a position");
         if let Op::Phi(from) = &inst.op {
-            let (mut listed, mut actual) = (from.clone(), cfg.predecessors[position.block].to_vec());
+            let mut listed = from.clone();
+            let mut actual = cfg.predecessors[position.block].to_vec();
             listed.sort_unstable();
             actual.sort_unstable();
             if listed != actual || from.len() != inst.args.len() {
@@ -98,7 +99,8 @@ fn check_blocks(body: &Body) -> Result<Positions, Fault> {
         positions[param] = Some(Position { block: body.order[0], index: 0 });
     }
     for &block in &body.order {
-        let (insts, phi_count) = (&body.blocks[block].insts, body.phis(block).count());
+        let insts = &body.blocks[block].insts;
+        let phi_count = body.phis(block).count();
         if insts.is_empty() {
             return Err(Fault { inst: None, problem: "a block is empty" });
         }
@@ -116,7 +118,8 @@ fn check_blocks(body: &Body) -> Result<Positions, Fault> {
 }
 
 fn is_well_typed(module: &Module, function: FuncId, body: &Body, inst: &Inst) -> bool {
-    let (types, ty) = (&module.types, inst.ty);
+    let types = &module.types;
+    let ty = inst.ty;
     let args: Vec<TypeId> = inst.args.iter().map(|&arg| module.type_of(body, arg)).collect();
     let points_to =
         |pointer, ty| types.is_pointer(pointer) && types.pointee(pointer).is_none_or(|pointee| pointee == ty);

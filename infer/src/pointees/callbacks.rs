@@ -25,16 +25,19 @@ struct Slot {
 
 impl Solver {
     pub(super) fn type_callbacks(&mut self, module: &Module, functions: &[FuncId]) {
-        let (mut arguments, mut params) = (Vec::new(), Vec::new());
+        let mut arguments = Vec::new();
+        let mut params = Vec::new();
         for &function in functions {
             let constraints = &self.constraints[function];
-            let (vars, address) = (&self.instances[function].vars, self.terms.known_address(function));
+            let vars = &self.instances[function].vars;
+            let address = self.terms.known_address(function);
             let mut list = |slots: &mut Vec<(Slot, Var)>, address: Var, nodes: &[Option<Node>]| {
                 // An address that was also used as data has joined a class that says nothing of functions.
                 if self.terms.table.strength(address) != Strength::Unbound {
                     return;
                 }
-                let (addresses, arity) = (self.terms.table.find(address), nodes.len());
+                let addresses = self.terms.table.find(address);
+                let arity = nodes.len();
                 for (position, node) in nodes.iter().enumerate() {
                     slots.extend(node.map(|node| (Slot { addresses, arity, position }, vars[node])));
                 }
@@ -51,7 +54,8 @@ impl Solver {
             }
         }
         // What a call passes outranks what another callback makes of it, which may be a derived type.
-        let (table, mut lenders) = (&mut self.terms.table, FxHashMap::default());
+        let table = &mut self.terms.table;
+        let mut lenders = FxHashMap::default();
         for &(slot, var) in arguments.iter().chain(&params) {
             if table.strength(var) != Strength::Unbound {
                 lenders.entry(slot).or_insert(var);

@@ -57,7 +57,8 @@ impl Solver {
                 self.bind(instance, group);
             }
             for caller in instances {
-                let (constraints, vars) = (&self.constraints[function], &self.instances[caller].vars);
+                let constraints = &self.constraints[function];
+                let vars = &self.instances[caller].vars;
                 schedule::apply_weak(&mut self.terms.table, constraints, vars);
                 for &PolymorphicCall { inst, callee, first_quantified } in &constraints.calls {
                     let nodes = (0..self.constraints[callee].quantified.len()).map(|it| first_quantified.index() + it);
@@ -138,7 +139,8 @@ impl Solver {
 
     /// Copies a signature whose variables are still free, and binds each to a type that is only its letter.
     fn keep_scheme(&mut self, module: &mut Module, function: FuncId) {
-        let (constraints, own) = (&self.constraints[function], &self.instances[function].vars);
+        let constraints = &self.constraints[function];
+        let own = &self.instances[function].vars;
         let signature = constraints.params.iter().chain([&constraints.result]).flatten();
         let mut vars: Vec<Var> = constraints.quantified.iter().chain(signature).map(|&node| own[node]).collect();
         if constraints.quantified.iter().all(|&node| self.terms.table.strength(own[node]) != Strength::Unbound) {
@@ -149,7 +151,8 @@ impl Solver {
         let mut letters = Vec::new();
         for var in vars {
             if self.terms.table.strength(var) == Strength::Unbound {
-                let (letter, round) = (char::from(b'a' + (letters.len() % 26) as u8), letters.len() / 26);
+                let letter = char::from(b'a' + (letters.len() % 26) as u8);
+                let round = letters.len() / 26;
                 let name = if round == 0 { letter.to_string() } else { format!("{letter}{round}") };
                 let ty = module.types.opaque(&name, &[], &[]);
                 let term = self.terms.of(&module.types, ty);

@@ -191,7 +191,8 @@ impl Pointees {
 impl Solver {
     fn solve_globals(&mut self, module: &Module, order: &Order) {
         for &id in &order.globals {
-            let (types, ty) = (&module.types, module.globals[id].ty);
+            let types = &module.types;
+            let ty = module.globals[id].ty;
             let is_declared = !is_untyped(types, ty) && !is_initialiser_layout(types, ty);
             let var = if is_declared { self.terms.of(types, ty) } else { self.terms.table.unbound() };
             self.terms.table.share(var);
@@ -216,7 +217,8 @@ impl Solver {
 
     /// An object whose type says nothing of its contents is still emitted as it was declared. If nothing was found in it, it does hold bytes.
     fn restore_byte_objects(&mut self, module: &Module) {
-        let (types, terms) = (&module.types, &mut self.terms);
+        let types = &module.types;
+        let terms = &mut self.terms;
         let mut restore = |contents: Var, declared: TypeId| {
             if terms.table.strength(contents) == Strength::Unbound {
                 let byte = terms.of(types, TypeId::I8);
@@ -263,7 +265,8 @@ impl Solver {
         let answer =
             |var| Answer { ty: reader.typed(var), class: reader.class(var), is_fallback: reader.is_fallback(var) };
         let answers = vars.map(answer).collect();
-        let (unnamed_structs, erased_forms) = (reader.unnamed_structs(), reader.erased_forms);
+        let unnamed_structs = reader.unnamed_structs();
+        let erased_forms = reader.erased_forms;
         let Self { globals, constraints, instances, schemes, .. } = self;
         Pointees { globals, constraints, instances, schemes, answers, erased_forms, unnamed_structs }
     }

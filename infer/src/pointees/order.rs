@@ -37,7 +37,8 @@ impl Order {
         by_name.sort_by_key(|&id| &module.functions[id].name);
         let mut globals: Vec<GlobalId> = module.globals.keys().collect();
         globals.sort_by_key(|&id| &module.globals[id].name);
-        let (function_ranks, global_ranks) = (ranks(&by_name), ranks(&globals));
+        let function_ranks = ranks(&by_name);
+        let global_ranks = ranks(&globals);
         let functions = postorder(&by_name, calls, &function_ranks);
         let positions = ranks(&functions);
         let mut cycle_heads = Vec::new();
@@ -64,7 +65,8 @@ impl Order {
     }
 
     fn key(&self, module: &Module, inst: &Inst, position: usize, keys: &[Key]) -> Key {
-        let (mut structure, mut identity) = (FxHasher::default(), FxHasher::default());
+        let mut structure = FxHasher::default();
+        let mut identity = FxHasher::default();
         (discriminant(&inst.op), module.types.size(inst.ty), module.types.is_float(inst.ty)).hash(&mut structure);
         match &inst.op {
             Op::Param => position.hash(&mut structure),

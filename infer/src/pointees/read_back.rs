@@ -117,7 +117,8 @@ impl<'a> Reader<'a> {
     /// Gives each class that holds pointers its typed form, after those that it points to.
     pub fn type_pointers(&mut self) {
         // The classes are numbered afresh, since most hold no pointer and so need no place in the graph.
-        let (mut classes, mut numbers) = (Vec::new(), SecondaryMap::<Var, PackedOption<Var>>::new());
+        let mut classes = Vec::new();
+        let mut numbers = SecondaryMap::<Var, PackedOption<Var>>::new();
         for var in self.terms.table.vars() {
             if self.class(var) == var {
                 let erased = self.erased(var);
@@ -166,7 +167,8 @@ impl<'a> Reader<'a> {
         match (self.module.types[erased].clone(), self.closed(class).parts) {
             (Type::Ptr(space), Parts::Pointee(pointee)) => {
                 // SPIR-V can close a cycle only with a pointer straight to a struct, and not to an array of them.
-                let (pointee, mut element) = (self.typed(pointee), self.typed(pointee));
+                let pointee = self.typed(pointee);
+                let mut element = pointee;
                 while let Type::Array(inner, _) = self.module.types[element] {
                     element = inner;
                 }
@@ -230,7 +232,8 @@ impl<'a> Reader<'a> {
             _ => None,
         });
         let (pointer, pointee) = link.expect("a type can contain itself only behind a pointer");
-        let (erased_pointer, erased_pointee) = (self.erased(pointer), self.erased(pointee));
+        let erased_pointer = self.erased(pointer);
+        let erased_pointee = self.erased(pointee);
         let types = &mut self.module.types;
         let erased_wrapper = types.tuple(&[erased_pointee]);
         let wrapper = types.reserve(erased_wrapper);
@@ -246,7 +249,8 @@ impl<'a> Reader<'a> {
 
     /// Types the pointers and arrays that lead from `start` to a class that is typed, from the far end back.
     fn type_chain(&mut self, start: Var) {
-        let (mut chain, mut class) = (Vec::new(), self.class(start));
+        let mut chain = Vec::new();
+        let mut class = self.class(start);
         while self.typed[class].is_none() {
             chain.push(class);
             let (Parts::Pointee(next) | Parts::Elements(next) | Parts::Lanes(next)) = self.closed(class).parts else {

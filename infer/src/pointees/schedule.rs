@@ -28,7 +28,8 @@ pub fn apply(table: &mut Table, constraints: &mut Constraints, vars: &Vars) {
             let _ = table.select(vars[holder], offset, Member::single(vars[member]));
         }
     }
-    let (mut to_named_types, mut flows) = (Vec::new(), Vec::new());
+    let mut to_named_types = Vec::new();
+    let mut flows = Vec::new();
     for constraint in &constraints.list {
         let Rule::Flow { from, to } = constraint.rule else { continue };
         let flow =
@@ -151,11 +152,13 @@ impl Offer {
 fn wave(table: &mut Table, flows: &mut Vec<Flow>, least: Strength) -> bool {
     let mut offers = Vec::new();
     flows.retain(|flow| {
-        let (from, to) = (table.find(flow.from), table.find(flow.to));
+        let from = table.find(flow.from);
+        let to = table.find(flow.to);
         if from == to {
             return false;
         }
-        let (from_strength, to_strength) = (table.strength(from), table.strength(to));
+        let from_strength = table.strength(from);
+        let to_strength = table.strength(to);
         // An array cannot tell whether it is wanted whole or by element, so it waits for what can.
         let is_array = |shape| matches!(shape, Shape::Closed(Closed { parts: Parts::Elements(_), .. }));
         let is_undecided = to_strength == Strength::Unbound && !flow.is_to_value && is_array(table.shape(from));
@@ -187,7 +190,8 @@ fn wave(table: &mut Table, flows: &mut Vec<Flow>, least: Strength) -> bool {
 /// Puts first the offer that spares the most casts. A flow is free if it only descends to a first member, so
 /// `select(s, s + 4)` takes the type of the member.
 fn choose(table: &mut Table, offers: &mut [Offer]) {
-    let (mut reachable, mut wanted) = (FxHashMap::<Var, u32>::default(), FxHashMap::<Var, u32>::default());
+    let mut reachable = FxHashMap::<Var, u32>::default();
+    let mut wanted = FxHashMap::<Var, u32>::default();
     for offer in offers.iter() {
         if offer.is_incoming() {
             for inner in table.first_members(offer.flow.from) {

@@ -5,8 +5,10 @@
 
 use spv_infer_ir::{FuncId, TypeId, Value};
 
+use super::answers::Regions;
 use super::propagate::{Constraint, Solver};
-use super::{Congruence, Form, Region, Regions, RootId};
+use super::root::RootId;
+use super::{Congruence, Form, Region};
 
 /// An aggregate with more pointers than this has one root for all of them.
 const MOST_APART: u32 = 16;
@@ -84,7 +86,8 @@ impl Solver<'_> {
     pub fn member_roots(&mut self, roots: Roots, path: &[u32]) -> Roots {
         debug_assert_eq!(roots.skipped, 0, "the path starts from the whole value");
         let types = &self.module.types;
-        let (mut ty, mut skipped) = (roots.whole, 0u32);
+        let mut ty = roots.whole;
+        let mut skipped = 0u32;
         for &index in path {
             if let Some(fields) = types.as_struct(ty) {
                 for earlier in &fields.members[..index as usize] {
@@ -101,7 +104,8 @@ impl Solver<'_> {
         // A parameter that outside code may also pass is unknown already. Exposing what we pass makes that cover it.
         let to = if to.first == RootId::UNKNOWN { Roots::EXPOSED } else { to };
         for number in 0..self.pointer_count(ty).min(MOST_APART) {
-            let (from, to) = (self.nth_root(from, number), self.nth_root(to, number));
+            let from = self.nth_root(from, number);
+            let to = self.nth_root(to, number);
             self.constrain(from, Constraint::Flow { to, shift });
         }
     }
@@ -113,7 +117,8 @@ impl Solver<'_> {
 
     pub fn flow_moved_value(&mut self, function: FuncId, value: Value, to: Roots, further: Congruence) {
         let Some(form) = self.form(function, value) else { return };
-        let (root, shift) = (form.root, form.shift().plus(further));
+        let root = form.root;
+        let shift = form.shift().plus(further);
         let ty = self.module.type_of(self.module.body(function), value);
         self.flow_each(Roots::of(root, ty), to, ty, shift);
     }

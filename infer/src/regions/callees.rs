@@ -13,37 +13,14 @@
 //!
 //! Any other function in the region, unless it is in a vtable, is a *misfit*. The call must test for those.
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_ir::*;
 
+use super::Congruence;
 use super::aggregates::Roots;
+use super::answers::methods;
 use super::propagate::Solver;
-use super::{Congruence, RootId};
+use super::root::RootId;
 use crate::Site;
-
-/// How C++'s and Rust's vtables are named.
-const VTABLE_PREFIXES: [&str; 3] = ["_ZTV", "_ZTC", "vtable."];
-
-#[derive(Default)]
-pub struct Callees {
-    /// Each indirect call, with each function that its arguments have been passed to.
-    linked: FxHashSet<(Site, FuncId)>,
-    /// Each indirect call with each of its misfits.
-    others: FxHashMap<(Site, FuncId), Fit>,
-    /// The functions whose types have the same bits as those of some call that may reach them.
-    fitted: FxHashSet<FuncId>,
-    methods: Option<FxHashSet<FuncId>>,
-}
-
-impl Callees {
-    pub fn is_callee(&self, call: Site, function: FuncId) -> bool {
-        self.linked.contains(&(call, function))
-    }
-
-    pub fn is_misfit(&self, call: Site, function: FuncId) -> bool {
-        self.others.contains_key(&(call, function))
-    }
-}
 
 impl Solver<'_> {
     /// Takes note of a function in the region of an indirect call.
@@ -111,18 +88,4 @@ impl Solver<'_> {
     pub fn make_unknown(&mut self, first: RootId, ty: TypeId) {
         self.flow_each(Roots::of(RootId::UNKNOWN, ty), Roots::of(first, ty), ty, Congruence::ZERO);
     }
-}
-
-/// The functions that vtables hold.
-fn methods(module: &Module) -> FxHashSet<FuncId> {
-    let is_vtable = |global: &Global| VTABLE_PREFIXES.iter().any(|prefix| global.name.starts_with(prefix));
-    let mut found = FxHashSet::default();
-    for table in module.globals.values().filter(|global| is_vtable(global)).filter_map(|global| global.initializer) {
-        module.walk_constant(table, &mut |part| {
-            if let Const::Function(function) = *part {
-                found.insert(function);
-            }
-        });
-    }
-    found
 }

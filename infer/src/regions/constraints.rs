@@ -12,11 +12,11 @@ use cranelift_entity::SecondaryMap;
 use spv_infer_ir::*;
 
 use super::aggregates::Roots;
-use super::memory::{Effect, EffectKind};
-use super::outside::IntegerCast;
-use super::propagate::{Constraint, Solver};
+use super::propagate::{Constraint, IntegerCast, Solver};
+use super::root::RootId;
+use super::slots::{Effect, EffectKind};
 use super::users::Users;
-use super::{Congruence, Object, Provenance, RootId};
+use super::{Congruence, Object, Provenance};
 use crate::Site;
 
 /// What code that cannot be seen may do to an object.

@@ -8,11 +8,13 @@
 use spv_infer_ir::*;
 
 use super::aggregates::Roots;
-use super::memory::{Effect, EffectKind};
+use super::answers::Symbol;
 use super::propagate::{Constraint, Solver};
+use super::root::RootId;
+use super::slots::{Effect, EffectKind};
 use super::spans::Span;
 use super::users::Users;
-use super::{Congruence, Interval, Object, ObjectId, RootId, Symbol};
+use super::{Congruence, Interval, Object, ObjectId};
 use crate::Site;
 
 /// A longer copy is taken as one of plain data, which exposes the pointers in it.
@@ -33,7 +35,8 @@ impl Solver<'_> {
     /// States an effect whose span counts from `pointer`.
     pub fn add_effect(&mut self, function: FuncId, pointer: Value, effect: Effect) {
         let Some(form) = self.form(function, pointer) else { return };
-        let (root, span) = (form.root, effect.span.moved(form.shift(), form.range()));
+        let root = form.root;
+        let span = effect.span.moved(form.shift(), form.range());
         self.constrain(root, Constraint::Effect(Effect { span, ..effect }));
     }
 
@@ -55,7 +58,8 @@ impl Solver<'_> {
         let is_read = inst.ty != TypeId::VOID;
         if is_read {
             let root = self.out.of_inst(site).map(|form| form.root);
-            let (of_pointers, of_data) = (EffectKind::LoadPointer, EffectKind::LoadData);
+            let of_pointers = EffectKind::LoadPointer;
+            let of_data = EffectKind::LoadData;
             self.add_transfer(function, inst.pointer(), Transfer { ty: inst.ty, align, root, of_pointers, of_data });
         }
         let Some(stored) = inst.stored_value() else { return };
@@ -96,7 +100,8 @@ impl Solver<'_> {
             // A short, aligned copy is how a struct is assigned. Following each word as a pointer exposes nothing.
             Some(bytes) if bytes.is_multiple_of(word) && bytes / word <= MOST_COPIED_WORDS && word <= align.into() => {
                 for offset in (0..bytes).step_by(word as usize) {
-                    let (span, value) = (Span::at(offset, word), Some(self.new_root()));
+                    let span = Span::at(offset, word);
+                    let value = Some(self.new_root());
                     let load = Effect { span, align: word as u32, kind: EffectKind::LoadPointer, value };
                     self.add_effect(function, source, load);
                     self.add_effect(function, destination, Effect { kind: EffectKind::StorePointer, ..load });

@@ -30,7 +30,8 @@ impl Interval {
 
     pub fn times(self, factor: i64) -> Option<Self> {
         // A negative factor turns the interval round.
-        let (first, second) = (self.low.checked_mul(factor)?, self.high.checked_mul(factor)?);
+        let first = self.low.checked_mul(factor)?;
+        let second = self.high.checked_mul(factor)?;
         Some(Self::new(first.min(second), first.max(second)))
     }
 

@@ -7,24 +7,18 @@
 //!
 //! The first depends on what the module does *not* store, so it is decided after the other constraints are solved.
 
-use spv_infer_ir::{FuncId, Result, Value};
+use spv_infer_ir::Result;
 
 use super::integers::{Owner, Slice};
-use super::propagate::Solver;
+use super::propagate::{IntegerCast, Solver};
+use super::root::RootId;
 use super::spans::Span;
-use super::{Object, ObjectId, Provenance, RootId};
+use super::{Object, ObjectId, Provenance};
 use crate::Site;
 
 /// A pointer that is made from an integer may store where another integer was taken to be the host's, which then has
 /// to be looked at again. After this many rounds, no load is taken to be the host's.
 const MOST_ROUNDS: usize = 3;
-
-/// An `inttoptr` of an integer that is not constant.
-pub struct IntegerCast {
-    pub function: FuncId,
-    pub integer: Value,
-    pub root: RootId,
-}
 
 impl Solver<'_> {
     /// Solves all constraints, with those that depend on whose an address is.

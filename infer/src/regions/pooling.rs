@@ -8,7 +8,8 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Congruence, Object, ObjectId, Regions};
+use super::answers::Regions;
+use super::{Congruence, Object, ObjectId};
 
 /// An object, and an offset in it.
 pub type Place = (ObjectId, i64);
@@ -22,7 +23,8 @@ impl Regions {
             }
             for (object, offset) in &mut region.targets {
                 if let Some((pool, start)) = places[*object] {
-                    (*object, *offset) = (pool, offset.plus(Congruence::exactly(start)));
+                    *object = pool;
+                    *offset = offset.plus(Congruence::exactly(start));
                 }
             }
             region.targets.sort_by_key(|&(object, _)| object);

@@ -9,12 +9,13 @@ use std::collections::BinaryHeap;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use smallvec::SmallVec;
-use spv_infer_ir::{Module, Result, limits};
+use spv_infer_ir::{FuncId, Module, Result, Value, limits};
 
-use super::memory::{Effect, Memory};
-use super::outside::IntegerCast;
+use super::answers::Regions;
+use super::root::RootId;
+use super::slots::{Effect, Memory};
 use super::users::Users;
-use super::{Congruence, Object, ObjectId, Provenance, Region, Regions, RootId};
+use super::{Congruence, Object, ObjectId, Provenance, Region};
 use crate::Site;
 
 /// What follows from a root's region.
@@ -210,4 +211,11 @@ impl<'m> Solver<'m> {
             }
         }
     }
+}
+
+/// An `inttoptr` of an integer that is not constant.
+pub struct IntegerCast {
+    pub function: FuncId,
+    pub integer: Value,
+    pub root: RootId,
 }

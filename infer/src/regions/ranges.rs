@@ -90,7 +90,8 @@ impl Ranges<'_> {
             BinOp::Add => signed(left)?.plus(signed(right)?),
             BinOp::Sub => signed(left)?.plus(signed(right)?.times(-1)?),
             BinOp::Mul => {
-                let (left, right) = (non_negative(left)?, non_negative(right)?);
+                let left = non_negative(left)?;
+                let right = non_negative(right)?;
                 Some(Interval::new(left.low * right.low, left.high * right.high))
             }
             // The result has only bits that both operands have, so one bounded operand is enough.
@@ -100,7 +101,8 @@ impl Ranges<'_> {
             }
             // The result has all the bits of each operand, and is their sum less the bits that they share.
             BinOp::Or => {
-                let (left, right) = (non_negative(left)?, non_negative(right)?);
+                let left = non_negative(left)?;
+                let right = non_negative(right)?;
                 Some(Interval::new(left.low.max(right.low), left.high + right.high))
             }
             // A divisor of 0 is undefined behaviour.

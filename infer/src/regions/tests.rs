@@ -6,9 +6,10 @@ use spv_infer_import::import_text;
 use spv_infer_ir::testing::oracle::{INTEGER_OPS, compare, evaluate, new_function, signed};
 use spv_infer_ir::*;
 
+use super::answers::Regions;
 use super::ranges::range_of;
 use super::spans::{Overlap, Span};
-use super::{Congruence, Interval, Object, Provenance, Regions};
+use super::{Congruence, Interval, Object, Provenance};
 use crate::gcd;
 
 fn small_congruences() -> impl Iterator<Item = Congruence> + Clone {
@@ -62,7 +63,8 @@ fn intervals_are_the_tightest_that_hold() {
     let all = (-3..=3).flat_map(|low| (low..=3).map(move |high| Interval::new(low, high)));
     let hull = |numbers: Vec<i64>| Interval::new(*numbers.iter().min().unwrap(), *numbers.iter().max().unwrap());
     for (a, b) in all.clone().flat_map(|a| all.clone().map(move |b| (a, b))) {
-        let (xs, ys) = (a.low..=a.high, b.low..=b.high);
+        let xs = a.low..=a.high;
+        let ys = b.low..=b.high;
         assert_eq!(a.plus(b), Some(hull(xs.clone().flat_map(|x| ys.clone().map(move |y| x + y)).collect())));
         assert_eq!(a.times(b.low), Some(hull(xs.clone().map(|x| x * b.low).collect())));
         assert_eq!(a.join(b), hull(xs.chain(ys).collect()));
@@ -87,7 +89,8 @@ fn spans_overlap_no_more_than_they_are_said_to() {
     let mut rng = Rng::with_seed(1);
     let mut verdicts = Vec::new();
     for _ in 0..5000 {
-        let (a, b) = (random_span(&mut rng), random_span(&mut rng));
+        let a = random_span(&mut rng);
+        let b = random_span(&mut rng);
         let mut truth = Overlap::Apart;
         let other_starts = starts(b);
         for x in starts(a) {
@@ -177,13 +180,18 @@ fn a_loop_counter_stays_in_its_range() {
     let mut bounded = 0;
     for _ in 0..5000 {
         let number = |rng: &mut Rng| if rng.bool() { rng.i8(0..12) } else { rng.i8(-10..) };
-        let (start, step, bound) = (number(&mut rng), number(&mut rng), number(&mut rng));
+        let start = number(&mut rng);
+        let step = number(&mut rng);
+        let bound = number(&mut rng);
         let predicate = rng.choice([Eq, Ne, Ult, Slt, Ule, Sgt]).unwrap();
-        let (tests_next, repeats_if) = (rng.bool(), rng.bool());
+        let tests_next = rng.bool();
+        let repeats_if = rng.bool();
 
         let (mut module, function) = new_function(&[]);
         let mut b = Builder::new(&mut module, function);
-        let (entry, header, exit) = (b.block, b.new_block(), b.new_block());
+        let entry = b.block;
+        let header = b.new_block();
+        let exit = b.new_block();
         let [first, stride, limit] = [start, step, bound].map(|number| b.int(TypeId::I8, number.into()));
         b.jump(header);
         b.block = header;
@@ -234,8 +242,9 @@ fn classify(definitions: &str, code: &str) -> (Provenance, bool) {
 
 #[test]
 fn an_integer_is_ours_the_hosts_or_either() {
-    let (ours, hosts, either) =
-        ((Provenance::Integer, true), (Provenance::Foreign, false), (Provenance::Foreign, true));
+    let ours = (Provenance::Integer, true);
+    let hosts = (Provenance::Foreign, false);
+    let either = (Provenance::Foreign, true);
     for (expected, code) in [
         (ours, "%i = add i64 %bits, %n"),
         (ours, "%up = add i64 %bits, 15  %i = and i64 %up, -16"),

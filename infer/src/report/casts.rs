@@ -3,7 +3,7 @@
 use spv_infer_ir::*;
 
 use super::Report;
-use super::reasons::Point;
+use super::chains::Point;
 use crate::pointees::constraints::{Node, Rule, Subject};
 use crate::{Addressing, Route, first_members};
 
@@ -23,7 +23,8 @@ impl Report {
         if self.addressing == Addressing::Logical {
             return casts;
         }
-        let (body, constraints) = (self.module.body(function), self.constraints(function));
+        let body = self.module.body(function);
+        let constraints = self.constraints(function);
         for constraint in &constraints.list {
             let Some(at) = constraint.cause.expand() else { continue };
             casts.extend(match constraint.rule {

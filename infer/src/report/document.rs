@@ -129,7 +129,8 @@ impl Writer<'_> {
     }
 
     fn globals(&mut self) -> Vec<Pointer> {
-        let (report, mut globals) = (self.report, Vec::new());
+        let report = self.report;
+        let mut globals = Vec::new();
         for (id, global) in report.module.live_globals() {
             if let Some(pointee) = report.pointee_of_global(id) {
                 let is_unbound = report.pointees.answer_for_global(id).is_fallback;
@@ -154,7 +155,8 @@ impl Writer<'_> {
     }
 
     fn function(&mut self, id: FuncId) -> Function {
-        let (report, module) = (self.report, &self.report.module);
+        let report = self.report;
+        let module = &self.report.module;
         let mut pointers = Vec::new();
         for (inst, value) in module.body(id).values() {
             if let Some(space) = module.types.space(value.ty)
@@ -180,13 +182,15 @@ impl Writer<'_> {
             });
         }
         let name = &module.functions[id].name;
-        let (scheme, signature) = (report.scheme(id), report.signature(id));
+        let scheme = report.scheme(id);
+        let signature = report.signature(id);
         Function { name: name.to_string(), demangled: demangled(name), scheme, signature, pointers, casts }
     }
 
     /// The structs that the types shown so far reach.
     fn structs(&mut self) -> Vec<Struct> {
-        let (report, types) = (self.report, &self.report.module.types);
+        let report = self.report;
+        let types = &self.report.module.types;
         let mut shown: Vec<TypeId> = self.spellings.keys().copied().collect();
         if let Some(solution) = report.shown_storage() {
             shown.extend(solution.storage.values().map(|storage| storage.ty));

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use spv_infer_ir::FuncId;
 
 use super::Report;
-use super::reasons::Point;
+use super::chains::Point;
 use crate::pointees::constraints::{Constraint, Rule, Subject};
 
 fn quoted(lines: &[&str]) -> String {
@@ -22,7 +22,8 @@ impl Report {
     pub fn dot(&self) -> String {
         let functions = self.functions();
         let shown: FxHashSet<FuncId> = functions.iter().copied().collect();
-        let (mut lines, mut calls) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut calls = Vec::new();
         for function in functions {
             lines.push(format!("subgraph cluster_{function} {{ label={};", quoted(&[&self.function_name(function)])));
             let constraints = self.constraints(function);
@@ -45,7 +46,8 @@ impl Report {
     }
 
     fn dot_node(&self, point: Point) -> Option<String> {
-        let (answer, name) = (self.answer(point), self.point_name(point));
+        let answer = self.answer(point);
+        let name = self.point_name(point);
         let pointee = match self.subject(point) {
             Subject::Quantified => return None,
             Subject::Spelled(Some(inst)) => {

@@ -10,6 +10,7 @@
 //! | `names`, `signatures` | the spelling of types, values, instructions and schemes |
 
 mod casts;
+mod chains;
 mod document;
 mod dot;
 mod names;
@@ -21,7 +22,7 @@ mod why;
 
 use std::sync::OnceLock;
 
-use reasons::Reasons;
+use chains::Reasons;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 

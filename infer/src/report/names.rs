@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use spv_infer_ir::*;
 
 use super::Report;
-use super::reasons::Point;
+use super::chains::Point;
 use crate::Site;
 use crate::pointees::constraints::Subject;
 
@@ -83,7 +83,8 @@ impl Report {
 
 /// The structs that these types hold or point to, at any depth.
 pub(super) fn structs_reached(types: &Types, mut pending: Vec<TypeId>) -> Vec<TypeId> {
-    let (mut seen, mut structs) = (FxHashSet::default(), Vec::new());
+    let mut seen = FxHashSet::default();
+    let mut structs = Vec::new();
     while let Some(ty) = pending.pop() {
         if !seen.insert(ty) {
             continue;

@@ -3,137 +3,45 @@
 //! The solver keeps no proofs. This is a breadth-first search of the constraint graph from all the evidence at once,
 //! along only those constraints that the answers satisfy. So a chain never passes through a cast.
 
-use std::collections::VecDeque;
-
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
 use super::Report;
+use super::chains::{Edge, Link, Point, PointId, Reason, Reasons};
 use crate::adjacency::Adjacency;
 use crate::pointees::Answer;
-use crate::pointees::constraints::{Constraint, Constraints, Node, Rule, Subject};
+use crate::pointees::constraints::{Constraint, Constraints, Rule, Subject};
 use crate::{Path, first_members};
 
-/// One node, in one instance of a function.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Point {
-    pub function: FuncId,
-    pub node: Node,
-}
-
-/// A point's number in the whole module.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct PointId(u32);
-entity_impl!(PointId);
-
-/// How a type passes from one point to the next.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Link {
-    /// The second pointer is made from the first.
-    Source,
-    /// The second pointer becomes the first.
-    Sink,
-    /// The second pointer is this many bytes into what the first points to.
-    Member(i64),
-    /// They are compared, or bytes are copied between them.
-    Peer,
-    /// They are the same pointer, seen from two instructions or from both sides of a call.
-    Same,
-}
-
-#[derive(Clone, Copy)]
-pub enum Reason {
-    Declared,
-    /// Its type is that of this access, or was built around this access or GEP.
-    Used(InstId),
-    /// It has its type from another point. The cause is an instruction of both points' function.
-    Linked {
-        from: Point,
-        link: Link,
-        cause: Option<InstId>,
-    },
-    /// It was unified as a part of a larger type, or has no evidence at all.
-    Unexplained,
-}
-
-#[derive(Clone, Copy)]
-struct Edge {
-    to: PointId,
-    link: Link,
-    cause: PackedOption<InstId>,
-}
-
-#[derive(Default)]
-pub struct Reasons {
-    points: PrimaryMap<PointId, Point>,
-    first_ids: SecondaryMap<FuncId, u32>,
-    reasons: Vec<Reason>,
-    /// The far end of each point's chain.
-    evidence: Vec<PointId>,
-}
-
-impl Reasons {
-    fn id(&self, point: Point) -> PointId {
-        PointId::new(self.first_ids[point.function] as usize + point.node.index())
-    }
-
-    pub fn of(&self, point: Point) -> Reason {
-        self.reasons[self.id(point).index()]
-    }
-
-    pub fn evidence(&self, point: Point) -> Point {
-        self.points[self.evidence[self.id(point).index()]]
-    }
-
-    fn spread(&mut self, edges: &Adjacency<PointId, Edge>, seeds: &[(Point, Reason)]) {
-        let mut queue = VecDeque::new();
-        for &(point, reason) in seeds {
-            let id = self.id(point);
-            if matches!(self.reasons[id.index()], Reason::Unexplained) {
-                self.reasons[id.index()] = reason;
-                queue.push_back(id);
-            }
-        }
-        while let Some(from) = queue.pop_front() {
-            for &Edge { to, link, cause } in edges.of(from) {
-                if matches!(self.reasons[to.index()], Reason::Unexplained) {
-                    self.reasons[to.index()] = Reason::Linked { from: self.points[from], link, cause: cause.expand() };
-                    self.evidence[to.index()] = self.evidence[from.index()];
-                    queue.push_back(to);
-                }
-            }
-        }
-    }
-}
-
 /// Gathers the graph that is searched.
-struct Graph<'r> {
-    report: &'r Report,
-    numbering: &'r Reasons,
-    edges: Vec<(PointId, Edge)>,
+pub(super) struct Graph<'r> {
+    pub(super) report: &'r Report,
+    pub(super) numbering: &'r Reasons,
+    pub(super) edges: Vec<(PointId, Edge)>,
     /// The points whose own declaration or access gives exactly their type.
-    exact: Vec<(Point, Reason)>,
+    pub(super) exact: Vec<(Point, Reason)>,
     /// The points that only know of a part of their type.
-    partial: Vec<(Point, Reason)>,
+    pub(super) partial: Vec<(Point, Reason)>,
 }
 
 impl Graph<'_> {
-    fn link(&mut self, from: Point, to: Point, link: Link, cause: PackedOption<InstId>) {
+    pub(super) fn link(&mut self, from: Point, to: Point, link: Link, cause: PackedOption<InstId>) {
         self.edges.push((self.numbering.id(from), Edge { to: self.numbering.id(to), link, cause }));
     }
 
-    fn link_if_equal(&mut self, a: Point, b: Point, link: Link, cause: PackedOption<InstId>) {
+    pub(super) fn link_if_equal(&mut self, a: Point, b: Point, link: Link, cause: PackedOption<InstId>) {
         if self.report.answer(a).ty == self.report.answer(b).ty {
             self.link(a, b, link, cause);
             self.link(b, a, if link == Link::Source { Link::Sink } else { link }, cause);
         }
     }
 
-    fn constraint(&mut self, function: FuncId, Constraint { rule, cause, .. }: Constraint) {
-        let (report, at) = (self.report, |node| Point { function, node });
-        let (types, ty) = (&report.module.types, |node| report.answer(at(node)).ty);
+    pub(super) fn constraint(&mut self, function: FuncId, Constraint { rule, cause, .. }: Constraint) {
+        let report = self.report;
+        let at = |node| Point { function, node };
+        let types = &report.module.types;
+        let ty = |node| report.answer(at(node)).ty;
         let reaches = |outer, inner| first_members(types, outer).any(|it| it == inner);
         let used = |node| cause.map(|cause| (at(node), Reason::Used(cause)));
         match rule {
@@ -209,10 +117,11 @@ impl Report {
         })
     }
 
-    fn graph<'r>(&'r self, numbering: &'r Reasons) -> Graph<'r> {
+    pub(super) fn graph<'r>(&'r self, numbering: &'r Reasons) -> Graph<'r> {
         let mut graph = Graph { report: self, numbering, edges: Vec::new(), exact: Vec::new(), partial: Vec::new() };
         // The first point that was seen of each place in memory that holds a pointer, and of each global.
-        let (mut places, mut globals) = (FxHashMap::default(), FxHashMap::default());
+        let mut places = FxHashMap::default();
+        let mut globals = FxHashMap::default();
         for &point in numbering.points.values() {
             let same = match self.subject(point) {
                 _ if self.is_declared(point) => {
@@ -237,8 +146,9 @@ impl Report {
         graph
     }
 
-    fn is_declared(&self, point: Point) -> bool {
-        let (function, ty) = (&self.module.functions[point.function], self.pointees.erased(self.answer(point).ty));
+    pub(super) fn is_declared(&self, point: Point) -> bool {
+        let function = &self.module.functions[point.function];
+        let ty = self.pointees.erased(self.answer(point).ty);
         match self.subject(point) {
             Subject::Spelled(_) | Subject::Hinted => true,
             Subject::Global(global) => self.module.globals[global].ty == ty,

@@ -26,7 +26,8 @@ impl Report {
     }
 
     pub(super) fn signature(&self, id: FuncId) -> String {
-        let (function, body) = (&self.module.functions[id], self.module.body(id));
+        let function = &self.module.functions[id];
+        let body = self.module.body(id);
         let params = self.kernel_params(id).unwrap_or_else(|| {
             let show = |&inst| {
                 format!(
@@ -49,7 +50,8 @@ impl Report {
 
     /// A kernel has no parameters on Vulkan. These are the input's, each pointing to what its buffer holds.
     fn kernel_params(&self, id: FuncId) -> Option<Vec<String>> {
-        let (input, function) = (self.input.as_ref()?, &self.module.functions[id]);
+        let input = self.input.as_ref()?;
+        let function = &self.module.functions[id];
         if !function.is_kernel() {
             return None;
         }
@@ -68,7 +70,8 @@ impl Report {
         }
         let body = input.module.body(written);
         let show = |&param: &InstId| {
-            let (name, ty) = (input.value_name(written, param.into()), body[param].ty);
+            let name = input.value_name(written, param.into());
+            let ty = body[param].ty;
             match input.module.types.space(ty).zip(pointees.get(&name)) {
                 Some((space, &pointee)) => format!("{}{}* {name}", self.show(pointee), self.notation.suffix(space)),
                 None => format!("{} {name}", input.show(ty)),

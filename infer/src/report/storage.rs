@@ -50,7 +50,8 @@ impl Report {
 
     /// What the storage type of a pointer's object has at its offset. Of several objects, this takes the first.
     pub(super) fn stored_pointee(&self, solution: &Solution, site: Site) -> Option<TypeId> {
-        let (types, form) = (&self.module.types, solution.regions.of_inst(site)?);
+        let types = &self.module.types;
+        let form = solution.regions.of_inst(site)?;
         if !types.is_pointer(self.module.body(site.0)[site.1].ty) {
             return None;
         }

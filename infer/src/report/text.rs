@@ -86,7 +86,8 @@ fn ranked_casts(document: &Document) -> String {
     let mut text = String::new();
     for casts in causes.iter().take(RANKED_CAUSES) {
         let (function, cast) = casts[0];
-        let (count, name) = (counted(casts.len(), "cast"), sigiled('@', &function.name));
+        let count = counted(casts.len(), "cast");
+        let name = sigiled('@', &function.name);
         text += &format!("{WARNING}{count}{WARNING:#} from {TYPE}{}{TYPE:#} to {TYPE}{}{TYPE:#}", cast.from, cast.to);
         text += &format!(", first of {} in {name}\n{}", cast.pointer, cast_site(cast, ""));
     }
@@ -121,7 +122,8 @@ fn object(object: &Object) -> String {
 
 fn form(form: &Form) -> String {
     let cause = form.tagged_by.as_ref().map(|cause| format!(", from `{cause}`")).unwrap_or_default();
-    let (style, objects) = (if cause.is_empty() { ASIDE } else { WARNING }, form.objects.join(", "));
+    let style = if cause.is_empty() { ASIDE } else { WARNING };
+    let objects = form.objects.join(", ");
     format!("  {style}{}{style:#} into {}{cause}", form.kind, if objects.is_empty() { "no object" } else { &objects })
 }
 

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use spv_infer_ir::*;
 
 use super::Report;
-use super::reasons::{Link, NO_EVIDENCE, PART_OF_LARGER, Point, Reason};
+use super::chains::{Link, Point, Reason};
+use super::reasons::{NO_EVIDENCE, PART_OF_LARGER};
 use super::text::{ASIDE, NAME, TYPE, WARNING};
 use crate::adjacency::Adjacency;
 use crate::pointees::constraints::{Constraint, Node, Rule, Subject};
@@ -110,7 +111,8 @@ impl Report {
         let casts =
             self.casts(point.function).into_iter().filter(|cast| cast.pointer == point || is_defined_at(cast.at));
         for cast in casts.take(MOST_USES) {
-            let (from, to) = (self.show(self.answer(cast.pointer).ty), self.show(cast.wanted));
+            let from = self.show(self.answer(cast.pointer).ty);
+            let to = self.show(cast.wanted);
             text += &format!("  {WARNING}cast:{WARNING:#} {} from {from} to {to}\n", self.point_name(cast.pointer));
             text += &self.quote(function, (point.function, cast.at), None);
         }
@@ -137,7 +139,8 @@ impl Report {
     }
 
     fn step(&self, function: FuncId, point: Point) -> Option<String> {
-        let (name, pointee) = (self.point_name(point), self.show(self.answer(point).ty));
+        let name = self.point_name(point);
+        let pointee = self.show(self.answer(point).ty);
         let (text, cause) = match self.reasons().of(point) {
             _ if self.answer(point).is_fallback => (format!("{name} gets {pointee} because {NO_EVIDENCE}"), None),
             Reason::Declared => match self.subject(point) {
@@ -157,7 +160,8 @@ impl Report {
     }
 
     fn link(&self, name: &str, from: Point, link: Link, cause: Option<InstId>) -> String {
-        let (other, its_pointee) = (self.point_name(from), self.show(self.answer(from).ty));
+        let other = self.point_name(from);
+        let its_pointee = self.show(self.answer(from).ty);
         match (self.subject(from), link) {
             (Subject::Hinted, Link::Member(offset)) => {
                 format!("TBAA or debug info puts {name} at byte {offset} of {other}")
@@ -180,7 +184,8 @@ impl Report {
     /// Follows a pointer forward, into callees too, and gives the accesses that it reaches, the nearest first.
     fn uses(&self, start: Point) -> Vec<Use> {
         let mut outgoing = FxHashMap::default();
-        let (mut seen, mut uses) = (FxHashSet::from_iter([start]), Vec::new());
+        let mut seen = FxHashSet::from_iter([start]);
+        let mut uses = Vec::new();
         let mut queue = VecDeque::from([(start, Distance::default())]);
         while let Some((point, distance)) = queue.pop_front() {
             let function = point.function;

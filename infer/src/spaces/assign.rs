@@ -26,7 +26,8 @@ impl Spaces {
             }
         }
         for (function, kept) in functions.into_iter().zip(kept) {
-            let (mut b, mut phis) = (Builder::new(module, function), Vec::new());
+            let mut b = Builder::new(module, function);
+            let mut phis = Vec::new();
             b.rewrite(|b, id| {
                 if matches!(b.body[id].op, Op::Phi(_)) && b.types.is_pointer(b.body[id].ty) {
                     phis.push(id);
@@ -39,7 +40,8 @@ impl Spaces {
     }
 
     fn kept_types(&self, module: &Module, function: FuncId) -> KeptTypes {
-        let (body, mut kept) = (module.body(function), KeptTypes::default());
+        let body = module.body(function);
+        let mut kept = KeptTypes::default();
         for (id, inst) in body.code() {
             for (position, &arg) in inst.args.iter().enumerate() {
                 let ty = module.type_of(body, arg);
@@ -60,7 +62,8 @@ impl Spaces {
     }
 
     fn assign_signature(&self, module: &mut Module, id: FuncId) {
-        let (types, function) = (&mut module.types, &mut module.functions[id]);
+        let types = &mut module.types;
+        let function = &mut module.functions[id];
         if let Some(root) = self.regions.results[id].expand()
             && types.is_pointer(function.result)
         {
@@ -112,7 +115,8 @@ impl Spaces {
             let value = b.emit_like(id, given, &args);
             return Rewrite::Replace(move_to(b, value, wanted));
         }
-        (b.body[id].args, b.body[id].ty) = (args, wanted);
+        b.body[id].args = args;
+        b.body[id].ty = wanted;
         Rewrite::Keep
     }
 }

@@ -9,9 +9,10 @@
 
 use spv_infer_ir::*;
 
-use super::choose::ObjectAccess;
+use super::access::ObjectAccess;
 use super::freedoms::buffer_align;
-use super::{Encoding, MemoryKind, Plan, Solution, Storage};
+use super::kinds::{MemoryKind, Storage};
+use super::{Encoding, Plan, Solution};
 use crate::adjacency::Adjacency;
 use crate::regions::{Object, ObjectId};
 
@@ -65,10 +66,12 @@ impl Solution {
         if let Encoding::Typed { .. } = self.encoding(self.form(module, &reach.access).root) {
             return None;
         }
-        let (mut best, mut least) = (None, cost(&self.plan(module, storage, reach)?));
+        let mut best = None;
+        let mut least = cost(&self.plan(module, storage, reach)?);
         for part in [ty, module.types.lane(ty)] {
             let element = element_for(&mut module.types, part);
-            let (length, size) = (module.types.size(storage.ty), module.types.size(element));
+            let length = module.types.size(storage.ty);
+            let size = module.types.size(element);
             // A length of 0 is the host's to choose, so an object of a fixed length must hold a whole element.
             if least <= 1 || (1..size).contains(&length) {
                 continue;
@@ -84,7 +87,8 @@ impl Solution {
                 && is_direct(&plan)
                 && cost(&plan) < least
             {
-                (best, least) = (Some(alias.ty), cost(&plan));
+                best = Some(alias.ty);
+                least = cost(&plan);
             }
         }
         best

@@ -11,23 +11,16 @@
 use smallvec::SmallVec;
 use spv_infer_ir::*;
 
-use super::access::Access;
+use super::Solution;
+use super::access::{Access, ObjectAccess};
+use super::kinds::{MemoryKind, Storage};
 use super::plan::{Plan, Planner, is_unbounded};
-use super::{MemoryKind, Solution, Storage};
 use crate::pointees::{is_mere_bytes, is_untyped};
-use crate::regions::{Congruence, Object, ObjectId};
+use crate::regions::{Object, ObjectId};
 use crate::{Pointees, Site, first_members, gcd};
 
 const LONG_ARRAY: u64 = 65_000;
 const ROW: u64 = 1 << 12;
-
-/// An access that may reach one object.
-#[derive(Clone, Copy)]
-pub struct ObjectAccess {
-    pub access: Access,
-    /// The offset in that object of the root of the access's pointer.
-    pub start: Congruence,
-}
 
 enum Fit {
     Fits,
@@ -173,7 +166,8 @@ impl Solution {
             return words;
         };
         let strides = accesses.iter().map(|it| it.start.plus(self.form(module, &it.access).shift()).stride);
-        let (bytes, stride) = (4 * count, strides.fold(0, gcd));
+        let bytes = 4 * count;
+        let stride = strides.fold(0, gcd);
         if stride < 8 || stride >= bytes || !stride.is_multiple_of(4) || !bytes.is_multiple_of(stride) {
             return words;
         }

@@ -15,9 +15,10 @@
 
 use spv_infer_ir::*;
 
+use super::Solution;
 use super::access::Access;
+use super::kinds::MemoryKind;
 use super::plan::Planner;
-use super::{MemoryKind, Solution};
 use crate::adjacency::Adjacency;
 use crate::regions::{Congruence, Form, Object, ObjectId, Regions, RootId};
 
@@ -146,7 +147,8 @@ impl Solution {
         if space == Space::FUNCTION {
             return true;
         }
-        let (storage, ty) = (module.types.array(pointee, 0), self.packed(&mut module.types, access.ty));
+        let storage = module.types.array(pointee, 0);
+        let ty = self.packed(&mut module.types, access.ty);
         let form = self.form(module, access);
         let (offset, realigned) = self.byte_offset(&form, Congruence::ZERO, access.align, MemoryKind::Buffer(space));
         let planner = Planner { types: &module.types, storage, is_relative: true };

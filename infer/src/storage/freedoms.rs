@@ -2,7 +2,7 @@
 
 use spv_infer_ir::*;
 
-use super::MemoryKind;
+use super::kinds::MemoryKind;
 
 #[derive(Clone, Copy)]
 pub struct Freedoms {

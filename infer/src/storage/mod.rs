@@ -15,16 +15,20 @@ mod aliases;
 mod choose;
 mod encodings;
 mod freedoms;
+mod kinds;
+mod offsets;
 mod plan;
 mod pools;
 
 use std::borrow::Cow;
 
-pub use access::{Access, Realigned};
-use choose::ObjectAccess;
+pub use access::Access;
+use access::ObjectAccess;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 pub use encodings::Encoding;
 pub use freedoms::Freedoms;
+pub use kinds::{MemoryKind, Storage};
+pub use offsets::Realigned;
 pub use plan::{Bounds, ByteOffset, Plan, Planner, Step, is_unbounded};
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
@@ -32,66 +36,6 @@ use spv_infer_ir::*;
 use crate::adjacency::Adjacency;
 use crate::regions::{Form, Object, ObjectId, Regions, RootId};
 use crate::{Misalignments, Pointees, Site};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Storage {
-    /// It holds pointers packed.
-    pub ty: TypeId,
-    pub memory: MemoryKind,
-    /// The access that did not fit the object's own type, if `ty` is words.
-    pub flattened_by: Option<Site>,
-}
-
-/// The sort of memory that an object lives in, which decides its storage class and who else may write to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MemoryKind {
-    Function,
-    Private,
-    Workgroup,
-    Buffer(Space),
-    /// A stage's input or output, whose type is not ours to choose.
-    Interface(Space),
-    /// An image or a sampler.
-    Handle,
-    /// It has an address and no memory.
-    Nowhere,
-}
-
-impl MemoryKind {
-    fn of(module: &Module, global: &Global) -> Self {
-        match global.space {
-            _ if global.removed => Self::Nowhere,
-            _ if global.holds_handle(&module.types) => Self::Handle,
-            Space::WORKGROUP => Self::Workgroup,
-            Space::STORAGE | Space::UNIFORM | Space::PUSH_CONSTANT => Self::Buffer(global.space),
-            Space::INPUT | Space::OUTPUT => Self::Interface(global.space),
-            _ => Self::Private,
-        }
-    }
-
-    pub fn space(self) -> Space {
-        match self {
-            Self::Function | Self::Nowhere => Space::FUNCTION,
-            Self::Private => Space::PRIVATE,
-            Self::Workgroup => Space::WORKGROUP,
-            Self::Buffer(space) | Self::Interface(space) => space,
-            Self::Handle => Space::CONSTANT,
-        }
-    }
-
-    /// Whether other invocations may write to it.
-    pub fn is_shared(self) -> bool {
-        matches!(self, Self::Workgroup | Self::Buffer(Space::STORAGE))
-    }
-
-    pub fn is_writable(self) -> bool {
-        self.is_shared() || matches!(self, Self::Function | Self::Private | Self::Interface(Space::OUTPUT))
-    }
-
-    pub fn holds_data(self) -> bool {
-        !matches!(self, Self::Handle | Self::Nowhere)
-    }
-}
 
 pub struct Solution {
     pub regions: Regions,
@@ -176,7 +120,8 @@ impl Solution {
                 by_object.push((object, ObjectAccess { access, start }));
             }
             // An access that may reach several objects becomes a switch, with an arm for each.
-            let (alternatives, (function, id)) = (by_object.len().saturating_sub(count), access.site);
+            let alternatives = by_object.len().saturating_sub(count);
+            let (function, id) = access.site;
             limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between objects").map_err(
                 |error| error.at(module, function, module.body(function), id).help("keep the objects in one array"),
             )?;

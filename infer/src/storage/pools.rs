@@ -10,8 +10,9 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use ena::unify::InPlaceUnificationTable;
 use spv_infer_ir::*;
 
+use super::Solution;
 use super::access::Access;
-use super::{MemoryKind, Solution};
+use super::kinds::MemoryKind;
 use crate::regions::{Object, ObjectId, Place};
 
 /// An access may choose among this many constants, and this many variables, which then keep their own types.
@@ -75,7 +76,8 @@ impl Solution {
     /// The objects that meet in crowded accesses, directly or by way of others.
     fn groups(&self, module: &Module, accesses: &[Access], most_apart: usize) -> Vec<Vec<ObjectId>> {
         let objects = &self.regions.objects;
-        let (mut classes, mut crowded) = (InPlaceUnificationTable::<Class>::new(), EntitySet::<ObjectId>::new());
+        let mut classes = InPlaceUnificationTable::<Class>::new();
+        let mut crowded = EntitySet::<ObjectId>::new();
         for _ in objects.keys() {
             classes.new_key(());
         }
@@ -106,7 +108,9 @@ impl Solution {
 
     /// Adds the variable of a pool, and gives each member's offset in it.
     fn lay_out(&self, module: &mut Module, group: &[ObjectId]) -> (GlobalId, Vec<u64>) {
-        let (mut members, mut contents, mut layout) = (Vec::new(), Vec::new(), Layout { size: 0, align: 4 });
+        let mut members = Vec::new();
+        let mut contents = Vec::new();
+        let mut layout = Layout { size: 0, align: 4 };
         for &object in group {
             let member = poolable(module, self.regions.objects[object]).expect("only such objects are grouped");
             // Each starts on a word, so that an access which was within one still is.

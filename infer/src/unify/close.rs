@@ -47,7 +47,8 @@ impl Table {
             if self.find(holder) != holder {
                 continue;
             }
-            let (mut covered, mut outer) = (Vec::new(), None);
+            let mut covered = Vec::new();
+            let mut outer = None;
             for (offset, mut member) in self.members(open) {
                 match outer {
                     Some((start, end, var)) if offset < end => {
@@ -96,7 +97,8 @@ impl Table {
     }
 
     fn close(&mut self, var: Var, open: Open, gaps: Gaps, depths: &mut SecondaryMap<Var, u8>) {
-        let (mut fields, mut unbound) = (Vec::new(), Members::new());
+        let mut fields = Vec::new();
+        let mut unbound = Members::new();
         for (offset, member) in self.members(open) {
             match self.shape(member.var) {
                 Shape::Closed(_) if depths[self.find(member.var)] >= DEEPEST_STRUCT => {}
@@ -159,11 +161,13 @@ impl Table {
                 Parts::Scalar | Parts::Pointee(_) => return false,
                 _ if offset >= closed.size as i64 => return false,
                 Parts::Lanes(element) | Parts::Elements(element) => {
-                    (holder, offset) = (element, offset % self.extent(element).max(1));
+                    holder = element;
+                    offset = offset % self.extent(element).max(1);
                 }
                 Parts::Members(row) => {
                     let Some((start, member)) = self.row(row).range(..=offset).next_back() else { return false };
-                    (holder, offset) = (member.var, offset - start);
+                    holder = member.var;
+                    offset = offset - start;
                 }
             }
         }

@@ -25,7 +25,7 @@ mod tests;
 
 pub use close::Gaps;
 use cranelift_entity::entity_impl;
-pub use rules::{Clash, Coercion};
+pub use rules::Coercion;
 pub use schemes::Scheme;
 pub use table::Table;
 

@@ -6,7 +6,7 @@
 //! `select(&a->x, &b->y)` unifies two members and not their parents. There is no occurs check: a cycle through a
 //! pointer is a recursive type, and a class that becomes its own member is an array's element.
 
-use super::table::Members;
+use super::table::{Clash, Members};
 use super::{Closed, Label, Member, Open, Parts, Shape, Strength, Table, Var};
 use crate::gcd;
 
@@ -20,10 +20,6 @@ const LONGEST_SEARCHED_ROW: usize = 128;
 /// Attempts may move this many members of long rows for each variable. Those that succeed need far fewer, so this
 /// only stops a module that makes one clashing attempt again and again from taking quadratic time.
 const MOVES_FOR_EACH_VAR: usize = 32;
-
-/// Two types cannot be made equal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Clash;
 
 /// How a pointer to one type becomes a pointer to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,7 +103,8 @@ impl Table {
 
     /// An array decays to its element, as in C. And a struct that meets another's member means its own first member.
     fn prefers_descent(&mut self, from: Var, to: Var) -> bool {
-        let (from, to) = (self.shape(from), self.class(to));
+        let from = self.shape(from);
+        let to = self.class(to);
         decays(from, to.shape) || from.is_composite() && to.is_member && to.shape.strength() == Strength::FirstMember
     }
 
@@ -170,7 +167,8 @@ impl Table {
         if kept.1.label != other.1.label || !matches!(kept.1.label, Label::Declared(_)) {
             return Err(Clash);
         }
-        let (ours, theirs) = (self.parts(Shape::Closed(kept.1)), self.parts(Shape::Closed(other.1)));
+        let ours = self.parts(Shape::Closed(kept.1));
+        let theirs = self.parts(Shape::Closed(other.1));
         debug_assert_eq!(ours.len(), theirs.len(), "a label stands for one layout");
         self.union(other.0, kept.0);
         for (ours, theirs) in ours.into_iter().zip(theirs) {
@@ -206,7 +204,8 @@ impl Table {
         if absorbed.1.hint.is_some() && kept.1.hint.is_some() {
             return Err(Clash);
         }
-        let (holder, nesting) = (kept.0, nesting.deeper(false)?);
+        let holder = kept.0;
+        let nesting = nesting.deeper(false)?;
         let may_hold_itself = self.class(absorbed.0).is_member;
         self.union(absorbed.0, holder);
         if absorbed.1.hint.is_some() {
@@ -307,7 +306,8 @@ impl Table {
             offset = offset.rem_euclid(closed.size as i64);
         }
         let wanted = self.shape(member);
-        let (mut in_struct, mut is_raw) = (false, false);
+        let mut in_struct = false;
+        let mut is_raw = false;
         loop {
             if offset == 0 && may_equal(closed, wanted) && self.succeeds(|table| table.equate(part, member, nesting)) {
                 return Ok(());
@@ -325,7 +325,10 @@ impl Table {
                 }
             };
             let Shape::Closed(inner_type) = self.shape(inner) else { unreachable!("a closed type's parts are closed") };
-            (part, closed, offset, nesting) = (inner, inner_type, offset - start, nesting.deeper(in_struct)?);
+            part = inner;
+            closed = inner_type;
+            offset = offset - start;
+            nesting = nesting.deeper(in_struct)?;
             if offset >= closed.size as i64 && !is_flexible_array(closed, self) {
                 break;
             }

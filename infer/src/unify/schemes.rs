@@ -46,7 +46,8 @@ impl Table {
         let mut seen: SmallVec<[Var; 16]> = SmallVec::new();
         let mut pending: SmallVec<[Var; 16]> = signature.iter().rev().copied().collect();
         while let Some(var) = pending.pop() {
-            let (root, class) = (self.find(var), self.class(var));
+            let root = self.find(var);
+            let class = self.class(var);
             if class.is_shared || seen.contains(&root) {
                 continue;
             }
@@ -91,7 +92,8 @@ struct Copier {
 
 impl Copier {
     fn copy_of(&mut self, table: &mut Table, var: Var) -> Var {
-        let (root, class) = (table.find(var), table.class(var));
+        let root = table.find(var);
+        let class = table.class(var);
         if class.is_shared {
             return var;
         }

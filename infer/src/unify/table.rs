@@ -7,7 +7,7 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 use ena::unify::{InPlaceUnificationTable, NoError, UnifyKey, UnifyValue};
 use smallvec::SmallVec;
 
-use super::{Clash, Closed, Member, Open, Parts, RowId, Shape, Strength, Var};
+use super::{Closed, Member, Open, Parts, RowId, Shape, Strength, Var};
 
 /// How many first members, one inside another, a query looks through. Open rows may contain each other.
 const FIRST_MEMBER_DEPTH: usize = 32;
@@ -133,7 +133,8 @@ impl Table {
 
     /// Makes one class of two, with `kept`'s shape. The caller takes care of the parts of `absorbed`'s.
     pub(super) fn union(&mut self, absorbed: Var, kept: Var) {
-        let (old, new) = (self.class(absorbed), self.class(kept));
+        let old = self.class(absorbed);
+        let new = self.class(kept);
         if old.is_shared && !new.is_shared {
             let parts = self.parts(new.shape);
             self.escaped.extend(parts);
@@ -149,7 +150,9 @@ impl Table {
     /// Runs `change`. If it fails, the table is as it was before.
     pub(super) fn or_undo<T>(&mut self, change: impl FnOnce(&mut Self) -> Result<T, Clash>) -> Result<T, Clash> {
         let snapshot = self.classes.snapshot();
-        let (edits, pointees, escaped) = (self.row_edits.len(), self.joined_pointees.len(), self.escaped.len());
+        let edits = self.row_edits.len();
+        let pointees = self.joined_pointees.len();
+        let escaped = self.escaped.len();
         self.open_snapshots += 1;
         let outcome = change(self);
         self.open_snapshots -= 1;
@@ -287,7 +290,8 @@ impl Table {
 
     /// How many bytes a type is sure to cover.
     pub(super) fn extent(&mut self, mut var: Var) -> i64 {
-        let (mut start, mut least) = (0i64, 0i64);
+        let mut start = 0i64;
+        let mut least = 0i64;
         for _ in 0..FIRST_MEMBER_DEPTH {
             match self.shape(var) {
                 Shape::Closed(closed) => return least.max(start.saturating_add_unsigned(closed.size)),
@@ -304,3 +308,7 @@ impl Table {
         least
     }
 }
+
+/// Two types cannot be made equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Clash;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::table::Clash;
 use super::*;
 
 /// A type as a tree, from which a table's classes are built.
@@ -120,13 +121,15 @@ fn closed_form(tree: &Tree, stride: u64) -> String {
 
 #[test]
 fn rows_join_their_members_by_offset() {
-    let (a, b) = (row([(0, Float), (8, Pointer(Unbound.into()))]), row([(4, Int), (8, Pointer(Double.into()))]));
+    let a = row([(0, Float), (8, Pointer(Unbound.into()))]);
+    let b = row([(4, Int), (8, Pointer(Double.into()))]);
     assert_eq!(unified(&[a, b]).unwrap(), "{0: float, 4: int, 8: double* | ..}");
 }
 
 #[test]
 fn a_row_takes_a_declared_type_that_has_its_members() {
-    let (declared, fits) = (Declared(Unbound.into()), row([(4, Float), (8, Pointer(Int.into()))]));
+    let declared = Declared(Unbound.into());
+    let fits = row([(4, Float), (8, Pointer(Int.into()))]);
     assert_eq!(unified(&[fits, declared.clone()]).unwrap(), "{0: int, 4: float, 8: int*}");
     assert_eq!(unified(&[row([(4, Double)]), declared]), Err(Clash));
 }
@@ -134,7 +137,8 @@ fn a_row_takes_a_declared_type_that_has_its_members() {
 #[test]
 fn two_scalars_of_one_size_are_a_union_only_inside_a_struct() {
     assert_eq!(unified(&[row([(0, Int)]), row([(0, Float)])]), Err(Clash));
-    let (a, b) = (row([(0, Int), (4, Int)]), row([(0, Int), (4, Float)]));
+    let a = row([(0, Int), (4, Int)]);
+    let b = row([(0, Int), (4, Float)]);
     assert_eq!(unified(&[a, b]).unwrap(), "{0: int, 4: float | ..}");
 }
 
@@ -265,7 +269,8 @@ proptest! {
         let mut table = Table::default();
         let [first, second, second_again] = [&a, &b, &b].map(|tree| build(&mut table, tree));
         let outcome = table.unify(first, second);
-        let (before, ty) = (state(&mut table), show(&mut table, first));
+        let before = state(&mut table);
+        let ty = show(&mut table, first);
         prop_assert_eq!(table.unify(first, second), outcome);
         prop_assert_eq!(state(&mut table), before);
         // Nor does the same evidence from another use.

@@ -28,9 +28,13 @@ struct Arguments {
 }
 
 fn main() -> Result<ExitCode> {
-    let (arguments, folder) = (Arguments::parse(), tempfile::tempdir()?);
+    let arguments = Arguments::parse();
+    let folder = tempfile::tempdir()?;
     let mut vulkan = Session::new(Device::Vulkan);
-    let (start, mut programs, mut endless, mut failures) = (Instant::now(), 0, 0, 0);
+    let start = Instant::now();
+    let mut programs = 0;
+    let mut endless = 0;
+    let mut failures = 0;
     for seed in arguments.seeds.since(start) {
         programs += 1;
         let mut csmith = Command::new("csmith");
@@ -48,7 +52,8 @@ fn main() -> Result<ExitCode> {
             println!("{}: {:.300}", path.display(), format!("{error:#}").replace('\n', " "));
         }
     }
-    let (first, time) = (arguments.seeds.from, start.elapsed());
+    let first = arguments.seeds.from;
+    let time = start.elapsed();
     println!(
         "{programs} Csmith programs from seed {first} in {time:.0?}: {failures} failed, {endless} did not end on the host"
     );
@@ -73,7 +78,9 @@ fn check(program: &[u8], level: &str, expected: u32, vulkan: &mut Session) -> Re
     let sources = [Source::new("csmith.bc", clang(program, &[level, "-c", "-emit-llvm", "-o", "-"])?)];
     let compile = |target: Target| {
         let mut options = Options::default();
-        (options.target, options.entries, options.verify) = (Some(target), vec!["test".into()], true);
+        options.target = Some(target);
+        options.entries = vec!["test".into()];
+        options.verify = true;
         let compiled = spv_infer::compile(&sources, &options).with_context(|| target.to_string())?;
         validate(&compiled, &options).with_context(|| target.to_string()).map(|()| compiled)
     };

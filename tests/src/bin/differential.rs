@@ -49,7 +49,10 @@ fn main() -> Result<ExitCode> {
         Targets::Neither => &[],
     };
     let mut sessions: Vec<Session> = devices.iter().map(|&device| Session::new(device)).collect();
-    let (start, mut programs, mut by_runs, mut failures) = (Instant::now(), 0, [0; 3], 0);
+    let start = Instant::now();
+    let mut programs = 0;
+    let mut by_runs = [0; 3];
+    let mut failures = 0;
     for seed in arguments.seeds.since(start) {
         programs += 1;
         let mut variant = Variant::of_seed(seed);

@@ -74,8 +74,10 @@ fn check_agreement(ours: &Outcome, theirs: &Outcome) -> Result<()> {
 
 fn main() -> Result<()> {
     let Arguments { rounds, repeats } = Arguments::parse();
-    let (folder, scratch) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels"), tempfile::tempdir()?);
-    let (bitcode, module) = (scratch.path().join("kernel.bc"), scratch.path().join("peer.spv"));
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("kernels");
+    let scratch = tempfile::tempdir()?;
+    let bitcode = scratch.path().join("kernel.bc");
+    let module = scratch.path().join("peer.spv");
     println!("| Kernel | Driver | Peer | Peer's time | Ours | Ratio |\n|---|---|---|---|---|---|");
     for kernel in &KERNELS {
         let source = folder.join(kernel.name).with_extension("cl");
@@ -88,7 +90,8 @@ fn main() -> Result<()> {
             (Device::OpenCl, "opencl", "PoCL", "llc", llc, kernel.launch(repeats)),
         ] {
             let ours = spv_infer::compile(&[Source::new(kernel.name, ir.clone())], &options(target, "")?);
-            let (ours, theirs) = (ours.map_err(|error| anyhow!("{error}"))?, bytemuck::pod_collect_to_vec(&theirs));
+            let ours = ours.map_err(|error| anyhow!("{error}"))?;
+            let theirs = bytemuck::pod_collect_to_vec(&theirs);
             let mut best = [Duration::MAX; 2];
             for _ in 0..rounds {
                 let ours = device.execute(ours.words(), &[kernel.launch(repeats)])?.remove(0);

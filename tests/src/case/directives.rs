@@ -44,7 +44,8 @@ pub fn targets<'a>(file: &'a str, comment: &'a str) -> Vec<&'a str> {
 
 impl Expectations {
     pub fn parse(file: &str, comment: &str, target: &str) -> Result<Self> {
-        let (mut expectations, targets) = (Self::default(), targets(file, comment));
+        let mut expectations = Self::default();
+        let targets = targets(file, comment);
         for Directive { line, name, target: only, text } in directives(file, comment) {
             ensure!(
                 targets.iter().any(|target| target.starts_with(only)),

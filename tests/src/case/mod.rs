@@ -224,7 +224,8 @@ fn check_variant(
 
 fn execute(runs: &[run::Run], device: Device, compiled: &Compiled) -> Result<()> {
     let is_shader = !device.is_opencl() && compiled.reflection().runtime.is_none();
-    let (words, default_entry) = (compiled.words(), if is_shader { "main" } else { "test" });
+    let words = compiled.words();
+    let default_entry = if is_shader { "main" } else { "test" };
     let launches: Vec<_> = runs.iter().map(|run| run.launch(default_entry)).collect();
     for (index, outcome) in device.execute(words, &launches)?.iter().enumerate() {
         runs[index].check(outcome).with_context(|| format!("launch {} of `{}`", index + 1, launches[index].entry))?;

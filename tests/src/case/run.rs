@@ -53,7 +53,8 @@ impl Run {
             ("ARG", words) => self.add_argument(words)?,
             ("POINTER", [offset, target]) => {
                 let holder = self.launch.arguments.len().checked_sub(1).context("POINTER must follow its ARG")?;
-                let (offset, (target, target_offset)) = (offset.parse()?, place(target)?);
+                let offset = offset.parse()?;
+                let (target, target_offset) = place(target)?;
                 self.launch.addresses.push(Address { holder, offset, target, target_offset });
             }
             ("EXPECT", words) => {
@@ -149,7 +150,8 @@ impl Run {
             let panic = outcome.panic.as_deref().context("it did not panic")?;
             ensure!(panic.contains(wanted), "its panic lacks `{wanted}`: {panic}");
         }
-        let (wanted, printed) = (self.printed.as_deref().unwrap_or_default(), &outcome.printed);
+        let wanted = self.printed.as_deref().unwrap_or_default();
+        let printed = &outcome.printed;
         ensure!(printed.lines().eq(wanted.lines()), "printed {printed:?}, not {wanted:?}");
         Ok(())
     }

@@ -88,7 +88,8 @@ impl Value {
         if self.scalar.class != Class::Float {
             return expected == actual;
         }
-        let (wanted, got) = (self.scalar.float(expected), self.scalar.float(actual));
+        let wanted = self.scalar.float(expected);
+        let got = self.scalar.float(actual);
         if self.ulps == 0 || !wanted.is_finite() || !got.is_finite() {
             return expected == actual || (wanted.is_nan() && got.is_nan());
         }
@@ -101,7 +102,8 @@ impl Value {
 impl Values {
     /// Parses words that start out as `scalar`s.
     pub fn parse(words: &[&str], mut scalar: Scalar) -> Result<Self> {
-        let (mut values, mut ulps) = (Vec::new(), 0);
+        let mut values = Vec::new();
+        let mut ulps = 0;
         for word in words {
             if let Some(named) = Scalar::named(word) {
                 scalar = named;
@@ -134,7 +136,8 @@ impl Values {
         }
         let pairs = || self.0.iter().zip(found.iter().copied());
         if let Some((index, (value, bits))) = pairs().enumerate().find(|(_, (value, bits))| !value.admits(*bits)) {
-            let (wanted, got) = (value.scalar.show(value.bits.unwrap_or(0)), value.scalar.show(bits));
+            let wanted = value.scalar.show(value.bits.unwrap_or(0));
+            let got = value.scalar.show(bits);
             let all: Vec<_> = pairs().take(256).map(|(value, bits)| value.scalar.show(bits)).collect();
             bail!("value {index} is {got}, not {wanted}\nfound: {}", all.join(" "));
         }
@@ -149,7 +152,9 @@ fn expand(word: &str, scalar: Scalar) -> Result<Vec<Option<u64>>> {
         vec![None]
     } else if let Some((start, rest)) = item.split_once("..") {
         let (end, step) = rest.split_once(':').unwrap_or((rest, "1"));
-        let (start, end, step): (i64, i64, i64) = (start.parse()?, end.parse()?, step.parse()?);
+        let start: i64 = start.parse()?;
+        let end: i64 = end.parse()?;
+        let step: i64 = step.parse()?;
         ensure!(step != 0 && (end - start).signum() == step.signum(), "the range is empty");
         let numbers = (0..).map(|index| start + index * step).take_while(|at| (end - at).signum() == step.signum());
         numbers.map(|number| scalar.parse(&number.to_string()).map(Some)).collect::<Result<_>>()?

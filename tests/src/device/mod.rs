@@ -93,7 +93,8 @@ impl Device {
             output = validation.check(&output)?;
         }
 
-        let (mut rest, mut outcomes) = (&*output, Vec::new());
+        let mut rest = &*output;
+        let mut outcomes = Vec::new();
         while let Some((printed, tail)) = rest.split_once(OUTCOME_MARK) {
             let json;
             (json, rest) = tail.split_once('\n').context("the runner's output is cut short")?;

@@ -168,7 +168,8 @@ fn in_order_of_bindings<'a>(
         |index: usize| launch.slots.get(index).copied().unwrap_or(Slot { binding: index as u32, ..Slot::default() });
     let mut arguments = Vec::new();
     for used in &shader.bindings {
-        let (set, binding) = (used.set, used.binding);
+        let set = used.set;
+        let binding = used.binding;
         let at = |element| (0..given.len()).find(|&index| slot(index) == Slot { set, binding, element });
         let mut elements: Vec<_> = (0..).map_while(at).map(|index| given[index].clone()).collect();
         ensure!(!elements.is_empty(), "no argument is given for set {set}, binding {binding}");

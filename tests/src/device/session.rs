@@ -44,7 +44,8 @@ impl Session {
         runner.child.stdin.as_mut().context("the runner has no input")?.write_all((job + "\n").as_bytes())?;
         let Ok(outcome) = runner.outcomes.recv_timeout(self.timeout) else {
             runner.child.kill()?;
-            let (status, errors) = (runner.child.wait()?, std::fs::read(runner.folder.path().join("errors"))?);
+            let status = runner.child.wait()?;
+            let errors = std::fs::read(runner.folder.path().join("errors"))?;
             bail!("the driver gave no result ({status}): {}", String::from_utf8_lossy(&errors).trim_end());
         };
         runner.modules += 1;
@@ -59,7 +60,8 @@ impl Runner {
         let errors = std::fs::File::create(folder.path().join("errors"))?;
         let mut child =
             device.command(folder.path())?.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn()?;
-        let (output, (sender, outcomes)) = (child.stdout.take().context("the runner has no output")?, mpsc::channel());
+        let output = child.stdout.take().context("the runner has no output")?;
+        let (sender, outcomes) = mpsc::channel();
         std::thread::spawn(move || {
             let lines = BufReader::new(output).lines().map_while(Result::ok);
             lines

@@ -30,7 +30,8 @@ pub fn execute(words: &[u32], reflection: &Reflection, launches: &[Launch]) -> R
         let messages = pollster::block_on(module.get_compilation_info()).messages;
         bail!("naga refuses the module: {}", messages.into_iter().map(|it| it.message).collect::<String>());
     }
-    let (mut lasting, mut dimensions_id) = (BTreeMap::new(), None);
+    let mut lasting = BTreeMap::new();
+    let mut dimensions_id = None;
     for item in reflection.runtime.iter().flatten() {
         let (slot, contents, size) = match *item {
             RuntimeItem::ProgramVariables { set, binding, ref contents, .. } => ((set, binding), &**contents, 0),
@@ -68,7 +69,8 @@ pub fn execute(words: &[u32], reflection: &Reflection, launches: &[Launch]) -> R
 
 /// Gives the slot of each buffer argument, by its index, and the plain values.
 fn place_arguments(entry: &EntryPoint, launch: &Launch) -> Result<(BTreeMap<usize, Slot>, Blocks)> {
-    let (mut buffers, mut blocks) = (BTreeMap::new(), Blocks::new());
+    let mut buffers = BTreeMap::new();
+    let mut blocks = Blocks::new();
     let Some(items) = &entry.arguments else {
         let slot = |index: usize| launch.slots.get(index).map_or((0, index as u32), |it| (it.set, it.binding));
         return Ok(((0..launch.arguments.len()).map(|index| (index, slot(index))).collect(), blocks));
@@ -79,8 +81,8 @@ fn place_arguments(entry: &EntryPoint, launch: &Launch) -> Result<(BTreeMap<usiz
                 buffers.insert(item.index as usize, (set, binding));
             }
             (&ArgumentKind::ValueInUniformBuffer { set, binding, offset, size, .. }, Argument::Value(bytes)) => {
-                let (block, bytes) =
-                    (blocks.entry((set, binding)).or_default(), &bytes[..bytes.len().min(size as usize)]);
+                let block = blocks.entry((set, binding)).or_default();
+                let bytes = &bytes[..bytes.len().min(size as usize)];
                 block.resize(block.len().max((offset + size) as usize), 0);
                 block[offset as usize..][..bytes.len()].copy_from_slice(bytes);
             }
@@ -93,7 +95,8 @@ fn place_arguments(entry: &EntryPoint, launch: &Launch) -> Result<(BTreeMap<usiz
 
 fn workgroups(entry: &EntryPoint, launch: &Launch) -> Result<[u32; 3]> {
     let along = |sizes: &[usize]| [0, 1, 2].map(|axis| sizes.get(axis).map_or(1, |&size| size as u32));
-    let (global, size) = (along(&launch.global), entry.workgroup_size.context("the module fixes no size")?);
+    let global = along(&launch.global);
+    let size = entry.workgroup_size.context("the module fixes no size")?;
     if entry.arguments.is_none() {
         return Ok(global);
     }

@@ -7,7 +7,8 @@ pub fn define_built_ins(module: &str) -> String {
         let (symbol, rest) = rest.split_once('(')?;
         let parameters = rest.rsplit_once(')')?.0.split(", ").enumerate().map(|(index, ty)| format!("{ty} %a{index}"));
         let parameters: Vec<String> = parameters.collect();
-        let (all, mangled) = (parameters.join(", "), symbol.strip_prefix("_Z")?);
+        let all = parameters.join(", ");
+        let mangled = symbol.strip_prefix("_Z")?;
         let digits = mangled.find(|c: char| !c.is_ascii_digit())?;
         let name = mangled[digits..].get(..mangled[..digits].parse().ok()?)?;
         let is_unsigned = mangled[digits + name.len()..].contains(['h', 't', 'j', 'm']);
@@ -53,7 +54,8 @@ fn conversion(from: &str, from_unsigned: bool, to: &str, to_unsigned: bool) -> O
         "double" => Some((true, 64)),
         integer => Some((false, integer.strip_prefix('i')?.parse::<u32>().ok()?)),
     };
-    let ((from_float, from_bits), (to_float, to_bits)) = (lane(from)?, lane(to)?);
+    let (from_float, from_bits) = lane(from)?;
+    let (to_float, to_bits) = lane(to)?;
     Some(match (from_float, to_float) {
         (true, true) if to_bits < from_bits => "fptrunc",
         (true, true) => "fpext",

@@ -55,10 +55,12 @@ impl Constraints {
 
 impl Function {
     fn generate(choices: &mut Unstructured, index: usize) -> Self {
-        let (mut function, phis) = (Self::default(), choices.below(3));
+        let mut function = Self::default();
+        let phis = choices.below(3);
         let count = 2 + phis + choices.below(12);
         for p in 2..2 + phis {
-            let (first, again) = (choices.below(2), choices.below(count));
+            let first = choices.below(2);
+            let again = choices.below(count);
             function.phis.push(format!("%p{p} = phi {POINTER} [%p{first}, %entry], [%p{again}, %loop]\n"));
         }
         for p in 2 + phis..count {
@@ -76,8 +78,8 @@ impl Function {
             function.definitions.push(format!("%p{p} = {definition}\n"));
         }
         for u in 0..choices.below(16) {
-            let ([a, b], ty) =
-                ([(); 2].map(|()| format!("{POINTER} %p{}", choices.below(count))), choices.one_of(&TYPES));
+            let [a, b] = [(); 2].map(|()| format!("{POINTER} %p{}", choices.below(count)));
+            let ty = choices.one_of(&TYPES);
             function.uses.push(match choices.below(5) {
                 0 | 1 => format!("%u{u} = load volatile {ty}, {a}\n"),
                 2 => format!("store {ty} zeroinitializer, {a}\n"),

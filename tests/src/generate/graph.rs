@@ -18,7 +18,8 @@ pub struct Graph {
 impl Graph {
     pub fn generate(choices: &mut Unstructured) -> Self {
         let count = 2 + choices.below(40);
-        let (backwards, start) = (2 + choices.below(12), choices.arbitrary().unwrap_or(0));
+        let backwards = 2 + choices.below(12);
+        let start = choices.arbitrary().unwrap_or(0);
         let successors = |block: usize| {
             let width = if block + 1 == count { 0 } else { choices.one_of(&[1, 2, 2, 2, 2, 1, 2, 3, 2, 5, 2, 0]) };
             let target = |_| match choices.one_in(backwards) {
@@ -38,7 +39,10 @@ impl Graph {
 
     /// What the kernel stores in `out[0]`.
     pub fn result(&self) -> u32 {
-        let (mut block, mut hash, mut other, mut steps) = (0, self.start, 1u32, 0);
+        let mut block = 0;
+        let mut hash = self.start;
+        let mut other = 1u32;
+        let mut steps = 0;
         loop {
             (hash, other, steps) = (hash.wrapping_mul(1_664_525).wrapping_add(other) ^ block as u32, hash, steps + 1);
             block = match &self.blocks[block][..] {

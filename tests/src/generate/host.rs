@@ -69,7 +69,8 @@ define i32 @main() {{
 }
 
 fn execute(program: &str) -> Result<Vec<u32>, String> {
-    let (bytes, size) = (interpret(program)?, 4 * WORDS);
+    let bytes = interpret(program)?;
+    let size = 4 * WORDS;
     if bytes.len() != size {
         return Err(format!("the program wrote {} bytes instead of {size}", bytes.len()));
     }

@@ -51,7 +51,8 @@ const TYPES: [&str; 18] = [
 
 /// Real instructions, each perhaps with a guard, and with a few of its words dropped or changed for others of their kind.
 pub fn ptx_statement(bytes: &[u8]) -> String {
-    let (choices, mut text) = (&mut Unstructured::new(bytes), String::new());
+    let choices = &mut Unstructured::new(bytes);
+    let mut text = String::new();
     for _ in 0..=choices.below(2) {
         text += choices.one_of(&["", "", "", "@$9 ", "@!$4 "]);
         let (opcode, operands) = split(choices.one_of(STATEMENTS));

@@ -235,7 +235,8 @@ impl WellTyped {
 
     /// The pointers of the current function that have the type of `model`. Every one dominates later statements.
     fn like(&self, model: usize) -> Vec<usize> {
-        let (model, function) = (&self.pointers[model], self.functions.len() - 1);
+        let model = &self.pointers[model];
+        let function = self.functions.len() - 1;
         let same =
             |other: &Pointer| (other.function, other.space, &other.pointee) == (function, model.space, &model.pointee);
         (0..self.pointers.len()).filter(|&index| same(&self.pointers[index])).collect()
@@ -280,7 +281,8 @@ impl WellTyped {
     /// Descends from `base` to a leaf, one GEP at a time, and loads or stores it.
     fn access(&mut self, choices: &mut Unstructured, base: usize) {
         let Pointer { space, pointee, .. } = self.pointers[base].clone();
-        let (operand, source) = (self.operands(&[base]), pointee.text());
+        let operand = self.operands(&[base]);
+        let source = pointee.text();
         let result = self.pointers.len();
         let (part, index, offset) = match pointee {
             Type::Struct(index) => {
@@ -294,7 +296,8 @@ impl WellTyped {
                 (*element, "i64 %n".into(), format!("%offset{result}"))
             }
             Type::Array(length, element) => {
-                let (index, size) = (choices.below(length), self.size_and_align(&element).0);
+                let index = choices.below(length);
+                let size = self.size_and_align(&element).0;
                 (*element, format!("i64 {index}"), (index * size).to_string())
             }
             leaf => return self.access_leaf(choices, base, leaf),
@@ -310,7 +313,8 @@ impl WellTyped {
     }
 
     fn access_leaf(&mut self, choices: &mut Unstructured, pointer: usize, leaf: Type) {
-        let (operand, ty) = (self.operands(&[pointer]), leaf.text());
+        let operand = self.operands(&[pointer]);
+        let ty = leaf.text();
         self.pointers[pointer].accessed = true;
         match leaf {
             Type::Pointer(pointee) => {
@@ -334,8 +338,10 @@ impl WellTyped {
         if choices.one_in(2) {
             return self.emit(format!("%p{merged} = select i1 %c, {}", self.operands(&[a, b])));
         }
-        let (side, ty) = (self.function().blocks.len(), pointer_text(self.pointers[a].space));
-        let (before, join) = (side - 1, side + 1);
+        let side = self.function().blocks.len();
+        let ty = pointer_text(self.pointers[a].space);
+        let before = side - 1;
+        let join = side + 1;
         self.emit(format!("br i1 %c, label %b{side}, label %b{join}"));
         self.start_block();
         self.emit(format!("br label %b{join}"));
@@ -349,7 +355,8 @@ impl WellTyped {
         let cursor = self.add_merge(&[start]);
         let next = self.add_merge(&[cursor]);
         self.pointers[cursor].indexed = true;
-        let (body, ty) = (self.function().blocks.len(), pointer_text(1));
+        let body = self.function().blocks.len();
+        let ty = pointer_text(1);
         self.emit(format!("br label %b{body}"));
         self.start_block();
         self.emit(format!("%p{cursor} = phi {ty} [ %p{start}, %b{} ], [ %p{next}, %b{body} ]", body - 1));

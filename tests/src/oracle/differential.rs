@@ -51,7 +51,8 @@ impl Hardware {
                 missing.into_iter().try_fold(Profile::ANY, Profile::without)
             }
             Self::Webgpu => {
-                (options.target, options.features) = (Some(spv_infer::Target::WEBGPU), Vec::new());
+                options.target = Some(spv_infer::Target::WEBGPU);
+                options.features = Vec::new();
                 Profile::ANY.with("shaderFloat64")
             }
             Self::Everything => {
@@ -120,7 +121,8 @@ pub struct Passed {
 /// only compiles to valid modules.
 pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> Result<Passed> {
     let generate = if variant.is_flat { generate::program_with_heap } else { generate::program };
-    let (source, mut passed) = (generate(&mut Unstructured::new(bytes)), Passed::default());
+    let source = generate(&mut Unstructured::new(bytes));
+    let mut passed = Passed::default();
     let mut expected = match if devices.is_empty() { Ok(Vec::new()) } else { host::run(&source) } {
         // The host's code generator lacks a few operations on wide integers.
         Err(_) if host::cannot_compile(&source) => return Ok(passed),
@@ -164,13 +166,15 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
             };
             // Only the first to run may overrule the host, so that the devices still agree with each other.
             if found != expected && passed.runs <= 1 && host::fold(&text).is_ok_and(|folded| folded == found) {
-                (expected, passed.overruled) = (found.clone(), Some("lli"));
+                expected = found.clone();
+                passed.overruled = Some("lli");
             }
             // Both runs must agree, because only an optimiser shows up undefined behaviour in our module.
             let is_right =
                 |module: String| [host::run, host::fold].iter().all(|run| run(&module).as_ref() == Ok(&expected));
             if found != expected && device == Device::OpenCl && read_back().is_ok_and(is_right) {
-                (passed.runs, passed.overruled) = (passed.runs - 1, Some("PoCL"));
+                passed.runs = passed.runs - 1;
+                passed.overruled = Some("PoCL");
                 return Ok(());
             }
             let Some(word) = found.iter().zip(&expected).position(|(found, expected)| found != expected) else {

@@ -24,10 +24,13 @@ pub fn run(words: &[u32]) -> Result<u32> {
     }
     let [function] = &module.functions[..] else { bail!("the module has several functions") };
     let blocks: HashMap<_, _> = function.blocks.iter().map(|block| (block.label_id(), block)).collect();
-    let (mut label, mut previous) = (function.blocks[0].label_id(), 0);
-    let (mut chains, mut result) = (Vec::new(), None);
+    let mut label = function.blocks[0].label_id();
+    let mut previous = 0;
+    let mut chains = Vec::new();
+    let mut result = None;
     for _ in 0..MAX_BLOCKS {
-        let (on_entry, here) = (values.clone(), label);
+        let on_entry = values.clone();
+        let here = label;
         for inst in &blocks[&label].instructions {
             let operands: Vec<u32> = inst.operands.iter().map(word).collect();
             let [x, y] =

@@ -20,7 +20,9 @@ use crate::validate::validate;
 
 fn options(target: Target, features: &[Feature]) -> Options {
     let mut options = Options::default();
-    (options.target, options.features, options.verify) = (Some(target), features.to_vec(), true);
+    options.target = Some(target);
+    options.features = features.to_vec();
+    options.verify = true;
     options
 }
 
@@ -113,7 +115,8 @@ pub fn mutated(bytes: &[u8]) -> Result<()> {
 /// Any graph becomes valid structured control flow that takes the same path, with no block copied.
 pub fn structured(bytes: &[u8]) -> Result<()> {
     let graph = Graph::generate(&mut Unstructured::new(bytes));
-    let (text, options) = (graph.text(), options(Target::VULKAN, &[]));
+    let text = graph.text();
+    let options = options(Target::VULKAN, &[]);
     let check = || {
         let compiled = compile_valid(&text, &options)?;
         let products = crate::module::all(compiled.words(), spirv::Op::IMul).count();
@@ -140,7 +143,8 @@ pub fn names(bytes: &[u8]) -> Result<()> {
 
 /// Any text as inline PTX gives a valid module or a refusal. Returns whether it gave a module.
 pub fn ptx(bytes: &[u8]) -> Result<bool> {
-    let (text, mut is_accepted) = (generate::module_with_ptx(bytes), false);
+    let text = generate::module_with_ptx(bytes);
+    let mut is_accepted = false;
     let features = if bytes.len().is_multiple_of(2) { &[][..] } else { &[Feature::SubgroupsOf32] };
     for options in [Target::OPENCL, Target::VULKAN].map(|target| options(target, features)) {
         if let Some(compiled) = compile_or_refuse(&text, &options).with_context(|| describe(&options, &text))? {

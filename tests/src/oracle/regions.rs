@@ -56,7 +56,9 @@ fn check(text: &str) -> Result<usize> {
 
     // Each probe of memory gives the addresses that it covers now.
     let mut objects = HashMap::new();
-    let (mut copies, mut host_memory, mut checked) = (HashMap::new(), 0..0, 0);
+    let mut copies = HashMap::new();
+    let mut host_memory = 0..0;
+    let mut checked = 0;
     for [probe, address] in bytemuck::pod_collect_to_vec::<u8, [u64; 2]>(&trace) {
         match &tracer.probes[probe as usize] {
             Probe::Object(object, size) => _ = objects.insert(*object, address..address + size),
@@ -118,7 +120,8 @@ impl Tracer<'_> {
     }
 
     fn instrument_body(&mut self, function: FuncId, lines: &[&str]) -> Result<()> {
-        let (module, body) = (self.module, self.module.body(function));
+        let module = self.module;
+        let body = self.module.body(function);
         let mut pointers = HashMap::new();
         for (id, inst) in body.values().filter(|(_, inst)| module.types.is_pointer(inst.ty)) {
             pointers.extend(module.names.spelling(inst.origin.name).map(|name| (format!("%{name}"), id)));

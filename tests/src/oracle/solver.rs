@@ -83,9 +83,11 @@ fn opaque(ty: &str) -> String {
 /// Whatever the constraints, every pointer gets a pointee that their order does not change, and it compiles.
 pub fn constraints(bytes: &[u8]) -> Result<()> {
     let set = Constraints::generate(&mut Unstructured::new(bytes));
-    let (text, shuffled) = (set.render(None), set.render(Some(bytes.len() as u64)));
+    let text = set.render(None);
+    let shuffled = set.render(Some(bytes.len() as u64));
     let check = || {
-        let (first, second) = (solve(&text, Target::OPENCL)?, solve(&shuffled, Target::OPENCL)?);
+        let first = solve(&text, Target::OPENCL)?;
+        let second = solve(&shuffled, Target::OPENCL)?;
         let answered: BTreeSet<_> =
             first.pointees.iter().map(|answer| &answer[..2]).filter(|key| key[1].starts_with('p')).collect();
         let defined = text.lines().filter(|line| line.starts_with("%p") && !line.contains("= type")).count();

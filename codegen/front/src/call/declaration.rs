@@ -63,7 +63,7 @@ impl<'a> Declaration<'a> {
             (fixed.len() == self.shape.len() || (fixed != pattern && fixed.len() < self.shape.len()))
                 && fixed.bytes().enumerate().all(admits)
         };
-        super::require(patterns.split(' ').any(fits))
+        require(patterns.split(' ').any(fits))
     }
 
     /// Whether the source type of a parameter, or of what it points to, is a signed integer.
@@ -75,4 +75,9 @@ impl<'a> Declaration<'a> {
     pub fn pointee(&self, types: &mut Types, param: usize) -> Option<TypeId> {
         self.source.get(param).filter(|ty| ty.pointers == 1)?.number(types)
     }
+}
+
+/// With `?`, leaves a declaration to the next family unless the condition holds.
+pub fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
 }

@@ -5,7 +5,7 @@
 
 mod declaration;
 
-pub use declaration::Declaration;
+pub use declaration::{Declaration, require};
 use spv_infer_ir::*;
 use spv_infer_targets::Config;
 
@@ -42,7 +42,8 @@ pub fn lower_calls(module: &mut Module, config: &Config, resolve: Family) -> Res
         |b, id| {
             let inst = &b.body[id];
             let Some(lowering) = lowering_of(inst) else { return Ok(Rewrite::Keep) };
-            let (call, decorations) = (Call { args: inst.args.clone(), ty: inst.ty }, inst.decorations.clone());
+            let call = Call { args: inst.args.clone(), ty: inst.ty };
+            let decorations = inst.decorations.clone();
             let first_new = b.body.insts.next_key();
             let result = b.with_flags(Flags(inst.flags.0 & Flags::FAST.0), |b| lowering(b, &call));
             if result.as_inst().is_some_and(|result| result >= first_new) {
@@ -53,11 +54,6 @@ pub fn lower_calls(module: &mut Module, config: &Config, resolve: Family) -> Res
             Ok(if call.ty == TypeId::VOID { Rewrite::Remove } else { Rewrite::Replace(result) })
         },
     )
-}
-
-/// With `?`, leaves a declaration to the next family unless the condition holds.
-pub fn require(condition: bool) -> Option<()> {
-    condition.then_some(())
 }
 
 pub fn lowering(emit: impl Fn(&mut Builder, &Call) -> Value + 'static) -> Option<Lowering> {

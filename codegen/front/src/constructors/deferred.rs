@@ -66,7 +66,8 @@ pub(super) fn empty_if_kernel(module: &mut Module, constructor: FuncId) {
 fn run_once(module: &mut Module, constructors: &[FuncId]) -> FuncId {
     let initializer = Some(module.zero(TypeId::I32));
     let guard = Global { initializer, ..Global::new("constructors.guard", Space::GLOBAL, TypeId::I32) };
-    let (guard, pointer) = (module.globals.push(guard), module.types.ptr(Space::GENERIC));
+    let guard = module.globals.push(guard);
+    let pointer = module.types.ptr(Space::GENERIC);
     let [acquire, release] = [(GUARD_ACQUIRE, TypeId::I32), (GUARD_RELEASE, TypeId::VOID)].map(|(name, result)| {
         module.functions.push(Function { linkage: Linkage::External, ..Function::new(name, &[pointer], result) })
     });

@@ -15,7 +15,8 @@ pub const MOST_THREADS: u32 = 1024;
 pub fn load(b: &mut Builder, profile: &Profile, built_in: BuiltIn) -> Value {
     let id_type = id_type(&b.types, profile);
     let ty = value_type(&mut b.types, built_in, id_type).expect("compute stages have this value");
-    let (value, words) = (Input::new(b, built_in, ty).load(b), b.types.with_lane(ty, TypeId::I32));
+    let value = Input::new(b, built_in, ty).load(b);
+    let words = b.types.with_lane(ty, TypeId::I32);
     b.resize(value, words, false)
 }
 
@@ -26,10 +27,12 @@ pub fn size_built_in(profile: &Profile) -> BuiltIn {
 
 /// The thread's position in its block, with x changing fastest. Warps are filled in this order.
 pub fn thread_index(b: &mut Builder, profile: &Profile) -> Value {
-    let (ids, sizes) = (load(b, profile, BuiltIn::LocalInvocationId), load(b, profile, BuiltIn::WorkgroupSize));
+    let ids = load(b, profile, BuiltIn::LocalInvocationId);
+    let sizes = load(b, profile, BuiltIn::WorkgroupSize);
     let mut index = b.extract(ids, 2);
     for axis in [1, 0] {
-        let (id, size) = (b.extract(ids, axis), b.extract(sizes, axis));
+        let id = b.extract(ids, axis);
+        let size = b.extract(sizes, axis);
         let before = b.binary(BinOp::Mul, index, size);
         index = b.binary(BinOp::Add, before, id);
     }

@@ -18,7 +18,8 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
         d.fits("I:F").filter(|()| module.types.lanes(d.result) == module.types.lanes(d.params[0]))?;
         lowering(move |b, call| {
             // A half has the same class as the float that it widens to, and not every driver can test one.
-            let (ty, truths) = (b.ty(call.args[0]), b.types.with_lane(call.ty, TypeId::BOOL));
+            let ty = b.ty(call.args[0]);
+            let truths = b.types.with_lane(call.ty, TypeId::BOOL);
             let wide = if b.types.lane(ty) == TypeId::F16 { b.types.with_lane(ty, TypeId::F32) } else { ty };
             let value = b.resize_float(call.args[0], wide);
             let holds = pure(b, opcode, truths, &[value]);

@@ -31,29 +31,16 @@ mod printing;
 mod ptx;
 pub(super) mod shared_addresses;
 pub(super) mod shifts;
+mod unsupported;
 pub mod warps;
 
 pub use hip::read_dispatch_packets;
 pub(super) use operations::{Float, round_in_software};
 use spv_infer_ir::*;
 use spv_infer_targets::native::unsupported;
+use unsupported::{REFUSED, refusal};
 
 use crate::call::{Declaration, Lowering, lowering};
-
-const NO_GRID_SYNC: &str =
-    "grid-wide synchronisation is not supported, as blocks need not run at once; split the kernel in two there";
-const NO_LAUNCHES: &str = "a launch from the device is not supported; launch that kernel from the host";
-
-/// The functions of CUDA's device runtime and of OCKL that no device can serve, by the start of their names.
-const REFUSED: [(&str, &str); 7] = [
-    ("cudaCG", NO_GRID_SYNC),
-    ("__ockl_grid_", NO_GRID_SYNC),
-    ("__ockl_multi_grid_", NO_GRID_SYNC),
-    ("cudaLaunchDevice", NO_LAUNCHES),
-    ("cudaGetParameterBuffer", NO_LAUNCHES),
-    ("__cudaCDP", NO_LAUNCHES),
-    ("__cudaPushCallConfiguration", NO_LAUNCHES),
-];
 
 pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     let known = look_up(module, d);
@@ -74,9 +61,4 @@ fn look_up(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         name if let Some((_, why)) = REFUSED.iter().find(|(start, _)| name.starts_with(start)) => refusal(name, why),
         _ => hip::resolve(module, d),
     }
-}
-
-fn refusal(name: &str, why: &str) -> Option<Lowering> {
-    let message = format!("@{name}: {why}");
-    lowering(move |b, call| unsupported(b, call.ty, &message))
 }

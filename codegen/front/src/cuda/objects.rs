@@ -52,10 +52,12 @@ pub fn pass_as_arguments(module: &mut Module) -> Result<()> {
     if !module.live_functions().any(|(_, function)| function.name.starts_with(PLACEHOLDER)) {
         return Ok(());
     }
-    let (graph, mut needs) = (module.call_graph(), FxHashMap::<FuncId, Vec<Need>>::default());
+    let graph = module.call_graph();
+    let mut needs = FxHashMap::<FuncId, Vec<Need>>::default();
     for function in graph.bottom_up().filter(|&id| module.functions[id].body.is_some()).collect::<Vec<_>>() {
         let mut b = Builder::new(module, function);
-        let (mut own, mut handles) = (Vec::new(), FxHashMap::<Need, Value>::default());
+        let mut own = Vec::new();
+        let mut handles = FxHashMap::<Need, Value>::default();
         let mut handle_of = |b: &mut Builder, user: InstId, object: Value, ty: TypeId, format: ImageFormat| {
             let position = b.body.params.iter().position(|&param| Value::from(param) == object);
             let position =
@@ -121,12 +123,13 @@ fn is_sampler(module: &Module, ty: TypeId) -> bool {
 /// Moves each image from the end of a kernel's parameters to where its object was. Any other use of the object gets
 /// a number that is its own and is not 0.
 fn put_images_in_place(b: &mut Builder, added: &[Need]) {
-    let (function, mut numbers) = (b.function, FxHashMap::default());
+    let function = b.function;
+    let mut numbers = FxHashMap::default();
     let first_added = b.body.params.len() - added.len();
     for (index, &(position, ty, _)) in added.iter().enumerate().rev() {
         if !is_sampler(b, ty) {
-            let (image, param) =
-                (b.body.params.remove(first_added + index), b.functions[function].params.remove(first_added + index));
+            let image = b.body.params.remove(first_added + index);
+            let param = b.functions[function].params.remove(first_added + index);
             let object = std::mem::replace(&mut b.body.params[position], image);
             b.functions[function].params[position] = param;
             numbers.insert(object.into(), b.int(TypeId::I64, position as i64 + 1));

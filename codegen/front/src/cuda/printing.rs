@@ -17,7 +17,8 @@ pub(super) fn resolve(module: &Module, d: &Declaration) -> Option<Lowering> {
 
 /// The arguments are the members of a variable.
 fn print_packed(b: &mut Builder, call: &Call) -> Value {
-    let (mut args, packed) = (vec![call.args[0]], base_and_offset(b, &b.body, call.args[1]).0);
+    let mut args = vec![call.args[0]];
+    let packed = base_and_offset(b, &b.body, call.args[1]).0;
     match b.body.definition(packed) {
         Some(&Inst { op: Op::Alloca { ty, .. }, .. }) if b.types.as_struct(ty).is_some() => {
             for Member { ty, offset } in b.types.members(ty).collect::<Vec<_>>() {

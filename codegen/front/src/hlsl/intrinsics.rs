@@ -6,7 +6,7 @@ use spv_infer_targets::lanes::{fold_lanes, highest_bit, truth, with_lanes};
 use spv_infer_targets::native::{effect, glsl};
 use spv_infer_targets::{Dialect, native};
 
-use super::stem;
+use super::resources::stem;
 use crate::call::{Declaration, Lowering, directly, lowering};
 use crate::opencl::barriers::{BUFFERS_AND_SHARED, control_barrier};
 use crate::opencl::maths::extended;

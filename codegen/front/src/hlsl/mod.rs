@@ -16,17 +16,6 @@ pub(super) fn lower(module: &mut Module) -> Result<()> {
     resources::lower(module)
 }
 
-/// An intrinsic's name without `llvm.spv.` and without the types that it is overloaded on.
-fn stem(name: &str) -> Option<&str> {
-    let name = name.strip_prefix("llvm.spv.")?;
-    let is_type = |part: &str| {
-        let scalar = part.strip_prefix('v').map_or(part, |rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
-        part == "tspirv" || scalar.strip_prefix(['i', 'f', 'p']).is_some_and(|bits| bits.parse::<u32>().is_ok())
-    };
-    let length: usize = name.split('.').take_while(|part| !is_type(part)).map(|part| part.len() + 1).sum();
-    Some(&name[..length.saturating_sub(1)])
-}
-
 /// Vulkan interpolates neither integers nor doubles, and wants to be told so.
 fn forbid_interpolation(module: &mut Module) {
     fn is_exact(types: &Types, ty: TypeId) -> bool {

@@ -9,7 +9,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::native;
 use spv_infer_targets::native::binding;
 
-use super::{stem, texels};
+use super::texels;
 use crate::opencl::images::Image;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -189,7 +189,8 @@ impl Resources {
     /// Those without a binding take, in their order, the lowest that are free in their set.
     fn bind(&self, module: &mut Module) {
         let slots: BTreeSet<Slot> = self.variables.keys().map(|key| key.0).collect();
-        let (mut next, mut chosen) = (BTreeMap::new(), BTreeMap::new());
+        let mut next = BTreeMap::new();
+        let mut chosen = BTreeMap::new();
         for &(set, wanted) in &slots {
             let number = wanted.unwrap_or_else(|_| {
                 next.entry(set).or_insert(0..).find(|&number| !slots.contains(&(set, Ok(number)))).unwrap_or(0)
@@ -217,7 +218,8 @@ fn buffer_access(b: &mut Builder, intrinsic: Intrinsic, resource: Resource, ty: 
             let change = b.resize(args[1], ty, true);
             let old = b.emit(Op::Atomic(AtomicOp::Add, Ordering::Relaxed, Scope::Device), ty, &[args[0], change]);
             // A decrement gives the new value, and an increment the old one.
-            let (falls, new) = (b.icmp_imm(IntPredicate::Slt, change, 0), b.binary(BinOp::Add, old, change));
+            let falls = b.icmp_imm(IntPredicate::Slt, change, 0);
+            let new = b.binary(BinOp::Add, old, change);
             b.select(falls, new, old)
         }
         Intrinsic::Length => {
@@ -244,7 +246,8 @@ fn constant_blocks(module: &Module) -> ConstantBlocks {
     let global = |item: &Metadata| module.as_global(item.as_value()?);
     let block = |node: &Metadata| {
         let (handle, members) = node.items().split_first()?;
-        let (handle, types) = (global(handle)?, &module.types);
+        let handle = global(handle)?;
+        let types = &module.types;
         let contents = *types.as_opaque(module.globals[handle].ty)?.types.first()?;
         let is_padding = |ty| types.as_opaque(ty).is_some_and(|opaque| &*opaque.name == "spirv.Padding");
         let offsets: Vec<u64> = match types.as_opaque(contents) {
@@ -278,4 +281,15 @@ fn place_constants(module: &mut Module, blocks: ConstantBlocks) -> Result<()> {
     module.rewrite_where(|module, inst| members(module, inst).is_some(), |_, _| Ok(Rewrite::Remove))?;
     relocate(module, &places);
     Ok(())
+}
+
+/// An intrinsic's name without `llvm.spv.` and without the types that it is overloaded on.
+pub(super) fn stem(name: &str) -> Option<&str> {
+    let name = name.strip_prefix("llvm.spv.")?;
+    let is_type = |part: &str| {
+        let scalar = part.strip_prefix('v').map_or(part, |rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+        part == "tspirv" || scalar.strip_prefix(['i', 'f', 'p']).is_some_and(|bits| bits.parse::<u32>().is_ok())
+    };
+    let length: usize = name.split('.').take_while(|part| !is_type(part)).map(|part| part.len() + 1).sum();
+    Some(&name[..length.saturating_sub(1)])
 }

@@ -29,7 +29,8 @@ impl Texel {
     }
 
     pub fn write(self, b: &mut Builder, value: Value) -> Value {
-        let (value, lane) = (with_lanes(b, value, 4), self.lane(b));
+        let value = with_lanes(b, value, 4);
+        let lane = self.lane(b);
         let ty = b.types.vector(lane, 4);
         let texel = convert(b, value, ty, self.0[0]);
         effect(b, Opcode::ImageWrite, TypeId::VOID, &[self.0[0], self.0[1], texel])
@@ -42,7 +43,8 @@ impl Texel {
     }
 
     pub fn load(self, b: &mut Builder, ty: TypeId) -> Value {
-        let (texel, four) = (self.read(b), b.module.types.vector(b.module.types.lane(ty), 4));
+        let texel = self.read(b);
+        let four = b.module.types.vector(b.module.types.lane(ty), 4);
         let texel = convert(b, texel, four, self.0[0]);
         if b.as_bits(self.0[2]) == Some(0) {
             return with_lanes(b, texel, b.types.lanes(ty));
@@ -56,7 +58,8 @@ impl Texel {
     }
 
     fn store(self, b: &mut Builder, value: Value) {
-        let (ty, image) = (b.ty(value), b.types.as_opaque(b.ty(self.0[0])));
+        let ty = b.ty(value);
+        let image = b.types.as_opaque(b.ty(self.0[0]));
         let format =
             format!("{:?}", image.and_then(|it| ImageFormat::from_u32(it.numbers[5])).unwrap_or(ImageFormat::Unknown));
         // A format's name starts with its channels. clang leaves it unknown for three of them.
@@ -65,7 +68,8 @@ impl Texel {
             self.write(b, value);
             return;
         }
-        let (old, four) = (self.read(b), b.module.types.vector(b.module.types.lane(ty), 4));
+        let old = self.read(b);
+        let four = b.module.types.vector(b.module.types.lane(ty), 4);
         let mut texel = convert(b, old, four, self.0[0]);
         for (lane, at) in b.split_lanes(value).into_iter().zip(self.positions(b, ty)) {
             texel = match b.as_bits(at) {
@@ -79,7 +83,8 @@ impl Texel {
 
 /// Between a texel's lanes and those that the code names, which may be narrower or of the other kind.
 fn convert(b: &mut Builder, value: Value, ty: TypeId, image: Value) -> Value {
-    let (from, to) = (b.types.lane_bits(b.ty(value)), b.types.lane_bits(ty));
+    let from = b.types.lane_bits(b.ty(value));
+    let to = b.types.lane_bits(ty);
     match b.types.is_float(ty) {
         _ if from == to => b.bitcast(value, ty),
         true => b.cast(if from < to { CastOp::FpExt } else { CastOp::FpTrunc }, value, ty),
@@ -93,7 +98,8 @@ pub(super) fn lower_pointers(b: &mut Builder, sources: &[InstId]) -> Result<()> 
         return Ok(());
     }
     let sources: FxHashSet<InstId> = sources.iter().copied().collect();
-    let (mut texels, mut phis) = (FxHashMap::<Value, Texel>::default(), Vec::new());
+    let mut texels = FxHashMap::<Value, Texel>::default();
+    let mut phis = Vec::new();
     let misuse = |b: &Builder, id| {
         b.refuse(id, "a reference to a texel can only be loaded and stored").help("copy the texel to a variable")
     };

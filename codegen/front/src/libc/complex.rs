@@ -24,7 +24,8 @@ pub(super) fn resolve(module: &Module, d: &Declaration) -> Option<Lowering> {
         _ => return None,
     };
     // An ABI returns the pair through a pointer, in an integer, or as a vector, a struct or an array.
-    let (types, is_indirect) = (&module.types, d.fits("v:pffff").is_some());
+    let types = &module.types;
+    let is_indirect = d.fits("v:pffff").is_some();
     let is_integer = d.result == TypeId::I64 && float == TypeId::F32;
     let is_pair = types.member_count(d.result) == 2 && types.members(d.result).all(|member| member.ty == float);
     require(d.params[usize::from(is_indirect)..] == [float; 4] && (is_indirect || is_integer || is_pair))?;
@@ -86,11 +87,15 @@ fn choose(b: &mut Builder, condition: Value, if_true: Complex, if_false: Complex
 
 /// For an infinite number its direction, with each part 1 or 0 in size. For any other, itself with zeros for its NaNs.
 fn direction(b: &mut Builder, z: Complex) -> Complex {
-    let (zero, one) = (constant(b, z, 0.0), constant(b, z, 1.0));
-    let (is_infinite, any_is_infinite) = (beside_infinity(b, Oeq, z), either(b, Oeq, z));
+    let zero = constant(b, z, 0.0);
+    let one = constant(b, z, 1.0);
+    let is_infinite = beside_infinity(b, Oeq, z);
+    let any_is_infinite = either(b, Oeq, z);
     [0, 1].map(|part| {
-        let (size, is_nan) = (b.select(is_infinite[part], one, zero), b.fcmp(Uno, z[part], z[part]));
-        let (unit, is_replaced) = (extended(b, Std::copysign, &[size, z[part]]), b.binary(Or, any_is_infinite, is_nan));
+        let size = b.select(is_infinite[part], one, zero);
+        let is_nan = b.fcmp(Uno, z[part], z[part]);
+        let unit = extended(b, Std::copysign, &[size, z[part]]);
+        let is_replaced = b.binary(Or, any_is_infinite, is_nan);
         b.select(is_replaced, unit, z[part])
     })
 }
@@ -103,20 +108,27 @@ fn multiply(b: &mut Builder, z: Complex, w: Complex) -> Complex {
         let is_this_one = either(b, Oeq, number);
         is_infinite = b.binary(Or, is_infinite, is_this_one);
     }
-    let ([z, w], infinity) = ([z, w].map(|number| direction(b, number)), constant(b, z, f64::INFINITY));
-    let (towards, is_lost) = (product(b, z, w), both(b, Uno, plain));
-    let (recovered, recovers) = (scaled(b, towards, infinity), b.binary(And, is_lost, is_infinite));
+    let infinity = constant(b, z, f64::INFINITY);
+    let [z, w] = [z, w].map(|number| direction(b, number));
+    let towards = product(b, z, w);
+    let is_lost = both(b, Uno, plain);
+    let recovered = scaled(b, towards, infinity);
+    let recovers = b.binary(And, is_lost, is_infinite);
     choose(b, recovers, recovered, plain)
 }
 
 fn divide(b: &mut Builder, z: Complex, w: Complex) -> Complex {
-    let (zero, infinity) = (constant(b, z, 0.0), constant(b, z, f64::INFINITY));
+    let zero = constant(b, z, 0.0);
+    let infinity = constant(b, z, f64::INFINITY);
     // The divisor is scaled to about 1, so that its square neither overflows nor underflows.
     let magnitudes = w.map(|part| extended(b, Std::fabs, &[part]));
     let larger = extended(b, Std::fmax, &magnitudes);
     let exponent = b.emit(native::opencl(Std::ilogb, NativeKind::Lanewise), TypeId::I32, &[larger]);
-    let (is_positive, is_finite, no_shift) = (b.fcmp(Ogt, larger, zero), b.fcmp(Olt, larger, infinity), b.u32(0));
-    let (has_exponent, negated) = (b.binary(And, is_positive, is_finite), b.binary(Sub, no_shift, exponent));
+    let is_positive = b.fcmp(Ogt, larger, zero);
+    let is_finite = b.fcmp(Olt, larger, infinity);
+    let no_shift = b.u32(0);
+    let has_exponent = b.binary(And, is_positive, is_finite);
+    let negated = b.binary(Sub, no_shift, exponent);
     let shift = b.select(has_exponent, negated, no_shift);
     let near_one = w.map(|part| extended(b, Std::ldexp, &[part, shift]));
     let mirrored = conjugate(b, near_one);
@@ -127,7 +139,8 @@ fn divide(b: &mut Builder, z: Complex, w: Complex) -> Complex {
     });
 
     let [z_towards, w_towards] = [z, mirrored].map(|number| direction(b, number));
-    let (towards, signed_infinity) = (product(b, z_towards, w_towards), extended(b, Std::copysign, &[infinity, w[0]]));
+    let towards = product(b, z_towards, w_towards);
+    let signed_infinity = extended(b, Std::copysign, &[infinity, w[0]]);
     let finite_by_infinite = [both(b, Olt, z), either(b, Oeq, w)];
     let infinite_by_finite = [either(b, Oeq, z), both(b, Olt, w)];
     let number_by_zero = [either(b, Ord, z), b.fcmp(Oeq, square, zero)];
@@ -137,7 +150,8 @@ fn divide(b: &mut Builder, z: Complex, w: Complex) -> Complex {
         (infinite_by_finite, towards, infinity),
         (number_by_zero, z, signed_infinity),
     ] {
-        let (applies, value) = (b.binary(And, first, second), scaled(b, number, factor));
+        let applies = b.binary(And, first, second);
+        let value = scaled(b, number, factor);
         recovered = choose(b, applies, value, recovered);
     }
     let is_lost = both(b, Uno, plain);

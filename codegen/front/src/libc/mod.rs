@@ -87,7 +87,8 @@ fn scan(b: &mut Builder, limit: Value, stops: impl Fn(&mut Builder, Value) -> [V
             let [stop, outcome] = stops(b, state[0]);
             let after = b.binary_imm(BinOp::Add, state[0], 1);
             let next = b.select(stop, state[0], after);
-            let (goes_on, more) = (b.not(stop), b.icmp(IntPredicate::Ne, after, limit));
+            let goes_on = b.not(stop);
+            let more = b.icmp(IntPredicate::Ne, after, limit);
             (b.binary(BinOp::And, goes_on, more), vec![next, outcome])
         }),
     });
@@ -123,7 +124,8 @@ fn position(b: &mut Builder, pointer: Value, byte: Value, limit: Value) -> [Valu
 }
 
 fn string_length(b: &mut Builder, string: Value, ty: TypeId) -> Value {
-    let (nul, limit) = (b.zero(TypeId::I8), b.int(ty, -1));
+    let nul = b.zero(TypeId::I8);
+    let limit = b.int(ty, -1);
     let [length, _] = position(b, string, nul, limit);
     length
 }
@@ -139,6 +141,7 @@ fn copy_string(b: &mut Builder, to: Value, from: Value) -> Value {
 fn find_byte(b: &mut Builder, start: Value, character: Value, limit: Value) -> Value {
     let byte = b.resize(character, TypeId::I8, false);
     let [index, found] = position(b, start, byte, limit);
-    let (at, null) = (b.offset(start, 0, &[(index, 1)]), b.module.zero(b.ty(start)));
+    let at = b.offset(start, 0, &[(index, 1)]);
+    let null = b.module.zero(b.ty(start));
     b.select(found, at, null)
 }

@@ -7,14 +7,15 @@ use spirv::OpenclStd100Op::{clz, popcount};
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
-use super::{Call, maths};
+use super::call::{Call, maths};
 
 pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
     let count = match name {
         "ctpop" => count_ones(b, args[0]),
         "ctlz" => leading_zeros(b, args[0]),
         "cttz" => {
-            let (below, inverse) = (b.binary_imm(Sub, args[0], 1), b.not(args[0]));
+            let below = b.binary_imm(Sub, args[0], 1);
+            let inverse = b.not(args[0]);
             let trailing = b.binary(And, below, inverse);
             count_ones(b, trailing)
         }
@@ -29,7 +30,8 @@ pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Va
 
 /// The low and the high part of an integer of more than 64 bits.
 fn halves(b: &mut Builder, value: Value) -> [Value; 2] {
-    let (ty, bits) = (b.ty(value), b.types.lane_bits(b.ty(value)));
+    let ty = b.ty(value);
+    let bits = b.types.lane_bits(b.ty(value));
     let low_bits = bits.next_power_of_two() / 2;
     let shifted = b.binary_imm(LShr, value, low_bits.into());
     [(value, low_bits), (shifted, bits - low_bits)].map(|(part, bits)| {
@@ -40,14 +42,16 @@ fn halves(b: &mut Builder, value: Value) -> [Value; 2] {
 
 /// An integer of at most 64 bits as one of 32 or 64, and how many bits that added.
 fn widened(b: &mut Builder, value: Value) -> (Value, i64) {
-    let (ty, bits) = (b.ty(value), b.types.lane_bits(b.ty(value)));
+    let ty = b.ty(value);
+    let bits = b.types.lane_bits(b.ty(value));
     let wide = b.int_lanes(ty, bits.next_multiple_of(32));
     (b.resize(value, wide, false), (bits.next_multiple_of(32) - bits).into())
 }
 
 /// Counts have 32-bit lanes.
 fn native_count(b: &mut Builder, op: spirv::OpenclStd100Op, value: Value) -> Value {
-    let (count, ty) = (maths(b, op, b.ty(value), &[value]), b.int_lanes(b.ty(value), 32));
+    let count = maths(b, op, b.ty(value), &[value]);
+    let ty = b.int_lanes(b.ty(value), 32);
     b.resize(count, ty, false)
 }
 
@@ -64,7 +68,8 @@ fn leading_zeros(b: &mut Builder, value: Value) -> Value {
     if b.types.lane_bits(b.ty(value)) > 64 {
         let parts = halves(b, value);
         let [low, high] = parts.map(|half| leading_zeros(b, half));
-        let (is_clear, both) = (b.icmp_imm(IntPredicate::Eq, parts[1], 0), b.binary(Add, low, high));
+        let is_clear = b.icmp_imm(IntPredicate::Eq, parts[1], 0);
+        let both = b.binary(Add, low, high);
         return b.select(is_clear, both, high);
     }
     let (wide, added) = widened(b, value);
@@ -74,7 +79,8 @@ fn leading_zeros(b: &mut Builder, value: Value) -> Value {
 
 /// Reverses the order of groups of `group` bits, by swapping neighbours at each scale.
 fn reverse(b: &mut Builder, value: Value, group: u32) -> Value {
-    let (ty, bits) = (b.ty(value), b.types.lane_bits(b.ty(value)));
+    let ty = b.ty(value);
+    let bits = b.types.lane_bits(b.ty(value));
     if bits > 64 {
         let parts = halves(b, value);
         let [low, high] = parts.map(|half| {
@@ -88,8 +94,10 @@ fn reverse(b: &mut Builder, value: Value, group: u32) -> Value {
     let mut step = i64::from(group);
     while step < i64::from(bits) + added {
         let mask = (u64::MAX / ((1 << step) + 1)) as i64;
-        let (low, shifted) = (b.binary_imm(And, value, mask), b.binary_imm(LShr, value, step));
-        let (up, down) = (b.binary_imm(Shl, low, step), b.binary_imm(And, shifted, mask));
+        let low = b.binary_imm(And, value, mask);
+        let shifted = b.binary_imm(LShr, value, step);
+        let up = b.binary_imm(Shl, low, step);
+        let down = b.binary_imm(And, shifted, mask);
         value = b.binary(Or, up, down);
         step *= 2;
     }
@@ -102,7 +110,8 @@ fn carryless_product(b: &mut Builder, x: Value, y: Value) -> Value {
     let ty = b.ty(x);
     let mut product = b.int(ty, 0);
     for position in 0..i64::from(b.types.lane_bits(ty)) {
-        let (digit, shifted) = (b.binary_imm(LShr, y, position), b.binary_imm(Shl, x, position));
+        let digit = b.binary_imm(LShr, y, position);
+        let shifted = b.binary_imm(Shl, x, position);
         let digit = b.binary_imm(And, digit, 1);
         let term = b.binary(Mul, shifted, digit);
         product = b.binary(Xor, product, term);
@@ -111,7 +120,8 @@ fn carryless_product(b: &mut Builder, x: Value, y: Value) -> Value {
 }
 
 fn funnel(b: &mut Builder, is_left: bool, args: &[Value]) -> Value {
-    let (ty, bits) = (b.ty(args[0]), b.types.lane_bits(b.ty(args[0])));
+    let ty = b.ty(args[0]);
+    let bits = b.types.lane_bits(b.ty(args[0]));
     let [(kept, along), (other, against)] =
         if is_left { [(args[0], Shl), (args[1], LShr)] } else { [(args[1], LShr), (args[0], Shl)] };
     if bits == 1 {
@@ -126,7 +136,8 @@ fn funnel(b: &mut Builder, is_left: bool, args: &[Value]) -> Value {
         Some(amount) => b.binary_imm(against, other, last + 1 - amount as i64),
         // Two steps, because a shift by the whole width is undefined.
         None => {
-            let (last, first_step) = (b.int(ty, last), b.binary_imm(against, other, 1));
+            let last = b.int(ty, last);
+            let first_step = b.binary_imm(against, other, 1);
             let rest = b.binary(Sub, last, amount);
             b.binary(against, first_step, rest)
         }

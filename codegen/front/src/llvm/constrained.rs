@@ -10,8 +10,9 @@ use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_targets::native::unsupported;
 
-use super::floats::{rounded, rounding};
-use super::{Call, floats, maths};
+use super::call::{Call, maths};
+use super::floats;
+use super::ieee::{rounded, rounding};
 use crate::cuda::{Float, round_in_software};
 
 #[rustfmt::skip]

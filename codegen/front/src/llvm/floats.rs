@@ -3,12 +3,12 @@
 //! Most have an instruction of the same meaning in `OpenCL.std`, as `llvm.sqrt` has `sqrt`. The rest are built from
 //! those, as `llvm.lround` is from `round` and a conversion.
 
-use spirv::{FPRoundingMode, OpenclStd100Op as Cl};
+use spirv::OpenclStd100Op as Cl;
 use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::*;
-use spv_infer_targets::native;
 
-use super::{Call, low_mask, maths, range};
+use super::call::{Call, low_mask, maths};
+use super::ieee::{extreme, rounded, rounding, saturate};
 
 #[rustfmt::skip]
 const SAME_IN_OPENCL: [(&str, Cl); 32] = [
@@ -22,9 +22,6 @@ const SAME_IN_OPENCL: [(&str, Cl); 32] = [
 
 pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
     let &Call { name, ty, args, profile } = call;
-    if let Some(name) = name.strip_prefix("experimental.constrained.") {
-        return super::constrained::expand(b, &Call { name, ..*call });
-    }
     let &x = args.first()?;
     let float = b.ty(x);
     if name == "convert.from.fp16" {
@@ -55,8 +52,10 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
             b.emit(Op::Construct, ty, &parts)
         }
         "modf" => {
-            let (whole, zero) = (maths(b, Cl::trunc, float, &[x]), b.float(float, 0.0));
-            let (is_whole, difference) = (b.fcmp(Oeq, whole, x), b.binary(BinOp::FSub, x, whole));
+            let whole = maths(b, Cl::trunc, float, &[x]);
+            let zero = b.float(float, 0.0);
+            let is_whole = b.fcmp(Oeq, whole, x);
+            let difference = b.binary(BinOp::FSub, x, whole);
             let fraction = b.select(is_whole, zero, difference);
             let fraction = maths(b, Cl::copysign, float, &[fraction, x]);
             b.emit(Op::Construct, ty, &[fraction, whole])
@@ -64,8 +63,10 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
         "frexp" => {
             const NORMAL_OR_SUBNORMAL: u64 = 0b01_1001_1000;
             let int = b.int_lanes(float, 32);
-            let (logarithm, zero) = (maths(b, Cl::ilogb, int, &[x]), b.int(int, 0));
-            let (has_exponent, above) = (is_class(b, x, NORMAL_OR_SUBNORMAL), b.binary_imm(BinOp::Add, logarithm, 1));
+            let logarithm = maths(b, Cl::ilogb, int, &[x]);
+            let zero = b.int(int, 0);
+            let has_exponent = is_class(b, x, NORMAL_OR_SUBNORMAL);
+            let above = b.binary_imm(BinOp::Add, logarithm, 1);
             let exponent = b.select(has_exponent, above, zero);
             let negated = b.binary(BinOp::Sub, zero, exponent);
             let parts = [maths(b, Cl::ldexp, float, &[x, negated]), b.resize(exponent, b.types.member(ty, 1).ty, true)];
@@ -98,53 +99,14 @@ fn narrow_exponent(b: &mut Builder, mut exponent: Value) -> Value {
     b.resize(exponent, int, true)
 }
 
-pub(super) fn rounding(module: &Module, args: &[Value]) -> Option<FPRoundingMode> {
-    args.iter().find_map(|&arg| match module.as_const(arg)? {
-        Const::Text(text) => match text.strip_prefix("round.")? {
-            "tonearest" => Some(FPRoundingMode::RTE),
-            "towardzero" => Some(FPRoundingMode::RTZ),
-            "upward" => Some(FPRoundingMode::RTP),
-            "downward" => Some(FPRoundingMode::RTN),
-            _ => None,
-        },
-        _ => None,
-    })
-}
-
-pub(super) fn rounded(b: &mut Builder, op: CastOp, value: Value, ty: TypeId, mode: Option<FPRoundingMode>) -> Value {
-    let result = b.cast(op, value, ty);
-    // A boolean becomes a select, which has no rounding.
-    if let Some(mode) = mode
-        && b.types.lane(b.ty(value)) != TypeId::BOOL
-    {
-        b.decorate(result, native::decoration(spirv::Decoration::FPRoundingMode, &[mode as u32]));
-    }
-    result
-}
-
-/// IEEE 754-2019's minima and maxima, in which -0 is below +0. The plain ones give NaN if either operand is one.
-pub fn extreme(b: &mut Builder, name: &str, x: Value, y: Value) -> Value {
-    let ty = b.ty(x);
-    let (op, merge_signs) = if name.starts_with("min") { (Cl::fmin, BinOp::Or) } else { (Cl::fmax, BinOp::And) };
-    let int = b.int_lanes(ty, b.types.lane_bits(ty));
-    let [x_bits, y_bits] = [x, y].map(|value| b.bitcast(value, int));
-    let merged = b.binary(merge_signs, x_bits, y_bits);
-    let (is_tie, if_tie, usual) = (b.fcmp(Oeq, x, y), b.bitcast(merged, ty), maths(b, op, ty, &[x, y]));
-    let ordered = b.select(is_tie, if_tie, usual);
-    if name.ends_with("num") {
-        return ordered;
-    }
-    let (has_nan, nan) = (b.fcmp(Uno, x, y), b.float(ty, f64::NAN));
-    b.select(has_nan, nan, ordered)
-}
-
 /// Each class is a range of bit patterns, so the test works where NaNs and subnormals may be ignored.
 pub fn is_class(b: &mut Builder, x: Value, classes: u64) -> Value {
     let bits = b.types.lane_bits(b.ty(x));
     let int = b.int_lanes(b.ty(x), bits);
     let normal: u64 = 1 << FloatFormat::of(&b.types, b.ty(x)).fraction;
     let sign = 1 << (bits - 1);
-    let (infinity, pattern) = (sign - normal, b.bitcast(x, int));
+    let infinity = sign - normal;
+    let pattern = b.bitcast(x, int);
     let all_but_sign = low_mask(b, int, bits - 1);
     let magnitude = b.binary(BinOp::And, pattern, all_but_sign);
     // LLVM's bits for the negative and the positive class, and the magnitudes in it.
@@ -170,23 +132,4 @@ pub fn is_class(b: &mut Builder, x: Value, classes: u64) -> Value {
         result = Some(result.map_or(is_in, |earlier| b.binary(BinOp::Or, earlier, is_in)));
     }
     result.unwrap_or_else(|| b.int(mask, 0))
-}
-
-/// Converts a float to the nearest integer that the type has, toward zero. NaN gives 0.
-pub fn saturate(b: &mut Builder, x: Value, ty: TypeId, signed: bool) -> Value {
-    let float = b.ty(x);
-    // A bound that the float cannot hold becomes infinite, which is right: every finite value then fits.
-    let bound = 2f64.powi((b.types.lane_bits(ty) - u32::from(signed)) as i32);
-    let (low, high) = (b.float(float, if signed { -bound } else { 0.0 }), b.float(float, bound));
-    let ([least, greatest], zero) = (range(b, ty, signed), b.int(ty, 0));
-    // To convert what does not fit is undefined behaviour in SPIR-V, even if the result is not used.
-    let (is_above, is_below, harmless) = (b.fcmp(Ogt, x, low), b.fcmp(Olt, x, high), b.float(float, 0.0));
-    let fits = b.binary(BinOp::And, is_above, is_below);
-    let fitting = b.select(fits, x, harmless);
-    let mut result = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, fitting, ty);
-    for (predicate, against, then) in [(Ole, low, least), (Oge, high, greatest), (Uno, x, zero)] {
-        let holds = b.fcmp(predicate, x, against);
-        result = b.select(holds, then, result);
-    }
-    result
 }

@@ -4,7 +4,7 @@
 
 use spv_infer_ir::*;
 
-use super::Call;
+use super::call::Call;
 
 const WITHOUT_EFFECT: &[&str] = &[
     "assume",

@@ -7,11 +7,12 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 
-use super::{Call, maths, range};
+use super::call::{Call, maths, range};
 
 pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
     if name == "abs" {
-        let (zero, is_negative) = (b.int(ty, 0), b.icmp_imm(Slt, args[0], 0));
+        let zero = b.int(ty, 0);
+        let is_negative = b.icmp_imm(Slt, args[0], 0);
         let negated = b.binary(Sub, zero, args[0]);
         return Some(b.select(is_negative, negated, args[0]));
     }
@@ -88,7 +89,8 @@ fn overflowing(b: &mut Builder, op: &str, signed: bool, x: Value, y: Value) -> O
             b.icmp(Ne, restored, x)
         }
         _ => {
-            let (ty, high) = (b.ty(x), high_product(b, signed, x, y));
+            let ty = b.ty(x);
+            let high = high_product(b, signed, x, y);
             let top = b.types.lane_bits(ty) - 1;
             let expected = if signed { b.binary_imm(AShr, result, top.into()) } else { b.int(ty, 0) };
             b.icmp(Ne, high, expected)
@@ -98,7 +100,8 @@ fn overflowing(b: &mut Builder, op: &str, signed: bool, x: Value, y: Value) -> O
 }
 
 fn high_product(b: &mut Builder, signed: bool, x: Value, y: Value) -> Value {
-    let (ty, bits) = (b.ty(x), b.types.lane_bits(b.ty(x)));
+    let ty = b.ty(x);
+    let bits = b.types.lane_bits(b.ty(x));
     if matches!(bits, 32 | 64) {
         return maths(b, if signed { OpenclStd100Op::s_mul_hi } else { OpenclStd100Op::u_mul_hi }, ty, &[x, y]);
     }

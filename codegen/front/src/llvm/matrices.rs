@@ -3,7 +3,7 @@
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
-use super::Call;
+use super::call::Call;
 use super::memory::volatility;
 
 /// A product is unrolled, so it may have at most this many multiplications.
@@ -14,14 +14,17 @@ pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Va
     let number = |b: &Builder, value| b.as_bits(value).map(|number| number as usize);
     let lanes = match (name, args) {
         ("transpose", &[matrix, rows, columns]) => {
-            let (rows, columns, lanes) = (number(b, rows)?, number(b, columns)?, b.split_lanes(matrix));
+            let rows = number(b, rows)?;
+            let columns = number(b, columns)?;
+            let lanes = b.split_lanes(matrix);
             (0..rows * columns).map(|index| lanes[index % columns * rows + index / columns]).collect()
         }
         ("multiply", &[left, right, rows, inner, _]) => {
             multiply(b, ty, left, right, number(b, rows)?, number(b, inner)?)?
         }
         ("column.major.load", &[pointer, stride, is_volatile, rows, _]) => {
-            let (lane, flags) = (b.types.lane(ty), volatility(b, is_volatile));
+            let lane = b.types.lane(ty);
+            let flags = volatility(b, is_volatile);
             let addresses = addresses(b, ty, pointer, stride, number(b, rows)?);
             b.with_flags(flags, |b| addresses.into_iter().map(|address| b.load(lane, address, 1)).collect())
         }
@@ -45,10 +48,12 @@ fn multiply(b: &mut Builder, ty: TypeId, left: Value, right: Value, rows: usize,
         return None;
     }
     let (times, plus) = if b.types.is_float(ty) { (FMul, FAdd) } else { (Mul, Add) };
-    let (left, right) = (b.split_lanes(left), b.split_lanes(right));
+    let left = b.split_lanes(left);
+    let right = b.split_lanes(right);
     let mut lanes = Vec::new();
     for index in 0..count {
-        let (row, column) = (index % rows, index / rows);
+        let row = index % rows;
+        let column = index / rows;
         let mut sum = b.binary(times, left[row], right[column * inner]);
         for step in 1..inner {
             let product = b.binary(times, left[step * rows + row], right[column * inner + step]);
@@ -61,9 +66,11 @@ fn multiply(b: &mut Builder, ty: TypeId, left: Value, right: Value, rows: usize,
 
 /// The address of each lane. `stride` counts the elements from one column's start to the next.
 fn addresses(b: &mut Builder, matrix: TypeId, pointer: Value, stride: Value, rows: usize) -> Vec<Value> {
-    let (size, count) = (b.types.size(b.types.lane(matrix)) as i64, b.types.lanes(matrix) as usize);
+    let size = b.types.size(b.types.lane(matrix)) as i64;
+    let count = b.types.lanes(matrix) as usize;
     let address = |index: usize| {
-        let (row, column) = ((index % rows) as i64, (index / rows) as i64);
+        let row = (index % rows) as i64;
+        let column = (index / rows) as i64;
         b.offset(pointer, row * size, &[(stride, column * size)][..usize::from(column != 0)])
     };
     (0..count).map(address).collect()

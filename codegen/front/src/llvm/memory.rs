@@ -6,7 +6,8 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 
-use super::{Call, integers};
+use super::call::Call;
+use super::integers;
 
 pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
     Some(match (name, args) {
@@ -17,7 +18,8 @@ pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Va
         }
         // As an offset, so that the result stays in its object.
         ("ptrmask", _) => b.map_lanes(ty, args, |b, lane| {
-            let (pointer, mask) = (lane[0], lane[1]);
+            let pointer = lane[0];
+            let mask = lane[1];
             let address = b.cast(CastOp::PtrToInt, pointer, b.ty(mask));
             let masked = b.binary(And, address, mask);
             let step = b.binary(Sub, masked, address);
@@ -29,8 +31,10 @@ pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Va
             b.offset(table, 0, &[(distance, 1)])
         }
         ("experimental.memset.pattern", &[destination, pattern, count, is_volatile]) => {
-            let (stride, counter) = (b.types.size(b.ty(pattern)) as i64, b.ty(count));
-            let (zero, one) = (b.int(counter, 0), b.int(counter, 1));
+            let stride = b.types.size(b.ty(pattern)) as i64;
+            let counter = b.ty(count);
+            let zero = b.int(counter, 0);
+            let one = b.int(counter, 1);
             b.for_range(zero, count, one, |b, index| {
                 let address = b.offset(destination, 0, &[(index, stride)]);
                 b.with_flags(volatility(b, is_volatile), |b| b.store(address, pattern, 1));
@@ -55,7 +59,8 @@ fn masked(b: &mut Builder, kind: &str, ty: TypeId, args: &[Value]) -> Option<Val
     };
     let lane = b.types.lane(b.ty(values));
     let stride = b.types.bits(lane).is_multiple_of(8).then_some(b.types.bits(lane) as i64 / 8)?;
-    let (mut lanes, mut position) = (b.split_lanes(values), b.u32(0));
+    let mut lanes = b.split_lanes(values);
+    let mut position = b.u32(0);
     for (index, value) in (0..).zip(&mut lanes) {
         let is_active = b.extract(mask, index);
         let is_scattered = b.types.is_vector(b.ty(pointer));

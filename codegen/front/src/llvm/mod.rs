@@ -5,9 +5,11 @@
 //! `docs/limits.md`, and a test holds the two against LLVM's own table.
 
 mod bits;
+mod call;
 mod constrained;
 mod floats;
 mod hints;
+pub mod ieee;
 mod integers;
 mod matrices;
 mod memory;
@@ -15,21 +17,14 @@ mod memory;
 mod tests;
 mod vectors;
 
-pub use floats::{extreme, is_class, saturate};
+use call::{Call, maths};
+pub use floats::is_class;
+pub use ieee::{extreme, saturate};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::OpenclStd100Op;
 use spv_infer_ir::*;
 use spv_infer_runtime::soft_float;
-use spv_infer_targets::{Config, Profile, native};
-
-/// One call of an intrinsic.
-struct Call<'a> {
-    /// Without `llvm.` and without its type suffixes.
-    name: &'a str,
-    ty: TypeId,
-    args: &'a [Value],
-    profile: &'a Profile,
-}
+use spv_infer_targets::Config;
 
 /// An intrinsic that is not known here stays a call. Those that work on a function's frame have passes of their own,
 /// and the rest are refused if they are still there when dead code is gone.
@@ -87,6 +82,9 @@ fn without_types(name: &str) -> &str {
 }
 
 fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
+    if let Some(name) = call.name.strip_prefix("experimental.constrained.") {
+        return constrained::expand(b, &Call { name, ..*call });
+    }
     let groups = [
         hints::expand,
         memory::expand,
@@ -97,27 +95,4 @@ fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
         matrices::expand,
     ];
     groups.into_iter().find_map(|group| group(b, call))
-}
-
-fn maths(b: &mut Builder, op: OpenclStd100Op, ty: TypeId, args: &[Value]) -> Value {
-    b.emit(native::opencl(op, NativeKind::Lanewise), ty, args)
-}
-
-/// The integer whose lanes have their lowest `ones` bits set.
-fn low_mask(b: &mut Builder, ty: TypeId, ones: u32) -> Value {
-    if ones < 64 {
-        return b.int(ty, (1i64 << ones).wrapping_sub(1));
-    }
-    let (all, zeros) = (b.int(ty, -1), b.types.lane_bits(ty) - ones);
-    b.binary_imm(BinOp::LShr, all, zeros.into())
-}
-
-/// The least and the greatest integer of a type.
-fn range(b: &mut Builder, ty: TypeId, signed: bool) -> [Value; 2] {
-    if !signed {
-        return [b.int(ty, 0), b.int(ty, -1)];
-    }
-    let bits = b.types.lane_bits(ty);
-    let greatest = low_mask(b, ty, bits - 1);
-    [if bits <= 64 { b.int(ty, -1 << (bits - 1)) } else { b.not(greatest) }, greatest]
 }

@@ -3,20 +3,23 @@
 use spv_infer_ir::*;
 use spv_infer_targets::testing::{Random, call, config, define, empty_module, mask, signed};
 
-use super::{Call, expand};
+use super::call::Call;
+use super::expand;
 
 const WIDTHS: [u32; 9] = [2, 3, 8, 13, 16, 24, 32, 48, 63];
 
 /// `expected` may give any number that is right in its low bits. With `member`, the result is a pair.
 fn check(name: &str, bits: u32, count: usize, member: Option<u32>, expected: impl Fn(&[u128]) -> Option<i128>) {
-    let (module, profile) = (&mut empty_module(64), &config().profile);
+    let module = &mut empty_module(64);
+    let profile = &config().profile;
     let int = module.types.int(bits);
     let function = define(module, &vec![int; count], |b, args| {
         let ty = if member.is_some() { b.types.tuple(&[int, TypeId::BOOL]) } else { int };
         let result = expand(b, &Call { name, ty, args, profile }).expect("it is lowered");
         member.map_or(result, |member| b.extract(result, member))
     });
-    let (mut random, result_bits) = (Random::new(10), module.types.lane_bits(module.functions[function].result));
+    let mut random = Random::new(10);
+    let result_bits = module.types.lane_bits(module.functions[function].result);
     for _ in 0..100 {
         let args: Vec<u128> = (0..count).map(|_| random.bits(bits)).collect();
         if let Some(expected) = expected(&args) {
@@ -79,9 +82,12 @@ fn bit_operations_follow_their_definitions() {
 /// The interpreter panics on a conversion that is out of range.
 #[test]
 fn a_saturating_conversion_never_converts_what_does_not_fit() {
-    let (module, profile, mut random) = (&mut empty_module(64), &config().profile, Random::new(11));
+    let module = &mut empty_module(64);
+    let profile = &config().profile;
+    let mut random = Random::new(11);
     for (bits, is_signed) in [1, 8, 24, 32, 64].into_iter().flat_map(|bits| [(bits, false), (bits, true)]) {
-        let (name, ty) = (if is_signed { "fptosi.sat" } else { "fptoui.sat" }, module.types.int(bits));
+        let name = if is_signed { "fptosi.sat" } else { "fptoui.sat" };
+        let ty = module.types.int(bits);
         let convert = define(module, &[TypeId::F32], |b, args| expand(b, &Call { name, ty, args, profile }).unwrap());
         let (least, greatest) =
             if is_signed { (-1 << (bits - 1), (1 << (bits - 1)) - 1) } else { (0, (1 << bits) - 1) };

@@ -8,7 +8,9 @@ use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_targets::lanes::truth;
 
-use super::{Call, floats, integers, maths};
+use super::call::{Call, maths};
+use super::ieee::extreme;
+use super::integers;
 
 pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
     if let Some(name) = name.strip_prefix("experimental.") {
@@ -18,7 +20,8 @@ pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Va
     let lanes: Vec<Value> = match name {
         "stepvector" => (0..count).map(|index| b.module.int(b.module.types.lane(ty), index as i64)).collect(),
         "get.active.lane.mask" => {
-            let (has_any, remaining) = (b.icmp(Ult, args[0], args[1]), b.binary(Sub, args[1], args[0]));
+            let has_any = b.icmp(Ult, args[0], args[1]);
+            let remaining = b.binary(Sub, args[1], args[0]);
             let lane = |index| {
                 let is_active = b.icmp_imm(Ugt, remaining, index as i64);
                 b.binary(And, has_any, is_active)
@@ -82,7 +85,7 @@ fn combine(b: &mut Builder, name: &str, x: Value, y: Value) -> Option<Value> {
         "umin" => integers::extreme(b, Ult, x, y),
         "umax" => integers::extreme(b, Ugt, x, y),
         "fmin" | "fmax" => maths(b, if name == "fmin" { fmin } else { fmax }, b.ty(x), &[x, y]),
-        "fminimum" | "fmaximum" => floats::extreme(b, &name[1..], x, y),
+        "fminimum" | "fmaximum" => extreme(b, &name[1..], x, y),
         _ => b.binary([Add, Mul, And, Or, Xor, FAdd, FMul].into_iter().find(|op| op.name() == name)?, x, y),
     })
 }
@@ -94,7 +97,8 @@ fn search(b: &mut Builder, name: &str, ty: TypeId, args: &[Value]) -> Option<Val
             let lanes = b.split_lanes(vector);
             let mut first = b.int(ty, lanes.len() as i64);
             for (index, &lane) in lanes.iter().enumerate().rev() {
-                let (is_set, here) = (truth(b, lane), b.int(ty, index as i64));
+                let is_set = truth(b, lane);
+                let here = b.int(ty, index as i64);
                 first = b.select(is_set, here, first);
             }
             first
@@ -116,14 +120,16 @@ fn search(b: &mut Builder, name: &str, ty: TypeId, args: &[Value]) -> Option<Val
             b.binary(And, found, mask)
         }
         ("vector.compress", &[vector, mask, rest]) => {
-            let (mut packed, mut next) = (rest, b.u32(0));
+            let mut packed = rest;
+            let mut next = b.u32(0);
             for (lane, is_active) in b.split_lanes(vector).into_iter().zip(b.split_lanes(mask)) {
                 let with_lane = match b.as_bits(next) {
                     Some(position) => b.insert(packed, position as u32, lane),
                     None => b.emit(Op::InsertLane, ty, &[packed, lane, next]),
                 };
                 let step = b.resize(is_active, TypeId::I32, false);
-                (packed, next) = (b.select(is_active, with_lane, packed), b.binary(Add, next, step));
+                packed = b.select(is_active, with_lane, packed);
+                next = b.binary(Add, next, step);
             }
             packed
         }

@@ -105,9 +105,11 @@ fn compare_exchange(b: &mut Builder, call: &Call) -> Value {
     // The order on failure is never the stronger one.
     let (order, _) = order_and_scope(b, &call.args[3..]);
     let scope = call.args.get(5).map_or(Scope::Device, |&scope| barriers::scope(b, scope));
-    let (bits, align) = (b.module.types.int(b.module.types.bits(ty) as u32), b.types.align(ty) as u32);
+    let bits = b.module.types.int(b.module.types.bits(ty) as u32);
+    let align = b.types.align(ty) as u32;
     let expected = b.load(ty, expected_at, align);
-    let (expected, new) = (b.bitcast(expected, bits), b.bitcast(desired, bits));
+    let expected = b.bitcast(expected, bits);
+    let new = b.bitcast(desired, bits);
     let old = b.emit(Op::Atomic(AtomicOp::CompareExchange, order, scope), bits, &[object, expected, new]);
     let failed = b.icmp(IntPredicate::Ne, old, expected);
     b.if_then(failed, |b| {

@@ -16,14 +16,16 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         }
         "bitfield_insert" => d.fits("I:I=ii").and(lowering(|b, call| {
             let (offset, mask) = field(b, call.ty, &call.args[2..]);
-            let (mask, inserted) = (b.binary(Shl, mask, offset), b.binary(Shl, call.args[1], offset));
+            let mask = b.binary(Shl, mask, offset);
+            let inserted = b.binary(Shl, call.args[1], offset);
             extended(b, Std::bitselect, &[call.args[0], inserted, mask])
         })),
         "bitfield_extract_unsigned" | "bitfield_extract_signed" => {
             let signed = d.name.ends_with("_signed");
             d.fits("I:Iii").and(lowering(move |b, call| {
                 let (offset, mask) = field(b, call.ty, &call.args[1..]);
-                let (lowered, below_sign) = (b.binary(LShr, call.args[0], offset), b.binary_imm(LShr, mask, 1));
+                let lowered = b.binary(LShr, call.args[0], offset);
+                let below_sign = b.binary_imm(LShr, mask, 1);
                 let bits = b.binary(And, lowered, mask);
                 if !signed {
                     return bits;
@@ -39,13 +41,16 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
 
 /// A field's offset in every lane, and as many low bits as it is long. No shift reaches the width.
 fn field(b: &mut Builder, ty: TypeId, offset_and_count: &[Value]) -> (Value, Value) {
-    let (lane, bits) = (b.types.lane(ty), i64::from(b.types.lane_bits(ty)));
-    let (count, all) = (offset_and_count[1], b.int(lane, -1));
+    let lane = b.types.lane(ty);
+    let bits = i64::from(b.types.lane_bits(ty));
+    let count = offset_and_count[1];
+    let all = b.int(lane, -1);
     let [offset, shift] = [offset_and_count[0], count].map(|amount| {
         let amount = b.resize(amount, lane, false);
         b.binary_imm(And, amount, bits - 1)
     });
-    let (above, is_whole) = (b.binary(Shl, all, shift), b.icmp_imm(IntPredicate::Eq, count, bits));
+    let above = b.binary(Shl, all, shift);
+    let is_whole = b.icmp_imm(IntPredicate::Eq, count, bits);
     let below = b.not(above);
     let mask = b.select(is_whole, all, below);
     (b.splat(offset, ty), b.splat(mask, ty))

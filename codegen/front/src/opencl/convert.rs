@@ -27,9 +27,12 @@ pub fn rounding(name: &str) -> Option<Rounding> {
 /// Converts as the suffixes of `name` say. `signed` is for the argument and for the result.
 pub fn conversion(module: &Module, d: &Declaration, name: &str, signed: [bool; 2]) -> Option<Lowering> {
     d.fits("n:n")?;
-    let (types, from, to) = (&module.types, d.params[0], d.result);
+    let types = &module.types;
+    let from = d.params[0];
+    let to = d.result;
     require(types.lanes(from) == types.lanes(to))?;
-    let (saturates, rounding) = (name.split('_').any(|suffix| suffix == "sat"), rounding(name));
+    let saturates = name.split('_').any(|suffix| suffix == "sat");
+    let rounding = rounding(name);
     let cast = match (types.is_float(from), types.is_float(to)) {
         (false, false) if saturates => return lowering(move |b, call| saturate(b, call.args[0], call.ty, signed)),
         (false, false) => return lowering(move |b, call| b.resize(call.args[0], call.ty, signed[0])),
@@ -67,7 +70,8 @@ pub fn saturate(b: &mut Builder, mut value: Value, to: TypeId, signed: [bool; 2]
         let bits = b.types.lane_bits(ty) - u32::from(signed);
         (if signed { -1i128 << bits } else { 0 }, (1i128 << bits) - 1)
     };
-    let ((least, most), (floor, ceiling)) = (range(from, signed[0]), range(to, signed[1]));
+    let (least, most) = range(from, signed[0]);
+    let (floor, ceiling) = range(to, signed[1]);
     let minimum = if signed[0] { Std::s_min } else { Std::u_min };
     for (needed, op, limit) in [(least < floor, Std::s_max, floor), (most > ceiling, minimum, ceiling)] {
         if needed {

@@ -106,7 +106,8 @@ fn view_range(b: &mut Builder, pointer: Value) -> Value {
 
 fn build_range(b: &mut Builder, call: &Call, axes: u64) -> Value {
     let size = b.types.size_t();
-    let (ty, align) = (if axes == 1 { size } else { b.types.array(size, axes) }, b.types.align(size) as u32);
+    let ty = if axes == 1 { size } else { b.types.array(size, axes) };
+    let align = b.types.align(size) as u32;
     let given: Vec<Value> =
         call.args[1..].iter().map(|&arg| if axes == 1 { arg } else { b.load(ty, arg, align) }).collect();
     let zero = b.zero(ty);
@@ -122,10 +123,12 @@ fn build_range(b: &mut Builder, call: &Call, axes: u64) -> Value {
 }
 
 fn enqueue_kernel(b: &mut Builder, call: &Call) -> Value {
-    let (event, size) = (device_event(b), b.types.size_t());
+    let event = device_event(b);
+    let size = b.types.size_t();
     let (events, rest) = call.args[3..].split_at(if call.args.len() >= 8 { 3 } else { 0 });
     let (block, locals) = rest.split_at(2);
-    let (no_events, null) = (b.u32(0), b.module.zero(b.ty(block[1])));
+    let no_events = b.u32(0);
+    let null = b.module.zero(b.ty(block[1]));
     let [count, waits, gives] = events.try_into().unwrap_or([no_events, null, null]);
     let [queue, flags, range] = leading(&call.args);
     let args = [queue, flags, view_range(b, range), count, b.view(waits, event), b.view(gives, event)];

@@ -57,7 +57,8 @@ impl Image {
     }
 
     fn query_size(self, b: &mut Builder, image: Value, kind: NativeKind) -> Value {
-        let (ty, level) = (b.types.vector(TypeId::I32, self.coordinates()), b.u32(0));
+        let ty = b.types.vector(TypeId::I32, self.coordinates());
+        let level = b.u32(0);
         if self.has_levels() {
             b.emit(native::core(spirv::Op::ImageQuerySizeLod, kind), ty, &[image, level])
         } else {
@@ -168,7 +169,8 @@ fn query(image: Image, name: &str, kind: NativeKind) -> Option<Lowering> {
 pub fn sampler_literal(_: &mut Module, d: &Declaration) -> Option<Lowering> {
     d.fits("h:i")?;
     require(d.name == "__translate_sampler_initializer")?;
-    let (op, dialect) = (native::core(spirv::Op::ConstantSampler, NativeKind::Pure), d.profile.dialect());
+    let op = native::core(spirv::Op::ConstantSampler, NativeKind::Pure);
+    let dialect = d.profile.dialect();
     lowering(move |b, call| {
         let Some(flags) = b.as_bits(call.args[0]).map(|flags| flags as u32).filter(|flags| flags & 0xe <= 8) else {
             return unsupported(b, call.ty, "a sampler's flags must be a constant with a known addressing mode");

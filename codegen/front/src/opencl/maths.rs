@@ -43,7 +43,8 @@ pub fn grammar(name: &str) -> Option<&'static ExtendedInstruction<'static>> {
 pub fn instruction(module: &mut Module, d: &Declaration, found: &ExtendedInstruction) -> Option<Lowering> {
     let ExtInstOp::OpenclStd100(opcode) = found.opcode else { return None };
     let types = &mut module.types;
-    let (result, lanes) = (d.result, types.lanes(d.result));
+    let result = d.result;
+    let lanes = types.lanes(d.result);
     let is_like_result =
         |types: &Types, ty| types.lane(ty) == types.lane(result) && [1, lanes].contains(&types.lanes(ty));
     let (pattern, uniform) = match opcode {

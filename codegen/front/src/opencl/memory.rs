@@ -18,7 +18,8 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
             d.fits(if d.name.contains("strided") { "h:ppiih" } else { "h:ppih" })?;
             let element = d.pointee(&mut module.types, 0)?;
             lowering(move |b, call| {
-                let (to, from) = (b.view(call.args[0], element), b.view(call.args[1], element));
+                let to = b.view(call.args[0], element);
+                let from = b.view(call.args[1], element);
                 let &[_, _, count, ref strides @ .., event] = &call.args[..] else {
                     unreachable!("the signature was checked")
                 };
@@ -31,7 +32,8 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
             d.fits("v:ip")?;
             let event = module.types.opaque("spirv.Event", &[], &[]);
             lowering(move |b, call| {
-                let (scope, events) = (b.u32(spirv::Scope::Workgroup as u32), b.view(call.args[1], event));
+                let scope = b.u32(spirv::Scope::Workgroup as u32);
+                let events = b.view(call.args[1], event);
                 effect(b, spirv::Op::GroupWaitEvents, TypeId::VOID, &[scope, call.args[0], events])
             })
         }
@@ -53,7 +55,9 @@ fn vector_access(module: &Module, d: &Declaration, name: &str) -> Option<Lowerin
     let rest = name.strip_prefix(if stores { "vstore" } else { "vload" })?;
     d.fits(if stores { "v:nip v:nipi" } else { "n:ip n:ipi" })?;
     let ty = if stores { d.params[0] } else { d.result };
-    let (half, aligned, lanes) = (rest.contains("_half"), rest.starts_with('a'), module.types.lanes(ty));
+    let half = rest.contains("_half");
+    let aligned = rest.starts_with('a');
+    let lanes = module.types.lanes(ty);
     require(if half { module.types.is_float(ty) } else { lanes > 1 })?;
     let rounding = convert::rounding(name);
     let rounds = rounding.is_some() || (stores && half && d.params.len() == 4);
@@ -66,7 +70,8 @@ fn vector_access(module: &Module, d: &Declaration, name: &str) -> Option<Lowerin
         (true, true) if aligned => [Std::vstorea_halfn, Std::vstorea_halfn_r][usize::from(rounds)],
         (true, true) => [Std::vstore_halfn, Std::vstore_halfn_r][usize::from(rounds)],
     };
-    let (op, pointer) = (native::opencl(opcode, NativeKind::Effect), 1 + usize::from(stores));
+    let op = native::opencl(opcode, NativeKind::Effect);
+    let pointer = 1 + usize::from(stores);
     let element = if half { TypeId::F16 } else { module.types.lane(ty) };
     lowering(move |b, call| {
         let mut args = Args::from_slice(&call.args[..=pointer]);
@@ -89,9 +94,11 @@ pub fn address_space(module: &mut Module, d: &Declaration) -> Option<Lowering> {
             require(module.types.space(d.params[0]) == Some(Space::GENERIC))?;
             let local = module.types.ptr(Space::WORKGROUP);
             lowering(move |b, call| {
-                let (narrowed, null) = (b.cast(CastOp::CheckedSpace, call.args[0], local), b.zero(local));
+                let narrowed = b.cast(CastOp::CheckedSpace, call.args[0], local);
+                let null = b.zero(local);
                 let is_local = b.icmp(IntPredicate::Ne, narrowed, null);
-                let (local_fence, global_fence) = (b.int(call.ty, 1), b.int(call.ty, 2));
+                let local_fence = b.int(call.ty, 1);
+                let global_fence = b.int(call.ty, 2);
                 b.select(is_local, local_fence, global_fence)
             })
         }

@@ -32,7 +32,8 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     d.fits(pattern)?;
     let types = &mut module.types;
     require(d.params.iter().all(|&ty| ty == d.params[0] && types.lanes(ty) == types.lanes(d.result)))?;
-    let (mask, is_vector) = (types.with_lane(d.result, TypeId::BOOL), types.is_vector(d.result));
+    let mask = types.with_lane(d.result, TypeId::BOOL);
+    let is_vector = types.is_vector(d.result);
     lowering(move |b, call| {
         let answer = b.emit(op.clone(), mask, &call.args);
         b.resize(answer, call.ty, is_vector)

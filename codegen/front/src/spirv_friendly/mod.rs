@@ -91,7 +91,9 @@ fn access(b: &mut Builder, call: &Call, operands: usize) -> Value {
 
 /// The instructions that give a low and a high half, which some OpenCL drivers cannot link.
 fn double_width(b: &mut Builder, opcode: Opcode, call: &Call) -> Value {
-    let (x, y, ty) = (call.args[0], call.args[1], b.ty(call.args[0]));
+    let x = call.args[0];
+    let y = call.args[1];
+    let ty = b.ty(call.args[0]);
     if b.ty(y) != ty || !b.types.members(call.ty).map(|member| member.ty).eq([ty; 2]) {
         return unsupported(b, call.ty, &format!("Op{opcode:?} gives a struct of two members like its operands"));
     }
@@ -142,7 +144,8 @@ enum Operand {
 
 fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instruction) -> Option<Lowering> {
     use Opcode::*;
-    let (opcode, name) = (grammar.opcode, grammar.opname);
+    let opcode = grammar.opcode;
+    let name = grammar.opname;
     // Types, constants, annotations and control flow are not things that a call can stand for.
     let within = |first: Opcode, last: Opcode| (first as u32..=last as u32).contains(&(opcode as u32));
     let structural = rspirv::grammar::reflect::is_block_terminator(opcode)
@@ -173,7 +176,8 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
 
     let votes = matches!(opcode, GroupAny | GroupAll | GroupNonUniformAny | GroupNonUniformAll)
         || name.contains("Logical") && opcode != CopyLogical;
-    let (takes_conditions, mut operands) = (votes || opcode == GroupNonUniformBallot, Vec::new());
+    let takes_conditions = votes || opcode == GroupNonUniformBallot;
+    let mut operands = Vec::new();
     for (index, param) in d.function.params[skipped..].iter().enumerate() {
         let is_id = match listed.get(index).or(listed.last())?.kind {
             OperandKind::IdRef | OperandKind::IdScope | OperandKind::IdMemorySemantics => true,

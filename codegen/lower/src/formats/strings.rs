@@ -24,7 +24,8 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn is_at(&self, b: &mut Builder, pointer: Value) -> Value {
-        let (pointer, start) = (unviewed(b, pointer), b.address_of(self.global));
+        let pointer = unviewed(b, pointer);
+        let start = b.address_of(self.global);
         let start = b.cast(CastOp::Space, start, b.ty(pointer));
         let address = b.offset(start, self.offset, &[]);
         b.icmp(IntPredicate::Eq, pointer, address)
@@ -92,7 +93,8 @@ fn places_in(module: &Module, global: GlobalId, offsets: Congruence) -> impl Ite
 fn addresses(module: &Module, body: &Body, pointer: Value, steps: &mut usize) -> Option<Vec<(GlobalId, i64)>> {
     let mut found = Vec::new();
     // Each is a pointer, and what is added to it on the way to the one that was asked about.
-    let (mut pending, mut seen) = (vec![(pointer, Congruence::exactly(0))], FxHashSet::default());
+    let mut pending = vec![(pointer, Congruence::exactly(0))];
+    let mut seen = FxHashSet::default();
     while let Some((value, shift)) = pending.pop() {
         *steps = steps.checked_sub(1)?;
         if !seen.insert((value, shift)) {
@@ -132,7 +134,9 @@ fn pointer_in(module: &Module, table: GlobalId, offset: i64) -> Option<Value> {
     let mut offset = u64::try_from(offset).ok()?;
     while let Some(Const::Composite(parts)) = module.as_const(value) {
         let (member, &part) = module.types.members(ty).zip(parts).take_while(|(it, _)| it.offset <= offset).last()?;
-        (value, ty, offset) = (part, member.ty, offset - member.offset);
+        value = part;
+        ty = member.ty;
+        offset = offset - member.offset;
     }
     (offset == 0 && module.types.is_pointer(ty)).then_some(value)
 }

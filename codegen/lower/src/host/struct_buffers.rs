@@ -18,7 +18,8 @@ pub fn lower(module: &mut Imported, Context { requests, .. }: &mut Context) -> R
     for kernel in module.kernels() {
         let mut structs = Vec::new();
         for (position, param) in module.functions[kernel].params.iter().enumerate() {
-            let (ty, mut pointers) = (param.by_value.unwrap_or(param.ty), Vec::new());
+            let ty = param.by_value.unwrap_or(param.ty);
+            let mut pointers = Vec::new();
             if module.types.is_aggregate(ty) {
                 find_pointers(&module.types, Member { ty, offset: 0 }, &mut pointers);
             }
@@ -70,10 +71,13 @@ fn with_integers_for_pointers(types: &mut Types, ty: TypeId) -> TypeId {
 
 /// Makes the kernel work on its own copy of one parameter, in which each of `pointers` is a new parameter.
 fn rebuild(b: &mut Builder, position: usize, pointers: &[Member], requests: &mut Requests) {
-    let (kernel, given, first_new) = (b.function, b.body.params[position], b.body.insts.next_key());
+    let kernel = b.function;
+    let given = b.body.params[position];
+    let first_new = b.body.insts.next_key();
     let old = b.functions[kernel].params[position].clone();
     let ty = old.by_value.unwrap_or(old.ty);
-    let (passed, align) = (with_integers_for_pointers(&mut b.types, ty), b.types.align(ty) as u32);
+    let passed = with_integers_for_pointers(&mut b.types, ty);
+    let align = b.types.align(ty) as u32;
     let name = b.names.text(old.name).map_or(format!("arg{position}"), String::from);
     let rebuilt = b.at_entry(|b| {
         let source = if old.by_value.is_some() {
@@ -87,7 +91,8 @@ fn rebuild(b: &mut Builder, position: usize, pointers: &[Member], requests: &mut
             spilled
         };
         // The host's bytes for a pointer are never copied, so that the solver sees only the buffer there.
-        let (copy, mut done) = (b.alloca(ty), 0);
+        let copy = b.alloca(ty);
+        let mut done = 0;
         for pointer in pointers {
             copy_bytes(b, copy, source, done..pointer.offset, align);
             let index = b.body.params.len() as u32;

@@ -30,8 +30,10 @@ pub fn add_kernel(module: &mut Imported, Context { config, requests }: &mut Cont
     let sets = b.icmp_imm(IntPredicate::Ne, sets, 0);
     for (index, id) in (0..).zip(variables) {
         requests.add_variable(&b, &b.globals[id], VariablePlace::copied(COPY_KERNEL.into(), index));
-        let (size, size_t) = (b.types.size(b.globals[id].ty), b.types.size_t());
-        let (variable, length) = (b.address_of(id), b.int(size_t, size as i64));
+        let size = b.types.size(b.globals[id].ty);
+        let size_t = b.types.size_t();
+        let variable = b.address_of(id);
+        let length = b.int(size_t, size as i64);
         let is_wanted = b.icmp_imm(IntPredicate::Eq, wanted, index.into());
         b.if_then(is_wanted, |b| {
             b.if_else(sets, |b, sets| {

@@ -8,7 +8,7 @@ use spv_infer_core::regions::Regions;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Imported};
 
-use super::operations::reslice;
+use super::reslicing::reslice;
 use super::{Rules, is_empty};
 
 /// The largest aggregate that is loaded or stored member by member.
@@ -134,7 +134,9 @@ impl Address<'_> {
                 b.join_lanes(ty, &lanes)
             }
             Plan::Copied => {
-                let (variable, address, own) = (b.alloca(ty), self.pointer(b), b.types.align(ty) as u32);
+                let variable = b.alloca(ty);
+                let address = self.pointer(b);
+                let own = b.types.align(ty) as u32;
                 copy(b, ty, (variable, own), (address, self.align()));
                 b.load(ty, variable, own)
             }
@@ -156,14 +158,17 @@ impl Address<'_> {
                 }
             }
             Plan::Pieces(pieces) => {
-                let (lanes, mut next) = (b.split_lanes(value), self);
+                let lanes = b.split_lanes(value);
+                let mut next = self;
                 for piece in reslice(b, &lanes, &pieces) {
                     next.store(b, piece);
                     next = next.at(b.types.store_size(b.ty(piece)));
                 }
             }
             Plan::Copied => {
-                let (variable, address, own) = (b.alloca(ty), self.pointer(b), b.types.align(ty) as u32);
+                let variable = b.alloca(ty);
+                let address = self.pointer(b);
+                let own = b.types.align(ty) as u32;
                 b.store(variable, value, own);
                 copy(b, ty, (address, self.align()), (variable, own));
             }

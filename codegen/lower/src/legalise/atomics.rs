@@ -54,7 +54,8 @@ pub(super) fn lower(b: &mut Builder, id: InstId, rules: Rules) -> Result<Rewrite
     let Inst { op: Op::Atomic(op, ordering, scope), ty, args, .. } = b.body[id].clone() else {
         return Ok(Rewrite::Keep);
     };
-    let (access, values) = (Access { pointer: args[0], ordering, scope }, &args[1..]);
+    let access = Access { pointer: args[0], ordering, scope };
+    let values = &args[1..];
     let ty = values.first().map_or(ty, |&value| b.ty(value));
     let bits = b.types.bits(ty) as u32;
     if !rules.widths.contains(bits) || rules.is_odd_in_memory(&b.types, ty) {
@@ -96,8 +97,8 @@ fn within_word(
 ) -> Value {
     let address = b.cast(CastOp::PtrToInt, access.pointer, TypeId::I32);
     let byte = b.binary_imm(BinOp::And, address, 3);
-    let (access, shift) =
-        (Access { pointer: b.offset(access.pointer, 0, &[(byte, -1)]), ..access }, b.binary_imm(BinOp::Shl, byte, 3));
+    let access = Access { pointer: b.offset(access.pointer, 0, &[(byte, -1)]), ..access };
+    let shift = b.binary_imm(BinOp::Shl, byte, 3);
     let part = |b: &mut Builder, word| {
         let lowered = b.binary(BinOp::LShr, word, shift);
         b.resize(lowered, int, false)

@@ -43,7 +43,8 @@ pub fn lower(b: &mut Builder, id: InstId, rules: Rules, fills: &mut Fills) -> Re
                 return Rewrite::Keep;
             }
             (Op::MemCopy { align, source_align }, Some(bytes)) => {
-                let (ty, pointer) = (b.types.array(TypeId::I8, bytes), b.types.ptr(Space::FUNCTION));
+                let ty = b.types.array(TypeId::I8, bytes);
+                let pointer = b.types.ptr(Space::FUNCTION);
                 let variable = b.alloca_as(pointer, ty, 16);
                 copy(b, variable, 16, from, source_align);
                 copy(b, to, align, variable, 16);
@@ -76,7 +77,8 @@ fn fill(b: &mut Builder, to: Value, byte: Value, length: Value, align: u32) {
     let in_words = align >= 4 && b.as_bits(length).is_some_and(|bytes| bytes.is_multiple_of(4));
     let (unit, size) = if in_words { (TypeId::I32, 4) } else { (TypeId::I8, 1) };
     let wide = b.resize(byte, unit, false);
-    let (value, count) = (b.binary_imm(BinOp::Mul, wide, 0x0101_0101), b.binary_imm(BinOp::UDiv, length, size));
+    let value = b.binary_imm(BinOp::Mul, wide, 0x0101_0101);
+    let count = b.binary_imm(BinOp::UDiv, length, size);
     let [zero, one] = [0, 1].map(|number| b.module.int(b.module.type_of(&b.body, length), number));
     b.for_range(zero, count, one, |b, index| {
         let address = b.offset(to, 0, &[(index, size)]);
@@ -88,7 +90,8 @@ fn fill(b: &mut Builder, to: Value, byte: Value, length: Value, align: u32) {
 fn move_bytes(b: &mut Builder, to: Value, from: Value, length: Value) {
     let shared = if b.ty(to) == b.ty(from) { b.ty(to) } else { b.types.ptr(Space::GENERIC) };
     let [high, low] = [to, from].map(|pointer| b.cast(CastOp::Space, pointer, shared));
-    let (is_downwards, last) = (b.icmp(IntPredicate::Ugt, high, low), b.binary_imm(BinOp::Sub, length, 1));
+    let is_downwards = b.icmp(IntPredicate::Ugt, high, low);
+    let last = b.binary_imm(BinOp::Sub, length, 1);
     let [zero, one] = [0, 1].map(|number| b.module.int(b.module.type_of(&b.body, length), number));
     b.for_range(zero, length, one, |b, step| {
         let mirrored = b.binary(BinOp::Sub, last, step);

@@ -7,7 +7,7 @@ use spirv::FPRoundingMode::RTE;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Floats, Typed};
 
-use super::{Retyped, retype_values, value_map};
+use super::retyping::{Retyped, retype_values, value_map};
 use crate::vulkan::maths::{Maths, half_to_float, narrow_to_half_bits};
 
 pub fn remove_missing(module: &mut Typed, Context { config, .. }: &mut Context) -> Result<()> {

@@ -9,7 +9,8 @@ use spv_infer_ir::*;
 use spv_infer_targets::lanes::words;
 use spv_infer_targets::native::core_opcode;
 
-use super::{Rules, check_growth};
+use super::Rules;
+use super::growth::check_growth;
 
 pub fn expand(module: &mut Module, rules: Rules) -> Result<()> {
     module.rewrite_where(
@@ -83,7 +84,8 @@ fn glsl(b: &mut Builder, function: Glsl, args: &[Value]) -> Option<Value> {
 
 /// An instruction that gives another invocation's value, which is its second operand.
 fn move_by_words(b: &mut Builder, id: InstId, inst: &Inst) -> Value {
-    let (mut args, mut whole) = (inst.args.clone(), b.zero(inst.ty));
+    let mut args = inst.args.clone();
+    let mut whole = b.zero(inst.ty);
     for (word, position) in words(b, inst.args[1]).into_iter().zip(0..) {
         args[1] = word;
         let moved = b.emit_like(id, b.ty(word), &args);

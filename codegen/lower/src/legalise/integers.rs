@@ -6,8 +6,9 @@
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
+use super::retyping::{Retyped, retype_values, value_map};
 use super::words::{HighBits, define_high_bits};
-use super::{Retyped, Rules, long_arithmetic, retype_values, value_map, words};
+use super::{Rules, long_arithmetic, words};
 
 pub fn resize(module: &mut Module, rules: Rules) -> Result<()> {
     if !module.types.iter().any(|(ty, _)| rules.is_odd_int(&module.types, ty)) {

@@ -13,7 +13,8 @@ pub fn retype(module: &mut Module) -> Result<()> {
         }
         changed.push(kernel);
         let mut b = Builder::new(module, kernel);
-        let (first_new, mut replacements) = (b.body.insts.next_key(), FxHashMap::default());
+        let first_new = b.body.insts.next_key();
+        let mut replacements = FxHashMap::default();
         for (position, id) in b.body.params.clone().into_iter().enumerate() {
             let old = b.body[id].ty;
             if !is_illegal(&b, old) {
@@ -38,7 +39,8 @@ pub fn retype(module: &mut Module) -> Result<()> {
         |b, id| {
             let Op::Call(kernel) = b.body[id].op else { unreachable!("only calls are wanted") };
             for position in 0..b.functions[kernel].params.len() {
-                let (arg, wanted) = (b.body[id].args[position], b.functions[kernel].params[position].ty);
+                let arg = b.body[id].args[position];
+                let wanted = b.functions[kernel].params[position].ty;
                 b.body[id].args[position] = match b.ty(arg) {
                     given if given == wanted => arg,
                     TypeId::BOOL => b.resize(arg, wanted, false),

@@ -8,7 +8,8 @@ use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_targets::lanes::{highest_bit, words};
 
-use super::{Rules, check_growth};
+use super::Rules;
+use super::growth::check_growth;
 
 pub fn expand(module: &mut Module, rules: Rules) -> Result<()> {
     let is_long = |module: &Module, ty: TypeId| rules.is_long(&module.types, ty);
@@ -46,20 +47,27 @@ fn sign_apart(b: &mut Builder, value: Value, signed: bool) -> (Value, Value) {
 
 /// Long division, a bit a step. The quotient's bits enter the dividend as its own leave.
 fn divide(b: &mut Builder, op: BinOp, x: Value, y: Value) -> Value {
-    let (ty, bits) = (b.ty(x), i64::from(b.types.lane_bits(b.ty(x))));
+    let ty = b.ty(x);
+    let bits = i64::from(b.types.lane_bits(b.ty(x)));
     let [(x_is_negative, x), (y_is_negative, y)] = [x, y].map(|value| sign_apart(b, value, matches!(op, SDiv | SRem)));
     let start = [x, b.int(ty, 0), b.u32(0)];
     let end = b.do_while(&start, |b, state| {
-        let (dividend, partial, steps) = (state[0], state[1], state[2]);
-        let (leaving, doubled) = (b.binary_imm(LShr, dividend, bits - 1), b.binary_imm(Shl, partial, 1));
+        let dividend = state[0];
+        let partial = state[1];
+        let steps = state[2];
+        let leaving = b.binary_imm(LShr, dividend, bits - 1);
+        let doubled = b.binary_imm(Shl, partial, 1);
         let remainder = b.binary(Or, doubled, leaving);
         // The remainder is below 2^steps, so doubling it never overflows.
-        let (fits, reduced) = (b.icmp(Uge, remainder, y), b.binary(Sub, remainder, y));
-        let (shifted, bit) = (b.binary_imm(Shl, dividend, 1), b.resize(fits, ty, false));
+        let fits = b.icmp(Uge, remainder, y);
+        let reduced = b.binary(Sub, remainder, y);
+        let shifted = b.binary_imm(Shl, dividend, 1);
+        let bit = b.resize(fits, ty, false);
         let steps = b.binary_imm(Add, steps, 1);
         (b.icmp_imm(Ult, steps, bits), vec![b.binary(Or, shifted, bit), b.select(fits, reduced, remainder), steps])
     });
-    let (quotient, remainder) = (end[0], end[1]);
+    let quotient = end[0];
+    let remainder = end[1];
     if matches!(op, URem | SRem) {
         return negate_if(b, x_is_negative, remainder);
     }
@@ -69,18 +77,26 @@ fn divide(b: &mut Builder, op: BinOp, x: Value, y: Value) -> Value {
 
 fn from_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
     let format = FloatFormat::of(&b.types, b.ty(value));
-    let (int, fraction_bits, bias) = (b.types.int(format.bits as u32), format.fraction, format.bias());
+    let int = b.types.int(format.bits as u32);
+    let fraction_bits = format.fraction;
+    let bias = format.bias();
     let pattern = b.bitcast(value, int);
-    let (fraction, high) =
-        (b.binary_imm(And, pattern, (1 << fraction_bits) - 1), b.binary_imm(LShr, pattern, fraction_bits));
-    let (significand, biased) = (b.binary_imm(Or, fraction, 1 << fraction_bits), b.binary_imm(And, high, 2 * bias + 1));
-    let (whole_from, is_below_one) = (b.int(int, bias + fraction_bits), b.icmp_imm(Ult, biased, bias));
+    let fraction = b.binary_imm(And, pattern, (1 << fraction_bits) - 1);
+    let high = b.binary_imm(LShr, pattern, fraction_bits);
+    let significand = b.binary_imm(Or, fraction, 1 << fraction_bits);
+    let biased = b.binary_imm(And, high, 2 * bias + 1);
+    let whole_from = b.int(int, bias + fraction_bits);
+    let is_below_one = b.icmp_imm(Ult, biased, bias);
     let [significand, biased, whole_from] = [significand, biased, whole_from].map(|part| b.resize(part, ty, false));
-    let (up, down) = (b.binary(Sub, biased, whole_from), b.binary(Sub, whole_from, biased));
-    let (raised, lowered) = (b.binary(Shl, significand, up), b.binary(LShr, significand, down));
-    let (is_whole, zero) = (b.icmp(Uge, biased, whole_from), b.int(ty, 0));
+    let up = b.binary(Sub, biased, whole_from);
+    let down = b.binary(Sub, whole_from, biased);
+    let raised = b.binary(Shl, significand, up);
+    let lowered = b.binary(LShr, significand, down);
+    let is_whole = b.icmp(Uge, biased, whole_from);
+    let zero = b.int(ty, 0);
     let shifted = b.select(is_whole, raised, lowered);
-    let (magnitude, is_negative) = (b.select(is_below_one, zero, shifted), b.icmp_imm(Slt, pattern, 0));
+    let magnitude = b.select(is_below_one, zero, shifted);
+    let is_negative = b.icmp_imm(Slt, pattern, 0);
     negate_if(b, is_negative, magnitude)
 }
 
@@ -102,10 +118,14 @@ fn shorten(b: &mut Builder, value: Value, ty: TypeId) -> (Value, Option<Value>) 
     }
     let start = [value, b.float(ty, 1.0)];
     let end = b.do_while(&start, |b, state| {
-        let (high, dropped) = (b.binary_imm(LShr, state[0], 64), b.binary_imm(And, state[0], 0xff));
-        let (is_long, is_inexact) = (b.icmp_imm(Ne, high, 0), b.icmp_imm(Ne, dropped, 0));
-        let (shorter, sticky) = (b.binary_imm(LShr, state[0], 8), b.resize(is_inexact, b.ty(value), false));
-        let (shorter, factor) = (b.binary(Or, shorter, sticky), b.float(ty, 256.0));
+        let high = b.binary_imm(LShr, state[0], 64);
+        let dropped = b.binary_imm(And, state[0], 0xff);
+        let is_long = b.icmp_imm(Ne, high, 0);
+        let is_inexact = b.icmp_imm(Ne, dropped, 0);
+        let shorter = b.binary_imm(LShr, state[0], 8);
+        let sticky = b.resize(is_inexact, b.ty(value), false);
+        let shorter = b.binary(Or, shorter, sticky);
+        let factor = b.float(ty, 256.0);
         let scale = b.binary(FMul, state[1], factor);
         (is_long, vec![b.select(is_long, shorter, state[0]), b.select(is_long, scale, state[1])])
     });
@@ -117,7 +137,8 @@ fn two_words_to_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
     let [low, high] = words(b, value)[..] else { unreachable!("an `i64` has two words") };
     if ty == TypeId::F64 {
         // Both terms are exact, so only the sum rounds.
-        let ([low, high], scale) = ([low, high].map(|word| b.cast(UiToFp, word, ty)), b.float(ty, 2f64.powi(32)));
+        let [low, high] = [low, high].map(|word| b.cast(UiToFp, word, ty));
+        let scale = b.float(ty, 2f64.powi(32));
         let raised = b.binary(FMul, high, scale);
         return b.binary(FAdd, raised, low);
     }
@@ -133,7 +154,8 @@ fn two_words_to_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
     let format = FloatFormat::with_bits(32);
     let field = b.binary_imm(Add, dropped, format.bias());
     let scale = b.binary_imm(Shl, field, format.fraction);
-    let (converted, scale) = (b.cast(UiToFp, word, TypeId::F32), b.bitcast(scale, TypeId::F32));
+    let converted = b.cast(UiToFp, word, TypeId::F32);
+    let scale = b.bitcast(scale, TypeId::F32);
     let float = b.binary(FMul, converted, scale);
     b.resize_float(float, ty)
 }

@@ -6,7 +6,9 @@
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
-use super::{Rules, accesses, atomics, blocks, check_growth, storage};
+use super::growth::check_growth;
+use super::reslicing::regroup;
+use super::{Rules, accesses, atomics, blocks, storage};
 
 /// An aggregate of up to this many bytes is chosen member by member, and a larger one by a branch.
 const MAX_SELECTED_BYTES: u64 = 64;
@@ -66,7 +68,8 @@ fn is_bare_handle(types: &Types, ty: TypeId, rules: Rules) -> bool {
 /// Whether the device lacks this operation on values.
 #[inline]
 fn is_missing(module: &Module, body: &Body, inst: &Inst, rules: Rules) -> bool {
-    let (types, ty) = (&module.types, inst.ty);
+    let types = &module.types;
+    let ty = inst.ty;
     let arg = |index: usize| module.type_of(body, inst.args[index]);
     match inst.op {
         Op::Binary(SRem) if !rules.profile.integers.has_signed_remainder => true,
@@ -135,7 +138,8 @@ fn replace(b: &mut Builder, id: InstId, rules: Rules) -> Rewrite {
                     }
                 }
                 _ => {
-                    let (lanes, index) = (b.types.lanes(b.ty(args[0])), args.len() - 1);
+                    let lanes = b.types.lanes(b.ty(args[0]));
+                    let index = args.len() - 1;
                     args[index] = lane_in_range(b, args[index], lanes);
                 }
             }
@@ -152,13 +156,15 @@ fn lane_in_range(b: &mut Builder, index: Value, lanes: u32) -> Value {
     if lanes.is_power_of_two() {
         return b.binary_imm(And, index, i64::from(lanes) - 1);
     }
-    let (is_inside, first) = (b.icmp_imm(IntPredicate::Ult, index, lanes.into()), b.u32(0));
+    let is_inside = b.icmp_imm(IntPredicate::Ult, index, lanes.into());
+    let first = b.u32(0);
     b.select(is_inside, index, first)
 }
 
 /// Widens a switch's selector and cases. One that is too long for that selects by the number of its case.
 fn number_cases(b: &mut Builder, args: &mut [Value], rules: Rules) {
-    let (selector, bits) = (args[0], b.types.lane_bits(b.ty(args[0])));
+    let selector = args[0];
+    let bits = b.types.lane_bits(b.ty(args[0]));
     if let Some(width) = rules.widths.at_least(bits.max(32)) {
         let wide = b.types.int(width);
         for arg in args {
@@ -192,43 +198,4 @@ fn select(b: &mut Builder, condition: Value, if_true: Value, if_false: Value, ru
     } else {
         b.select(condition, if_true, if_false)
     }
-}
-
-/// A bitcast by shifts.
-fn regroup(b: &mut Builder, value: Value, ty: TypeId) -> Value {
-    if let Some(lanes) = super::rejoin::whole_lanes(b, value, ty) {
-        return b.join_lanes(ty, &lanes);
-    }
-    let pieces = b.split_lanes(value);
-    let lanes = reslice(b, &pieces, &vec![b.types.lane(ty); b.types.lanes(ty) as usize]);
-    b.join_lanes(ty, &lanes)
-}
-
-/// Cuts the bits of some numbers, the lowest first, into numbers of other types. Any bits past their end are zero.
-pub fn reslice(b: &mut Builder, pieces: &[Value], wanted: &[TypeId]) -> Vec<Value> {
-    let bits_of = |b: &Builder, ty| b.types.bits(ty) as i64;
-    let as_int = |b: &mut Builder, ty| b.module.types.int(b.module.types.lane_bits(ty));
-    let (mut pieces, mut used) = (pieces.iter().peekable(), 0);
-    let slice = |&ty: &TypeId| {
-        let int = as_int(b, ty);
-        let (mut result, mut filled) = (None, 0);
-        while filled < bits_of(b, ty)
-            && let Some(&&piece) = pieces.peek()
-        {
-            let piece_ty = as_int(b, b.ty(piece));
-            let piece = b.bitcast(piece, piece_ty);
-            let lowered = if used > 0 { b.binary_imm(LShr, piece, used) } else { piece };
-            let fitted = b.resize(lowered, int, false);
-            let raised = if filled > 0 { b.binary_imm(Shl, fitted, filled) } else { fitted };
-            result = Some(result.map_or(raised, |lower| b.binary(Or, lower, raised)));
-            let taken = (bits_of(b, piece_ty) - used).min(bits_of(b, ty) - filled);
-            (filled, used) = (filled + taken, used + taken);
-            if used == bits_of(b, piece_ty) {
-                (_, used) = (pieces.next(), 0);
-            }
-        }
-        let result = result.unwrap_or_else(|| b.int(int, 0));
-        b.bitcast(result, ty)
-    };
-    wanted.iter().map(slice).collect()
 }

@@ -22,7 +22,8 @@ struct Blocker {
 pub fn check(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
     let calls = &module.call_graph();
     let entries = module.entries();
-    let (mut blockers, mut by_message) = (Vec::<Blocker>::new(), FxHashMap::default());
+    let mut blockers = Vec::<Blocker>::new();
+    let mut by_message = FxHashMap::default();
     for (function, body) in module.bodies() {
         for (id, inst) in body.code() {
             let Some(refusal) = refusal(module, inst, config) else { continue };
@@ -67,7 +68,8 @@ fn locate(module: &Module, calls: &CallGraph, entries: &[FuncId], blocker: Block
 
 /// For each cycle of calls that an entry point reaches, the function by which it is first entered.
 fn cycles_reached(calls: &CallGraph, entries: &[FuncId]) -> Vec<FuncId> {
-    let (mut heads, mut components) = (calls.reached_from(entries), rustc_hash::FxHashSet::default());
+    let mut heads = calls.reached_from(entries);
+    let mut components = rustc_hash::FxHashSet::default();
     heads.retain(|&function| calls.is_recursive(function) && components.insert(calls.components.number(function)));
     heads
 }

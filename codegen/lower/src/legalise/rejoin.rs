@@ -26,7 +26,8 @@ pub fn whole_lanes(b: &mut Builder, narrow: Value, ty: TypeId) -> Option<Vec<Val
     if !b.types.is_vector(b.ty(wide)) || b.types.lane(b.ty(wide)) != b.types.lane(ty) {
         return None;
     }
-    let (width, piece) = (b.types.lane_bits(ty), b.types.lane_bits(b.ty(narrow)));
+    let width = b.types.lane_bits(ty);
+    let piece = b.types.lane_bits(b.ty(narrow));
     if !width.is_multiple_of(piece) {
         return None;
     }
@@ -50,7 +51,8 @@ fn trace(b: &mut Builder, vector: Value, lane: u32) -> Option<Bits> {
         let Some(Inst { op, args, .. }) = b.body.definition(bits.vector).cloned() else { break };
         match op {
             Op::Shuffle(picks) => {
-                let (pick, count) = (picks[bits.lane as usize], b.types.lanes(b.ty(args[0])));
+                let pick = picks[bits.lane as usize];
+                let count = b.types.lanes(b.ty(args[0]));
                 bits = Bits { vector: *args.get((pick / count) as usize)?, lane: pick % count, ..bits };
             }
             Op::Binary(BinOp::LShr) => {

@@ -83,7 +83,8 @@ fn open_ended(types: &mut Types, stored: &TypeMap, ty: TypeId, rules: Rules) -> 
 /// The constant of the stored type that has the same bytes.
 fn convert(module: &mut Module, stored: &TypeMap, value: Value) -> Option<Value> {
     let id = value.as_const()?;
-    let (old, ty) = (module.consts.ty(id), stored.get(module.consts.ty(id)));
+    let old = module.consts.ty(id);
+    let ty = stored.get(module.consts.ty(id));
     if old == ty {
         return Some(value);
     }
@@ -100,7 +101,8 @@ fn convert(module: &mut Module, stored: &TypeMap, value: Value) -> Option<Value>
         Const::Composite(lanes)
             if module.types.is_aggregate(ty) && module.types.member(ty, 0).ty == module.types.lane(old) =>
         {
-            let (mut lanes, zero) = (lanes.into_vec(), module.zero(module.types.lane(old)));
+            let mut lanes = lanes.into_vec();
+            let zero = module.zero(module.types.lane(old));
             lanes.resize(module.types.member_count(ty) as usize, zero);
             lanes
         }
@@ -147,7 +149,8 @@ fn in_rows(module: &mut Module, value: Value, may_grow: bool) -> Value {
         Type::Array(element, count @ MAX_LISTED..) => {
             let count = if may_grow { count.next_multiple_of(ROW) } else { count };
             parts.resize(count as usize, module.zero(element));
-            let (row, whole) = (module.types.array(element, ROW), count / ROW);
+            let row = module.types.array(element, ROW);
+            let whole = count / ROW;
             let rows: Vec<Value> =
                 parts.chunks_exact(ROW as usize).map(|parts| composite(module, row, parts)).collect();
             let types = [module.types.array(row, whole), module.types.array(element, count % ROW)];
@@ -155,8 +158,8 @@ fn in_rows(module: &mut Module, value: Value, may_grow: bool) -> Value {
             if count.is_multiple_of(ROW) {
                 return rows;
             }
-            let (rest, both) =
-                (composite(module, types[1], &parts[(whole * ROW) as usize..]), module.types.tuple(&types));
+            let rest = composite(module, types[1], &parts[(whole * ROW) as usize..]);
+            let both = module.types.tuple(&types);
             composite(module, both, &[rows, rest])
         }
         Type::Struct(mut fields) => {

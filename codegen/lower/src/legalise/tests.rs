@@ -7,7 +7,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::testing::{Random, call, config, define, empty_module, mask, signed};
 use spv_infer_targets::{Context, Imported, Sizes, Typed};
 
-use super::operations::reslice;
+use super::reslicing::reslice;
 use super::{legalise, remove_missing_integers};
 
 const WIDTHS: [u32; 13] = [2, 7, 8, 16, 24, 31, 33, 48, 64, 65, 96, 127, 128];
@@ -36,7 +36,8 @@ fn check(
     }
 
     let width = |ty| original.types.bits(ty) as u32;
-    let (mut random, mut checked) = (Random::new(4), 0);
+    let mut random = Random::new(4);
+    let mut checked = 0;
     while checked < 16 {
         let Some(args) = inputs(&mut random) else { continue };
         let noisy: Vec<u128> =
@@ -64,7 +65,8 @@ fn arithmetic_keeps_its_meaning_at_every_width() {
         for predicate in [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge] {
             // Half of the pairs differ in one bit at most.
             let inputs = |random: &mut Random| {
-                let (x, y) = (random.bits(bits), random.bits(bits));
+                let x = random.bits(bits);
+                let y = random.bits(bits);
                 let near = x ^ 1 << random.below(bits.into());
                 Some(vec![x, random.one_of(&[x, near, y, y])])
             };
@@ -123,7 +125,8 @@ fn reslicing_keeps_each_bit_in_its_position() {
     for _ in 0..300 {
         let mut module = empty_module(64);
         let mut widths = || (0..=random.below(4)).map(|_| 1 + random.below(32) as u32).collect::<Vec<u32>>();
-        let (given, wanted) = (widths(), widths());
+        let given = widths();
+        let wanted = widths();
         let [params, results] =
             [&given, &wanted].map(|all| all.iter().map(|&it| module.types.int(it)).collect::<Vec<_>>());
         let args: Vec<u128> = given.iter().map(|&bits| random.bits(bits)).collect();

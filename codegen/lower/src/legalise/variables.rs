@@ -64,7 +64,8 @@ pub fn allocate_thread_locals(module: &mut Module) -> Result<()> {
 fn allocate(b: &mut Builder, variable: Value) -> Value {
     let global = b.as_global(variable).expect("only globals are passed down");
     let Global { ty, align, initializer, .. } = b.globals[global];
-    let (pointer, align) = (b.types.ptr(Space::FUNCTION), align.max(b.types.align(ty) as u32));
+    let pointer = b.types.ptr(Space::FUNCTION);
+    let align = align.max(b.types.align(ty) as u32);
     let alloca = b.alloca_as(pointer, ty, align);
     if let Some(initializer) = initializer {
         let value = evaluate(b, initializer);
@@ -86,7 +87,8 @@ fn pass_down(module: &mut Module, space: Space, param_space: Space) -> Vec<(Func
     if module.live_globals().all(|(_, global)| global.space != space) {
         return keepers;
     }
-    let (mut named, mut has_address) = (SecondaryMap::<FuncId, BTreeSet<Value>>::new(), EntitySet::new());
+    let mut named = SecondaryMap::<FuncId, BTreeSet<Value>>::new();
+    let mut has_address = EntitySet::new();
     for (function, body) in module.bodies() {
         for &arg in body.code().flat_map(|(_, inst)| &inst.args) {
             if is_in(module, arg, space) {
@@ -96,7 +98,8 @@ fn pass_down(module: &mut Module, space: Space, param_space: Space) -> Vec<(Func
             }
         }
     }
-    let (graph, mut taken) = (module.call_graph(), SecondaryMap::<FuncId, Vec<Value>>::new());
+    let graph = module.call_graph();
+    let mut taken = SecondaryMap::<FuncId, Vec<Value>>::new();
     for id in graph.bottom_up() {
         let mut needed = std::mem::take(&mut named[id]);
         needed.extend(graph.callees[id].iter().flat_map(|&callee| &taken[callee]));

@@ -5,7 +5,8 @@
 
 use spv_infer_ir::*;
 
-use super::{Retyped, Rules, is_empty, retype_values, value_map};
+use super::retyping::{Retyped, retype_values, value_map};
+use super::{Rules, is_empty};
 
 /// What stands for a value of size zero, so that the members after it keep their numbers.
 const NOTHING: TypeId = TypeId::I32;
@@ -25,7 +26,8 @@ pub fn split(module: &mut Module, rules: Rules) -> Result<()> {
 }
 
 fn lower(b: &mut Builder, &Retyped { id, ref inst, old, old_args }: &Retyped, rules: Rules) -> Result<Rewrite> {
-    let (args, ty) = (&inst.args, inst.ty);
+    let args = &inst.args;
+    let ty = inst.ty;
     let count = b.types.lanes(old);
     let lanes: Vec<Value> = match &inst.op {
         Op::Extract(_) | Op::Insert(_) | Op::Construct if is_empty(&b.types, old) => {
@@ -40,7 +42,8 @@ fn lower(b: &mut Builder, &Retyped { id, ref inst, old, old_args }: &Retyped, ru
             let [vector, index] = inst.operands();
             let mut chosen = b.extract(vector, 0);
             for lane in 1..indexable(b, old_args[0], index) {
-                let (is_wanted, value) = (b.icmp_imm(IntPredicate::Eq, index, lane.into()), b.extract(vector, lane));
+                let is_wanted = b.icmp_imm(IntPredicate::Eq, index, lane.into());
+                let value = b.extract(vector, lane);
                 chosen = b.select(is_wanted, value, chosen);
             }
             return Ok(Rewrite::Replace(chosen));

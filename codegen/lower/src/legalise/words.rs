@@ -7,7 +7,8 @@ use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_targets::{lanes, native};
 
-use super::{Retyped, Rules};
+use super::Rules;
+use super::retyping::Retyped;
 
 /// What an operation needs of the bits above an integer's own width.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,7 +42,8 @@ pub fn lower(b: &mut Builder, &Retyped { ref inst, old, old_args, .. }: &Retyped
     let read = |b: &mut Builder, index: usize, high_bits| split(b, inst.args[index], old_args[index], high_bits);
     let words = match inst.op {
         Op::Select => {
-            let (x, y) = (read(b, 1, Any), read(b, 2, Any));
+            let x = read(b, 1, Any);
+            let y = read(b, 2, Any);
             x.into_iter().zip(y).map(|(x, y)| b.select(inst.args[0], x, y)).collect()
         }
         Op::ICmp(predicate) => {
@@ -66,12 +68,13 @@ pub fn lower(b: &mut Builder, &Retyped { ref inst, old, old_args, .. }: &Retyped
             words
         }
         Op::Binary(op @ (Shl | LShr | AShr)) => {
-            let (words, amount) =
-                (read(b, 0, if op == Shl { Any } else { HighBits::extension(op == AShr) }), b.extract(inst.args[1], 0));
+            let words = read(b, 0, if op == Shl { Any } else { HighBits::extension(op == AShr) });
+            let amount = b.extract(inst.args[1], 0);
             shift(b, op, words, amount)
         }
         Op::Binary(op) => {
-            let (x, y) = (read(b, 0, Any), read(b, 1, Any));
+            let x = read(b, 0, Any);
+            let y = read(b, 1, Any);
             match op {
                 Add | Sub => add(b, op, &x, &y),
                 Mul => multiply(b, &x, &y, rules),
@@ -116,13 +119,15 @@ fn extension(b: &mut Builder, words: &[Value], signed: bool) -> Value {
 fn add(b: &mut Builder, op: BinOp, x: &[Value], y: &[Value]) -> Vec<Value> {
     let mut carry = b.u32(0);
     let word = |(&x, &y): (&Value, &Value)| {
-        let (mut total, incoming) = (x, std::mem::replace(&mut carry, b.u32(0)));
+        let mut total = x;
+        let incoming = std::mem::replace(&mut carry, b.u32(0));
         for term in [y, incoming] {
             if b.as_bits(term) != Some(0) {
                 let next = b.binary(op, total, term);
                 let wraps = b.icmp(Ult, if op == Add { next } else { total }, term);
                 let wraps = b.resize(wraps, TypeId::I32, false);
-                (total, carry) = (next, b.binary(Or, carry, wraps));
+                total = next;
+                carry = b.binary(Or, carry, wraps);
             }
         }
         total
@@ -150,7 +155,8 @@ fn multiply(b: &mut Builder, x: &[Value], y: &[Value], rules: Rules) -> Vec<Valu
                 let term = extended_product(b, x, y);
                 addends.into_iter().fold(term, |sum, more| add(b, Add, &sum, &[more, zero]))
             };
-            (*total, carry) = (sum[0], sum[1]);
+            *total = sum[0];
+            carry = sum[1];
         }
     }
     product
@@ -169,7 +175,8 @@ fn extended_product(b: &mut Builder, x: Value, y: Value) -> Vec<Value> {
 /// The same, as an `i64`.
 fn long_product(b: &mut Builder, x: Value, y: Value, has_extended_multiply: bool) -> Value {
     if has_extended_multiply {
-        let (halves, pair) = (extended_product(b, x, y), b.types.vector(TypeId::I32, 2));
+        let halves = extended_product(b, x, y);
+        let pair = b.types.vector(TypeId::I32, 2);
         let pair = b.construct(pair, &halves);
         return b.bitcast(pair, TypeId::I64);
     }
@@ -194,7 +201,8 @@ fn shift(b: &mut Builder, op: BinOp, mut words: Vec<Value>, amount: Value) -> Ve
     if b.as_bits(within) != Some(0) {
         let rest = b.binary_imm(Xor, within, 31);
         let word = |index: usize| {
-            let (kept, next) = (b.binary(along, words[index], within), at(&words, index + 1));
+            let kept = b.binary(along, words[index], within);
+            let next = at(&words, index + 1);
             let incoming = match b.as_signed(rest) {
                 Some(rest) => b.binary_imm(against, next, rest + 1),
                 // Two steps, because a shift by the whole width is undefined.

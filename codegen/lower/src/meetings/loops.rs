@@ -11,7 +11,7 @@ use spv_infer_targets::meetings::meet;
 use spv_infer_targets::native::effect;
 use spv_infer_targets::{Dialect, Profile};
 
-use super::layout::{Arrivals, Attendance, Emitter, Part};
+use super::row::{Arrivals, Attendance, Emitter, Part};
 use super::sites::Wait;
 use super::{forms, release};
 

@@ -39,6 +39,7 @@ mod polls;
 mod predicates;
 mod release;
 mod rounds;
+mod row;
 mod schedule;
 mod segments;
 mod sites;
@@ -54,7 +55,7 @@ use std::sync::Arc;
 
 use cranelift_entity::EntitySet;
 use exchange::Medium;
-use layout::Attendance;
+use row::Attendance;
 use sites::{Level, Sites, Wait};
 pub use spins::yield_in_spin_loops;
 use spv_infer_front::cuda::warps::{USUAL_LANES, Warp};

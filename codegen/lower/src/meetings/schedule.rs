@@ -20,8 +20,8 @@ use spv_infer_ir::edit::edges::{Cut, cut};
 use spv_infer_ir::edit::ssa::{OldGraph, Repair};
 use spv_infer_ir::*;
 
-use super::layout::{Attendance, Layout, Part};
 use super::rounds::Heights;
+use super::row::{Attendance, Layout, Part};
 use super::segments::Segments;
 use super::sites::Sites;
 use super::station::Stop;

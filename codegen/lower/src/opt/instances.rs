@@ -34,9 +34,11 @@ pub fn merge_instances(module: &mut Typed, _: &mut Context) -> Result<()> {
             is_named[id] = true;
         }
     }
-    let (mut merged_into, mut kept) = (SecondaryMap::<FuncId, Option<FuncId>>::new(), FxHashMap::default());
+    let mut merged_into = SecondaryMap::<FuncId, Option<FuncId>>::new();
+    let mut kept = FxHashMap::default();
     for id in module.call_graph().bottom_up() {
-        let (original, function) = (module.original(id), &mut module.functions[id]);
+        let original = module.original(id);
+        let function = &mut module.functions[id];
         // A function that is exported, or whose address is taken, must keep its identity.
         let is_pinned = function.is_root() || is_named[id];
         let Some(body) = &mut function.body else { continue };
@@ -48,7 +50,9 @@ pub fn merge_instances(module: &mut Typed, _: &mut Context) -> Result<()> {
         if has_copies[original] && function.entry.is_none() {
             let twin = *kept.entry((original, function.result, canonical(body))).or_insert(id);
             if twin != id && !is_pinned {
-                (merged_into[id], function.removed, function.body) = (Some(twin), true, None);
+                merged_into[id] = Some(twin);
+                function.removed = true;
+                function.body = None;
             }
         }
     }

@@ -29,9 +29,12 @@ pub fn join(module: &mut Imported, _: &mut Context) -> Result<()> {
     if strings.len() <= MOST_APART {
         return Ok(());
     }
-    let (mut places, mut pending) = (FxHashMap::default(), strings.into_iter().peekable());
+    let mut places = FxHashMap::default();
+    let mut pending = strings.into_iter().peekable();
     while pending.peek().is_some() {
-        let (joined, mut bytes, mut widest) = (module.globals.next_key(), Vec::new(), 1);
+        let joined = module.globals.next_key();
+        let mut bytes = Vec::new();
+        let mut widest = 1;
         let zero = module.zero(TypeId::I8);
         while let Some(id) = pending.next_if(|&id| {
             bytes.is_empty() || bytes.len() + module.types.size(module.globals[id].ty) as usize <= MOST_JOINED_BYTES

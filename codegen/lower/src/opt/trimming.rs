@@ -34,16 +34,18 @@ pub fn trim_tables(module: &mut Typed, _: &mut Context) -> Result<()> {
         let kept =
             (0..=last as u64).map(|index| module.constant_member(whole, index).expect("it is an array")).collect();
         let ty = module.types.array(element, last as u64 + 1);
-        (module.globals[id].ty, module.globals[id].initializer) =
-            (ty, Some(module.constant(ty, Const::Composite(kept))));
+        module.globals[id].ty = ty;
+        module.globals[id].initializer = Some(module.constant(ty, Const::Composite(kept)));
     }
     module.rewrite_where(
         |_, inst| matches!(inst.op, Op::Chain { .. }),
         |b, id| {
             let table = b.as_global(b.body[id].args[0]);
             if let Some((&table, &last)) = table.and_then(|table| last_indices.get_key_value(&table)) {
-                let (ty, index) = (b.globals[table].ty, b.body[id].args[1]);
-                let (pointer, last) = (b.types.typed_ptr(Space::PRIVATE, ty), b.module.int(b.ty(index), last as i64));
+                let ty = b.globals[table].ty;
+                let index = b.body[id].args[1];
+                let pointer = b.types.typed_ptr(Space::PRIVATE, ty);
+                let last = b.module.int(b.ty(index), last as i64);
                 b.body[id].args[0] = b.constant(pointer, Const::Global(table));
                 b.body[id].args[1] = glsl(b, UMin, &[index, last]);
             }

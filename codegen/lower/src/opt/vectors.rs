@@ -68,7 +68,8 @@ fn address(module: &Module, body: &Body, pointer: Value) -> (Base, i64) {
         let Some(Inst { op: Op::Offset(offset), args, .. }) = body.definition(root) else { break };
         terms.extend(args[1..].iter().copied().zip(offset.strides.iter().copied()));
         let (inner, more) = base_and_offset(module, body, args[0]);
-        (root, constant) = (inner, constant.wrapping_add(offset.constant).wrapping_add(more));
+        root = inner;
+        constant = constant.wrapping_add(offset.constant).wrapping_add(more);
     }
     (Base { root, terms }, constant)
 }
@@ -104,7 +105,8 @@ fn forward_stores(b: &mut Builder, temporaries: &FxHashSet<Value>) -> Result<()>
         if !temporaries.contains(&base) {
             return Ok(Rewrite::Keep);
         }
-        let (words, ty) = (stored.entry((b.block, base)).or_default(), inst.ty);
+        let words = stored.entry((b.block, base)).or_default();
+        let ty = inst.ty;
         let is_word = is_lane(b, &b.body, inst) && offset % LANE_BYTES == 0;
         match (inst.stored_value(), words.get(&offset)) {
             (Some(value), _) if is_word => _ = words.insert(offset, value),

@@ -75,7 +75,9 @@ pub fn drop_panic_messages(module: &mut Imported, Context { config, .. }: &mut C
     for function in module.functions.values_mut() {
         let is_wrapper = is_for_gpu && matches!(&*function.name, "_ZL13__assert_failPKcS0_jS0_" | "__assert_fail");
         if is_wrapper || function.body.is_none() && &*function.name == "__assertfail" {
-            (function.name, function.body, function.no_return) = ("__assertfail".into(), None, true);
+            function.name = "__assertfail".into();
+            function.body = None;
+            function.no_return = true;
         }
     }
     // Where nothing catches it, a failed check in a standard library ends the program, as a panic does.
@@ -180,7 +182,8 @@ fn hoist_panics(module: &mut Module, function: FuncId, shared_trap: Option<FuncI
     }
     let mut cuts = SecondaryMap::<BlockId, Option<Cut>>::new();
     for &block in body.order.iter().rev() {
-        let (insts, successors) = (&body.blocks[block].insts, body.successors(block));
+        let insts = &body.blocks[block].insts;
+        let successors = body.successors(block);
         let (end, panic) = if let Some(position) = panic_in(block) {
             (position, insts[position])
         } else if successors.iter().all(|&next| cuts[next].is_some_and(|cut| cut.kept == 0))
@@ -201,7 +204,8 @@ fn hoist_panics(module: &mut Module, function: FuncId, shared_trap: Option<FuncI
             let trap = shared_trap.unwrap_or_else(|| sites::describe(&mut b, panic));
             summaries[trap] = Effects::Writes(Vec::new());
             b.body.blocks[block].insts.truncate(kept);
-            (b.block, b.origin) = (block, b.body[panic].origin);
+            b.block = block;
+            b.origin = b.body[panic].origin;
             b.call(trap, &[]);
             b.emit(Op::Unreachable, TypeId::VOID, &[]);
         }

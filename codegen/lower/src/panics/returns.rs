@@ -122,7 +122,8 @@ fn checked_call(b: &mut Builder, id: InstId, callee: FuncId, on_panic: impl FnOn
     let has_value = b.body[id].ty != TypeId::VOID;
     let result = b.call(callee, &b.body[id].args.clone());
     let did_panic = if has_value { b.extract(result, 1) } else { result };
-    let (exit, onward) = (b.new_block(), b.new_block());
+    let exit = b.new_block();
+    let onward = b.new_block();
     b.branch(did_panic, exit, onward);
     b.block = exit;
     on_panic(b);

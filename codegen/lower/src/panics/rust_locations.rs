@@ -102,7 +102,8 @@ fn read(module: &Module, body: &Body, pointer: Value) -> Option<Position> {
     let Const::Composite(parts) = module.as_const(location.initializer?)? else { return None };
     let &[name, numbers] = &parts[..] else { return None };
     let (Base::Global(name), offset) = module.constant_address(name)? else { return None };
-    let (file, numbers) = (string_at(module, name, offset)?, bytes_of(module, numbers)?);
+    let file = string_at(module, name, offset)?;
+    let numbers = bytes_of(module, numbers)?;
     let (length, rest) = numbers.split_at_checked(module.types.size(module.types.size_t()) as usize)?;
     let is_location = rest.len() == 8 && u32::from_le_bytes(*length.first_chunk()?) as usize == file.len();
     is_location.then_some((file, u32::from_le_bytes(*rest.first_chunk()?).into()))

@@ -23,7 +23,8 @@ pub fn panic(b: &mut Builder, trap: FuncId) {
 
 /// The builder goes on in a new block, which is reached if `condition` is false.
 pub fn panic_if(b: &mut Builder, condition: Value, trap: FuncId) {
-    let (failed, passed) = (b.new_block(), b.new_block());
+    let failed = b.new_block();
+    let passed = b.new_block();
     b.branch(condition, failed, passed);
     b.block = failed;
     b.call(trap, &[]);

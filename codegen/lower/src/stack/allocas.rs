@@ -66,16 +66,20 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
 /// Memory is counted in units of `unit` bytes, which is aligned enough for every alloca.
 fn lower_in(b: &mut Builder, bytes: u32, unit: u32, trap: FuncId) -> Result<()> {
     let capacity = bytes.div_ceil(unit).max(1);
-    let (ty, pointer) =
-        (b.types.array(TypeId::I8, u64::from(capacity) * u64::from(unit)), b.types.ptr(Space::FUNCTION));
-    let (stack, top) = (b.alloca_as(pointer, ty, unit), b.alloca(TypeId::I32));
-    let (zero, capacity, unit) = (b.u32(0), b.u32(capacity), i64::from(unit));
+    let ty = b.types.array(TypeId::I8, u64::from(capacity) * u64::from(unit));
+    let pointer = b.types.ptr(Space::FUNCTION);
+    let stack = b.alloca_as(pointer, ty, unit);
+    let top = b.alloca(TypeId::I32);
+    let zero = b.u32(0);
+    let capacity = b.u32(capacity);
+    let unit = i64::from(unit);
     b.at_entry(|b| b.store(top, zero, 4));
     b.rewrite(|b, id| {
         let Inst { op, ty, args, .. } = b.body[id].clone();
         Ok(match (op, &args[..]) {
             (Op::Alloca { ty: element, .. }, &[count]) => {
-                let (size, taken) = (b.types.size(element).max(1) as i64, b.load(TypeId::I32, top, 4));
+                let size = b.types.size(element).max(1) as i64;
+                let taken = b.load(TypeId::I32, top, 4);
                 // The count is compared before it is multiplied, which might overflow.
                 let units_left = b.binary(BinOp::Sub, capacity, taken);
                 let bytes_left = b.binary_imm(BinOp::Mul, units_left, unit);

@@ -29,7 +29,8 @@ struct Convention {
 impl Convention {
     /// `None` for a target whose `va_list` is not known here.
     fn of(module: &Module) -> Option<Self> {
-        let (triple, word) = (&module.triple, u64::from(module.types.data_layout.pointer_bits / 8));
+        let triple = &module.triple;
+        let word = u64::from(module.types.data_layout.pointer_bits / 8);
         let plain = |least_align, most_align| Self {
             list_bytes: word,
             cursor: 0,
@@ -101,7 +102,8 @@ pub fn lower(module: &mut Imported, _: &mut Context) -> Result<()> {
                 (Some("va_start"), &[list]) => start(b, &abi, list, extras[&b.function]),
                 (Some("va_arg"), &[list]) => return Ok(Rewrite::Replace(next(b, &abi, list, ty, pointer))),
                 (Some("va_copy"), &[to, from]) => {
-                    let (length, align) = (b.u32(abi.list_bytes as u32), b.types.align(pointer) as u32);
+                    let length = b.u32(abi.list_bytes as u32);
+                    let align = b.types.align(pointer) as u32;
                     b.emit(Op::MemCopy { align, source_align: align }, TypeId::VOID, &[to, from, length]);
                 }
                 (Some("va_end"), _) => {}
@@ -123,11 +125,15 @@ fn pack(b: &mut Builder, abi: &Convention, args: &[Value], pointer: TypeId) -> V
     if args.is_empty() {
         return b.zero(pointer);
     }
-    let (mut members, mut end, mut widest) = (Vec::new(), 0u64, abi.least_align);
+    let mut members = Vec::new();
+    let mut end = 0u64;
+    let mut widest = abi.least_align;
     for &arg in args {
-        let (ty, align) = (b.ty(arg), abi.align(&b.types, b.ty(arg)));
+        let ty = b.ty(arg);
+        let align = abi.align(&b.types, b.ty(arg));
         members.push(Member { ty, offset: end.next_multiple_of(align) });
-        (end, widest) = (end.next_multiple_of(align) + b.types.size(ty), widest.max(align));
+        end = end.next_multiple_of(align) + b.types.size(ty);
+        widest = widest.max(align);
     }
     let layout = Layout { size: end.next_multiple_of(widest), align: widest };
     let ty = b.types.structure(StructType { name: None, members: members.clone(), layout, block: false });
@@ -152,10 +158,13 @@ fn start(b: &mut Builder, abi: &Convention, list: Value, extra: Value) {
 
 /// The `va_arg` instruction.
 fn next(b: &mut Builder, abi: &Convention, list: Value, ty: TypeId, pointer: TypeId) -> Value {
-    let (field, field_align) = (b.offset(list, abi.cursor, &[]), b.types.align(pointer) as u32);
-    let (mut cursor, align) = (b.load(pointer, field, field_align), abi.align(&b.types, ty));
+    let field = b.offset(list, abi.cursor, &[]);
+    let field_align = b.types.align(pointer) as u32;
+    let mut cursor = b.load(pointer, field, field_align);
+    let align = abi.align(&b.types, ty);
     if align > abi.least_align {
-        let (address, zero) = (b.cast(CastOp::PtrToInt, cursor, TypeId::I32), b.u32(0));
+        let address = b.cast(CastOp::PtrToInt, cursor, TypeId::I32);
+        let zero = b.u32(0);
         let negated = b.binary(BinOp::Sub, zero, address);
         let padding = b.binary_imm(BinOp::And, negated, align as i64 - 1);
         cursor = b.offset(cursor, 0, &[(padding, 1)]);

@@ -13,7 +13,7 @@ use spv_infer_targets::native::{binding, core_opcode};
 use spv_infer_targets::requests::{BoundKernel, Channel, is_program_variable};
 use spv_infer_targets::{Profile, Requests, native};
 
-use super::plain_values::{Parameter, Plain, Role};
+use super::kernel::{Kernel, Needs, Parameter, Plain, Role};
 use super::{clvk, device_addresses, samplers, views, work_items};
 
 pub(super) fn lower(
@@ -26,7 +26,8 @@ pub(super) fn lower(
     if kernels.is_empty() {
         return Ok(());
     }
-    let (graph, host) = (module.call_graph(), profile.host);
+    let graph = module.call_graph();
+    let host = profile.host;
     let functions_with = |wanted: &dyn Fn(&Body, &Inst) -> bool| -> FxHashSet<FuncId> {
         module.bodies().filter(|(_, body)| body.code().any(|(_, inst)| wanted(body, inst))).map(|(id, _)| id).collect()
     };
@@ -41,7 +42,8 @@ pub(super) fn lower(
     if host.has(SamplerFlags) {
         normalisers = functions_with(&|body, inst| samplers::needs_normalised_coordinates(module, body, inst));
     }
-    let (called, takes_addresses) = (graph.called(), device_addresses::are_needed(module, profile)?);
+    let called = graph.called();
+    let takes_addresses = device_addresses::are_needed(module, profile)?;
 
     let has_later_sets =
         host.is_clvk && (printf_buffer.is_some() || module.live_globals().any(|(_, it)| is_program_variable(it)));
@@ -77,34 +79,11 @@ fn keep_modes_of_vulkan(function: &mut Function) {
     }
 }
 
-/// What a kernel and its callees ask of the way in which arguments are passed.
-#[derive(Clone, Copy)]
-struct Needs {
-    /// The channel order and data type of each image.
-    channels: bool,
-    /// One work item may read what another has written, which Vulkan promises only for coherent memory.
-    coherence: bool,
-    sampler_flags: bool,
-    device_addresses: bool,
-    /// The set of arguments must not be empty.
-    descriptor: bool,
-}
-
-pub(super) struct Kernel<'a> {
-    id: FuncId,
-    pub requests: &'a mut Requests,
-    pub profile: &'a Profile,
-    needs: Needs,
-    set: u32,
-    next_binding: u32,
-    /// The members of the block of plain values.
-    pub plain: Vec<Plain>,
-}
-
 impl Kernel<'_> {
     fn lower(&mut self, module: &mut Module, id: FuncId) -> Result<()> {
         let mut b = Builder::new(module, id);
-        let (first_new, params) = (b.body.insts.next_key(), b.take_params());
+        let first_new = b.body.insts.next_key();
+        let params = b.take_params();
         let is_buffer = |param: &Param| param.by_value.is_none() && b.types.is_pointer(param.ty);
         let may_alias = params.iter().filter(|(_, param)| is_buffer(param) && !param.no_alias).count() > 1;
         let triple = b.types.array(TypeId::I32, 3);
@@ -291,7 +270,8 @@ fn private_word(module: &mut Module, parameter: &Parameter, suffix: &str) -> Glo
 
 /// The value of a parameter that has a variable of its own.
 fn read_resource(b: &mut Builder, param: InstId, variable: GlobalId) -> Value {
-    let (ty, address) = (b.body[param].ty, b.address_of(variable));
+    let ty = b.body[param].ty;
+    let address = b.address_of(variable);
     b.origin = b.body[param].origin;
     match b.globals[variable].space {
         Space::WORKGROUP => address,

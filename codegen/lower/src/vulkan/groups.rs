@@ -134,13 +134,16 @@ impl Group {
     }
 
     fn broadcast(&self, b: &mut Builder, scratch: &mut Scratch, value: Value, from: Value) -> Value {
-        let (id, mut chosen) = (work_items::load(b, BuiltIn::LocalInvocationId), b.bool(true));
+        let id = work_items::load(b, BuiltIn::LocalInvocationId);
+        let mut chosen = b.bool(true);
         for (wanted, axis) in b.split_lanes(from).into_iter().zip(0..3) {
-            let (wanted, own) = (b.resize(wanted, TypeId::I32, false), b.extract(id, axis));
+            let wanted = b.resize(wanted, TypeId::I32, false);
+            let own = b.extract(id, axis);
             let same = b.icmp(IntPredicate::Eq, own, wanted);
             chosen = b.binary(BinOp::And, same, chosen);
         }
-        let (ty, first) = (b.ty(value), b.u32(0));
+        let ty = b.ty(value);
+        let first = b.u32(0);
         let slot = scratch.slot(b, ty, first);
         self.share(b, chosen, slot, value, |b| b.load(ty, slot, b.types.align(ty) as u32))
     }
@@ -164,9 +167,10 @@ impl Group {
                 b.do_while(&[zero, round[1]], |b, state| {
                     let slot = scratch.slot(b, ty, state[0]);
                     let other = b.load(ty, slot, b.types.align(ty) as u32);
-                    let (owner, next) =
-                        (b.binary(BinOp::Add, round[0], state[0]), b.binary_imm(BinOp::Add, state[0], 1));
-                    let (counts, combined) = (b.icmp(IntPredicate::Ult, owner, end), apply(b, opcode, state[1], other));
+                    let owner = b.binary(BinOp::Add, round[0], state[0]);
+                    let next = b.binary_imm(BinOp::Add, state[0], 1);
+                    let counts = b.icmp(IntPredicate::Ult, owner, end);
+                    let combined = apply(b, opcode, state[1], other);
                     let room = b.icmp_imm(IntPredicate::Ult, next, ROUND);
                     (b.binary(BinOp::And, counts, room), vec![next, b.select(counts, combined, state[1])])
                 })[1]

@@ -47,7 +47,8 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, requests: &mut
             Some(read(b, opcode, inst.ty, &args))
         }
         Opcode::ImageRead => {
-            let (image, mut args) = (kernel_image(b, args[0])?, args.to_vec());
+            let image = kernel_image(b, args[0])?;
+            let mut args = args.to_vec();
             let mask = args.get(2).and_then(|&mask| literal(b, mask)).unwrap_or(0);
             if !image.storage && image.has_levels() && mask & Operands::LOD.bits() == 0 {
                 args.splice(2.., [b.literal(mask | Operands::LOD.bits()), b.u32(0)]);
@@ -97,7 +98,8 @@ fn float_coordinates(b: &mut Builder, image: Image, given: Value) -> Value {
     let ty = b.types.vector(TypeId::F32, image.coordinates());
     let middle = (0..image.coordinates()).map(|axis| b.float(TypeId::F32, if axis < image.axes() { 0.5 } else { 0.0 }));
     let middle: Vec<Value> = middle.collect();
-    let (corner, middle) = (b.cast(CastOp::SiToFp, given, ty), b.join_lanes(ty, &middle));
+    let corner = b.cast(CastOp::SiToFp, given, ty);
+    let middle = b.join_lanes(ty, &middle);
     b.binary(BinOp::FAdd, corner, middle)
 }
 
@@ -152,7 +154,8 @@ impl Variants {
         image: Image,
         requests: &mut Requests,
     ) -> Result<Rewrite> {
-        let (ty, mut args) = (b.body[id].ty, b.body[id].args.clone());
+        let ty = b.body[id].ty;
+        let mut args = b.body[id].args.clone();
         let original =
             variable_of(b, args[0]).ok_or_else(|| b.refuse(id, "this image is not an argument of the kernel"))?;
         let (mask_at, texel) = match opcode {
@@ -201,7 +204,8 @@ impl Variants {
         if let Some(&(_, variant)) = known.iter().find(|variant| texel.is_none_or(|texel| texel == variant.0)) {
             return variant;
         }
-        let (mut global, texel) = (module.globals[original].clone(), texel.unwrap_or(Texel::Float));
+        let mut global = module.globals[original].clone();
+        let texel = texel.unwrap_or(Texel::Float);
         let mut numbers = module.types.as_opaque(global.ty).expect("it is an image").numbers.clone();
         if numbers.get(ACCESS) == Some(&(spirv::AccessQualifier::WriteOnly as u32)) {
             global.decorations.push(native::decoration(spirv::Decoration::NonReadable, &[]));

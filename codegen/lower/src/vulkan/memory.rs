@@ -25,11 +25,13 @@ pub(super) fn extended(b: &mut Builder, opcode: Std, inst: &Inst, device: Floats
         _ => return None,
     };
     let ty = stored.map_or(inst.ty, |value| b.ty(value));
-    let (lanes, halves) = (b.types.lanes(ty), !matches!(opcode, vloadn | vstoren));
+    let lanes = b.types.lanes(ty);
+    let halves = !matches!(opcode, vloadn | vstoren);
     // Halves move as integers, so that the device needs no arithmetic on them.
     let element = if halves { TypeId::I16 } else { b.types.lane(ty) };
     let is_aligned = matches!(opcode, vloada_halfn | vstorea_halfn | vstorea_halfn_r);
-    let (size, spacing) = (b.types.size(element) as i64, if is_aligned { lanes.next_power_of_two() } else { lanes });
+    let size = b.types.size(element) as i64;
+    let spacing = if is_aligned { lanes.next_power_of_two() } else { lanes };
     let base = unviewed(b, rest[1]);
     let address = |b: &mut Builder, lane: i64| b.offset(base, lane * size, &[(rest[0], size * i64::from(spacing))]);
     let Some(mut value) = stored else {

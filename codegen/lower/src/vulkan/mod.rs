@@ -9,6 +9,7 @@ mod groups;
 pub mod handles;
 pub mod identities;
 pub mod images;
+mod kernel;
 pub mod maths;
 mod memory;
 pub mod panics;

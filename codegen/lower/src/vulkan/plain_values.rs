@@ -8,34 +8,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::native;
 use spv_infer_targets::requests::Channel;
 
-use super::arguments::Kernel;
-
-pub(super) struct Plain {
-    pub ty: TypeId,
-    pub role: Role,
-}
-
-/// A parameter of the kernel.
-pub(super) struct Parameter {
-    pub ordinal: u32,
-    pub value: InstId,
-    pub name: String,
-}
-
-/// Each role that has a variable keeps the value there, for the kernel's callees.
-pub(super) enum Role {
-    Value(Parameter),
-    /// A struct of which the kernel has its own copy.
-    Copied(Parameter),
-    DeviceAddress(Parameter),
-    /// One of the channel numbers of the image with this ordinal.
-    Channel(u32, Channel, GlobalId),
-    SamplerFlags(u32, GlobalId),
-    View(u32, GlobalId),
-    /// A value of a split launch. These come first, so that they have the same offsets in every kernel.
-    Launch(GlobalId),
-    Padding,
-}
+use super::kernel::{Kernel, Parameter, Plain, Role};
 
 impl Role {
     /// The reflection has no way to say that these are anywhere else.
@@ -51,7 +24,8 @@ fn block_type(types: &mut Types, members: &[Plain]) -> TypeId {
 impl Kernel<'_> {
     /// Plain values are push constants if they fit and `may_push`, and else a buffer. Gives each parameter's value.
     pub(super) fn pass_plain_values(&mut self, b: &mut Builder, may_push: bool) -> Result<FxHashMap<Value, Value>> {
-        let (all, limit) = (std::mem::take(&mut self.plain), self.profile.limits.push_constant_bytes);
+        let all = std::mem::take(&mut self.plain);
+        let limit = self.profile.limits.push_constant_bytes;
         let whole = block_type(&mut b.types, &all);
         let fits = may_push && b.types.size(whole) <= limit;
         let (pushed, mut buffered): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| fits || it.role.must_be_pushed());
@@ -85,15 +59,16 @@ impl Kernel<'_> {
         let ty = block_type(&mut b.types, &members);
         let mut global = Global::new(&format!("{}.arguments", b.functions[b.function].name), Space::PUSH_CONSTANT, ty);
         if let Some([set, binding]) = slot {
-            (global.space, global.decorations) =
-                (self.profile.memory.plain_values_space, native::binding(set, binding));
+            global.space = self.profile.memory.plain_values_space;
+            global.decorations = native::binding(set, binding);
             if global.space == Space::STORAGE {
                 global.decorations.push(native::decoration(spirv::Decoration::NonWritable, &[]));
             }
         }
         let global = b.globals.push(global);
         for (index, plain) in (0..).zip(members) {
-            let (offset, base) = (b.types.member(ty, index).offset, b.address_of(global));
+            let offset = b.types.member(ty, index).offset;
+            let base = b.address_of(global);
             b.origin = Origin::default();
             let at = b.offset(base, offset as i64, &[]);
             values.extend(read(b, &plain, at));
@@ -140,12 +115,14 @@ fn read(b: &mut Builder, plain: &Plain, at: Value) -> Option<(Value, Value)> {
         }
         Role::Copied(Parameter { value: param, .. }) => {
             b.origin = b.body[param].origin;
-            let (copy, length) = (b.alloca(plain.ty), b.u32(size as u32));
+            let copy = b.alloca(plain.ty);
+            let length = b.u32(size as u32);
             b.emit(Op::MemCopy { align, source_align: align }, TypeId::VOID, &[copy, at, length]);
             Some((param.into(), b.cast(CastOp::Space, copy, b.body[param].ty)))
         }
         Role::Channel(_, _, variable) | Role::SamplerFlags(_, variable) | Role::View(_, variable) => {
-            let (value, variable) = (b.load(plain.ty, at, align), b.address_of(variable));
+            let value = b.load(plain.ty, at, align);
+            let variable = b.address_of(variable);
             b.store(variable, value, align);
             None
         }
@@ -155,7 +132,8 @@ fn read(b: &mut Builder, plain: &Plain, at: Value) -> Option<(Value, Value)> {
                 let lane = b.offset(at, offset, &[]);
                 b.load(TypeId::I32, lane, align)
             });
-            let (value, variable) = (b.join_lanes(b.globals[variable].ty, &lanes), b.address_of(variable));
+            let value = b.join_lanes(b.globals[variable].ty, &lanes);
+            let variable = b.address_of(variable);
             b.store(variable, value, align);
             None
         }

@@ -40,14 +40,16 @@ impl Printer {
         };
         let ty = b.types.array(TypeId::I32, 0);
         let buffer = *self.buffer.get_or_insert_with(|| b.globals.push(Global::new("printf", Space::STORAGE, ty)));
-        let (buffer, length) = (b.address_of(buffer), b.u32(words.len() as u32));
+        let buffer = b.address_of(buffer);
+        let length = b.u32(words.len() as u32);
         // The first word counts those after it that are taken.
         let reserve = Op::Atomic(AtomicOp::Add, Ordering::Relaxed, Scope::Device);
         let start = b.emit(reserve, TypeId::I32, &[buffer, length]);
         // clvk's user chooses the buffer's size.
         let bytes =
             if self.host.is_clvk { b.emit(Op::BufferSize, TypeId::I32, &[buffer]) } else { b.u32(BUFFER_BYTES) };
-        let (capacity, end) = (b.binary_imm(BinOp::LShr, bytes, 2), b.binary(BinOp::Add, start, length));
+        let capacity = b.binary_imm(BinOp::LShr, bytes, 2);
+        let end = b.binary(BinOp::Add, start, length);
         let fits = b.icmp(IntPredicate::Ult, end, capacity);
         b.if_then(fits, |b| {
             for (index, &word) in (1..).zip(&words) {
@@ -55,7 +57,8 @@ impl Printer {
                 b.store(at, word, 4);
             }
         });
-        let (success, failure) = (b.int(inst.ty, 0), b.int(inst.ty, -1));
+        let success = b.int(inst.ty, 0);
+        let failure = b.int(inst.ty, -1);
         b.select(fits, success, failure)
     }
 
@@ -72,7 +75,8 @@ impl Printer {
             let as_string = self.number(b, "%s", &[4]);
             return Some(vec![as_string, self.chosen_number(b, format, &formats, &[])]);
         }
-        let (mut words, mut sizes) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut sizes = Vec::new();
         let mut letters: Vec<_> = formats.iter().map(|format| conversions(&format.text)).collect();
         for (&arg, texts) in args.iter().zip(candidates) {
             // One record must serve whichever format is chosen, so they must agree on which arguments are strings.
@@ -129,11 +133,13 @@ impl Printer {
 
 /// Gives the value's size in bytes. A vector of three is stored as one of four.
 fn append_words(b: &mut Builder, value: Value, words: &mut Vec<Value>) -> Option<u32> {
-    let (ty, bits) = (b.ty(value), b.types.lane_bits(b.ty(value)));
+    let ty = b.ty(value);
+    let bits = b.types.lane_bits(b.ty(value));
     if !(b.types.is_int(ty) || b.types.is_float(ty)) || !Sizes::INTEGER_WIDTHS.contains(bits) {
         return None;
     }
-    let (padded, integer) = (with_lanes(b, value, b.types.lanes(ty).next_power_of_two()), b.types.int(bits));
+    let padded = with_lanes(b, value, b.types.lanes(ty).next_power_of_two());
+    let integer = b.types.int(bits);
     let lanes: Vec<Value> = b.split_lanes(padded).into_iter().map(|lane| b.bitcast(lane, integer)).collect();
     for (&lane, position) in lanes.iter().zip((0..).step_by(bits as usize)) {
         let low = b.resize(lane, TypeId::I32, false);

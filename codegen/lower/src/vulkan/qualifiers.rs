@@ -80,7 +80,8 @@ fn summarise(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, Summa
     let mut summaries = SecondaryMap::<FuncId, Summary>::new();
     for function in module.call_graph().bottom_up() {
         let Some(body) = &module.functions[function].body else { continue };
-        let (mut whole, mut blocks) = (Summary::default(), SecondaryMap::<BlockId, Summary>::new());
+        let mut whole = Summary::default();
+        let mut blocks = SecondaryMap::<BlockId, Summary>::new();
         for &block in &body.order {
             for inst in body.blocks[block].insts.iter().map(|&id| &body[id]) {
                 let next = match inst.op {

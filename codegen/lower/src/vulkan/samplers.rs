@@ -31,8 +31,8 @@ pub fn variable_for(requests: &mut Requests, module: &mut Module, flags: u32) ->
     if let Some(&(_, known)) = requests.literal_samplers.iter().find(|&&(known, _)| known == flags) {
         return known;
     }
-    let (ty, decorations) =
-        (module.types.opaque("spirv.Sampler", &[], &[]), binding(0, requests.literal_samplers.len() as u32));
+    let ty = module.types.opaque("spirv.Sampler", &[], &[]);
+    let decorations = binding(0, requests.literal_samplers.len() as u32);
     let variable = Global::new(&format!("sampler.{flags:#x}"), Space::CONSTANT, ty);
     let variable = module.globals.push(Global { decorations, ..variable });
     requests.literal_samplers.push((flags, variable));

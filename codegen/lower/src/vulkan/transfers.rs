@@ -75,7 +75,8 @@ impl Cursor {
 
 impl Transfer {
     fn all(&mut self, b: &mut Builder, unit: TypeId, length: Value, overlaps: bool) {
-        let (size, start) = (b.types.size(unit), Cursor::default());
+        let size = b.types.size(unit);
+        let start = Cursor::default();
         match b.as_bits(length) {
             // With its loads together and its stores together, an aligned struct can be moved as a vector.
             Some(length @ ..=32) if self.to.align >= 8 => return self.at_once(b, &start, unit, length),
@@ -87,12 +88,14 @@ impl Transfer {
         }
         let has_tail = !known_factor(b, &b.body, length).is_multiple_of(size);
         let length = b.resize(length, TypeId::I32, false);
-        let (zero, one, count) = (b.u32(0), b.u32(1), b.binary_imm(BinOp::UDiv, length, size as i64));
+        let zero = b.u32(0);
+        let one = b.u32(1);
+        let count = b.binary_imm(BinOp::UDiv, length, size as i64);
         if let (true, Source::Memory(from)) = (overlaps, self.source) {
             // The copy goes in the direction that reads each unit before it is overwritten.
             let from = b.cast(CastOp::Space, from.pointer, b.ty(self.to.pointer));
-            let (is_forward, last) =
-                (b.icmp(IntPredicate::Ule, self.to.pointer, from), b.binary(BinOp::Sub, count, one));
+            let is_forward = b.icmp(IntPredicate::Ule, self.to.pointer, from);
+            let last = b.binary(BinOp::Sub, count, one);
             return b.for_range(zero, count, one, |b, index| {
                 let mirrored = b.binary(BinOp::Sub, last, index);
                 let index = b.select(is_forward, index, mirrored);
@@ -169,7 +172,8 @@ impl Transfer {
         else {
             return;
         };
-        let (ty, covered) = (b.types.int(8 * bytes as u32), if bytes == 4 { length / 4 * 4 } else { bytes });
+        let ty = b.types.int(8 * bytes as u32);
+        let covered = if bytes == 4 { length / 4 * 4 } else { bytes };
         self.elements(b, at, ty, covered);
         self.gap(b, &at.plus(covered), length - covered);
     }
@@ -184,7 +188,8 @@ impl Transfer {
             }
             Source::Byte(byte) => repeated(b, byte, ty),
         };
-        let (pointer, align) = (address(b, self.to.pointer), at.align(self.to.align));
+        let pointer = address(b, self.to.pointer);
+        let align = at.align(self.to.align);
         match &mut self.held_back {
             Some(stores) => stores.push((Aligned { pointer, align }, value)),
             None => b.store(pointer, value, align),
@@ -197,7 +202,8 @@ fn repeated(b: &mut Builder, byte: Value, ty: TypeId) -> Value {
     if b.as_bits(byte) == Some(0) {
         return b.zero(ty);
     }
-    let (lane, bits) = (b.types.lane(ty), b.types.lane_bits(ty));
+    let lane = b.types.lane(ty);
+    let bits = b.types.lane_bits(ty);
     let int = b.types.int(if byte.as_const().is_some() { bits } else { bits.min(32) });
     let wide = b.resize(byte, int, false);
     let mut filled = b.binary_imm(BinOp::Mul, wide, 0x0101_0101_0101_0101);

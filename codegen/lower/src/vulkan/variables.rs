@@ -73,12 +73,15 @@ pub(super) fn merge(module: &mut Module, requests: &mut Requests) -> Result<()> 
 }
 
 fn lay_out(module: &Module, variables: &[GlobalId]) -> StructType {
-    let (mut members, mut end, mut widest) = (Vec::new(), 0u64, 4);
+    let mut members = Vec::new();
+    let mut end = 0u64;
+    let mut widest = 4;
     for &id in variables {
         let Global { ty, align, .. } = module.globals[id];
         let align = module.types.align(ty).max(align.into());
         members.push(Member { ty, offset: end.next_multiple_of(align) });
-        (end, widest) = (end.next_multiple_of(align) + module.types.size(ty), widest.max(align));
+        end = end.next_multiple_of(align) + module.types.size(ty);
+        widest = widest.max(align);
     }
     let layout = Layout { size: end.next_multiple_of(widest), align: widest };
     StructType { name: None, members, layout, block: false }

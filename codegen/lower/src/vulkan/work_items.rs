@@ -33,7 +33,8 @@ pub(crate) fn load(b: &mut Builder, built_in: BuiltIn) -> Value {
 fn linear_id(b: &mut Builder, id: Value, size: Value) -> Value {
     let mut position = b.extract(id, 2);
     for axis in [1, 0] {
-        let (id, size) = (b.extract(id, axis), b.extract(size, axis));
+        let id = b.extract(id, axis);
+        let size = b.extract(size, axis);
         let start = b.binary(BinOp::Mul, position, size);
         position = b.binary(BinOp::Add, start, id);
     }
@@ -118,7 +119,8 @@ fn group_size(module: &mut Module, requests: &mut Requests) -> GroupSize {
         let lanes = required_size(&module.functions[id]).unwrap_or([1; 3]).map(|size| module.u32(size));
         vector(module, lanes)
     };
-    let (sizes, ty): (Vec<Value>, _) = (entries.iter().map(size_of).collect(), module.types.vector(TypeId::I32, 3));
+    let sizes: Vec<Value> = entries.iter().map(size_of).collect();
+    let ty = module.types.vector(TypeId::I32, 3);
     if sizes.iter().all(|&size| size == sizes[0]) {
         return GroupSize::Known(sizes.first().copied().unwrap_or_else(|| module.int(ty, 1)));
     }
@@ -170,16 +172,20 @@ impl Launch<'_> {
             GlobalInvocationId | WorkgroupId => {
                 let start =
                     if built_in == WorkgroupId { LaunchValue::RegionGroupOffset } else { LaunchValue::RegionOffset };
-                let (start, in_region) = (self.pushed(b, start), self.input(b, built_in));
+                let start = self.pushed(b, start);
+                let in_region = self.input(b, built_in);
                 b.binary(BinOp::Add, start, in_region)
             }
             GlobalLinearId => {
-                let (id, offset) = (self.value(b, GlobalInvocationId), self.value(b, GlobalOffset));
-                let (id, size) = (b.binary(BinOp::Sub, id, offset), self.value(b, GlobalSize));
+                let id = self.value(b, GlobalInvocationId);
+                let offset = self.value(b, GlobalOffset);
+                let id = b.binary(BinOp::Sub, id, offset);
+                let size = self.value(b, GlobalSize);
                 linear_id(b, id, size)
             }
             NumEnqueuedSubgroups => {
-                let (size, each) = (self.value(b, EnqueuedWorkgroupSize), self.input(b, SubgroupSize));
+                let size = self.value(b, EnqueuedWorkgroupSize);
+                let each = self.input(b, SubgroupSize);
                 let all = fold_lanes(b, BinOp::Mul, size);
                 let last = b.binary_imm(BinOp::Sub, all, 1);
                 let before_last = b.binary(BinOp::UDiv, last, each);
@@ -201,7 +207,8 @@ impl Launch<'_> {
             WorkgroupSize | EnqueuedWorkgroupSize => match self.group_size {
                 GroupSize::Known(size) => size,
                 GroupSize::Stored(variable) => {
-                    let (ty, address) = (b.globals[variable].ty, b.address_of(variable));
+                    let ty = b.globals[variable].ty;
+                    let address = b.address_of(variable);
                     b.load(ty, address, b.types.align(ty) as u32)
                 }
             },
@@ -218,24 +225,29 @@ impl Launch<'_> {
                 value
             }),
             GlobalInvocationId if self.has_kernels && self.has_offset => {
-                let (id, offset) = (self.input(b, GlobalInvocationId), self.value(b, GlobalOffset));
+                let id = self.input(b, GlobalInvocationId);
+                let offset = self.value(b, GlobalOffset);
                 b.binary(BinOp::Add, id, offset)
             }
             GlobalSize => {
-                let (groups, size) = (self.input(b, NumWorkgroups), self.value(b, WorkgroupSize));
+                let groups = self.input(b, NumWorkgroups);
+                let size = self.value(b, WorkgroupSize);
                 b.binary(BinOp::Mul, groups, size)
             }
             GlobalLinearId => {
-                let (id, size) = (self.input(b, GlobalInvocationId), self.value(b, GlobalSize));
+                let id = self.input(b, GlobalInvocationId);
+                let size = self.value(b, GlobalSize);
                 linear_id(b, id, size)
             }
             SubgroupMaxSize => self.input(b, SubgroupSize),
             NumEnqueuedSubgroups => self.input(b, NumSubgroups),
             // OpenCL counts only the work items that a sub-group really has, and the last may be short.
             SubgroupSize => {
-                let (most, id) = (self.input(b, SubgroupSize), self.input(b, SubgroupId));
+                let most = self.input(b, SubgroupSize);
+                let id = self.input(b, SubgroupId);
                 let size = self.value(b, WorkgroupSize);
-                let (all, before) = (fold_lanes(b, BinOp::Mul, size), b.binary(BinOp::Mul, most, id));
+                let all = fold_lanes(b, BinOp::Mul, size);
+                let before = b.binary(BinOp::Mul, most, id);
                 let rest = b.binary(BinOp::Sub, all, before);
                 glsl(b, spirv::GlslStd450Op::UMin, &[most, rest])
             }

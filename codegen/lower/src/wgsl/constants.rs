@@ -43,7 +43,9 @@ pub fn lower(module: &mut Module) -> Result<()> {
 /// Whether some lane of the right operand is a constant that makes the operation undefined.
 fn has_undefined_lane(module: &Module, inst: &Inst) -> bool {
     let Op::Binary(op @ (UDiv | SDiv | URem | SRem | Shl | LShr | AShr)) = inst.op else { return false };
-    let (is_shift, width, mut is_found) = (matches!(op, Shl | LShr | AShr), module.types.lane_bits(inst.ty), false);
+    let is_shift = matches!(op, Shl | LShr | AShr);
+    let width = module.types.lane_bits(inst.ty);
+    let mut is_found = false;
     module.walk_constant(inst.args[1], &mut |lane| {
         is_found |= match *lane {
             Const::Bits(bits) if is_shift => bits >= width.into(),
@@ -73,7 +75,8 @@ impl Constants {
         for entry in module.entries() {
             Builder::new(module, entry).at_entry(|b| {
                 for (variable, path, number) in &stores {
-                    let (ty, mut pointer) = (b.ty(*number), address(b, *variable));
+                    let ty = b.ty(*number);
+                    let mut pointer = address(b, *variable);
                     if !path.is_empty() {
                         let args: Args = [pointer].into_iter().chain(path.iter().map(|&index| b.u32(index))).collect();
                         let typed = b.types.typed_ptr(Space::PRIVATE, ty);
@@ -150,7 +153,8 @@ impl Constants {
             let parts: Args = parts.iter().map(computed).collect();
             return b.construct(ty, &parts);
         }
-        let (bits, count) = (b.as_bits(constant).expect("it is a float"), b.types.lane_bits(ty) / 32);
+        let bits = b.as_bits(constant).expect("it is a float");
+        let count = b.types.lane_bits(ty) / 32;
         let words: Args = (0..count).map(|word| b.binary_imm(Or, zero, (bits >> (32 * word)) as u32 as i64)).collect();
         let all_words = b.types.vector(TypeId::I32, count);
         let joined = b.join_lanes(all_words, &words);

@@ -26,7 +26,8 @@ pub fn lower(module: &mut Module) -> Result<()> {
     module.rewrite_where(
         |_, inst| matches!(inst.op, Op::Load { .. } | Op::Store { .. }),
         |b, id| {
-            let (pointer, stored) = (b.body[id].pointer(), b.body[id].stored_value());
+            let pointer = b.body[id].pointer();
+            let stored = b.body[id].stored_value();
             let is_whole = b.types.pointee(b.ty(pointer)).is_some_and(|ty| b.types.is_aggregate(ty));
             if !is_whole || !variable_of(b, &b.body, pointer).is_some_and(|it| has_atomics.contains(it)) {
                 return Ok(Rewrite::Keep);
@@ -46,7 +47,8 @@ fn variable_of(module: &Module, body: &Body, mut pointer: Value) -> Option<Globa
 /// Stores `stored` to an array of words, or else loads that array.
 fn access_by_words(b: &mut Builder, array: Value, stored: Option<Value>) -> Option<Value> {
     let Type::TypedPtr(space, ty) = b.types[b.ty(array)] else { unreachable!("pointers are typed") };
-    let (word_pointer, mut loaded) = (b.types.typed_ptr(space, TypeId::I32), Vec::new());
+    let word_pointer = b.types.typed_ptr(space, TypeId::I32);
+    let mut loaded = Vec::new();
     for index in 0..b.types.member_count(ty) as u32 {
         let position = b.u32(index);
         let pointer = b.emit(Op::Chain { step: false }, word_pointer, &[array, position]);

@@ -106,7 +106,8 @@ fn is_nan(b: &mut Builder, value: Value) -> Value {
 /// The minimum, the maximum and the clamp that prefer a number to a NaN.
 fn extreme(b: &mut Builder, opcode: u32, inst: &Inst) -> Option<Value> {
     let of_numbers = |b: &mut Builder, function, x, y| {
-        let (both, [is_x_nan, is_y_nan]) = (glsl(b, function, &[x, y]), [x, y].map(|operand| is_nan(b, operand)));
+        let both = glsl(b, function, &[x, y]);
+        let [is_x_nan, is_y_nan] = [x, y].map(|operand| is_nan(b, operand));
         let unless_y = b.select(is_y_nan, x, both);
         b.select(is_x_nan, y, unless_y)
     };
@@ -130,7 +131,8 @@ fn whole_product(b: &mut Builder, [x, y]: [Value; 2], is_signed: bool) -> [Value
         let product = b.binary(Mul, first, second);
         b.binary(Add, product, carry)
     };
-    let ([x0, x1], [y0, y1]) = (digits(b, x), digits(b, y));
+    let [x0, x1] = digits(b, x);
+    let [y0, y1] = digits(b, y);
     let lowest = b.binary(Mul, x0, y0);
     let carry = b.binary_imm(LShr, lowest, half);
     let middle = multiply_add(b, x1, y0, carry);

@@ -10,10 +10,10 @@ use spv_infer_core::storage::{MemoryKind, Plan, Planner, Realigned, is_unbounded
 use spv_infer_ir::*;
 use spv_infer_targets::native;
 
-use super::bodies::Lowerer;
 use super::device::DeviceMemory;
 use super::dispatch::{Arm, Candidate, Choice};
 use super::indices::{divide_exactly, divide_unsigned, sum};
+use super::state::{Lowerer, accessed_type};
 
 /// How an access reaches its bytes in one candidate.
 struct Planned {
@@ -39,11 +39,6 @@ impl HandleOperand {
     }
 }
 
-/// The type that a load, a store or an atomic moves.
-pub fn accessed_type(b: &Builder, inst: &Inst) -> TypeId {
-    inst.stored_value().map_or(inst.ty, |value| b.ty(value))
-}
-
 impl Lowerer<'_> {
     /// A load, a store or an atomic. `inst` is a copy of `id` with its values packed.
     pub fn access(&mut self, b: &mut Builder, id: InstId, inst: &Inst) -> Result<Value> {
@@ -61,7 +56,8 @@ impl Lowerer<'_> {
 
         let ty = accessed_type(b, inst);
         let align = inst.access_align(&b.types, ty);
-        let (mut candidates, mut plans) = (SmallVec::<[Candidate; 1]>::new(), SmallVec::<[Planned; 1]>::new());
+        let mut candidates = SmallVec::<[Candidate; 1]>::new();
+        let mut plans = SmallVec::<[Planned; 1]>::new();
         for mut candidate in self.candidates(b, &form) {
             // A region may hold objects that this access cannot really reach, since that would be undefined behaviour.
             if !candidate.memory.holds_data() || inst.stored_value().is_some() && !self.is_writable(b, &candidate) {

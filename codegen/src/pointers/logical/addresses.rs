@@ -11,53 +11,16 @@
 //! An address becomes a pointer into the argument that starts lowest in its buffer, among those in which the pointer's region
 //! allows that offset. That need not be the one that it came from, but it covers all that that one does.
 
-use rustc_hash::FxHashMap;
-use spv_infer_core::regions::{Congruence, ObjectId, Region};
-use spv_infer_core::storage::Solution;
+use spv_infer_core::regions::{Congruence, Region};
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::edit::addresses::load_variable;
 use spv_infer_ir::*;
 use spv_infer_targets::native::decoration;
 
-use super::bodies::Lowerer;
+use super::objects::placed_argument;
+use super::state::{Conversion, Direction, Lowerer};
 use super::tags::Tags;
-
-/// The variable of an object that has a view or an identity.
-fn placed_argument(module: &Module, solution: &Solution, object: ObjectId) -> Option<GlobalId> {
-    let is_placed = |&id: &GlobalId| module.globals[id].view.is_some() || module.globals[id].identity.is_some();
-    solution.regions.bound_argument(module, object).filter(is_placed)
-}
-
-/// A pointer into one argument may come back as one into another that is the same buffer, even if both are `restrict`.
-pub fn mark_aliases(module: &mut Module, solution: &Solution) {
-    for region in solution.regions.of_module().filter(|region| region.targets.len() > 1) {
-        let buffers: Vec<_> = region.objects().filter_map(|object| placed_argument(module, solution, object)).collect();
-        if buffers.len() > 1 {
-            buffers.into_iter().for_each(|buffer| super::aliases::mark_aliased(&mut module.globals[buffer]));
-        }
-    }
-}
-
-/// All that the code of a conversion depends on.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Conversion {
-    direction: Direction,
-    /// Each argument with its own tag, and the offsets that the pointer may have in it.
-    arguments: Vec<(GlobalId, u32, Congruence)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Direction {
-    ToAddress,
-    /// A pointer that `may_be_number` stays null as it is, and any other must be in an argument, even a null one.
-    ToOwnBits {
-        may_be_number: bool,
-    },
-}
-
-/// Each is a function, which drivers inline.
-pub type Conversions = FxHashMap<Conversion, FuncId>;
 
 impl Lowerer<'_> {
     pub fn address_from(&mut self, b: &mut Builder, region: &Region, own_bits: Value) -> Value {

@@ -10,13 +10,11 @@
 use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
-use spirv::Decoration::{Aliased, NonWritable, Restrict};
 use spv_infer_core::regions::ObjectId;
 use spv_infer_core::storage::{MemoryKind, Solution};
 use spv_infer_ir::*;
-use spv_infer_targets::native::decoration;
 
-use super::objects::{Objects, Variable, block_around};
+use super::objects::{Objects, Variable, block_around, mark_aliased};
 
 /// No vector is aligned to more.
 const WORKGROUP_ALIGN: u64 = 32;
@@ -47,15 +45,6 @@ pub fn declare(module: &mut Module, solution: &Solution, objects: &mut Objects, 
     }
 }
 
-/// A driver takes two variables to be apart unless both say otherwise. That is no matter if neither is written.
-pub fn mark_aliased(variable: &mut Global) {
-    let has = |kind| variable.decorations.contains(&decoration(kind, &[]));
-    if !has(Aliased) && !has(NonWritable) {
-        variable.decorations.retain(|it| it.kind != Restrict as u32);
-        variable.decorations.push(decoration(Aliased, &[]));
-    }
-}
-
 /// Puts each object after all those that an entry point uses together with it. So kernels that share none overlap.
 fn workgroup_offsets(module: &Module, solution: &Solution) -> SecondaryMap<ObjectId, u64> {
     let mut accessed = SecondaryMap::<FuncId, BTreeSet<ObjectId>>::new();
@@ -67,13 +56,15 @@ fn workgroup_offsets(module: &Module, solution: &Solution) -> SecondaryMap<Objec
             accessed[function].extend(objects.filter(|&it| solution.storage[it].memory == MemoryKind::Workgroup));
         }
     }
-    let (graph, mut users) = (module.call_graph(), SecondaryMap::<ObjectId, BTreeSet<FuncId>>::new());
+    let graph = module.call_graph();
+    let mut users = SecondaryMap::<ObjectId, BTreeSet<FuncId>>::new();
     for entry in module.entries() {
         for &object in graph.reached_from(&[entry]).iter().flat_map(|&function| &accessed[function]) {
             users[object].insert(entry);
         }
     }
-    let (mut ends, mut offsets) = (SecondaryMap::<FuncId, u64>::new(), SecondaryMap::new());
+    let mut ends = SecondaryMap::<FuncId, u64>::new();
+    let mut offsets = SecondaryMap::new();
     for (object, storage) in &solution.storage {
         let start = users[object].iter().map(|&entry| ends[entry]).max().unwrap_or(0).next_multiple_of(WORKGROUP_ALIGN);
         offsets[object] = start;

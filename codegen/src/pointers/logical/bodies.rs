@@ -18,23 +18,8 @@ use spv_infer_core::storage::{Encoding, MemoryKind, packed};
 use spv_infer_ir::*;
 
 use super::accesses::HandleOperand;
-use super::indices::LowWords;
-use super::roots::RootValue;
-use super::{Context, Shared, encoded_type, packing};
-
-/// The state of the walk over one function.
-pub struct Lowerer<'a> {
-    pub context: &'a Context,
-    pub shared: &'a mut Shared,
-    /// What stands for each root that the walk has passed.
-    pub roots: SecondaryMap<InstId, RootValue>,
-    /// The solver's forms name the input's values, some of which have been replaced since.
-    replaced: SecondaryMap<InstId, Option<Value>>,
-    /// The low 32 bits of each index, once for each block that needs them.
-    pub low_words: LowWords,
-    /// New phis, whose arguments are still the old pointers, because the walk may not have reached those yet.
-    open_phis: Vec<(InstId, RootId)>,
-}
+use super::packing;
+use super::state::{Context, Lowerer, RootValue, Shared, encoded_type};
 
 pub fn lower(mut b: Builder, context: &Context, shared: &mut Shared) -> Result<()> {
     let mut lowerer = Lowerer {
@@ -251,7 +236,8 @@ impl<'a> Lowerer<'a> {
     /// The packed pointer if its object is in `ty`'s address space, and else null.
     fn checked_space(&mut self, b: &mut Builder, pointer: Value, ty: TypeId) -> Value {
         let form = self.form(b, pointer);
-        let (tag, packed) = (self.tag(b, &form), self.address(b, &form));
+        let tag = self.tag(b, &form);
+        let packed = self.address(b, &form);
         let mut is_in_space = b.bool(false);
         for object in self.region(&form).objects() {
             let space = match self.context.solution.storage[object].memory {

@@ -7,9 +7,9 @@ use spv_infer_core::gcd;
 use spv_infer_ir::*;
 use spv_infer_targets::native::COHERENT_BLOCK;
 
-use super::accesses::accessed_type;
 use super::packing;
 use super::packing::HighWord;
+use super::state::accessed_type;
 
 #[derive(Clone, Copy)]
 pub struct DeviceMemory {
@@ -39,7 +39,9 @@ impl DeviceMemory {
             return b.bitcast(address, pointer);
         }
         // There is no variable to decorate, so the value is reached as the member of a block.
-        let (name, members, layout) = (Some(COHERENT_BLOCK.into()), vec![Member { ty, offset: 0 }], b.types.layout(ty));
+        let name = Some(COHERENT_BLOCK.into());
+        let members = vec![Member { ty, offset: 0 }];
+        let layout = b.types.layout(ty);
         let block = b.types.structure(StructType { name, members, layout, block: true });
         let block = b.types.typed_ptr(Space::DEVICE_ADDRESS, block);
         let args = [b.bitcast(address, block), b.u32(0)];
@@ -64,7 +66,8 @@ impl DeviceMemory {
         let mut parts = Vec::new();
         for index in 0..b.types.member_count(composite) {
             let Member { ty, offset } = b.types.member(composite, index);
-            let (distance, part) = (b.u32(offset as u32), stored.map(|value| b.extract(value, index as u32)));
+            let distance = b.u32(offset as u32);
+            let part = stored.map(|value| b.extract(value, index as u32));
             let address = if offset == 0 { address } else { packing::add(b, address, distance, HighWord::MayChange) };
             parts.push(self.load_or_store(b, address, ty, part, gcd(align.into(), offset) as u32));
         }

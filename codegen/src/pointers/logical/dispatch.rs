@@ -11,9 +11,8 @@ use spv_infer_core::storage::{Encoding, MemoryKind};
 use spv_infer_ir::*;
 use spv_infer_targets::native;
 
-use super::bodies::Lowerer;
-use super::plans::ChainStart;
-use super::roots::RootValue;
+use super::pieces::ChainStart;
+use super::state::{Lowerer, RootValue};
 use super::tags;
 
 /// One object that a pointer may be in, as the pointer sees it.

@@ -8,8 +8,8 @@ use spv_infer_core::regions::Form;
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
-use super::bodies::Lowerer;
 use super::packing::PointerFormat;
+use super::state::{LowWords, Lowerer};
 use crate::pointers::physical::chain;
 
 /// How many instructions deep a 64-bit index is computed again. Below that it is truncated.
@@ -53,9 +53,6 @@ impl Lowerer<'_> {
         bytes
     }
 }
-
-/// The low words that each block has computed so far.
-pub type LowWords = rustc_hash::FxHashMap<(BlockId, Value), Value>;
 
 /// A signed integer of any width, cut or extended to 32 bits.
 pub fn low_word(b: &mut Builder, value: Value, depth: u32, known: &mut LowWords) -> Value {

@@ -82,7 +82,8 @@ fn scalar_bits(module: &Module, solution: &Solution, tags: &Tags, value: Value) 
     // The distance between two objects is mostly that of their tags, so no cast may cut it short.
     let Const::Expr(Op::Binary(op), operands) = module.as_const(value)? else { return None };
     let &[left, right] = &operands[..] else { return None };
-    let (left, right) = (scalar_bits(module, solution, tags, left)?, scalar_bits(module, solution, tags, right)?);
+    let left = scalar_bits(module, solution, tags, left)?;
+    let right = scalar_bits(module, solution, tags, right)?;
     match op {
         BinOp::Add => Some(left.wrapping_add(right)),
         BinOp::Sub => Some(left.wrapping_sub(right)),

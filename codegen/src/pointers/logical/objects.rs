@@ -5,12 +5,14 @@
 
 use cranelift_entity::PrimaryMap;
 use rustc_hash::FxHashMap;
+use spirv::Decoration::{Aliased, NonWritable, Restrict};
 use spv_infer_core::regions::{Object, ObjectId};
 use spv_infer_core::storage::{MemoryKind, Solution, Storage};
 use spv_infer_ir::*;
+use spv_infer_targets::native::decoration;
 
+use super::initializers;
 use super::tags::Tags;
-use super::{addresses, initializers};
 
 #[derive(Clone)]
 pub struct Variable {
@@ -60,12 +62,13 @@ impl Objects {
                     module.globals[id].initializer =
                         Some(initializers::convert(module, solution, &tags, id, value, ty)?);
                 }
-                (module.globals[id].space, module.globals[id].ty) = (storage.memory.space(), ty);
+                module.globals[id].space = storage.memory.space();
+                module.globals[id].ty = ty;
             }
             variables.push(Variable { global, ty, non_uniform: None });
         }
         if tags.highest_number != 0 {
-            addresses::mark_aliases(module, solution);
+            mark_aliases(module, solution);
         }
         let mut objects = Self { variables, aliases: FxHashMap::default(), tags };
         if solution.is_binding_array.values().any(|&is_array| is_array) {
@@ -121,4 +124,29 @@ fn block(types: &mut Types, ty: TypeId) -> TypeId {
 pub fn block_around(types: &mut Types, ty: TypeId, offset: u64) -> TypeId {
     let layout = Layout { size: offset + types.size(ty), ..types.layout(ty) };
     types.structure(StructType { name: None, members: vec![Member { ty, offset }], layout, block: true })
+}
+
+/// A driver takes two variables to be apart unless both say otherwise. That is no matter if neither is written.
+pub fn mark_aliased(variable: &mut Global) {
+    let has = |kind| variable.decorations.contains(&decoration(kind, &[]));
+    if !has(Aliased) && !has(NonWritable) {
+        variable.decorations.retain(|it| it.kind != Restrict as u32);
+        variable.decorations.push(decoration(Aliased, &[]));
+    }
+}
+
+/// The variable of an object that has a view or an identity.
+pub(super) fn placed_argument(module: &Module, solution: &Solution, object: ObjectId) -> Option<GlobalId> {
+    let is_placed = |&id: &GlobalId| module.globals[id].view.is_some() || module.globals[id].identity.is_some();
+    solution.regions.bound_argument(module, object).filter(is_placed)
+}
+
+/// A pointer into one argument may come back as one into another that is the same buffer, even if both are `restrict`.
+pub fn mark_aliases(module: &mut Module, solution: &Solution) {
+    for region in solution.regions.of_module().filter(|region| region.targets.len() > 1) {
+        let buffers: Vec<_> = region.objects().filter_map(|object| placed_argument(module, solution, object)).collect();
+        if buffers.len() > 1 {
+            buffers.into_iter().for_each(|buffer| mark_aliased(&mut module.globals[buffer]));
+        }
+    }
 }

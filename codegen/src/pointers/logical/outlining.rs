@@ -9,39 +9,18 @@
 //!
 //! Drivers inline these, so the calls cost nothing.
 
-use rustc_hash::FxHashMap;
 use spv_infer_core::gcd;
-use spv_infer_core::regions::{Form, ObjectId};
+use spv_infer_core::regions::Form;
 use spv_infer_core::storage::{Bounds, ByteOffset, MemoryKind, Plan, Planner};
 use spv_infer_ir::*;
 
-use super::accesses::{access_flags, accessed_type};
-use super::bodies::Lowerer;
+use super::accesses::access_flags;
 use super::dispatch::Candidate;
 use super::indices::divide_unsigned;
+use super::state::{Kind, Lowerer, Position, accessed_type};
 
 /// An access that `weight` puts below this is hardly longer than a call with its arguments.
 const LEAST_WEIGHT: usize = 6;
-
-/// What a function knows of the offset in one object.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Position {
-    MultipleOf(u64),
-    /// The object's type needs this, as a struct does.
-    Exactly(i64),
-}
-
-/// All that the code of an access depends on.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Kind {
-    is_store: bool,
-    /// Whether the pointer may be in none of the objects. The function then takes the number of a panic site.
-    is_checked: bool,
-    ty: TypeId,
-    flags: Flags,
-    /// Each object, with the alias that reaches it.
-    arms: Vec<(ObjectId, Option<TypeId>, Position)>,
-}
 
 /// The access that one function makes, in terms of its parameters.
 struct SharedAccess<'a> {
@@ -53,8 +32,6 @@ struct SharedAccess<'a> {
     site: Option<Value>,
     stored: Option<Value>,
 }
-
-pub type Outlined = FxHashMap<Kind, FuncId>;
 
 /// A rough measure of the code for one arm. A piece inside a word takes shifts and masks.
 fn weight(plan: &Plan, has_other_arms: bool) -> usize {
@@ -117,7 +94,8 @@ impl Lowerer<'_> {
         if !is_named_everywhere || candidate.is_typed() || self.context.solution.is_binding_array[candidate.object] {
             return None;
         }
-        let (ty, offsets) = (accessed_type(b, inst), candidate.start.plus(form.shift()));
+        let ty = accessed_type(b, inst);
+        let offsets = candidate.start.plus(form.shift());
         let known = gcd(gcd(offsets.stride, offsets.constant.unsigned_abs()), 16);
         let align = known.max(self.context.solution.trusted_align(inst.access_align(&b.types, ty)).into());
         let units = [1, 2, 4, 8, 16].into_iter().filter(|&unit| unit <= align).map(Position::MultipleOf);
@@ -172,7 +150,8 @@ impl Lowerer<'_> {
             let mut is_known = b.bool(false);
             for &arm in &selected {
                 let own_tag = this.context.objects.tags.of(candidates[arm].object);
-                let (is_meant, start) = (b.icmp_imm(IntPredicate::Eq, tag, own_tag.into()), b.u32(0));
+                let is_meant = b.icmp_imm(IntPredicate::Eq, tag, own_tag.into());
+                let start = b.u32(0);
                 let offset = b.select(is_meant, offset, start);
                 let value = this.access_arm(b, access, arm, offset);
                 let condition_type = b.int_lanes(kind.ty, 1);
@@ -195,8 +174,10 @@ impl Lowerer<'_> {
     }
 
     fn access_arm(&mut self, b: &mut Builder, access: &SharedAccess, arm: usize, offset: Value) -> Value {
-        let (Kind { ty, flags, arms, .. }, candidate) = (access.kind, &access.candidates[arm]);
-        let (position, bytes) = (arms[arm].2, b.types.store_size(*ty));
+        let Kind { ty, flags, arms, .. } = access.kind;
+        let candidate = &access.candidates[arm];
+        let position = arms[arm].2;
+        let bytes = b.types.store_size(*ty);
         let plan = plan_at(&b.types, candidate, position, *ty).expect("the position was chosen for its plan");
         let mut terms = Args::new();
         if let Position::MultipleOf(unit) = position {

@@ -90,7 +90,8 @@ pub fn add(b: &mut Builder, packed: Value, bytes: Value, high_word: HighWord) ->
     let low = b.binary(Add, old_low, bytes);
     if high_word == HighWord::MayChange {
         // The high word of `bytes` is its sign.
-        let (wrapped, sign) = (b.icmp(IntPredicate::Ult, low, old_low), b.binary_imm(AShr, bytes, 31));
+        let wrapped = b.icmp(IntPredicate::Ult, low, old_low);
+        let sign = b.binary_imm(AShr, bytes, 31);
         let carry = b.resize(wrapped, TypeId::I32, false);
         high = b.binary(Add, high, carry);
         high = b.binary(Add, high, sign);
@@ -127,7 +128,8 @@ pub fn from_integer(b: &mut Builder, number: Value) -> Value {
 
 /// Compares two packed pointers as the integers that they stand for.
 pub fn compare(b: &mut Builder, predicate: IntPredicate, left: Value, right: Value) -> Value {
-    let (left_words, right_words) = (b.split_lanes(left), b.split_lanes(right));
+    let left_words = b.split_lanes(left);
+    let right_words = b.split_lanes(right);
     let (&[left_low, left_high], &[right_low, right_high]) = (&left_words[..], &right_words[..]) else {
         return b.icmp(predicate, left, right);
     };

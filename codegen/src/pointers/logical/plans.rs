@@ -14,41 +14,12 @@
 use spv_infer_core::Index;
 use spv_infer_core::storage::{MemoryKind, Plan, Step};
 use spv_infer_ir::BinOp::*;
-use spv_infer_ir::edit::atomics;
 use spv_infer_ir::*;
 
 use super::indices::{divide_unsigned, sum};
 use super::packing::pair;
+use super::pieces::{ChainStart, Field, Masks, divide_down, half_in_bits, reinterpret};
 use super::words::Words;
-
-/// Where the access chains into one object start.
-pub struct ChainStart {
-    pub pointer: Value,
-    /// For an array of bindings, which one.
-    pub binding_index: Option<Value>,
-    /// The pointer is to an array's element, and a chain's first index steps from there.
-    pub is_relative: bool,
-    pub memory: MemoryKind,
-    /// Each chain gets these, and this decoration.
-    pub flags: Flags,
-    pub non_uniform: Option<Decoration>,
-}
-
-/// Some bytes inside a wider number, which is called their word.
-#[derive(Clone, Copy)]
-pub struct Field {
-    pub word_pointer: Value,
-    word: TypeId,
-    /// In bits. Its type is the integer that the word is worked on as.
-    pub shift: Value,
-    bytes: u64,
-}
-
-/// A store to a field: the bits of the word that it keeps, and those that it sets.
-pub struct Masks {
-    pub kept: Value,
-    pub set: Value,
-}
 
 impl ChainStart {
     /// A pointer to the whole variable, or to one whole binding of an array.
@@ -63,7 +34,8 @@ impl ChainStart {
             args.push(match step {
                 Step::Index(index) => sum(b, index, terms),
                 Step::Split { whole, parts, per_element } => {
-                    let (whole, parts) = (sum(b, whole, terms), sum(b, parts, terms));
+                    let whole = sum(b, whole, terms);
+                    let parts = sum(b, parts, terms);
                     let (index, remainder) = self.split(b, whole, parts, *per_element);
                     terms.push(remainder);
                     index
@@ -227,90 +199,4 @@ impl ChainStart {
             _ => None,
         }
     }
-}
-
-impl Field {
-    /// The field of a word that has been loaded, as a `ty`.
-    fn extract(self, b: &mut Builder, word: Value, ty: TypeId) -> Value {
-        let word = reinterpret(b, word, b.ty(self.shift));
-        let mut bits = b.binary(LShr, word, self.shift);
-        if b.types.size(ty) > self.bytes {
-            bits = b.binary_imm(And, bits, self.ones());
-        }
-        reinterpret(b, bits, ty)
-    }
-
-    fn ones(self) -> i64 {
-        (1 << (8 * self.bytes)) - 1
-    }
-
-    fn masks(self, b: &mut Builder, value: Value) -> Masks {
-        let int = b.ty(self.shift);
-        let (mut bits, ones) = (reinterpret(b, value, int), b.int(int, self.ones()));
-        if b.types.size(b.ty(value)) > self.bytes {
-            bits = b.binary(And, bits, ones);
-        }
-        let in_place = b.binary(Shl, ones, self.shift);
-        Masks { kept: b.not(in_place), set: b.binary(Shl, bits, self.shift) }
-    }
-
-    /// A compare-and-exchange loop on the whole word. Gives the field's old value.
-    fn atomic(self, b: &mut Builder, inst: &Inst, ty: TypeId) -> Value {
-        let Op::Atomic(op, ordering, scope) = inst.op else { unreachable!("it is an atomic") };
-        let load = |b: &mut Builder, ordering| {
-            b.emit(Op::Atomic(AtomicOp::Load, ordering, scope), self.word, &[self.word_pointer])
-        };
-        if op == AtomicOp::Load {
-            let word = load(b, ordering);
-            return self.extract(b, word, ty);
-        }
-        // The exchange gives the ordering, so the first guess needs none.
-        let guess = load(b, Ordering::Relaxed);
-        let replaced = b.do_while(&[guess], |b, state| {
-            let expected = state[0];
-            let old = self.extract(b, expected, ty);
-            let new = atomics::apply(b, op, old, &inst.args[1..]);
-            let desired = self.masks(b, new).apply(b, expected);
-            let exchange = Op::Atomic(AtomicOp::CompareExchange, ordering, scope);
-            let found = b.emit(exchange, self.word, &[self.word_pointer, expected, desired]);
-            (b.icmp(IntPredicate::Ne, found, expected), vec![found])
-        });
-        self.extract(b, replaced[0], ty)
-    }
-}
-
-impl Masks {
-    fn apply(&self, b: &mut Builder, word: Value) -> Value {
-        let bits = reinterpret(b, word, b.ty(self.kept));
-        let cleared = b.binary(And, bits, self.kept);
-        let merged = b.binary(Or, cleared, self.set);
-        reinterpret(b, merged, b.ty(word))
-    }
-}
-
-fn half_in_bits(bytes: u64) -> i64 {
-    (8 * bytes / 2) as i64
-}
-
-/// The quotient, rounded down, and the remainder. `value` may be negative only if `by` is a power of two.
-fn divide_down(b: &mut Builder, value: Value, by: u64) -> (Value, Value) {
-    if by.is_power_of_two() {
-        let remainder = b.binary_imm(And, value, by as i64 - 1);
-        (b.binary_imm(AShr, value, by.ilog2().into()), remainder)
-    } else {
-        let remainder = b.binary_imm(URem, value, by as i64);
-        (b.binary_imm(UDiv, value, by as i64), remainder)
-    }
-}
-
-/// A value's bits as another type, cut short or extended with zeros.
-pub fn reinterpret(b: &mut Builder, value: Value, ty: TypeId) -> Value {
-    let (from, to) = (b.types.bits(b.ty(value)), b.types.bits(ty));
-    if from == to {
-        return b.bitcast(value, ty);
-    }
-    let [from, to] = [from, to].map(|bits| b.types.int(bits as u32));
-    let number = b.bitcast(value, from);
-    let number = b.resize(number, to, false);
-    b.bitcast(number, ty)
 }

@@ -8,21 +8,10 @@ use spv_infer_core::regions::{Congruence, Form, ObjectId, Region, RootId};
 use spv_infer_core::storage::{Encoding, Plan, Planner};
 use spv_infer_ir::*;
 
-use super::bodies::Lowerer;
 use super::indices::{RootOffset, divide_exactly};
 use super::packing::HighWord;
-use super::{encoded_type, packing, tags};
-
-/// What stands for a root in one function.
-#[derive(Clone, Copy, Default)]
-pub enum RootValue {
-    /// Nothing does, because its region has one object and one offset.
-    #[default]
-    Constant,
-    Encoded(Encoding, Value),
-    /// It is the start of one binding in an array of bindings, and this is the index.
-    BindingIndex(Value),
-}
+use super::state::{Lowerer, RootValue, encoded_type};
+use super::{packing, tags};
 
 /// The value of `Encoding::Parts` is a count, a tag, or a vector of both in these lanes.
 const COUNT_LANE: u32 = 0;
@@ -100,7 +89,8 @@ impl<'a> Lowerer<'a> {
     /// The pointer's own bits.
     pub fn pack(&mut self, b: &mut Builder, form: &Form) -> Value {
         let RootValue::Encoded(Encoding::Packed, root) = self.root_value(b, form) else {
-            let (tag, offset) = (self.tag(b, form), self.offset_from(b, form, 0, 1));
+            let tag = self.tag(b, form);
+            let offset = self.offset_from(b, form, 0, 1);
             return self.context.objects.tags.format.pack(b, tag, offset);
         };
         if form.is_root() {
@@ -124,7 +114,9 @@ impl<'a> Lowerer<'a> {
     /// The value that encodes a pointer as it flows into `root`, if that needs one. The code is straight-line.
     pub fn encode(&mut self, b: &mut Builder, form: &Form, root: RootId) -> Option<Value> {
         let solution = &self.context.solution;
-        let (encoding, region, wanted) = (solution.encoding(root), self.region(form), &solution.regions.regions[root]);
+        let encoding = solution.encoding(root);
+        let region = self.region(form);
+        let wanted = &solution.regions.regions[root];
         // A count means the same in both roots only if their congruences are the same.
         if let RootValue::Encoded(own, value) = self.root_value(b, form)
             && own == encoding

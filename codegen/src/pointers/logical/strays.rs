@@ -13,7 +13,7 @@ use spv_infer_ir::edit::addresses::load_variable;
 use spv_infer_ir::*;
 use spv_infer_targets::panic_sites::{own_site, site_at};
 
-use super::bodies::Lowerer;
+use super::state::Lowerer;
 
 const CAUSE: &str = "it followed a pointer that is null, or the host's own, or into a buffer that only an earlier \
     launch was given; the last two take --feature physical-storage-buffer";

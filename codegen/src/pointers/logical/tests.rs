@@ -6,10 +6,11 @@ use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_targets::testing::{Random, call, define, empty_module, mask};
 
-use super::indices::{LowWords, divide_exactly, low_word};
+use super::indices::{divide_exactly, low_word};
 use super::packing;
 use super::packing::{HighWord, PointerFormat};
-use super::plans::ChainStart;
+use super::pieces::ChainStart;
+use super::state::LowWords;
 
 const I32: TypeId = TypeId::I32;
 
@@ -26,7 +27,8 @@ fn a_packed_pointer_gives_back_its_tag_and_offset_and_keeps_their_order() {
         let offset_of = define(module, &[packed], |b, args| format.offset(b, args[0]));
         let capacity = format.capacity() as i64;
         let mut pointer = || {
-            let (tag, inside) = (1 + random.below(highest_tag.into()) as u32, random.below(capacity as u64) as i64);
+            let tag = 1 + random.below(highest_tag.into()) as u32;
+            let inside = random.below(capacity as u64) as i64;
             (random.one_of(&[1, tag, highest_tag]), random.one_of(&[-16, -1, 0, inside, capacity]))
         };
         for _ in 0..200 {
@@ -47,13 +49,16 @@ fn a_packed_pointer_gives_back_its_tag_and_offset_and_keeps_their_order() {
 
 #[test]
 fn packed_pointers_add_compare_and_convert_as_integers() {
-    let (module, mut random) = (&mut empty_module(64), Random::new(7));
+    let module = &mut empty_module(64);
+    let mut random = Random::new(7);
     let packed = module.types.vector(I32, 2);
     let add = define(module, &[packed, I32], |b, args| packing::add(b, args[0], args[1], HighWord::MayChange));
     let add_low = define(module, &[packed, I32], |b, args| packing::add(b, args[0], args[1], HighWord::Fixed));
     for _ in 0..500 {
-        let (number, bytes) = (random.bits(64) as u64, random.bits(32) as i32);
-        let (args, sum) = ([number.into(), bytes as u128], number.wrapping_add_signed(bytes.into()));
+        let number = random.bits(64) as u64;
+        let bytes = random.bits(32) as i32;
+        let args = [number.into(), bytes as u128];
+        let sum = number.wrapping_add_signed(bytes.into());
         assert_eq!(call(module, add, &args), sum.into());
         assert_eq!(call(module, add_low, &args), (number >> 32 << 32 | sum & 0xffff_ffff).into());
     }
@@ -117,7 +122,8 @@ fn a_narrowed_index_is_the_low_word_of_the_original() {
         let module = &mut empty_module(64);
         let differs = define(module, &[TypeId::I64, I32, TypeId::I8], |b, args| {
             let index = expression(b, &mut random, args, round % 6);
-            let (narrowed, truncated) = (low_word(b, index, 4, &mut LowWords::default()), b.resize(index, I32, true));
+            let narrowed = low_word(b, index, 4, &mut LowWords::default());
+            let truncated = b.resize(index, I32, true);
             b.binary(Xor, narrowed, truncated)
         });
         for _ in 0..4 {
@@ -129,10 +135,13 @@ fn a_narrowed_index_is_the_low_word_of_the_original() {
 /// Each storage type has 16 bytes and no padding.
 #[test]
 fn a_planned_access_moves_exactly_its_own_bytes() {
-    let (module, mut random, mut planned) = (&mut empty_module(64), Random::new(9), 0);
+    let module = &mut empty_module(64);
+    let mut random = Random::new(9);
+    let mut planned = 0;
     let types = &mut module.types;
     let [short_pair, word_pair, float_pair] = [TypeId::I16, I32, TypeId::F32].map(|lane| types.vector(lane, 2));
-    let (row, mixed) = (types.array(I32, 2), types.tuple(&[TypeId::I16, TypeId::I8, TypeId::I8, TypeId::F32]));
+    let row = types.array(I32, 2);
+    let mixed = types.tuple(&[TypeId::I16, TypeId::I8, TypeId::I8, TypeId::F32]);
     let elements = [TypeId::I8, TypeId::I16, I32, TypeId::F32, TypeId::I64, word_pair, row, mixed];
     let storages = elements.map(|element| types.array(element, 16 / types.size(element)));
     let accessed = [TypeId::I8, TypeId::I16, I32, TypeId::F32, TypeId::I64, TypeId::F64, short_pair, float_pair, mixed];
@@ -174,7 +183,8 @@ fn a_planned_access_moves_exactly_its_own_bytes() {
                 else {
                     continue;
                 };
-                let (old, own) = (u128::from(random.next()) << 64 | u128::from(random.next()), mask(8 * bytes as u32));
+                let old = u128::from(random.next()) << 64 | u128::from(random.next());
+                let own = mask(8 * bytes as u32);
                 let value = u128::from(random.next()) & own;
                 assert_eq!(call(module, load, &[old, index as u128]), old >> (8 * at) & own, "{plan:?}");
                 let new = call(module, store, &[old, index as u128, value]);

@@ -14,7 +14,7 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
 use super::packing::pair;
-use super::plans::{ChainStart, Field, Masks, reinterpret};
+use super::pieces::{ChainStart, Field, Masks, reinterpret};
 
 const WORD_BYTES: u64 = 4;
 
@@ -50,7 +50,8 @@ impl<'p> Words<'p> {
         if !matches!(plan, Plan::Members(_) | Plan::Halves(_)) || !bytes.is_multiple_of(WORD_BYTES) {
             return None;
         }
-        let (mut by_byte, mut pieces) = (Vec::new(), 0);
+        let mut by_byte = Vec::new();
+        let mut pieces = 0;
         list_bytes(types, plan, ty, bytes, &mut by_byte)?;
         plan.pieces(&mut |_| pieces += 1);
         let chosen: Vec<&Plan> = by_byte.iter().step_by(WORD_BYTES as usize).chain(by_byte.last()).copied().collect();
@@ -76,7 +77,8 @@ impl<'p> Words<'p> {
         let mut words: Vec<Value> = fields.iter().map(|field| b.load(TypeId::I32, field.word_pointer, 0)).collect();
         if b.as_bits(shift) != Some(0) {
             let join = |neighbours: &[Value]| {
-                let (low, high) = (b.binary(LShr, neighbours[0], shift), by_the_rest(b, Shl, neighbours[1], shift));
+                let low = b.binary(LShr, neighbours[0], shift);
+                let high = by_the_rest(b, Shl, neighbours[1], shift);
                 b.binary(Or, low, high)
             };
             words = words.windows(2).map(join).collect();
@@ -85,7 +87,8 @@ impl<'p> Words<'p> {
     }
 
     pub fn store(&self, b: &mut Builder, start: &ChainStart, terms: &Args, value: Value) {
-        let ((shift, fields), mut words) = (self.locate(b, start, terms), Vec::new());
+        let (shift, fields) = self.locate(b, start, terms);
+        let mut words = Vec::new();
         add_words(b, value, 0, &mut words);
         if b.as_bits(shift) == Some(0) {
             store_aligned(b, &fields, &words);
@@ -131,7 +134,8 @@ fn store_shifted(b: &mut Builder, start: &ChainStart, fields: &[Field], words: &
 
 /// Shifts by `32 - shift`. That takes two steps, since one shift by 32 is undefined.
 fn by_the_rest(b: &mut Builder, op: BinOp, word: Value, shift: Value) -> Value {
-    let (by_one, rest) = (b.binary_imm(op, word, 1), b.binary_imm(Xor, shift, 31));
+    let by_one = b.binary_imm(op, word, 1);
+    let rest = b.binary_imm(Xor, shift, 31);
     b.binary(op, by_one, rest)
 }
 
@@ -155,7 +159,8 @@ fn add_words(b: &mut Builder, value: Value, at: u64, words: &mut Vec<Value>) {
     let ty = b.ty(value);
     if b.types.is_aggregate(ty) || b.types.is_vector(ty) {
         for index in 0..b.types.member_count(ty) {
-            let (member, offset) = (b.extract(value, index as u32), b.types.member(ty, index).offset);
+            let member = b.extract(value, index as u32);
+            let offset = b.types.member(ty, index).offset;
             add_words(b, member, at + offset, words);
         }
     } else if b.types.size(ty) == 8 {

@@ -11,7 +11,8 @@ pub fn share(b: &mut Builder) -> Result<()> {
     // Each repeated cast, the first one too, with that first one.
     let mut shared = FxHashMap::<InstId, InstId>::default();
     // The shared casts of each instruction. Those of parameters and globals can go at the start.
-    let (mut casts_of, mut ready) = (FxHashMap::<InstId, Vec<InstId>>::default(), Vec::new());
+    let mut casts_of = FxHashMap::<InstId, Vec<InstId>>::default();
+    let mut ready = Vec::new();
     for (id, inst) in b.body.code() {
         let (Op::Cast(CastOp::Bitcast), &[pointer]) = (&inst.op, &inst.args[..]) else { continue };
         if !b.types.is_pointer(inst.ty) {

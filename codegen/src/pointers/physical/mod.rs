@@ -40,7 +40,8 @@ fn write_pointees(module: &mut Module, pointees: &Pointees) -> Result<()> {
             param.ty = typed(types, param.ty, answer);
             // A function that may panic has come to return a flag, and `sret` is only for one that returns nothing.
             param.is_result &= function.result == TypeId::VOID;
-            (param.by_value, param.declared) = (param.by_value.and(answer), param.declared.and(answer));
+            param.by_value = param.by_value.and(answer);
+            param.declared = param.declared.and(answer);
         }
     }
     for function in module.definitions() {
@@ -58,7 +59,8 @@ fn typed(types: &mut Types, ty: TypeId, answer: Option<TypeId>) -> TypeId {
 }
 
 fn lower_body(b: &mut Builder, pointees: &Pointees) -> Result<()> {
-    let (function, types) = (b.function, &mut b.module.types);
+    let function = b.function;
+    let types = &mut b.module.types;
     let mut phis = Vec::new();
     b.body.edit_values(|id, inst| {
         let Some(answer) = pointees.of_value((function, id)) else { return };
@@ -85,7 +87,8 @@ fn coerce_operand(b: &mut Builder, id: InstId, position: usize, ty: TypeId) {
 
 fn coerce_operands(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
     let inst = &b.body[id];
-    let (ty, count) = (inst.ty, inst.args.len());
+    let ty = inst.ty;
+    let count = inst.args.len();
     let has_pointers = inst.args.iter().any(|&arg| b.types.has_pointers(b.ty(arg)));
     if !has_pointers || matches!(inst.op, Op::Phi(_)) || is_exact_access(b, inst) {
         return Rewrite::Keep;
@@ -195,7 +198,8 @@ fn coerce_result(b: &mut Builder, id: InstId) -> Rewrite {
     if given == inst.ty {
         return Rewrite::Keep;
     }
-    let (ty, args) = (inst.ty, inst.args.clone());
+    let ty = inst.ty;
+    let args = inst.args.clone();
     let value = b.emit_like(id, given, &args);
     Rewrite::Replace(coerce(b, value, ty))
 }

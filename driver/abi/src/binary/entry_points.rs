@@ -41,7 +41,8 @@ fn read<'w>(
     let size = |kind| mode(kind).map(|mode| [2, 3, 4].map(|position| mode.word(position)));
     let size_by_id = || Some(size(ExecutionMode::LocalSizeId)?.map(|id| index.number(id).unwrap_or(1)));
 
-    let (mut bindings, mut push_constant_bytes) = (Vec::new(), 0);
+    let mut bindings = Vec::new();
+    let mut push_constant_bytes = 0;
     let used = index.variables_of(entry);
     for &variable in &used {
         let pointer = index.type_of(variable);

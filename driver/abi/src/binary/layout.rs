@@ -70,9 +70,11 @@ impl Layouts {
         let offset = |member| u64::from(index.member_decoration(ty.word(0), member, Decoration::Offset).unwrap_or(0));
         let mut members: Vec<(u64, u32)> = (0..).map(offset).zip(ty.words_from(1).iter().copied()).collect();
         members.sort_by_key(|&(start, _)| start);
-        let (mut whole, mut first_free) = (Layout { extent: 0, align: Some(aggregate_align) }, 0);
+        let mut whole = Layout { extent: 0, align: Some(aggregate_align) };
+        let mut first_free = 0;
         for (start, member) in members {
-            let (Layout { extent, align }, member) = (self.get(member), index.definition(member));
+            let Layout { extent, align } = self.get(member);
+            let member = index.definition(member);
             whole.extent = start + extent;
             let Some(align) = align else {
                 whole.align = None;
@@ -94,9 +96,11 @@ impl Layouts {
 /// The device feature, if any, that the module's buffers need.
 pub fn feature(index: &Index, storage: &Layouts) -> Option<&'static str> {
     use StorageClass::*;
-    let (uniform, mut needed) = (Layouts::new(index, 16), None);
+    let uniform = Layouts::new(index, 16);
+    let mut needed = None;
     for pointer in index.all(Op::TypePointer) {
-        let (class, pointee) = (StorageClass::from_u32(pointer.word(1)), pointer.word(2));
+        let class = StorageClass::from_u32(pointer.word(1));
+        let pointee = pointer.word(2);
         let is_laid_out = matches!(class, Some(Uniform | StorageBuffer | PushConstant | PhysicalStorageBuffer));
         if is_laid_out && storage.get(pointee).align.is_none() {
             return Some("scalarBlockLayout");

@@ -35,11 +35,13 @@ fn natural_layout(
         }
         Op::TypeStruct => {
             let is_packed = index.decoration(ty.word(0), Decoration::CPacked).is_some();
-            let (mut end, mut widest) = (0usize, 1);
+            let mut end = 0usize;
+            let mut widest = 1;
             for member in ty.words_from(1) {
                 let &(size, align) = known.get(member)?;
                 let align = if is_packed { 1 } else { align };
-                (end, widest) = (end.checked_next_multiple_of(align)?.checked_add(size)?, widest.max(align));
+                end = end.checked_next_multiple_of(align)?.checked_add(size)?;
+                widest = widest.max(align);
             }
             return Some((end.checked_next_multiple_of(widest)?, widest));
         }

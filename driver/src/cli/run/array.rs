@@ -79,7 +79,8 @@ fn read(path: &Path, stated: Option<Scalar>) -> io::Result<Array> {
 fn from_numpy(file: &[u8]) -> io::Result<Array> {
     let mut bytes = file;
     let header = NpyHeader::from_reader(&mut bytes)?;
-    let (element, shape) = (header.dtype(), header.shape().to_vec());
+    let element = header.dtype();
+    let shape = header.shape().to_vec();
     if header.order() == Order::Fortran && shape.iter().filter(|&&size| size > 1).count() > 1 {
         return Err(invalid("it is in Fortran's order: save `numpy.ascontiguousarray` of it"));
     }

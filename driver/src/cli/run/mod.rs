@@ -9,26 +9,21 @@ mod prepare;
 mod results;
 mod syntax;
 
-use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::str::FromStr;
 
 use clap::Parser;
 use clap_complete::Shell;
 use placed::Placed;
 use results::Wanted;
-use syntax::{FORMS, Given};
+use syntax::{FORMS, Failure, Given, pair};
 
 use super::identity::{Output, check_outputs};
 use super::lowering::Lowering;
 use super::{Common, files, warn};
 use crate::Abi;
 use crate::run::{Argument, Device, Error, Kernel, Launch, Module, Outcome, Program, argument_title, check_count};
-
-/// The compiler's error, or the runtime's.
-type Failure = Box<dyn std::error::Error>;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -114,11 +109,6 @@ struct Sizes {
     offset: Vec<usize>,
 }
 
-fn pair<K: From<String>, V: FromStr<Err: Display>>(text: &str) -> Result<(K, V), String> {
-    let (key, value) = text.split_once('=').ok_or("it has no `=`")?;
-    Ok((key.to_owned().into(), value.parse().map_err(|error: V::Err| error.to_string())?))
-}
-
 impl Sizes {
     fn launch(&self, module: &Module, kernel: &str) -> Result<Launch, Error> {
         let entry = module.entry_point(kernel)?;
@@ -186,7 +176,8 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
     let (module, device) = prepare::open(&sources, options, arguments.device.as_deref(), &given, launch_of)?;
     let name = name_in(&module)?;
     let program = device.load(&module)?;
-    let (kernel, launch) = (program.kernel(&name)?, arguments.sizes.launch(&module, &name)?);
+    let kernel = program.kernel(&name)?;
+    let launch = arguments.sizes.launch(&module, &name)?;
     let job = Job { device, program, kernel, name, launch, given, variables: set };
 
     let placed = job.place()?;
@@ -268,7 +259,9 @@ impl Job {
             times.push(self.launch(&self.place()?)?.time.as_secs_f64() * 1e3);
         }
         times.sort_by(f64::total_cmp);
-        let (median, least, device) = (times[TIMED_LAUNCHES / 2], times[0], self.device.adapter().name());
+        let median = times[TIMED_LAUNCHES / 2];
+        let least = times[0];
+        let device = self.device.adapter().name();
         // The results are out, so a closed standard error is no failure.
         let _ = writeln!(std::io::stderr(), "{median:.3} ms median, {least:.3} ms least, on {device}");
         Ok(())

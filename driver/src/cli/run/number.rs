@@ -81,7 +81,8 @@ impl Scalar {
     pub fn show(self, bytes: &[u8]) -> String {
         let mut wide = [0; 8];
         wide[..self.bytes].copy_from_slice(bytes);
-        let (bits, spare) = (u64::from_le_bytes(wide), 64 - self.width());
+        let bits = u64::from_le_bytes(wide);
+        let spare = 64 - self.width();
         // `Debug` writes very large and very small floats with an exponent, and whole ones with `.0`.
         let text = match (self.class, self.bytes) {
             (Class::Signed, _) => return ((bits << spare) as i64 >> spare).to_string(),

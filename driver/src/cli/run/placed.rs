@@ -89,7 +89,8 @@ impl Placed {
     pub fn argument(&self, kind: Option<&ParameterKind>) -> Argument<'_> {
         match self {
             Self::Value(array) => {
-                let (mut bytes, lane) = (array.bytes.clone(), array.layout.scalar.bytes);
+                let mut bytes = array.bytes.clone();
+                let lane = array.layout.scalar.bytes;
                 // A vector of three takes the room of four.
                 if bytes.len() == 3 * lane && matches!(kind, Some(ParameterKind::Value { size }) if *size == 4 * lane) {
                     bytes.resize(4 * lane, 0);
@@ -106,7 +107,8 @@ impl Placed {
                 Argument::Array(elements.iter().map(|element| element.argument(None)).collect())
             }
             Self::Group(members) => {
-                let (mut laid_out, mut end) = (Vec::new(), 0usize);
+                let mut laid_out = Vec::new();
+                let mut end = 0usize;
                 for member in members {
                     let (size, align) = match member {
                         Self::Value(array) => (array.bytes.len(), array.layout.scalar.bytes),

@@ -1,7 +1,7 @@
 //! From the input files to a module and an open device that can run it.
 
-use super::syntax::Given;
-use super::{Failure, devices};
+use super::devices;
+use super::syntax::{Failure, Given};
 use crate::reflection::{Api, Stage, VariablePlace};
 use crate::run::{Adapter, Device, Error, Launch, Module};
 use crate::{Abi, Host, Options, Source, Target};

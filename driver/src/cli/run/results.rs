@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use spv_infer_ir::printable;
 
-use super::Failure;
 use super::array::Array;
 use super::number::Scalar;
 use super::placed::Placed;
+use super::syntax::{Failure, pair};
 use crate::cli::files;
 use crate::run::{Error, Parameter, Program};
 
@@ -22,11 +22,11 @@ pub struct Wanted {
     print: Vec<String>,
 
     /// Write an argument to a file: NumPy's if its name ends in .npy, and else raw bytes (repeatable)
-    #[arg(long, value_name = "ARGUMENT=FILE", value_parser = super::pair::<String, PathBuf>)]
+    #[arg(long, value_name = "ARGUMENT=FILE", value_parser = pair::<String, PathBuf>)]
     pub save: Vec<(String, PathBuf)>,
 
     /// Print a program variable as numbers of this type (repeatable)
-    #[arg(long, value_name = "VARIABLE=TYPE", value_parser = super::pair::<String, Scalar>)]
+    #[arg(long, value_name = "VARIABLE=TYPE", value_parser = pair::<String, Scalar>)]
     pub get: Vec<(String, Scalar)>,
 }
 

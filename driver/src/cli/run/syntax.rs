@@ -1,5 +1,6 @@
 //! How a kernel's argument is written on the command line.
 
+use std::fmt::Display;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -106,7 +107,8 @@ impl FromStr for Given {
         let Some(split) = text.find([':', '=']) else {
             return Err("an argument starts with its type, as in f32=2 for a value, or f32:1,2,3 for a buffer".into());
         };
-        let (head, rest) = (&text[..split], &text[split + 1..]);
+        let head = &text[..split];
+        let rest = &text[split + 1..];
         match head {
             "local" => Ok(Self::Local(parse_size(rest)? as usize)),
             "sampler" => sampler(rest).map(Self::Sampler),
@@ -154,4 +156,12 @@ fn image(shape: &str, rest: &str) -> Result<Given, String> {
     // A normalised channel is written as the integer that it stores.
     let scalar = channel.replace("snorm", "i").replace("unorm", "u").parse()?;
     Ok(Given::Image(format, contents(scalar, texels)?))
+}
+
+/// The compiler's error, or the runtime's.
+pub(super) type Failure = Box<dyn std::error::Error>;
+
+pub(super) fn pair<K: From<String>, V: FromStr<Err: Display>>(text: &str) -> Result<(K, V), String> {
+    let (key, value) = text.split_once('=').ok_or("it has no `=`")?;
+    Ok((key.to_owned().into(), value.parse().map_err(|error: V::Err| error.to_string())?))
 }

@@ -24,7 +24,8 @@ pub struct Adapter {
 
 impl Adapter {
     pub fn list() -> Result<Vec<Self>> {
-        let (mut adapters, mut others) = (Vec::new(), Vec::new());
+        let mut adapters = Vec::new();
+        let mut others = Vec::new();
         // The loader fails if it has no driver, and a driver if it has no device.
         for platform in opencl3::platform::get_platforms().unwrap_or_default() {
             for device in platform.get_devices(device::CL_DEVICE_TYPE_ALL).unwrap_or_default() {
@@ -68,7 +69,8 @@ impl Adapter {
     }
 
     pub fn missing(&self, module: &Module) -> Vec<String> {
-        let (reflection, mut missing) = (module.reflection(), Vec::new());
+        let reflection = module.reflection();
+        let mut missing = Vec::new();
         let declares = |capability| reflection.capabilities.iter().any(|it| it == capability);
         let lists = |list: &str, name: &str| list.split(' ').any(|listed| listed == name);
         if !lists(&self.languages, &format!("SPIR-V_{}", reflection.spirv_version)) {

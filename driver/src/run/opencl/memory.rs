@@ -31,7 +31,8 @@ pub(super) fn pointer(address: usize) -> *mut c_void {
 impl Buffer {
     pub fn zeroed(context: &Arc<Context>, size: usize) -> Result<Self> {
         // OpenCL has no empty buffer.
-        let (size, queue) = (size.max(1), &context.queue);
+        let size = size.max(1);
+        let queue = &context.queue;
         let most = context.device.max_mem_alloc_size().map_err(failed("give its limits"))?;
         if size as u64 > most {
             let problem = format!("a buffer of {size} bytes is larger than the {most} that the device allows");
@@ -65,7 +66,8 @@ impl Buffer {
         let copy = unsafe {
             match &self.storage {
                 Storage::Shared(start) => {
-                    let (to, from) = (bytes.as_mut_ptr().cast(), pointer(start + offset));
+                    let to = bytes.as_mut_ptr().cast();
+                    let from = pointer(start + offset);
                     queue.enqueue_svm_mem_cpy(CL_BLOCKING, to, from, bytes.len(), &[])
                 }
                 Storage::Object(object) => queue.enqueue_read_buffer(&lock(object), CL_BLOCKING, offset, bytes, &[]),
@@ -80,7 +82,8 @@ impl Buffer {
         let copy = unsafe {
             match &self.storage {
                 Storage::Shared(start) => {
-                    let (to, from) = (pointer(start + offset), bytes.as_ptr().cast());
+                    let to = pointer(start + offset);
+                    let from = bytes.as_ptr().cast();
                     queue.enqueue_svm_mem_cpy(CL_BLOCKING, to, from, bytes.len(), &[])
                 }
                 Storage::Object(object) => {
@@ -124,13 +127,15 @@ pub struct Image {
 
 impl Image {
     pub fn new(context: &Arc<Context>, format: &ImageFormat, texels: &[u8]) -> Result<Self> {
-        let (mut flags, mut from) = (CL_MEM_COPY_HOST_PTR, texels.as_ptr().cast_mut().cast());
+        let mut flags = CL_MEM_COPY_HOST_PTR;
+        let mut from = texels.as_ptr().cast_mut().cast();
         let mut backing = None;
         if format.shape == Shape::Buffer {
             // SAFETY: the driver only reads `texels`, and before it returns.
             let buffer = unsafe { memory::Buffer::create(&context.handle, flags, texels.len(), from) };
             backing = Some(buffer.map_err(failed("make an image's buffer"))?);
-            (flags, from) = (0, ptr::null_mut());
+            flags = 0;
+            from = ptr::null_mut();
         }
         let channels = memory::cl_image_format {
             image_channel_order: format.order as u32,
@@ -159,8 +164,11 @@ impl Image {
     }
 
     pub fn read(&self, format: &ImageFormat, texels: &mut [u8]) -> Result<()> {
-        let (origin, region, to) = ([0; 3], three(&format.size, 1), texels.as_mut_ptr().cast());
-        let (queue, image) = (&self.context.queue, lock(&self.image));
+        let origin = [0; 3];
+        let region = three(&format.size, 1);
+        let to = texels.as_mut_ptr().cast();
+        let queue = &self.context.queue;
+        let image = lock(&self.image);
         // SAFETY: `texels` has the size of the whole image.
         unsafe { queue.enqueue_read_image(&image, CL_BLOCKING, origin.as_ptr(), region.as_ptr(), 0, 0, to, &[]) }
             .map(drop)

@@ -31,7 +31,8 @@ pub struct Program {
 
 impl Program {
     pub fn load(context: &Arc<Context>, module: &Module) -> Result<Self> {
-        let (device, bytes) = (context.device, bytemuck::cast_slice(module.words()));
+        let device = context.device;
+        let bytes = bytemuck::cast_slice(module.words());
         // Before OpenCL 2.1 only an extension reads SPIR-V, and a driver has no entry for the core function.
         let is_early =
             device.version().is_ok_and(|text| text.starts_with("OpenCL 1.") || text.starts_with("OpenCL 2.0"));
@@ -65,15 +66,19 @@ impl Program {
         let exposed = lock(&self.context.exposed);
         let pointers: Vec<_> = exposed.iter().copied().map(pointer).collect();
         if !pointers.is_empty() {
-            let (bytes, list) = (size_of_val(&pointers[..]), pointers.as_ptr().cast());
+            let bytes = size_of_val(&pointers[..]);
+            let list = pointers.as_ptr().cast();
             // SAFETY: the list has that many bytes, and each pointer in it is to live shared memory.
             unsafe { kernel::set_kernel_exec_info(kernel.get(), KERNEL_EXEC_INFO_SVM_POINTERS, bytes, list) }
                 .map_err(failed("take the buffers' addresses"))?;
         }
 
-        let (global, offset, queue) = (call.launch.global_size(), call.launch.global_offset(), &self.context.queue);
+        let global = call.launch.global_size();
+        let offset = call.launch.global_offset();
+        let queue = &self.context.queue;
         let local = call.local.as_ref().map_or(ptr::null(), |local| local.as_ptr());
-        let (dimensions, start) = (call.launch.global.len() as u32, Instant::now());
+        let dimensions = call.launch.global.len() as u32;
+        let start = Instant::now();
         // SAFETY: every argument is set, and each list has three sizes. The caller vouches for what the kernel does.
         let running = unsafe {
             queue.enqueue_nd_range_kernel(kernel.get(), dimensions, offset.as_ptr(), global.as_ptr(), local, &[])
@@ -96,7 +101,8 @@ impl Program {
         self.set_buffer(&kernel, 0, bytes, 0..0)?;
         set_plain(&kernel, 1, &[index])?;
         set_plain(&kernel, 2, &[u32::from(sets)])?;
-        let (queue, one) = (&self.context.queue, [1usize]);
+        let queue = &self.context.queue;
+        let one = [1usize];
         // SAFETY: every argument is set, and the kernel touches only the variable and as many bytes of the buffer.
         let running =
             unsafe { queue.enqueue_nd_range_kernel(kernel.get(), 1, ptr::null(), one.as_ptr(), one.as_ptr(), &[]) };
@@ -104,7 +110,8 @@ impl Program {
     }
 
     fn check_limits(&self, kernel: &Kernel, call: &Call) -> Result<()> {
-        let (device, unknown) = (self.context.device, failed("give its limits"));
+        let device = self.context.device;
+        let unknown = failed("give its limits");
         if let Some(local) = call.local {
             let most_along = three(&device.max_work_item_sizes().map_err(&unknown)?, 1);
             check_workgroup(local, most_along, kernel.get_work_group_size(device.id()).map_err(&unknown)?)?;
@@ -115,7 +122,8 @@ impl Program {
 
     /// Gives the object that it had to make, if any.
     fn set_argument(&self, kernel: &Kernel, call: &Call, index: usize) -> Result<Option<Box<dyn Any>>> {
-        let (argument, position) = (&call.arguments[index], index as u32);
+        let argument = &call.arguments[index];
+        let position = index as u32;
         match (argument, &call.parameters[index].kind) {
             (Argument::Buffer(buffer, offset), _) => {
                 return self.set_buffer(kernel, position, buffer.memory.opencl(), *offset..buffer.size());

@@ -10,12 +10,13 @@ use ash::vk::{self, DescriptorType as Kind};
 
 use super::gpu::Owned;
 use super::pipeline::{Descriptor, Dispatch, Slot, descriptor_kind};
+use super::program::inconsistent;
 use super::{Buffer, Program, image};
 use crate::reflection::{Abi, ArgumentKind};
 use crate::run::image_uses::Source;
 use crate::run::launch::check_local_memory;
 use crate::run::program::Call;
-use crate::run::{Argument, Error, ErrorKind, Image, Parameter, Result};
+use crate::run::{Argument, Error, Image, Parameter, Result};
 
 /// Every device has this many bytes of push constants. To push them all covers the padding at the end of a block.
 const LEAST_PUSH_BYTES: usize = 128;
@@ -239,7 +240,8 @@ impl<'a> Binder<'a> {
                 Kind::UNIFORM_BUFFER => (limits.min_uniform_buffer_offset_alignment, limits.max_uniform_buffer_range),
                 _ => (limits.min_storage_buffer_offset_alignment, limits.max_storage_buffer_range),
             };
-            let (offset, range) = (offset as u64, (buffer.size - offset).next_multiple_of(4).max(4) as u64);
+            let range = (buffer.size - offset).next_multiple_of(4).max(4) as u64;
+            let offset = offset as u64;
             if !offset.is_multiple_of(align) {
                 return Err(Error::unsupported(format!("this module cannot point {offset} bytes into a buffer"))
                     .help(format!("use a multiple of {align}, or compile it with --abi buffer-views")));
@@ -271,7 +273,8 @@ impl<'a> Binder<'a> {
 
     /// Writes into a block, which grows by whole words to fit.
     fn write(&mut self, block: Block, offset: usize, bytes: &[u8]) -> Result<()> {
-        let (end, limits) = (offset + bytes.len(), *self.limits());
+        let end = offset + bytes.len();
+        let limits = *self.limits();
         let (contents, most) = match block {
             Block::PushConstants => (&mut self.dispatch.push_constants, limits.max_push_constants_size),
             Block::Buffer(slot) => (self.blocks.entry(slot).or_default(), limits.max_storage_buffer_range),
@@ -301,8 +304,4 @@ impl<'a> Binder<'a> {
     fn limits(&self) -> &vk::PhysicalDeviceLimits {
         self.program.gpu().limits()
     }
-}
-
-pub fn inconsistent() -> Error {
-    Error::new(ErrorKind::InvalidModule, "the module's reflection does not agree with its kernel")
 }

@@ -62,7 +62,8 @@ impl Buffer {
 
     /// Repeats a word over whole words of the buffer.
     pub(super) fn fill(&self, bytes: Range<usize>, word: u32) -> Result<()> {
-        let (start, length) = (bytes.start as u64, bytes.len() as u64);
+        let start = bytes.start as u64;
+        let length = bytes.len() as u64;
         assert!(start % 4 == 0 && length % 4 == 0 && length != 0 && bytes.end <= self.size.next_multiple_of(4) + 4);
         // SAFETY: the range is whole words inside the buffer.
         unsafe { self.gpu().submit(|gpu, commands| gpu.cmd_fill_buffer(commands, self.handle(), start, length, word)) }

@@ -81,7 +81,8 @@ impl Gpu {
         let queue = unsafe { device.get_device_queue(family, 0) };
         // SAFETY: the handle came from this instance.
         let memory = unsafe { instance.get_physical_device_memory_properties(adapter.handle) };
-        let (memory_types, queue) = (memory.memory_types_as_slice().to_vec(), (queue, vk::CommandPool::null()).into());
+        let memory_types = memory.memory_types_as_slice().to_vec();
+        let queue = (queue, vk::CommandPool::null()).into();
         let gpu =
             Self { device, adapter: adapter.clone(), features, sets, memory_types, allocations: Arc::default(), queue };
         let info = vk::CommandPoolCreateInfo::default().queue_family_index(family);
@@ -167,14 +168,16 @@ impl Gpu {
     /// `record` must record valid commands, on objects that outlive this call.
     pub(super) unsafe fn submit(&self, record: impl FnOnce(&ash::Device, vk::CommandBuffer)) -> Result<Duration> {
         use vk::{AccessFlags as Access, PipelineStageFlags as Stage};
-        let (device, guard) = (&self.device, lock(&self.queue));
+        let device = &self.device;
+        let guard = lock(&self.queue);
         let (queue, pool) = *guard;
         let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
         let once = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         let barrier = vk::MemoryBarrier::default()
             .src_access_mask(Access::MEMORY_WRITE)
             .dst_access_mask(Access::MEMORY_READ | Access::MEMORY_WRITE | Access::HOST_READ | Access::HOST_WRITE);
-        let (before, after) = (Stage::ALL_COMMANDS, Stage::ALL_COMMANDS | Stage::HOST);
+        let before = Stage::ALL_COMMANDS;
+        let after = Stage::ALL_COMMANDS | Stage::HOST;
         // SAFETY: the lock gives this thread the pool and the queue. The commands have ended when they are freed.
         unsafe {
             let commands = device.allocate_command_buffers(&info).map_err(failed("record commands"))?;

@@ -5,8 +5,8 @@
 //! of two.
 
 use super::Program;
-use super::bind::inconsistent;
 use super::pipeline::Dispatch;
+use super::program::inconsistent;
 use crate::reflection::{Abi, LaunchValue, RuntimeItem};
 use crate::run::launch::check_workgroup;
 use crate::run::program::Call;
@@ -40,8 +40,11 @@ fn stretches(global: usize, local: usize, most_groups: usize) -> Vec<Stretch> {
 
 impl<'a> Grid<'a> {
     pub fn new(program: &'a Program, call: &'a Call) -> Result<Self> {
-        let (launch, limits, reflection) = (call.launch, program.gpu().limits(), program.module.reflection());
-        let (global, offset) = (launch.global_size(), launch.global_offset());
+        let launch = call.launch;
+        let limits = program.gpu().limits();
+        let reflection = program.module.reflection();
+        let global = launch.global_size();
+        let offset = launch.global_offset();
         let most_along = limits.max_compute_work_group_size.map(|size| size as usize);
         let most = limits.max_compute_work_group_invocations as usize;
         let local = call.local.unwrap_or_else(|| choose_workgroup(global, most_along, most));
@@ -60,7 +63,8 @@ impl<'a> Grid<'a> {
             if !can_split && !global[axis].is_multiple_of(local[axis]) {
                 return Err(launch.uneven_groups(local).help("or compile it with --abi any-size"));
             }
-            let (groups, most) = (global[axis] / local[axis], most_groups[axis]);
+            let groups = global[axis] / local[axis];
+            let most = most_groups[axis];
             if !can_split && groups > most {
                 return Err(Error::unsupported(format!(
                     "the launch has {groups} workgroups in a row, of at most {most}"
@@ -101,7 +105,9 @@ impl<'a> Grid<'a> {
     }
 
     fn value(&self, value: LaunchValue, region: &[Stretch; 3]) -> Result<[usize; 3]> {
-        let (global, offset, local) = (self.call.launch.global_size(), self.call.launch.global_offset(), self.local);
+        let global = self.call.launch.global_size();
+        let offset = self.call.launch.global_offset();
+        let local = self.local;
         Ok(match value {
             LaunchValue::GlobalOffset => offset,
             LaunchValue::EnqueuedLocalSize => local,
@@ -133,7 +139,8 @@ fn check_subgroups(program: &Program, call: &Call, local: [usize; 3]) -> Result<
 fn choose_workgroup(global: [usize; 3], most_along: [usize; 3], most: usize) -> [usize; 3] {
     let largest_divisor =
         |size: usize, limit: usize| (1..=limit).rev().find(|&it| size.is_multiple_of(it)).unwrap_or(1);
-    let (mut local, room) = ([1; 3], most.min(256));
+    let mut local = [1; 3];
+    let room = most.min(256);
     // The width is chosen twice: first to leave room for a height, and last to take all the room that is left.
     for (axis, limit) in [(0, 16), (1, room), (2, room), (0, room)] {
         local[axis] = 1;

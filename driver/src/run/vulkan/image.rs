@@ -25,7 +25,8 @@ enum Storage {
 
 impl Image {
     pub fn new(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8]) -> Result<Self> {
-        let (instance, physical) = (&gpu.adapter.instance.handle, gpu.adapter.handle);
+        let instance = &gpu.adapter.instance.handle;
+        let physical = gpu.adapter.handle;
         // SAFETY: the handle came from this instance.
         let properties = unsafe { instance.get_physical_device_format_properties(physical, texel_format(format)) };
         if format.shape == Shape::Buffer {
@@ -153,7 +154,8 @@ fn image(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8], abilities: Can) ->
 
 fn can_make(gpu: &Gpu, info: &vk::ImageCreateInfo) -> bool {
     let vk::ImageCreateInfo { format, image_type, tiling, usage, flags, extent, .. } = *info;
-    let (instance, physical) = (&gpu.adapter.instance.handle, gpu.adapter.handle);
+    let instance = &gpu.adapter.instance.handle;
+    let physical = gpu.adapter.handle;
     // SAFETY: the handle came from this instance.
     let limits = unsafe {
         instance.get_physical_device_image_format_properties(physical, format, image_type, tiling, usage, flags)
@@ -176,7 +178,8 @@ fn upload(image: &Owned<vk::Image>, format: &ImageFormat, texels: &[u8]) -> Resu
         .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
         .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
         .dst_access_mask(vk::AccessFlags::TRANSFER_WRITE);
-    let (before, after) = (vk::PipelineStageFlags::TOP_OF_PIPE, vk::PipelineStageFlags::TRANSFER);
+    let before = vk::PipelineStageFlags::TOP_OF_PIPE;
+    let after = vk::PipelineStageFlags::TRANSFER;
     // SAFETY: the image has its memory, and the staging buffer has the size of all of it.
     unsafe {
         image.gpu.submit(|device, commands| {

@@ -20,6 +20,7 @@ mod gpu;
 mod grid;
 mod identities;
 mod image;
+mod launch;
 mod pipeline;
 mod printf;
 mod program;

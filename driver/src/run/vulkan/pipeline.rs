@@ -87,7 +87,8 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(module: &Owned<vk::ShaderModule>, entry: &EntryPoint, dispatch: &Dispatch) -> Result<Self> {
-        let (gpu, device) = (&module.gpu, &module.gpu.device);
+        let gpu = &module.gpu;
+        let device = &module.gpu.device;
         check_limits(gpu.limits(), dispatch)?;
         let set_layouts = set_layouts(gpu, dispatch)?;
         let handles: Vec<_> = set_layouts.iter().map(|layout| layout.handle).collect();
@@ -119,7 +120,9 @@ impl Pipeline {
                 self.write(slot, element, *kind, descriptor);
             }
         }
-        let (point, layout, [x, y, z]) = (vk::PipelineBindPoint::COMPUTE, self.layout.handle, dispatch.groups);
+        let point = vk::PipelineBindPoint::COMPUTE;
+        let layout = self.layout.handle;
+        let [x, y, z] = dispatch.groups;
         // SAFETY: every descriptor is written, and the counts of groups are within the limits. The caller of the launch
         // vouches for what the kernel does.
         unsafe {
@@ -157,8 +160,8 @@ fn check_limits(limits: &vk::PhysicalDeviceLimits, dispatch: &Dispatch) -> Resul
     let count = |kinds: &[Kind]| -> usize {
         dispatch.descriptors.values().filter(|(kind, _)| kinds.contains(kind)).map(|(_, all)| all.len()).sum()
     };
-    let (sampled, stored) =
-        ([Kind::SAMPLED_IMAGE, Kind::UNIFORM_TEXEL_BUFFER], [Kind::STORAGE_IMAGE, Kind::STORAGE_TEXEL_BUFFER]);
+    let sampled = [Kind::SAMPLED_IMAGE, Kind::UNIFORM_TEXEL_BUFFER];
+    let stored = [Kind::STORAGE_IMAGE, Kind::STORAGE_TEXEL_BUFFER];
     for (what, needed, most) in [
         ("descriptor sets", set_count(dispatch) as usize, limits.max_bound_descriptor_sets),
         ("bytes of push constants", dispatch.push_constants.len(), limits.max_push_constants_size),
@@ -197,7 +200,8 @@ fn compile(
     dispatch: &Dispatch,
     layout: vk::PipelineLayout,
 ) -> Result<Owned<vk::Pipeline>> {
-    let (mut entries, mut data) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut data = Vec::new();
     for (&constant_id, value) in &dispatch.spec_constants {
         entries.push(vk::SpecializationMapEntry { constant_id, offset: data.len() as u32, size: value.len() });
         data.extend_from_slice(value);

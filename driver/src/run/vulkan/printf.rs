@@ -41,7 +41,8 @@ impl Printer {
     pub fn drain(&self, outcome: &mut Outcome) -> Result<()> {
         let mut count = [0; 4];
         self.buffer.read(0, &mut count)?;
-        let (reserved, room) = (u32::from_ne_bytes(count) as usize * 4, self.buffer.size - 4);
+        let reserved = u32::from_ne_bytes(count) as usize * 4;
+        let room = self.buffer.size - 4;
         if reserved == 0 {
             return Ok(());
         }
@@ -63,7 +64,8 @@ fn decode(strings: &Strings, mut records: &[u8]) -> Option<String> {
     while let Some(id) = take(&mut records, 4).map(unsigned).filter(|&id| id != u64::from(FREE)) {
         let (format, sizes) = strings.get(&id)?;
         let arguments: Option<Vec<_>> = sizes.iter().map(|&size| take(&mut records, size as usize)).collect();
-        let (mut rest, mut arguments) = (format.as_str(), arguments?.into_iter());
+        let mut rest = format.as_str();
+        let mut arguments = arguments?.into_iter();
         while let Some((plain, tail)) = rest.split_once('%') {
             let Some(end) = tail.find(|letter| "%diouxXfFeEgGaAcsp".contains(letter)) else { break };
             text.extend(plain.bytes());
@@ -121,7 +123,8 @@ fn convert_lane(
     }
     macro_rules! print_as {
         ($length:literal, $value:expr) => {{
-            let (format, value) = (CString::new(format!("%{flags}{}{letter}", $length)).ok()?, $value);
+            let format = CString::new(format!("%{flags}{}{letter}", $length)).ok()?;
+            let value = $value;
             // SAFETY: the format has one conversion, `value` is of the type that it names, and the room is as stated.
             let print = |room: &mut [u8]| unsafe {
                 libc::snprintf(room.as_mut_ptr().cast(), room.len(), format.as_ptr(), value)

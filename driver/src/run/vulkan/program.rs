@@ -1,37 +1,31 @@
 //! A module on a Vulkan device, with the resources and the pipelines that outlast a launch.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::hash_map::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use ash::vk;
 
 use super::Buffer;
-use super::bind::{Binder, inconsistent};
 use super::gpu::{Gpu, Owned};
-use super::grid::Grid;
 use super::identities::KeptNumbers;
 use super::pipeline::{Key, Pipeline, Slot};
 use super::printf::Printer;
 use crate::reflection::RuntimeItem;
-use crate::run::program::Call;
-use crate::run::{Error, ErrorKind, Module, Outcome, Result, Sampler, lock};
-
-/// Each global offset and each size of local memory has a pipeline of its own, so they could grow without end.
-const MOST_PIPELINES: usize = 256;
+use crate::run::{Error, ErrorKind, Module, Result, Sampler};
 
 pub struct Program {
     pub(super) module: Module,
-    gpu: Arc<Gpu>,
+    pub(super) gpu: Arc<Gpu>,
     /// The first launch makes it, since only that vouches for the module.
-    shader: OnceLock<Owned<vk::ShaderModule>>,
+    pub(super) shader: OnceLock<Owned<vk::ShaderModule>>,
     /// The buffers of program-scope variables and of tables.
     pub(super) variables: BTreeMap<Slot, Buffer>,
     pub(super) printer: Option<Printer>,
     pub(super) samplers: Vec<(Slot, Sampler)>,
-    numbers: Mutex<KeptNumbers>,
+    pub(super) numbers: Mutex<KeptNumbers>,
     /// A launch holds this lock throughout, since it writes a pipeline's descriptors and the `printf` buffer.
-    pipelines: Mutex<HashMap<Key, Pipeline>>,
+    pub(super) pipelines: Mutex<HashMap<Key, Pipeline>>,
 }
 
 impl Program {
@@ -73,7 +67,7 @@ impl Program {
         &self.gpu
     }
 
-    fn shader(&self) -> Result<&Owned<vk::ShaderModule>> {
+    pub(super) fn shader(&self) -> Result<&Owned<vk::ShaderModule>> {
         if let Some(shader) = self.shader.get() {
             return Ok(shader);
         }
@@ -88,29 +82,6 @@ impl Program {
     pub fn variable_buffer(&self, slot: Slot, bytes: u64) -> Result<&Buffer> {
         self.variables.get(&slot).filter(|buffer| buffer.size as u64 >= bytes).ok_or_else(inconsistent)
     }
-
-    pub fn launch(&self, call: &Call) -> Result<Outcome> {
-        let mut pipelines = lock(&self.pipelines);
-        let grid = Grid::new(self, call)?;
-        let mut binder = Binder::bind(self, call)?;
-        lock(&self.numbers).specialise(self.module.reflection(), call, &mut binder.dispatch)?;
-        let mut outcome = Outcome::default();
-        for region in grid.regions() {
-            let dispatch = &grid.dispatch(&region, &binder.dispatch)?;
-            if pipelines.len() >= MOST_PIPELINES {
-                pipelines.clear();
-            }
-            let pipeline = match pipelines.entry(Key::new(call.entry, dispatch)) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(Pipeline::new(self.shader()?, call.entry, dispatch)?),
-            };
-            outcome.time += pipeline.run(dispatch)?;
-        }
-        if let Some(printer) = self.printer.as_ref().filter(|it| binder.dispatch.descriptors.contains_key(&it.slot)) {
-            printer.drain(&mut outcome)?;
-        }
-        Ok(outcome)
-    }
 }
 
 /// A buffer that starts with these bytes, in hexadecimal, and has zeros up to `size`.
@@ -121,4 +92,8 @@ fn filled_buffer(gpu: &Arc<Gpu>, contents: &str, size: usize) -> Result<Buffer> 
     let buffer = Buffer::zeroed(gpu, size.max(bytes.len()))?;
     buffer.write(0, &bytes)?;
     Ok(buffer)
+}
+
+pub fn inconsistent() -> Error {
+    Error::new(ErrorKind::InvalidModule, "the module's reflection does not agree with its kernel")
 }

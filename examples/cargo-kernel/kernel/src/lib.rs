@@ -19,7 +19,8 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hash(hashes: *mut u64, records: *const u8, length: u32) {
     unsafe {
-        let (id, length) = (spv_global_id(0), length as usize);
+        let id = spv_global_id(0);
+        let length = length as usize;
         let record = core::slice::from_raw_parts(records.add(id * length), length);
         *hashes.add(id) = SipHasher24::new().hash(record);
     }

@@ -32,7 +32,8 @@ impl BodyImporter<'_, '_> {
         if self.b.triple.starts_with("nvptx") && !assembly.text.trim_ascii().is_empty() {
             return Some(self.ptx(assembly, ty, args));
         }
-        let (source, bindings) = (text(assembly.text), Bindings::parse(&text(assembly.constraints))?);
+        let source = text(assembly.text);
+        let bindings = Bindings::parse(&text(assembly.constraints))?;
         let instructions = syntax::instructions(&source);
         if !instructions.is_empty() && !is_x86(&self.b.triple) {
             return None;
@@ -66,7 +67,8 @@ impl BodyImporter<'_, '_> {
             }
             ("bswap" | "bswapl" | "bswapq", [operand @ Operand::Register(register, _)]) => {
                 let value = integer(b, registers, &mnemonic["bswap".len()..], operand)?;
-                let (name, ty) = (format!("llvm.bswap.i{}", b.types.bits(b.ty(value))), b.ty(value));
+                let name = format!("llvm.bswap.i{}", b.types.bits(b.ty(value)));
+                let ty = b.ty(value);
                 (register, self.call_by_name(name, &[value], ty))
             }
             ("mul" | "mull" | "mulq" | "div" | "divl" | "divq", [operand]) => {
@@ -82,7 +84,8 @@ impl BodyImporter<'_, '_> {
 
     /// An instruction of the table.
     fn look_up(&mut self, mnemonic: &str, operands: &[Operand], registers: &Registers) -> Option<Value> {
-        let (row, mut operands) = (table::row(mnemonic)?, operands.to_vec());
+        let row = table::row(mnemonic)?;
+        let mut operands = operands.to_vec();
         if mnemonic == "sha256rnds2" && operands.len() == 2 {
             operands.push(Operand::Register("xmm0".into(), None));
         }
@@ -94,7 +97,8 @@ impl BodyImporter<'_, '_> {
             }
             None => None,
         };
-        let (ty, first) = (row.lanes.ty(&mut self.b.types), operands.len().checked_sub(row.sources.len())?);
+        let ty = row.lanes.ty(&mut self.b.types);
+        let first = operands.len().checked_sub(row.sources.len())?;
         let mut args = Args::new();
         for &position in row.sources {
             let Operand::Register(name, _) = &operands[first + position] else { return None };
@@ -141,10 +145,12 @@ fn integer(b: &Builder, registers: &Registers, suffix: &str, operand: &Operand) 
 
 /// These take and give a number of twice the width, in `dx` and `ax`.
 fn multiply_or_divide(b: &mut Builder, registers: &mut Registers, is_division: bool, operand: Value) -> Option<()> {
-    let (ty, bits) = (b.ty(operand), b.types.lane_bits(b.ty(operand)));
+    let ty = b.ty(operand);
+    let bits = b.types.lane_bits(b.ty(operand));
     let double = b.types.int(2 * bits);
     let widened = |b: &mut Builder, value| reinterpret(b, value, ty).map(|value| b.resize(value, double, false));
-    let (low, operand) = (widened(b, *registers.get("ax")?)?, widened(b, operand)?);
+    let low = widened(b, *registers.get("ax")?)?;
+    let operand = widened(b, operand)?;
     let results = if is_division {
         let high = widened(b, *registers.get("dx")?)?;
         let raised = b.binary_imm(BinOp::Shl, high, bits.into());

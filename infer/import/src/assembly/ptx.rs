@@ -15,7 +15,8 @@ pub const PTX_CONSTRAINTS: &str = "ptx.constraints";
 
 impl BodyImporter<'_, '_> {
     pub(super) fn ptx(&mut self, assembly: &Assembly, ty: TypeId, args: &[Value]) -> Value {
-        let (source, constraints) = (text(assembly.text), text(assembly.constraints));
+        let source = text(assembly.text);
+        let constraints = text(assembly.constraints);
         let types: Vec<TypeId> = args.iter().map(|&arg| self.b.ty(arg)).collect();
         let key = format!("{source}\0{constraints}\0{ty:?}{types:?}");
         let callee = self.importer.assembly_functions.get(&key).copied().unwrap_or_else(|| {

@@ -3,48 +3,27 @@
 //! For `Node **list`, a `#dbg_value(ptr %p, ...)` says that one load through `%p` leads to a `Node`. A
 //! `#dbg_declare(ptr %p, ...)` gives the variable's address, so there it takes two.
 
-use spv_infer_ir::{Builder, HintSource, Module, StructHint, StructName, Value};
+use spv_infer_ir::{Module, StructName};
 
-use super::{HintReader, IndirectStruct, MAX_TYPE_DEPTH, NameTable, TYPE_NAME_PREFIX, hinted_pointer};
-use crate::llvm::{DebugType, HandleMap, Val, VariableRecord};
+use super::names::{IndirectStruct, MAX_TYPE_DEPTH, NameTable, TYPE_NAME_PREFIX};
+use crate::llvm::{DebugType, HandleMap, Val};
 
 #[derive(Default)]
 pub(super) struct Cache<'c> {
     /// By variable, and by type, the struct that the variable's address leads to.
-    variables: HandleMap<Val<'c>, Option<IndirectStruct>>,
-    types: HandleMap<Val<'c>, Option<IndirectStruct>>,
+    pub(super) variables: HandleMap<Val<'c>, Option<IndirectStruct>>,
+    pub(super) types: HandleMap<Val<'c>, Option<IndirectStruct>>,
     /// The structs that have neither a name nor a typedef.
-    anonymous: HandleMap<Val<'c>, StructName>,
-}
-
-impl<'c> HintReader<'c> {
-    /// Adds the hints of a function's records. `values` has what each of its LLVM values became.
-    pub(crate) fn read_debug_info(
-        &mut self,
-        b: &mut Builder,
-        records: &[VariableRecord<'c>],
-        values: &HandleMap<Val<'c>, Value>,
-    ) {
-        let mut hints = Vec::new();
-        for record in records {
-            let Some(pointer) = values.get(&record.value).and_then(|&value| hinted_pointer(b, value)) else { continue };
-            let Some(reached) = self.debug_info.variable(&mut self.names, b, record.variable) else { continue };
-            // The variable's value is one load past its address.
-            let loads_done = if record.is_address { 0 } else { 1 };
-            if let Some(indirections) = reached.indirections.checked_sub(loads_done) {
-                let (name, source) = (reached.name, HintSource::DebugInfo);
-                hints.push(StructHint { pointer, indirections, offset: 0, name, source, cause: pointer });
-            }
-        }
-        // Inlining gives one value to many variables of the same type.
-        hints.sort_unstable();
-        hints.dedup();
-        b.body.struct_hints.append(&mut hints);
-    }
+    pub(super) anonymous: HandleMap<Val<'c>, StructName>,
 }
 
 impl<'c> Cache<'c> {
-    fn variable(&mut self, names: &mut NameTable, module: &mut Module, variable: Val<'c>) -> Option<IndirectStruct> {
+    pub(super) fn variable(
+        &mut self,
+        names: &mut NameTable,
+        module: &mut Module,
+        variable: Val<'c>,
+    ) -> Option<IndirectStruct> {
         if let Some(&known) = self.variables.get(&variable) {
             return known;
         }
@@ -53,7 +32,7 @@ impl<'c> Cache<'c> {
         reached
     }
 
-    fn ty(&mut self, names: &mut NameTable, module: &mut Module, ty: Val<'c>) -> Option<IndirectStruct> {
+    pub(super) fn ty(&mut self, names: &mut NameTable, module: &mut Module, ty: Val<'c>) -> Option<IndirectStruct> {
         if let Some(&known) = self.types.get(&ty) {
             return known;
         }
@@ -62,7 +41,12 @@ impl<'c> Cache<'c> {
         reached
     }
 
-    fn read_type(&mut self, names: &mut NameTable, module: &mut Module, mut ty: Val<'c>) -> Option<IndirectStruct> {
+    pub(super) fn read_type(
+        &mut self,
+        names: &mut NameTable,
+        module: &mut Module,
+        mut ty: Val<'c>,
+    ) -> Option<IndirectStruct> {
         let mut indirections = 0;
         let mut nearest_typedef: &[u8] = &[];
         for _ in 0..MAX_TYPE_DEPTH {

@@ -4,17 +4,15 @@
 //! shape gives no hint.
 
 mod debug_info;
+mod names;
 mod tbaa;
 #[cfg(test)]
 mod tests;
 
-use rustc_hash::FxHashMap;
-use spv_infer_ir::{Builder, InstId, Module, StructName, Value, demangled};
+use names::{IndirectStruct, NameTable, hinted_pointer};
+use spv_infer_ir::{Builder, HintSource, InstId, Module, Op, StructHint, Value};
 
-use crate::text;
-
-/// How many nodes of a type are followed. Metadata may be cyclic, and no real type nests this deeply.
-const MAX_TYPE_DEPTH: usize = 64;
+use crate::llvm::{HandleMap, Val, VariableRecord};
 
 /// What has been read so far, for the whole module.
 pub(super) struct HintReader<'c> {
@@ -30,44 +28,54 @@ impl HintReader<'_> {
     }
 }
 
-/// A struct that is reached from an address by some loads.
-#[derive(Clone, Copy)]
-struct IndirectStruct {
-    indirections: u8,
-    name: StructName,
-}
-
-struct NameTable {
-    by_text: FxHashMap<Box<str>, StructName>,
-}
-
-impl NameTable {
-    /// The name that metadata spells so. An empty spelling is an anonymous struct, and gives a new name each time.
-    fn intern(&mut self, module: &mut Module, spelling: &[u8]) -> StructName {
-        let plain = plain_name(spelling);
-        if plain.is_empty() {
-            return module.struct_names.push(plain);
+impl<'c> HintReader<'c> {
+    /// Adds the hints of the tag `node`, which is attached to `access`.
+    pub(crate) fn read_tbaa(&mut self, b: &mut Builder, access: InstId, node: Val<'c>) {
+        let inst = &b.body[access];
+        let (address, moved) = match (&inst.op, &inst.args[..]) {
+            (Op::Load { .. }, &[address]) => (address, access.into()),
+            (Op::Store { .. }, &[address, stored]) => (address, stored),
+            _ => return,
+        };
+        let tag = self.tbaa.tag(&mut self.names, b, node);
+        let source = HintSource::Tbaa;
+        let cause = access;
+        if let Some(pointer) = hinted_pointer(b, address) {
+            for &(name, offset) in &tag.enclosing {
+                b.body.struct_hints.push(StructHint { pointer, indirections: 0, offset, name, source, cause });
+            }
         }
-        *self.by_text.entry(plain).or_insert_with_key(|plain| module.struct_names.push(plain.clone()))
+        if let Some(IndirectStruct { indirections, name }) = tag.pointee
+            && let Some(pointer) = hinted_pointer(b, moved)
+        {
+            b.body.struct_hints.push(StructHint { pointer, indirections, offset: 0, name, source, cause });
+        }
     }
 }
 
-/// The Itanium ABI's prefix for the name of a type, as in `_ZTSN2ns4NodeE`.
-const TYPE_NAME_PREFIX: &[u8] = b"_ZTS";
-
-/// A type's name as its source spells it. Reports print it, so it has no control characters.
-fn plain_name(spelling: &[u8]) -> Box<str> {
-    let written = text(spelling);
-    if spelling.starts_with(TYPE_NAME_PREFIX)
-        && let Some(readable) = demangled(&written)
-        && let Some(name) = readable.strip_prefix("typeinfo name for ")
-    {
-        return name.into();
+impl<'c> HintReader<'c> {
+    /// Adds the hints of a function's records. `values` has what each of its LLVM values became.
+    pub(crate) fn read_debug_info(
+        &mut self,
+        b: &mut Builder,
+        records: &[VariableRecord<'c>],
+        values: &HandleMap<Val<'c>, Value>,
+    ) {
+        let mut hints = Vec::new();
+        for record in records {
+            let Some(pointer) = values.get(&record.value).and_then(|&value| hinted_pointer(b, value)) else { continue };
+            let Some(reached) = self.debug_info.variable(&mut self.names, b, record.variable) else { continue };
+            // The variable's value is one load past its address.
+            let loads_done = if record.is_address { 0 } else { 1 };
+            if let Some(indirections) = reached.indirections.checked_sub(loads_done) {
+                let name = reached.name;
+                let source = HintSource::DebugInfo;
+                hints.push(StructHint { pointer, indirections, offset: 0, name, source, cause: pointer });
+            }
+        }
+        // Inlining gives one value to many variables of the same type.
+        hints.sort_unstable();
+        hints.dedup();
+        b.body.struct_hints.append(&mut hints);
     }
-    written.replace(char::is_control, "?").into()
-}
-
-/// The instruction that `value` is, if a hint can be about it. A constant's type is known from its global.
-fn hinted_pointer(b: &Builder, value: Value) -> Option<InstId> {
-    value.as_inst().filter(|&id| b.types.is_pointer(b.body[id].ty))
 }

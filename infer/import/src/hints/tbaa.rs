@@ -10,58 +10,34 @@
 //!
 //! This says that `%p` is 16 bytes into an `Outer` and 8 bytes into an `Inner`, and that `%next` points to a `Node`.
 
-use spv_infer_ir::{Builder, HintSource, InstId, Module, Op, StructHint, StructName};
+use spv_infer_ir::{Module, StructName};
 
-use super::{HintReader, IndirectStruct, MAX_TYPE_DEPTH, NameTable, TYPE_NAME_PREFIX, hinted_pointer};
+use super::names::{IndirectStruct, MAX_TYPE_DEPTH, NameTable, TYPE_NAME_PREFIX};
 use crate::llvm::{HandleMap, Val};
 
 #[derive(Default)]
 pub(super) struct Cache<'c> {
-    tags: HandleMap<Val<'c>, Tag>,
-    structs: HandleMap<Val<'c>, Option<StructNode<'c>>>,
+    pub(super) tags: HandleMap<Val<'c>, Tag>,
+    pub(super) structs: HandleMap<Val<'c>, Option<StructNode<'c>>>,
 }
 
 /// What a tag says about each access that has it.
 #[derive(Default)]
-struct Tag {
+pub(super) struct Tag {
     /// The structs that the accessed member is in, outermost first, each with the member's offset in it.
-    enclosing: Vec<(StructName, u64)>,
+    pub(super) enclosing: Vec<(StructName, u64)>,
     /// Where the member leads, if it is a pointer to a struct.
-    pointee: Option<IndirectStruct>,
+    pub(super) pointee: Option<IndirectStruct>,
 }
 
-struct StructNode<'c> {
-    name: StructName,
+pub(super) struct StructNode<'c> {
+    pub(super) name: StructName,
     /// Each member's offset and type node, in order of offset.
-    members: Vec<(u64, Val<'c>)>,
-}
-
-impl<'c> HintReader<'c> {
-    /// Adds the hints of the tag `node`, which is attached to `access`.
-    pub(crate) fn read_tbaa(&mut self, b: &mut Builder, access: InstId, node: Val<'c>) {
-        let inst = &b.body[access];
-        let (address, moved) = match (&inst.op, &inst.args[..]) {
-            (Op::Load { .. }, &[address]) => (address, access.into()),
-            (Op::Store { .. }, &[address, stored]) => (address, stored),
-            _ => return,
-        };
-        let tag = self.tbaa.tag(&mut self.names, b, node);
-        let (source, cause) = (HintSource::Tbaa, access);
-        if let Some(pointer) = hinted_pointer(b, address) {
-            for &(name, offset) in &tag.enclosing {
-                b.body.struct_hints.push(StructHint { pointer, indirections: 0, offset, name, source, cause });
-            }
-        }
-        if let Some(IndirectStruct { indirections, name }) = tag.pointee
-            && let Some(pointer) = hinted_pointer(b, moved)
-        {
-            b.body.struct_hints.push(StructHint { pointer, indirections, offset: 0, name, source, cause });
-        }
-    }
+    pub(super) members: Vec<(u64, Val<'c>)>,
 }
 
 impl<'c> Cache<'c> {
-    fn tag(&mut self, names: &mut NameTable, module: &mut Module, node: Val<'c>) -> &Tag {
+    pub(super) fn tag(&mut self, names: &mut NameTable, module: &mut Module, node: Val<'c>) -> &Tag {
         if !self.tags.contains_key(&node) {
             let tag = self.read_tag(names, module, node).unwrap_or_default();
             self.tags.insert(node, tag);
@@ -69,12 +45,13 @@ impl<'c> Cache<'c> {
         &self.tags[&node]
     }
 
-    fn read_tag(&mut self, names: &mut NameTable, module: &mut Module, node: Val<'c>) -> Option<Tag> {
+    pub(super) fn read_tag(&mut self, names: &mut NameTable, module: &mut Module, node: Val<'c>) -> Option<Tag> {
         let [base, accessed, offset, ..] = operands(node)?[..] else { return None };
         // A scalar's node looks like that of a struct with one member. Only the path tells them apart: every node on
         // the way from the base type to the accessed type is a struct.
         let mut enclosing = Vec::new();
-        let (mut current, mut offset) = (base, offset.as_u64()?);
+        let mut current = base;
+        let mut offset = offset.as_u64()?;
         while current != accessed {
             if enclosing.len() == MAX_TYPE_DEPTH {
                 return None;
@@ -83,18 +60,19 @@ impl<'c> Cache<'c> {
             enclosing.push((node.name, offset));
             let starts_before = node.members.partition_point(|&(start, _)| start <= offset);
             let &(start, member) = node.members[..starts_before].last()?;
-            (current, offset) = (member, offset - start);
+            current = member;
+            offset = offset - start;
         }
         Some(Tag { enclosing, pointee: read_pointer(names, module, accessed) })
     }
 }
 
 /// The operands of `node`, if it is a node and has no null among them.
-fn operands(node: Val) -> Option<Vec<Val>> {
+pub(super) fn operands(node: Val) -> Option<Vec<Val>> {
     if node.is_node() { node.node_operands().collect() } else { None }
 }
 
-fn read_struct<'c>(names: &mut NameTable, module: &mut Module, node: Val<'c>) -> Option<StructNode<'c>> {
+pub(super) fn read_struct<'c>(names: &mut NameTable, module: &mut Module, node: Val<'c>) -> Option<StructNode<'c>> {
     let operands = operands(node)?;
     let (spelling, pairs) = operands.split_first()?;
     let mut members = Vec::new();
@@ -108,7 +86,7 @@ fn read_struct<'c>(names: &mut NameTable, module: &mut Module, node: Val<'c>) ->
 }
 
 /// Reads a name such as `p2 _ZTS4Node`. One such as `p1 int` or `any pointer` names no struct.
-fn read_pointer(names: &mut NameTable, module: &mut Module, node: Val) -> Option<IndirectStruct> {
+pub(super) fn read_pointer(names: &mut NameTable, module: &mut Module, node: Val) -> Option<IndirectStruct> {
     let spelling = str::from_utf8(operands(node)?.first()?.metadata_text()?).ok()?;
     let (depth, pointee) = spelling.strip_prefix('p')?.split_once(' ')?;
     let indirections = depth.parse::<u8>().ok()?.checked_sub(1)?;

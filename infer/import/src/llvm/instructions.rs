@@ -5,18 +5,12 @@
 
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMRealPredicate};
 use thin_vec::ThinVec;
 
-use super::raw::{accessors, exists, handle, siblings, truth};
-use super::{AttributeSlot, Ty, Val};
-
-handle!(
-    /// A basic block.
-    Bb,
-    LLVMBasicBlockRef
-);
+use super::raw::{accessors, exists, siblings, truth};
+use super::{AttributeSlot, Bb, Ty, Val};
 
 impl<'c> Bb<'c> {
     accessors! {
@@ -223,5 +217,23 @@ impl<'c> Instruction<'c> {
         let raw = self.raw();
         // SAFETY: this is a shuffle, and each lane is below the count.
         unsafe { (0..LLVMGetNumMaskElements(raw)).map(|lane| LLVMGetMaskValue(raw, lane).cast_unsigned()).collect() }
+    }
+}
+
+impl<'c> Val<'c> {
+    #[inline]
+    pub fn as_instruction(self) -> Option<Instruction<'c>> {
+        // SAFETY: any value may be tested, and what passes the test is an instruction.
+        unsafe { if exists(LLVMIsAInstruction(self.raw)) { Some(Instruction::new(self.raw)) } else { None } }
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Bb<'c>> {
+        // SAFETY: this is a function, and no block is deleted while the module is borrowed.
+        unsafe { siblings(LLVMGetFirstBasicBlock(self.raw_function()), LLVMGetNextBasicBlock, Bb::new) }
+    }
+
+    /// The instructions of all of a function's blocks.
+    pub fn code(self) -> impl Iterator<Item = Instruction<'c>> {
+        self.blocks().flat_map(Bb::instructions)
     }
 }

@@ -28,11 +28,15 @@ pub(crate) use debug_info::{DebugType, VariableRecord};
 pub(crate) use inkwell::llvm_sys::{
     LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMValueKind,
 };
-pub(crate) use instructions::{Bb, Instruction};
+pub(crate) use instructions::Instruction;
 pub(crate) use map::HandleMap;
 pub(crate) use owners::{Context, OwnedModule};
 pub(crate) use process::Reading;
 pub use process::{llvm_version, own_process, peak_memory};
 pub(crate) use types::Ty;
 pub(crate) use unit::Unit;
-pub(crate) use values::{Assembly, AttributeSlot, Val};
+pub(crate) use values::{Assembly, AttributeSlot, Bb, Val};
+
+pub(crate) fn text(bytes: &[u8]) -> Box<str> {
+    String::from_utf8_lossy(bytes).into()
+}

@@ -65,7 +65,8 @@ impl Context {
     pub fn parse(&self, name: &str, bytes: &[u8]) -> Result<OwnedModule<'_>, String> {
         // The copy has the NUL past its end that the text parser needs.
         let buffer = MemoryBuffer::create_from_memory_range_copy(bytes, name);
-        let (mut raw, mut message) = (null_mut(), null_mut());
+        let mut raw = null_mut();
+        let mut message = null_mut();
         // SAFETY: this parser only borrows the buffer. It hands over either a module of this context or a message.
         unsafe {
             if truth(LLVMParseIRInContext2(self.inner.raw(), buffer.as_mut_ptr(), &mut raw, &mut message)) {

@@ -11,7 +11,9 @@ use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 static READING: AtomicBool = AtomicBool::new(false);
 
 pub fn llvm_version() -> String {
-    let (mut major, mut minor, mut patch) = (0, 0, 0);
+    let mut major = 0;
+    let mut minor = 0;
+    let mut patch = 0;
     // SAFETY: the call only writes the three numbers.
     unsafe { LLVMGetVersion(&mut major, &mut minor, &mut patch) };
     format!("{major}.{minor}.{patch}")

@@ -11,7 +11,7 @@ macro_rules! handle {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
         pub(crate) struct $name<'c> {
-            raw: $raw,
+            pub(super) raw: $raw,
             borrow: std::marker::PhantomData<&'c ()>,
         }
 

@@ -82,7 +82,8 @@ impl<'c> Unit<'c> {
 
     /// The function with this name, or the one that an alias with this name stands for.
     pub fn function(self, name: &str) -> Option<Val<'c>> {
-        let (text, length) = (name.as_ptr().cast(), name.len());
+        let text = name.as_ptr().cast();
+        let length = name.len();
         // SAFETY: the name is passed with its length, and what is found belongs to the module.
         let named = unsafe {
             Val::optional(LLVMGetNamedFunctionWithLength(self.raw, text, length))

@@ -5,18 +5,24 @@ use std::ptr::null_mut;
 
 use inkwell::llvm_sys::LLVMValueKind::*;
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMUseRef, LLVMValueRef};
+use inkwell::llvm_sys::prelude::{LLVMAttributeRef, LLVMBasicBlockRef, LLVMUseRef, LLVMValueRef};
 use inkwell::llvm_sys::{
     LLVMAttributeFunctionIndex, LLVMInlineAsmDialect, LLVMLinkage, LLVMOpcode, LLVMTypeKind, LLVMValueKind,
 };
 
+use super::Ty;
 use super::raw::{accessors, bytes, exists, handle, siblings, take_message, truth};
-use super::{Bb, Instruction, Ty};
 
 handle!(
-    /// Any value. [`Instruction`] has the accessors that only instructions have.
+    /// Any value. `Instruction` has the accessors that only instructions have.
     Val,
     LLVMValueRef
+);
+
+handle!(
+    /// A basic block.
+    Bb,
+    LLVMBasicBlockRef
 );
 
 /// Where an attribute of a function or of a call sits.
@@ -108,12 +114,6 @@ impl<'c> Val<'c> {
         }
     }
 
-    #[inline]
-    pub fn as_instruction(self) -> Option<Instruction<'c>> {
-        // SAFETY: any value may be tested, and what passes the test is an instruction.
-        unsafe { if exists(LLVMIsAInstruction(self.raw)) { Some(Instruction::new(self.raw)) } else { None } }
-    }
-
     /// The opcode of an instruction or a constant expression. Any other value has none.
     #[inline]
     pub fn operator(self) -> Option<LLVMOpcode> {
@@ -170,7 +170,7 @@ impl<'c> Val<'c> {
         }
     }
 
-    fn raw_function(self) -> LLVMValueRef {
+    pub(super) fn raw_function(self) -> LLVMValueRef {
         assert!(self.kind() == LLVMFunctionValueKind, "the value is not a function");
         self.raw
     }
@@ -178,16 +178,6 @@ impl<'c> Val<'c> {
     pub fn params(self) -> impl Iterator<Item = Self> {
         // SAFETY: this is a function, whose parameters never change.
         unsafe { siblings(LLVMGetFirstParam(self.raw_function()), LLVMGetNextParam, Self::new) }
-    }
-
-    pub fn blocks(self) -> impl Iterator<Item = Bb<'c>> {
-        // SAFETY: this is a function, and no block is deleted while the module is borrowed.
-        unsafe { siblings(LLVMGetFirstBasicBlock(self.raw_function()), LLVMGetNextBasicBlock, Bb::new) }
-    }
-
-    /// The instructions of all of a function's blocks.
-    pub fn code(self) -> impl Iterator<Item = Instruction<'c>> {
-        self.blocks().flat_map(Bb::instructions)
     }
 
     /// Null if the function lacks the attribute.
@@ -212,7 +202,8 @@ impl<'c> Val<'c> {
 
     /// The value in a function's attribute `"key"="value"`.
     pub fn text_attribute(self, key: &str) -> Option<&'c [u8]> {
-        let (function, index) = (self.raw_function(), AttributeSlot::Function.index());
+        let function = self.raw_function();
+        let index = AttributeSlot::Function.index();
         let mut length = 0;
         // SAFETY: this is a function, what is found by a string is a string attribute, and the context owns its text.
         unsafe {
@@ -311,7 +302,8 @@ impl<'c> Val<'c> {
         if self.kind() != LLVMInlineAsmValueKind {
             return None;
         }
-        let (mut text_length, mut constraints_length) = (0, 0);
+        let mut text_length = 0;
+        let mut constraints_length = 0;
         // SAFETY: this is inline assembly, and the context owns its text.
         unsafe {
             let text = LLVMGetInlineAsmAsmString(self.raw, &mut text_length);

@@ -201,7 +201,8 @@ mod tests {
 
     #[test]
     fn substitutions_and_qualifiers() {
-        let (float, uint) = (Base::Float(32), Base::Unsigned(32));
+        let float = Base::Float(32);
+        let uint = Base::Unsigned(32);
         assert_eq!(params("_Z5fractDv4_fPU3AS1S_"), [(float, 4, 0), (float, 4, 1)]);
         assert_eq!(params("_Z1fPU3AS4VU7_AtomicjS_S1_"), [(uint, 1, 1), (uint, 1, 0), (uint, 1, 1)]);
         assert_eq!(params("_Z1fIjEfPT_N1a1bES0_"), [(uint, 1, 1), (Base::Unknown, 1, 0), (uint, 1, 0)]);

@@ -54,7 +54,8 @@ impl Node {
 
     pub(super) fn pointee(module: &Module, function: FuncId, pointer: Value) -> Self {
         let body = module.body(function);
-        let (mut base, mut offset) = (pointer, 0i64);
+        let mut base = pointer;
+        let mut offset = 0i64;
         while let Some(inst) = body.definition(base) {
             match &inst.op {
                 Op::Offset(step) => offset = offset.wrapping_add(step.constant),
@@ -116,7 +117,8 @@ impl Classes {
 
     fn unite(&mut self, first: Option<Node>, second: Node) {
         if let Some(first) = first {
-            let (first, second) = (self.class(first), self.class(second));
+            let first = self.class(first);
+            let second = self.class(second);
             self.table.union(first, second);
         }
     }
@@ -185,7 +187,8 @@ impl Classes {
         }
         // A sampled image has the parameters of its image.
         for (image, sampled) in std::mem::take(&mut self.sampled) {
-            let (image, sampled) = (self.class(image), self.class(sampled));
+            let image = self.class(image);
+            let sampled = self.class(sampled);
             if !computed.contains(&sampled)
                 && let Some(&handle) = handles.get(&image)
                 && let Some(image_type) = types.as_opaque(handle.ty).cloned()

@@ -24,7 +24,8 @@ pub(super) fn apply(module: &mut Module, claims: &Claims, handles: &HandleTypes)
 }
 
 fn retype_definitions(module: &mut Module, id: FuncId, handles: &HandleTypes) {
-    let (function, types) = (&mut module.functions[id], &mut module.types);
+    let function = &mut module.functions[id];
+    let types = &mut module.types;
     let Some(body) = &mut function.body else { return };
     body.edit_values(|value, inst| {
         if may_hide_handle(types, inst.ty) {

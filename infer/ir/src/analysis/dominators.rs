@@ -40,7 +40,8 @@ impl Dominators {
         let mut next_free = vec![1; parents.len()];
         tree.subtrees[body.order[0]] = Subtree { start: 0, end: sizes[0] };
         for position in below_entry() {
-            let (block, parent) = (body.order[position], parents[position]);
+            let block = body.order[position];
+            let parent = parents[position];
             let start = next_free[parent];
             next_free[parent] += sizes[position];
             next_free[position] = start + 1;

@@ -52,7 +52,8 @@ pub fn relocate(module: &mut Module, places: &FxHashMap<GlobalId, (GlobalId, i64
             Const::Composite(parts) if changes(parts) => Const::Composite(changed(parts)),
             Const::Expr(op, parts) if changes(parts) => Const::Expr(op.clone(), changed(parts)),
             Const::Global(global) if let Some(&(host, constant)) = places.get(global) => {
-                let (base, pointer) = (module.address_of(host), module.types.ptr(module.globals[host].space));
+                let base = module.address_of(host);
+                let pointer = module.types.ptr(module.globals[host].space);
                 let offset = Op::Offset(Box::new(Offset { constant, strides: Default::default(), spelled: None }));
                 Const::Expr(
                     Op::Cast(CastOp::Space),

@@ -32,7 +32,8 @@ pub fn apply(b: &mut Builder, op: AtomicOp, old: Value, values: &[Value]) -> Val
         UMin => choose(b, Ult, old, value),
         FMax | FMin | FMaximum | FMinimum => float_extreme(b, op, old, value),
         UIncWrap => {
-            let (zero, next) = (b.int(ty, 0), b.binary_imm(BinOp::Add, old, 1));
+            let zero = b.int(ty, 0);
+            let next = b.binary_imm(BinOp::Add, old, 1);
             choose(b, Uge, zero, next)
         }
         UDecWrap => {
@@ -41,8 +42,8 @@ pub fn apply(b: &mut Builder, op: AtomicOp, old: Value, values: &[Value]) -> Val
             b.select(wraps, value, previous)
         }
         USubCond | USubSat => {
-            let (difference, otherwise) =
-                (b.binary(BinOp::Sub, old, value), if op == USubSat { b.int(ty, 0) } else { old });
+            let difference = b.binary(BinOp::Sub, old, value);
+            let otherwise = if op == USubSat { b.int(ty, 0) } else { old };
             choose(b, Uge, difference, otherwise)
         }
     }
@@ -54,11 +55,11 @@ fn float_extreme(b: &mut Builder, op: AtomicOp, old: Value, value: Value) -> Val
     let old_bits = b.bitcast(old, bits);
     let wins = b.fcmp(if is_max { FloatPredicate::Ogt } else { FloatPredicate::Olt }, value, old);
     // Between zeros, -0 is the lesser.
-    let (is_tie, is_wrong_sign) =
-        (b.fcmp(FloatPredicate::Oeq, value, old), b.icmp_imm(if is_max { Slt } else { Sge }, old_bits, 0));
+    let is_tie = b.fcmp(FloatPredicate::Oeq, value, old);
+    let is_wrong_sign = b.icmp_imm(if is_max { Slt } else { Sge }, old_bits, 0);
     let decided_by_nan = if matches!(op, FMax | FMin) { old } else { value };
-    let (wins_tie, wins_nan) =
-        (b.binary(BinOp::And, is_tie, is_wrong_sign), b.fcmp(FloatPredicate::Uno, decided_by_nan, decided_by_nan));
+    let wins_tie = b.binary(BinOp::And, is_tie, is_wrong_sign);
+    let wins_nan = b.fcmp(FloatPredicate::Uno, decided_by_nan, decided_by_nan);
     let replaces = [wins_tie, wins_nan].into_iter().fold(wins, |any, more| b.binary(BinOp::Or, any, more));
     b.select(replaces, value, old)
 }

@@ -195,8 +195,8 @@ impl<'m> Builder<'m> {
 
     /// `base + constant + Σ index × stride`, in bytes.
     pub fn offset(&mut self, base: Value, constant: i64, terms: &[(Value, i64)]) -> Value {
-        let (mut args, mut offset): (Args, _) =
-            (smallvec![base], Offset { constant, strides: smallvec![], spelled: None });
+        let mut args: Args = smallvec![base];
+        let mut offset = Offset { constant, strides: smallvec![], spelled: None };
         for &(index, stride) in terms {
             match self.as_signed(index) {
                 Some(index) => offset.constant = offset.constant.wrapping_add(index.wrapping_mul(stride)),

@@ -41,7 +41,8 @@ impl Builder<'_> {
     }
 
     pub fn if_then(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
-        let (taken, after) = (self.new_block(), self.new_block());
+        let taken = self.new_block();
+        let after = self.new_block();
         self.branch(condition, taken, after);
         self.block = taken;
         then(self);
@@ -56,7 +57,9 @@ impl Builder<'_> {
         initial: &[Value],
         step: impl FnOnce(&mut Self, &[Value]) -> (Value, Vec<Value>),
     ) -> Vec<Value> {
-        let (before, header, after) = (self.block, self.new_block(), self.new_block());
+        let before = self.block;
+        let header = self.new_block();
+        let after = self.new_block();
         self.jump(header);
         self.block = header;
         let state: Vec<Value> = initial.iter().map(|&value| self.phi(self.ty(value), &[(before, value)])).collect();
@@ -72,7 +75,10 @@ impl Builder<'_> {
 
     /// Runs `each` for `start`, `start + step` and so on while that is below `end`, unsigned.
     pub fn for_range(&mut self, start: Value, end: Value, step: Value, each: impl FnOnce(&mut Self, Value)) {
-        let (before, header, inside, after) = (self.block, self.new_block(), self.new_block(), self.new_block());
+        let before = self.block;
+        let header = self.new_block();
+        let inside = self.new_block();
+        let after = self.new_block();
         self.jump(header);
         self.block = header;
         let index = self.phi(self.ty(start), &[(before, start)]);

@@ -109,7 +109,8 @@ impl Module {
     ) -> ConstMap {
         let mut constants = ConstMap(SecondaryMap::new());
         for id in (0..self.consts.iter().count()).map(ConstId::new) {
-            let (old_type, new_type) = (self.consts.ty(id), map.get(self.consts.ty(id)));
+            let old_type = self.consts.ty(id);
+            let new_type = map.get(self.consts.ty(id));
             let has_new_part = matches!(&self.consts[id], Const::Composite(parts) | Const::Expr(_, parts)
                 if parts.iter().any(|&part| constants.get(part) != part));
             if old_type == new_type && !has_new_part {

@@ -212,7 +212,8 @@ impl<'a> Machine<'a> {
     }
 
     fn execute(&mut self, frame: &Frame, inst: &Inst) -> Outcome<Datum> {
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &self.module.types;
         let args = self.arguments(frame, inst)?;
         let arg_type = |position: usize| module.type_of(frame.body, inst.args[position]);
         let typed_from = |first: usize| (first..args.len()).map(|it| (arg_type(it), args[it].clone())).collect();
@@ -400,7 +401,8 @@ fn compute(types: &Types, op: &Op, ty: TypeId, arg_types: &[TypeId], args: &[&Da
             numbers::compare_integers(predicate, types.bits(compared), left, right).map(truth)
         }
         (&Op::FCmp(predicate), [left, right], &[compared, _]) => {
-            let (left, right) = (to_float(left.bits()?, compared), to_float(right.bits()?, compared));
+            let left = to_float(left.bits()?, compared);
+            let right = to_float(right.bits()?, compared);
             Ok(truth(numbers::compare_floats(predicate, left, right)))
         }
         (&Op::Cast(op), [value], &[from]) => numbers::cast(types, op, from, ty, value),

@@ -259,7 +259,8 @@ impl Contents {
             datum if is_pointer => (module.int(module.types.size_t(), datum.bits()? as i64), CastOp::IntToPtr),
             _ if module.types.as_opaque(ty).is_some() => return stuck("stores a handle"),
             datum => {
-                let (low, high) = (datum.bits()? as u64, (datum.bits()? >> 64) as u64);
+                let low = datum.bits()? as u64;
+                let high = (datum.bits()? >> 64) as u64;
                 let is_wide = module.types.bits(ty) > 64;
                 return Ok(
                     module.constant(ty, if is_wide { Const::Wide([low, high].into()) } else { Const::Bits(low) })

@@ -35,7 +35,8 @@ impl Random {
     /// An integer of this width, whose runs of ones and zeros make carries, ties and extremes common.
     pub fn bits(&mut self, width: u32) -> u128 {
         let noise = u128::from(self.next()) << 64 | u128::from(self.next());
-        let (low, lower) = (mask(self.below(u64::from(width) + 1) as u32), mask(self.below(4) as u32));
+        let low = mask(self.below(u64::from(width) + 1) as u32);
+        let lower = mask(self.below(4) as u32);
         mask(width)
             & self.one_of(&[noise, noise & low, noise | low, noise & !low, noise | !low, low, !low, low ^ lower])
     }

@@ -15,8 +15,10 @@ pub fn signed(number: u64, bits: u32) -> i64 {
 
 /// `None` if the result is poison, or the behaviour undefined.
 pub fn evaluate(op: BinOp, left: u64, right: u64, bits: u32) -> Option<u64> {
-    let (a, b) = (i128::from(left), i128::from(right));
-    let (signed_a, signed_b) = (i128::from(signed(left, bits)), i128::from(signed(right, bits)));
+    let a = i128::from(left);
+    let b = i128::from(right);
+    let signed_a = i128::from(signed(left, bits));
+    let signed_b = i128::from(signed(right, bits));
     let result = match op {
         BinOp::Shl | BinOp::LShr | BinOp::AShr if right >= bits.into() => return None,
         BinOp::UDiv | BinOp::URem | BinOp::SDiv | BinOp::SRem if right == 0 => return None,
@@ -40,7 +42,8 @@ pub fn evaluate(op: BinOp, left: u64, right: u64, bits: u32) -> Option<u64> {
 }
 
 pub fn compare(predicate: IntPredicate, left: u64, right: u64, bits: u32) -> bool {
-    let (signed_left, signed_right) = (signed(left, bits), signed(right, bits));
+    let signed_left = signed(left, bits);
+    let signed_right = signed(right, bits);
     match predicate {
         IntPredicate::Eq => left == right,
         IntPredicate::Ne => left != right,

@@ -191,7 +191,8 @@ impl<'a> Printer<'a> {
         let show = |ty| self.module.types.show_in(self.notation, ty);
         let typed = |args: &[Value]| list(args.iter().map(|&arg| self.typed(arg)));
         let path = |path: &[u32]| list(path.iter().map(u32::to_string));
-        let (all, result) = (typed(args), show(ty));
+        let all = typed(args);
+        let result = show(ty);
         let pair = || format!("{}, {}", self.typed(args[0]), self.value(args[1]));
         match op {
             Op::Param => "parameter".into(),

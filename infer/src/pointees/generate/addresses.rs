@@ -57,7 +57,8 @@ impl Generator<'_> {
     pub(super) fn spelled_types(&self, gep: InstId, offset: &Offset) -> Option<Spelled> {
         let types = &self.module.types;
         let (source, reached) = offset.spelled?;
-        let (source, reached) = (slice_element(types, source), slice_element(types, reached));
+        let source = slice_element(types, source);
+        let reached = slice_element(types, reached);
         let counts_bytes = source == TypeId::I8 || is_mere_bytes(types, source) && !self.byte_array_geps.contains(&gep);
         if counts_bytes || types.size(source) == 0 { None } else { Some(Spelled { source, reached }) }
     }
@@ -133,7 +134,8 @@ impl Generator<'_> {
             if rest > 0 && rest.unsigned_abs() >= stride {
                 let array = self.unbound(Subject::Address);
                 self.displace(base, rest, array);
-                (base, rest) = (array, 0);
+                base = array;
+                rest = 0;
             }
             let is_last = position + 1 == strides.len() && rest == 0;
             let element = if is_last { result } else { self.unbound(Subject::Address) };
@@ -187,7 +189,8 @@ impl Generator<'_> {
     fn hint(&mut self, pointer: Node, path: &[StructHint], addresses: &mut Addresses) {
         let mut structs = SmallVec::<[(Node, i64); 2]>::new();
         for hint in path {
-            let (member, offset) = (self.hinted(hint.name), hint.offset as i64);
+            let member = self.hinted(hint.name);
+            let offset = hint.offset as i64;
             if let Some(&(holder, outer)) = structs.last() {
                 self.constrain(Priority::Normal, Rule::Member { holder, offset: outer.wrapping_sub(offset), member });
             }

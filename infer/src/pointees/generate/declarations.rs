@@ -28,7 +28,9 @@ fn pointer_members(module: &Module) -> Vec<PointerMember> {
             let ty = body[value.pointer].ty;
             let is_one_tag = value.source == HintSource::Tbaa && address.cause == value.cause;
             if is_one_tag && address.pointer != value.pointer && module.types.is_pointer(ty) {
-                let (holder, offset, pointee) = (address.name, address.offset, value.name);
+                let holder = address.name;
+                let offset = address.offset;
+                let pointee = value.name;
                 members.insert(PointerMember { holder, offset, ty, indirections: value.indirections, pointee });
             }
         }
@@ -52,7 +54,8 @@ impl Generator<'_> {
             self.constrain(Priority::Declared, Rule::Flow { from: contents, to: pointee });
         }
         for &id in globals {
-            let (holder, global) = (self.global(id), &self.module.globals[id]);
+            let holder = self.global(id);
+            let global = &self.module.globals[id];
             if let Some(value) = global.initializer
                 && !global.removed
             {
@@ -77,7 +80,8 @@ impl Generator<'_> {
         let address = match module.constant_address(value) {
             Some((Base::Global(global), 0)) => self.global(global),
             Some((Base::Global(global), bytes)) => {
-                let (start, inside) = (self.global(global), self.unbound(Subject::Address));
+                let start = self.global(global);
+                let inside = self.unbound(Subject::Address);
                 self.displace(start, bytes, inside);
                 inside
             }

@@ -30,8 +30,10 @@ impl Generator<'_> {
     }
 
     pub(super) fn instruction(&mut self, body: &Body, id: InstId) {
-        let (module, inst) = (self.module, &body[id]);
-        let (types, result) = (&module.types, self.constraints.node_of(id));
+        let module = self.module;
+        let inst = &body[id];
+        let types = &module.types;
+        let result = self.constraints.node_of(id);
         match (&inst.op, &inst.args[..]) {
             (Op::Load { .. } | Op::Store { .. } | Op::Atomic(..), [pointer, stored @ ..]) => {
                 self.access(body, inst, *pointer, stored, result);

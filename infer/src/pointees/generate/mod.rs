@@ -14,13 +14,14 @@
 
 mod addresses;
 mod declarations;
+mod function_types;
 mod instructions;
 mod signatures;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+pub use function_types::Signatures;
 use rustc_hash::FxHashSet;
-pub use signatures::Signatures;
 use spv_infer_ir::*;
 
 use super::constraints::{Constraint, Constraints, Node, Priority, Rule, Subject};

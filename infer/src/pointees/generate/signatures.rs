@@ -1,56 +1,18 @@
 //! The typing rules of parameters, results and calls. A call flows its arguments into an instance of the callee's
 //! scheme.
 
-use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use spv_infer_ir::*;
 
 use super::Generator;
+use super::function_types::Signatures;
 use crate::pointees::constraints::{PolymorphicCall, Priority, Rule, Subject};
-use crate::pointees::terms::Terms;
-use crate::unify::{Scheme, Table, Var};
-
-#[derive(Clone)]
-struct Signature {
-    /// A variable for each parameter that has pointers, and then for the result if it has.
-    vars: SmallVec<[Var; 4]>,
-    /// `None` until the function has been solved.
-    scheme: Option<Scheme>,
-}
-
-#[derive(Default)]
-pub struct Signatures(SecondaryMap<FuncId, Option<Signature>>);
-
-impl Signatures {
-    fn of(&mut self, module: &Module, terms: &mut Terms, id: FuncId) -> &Signature {
-        self.0[id].get_or_insert_with(|| {
-            let (types, function) = (&module.types, &module.functions[id]);
-            let params = function.params.iter().map(|param| (param.ty, param.by_value.or(param.declared)));
-            let mut vars = SmallVec::new();
-            for (ty, declared) in params.chain([(function.result, None)]) {
-                if types.is_pointer(ty) {
-                    vars.push(match declared {
-                        Some(pointee) => terms.of(types, pointee),
-                        None => terms.table.unbound(),
-                    });
-                } else if types.has_pointers(ty) {
-                    vars.push(terms.of(types, ty));
-                }
-            }
-            Signature { vars, scheme: None }
-        })
-    }
-
-    /// Gives a function that has been solved its scheme.
-    pub fn generalise(&mut self, table: &mut Table, function: FuncId) -> &Scheme {
-        let signature = self.0[function].as_mut().expect("generating a function's constraints makes its signature");
-        signature.scheme.insert(table.generalise(&signature.vars))
-    }
-}
+use crate::unify::Var;
 
 impl Generator<'_> {
     pub(super) fn signature(&mut self, id: FuncId, signatures: &mut Signatures) {
-        let (types, function) = (&self.module.types, &self.module.functions[id]);
+        let types = &self.module.types;
+        let function = &self.module.functions[id];
         let mut vars = signatures.of(self.module, self.terms, id).vars.iter().copied();
         for (position, param) in function.params.iter().enumerate() {
             if !types.has_pointers(param.ty) {

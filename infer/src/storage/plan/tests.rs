@@ -24,7 +24,8 @@ fn random_type(types: &mut Types, rng: &mut Rng, depth: u32) -> TypeId {
 }
 
 fn packed_struct(types: &mut Types, member_types: &[TypeId]) -> TypeId {
-    let (mut members, mut size) = (Vec::new(), 0);
+    let mut members = Vec::new();
+    let mut size = 0;
     for &ty in member_types {
         members.push(Member { ty, offset: size });
         size += types.size(ty);
@@ -34,10 +35,13 @@ fn packed_struct(types: &mut Types, member_types: &[TypeId]) -> TypeId {
 
 /// Strides are mostly the sizes of the type's own parts, since others seldom have a plan.
 fn random_offset(types: &Types, storage: TypeId, rng: &mut Rng) -> ByteOffset {
-    let (mut sizes, mut part, mut start) = (vec![1, 2, 4, 6], storage, 0);
+    let mut sizes = vec![1, 2, 4, 6];
+    let mut part = storage;
+    let mut start = 0;
     while types.member_count(part) > 0 && rng.u32(0..5) > 0 {
         let member = types.member(part, rng.u64(0..types.member_count(part)));
-        (part, start) = (member.ty, start + member.offset as i64);
+        part = member.ty;
+        start = start + member.offset as i64;
         sizes.extend([types.size(part) as i64; 3]);
     }
     let mut offset = ByteOffset::constant(if rng.bool() { start } else { start + rng.i64(-4..8) });
@@ -81,7 +85,9 @@ impl Replay<'_> {
     /// The member that the steps lead to, with its offset, and the terms with those that the steps added.
     fn follow(&self, steps: &[Step]) -> Result<(TypeId, i64, Vec<i64>), String> {
         let types = self.planner.types;
-        let (mut ty, mut at, mut terms) = (self.planner.storage, 0, self.terms.to_vec());
+        let mut ty = self.planner.storage;
+        let mut at = 0;
+        let mut terms = self.terms.to_vec();
         for (position, step) in steps.iter().enumerate() {
             let subscript = match step {
                 Step::Index(index) if types.as_struct(ty).is_some() && !index.terms.is_empty() => {
@@ -89,7 +95,8 @@ impl Replay<'_> {
                 }
                 Step::Index(index) => value_of(index, &terms),
                 Step::Split { whole, parts, per_element } => {
-                    let (whole, parts) = (value_of(whole, &terms), value_of(parts, &terms));
+                    let whole = value_of(whole, &terms);
+                    let parts = value_of(parts, &terms);
                     if parts < 0 && !per_element.is_power_of_two() {
                         return Err("a negative number is divided as unsigned".into());
                     }
@@ -102,7 +109,8 @@ impl Replay<'_> {
                 at = subscript * types.size(ty) as i64;
             } else if (0..types.member_count(ty) as i64).contains(&subscript) {
                 let member = types.member(ty, subscript as u64);
-                (ty, at) = (member.ty, at + member.offset as i64);
+                ty = member.ty;
+                at = at + member.offset as i64;
             } else {
                 return Err(format!("subscript {subscript} is out of range"));
             }

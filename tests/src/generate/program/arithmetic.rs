@@ -63,7 +63,8 @@ impl Generator<'_> {
 
     pub(super) fn integer_operation(&mut self) -> Option<()> {
         let a = self.integer();
-        let (ty, bits) = (&a.ty, a.ty.scalar().bits());
+        let ty = &a.ty;
+        let bits = a.ty.scalar().bits();
         let operation = self.one_of(&[
             "add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr", "udiv", "urem", "sdiv", "srem", "zext",
             "sext",
@@ -93,7 +94,8 @@ impl Generator<'_> {
 
     pub(super) fn integer_intrinsic(&mut self) -> Option<()> {
         let a = self.integer();
-        let (ty, bits) = (&a.ty, a.ty.scalar().bits());
+        let ty = &a.ty;
+        let bits = a.ty.scalar().bits();
         let b = self.number(ty);
         let result = match self.below(7) {
             0 | 1 => {
@@ -110,7 +112,8 @@ impl Generator<'_> {
                 self.overloaded(name, &[&a, &Value::new("false", Type::Int(1))])
             }
             4 => {
-                let (name, amount) = (self.one_of(&["fshl", "fshr"]), self.number(ty));
+                let name = self.one_of(&["fshl", "fshr"]);
+                let amount = self.number(ty);
                 self.overloaded(name, &[&a, &b, &amount])
             }
             5 => {
@@ -131,7 +134,8 @@ impl Generator<'_> {
     /// Keeps both halves of an instruction that yields a `ty` and a flag.
     pub(super) fn keep_pair(&mut self, ty: &Type, instruction: impl FnOnce(&mut Self, &str) -> String) -> Option<()> {
         let flag = ty.with_scalar(Type::Int(1));
-        let (pair, name) = (format!("{{ {ty}, {flag} }}"), self.fresh("%v"));
+        let pair = format!("{{ {ty}, {flag} }}");
+        let name = self.fresh("%v");
         let instruction = instruction(self, &pair);
         self.emit(format!("{name} = {instruction}"));
         [ty.clone(), flag].into_iter().enumerate().try_for_each(|(index, ty)| {
@@ -143,14 +147,16 @@ impl Generator<'_> {
     pub(super) fn float_operation(&mut self) -> Option<()> {
         let scalar = self.float_type();
         let ty = self.maybe_vector(scalar);
-        let (a, b) = (self.number(&ty), self.number(&ty));
+        let a = self.number(&ty);
+        let b = self.number(&ty);
         let exact = match self.below(6) {
             0 | 1 => {
                 let operation = self.one_of(&["fadd", "fsub", "fmul"]);
                 self.binary(operation, &a, &b)
             }
             2 => {
-                let (name, negated) = (self.one_of(&["fma", "fmuladd"]), self.assign(ty.clone(), format!("fneg {b}")));
+                let name = self.one_of(&["fma", "fmuladd"]);
+                let negated = self.assign(ty.clone(), format!("fneg {b}"));
                 self.overloaded(name, &[&a, &negated, &a])
             }
             3 => {
@@ -178,14 +184,16 @@ impl Generator<'_> {
             let ty = Type::Vector(self.lane_count(), Rc::new(Type::Int(32)));
             self.number(&ty)
         });
-        let (lanes, lane) = (a.ty.lanes(), a.ty.scalar().clone());
+        let lanes = a.ty.lanes();
+        let lane = a.ty.scalar().clone();
         let result = match self.below(4) {
             0 => {
                 let index = self.index_below(lanes);
                 self.assign(lane, format!("extractelement {a}, {index}"))
             }
             1 => {
-                let (index, part) = (self.index_below(lanes), self.number(&lane));
+                let index = self.index_below(lanes);
+                let part = self.number(&lane);
                 self.assign(a.ty.clone(), format!("insertelement {a}, {part}, {index}"))
             }
             2 if lane.is_integer() && self.has(Intrinsics) => {
@@ -194,7 +202,8 @@ impl Generator<'_> {
                 self.assign(lane, call)
             }
             _ => {
-                let (b, count) = (self.number(&a.ty), self.lane_count());
+                let b = self.number(&a.ty);
+                let count = self.lane_count();
                 let mask = comma_separated((0..count).map(|_| format!("i32 {}", self.below(2 * lanes))));
                 self.assign(
                     Type::Vector(count, Rc::new(lane)),

@@ -47,7 +47,8 @@ impl Generator<'_> {
         let mut incoming = vec![Vec::new(); count + 1];
         incoming[0].push((self.function.block.clone(), initial.clone()));
         self.emit(format!("br label %{}", labels[0]));
-        let (outer, mut headers) = (self.function.scope.len(), Vec::new());
+        let outer = self.function.scope.len();
+        let mut headers = Vec::new();
         self.depth += 1;
         for (block, label) in labels.iter().enumerate() {
             self.start_block(label);
@@ -111,7 +112,8 @@ impl Generator<'_> {
     pub(super) fn walk_array(&mut self) -> Option<()> {
         let array = if self.depth < 2 { self.find_pointer(|p| matches!(*p.pointee, Type::Array(..))) } else { None }?;
         let parts = array.pointee().parts();
-        let (element, count) = (&parts[0].1, 1 + self.below(parts.len().min(6)));
+        let element = &parts[0].1;
+        let count = 1 + self.below(parts.len().min(6));
         let ty = Type::Pointer(array.pointer().inner(element, element.size()));
         let end = self.assign(ty.clone(), format!("getelementptr inbounds {element}, {array}, i64 {count}"));
         let backwards = self.sometimes(NegativeOffsets, 2);
@@ -122,10 +124,13 @@ impl Generator<'_> {
             (element, step)
         };
 
-        let (before, body, after) = (self.function.block.clone(), self.fresh("b"), self.fresh("b"));
+        let before = self.function.block.clone();
+        let body = self.fresh("b");
+        let after = self.fresh("b");
         self.emit(format!("br label %{body}"));
         self.start_block(&body);
-        let (line, outer) = (self.function.body.len() - 1, self.function.scope.len());
+        let line = self.function.body.len() - 1;
+        let outer = self.function.scope.len();
         let cursor = Value::new(self.fresh("%phi"), ty.clone());
         let next = self.assign(ty.clone(), format!("getelementptr inbounds {source}, {cursor}, i64 {step}"));
         self.keep(if backwards { next.clone() } else { cursor.clone() });

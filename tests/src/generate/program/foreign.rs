@@ -16,7 +16,8 @@ impl Generator<'_> {
         }
         let bytes = Pointer::to(&Type::Array(16, Rc::new(Type::Int(8))), GLOBAL);
         let ty = Type::Pointer(Pointer { writable: false, ..bytes });
-        let (host, ours) = (Value::new("%host", LONG), self.find_pointer(|_| true)?);
+        let host = Value::new("%host", LONG);
+        let ours = self.find_pointer(|_| true)?;
         let bits = self.cast("ptrtoint", &ours, &LONG);
         let address = match self.below(5) {
             0 => {

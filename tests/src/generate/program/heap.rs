@@ -44,7 +44,8 @@ impl Generator<'_> {
 
     /// Emits statements that may use `block`, and that leave no pointer to it behind.
     fn lend(&mut self, block: &Value) {
-        let (frame, outer) = (std::mem::replace(&mut self.function.frame, Frame::Sealed), self.function.scope.len());
+        let frame = std::mem::replace(&mut self.function.frame, Frame::Sealed);
+        let outer = self.function.scope.len();
         self.keep(block.clone());
         self.statements(3);
         self.observe_scope(outer);

@@ -24,7 +24,8 @@ impl Generator<'_> {
     }
 
     fn global(&mut self, contents: &Value, space: u32) -> Value {
-        let (name, kind) = (self.fresh("@g"), if space == CONSTANT { "constant" } else { "global" });
+        let name = self.fresh("@g");
+        let kind = if space == CONSTANT { "constant" } else { "global" };
         let align = contents.ty.align();
         self.instructions += 1;
         self.globals.push(format!("{name} = internal addrspace({space}) {kind} {contents}, align {align}"));
@@ -66,7 +67,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn object_statement(&mut self) -> Option<()> {
-        let (ty, space) = (self.object_type(3), self.object_space());
+        let ty = self.object_type(3);
+        let space = self.object_space();
         let object = if ty.leaves().len() <= 64 { self.object(&ty, space) } else { None }?;
         self.keep(object)
     }
@@ -136,7 +138,8 @@ impl Generator<'_> {
         let dynamic = self.sometimes(DynamicOffsets, 2);
         let length = if dynamic { self.index_below(most + 1) } else { Type::Int(64).splat(most as u64) };
         if self.one_in(3) {
-            let (byte, name) = (self.number(&Type::Int(8)), format!("memset.{}.i64", to.ty.suffix()));
+            let byte = self.number(&Type::Int(8));
+            let name = format!("memset.{}.i64", to.ty.suffix());
             let call = self.intrinsic("void", &name, &[&to, &byte, &length, &Value::new("false", Type::Int(1))]);
             self.emit(call);
         } else {
@@ -148,9 +151,11 @@ impl Generator<'_> {
     }
 
     pub(super) fn atomic(&mut self) -> Option<()> {
-        let (word, space) = (Type::Int(32), if self.sometimes(LocalVariables, 2) { LOCAL } else { GLOBAL });
+        let word = Type::Int(32);
+        let space = if self.sometimes(LocalVariables, 2) { LOCAL } else { GLOBAL };
         let pointer = self.pointer_like(&Pointer::to(&word, space))?;
-        let (operand, order) = (self.number(&word), self.one_of(&["monotonic", "seq_cst"]));
+        let operand = self.number(&word);
+        let order = self.one_of(&["monotonic", "seq_cst"]);
         self.keep(pointer.clone());
         let instruction = match self.below(5) {
             0 => {

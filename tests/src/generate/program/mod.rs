@@ -170,7 +170,8 @@ impl<'a> Generator<'a> {
     fn new(mut choices: Unstructured<'a>) -> Self {
         let budget = 30 + choices.below(200);
         let density = choices.below(4);
-        let (a, b) = (choices.arbitrary::<u64>().unwrap_or(0), choices.arbitrary::<u64>().unwrap_or(0));
+        let a = choices.arbitrary::<u64>().unwrap_or(0);
+        let b = choices.arbitrary::<u64>().unwrap_or(0);
         Self {
             choices,
             features: [a & b, a, a, a | b][density],

@@ -78,7 +78,8 @@ impl Generator<'_> {
             let index = self.below(parts.len());
             return Some(self.part(base, index));
         }
-        let (index, result) = (self.index_below(parts.len()), base.pointer().inner(first, first.size()));
+        let index = self.index_below(parts.len());
+        let result = base.pointer().inner(first, first.size());
         Some(if self.sometimes(NegativeOffsets, 3) {
             let end = self.element(base, &index.ty.splat(parts.len() as u64), result.clone());
             let back = self.binary("xor", &index, &Value::new(-1, Type::Int(64)));
@@ -161,7 +162,8 @@ impl Generator<'_> {
 
     pub(super) fn compare_pointers(&mut self) -> Option<()> {
         let base = self.find_pointer(|pointer| pointer.pointee.is_aggregate())?;
-        let (a, b) = (self.any_part(&base)?, self.any_part(&base)?);
+        let a = self.any_part(&base)?;
+        let b = self.any_part(&base)?;
         let result = if self.sometimes(PointerIntegers, 2) {
             let [a, b] = [a, b].map(|pointer| self.cast("ptrtoint", &pointer, &Type::Int(64)));
             self.binary("sub", &a, &b)
@@ -174,7 +176,8 @@ impl Generator<'_> {
 
     pub(super) fn null_test(&mut self) -> Option<()> {
         let pointer = self.find_pointer(|_| true)?;
-        let (other, condition) = (self.value(&pointer.ty)?, self.condition());
+        let other = self.value(&pointer.ty)?;
+        let condition = self.condition();
         let null = Value::new("null", pointer.ty.clone());
         let mut nullable = self.select(&condition, &pointer, &null);
         if self.sometimes(PointersInMemory, 2)
@@ -202,7 +205,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn pointer_vector(&mut self) -> Option<()> {
-        let (base, lanes) = (self.find_pointer(|_| true)?, self.one_of(&[2, 3, 4]));
+        let base = self.find_pointer(|_| true)?;
+        let lanes = self.one_of(&[2, 3, 4]);
         let vector = match base.pointee() {
             Type::Array(length, element) if self.one_in(2) => {
                 let lane = Type::Pointer(base.pointer().inner(element, element.size()));

@@ -21,7 +21,9 @@ impl Generator<'_> {
         let fuel = Value::new("%fuel", Type::Int(32));
         let has_fuel = self.test("icmp sgt", &fuel, &fuel.ty.splat(0));
         let less = self.binary("sub", &fuel, &fuel.ty.splat(1));
-        let (before, calling, after) = (self.function.block.clone(), self.fresh("b"), self.fresh("b"));
+        let before = self.function.block.clone();
+        let calling = self.fresh("b");
+        let after = self.fresh("b");
         self.emit(format!("br {has_fuel}, label %{calling}, label %{after}"));
         self.start_block(&calling);
         let result = self.fresh("%v");
@@ -45,7 +47,8 @@ impl Generator<'_> {
             None => format!("call {call}\n  ret void"),
         };
         self.support.insert(format!("define internal {own} {{\n  {body}\n}}\n"));
-        let (condition, pointer) = (self.condition(), self.fresh("%callee"));
+        let condition = self.condition();
+        let pointer = self.fresh("%callee");
         self.emit(format!("{pointer} = select {condition}, ptr {twin}, ptr {}", helper.name));
         pointer
     }

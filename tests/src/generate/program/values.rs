@@ -170,7 +170,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn condition(&mut self) -> Value {
-        let (a, b) = (self.value(&Type::Int(32)).expect("numbers need no object"), self.number(&Type::Int(32)));
+        let a = self.value(&Type::Int(32)).expect("numbers need no object");
+        let b = self.number(&Type::Int(32));
         self.compare(&a, &b)
     }
 

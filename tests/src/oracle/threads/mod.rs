@@ -49,7 +49,8 @@ fn run_block(kernel: &Kernel, index: u32, order: Order) -> Block {
     let turns: Vec<_> = (0..kernel.threads()).map(|_| Condvar::new()).collect();
     thread::scope(|scope| {
         for thread in 0..kernel.threads() {
-            let (block, turns) = (&block, &turns);
+            let block = &block;
+            let turns = &turns;
             scope.spawn(move || invocation::run(kernel, thread, block, turns));
         }
     });

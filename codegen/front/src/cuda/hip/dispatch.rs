@@ -43,7 +43,8 @@ pub fn read_dispatch_packets(module: &mut Module, profile: &Profile) -> Result<(
         return Ok(());
     }
     for function in module.definitions() {
-        let (mut b, mut places) = (Builder::new(module, function), FxHashMap::<Value, Place>::default());
+        let mut b = Builder::new(module, function);
+        let mut places = FxHashMap::<Value, Place>::default();
         b.rewrite(|b, id| {
             let inst = b.body[id].clone();
             if let Some(place) = follow(b, &inst, &places) {
@@ -104,7 +105,8 @@ fn follow(b: &mut Builder, inst: &Inst, places: &FxHashMap<Value, Place>) -> Opt
 fn read(b: &mut Builder, profile: &Profile, place: Place, ty: TypeId) -> Option<Value> {
     let size = Some(b.types.store_size(ty) as i64).filter(|size| b.types.is_int(ty) && [2, 4, 8, 12].contains(size))?;
     let integer = b.types.int(8 * size as u32);
-    let (mut result, mut is_field) = (b.zero(integer), false);
+    let mut result = b.zero(integer);
+    let mut is_field = false;
     for &(start, width, built_in) in place.fields {
         for axis in 0..3 {
             for position in (0..size).step_by(width as usize) {
@@ -112,7 +114,8 @@ fn read(b: &mut Builder, profile: &Profile, place: Place, ty: TypeId) -> Option<
                 is_field |= b.as_bits(is_here) != Some(0);
                 let Some(built_in) = built_in.filter(|_| b.as_bits(is_here) != Some(0)) else { continue };
                 let built_in = if built_in == WorkgroupSize { block::size_built_in(profile) } else { built_in };
-                let (all, zero) = (block::load(b, profile, built_in), b.u32(0));
+                let all = block::load(b, profile, built_in);
+                let zero = b.u32(0);
                 let number = b.extract(all, axis);
                 let number = b.select(is_here, number, zero);
                 let number = b.resize(number, integer, false);

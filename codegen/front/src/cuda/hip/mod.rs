@@ -13,7 +13,8 @@ use spv_infer_targets::meetings::{meet, meet_workgroup};
 
 use super::operations::types::Type;
 use super::operations::{Float, Integer, Operation, computed};
-use super::{block, nvvm, ptx, refusal};
+use super::unsupported::refusal;
+use super::{block, nvvm, ptx};
 use crate::call::{Declaration, Lowering, lowering};
 use crate::opencl::maths::extended;
 use crate::opencl::{maths, work_items};

@@ -35,7 +35,8 @@ pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering>
         ["wfany_i32"] => ("i:i", |b, warp, call| any(b, warp, call.args[0])),
         ["wfall_i32"] => ("i:i", |b, warp, call| all(b, warp, call.args[0])),
         ["wfsame_i32"] => ("i:i", |b, warp, call| {
-            let (any, all) = (any(b, warp, call.args[0]), all(b, warp, call.args[0]));
+            let any = any(b, warp, call.args[0]);
+            let all = all(b, warp, call.args[0]);
             b.icmp(Eq, any, all)
         }),
         ["activelane_u32"] => ("i:", rank_among_active),
@@ -76,9 +77,12 @@ fn compare(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
 
 /// How many of the bits below position `count` are set. `count` is at most the width.
 fn set_below(b: &mut Builder, bits: Value, count: Value) -> Value {
-    let (ty, width) = (b.ty(bits), b.types.lane_bits(b.ty(bits)));
-    let (ones, count) = (b.int(ty, -1), b.resize(count, ty, false));
-    let (is_partial, shift) = (b.icmp_imm(Ult, count, width.into()), b.binary_imm(And, count, (width - 1).into()));
+    let ty = b.ty(bits);
+    let width = b.types.lane_bits(b.ty(bits));
+    let ones = b.int(ty, -1);
+    let count = b.resize(count, ty, false);
+    let is_partial = b.icmp_imm(Ult, count, width.into());
+    let shift = b.binary_imm(And, count, (width - 1).into());
     let above = b.binary(Shl, ones, shift);
     let below = b.not(above);
     let below = b.select(is_partial, below, ones);
@@ -88,23 +92,27 @@ fn set_below(b: &mut Builder, bits: Value, count: Value) -> Value {
 
 /// `mbcnt` adds how many of a mask's lanes, which start at `first`, are below this one.
 fn count_below(b: &mut Builder, warp: &Warp, call: &Call, first: u32) -> Value {
-    let (lane, first) = (warp.position(b), b.u32(first));
+    let lane = warp.position(b);
+    let first = b.u32(first);
     let count = extended(b, Std::u_sub_sat, &[lane, first]);
     let found = set_below(b, call.args[0], count);
     b.binary(Add, found, call.args[1])
 }
 
 fn rank_among_active(b: &mut Builder, warp: &Warp, _: &Call) -> Value {
-    let (active, lane) = (warp.active(b, Present), warp.position(b));
+    let active = warp.active(b, Present);
+    let lane = warp.position(b);
     set_below(b, active, lane)
 }
 
 /// A value of any number of words, from the lane `source`.
 pub(super) fn read_lane(b: &mut Builder, warp: &Warp, value: Value, source: Value) -> Value {
-    let (ty, source) = (b.ty(value), b.resize(source, TypeId::I32, false));
-    let (integer, source) =
-        (b.module.types.int(b.types.bits(ty) as u32), b.binary_imm(And, source, (warp.lanes - 1).into()));
-    let (bits, mut result) = (b.bitcast(value, integer), b.zero(integer));
+    let ty = b.ty(value);
+    let source = b.resize(source, TypeId::I32, false);
+    let integer = b.module.types.int(b.types.bits(ty) as u32);
+    let source = b.binary_imm(And, source, (warp.lanes - 1).into());
+    let bits = b.bitcast(value, integer);
+    let mut result = b.zero(integer);
     for (word, shift) in words(b, bits).into_iter().zip([0, 32]) {
         let word = warp.shuffle(b, Present, word, source);
         let word = b.resize(word, integer, false);

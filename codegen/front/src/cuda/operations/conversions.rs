@@ -9,7 +9,7 @@ use super::floats::limit;
 use super::formats::{flush, format_of, join, keep_finite, lane_from_word, narrow, unpack};
 use super::modifiers::{Modifiers, Rounding};
 use super::types::{Kind, Type};
-use crate::llvm;
+use crate::llvm::ieee;
 use crate::opencl::convert;
 use crate::opencl::maths::extended;
 
@@ -74,7 +74,7 @@ fn to_whole(b: &mut Builder, value: Value, mode: Mode) -> Value {
 
 /// The result saturates. A NaN gives 0, unless either type has 64 bits, when only the top bit is set.
 fn to_integer(b: &mut Builder, value: Value, ty: TypeId, to: Type) -> Value {
-    let integer = llvm::saturate(b, value, ty, to.is_signed());
+    let integer = ieee::saturate(b, value, ty, to.is_signed());
     if b.ty(value) == TypeId::F32 && to.bits < 64 {
         return integer;
     }

@@ -11,7 +11,7 @@ use spv_infer_ir::*;
 use super::formats::{flush, lane_from_word, narrow, pack, unpack};
 use super::modifiers::{Modifiers, Rounding};
 use super::types::{Kind, Type};
-use crate::llvm;
+use crate::llvm::ieee;
 use crate::opencl::maths::extended;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -139,7 +139,7 @@ impl Float {
 fn extreme(b: &mut Builder, name: &str, modifiers: Modifiers, operands: [Value; 2]) -> Value {
     let name = format!("{name}{}", if modifiers.keeps_nans { "" } else { "num" });
     if !modifiers.multiplies_signs {
-        return llvm::extreme(b, &name, operands[0], operands[1]);
+        return ieee::extreme(b, &name, operands[0], operands[1]);
     }
     let ty = b.ty(operands[0]);
     let integer = b.int_lanes(ty, b.types.lane_bits(ty));
@@ -147,7 +147,7 @@ fn extreme(b: &mut Builder, name: &str, modifiers: Modifiers, operands: [Value; 
     let signs = b.binary(Xor, left, right);
     let signs = b.bitcast(signs, ty);
     let [left, right] = operands.map(|operand| extended(b, Std::fabs, &[operand]));
-    let magnitude = llvm::extreme(b, &name, left, right);
+    let magnitude = ieee::extreme(b, &name, left, right);
     extended(b, Std::copysign, &[magnitude, signs])
 }
 

@@ -3,7 +3,7 @@
 use spv_infer_ir::*;
 
 use super::formats::{pack, unpack};
-use super::look_up;
+use super::modifiers::look_up;
 use super::types::Type;
 
 #[derive(Clone, Copy)]

@@ -7,8 +7,7 @@ use spv_infer_ir::*;
 
 use super::floats::limit;
 use super::formats::{concatenate, keep_finite, pack, unpack};
-use super::look_up;
-use super::modifiers::{Modifiers, Rounding};
+use super::modifiers::{Modifiers, Rounding, look_up};
 use super::types::Type;
 
 #[derive(Clone, Copy, PartialEq)]

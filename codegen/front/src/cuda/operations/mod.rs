@@ -15,7 +15,7 @@ pub mod types;
 pub use floats::{Float, round_in_software, soft_float};
 pub use integers::Integer;
 pub use minifloats::Minifloat;
-pub use modifiers::{Modifiers, Rounding};
+pub use modifiers::{Modifiers, Rounding, look_up};
 pub use packed::{Lane, Packed};
 use spv_infer_ir::*;
 use spv_infer_runtime::Library;
@@ -102,9 +102,4 @@ pub fn computed(
         let result = result.and_then(|result| reinterpret(b, result, call.ty, false));
         result.unwrap_or_else(|| unsupported(b, call.ty, &refusal))
     })
-}
-
-/// What a table says that a name means.
-pub fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
-    table.iter().find(|row| row.0 == name).map(|row| row.1)
 }

@@ -68,10 +68,15 @@ impl Modifiers {
             "full" => Rounding::FullRange,
             _ => {
                 let modes = [("rn", RTE), ("rz", RTZ), ("rp", RTP), ("rm", RTN)];
-                let Some(mode) = super::look_up(&modes, word.strip_suffix('i').unwrap_or(word)) else { return false };
+                let Some(mode) = look_up(&modes, word.strip_suffix('i').unwrap_or(word)) else { return false };
                 if word.ends_with('i') { Rounding::Whole(mode) } else { Rounding::Exact(mode) }
             }
         };
         replace(&mut self.rounding, rounding) == Rounding::Unnamed
     }
+}
+
+/// What a table says that a name means.
+pub fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
+    table.iter().find(|row| row.0 == name).map(|row| row.1)
 }

@@ -52,7 +52,8 @@ pub fn compare(s: &mut Step) -> Option<()> {
         _ => return None,
     };
     let ty = result_type.as_bits().in_ir(&mut s.b.types);
-    let (zero, mut result) = (s.b.zero(ty), s.b.zero(ty));
+    let zero = s.b.zero(ty);
+    let mut result = s.b.zero(ty);
     for (truth, lane) in truths.into_iter().zip(0..) {
         let bits = s.b.int(ty, if_true << (lane * lane_bits));
         let bits = s.b.select(truth, bits, zero);
@@ -63,7 +64,8 @@ pub fn compare(s: &mut Step) -> Option<()> {
 
 fn compare_lanes(s: &mut Step) -> Option<Vec<Value>> {
     let ty = s.ty().filter(|&ty| ty != Type::PREDICATE)?;
-    let (left, right) = (s.read(1, ty)?, s.read(2, ty)?);
+    let left = s.read(1, ty)?;
+    let right = s.read(2, ty)?;
     if !ty.is_float() {
         let predicate = s.choose(&INTEGER_PREDICATES)?.with_sign(ty.is_signed());
         return Some(vec![s.b.icmp(predicate, left, right)]);

@@ -41,7 +41,8 @@ const SCOPES: [(&str, Scope); 5] = [
 pub fn copy(s: &mut Step) -> Option<()> {
     let ty = s.ty()?;
     s.expect_operands(2)?;
-    let (targets, sources) = (s.atoms(0)?, s.atoms(1)?);
+    let targets = s.atoms(0)?;
+    let sources = s.atoms(1)?;
     let count = targets.len().max(sources.len()) as u32;
     if count == 1 {
         let is_whole = |&value: &Value| s.b.types.bits(s.b.ty(value)) == u64::from(ty.size_in_bits());
@@ -147,7 +148,8 @@ impl Access {
     fn read(s: &mut Step, position: usize) -> Option<Self> {
         s.expect_operands(2 + usize::from(s.modifiers.contains(&"L2::cache_hint")))?;
         drop_cache_hints(s);
-        let (ty, count) = (s.ty().filter(|ty| ty.bits >= 8)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
+        let ty = s.ty().filter(|ty| ty.bits >= 8)?;
+        let count = s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1);
         let skips_cache = s.choose(&["volatile", "mmio", "cg", "cv", "wt"].map(|name| (name, ()))).is_some();
         let atomic = s.choose(&ORDERS).map(|order| (order, s.choose(&SCOPES).unwrap_or(Scope::Device)));
         let space = space(s);
@@ -172,7 +174,8 @@ fn element_type(ty: Type) -> Type {
 
 pub fn load(s: &mut Step) -> Option<()> {
     let access = Access::read(s, 1)?;
-    let (lane, b) = (access.ty.in_ir(&mut s.b.types), &mut *s.b);
+    let lane = access.ty.in_ir(&mut s.b.types);
+    let b = &mut *s.b;
     let values = if let Some((order, scope)) = access.atomic {
         matches!(order, Ordering::Relaxed | Ordering::Acquire).then_some(())?;
         let each = |index| {
@@ -210,11 +213,15 @@ pub fn store(s: &mut Step) -> Option<()> {
 pub fn atomic(s: &mut Step) -> Option<()> {
     drop_cache_hints(s);
     s.take("noftz");
-    let (ty, count) = (s.ty().filter(|ty| ty.bits >= 16)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
+    let ty = s.ty().filter(|ty| ty.bits >= 16)?;
+    let count = s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1);
     let op = s.take_with(|name| Atomic::op_named(name, ty))?;
-    let (order, scope) = (s.choose(&ORDERS).unwrap_or(Ordering::Relaxed), s.choose(&SCOPES).unwrap_or(Scope::Device));
-    let (at, space) = (usize::from(s.name == "atom"), space(s));
-    let (base, end) = (address(s, at, space)?, at + 2 + usize::from(op == AtomicOp::CompareExchange));
+    let order = s.choose(&ORDERS).unwrap_or(Ordering::Relaxed);
+    let scope = s.choose(&SCOPES).unwrap_or(Scope::Device);
+    let at = usize::from(s.name == "atom");
+    let space = space(s);
+    let base = address(s, at, space)?;
+    let end = at + 2 + usize::from(op == AtomicOp::CompareExchange);
     s.expect_operands(end)?;
     for index in 0..count {
         let mut args = vec![s.b.offset(base, index as i64 * i64::from(ty.size_in_bits() / 8), &[])];
@@ -232,7 +239,8 @@ pub fn atomic(s: &mut Step) -> Option<()> {
 /// `fence` and `membar`.
 pub fn fence(s: &mut Step) -> Option<()> {
     let usual = if s.name == "membar" { Ordering::Sequential } else { Ordering::AcquireRelease };
-    let (order, scope) = (s.choose(&ORDERS).unwrap_or(usual), s.choose(&SCOPES)?);
+    let order = s.choose(&ORDERS).unwrap_or(usual);
+    let scope = s.choose(&SCOPES)?;
     s.expect_operands(0).filter(|()| order != Ordering::Relaxed)?;
     memory_barrier(s.b, scope, order, BUFFERS_AND_SHARED);
     Some(())
@@ -240,7 +248,8 @@ pub fn fence(s: &mut Step) -> Option<()> {
 
 /// `cvta`
 pub fn change_space(s: &mut Step) -> Option<()> {
-    let (named, ty) = (s.choose(&SPACES)?, s.ty()?);
+    let named = s.choose(&SPACES)?;
+    let ty = s.ty()?;
     let [from, to] = if s.take("to") { [Space::GENERIC, named] } else { [named, Space::GENERIC] };
     s.expect_operands(2)?;
     let mut pointer = pointer(s, s.atom(1)?, from)?;
@@ -269,8 +278,11 @@ pub fn copy_asynchronously(s: &mut Step) -> Option<()> {
     }
     drop_cache_hints(s);
     s.take("cg");
-    let (to, from) = (space(s), space(s));
-    let (to, from, size) = (address(s, 0, to)?, address(s, 1, from)?, s.read(2, Type::U32)?);
+    let to = space(s);
+    let from = space(s);
+    let to = address(s, 0, to)?;
+    let from = address(s, 1, from)?;
+    let size = s.read(2, Type::U32)?;
     let size = s.b.as_bits(size).filter(|size| [4, 8, 16].contains(size))? as u32;
     // A last operand says how many bytes to read. The rest are zeros.
     let taken =

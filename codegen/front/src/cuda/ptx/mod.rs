@@ -20,28 +20,25 @@ mod syntax;
 mod textures;
 
 pub use comparisons::INTEGER_PREDICATES;
+use refusals::NO_BRANCHES;
 pub use refusals::reason_to_refuse;
 use registers::{CARRY, Registers};
 pub use special::{launch_value, read as read_special};
-use spv_infer_import::{PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT, quoted_assembly};
+use spv_infer_import::{PTX_CONSTRAINTS, quoted_assembly};
 use spv_infer_ir::*;
 use spv_infer_targets::native::unsupported;
 use step::Step;
-use syntax::{Instruction, Statement};
+use syntax::{Instruction, Statement, ptx_text};
 
 use super::operations::types;
 use super::operations::types::{Type, reinterpret, size_in_bits};
 use super::warps::Warp;
 use crate::call::{Call, Declaration, Lowering, lowering};
 
-/// The text of the inline PTX that a declaration stands for.
-fn ptx_text(function: &Function) -> Option<&str> {
-    if &*function.name == PTX_STATEMENT { function.metadata(PTX_TEXT).and_then(Metadata::as_text) } else { None }
-}
-
 /// A statement that the program wrote.
 pub fn inline_statement(module: &mut Module, d: &Declaration) -> Option<Lowering> {
-    let (text, constraints) = (ptx_text(d.function)?, d.function.metadata(PTX_CONSTRAINTS)?.as_text()?);
+    let text = ptx_text(d.function)?;
+    let constraints = d.function.metadata(PTX_CONSTRAINTS)?.as_text()?;
     // An input whose constraint is a number starts out in that output's register too.
     let inputs = constraints.split(',').filter(|constraint| !constraint.starts_with(['=', '~']));
     let ties = inputs.map(|constraint| constraint.parse().ok()).collect();
@@ -160,29 +157,32 @@ fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction:
     let modifiers = parts.collect();
     let mut step = Step { b, warp, registers, instruction, name, modifiers, results: Vec::new(), fault: None };
     let guard = match &instruction.guard {
-        Some(atom) => Some(step.value(atom, Type::PREDICATE).ok_or_else(|| refusals::of_step(&step))?),
+        Some(atom) => Some(step.value(atom, Type::PREDICATE).ok_or_else(|| of_step(&step))?),
         None => None,
     };
     let mut bypass = None;
     if let Some(guard) = guard.filter(|_| SKIPPED.contains(&name)) {
         let [taken, skipped] = [step.b.new_block(), step.b.new_block()];
         step.b.branch(guard, taken, skipped);
-        (step.b.block, bypass) = (taken, Some(skipped));
+        step.b.block = taken;
+        bypass = Some(skipped);
     }
     let outcome = match execute(&mut step) {
-        Some(()) => refusals::check_modifiers(&step),
-        None => Err(refusals::of_step(&step)),
+        Some(()) => check_modifiers(&step),
+        None => Err(of_step(&step)),
     };
     let Step { b, registers, mut results, .. } = step;
     // The blocks must be joined even if the statement is about to be refused.
     if let Some(skipped) = bypass {
-        let (taken, after) = (b.block, b.new_block());
+        let taken = b.block;
+        let after = b.new_block();
         b.jump(after);
         b.block = skipped;
         b.jump(after);
         b.block = after;
         for (_, value) in &mut results {
-            let (ty, nothing) = (b.ty(*value), b.module.zero(b.ty(*value)));
+            let ty = b.ty(*value);
+            let nothing = b.module.zero(b.ty(*value));
             *value = b.phi(ty, &[(taken, *value), (skipped, nothing)]);
         }
     }
@@ -230,4 +230,23 @@ fn execute(s: &mut Step) -> Option<()> {
         "mul" | "mad" | "madc" if !s.has_floats() => carries::multiply(s),
         _ => arithmetic::compute(s),
     }
+}
+
+/// For an instruction that could not be executed.
+pub fn of_step(s: &Step) -> String {
+    let opcode = &s.instruction.opcode;
+    match s.name {
+        "bra" | "brx" | "call" | "ret" | "exit" | "trap" => NO_BRANCHES.to_owned(),
+        _ if let Some(fault) = &s.fault => fault.clone(),
+        _ if let Some(reason) = reason_to_refuse(opcode) => reason.to_owned(),
+        _ => format!("this form of the PTX instruction `{opcode}` is not supported; write it in CUDA C++"),
+    }
+}
+
+/// Refuses an instruction that was executed, if nothing took one of its modifiers.
+pub fn check_modifiers(s: &Step) -> Result<(), String> {
+    let Some(modifier) = s.modifiers.first() else { return Ok(()) };
+    let opcode = &s.instruction.opcode;
+    let plain = || format!("`.{modifier}` is not supported in the PTX instruction `{opcode}`");
+    Err(reason_to_refuse(modifier).map_or_else(plain, str::to_owned))
 }

@@ -1,14 +1,13 @@
 //! Says why a statement is refused, by the first thing in it that cannot be compiled.
 
-use super::step::Step;
-use crate::cuda::NO_GRID_SYNC;
+use crate::cuda::unsupported::NO_GRID_SYNC;
 
 pub const MEMORY_OPERAND: &str = "an operand in memory is not supported; pass its address in a register";
 pub const OPERAND_TYPE: &str = "an operand's type fits no register of up to 64 bits";
 pub const OPEN_BLOCK: &str = "this closes a block that it did not open; write the whole block as one statement";
 pub const LOST_ADDRESS: &str =
     "the address cannot be traced to a pointer; pass the pointer itself, with the constraint `l`";
-const NO_BRANCHES: &str = "a statement may not branch, call or end the thread; write that in CUDA C++";
+pub const NO_BRANCHES: &str = "a statement may not branch, call or end the thread; write that in CUDA C++";
 const NO_TENSOR_CORES: &str = "tensor-core instructions are not supported; compile the program's path without them";
 const NO_CLOCK: &str = "a device's clock cannot be read; time the launch from the host";
 const NO_CLUSTERS: &str = "clusters of blocks are not supported; compile for an architecture before sm_90";
@@ -49,23 +48,4 @@ pub fn of_register(name: &str) -> String {
         Some(_) => format!("`{name}` is not declared in this statement, and is no special register that is supported"),
         None => format!("`{name}` is not declared in this statement; declare it there, or pass it as an operand"),
     }
-}
-
-/// For an instruction that could not be executed.
-pub fn of_step(s: &Step) -> String {
-    let opcode = &s.instruction.opcode;
-    match s.name {
-        "bra" | "brx" | "call" | "ret" | "exit" | "trap" => NO_BRANCHES.to_owned(),
-        _ if let Some(fault) = &s.fault => fault.clone(),
-        _ if let Some(reason) = reason_to_refuse(opcode) => reason.to_owned(),
-        _ => format!("this form of the PTX instruction `{opcode}` is not supported; write it in CUDA C++"),
-    }
-}
-
-/// Refuses an instruction that was executed, if nothing took one of its modifiers.
-pub fn check_modifiers(s: &Step) -> Result<(), String> {
-    let Some(modifier) = s.modifiers.first() else { return Ok(()) };
-    let opcode = &s.instruction.opcode;
-    let plain = || format!("`.{modifier}` is not supported in the PTX instruction `{opcode}`");
-    Err(reason_to_refuse(modifier).map_or_else(plain, str::to_owned))
 }

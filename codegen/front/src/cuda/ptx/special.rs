@@ -5,7 +5,7 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 use spv_infer_targets::Profile;
 
-use super::ptx_text;
+use super::syntax::ptx_text;
 use crate::cuda::block;
 use crate::cuda::warps::Warp;
 
@@ -54,7 +54,8 @@ pub fn read(b: &mut Builder, warp: &Warp, name: &str) -> Option<Value> {
         "lanemask_le" => (!1, true),
         _ => return None,
     };
-    let (pattern, lane) = (b.u32(pattern), warp.position(b));
+    let pattern = b.u32(pattern);
+    let lane = warp.position(b);
     let mask = b.binary(Shl, pattern, lane);
     Some(if is_complement { b.not(mask) } else { mask })
 }

@@ -91,7 +91,8 @@ impl<'a> Step<'a, '_> {
     }
 
     pub fn value(&mut self, atom: &Atom, ty: Type) -> Option<Value> {
-        let (b, wanted) = (&mut *self.b, ty);
+        let b = &mut *self.b;
+        let wanted = ty;
         let ty = ty.in_ir(&mut b.types);
         let is_number = wanted.kind == Kind::Float && wanted.lanes == 1;
         let value = match *atom {

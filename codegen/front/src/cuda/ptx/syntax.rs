@@ -11,6 +11,9 @@
 //! An operand of the `asm` statement is a register with a name such as `$0`. Nothing nests but blocks, and those are
 //! not followed here, so the parser needs no stack.
 
+use spv_infer_import::{PTX_STATEMENT, PTX_TEXT};
+use spv_infer_ir::*;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Statement {
     OpenBlock,
@@ -152,7 +155,9 @@ impl<'a> Parser<'a> {
 
     fn instruction(&mut self) -> Option<Statement> {
         let guard = if self.eat("@") { Some(self.atom()?) } else { None };
-        let (opcode, mut operands, mut second) = (self.word()?.to_owned(), Vec::new(), None);
+        let opcode = self.word()?.to_owned();
+        let mut operands = Vec::new();
+        let mut second = None;
         if !self.is_at(";") {
             operands.push(self.operand()?);
             if self.eat("|") {
@@ -192,7 +197,8 @@ impl<'a> Parser<'a> {
             let name = format!("${}", self.word()?);
             return self.expect("}").map(|()| Atom::Register(name));
         }
-        let (is_negative, word) = (self.eat("-"), self.word()?);
+        let is_negative = self.eat("-");
+        let word = self.word()?;
         if !word.starts_with(|c: char| c.is_ascii_digit()) {
             return (!is_negative).then(|| Atom::Register(word.to_owned()));
         }
@@ -218,6 +224,11 @@ fn number(word: &str) -> Option<Atom> {
         _ if word.contains(['.', 'e']) => Some(Atom::Double(word.parse().ok()?)),
         _ => integer(word, if word.starts_with('0') { 8 } else { 10 }),
     }
+}
+
+/// The text of the inline PTX that a declaration stands for.
+pub(super) fn ptx_text(function: &Function) -> Option<&str> {
+    if &*function.name == PTX_STATEMENT { function.metadata(PTX_TEXT).and_then(Metadata::as_text) } else { None }
 }
 
 #[cfg(test)]

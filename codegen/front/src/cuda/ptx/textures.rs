@@ -52,7 +52,8 @@ fn vector(b: &mut Builder, lanes: &[Value]) -> Value {
 
 /// OpenCL takes four coordinates where there are three.
 fn coordinate_vector(s: &mut Step, lanes: &[Value]) -> Value {
-    let (whole, is_kernel) = (vector(s.b, lanes), s.warp.profile.dialect() == Dialect::Kernel);
+    let whole = vector(s.b, lanes);
+    let is_kernel = s.warp.profile.dialect() == Dialect::Kernel;
     if lanes.len() == 3 && is_kernel { with_lanes(s.b, whole, 4) } else { whole }
 }
 
@@ -60,7 +61,8 @@ fn coordinate_vector(s: &mut Step, lanes: &[Value]) -> Value {
 pub fn sample(s: &mut Step) -> Option<()> {
     let (mut dim, arrayed) = s.choose(&SHAPES)?;
     let [texel, coordinate] = [s.ty(), s.ty()].map(|ty| ty.filter(|ty| ty.bits == 32));
-    let (texel, coordinate) = (texel?, coordinate?);
+    let texel = texel?;
+    let coordinate = coordinate?;
     if !coordinate.is_float() {
         dim = (dim == Dim::Dim1D && !arrayed).then_some(Dim::DimBuffer)?;
     }
@@ -86,18 +88,21 @@ pub fn sample(s: &mut Step) -> Option<()> {
         let sampled = images::sampled_type(&mut s.b.types, image_type)?;
         images::sample(s.b, &Call { args, ty }, image, sampled, sign)
     };
-    let (targets, lanes) = (s.atoms(0).filter(|targets| targets.len() == 4)?, s.b.split_lanes(result));
+    let targets = s.atoms(0).filter(|targets| targets.len() == 4)?;
+    let lanes = s.b.split_lanes(result);
     targets.iter().zip(lanes).try_for_each(|(target, lane)| s.assign(target, lane, texel))
 }
 
 fn is_inside(b: &mut Builder, image: Image, handle: Value, coordinates: &[Value]) -> Value {
-    let (size, coordinates) = (image.size(b, handle), vector(b, coordinates));
+    let size = image.size(b, handle);
+    let coordinates = vector(b, coordinates);
     let each = b.icmp(IntPredicate::Ult, coordinates, size);
     fold_lanes(b, BinOp::And, each)
 }
 
 fn read_or_zero(s: &mut Step, image: Image, handle: Value, at: &[Value], ty: TypeId, sign: ImageOperands) -> Value {
-    let (is_inside, mut args) = (is_inside(s.b, image, handle, at), vec![handle, coordinate_vector(s, at)]);
+    let is_inside = is_inside(s.b, image, handle, at);
+    let mut args = vec![handle, coordinate_vector(s, at)];
     args.extend((!sign.is_empty()).then(|| s.b.literal(sign.bits())));
     s.b.if_else(is_inside, |b, is_inside| {
         vec![if is_inside { effect(b, Opcode::ImageRead, ty, &args) } else { b.zero(ty) }]
@@ -107,9 +112,10 @@ fn read_or_zero(s: &mut Step, image: Image, handle: Value, at: &[Value], ty: Typ
 /// `suld.b` and `sust.b`, which move a texel's bits and count x in bytes. The texel is taken to be what one access
 /// moves, with unsigned channels. Outside the surface, `.trap` does what `.zero` does.
 pub fn access_surface(s: &mut Step) -> Option<()> {
-    let ((dim, arrayed), is_read) = (s.choose(&SHAPES)?, s.name == "suld");
-    let (ty, count) =
-        (s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?, s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1u32));
+    let (dim, arrayed) = s.choose(&SHAPES)?;
+    let is_read = s.name == "suld";
+    let ty = s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?;
+    let count = s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1u32);
     let clamps = s.choose(&[("clamp", true), ("zero", false), ("trap", false)])?;
     s.expect_operands(2).filter(|()| s.take("b"))?;
     let image = Image { dim, arrayed, multisampled: false, storage: true };
@@ -120,7 +126,8 @@ pub fn access_surface(s: &mut Step) -> Option<()> {
     let texel_type = s.b.types.vector(TypeId::I32, 4);
     coordinates[0] = s.b.binary_imm(BinOp::AShr, coordinates[0], (ty.bits / 8 * count).ilog2().into());
     if clamps {
-        let (size, zero) = (image.size(s.b, handle), s.b.u32(0));
+        let size = image.size(s.b, handle);
+        let zero = s.b.u32(0);
         for (coordinate, size) in coordinates.iter_mut().zip(s.b.split_lanes(size)) {
             let last = s.b.binary_imm(BinOp::Sub, size, 1);
             *coordinate = extended(s.b, Std::s_clamp, &[*coordinate, zero, last]);

@@ -137,7 +137,9 @@ fn apply(b: &mut Builder, recipes: &FxHashMap<InstId, Recipe>) -> Result<()> {
                 if matches!(op, Op::Binary(_)) {
                     (inst.flags, inst.decorations) = Default::default();
                 }
-                (inst.op, inst.ty, inst.args) = (op.clone(), ty, args);
+                inst.op = op.clone();
+                inst.ty = ty;
+                inst.args = args;
                 return Ok(Rewrite::Keep);
             }
             Recipe::Resized(source, is_signed) => b.resize(current(source), ty, is_signed),

@@ -89,7 +89,8 @@ impl<'m> Ranges<'m> {
             (Op::Cast(CastOp::SExt), _) => Fit::SIGNED,
             (Op::Phi(_) | Op::Binary(Or | Xor), operands) | (Op::Select, [_, operands @ ..]) => self.of_all(operands),
             (Op::Binary(And), &[left, right]) => {
-                let (left, right) = (self.of(left), self.of(right));
+                let left = self.of(left);
+                let right = self.of(right);
                 let is_small = left == Fit::BOTH || right == Fit::BOTH;
                 Fit { unsigned: left.unsigned || right.unsigned, signed: is_small || left.signed && right.signed }
             }
@@ -142,7 +143,8 @@ impl<'m> Ranges<'m> {
 
 /// Whether every edge that leaves the natural loop of `header` is from `latch`.
 fn ends_only_at(body: &Body, cfg: &Cfg, header: BlockId, latch: BlockId) -> bool {
-    let (mut inside, mut pending) = (FxHashSet::from_iter([header]), vec![latch]);
+    let mut inside = FxHashSet::from_iter([header]);
+    let mut pending = vec![latch];
     while let Some(block) = pending.pop() {
         if inside.insert(block) {
             pending.extend(&cfg.predecessors[block]);

@@ -32,7 +32,8 @@ impl Machine<'_> {
             let Body { blocks, insts, .. } = &mut self.b.body;
             variables.extend(blocks[block].insts.extract_if(.., |id| is_variable(&insts[*id])));
         }
-        let (first_new, mut replacements) = (self.b.body.insts.next_key(), FxHashMap::default());
+        let first_new = self.b.body.insts.next_key();
+        let mut replacements = FxHashMap::default();
         // The dispatch dominates every state, and has the depth.
         self.b.block = self.dispatch;
         let switch = self.b.body.blocks[self.dispatch].insts.pop();
@@ -55,8 +56,10 @@ impl Machine<'_> {
     /// The variables that may be used ahead of a recursive call. Any other, such as the scratch space of a sort's base
     /// case, is in use at one depth at a time.
     fn variables_used_before_calls(&self) -> EntitySet<InstId> {
-        let (body, cfg) = (&self.b.body, Cfg::new(&self.b.body));
-        let (mut leads_to_call, mut pending) = (EntitySet::new(), self.calling_blocks.clone());
+        let body = &self.b.body;
+        let cfg = Cfg::new(&self.b.body);
+        let mut leads_to_call = EntitySet::new();
+        let mut pending = self.calling_blocks.clone();
         while let Some(block) = pending.pop() {
             if block != self.dispatch && leads_to_call.insert(block) {
                 pending.extend(&cfg.predecessors[block]);

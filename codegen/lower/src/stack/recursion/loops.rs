@@ -34,7 +34,8 @@ impl Machine<'_> {
         let (again, state) = self.new_state();
         let mut detours = BTreeMap::new();
         for &latch in latches {
-            let (detour, terminator) = (self.b.new_block(), self.b.body.terminator(latch));
+            let detour = self.b.new_block();
+            let terminator = self.b.body.terminator(latch);
             for target in self.b.body[terminator].op.targets_mut().iter_mut().filter(|target| **target == header) {
                 *target = detour;
             }

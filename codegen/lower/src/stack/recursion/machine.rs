@@ -59,9 +59,12 @@ impl<'m> Machine<'m> {
         let (function, entries) = declare(module, entries);
         let trap = declare_trap(module, "its recursion went deeper than --recursion-depth allows");
         let mut b = Builder::new(module, function);
-        let (dispatch, exit, zero) = (b.new_block(), b.new_block(), b.u32(0));
+        let dispatch = b.new_block();
+        let exit = b.new_block();
+        let zero = b.u32(0);
         let first = std::mem::replace(&mut b.block, dispatch);
-        let (state, depth) = (b.phi(TypeId::I32, &[]), b.phi(TypeId::I32, &[]));
+        let state = b.phi(TypeId::I32, &[]);
+        let depth = b.phi(TypeId::I32, &[]);
         b.emit(Op::Switch(Default::default()), TypeId::VOID, &[state]);
         let (members_by_id, arrays, depth_checks, calling_blocks, back_edges) = Default::default();
         let mut machine = Self {
@@ -96,7 +99,8 @@ impl<'m> Machine<'m> {
 
     /// A new case of the switch, and the number that selects it.
     pub fn new_state(&mut self) -> (BlockId, Value) {
-        let (block, switch) = (self.b.new_block(), self.b.body.terminator(self.dispatch));
+        let block = self.b.new_block();
+        let switch = self.b.body.terminator(self.dispatch);
         let Op::Switch(targets) = &mut self.b.body[switch].op else { unreachable!("the dispatch is a switch") };
         let position = targets.len();
         targets.push(block);
@@ -139,7 +143,8 @@ impl<'m> Machine<'m> {
 
     /// Goes from the machine's entry to the function that its caller chose.
     fn start(&mut self) {
-        let (params, zero) = (self.b.params(), self.b.u32(0));
+        let params = self.b.params();
+        let zero = self.b.u32(0);
         let mut blocks = vec![self.b.block];
         if self.entries.len() > 1 {
             let cases: Vec<_> = (0..self.entries.len()).map(|it| (self.b.u32(it as u32), self.b.new_block())).collect();
@@ -180,7 +185,8 @@ impl<'m> Machine<'m> {
 
     fn copy(&mut self, function: FuncId, old: Body) {
         let member = self.members[&function].clone();
-        let (first_inst, first_block) = (self.b.body.insts.len(), self.b.body.blocks.len());
+        let first_inst = self.b.body.insts.len();
+        let first_block = self.b.body.blocks.len();
         let new_inst = |id: InstId| InstId::new(first_inst + id.index());
         let new_block = |block: BlockId| BlockId::new(first_block + block.index());
         let mut invariants = FxHashMap::default();
@@ -275,7 +281,8 @@ impl<'m> Machine<'m> {
             let [value] = self.b.body[id].operands();
             self.write(variable, value);
         }
-        let (is_outermost, inner) = (self.b.icmp_imm(IntPredicate::Eq, self.depth, 0), self.b.new_block());
+        let is_outermost = self.b.icmp_imm(IntPredicate::Eq, self.depth, 0);
+        let inner = self.b.new_block();
         self.b.branch(is_outermost, self.exit, inner);
         self.b.block = inner;
         let shallower = self.b.binary_imm(BinOp::Sub, self.depth, 1);
@@ -287,7 +294,8 @@ impl<'m> Machine<'m> {
     /// Makes each entry a call of the machine, and removes the other functions.
     pub fn finish(mut self) {
         self.b.body.remove_dead_code();
-        let (machine, module) = (self.b.function, &mut *self.b.module);
+        let machine = self.b.function;
+        let module = &mut *self.b.module;
         for &member in self.members.keys() {
             module.functions[member].removed = true;
         }
@@ -331,10 +339,13 @@ fn take_body(module: &mut Module, function: FuncId) -> Body {
 /// Declares the machine's function. The entries share its parameters where their types allow, and with several
 /// entries a last parameter chooses one.
 fn declare(module: &mut Module, entries: &[FuncId]) -> (FuncId, Vec<(FuncId, Vec<usize>)>) {
-    let (mut params, mut results, mut placed) = (Vec::new(), Vec::new(), Vec::new());
+    let mut params = Vec::new();
+    let mut results = Vec::new();
+    let mut placed = Vec::new();
     let mut by_type = FxHashMap::<(TypeId, usize), usize>::default();
     for &entry in entries {
-        let (mut counts, mut positions) = (FxHashMap::<TypeId, usize>::default(), Vec::new());
+        let mut counts = FxHashMap::<TypeId, usize>::default();
+        let mut positions = Vec::new();
         for param in &module.functions[entry].params {
             let count = counts.entry(param.ty).or_default();
             let position = *by_type.entry((param.ty, *count)).or_insert(params.len());

@@ -22,7 +22,8 @@ pub(super) fn narrows_to_nearest_half(types: &Types, inst: &Inst) -> bool {
 }
 
 pub(super) fn lower(b: &mut Builder, cast: CastOp, inst: &Inst) -> Option<Value> {
-    let (value, ty) = (inst.args[0], inst.ty);
+    let value = inst.args[0];
+    let ty = inst.ty;
     Some(match (cast, rounding(inst)) {
         (CastOp::FpToSi | CastOp::FpToUi, mode) => {
             let functions = [Some(Glsl::RoundEven), None, Some(Glsl::Ceil), Some(Glsl::Floor)];

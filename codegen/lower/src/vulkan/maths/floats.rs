@@ -101,8 +101,10 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
     if opcode == tanh {
         // The device may divide one exponential by another, and both overflow. Past 10 the result rounds to 1 anyway.
         let limit = if b.types.lane(ty) == TypeId::F16 { 5.0 } else { 10.0 };
-        let (low, high) = (b.float(ty, -limit), b.float(ty, limit));
-        let (is_low, is_high) = (b.fcmp(Olt, args[0], low), b.fcmp(Ogt, args[0], high));
+        let low = b.float(ty, -limit);
+        let high = b.float(ty, limit);
+        let is_low = b.fcmp(Olt, args[0], low);
+        let is_high = b.fcmp(Ogt, args[0], high);
         let raised = b.select(is_low, low, args[0]);
         let bounded = b.select(is_high, high, raised);
         return Some(glsl(b, Glsl::Tanh, &[bounded]));
@@ -132,18 +134,22 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         (round, &[x]) => {
             let whole = glsl(b, Glsl::Trunc, args);
             let rest = b.binary(FSub, x, whole);
-            let (rest, zero) = (glsl(b, Glsl::FAbs, &[rest]), b.zero(ty));
+            let rest = glsl(b, Glsl::FAbs, &[rest]);
+            let zero = b.zero(ty);
             let away = compare(b, Oge, rest, 0.5);
             let increment = choose(b, away, 1.0, zero);
             let increment = with_sign(b, increment, x);
             b.binary(FAdd, whole, increment)
         }
         (sign, &[x]) => {
-            let (positive, negative, is_nan) = (compare(b, Ogt, x, 0.0), compare(b, Olt, x, 0.0), b.fcmp(Uno, x, x));
+            let positive = compare(b, Ogt, x, 0.0);
+            let negative = compare(b, Olt, x, 0.0);
+            let is_nan = b.fcmp(Uno, x, x);
             [(positive, 1.0), (negative, -1.0), (is_nan, 0.0)].iter().fold(x, |rest, it| choose(b, it.0, it.1, rest))
         }
         (step, &[edge, x]) => {
-            let (below, one) = (b.fcmp(Olt, x, edge), b.float(ty, 1.0));
+            let below = b.fcmp(Olt, x, edge);
+            let one = b.float(ty, 1.0);
             choose(b, below, 0.0, one)
         }
         (smoothstep, _) => glsl(b, Glsl::SmoothStep, args),
@@ -166,8 +172,11 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
 
 pub(super) fn with_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Value {
     let ty = b.ty(magnitude);
-    let (mask, magnitude, signed) = (FloatFormat::of(&b.types, ty).sign(), to_bits(b, magnitude), to_bits(b, signed));
-    let (magnitude, signed) = (b.binary_imm(And, magnitude, !mask), b.binary_imm(And, signed, mask));
+    let mask = FloatFormat::of(&b.types, ty).sign();
+    let magnitude = to_bits(b, magnitude);
+    let signed = to_bits(b, signed);
+    let magnitude = b.binary_imm(And, magnitude, !mask);
+    let signed = b.binary_imm(And, signed, mask);
     let bits = b.binary(Or, magnitude, signed);
     b.bitcast(bits, ty)
 }
@@ -175,30 +184,37 @@ pub(super) fn with_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Val
 /// The hardware's power is undefined for a base that is not positive.
 fn approximate_power(b: &mut Builder, x: Value, y: Value) -> Value {
     let base = glsl(b, Glsl::FAbs, &[x]);
-    let (power, half) = (glsl(b, Glsl::Pow, &[base, y]), with_constant(b, FMul, y, 0.5));
+    let power = glsl(b, Glsl::Pow, &[base, y]);
+    let half = with_constant(b, FMul, y, 0.5);
     let rest = glsl(b, Glsl::Fract, &[half]);
-    let (is_odd, signed, is_zeroth) = (compare(b, Oeq, rest, 0.5), with_sign(b, power, x), compare(b, Oeq, y, 0.0));
+    let is_odd = compare(b, Oeq, rest, 0.5);
+    let signed = with_sign(b, power, x);
+    let is_zeroth = compare(b, Oeq, y, 0.0);
     let power = b.select(is_odd, signed, power);
     choose(b, is_zeroth, 1.0, power)
 }
 
 /// On the bits alone, since a device may compare subnormal numbers as zero.
 fn next_after(b: &mut Builder, x: Value, y: Value) -> Value {
-    let (ty, format) = (b.ty(x), FloatFormat::of(&b.types, b.ty(x)));
+    let ty = b.ty(x);
+    let format = FloatFormat::of(&b.types, b.ty(x));
     let [from, to] = [x, y].map(|value| {
         let bits = to_bits(b, value);
-        let (negative, mirrored) =
-            (b.icmp_imm(IntPredicate::Slt, bits, 0), super::bits::subtract_from(b, format.sign(), bits));
+        let negative = b.icmp_imm(IntPredicate::Slt, bits, 0);
+        let mirrored = super::bits::subtract_from(b, format.sign(), bits);
         b.select(negative, mirrored, bits)
     });
-    let (rises, down) = (b.icmp(IntPredicate::Slt, from, to), b.module.int(b.ty(from), -1));
+    let rises = b.icmp(IntPredicate::Slt, from, to);
+    let down = b.module.int(b.ty(from), -1);
     let change = select_imm(b, rises, 1, down);
     let rank = b.binary(BinOp::Add, from, change);
     let nearer = b.select(rises, from, rank);
-    let (negative, mirrored) =
-        (b.icmp_imm(IntPredicate::Slt, nearer, 0), super::bits::subtract_from(b, format.sign(), rank));
+    let negative = b.icmp_imm(IntPredicate::Slt, nearer, 0);
+    let mirrored = super::bits::subtract_from(b, format.sign(), rank);
     let next = b.select(negative, mirrored, rank);
-    let (next, same, unordered) = (b.bitcast(next, ty), b.icmp(IntPredicate::Eq, from, to), b.fcmp(Uno, x, y));
+    let next = b.bitcast(next, ty);
+    let same = b.icmp(IntPredicate::Eq, from, to);
+    let unordered = b.fcmp(Uno, x, y);
     let next = b.select(same, y, next);
     choose(b, unordered, f64::NAN, next)
 }
@@ -207,7 +223,8 @@ fn next_after(b: &mut Builder, x: Value, y: Value) -> Value {
 fn split(b: &mut Builder, opcode: Std, x: Value, out: Value) -> Value {
     let whole = glsl(b, if opcode == fract { Glsl::Floor } else { Glsl::Trunc }, &[x]);
     store_result(b, out, whole);
-    let (rest, is_whole) = (b.binary(FSub, x, whole), b.fcmp(Oeq, x, whole));
+    let rest = b.binary(FSub, x, whole);
+    let is_whole = b.fcmp(Oeq, x, whole);
     let rest = choose(b, is_whole, 0.0, rest);
     if opcode == modf {
         return with_sign(b, rest, x);
@@ -231,7 +248,8 @@ pub(crate) fn classify(b: &mut Builder, opcode: spirv::Op, inst: &Inst) -> Optio
         (Unordered, &[x, y]) => Some(b.fcmp(Uno, x, y)),
         (LessOrGreater, &[x, y]) => Some(b.fcmp(One, x, y)),
         (SignBitSet | IsFinite | IsNormal, &[x]) => {
-            let (format, bits) = (FloatFormat::of(&b.types, b.ty(x)), to_bits(b, x));
+            let format = FloatFormat::of(&b.types, b.ty(x));
+            let bits = to_bits(b, x);
             if opcode == SignBitSet {
                 return Some(b.icmp_imm(IntPredicate::Slt, bits, 0));
             }

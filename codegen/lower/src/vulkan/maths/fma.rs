@@ -10,7 +10,8 @@ use super::bits::to_bits;
 
 /// The device's own, if it rounds only once at this width.
 pub(super) fn on_device(b: &mut Builder, args: &[Value], device: Floats) -> Option<Value> {
-    let (ty, bits) = (b.ty(args[0]), b.types.lane_bits(b.ty(args[0])));
+    let ty = b.ty(args[0]);
+    let bits = b.types.lane_bits(b.ty(args[0]));
     // A flag that allows reassociation would let the driver split it.
     b.with_flags(Flags::NONE, |b| {
         if device.fma_instruction_widths.contains(bits) {
@@ -22,7 +23,8 @@ pub(super) fn on_device(b: &mut Builder, args: &[Value], device: Floats) -> Opti
 
 /// For libclc, which needs only the product's rounding error: adds that error, found from products of halves.
 pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
-    let (ty, format) = (b.ty(args[0]), FloatFormat::of(&b.types, b.ty(args[0])));
+    let ty = b.ty(args[0]);
+    let format = FloatFormat::of(&b.types, b.ty(args[0]));
     b.with_flags(Flags::NONE, |b| {
         let [(x_high, x_low), (y_high, y_low)] = [args[0], args[1]].map(|factor| {
             let bits = to_bits(b, factor);
@@ -31,7 +33,8 @@ pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
             (high, b.binary(FSub, factor, high))
         });
         let [left, right, addend] = leading(args);
-        let (product, largest) = (b.binary(FMul, left, right), b.binary(FMul, x_high, y_high));
+        let product = b.binary(FMul, left, right);
+        let largest = b.binary(FMul, x_high, y_high);
         let start = b.binary(FSub, largest, product);
         let product_error =
             [(x_high, y_low), (x_low, y_high), (x_low, y_low)].into_iter().fold(start, |error, (x, y)| {
@@ -43,9 +46,11 @@ pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
         let from_product = b.binary(FSub, sum, from_addend);
         let lost = [b.binary(FSub, product, from_product), b.binary(FSub, addend, from_addend)];
         let sum_error = b.binary(FAdd, lost[0], lost[1]);
-        let (error, zero) = (b.binary(FAdd, sum_error, product_error), b.zero(ty));
+        let error = b.binary(FAdd, sum_error, product_error);
+        let zero = b.zero(ty);
         // The error is a NaN where the sum is not finite.
-        let (matters, corrected) = (b.fcmp(FloatPredicate::One, error, zero), b.binary(FAdd, sum, error));
+        let matters = b.fcmp(FloatPredicate::One, error, zero);
+        let corrected = b.binary(FAdd, sum, error);
         b.select(matters, corrected, sum)
     })
 }

@@ -48,9 +48,11 @@ fn fuse(b: &mut Builder, sum: InstId) -> Option<Value> {
         let product = b.body.definition(value)?;
         (product.op == Op::Binary(FMul) && product.flags.has(Flags::CONTRACT)).then(|| product.operands())
     };
-    let (inst, [left, right]) = (&b.body[sum], b.body[sum].operands());
-    let (is_difference, flags, [left_factors, right_factors]) =
-        (inst.op == Op::Binary(FSub), inst.flags, [left, right].map(factors));
+    let inst = &b.body[sum];
+    let [left, right] = b.body[sum].operands();
+    let is_difference = inst.op == Op::Binary(FSub);
+    let flags = inst.flags;
+    let [left_factors, right_factors] = [left, right].map(factors);
     let subtracted =
         |b: &mut Builder, value| if is_difference { b.emit(Op::FNeg, b.ty(value), &[value]) } else { value };
     b.with_flags(flags, |b| {
@@ -92,7 +94,9 @@ fn change_signs_as_bits(module: &mut Module, function: FuncId) -> Result<()> {
         if !changes_sign(inst) || !is_seen.contains(id) {
             return Ok(Rewrite::Keep);
         }
-        let (is_negation, ty, operand) = (inst.op == Op::FNeg, inst.ty, inst.args[0]);
+        let is_negation = inst.op == Op::FNeg;
+        let ty = inst.ty;
+        let operand = inst.args[0];
         Ok(Rewrite::Replace(b.map_lanes(ty, &[operand], |b, lane| with_changed_sign(b, lane[0], is_negation))))
     })
 }
@@ -119,7 +123,8 @@ fn with_changed_sign(b: &mut Builder, value: Value, is_negation: bool) -> Value 
         double => {
             let pair = b.types.vector(TypeId::I32, 2);
             let words = b.bitcast(value, pair);
-            let (low, high) = (b.extract(words, 0), b.extract(words, 1));
+            let low = b.extract(words, 0);
+            let high = b.extract(words, 1);
             let high = change(b, high);
             let changed = b.construct(pair, &[low, high]);
             b.bitcast(changed, double)
@@ -130,8 +135,11 @@ fn with_changed_sign(b: &mut Builder, value: Value, is_negation: bool) -> Value 
 /// A width needs its special values kept if any arithmetic at it lacks fast-math flags. It also does if its floats are
 /// only moved or converted, since nothing then says that they are finite. No fast-math flag changes the rounding.
 fn ask_for_modes(module: &mut Module, device: Floats) {
-    let (mut strict, mut relaxed, mut moved) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    let (mut used, mut needs_rounding) = (BTreeSet::new(), false);
+    let mut strict = BTreeSet::new();
+    let mut relaxed = BTreeSet::new();
+    let mut moved = BTreeSet::new();
+    let mut used = BTreeSet::new();
+    let mut needs_rounding = false;
     for (_, body) in module.bodies() {
         for (_, inst) in body.code() {
             let ty = if let Op::FCmp(_) = inst.op { module.type_of(body, inst.args[0]) } else { inst.ty };

@@ -30,13 +30,15 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
     Some(match (opcode, args) {
         (u_abs, &[x]) => x,
         (s_abs_diff | u_abs_diff, &[x, y]) => {
-            let (less, up, down) =
-                (b.icmp(if signed { Slt } else { Ult }, x, y), b.binary(Sub, y, x), b.binary(Sub, x, y));
+            let less = b.icmp(if signed { Slt } else { Ult }, x, y);
+            let up = b.binary(Sub, y, x);
+            let down = b.binary(Sub, x, y);
             b.select(less, up, down)
         }
         (s_hadd | u_hadd | s_rhadd | u_rhadd, &[x, y]) => {
             let (common, combine) = if matches!(opcode, s_hadd | u_hadd) { (And, Add) } else { (Or, Sub) };
-            let (common, different) = (b.binary(common, x, y), b.binary(Xor, x, y));
+            let common = b.binary(common, x, y);
+            let different = b.binary(Xor, x, y);
             let half = b.binary_imm(if signed { AShr } else { LShr }, different, 1);
             b.binary(combine, common, half)
         }
@@ -52,8 +54,10 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         (s_add_sat | s_sub_sat, &[x, y]) => {
             let adds = opcode == s_add_sat;
             let wrapped = b.binary(if adds { Add } else { Sub }, x, y);
-            let (fell, should_fall) = (b.icmp(Slt, wrapped, x), b.icmp_imm(if adds { Slt } else { Sgt }, y, 0));
-            let (overflowed, limit) = (b.binary(Xor, fell, should_fall), limit_toward(b, x));
+            let fell = b.icmp(Slt, wrapped, x);
+            let should_fall = b.icmp_imm(if adds { Slt } else { Sgt }, y, 0);
+            let overflowed = b.binary(Xor, fell, should_fall);
+            let limit = limit_toward(b, x);
             b.select(overflowed, limit, wrapped)
         }
         (s_mul_hi | u_mul_hi, &[x, y]) => high_product(b, x, y, signed),
@@ -70,7 +74,8 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         (rotate, &[x, by]) => {
             let back = subtract_from(b, 0, by);
             let [by, back] = [by, back].map(|amount| b.binary_imm(And, amount, bits - 1));
-            let (high, low) = (b.binary(Shl, x, by), b.binary(LShr, x, back));
+            let high = b.binary(Shl, x, by);
+            let low = b.binary(LShr, x, back);
             b.binary(Or, high, low)
         }
         (s_upsample | u_upsample, &[high, low]) => {
@@ -83,7 +88,8 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
             b.resize(count, ty, false)
         }
         (ctz, &[x]) => {
-            let (flipped, borrowed) = (b.not(x), b.binary_imm(Sub, x, 1));
+            let flipped = b.not(x);
+            let borrowed = b.binary_imm(Sub, x, 1);
             let trailing = b.binary(And, flipped, borrowed);
             return lower(b, popcount, ty, &[trailing]);
         }
@@ -104,7 +110,8 @@ fn limit_toward(b: &mut Builder, value: Value) -> Value {
 }
 
 fn high_product(b: &mut Builder, x: Value, y: Value, signed: bool) -> Value {
-    let (ty, lane) = (b.ty(x), b.types.lane(b.ty(x)));
+    let ty = b.ty(x);
+    let lane = b.types.lane(b.ty(x));
     if let bits @ ..32 = b.types.lane_bits(ty) {
         let wide = b.int_lanes(ty, 32);
         let [x, y] = [x, y].map(|factor| b.resize(factor, wide, signed));
@@ -112,8 +119,8 @@ fn high_product(b: &mut Builder, x: Value, y: Value, signed: bool) -> Value {
         let high = b.binary_imm(LShr, product, bits.into());
         return b.resize(high, ty, false);
     }
-    let (halves, opcode) =
-        (b.types.tuple(&[lane; 2]), if signed { spirv::Op::SMulExtended } else { spirv::Op::UMulExtended });
+    let halves = b.types.tuple(&[lane; 2]);
+    let opcode = if signed { spirv::Op::SMulExtended } else { spirv::Op::UMulExtended };
     b.map_lanes(ty, &[x, y], |b, factors| {
         let product = pure(b, opcode, halves, factors);
         b.extract(product, 1)
@@ -122,15 +129,19 @@ fn high_product(b: &mut Builder, x: Value, y: Value, signed: bool) -> Value {
 
 /// Computes at twice the width, and saturates unless the high half only extends the low one.
 fn saturating_mad(b: &mut Builder, [x, y, z]: [Value; 3], signed: bool) -> Value {
-    let (ty, top) = (b.ty(x), i64::from(b.types.lane_bits(b.ty(x))) - 1);
+    let ty = b.ty(x);
+    let top = i64::from(b.types.lane_bits(b.ty(x))) - 1;
     let extension = |b: &mut Builder, value| if signed { b.binary_imm(AShr, value, top) } else { b.int(ty, 0) };
-    let (high, product) = (high_product(b, x, y, signed), b.binary(Mul, x, y));
+    let high = high_product(b, x, y, signed);
+    let product = b.binary(Mul, x, y);
     let low = b.binary(Add, product, z);
     let carry = b.icmp(Ult, low, z);
-    let (carry, z_high) = (b.resize(carry, ty, false), extension(b, z));
+    let carry = b.resize(carry, ty, false);
+    let z_high = extension(b, z);
     let high = [carry, z_high].into_iter().fold(high, |sum, term| b.binary(Add, sum, term));
     let expected = extension(b, low);
-    let (overflowed, limit) = (b.icmp(Ne, high, expected), if signed { limit_toward(b, high) } else { b.int(ty, -1) });
+    let overflowed = b.icmp(Ne, high, expected);
+    let limit = if signed { limit_toward(b, high) } else { b.int(ty, -1) };
     b.select(overflowed, limit, low)
 }
 

@@ -238,7 +238,8 @@ fn call(b: &mut Builder, name: &str, ty: TypeId, args: &[Value]) -> Value {
 
 /// The function that mends libclc's, if `codegen/runtime/libclc` has one, or else libclc's own.
 fn symbol(types: &Types, (opcode, first): Key) -> Option<String> {
-    let (name, lane) = (format!("{opcode:?}"), if types.lane(first) == TypeId::F64 { "d" } else { "f" });
+    let name = format!("{opcode:?}");
+    let lane = if types.lane(first) == TypeId::F64 { "d" } else { "f" };
     let vector = if types.is_vector(first) { format!("Dv{}_", types.lanes(first)) } else { String::new() };
     let rest = match opcode {
         atan2 | atan2pi | fdim | fmod | hypot | maxmag | minmag | pow | powr | remainder => lane,

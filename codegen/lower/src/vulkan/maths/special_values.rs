@@ -35,7 +35,8 @@ fn open_instruction(inst: &Inst) -> Option<Glsl> {
 }
 
 fn is_between(b: &mut Builder, low: f64, x: Value, high: f64) -> Value {
-    let (is_above, is_below) = (compare(b, Ogt, x, low), compare(b, Olt, x, high));
+    let is_above = compare(b, Ogt, x, low);
+    let is_below = compare(b, Olt, x, high);
     b.binary(BinOp::And, is_above, is_below)
 }
 
@@ -56,14 +57,16 @@ fn whole_number(b: &mut Builder, x: Value, rounded: Value) -> Value {
 
 /// Zero, infinity and a NaN are their own roots.
 fn square_root(b: &mut Builder, x: Value, root: Value) -> Value {
-    let (is_ordinary, is_negative) = (is_between(b, 0.0, x, f64::INFINITY), compare(b, Olt, x, 0.0));
+    let is_ordinary = is_between(b, 0.0, x, f64::INFINITY);
+    let is_negative = compare(b, Olt, x, 0.0);
     let special = choose(b, is_negative, f64::NAN, x);
     b.select(is_ordinary, root, special)
 }
 
 fn inverse_square_root(b: &mut Builder, x: Value, inverse: Value) -> Value {
     let is_ordinary = is_between(b, 0.0, x, f64::INFINITY);
-    let (is_negative, one) = (compare(b, Olt, x, 0.0), b.module.float(b.ty(x), 1.0));
+    let is_negative = compare(b, Olt, x, 0.0);
+    let one = b.module.float(b.ty(x), 1.0);
     let root = choose(b, is_negative, f64::NAN, x);
     let special = b.binary(BinOp::FDiv, one, root);
     b.select(is_ordinary, inverse, special)

@@ -20,7 +20,8 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         (normalize | fast_normalize, &[x]) => {
             let lane = b.types.lane(ty);
             let square = if ty == lane { b.binary(BinOp::FMul, x, x) } else { pure(b, spirv::Op::Dot, lane, &[x, x]) };
-            let (unit, zero) = (geometric(b, Glsl::Normalize, ty, args), b.zero(lane));
+            let unit = geometric(b, Glsl::Normalize, ty, args);
+            let zero = b.zero(lane);
             let is_zero = b.fcmp(FloatPredicate::Oeq, square, zero);
             b.select(is_zero, x, unit)
         }
@@ -56,6 +57,8 @@ fn pick(b: &mut Builder, lanes: &[Value], index: Value) -> Value {
     }
     let (low, high) = lanes.split_at(lanes.len().next_power_of_two() / 2);
     let bit = b.binary_imm(BinOp::And, index, low.len() as i64);
-    let (is_high, low, high) = (b.icmp_imm(IntPredicate::Ne, bit, 0), pick(b, low, index), pick(b, high, index));
+    let is_high = b.icmp_imm(IntPredicate::Ne, bit, 0);
+    let low = pick(b, low, index);
+    let high = pick(b, high, index);
     b.select(is_high, high, low)
 }

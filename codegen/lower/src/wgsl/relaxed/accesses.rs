@@ -10,7 +10,7 @@ use spv_infer_core::regions::{Congruence, Object, Regions};
 use spv_infer_ir::*;
 use spv_infer_runtime::{GUARD_ACQUIRE, HEAP};
 
-use super::Site;
+use super::paths::Site;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Place {

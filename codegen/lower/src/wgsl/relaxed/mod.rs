@@ -15,11 +15,9 @@ mod exchanges;
 mod orders;
 mod paths;
 
+use paths::is_fence;
 use spv_infer_ir::*;
-use spv_infer_targets::native::core_opcode;
 use spv_infer_targets::{Context, Imported};
-
-type Site = (FuncId, InstId);
 
 pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
     let profile = &config.profile;
@@ -48,8 +46,4 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
             Ok(Rewrite::Keep)
         },
     )
-}
-
-fn is_fence(inst: &Inst) -> bool {
-    matches!(inst.op, Op::Fence(..)) || core_opcode(inst) == Some(spirv::Op::MemoryBarrier)
 }

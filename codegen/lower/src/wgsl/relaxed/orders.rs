@@ -16,8 +16,7 @@ use spv_infer_ir::Ordering::*;
 use spv_infer_ir::*;
 
 use super::accesses::{Access, Accesses, Place};
-use super::paths::Paths;
-use super::{Site, is_fence};
+use super::paths::{Paths, Site, is_fence};
 
 struct Search<'a> {
     module: &'a Module,

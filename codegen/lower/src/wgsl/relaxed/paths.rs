@@ -7,8 +7,6 @@ use spv_infer_ir::*;
 use spv_infer_targets::meetings::{native_scope, party_of};
 use spv_infer_targets::native::core_opcode;
 
-use super::Site;
-
 type Steps = FxHashMap<Site, Vec<Site>>;
 
 pub struct Paths<'a> {
@@ -84,4 +82,10 @@ impl<'a> Paths<'a> {
         party_of(inst) == Some(Party::Workgroup)
             || is_native && native_scope(self.module, inst) == Some(Scope::Workgroup)
     }
+}
+
+pub(super) type Site = (FuncId, InstId);
+
+pub(super) fn is_fence(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Fence(..)) || core_opcode(inst) == Some(spirv::Op::MemoryBarrier)
 }

@@ -1,0 +1,74 @@
+//! What LLVM's intrinsics share with PTX: rounding modes, saturation, minima and maxima.
+
+use spirv::{FPRoundingMode, OpenclStd100Op as Cl};
+use spv_infer_ir::FloatPredicate::*;
+use spv_infer_ir::*;
+use spv_infer_targets::native;
+
+use super::call::{maths, range};
+
+pub(super) fn rounding(module: &Module, args: &[Value]) -> Option<FPRoundingMode> {
+    args.iter().find_map(|&arg| match module.as_const(arg)? {
+        Const::Text(text) => match text.strip_prefix("round.")? {
+            "tonearest" => Some(FPRoundingMode::RTE),
+            "towardzero" => Some(FPRoundingMode::RTZ),
+            "upward" => Some(FPRoundingMode::RTP),
+            "downward" => Some(FPRoundingMode::RTN),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+pub(super) fn rounded(b: &mut Builder, op: CastOp, value: Value, ty: TypeId, mode: Option<FPRoundingMode>) -> Value {
+    let result = b.cast(op, value, ty);
+    // A boolean becomes a select, which has no rounding.
+    if let Some(mode) = mode
+        && b.types.lane(b.ty(value)) != TypeId::BOOL
+    {
+        b.decorate(result, native::decoration(spirv::Decoration::FPRoundingMode, &[mode as u32]));
+    }
+    result
+}
+
+/// IEEE 754-2019's minima and maxima, in which -0 is below +0. The plain ones give NaN if either operand is one.
+pub fn extreme(b: &mut Builder, name: &str, x: Value, y: Value) -> Value {
+    let ty = b.ty(x);
+    let (op, merge_signs) = if name.starts_with("min") { (Cl::fmin, BinOp::Or) } else { (Cl::fmax, BinOp::And) };
+    let int = b.int_lanes(ty, b.types.lane_bits(ty));
+    let [x_bits, y_bits] = [x, y].map(|value| b.bitcast(value, int));
+    let merged = b.binary(merge_signs, x_bits, y_bits);
+    let is_tie = b.fcmp(Oeq, x, y);
+    let if_tie = b.bitcast(merged, ty);
+    let usual = maths(b, op, ty, &[x, y]);
+    let ordered = b.select(is_tie, if_tie, usual);
+    if name.ends_with("num") {
+        return ordered;
+    }
+    let has_nan = b.fcmp(Uno, x, y);
+    let nan = b.float(ty, f64::NAN);
+    b.select(has_nan, nan, ordered)
+}
+
+/// Converts a float to the nearest integer that the type has, toward zero. NaN gives 0.
+pub fn saturate(b: &mut Builder, x: Value, ty: TypeId, signed: bool) -> Value {
+    let float = b.ty(x);
+    // A bound that the float cannot hold becomes infinite, which is right: every finite value then fits.
+    let bound = 2f64.powi((b.types.lane_bits(ty) - u32::from(signed)) as i32);
+    let low = b.float(float, if signed { -bound } else { 0.0 });
+    let high = b.float(float, bound);
+    let [least, greatest] = range(b, ty, signed);
+    let zero = b.int(ty, 0);
+    // To convert what does not fit is undefined behaviour in SPIR-V, even if the result is not used.
+    let is_above = b.fcmp(Ogt, x, low);
+    let is_below = b.fcmp(Olt, x, high);
+    let harmless = b.float(float, 0.0);
+    let fits = b.binary(BinOp::And, is_above, is_below);
+    let fitting = b.select(fits, x, harmless);
+    let mut result = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, fitting, ty);
+    for (predicate, against, then) in [(Ole, low, least), (Oge, high, greatest), (Uno, x, zero)] {
+        let holds = b.fcmp(predicate, x, against);
+        result = b.select(holds, then, result);
+    }
+    result
+}

@@ -1,0 +1,56 @@
+//! A kernel whose parameters are becoming resources.
+
+use spv_infer_ir::*;
+use spv_infer_targets::requests::Channel;
+use spv_infer_targets::{Profile, Requests};
+
+/// What a kernel and its callees ask of the way in which arguments are passed.
+#[derive(Clone, Copy)]
+pub(super) struct Needs {
+    /// The channel order and data type of each image.
+    pub(super) channels: bool,
+    /// One work item may read what another has written, which Vulkan promises only for coherent memory.
+    pub(super) coherence: bool,
+    pub(super) sampler_flags: bool,
+    pub(super) device_addresses: bool,
+    /// The set of arguments must not be empty.
+    pub(super) descriptor: bool,
+}
+
+pub(super) struct Kernel<'a> {
+    pub(super) id: FuncId,
+    pub requests: &'a mut Requests,
+    pub profile: &'a Profile,
+    pub(super) needs: Needs,
+    pub(super) set: u32,
+    pub(super) next_binding: u32,
+    /// The members of the block of plain values.
+    pub plain: Vec<Plain>,
+}
+
+pub(super) struct Plain {
+    pub ty: TypeId,
+    pub role: Role,
+}
+
+/// A parameter of the kernel.
+pub(super) struct Parameter {
+    pub ordinal: u32,
+    pub value: InstId,
+    pub name: String,
+}
+
+/// Each role that has a variable keeps the value there, for the kernel's callees.
+pub(super) enum Role {
+    Value(Parameter),
+    /// A struct of which the kernel has its own copy.
+    Copied(Parameter),
+    DeviceAddress(Parameter),
+    /// One of the channel numbers of the image with this ordinal.
+    Channel(u32, Channel, GlobalId),
+    SamplerFlags(u32, GlobalId),
+    View(u32, GlobalId),
+    /// A value of a split launch. These come first, so that they have the same offsets in every kernel.
+    Launch(GlobalId),
+    Padding,
+}

@@ -1,0 +1,21 @@
+//! Looks up a name that the user typed.
+
+use std::fmt;
+
+use spv_infer_ir::{Diagnostic, ErrorKind};
+
+use crate::Error;
+
+pub(crate) fn by_name<T: fmt::Display, I: Iterator<Item = T>>(
+    all: fn() -> I,
+    kind: &str,
+    name: &str,
+) -> Result<T, Error> {
+    all().find(|known| known.to_string() == name).ok_or_else(|| {
+        let names: Vec<String> = all().map(|known| known.to_string()).collect();
+        Error(
+            Diagnostic::of(ErrorKind::InvalidOption, format!("unknown {kind} `{name}`"))
+                .help(format!("choose from {}", names.join(", "))),
+        )
+    })
+}

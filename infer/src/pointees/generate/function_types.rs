@@ -1,0 +1,47 @@
+//! The type variables of each function's parameters and result.
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+use spv_infer_ir::*;
+
+use crate::pointees::terms::Terms;
+use crate::unify::{Scheme, Table, Var};
+
+#[derive(Clone)]
+pub(super) struct Signature {
+    /// A variable for each parameter that has pointers, and then for the result if it has.
+    pub(super) vars: SmallVec<[Var; 4]>,
+    /// `None` until the function has been solved.
+    pub(super) scheme: Option<Scheme>,
+}
+
+#[derive(Default)]
+pub struct Signatures(pub(super) SecondaryMap<FuncId, Option<Signature>>);
+
+impl Signatures {
+    pub(super) fn of(&mut self, module: &Module, terms: &mut Terms, id: FuncId) -> &Signature {
+        self.0[id].get_or_insert_with(|| {
+            let types = &module.types;
+            let function = &module.functions[id];
+            let params = function.params.iter().map(|param| (param.ty, param.by_value.or(param.declared)));
+            let mut vars = SmallVec::new();
+            for (ty, declared) in params.chain([(function.result, None)]) {
+                if types.is_pointer(ty) {
+                    vars.push(match declared {
+                        Some(pointee) => terms.of(types, pointee),
+                        None => terms.table.unbound(),
+                    });
+                } else if types.has_pointers(ty) {
+                    vars.push(terms.of(types, ty));
+                }
+            }
+            Signature { vars, scheme: None }
+        })
+    }
+
+    /// Gives a function that has been solved its scheme.
+    pub fn generalise(&mut self, table: &mut Table, function: FuncId) -> &Scheme {
+        let signature = self.0[function].as_mut().expect("generating a function's constraints makes its signature");
+        signature.scheme.insert(table.generalise(&signature.vars))
+    }
+}
