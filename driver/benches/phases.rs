@@ -11,7 +11,7 @@ const RUNS: usize = 5;
 const KERNELS: usize = 2000;
 
 /// A name, milliseconds and megabytes.
-type Row = (String, f64, f64);
+type Measurement = (String, f64, f64);
 
 fn main() {
     let scratch = tempfile::tempdir().expect("a temporary folder");
@@ -34,10 +34,10 @@ fn main() {
 
 /// Times are summed over the files, each at its best run, and memory is the most that any took.
 fn report(title: &str, command: &[&str], files: &[PathBuf], output: &Path) {
-    let mut table = Vec::<Row>::new();
+    let mut table = Vec::<Measurement>::new();
     let mut compiled = 0;
     for file in files {
-        let runs: Option<Vec<Vec<Row>>> = (0..RUNS).map(|_| run(command, file, output)).collect();
+        let runs: Option<Vec<Vec<Measurement>>> = (0..RUNS).map(|_| run(command, file, output)).collect();
         let Some(best) = runs.and_then(|runs| runs.into_iter().min_by(|a, b| a[0].1.total_cmp(&b[0].1))) else {
             continue;
         };
@@ -56,7 +56,7 @@ fn report(title: &str, command: &[&str], files: &[PathBuf], output: &Path) {
 }
 
 /// The whole process, and then its phases. It is capped, because llc runs away on some inputs.
-fn run(command: &[&str], file: &Path, output: &Path) -> Option<Vec<Row>> {
+fn run(command: &[&str], file: &Path, output: &Path) -> Option<Vec<Measurement>> {
     let mut capped = Command::new("timeout");
     capped.args(["60", "prlimit", "--as=4000000000", "time", "-f%M"]).args(command).arg(file).arg("-o").arg(output);
     let start = Instant::now();

@@ -11,7 +11,7 @@ use spv_infer_ir::FloatFormat;
 
 /// rspirv's loader refuses the extended instructions that follow the functions, so they are kept aside.
 #[derive(Default)]
-struct Reader {
+struct TrailerLoader {
     loader: Loader,
     in_function: bool,
     trailer: Vec<Instruction>,
@@ -19,7 +19,7 @@ struct Reader {
     operations: FxHashSet<Option<u32>>,
 }
 
-impl Consumer for Reader {
+impl Consumer for TrailerLoader {
     fn initialize(&mut self) -> ParseAction {
         self.loader.initialize()
     }
@@ -53,7 +53,7 @@ impl Consumer for Reader {
 /// The module, and its reflection instructions.
 fn read(words: &[u32]) -> Result<(Module, Vec<Instruction>), String> {
     const HEADER_WORDS: usize = 5;
-    let mut reader = Reader::default();
+    let mut reader = TrailerLoader::default();
     let mut words = words.to_vec();
     let mut at = HEADER_WORDS;
     while let Some(&first) = words.get(at) {

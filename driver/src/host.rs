@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use spv_infer_ir::{Diagnostic, ErrorKind};
+use spv_infer_ir::Diagnostic;
 use spv_infer_targets::Api;
 
-use crate::names::by_name;
+use crate::names::{by_name, invalid_option};
 use crate::{Abi, Error};
 
 /// What the program that launches the kernels can do for them.
@@ -37,11 +37,10 @@ impl Host {
         api: Api,
         profile: &mut spv_infer_targets::Profile,
     ) -> Result<(), Diagnostic> {
-        let invalid = |message: String| Err(Diagnostic::of(ErrorKind::InvalidOption, message));
         profile.host.answers_requests = self == Self::Standard;
         if self == Self::Clvk {
             if api != Api::Vulkan {
-                return invalid("clvk runs only modules for Vulkan".into());
+                return Err(invalid_option("clvk runs only modules for Vulkan"));
             }
             profile.suit_clvk();
         }
@@ -50,14 +49,14 @@ impl Host {
         for &part in parts {
             match (api, part) {
                 _ if self == Self::Clvk && !profile.host.has(part) => {
-                    return invalid(format!("clvk does not provide --abi {part}"));
+                    return Err(invalid_option(format!("clvk does not provide --abi {part}")));
                 }
                 (Api::Vulkan, _) | (_, Abi::StructBuffers | Abi::Variables | Abi::Panics) => profile.host.add(part),
                 (Api::WebGpu, Abi::BufferViews) => profile.host.add(part),
                 (Api::WebGpu, _) if !is_full => {
-                    return invalid(format!(
+                    return Err(invalid_option(format!(
                         "--abi {part} takes push constants or device addresses, which WebGPU lacks"
-                    ));
+                    )));
                 }
                 // OpenCL's own calls do the rest.
                 _ => {}

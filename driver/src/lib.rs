@@ -99,24 +99,31 @@ fn with_remedies<T>(options: &Options, attempt: &mut dyn FnMut(&Options) -> Resu
 /// Infers the type of every pointer in the sources, as they were written.
 ///
 /// For Vulkan the types are those of the output, unless the sources do not compile and so have none.
+/// The report then has a [warning](Report::warnings).
 pub fn infer(sources: &[Source], options: &Options) -> Result<Report, Error> {
     let (written, addressing) = with_module(sources, options, false, |module, config, _| {
         let addressing = config.profile.pointers.addressing;
         Ok((spv_infer_core::report::Report::as_written(module, addressing), addressing))
     })?;
-    if addressing == Addressing::Logical
-        && let Ok(Report(emitted)) = infer_lowered(sources, options)
-    {
-        return Ok(Report(emitted.with_input(written)));
+    if addressing != Addressing::Logical {
+        return Ok(Report { answers: written, warnings: Vec::new() });
     }
-    Ok(Report(written))
+    Ok(match infer_lowered(sources, options) {
+        Ok(emitted) => Report { answers: emitted.answers.with_input(written), ..emitted },
+        Err(Error(refusal)) => {
+            let warning =
+                Warning(refusal.note("the module does not compile, so the report has the types of the input"));
+            Report { answers: written, warnings: vec![warning] }
+        }
+    })
 }
 
 /// Like [`infer`], on the module that [`compile`] solves. For Vulkan it also gives each object's storage type.
 pub fn infer_lowered(sources: &[Source], options: &Options) -> Result<Report, Error> {
     with_remedies(options, &mut |options| {
         with_module(sources, options, true, |module, config, timings| {
-            Pipeline::new(config, timings, &mut |_, _| {}).report(module).map(Report)
+            let answers = Pipeline::new(config, timings, &mut |_, _| {}).report(module)?;
+            Ok(Report { answers, warnings: Vec::new() })
         })
     })
 }

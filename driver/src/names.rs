@@ -1,4 +1,4 @@
-//! Looks up a name that the user typed.
+//! Looks up a name that the user typed, and refuses a wrong option.
 
 use std::fmt;
 
@@ -13,9 +13,10 @@ pub(crate) fn by_name<T: fmt::Display, I: Iterator<Item = T>>(
 ) -> Result<T, Error> {
     all().find(|known| known.to_string() == name).ok_or_else(|| {
         let names: Vec<String> = all().map(|known| known.to_string()).collect();
-        Error(
-            Diagnostic::of(ErrorKind::InvalidOption, format!("unknown {kind} `{name}`"))
-                .help(format!("choose from {}", names.join(", "))),
-        )
+        Error(invalid_option(format!("unknown {kind} `{name}`")).help(format!("choose from {}", names.join(", "))))
     })
+}
+
+pub(crate) fn invalid_option(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::of(ErrorKind::InvalidOption, message)
 }

@@ -5,11 +5,11 @@ use std::str::FromStr;
 
 use spv_infer_abi::Abi;
 use spv_infer_import::Plan;
-use spv_infer_ir::{Diagnostic, ErrorKind, Remedy, limits};
+use spv_infer_ir::{Diagnostic, Remedy, limits};
 use spv_infer_targets::{Api, Config, Reserves};
 
 use crate::feature::Feature;
-use crate::names::by_name;
+use crate::names::{by_name, invalid_option};
 use crate::{Error, Host, Profile};
 
 /// One LLVM module, as text or bitcode.
@@ -136,7 +136,7 @@ impl Options {
         ];
         for (value, most, what) in ranges {
             if value.is_some_and(|value| !(1..=most).contains(&value.into())) {
-                return Err(Diagnostic::of(ErrorKind::InvalidOption, format!("the {what} must be from 1 to {most}")));
+                return Err(invalid_option(format!("the {what} must be from 1 to {most}")));
             }
         }
         Ok(Reserves {
@@ -165,7 +165,7 @@ impl Options {
             (Some(implied), host) if implied == host => Ok(host),
             (Some(implied), host) => {
                 let message = format!("the profile {implied} names its host, which is not {host}");
-                Err(Diagnostic::of(ErrorKind::InvalidOption, message))
+                Err(invalid_option(message))
             }
         }
     }
@@ -174,15 +174,14 @@ impl Options {
         let target = self.target_for(triple);
         if self.local_bytes.is_some() && target.api != Api::WebGpu {
             let message = format!("--local-bytes is WebGPU's, and on {target} the launch gives that size");
-            return Err(Diagnostic::of(ErrorKind::InvalidOption, message));
+            return Err(invalid_option(message));
         }
         if self.device_floats && target.api == Api::OpenCl {
-            let refusal =
-                Diagnostic::of(ErrorKind::InvalidOption, "--device-floats is Vulkan's, and the target is OpenCL");
+            let refusal = invalid_option("--device-floats is Vulkan's, and the target is OpenCL");
             return Err(refusal.help("leave it out: on OpenCL the arithmetic is always the device's own"));
         }
         if self.workgroup_size.is_some_and(|size| size.contains(&0)) {
-            return Err(Diagnostic::of(ErrorKind::InvalidOption, "a size of workgroup cannot be 0"));
+            return Err(invalid_option("a size of workgroup cannot be 0"));
         }
         let Config { mut profile, reserves, .. } = Config::new(target);
         self.host()?.apply(&self.abi, target.api, &mut profile)?;

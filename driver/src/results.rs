@@ -114,36 +114,44 @@ impl Compiled {
 }
 
 /// The solver's answers for one module.
-pub struct Report(pub(crate) spv_infer_core::report::Report);
+pub struct Report {
+    pub(crate) answers: spv_infer_core::report::Report,
+    pub(crate) warnings: Vec<Warning>,
+}
 
 impl Report {
+    /// For Vulkan, why the types are those of the input, if the sources do not compile.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
     /// Leaves out every function but those with this name.
     pub fn only_function(self, name: &str) -> Result<Self, Error> {
-        self.0.select(name).map(Self).map_err(Error)
+        Ok(Self { answers: self.answers.select(name).map_err(Error)?, ..self })
     }
 
     /// Each signature and each pointer's type, with every cast and fallback and its cause.
     pub fn text(&self) -> String {
-        anstream::adapter::strip_str(&self.0.text()).to_string()
+        anstream::adapter::strip_str(&self.answers.text()).to_string()
     }
 
     /// Only the signatures, and the commonest causes of casts.
     pub fn summary(&self) -> String {
-        anstream::adapter::strip_str(&self.0.summary()).to_string()
+        anstream::adapter::strip_str(&self.answers.summary()).to_string()
     }
 
     /// All that [`text`](Self::text) has, as versioned JSON.
     pub fn json(&self) -> String {
-        self.0.json()
+        self.answers.json()
     }
 
     /// The constraint graph, for Graphviz.
     pub fn dot(&self) -> String {
-        self.0.dot()
+        self.answers.dot()
     }
 
     /// The instructions that led to one pointer's type. The names may have their `@` and `%`.
     pub fn why(&self, function: &str, value: &str) -> Result<String, Error> {
-        Ok(anstream::adapter::strip_str(&self.0.why(function, value).map_err(Error)?).to_string())
+        Ok(anstream::adapter::strip_str(&self.answers.why(function, value).map_err(Error)?).to_string())
     }
 }

@@ -233,8 +233,8 @@ fn print_after_shows_the_module_between_passes() {
     assert!(output.status.success());
     let printed = String::from_utf8(output.stderr).unwrap();
     let (imported, typed) = printed.split_once("; after lower-pointers").unwrap();
-    assert!(imported.starts_with("; after import") && imported.contains("load float, ptr addrspace(1)"), "{imported}");
-    assert!(typed.contains("load float, float addrspace(1)*"), "{typed}");
+    assert!(imported.starts_with("; after import") && imported.contains("%x.1: ptr(1),"), "{imported}");
+    assert!(typed.contains("%x.1: ptr(1, float),"), "{typed}");
     assert!(typed.ends_with("; storage does not run for this input and target\n"), "{typed}");
     assert_eq!(folder.run(COMPILE, "in.ll --print-after nonsense").status.code(), Some(2));
 }

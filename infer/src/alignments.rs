@@ -24,7 +24,7 @@ const WIDEST: u64 = 16;
 
 /// Something that holds pointers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
+enum AlignmentNode {
     Value(Site),
     Result(FuncId),
     Memory,
@@ -42,7 +42,7 @@ impl Misalignments {
         }
         let granules = Flows::of(module).solve();
         let with_granule = |access: Access| {
-            let granule = *granules.get(&Node::Value((access.site.0, access.pointer.as_inst()?)))?;
+            let granule = *granules.get(&AlignmentNode::Value((access.site.0, access.pointer.as_inst()?)))?;
             (!access.is_atomic && granule < needed_alignment(module, &access)).then_some((access, granule))
         };
         Self(Access::all(module).into_iter().filter_map(with_granule).collect())
@@ -102,9 +102,9 @@ fn is_rust(module: &Module) -> bool {
 
 #[derive(Default)]
 struct Flows {
-    edges: FxHashMap<Node, Vec<Node>>,
+    edges: FxHashMap<AlignmentNode, Vec<AlignmentNode>>,
     /// The granule that a node has at most, by a step of its own.
-    steps: Vec<(Node, u64)>,
+    steps: Vec<(AlignmentNode, u64)>,
 }
 
 impl Flows {
@@ -114,7 +114,7 @@ impl Flows {
             if module.types.has_pointers(module.consts.ty(value.as_const().expect("an initialiser is a constant"))) {
                 module.walk_constant(value, &mut |part| {
                     if let Const::Expr(Op::Offset(offset), _) = part {
-                        flows.steps.push((Node::Memory, gcd(WIDEST, offset.constant.unsigned_abs())));
+                        flows.steps.push((AlignmentNode::Memory, gcd(WIDEST, offset.constant.unsigned_abs())));
                     }
                 });
             }
@@ -129,36 +129,36 @@ impl Flows {
 
     fn add(&mut self, module: &Module, body: &Body, site @ (function, id): Site) {
         let inst = &body[id];
-        let here = Node::Value(site);
+        let here = AlignmentNode::Value(site);
         let gives_pointers = module.types.has_pointers(inst.ty);
-        let mut edge = |from: Node, to: Node| self.edges.entry(from).or_default().push(to);
+        let mut edge = |from: AlignmentNode, to: AlignmentNode| self.edges.entry(from).or_default().push(to);
         let node_of = |value: Value| {
             let holder = value.as_inst().filter(|&it| module.types.has_pointers(body[it].ty))?;
-            Some(Node::Value((function, holder)))
+            Some(AlignmentNode::Value((function, holder)))
         };
         let sources = inst.args.iter().filter_map(|&arg| node_of(arg));
         match &inst.op {
             Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
                 if let Some(stored) = inst.stored_value().and_then(node_of) {
-                    edge(stored, Node::Memory);
+                    edge(stored, AlignmentNode::Memory);
                 }
                 if gives_pointers {
-                    edge(Node::Memory, here);
+                    edge(AlignmentNode::Memory, here);
                 }
             }
-            Op::Return => sources.for_each(|source| edge(source, Node::Result(function))),
+            Op::Return => sources.for_each(|source| edge(source, AlignmentNode::Result(function))),
             &Op::Call(callee) if let Some(called) = &module.functions[callee].body => {
                 for (&arg, &param) in inst.args.iter().zip(&called.params) {
                     if let Some(source) = node_of(arg) {
-                        edge(source, Node::Value((callee, param)));
+                        edge(source, AlignmentNode::Value((callee, param)));
                     }
                 }
                 if gives_pointers {
-                    edge(Node::Result(callee), here);
+                    edge(AlignmentNode::Result(callee), here);
                 }
             }
             // The integer may be stored, and loaded as a pointer.
-            Op::Cast(CastOp::PtrToInt) => sources.for_each(|source| edge(source, Node::Memory)),
+            Op::Cast(CastOp::PtrToInt) => sources.for_each(|source| edge(source, AlignmentNode::Memory)),
             Op::Cast(CastOp::IntToPtr) if inst.args[0].as_inst().is_some() => {
                 self.steps.push((here, gcd(WIDEST, known_factor(module, body, inst.args[0]))));
             }
@@ -172,7 +172,7 @@ impl Flows {
         }
     }
 
-    fn solve(mut self) -> FxHashMap<Node, u64> {
+    fn solve(mut self) -> FxHashMap<AlignmentNode, u64> {
         let mut granules = FxHashMap::default();
         while let Some((node, granule)) = self.steps.pop() {
             if granule < granules.get(&node).copied().unwrap_or(WIDEST) {

@@ -30,7 +30,7 @@ pub enum Addressing {
 
 /// Where a pointer comes from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Source {
+enum PointerSource {
     Global(GlobalId),
     /// An alloca of an original function, which is one variable for all the copies that serve an entry point.
     Variable {
@@ -49,14 +49,14 @@ enum Source {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 struct Derivation {
-    source: Source,
+    source: PointerSource,
     /// The source's type, if it has one whose members are told apart.
     declared: Option<TypeId>,
     member_offset: i64,
 }
 
 impl Derivation {
-    fn whole(source: Source) -> Self {
+    fn whole(source: PointerSource) -> Self {
         Self { source, declared: None, member_offset: 0 }
     }
 }
@@ -66,7 +66,7 @@ type Derivations = SmallVec<[Derivation; 4]>;
 
 /// What one copy of a function is for.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Context {
+struct CallContext {
     callee: FuncId,
     /// Under logical addressing entry points never share a copy, since one would then name the other's bindings.
     entry: Option<FuncId>,
@@ -87,7 +87,7 @@ struct Specialiser<'m> {
     module: &'m mut Module,
     addressing: Addressing,
     functions: SecondaryMap<FuncId, FunctionState>,
-    copies: FxHashMap<Context, FuncId>,
+    copies: FxHashMap<CallContext, FuncId>,
     /// The functions whose calls are still to be given copies, each with the derivations of its parameters.
     pending: Vec<(FuncId, Vec<Derivations>)>,
     /// The instructions in all the versions of a helper that serve one entry point.
@@ -167,12 +167,12 @@ impl Specialiser<'_> {
         for (call, callee) in calls {
             let arguments =
                 self.module.body(caller)[call].args.iter().map(|&arg| self.derivations_of(&known, arg)).collect();
-            let copy = self.copy_for(Context { callee, entry: self.functions[caller].entry, arguments });
+            let copy = self.copy_for(CallContext { callee, entry: self.functions[caller].entry, arguments });
             self.module.body_mut(caller)[call].op = Op::Call(copy);
         }
     }
 
-    fn copy_for(&mut self, mut context: Context) -> FuncId {
+    fn copy_for(&mut self, mut context: CallContext) -> FuncId {
         let size = self.module.body(context.callee).insts.len();
         // Past the growth limit, the calls of one entry point share a copy. That costs tags or generic pointers.
         let copied = self.copied.entry((context.callee, context.entry)).or_default();
@@ -207,10 +207,10 @@ impl Specialiser<'_> {
         let global = &self.module.globals[id];
         let derivation = match self.addressing {
             Addressing::Logical => {
-                Derivation { source: Source::Global(id), declared: Some(global.ty), member_offset: 0 }
+                Derivation { source: PointerSource::Global(id), declared: Some(global.ty), member_offset: 0 }
             }
-            Addressing::Physical if global.is_constant => Derivation::whole(Source::Space(Space::CONSTANT)),
-            Addressing::Physical => Derivation::whole(Source::Space(global.space)),
+            Addressing::Physical if global.is_constant => Derivation::whole(PointerSource::Space(Space::CONSTANT)),
+            Addressing::Physical => Derivation::whole(PointerSource::Space(global.space)),
         };
         Derivations::from_elem(derivation, 1)
     }
@@ -247,8 +247,8 @@ impl Specialiser<'_> {
             derivations.dedup();
             if derivations.is_empty() || derivations.len() > derivations.inline_size() {
                 let source = match self.addressing {
-                    Addressing::Logical => Source::Unknown { function, value: id },
-                    Addressing::Physical => Source::Space(types.space(inst.ty).unwrap_or(Space::GENERIC)),
+                    Addressing::Logical => PointerSource::Unknown { function, value: id },
+                    Addressing::Physical => PointerSource::Space(types.space(inst.ty).unwrap_or(Space::GENERIC)),
                 };
                 derivations = Derivations::from_elem(Derivation::whole(source), 1);
             }
@@ -259,10 +259,10 @@ impl Specialiser<'_> {
 
     fn variable(&self, copy: FuncId, alloca: InstId, ty: TypeId) -> Derivation {
         if self.addressing == Addressing::Physical {
-            return Derivation::whole(Source::Space(Space::FUNCTION));
+            return Derivation::whole(PointerSource::Space(Space::FUNCTION));
         }
         let source =
-            Source::Variable { entry: self.functions[copy].entry, function: self.module.original(copy), alloca };
+            PointerSource::Variable { entry: self.functions[copy].entry, function: self.module.original(copy), alloca };
         Derivation { source, declared: Some(ty), member_offset: 0 }
     }
 }

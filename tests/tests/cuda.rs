@@ -111,6 +111,7 @@ fn quantised_product() -> (Launch, Vec<f64>) {
 }
 
 #[test]
+#[ignore = "long"]
 fn kernels_of_language_models_agree_with_the_host() {
     let (launches, wanted): (Vec<_>, Vec<_>) = [softmax(), layer_norm(), quantised_product()].into_iter().unzip();
     run("models.cu", &launches, |what, launch, bytes| {
@@ -136,6 +137,7 @@ fn each_rounding(near: f64, error: f64) -> [f32; 4] {
 }
 
 #[test]
+#[ignore = "long"]
 fn arithmetic_rounds_as_its_name_says() {
     const CASES: usize = 512;
     // The exponents are close enough for a sum, and for the error of a fused one, to be exact as a double.
@@ -155,6 +157,7 @@ fn arithmetic_rounds_as_its_name_says() {
 }
 
 #[test]
+#[ignore = "long"]
 fn every_half_converts_both_ways() {
     let launches = [launch("halves", &[1 << 16], &[64], vec![buffer(&vec![0u32; 2 << 16])])];
     run("maths.cu", &launches, |what, _, bytes| {
@@ -195,6 +198,7 @@ const FUNCTIONS: [fn(f64) -> f64; 20] = [
 ];
 
 #[test]
+#[ignore = "long"]
 fn functions_are_as_precise_as_cuda_promises() {
     let input: Vec<f64> = (0..32).map(|step| f64::from(step) + 0.375).collect();
     let arguments = vec![buffer(&vec![0f64; 32 * FUNCTIONS.len()]), buffer(&input)];

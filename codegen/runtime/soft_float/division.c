@@ -8,8 +8,9 @@
 
 enum { MARGIN = 2 };
 
-// A result so far, and what is left of the operand.
-typedef struct {
+// A result so far, and what is left of the operand. The alignment keeps the calling convention from packing two words
+// into a 64-bit integer, which a device may lack.
+typedef struct __attribute__((aligned(32))) {
     Bits result, remainder;
 } Partial;
 

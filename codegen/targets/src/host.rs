@@ -8,7 +8,7 @@ pub struct Host {
     provided: u32,
     /// Whether it reads the module's own reflection, and gives whatever that asks for.
     pub answers_requests: bool,
-    /// clvk reads the reflection in ways of its own, which `stage3_vulkan/clvk.rs` lists.
+    /// clvk reads the reflection in ways of its own, which `lower/src/vulkan/clvk.rs` lists.
     pub is_clvk: bool,
     /// The size of workgroup with which it launches each kernel that requires none.
     pub workgroup_size: Option<[u32; 3]>,

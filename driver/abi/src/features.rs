@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use Report::*;
+use ReportedIn::*;
 use spirv::Capability;
 
 /// The features that one extension adds, or that Vulkan has always had.
@@ -11,7 +11,7 @@ pub struct FeatureSet {
     pub extension: &'static CStr,
     /// The minor version of Vulkan from which the extension is not needed.
     pub core_from: u32,
-    pub report: Report,
+    pub report: ReportedIn,
     /// The extensions of SPIR-V that it lets a module declare.
     spirv_extensions: &'static str,
     /// In the order of the struct's members, or of the bits. `_` stands for one that no module needs.
@@ -20,7 +20,7 @@ pub struct FeatureSet {
 
 /// Where a device says which features of a set it has. A number is the `sType` of the extension's struct.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Report {
+pub enum ReportedIn {
     /// In `VkPhysicalDeviceFeatures`.
     Core,
     Features(i32),
@@ -36,7 +36,7 @@ const NEVER: u32 = u32::MAX;
 const fn set(
     extension: &'static CStr,
     core_from: u32,
-    report: Report,
+    report: ReportedIn,
     spirv_extensions: &'static str,
     members: &'static str,
 ) -> FeatureSet {

@@ -8,8 +8,8 @@ use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
-use super::identity::{Output, check_outputs, is_standard};
-use super::lowering::Lowering;
+use super::identity::{OutputPath, check_outputs, is_standard};
+use super::lowering::LoweringOptions;
 use super::{Common, files};
 use crate::pipeline::steps;
 use crate::timings::Timings;
@@ -27,7 +27,7 @@ Exit status: 0 when done, 1 when the input is refused, 2 for a wrong command lin
 /// Compiles LLVM IR to SPIR-V for OpenCL, Vulkan or WebGPU
 #[derive(Parser)]
 #[command(name = "spv-compile", after_help = EXAMPLES, arg_required_else_help = true)]
-struct Arguments {
+struct CompileCommand {
     /// LLVM text or bitcode, linked into one module; - is standard input
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
@@ -40,7 +40,7 @@ struct Arguments {
     common: Common,
 
     #[command(flatten)]
-    lowering: Lowering,
+    lowering: LoweringOptions,
 
     /// Write SPIR-V assembly
     #[arg(short = 'S')]
@@ -88,18 +88,18 @@ fn compile_printing(sources: &[Source], options: &Options, mut passes: Vec<Strin
 }
 
 pub fn main() -> ExitCode {
-    super::start(|arguments: Arguments| match arguments.completions {
-        Some(shell) => super::print_completions::<Arguments>(shell),
+    super::start(|arguments: CompileCommand| match arguments.completions {
+        Some(shell) => super::print_completions::<CompileCommand>(shell),
         None => compile(arguments),
     })
 }
 
-fn compile(arguments: Arguments) -> Result<(), Error> {
-    let Arguments { inputs, assembly, line_info, verify, .. } = arguments;
+fn compile(arguments: CompileCommand) -> Result<(), Error> {
+    let CompileCommand { inputs, assembly, line_info, verify, .. } = arguments;
     let prints = assembly || is_standard(&inputs[0]);
     let output = arguments.output.unwrap_or_else(|| if prints { "-".into() } else { inputs[0].with_extension("spv") });
-    let mut named = vec![Output { path: &output, flag: "-o" }];
-    named.extend(arguments.reflect.as_deref().map(|path| Output { path, flag: "--reflect" }));
+    let mut named = vec![OutputPath { path: &output, flag: "-o" }];
+    named.extend(arguments.reflect.as_deref().map(|path| OutputPath { path, flag: "--reflect" }));
     check_outputs(&inputs, &named)?;
     let options = Options { line_info, verify, ..arguments.lowering.added_to(arguments.common.options()) };
     let compiled = compile_printing(&files::read_all(&inputs)?, &options, arguments.print_after)?;

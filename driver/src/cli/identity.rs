@@ -9,9 +9,8 @@ use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use spv_infer_ir::{Diagnostic, ErrorKind};
-
 use crate::Error;
+use crate::names::invalid_option;
 
 /// Linux follows no more links than this either.
 const MOST_LINKS: usize = 40;
@@ -61,7 +60,7 @@ pub fn folder_of(path: &Path) -> &Path {
 
 /// A regular file. A device or a pipe has no identity here, since writing to it replaces nothing.
 #[derive(PartialEq, Eq)]
-enum Identity {
+enum FileIdentity {
     Existing {
         device: u64,
         inode: u64,
@@ -74,7 +73,7 @@ enum Identity {
     },
 }
 
-impl Identity {
+impl FileIdentity {
     fn of_existing(metadata: io::Result<Metadata>) -> Option<Self> {
         let file = metadata.ok().filter(Metadata::is_file)?;
         Some(Self::Existing { device: file.dev(), inode: file.ino() })
@@ -101,18 +100,18 @@ impl Identity {
 }
 
 /// An output, and the flag that names it.
-pub struct Output<'a> {
+pub struct OutputPath<'a> {
     pub path: &'a Path,
     pub flag: &'static str,
 }
 
 /// Refuses an output that is an input, or that would take the place of an earlier output.
-pub fn check_outputs(inputs: &[PathBuf], outputs: &[Output]) -> Result<(), Error> {
-    let inputs: Vec<Identity> = inputs.iter().filter_map(|path| Identity::of_input(path)).collect();
-    let mut earlier: Vec<(Identity, bool)> = Vec::new();
-    for Output { path, flag } in outputs {
+pub fn check_outputs(inputs: &[PathBuf], outputs: &[OutputPath]) -> Result<(), Error> {
+    let inputs: Vec<FileIdentity> = inputs.iter().filter_map(|path| FileIdentity::of_input(path)).collect();
+    let mut earlier: Vec<(FileIdentity, bool)> = Vec::new();
+    for OutputPath { path, flag } in outputs {
         let destination = Destination::of(path);
-        let Some(identity) = Identity::of_output(path, &destination) else { continue };
+        let Some(identity) = FileIdentity::of_output(path, &destination) else { continue };
         // Two outputs can follow each other down one descriptor.
         let is_printed = matches!(destination, Destination::StandardOutput);
         let problem = if inputs.contains(&identity) {
@@ -124,7 +123,7 @@ pub fn check_outputs(inputs: &[PathBuf], outputs: &[Output]) -> Result<(), Error
             continue;
         };
         let name = if is_standard(path) { "the file behind standard output".into() } else { path.to_string_lossy() };
-        let refusal = Diagnostic::of(ErrorKind::InvalidOption, format!("{name} {problem}"));
+        let refusal = invalid_option(format!("{name} {problem}"));
         return Err(Error(refusal.help(format!("name another with {flag}"))));
     }
     Ok(())

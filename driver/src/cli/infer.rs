@@ -38,7 +38,7 @@ enum Command {
         function: Option<String>,
 
         #[command(flatten)]
-        subject: Subject,
+        subject: ReportOptions,
     },
     /// Print the instructions that led to one pointer's type
     Why {
@@ -52,7 +52,7 @@ enum Command {
         value: String,
 
         #[command(flatten)]
-        subject: Subject,
+        subject: ReportOptions,
     },
     /// Print a completion script for a shell
     Completions { shell: Shell },
@@ -69,19 +69,23 @@ enum Format {
 }
 
 #[derive(clap::Args)]
-struct Subject {
+struct ReportOptions {
     #[command(flatten)]
     common: Common,
 
     /// Report on the module that spv-compile solves, not on the module as written
     #[arg(long)]
     lowered: bool,
+    #[command(flatten, next_help_heading = "Compiling")]
+    lowering: super::lowering::LoweringOptions,
 }
 
-impl Subject {
+impl ReportOptions {
     fn report(self, inputs: &[PathBuf]) -> Result<Report, Error> {
         let infer = if self.lowered { crate::infer_lowered } else { crate::infer };
-        infer(&files::read_all(inputs)?, &self.common.options())
+        let report = infer(&files::read_all(inputs)?, &self.lowering.added_to(self.common.options()))?;
+        report.warnings().iter().for_each(super::warn);
+        Ok(report)
     }
 }
 
@@ -91,14 +95,14 @@ pub fn main() -> ExitCode {
             let report =
                 function.iter().try_fold(subject.report(&inputs)?, |report, name| report.only_function(name))?;
             files::print(&match format {
-                Format::Text => report.0.text(),
-                Format::Summary => report.0.summary(),
+                Format::Text => report.answers.text(),
+                Format::Summary => report.answers.summary(),
                 Format::Json => report.json(),
                 Format::Dot => report.dot(),
             })
         }
         Command::Why { input, function, value, subject } => {
-            files::print(&subject.report(&[input])?.0.why(&function, &value).map_err(Error)?)
+            files::print(&subject.report(&[input])?.answers.why(&function, &value).map_err(Error)?)
         }
         Command::Completions { shell } => super::print_completions::<Command>(shell),
     })

@@ -3,7 +3,7 @@
 use crate::Options;
 
 #[derive(clap::Args)]
-pub struct Lowering {
+pub struct LoweringOptions {
     /// On Vulkan, use the device's own division, square root, sign operations and half conversions: faster, not exact
     #[arg(long)]
     device_floats: bool,
@@ -37,7 +37,7 @@ pub struct Lowering {
     level: i64,
 }
 
-impl Lowering {
+impl LoweringOptions {
     pub fn added_to(self, options: Options) -> Options {
         Options {
             device_floats: self.device_floats,

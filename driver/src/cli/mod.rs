@@ -19,8 +19,8 @@ use clap_complete::Shell;
 pub use compile::main as compile;
 pub use infer::main as infer;
 pub use run::main as run;
-use spv_infer_ir::{Diagnostic, ErrorKind};
 
+use crate::names::invalid_option;
 use crate::{Abi, Error, Feature, Host, Options, Profile, Target};
 
 /// The options that every program takes.
@@ -108,7 +108,7 @@ impl Common {
         let abi = Abi::ALL.iter().copied().filter(is_named).collect();
         if host.host == Some(Host::Standard) && profile.as_ref().and_then(Profile::host).is_some() {
             let message = "the profile names its own host, which is not standard";
-            return Err(Error(Diagnostic::of(ErrorKind::InvalidOption, message)));
+            return Err(Error(invalid_option(message)));
         }
         let host = host.host.unwrap_or_default();
         let options = Options { target, entries, profile, features, host, abi, ..Options::default() };

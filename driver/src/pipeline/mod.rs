@@ -11,9 +11,10 @@ use spv_infer_codegen::structure::{self, Structured};
 use spv_infer_codegen::{emit, reflect};
 use spv_infer_core::report::Report;
 use spv_infer_core::{Addressing, Goal, Solved, Stored};
-use spv_infer_ir::{Diagnostic, ErrorKind, Module, Result, release, verify};
+use spv_infer_ir::{Diagnostic, Module, Result, release, verify};
 use spv_infer_targets::{Config, Context, Imported, Legal, Typed};
 
+use crate::names::invalid_option;
 use crate::timings::Timings;
 
 pub struct Output {
@@ -150,7 +151,7 @@ impl<'a> Pipeline<'a> {
         } else if name == "structure" {
             self.structure(Typed::new(module))?.into_module()
         } else {
-            return Err(Diagnostic::of(ErrorKind::InvalidOption, format!("no pass is called `{name}`")));
+            return Err(invalid_option(format!("no pass is called `{name}`")));
         })
     }
 

@@ -8,10 +8,10 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-pub(crate) use named::{Device, LIMITS, PROGRAM_VARIABLES, feature_names};
-use spv_infer_ir::{Diagnostic, ErrorKind};
+pub(crate) use named::{DeviceFacts, LIMITS, PROGRAM_VARIABLES, feature_names};
+use spv_infer_ir::Diagnostic;
 
-use crate::names::by_name;
+use crate::names::{by_name, invalid_option};
 use crate::{Error, Feature, Host};
 
 /// A device that the output must suit. What it lacks is emulated or refused, and what it has is used
@@ -30,7 +30,7 @@ pub struct Profile {
     /// The host that comes with the device, if any does.
     host: Option<Host>,
     /// Without one, the device is taken to have whatever the source needs.
-    device: Option<Device>,
+    device: Option<DeviceFacts>,
     /// Each feature that was added or taken away, and each limit that was set.
     features: Vec<(&'static str, bool)>,
     limits: Vec<(&'static str, u64)>,
@@ -66,7 +66,7 @@ impl Profile {
     /// What `Target::WEBGPU` has by default.
     pub(crate) const WEBGPU: Self = Self::named("webgpu", Some(named::WEBGPU));
 
-    const fn named(name: &'static str, device: Option<Device>) -> Self {
+    const fn named(name: &'static str, device: Option<DeviceFacts>) -> Self {
         Self { name: Cow::Borrowed(name), host: None, device, features: Vec::new(), limits: Vec::new() }
     }
 
@@ -74,7 +74,7 @@ impl Profile {
         [Self::ANY, Self::DESKTOP, Self::ANDROID, Self::MOLTENVK, Self::CLVK].into_iter()
     }
 
-    pub(crate) fn of_device(name: &str, device: Device) -> Self {
+    pub(crate) fn of_device(name: &str, device: DeviceFacts) -> Self {
         Self { name: name.to_owned().into(), device: Some(device), ..Self::ANY }
     }
 
@@ -82,9 +82,9 @@ impl Profile {
     pub fn with(mut self, feature: &str) -> Result<Self, Error> {
         let Some((limit, number)) = feature.split_once('=') else { return self.changed(feature, true) };
         let limit = by_name(|| LIMITS.into_iter(), "limit", limit)?;
-        let most = number.parse().map_err(|_| Error(invalid(format!("`{number}` is not a whole number"))))?;
+        let most = number.parse().map_err(|_| Error(invalid_option(format!("`{number}` is not a whole number"))))?;
         if let Some((_, other)) = self.limits.iter().find(|&&(name, other)| name == limit && other != most) {
-            return Err(Error(invalid(format!("{limit} is set to both {other} and {most}"))));
+            return Err(Error(invalid_option(format!("{limit} is set to both {other} and {most}"))));
         }
         self.limits.push((limit, most));
         Ok(self)
@@ -99,7 +99,10 @@ impl Profile {
         let name = feature.parse().map_or(feature, |feature: Feature| feature.ability());
         let name = by_name(|| feature_names().chain([PROGRAM_VARIABLES]), "device feature", name)?;
         if self.features.contains(&(name, !is_present)) {
-            return Err(Error(invalid(format!("the device is said both to have {} and to lack it", spelled(name)))));
+            return Err(Error(invalid_option(format!(
+                "the device is said both to have {} and to lack it",
+                spelled(name)
+            ))));
         }
         self.features.push((name, is_present));
         Ok(self)
@@ -112,7 +115,7 @@ impl Profile {
         };
         match named::FOUNDATIONS.into_iter().find(contradicts) {
             Some((feature, basis)) => {
-                Err(invalid(format!("a device that has {} has {} too", spelled(feature), spelled(basis))))
+                Err(invalid_option(format!("a device that has {} has {} too", spelled(feature), spelled(basis))))
             }
             None => Ok(()),
         }
@@ -151,10 +154,6 @@ impl Profile {
         let changed = self.limits.iter().rfind(|(name, _)| *name == LIMITS[position]).map(|&(_, most)| most);
         changed.or(self.device.as_ref().map(|device| device.limits[position]))
     }
-}
-
-fn invalid(message: String) -> Diagnostic {
-    Diagnostic::of(ErrorKind::InvalidOption, message)
 }
 
 /// A feature as messages name it.

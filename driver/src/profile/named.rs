@@ -81,12 +81,13 @@ pub const FOUNDATIONS: [(&str, &str); 8] = [
 ];
 
 /// CUDA programs take 48 KiB of shared memory for granted. AMD's driver for Windows has only 32.
-pub const DESKTOP: Device =
-    Device { version: 3, features: Cow::Borrowed(desktop!()), limits: [48 << 10, 1024, 1 << 20] };
+pub const DESKTOP: DeviceFacts =
+    DeviceFacts { version: 3, features: Cow::Borrowed(desktop!()), limits: [48 << 10, 1024, 1 << 20] };
 
-pub const ANDROID: Device = Device { version: 1, features: Cow::Borrowed(common!()), limits: [16 << 10, 128, 4] };
+pub const ANDROID: DeviceFacts =
+    DeviceFacts { version: 1, features: Cow::Borrowed(common!()), limits: [16 << 10, 128, 4] };
 
-pub const MOLTENVK: Device = Device {
+pub const MOLTENVK: DeviceFacts = DeviceFacts {
     version: 3,
     features: Cow::Borrowed(concat!(
         modern!(),
@@ -96,14 +97,14 @@ pub const MOLTENVK: Device = Device {
 };
 
 /// These limits are the defaults, and a host may request higher ones.
-pub const WEBGPU: Device = Device {
+pub const WEBGPU: DeviceFacts = DeviceFacts {
     version: 1,
     features: Cow::Borrowed("imageCubeArray sampleRateShading fragmentStoresAndAtomics"),
     limits: [16 << 10, 256, 8],
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Device {
+pub(crate) struct DeviceFacts {
     /// The minor version of its Vulkan.
     pub version: u8,
     /// Those of `feature_names` that it has, with spaces between them.

@@ -3,7 +3,8 @@
 use spv_infer_ir::{Diagnostic, ErrorKind};
 use spv_infer_targets::{Api, Sizes, Target};
 
-use super::{LIMITS, PROGRAM_VARIABLES, Profile, Support, invalid, named, spelled};
+use super::{LIMITS, PROGRAM_VARIABLES, Profile, Support, named, spelled};
+use crate::names::invalid_option;
 use crate::reflection::{DescriptorType, EntryPoint};
 use crate::{Feature, Reflection};
 
@@ -49,14 +50,14 @@ impl Profile {
         let device = (is_of_vulkan && target.api != Api::Vulkan).then(|| format!("the profile {self}"));
         if let Some(option) = feature.or(limit).or(device) {
             let (api, name) = if target.api == Api::Vulkan { ("OpenCL", "opencl") } else { ("Vulkan", "vulkan") };
-            return Err(invalid(format!("{option} is {api}'s, and the target is {target}"))
+            return Err(invalid_option(format!("{option} is {api}'s, and the target is {target}"))
                 .help(format!("add --target {name}")));
         }
         // Vulkan 1.4 takes no later SPIR-V than 1.3 does.
         if let (Some(device), Some((_, minor))) = (&self.device, target.version)
             && device.version < minor.min(3)
         {
-            return Err(invalid(format!(
+            return Err(invalid_option(format!(
                 "the profile {self} has Vulkan 1.{}, and the target is {target}",
                 device.version
             )));

@@ -5,11 +5,11 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use spv_infer_ir::{Diagnostic, ErrorKind};
 
-use super::named::Device;
+use super::named::DeviceFacts;
 use super::{LIMITS, Profile, feature_names};
 use crate::Error;
+use crate::names::invalid_option;
 
 fn read(json: &[u8]) -> Result<Profile, String> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
@@ -37,7 +37,7 @@ fn read(json: &[u8]) -> Result<Profile, String> {
     };
     let features = feature_names().filter(has).collect::<Vec<_>>().join(" ").into();
     let name = facts.get("deviceName").and_then(|name| name.as_str()).unwrap_or("from vulkaninfo");
-    Ok(Profile::of_device(name, Device { version, features, limits }))
+    Ok(Profile::of_device(name, DeviceFacts { version, features, limits }))
 }
 
 fn lists_compute(stages: Option<&&Value>) -> bool {
@@ -64,7 +64,7 @@ impl Profile {
     pub fn from_vulkaninfo(json: &[u8]) -> Result<Self, Error> {
         read(json).map_err(|problem| {
             let message = format!("this is not a device's description: {problem}");
-            Error(Diagnostic::of(ErrorKind::InvalidOption, message).help("write one with `vulkaninfo --json -o FILE`"))
+            Error(invalid_option(message).help("write one with `vulkaninfo --json -o FILE`"))
         })
     }
 }

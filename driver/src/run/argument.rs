@@ -98,13 +98,8 @@ impl<'a> Argument<'a> {
         }
     }
 
-    /// The bytes of a checked value or struct of this size. `pointer` gives the bits for a member at an offset, which
-    /// is a buffer and an offset into that, or null.
-    pub(super) fn bytes(
-        &self,
-        size: usize,
-        mut pointer: impl FnMut(usize, Option<(&'a Buffer, usize)>) -> Result<u64>,
-    ) -> Result<Vec<u8>> {
+    /// The bytes of a checked value or struct of this size, with the address of each buffer in it.
+    pub(super) fn bytes(&self, size: usize) -> Result<Vec<u8>> {
         let members = match self {
             Self::Value(bytes) => return Ok(bytes[..size].to_vec()),
             Self::Struct(members) => members,
@@ -114,8 +109,8 @@ impl<'a> Argument<'a> {
         for (offset, member) in members {
             let bytes = match member {
                 Self::Value(bytes) => &bytes[..],
-                Self::Buffer(buffer, start) => &pointer(*offset, Some((buffer, *start)))?.to_ne_bytes(),
-                _ => &pointer(*offset, None)?.to_ne_bytes(),
+                Self::Buffer(buffer, start) => &(buffer.address()? + *start as u64).to_ne_bytes(),
+                _ => &[0; 8],
             };
             whole[*offset..][..bytes.len()].copy_from_slice(bytes);
         }

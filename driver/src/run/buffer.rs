@@ -14,10 +14,10 @@ pub struct Buffer {
     size: usize,
     /// What it was made of, if that was floats or signed integers. Unsigned ones may stand for any bits.
     pub(crate) element: Option<Number>,
-    pub(super) memory: Arc<Memory>,
+    pub(super) memory: Arc<BufferMemory>,
 }
 
-pub(super) type Memory = Backend<vulkan::Buffer, opencl::Buffer>;
+pub(super) type BufferMemory = Backend<vulkan::Buffer, opencl::Buffer>;
 
 impl Device {
     /// A buffer that holds a copy of these elements. If they are floats or signed integers, a launch checks that its kernel

@@ -105,3 +105,7 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+pub fn inconsistent() -> Error {
+    Error::new(ErrorKind::InvalidModule, "the module's reflection does not agree with its kernel")
+}

@@ -1,4 +1,4 @@
-//! Images and their formats. The enumerants have OpenCL's numbers, which kernels see on Vulkan too.
+//! Images on a device.
 
 use std::fmt;
 use std::sync::Arc;

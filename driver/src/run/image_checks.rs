@@ -1,7 +1,7 @@
 //! Checks that the image which a kernel is given suits what the kernel does with it.
 
 use super::image_format::spelling;
-use super::image_uses::{ImageUse, Source, Texel};
+use super::image_uses::{ImageUse, ResourceId, TexelKind};
 use super::parameter::argument_title;
 use super::{Argument, Channel, Error, Image, Parameter, Result};
 
@@ -31,9 +31,11 @@ impl ImageUse {
             )));
         }
         // Vulkan's launcher asks the device which formats it can blend.
-        let is_linear = |source: &Source| match *source {
-            Source::Parameter(position) => matches!(arguments.get(position), Some(Argument::Sampler(it)) if it.linear),
-            Source::Binding(..) => false,
+        let is_linear = |source: &ResourceId| match *source {
+            ResourceId::Parameter(position) => {
+                matches!(arguments.get(position), Some(Argument::Sampler(it)) if it.linear)
+            }
+            ResourceId::Binding(..) => false,
         };
         if !format.channel.is_read_as_float() && self.samplers.iter().any(is_linear) {
             return Err(Error::invalid("a linear sampler cannot blend integers"));
@@ -42,7 +44,7 @@ impl ImageUse {
     }
 }
 
-impl Texel {
+impl TexelKind {
     pub(super) fn suits(self, channel: Channel) -> bool {
         match self {
             Self::Float => channel.is_read_as_float(),

@@ -1,4 +1,4 @@
-//! What a kernel does with each of its images, and the check that the image which it is given allows that.
+//! What a kernel does with each of its images.
 
 use spirv::{Decoration, Dim, Op};
 use spv_infer_abi::binary::{Index, Instruction, image_accesses};
@@ -9,12 +9,12 @@ use super::Shape;
 pub(super) struct ImageUse {
     pub(super) shape: Option<Shape>,
     /// A kernel may choose among several kinds of texel at run time.
-    pub(super) texels: Vec<Texel>,
-    pub samplers: Vec<Source>,
+    pub(super) texels: Vec<TexelKind>,
+    pub samplers: Vec<ResourceId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Texel {
+pub(super) enum TexelKind {
     Float,
     /// Only Vulkan's types have a sign.
     Integer {
@@ -24,24 +24,24 @@ pub(super) enum Texel {
 
 /// An image or a sampler, as a launch knows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Source {
+pub(super) enum ResourceId {
     Binding(u32, u32),
     /// On OpenCL, by its position.
     Parameter(usize),
 }
 
 /// The use of each image that an entry point reads or writes, by where it comes from.
-pub(super) fn of(index: &Index, entry: &str) -> Vec<(Source, ImageUse)> {
-    let function = index.all(Op::EntryPoint).find(|it| it.text(2) == entry).map_or(0, |it| it.word(1));
-    let parameters: Vec<Instruction> = index.body(function).filter(|inst| inst.op == Op::FunctionParameter).collect();
+pub(super) fn of(index: &Index, entry: &str) -> Vec<(ResourceId, ImageUse)> {
+    let function = index.entry_function(entry);
+    let parameters: Vec<Instruction> = index.parameters(function).collect();
     let source_of = |id: u32| match index.decoration(id, Decoration::DescriptorSet) {
-        Some(set) => Some(Source::Binding(set, index.decoration(id, Decoration::Binding)?)),
-        None => parameters.iter().position(|it| it.word(1) == id).map(Source::Parameter),
+        Some(set) => Some(ResourceId::Binding(set, index.decoration(id, Decoration::Binding)?)),
+        None => parameters.iter().position(|it| it.word(1) == id).map(ResourceId::Parameter),
     };
-    let mut uses = Vec::<(Source, ImageUse)>::new();
+    let mut uses = Vec::<(ResourceId, ImageUse)>::new();
     for (position, parameter) in parameters.iter().enumerate() {
         let shape = shape_of(index.definition(parameter.word(0)));
-        uses.extend(shape.map(|_| (Source::Parameter(position), ImageUse { shape, ..ImageUse::default() })));
+        uses.extend(shape.map(|_| (ResourceId::Parameter(position), ImageUse { shape, ..ImageUse::default() })));
     }
     for access in image_accesses(index, function) {
         let Some(source) = source_of(access.image) else { continue };
@@ -52,8 +52,8 @@ pub(super) fn of(index: &Index, entry: &str) -> Vec<(Source, ImageUse)> {
         let (_, found) = uses.iter_mut().find(|(known, _)| *known == source).expect("it has been added");
         let declared = index.definition(ty.word(1));
         found.texels.push(match index.definition(access.channel).op {
-            Op::TypeFloat => Texel::Float,
-            _ => Texel::Integer { is_signed: (declared.op == Op::TypeInt).then(|| declared.word(2) != 0) },
+            Op::TypeFloat => TexelKind::Float,
+            _ => TexelKind::Integer { is_signed: (declared.op == Op::TypeInt).then(|| declared.word(2) != 0) },
         });
         found.samplers.extend(access.sampler.and_then(source_of));
     }
@@ -62,11 +62,8 @@ pub(super) fn of(index: &Index, entry: &str) -> Vec<(Source, ImageUse)> {
 
 /// The type of a parameter, or of one descriptor of a variable.
 fn image_type<'w>(index: &Index<'w>, id: u32) -> Instruction<'w> {
-    let mut ty = index.type_of(id);
-    if ty.op == Op::TypePointer {
-        ty = index.definition(ty.word(2));
-    }
-    if matches!(ty.op, Op::TypeArray | Op::TypeRuntimeArray) { index.definition(ty.word(1)) } else { ty }
+    let ty = index.type_of(id);
+    index.descriptor(ty.word(if ty.op == Op::TypePointer { 2 } else { 0 }))
 }
 
 fn shape_of(ty: Instruction) -> Option<Shape> {

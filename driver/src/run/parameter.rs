@@ -5,7 +5,7 @@ use std::fmt;
 use spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass};
 use spv_infer_abi::binary::{Index, natural_layouts};
 
-use super::image_uses::{self, ImageUse, Source};
+use super::image_uses::{self, ImageUse, ResourceId};
 use crate::reflection::{Api, Argument, ArgumentKind, DescriptorType, EntryPoint, Number};
 
 /// One parameter of a kernel.
@@ -81,7 +81,7 @@ impl fmt::Display for ParameterKind {
 
 pub(super) fn of(index: &Index, api: Api, entry: &EntryPoint) -> Vec<Parameter> {
     let uses = image_uses::of(index, &entry.name);
-    let image = |source: Source| uses.iter().find(|(known, _)| *known == source).map(|(_, found)| found.clone());
+    let image = |source: ResourceId| uses.iter().find(|(known, _)| *known == source).map(|(_, found)| found.clone());
     match &entry.arguments {
         _ if api == Api::OpenCl => of_opencl_kernel(index, &entry.name, image),
         Some(arguments) => arguments.iter().filter_map(|it| of_vulkan_argument(index, entry, it, image)).collect(),
@@ -94,7 +94,7 @@ fn of_vulkan_argument(
     index: &Index,
     entry: &EntryPoint,
     argument: &Argument,
-    image: impl Fn(Source) -> Option<ImageUse>,
+    image: impl Fn(ResourceId) -> Option<ImageUse>,
 ) -> Option<Parameter> {
     use ArgumentKind::*;
     let kind = match argument.kind {
@@ -115,7 +115,7 @@ fn of_vulkan_argument(
         SampledImage { set, binding, .. }
         | StorageImage { set, binding, .. }
         | UniformTexelBuffer { set, binding, .. }
-        | StorageTexelBuffer { set, binding, .. } => parameter.image = image(Source::Binding(set, binding)),
+        | StorageTexelBuffer { set, binding, .. } => parameter.image = image(ResourceId::Binding(set, binding)),
         _ => {}
     }
     Some(parameter)
@@ -140,7 +140,7 @@ fn pushed_lane(index: &Index, kernel: &str, offset: u32, size: u32) -> Option<Nu
     if is_whole && index.definition(ty).op != Op::TypeArray { number_of(index, ty) } else { None }
 }
 
-fn of_shader(entry: &EntryPoint, image: impl Fn(Source) -> Option<ImageUse>) -> Vec<Parameter> {
+fn of_shader(entry: &EntryPoint, image: impl Fn(ResourceId) -> Option<ImageUse>) -> Vec<Parameter> {
     use DescriptorType::*;
     let mut parameters = Vec::new();
     for binding in &entry.bindings {
@@ -153,7 +153,7 @@ fn of_shader(entry: &EntryPoint, image: impl Fn(Source) -> Option<ImageUse>) -> 
         if binding.count != Some(1) {
             kind = ParameterKind::Array { element: kind.into(), length: binding.count.map(|count| count as usize) };
         }
-        let image = image(Source::Binding(binding.set, binding.binding));
+        let image = image(ResourceId::Binding(binding.set, binding.binding));
         parameters.push(Parameter { name: binding.name.clone(), kind, number: None, image });
     }
     if entry.push_constant_bytes != 0 {
@@ -164,12 +164,12 @@ fn of_shader(entry: &EntryPoint, image: impl Fn(Source) -> Option<ImageUse>) -> 
 }
 
 /// An OpenCL driver takes any 8 bytes for a buffer's handle, so a launch must know the parameters' types itself.
-fn of_opencl_kernel(index: &Index, name: &str, image: impl Fn(Source) -> Option<ImageUse>) -> Vec<Parameter> {
-    let function = index.all(Op::EntryPoint).find(|entry| entry.text(2) == name).map_or(0, |entry| entry.word(1));
+fn of_opencl_kernel(index: &Index, name: &str, image: impl Fn(ResourceId) -> Option<ImageUse>) -> Vec<Parameter> {
+    let function = index.entry_function(name);
     let layouts = natural_layouts(index);
     let value = |ty| layouts.get(&ty).map_or(ParameterKind::Other, |&(size, _)| ParameterKind::Value { size });
     let mut parameters = Vec::new();
-    for parameter in index.body(function).filter(|inst| inst.op == Op::FunctionParameter) {
+    for parameter in index.parameters(function) {
         let id = parameter.word(1);
         let ty = index.definition(parameter.word(0));
         let by_value = [id, Decoration::FuncParamAttr as u32, FunctionParameterAttribute::ByVal as u32];
@@ -186,7 +186,7 @@ fn of_opencl_kernel(index: &Index, name: &str, image: impl Fn(Source) -> Option<
             name: index.name(id),
             kind,
             number,
-            image: image(Source::Parameter(parameters.len())),
+            image: image(ResourceId::Parameter(parameters.len())),
         });
     }
     parameters

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::image_checks::check;
 use super::parameter::argument_title;
 use super::{
     Argument, Backend, Device, Error, Launch, Module, Outcome, Panic, Parameter, Result, lock, opencl, struct_buffers,
@@ -111,8 +110,8 @@ impl Kernel {
         }
         let surfaces = super::surfaces::Copies::new(&self.name, &self.parameters, arguments)?;
         let passed = surfaces.in_place_of(arguments);
-        check(&self.name, &self.parameters, &passed)?;
-        let call = Call { entry, parameters: &self.parameters, arguments: &passed, launch, local };
+        super::image_checks::check(&self.name, &self.parameters, &passed)?;
+        let call = CheckedLaunch { entry, parameters: &self.parameters, arguments: &passed, launch, local };
         let _turn = lock(&self.program.turn);
         let outcome = match &*self.program.backend {
             Backend::Vulkan(program) => program.launch(&call)?,
@@ -153,7 +152,7 @@ pub(crate) fn check_count(kernel: &str, parameters: &[Parameter], given: usize) 
 }
 
 /// A launch that has passed the checks that both APIs share. Each argument suits its parameter and is on the device.
-pub(super) struct Call<'a> {
+pub(super) struct CheckedLaunch<'a> {
     pub entry: &'a crate::reflection::EntryPoint,
     pub parameters: &'a [Parameter],
     pub arguments: &'a [Argument<'a>],
@@ -162,7 +161,7 @@ pub(super) struct Call<'a> {
     pub local: Option<[usize; 3]>,
 }
 
-impl Call<'_> {
+impl CheckedLaunch<'_> {
     /// Says in an error which argument it is about.
     pub fn blame(&self, index: usize, error: Error) -> Error {
         error.about(argument_title(&self.entry.name, index, &self.parameters[index]))

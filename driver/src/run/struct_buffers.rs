@@ -1,7 +1,8 @@
 //! Passes the buffers in a struct as the arguments that the module has for them.
 
+use super::error::inconsistent;
 use super::parameter::argument_title;
-use super::{Argument, Error, ErrorKind, Parameter, Result};
+use super::{Argument, Error, Parameter, Result};
 use crate::reflection::EntryPoint;
 
 /// Gives the arguments without their structs' pointers, and then those. A pointer that a struct leaves out is null.
@@ -15,7 +16,7 @@ pub(super) fn take_out<'a>(
         let index = pointer.argument as usize;
         let offset = pointer.offset as usize;
         if index >= given.len() || pointer.index as usize != arguments.len() {
-            return Err(Error::new(ErrorKind::InvalidModule, "the module's reflection does not agree with its kernel"));
+            return Err(inconsistent());
         }
         let Some(buffer) = take_pointer(&mut arguments[index], offset) else {
             let error = Error::invalid(format!("it has a pointer at offset {offset}, and is given a number there"));

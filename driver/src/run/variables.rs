@@ -9,7 +9,7 @@ use crate::reflection::{Abi, PanicSite, Variable, VariablePlace};
 /// How many variables an error lists, when the one that was asked for is not among them.
 const MOST_SUGGESTIONS: usize = 12;
 
-enum Transfer<'a> {
+enum VariableCopy<'a> {
     Set(&'a [u8]),
     Get(&'a mut [u8]),
 }
@@ -32,19 +32,18 @@ impl Program {
             Argument::Buffer(..) | Argument::Null => &Argument::Struct(vec![(0, value.clone())]),
             _ => value,
         };
-        let address = |_, pointer: Option<(&super::Buffer, usize)>| match pointer {
-            Some((buffer, offset)) => Ok(buffer.address()? + offset as u64),
-            None => Ok(0),
-        };
-        let bytes = value.check(&ParameterKind::Value { size }, &self.device).and_then(|()| value.bytes(size, address));
-        self.transfer(variable, Transfer::Set(&bytes.map_err(|error| error.about(format!("the variable `{name}`")))?))
+        let bytes = value.check(&ParameterKind::Value { size }, &self.device).and_then(|()| value.bytes(size));
+        self.transfer(
+            variable,
+            VariableCopy::Set(&bytes.map_err(|error| error.about(format!("the variable `{name}`")))?),
+        )
     }
 
     /// Copies a program-scope variable to the host.
     pub fn variable<T: Pod>(&self, name: &str) -> Result<Vec<T>> {
         let variable = self.find_variable(name)?;
         let mut elements = zeroed_elements(variable.size as usize)?;
-        self.transfer(variable, Transfer::Get(bytemuck::cast_slice_mut(&mut elements)))?;
+        self.transfer(variable, VariableCopy::Get(bytemuck::cast_slice_mut(&mut elements)))?;
         Ok(elements)
     }
 
@@ -93,7 +92,7 @@ impl Program {
         })
     }
 
-    fn transfer(&self, variable: &Variable, transfer: Transfer) -> Result<()> {
+    fn transfer(&self, variable: &Variable, transfer: VariableCopy) -> Result<()> {
         if variable.size == 0 {
             return Ok(());
         }
@@ -101,8 +100,8 @@ impl Program {
             (Backend::Vulkan(program), &VariablePlace::InBuffer { set, binding, offset, .. }) => {
                 let buffer = program.variable_buffer((set, binding), offset.saturating_add(variable.size))?;
                 match transfer {
-                    Transfer::Set(bytes) => buffer.write(offset as usize, bytes),
-                    Transfer::Get(bytes) => buffer.read(offset as usize, bytes),
+                    VariableCopy::Set(bytes) => buffer.write(offset as usize, bytes),
+                    VariableCopy::Get(bytes) => buffer.read(offset as usize, bytes),
                 }
             }
             (Backend::OpenCl(built), VariablePlace::Copied { kernel, index, .. }) => {
@@ -111,8 +110,8 @@ impl Program {
                 let staging = self.device.zeroed_buffer(variable.size as usize)?;
                 let copy = |sets| program.copy_variable(kernel, staging.memory.opencl(), *index, sets);
                 match transfer {
-                    Transfer::Set(bytes) => staging.write(0, bytes).and_then(|()| copy(true)),
-                    Transfer::Get(bytes) => copy(false).and_then(|()| staging.read_into(0, bytes)),
+                    VariableCopy::Set(bytes) => staging.write(0, bytes).and_then(|()| copy(true)),
+                    VariableCopy::Get(bytes) => copy(false).and_then(|()| staging.read_into(0, bytes)),
                 }
             }
             _ => Err(Error::new(ErrorKind::InvalidModule, "the module's reflection puts a variable out of reach")),
@@ -121,11 +120,11 @@ impl Program {
 }
 
 /// On OpenCL only the module's own code can reach a variable, and that may not run before a launch has vouched for it.
-fn transfer_early(values: &mut BTreeMap<String, Vec<u8>>, variable: &Variable, transfer: Transfer) -> Result<()> {
+fn transfer_early(values: &mut BTreeMap<String, Vec<u8>>, variable: &Variable, transfer: VariableCopy) -> Result<()> {
     match (transfer, values.get(&variable.name)) {
-        (Transfer::Set(bytes), _) => _ = values.insert(variable.name.clone(), bytes.to_vec()),
-        (Transfer::Get(bytes), Some(value)) if value.len() == bytes.len() => bytes.copy_from_slice(value),
-        (Transfer::Get(_), _) => {
+        (VariableCopy::Set(bytes), _) => _ = values.insert(variable.name.clone(), bytes.to_vec()),
+        (VariableCopy::Get(bytes), Some(value)) if value.len() == bytes.len() => bytes.copy_from_slice(value),
+        (VariableCopy::Get(_), _) => {
             return Err(Error::unsupported(
                 "on OpenCL, a variable of a module from a file can be read only after a launch",
             ));

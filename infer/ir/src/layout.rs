@@ -17,7 +17,7 @@ impl Layout {
 
 /// The alignment that a data layout lists for the types of one width.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Listed {
+pub(crate) struct ListedAlign {
     bits: u32,
     align: u64,
 }
@@ -29,15 +29,16 @@ pub struct DataLayout {
     pub text: String,
     pub pointer_bits: u32,
     pub(crate) pointer_align: u64,
-    integers: Vec<Listed>,
-    pub(crate) floats: Vec<Listed>,
-    pub(crate) vectors: Vec<Listed>,
+    integers: Vec<ListedAlign>,
+    pub(crate) floats: Vec<ListedAlign>,
+    pub(crate) vectors: Vec<ListedAlign>,
 }
 
 impl DataLayout {
     /// Reads a `target datalayout` string that LLVM has accepted, over LLVM's defaults.
     pub fn parse(text: &str) -> Self {
-        let integers = [(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)].map(|(bits, align)| Listed { bits, align }).into();
+        let integers =
+            [(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)].map(|(bits, align)| ListedAlign { bits, align }).into();
         let mut layout = Self {
             text: text.into(),
             pointer_bits: 64,
@@ -55,9 +56,9 @@ impl DataLayout {
                     layout.pointer_bits = bits;
                     layout.pointer_align = bytes(align);
                 }
-                ("i", &[bits, align, ..]) => list(&mut layout.integers, Listed { bits, align: bytes(align) }),
-                ("f", &[bits, align, ..]) => list(&mut layout.floats, Listed { bits, align: bytes(align) }),
-                ("v", &[bits, align, ..]) => list(&mut layout.vectors, Listed { bits, align: bytes(align) }),
+                ("i", &[bits, align, ..]) => list(&mut layout.integers, ListedAlign { bits, align: bytes(align) }),
+                ("f", &[bits, align, ..]) => list(&mut layout.floats, ListedAlign { bits, align: bytes(align) }),
+                ("v", &[bits, align, ..]) => list(&mut layout.vectors, ListedAlign { bits, align: bytes(align) }),
                 _ => {}
             }
         }
@@ -71,14 +72,14 @@ impl DataLayout {
     }
 
     /// Floats and vectors that are not listed align to their size, rounded up to a power of two.
-    pub(crate) fn listed_or_natural(table: &[Listed], bits: u64) -> Layout {
+    pub(crate) fn listed_or_natural(table: &[ListedAlign], bits: u64) -> Layout {
         let bytes = bits.div_ceil(8);
         let listed = table.iter().find(|listed| u64::from(listed.bits) == bits);
         Layout::padded(bytes, listed.map_or(bytes.next_power_of_two(), |listed| listed.align))
     }
 }
 
-fn list(table: &mut Vec<Listed>, new: Listed) {
+fn list(table: &mut Vec<ListedAlign>, new: ListedAlign) {
     match table.binary_search_by_key(&new.bits, |listed| listed.bits) {
         Ok(position) => table[position] = new,
         Err(position) => table.insert(position, new),

@@ -72,7 +72,7 @@ pub struct OpaqueType {
 }
 
 #[derive(Clone, Debug)]
-struct Entry {
+struct TypeEntry {
     ty: Type,
     layout: Layout,
     has_pointers: bool,
@@ -81,7 +81,7 @@ struct Entry {
 
 #[derive(Clone, Debug)]
 pub struct Types {
-    entries: PrimaryMap<TypeId, Entry>,
+    entries: PrimaryMap<TypeId, TypeEntry>,
     interned: Interner<TypeId>,
     pub data_layout: DataLayout,
 }
@@ -112,7 +112,7 @@ impl Types {
     /// A new type, equal to no other, that starts as a copy of `like`. With `define`, which must give each of
     /// its pointers a pointee, it ties a recursive knot.
     pub fn reserve(&mut self, like: TypeId) -> TypeId {
-        self.entries.push(Entry { has_opaque_pointers: false, ..self.entries[like].clone() })
+        self.entries.push(TypeEntry { has_opaque_pointers: false, ..self.entries[like].clone() })
     }
 
     pub fn define(&mut self, reserved: TypeId, ty: Type) {
@@ -133,7 +133,7 @@ impl Types {
         }
     }
 
-    fn entry(&self, ty: Type) -> Entry {
+    fn entry(&self, ty: Type) -> TypeEntry {
         let rules = &self.data_layout;
         let layout = match &ty {
             Type::Void => Layout { size: 0, align: 1 },
@@ -150,14 +150,14 @@ impl Types {
             Type::Ptr(_) | Type::TypedPtr(..) => Layout::padded((rules.pointer_bits / 8).into(), rules.pointer_align),
             Type::Opaque(opaque) => opaque.layout,
         };
-        let any_member = |wanted: fn(&Entry) -> bool| match &ty {
+        let any_member = |wanted: fn(&TypeEntry) -> bool| match &ty {
             Type::Vector(inner, _) | Type::Array(inner, _) | Type::SpecArray(inner, _) => wanted(&self.entries[*inner]),
             Type::Struct(fields) => fields.members.iter().any(|member| wanted(&self.entries[member.ty])),
             _ => false,
         };
         let has_pointers = matches!(ty, Type::Ptr(_) | Type::TypedPtr(..)) || any_member(|it| it.has_pointers);
         let has_opaque_pointers = matches!(ty, Type::Ptr(_)) || any_member(|it| it.has_opaque_pointers);
-        Entry { ty, layout, has_pointers, has_opaque_pointers }
+        TypeEntry { ty, layout, has_pointers, has_opaque_pointers }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (TypeId, &Type)> {

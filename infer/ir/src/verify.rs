@@ -25,12 +25,12 @@ impl Fault {
 
 /// Where an instruction stands. Parameters are at index 0 of the entry block, and a block's code counts from 1.
 #[derive(Clone, Copy)]
-struct Position {
+struct CodePosition {
     block: BlockId,
     index: usize,
 }
 
-type Positions = SecondaryMap<InstId, Option<Position>>;
+type Positions = SecondaryMap<InstId, Option<CodePosition>>;
 
 pub fn verify(module: &Module) -> Result<()> {
     for (function, body) in module.bodies() {
@@ -52,7 +52,7 @@ fn check_body(module: &Module, function: FuncId, body: &Body) -> Result<(), Faul
     let positions = check_blocks(body)?;
     let cfg = Cfg::new(body);
     let dominators = Dominators::new(body, &cfg);
-    let is_available = |value: Value, used: Position| match module.as_const(value) {
+    let is_available = |value: Value, used: CodePosition| match module.as_const(value) {
         Some(Const::Global(global)) => !module.globals[*global].removed,
         Some(Const::Function(function)) => !module.functions[*function].removed,
         Some(_) => true,
@@ -78,7 +78,7 @@ fn check_body(module: &Module, function: FuncId, body: &Body) -> Result<(), Faul
         for (number, &arg) in inst.args.iter().enumerate() {
             let used = match &inst.op {
                 // A phi uses each value at the end of the block that it comes from.
-                Op::Phi(from) => Position { block: from[number], index: usize::MAX },
+                Op::Phi(from) => CodePosition { block: from[number], index: usize::MAX },
                 _ => position,
             };
             if !is_available(arg, used) {
@@ -96,7 +96,7 @@ fn check_body(module: &Module, function: FuncId, body: &Body) -> Result<(), Faul
 fn check_blocks(body: &Body) -> Result<Positions, Fault> {
     let mut positions = Positions::new();
     for &param in &body.params {
-        positions[param] = Some(Position { block: body.order[0], index: 0 });
+        positions[param] = Some(CodePosition { block: body.order[0], index: 0 });
     }
     for &block in &body.order {
         let insts = &body.blocks[block].insts;
@@ -111,7 +111,7 @@ fn check_blocks(body: &Body) -> Result<Positions, Fault> {
             if is_misplaced || positions[id].is_some() {
                 return Err(Fault::at(id, "an instruction is out of place"));
             }
-            positions[id] = Some(Position { block, index });
+            positions[id] = Some(CodePosition { block, index });
         }
     }
     Ok(positions)

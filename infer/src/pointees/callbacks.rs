@@ -17,7 +17,7 @@ use crate::unify::{Strength, Var};
 
 /// One parameter of all the functions whose addresses are in one class, and that have as many parameters.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Slot {
+struct CallbackSlot {
     addresses: Var,
     arity: usize,
     position: usize,
@@ -31,7 +31,7 @@ impl Solver {
             let constraints = &self.constraints[function];
             let vars = &self.instances[function].vars;
             let address = self.terms.known_address(function);
-            let mut list = |slots: &mut Vec<(Slot, Var)>, address: Var, nodes: &[Option<Node>]| {
+            let mut list = |slots: &mut Vec<(CallbackSlot, Var)>, address: Var, nodes: &[Option<Node>]| {
                 // An address that was also used as data has joined a class that says nothing of functions.
                 if self.terms.table.strength(address) != Strength::Unbound {
                     return;
@@ -39,7 +39,7 @@ impl Solver {
                 let addresses = self.terms.table.find(address);
                 let arity = nodes.len();
                 for (position, node) in nodes.iter().enumerate() {
-                    slots.extend(node.map(|node| (Slot { addresses, arity, position }, vars[node])));
+                    slots.extend(node.map(|node| (CallbackSlot { addresses, arity, position }, vars[node])));
                 }
             };
             for &call in &constraints.indirect_calls {

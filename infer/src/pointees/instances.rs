@@ -23,7 +23,7 @@ use crate::unify::{Closed, Open, Parts, Shape, Strength, Table, Var};
 const DEEPEST_KEY: usize = 16;
 
 /// Equal for classes that will close to the same type. An unbound class has none.
-type Key = Option<u64>;
+type InstanceKey = Option<u64>;
 
 /// One call, from one instance of its caller.
 #[derive(Clone)]
@@ -32,7 +32,7 @@ struct CallSite {
     inst: InstId,
     /// The call's copy of each variable of the callee's scheme.
     vars: SmallVec<[Var; 4]>,
-    keys: SmallVec<[Key; 4]>,
+    keys: SmallVec<[InstanceKey; 4]>,
 }
 
 impl Solver {
@@ -94,7 +94,7 @@ impl Solver {
             }
         }
         let mut groups: Vec<Vec<CallSite>> = Vec::new();
-        let mut group_with = FxHashMap::<SmallVec<[Key; 4]>, usize>::default();
+        let mut group_with = FxHashMap::<SmallVec<[InstanceKey; 4]>, usize>::default();
         for site in sites {
             let keys = deciding.iter().map(|&position| site.keys[position]).collect();
             let group = *group_with.entry(keys).or_insert_with(|| {
@@ -170,7 +170,7 @@ fn agree(sites: &[CallSite], position: usize) -> bool {
     known.next().is_none_or(|first| known.all(|key| key == first))
 }
 
-fn key(table: &mut Table, mut var: Var) -> Key {
+fn key(table: &mut Table, mut var: Var) -> InstanceKey {
     if table.strength(var) == Strength::Unbound {
         return None;
     }

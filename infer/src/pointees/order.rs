@@ -22,7 +22,7 @@ pub struct Order {
 
 /// Where an instruction goes in its function's order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
+struct OrderKey {
     /// The length of the longest chain of pointers that it is computed from. So operands come before their users.
     depth: u32,
     /// A hash of what it does, and of what its operands do.
@@ -52,7 +52,7 @@ impl Order {
 
     /// The parameters and the instructions that have to do with pointers.
     pub fn instructions(&self, module: &Module, body: &Body) -> Vec<InstId> {
-        let mut keys = vec![Key::default(); body.insts.len()];
+        let mut keys = vec![OrderKey::default(); body.insts.len()];
         let mut ordered = Vec::new();
         for (position, (id, inst)) in body.values().enumerate() {
             if concerns_pointers(module, body, inst) {
@@ -64,7 +64,7 @@ impl Order {
         ordered.into_iter().map(|(_, id)| id).collect()
     }
 
-    fn key(&self, module: &Module, inst: &Inst, position: usize, keys: &[Key]) -> Key {
+    fn key(&self, module: &Module, inst: &Inst, position: usize, keys: &[OrderKey]) -> OrderKey {
         let mut structure = FxHasher::default();
         let mut identity = FxHasher::default();
         (discriminant(&inst.op), module.types.size(inst.ty), module.types.is_float(inst.ty)).hash(&mut structure);
@@ -94,7 +94,7 @@ impl Order {
             Some(text) => text.hash(&mut identity),
             None => inst.origin.name.number().hash(&mut identity),
         }
-        Key { depth, structure: structure.finish() as u32, identity: identity.finish() as u32 }
+        OrderKey { depth, structure: structure.finish() as u32, identity: identity.finish() as u32 }
     }
 }
 

@@ -6,7 +6,7 @@
 use spv_infer_ir::{FuncId, TypeId, Value};
 
 use super::answers::Regions;
-use super::propagate::{Constraint, Solver};
+use super::propagate::{Inclusion, RegionSolver};
 use super::root::RootId;
 use super::{Congruence, Form, Region};
 
@@ -15,7 +15,7 @@ const MOST_APART: u32 = 16;
 
 /// The roots of a value, or of one member of it.
 #[derive(Clone, Copy)]
-pub struct Roots {
+pub struct MemberRoots {
     /// The first root, and the type, of the whole value.
     first: RootId,
     whole: TypeId,
@@ -23,7 +23,7 @@ pub struct Roots {
     skipped: u32,
 }
 
-impl Roots {
+impl MemberRoots {
     /// Takes any number of pointers, and exposes their objects.
     pub const EXPOSED: Self = Self { first: RootId::EXPOSED, whole: TypeId::VOID, skipped: 0 };
 
@@ -41,7 +41,7 @@ impl Regions {
     }
 }
 
-impl Solver<'_> {
+impl RegionSolver<'_> {
     /// How many pointers a type has, with the elements of an array or a vector counted as one.
     fn pointer_count(&mut self, ty: TypeId) -> u32 {
         let types = &self.module.types;
@@ -75,7 +75,7 @@ impl Solver<'_> {
         first
     }
 
-    pub fn nth_root(&mut self, roots: Roots, number: u32) -> RootId {
+    pub fn nth_root(&mut self, roots: MemberRoots, number: u32) -> RootId {
         if roots.first.is_built_in() || self.pointer_count(roots.whole) > MOST_APART {
             return roots.first;
         }
@@ -83,7 +83,7 @@ impl Solver<'_> {
     }
 
     /// The roots of the member of a whole value that `path` leads to.
-    pub fn member_roots(&mut self, roots: Roots, path: &[u32]) -> Roots {
+    pub fn member_roots(&mut self, roots: MemberRoots, path: &[u32]) -> MemberRoots {
         debug_assert_eq!(roots.skipped, 0, "the path starts from the whole value");
         let types = &self.module.types;
         let mut ty = roots.whole;
@@ -96,30 +96,30 @@ impl Solver<'_> {
             }
             ty = types.member(ty, index.into()).ty;
         }
-        Roots { skipped, ..roots }
+        MemberRoots { skipped, ..roots }
     }
 
     /// Lets each pointer of one `ty` flow from one set of roots to another, moved by `shift`.
-    pub fn flow_each(&mut self, from: Roots, to: Roots, ty: TypeId, shift: Congruence) {
+    pub fn flow_each(&mut self, from: MemberRoots, to: MemberRoots, ty: TypeId, shift: Congruence) {
         // A parameter that outside code may also pass is unknown already. Exposing what we pass makes that cover it.
-        let to = if to.first == RootId::UNKNOWN { Roots::EXPOSED } else { to };
+        let to = if to.first == RootId::UNKNOWN { MemberRoots::EXPOSED } else { to };
         for number in 0..self.pointer_count(ty).min(MOST_APART) {
             let from = self.nth_root(from, number);
             let to = self.nth_root(to, number);
-            self.constrain(from, Constraint::Flow { to, shift });
+            self.constrain(from, Inclusion::Flow { to, shift });
         }
     }
 
     /// Lets the pointers in a value flow into `to`. A value that holds none adds nothing.
-    pub fn flow_value(&mut self, function: FuncId, value: Value, to: Roots) {
+    pub fn flow_value(&mut self, function: FuncId, value: Value, to: MemberRoots) {
         self.flow_moved_value(function, value, to, Congruence::ZERO);
     }
 
-    pub fn flow_moved_value(&mut self, function: FuncId, value: Value, to: Roots, further: Congruence) {
+    pub fn flow_moved_value(&mut self, function: FuncId, value: Value, to: MemberRoots, further: Congruence) {
         let Some(form) = self.form(function, value) else { return };
         let root = form.root;
         let shift = form.shift().plus(further);
         let ty = self.module.type_of(self.module.body(function), value);
-        self.flow_each(Roots::of(root, ty), to, ty, shift);
+        self.flow_each(MemberRoots::of(root, ty), to, ty, shift);
     }
 }

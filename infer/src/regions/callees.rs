@@ -16,13 +16,13 @@
 use spv_infer_ir::*;
 
 use super::Congruence;
-use super::aggregates::Roots;
+use super::aggregates::MemberRoots;
 use super::answers::methods;
-use super::propagate::Solver;
+use super::propagate::RegionSolver;
 use super::root::RootId;
 use crate::Site;
 
-impl Solver<'_> {
+impl RegionSolver<'_> {
     /// Takes note of a function in the region of an indirect call.
     pub fn find_callee(&mut self, site @ (caller, id): Site, function: FuncId) {
         let module = self.module;
@@ -76,8 +76,10 @@ impl Solver<'_> {
         let returned_type = self.module.functions[callee].result;
         let result = self.out.of_inst(site).map(|form| form.root);
         if let Some(returned) = returned.filter(|_| call.ty != TypeId::VOID) {
-            let to = result.filter(|_| returned_type == call.ty).map_or(Roots::EXPOSED, |it| Roots::of(it, call.ty));
-            self.flow_each(Roots::of(returned, returned_type), to, returned_type, Congruence::ZERO);
+            let to = result
+                .filter(|_| returned_type == call.ty)
+                .map_or(MemberRoots::EXPOSED, |it| MemberRoots::of(it, call.ty));
+            self.flow_each(MemberRoots::of(returned, returned_type), to, returned_type, Congruence::ZERO);
         }
         if let Some(result) = result.filter(|_| returned_type != call.ty) {
             self.make_unknown(result, call.ty);
@@ -86,6 +88,6 @@ impl Solver<'_> {
 
     /// The pointers of a value may be made from any integers.
     pub fn make_unknown(&mut self, first: RootId, ty: TypeId) {
-        self.flow_each(Roots::of(RootId::UNKNOWN, ty), Roots::of(first, ty), ty, Congruence::ZERO);
+        self.flow_each(MemberRoots::of(RootId::UNKNOWN, ty), MemberRoots::of(first, ty), ty, Congruence::ZERO);
     }
 }

@@ -11,8 +11,8 @@
 use cranelift_entity::SecondaryMap;
 use spv_infer_ir::*;
 
-use super::aggregates::Roots;
-use super::propagate::{Constraint, IntegerCast, Solver};
+use super::aggregates::MemberRoots;
+use super::propagate::{Inclusion, IntegerCast, RegionSolver};
 use super::root::RootId;
 use super::slots::{Effect, EffectKind};
 use super::users::Users;
@@ -34,7 +34,7 @@ fn depends_on_memory(module: &Module, inst: &Inst) -> bool {
     may_read && module.types.has_pointers(inst.ty)
 }
 
-impl Solver<'_> {
+impl RegionSolver<'_> {
     pub fn add_constraints(&mut self, users: &SecondaryMap<FuncId, Users>) {
         let module = self.module;
         // Most kernels never load a pointer, and then what memory holds does not matter.
@@ -74,16 +74,16 @@ impl Solver<'_> {
             Op::Call(callee) => self.pass_arguments(function, callee, inst.call_arguments()),
             Op::CallIndirect => {
                 if let Some(root) = self.form(function, inst.pointer()).map(|callee| callee.root) {
-                    self.constrain(root, Constraint::IndirectCall(site));
+                    self.constrain(root, Inclusion::IndirectCall(site));
                 }
             }
             Op::Return => {
                 if let Some(root) = self.out.results[function].expand() {
                     let [value] = inst.operands();
-                    self.flow_value(function, value, Roots::of(root, self.module.functions[function].result));
+                    self.flow_value(function, value, MemberRoots::of(root, self.module.functions[function].result));
                 }
             }
-            Op::Cast(CastOp::PtrToInt) => self.flow_value(function, inst.pointer(), Roots::EXPOSED),
+            Op::Cast(CastOp::PtrToInt) => self.flow_value(function, inst.pointer(), MemberRoots::EXPOSED),
             // It only reads characters. If its strings were exposed, they could not stay in the constant space.
             Op::Native(Native { set: NativeSet::OpenCl, name: &"printf", .. }) => {}
             Op::Native(_) | Op::Unsupported(_) => {
@@ -106,7 +106,7 @@ impl Solver<'_> {
 
     /// States where the pointers in the result of `inst` come from. `root` is the first of its roots.
     fn add_sources(&mut self, function: FuncId, body: &Body, inst: &Inst, root: RootId) {
-        let result = Roots::of(root, inst.ty);
+        let result = MemberRoots::of(root, inst.ty);
         match &inst.op {
             // An alloca's root has its object from the start, and what is loaded is an effect on memory.
             Op::Alloca { .. } | Op::Load { .. } | Op::Atomic(..) => {}
@@ -130,7 +130,7 @@ impl Solver<'_> {
             Op::Extract(path) => {
                 let [composite] = inst.operands();
                 let first = self.form(function, composite).expect("a member's pointers are the composite's").root;
-                let member = self.member_roots(Roots::of(first, self.module.type_of(body, composite)), path);
+                let member = self.member_roots(MemberRoots::of(first, self.module.type_of(body, composite)), path);
                 self.flow_each(member, result, inst.ty, Congruence::ZERO);
             }
             Op::Insert(path) => {
@@ -164,11 +164,11 @@ impl Solver<'_> {
             let arg = args.get(position).copied();
             match (arg, root) {
                 (Some(arg), Some(root)) if self.module.type_of(self.module.body(caller), arg) == ty => {
-                    self.flow_value(caller, arg, Roots::of(root, ty));
+                    self.flow_value(caller, arg, MemberRoots::of(root, ty));
                 }
                 // An indirect call may pass a pointer for an integer, or the reverse.
                 (Some(arg), _) => {
-                    self.flow_value(caller, arg, Roots::EXPOSED);
+                    self.flow_value(caller, arg, MemberRoots::EXPOSED);
                     if let Some(root) = root {
                         self.make_unknown(root, ty);
                     }
@@ -188,7 +188,7 @@ impl Solver<'_> {
         if !self.has_escapes && args.iter().any(|&arg| self.form(caller, arg).is_some()) {
             self.has_escapes = true;
             for effect in ANY_EFFECTS {
-                self.constrain(RootId::UNKNOWN, Constraint::Effect(effect));
+                self.constrain(RootId::UNKNOWN, Inclusion::Effect(effect));
             }
         }
         for &arg in args {
@@ -198,7 +198,7 @@ impl Solver<'_> {
 
     /// Code that the solver cannot see gets this value.
     fn escape(&mut self, function: FuncId, value: Value) {
-        self.flow_value(function, value, Roots::EXPOSED);
+        self.flow_value(function, value, MemberRoots::EXPOSED);
         for effect in ANY_EFFECTS {
             self.add_effect(function, value, effect);
         }

@@ -7,9 +7,9 @@
 
 use spv_infer_ir::*;
 
-use super::aggregates::Roots;
+use super::aggregates::MemberRoots;
 use super::answers::Symbol;
-use super::propagate::{Constraint, Solver};
+use super::propagate::{Inclusion, RegionSolver};
 use super::root::RootId;
 use super::slots::{Effect, EffectKind};
 use super::spans::Span;
@@ -21,7 +21,7 @@ use crate::Site;
 const MOST_COPIED_WORDS: u64 = 32;
 
 /// A value that is loaded or stored.
-struct Transfer {
+struct TransferEffect {
     ty: TypeId,
     align: u32,
     /// The first of its roots, if it holds pointers.
@@ -31,13 +31,13 @@ struct Transfer {
     of_data: EffectKind,
 }
 
-impl Solver<'_> {
+impl RegionSolver<'_> {
     /// States an effect whose span counts from `pointer`.
     pub fn add_effect(&mut self, function: FuncId, pointer: Value, effect: Effect) {
         let Some(form) = self.form(function, pointer) else { return };
         let root = form.root;
         let span = effect.span.moved(form.shift(), form.range());
-        self.constrain(root, Constraint::Effect(Effect { span, ..effect }));
+        self.constrain(root, Inclusion::Effect(Effect { span, ..effect }));
     }
 
     pub fn add_effects(&mut self, site @ (function, _): Site, body: &Body, inst: &Inst) {
@@ -60,7 +60,11 @@ impl Solver<'_> {
             let root = self.out.of_inst(site).map(|form| form.root);
             let of_pointers = EffectKind::LoadPointer;
             let of_data = EffectKind::LoadData;
-            self.add_transfer(function, inst.pointer(), Transfer { ty: inst.ty, align, root, of_pointers, of_data });
+            self.add_transfer(
+                function,
+                inst.pointer(),
+                TransferEffect { ty: inst.ty, align, root, of_pointers, of_data },
+            );
         }
         let Some(stored) = inst.stored_value() else { return };
         let ty = self.module.type_of(body, stored);
@@ -68,16 +72,16 @@ impl Solver<'_> {
         if self.module.types.has_pointers(ty) {
             // The value may be at an offset from its own root, so what is stored gets roots of its own.
             let first = self.new_roots(ty);
-            self.flow_value(function, stored, Roots::of(first, ty));
+            self.flow_value(function, stored, MemberRoots::of(first, ty));
             root = Some(first);
         }
         // An atomic that also reads may combine its operand with what was there.
         let of_data = if is_read { EffectKind::StoreData } else { store_of(stored) };
         let of_pointers = EffectKind::StorePointer;
-        self.add_transfer(function, inst.pointer(), Transfer { ty, align, root, of_pointers, of_data });
+        self.add_transfer(function, inst.pointer(), TransferEffect { ty, align, root, of_pointers, of_data });
     }
 
-    fn add_transfer(&mut self, function: FuncId, pointer: Value, transfer: Transfer) {
+    fn add_transfer(&mut self, function: FuncId, pointer: Value, transfer: TransferEffect) {
         let types = &self.module.types;
         // The alignment is that of the whole value, and says less of its members.
         let align = if types.member_count(transfer.ty) == 0 { transfer.align } else { 1 };
@@ -86,7 +90,8 @@ impl Solver<'_> {
             let mut effect = Effect { span, align, kind: transfer.of_data, value: None };
             if types.is_pointer(leaf) {
                 effect.kind = transfer.of_pointers;
-                effect.value = transfer.root.map(|root| self.nth_root(Roots::of(root, transfer.ty), pointers_seen));
+                effect.value =
+                    transfer.root.map(|root| self.nth_root(MemberRoots::of(root, transfer.ty), pointers_seen));
                 pointers_seen += 1;
             }
             self.add_effect(function, pointer, effect);
@@ -164,7 +169,7 @@ impl Solver<'_> {
         let Symbol { object, start } = self.out.symbols[&named];
         // Any entry point may read an initialiser.
         self.object_users[object] = Users::Many;
-        self.constrain(start, Constraint::Flow { to, shift });
+        self.constrain(start, Inclusion::Flow { to, shift });
     }
 }
 

@@ -14,7 +14,7 @@ use spv_infer_ir::*;
 
 use super::affine::{Form, LARGEST_SCALED_STRIDE, MOST_TERMS, Term};
 use super::answers::Symbol;
-use super::propagate::Solver;
+use super::propagate::RegionSolver;
 use super::ranges::range_of;
 use super::root::RootId;
 use super::users::Users;
@@ -22,9 +22,9 @@ use super::{Object, ObjectId};
 use crate::Site;
 
 /// The object of each alloca, by the alloca's site in the function that its own is a copy of.
-type Variables = FxHashMap<(Users, Site), ObjectId>;
+type SharedVariables = FxHashMap<(Users, Site), ObjectId>;
 
-impl Solver<'_> {
+impl RegionSolver<'_> {
     pub fn assign_forms(&mut self, users: &SecondaryMap<FuncId, Users>) {
         let module = self.module;
         self.has_local_arguments =
@@ -41,7 +41,7 @@ impl Solver<'_> {
                 self.out.results[id] = root.into();
             }
         }
-        let mut variables = Variables::default();
+        let mut variables = SharedVariables::default();
         for (function, body) in module.bodies() {
             self.assign_forms_in(function, body, users[function], &mut variables);
         }
@@ -60,7 +60,7 @@ impl Solver<'_> {
     }
 
     /// A value comes before its uses, except in a phi, and a phi is a root. So one pass in order is enough.
-    fn assign_forms_in(&mut self, function: FuncId, body: &Body, users: Users, variables: &mut Variables) {
+    fn assign_forms_in(&mut self, function: FuncId, body: &Body, users: Users, variables: &mut SharedVariables) {
         let start = self.out.inst_forms.len();
         self.out.body_starts[function] = start;
         self.out.inst_forms.resize(start + body.insts.len(), None.into());
@@ -109,7 +109,13 @@ impl Solver<'_> {
         Some(form)
     }
 
-    fn root_of(&mut self, site @ (function, id): Site, inst: &Inst, users: Users, variables: &mut Variables) -> RootId {
+    fn root_of(
+        &mut self,
+        site @ (function, id): Site,
+        inst: &Inst,
+        users: Users,
+        variables: &mut SharedVariables,
+    ) -> RootId {
         let module = self.module;
         let is_pointer = module.types.is_pointer(inst.ty);
         match inst.op {

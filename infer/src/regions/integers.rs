@@ -81,14 +81,14 @@ struct NodeId(u32);
 entity_impl!(NodeId);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Subject {
+enum IntegerSubject {
     Value(FuncId, Value),
     /// What a function returns.
     Result(FuncId),
 }
 
 /// How a node's origins follow from those of others.
-enum Rule {
+enum IntegerRule {
     Fixed(Origins),
     /// A load is the host's if it can only read what the host wrote, and is unknown otherwise.
     Load(Site),
@@ -103,7 +103,7 @@ enum Rule {
     Mixed(Vec<NodeId>),
 }
 
-impl Rule {
+impl IntegerRule {
     fn inputs(&self) -> &[NodeId] {
         match self {
             Self::Fixed(_) | Self::Load(_) => &[],
@@ -115,7 +115,7 @@ impl Rule {
 
 /// The integers from which some others are computed, across calls.
 pub struct Slice {
-    rules: PrimaryMap<NodeId, Rule>,
+    rules: PrimaryMap<NodeId, IntegerRule>,
     users: SecondaryMap<NodeId, Vec<NodeId>>,
     /// The node of each integer that the slice was made for.
     sinks: Vec<NodeId>,
@@ -124,7 +124,7 @@ pub struct Slice {
 impl Slice {
     pub fn new(module: &Module, integers: impl Iterator<Item = (FuncId, Value)>) -> Self {
         let mut slicer = Slicer::new(module);
-        let sinks = integers.map(|(function, value)| slicer.node(Subject::Value(function, value))).collect();
+        let sinks = integers.map(|(function, value)| slicer.node(IntegerSubject::Value(function, value))).collect();
         let mut slice = Self { rules: PrimaryMap::new(), users: SecondaryMap::new(), sinks };
         // Making a rule may number more nodes, each of which then needs its own.
         while let Some(&subject) = slicer.subjects.get(slice.rules.next_key()) {
@@ -143,9 +143,9 @@ impl Slice {
         let mut changed = Vec::new();
         for (node, rule) in &self.rules {
             origins[node] = match *rule {
-                Rule::Fixed(fixed) => fixed,
-                Rule::Load(site) if reads_only_host_data(site) => Origins::HOST,
-                Rule::Load(_) => Origins::UNKNOWN,
+                IntegerRule::Fixed(fixed) => fixed,
+                IntegerRule::Load(site) if reads_only_host_data(site) => Origins::HOST,
+                IntegerRule::Load(_) => Origins::UNKNOWN,
                 _ => continue,
             };
             changed.push(node);
@@ -153,14 +153,14 @@ impl Slice {
         while let Some(input) = changed.pop() {
             for &node in &self.users[input] {
                 let found = match self.rules[node] {
-                    Rule::AnyOf(_) => origins[input],
-                    Rule::Binary { op, operands: [left, right], mask } => {
+                    IntegerRule::AnyOf(_) => origins[input],
+                    IntegerRule::Binary { op, operands: [left, right], mask } => {
                         origins[left].combine(origins[right], |left, right| binary(op, left, right, mask))
                     }
-                    Rule::Mixed(ref inputs) => {
+                    IntegerRule::Mixed(ref inputs) => {
                         inputs.iter().fold(Origins::NUMBER, |all, &it| all.combine(origins[it], Origins::mixed))
                     }
-                    Rule::Fixed(_) | Rule::Load(_) => unreachable!("a node with no inputs uses none"),
+                    IntegerRule::Fixed(_) | IntegerRule::Load(_) => unreachable!("a node with no inputs uses none"),
                 };
                 if origins[node].join(found) != origins[node] {
                     origins[node] = origins[node].join(found);
@@ -195,8 +195,8 @@ fn keeps_address(mask: u64) -> bool {
 /// Numbers the nodes of a slice, and finds their rules.
 struct Slicer<'m> {
     module: &'m Module,
-    subjects: PrimaryMap<NodeId, Subject>,
-    nodes: FxHashMap<Subject, NodeId>,
+    subjects: PrimaryMap<NodeId, IntegerSubject>,
+    nodes: FxHashMap<IntegerSubject, NodeId>,
     /// The direct calls of each function, with their callers.
     calls: SecondaryMap<FuncId, Vec<(FuncId, &'m Inst)>>,
     addressed: EntitySet<FuncId>,
@@ -217,71 +217,75 @@ impl<'m> Slicer<'m> {
         Self { module, subjects: PrimaryMap::new(), nodes: FxHashMap::default(), calls, addressed }
     }
 
-    fn node(&mut self, subject: Subject) -> NodeId {
+    fn node(&mut self, subject: IntegerSubject) -> NodeId {
         *self.nodes.entry(subject).or_insert_with(|| self.subjects.push(subject))
     }
 
     fn nodes(&mut self, function: FuncId, values: &[Value]) -> Vec<NodeId> {
-        values.iter().map(|&value| self.node(Subject::Value(function, value))).collect()
+        values.iter().map(|&value| self.node(IntegerSubject::Value(function, value))).collect()
     }
 
-    fn rule(&mut self, subject: Subject) -> Rule {
+    fn rule(&mut self, subject: IntegerSubject) -> IntegerRule {
         let module = self.module;
         match subject {
-            Subject::Value(function, value) if let Some(id) = value.as_inst() => self.rule_of_inst((function, id)),
-            Subject::Value(_, constant) => Rule::Fixed(match module.as_const(constant) {
+            IntegerSubject::Value(function, value) if let Some(id) = value.as_inst() => {
+                self.rule_of_inst((function, id))
+            }
+            IntegerSubject::Value(_, constant) => IntegerRule::Fixed(match module.as_const(constant) {
                 Some(Const::Bits(_) | Const::Undef) => Origins::NUMBER,
                 Some(Const::Specialised { .. }) => Origins::HOST,
                 _ => Origins::UNKNOWN,
             }),
-            Subject::Result(function) => {
-                let Some(body) = &module.functions[function].body else { return Rule::Fixed(Origins::UNKNOWN) };
+            IntegerSubject::Result(function) => {
+                let Some(body) = &module.functions[function].body else { return IntegerRule::Fixed(Origins::UNKNOWN) };
                 let returns = body.code().filter(|(_, inst)| inst.op == Op::Return);
-                Rule::AnyOf(returns.flat_map(|(_, inst)| self.nodes(function, &inst.args)).collect())
+                IntegerRule::AnyOf(returns.flat_map(|(_, inst)| self.nodes(function, &inst.args)).collect())
             }
         }
     }
 
-    fn rule_of_inst(&mut self, site @ (function, id): Site) -> Rule {
+    fn rule_of_inst(&mut self, site @ (function, id): Site) -> IntegerRule {
         let module = self.module;
         let inst = &module.body(function)[id];
-        let Type::Int(bits) = module.types[inst.ty] else { return Rule::Fixed(Origins::UNKNOWN) };
+        let Type::Int(bits) = module.types[inst.ty] else { return IntegerRule::Fixed(Origins::UNKNOWN) };
         match inst.op {
-            Op::Cast(CastOp::PtrToInt) if bits >= module.types.data_layout.pointer_bits => Rule::Fixed(Origins::OURS),
+            Op::Cast(CastOp::PtrToInt) if bits >= module.types.data_layout.pointer_bits => {
+                IntegerRule::Fixed(Origins::OURS)
+            }
             Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt) | Op::ICmp(_) => {
-                Rule::Mixed(self.nodes(function, &inst.args))
+                IntegerRule::Mixed(self.nodes(function, &inst.args))
             }
             Op::Binary(op) => {
                 let [_, right] = inst.operands();
-                let operands = inst.operands().map(|value| self.node(Subject::Value(function, value)));
+                let operands = inst.operands().map(|value| self.node(IntegerSubject::Value(function, value)));
                 // Sign extension makes a narrow pointer's mask read as a wide one's does.
-                Rule::Binary { op, operands, mask: module.as_signed(right).map(i64::cast_unsigned) }
+                IntegerRule::Binary { op, operands, mask: module.as_signed(right).map(i64::cast_unsigned) }
             }
-            Op::Phi(_) => Rule::AnyOf(self.nodes(function, &inst.args)),
+            Op::Phi(_) => IntegerRule::AnyOf(self.nodes(function, &inst.args)),
             Op::Select => {
                 let [_, if_true, if_false] = inst.operands();
-                Rule::AnyOf(self.nodes(function, &[if_true, if_false]))
+                IntegerRule::AnyOf(self.nodes(function, &[if_true, if_false]))
             }
-            Op::Load { .. } => Rule::Load(site),
-            Op::Call(callee) => Rule::AnyOf(vec![self.node(Subject::Result(callee))]),
+            Op::Load { .. } => IntegerRule::Load(site),
+            Op::Call(callee) => IntegerRule::AnyOf(vec![self.node(IntegerSubject::Result(callee))]),
             Op::Param => self.rule_of_param(site),
-            _ => Rule::Fixed(Origins::UNKNOWN),
+            _ => IntegerRule::Fixed(Origins::UNKNOWN),
         }
     }
 
-    fn rule_of_param(&mut self, (id, param): Site) -> Rule {
+    fn rule_of_param(&mut self, (id, param): Site) -> IntegerRule {
         let function = &self.module.functions[id];
         let calls = self.calls[id].clone();
         if function.entry.is_some() && calls.is_empty() && !self.addressed.contains(id) {
-            return Rule::Fixed(Origins::HOST);
+            return IntegerRule::Fixed(Origins::HOST);
         }
         // It has callers that are not in the list.
         if function.is_root() || self.addressed.contains(id) {
-            return Rule::Fixed(Origins::UNKNOWN);
+            return IntegerRule::Fixed(Origins::UNKNOWN);
         }
         let position = self.module.body(id).params.iter().position(|&it| it == param).expect("it is a parameter");
-        Rule::AnyOf(
-            calls.iter().map(|&(caller, call)| self.node(Subject::Value(caller, call.args[position]))).collect(),
+        IntegerRule::AnyOf(
+            calls.iter().map(|&(caller, call)| self.node(IntegerSubject::Value(caller, call.args[position]))).collect(),
         )
     }
 }

@@ -10,7 +10,7 @@
 //! | computed data | unknown | |
 //! | a constant number | a number | |
 
-use super::propagate::Solver;
+use super::propagate::RegionSolver;
 use super::root::RootId;
 use super::slots::{Effect, EffectKind, Slot};
 use super::spans::{Overlap, Span};
@@ -19,7 +19,7 @@ use super::{Congruence, ObjectId};
 /// An object with this many slots takes every further effect to be at any offset, which bounds the pairs to connect.
 const MOST_SLOTS: usize = 512;
 
-impl Solver<'_> {
+impl RegionSolver<'_> {
     pub fn apply_initial(&mut self, object: ObjectId, effect: Effect) {
         self.apply(effect, object, Congruence::ZERO, false);
     }

@@ -68,7 +68,7 @@ impl Regions {
     }
 
     pub(super) fn solve(module: &Module) -> Result<Self> {
-        let mut solver = propagate::Solver::new(module);
+        let mut solver = propagate::RegionSolver::new(module);
         let users = users::of_functions(module);
         solver.assign_forms(&users);
         solver.add_constraints(&users);

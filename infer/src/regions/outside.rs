@@ -10,7 +10,7 @@
 use spv_infer_ir::Result;
 
 use super::integers::{Owner, Slice};
-use super::propagate::{IntegerCast, Solver};
+use super::propagate::{IntegerCast, RegionSolver};
 use super::root::RootId;
 use super::spans::Span;
 use super::{Object, ObjectId, Provenance};
@@ -20,7 +20,7 @@ use crate::Site;
 /// to be looked at again. After this many rounds, no load is taken to be the host's.
 const MOST_ROUNDS: usize = 3;
 
-impl Solver<'_> {
+impl RegionSolver<'_> {
     /// Solves all constraints, with those that depend on whose an address is.
     pub fn propagate_with_outside(&mut self) -> Result<()> {
         self.propagate()?;

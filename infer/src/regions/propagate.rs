@@ -20,7 +20,7 @@ use crate::Site;
 
 /// What follows from a root's region.
 #[derive(Clone, Copy)]
-pub enum Constraint {
+pub enum Inclusion {
     /// Another root's region includes it, moved by `shift`.
     Flow { to: RootId, shift: Congruence },
     /// The effect applies to each of its objects.
@@ -63,7 +63,7 @@ impl Worklist {
     }
 }
 
-pub struct Solver<'m> {
+pub struct RegionSolver<'m> {
     pub module: &'m Module,
     pub out: Regions,
     pub has_local_arguments: bool,
@@ -74,13 +74,13 @@ pub struct Solver<'m> {
     /// Whether an undefined function has been given a pointer.
     pub has_escapes: bool,
     pub integer_casts: Vec<IntegerCast>,
-    constraints: SecondaryMap<RootId, SmallVec<[Constraint; 1]>>,
+    constraints: SecondaryMap<RootId, SmallVec<[Inclusion; 1]>>,
     worklist: Worklist,
     /// How often an object has been put through a constraint.
     steps: usize,
 }
 
-impl<'m> Solver<'m> {
+impl<'m> RegionSolver<'m> {
     pub fn new(module: &'m Module) -> Self {
         let mut solver = Self {
             module,
@@ -106,7 +106,7 @@ impl<'m> Solver<'m> {
             let made = solver.out.regions.push(Region::of_provenance(provenance));
             debug_assert_eq!(made.index(), root.index());
         }
-        solver.constrain(RootId::EXPOSED, Constraint::Flow { to: RootId::ROUND_TRIP, shift: Congruence::ANY });
+        solver.constrain(RootId::EXPOSED, Inclusion::Flow { to: RootId::ROUND_TRIP, shift: Congruence::ANY });
         solver.flow(RootId::ROUND_TRIP, RootId::UNKNOWN);
         solver
     }
@@ -121,13 +121,13 @@ impl<'m> Solver<'m> {
         self.out.regions.push(Region { targets: [(object, Congruence::ZERO)].into(), ..Region::default() })
     }
 
-    pub fn constrain(&mut self, root: RootId, constraint: Constraint) {
+    pub fn constrain(&mut self, root: RootId, constraint: Inclusion) {
         self.constraints[root].push(constraint);
         self.worklist.push(root);
     }
 
     pub fn flow(&mut self, from: RootId, to: RootId) {
-        self.constrain(from, Constraint::Flow { to, shift: Congruence::ZERO });
+        self.constrain(from, Inclusion::Flow { to, shift: Congruence::ZERO });
     }
 
     /// Moves a root's provenance up to at least this.
@@ -185,15 +185,15 @@ impl<'m> Solver<'m> {
     }
 
     #[inline]
-    fn satisfy(&mut self, constraint: Constraint, region: &Region) {
+    fn satisfy(&mut self, constraint: Inclusion, region: &Region) {
         match constraint {
-            Constraint::Flow { to, shift } => {
+            Inclusion::Flow { to, shift } => {
                 let is_visible = |object| !self.root_users[to].excludes(self.object_users[object]);
                 if self.out.regions[to].include(region, shift, is_visible) {
                     self.worklist.push(to);
                 }
             }
-            Constraint::Effect(effect) => {
+            Inclusion::Effect(effect) => {
                 let is_speculative = !region.is_exact();
                 for &(object, start) in &region.targets {
                     self.apply(effect, object, start, is_speculative);
@@ -202,7 +202,7 @@ impl<'m> Solver<'m> {
                     self.apply_outside(effect);
                 }
             }
-            Constraint::IndirectCall(site) => {
+            Inclusion::IndirectCall(site) => {
                 for object in region.objects() {
                     if let Object::Function(callee) = self.out.objects[object] {
                         self.find_callee(site, callee);

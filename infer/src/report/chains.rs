@@ -53,7 +53,7 @@ pub enum Reason {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Edge {
+pub(super) struct ReasonEdge {
     pub(super) to: PointId,
     pub(super) link: Link,
     pub(super) cause: PackedOption<InstId>,
@@ -81,7 +81,7 @@ impl Reasons {
         self.points[self.evidence[self.id(point).index()]]
     }
 
-    pub(super) fn spread(&mut self, edges: &Adjacency<PointId, Edge>, seeds: &[(Point, Reason)]) {
+    pub(super) fn spread(&mut self, edges: &Adjacency<PointId, ReasonEdge>, seeds: &[(Point, Reason)]) {
         let mut queue = VecDeque::new();
         for &(point, reason) in seeds {
             let id = self.id(point);
@@ -91,7 +91,7 @@ impl Reasons {
             }
         }
         while let Some(from) = queue.pop_front() {
-            for &Edge { to, link, cause } in edges.of(from) {
+            for &ReasonEdge { to, link, cause } in edges.of(from) {
                 if matches!(self.reasons[to.index()], Reason::Unexplained) {
                     self.reasons[to.index()] = Reason::Linked { from: self.points[from], link, cause: cause.expand() };
                     self.evidence[to.index()] = self.evidence[from.index()];

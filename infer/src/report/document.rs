@@ -85,14 +85,14 @@ pub struct Summary {
 }
 
 /// Writes the document, and remembers the types that it has shown.
-struct Writer<'r> {
+struct DocumentWriter<'r> {
     report: &'r Report,
     spellings: FxHashMap<TypeId, String>,
 }
 
 impl Report {
     pub(super) fn document(&self) -> Document {
-        let mut writer = Writer { report: self, spellings: FxHashMap::default() };
+        let mut writer = DocumentWriter { report: self, spellings: FxHashMap::default() };
         let objects = self.objects();
         let globals = if self.selected.is_none() && objects.is_none() { writer.globals() } else { Vec::new() };
         let mut functions = Vec::new();
@@ -123,7 +123,7 @@ impl Report {
     }
 }
 
-impl Writer<'_> {
+impl DocumentWriter<'_> {
     fn show(&mut self, ty: TypeId) -> String {
         self.spellings.entry(ty).or_insert_with(|| self.report.show(ty)).clone()
     }

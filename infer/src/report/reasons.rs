@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
 use super::Report;
-use super::chains::{Edge, Link, Point, PointId, Reason, Reasons};
+use super::chains::{Link, Point, PointId, Reason, ReasonEdge, Reasons};
 use crate::adjacency::Adjacency;
 use crate::pointees::Answer;
 use crate::pointees::constraints::{Constraint, Constraints, Rule, Subject};
@@ -18,7 +18,7 @@ use crate::{Path, first_members};
 pub(super) struct Graph<'r> {
     pub(super) report: &'r Report,
     pub(super) numbering: &'r Reasons,
-    pub(super) edges: Vec<(PointId, Edge)>,
+    pub(super) edges: Vec<(PointId, ReasonEdge)>,
     /// The points whose own declaration or access gives exactly their type.
     pub(super) exact: Vec<(Point, Reason)>,
     /// The points that only know of a part of their type.
@@ -27,7 +27,7 @@ pub(super) struct Graph<'r> {
 
 impl Graph<'_> {
     pub(super) fn link(&mut self, from: Point, to: Point, link: Link, cause: PackedOption<InstId>) {
-        self.edges.push((self.numbering.id(from), Edge { to: self.numbering.id(to), link, cause }));
+        self.edges.push((self.numbering.id(from), ReasonEdge { to: self.numbering.id(to), link, cause }));
     }
 
     pub(super) fn link_if_equal(&mut self, a: Point, b: Point, link: Link, cause: PackedOption<InstId>) {

@@ -27,7 +27,7 @@ struct Distance {
 }
 
 /// An access through a pointer that is made from the one in question.
-struct Use {
+struct PointerUse {
     site: Site,
     ty: TypeId,
     distance: Distance,
@@ -103,7 +103,7 @@ impl Report {
         let is_unused = self.uses(point).is_empty() && matches!(self.reasons().of(evidence), Reason::Used(_));
         let witness = if is_unused { evidence } else { point };
         let pointee = self.answer(witness).ty;
-        let (agreeing, clashing): (Vec<Use>, _) =
+        let (agreeing, clashing): (Vec<PointerUse>, _) =
             self.uses(witness).into_iter().partition(|it| self.agrees(pointee, it));
         text += &self.list(function, &format!("uses that agree with {}:", self.show(pointee)), &agreeing);
         text += &self.list(function, &format!("{WARNING}uses that clash:{WARNING:#}"), &clashing);
@@ -182,7 +182,7 @@ impl Report {
     }
 
     /// Follows a pointer forward, into callees too, and gives the accesses that it reaches, the nearest first.
-    fn uses(&self, start: Point) -> Vec<Use> {
+    fn uses(&self, start: Point) -> Vec<PointerUse> {
         let mut outgoing = FxHashMap::default();
         let mut seen = FxHashSet::from_iter([start]);
         let mut uses = Vec::new();
@@ -198,7 +198,7 @@ impl Report {
                 let node = match constraint.rule {
                     Rule::Access { held, .. } => {
                         let ty = self.pointees.erased(self.answer(Point { function, node: held }).ty);
-                        uses.extend(constraint.cause.map(|inst| Use { site: (function, inst), ty, distance }));
+                        uses.extend(constraint.cause.map(|inst| PointerUse { site: (function, inst), ty, distance }));
                         continue;
                     }
                     Rule::Member { offset, member, .. } => {
@@ -227,18 +227,18 @@ impl Report {
         Adjacency::new(constraints.subjects.len(), constraints.list.iter().map(|&it| (it.rule.ends().0, it)))
     }
 
-    fn agrees(&self, pointee: TypeId, used: &Use) -> bool {
+    fn agrees(&self, pointee: TypeId, used: &PointerUse) -> bool {
         let types = &self.module.types;
         let path = Path::to_offset(types, pointee, used.distance.constant, &used.distance.strides);
         path.is_some_and(|path| first_members(types, path.end).any(|ty| self.pointees.erased(ty) == used.ty))
     }
 
-    fn list(&self, function: FuncId, heading: &str, uses: &[Use]) -> String {
+    fn list(&self, function: FuncId, heading: &str, uses: &[PointerUse]) -> String {
         if uses.is_empty() {
             return String::new();
         }
         let mut text = format!("  {heading}\n");
-        for Use { site, ty, distance } in uses.iter().take(MOST_USES) {
+        for PointerUse { site, ty, distance } in uses.iter().take(MOST_USES) {
             let mut remark = format!("{} at byte {}", self.show(*ty), distance.constant);
             for (stride, index) in distance.strides.iter().zip('i'..='z') {
                 remark += &format!(" + {stride}{index}");

@@ -22,7 +22,7 @@ use crate::{Pointees, Site, first_members, gcd};
 const LONG_ARRAY: u64 = 65_000;
 const ROW: u64 = 1 << 12;
 
-enum Fit {
+enum StorageFit {
     Fits,
     /// The first access that the type cannot serve, or serves worse than words would.
     FailsAt(Site),
@@ -105,7 +105,7 @@ impl Solution {
         };
         let row = module.types.array(element, ROW);
         let rows = Storage { ty: module.types.array(row, count.div_ceil(ROW)), ..flat };
-        if matches!(self.fit(module, rows, accesses), Fit::Fits) { rows } else { flat }
+        if matches!(self.fit(module, rows, accesses), StorageFit::Fits) { rows } else { flat }
     }
 
     fn first_fit(
@@ -120,9 +120,9 @@ impl Solution {
         for ty in self.candidates(&mut module.types, declared, contents) {
             let storage = Storage { ty, memory, flattened_by: None };
             let misfit = match self.fit(module, storage, accesses) {
-                Fit::Fits => return self.without_rows_if_crossed(module, storage, accesses),
-                Fit::FailsAt(site) => Some(site),
-                Fit::Illegal => accesses.first().map(|first| first.access.site),
+                StorageFit::Fits => return self.without_rows_if_crossed(module, storage, accesses),
+                StorageFit::FailsAt(site) => Some(site),
+                StorageFit::Illegal => accesses.first().map(|first| first.access.site),
             };
             flattened_by = flattened_by.or(misfit);
         }
@@ -156,7 +156,7 @@ impl Solution {
         }
         let flat = Storage { ty: filled_with(types, nested.ty, element), ..nested };
         let is_better = self.splits(module, nested, accesses) > self.splits(module, flat, accesses);
-        if is_better && matches!(self.fit(module, flat, accesses), Fit::Fits) { flat } else { nested }
+        if is_better && matches!(self.fit(module, flat, accesses), StorageFit::Fits) { flat } else { nested }
     }
 
     /// A driver keeps a small array in registers, and chooses among all that a subscript may name. Where each subscript
@@ -173,7 +173,7 @@ impl Solution {
         }
         let row = module.types.array(TypeId::I32, stride / 4);
         let rows = Storage { ty: module.types.array(row, bytes / stride), ..words };
-        if matches!(self.fit(module, rows, accesses), Fit::Fits) { rows } else { words }
+        if matches!(self.fit(module, rows, accesses), StorageFit::Fits) { rows } else { words }
     }
 
     /// How many times the accesses divide an index at run time.
@@ -202,9 +202,9 @@ impl Solution {
         candidates
     }
 
-    fn fit(&mut self, module: &mut Module, storage: Storage, accesses: &[ObjectAccess]) -> Fit {
+    fn fit(&mut self, module: &mut Module, storage: Storage, accesses: &[ObjectAccess]) -> StorageFit {
         if !self.freedoms.allows(&module.types, storage.ty, storage.memory) {
-            return Fit::Illegal;
+            return StorageFit::Illegal;
         }
         let mut padding = PaddingUse::default();
         let is_words = matches!(module.types[storage.ty], Type::Int(32) | Type::Array(TypeId::I32, _));
@@ -215,7 +215,7 @@ impl Solution {
                 continue;
             }
             let ty = self.packed(&mut module.types, access.ty);
-            let Some(plan) = self.plan(module, storage, reach) else { return Fit::FailsAt(access.site) };
+            let Some(plan) = self.plan(module, storage, reach) else { return StorageFit::FailsAt(access.site) };
             let mut is_served = !(access.is_atomic && matches!(plan, Plan::Members(_) | Plan::Halves(_)));
             let is_private_and_split = storage.memory == MemoryKind::Function && matches!(plan, Plan::Halves(_));
             plan.pieces(&mut |piece| {
@@ -229,10 +229,10 @@ impl Solution {
                 }
             });
             if !is_served {
-                return Fit::FailsAt(access.site);
+                return StorageFit::FailsAt(access.site);
             }
         }
-        Fit::Fits
+        StorageFit::Fits
     }
 
     /// Only a copy may skip padding. A shader's copies are of whole structs, whose padding means nothing.

@@ -34,7 +34,7 @@ pub enum Encoding {
 
 /// A pointer that passes from one root to another, moved by `shift` on the way.
 #[derive(Clone, Copy)]
-struct Flow {
+struct PointerFlow {
     from: RootId,
     to: RootId,
     shift: Congruence,
@@ -42,16 +42,16 @@ struct Flow {
 
 /// A root that a typed pointer could stand for.
 #[derive(Clone, Copy)]
-struct Candidate {
+struct EncodingCandidate {
     root: RootId,
     is_param: bool,
 }
 
 /// What the module does with its roots, apart from accesses.
 #[derive(Default)]
-struct Uses {
-    flows: Vec<Flow>,
-    candidates: Vec<Candidate>,
+struct RootUses {
+    flows: Vec<PointerFlow>,
+    candidates: Vec<EncodingCandidate>,
     /// The roots of allocas.
     variables: Vec<RootId>,
     /// Roots that are compared or packed, so that their tags and offsets must be known.
@@ -73,7 +73,7 @@ impl Solution {
     }
 
     pub(super) fn choose_encodings(&mut self, module: &mut Module, accesses: &[Access], variable_pointers: bool) {
-        let uses = Uses::collect(module, &self.regions);
+        let uses = RootUses::collect(module, &self.regions);
         self.inspected.clone_from(&uses.inspected);
         for &root in &uses.variables {
             self.is_variable[root] = true;
@@ -106,7 +106,7 @@ impl Solution {
                 self.storage[object].memory = MemoryKind::Private;
             }
             // A typed pointer to one of those would now have the wrong storage class.
-            for &Candidate { root, .. } in &uses.candidates {
+            for &EncodingCandidate { root, .. } in &uses.candidates {
                 if self.regions.regions[root].objects().any(|it| self.storage[it].memory == MemoryKind::Private) {
                     demoted.push(root);
                 }
@@ -115,7 +115,12 @@ impl Solution {
     }
 
     /// The space and the pointee of a typed pointer that could reach all of a root's targets.
-    fn pointer_type(&self, types: &Types, candidate: Candidate, variable_pointers: bool) -> Option<(Space, TypeId)> {
+    fn pointer_type(
+        &self,
+        types: &Types,
+        candidate: EncodingCandidate,
+        variable_pointers: bool,
+    ) -> Option<(Space, TypeId)> {
         let region = &self.regions.regions[candidate.root];
         if region.may_be_number() {
             return None;
@@ -155,7 +160,7 @@ impl Solution {
         realigned.is_none() && planner.plan(&offset, ty).is_some()
     }
 
-    fn demote_mismatched(&self, types: &Types, flows: &[Flow], demoted: &mut Vec<RootId>) {
+    fn demote_mismatched(&self, types: &Types, flows: &[PointerFlow], demoted: &mut Vec<RootId>) {
         for flow in flows {
             if !self.can_convert(types, flow) {
                 demoted.extend([flow.from, flow.to]);
@@ -164,7 +169,7 @@ impl Solution {
     }
 
     /// Whether the encoding at the end of a flow can be made from that at its start.
-    fn can_convert(&self, types: &Types, &Flow { from, to, shift }: &Flow) -> bool {
+    fn can_convert(&self, types: &Types, &PointerFlow { from, to, shift }: &PointerFlow) -> bool {
         match (self.typed[from], self.typed[to]) {
             (None, None) => true,
             // A typed pointer has no tag or offset to give.
@@ -212,7 +217,7 @@ fn counts_whole_elements(types: &Types, offset: Congruence, element: TypeId) -> 
     offset.stride.is_multiple_of(size) && offset.constant % size as i64 == 0
 }
 
-impl Uses {
+impl RootUses {
     fn collect(module: &Module, regions: &Regions) -> Self {
         let mut uses = Self::default();
         for (function, body) in module.bodies() {
@@ -223,7 +228,7 @@ impl Uses {
 
     fn add_flow(&mut self, from: Option<&Form>, to: Option<RootId>) {
         if let (Some(from), Some(to)) = (from, to) {
-            self.flows.push(Flow { from: from.root, to, shift: from.shift() });
+            self.flows.push(PointerFlow { from: from.root, to, shift: from.shift() });
         }
     }
 
@@ -231,7 +236,7 @@ impl Uses {
         let form = |value| regions.of_value(module, function, value);
         let returns_pointer = module.types.is_pointer(module.functions[function].result);
         let result = if returns_pointer { regions.results[function].expand() } else { None };
-        self.candidates.extend(result.map(|root| Candidate { root, is_param: false }));
+        self.candidates.extend(result.map(|root| EncodingCandidate { root, is_param: false }));
         for (id, inst) in body.values() {
             // The instruction's own root, if it is a lone pointer and not an offset from another.
             let own = match regions.of_inst((function, id)) {
@@ -244,7 +249,7 @@ impl Uses {
                     for &arg in &inst.args {
                         self.add_flow(form(arg).as_deref(), own);
                     }
-                    self.candidates.extend(own.map(|root| Candidate { root, is_param: inst.op == Op::Param }));
+                    self.candidates.extend(own.map(|root| EncodingCandidate { root, is_param: inst.op == Op::Param }));
                 }
                 Op::Offset(_) => self.add_flow(regions.long_offsets.get(&(function, id)), own),
                 Op::Return => {

@@ -24,7 +24,7 @@ const MOST_ARMS: usize = 256;
 
 /// Constants stay apart from variables, since a driver copies an array that is written for each invocation.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum PoolKind {
     Constant,
     Variable,
 }
@@ -32,7 +32,7 @@ enum Kind {
 /// An object that may go into a pool.
 #[derive(Clone, Copy)]
 struct Poolable {
-    kind: Kind,
+    kind: PoolKind,
     ty: TypeId,
     align: u32,
     contents: Option<Value>,
@@ -42,10 +42,10 @@ fn poolable(module: &Module, object: Object) -> Option<Poolable> {
     match object {
         Object::Global(id) if MemoryKind::of(module, &module.globals[id]) == MemoryKind::Private => {
             let Global { ty, align, is_constant, initializer: contents, .. } = module.globals[id];
-            (is_constant && contents.is_some()).then_some(Poolable { kind: Kind::Constant, ty, align, contents })
+            (is_constant && contents.is_some()).then_some(Poolable { kind: PoolKind::Constant, ty, align, contents })
         }
         Object::Variable((function, id)) if let Op::Alloca { ty, align } = module.body(function)[id].op => {
-            Some(Poolable { kind: Kind::Variable, ty, align, contents: None })
+            Some(Poolable { kind: PoolKind::Variable, ty, align, contents: None })
         }
         _ => None,
     }
@@ -88,7 +88,7 @@ impl Solution {
             if region.targets.len() <= most_apart || !seen.insert(root) {
                 continue;
             }
-            for kind in [Kind::Constant, Kind::Variable] {
+            for kind in [PoolKind::Constant, PoolKind::Variable] {
                 let is_of_kind = |&id: &ObjectId| poolable(module, objects[id]).is_some_and(|it| it.kind == kind);
                 let met: Vec<ObjectId> = region.objects().filter(is_of_kind).collect();
                 if met.len() > most_apart {

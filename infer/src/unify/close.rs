@@ -27,13 +27,13 @@ pub enum Gaps {
 
 /// A closed member of a row that is being laid out.
 #[derive(Clone, Copy)]
-struct Field {
+struct ClosedField {
     offset: i64,
     member: Member,
     ty: Closed,
 }
 
-impl Field {
+impl ClosedField {
     fn end(&self) -> i64 {
         self.offset.saturating_add_unsigned(self.ty.size)
     }
@@ -103,7 +103,7 @@ impl Table {
             match self.shape(member.var) {
                 Shape::Closed(_) if depths[self.find(member.var)] >= DEEPEST_STRUCT => {}
                 Shape::Closed(ty) if ty.size != 0 && ty.label != Label::Fallback => {
-                    fields.push(Field { offset, member, ty })
+                    fields.push(ClosedField { offset, member, ty })
                 }
                 shape if shape.strength() == Strength::Unbound => unbound.push((offset, member)),
                 _ => {}
@@ -130,7 +130,7 @@ impl Table {
     }
 
     /// The type that a row is an array of: its largest member, if each other member is one too or is inside one.
-    fn common_element(&mut self, holder: Var, open: Open, fields: &[Field]) -> Option<Var> {
+    fn common_element(&mut self, holder: Var, open: Open, fields: &[ClosedField]) -> Option<Var> {
         let largest = *fields.iter().rev().max_by_key(|field| field.ty.size)?;
         let size = largest.ty.size as i64;
         if open.hint.is_some() || open.stride as i64 % size != 0 {
@@ -175,7 +175,7 @@ impl Table {
     }
 
     /// A struct of the fields that are aligned and do not overlap. It is as large as the row's stride, if there is one.
-    fn lay_out(&mut self, open: Open, mut fields: Vec<Field>, unbound: &[(i64, Member)]) -> Option<Closed> {
+    fn lay_out(&mut self, open: Open, mut fields: Vec<ClosedField>, unbound: &[(i64, Member)]) -> Option<Closed> {
         let limit = if open.stride == 0 { LARGEST_STRUCT } else { open.stride as i64 };
         let mut end = 0;
         fields.retain(|field| {
@@ -204,7 +204,7 @@ impl Table {
     }
 
     /// An indexed field becomes an array, which runs on over fields of its own type up to the next of another.
-    fn gather_arrays(&mut self, mut rest: &[Field], holder_stride: u64, size: i64) -> Vec<Field> {
+    fn gather_arrays(&mut self, mut rest: &[ClosedField], holder_stride: u64, size: i64) -> Vec<ClosedField> {
         let mut gathered = Vec::with_capacity(rest.len());
         while let Some((&field, after)) = rest.split_first() {
             rest = after;
@@ -223,12 +223,12 @@ impl Table {
             let count = (rest.first().map_or(size, |next| next.offset) - field.offset) / element_size;
             let parts = Parts::Elements(field.member.var);
             let ty = Closed { label: Label::Built(None), size: (count * element_size) as u64, parts, ..field.ty };
-            gathered.push(Field { member: Member::single(self.add(Shape::Closed(ty))), ty, ..field });
+            gathered.push(ClosedField { member: Member::single(self.add(Shape::Closed(ty))), ty, ..field });
         }
         gathered
     }
 
-    fn fill_gaps(&mut self, fields: &mut Vec<Field>, unbound: &[(i64, Member)], size: i64) {
+    fn fill_gaps(&mut self, fields: &mut Vec<ClosedField>, unbound: &[(i64, Member)], size: i64) {
         let known = fields.len();
         for &(offset, _) in unbound {
             let before = fields[..known].partition_point(|field| field.offset <= offset);
@@ -238,8 +238,8 @@ impl Table {
         }
     }
 
-    fn fallback_byte(&mut self, offset: i64) -> Field {
+    fn fallback_byte(&mut self, offset: i64) -> ClosedField {
         let ty = Closed { label: Label::Fallback, size: 1, align: 1, parts: Parts::Scalar, is_raw: false };
-        Field { offset, member: Member::single(self.add(Shape::Closed(ty))), ty }
+        ClosedField { offset, member: Member::single(self.add(Shape::Closed(ty))), ty }
     }
 }

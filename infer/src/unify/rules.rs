@@ -32,13 +32,13 @@ pub enum Coercion {
 
 /// Where an attempt is within the types that it started from.
 #[derive(Clone, Copy, Default)]
-struct Nesting {
+struct UnifyDepth {
     depth: u32,
     /// Inside a struct, pointees that clash cost a cast at the load, and do not keep two structs apart.
     in_struct: bool,
 }
 
-impl Nesting {
+impl UnifyDepth {
     fn deeper(self, enters_struct: bool) -> Result<Self, Clash> {
         if self.depth == DEEPEST {
             return Err(Clash);
@@ -60,18 +60,18 @@ impl Table {
         if self.are_equal(a, b) {
             return Ok(());
         }
-        self.attempt(|table| table.equate(a, b, Nesting::default()))
+        self.attempt(|table| table.equate(a, b, UnifyDepth::default()))
     }
 
     /// Records that `member` lies `offset` bytes into `holder`.
     pub fn select(&mut self, holder: Var, offset: i64, member: Member) -> Result<(), Clash> {
-        self.attempt(|table| table.place(holder, offset, member, Unions::Allowed, Nesting::default()))
+        self.attempt(|table| table.place(holder, offset, member, Unions::Allowed, UnifyDepth::default()))
     }
 
     /// Records that `element` lies any multiple of `stride` bytes from the start of `base`. They are then the same
     /// type, or else `base` starts with an array of `element`.
     pub fn index(&mut self, base: Var, stride: u64, element: Var) -> Coercion {
-        let stepped = self.attempt(|table| table.step(element, stride, Nesting::default()));
+        let stepped = self.attempt(|table| table.step(element, stride, UnifyDepth::default()));
         if stepped.is_err() {
             return Coercion::Cast;
         }
@@ -92,7 +92,7 @@ impl Table {
         if !descends_first && self.unify(from, to.var).is_ok() {
             return Coercion::Unified;
         }
-        if self.attempt(|table| table.descend(from, to, Nesting::default())).is_ok() {
+        if self.attempt(|table| table.descend(from, to, UnifyDepth::default())).is_ok() {
             return Coercion::Descended;
         }
         if descends_first && self.unify(from, to.var).is_ok() {
@@ -108,7 +108,7 @@ impl Table {
         decays(from, to.shape) || from.is_composite() && to.is_member && to.shape.strength() == Strength::FirstMember
     }
 
-    fn descend(&mut self, from: Var, to: Member, nesting: Nesting) -> Result<(), Clash> {
+    fn descend(&mut self, from: Var, to: Member, nesting: UnifyDepth) -> Result<(), Clash> {
         let first = self.first_member(from);
         match self.shape(from) {
             Shape::Closed(_) => self.place(first.ok_or(Clash)?, 0, to, Unions::Refused, nesting.deeper(false)?),
@@ -129,7 +129,7 @@ impl Table {
         while let Some((a, b)) = self.joined_pointees.pop() {
             self.retries = RETRIES;
             // A clash here is not the attempt's: each of the two pointers keeps its own pointee.
-            let _ = self.or_undo(|table| table.equate(a, b, Nesting::default()));
+            let _ = self.or_undo(|table| table.equate(a, b, UnifyDepth::default()));
         }
         self.share_escaped();
         Ok(())
@@ -147,7 +147,7 @@ impl Table {
         outcome.is_ok()
     }
 
-    fn equate(&mut self, a: Var, b: Var, nesting: Nesting) -> Result<(), Clash> {
+    fn equate(&mut self, a: Var, b: Var, nesting: UnifyDepth) -> Result<(), Clash> {
         if self.are_equal(a, b) {
             return Ok(());
         }
@@ -163,7 +163,7 @@ impl Table {
         }
     }
 
-    fn equate_closed(&mut self, kept: (Var, Closed), other: (Var, Closed), nesting: Nesting) -> Result<(), Clash> {
+    fn equate_closed(&mut self, kept: (Var, Closed), other: (Var, Closed), nesting: UnifyDepth) -> Result<(), Clash> {
         if kept.1.label != other.1.label || !matches!(kept.1.label, Label::Declared(_)) {
             return Err(Clash);
         }
@@ -183,7 +183,12 @@ impl Table {
     }
 
     /// Gives an open class a closed type, in which all its members must find a place.
-    fn bind(&mut self, (var, open): (Var, Open), (ty, closed): (Var, Closed), nesting: Nesting) -> Result<(), Clash> {
+    fn bind(
+        &mut self,
+        (var, open): (Var, Open),
+        (ty, closed): (Var, Closed),
+        nesting: UnifyDepth,
+    ) -> Result<(), Clash> {
         if open.stride != 0 && (closed.size == 0 || open.stride % closed.size != 0) {
             return Err(Clash);
         }
@@ -200,7 +205,7 @@ impl Table {
         Ok(())
     }
 
-    fn merge_rows(&mut self, absorbed: (Var, Open), kept: (Var, Open), nesting: Nesting) -> Result<(), Clash> {
+    fn merge_rows(&mut self, absorbed: (Var, Open), kept: (Var, Open), nesting: UnifyDepth) -> Result<(), Clash> {
         if absorbed.1.hint.is_some() && kept.1.hint.is_some() {
             return Err(Clash);
         }
@@ -233,7 +238,7 @@ impl Table {
     }
 
     /// The member at offset 0 goes last, since the others tell whether it is in a struct and so may be a union.
-    fn place_all(&mut self, holder: Var, mut members: Members, nesting: Nesting) -> Result<(), Clash> {
+    fn place_all(&mut self, holder: Var, mut members: Members, nesting: UnifyDepth) -> Result<(), Clash> {
         members.sort_by_key(|&(offset, _)| offset == 0);
         for (offset, member) in members {
             self.place(holder, offset, member, Unions::Allowed, nesting)?;
@@ -255,7 +260,7 @@ impl Table {
     }
 
     /// Records that another `var` lies `stride` bytes on. Members a whole stride apart become one.
-    fn step(&mut self, var: Var, stride: u64, nesting: Nesting) -> Result<(), Clash> {
+    fn step(&mut self, var: Var, stride: u64, nesting: UnifyDepth) -> Result<(), Clash> {
         if stride == 0 {
             return Ok(());
         }
@@ -282,7 +287,7 @@ impl Table {
         offset: i64,
         member: Member,
         unions: Unions,
-        nesting: Nesting,
+        nesting: UnifyDepth,
     ) -> Result<(), Clash> {
         if self.are_equal(holder, member.var) {
             return self.step(holder, offset.unsigned_abs(), nesting);
@@ -300,7 +305,7 @@ impl Table {
         mut offset: i64,
         member: Var,
         unions: Unions,
-        mut nesting: Nesting,
+        mut nesting: UnifyDepth,
     ) -> Result<(), Clash> {
         if closed.size != 0 && !(offset > 0 && self.ends_in_flexible_array(closed)) {
             offset = offset.rem_euclid(closed.size as i64);
@@ -352,7 +357,7 @@ impl Table {
         given_offset: i64,
         member: Member,
         unions: Unions,
-        nesting: Nesting,
+        nesting: UnifyDepth,
     ) -> Result<(), Clash> {
         let stride = open.stride as i64;
         let offset = if stride == 0 { given_offset } else { given_offset.rem_euclid(stride) };
@@ -385,7 +390,7 @@ impl Table {
     }
 
     /// Sets a row's entry. The members that it covers move into it.
-    fn put(&mut self, holder: Var, offset: i64, member: Member, nesting: Nesting) -> Result<(), Clash> {
+    fn put(&mut self, holder: Var, offset: i64, member: Member, nesting: UnifyDepth) -> Result<(), Clash> {
         // Joining two members may have closed their holder, or folded it, if it is one of their pointees.
         let Shape::Open(open) = self.shape(holder) else {
             return self.place(holder, offset, member, Unions::Allowed, nesting);
@@ -409,7 +414,7 @@ impl Table {
     }
 
     /// Reconciles two members at one offset, and gives the one that the row keeps.
-    fn join(&mut self, known: Var, new: Var, unions: Unions, nesting: Nesting) -> Result<Var, Clash> {
+    fn join(&mut self, known: Var, new: Var, unions: Unions, nesting: UnifyDepth) -> Result<Var, Clash> {
         if self.are_equal(known, new) || self.succeeds(|table| table.equate(known, new, nesting)) {
             return Ok(known);
         }

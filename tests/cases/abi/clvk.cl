@@ -1,4 +1,4 @@
-// Each line of the table in `stage3_vulkan/clvk.rs`, and the capabilities and layouts that clvk lacks.
+// Each line of the table in `codegen/lower/src/vulkan/clvk.rs`, and the capabilities and layouts that clvk lacks.
 // TARGETS: vulkan
 // BUILD: clang-22 -cl-std=CL2.0 -O2 -cl-kernel-arg-info
 // FLAGS: --profile clvk

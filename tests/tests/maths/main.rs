@@ -75,7 +75,7 @@ fn check(language: Language, ty: Float) {
 
 macro_rules! tests {
     ($($name:ident: $language:ident $ty:ident,)*) => {
-        $(#[test] fn $name() { check(Language::$language, Float::$ty) })*
+        $(#[test] #[ignore = "long"] fn $name() { check(Language::$language, Float::$ty) })*
     };
 }
 

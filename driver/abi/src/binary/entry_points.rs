@@ -10,7 +10,7 @@ use super::layout::Layouts;
 use super::natural::natural_layouts;
 use crate::{Binding, DescriptorType, EntryPoint, Stage};
 
-type Sizes = FxHashMap<u32, (usize, usize)>;
+type NaturalLayouts = FxHashMap<u32, (usize, usize)>;
 
 /// Describes each `OpEntryPoint`, but for what only the kernel ABI says.
 pub fn read_all(index: &Index, layouts: &Layouts) -> Result<Vec<EntryPoint>, Malformed> {
@@ -27,7 +27,7 @@ pub fn read_all(index: &Index, layouts: &Layouts) -> Result<Vec<EntryPoint>, Mal
 fn read<'w>(
     index: &Index,
     layouts: &Layouts,
-    sizes: &Sizes,
+    sizes: &NaturalLayouts,
     entry: Instruction,
     mode: &dyn Fn(ExecutionMode) -> Option<Instruction<'w>>,
 ) -> Result<EntryPoint, Malformed> {
@@ -68,7 +68,7 @@ fn read<'w>(
 }
 
 /// The array of a `local` argument is left out, since the host gives its length.
-fn workgroup_bytes(index: &Index, sizes: &Sizes, variables: &BTreeSet<u32>) -> Option<u64> {
+fn workgroup_bytes(index: &Index, sizes: &NaturalLayouts, variables: &BTreeSet<u32>) -> Option<u64> {
     let pointers = variables.iter().map(|&variable| index.type_of(variable));
     let shared = pointers.filter(|pointer| pointer.word(1) == StorageClass::Workgroup as u32);
     let is_argument = |ty: &Instruction| ty.op == Op::TypeArray && index.definition(ty.word(2)).op != Op::Constant;
@@ -100,10 +100,7 @@ fn binding(index: &Index, variable: u32) -> Option<Binding> {
 pub fn descriptor_type(index: &Index, variable: u32) -> Option<DescriptorType> {
     const WITHOUT_SAMPLER: u32 = 2;
     let pointer = index.type_of(variable);
-    let mut held = index.definition(pointer.word(2));
-    if matches!(held.op, Op::TypeArray | Op::TypeRuntimeArray) {
-        held = index.definition(held.word(1));
-    }
+    let held = index.descriptor(pointer.word(2));
     Some(match (held.op, StorageClass::from_u32(pointer.word(1))?) {
         (Op::TypeSampler, _) => DescriptorType::Sampler,
         (Op::TypeSampledImage, _) => DescriptorType::CombinedImageSampler,

@@ -15,12 +15,11 @@ pub struct ImageAccess {
 }
 
 /// An image or a sampler, with the sampler that has been joined to it.
-type Handle = (u32, Option<u32>);
+type SampledHandle = (u32, Option<u32>);
 
 /// A handle that passes through memory or a phi is lost, and so are its accesses.
 pub fn image_accesses(index: &Index, entry_function: u32) -> Vec<ImageAccess> {
-    let parameters =
-        |function| index.body(function).filter(|inst| inst.op == Op::FunctionParameter).map(|it| it.word(1));
+    let parameters = |function| index.parameters(function).map(|it| it.word(1));
     let mut pending = vec![(entry_function, parameters(entry_function).map(|id| Some((id, None))).collect::<Vec<_>>())];
     let mut visited = FxHashSet::default();
     let mut accesses = Vec::new();
@@ -29,7 +28,7 @@ pub fn image_accesses(index: &Index, entry_function: u32) -> Vec<ImageAccess> {
             continue;
         }
         let (function, arguments) = call;
-        let mut handles: FxHashMap<u32, Handle> =
+        let mut handles: FxHashMap<u32, SampledHandle> =
             parameters(function).zip(arguments).filter_map(|(id, handle)| Some((id, handle?))).collect();
         for inst in index.body(function) {
             let handle = |position| handle_of(index, &handles, inst.word(position));
@@ -56,7 +55,7 @@ pub fn image_accesses(index: &Index, entry_function: u32) -> Vec<ImageAccess> {
     accesses
 }
 
-fn handle_of(index: &Index, handles: &FxHashMap<u32, Handle>, id: u32) -> Option<Handle> {
+fn handle_of(index: &Index, handles: &FxHashMap<u32, SampledHandle>, id: u32) -> Option<SampledHandle> {
     let variable = index.definition(id);
     let is_binding = variable.op == Op::Variable && variable.word(2) == spirv::StorageClass::UniformConstant as u32;
     handles.get(&id).copied().or(is_binding.then_some((id, None)))

@@ -64,7 +64,7 @@ impl<'w> Instruction<'w> {
 
 /// What one function names.
 #[derive(Default)]
-struct Uses {
+struct FunctionUses {
     callees: Vec<u32>,
     variables: BTreeSet<u32>,
 }
@@ -78,7 +78,7 @@ pub struct Index<'w> {
     /// For each id, one more than the position of the instruction that defines it, or 0.
     definitions: Vec<u32>,
     /// By the function's id.
-    uses: FxHashMap<u32, Uses>,
+    uses: FxHashMap<u32, FunctionUses>,
     names: FxHashMap<u32, Instruction<'w>>,
     /// The first operand of each decoration, by its target, the member of that, and its kind.
     decorations: FxHashMap<(u32, Option<u32>, u32), u32>,
@@ -125,7 +125,7 @@ impl<'w> Index<'w> {
         let mut open = None;
         for inst in &self.instructions[self.preamble..] {
             match (inst.op, &mut open) {
-                (Op::Function, None) => open = Some((inst.word(1), Uses::default())),
+                (Op::Function, None) => open = Some((inst.word(1), FunctionUses::default())),
                 (Op::FunctionEnd, Some(_)) => all.extend(open.take()),
                 (_, Some((_, uses))) => {
                     uses.callees.extend((inst.op == Op::FunctionCall).then(|| inst.word(2)));
@@ -216,6 +216,26 @@ impl<'w> Index<'w> {
         self.instructions[start..].iter().copied().take_while(|inst| inst.op != Op::FunctionEnd)
     }
 
+    /// The function of the entry point with this name, or 0.
+    pub fn entry_function(&self, name: &str) -> u32 {
+        self.all(Op::EntryPoint).find(|entry| entry.text(2) == name).map_or(0, |entry| entry.word(1))
+    }
+
+    pub fn parameters(&self, function: u32) -> impl Iterator<Item = Instruction<'w>> {
+        self.body(function).filter(|inst| inst.op == Op::FunctionParameter)
+    }
+
+    /// The type of one descriptor, given that of a binding, which may be an array of them.
+    pub fn descriptor(&self, ty: u32) -> Instruction<'w> {
+        let held = self.definition(ty);
+        if matches!(held.op, Op::TypeArray | Op::TypeRuntimeArray) { self.definition(held.word(1)) } else { held }
+    }
+
+    pub fn pointer_bits(&self) -> u32 {
+        let is_narrow = self.all(Op::MemoryModel).any(|it| it.word(0) == spirv::AddressingModel::Physical32 as u32);
+        if is_narrow { 32 } else { 64 }
+    }
+
     pub fn name(&self, id: u32) -> Option<String> {
         Some(self.names.get(&id)?.text(1))
     }
@@ -231,9 +251,7 @@ impl<'w> Index<'w> {
 
     /// Whether a type, or the element of an array of bindings, is decorated with `Block`.
     pub fn is_block(&self, ty: u32) -> bool {
-        let definition = self.definition(ty);
-        let is_array = matches!(definition.op, Op::TypeArray | Op::TypeRuntimeArray);
-        self.decoration(if is_array { definition.word(1) } else { ty }, Decoration::Block).is_some()
+        self.decoration(self.descriptor(ty).word(0), Decoration::Block).is_some()
     }
 
     /// The low word of a constant. One that the host may override counts as its default.

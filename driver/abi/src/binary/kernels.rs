@@ -7,7 +7,7 @@ use super::records::Record;
 use crate::{Argument, ArgumentKind, RuntimeItem};
 
 #[derive(Default)]
-pub struct Listed {
+pub struct KernelRecords {
     /// By the name of the kernel.
     pub arguments: FxHashMap<String, Vec<Argument>>,
     /// `None` if the module has no such instruction.
@@ -16,8 +16,8 @@ pub struct Listed {
     pub unknown: Vec<Reflect>,
 }
 
-pub fn read(records: &[Record]) -> Listed {
-    let mut listed = Listed::default();
+pub fn read(records: &[Record]) -> KernelRecords {
+    let mut listed = KernelRecords::default();
     for record in records {
         let runtime = listed.runtime.get_or_insert_default();
         if record.what == Reflect::Kernel {

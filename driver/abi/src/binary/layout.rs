@@ -6,7 +6,7 @@ use spirv::{Decoration, Op, StorageClass};
 use super::index::{Index, Instruction};
 
 #[derive(Clone, Copy, Default)]
-struct Layout {
+struct ExplicitLayout {
     /// The bytes up to the end of the last number.
     extent: u64,
     /// `None` if something in the type breaks the rules.
@@ -14,7 +14,7 @@ struct Layout {
 }
 
 /// The layout of each type, under one set of rules.
-pub struct Layouts(FxHashMap<u32, Layout>);
+pub struct Layouts(FxHashMap<u32, ExplicitLayout>);
 
 impl Layouts {
     pub fn of_storage(index: &Index) -> Self {
@@ -26,7 +26,7 @@ impl Layouts {
         let mut layouts = Self(FxHashMap::default());
         // The parts of a type come before it.
         for &ty in index.preamble() {
-            let plain = |extent: u64| Layout { extent, align: Some(extent.next_power_of_two()) };
+            let plain = |extent: u64| ExplicitLayout { extent, align: Some(extent.next_power_of_two()) };
             let layout = match ty.op {
                 Op::TypeInt | Op::TypeFloat => plain(u64::from(ty.word(1) / 8)),
                 Op::TypePointer | Op::TypeForwardPointer => plain(8),
@@ -36,12 +36,12 @@ impl Layouts {
                 _ => continue,
             };
             // No buffer is this large, and the sums of such sizes cannot overflow.
-            layouts.0.insert(ty.word(0), Layout { extent: layout.extent.min(1 << 48), ..layout });
+            layouts.0.insert(ty.word(0), ExplicitLayout { extent: layout.extent.min(1 << 48), ..layout });
         }
         layouts
     }
 
-    fn get(&self, ty: u32) -> Layout {
+    fn get(&self, ty: u32) -> ExplicitLayout {
         self.0.get(&ty).copied().unwrap_or_default()
     }
 
@@ -49,7 +49,7 @@ impl Layouts {
         self.get(ty).extent
     }
 
-    fn array(&self, index: &Index, ty: Instruction, aggregate_align: u64) -> Layout {
+    fn array(&self, index: &Index, ty: Instruction, aggregate_align: u64) -> ExplicitLayout {
         let element = self.get(ty.word(1));
         let count = match ty.op {
             Op::TypeMatrix => ty.word(2),
@@ -60,20 +60,20 @@ impl Layouts {
         let stride = index.decoration(ty.word(0), Decoration::ArrayStride).map(u64::from);
         let align = element.align.map(|align| align.max(aggregate_align));
         let last = u64::from(count.saturating_sub(1)).saturating_mul(stride.or(align).unwrap_or(0));
-        Layout {
+        ExplicitLayout {
             extent: if count == 0 { 0 } else { last.saturating_add(element.extent) },
             align: align.filter(|&align| stride.is_none_or(|stride| stride.is_multiple_of(align))),
         }
     }
 
-    fn members(&self, index: &Index, ty: Instruction, aggregate_align: u64) -> Layout {
+    fn members(&self, index: &Index, ty: Instruction, aggregate_align: u64) -> ExplicitLayout {
         let offset = |member| u64::from(index.member_decoration(ty.word(0), member, Decoration::Offset).unwrap_or(0));
         let mut members: Vec<(u64, u32)> = (0..).map(offset).zip(ty.words_from(1).iter().copied()).collect();
         members.sort_by_key(|&(start, _)| start);
-        let mut whole = Layout { extent: 0, align: Some(aggregate_align) };
+        let mut whole = ExplicitLayout { extent: 0, align: Some(aggregate_align) };
         let mut first_free = 0;
         for (start, member) in members {
-            let Layout { extent, align } = self.get(member);
+            let ExplicitLayout { extent, align } = self.get(member);
             let member = index.definition(member);
             whole.extent = start + extent;
             let Some(align) = align else {

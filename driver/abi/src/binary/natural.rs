@@ -7,11 +7,11 @@ use super::index::{Index, Instruction};
 
 /// The size and the alignment of each type that has them, by its id.
 pub fn natural_layouts(index: &Index) -> FxHashMap<u32, (usize, usize)> {
-    let is_narrow = index.all(Op::MemoryModel).any(|it| it.word(0) == spirv::AddressingModel::Physical32 as u32);
+    let pointer_bytes = index.pointer_bits() as usize / 8;
     let mut layouts = FxHashMap::default();
     // The parts of a type come before it.
     for &ty in index.preamble() {
-        if let Some(layout) = natural_layout(index, ty, &layouts, if is_narrow { 4 } else { 8 }) {
+        if let Some(layout) = natural_layout(index, ty, &layouts, pointer_bytes) {
             layouts.insert(ty.word(0), layout);
         }
     }

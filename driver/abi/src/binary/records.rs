@@ -7,10 +7,10 @@ use super::index::{Index, Instruction, Malformed};
 /// One instruction of the set.
 pub struct Record {
     pub what: Reflect,
-    pub operands: Vec<Operand>,
+    pub operands: Vec<RecordOperand>,
 }
 
-pub enum Operand {
+pub enum RecordOperand {
     Number(u32),
     Text(String),
     /// An earlier instruction, such as the kernel that an argument belongs to.
@@ -33,9 +33,9 @@ fn record(index: &Index, inst: Instruction, is_outer: bool) -> Result<Record, Ma
     for &id in inst.words_from(4) {
         let definition = index.definition(id);
         operands.push(match definition.op {
-            Op::String => Operand::Text(definition.text(1)),
-            Op::ExtInst if is_outer => Operand::Record(record(index, definition, false)?),
-            _ => index.number(id).map_or(Operand::Other, Operand::Number),
+            Op::String => RecordOperand::Text(definition.text(1)),
+            Op::ExtInst if is_outer => RecordOperand::Record(record(index, definition, false)?),
+            _ => index.number(id).map_or(RecordOperand::Other, RecordOperand::Number),
         });
     }
     Ok(Record { what, operands })
@@ -44,7 +44,7 @@ fn record(index: &Index, inst: Instruction, is_outer: bool) -> Result<Record, Ma
 impl Record {
     pub fn inner(&self, position: usize) -> Option<&Self> {
         match self.operands.get(position)? {
-            Operand::Record(record) => Some(record),
+            RecordOperand::Record(record) => Some(record),
             _ => None,
         }
     }
@@ -52,7 +52,7 @@ impl Record {
     /// The operands from `start` on, up to the first that is not a number.
     pub fn numbers_from(&self, start: usize) -> impl Iterator<Item = u32> {
         self.operands.iter().skip(start).map_while(|operand| match operand {
-            Operand::Number(number) => Some(*number),
+            RecordOperand::Number(number) => Some(*number),
             _ => None,
         })
     }
@@ -65,7 +65,7 @@ impl Record {
     /// Gives no text for an operand that is no string, which only an invalid module has.
     pub fn text(&self, position: usize) -> String {
         match self.operands.get(position) {
-            Some(Operand::Text(text)) => text.clone(),
+            Some(RecordOperand::Text(text)) => text.clone(),
             _ => String::new(),
         }
     }

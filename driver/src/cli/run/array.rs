@@ -5,11 +5,11 @@ use std::{fs, io};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
-use super::number::{Class, Scalar};
+use super::number::{NumberClass, Scalar};
 
 /// What the bytes of a buffer or an image mean, so that they come back as they were given.
 #[derive(Clone, Debug)]
-pub struct Layout {
+pub struct ArrayLayout {
     /// An array of records is shown as bytes.
     pub scalar: Scalar,
     /// What comes before the numbers in NumPy's file.
@@ -18,13 +18,13 @@ pub struct Layout {
 
 #[derive(Clone, Debug)]
 pub struct Array {
-    pub layout: Layout,
+    pub layout: ArrayLayout,
     pub bytes: Vec<u8>,
 }
 
 /// An array as the command line gives it.
 #[derive(Clone, Debug)]
-pub enum Contents {
+pub enum ArraySource {
     List(Array),
     File(Option<Scalar>, PathBuf),
 }
@@ -37,7 +37,7 @@ fn invalid(problem: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, problem.into())
 }
 
-impl Layout {
+impl ArrayLayout {
     pub fn new(scalar: Scalar, shape: impl IntoIterator<Item = usize>) -> Self {
         let byte_order = if scalar.bytes == 1 { '|' } else { '<' };
         let name = format!("{byte_order}{}{}", scalar.letter(), scalar.bytes);
@@ -50,7 +50,7 @@ impl Layout {
     }
 }
 
-impl Contents {
+impl ArraySource {
     pub fn load(&self) -> Result<Array, String> {
         match self {
             Self::List(array) => Ok(array.clone()),
@@ -89,7 +89,10 @@ fn from_numpy(file: &[u8]) -> io::Result<Array> {
     if size != Some(bytes.len() as u64) {
         return Err(invalid(format!("its {} bytes of data do not agree with its shape, {shape:?}", bytes.len())));
     }
-    Ok(Array { layout: Layout { scalar, header: file[..file.len() - bytes.len()].to_vec() }, bytes: bytes.to_vec() })
+    Ok(Array {
+        layout: ArrayLayout { scalar, header: file[..file.len() - bytes.len()].to_vec() },
+        bytes: bytes.to_vec(),
+    })
 }
 
 fn scalar_of(element: &DType) -> io::Result<Scalar> {
@@ -105,10 +108,10 @@ fn scalar_of(element: &DType) -> io::Result<Scalar> {
     }
     let size = plain.size_field() as usize;
     let scalar = match plain.type_char() {
-        TypeChar::Int => Scalar::new(Class::Signed, size),
-        TypeChar::Uint | TypeChar::Bool => Scalar::new(Class::Unsigned, size),
-        TypeChar::Float => Scalar::new(Class::Float, size),
-        TypeChar::Complex => Scalar::new(Class::Float, size / 2),
+        TypeChar::Int => Scalar::new(NumberClass::Signed, size),
+        TypeChar::Uint | TypeChar::Bool => Scalar::new(NumberClass::Unsigned, size),
+        TypeChar::Float => Scalar::new(NumberClass::Float, size),
+        TypeChar::Complex => Scalar::new(NumberClass::Float, size / 2),
         TypeChar::ByteStr | TypeChar::RawData => Some(Scalar::BYTE),
         _ => None,
     };
@@ -120,7 +123,7 @@ impl Array {
         if !bytes.len().is_multiple_of(scalar.bytes) {
             return Err(format!("{} bytes are not a whole number of {scalar}", bytes.len()));
         }
-        Ok(Self { layout: Layout::new(scalar, [bytes.len() / scalar.bytes]), bytes })
+        Ok(Self { layout: ArrayLayout::new(scalar, [bytes.len() / scalar.bytes]), bytes })
     }
 
     /// What a file of this name holds when the array is saved to it.

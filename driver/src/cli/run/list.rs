@@ -1,6 +1,6 @@
 //! Lists of numbers, such as `1,2,0..8,7*3,zeros=64`.
 
-use super::number::{Class, Scalar};
+use super::number::{NumberClass, Scalar};
 
 /// Past this a list is surely a slip, and a file can be of any size.
 const MOST_BYTES: usize = 1 << 31;
@@ -53,7 +53,7 @@ impl List {
     /// Takes the start, the end and the step. The end is left out.
     fn range(&mut self, texts: [&str; 3]) -> Result<(), String> {
         const EMPTY: &str = "the range is empty: its step must lead from its start to its end";
-        if self.scalar.class == Class::Float {
+        if self.scalar.class == NumberClass::Float {
             let [Ok(start), Ok(end), Ok(step)] = texts.map(str::parse::<f64>) else {
                 return Err("a range is START..END or START..END:STEP".into());
             };

@@ -19,8 +19,8 @@ use placed::Placed;
 use results::Wanted;
 use syntax::{FORMS, Failure, Given, pair};
 
-use super::identity::{Output, check_outputs};
-use super::lowering::Lowering;
+use super::identity::{OutputPath, check_outputs};
+use super::lowering::LoweringOptions;
 use super::{Common, files, warn};
 use crate::Abi;
 use crate::run::{Argument, Device, Error, Kernel, Launch, Module, Outcome, Program, argument_title, check_count};
@@ -39,7 +39,7 @@ const TIMED_LAUNCHES: usize = 9;
 /// Runs a kernel on a Vulkan or OpenCL device, and prints or saves its buffers
 #[derive(Parser)]
 #[command(name = "spv-run", after_help = format!("{FORMS}\n\n{EXAMPLES}"), arg_required_else_help = true)]
-struct Arguments {
+struct RunCommand {
     /// LLVM text or bitcode, which is compiled for the device, or a SPIR-V module; - is standard input
     #[arg(required_unless_present_any = ["list", "completions"])]
     input: Option<PathBuf>,
@@ -73,7 +73,7 @@ struct Arguments {
     completions: Option<Shell>,
 
     #[command(flatten)]
-    sizes: Sizes,
+    sizes: LaunchSizes,
 
     #[command(flatten)]
     wanted: Wanted,
@@ -86,12 +86,12 @@ struct Arguments {
     common: Common,
 
     #[command(flatten)]
-    lowering: Lowering,
+    lowering: LoweringOptions,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sizes")]
-struct Sizes {
+struct LaunchSizes {
     /// The work items along each axis, as in 1024 or 640,480 [default: one workgroup]
     #[arg(short, long, value_name = "SIZE", value_delimiter = ',')]
     global: Vec<usize>,
@@ -109,7 +109,7 @@ struct Sizes {
     offset: Vec<usize>,
 }
 
-impl Sizes {
+impl LaunchSizes {
     fn launch(&self, module: &Module, kernel: &str) -> Result<Launch, Error> {
         let entry = module.entry_point(kernel)?;
         let mut group = self.local.clone();
@@ -135,20 +135,20 @@ impl Sizes {
 }
 
 pub fn main() -> ExitCode {
-    super::start(|arguments: Arguments| -> Result<(), Failure> {
+    super::start(|arguments: RunCommand| -> Result<(), Failure> {
         match arguments.completions {
-            Some(shell) => Ok(super::print_completions::<Arguments>(shell)?),
+            Some(shell) => Ok(super::print_completions::<RunCommand>(shell)?),
             None if arguments.list => Ok(files::print(&devices::list()?)?),
             None => run(arguments),
         }
     })
 }
 
-fn run(arguments: Arguments) -> Result<(), Failure> {
-    let Arguments { input, link, kernel, arguments: given, set, wanted, common, lowering, .. } = arguments;
+fn run(arguments: RunCommand) -> Result<(), Failure> {
+    let RunCommand { input, link, kernel, arguments: given, set, wanted, common, lowering, .. } = arguments;
     let inputs: Vec<PathBuf> = input.into_iter().chain(link).collect();
     let data = given.iter().chain(set.iter().map(|(_, given)| given)).flat_map(Given::files).map(Path::to_owned);
-    let saved: Vec<Output> = wanted.save.iter().map(|(_, path)| Output { path, flag: "--save" }).collect();
+    let saved: Vec<OutputPath> = wanted.save.iter().map(|(_, path)| OutputPath { path, flag: "--save" }).collect();
     check_outputs(&inputs.iter().cloned().chain(data).collect::<Vec<_>>(), &saved)?;
 
     let mut options = lowering.added_to(common.options());

@@ -8,7 +8,7 @@ use half::f16;
 use crate::reflection::Number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
+pub enum NumberClass {
     Signed,
     Unsigned,
     Float,
@@ -16,31 +16,31 @@ pub enum Class {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scalar {
-    pub class: Class,
+    pub class: NumberClass,
     pub bytes: usize,
 }
 
 const NAMES: &str = "i8, i16, i32, i64, u8, u16, u32, u64, f16, f32 and f64";
 
 impl Scalar {
-    pub const BYTE: Self = Self { class: Class::Unsigned, bytes: 1 };
+    pub const BYTE: Self = Self { class: NumberClass::Unsigned, bytes: 1 };
 
-    pub fn new(class: Class, bytes: usize) -> Option<Self> {
-        let exists = matches!(bytes, 2 | 4 | 8) || bytes == 1 && class != Class::Float;
+    pub fn new(class: NumberClass, bytes: usize) -> Option<Self> {
+        let exists = matches!(bytes, 2 | 4 | 8) || bytes == 1 && class != NumberClass::Float;
         exists.then_some(Self { class, bytes })
     }
 
     /// The letter that starts its name, here and in NumPy.
     pub fn letter(self) -> char {
         match self.class {
-            Class::Signed => 'i',
-            Class::Unsigned => 'u',
-            Class::Float => 'f',
+            NumberClass::Signed => 'i',
+            NumberClass::Unsigned => 'u',
+            NumberClass::Float => 'f',
         }
     }
 
     pub fn number(self) -> Number {
-        Number::new(self.class == Class::Float, self.width())
+        Number::new(self.class == NumberClass::Float, self.width())
     }
 
     fn width(self) -> u32 {
@@ -54,10 +54,10 @@ impl Scalar {
                 u64::from_str_radix(digits, 16).ok().filter(|bits| bits.leading_zeros() >= 64 - self.width())
             }
             // Rounding to a double first would round twice.
-            None if self.class == Class::Float && self.bytes == 4 => {
+            None if self.class == NumberClass::Float && self.bytes == 4 => {
                 text.parse().ok().map(|it: f32| it.to_bits().into())
             }
-            None if self.class == Class::Float => text.parse().ok().map(|value| self.of_float(value)),
+            None if self.class == NumberClass::Float => text.parse().ok().map(|value| self.of_float(value)),
             None => text.parse().ok().and_then(|value| self.of_integer(value)),
         };
         bits.ok_or_else(|| format!("`{text}` is not a number of type {self}"))
@@ -65,7 +65,7 @@ impl Scalar {
 
     /// `None` if the value is out of range.
     pub fn of_integer(self, value: i128) -> Option<u64> {
-        let least = if self.class == Class::Signed { -(1 << (self.width() - 1)) } else { 0 };
+        let least = if self.class == NumberClass::Signed { -(1 << (self.width() - 1)) } else { 0 };
         (least..least + (1 << self.width())).contains(&value).then_some(value as u64)
     }
 
@@ -85,11 +85,11 @@ impl Scalar {
         let spare = 64 - self.width();
         // `Debug` writes very large and very small floats with an exponent, and whole ones with `.0`.
         let text = match (self.class, self.bytes) {
-            (Class::Signed, _) => return ((bits << spare) as i64 >> spare).to_string(),
-            (Class::Unsigned, _) => return bits.to_string(),
-            (Class::Float, 2) => format!("{:?}", f16::from_bits(bits as u16).to_f32()),
-            (Class::Float, 4) => format!("{:?}", f32::from_bits(bits as u32)),
-            (Class::Float, _) => format!("{:?}", f64::from_bits(bits)),
+            (NumberClass::Signed, _) => return ((bits << spare) as i64 >> spare).to_string(),
+            (NumberClass::Unsigned, _) => return bits.to_string(),
+            (NumberClass::Float, 2) => format!("{:?}", f16::from_bits(bits as u16).to_f32()),
+            (NumberClass::Float, 4) => format!("{:?}", f32::from_bits(bits as u32)),
+            (NumberClass::Float, _) => format!("{:?}", f64::from_bits(bits)),
         };
         text.trim_end_matches(".0").to_owned()
     }
@@ -105,7 +105,7 @@ impl FromStr for Scalar {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let classes = [Class::Signed, Class::Unsigned, Class::Float].into_iter();
+        let classes = [NumberClass::Signed, NumberClass::Unsigned, NumberClass::Float].into_iter();
         let mut all = classes.flat_map(|class| [1, 2, 4, 8].map(|bytes| Self::new(class, bytes))).flatten();
         all.find(|scalar| scalar.to_string() == name).ok_or_else(|| format!("`{name}` is no type: there are {NAMES}"))
     }

@@ -1,7 +1,7 @@
 //! An argument whose files are read, and whose buffers and images are on the device.
 
-use super::array::{Array, Layout};
-use super::number::Class;
+use super::array::{Array, ArrayLayout};
+use super::number::NumberClass;
 use super::syntax::Given;
 use crate::reflection::Variable;
 use crate::run::{Argument, Buffer, Device, Error, Image, Parameter, ParameterKind, Sampler};
@@ -10,11 +10,11 @@ const POINTER_BYTES: usize = 8;
 
 pub enum Placed {
     Value(Array),
-    Buffer(Buffer, Layout),
+    Buffer(Buffer, ArrayLayout),
     Null,
     Alias(Buffer, usize),
     Local(usize),
-    Image(Image, Layout),
+    Image(Image, ArrayLayout),
     Sampler(Sampler),
     Group(Vec<Placed>),
 }
@@ -27,8 +27,8 @@ impl Placed {
             Given::Buffer(contents) => {
                 let Array { layout, bytes } = contents.load().map_err(Error::invalid)?;
                 let mut buffer = device.buffer(&bytes)?;
-                buffer.element =
-                    (layout.scalar.class != Class::Unsigned && layout.scalar.bytes > 1).then(|| layout.scalar.number());
+                buffer.element = (layout.scalar.class != NumberClass::Unsigned && layout.scalar.bytes > 1)
+                    .then(|| layout.scalar.number());
                 Self::Buffer(buffer, layout)
             }
             Given::Null => Self::Null,
@@ -46,7 +46,7 @@ impl Placed {
                 // NumPy puts the slowest axis first, and has no axis for a single channel.
                 let channels = Some(format.channels()).filter(|&channels| channels > 1);
                 let shape = format.size.iter().rev().copied().chain(channels);
-                Self::Image(device.image(format, &bytes)?, Layout::new(layout.scalar, shape))
+                Self::Image(device.image(format, &bytes)?, ArrayLayout::new(layout.scalar, shape))
             }
             &Given::Sampler(sampler) => Self::Sampler(sampler),
             Given::Group(members) => {
@@ -66,7 +66,7 @@ impl Placed {
                 Err(Error::invalid(format!("it takes {}, and is given a buffer", parameter.kind))
                     .help("write a value with an equals sign, as in f32=2"))
             }
-            (Self::Value(Array { layout: Layout { scalar, .. }, .. }), _, Some(wanted))
+            (Self::Value(Array { layout: ArrayLayout { scalar, .. }, .. }), _, Some(wanted))
                 if scalar.number() != wanted =>
             {
                 Err(Error::invalid(format!("it takes {wanted}, and is given {scalar}")))

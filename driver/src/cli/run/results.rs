@@ -31,7 +31,7 @@ pub struct Wanted {
 }
 
 /// A buffer or an image, with the names by which the user can ask for it.
-pub struct Memory<'a> {
+pub struct NamedMemory<'a> {
     /// The first is the one to show.
     names: Vec<String>,
     placed: &'a Placed,
@@ -39,13 +39,18 @@ pub struct Memory<'a> {
 
 impl Wanted {
     /// Fails on a name that no memory has, so that it does so before the launch.
-    pub fn memories<'a>(&self, parameters: &[Parameter], arguments: &'a [Placed]) -> Result<Vec<Memory<'a>>, Error> {
+    pub fn memories<'a>(
+        &self,
+        parameters: &[Parameter],
+        arguments: &'a [Placed],
+    ) -> Result<Vec<NamedMemory<'a>>, Error> {
         let mut memories = Vec::new();
         for (position, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
             let name = parameter.name.clone().filter(|name| !name.is_empty() && name.parse::<usize>().is_err());
             let stems: Vec<String> = name.into_iter().chain([format!("arg{position}"), position.to_string()]).collect();
             for (suffix, placed) in argument.memories() {
-                memories.push(Memory { names: stems.iter().map(|stem| format!("{stem}{suffix}")).collect(), placed });
+                memories
+                    .push(NamedMemory { names: stems.iter().map(|stem| format!("{stem}{suffix}")).collect(), placed });
             }
         }
         for name in self.print.iter().chain(self.save.iter().map(|(name, _)| name)) {
@@ -54,10 +59,10 @@ impl Wanted {
         Ok(memories)
     }
 
-    pub fn deliver(&self, memories: &[Memory], program: &Program) -> Result<(), Failure> {
+    pub fn deliver(&self, memories: &[NamedMemory], program: &Program) -> Result<(), Failure> {
         let mut text = String::new();
         if self.print.is_empty() && self.save.is_empty() {
-            for Memory { names, placed } in memories {
+            for NamedMemory { names, placed } in memories {
                 text += &format!("{}: {}\n", printable(&names[0]), placed.read()?.text(MOST_SHOWN));
             }
         }
@@ -78,7 +83,7 @@ impl Wanted {
     }
 }
 
-fn find<'a>(memories: &[Memory<'a>], name: &str) -> Result<&'a Placed, Error> {
+fn find<'a>(memories: &[NamedMemory<'a>], name: &str) -> Result<&'a Placed, Error> {
     if let Some(memory) = memories.iter().find(|memory| memory.names.iter().any(|known| known == name)) {
         return Ok(memory.placed);
     }

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error as NameError, StrDeserializer};
 
-use super::array::{Array, Contents};
+use super::array::{Array, ArraySource};
 use super::list;
 use super::number::Scalar;
 use crate::cli::lowering::parse_size;
@@ -37,8 +37,8 @@ const SHAPES: [(&str, Shape); 6] = [
 /// An argument as it was written. Its files are not read yet.
 #[derive(Clone, Debug)]
 pub enum Given {
-    Value(Contents),
-    Buffer(Contents),
+    Value(ArraySource),
+    Buffer(ArraySource),
     Null,
     /// A byte of the buffer of an earlier argument.
     Alias {
@@ -46,7 +46,7 @@ pub enum Given {
         offset: usize,
     },
     Local(usize),
-    Image(ImageFormat, Contents),
+    Image(ImageFormat, ArraySource),
     Sampler(Sampler),
     /// A struct or an array of resources. The parameter says which.
     Group(Vec<Given>),
@@ -71,9 +71,9 @@ impl Given {
     /// The files that it reads.
     pub fn files(&self) -> Vec<&Path> {
         match self {
-            Self::Value(Contents::File(_, path))
-            | Self::Buffer(Contents::File(_, path))
-            | Self::Image(_, Contents::File(_, path)) => vec![path],
+            Self::Value(ArraySource::File(_, path))
+            | Self::Buffer(ArraySource::File(_, path))
+            | Self::Image(_, ArraySource::File(_, path)) => vec![path],
             Self::Group(members) => members.iter().flat_map(Self::files).collect(),
             _ => Vec::new(),
         }
@@ -95,7 +95,7 @@ impl FromStr for Given {
             return members.split(';').map(str::parse).collect::<Result<_, _>>().map(Self::Group);
         }
         if let Some(path) = text.strip_prefix('@') {
-            return Ok(Self::Buffer(Contents::File(None, path.into())));
+            return Ok(Self::Buffer(ArraySource::File(None, path.into())));
         }
         if let Some(place) = text.strip_prefix("arg") {
             let (argument, offset) = place.split_once('+').unwrap_or((place, "0"));
@@ -119,10 +119,10 @@ impl FromStr for Given {
     }
 }
 
-fn contents(scalar: Scalar, text: &str) -> Result<Contents, String> {
+fn contents(scalar: Scalar, text: &str) -> Result<ArraySource, String> {
     match text.strip_prefix('@') {
-        Some(path) => Ok(Contents::File(Some(scalar), path.into())),
-        None => Array::flat(scalar, list::parse(scalar, text)?).map(Contents::List),
+        Some(path) => Ok(ArraySource::File(Some(scalar), path.into())),
+        None => Array::flat(scalar, list::parse(scalar, text)?).map(ArraySource::List),
     }
 }
 

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::device::{self, Device};
-use spirv::{AddressingModel, Op};
 use spv_infer_abi::binary::Index;
 
 use super::failed;
@@ -85,9 +84,7 @@ impl Adapter {
         if declares("ImageBasic") && !self.device.image_support().unwrap_or(false) {
             missing.push("images".into());
         }
-        let is_narrow =
-            |index: Index| index.all(Op::MemoryModel).any(|it| it.word(0) == AddressingModel::Physical32 as u32);
-        let bits = if Index::new(module.words()).is_ok_and(is_narrow) { 32 } else { 64 };
+        let bits = Index::new(module.words()).map_or(64, |index| index.pointer_bits());
         if self.device.address_bits().is_ok_and(|has| has != bits) {
             missing.push(format!("{bits}-bit pointers"));
         }

@@ -14,10 +14,10 @@ use crate::run::{Error, ErrorKind, ImageFormat, Result, Shape, lock};
 
 pub struct Buffer {
     context: Arc<Context>,
-    pub(super) storage: Storage,
+    pub(super) storage: BufferStorage,
 }
 
-pub(super) enum Storage {
+pub(super) enum BufferStorage {
     /// The address of shared virtual memory, where the device has that. A kernel can get a pointer to any byte of it.
     Shared(usize),
     /// The bindings want it mutable to write to it.
@@ -42,18 +42,18 @@ impl Buffer {
             // SAFETY: the context is open, and the buffer keeps it so until the memory is freed.
             let start = unsafe { memory::svm_alloc(context.handle.get(), CL_MEM_READ_WRITE, size, 0) };
             let full = |_| Error::new(ErrorKind::OutOfMemory, format!("the device has no room for {size} bytes"));
-            Storage::Shared(start.map_err(full)?.expose_provenance())
+            BufferStorage::Shared(start.map_err(full)?.expose_provenance())
         } else {
             // SAFETY: no memory of the host is named.
             let object = unsafe { memory::Buffer::create(&context.handle, CL_MEM_READ_WRITE, size, ptr::null_mut()) };
-            Storage::Object(object.map_err(failed("make a buffer"))?.into())
+            BufferStorage::Object(object.map_err(failed("make a buffer"))?.into())
         };
         let buffer = Self { context: context.clone(), storage };
         // SAFETY: the buffer has `size` bytes.
         let filling = unsafe {
             match &buffer.storage {
-                Storage::Shared(start) => queue.enqueue_svm_mem_fill(pointer(*start), &[0u8], size, &[]),
-                Storage::Object(object) => queue.enqueue_fill_buffer(&mut lock(object), &[0], 0, size, &[]),
+                BufferStorage::Shared(start) => queue.enqueue_svm_mem_fill(pointer(*start), &[0u8], size, &[]),
+                BufferStorage::Object(object) => queue.enqueue_fill_buffer(&mut lock(object), &[0], 0, size, &[]),
             }
         };
         filling.and_then(|event| event.wait()).map_err(failed("clear a buffer"))?;
@@ -65,12 +65,14 @@ impl Buffer {
         // SAFETY: the caller has checked that the range is inside the buffer.
         let copy = unsafe {
             match &self.storage {
-                Storage::Shared(start) => {
+                BufferStorage::Shared(start) => {
                     let to = bytes.as_mut_ptr().cast();
                     let from = pointer(start + offset);
                     queue.enqueue_svm_mem_cpy(CL_BLOCKING, to, from, bytes.len(), &[])
                 }
-                Storage::Object(object) => queue.enqueue_read_buffer(&lock(object), CL_BLOCKING, offset, bytes, &[]),
+                BufferStorage::Object(object) => {
+                    queue.enqueue_read_buffer(&lock(object), CL_BLOCKING, offset, bytes, &[])
+                }
             }
         };
         copy.map(drop).map_err(failed("read a buffer"))
@@ -81,12 +83,12 @@ impl Buffer {
         // SAFETY: the caller has checked that the range is inside the buffer.
         let copy = unsafe {
             match &self.storage {
-                Storage::Shared(start) => {
+                BufferStorage::Shared(start) => {
                     let to = pointer(start + offset);
                     let from = bytes.as_ptr().cast();
                     queue.enqueue_svm_mem_cpy(CL_BLOCKING, to, from, bytes.len(), &[])
                 }
-                Storage::Object(object) => {
+                BufferStorage::Object(object) => {
                     queue.enqueue_write_buffer(&mut lock(object), CL_BLOCKING, offset, bytes, &[])
                 }
             }
@@ -96,7 +98,7 @@ impl Buffer {
     }
 
     pub fn address(&self) -> Result<u64> {
-        let Storage::Shared(start) = self.storage else {
+        let BufferStorage::Shared(start) = self.storage else {
             return Err(Error::unsupported("the device lacks shared virtual memory, so a buffer has no address")
                 .help("pass the buffer as an argument of its own"));
         };
@@ -107,7 +109,7 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if let Storage::Shared(start) = self.storage {
+        if let BufferStorage::Shared(start) = self.storage {
             // A launch holds this lock until it has finished.
             let mut exposed = lock(&self.context.exposed);
             exposed.remove(&start);

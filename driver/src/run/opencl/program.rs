@@ -11,11 +11,11 @@ use opencl3::kernel::{self, Kernel};
 use opencl3::memory::{self, ClMem};
 use opencl3::types::cl_mem;
 
-use super::memory::{Storage, pointer};
+use super::memory::{BufferStorage, pointer};
 use super::{Buffer, Context, failed};
 use crate::Reflection;
 use crate::run::launch::{check_local_memory, check_workgroup, three};
-use crate::run::program::Call;
+use crate::run::program::CheckedLaunch;
 use crate::run::{Argument, Error, ErrorKind, Module, Outcome, ParameterKind, Result, lock};
 
 const KERNEL_EXEC_INFO_SVM_POINTERS: u32 = 0x11b6;
@@ -51,7 +51,7 @@ impl Program {
         Ok(Self { program, context: context.clone() })
     }
 
-    pub fn launch(&self, call: &Call) -> Result<Outcome> {
+    pub fn launch(&self, call: &CheckedLaunch) -> Result<Outcome> {
         if !call.launch.spec_constants.is_empty() {
             return Err(Error::unsupported("a launch can set specialisation constants only on Vulkan"));
         }
@@ -109,7 +109,7 @@ impl Program {
         running.and_then(|event| event.wait()).map_err(failed("copy a variable"))
     }
 
-    fn check_limits(&self, kernel: &Kernel, call: &Call) -> Result<()> {
+    fn check_limits(&self, kernel: &Kernel, call: &CheckedLaunch) -> Result<()> {
         let device = self.context.device;
         let unknown = failed("give its limits");
         if let Some(local) = call.local {
@@ -121,7 +121,7 @@ impl Program {
     }
 
     /// Gives the object that it had to make, if any.
-    fn set_argument(&self, kernel: &Kernel, call: &Call, index: usize) -> Result<Option<Box<dyn Any>>> {
+    fn set_argument(&self, kernel: &Kernel, call: &CheckedLaunch, index: usize) -> Result<Option<Box<dyn Any>>> {
         let argument = &call.arguments[index];
         let position = index as u32;
         match (argument, &call.parameters[index].kind) {
@@ -143,13 +143,7 @@ impl Program {
                 set_plain(kernel, position, &[sampler.get()])?;
                 return Ok(Some(Box::new(sampler)));
             }
-            (_, ParameterKind::Value { size }) => {
-                let bytes = argument.bytes(*size, |_, pointer| match pointer {
-                    Some((buffer, offset)) => Ok(buffer.address()? + offset as u64),
-                    None => Ok(0),
-                })?;
-                set_plain(kernel, position, &bytes)?;
-            }
+            (_, ParameterKind::Value { size }) => set_plain(kernel, position, &argument.bytes(*size)?)?,
             _ => unreachable!("an OpenCL kernel has no other parameter that an argument suits"),
         }
         Ok(None)
@@ -163,8 +157,8 @@ impl Program {
         bytes: std::ops::Range<usize>,
     ) -> Result<Option<Box<dyn Any>>> {
         let object = match &buffer.storage {
-            Storage::Object(object) => lock(object),
-            Storage::Shared(start) => {
+            BufferStorage::Object(object) => lock(object),
+            BufferStorage::Shared(start) => {
                 // SAFETY: the parameter is a pointer, and the address is in the buffer or at its end.
                 let set = unsafe { kernel.set_arg_svm_pointer(position, pointer(start + bytes.start)) };
                 return set.map(|()| None).map_err(failed("take it"));

@@ -163,10 +163,10 @@ impl Adapter {
         format!("vulkan1.{}", vk::api_version_minor(self.version)).parse().unwrap_or(Target::VULKAN)
     }
 
-    pub fn as_profile(&self) -> profile::Device {
+    pub fn as_profile(&self) -> profile::DeviceFacts {
         let has = |name: &&str| if *name == "subgroupsOf32" { self.has_warps() } else { self.offers(name) };
         let limits = &self.properties.limits;
-        profile::Device {
+        profile::DeviceFacts {
             version: vk::api_version_minor(self.version) as u8,
             features: profile::feature_names().filter(has).collect::<Vec<_>>().join(" ").into(),
             limits: [

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use ash::vk::{self, DescriptorType as Kind};
 
 use super::gpu::Owned;
-use super::pipeline::{Descriptor, Dispatch, Slot, descriptor_kind};
-use super::program::inconsistent;
+use super::pipeline::{BindingPoint, Descriptor, Dispatch, descriptor_kind};
 use super::{Buffer, Program, image};
 use crate::reflection::{Abi, ArgumentKind};
-use crate::run::image_uses::Source;
+use crate::run::error::inconsistent;
+use crate::run::image_uses::ResourceId;
 use crate::run::launch::check_local_memory;
-use crate::run::program::Call;
+use crate::run::program::CheckedLaunch;
 use crate::run::{Argument, Error, Image, Parameter, Result};
 
 /// Every device has this many bytes of push constants. To push them all covers the padding at the end of a block.
@@ -23,17 +23,17 @@ const LEAST_PUSH_BYTES: usize = 128;
 
 /// Where plain data goes.
 #[derive(Clone, Copy)]
-enum Block {
+enum DataBlock {
     PushConstants,
-    Buffer(Slot),
+    Buffer(BindingPoint),
 }
 
 pub struct Binder<'a> {
     program: &'a Program,
-    call: &'a Call<'a>,
+    call: &'a CheckedLaunch<'a>,
     pub dispatch: Dispatch,
     /// The contents of the buffers of plain data, until they are complete.
-    blocks: BTreeMap<Slot, Vec<u8>>,
+    blocks: BTreeMap<BindingPoint, Vec<u8>>,
     local_bytes: u64,
     /// What is made for this launch alone, and must outlive it.
     buffers: Vec<Buffer>,
@@ -41,21 +41,20 @@ pub struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
-    pub fn bind(program: &'a Program, call: &'a Call) -> Result<Self> {
+    pub fn bind(program: &'a Program, call: &'a CheckedLaunch) -> Result<Self> {
         let push_bytes = (call.entry.push_constant_bytes as usize).max(LEAST_PUSH_BYTES);
         let spec_constants = call.launch.spec_constants.clone();
         let dispatch = Dispatch { spec_constants, ..Dispatch::default() };
-        let (blocks, buffers, samplers) = Default::default();
         let mut binder = Self {
             program,
             call,
             dispatch,
-            blocks,
+            blocks: BTreeMap::new(),
             local_bytes: call.entry.workgroup_bytes.unwrap_or(0),
-            buffers,
-            samplers,
+            buffers: Vec::new(),
+            samplers: Vec::new(),
         };
-        binder.write(Block::PushConstants, push_bytes, &[])?;
+        binder.write(DataBlock::PushConstants, push_bytes, &[])?;
         binder.module_resources()?;
         match &call.entry.arguments {
             Some(items) => {
@@ -73,8 +72,9 @@ impl<'a> Binder<'a> {
     fn kernel_argument(&mut self, index: usize, kind: &ArgumentKind, argument: &Argument) -> Result<()> {
         use ArgumentKind::*;
         let has_views = self.program.module.reflection().abi.contains(&Abi::BufferViews);
-        let block =
-            |in_buffer: Option<[u32; 2]>| in_buffer.map_or(Block::PushConstants, |slot| Block::Buffer(slot.into()));
+        let block = |in_buffer: Option<[u32; 2]>| {
+            in_buffer.map_or(DataBlock::PushConstants, |slot| DataBlock::Buffer(slot.into()))
+        };
         if let (&StorageBuffer { most_bytes, .. }, Argument::Buffer(buffer, _)) = (kind, argument) {
             let most = most_bytes.unwrap_or(ArgumentKind::MOST_BUFFER_BYTES);
             if buffer.size() as u64 > most {
@@ -111,7 +111,7 @@ impl<'a> Binder<'a> {
                 self.resource((set, binding), &Argument::Sampler(crate::run::Sampler { normalized: true, ..modes }))
             }
             (&SamplerFlags { offset, .. }, Argument::Sampler(modes)) => {
-                self.write(Block::PushConstants, offset as usize, &modes.flags().to_ne_bytes())
+                self.write(DataBlock::PushConstants, offset as usize, &modes.flags().to_ne_bytes())
             }
             (
                 &(StorageBuffer { set, binding, .. }
@@ -123,13 +123,13 @@ impl<'a> Binder<'a> {
                 _,
             ) => self.resource((set, binding), argument),
             (&PushConstant { offset, size, .. }, Argument::Value(_) | Argument::Struct(_)) => {
-                self.value(Block::PushConstants, offset, size, argument)
+                self.value(DataBlock::PushConstants, offset, size, argument)
             }
             (
                 &(ValueInBuffer { set, binding, offset, size, .. }
                 | ValueInUniformBuffer { set, binding, offset, size, .. }),
                 Argument::Value(_) | Argument::Struct(_),
-            ) => self.value(Block::Buffer((set, binding)), offset, size, argument),
+            ) => self.value(DataBlock::Buffer((set, binding)), offset, size, argument),
             (&Local { spec_id, element_size, .. }, &Argument::Local(bytes)) => {
                 self.local_bytes = self.local_bytes.saturating_add(bytes as u64);
                 self.dispatch.specialise(&[spec_id], &[bytes.div_ceil(element_size.max(1) as usize)])
@@ -140,10 +140,10 @@ impl<'a> Binder<'a> {
             }
             (FixedLocal { .. }, Argument::Local(_)) => Ok(()),
             (&ChannelOrder { offset, .. }, Argument::Image(image)) => {
-                self.write(Block::PushConstants, offset as usize, &(image.format().order as u32).to_ne_bytes())
+                self.write(DataBlock::PushConstants, offset as usize, &(image.format().order as u32).to_ne_bytes())
             }
             (&ChannelDataType { offset, .. }, Argument::Image(image)) => {
-                self.write(Block::PushConstants, offset as usize, &(image.format().channel as u32).to_ne_bytes())
+                self.write(DataBlock::PushConstants, offset as usize, &(image.format().channel as u32).to_ne_bytes())
             }
             _ => Err(inconsistent()),
         }
@@ -171,7 +171,7 @@ impl<'a> Binder<'a> {
         for (index, argument) in call.arguments.iter().enumerate() {
             let bound = match call.entry.bindings.get(index) {
                 Some(binding) => self.resource((binding.set, binding.binding), argument),
-                None => self.value(Block::PushConstants, 0, call.entry.push_constant_bytes, argument),
+                None => self.value(DataBlock::PushConstants, 0, call.entry.push_constant_bytes, argument),
             };
             bound.map_err(|error| call.blame(index, error))?;
         }
@@ -192,7 +192,7 @@ impl<'a> Binder<'a> {
         Ok(())
     }
 
-    fn resource(&mut self, slot: Slot, argument: &Argument) -> Result<()> {
+    fn resource(&mut self, slot: BindingPoint, argument: &Argument) -> Result<()> {
         match argument {
             Argument::Buffer(buffer, offset) => self.buffer(slot, buffer.memory.vulkan(), *offset),
             Argument::Null => Err(Error::unsupported("this module cannot be given a null buffer")
@@ -214,26 +214,26 @@ impl<'a> Binder<'a> {
         }
     }
 
-    fn images_sampled_by(&self, (set, binding): Slot) -> impl Iterator<Item = &'a Image> {
-        let sampler = Source::Binding(set, binding);
+    fn images_sampled_by(&self, (set, binding): BindingPoint) -> impl Iterator<Item = &'a Image> {
+        let sampler = ResourceId::Binding(set, binding);
         let is_sampled = move |parameter: &Parameter| parameter.image.iter().any(|it| it.samplers.contains(&sampler));
         let pairs = self.call.parameters.iter().zip(self.call.arguments);
         pairs.filter(move |(parameter, _)| is_sampled(parameter)).flat_map(|(_, argument)| argument.images())
     }
 
-    fn value(&mut self, block: Block, offset: u32, size: u32, argument: &Argument) -> Result<()> {
-        let takes_addresses = self.program.module.takes_addresses();
-        let bytes = argument.bytes(size as usize, |_, pointer| match pointer {
-            None => Ok(0),
-            Some((buffer, offset)) if takes_addresses => Ok(buffer.address()? + offset as u64),
-            Some(_) => Err(Error::unsupported("this module cannot be given a buffer inside a struct")
-                .help("compile it with --abi struct-buffers")),
-        })?;
-        self.write(block, offset as usize, &bytes)
+    fn value(&mut self, block: DataBlock, offset: u32, size: u32, argument: &Argument) -> Result<()> {
+        let is_buffer = |(_, member): &(usize, Argument)| matches!(member, Argument::Buffer(..));
+        if !self.program.module.takes_addresses()
+            && matches!(argument, Argument::Struct(members) if members.iter().any(is_buffer))
+        {
+            return Err(Error::unsupported("this module cannot be given a buffer inside a struct")
+                .help("compile it with --abi struct-buffers"));
+        }
+        self.write(block, offset as usize, &argument.bytes(size as usize)?)
     }
 
     /// Binds the bytes of a buffer from `offset` to its end.
-    fn buffer(&mut self, slot: Slot, buffer: &Buffer, offset: usize) -> Result<()> {
+    fn buffer(&mut self, slot: BindingPoint, buffer: &Buffer, offset: usize) -> Result<()> {
         let limits = *self.limits();
         self.describe(slot, |kind| {
             let (align, most) = match kind {
@@ -255,7 +255,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Binds a buffer that is made for this launch.
-    fn own_buffer(&mut self, slot: Slot, contents: &[u8]) -> Result<()> {
+    fn own_buffer(&mut self, slot: BindingPoint, contents: &[u8]) -> Result<()> {
         let buffer = Buffer::holding(self.program.gpu(), contents)?;
         self.buffer(slot, &buffer, 0)?;
         self.buffers.push(buffer);
@@ -263,7 +263,7 @@ impl<'a> Binder<'a> {
     }
 
     /// Adds the next element to a binding, unless the entry point does not use that.
-    fn describe(&mut self, slot: Slot, descriptor: impl FnOnce(Kind) -> Result<Descriptor>) -> Result<()> {
+    fn describe(&mut self, slot: BindingPoint, descriptor: impl FnOnce(Kind) -> Result<Descriptor>) -> Result<()> {
         if let Some(binding) = self.call.entry.bindings.iter().find(|it| (it.set, it.binding) == slot) {
             let kind = descriptor_kind(binding.descriptor_type);
             self.dispatch.descriptors.entry(slot).or_insert((kind, Vec::new())).1.push(descriptor(kind)?);
@@ -272,12 +272,12 @@ impl<'a> Binder<'a> {
     }
 
     /// Writes into a block, which grows by whole words to fit.
-    fn write(&mut self, block: Block, offset: usize, bytes: &[u8]) -> Result<()> {
+    fn write(&mut self, block: DataBlock, offset: usize, bytes: &[u8]) -> Result<()> {
         let end = offset + bytes.len();
         let limits = *self.limits();
         let (contents, most) = match block {
-            Block::PushConstants => (&mut self.dispatch.push_constants, limits.max_push_constants_size),
-            Block::Buffer(slot) => (self.blocks.entry(slot).or_default(), limits.max_storage_buffer_range),
+            DataBlock::PushConstants => (&mut self.dispatch.push_constants, limits.max_push_constants_size),
+            DataBlock::Buffer(slot) => (self.blocks.entry(slot).or_default(), limits.max_storage_buffer_range),
         };
         if end > most as usize {
             return Err(Error::unsupported(format!("the plain values take {end} bytes, and the device allows {most}")));

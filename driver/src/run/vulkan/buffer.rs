@@ -7,7 +7,7 @@ use ash::vk::{self, BufferUsageFlags as Usage};
 use spv_infer_abi::features::FeatureSet;
 
 use super::failed;
-use super::gpu::{Gpu, Owned, Place};
+use super::gpu::{Gpu, MemoryUse, Owned};
 use crate::run::{Error, Result};
 
 /// A transfer goes in pieces of this size, so that it needs little memory that the host can map.
@@ -20,7 +20,7 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    fn new(gpu: &Arc<Gpu>, size: usize, usage: Usage, place: Place) -> Result<Self> {
+    fn new(gpu: &Arc<Gpu>, size: usize, usage: Usage, place: MemoryUse) -> Result<Self> {
         // A kernel may reach the last bytes through the word that holds them, and a descriptor is never empty.
         let room = size.next_multiple_of(4) as u64 + 4;
         gpu.check_size(room)?;
@@ -41,7 +41,7 @@ impl Buffer {
         if gpu.has_addresses() {
             usage |= Usage::SHADER_DEVICE_ADDRESS;
         }
-        let buffer = Self::new(gpu, size, usage, Place::Device)?;
+        let buffer = Self::new(gpu, size, usage, MemoryUse::Device)?;
         buffer.fill(0..size.next_multiple_of(4) + 4, 0)?;
         Ok(buffer)
     }
@@ -125,7 +125,7 @@ pub(super) struct Staging {
 
 impl Staging {
     pub fn new(gpu: &Arc<Gpu>, size: usize) -> Result<Self> {
-        let buffer = Buffer::new(gpu, size, Usage::empty(), Place::Staging)?;
+        let buffer = Buffer::new(gpu, size, Usage::empty(), MemoryUse::Staging)?;
         // SAFETY: the memory is visible to the host, and is not mapped yet. Freeing it unmaps it.
         let start = unsafe { gpu.device.map_memory(buffer.memory.handle, 0, vk::WHOLE_SIZE, Default::default()) };
         Ok(Self { buffer, start: start.map_err(failed("map memory"))?.cast() })

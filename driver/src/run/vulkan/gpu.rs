@@ -16,7 +16,7 @@ use crate::run::{Error, ErrorKind, Result, lock};
 pub struct Gpu {
     pub(super) device: ash::Device,
     pub(super) adapter: Adapter,
-    /// The enabled features, by the reflection's names, and where those and the enabled extensions come from.
+    /// The enabled features, by the reflection's names, and the sets that hold those and the enabled extensions.
     features: BTreeSet<String>,
     sets: BTreeSet<&'static FeatureSet>,
     memory_types: Vec<vk::MemoryType>,
@@ -46,7 +46,7 @@ impl<H: Copy> Drop for Owned<H> {
 
 /// Who uses an allocation.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
+pub enum MemoryUse {
     Device,
     /// The host maps it, to copy to or from the device.
     Staging,
@@ -134,7 +134,7 @@ impl Gpu {
     pub(super) fn allocate(
         self: &Arc<Self>,
         needs: vk::MemoryRequirements,
-        place: Place,
+        place: MemoryUse,
     ) -> Result<Owned<vk::DeviceMemory>> {
         self.check_size(needs.size)?;
         let counted = self.allocations.clone();
@@ -210,12 +210,12 @@ impl Drop for Gpu {
 }
 
 /// The indices of the types that a resource with these bits may have in this place, the best first.
-fn memory_types(types: &[vk::MemoryType], allowed: u32, place: Place) -> Vec<u32> {
+fn memory_types(types: &[vk::MemoryType], allowed: u32, place: MemoryUse) -> Vec<u32> {
     use vk::MemoryPropertyFlags as Flags;
     // A host reads memory that it does not cache very slowly.
     let (required, preferred) = match place {
-        Place::Device => (Flags::empty(), Flags::DEVICE_LOCAL),
-        Place::Staging => (Flags::HOST_VISIBLE | Flags::HOST_COHERENT, Flags::HOST_CACHED),
+        MemoryUse::Device => (Flags::empty(), Flags::DEVICE_LOCAL),
+        MemoryUse::Staging => (Flags::HOST_VISIBLE | Flags::HOST_COHERENT, Flags::HOST_CACHED),
     };
     // Any other property, such as protection, needs a feature.
     let ordinary = Flags::DEVICE_LOCAL | Flags::HOST_VISIBLE | Flags::HOST_COHERENT | Flags::HOST_CACHED;
@@ -235,7 +235,7 @@ fn a_discrete_gpu_keeps_buffers_in_its_own_memory_and_stages_through_the_hosts()
     let local = Flags::DEVICE_LOCAL;
     let types = [Flags::empty(), local | Flags::PROTECTED, local, mapped, mapped | Flags::HOST_CACHED, local | mapped];
     let types = types.map(|property_flags| vk::MemoryType { property_flags, heap_index: 0 });
-    assert_eq!(memory_types(&types, 0b11_1111, Place::Device), [2, 5, 0, 3, 4]);
-    assert_eq!(memory_types(&types, 0b10_1011, Place::Device), [5, 0, 3]);
-    assert_eq!(memory_types(&types, 0b11_1111, Place::Staging), [4, 3, 5]);
+    assert_eq!(memory_types(&types, 0b11_1111, MemoryUse::Device), [2, 5, 0, 3, 4]);
+    assert_eq!(memory_types(&types, 0b10_1011, MemoryUse::Device), [5, 0, 3]);
+    assert_eq!(memory_types(&types, 0b11_1111, MemoryUse::Staging), [4, 3, 5]);
 }

@@ -6,16 +6,16 @@
 
 use super::Program;
 use super::pipeline::Dispatch;
-use super::program::inconsistent;
 use crate::reflection::{Abi, LaunchValue, RuntimeItem};
+use crate::run::error::inconsistent;
 use crate::run::launch::check_workgroup;
-use crate::run::program::Call;
+use crate::run::program::CheckedLaunch;
 use crate::run::{Error, Result};
 
 pub struct Grid<'a> {
     /// `None` for a shader.
     items: Option<&'a [RuntimeItem]>,
-    call: &'a Call<'a>,
+    call: &'a CheckedLaunch<'a>,
     local: [usize; 3],
     stretches: [Vec<Stretch>; 3],
 }
@@ -39,7 +39,7 @@ fn stretches(global: usize, local: usize, most_groups: usize) -> Vec<Stretch> {
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(program: &'a Program, call: &'a Call) -> Result<Self> {
+    pub fn new(program: &'a Program, call: &'a CheckedLaunch) -> Result<Self> {
         let launch = call.launch;
         let limits = program.gpu().limits();
         let reflection = program.module.reflection();
@@ -120,7 +120,7 @@ impl<'a> Grid<'a> {
     }
 }
 
-fn check_subgroups(program: &Program, call: &Call, local: [usize; 3]) -> Result<()> {
+fn check_subgroups(program: &Program, call: &CheckedLaunch, local: [usize; 3]) -> Result<()> {
     let Some(size) = call.entry.subgroup_size else { return Ok(()) };
     let items: usize = local.iter().product();
     match &program.gpu().adapter.subgroup_sizes {

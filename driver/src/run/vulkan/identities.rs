@@ -6,17 +6,17 @@ use std::sync::{Arc, Weak};
 
 use super::pipeline::Dispatch;
 use crate::reflection::{ArgumentKind, Identity, Reflection};
-use crate::run::buffer::Memory;
-use crate::run::program::Call;
+use crate::run::buffer::BufferMemory;
+use crate::run::program::CheckedLaunch;
 use crate::run::{Argument, Error, Result};
 
 /// The numbers of the buffers whose addresses a program may have kept. That of a dropped buffer is free again.
 #[derive(Default)]
-pub struct KeptNumbers(Vec<(Weak<Memory>, u32)>);
+pub struct KeptNumbers(Vec<(Weak<BufferMemory>, u32)>);
 
 /// A buffer that is given to the arguments with these identities, each at an offset.
-struct Shared<'a> {
-    memory: &'a Arc<Memory>,
+struct SharedBuffer<'a> {
+    memory: &'a Arc<BufferMemory>,
     arguments: Vec<(Identity, usize)>,
 }
 
@@ -25,9 +25,9 @@ fn identity(kind: &ArgumentKind) -> Option<Identity> {
 }
 
 impl KeptNumbers {
-    pub fn specialise(&mut self, reflection: &Reflection, call: &Call, dispatch: &mut Dispatch) -> Result<()> {
+    pub fn specialise(&mut self, reflection: &Reflection, call: &CheckedLaunch, dispatch: &mut Dispatch) -> Result<()> {
         self.0.retain(|(memory, _)| memory.strong_count() != 0);
-        let mut buffers = Vec::<Shared>::new();
+        let mut buffers = Vec::<SharedBuffer>::new();
         for item in call.entry.arguments.iter().flatten() {
             let Some(identity) = identity(&item.kind) else { continue };
             let Some(&Argument::Buffer(buffer, offset)) = call.arguments.get(item.index as usize) else {
@@ -36,11 +36,11 @@ impl KeptNumbers {
             };
             match buffers.iter_mut().find(|it| Arc::ptr_eq(it.memory, &buffer.memory)) {
                 Some(shared) => shared.arguments.push((identity, offset)),
-                None => buffers.push(Shared { memory: &buffer.memory, arguments: vec![(identity, offset)] }),
+                None => buffers.push(SharedBuffer { memory: &buffer.memory, arguments: vec![(identity, offset)] }),
             }
         }
         let mut taken: Vec<u32> = self.0.iter().map(|&(_, number)| number).collect();
-        for Shared { memory, arguments } in buffers {
+        for SharedBuffer { memory, arguments } in buffers {
             let is_kept = arguments.iter().any(|(identity, _)| identity.is_kept);
             let known = self.0.iter().find(|(other, _)| other.as_ptr() == Arc::as_ptr(memory)).map(|it| it.1);
             let number = known.map_or_else(|| free_number(reflection, arguments[0].0, &taken), Ok)?;

@@ -6,19 +6,19 @@ use ash::vk::{self, DescriptorType, FormatFeatureFlags as Can, ImageUsageFlags a
 
 use super::buffer::{Buffer, Staging};
 use super::failed;
-use super::gpu::{Gpu, Owned, Place};
+use super::gpu::{Gpu, MemoryUse, Owned};
 use super::pipeline::Descriptor;
 use crate::run::{Addressing, Channel, Error, ImageFormat, Order, Result, Sampler, Shape};
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 
 pub struct Image {
-    storage: Storage,
+    storage: ImageStorage,
     /// What the device can do with the format.
     abilities: Can,
 }
 
-enum Storage {
+enum ImageStorage {
     Image { view: Owned<vk::ImageView>, image: Owned<vk::Image>, _memory: Owned<vk::DeviceMemory> },
     Texels { view: Owned<vk::BufferView>, buffer: Buffer },
 }
@@ -39,8 +39,8 @@ impl Image {
 
     pub fn read(&self, format: &ImageFormat, texels: &mut [u8]) -> Result<()> {
         let image = match &self.storage {
-            Storage::Texels { buffer, .. } => return buffer.read(0, texels),
-            Storage::Image { image, .. } => image,
+            ImageStorage::Texels { buffer, .. } => return buffer.read(0, texels),
+            ImageStorage::Image { image, .. } => image,
         };
         let mut staging = Staging::new(&image.gpu, texels.len())?;
         // SAFETY: the staging buffer has the size of the whole image.
@@ -61,8 +61,8 @@ impl Image {
 
     pub fn write(&self, format: &ImageFormat, texels: &[u8]) -> Result<()> {
         match &self.storage {
-            Storage::Texels { buffer, .. } => buffer.write(0, texels),
-            Storage::Image { image, .. } => upload(image, format, texels),
+            ImageStorage::Texels { buffer, .. } => buffer.write(0, texels),
+            ImageStorage::Image { image, .. } => upload(image, format, texels),
         }
     }
 
@@ -77,16 +77,16 @@ impl Image {
 
     pub(super) fn descriptor(&self, kind: DescriptorType) -> Result<Descriptor> {
         let (descriptor, needed) = match (&self.storage, kind) {
-            (Storage::Image { view, .. }, DescriptorType::SAMPLED_IMAGE) => {
+            (ImageStorage::Image { view, .. }, DescriptorType::SAMPLED_IMAGE) => {
                 (Descriptor::Image(view.handle), Can::SAMPLED_IMAGE)
             }
-            (Storage::Image { view, .. }, DescriptorType::STORAGE_IMAGE) => {
+            (ImageStorage::Image { view, .. }, DescriptorType::STORAGE_IMAGE) => {
                 (Descriptor::Image(view.handle), Can::STORAGE_IMAGE)
             }
-            (Storage::Texels { view, .. }, DescriptorType::UNIFORM_TEXEL_BUFFER) => {
+            (ImageStorage::Texels { view, .. }, DescriptorType::UNIFORM_TEXEL_BUFFER) => {
                 (Descriptor::Texels(view.handle), Can::UNIFORM_TEXEL_BUFFER)
             }
-            (Storage::Texels { view, .. }, DescriptorType::STORAGE_TEXEL_BUFFER) => {
+            (ImageStorage::Texels { view, .. }, DescriptorType::STORAGE_TEXEL_BUFFER) => {
                 (Descriptor::Texels(view.handle), Can::STORAGE_TEXEL_BUFFER)
             }
             _ => {
@@ -100,7 +100,7 @@ impl Image {
     }
 }
 
-fn texel_buffer(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8], abilities: Can) -> Result<Storage> {
+fn texel_buffer(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8], abilities: Can) -> Result<ImageStorage> {
     // The buffer has both usages, so the format must have both abilities.
     let is_known = abilities.contains(Can::UNIFORM_TEXEL_BUFFER | Can::STORAGE_TEXEL_BUFFER);
     if !is_known || format.size[0] > gpu.limits().max_texel_buffer_elements as usize {
@@ -110,10 +110,10 @@ fn texel_buffer(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8], abilities: 
     let info = vk::BufferViewCreateInfo::default().buffer(buffer.handle()).format(texel_format(format));
     // SAFETY: the device has the format, and the range is whole texels inside the buffer.
     let view = unsafe { gpu.device.create_buffer_view(&info.range(texels.len() as u64), None) };
-    Ok(Storage::Texels { view: gpu.own(view, ash::Device::destroy_buffer_view, "make a texel buffer")?, buffer })
+    Ok(ImageStorage::Texels { view: gpu.own(view, ash::Device::destroy_buffer_view, "make a texel buffer")?, buffer })
 }
 
-fn image(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8], abilities: Can) -> Result<Storage> {
+fn image(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8], abilities: Can) -> Result<ImageStorage> {
     use vk::{ImageType as Type, ImageViewType as View};
     let (image_type, view_type) = match format.shape {
         Shape::Line | Shape::Buffer => (Type::TYPE_1D, View::TYPE_1D),
@@ -143,12 +143,12 @@ fn image(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8], abilities: Can) ->
     // SAFETY: the device can make this image, its memory is what it asks for, and the view is of all of it.
     unsafe {
         let image = gpu.own(gpu.device.create_image(&info, None), ash::Device::destroy_image, "make an image")?;
-        let memory = gpu.allocate(gpu.device.get_image_memory_requirements(image.handle), Place::Device)?;
+        let memory = gpu.allocate(gpu.device.get_image_memory_requirements(image.handle), MemoryUse::Device)?;
         gpu.device.bind_image_memory(image.handle, memory.handle, 0).map_err(failed("make an image"))?;
         upload(&image, format, texels)?;
         let view = gpu.device.create_image_view(&view.image(image.handle), None);
         let view = gpu.own(view, ash::Device::destroy_image_view, "make an image's view")?;
-        Ok(Storage::Image { view, image, _memory: memory })
+        Ok(ImageStorage::Image { view, image, _memory: memory })
     }
 }
 

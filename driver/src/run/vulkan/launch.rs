@@ -4,13 +4,16 @@ use std::collections::hash_map::Entry;
 
 use super::bind::Binder;
 use super::grid::Grid;
-use super::pipeline::{Key, Pipeline};
+use super::pipeline::{ComputePipeline, PipelineKey};
 use super::program::Program;
-use crate::run::program::Call;
+use crate::run::program::CheckedLaunch;
 use crate::run::{Outcome, Result, lock};
 
+/// Each global offset and each size of local memory has a pipeline of its own, so they could grow without end.
+const MOST_PIPELINES: usize = 256;
+
 impl Program {
-    pub fn launch(&self, call: &Call) -> Result<Outcome> {
+    pub fn launch(&self, call: &CheckedLaunch) -> Result<Outcome> {
         let mut pipelines = lock(&self.pipelines);
         let grid = Grid::new(self, call)?;
         let mut binder = Binder::bind(self, call)?;
@@ -21,9 +24,9 @@ impl Program {
             if pipelines.len() >= MOST_PIPELINES {
                 pipelines.clear();
             }
-            let pipeline = match pipelines.entry(Key::new(call.entry, dispatch)) {
+            let pipeline = match pipelines.entry(PipelineKey::new(call.entry, dispatch)) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(Pipeline::new(self.shader()?, call.entry, dispatch)?),
+                Entry::Vacant(new) => new.insert(ComputePipeline::new(self.shader()?, call.entry, dispatch)?),
             };
             outcome.time += pipeline.run(dispatch)?;
         }
@@ -33,6 +36,3 @@ impl Program {
         Ok(outcome)
     }
 }
-
-/// Each global offset and each size of local memory has a pipeline of its own, so they could grow without end.
-pub(super) const MOST_PIPELINES: usize = 256;

@@ -6,6 +6,7 @@
 //! | `gpu` | an open device: its queue, its memory, and the owner of each handle |
 //! | `buffer`, `image` | resources in device-local memory, which the host reaches through a staging buffer |
 //! | `program` | a loaded module, with the resources that outlast a launch |
+//! | `launch` | one launch, from its arguments to its dispatches |
 //! | `bind` | the kernel ABI: from a launch's arguments to descriptors, push constants and specialisation constants |
 //! | `grid` | a launch's sizes, and the regions that it is split into |
 //! | `pipeline` | a pipeline and its descriptor sets, and the dispatch |

@@ -15,7 +15,7 @@ use crate::run::{Error, Result};
 const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
 
 /// A descriptor set's number, and a binding in it.
-pub type Slot = (u32, u32);
+pub type BindingPoint = (u32, u32);
 
 /// What one element of a binding refers to. Someone else keeps that alive.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ pub enum Descriptor {
 #[derive(Clone, Default)]
 pub struct Dispatch {
     /// Exactly the bindings that the entry point uses.
-    pub descriptors: BTreeMap<Slot, (Kind, Vec<Descriptor>)>,
+    pub descriptors: BTreeMap<BindingPoint, (Kind, Vec<Descriptor>)>,
     pub push_constants: Vec<u8>,
     pub spec_constants: BTreeMap<u32, Vec<u8>>,
     pub groups: [u32; 3],
@@ -50,13 +50,13 @@ impl Dispatch {
 
 /// What a pipeline is made for. Dispatches that agree in this can share one.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Key {
+pub struct PipelineKey {
     entry: String,
     counts: Vec<usize>,
     spec_constants: BTreeMap<u32, Vec<u8>>,
 }
 
-impl Key {
+impl PipelineKey {
     pub fn new(entry: &EntryPoint, dispatch: &Dispatch) -> Self {
         let counts = dispatch.descriptors.values().map(|(_, elements)| elements.len()).collect();
         Self { entry: entry.name.clone(), counts, spec_constants: dispatch.spec_constants.clone() }
@@ -76,7 +76,7 @@ pub fn descriptor_kind(of: DescriptorType) -> Kind {
     }
 }
 
-pub struct Pipeline {
+pub struct ComputePipeline {
     pipeline: Owned<vk::Pipeline>,
     layout: Owned<vk::PipelineLayout>,
     /// By their numbers. The pool owns them.
@@ -85,7 +85,7 @@ pub struct Pipeline {
     _set_layouts: Vec<Owned<vk::DescriptorSetLayout>>,
 }
 
-impl Pipeline {
+impl ComputePipeline {
     pub fn new(module: &Owned<vk::ShaderModule>, entry: &EntryPoint, dispatch: &Dispatch) -> Result<Self> {
         let gpu = &module.gpu;
         let device = &module.gpu.device;
@@ -135,7 +135,7 @@ impl Pipeline {
         }
     }
 
-    fn write(&mut self, (set, binding): Slot, element: u32, kind: Kind, descriptor: Descriptor) {
+    fn write(&mut self, (set, binding): BindingPoint, element: u32, kind: Kind, descriptor: Descriptor) {
         let write = vk::WriteDescriptorSet::default().dst_set(self.sets[set as usize]).dst_binding(binding);
         let write = write.dst_array_element(element).descriptor_type(kind);
         let image = vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::GENERAL);

@@ -9,9 +9,10 @@ use ash::vk;
 use super::Buffer;
 use super::gpu::{Gpu, Owned};
 use super::identities::KeptNumbers;
-use super::pipeline::{Key, Pipeline, Slot};
-use super::printf::Printer;
+use super::pipeline::{BindingPoint, ComputePipeline, PipelineKey};
+use super::printf::PrintfReader;
 use crate::reflection::RuntimeItem;
+use crate::run::error::inconsistent;
 use crate::run::{Error, ErrorKind, Module, Result, Sampler};
 
 pub struct Program {
@@ -20,12 +21,12 @@ pub struct Program {
     /// The first launch makes it, since only that vouches for the module.
     pub(super) shader: OnceLock<Owned<vk::ShaderModule>>,
     /// The buffers of program-scope variables and of tables.
-    pub(super) variables: BTreeMap<Slot, Buffer>,
-    pub(super) printer: Option<Printer>,
-    pub(super) samplers: Vec<(Slot, Sampler)>,
+    pub(super) variables: BTreeMap<BindingPoint, Buffer>,
+    pub(super) printer: Option<PrintfReader>,
+    pub(super) samplers: Vec<(BindingPoint, Sampler)>,
     pub(super) numbers: Mutex<KeptNumbers>,
     /// A launch holds this lock throughout, since it writes a pipeline's descriptors and the `printf` buffer.
-    pub(super) pipelines: Mutex<HashMap<Key, Pipeline>>,
+    pub(super) pipelines: Mutex<HashMap<PipelineKey, ComputePipeline>>,
 }
 
 impl Program {
@@ -51,7 +52,7 @@ impl Program {
                     program.variables.insert((set, binding), filled_buffer(gpu, contents, size as usize)?);
                 }
                 RuntimeItem::PrintfBuffer { set, binding, size, .. } => {
-                    program.printer = Some(Printer::new(gpu, (set, binding), size as usize, items)?);
+                    program.printer = Some(PrintfReader::new(gpu, (set, binding), size as usize, items)?);
                 }
                 RuntimeItem::LiteralSampler { set, binding, flags, .. } => {
                     program.samplers.push(((set, binding), Sampler::from_flags(flags)));
@@ -79,7 +80,7 @@ impl Program {
     }
 
     /// The buffer of variables at this binding, which must have at least this many bytes.
-    pub fn variable_buffer(&self, slot: Slot, bytes: u64) -> Result<&Buffer> {
+    pub fn variable_buffer(&self, slot: BindingPoint, bytes: u64) -> Result<&Buffer> {
         self.variables.get(&slot).filter(|buffer| buffer.size as u64 >= bytes).ok_or_else(inconsistent)
     }
 }
@@ -92,8 +93,4 @@ fn filled_buffer(gpu: &Arc<Gpu>, contents: &str, size: usize) -> Result<Buffer> 
     let buffer = Buffer::zeroed(gpu, size.max(bytes.len()))?;
     buffer.write(0, &bytes)?;
     Ok(buffer)
-}
-
-pub fn inconsistent() -> Error {
-    Error::new(ErrorKind::InvalidModule, "the module's reflection does not agree with its kernel")
 }
