@@ -11,15 +11,11 @@ use spv_infer_front::recognise_calls;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Imported};
 
-use crate::panics::traps::{declare_trap, panic};
+use crate::panics::traps::{declare_trap, end_in_trap, panic};
 
 /// It is not null, and is aligned, since C++ keeps a flag in the low bit.
 fn number(module: &mut Module, function: FuncId) -> Value {
     module.u32((function.as_u32() + 1) * 16)
-}
-
-fn takes_addresses(module: &Module) -> bool {
-    module.consts.iter().any(|(_, constant)| matches!(constant, Const::Function(_)))
 }
 
 /// Where an indirect call may go.
@@ -107,22 +103,17 @@ fn dispatch(b: &mut Builder, id: InstId, callees: &[FuncId], trap: Option<FuncId
         let stray = b.new_block();
         b.switch(selector, stray, &cases);
         b.block = stray;
-        b.call(trap, &[]);
-        b.emit(Op::Unreachable, TypeId::VOID, &[]);
+        end_in_trap(b, trap);
     } else {
         b.switch(selector, cases[0].1, &cases[1..]);
     }
     let blocks: Vec<BlockId> = cases.iter().map(|case| case.1).collect();
-    let results = b.join_arms(&blocks, |b, index| {
-        let result = b.adapted_call(callees[index], &args[1..], &signed, ty);
-        Result::Ok(if ty == TypeId::VOID { Vec::new() } else { vec![result] })
-    })?;
-    Ok(results.first().copied().unwrap_or_else(|| b.undef(ty)))
+    b.join_results(&blocks, ty, |b, index| Ok(b.adapted_call(callees[index], &args[1..], &signed, ty)))
 }
 
 /// Replaces each function's address by its number, except where a native instruction names the function itself.
 pub fn number_functions(module: &mut Imported, _: &mut Context) -> Result<()> {
-    if !takes_addresses(module) {
+    if module.addressed_functions().next().is_none() {
         return Ok(());
     }
     for id in module.globals.keys() {

@@ -25,5 +25,6 @@ pub mod meetings;
 pub mod opt;
 pub mod panics;
 pub mod stack;
+mod structs;
 pub mod vulkan;
 pub mod wgsl;

@@ -4,7 +4,7 @@
 //! `xor i1` is `OpLogicalNotEqual`, and `zext i1` is an `OpSelect` of 1 and 0.
 
 use smallvec::{SmallVec, smallvec};
-use spirv::{Decoration, FPFastMathMode, Op as Spv, StorageClass};
+use spirv::{Decoration, FPFastMathMode, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 use spv_infer_ir::*;
 use spv_infer_targets::Dialect;
 
@@ -39,14 +39,10 @@ impl Emitter<'_> {
             self.decorate_all(head[1], &inst.decorations);
             self.spread_non_uniform(body, id, head[1]);
         }
-        match inst.op {
-            Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem) => {
-                self.float_rules(inst, head[1])
-            }
-            Op::Native(Native { set: NativeSet::Glsl, opcode, .. }) if opcode == spirv::GlslStd450Op::Fma as u32 => {
-                self.float_rules(inst, head[1]);
-            }
-            _ => {}
+        let is_fma = matches!(inst.op, Op::Native(it) if it.set == NativeSet::Glsl && it.opcode == Glsl::Fma as u32);
+        if is_fma || matches!(inst.op, Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem))
+        {
+            self.float_rules(inst, head[1]);
         }
         if self.config.line_info && inst.ty != TypeId::VOID {
             self.name_value(head[1], inst.origin.name);
@@ -180,13 +176,10 @@ impl Emitter<'_> {
         }
         let strength =
             if may_reassociate || inst.flags.has(Flags::CONTRACT) { Fusing::Allowed } else { Fusing::Forbidden };
+        let Arithmetic { products, sums } = &mut self.local.arithmetic;
         match inst.op {
-            Op::Binary(BinOp::FMul) => {
-                self.local.arithmetic.add(Arithmetic { products: strength, ..Arithmetic::default() })
-            }
-            Op::Binary(BinOp::FAdd | BinOp::FSub) => {
-                self.local.arithmetic.add(Arithmetic { sums: strength, ..Arithmetic::default() })
-            }
+            Op::Binary(BinOp::FMul) => *products = strength.max(*products),
+            Op::Binary(BinOp::FAdd | BinOp::FSub) => *sums = strength.max(*sums),
             _ => {}
         }
         let modes = [

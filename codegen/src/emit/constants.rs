@@ -133,13 +133,8 @@ impl Emitter<'_> {
         if self.module.types.is_pointer(ty) {
             self.note_variable_pointer(ty);
         }
-        self.intern(
-            if self.types.known[ty].contents.lacks_null { Spv::Undef } else { Spv::ConstantNull },
-            Some(id),
-            &[],
-            0,
-        )
-        .0
+        let op = if self.types.known[ty].contents.lacks_null { Spv::Undef } else { Spv::ConstantNull };
+        self.intern(op, Some(id), &[], 0).0
     }
 }
 

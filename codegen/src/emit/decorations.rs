@@ -30,7 +30,8 @@ impl Emitter<'_> {
         self.out.annotations.put_parts(Spv::Decorate, &[id, kind as u32], operands);
     }
 
-    pub(super) fn link(&mut self, id: Id, name: &str, linkage: LinkageType) {
+    pub(super) fn link(&mut self, id: Id, name: &str, is_defined: bool) {
+        let linkage = if is_defined { LinkageType::Export } else { LinkageType::Import };
         self.require(Capability::Linkage);
         self.out.annotations.put_text(Spv::Decorate, &[id, Kind::LinkageAttributes as u32], name, &[linkage as u32]);
     }

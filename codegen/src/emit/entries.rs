@@ -3,8 +3,8 @@
 //! An interface is the variables that the entry point and its callees name. Before SPIR-V 1.4 only inputs and outputs
 //! are listed.
 
-use cranelift_entity::SecondaryMap;
 use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::{Diagnostic, Entry, ErrorKind, FuncId, GlobalId, Result, Space, Stage, TypeId};
 use spv_infer_targets::Dialect;
 
@@ -22,19 +22,13 @@ impl Emitter<'_> {
         } else if entries.is_empty() {
             self.require(Capability::Linkage);
         }
-        let mut visitor = SecondaryMap::<FuncId, Option<FuncId>>::new();
         let mut interfaces = Vec::new();
         for &id in &entries {
-            let mut pending = vec![id];
             let mut globals = Vec::<GlobalId>::new();
             let mut arithmetic = Arithmetic::default();
-            while let Some(function) = pending.pop() {
-                if visitor[function].replace(id) != Some(id) {
-                    let summary = &self.functions[function];
-                    pending.extend(&summary.callees);
-                    globals.extend(&summary.globals);
-                    arithmetic.add(summary.arithmetic);
-                }
+            for function in reachable([id], |_| true, |function| self.functions[function].callees.iter().copied()) {
+                globals.extend(&self.functions[function].globals);
+                arithmetic.add(self.functions[function].arithmetic);
             }
             globals.sort_unstable();
             globals.dedup();

@@ -1,7 +1,7 @@
 //! Functions: their signatures, blocks, and the ids of their values.
 
 use cranelift_entity::EntityRef;
-use spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Attribute, LinkageType, Op as Spv};
+use spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Attribute, Op as Spv};
 use spv_infer_ir::*;
 use spv_infer_targets::Dialect;
 
@@ -35,11 +35,7 @@ impl<'m> Emitter<'m> {
         let is_linked =
             function.body.is_none() || function.linkage == Linkage::External && self.profile.environment.can_link;
         if is_linked && !has(&function.decorations, Decoration::LinkageAttributes) {
-            self.link(
-                id,
-                &function.name,
-                if function.body.is_some() { LinkageType::Export } else { LinkageType::Import },
-            );
+            self.link(id, &function.name, function.body.is_some());
         }
         if function.linkage == Linkage::External || self.symbols.insert(&function.name) {
             self.name(id, &function.name);

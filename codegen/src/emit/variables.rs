@@ -1,6 +1,6 @@
 //! Module-scope variables.
 
-use spirv::{Decoration, LinkageType, Op as Spv};
+use spirv::{Decoration, Op as Spv};
 use spv_infer_ir::{Const, Global, GlobalId, Linkage, Space, symbol};
 use spv_infer_targets::Dialect;
 
@@ -104,11 +104,7 @@ impl Emitter<'_> {
             self.decorate(id, Decoration::Alignment, &[global.align]);
         }
         if global.linkage == Linkage::External && !has(Decoration::BuiltIn) && !has(Decoration::LinkageAttributes) {
-            self.link(
-                id,
-                &global.name,
-                if global.initializer.is_some() { LinkageType::Export } else { LinkageType::Import },
-            );
+            self.link(id, &global.name, global.initializer.is_some());
         }
     }
 }

@@ -10,6 +10,8 @@ use spv_infer_ir::*;
 use spv_infer_targets::meetings::native_scope;
 use spv_infer_targets::{Subgroups, native};
 
+use super::verify::merge_block;
+
 /// What a call to a function may do.
 #[derive(Clone, Copy, Default)]
 struct Summary {
@@ -28,7 +30,7 @@ pub fn keep_subgroups_together(module: &mut Module, device: Subgroups) -> Result
     let mut summaries = SecondaryMap::<FuncId, Summary>::new();
     for function in module.call_graph().bottom_up() {
         if let Some(body) = &module.functions[function].body {
-            summaries[function] = summarise(module, function, body, &summaries);
+            summaries[function] = find_hazards(module, function, body, &summaries);
         }
     }
     for id in module.entries().into_iter().filter(|&id| summaries[id].has_operation) {
@@ -54,11 +56,7 @@ fn is_operation(module: &Module, inst: &Inst) -> bool {
     native_scope(module, inst) == Some(Scope::Subgroup)
 }
 
-fn merge_of(body: &Body, header: BlockId) -> Option<BlockId> {
-    body.blocks[header].merge.map(|(Merge::Selection(merge) | Merge::Loop { merge, .. })| merge)
-}
-
-fn summarise(module: &Module, function: FuncId, body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> Summary {
+fn find_hazards(module: &Module, function: FuncId, body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> Summary {
     let mut summary = Summary::default();
     // The blocks come in the order of their constructs, so those inside one are between its header and its merge.
     let mut outer_merge = None;
@@ -89,7 +87,7 @@ fn summarise(module: &Module, function: FuncId, body: &Body, callees: &Secondary
             summary.has_merge |= step.has_merge;
             follows_inner_merge |= is_inside && step.has_merge;
         }
-        if let Some(merge) = merge_of(body, block) {
+        if let Some(merge) = merge_block(body, block) {
             merges.insert(merge);
             outer_merge = outer_merge.or(Some(merge));
         }

@@ -4,6 +4,7 @@
 //! If not, each stores its goal and those values in variables, and a guard later tests the goal and loads them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spv_infer_ir::edit::edges::retarget;
 use spv_infer_ir::*;
 
 use super::editor::Editor;
@@ -48,11 +49,7 @@ pub fn connect(editor: &mut Editor, block: BlockId, exit: Exit, target: BlockId)
         Exit::Open => editor.jump(block, target),
         Exit::Target(placeholder) => {
             debug_assert!(editor.body.successors(block).contains(&placeholder));
-            for successor in editor.successors_mut(block) {
-                if *successor == placeholder {
-                    *successor = target;
-                }
-            }
+            retarget(&mut editor.body, block, placeholder, target);
         }
     }
 }

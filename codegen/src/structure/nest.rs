@@ -68,13 +68,7 @@ pub fn rebuild(editor: &mut Editor, outline: &Outline) {
     debug_assert!(nester.phi_values.is_empty(), "every old edge was written");
 
     let Nester { editor, replacements, .. } = nester;
-    editor.body.edit_values(|_, inst| {
-        for arg in &mut inst.args {
-            while let Some(value) = arg.as_inst().and_then(|id| replacements[id]) {
-                *arg = value;
-            }
-        }
-    });
+    editor.body.edit_values(|_, inst| inst.replace_args(|id| replacements[id]));
 }
 
 /// Each method that writes something gives the flow out of its end, or `None` if control never gets there.

@@ -40,7 +40,7 @@ struct Surroundings {
     is_merge_block: bool,
 }
 
-fn merge_block(body: &Body, header: BlockId) -> Option<BlockId> {
+pub(super) fn merge_block(body: &Body, header: BlockId) -> Option<BlockId> {
     body.blocks[header].merge.map(|(Merge::Selection(merge) | Merge::Loop { merge, .. })| merge)
 }
 

@@ -32,22 +32,33 @@ impl Candidate {
     }
 }
 
+/// What `value_of` gives for whichever of `strings` the pointer is at. The first needs no test.
+pub fn choose_by_address(
+    b: &mut Builder,
+    pointer: Value,
+    strings: &[Candidate],
+    mut value_of: impl FnMut(&mut Builder, &Candidate) -> Value,
+) -> Value {
+    let first = value_of(b, &strings[0]);
+    strings[1..].iter().fold(first, |earlier, string| {
+        let is_here = string.is_at(b, pointer);
+        let value = value_of(b, string);
+        b.select(is_here, value, earlier)
+    })
+}
+
 /// For each `printf`, the strings of each argument, if they are all known and there is at least one.
 pub type Strings = FxHashMap<Site, Vec<Option<Vec<Candidate>>>>;
 
 pub fn find(module: &Module) -> Result<Strings> {
     let mut found = Strings::default();
-    let mut regions = None;
     for (function, body) in module.bodies() {
         for (id, inst) in body.code().filter(|(_, inst)| opencl_opcode(inst) == Some(spirv::OpenclStd100Op::printf)) {
             let mut of_args = Vec::new();
             for &arg in &inst.args {
                 let mut places = addresses(module, body, arg, &mut { MOST_STEPS });
                 if places.is_none() && module.types.is_pointer(module.type_of(body, arg)) {
-                    if regions.is_none() {
-                        regions = Some(Regions::of(module)?);
-                    }
-                    places = regions.as_ref().and_then(|regions| addresses_in_region(module, regions, function, arg));
+                    places = addresses_in_region(module, &*Regions::of(module)?, function, arg);
                 }
                 of_args.push(places.and_then(|places| candidates(module, places)));
             }
@@ -58,11 +69,8 @@ pub fn find(module: &Module) -> Result<Strings> {
 }
 
 fn candidates(module: &Module, places: Vec<(GlobalId, i64)>) -> Option<Vec<Candidate>> {
-    let mut found = Vec::new();
-    for (global, offset) in places {
-        found.push(Candidate { global, offset, text: string_at(module, global, offset)? });
-    }
-    (!found.is_empty()).then_some(found)
+    let read = |(global, offset)| Some(Candidate { global, offset, text: string_at(module, global, offset)? });
+    places.into_iter().map(read).collect::<Option<Vec<_>>>().filter(|found| !found.is_empty())
 }
 
 fn addresses_in_region(

@@ -126,7 +126,6 @@ fn copy_bytes(b: &mut Builder, to: Value, from: Value, range: std::ops::Range<u6
         return;
     }
     let [to, from] = [to, from].map(|base| b.offset(base, range.start as i64, &[]));
-    let length = b.module.int(b.module.types.size_t(), (range.end - range.start) as i64);
     let align = aligned_at(range.start, align);
-    b.emit(Op::MemCopy { align, source_align: align }, TypeId::VOID, &[to, from, length]);
+    b.copy_bytes((to, align), (from, align), range.end - range.start);
 }

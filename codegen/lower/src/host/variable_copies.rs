@@ -31,14 +31,12 @@ pub fn add_kernel(module: &mut Imported, Context { config, requests }: &mut Cont
     for (index, id) in (0..).zip(variables) {
         requests.add_variable(&b, &b.globals[id], VariablePlace::copied(COPY_KERNEL.into(), index));
         let size = b.types.size(b.globals[id].ty);
-        let size_t = b.types.size_t();
         let variable = b.address_of(id);
-        let length = b.int(size_t, size as i64);
         let is_wanted = b.icmp_imm(IntPredicate::Eq, wanted, index.into());
         b.if_then(is_wanted, |b| {
             b.if_else(sets, |b, sets| {
-                let args = if sets { [variable, bytes, length] } else { [bytes, variable, length] };
-                b.emit(Op::MemCopy { align: 1, source_align: 1 }, TypeId::VOID, &args);
+                let (to, from) = if sets { (variable, bytes) } else { (bytes, variable) };
+                b.copy_bytes((to, 1), (from, 1), size);
                 Vec::new()
             });
         });

@@ -53,7 +53,7 @@ enum Plan {
 pub fn split(b: &mut Builder, id: InstId, rules: Rules, stored: &TypeMap) -> Result<Rewrite> {
     let Inst { op, ty, args, flags, .. } = b.body[id].clone();
     let (Op::Load { align } | Op::Store { align }) = op else { return Ok(Rewrite::Keep) };
-    let moved = args.get(1).map_or(ty, |&value| b.ty(value));
+    let moved = accessed_type(b, &b.body, &b.body[id]);
     if stored.changes(moved) && b.types.size(moved) > MAX_SPLIT_BYTES {
         let message = format!("a value that must be split is past the limit of {MAX_SPLIT_BYTES} bytes");
         return Err(Diagnostic::of(ErrorKind::Limit, message)
@@ -137,7 +137,7 @@ impl Address<'_> {
                 let variable = b.alloca(ty);
                 let address = self.pointer(b);
                 let own = b.types.align(ty) as u32;
-                copy(b, ty, (variable, own), (address, self.align()));
+                b.copy_bytes((variable, own), (address, self.align()), b.types.store_size(ty));
                 b.load(ty, variable, own)
             }
         }
@@ -170,13 +170,8 @@ impl Address<'_> {
                 let address = self.pointer(b);
                 let own = b.types.align(ty) as u32;
                 b.store(variable, value, own);
-                copy(b, ty, (address, self.align()), (variable, own));
+                b.copy_bytes((address, self.align()), (variable, own), b.types.store_size(ty));
             }
         }
     }
-}
-
-fn copy(b: &mut Builder, ty: TypeId, (to, align): (Value, u32), (from, source_align): (Value, u32)) {
-    let length = b.module.int(b.module.types.size_t(), b.module.types.store_size(ty) as i64);
-    b.emit(Op::MemCopy { align, source_align }, TypeId::VOID, &[to, from, length]);
 }

@@ -4,35 +4,12 @@
 
 use spv_infer_ir::AtomicOp::*;
 use spv_infer_ir::IntPredicate::*;
+use spv_infer_ir::edit::atomics::AtomicPlace;
 use spv_infer_ir::edit::atomics::apply;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Typed};
 
 use super::Rules;
-
-#[derive(Clone, Copy)]
-struct Access {
-    pointer: Value,
-    ordering: Ordering,
-    scope: Scope,
-}
-
-impl Access {
-    fn emit(self, b: &mut Builder, op: AtomicOp, ty: TypeId, values: &[Value]) -> Value {
-        let args: Args = [self.pointer].into_iter().chain(values.iter().copied()).collect();
-        b.emit(Op::Atomic(op, self.ordering, self.scope), if op == Store { TypeId::VOID } else { ty }, &args)
-    }
-
-    /// Replaces the integer with what `update` makes of it, and gives the one that was replaced.
-    fn retry(self, b: &mut Builder, ty: TypeId, update: impl FnOnce(&mut Builder, Value) -> Value) -> Value {
-        let first = Self { ordering: Ordering::Relaxed, ..self }.emit(b, Load, ty, &[]);
-        b.do_while(&[first], |b, state| {
-            let new = update(b, state[0]);
-            let found = self.emit(b, CompareExchange, ty, &[state[0], new]);
-            (b.icmp(Ne, found, state[0]), vec![found])
-        })[0]
-    }
-}
 
 fn is_native(op: AtomicOp, rules: Rules) -> bool {
     match op {
@@ -42,7 +19,7 @@ fn is_native(op: AtomicOp, rules: Rules) -> bool {
 }
 
 /// Between a value and the integer with its bits.
-pub(super) fn reinterpret(b: &mut Builder, value: Value, ty: TypeId) -> Value {
+pub(super) fn cast_bits(b: &mut Builder, value: Value, ty: TypeId) -> Value {
     match (b.types.is_pointer(b.ty(value)), b.types.is_pointer(ty)) {
         (true, _) => b.cast(CastOp::PtrToInt, value, ty),
         (_, true) => b.cast(CastOp::IntToPtr, value, ty),
@@ -54,7 +31,7 @@ pub(super) fn lower(b: &mut Builder, id: InstId, rules: Rules) -> Result<Rewrite
     let Inst { op: Op::Atomic(op, ordering, scope), ty, args, .. } = b.body[id].clone() else {
         return Ok(Rewrite::Keep);
     };
-    let access = Access { pointer: args[0], ordering, scope };
+    let access = AtomicPlace { pointer: args[0], ordering, scope };
     let values = &args[1..];
     let ty = values.first().map_or(ty, |&value| b.ty(value));
     let bits = b.types.bits(ty) as u32;
@@ -72,32 +49,32 @@ pub(super) fn lower(b: &mut Builder, id: InstId, rules: Rules) -> Result<Rewrite
         return Ok(Rewrite::Keep);
     }
     let update = |b: &mut Builder, old: Value| {
-        let old = reinterpret(b, old, ty);
+        let old = cast_bits(b, old, ty);
         let new = apply(b, op, old, values);
-        reinterpret(b, new, int)
+        cast_bits(b, new, int)
     };
     let old = if is_narrow {
         within_word(b, access, op, int, update)
     } else if is_native(op, rules) {
-        let values: Args = values.iter().map(|&value| reinterpret(b, value, int)).collect();
+        let values: Args = values.iter().map(|&value| cast_bits(b, value, int)).collect();
         access.emit(b, op, int, &values)
     } else {
         access.retry(b, int, update)
     };
-    Ok(if op == Store { Rewrite::Remove } else { Rewrite::Replace(reinterpret(b, old, ty)) })
+    Ok(if op == Store { Rewrite::Remove } else { Rewrite::Replace(cast_bits(b, old, ty)) })
 }
 
 /// A narrow atomic, as one on the aligned word around it.
 fn within_word(
     b: &mut Builder,
-    access: Access,
+    access: AtomicPlace,
     op: AtomicOp,
     int: TypeId,
     update: impl FnOnce(&mut Builder, Value) -> Value,
 ) -> Value {
     let address = b.cast(CastOp::PtrToInt, access.pointer, TypeId::I32);
     let byte = b.binary_imm(BinOp::And, address, 3);
-    let access = Access { pointer: b.offset(access.pointer, 0, &[(byte, -1)]), ..access };
+    let access = AtomicPlace { pointer: b.offset(access.pointer, 0, &[(byte, -1)]), ..access };
     let shift = b.binary_imm(BinOp::Shl, byte, 3);
     let part = |b: &mut Builder, word| {
         let lowered = b.binary(BinOp::LShr, word, shift);
@@ -174,10 +151,10 @@ fn at_pointer(b: &mut Builder, id: InstId, pointer: Value) -> Option<Value> {
     let Inst { op: Op::Atomic(op, ..), ty, mut args, .. } = b.body[id].clone() else { unreachable!("it is an atomic") };
     args[0] = pointer;
     let old = if let Type::TypedPtr(Space::FUNCTION | Space::PRIVATE, held) = b.types[b.ty(pointer)] {
-        let old = b.load(held, pointer, b.types.align(held) as u32);
+        let old = b.load_aligned(held, pointer);
         if op != Load {
             let new = apply(b, op, old, &args[1..]);
-            b.store(pointer, new, b.types.align(held) as u32);
+            b.store_aligned(pointer, new);
         }
         old
     } else {

@@ -1,7 +1,7 @@
 //! Copies and fills of memory. OpenCL has only a copy between blocks that do not overlap.
 //!
 //! A short `memset` becomes a copy from a constant, and a short `memmove` two copies through a variable. Longer ones
-//! become loops. Under logical addressing all of them are left for stage 5.
+//! become loops. Under logical addressing all of them are left for `vulkan/transfers.rs`.
 
 use rustc_hash::FxHashMap;
 use spv_infer_ir::edit::by_value::copy_in_callee;
@@ -44,8 +44,7 @@ pub fn lower(b: &mut Builder, id: InstId, rules: Rules, fills: &mut Fills) -> Re
             }
             (Op::MemCopy { align, source_align }, Some(bytes)) => {
                 let ty = b.types.array(TypeId::I8, bytes);
-                let pointer = b.types.ptr(Space::FUNCTION);
-                let variable = b.alloca_as(pointer, ty, 16);
+                let variable = b.alloca_aligned(ty, 16);
                 copy(b, variable, 16, from, source_align);
                 copy(b, to, align, variable, 16);
             }
@@ -79,7 +78,7 @@ fn fill(b: &mut Builder, to: Value, byte: Value, length: Value, align: u32) {
     let wide = b.resize(byte, unit, false);
     let value = b.binary_imm(BinOp::Mul, wide, 0x0101_0101);
     let count = b.binary_imm(BinOp::UDiv, length, size);
-    let [zero, one] = [0, 1].map(|number| b.module.int(b.module.type_of(&b.body, length), number));
+    let [zero, one] = [0, 1].map(|number| b.module.int(b.ty(length), number));
     b.for_range(zero, count, one, |b, index| {
         let address = b.offset(to, 0, &[(index, size)]);
         b.store(address, value, size as u32);
@@ -92,7 +91,7 @@ fn move_bytes(b: &mut Builder, to: Value, from: Value, length: Value) {
     let [high, low] = [to, from].map(|pointer| b.cast(CastOp::Space, pointer, shared));
     let is_downwards = b.icmp(IntPredicate::Ugt, high, low);
     let last = b.binary_imm(BinOp::Sub, length, 1);
-    let [zero, one] = [0, 1].map(|number| b.module.int(b.module.type_of(&b.body, length), number));
+    let [zero, one] = [0, 1].map(|number| b.module.int(b.ty(length), number));
     b.for_range(zero, length, one, |b, step| {
         let mirrored = b.binary(BinOp::Sub, last, step);
         let index = b.select(is_downwards, mirrored, step);

@@ -4,7 +4,7 @@
 
 use spirv::GlslStd450Op as Glsl;
 use spv_infer_ir::BinOp::*;
-use spv_infer_ir::IntPredicate::*;
+use spv_infer_ir::edit::atomics::apply;
 use spv_infer_ir::*;
 use spv_infer_targets::lanes::words;
 use spv_infer_targets::native::core_opcode;
@@ -55,24 +55,20 @@ fn lower(b: &mut Builder, id: InstId) -> Option<Value> {
 }
 
 fn glsl(b: &mut Builder, function: Glsl, args: &[Value]) -> Option<Value> {
-    let choose = |b: &mut Builder, first_wins, x, y| {
-        let is_first = b.icmp(first_wins, x, y);
-        b.select(is_first, x, y)
-    };
     Some(match (function, args) {
-        (Glsl::UMin, &[x, y]) => choose(b, Ult, x, y),
-        (Glsl::UMax, &[x, y]) => choose(b, Ugt, x, y),
-        (Glsl::SMin, &[x, y]) => choose(b, Slt, x, y),
-        (Glsl::SMax, &[x, y]) => choose(b, Sgt, x, y),
+        (Glsl::UMin, &[x, y]) => apply(b, AtomicOp::UMin, x, &[y]),
+        (Glsl::UMax, &[x, y]) => apply(b, AtomicOp::UMax, x, &[y]),
+        (Glsl::SMin, &[x, y]) => apply(b, AtomicOp::SMin, x, &[y]),
+        (Glsl::SMax, &[x, y]) => apply(b, AtomicOp::SMax, x, &[y]),
         (Glsl::UClamp | Glsl::SClamp, &[x, least, most]) => {
             let is_signed = function == Glsl::SClamp;
-            let raised = choose(b, Ugt.with_sign(is_signed), x, least);
-            choose(b, Ult.with_sign(is_signed), raised, most)
+            let raised = glsl(b, if is_signed { Glsl::SMax } else { Glsl::UMax }, &[x, least])?;
+            glsl(b, if is_signed { Glsl::SMin } else { Glsl::UMin }, &[raised, most])?
         }
         (Glsl::SAbs, &[x]) => {
             let zero = b.module.zero(b.ty(x));
             let negated = b.binary(Sub, zero, x);
-            choose(b, Sgt, x, negated)
+            apply(b, AtomicOp::SMax, x, &[negated])
         }
         (Glsl::SSign, &[x]) => {
             let [least, most] = [-1, 1].map(|bound| b.module.int(b.ty(x), bound));
@@ -90,8 +86,7 @@ fn move_by_words(b: &mut Builder, id: InstId, inst: &Inst) -> Value {
         args[1] = word;
         let moved = b.emit_like(id, b.ty(word), &args);
         let fitted = b.resize(moved, inst.ty, false);
-        let raised = b.binary_imm(Shl, fitted, 32 * position);
-        whole = b.binary(Or, whole, raised);
+        whole = b.or_shifted(whole, fitted, 32 * position);
     }
     whole
 }

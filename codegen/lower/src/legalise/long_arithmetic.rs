@@ -34,8 +34,7 @@ pub fn expand(module: &mut Module, rules: Rules) -> Result<()> {
 }
 
 fn negate_if(b: &mut Builder, condition: Value, value: Value) -> Value {
-    let zero = b.module.int(b.module.type_of(&b.body, value), 0);
-    let negated = b.binary(Sub, zero, value);
+    let negated = b.imm_binary(Sub, 0, value);
     b.select(condition, negated, value)
 }
 
@@ -52,9 +51,7 @@ fn divide(b: &mut Builder, op: BinOp, x: Value, y: Value) -> Value {
     let [(x_is_negative, x), (y_is_negative, y)] = [x, y].map(|value| sign_apart(b, value, matches!(op, SDiv | SRem)));
     let start = [x, b.int(ty, 0), b.u32(0)];
     let end = b.do_while(&start, |b, state| {
-        let dividend = state[0];
-        let partial = state[1];
-        let steps = state[2];
+        let [dividend, partial, steps] = leading(state);
         let leaving = b.binary_imm(LShr, dividend, bits - 1);
         let doubled = b.binary_imm(Shl, partial, 1);
         let remainder = b.binary(Or, doubled, leaving);
@@ -66,8 +63,7 @@ fn divide(b: &mut Builder, op: BinOp, x: Value, y: Value) -> Value {
         let steps = b.binary_imm(Add, steps, 1);
         (b.icmp_imm(Ult, steps, bits), vec![b.binary(Or, shifted, bit), b.select(fits, reduced, remainder), steps])
     });
-    let quotient = end[0];
-    let remainder = end[1];
+    let [quotient, remainder] = leading(&end);
     if matches!(op, URem | SRem) {
         return negate_if(b, x_is_negative, remainder);
     }
@@ -93,9 +89,8 @@ fn from_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
     let raised = b.binary(Shl, significand, up);
     let lowered = b.binary(LShr, significand, down);
     let is_whole = b.icmp(Uge, biased, whole_from);
-    let zero = b.int(ty, 0);
     let shifted = b.select(is_whole, raised, lowered);
-    let magnitude = b.select(is_below_one, zero, shifted);
+    let magnitude = b.select_imm(is_below_one, 0, shifted);
     let is_negative = b.icmp_imm(Slt, pattern, 0);
     negate_if(b, is_negative, magnitude)
 }

@@ -14,7 +14,7 @@ use spv_infer_ir::AtomicOp::*;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Imported};
 
-use super::atomics::reinterpret;
+use super::atomics::cast_bits;
 
 pub fn split(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
     if config.profile.integers.widths.contains(64) {
@@ -26,9 +26,7 @@ pub fn split(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
         return Ok(());
     }
     let lock = has_stores.then(|| {
-        let initializer = Some(module.u32(0));
-        let lock =
-            module.globals.push(Global { initializer, ..Global::new("atomics.lock", Space::GLOBAL, TypeId::I32) });
+        let lock = module.add_zeroed_word("atomics.lock", Space::GLOBAL);
         module.address_of(lock)
     });
     module.rewrite_where(
@@ -48,17 +46,14 @@ pub fn split(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
                 Some(lock) => lock.load(b, halves),
                 None => halves.map(|half| b.emit(Op::Atomic(Load, ordering, scope), TypeId::I32, &[half])),
             };
-            let pair = b.types.vector(TypeId::I32, 2);
-            let words = b.construct(pair, &words);
-            let bits = b.bitcast(words, TypeId::I64);
-            Ok(Rewrite::Replace(reinterpret(b, bits, inst.ty)))
+            let bits = b.join_words(words, TypeId::I64);
+            Ok(Rewrite::Replace(cast_bits(b, bits, inst.ty)))
         },
     )
 }
 
 fn is_long(module: &Module, body: &Body, inst: &Inst, wanted: AtomicOp) -> bool {
-    matches!(inst.op, Op::Atomic(op, ..) if op == wanted)
-        && module.types.bits(inst.stored_value().map_or(inst.ty, |value| module.type_of(body, value))) == 64
+    matches!(inst.op, Op::Atomic(op, ..) if op == wanted) && module.types.bits(accessed_type(module, body, inst)) == 64
 }
 
 #[derive(Clone, Copy)]
@@ -93,10 +88,8 @@ impl Lock {
 
     /// An invocation that does not get the lock goes through the same steps, and changes no bits.
     fn store(self, b: &mut Builder, halves: [Value; 2], value: Value) {
-        let pair = b.types.vector(TypeId::I32, 2);
-        let bits = reinterpret(b, value, TypeId::I64);
-        let words = b.bitcast(bits, pair);
-        let words = b.split_lanes(words);
+        let bits = cast_bits(b, value, TypeId::I64);
+        let words = b.split_words(bits);
         let one = b.u32(1);
         b.do_while(&[], |b, _| {
             let before = self.step(b, Or, &[self.word, one]);

@@ -28,7 +28,7 @@ mod phis;
 mod printing;
 pub mod refusals;
 mod rejoin;
-mod reslicing;
+pub(crate) mod reslicing;
 mod retyping;
 mod rules;
 mod storage;

@@ -16,26 +16,16 @@ const MAX_SELECTED_BYTES: u64 = 64;
 pub fn lower(module: &mut Module, rules: Rules) -> Result<()> {
     let stored = storage::map(&mut module.types, rules);
     let mut fills = blocks::Fills::default();
-    for function in module.definitions() {
-        let is_wanted = |module: &Module, body: &Body, inst: &Inst| is_wanted(module, body, inst, rules, &stored);
-        let body = module.body(function);
-        if !body.code().any(|(_, inst)| is_wanted(module, body, inst)) {
-            continue;
+    let wanted = |module: &Module, body: &Body, inst: &Inst| is_wanted(module, body, inst, rules, &stored);
+    module.rewrite_where_in_body(wanted, |b, id| {
+        check_growth(b)?;
+        match b.body[id].op {
+            Op::Load { .. } | Op::Store { .. } => accesses::split(b, id, rules, &stored),
+            Op::Atomic(..) => atomics::lower(b, id, rules),
+            Op::MemCopy { .. } | Op::MemSet { .. } => Ok(blocks::lower(b, id, rules, &mut fills)),
+            _ => Ok(replace(b, id, rules)),
         }
-        Builder::new(module, function).rewrite(|b, id| {
-            if !is_wanted(b, &b.body, &b.body[id]) {
-                return Ok(Rewrite::Keep);
-            }
-            check_growth(b)?;
-            match b.body[id].op {
-                Op::Load { .. } | Op::Store { .. } => accesses::split(b, id, rules, &stored),
-                Op::Atomic(..) => atomics::lower(b, id, rules),
-                Op::MemCopy { .. } | Op::MemSet { .. } => Ok(blocks::lower(b, id, rules, &mut fills)),
-                _ => Ok(replace(b, id, rules)),
-            }
-        })?;
-    }
-    Ok(())
+    })
 }
 
 /// The part of `lower` that leaves memory alone.
@@ -157,8 +147,7 @@ fn lane_in_range(b: &mut Builder, index: Value, lanes: u32) -> Value {
         return b.binary_imm(And, index, i64::from(lanes) - 1);
     }
     let is_inside = b.icmp_imm(IntPredicate::Ult, index, lanes.into());
-    let first = b.u32(0);
-    b.select(is_inside, index, first)
+    b.select_or_zero(is_inside, index)
 }
 
 /// Widens a switch's selector and cases. One that is too long for that selects by the number of its case.

@@ -12,7 +12,7 @@ use spv_infer_targets::native::opencl_opcode;
 use spv_infer_targets::{Context, Imported};
 
 use crate::formats::strings;
-use crate::formats::strings::{Candidate, conversions};
+use crate::formats::strings::{Candidate, choose_by_address, conversions};
 
 pub fn choose_constant_strings(module: &mut Imported, _: &mut Context) -> Result<()> {
     let mut found = strings::find(module)?;
@@ -32,12 +32,7 @@ pub fn choose_constant_strings(module: &mut Imported, _: &mut Context) -> Result
                 else {
                     continue;
                 };
-                let mut chosen = copy_of(b, &candidates[0], &mut copies);
-                for candidate in &candidates[1..] {
-                    let is_here = candidate.is_at(b, pointer);
-                    let copy = copy_of(b, candidate, &mut copies);
-                    chosen = b.select(is_here, copy, chosen);
-                }
+                let chosen = choose_by_address(b, pointer, candidates, |b, string| copy_of(b, string, &mut copies));
                 b.body[id].args[position] = b.view(chosen, TypeId::I8);
             }
             Ok(Rewrite::Keep)

@@ -40,8 +40,7 @@ pub fn allocate_thread_locals(module: &mut Module) -> Result<()> {
         }
     }
     let keepers = pass_down(module, Space::PRIVATE, Space::FUNCTION);
-    let mut called = EntitySet::new();
-    called.extend(module.call_graph().callees.values().flatten().copied());
+    let called = module.call_graph().called();
     for (function, variables) in keepers {
         if module.functions[function].entry.is_none() || called.contains(function) {
             let name = symbol(&module.functions[function].name);
@@ -64,9 +63,8 @@ pub fn allocate_thread_locals(module: &mut Module) -> Result<()> {
 fn allocate(b: &mut Builder, variable: Value) -> Value {
     let global = b.as_global(variable).expect("only globals are passed down");
     let Global { ty, align, initializer, .. } = b.globals[global];
-    let pointer = b.types.ptr(Space::FUNCTION);
     let align = align.max(b.types.align(ty) as u32);
-    let alloca = b.alloca_as(pointer, ty, align);
+    let alloca = b.alloca_aligned(ty, align);
     if let Some(initializer) = initializer {
         let value = evaluate(b, initializer);
         b.store(alloca, value, align);

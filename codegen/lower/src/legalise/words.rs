@@ -8,6 +8,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::{lanes, native};
 
 use super::Rules;
+use super::reslicing::reslice;
 use super::retyping::Retyped;
 
 /// What an operation needs of the bits above an integer's own width.
@@ -52,14 +53,11 @@ pub fn lower(b: &mut Builder, &Retyped { ref inst, old, old_args, .. }: &Retyped
         }
         // Any other bitcast has become shifts, so this one is to or from a `double`.
         Op::Cast(CastOp::Bitcast) => {
-            let pair = b.types.vector(TypeId::I32, 2);
             if b.types.is_float(old) {
                 let words = read(b, 0, Any);
-                let bits = b.construct(pair, &words);
-                return b.bitcast(bits, old);
+                return b.join_words(leading(&words), old);
             }
-            let bits = b.bitcast(inst.args[0], pair);
-            b.split_lanes(bits)
+            b.split_words(inst.args[0]).to_vec()
         }
         Op::Cast(op) => {
             let mut words = read(b, 0, if op == CastOp::Trunc { Any } else { HighBits::extension(op == CastOp::SExt) });
@@ -83,16 +81,7 @@ pub fn lower(b: &mut Builder, &Retyped { ref inst, old, old_args, .. }: &Retyped
         }
         _ => unreachable!("only these compute"),
     };
-    match words[..] {
-        _ if b.types.is_aggregate(inst.ty) => b.construct(inst.ty, &words),
-        [low] => b.resize(low, inst.ty, false),
-        [low, high] => {
-            let [low, high] = [low, high].map(|word| b.resize(word, TypeId::I64, false));
-            let raised = b.binary_imm(Shl, high, 32);
-            b.binary(Or, low, raised)
-        }
-        _ => unreachable!("no integer that stays has more than two words"),
-    }
+    if b.types.is_aggregate(inst.ty) { b.construct(inst.ty, &words) } else { reslice(b, &words, &[inst.ty])[0] }
 }
 
 fn split(b: &mut Builder, value: Value, old: TypeId, high_bits: HighBits) -> Vec<Value> {
@@ -176,9 +165,7 @@ fn extended_product(b: &mut Builder, x: Value, y: Value) -> Vec<Value> {
 fn long_product(b: &mut Builder, x: Value, y: Value, has_extended_multiply: bool) -> Value {
     if has_extended_multiply {
         let halves = extended_product(b, x, y);
-        let pair = b.types.vector(TypeId::I32, 2);
-        let pair = b.construct(pair, &halves);
-        return b.bitcast(pair, TypeId::I64);
+        return b.join_words(leading(&halves), TypeId::I64);
     }
     let [x, y] = [x, y].map(|word| b.resize(word, TypeId::I64, false));
     b.binary(Mul, x, y)

@@ -13,7 +13,7 @@
 //! `if (id >= n) return;` parts nobody, since those that are left still agree.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::FxHashSet;
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 
 /// What an instruction's result depends on.
@@ -146,14 +146,6 @@ impl<'a> Divergence<'a> {
 /// the branch's own block may be one of them.
 pub fn between(body: &Body, joins: &PostDominators, branch: BlockId) -> Vec<BlockId> {
     let join = joins.parent(branch);
-    let mut seen = FxHashSet::default();
-    let mut found = Vec::new();
-    let mut pending = body.successors(branch).to_vec();
-    while let Some(block) = pending.pop() {
-        if Some(block) != join && joins.reaches_sink(block) && seen.insert(block) {
-            found.push(block);
-            pending.extend(body.successors(block));
-        }
-    }
-    found
+    let successors = |block| body.successors(block).iter().copied();
+    reachable(successors(branch), |block| Some(block) != join && joins.reaches_sink(block), successors)
 }

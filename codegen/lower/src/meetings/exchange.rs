@@ -226,14 +226,13 @@ impl Lanes<'_> {
             let first = b.binary_imm(Add, first, 32 * half as i64);
             let count = thread_count(b, &self.warp.profile);
             let left = b.binary(Sub, count, first);
-            let [nobody, everyone] = [0, u32::MAX].map(|bits| b.u32(bits));
             let shift = b.binary_imm(And, left, 31);
-            let above = b.binary(Shl, everyone, shift);
+            let above = b.imm_binary(Shl, -1, shift);
             let some = b.not(above);
             let has_any = b.icmp_imm(Sgt, left, 0);
             let has_all = b.icmp_imm(Sge, left, 32);
-            let few = b.select(has_any, some, nobody);
-            b.select(has_all, everyone, few)
+            let few = b.select_or_zero(has_any, some);
+            b.select_imm(has_all, -1, few)
         };
         *self.existing[half].get_or_init(|| b.at_entry(compute))
     }
@@ -250,10 +249,8 @@ impl Lanes<'_> {
         let thread = self.thread(b);
         let own_word = word_of(b, thread);
         let shift = b.binary_imm(And, thread, 31);
-        let one = b.u32(1);
-        let own_bit = b.binary(Shl, one, shift);
-        let no_bit = b.u32(0);
-        let own_vote = b.select(vote, own_bit, no_bit);
+        let own_bit = b.imm_binary(Shl, 1, shift);
+        let own_vote = b.select_or_zero(vote, own_bit);
         // Nobody else changes this bit, so it can be read while the others change theirs.
         let old = atomic(b, AtomicOp::Load, &[own_word]);
         let old_vote = b.binary(And, old, own_bit);
@@ -270,8 +267,7 @@ impl Lanes<'_> {
             let existing = self.existing(b, lane as usize / 32);
             let bits = b.binary(And, bits, existing);
             let bits = b.resize(bits, ty, false);
-            let bits = b.binary_imm(Shl, bits, lane);
-            ballot = b.binary(Or, ballot, bits);
+            ballot = b.or_shifted(ballot, bits, lane);
         }
         barrier(b, MemorySemantics::WORKGROUP_MEMORY);
         ballot
@@ -331,12 +327,12 @@ impl Lanes<'_> {
         step: impl FnOnce(&mut Builder, [Value; 3]) -> Value,
     ) -> Value {
         assert_eq!(self.warp.lanes, USUAL_LANES, "a mask of members has 32 bits");
-        let [zero, one] = [0, 1].map(|number| b.u32(number));
+        let zero = b.u32(0);
         self.offer(b, word, |b, offered| {
             let last = b.do_while(&[zero, initial], |b, state| {
                 let &[lane, so_far] = state else { unreachable!("the state has two values") };
                 let other = offered.of_lane(b, lane);
-                let bit = b.binary(Shl, one, lane);
+                let bit = b.imm_binary(Shl, 1, lane);
                 let result = step(b, [so_far, bit, other]);
                 let next = b.binary_imm(Add, lane, 1);
                 (b.icmp_imm(Ult, next, USUAL_LANES.into()), vec![next, result])

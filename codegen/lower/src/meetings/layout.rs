@@ -63,10 +63,9 @@ impl Emitter<'_> {
     /// `predicate && condition`. Where the predicate is false, OpenCL's drivers may take the condition to be poison, so
     /// it must not be the one that chooses. A GPU, though, can compare and choose in one instruction.
     fn both(&self, b: &mut Builder, predicate: Value, condition: Value) -> Value {
-        let no = b.bool(false);
         match (b.as_bits(predicate), self.attendance.warp.profile.dialect()) {
-            (None, Dialect::Shader) => b.select(condition, predicate, no),
-            _ => b.select(predicate, condition, no),
+            (None, Dialect::Shader) => b.select_or_zero(condition, predicate),
+            _ => b.select_or_zero(predicate, condition),
         }
     }
 
@@ -201,5 +200,5 @@ fn dispatch(b: &mut Builder, ways: impl Iterator<Item = (Value, BlockId)>) {
         b.branch(is_taken, target, otherwise);
         b.block = otherwise;
     }
-    b.emit(Op::Unreachable, TypeId::VOID, &[]);
+    b.unreachable();
 }

@@ -145,8 +145,7 @@ pub fn until_released(b: &mut Builder, emitter: &mut Emitter, part: &Part, old: 
         let first = b.u32(first_other as u32);
         pauses.iter().zip(0..).skip(first_other).fold(first, |other, (&pause, number)| {
             let is_there = emitter.take(b, pause).value;
-            let number = b.u32(number);
-            b.select(is_there, number, other)
+            b.select_imm(is_there, number, other)
         })
     };
     let resume_from = |b: &mut Builder, emitter: &mut Emitter, old: &OldGraph, counter: Value, start: usize| {
@@ -163,10 +162,11 @@ pub fn until_released(b: &mut Builder, emitter: &mut Emitter, part: &Part, old: 
 
     let station = emitter.station_of(part);
     let elsewhere = count_others(b, emitter);
-    let counter = station.predicates.iter().zip(0..).fold(elsewhere, |other, (&is_here, position)| {
-        let number = b.u32(2 * position);
-        b.select(is_here, number, other)
-    });
+    let counter = station
+        .predicates
+        .iter()
+        .zip(0..)
+        .fold(elsewhere, |other, (&is_here, position)| b.select_imm(is_here, 2 * position, other));
     let counter = disguise(b, &emitter.attendance.warp.profile, counter);
     let is_live = b.icmp_imm(IntPredicate::Ult, counter, first_other as i64);
     let is_fenced = round.poll(b, emitter.attendance, part, is_live);

@@ -89,8 +89,7 @@ pub fn is_released(b: &mut Builder, station: &Station, warp: &Warp, is_live: Val
     let has_come = b.binary(And, is_here, is_whole);
     let thread = thread_index(b, &warp.profile);
     let own_warp = b.binary_imm(UDiv, thread, warp.lanes.into());
-    let one = b.u32(1);
-    let own_bit = b.binary(Shl, one, own_warp);
+    let own_bit = b.imm_binary(Shl, 1, own_warp);
     let word = word_of(b, number);
     let arrival = b.select(has_come, own_bit, zero);
     atomic(b, AtomicOp::Or, &[word, arrival]);

@@ -138,8 +138,7 @@ fn is_mask_complete(b: &mut Builder, station: &Station, warp: &Warp, is_masked: 
 /// The lowest of `members` above this lane, or else the lowest of all.
 fn next_member(b: &mut Builder, warp: &Warp, members: Value) -> Value {
     let lane = warp.position(b);
-    let all_but_first = b.u32(!1);
-    let above = b.binary(Shl, all_but_first, lane);
+    let above = b.imm_binary(Shl, !1, lane);
     let later = b.binary(And, members, above);
     let has_later = b.icmp_imm(Ne, later, 0);
     let candidates = b.select(has_later, later, members);

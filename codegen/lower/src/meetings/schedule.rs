@@ -74,13 +74,7 @@ pub fn schedule(b: &mut Builder, sites: &mut Sites, mut zones: Vec<Zone>, attend
         layout::emit(b, &plan.layout, attendance, &mut old, &mut copies);
     }
     b.settle();
-    b.body.edit_values(|_, inst| {
-        for arg in &mut inst.args {
-            while let Some(&original) = copies.get(arg) {
-                *arg = original;
-            }
-        }
-    });
+    b.body.edit_values(|_, inst| inst.replace_args(|id| copies.get(&id.into()).copied()));
     repair.note(&b.body, &old);
 }
 

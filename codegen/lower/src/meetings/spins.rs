@@ -38,7 +38,8 @@ pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()>
         let joins = PostDominators::new(body, &Cfg::new(body), returns, |_| false);
         let polls = Polls { module, body, joins, pollers: &pollers };
         let spins: Vec<_> = Cycles::among(body, &body.order).iter().filter_map(|it| polls.spinning_edges(it)).collect();
-        let [by_result, by_memory] = [polls.is_in_result(), polls.is_in_memory()];
+        let by_result = polls.is_in_result();
+        let by_memory = polls.is_in_memory();
         pollers.by_result.extend(by_result.then_some(id));
         pollers.by_memory.extend(by_memory.then_some(id));
         let mut b = Builder::new(module, id);

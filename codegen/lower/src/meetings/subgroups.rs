@@ -107,8 +107,7 @@ fn inline_readers_of_ids(b: &mut Builder) -> Result<()> {
         readers.remove(function);
     }
     let sizes = inlined_sizes(b, &graph, &readers);
-    let callees =
-        b.body.code().filter_map(|(_, inst)| if let Op::Call(callee) = inst.op { Some(callee) } else { None });
+    let callees = b.body.code().filter_map(|(_, inst)| inst.callee());
     let added =
         callees.filter(|&callee| readers.contains(callee)).map(|callee| sizes[callee]).fold(0, usize::saturating_add);
     let what = "the size of this kernel, with every function that reads `threadIdx` inlined,";
@@ -166,7 +165,6 @@ fn flatten(b: &mut Builder, step: Value, ty: TypeId, warp: &Warp) -> Value {
         let [size, along] = [sizes, step].map(|vector| b.extract(vector, axis));
         let size = b.resize(size, ty, false);
         let along = b.resize(along, ty, true);
-        let before = b.binary(Mul, so_far, size);
-        b.binary(Add, before, along)
+        b.multiply_add(so_far, size, along)
     })
 }

@@ -12,6 +12,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashSet;
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 
 use super::divergence::{Divergence, Variance, between};
@@ -183,12 +184,9 @@ impl Finder<'_> {
     }
 
     fn open_from(&self, start: BlockId, open: &mut EntitySet<BlockId>) {
-        let mut pending = vec![start];
-        while let Some(block) = pending.pop() {
-            if self.joins.reaches_sink(block) && !self.sites.boundaries.contains(block) && open.insert(block) {
-                pending.extend(self.body.successors(block));
-            }
-        }
+        let may_open =
+            |block| self.joins.reaches_sink(block) && !self.sites.boundaries.contains(block) && open.insert(block);
+        reachable([start], may_open, |block| self.body.successors(block).iter().copied());
     }
 
     /// Opens each closed zone that shares a block with another zone.
@@ -228,14 +226,9 @@ impl Finder<'_> {
         let mut seen = EntitySet::new();
         let mut parts = Vec::new();
         for &start in &self.body.order {
-            let mut part = Zone::new();
-            let mut pending = vec![start];
-            while let Some(block) = pending.pop() {
-                if blocks.contains(block) && seen.insert(block) {
-                    part.push(block);
-                    pending.extend(self.body.successors(block).iter().chain(&self.cfg.predecessors[block]));
-                }
-            }
+            let neighbours =
+                |block: BlockId| self.body.successors(block).iter().chain(&self.cfg.predecessors[block]).copied();
+            let mut part = reachable([start], |block| blocks.contains(block) && seen.insert(block), neighbours);
             part.sort_unstable_by_key(|&block| self.positions[block]);
             parts.extend((!part.is_empty()).then_some(part));
         }

@@ -21,33 +21,25 @@ fn canonical(body: &Body) -> (Vec<BlockId>, Vec<Inst>) {
 }
 
 pub fn merge_instances(module: &mut Typed, _: &mut Context) -> Result<()> {
-    let mut has_copies = SecondaryMap::<FuncId, bool>::new();
-    for original in module.live_functions().filter_map(|(_, function)| function.instance_of) {
-        has_copies[original] = true;
-    }
-    if !has_copies.values().any(|&has_copies| has_copies) {
+    let has_copies = entity_set(module.live_functions().filter_map(|(_, function)| function.instance_of));
+    if has_copies.is_empty() {
         return Ok(());
     }
-    let mut is_named = SecondaryMap::<FuncId, bool>::new();
-    for (_, constant) in module.consts.iter() {
-        if let &Const::Function(id) = constant {
-            is_named[id] = true;
-        }
-    }
+    let is_named = entity_set(module.addressed_functions());
     let mut merged_into = SecondaryMap::<FuncId, Option<FuncId>>::new();
     let mut kept = FxHashMap::default();
     for id in module.call_graph().bottom_up() {
         let original = module.original(id);
         let function = &mut module.functions[id];
         // A function that is exported, or whose address is taken, must keep its identity.
-        let is_pinned = function.is_root() || is_named[id];
+        let is_pinned = function.is_root() || is_named.contains(id);
         let Some(body) = &mut function.body else { continue };
         body.edit_values(|_, inst| {
             if let Op::Call(callee) = &mut inst.op {
                 *callee = merged_into[*callee].unwrap_or(*callee);
             }
         });
-        if has_copies[original] && function.entry.is_none() {
+        if has_copies.contains(original) && function.entry.is_none() {
             let twin = *kept.entry((original, function.result, canonical(body))).or_insert(id);
             if twin != id && !is_pinned {
                 merged_into[id] = Some(twin);

@@ -83,7 +83,7 @@ fn joinable(module: &Module) -> Vec<GlobalId> {
             strings.extend(listed.into_iter().filter(is_string));
         }
     }
-    for &arg in module.bodies().flat_map(|(_, body)| body.code()).flat_map(|(_, inst)| &inst.args) {
+    for &arg in module.code().flat_map(|inst| &inst.args) {
         if let Some(named) = module.as_global(arg) {
             strings.remove(named);
         }

@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use spirv::GlslStd450Op::UMin;
+use spv_infer_ir::edit::addresses::typed_address;
 use spv_infer_ir::*;
 use spv_infer_targets::native::glsl;
 use spv_infer_targets::{Context, Typed};
@@ -19,7 +20,7 @@ pub fn trim_tables(module: &mut Typed, _: &mut Context) -> Result<()> {
     if last_indices.is_empty() {
         return Ok(());
     }
-    for (_, inst) in module.bodies().flat_map(|(_, body)| body.code()) {
+    for inst in module.code() {
         let is_indexed = matches!(inst.op, Op::Chain { step: false }) && inst.args.len() > 1;
         for table in inst.args.iter().filter_map(|&arg| module.as_global(arg)).filter(|_| !is_indexed) {
             last_indices.remove(&table);
@@ -42,11 +43,9 @@ pub fn trim_tables(module: &mut Typed, _: &mut Context) -> Result<()> {
         |b, id| {
             let table = b.as_global(b.body[id].args[0]);
             if let Some((&table, &last)) = table.and_then(|table| last_indices.get_key_value(&table)) {
-                let ty = b.globals[table].ty;
                 let index = b.body[id].args[1];
-                let pointer = b.types.typed_ptr(Space::PRIVATE, ty);
                 let last = b.module.int(b.ty(index), last as i64);
-                b.body[id].args[0] = b.constant(pointer, Const::Global(table));
+                b.body[id].args[0] = typed_address(b, table);
                 b.body[id].args[1] = glsl(b, UMin, &[index, last]);
             }
             Ok(Rewrite::Keep)

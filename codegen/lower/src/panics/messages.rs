@@ -12,10 +12,11 @@
 //! The functions are summarised from the callees up, so the formatting machinery behind `panic_fmt` goes too.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Imported};
 
-use super::traps::TRAP;
+use super::traps::{TRAP, end_in_trap};
 use super::{rust_locations, sites};
 
 /// These never return, but neither do they end the program.
@@ -206,8 +207,7 @@ fn hoist_panics(module: &mut Module, function: FuncId, shared_trap: Option<FuncI
             b.body.blocks[block].insts.truncate(kept);
             b.block = block;
             b.origin = b.body[panic].origin;
-            b.call(trap, &[]);
-            b.emit(Op::Unreachable, TypeId::VOID, &[]);
+            end_in_trap(&mut b, trap);
         }
     }
     b.settle();
@@ -232,12 +232,9 @@ fn drop_unread_variables(body: &mut Body) {
             None => {}
         }
     }
-    let mut live = EntitySet::new();
-    while let Some(id) = pending.pop() {
-        if live.insert(id) {
-            pending.extend(body[id].args.iter().filter_map(|arg| arg.as_inst()).chain(fillers[id].iter().copied()));
-        }
-    }
+    let needed_by =
+        |id: InstId| body[id].args.iter().filter_map(|arg| arg.as_inst()).chain(fillers[id].iter().copied());
+    let live = entity_set(reachable(pending, |_| true, needed_by));
     for &block in &body.order {
         body.blocks[block].insts.retain(|&id| live.contains(id));
     }

@@ -89,7 +89,7 @@ fn leave(b: &mut Builder, gives_flag: bool) {
 /// The functions whose addresses go to a built-in, such as a block that is enqueued.
 fn passed_to_built_ins(module: &Module) -> EntitySet<FuncId> {
     let mut passed = EntitySet::new();
-    for (_, inst) in module.bodies().flat_map(|(_, body)| body.code()) {
+    for inst in module.code() {
         let is_import = matches!(inst.op, Op::Call(callee) if module.functions[callee].body.is_none());
         if is_import || matches!(inst.op, Op::Native(_)) {
             for &arg in &inst.args {

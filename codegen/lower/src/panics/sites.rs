@@ -65,7 +65,7 @@ pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
 /// How a site makes itself known.
 #[derive(Clone, Copy)]
 enum Channel {
-    /// It notes its number in the invocation's own variable, which `stage3_vulkan/panics.rs` passes on.
+    /// It notes its number in the invocation's own variable, which `vulkan/panics.rs` passes on.
     Private,
     /// The first to be reached leaves its number in this program-scope variable.
     Shared(Option<GlobalId>),
@@ -105,10 +105,7 @@ impl Channel {
             }
             Self::Shared(variable) => {
                 let [none, number] = [0, requests.number_of(site)].map(|number| b.u32(number));
-                let variable = *variable.get_or_insert_with(|| {
-                    let plain = Global::new(PanicSite::VARIABLE, Space::GLOBAL, TypeId::I32);
-                    b.globals.push(Global { initializer: Some(none), ..plain })
-                });
+                let variable = *variable.get_or_insert_with(|| b.add_zeroed_word(PanicSite::VARIABLE, Space::GLOBAL));
                 let address = b.address_of(variable);
                 let exchange = Op::Atomic(AtomicOp::CompareExchange, Ordering::Relaxed, Scope::Device);
                 b.emit(exchange, TypeId::I32, &[address, none, number]);

@@ -14,10 +14,15 @@ pub fn declare_trap(module: &mut Module, cause: &str) -> FuncId {
     module.functions.push(Function { no_return: true, metadata, ..Function::new(TRAP, &[], TypeId::VOID) })
 }
 
+/// Ends the current block.
+pub fn end_in_trap(b: &mut Builder, trap: FuncId) {
+    b.call(trap, &[]);
+    b.unreachable();
+}
+
 /// The builder goes on in a new block, which is never reached.
 pub fn panic(b: &mut Builder, trap: FuncId) {
-    b.call(trap, &[]);
-    b.emit(Op::Unreachable, TypeId::VOID, &[]);
+    end_in_trap(b, trap);
     b.block = b.new_block();
 }
 
@@ -27,7 +32,6 @@ pub fn panic_if(b: &mut Builder, condition: Value, trap: FuncId) {
     let passed = b.new_block();
     b.branch(condition, failed, passed);
     b.block = failed;
-    b.call(trap, &[]);
-    b.emit(Op::Unreachable, TypeId::VOID, &[]);
+    end_in_trap(b, trap);
     b.block = passed;
 }

@@ -67,8 +67,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
 fn lower_in(b: &mut Builder, bytes: u32, unit: u32, trap: FuncId) -> Result<()> {
     let capacity = bytes.div_ceil(unit).max(1);
     let ty = b.types.array(TypeId::I8, u64::from(capacity) * u64::from(unit));
-    let pointer = b.types.ptr(Space::FUNCTION);
-    let stack = b.alloca_as(pointer, ty, unit);
+    let stack = b.alloca_aligned(ty, unit);
     let top = b.alloca(TypeId::I32);
     let zero = b.u32(0);
     let capacity = b.u32(capacity);

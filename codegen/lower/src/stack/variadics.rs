@@ -8,6 +8,7 @@
 //! A front end has usually expanded `va_arg` already, into code that follows its target's ABI. So the struct is laid
 //! out as that ABI lays out arguments on the stack, and `va_start` says that no argument is left in a register.
 
+use crate::structs::lay_out;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Imported};
@@ -125,20 +126,11 @@ fn pack(b: &mut Builder, abi: &Convention, args: &[Value], pointer: TypeId) -> V
     if args.is_empty() {
         return b.zero(pointer);
     }
-    let mut members = Vec::new();
-    let mut end = 0u64;
-    let mut widest = abi.least_align;
-    for &arg in args {
-        let ty = b.ty(arg);
-        let align = abi.align(&b.types, b.ty(arg));
-        members.push(Member { ty, offset: end.next_multiple_of(align) });
-        end = end.next_multiple_of(align) + b.types.size(ty);
-        widest = widest.max(align);
-    }
-    let layout = Layout { size: end.next_multiple_of(widest), align: widest };
-    let ty = b.types.structure(StructType { name: None, members: members.clone(), layout, block: false });
+    let parts = args.iter().map(|&arg| (b.ty(arg), abi.align(&b.types, b.ty(arg))));
+    let fields = lay_out(&b.types, parts, abi.least_align);
+    let ty = b.types.structure(fields.clone());
     let packed = b.alloca(ty);
-    for (member, &arg) in members.iter().zip(args) {
+    for (member, &arg) in fields.members.iter().zip(args) {
         let slot = b.offset(packed, member.offset as i64, &[]);
         b.store(slot, arg, abi.align(&b.types, member.ty) as u32);
     }
@@ -152,24 +144,22 @@ fn start(b: &mut Builder, abi: &Convention, list: Value, extra: Value) {
     fields.extend(abi.save_areas.iter().map(|&offset| (offset, null)));
     for (offset, value) in fields {
         let field = b.offset(list, offset, &[]);
-        b.store(field, value, b.types.align(b.ty(value)) as u32);
+        b.store_aligned(field, value);
     }
 }
 
 /// The `va_arg` instruction.
 fn next(b: &mut Builder, abi: &Convention, list: Value, ty: TypeId, pointer: TypeId) -> Value {
     let field = b.offset(list, abi.cursor, &[]);
-    let field_align = b.types.align(pointer) as u32;
-    let mut cursor = b.load(pointer, field, field_align);
+    let mut cursor = b.load_aligned(pointer, field);
     let align = abi.align(&b.types, ty);
     if align > abi.least_align {
         let address = b.cast(CastOp::PtrToInt, cursor, TypeId::I32);
-        let zero = b.u32(0);
-        let negated = b.binary(BinOp::Sub, zero, address);
+        let negated = b.imm_binary(BinOp::Sub, 0, address);
         let padding = b.binary_imm(BinOp::And, negated, align as i64 - 1);
         cursor = b.offset(cursor, 0, &[(padding, 1)]);
     }
     let after = b.offset(cursor, b.types.size(ty).next_multiple_of(abi.least_align) as i64, &[]);
-    b.store(field, after, field_align);
+    b.store_aligned(field, after);
     b.load(ty, cursor, align as u32)
 }

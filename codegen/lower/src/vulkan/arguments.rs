@@ -276,6 +276,6 @@ fn read_resource(b: &mut Builder, param: InstId, variable: GlobalId) -> Value {
     match b.globals[variable].space {
         Space::WORKGROUP => address,
         Space::STORAGE => b.emit(Op::Cast(CastOp::Space), ty, &[address]),
-        _ => b.load(ty, address, b.types.align(ty) as u32),
+        _ => b.load_aligned(ty, address),
     }
 }

@@ -5,6 +5,7 @@
 use rspirv::grammar::{ExtInstOp, NONSEMANTIC_CLSPVREFLECTION_INSTRUCTION_TABLE};
 use spirv::NonsemanticClspvreflectionOp as Reflect;
 use spv_infer_abi::{Argument, ArgumentKind, LaunchValue, RuntimeItem};
+use spv_infer_ir::edit::addresses::typed_address;
 use spv_infer_ir::*;
 use spv_infer_targets::requests::BoundKernel;
 use spv_infer_targets::{Context, Host, Typed, native};
@@ -135,8 +136,7 @@ impl Writer<'_> {
         for id in self.module.globals_reached_from(self.module.entries(), []) {
             let Global { space, ty, .. } = self.module.globals[id];
             if space == Space::WORKGROUP && !matches!(self.module.types[ty], Type::SpecArray(..)) {
-                let pointer = self.module.types.typed_ptr(space, ty);
-                let variable = self.module.constant(pointer, Const::Global(id));
+                let variable = typed_address(self.module, id);
                 let size = self.module.types.size(ty) as u32;
                 self.instruction(Reflect::WorkgroupVariableSize, &[variable], &[size], &[]);
             }

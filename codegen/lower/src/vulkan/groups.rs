@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use spirv::Op::{self as Opcode, *};
 use spirv::{BuiltIn, GlslStd450Op as Glsl, GroupOperation, MemorySemantics};
 use spv_infer_ir::{Args, BinOp, Builder, Global, GlobalId, Inst, IntPredicate, Space, TypeId, Value, leading};
-use spv_infer_targets::lanes::{fold_lanes, with_lanes};
+use spv_infer_targets::lanes::with_lanes;
 use spv_infer_targets::meetings::{identity, is_meeting, needs_whole_group};
 use spv_infer_targets::native::{effect, glsl, literal, unsupported};
 
@@ -109,12 +109,8 @@ struct Group {
 
 impl Group {
     fn new(b: &mut Builder, scope: Value) -> Self {
-        let size = work_items::load(b, BuiltIn::WorkgroupSize);
-        Self {
-            scope,
-            index: work_items::load(b, BuiltIn::LocalInvocationIndex),
-            count: fold_lanes(b, BinOp::Mul, size),
-        }
+        let (index, count) = work_items::index_and_count(b);
+        Self { scope, index, count }
     }
 
     /// Those that are `chosen` write `value` to `slot`, and then all may `read`.
@@ -126,7 +122,7 @@ impl Group {
         value: Value,
         read: impl FnOnce(&mut Builder) -> Value,
     ) -> Value {
-        b.if_then(chosen, |b| b.store(slot, value, b.types.align(b.ty(value)) as u32));
+        b.if_then(chosen, |b| b.store_aligned(slot, value));
         memory::barrier(b, self.scope, MemorySemantics::WORKGROUP_MEMORY);
         let result = read(b);
         memory::barrier(b, self.scope, MemorySemantics::WORKGROUP_MEMORY);
@@ -145,7 +141,7 @@ impl Group {
         let ty = b.ty(value);
         let first = b.u32(0);
         let slot = scratch.slot(b, ty, first);
-        self.share(b, chosen, slot, value, |b| b.load(ty, slot, b.types.align(ty) as u32))
+        self.share(b, chosen, slot, value, |b| b.load_aligned(ty, slot))
     }
 
     /// Combines the values of the work items below `end`, in order.
@@ -166,7 +162,7 @@ impl Group {
             let total = self.share(b, chosen, slot, value, |b| {
                 b.do_while(&[zero, round[1]], |b, state| {
                     let slot = scratch.slot(b, ty, state[0]);
-                    let other = b.load(ty, slot, b.types.align(ty) as u32);
+                    let other = b.load_aligned(ty, slot);
                     let owner = b.binary(BinOp::Add, round[0], state[0]);
                     let next = b.binary_imm(BinOp::Add, state[0], 1);
                     let counts = b.icmp(IntPredicate::Ult, owner, end);

@@ -35,7 +35,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, requests: &mut
             let sampler =
                 samplers::variable_for(requests, b, addressing? << 1 | normalised? | NEAREST << (linear? & 1));
             let address = b.address_of(sampler);
-            Some(b.load(inst.ty, address, b.types.align(inst.ty) as u32))
+            Some(b.load_aligned(inst.ty, address))
         }
         Opcode::ImageSampleExplicitLod => {
             let joined = b.body.definition(args[0]).filter(|it| core_opcode(it) == Some(Opcode::SampledImage));

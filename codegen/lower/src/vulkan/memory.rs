@@ -8,7 +8,6 @@ use spirv::{BuiltIn, FPRoundingMode, MemorySemantics as Semantics};
 use spv_infer_ir::edit::addresses::unviewed;
 use spv_infer_ir::*;
 use spv_infer_targets::Floats;
-use spv_infer_targets::lanes::fold_lanes;
 use spv_infer_targets::native::{effect, literal};
 
 use super::maths::{half_to_float, narrow_to_half_bits};
@@ -99,8 +98,7 @@ fn copy_together(b: &mut Builder, group: Value, copy: &Inst) -> Option<()> {
     let (first, workers) = if b.as_bits(group) == Some(spirv::Scope::Subgroup as u64) {
         (work_items::load(b, BuiltIn::SubgroupLocalInvocationId), work_items::load(b, BuiltIn::SubgroupSize))
     } else {
-        let size = work_items::load(b, BuiltIn::WorkgroupSize);
-        (work_items::load(b, BuiltIn::LocalInvocationIndex), fold_lanes(b, BinOp::Mul, size))
+        work_items::index_and_count(b)
     };
     copy_elements(b, copy, first, workers)
 }

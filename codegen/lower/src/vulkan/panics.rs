@@ -10,6 +10,8 @@
 use cranelift_entity::EntitySet;
 use spv_infer_abi::{PanicSite, VariablePlace};
 use spv_infer_ir::edit::addresses::load_variable;
+use spv_infer_ir::edit::addresses::typed_address;
+use spv_infer_ir::edit::atomics::AtomicPlace;
 use spv_infer_ir::*;
 use spv_infer_targets::panic_sites::find_own_site;
 use spv_infer_targets::{Context, Profile, Requests, Typed};
@@ -24,9 +26,7 @@ pub fn report(module: &mut Typed, Context { config, requests }: &mut Context) ->
         Builder::new(module, kernel).rewrite(|b, id| {
             match only {
                 Some((store, number)) if id == store => {
-                    let word = word_in(b, buffer);
-                    let op = Op::Atomic(AtomicOp::Store, Ordering::Relaxed, Scope::Device);
-                    b.emit(op, TypeId::VOID, &[word, number]);
+                    word_in(b, buffer).emit(b, AtomicOp::Store, TypeId::I32, &[number]);
                 }
                 None if b.body[id].op == Op::Return => {
                     let site = load_variable(b, own_site);
@@ -76,11 +76,10 @@ fn declare(module: &mut Module, requests: &mut Requests) -> GlobalId {
     buffer
 }
 
-fn word_in(b: &mut Builder, buffer: GlobalId) -> Value {
-    let [to_block, to_word] = [b.globals[buffer].ty, TypeId::I32].map(|ty| b.types.typed_ptr(Space::STORAGE, ty));
-    let block = b.constant(to_block, Const::Global(buffer));
-    let zero = b.u32(0);
-    b.emit(Op::Chain { step: false }, to_word, &[block, zero])
+fn word_in(b: &mut Builder, buffer: GlobalId) -> AtomicPlace {
+    let args = [typed_address(b, buffer), b.u32(0)];
+    let to_word = b.types.typed_ptr(Space::STORAGE, TypeId::I32);
+    AtomicPlace::relaxed(b.emit(Op::Chain { step: false }, to_word, &args), Scope::Device)
 }
 
 /// Keeps the first of several sites, since the others may only follow from it.
@@ -88,9 +87,8 @@ fn publish(b: &mut Builder, profile: &Profile, buffer: GlobalId, site: Value) {
     let word = word_in(b, buffer);
     let zero = b.u32(0);
     // WebGPU's compare-exchange may fail for no reason, so there the last site wins, and not the first panic.
-    let (op, args) = match profile.environment.keeps_to_wgsl {
-        true => (AtomicOp::UMax, &[word, site][..]),
-        false => (AtomicOp::CompareExchange, &[word, zero, site][..]),
+    match profile.environment.keeps_to_wgsl {
+        true => word.emit(b, AtomicOp::UMax, TypeId::I32, &[site]),
+        false => word.emit(b, AtomicOp::CompareExchange, TypeId::I32, &[zero, site]),
     };
-    b.emit(Op::Atomic(op, Ordering::Relaxed, Scope::Device), TypeId::I32, args);
 }

@@ -11,7 +11,8 @@ use spv_infer_targets::native::{binding, unsupported};
 use spv_infer_targets::{Host, Requests, Sizes};
 
 use crate::formats::strings;
-use crate::formats::strings::{Candidate, Strings, conversions};
+use crate::formats::strings::{Candidate, Strings, choose_by_address, conversions};
+use crate::legalise::reslicing::reslice;
 
 const BUFFER_BYTES: u32 = 1 << 20;
 
@@ -57,9 +58,8 @@ impl Printer {
                 b.store(at, word, 4);
             }
         });
-        let success = b.int(inst.ty, 0);
         let failure = b.int(inst.ty, -1);
-        b.select(fits, success, failure)
+        b.select_imm(fits, 0, failure)
     }
 
     fn record(
@@ -107,15 +107,7 @@ impl Printer {
 
     /// The number of whichever of `candidates` the pointer is at.
     fn chosen_number(&mut self, b: &mut Builder, pointer: Value, candidates: &[Candidate], sizes: &[u32]) -> Value {
-        let mut chosen = None;
-        for candidate in candidates {
-            let number = self.number(b, &candidate.text, sizes);
-            chosen = Some(chosen.map_or(number, |earlier| {
-                let is_here = candidate.is_at(b, pointer);
-                b.select(is_here, number, earlier)
-            }));
-        }
-        chosen.expect("a string has a candidate")
+        choose_by_address(b, pointer, candidates, |b, candidate| self.number(b, &candidate.text, sizes))
     }
 
     pub fn bind(self, module: &mut Module, requests: &mut Requests) {
@@ -141,15 +133,7 @@ fn append_words(b: &mut Builder, value: Value, words: &mut Vec<Value>) -> Option
     let padded = with_lanes(b, value, b.types.lanes(ty).next_power_of_two());
     let integer = b.types.int(bits);
     let lanes: Vec<Value> = b.split_lanes(padded).into_iter().map(|lane| b.bitcast(lane, integer)).collect();
-    for (&lane, position) in lanes.iter().zip((0..).step_by(bits as usize)) {
-        let low = b.resize(lane, TypeId::I32, false);
-        let shifted = b.binary_imm(BinOp::Shl, low, position % 32);
-        let word = words.pop_if(|_| position % 32 != 0).map_or(shifted, |word| b.binary(BinOp::Or, word, shifted));
-        words.push(word);
-        if bits == 64 {
-            let high = b.binary_imm(BinOp::LShr, lane, 32);
-            words.push(b.resize(high, TypeId::I32, false));
-        }
-    }
-    Some(lanes.len() as u32 * bits / 8)
+    let bytes = lanes.len() as u32 * bits / 8;
+    words.extend(reslice(b, &lanes, &vec![TypeId::I32; bytes.div_ceil(4) as usize]));
+    Some(bytes)
 }

@@ -12,11 +12,12 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use spirv::Decoration::{Aliased, Coherent, NonWritable, Restrict};
 use spv_infer_core::Stored;
 use spv_infer_core::regions::Object;
 use spv_infer_core::storage::{MemoryKind, Solution};
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 use spv_infer_targets::Context;
 use spv_infer_targets::meetings::orders_resources;
@@ -47,7 +48,7 @@ pub fn qualify_buffers(stored: &mut Stored, Context { config, .. }: &mut Context
     let has =
         |module: &Module, id: GlobalId, kind| module.globals[id].decorations.iter().any(|it| it.kind == kind as u32);
     let is_any_coherent = arguments.values().flatten().any(|&(id, _)| has(module, id, Coherent));
-    let summaries = if is_any_coherent { summarise(module, solution) } else { SecondaryMap::new() };
+    let summaries = if is_any_coherent { effects_of_functions(module, solution) } else { SecondaryMap::new() };
     // An address from the host may be that of any buffer.
     let has_foreign = profile.follows_addresses(module, solution);
     for (kernel, buffers) in arguments {
@@ -76,7 +77,7 @@ pub fn qualify_buffers(stored: &mut Stored, Context { config, .. }: &mut Context
     Ok(())
 }
 
-fn summarise(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, Summary> {
+fn effects_of_functions(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, Summary> {
     let mut summaries = SecondaryMap::<FuncId, Summary>::new();
     for function in module.call_graph().bottom_up() {
         let Some(body) = &module.functions[function].body else { continue };
@@ -93,14 +94,9 @@ fn summarise(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, Summa
             whole = whole.or(blocks[block]);
         }
         let writers = body.order.iter().filter(|&&block| blocks[block].writes);
-        let mut pending: Vec<BlockId> = writers.flat_map(|&block| body.successors(block)).copied().collect();
-        let mut after_write = EntitySet::new();
-        while let Some(block) = pending.pop() {
-            if after_write.insert(block) {
-                whole.writes_before_barrier |= blocks[block].has_barrier;
-                pending.extend(body.successors(block));
-            }
-        }
+        let successors = |block| body.successors(block).iter().copied();
+        let after_write = reachable(writers.copied().flat_map(successors), |_| true, successors);
+        whole.writes_before_barrier |= after_write.iter().any(|&block| blocks[block].has_barrier);
         summaries[function] = whole;
     }
     summaries

@@ -4,6 +4,7 @@
 //! A host that binds variables takes two more buffers: one of large constants, and one of the variables that it may put
 //! its own addresses in.
 
+use crate::structs::lay_out;
 use rustc_hash::FxHashMap;
 use spirv::Decoration;
 use spv_infer_abi::{RuntimeItem, VariablePlace};
@@ -55,7 +56,9 @@ pub(super) fn merge(module: &mut Module, requests: &mut Requests) -> Result<()> 
         if variables.is_empty() {
             continue;
         }
-        let fields = lay_out(module, &variables);
+        let globals = variables.iter().map(|&id| &module.globals[id]);
+        let parts = globals.map(|global| (global.ty, module.types.align(global.ty).max(global.align.into())));
+        let fields = lay_out(&module.types, parts, 4);
         check_size(fields.layout.size, is_bound, requests)?;
         let buffer = declare(module, group, &variables, &fields);
         let [set, binding] = requests.bind_variables(module, buffer);
@@ -70,21 +73,6 @@ pub(super) fn merge(module: &mut Module, requests: &mut Requests) -> Result<()> 
         relocate(module, &places);
     }
     Ok(())
-}
-
-fn lay_out(module: &Module, variables: &[GlobalId]) -> StructType {
-    let mut members = Vec::new();
-    let mut end = 0u64;
-    let mut widest = 4;
-    for &id in variables {
-        let Global { ty, align, .. } = module.globals[id];
-        let align = module.types.align(ty).max(align.into());
-        members.push(Member { ty, offset: end.next_multiple_of(align) });
-        end = end.next_multiple_of(align) + module.types.size(ty);
-        widest = widest.max(align);
-    }
-    let layout = Layout { size: end.next_multiple_of(widest), align: widest };
-    StructType { name: None, members, layout, block: false }
 }
 
 fn check_size(bytes: u64, is_bound: bool, requests: &Requests) -> Result<()> {

@@ -26,9 +26,7 @@ pub fn apply_offsets(solved: &mut Solved, _: &mut Context) -> Result<()> {
         |module, inst| view_of(module, inst).is_some(),
         |b, id| {
             let Some(view) = view_of(b, &b.body[id]) else { return Ok(Rewrite::Keep) };
-            let ty = b.globals[view].ty;
-            let address = b.address_of(view);
-            let words = b.load(ty, address, b.types.align(ty) as u32);
+            let words = b.load_global(view);
             let offset = b.extract(words, 0);
             b.body[id].args[0] = b.offset(b.body[id].pointer(), 0, &[(offset, 1)]);
             Ok(Rewrite::Keep)

@@ -25,8 +25,18 @@ pub(crate) fn required_size(function: &Function) -> Option<[u32; 3]> {
 
 /// Loads a built-in value as OpenCL defines it. `lower` then translates the load.
 pub(crate) fn load(b: &mut Builder, built_in: BuiltIn) -> Value {
+    declare(b, built_in).load(b)
+}
+
+fn declare(b: &mut Builder, built_in: BuiltIn) -> Input {
     let ty = value_type(&mut b.types, built_in, TypeId::I32).expect("compute stages have this value");
-    Input::new(b, built_in, ty).load(b)
+    Input::new(b, built_in, ty)
+}
+
+/// A work item's index in its workgroup, and how many work items that has.
+pub(super) fn index_and_count(b: &mut Builder) -> (Value, Value) {
+    let size = load(b, WorkgroupSize);
+    (load(b, LocalInvocationIndex), fold_lanes(b, BinOp::Mul, size))
 }
 
 /// The position of an id among all those up to `size`, with x changing fastest.
@@ -35,8 +45,7 @@ fn linear_id(b: &mut Builder, id: Value, size: Value) -> Value {
     for axis in [1, 0] {
         let id = b.extract(id, axis);
         let size = b.extract(size, axis);
-        let start = b.binary(BinOp::Mul, position, size);
-        position = b.binary(BinOp::Add, start, id);
+        position = b.multiply_add(position, size, id);
     }
     position
 }
@@ -127,18 +136,14 @@ fn group_size(module: &mut Module, requests: &mut Requests) -> GroupSize {
     let variable = module.globals.push(Global::new("workgroup_size", Space::PRIVATE, ty));
     let address = module.address_of(variable);
     for (id, size) in entries.into_iter().zip(sizes) {
-        Builder::new(module, id).at_entry(|b| b.store(address, size, b.types.align(ty) as u32));
+        Builder::new(module, id).at_entry(|b| b.store_aligned(address, size));
     }
     GroupSize::Stored(variable)
 }
 
 impl Launch<'_> {
     fn input(&mut self, b: &mut Builder, built_in: BuiltIn) -> Value {
-        let declare = || {
-            let ty = value_type(&mut b.types, built_in, TypeId::I32).expect("compute stages have this value");
-            Input::new(b, built_in, ty)
-        };
-        self.inputs.entry(built_in).or_insert_with(declare).load(b)
+        self.inputs.entry(built_in).or_insert_with(|| declare(b, built_in)).load(b)
     }
 
     fn value(&mut self, b: &mut Builder, built_in: BuiltIn) -> Value {
@@ -158,8 +163,7 @@ impl Launch<'_> {
             self.requests.launch_values.push((value, variable));
             variable
         });
-        let address = b.address_of(variable);
-        b.load(ty, address, b.types.align(ty) as u32)
+        b.load_global(variable)
     }
 
     /// `None` if splitting a launch does not change how the value is found.
@@ -206,11 +210,7 @@ impl Launch<'_> {
         Some(match built_in {
             WorkgroupSize | EnqueuedWorkgroupSize => match self.group_size {
                 GroupSize::Known(size) => size,
-                GroupSize::Stored(variable) => {
-                    let ty = b.globals[variable].ty;
-                    let address = b.address_of(variable);
-                    b.load(ty, address, b.types.align(ty) as u32)
-                }
+                GroupSize::Stored(variable) => b.load_global(variable),
             },
             GlobalOffset if !self.has_offset => {
                 let ty = b.types.vector(TypeId::I32, 3);

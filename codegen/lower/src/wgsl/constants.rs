@@ -11,6 +11,8 @@
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::BinOp::*;
+use spv_infer_ir::edit::addresses::load_variable;
+use spv_infer_ir::edit::addresses::typed_address;
 use spv_infer_ir::*;
 
 struct Constants {
@@ -45,15 +47,11 @@ fn has_undefined_lane(module: &Module, inst: &Inst) -> bool {
     let Op::Binary(op @ (UDiv | SDiv | URem | SRem | Shl | LShr | AShr)) = inst.op else { return false };
     let is_shift = matches!(op, Shl | LShr | AShr);
     let width = module.types.lane_bits(inst.ty);
-    let mut is_found = false;
-    module.walk_constant(inst.args[1], &mut |lane| {
-        is_found |= match *lane {
-            Const::Bits(bits) if is_shift => bits >= width.into(),
-            Const::Bits(0) | Const::Zero | Const::Undef => !is_shift,
-            _ => false,
-        }
-    });
-    is_found
+    module.any_part(inst.args[1], |lane| match *lane {
+        Const::Bits(bits) if is_shift => bits >= width.into(),
+        Const::Bits(0) | Const::Zero | Const::Undef => !is_shift,
+        _ => false,
+    })
 }
 
 impl Constants {
@@ -76,7 +74,7 @@ impl Constants {
             Builder::new(module, entry).at_entry(|b| {
                 for (variable, path, number) in &stores {
                     let ty = b.ty(*number);
-                    let mut pointer = address(b, *variable);
+                    let mut pointer = typed_address(b, *variable);
                     if !path.is_empty() {
                         let args: Args = [pointer].into_iter().chain(path.iter().map(|&index| b.u32(index))).collect();
                         let typed = b.types.typed_ptr(Space::PRIVATE, ty);
@@ -133,12 +131,8 @@ impl Constants {
     }
 
     fn load_zero(&mut self, b: &mut Builder) -> Value {
-        let variable = *self.zero.get_or_insert_with(|| {
-            let initializer = Some(b.u32(0));
-            b.globals.push(Global { initializer, ..Global::new("spv.zero", Space::PRIVATE, TypeId::I32) })
-        });
-        let pointer = address(b, variable);
-        b.load(TypeId::I32, pointer, 4)
+        let variable = *self.zero.get_or_insert_with(|| b.add_zeroed_word("spv.zero", Space::PRIVATE));
+        load_variable(b, variable)
     }
 
     fn compute(&self, b: &mut Builder, constant: Value, zero: Value) -> Value {
@@ -160,9 +154,4 @@ impl Constants {
         let joined = b.join_lanes(all_words, &words);
         b.bitcast(joined, ty)
     }
-}
-
-fn address(module: &mut Module, variable: GlobalId) -> Value {
-    let pointer = module.types.typed_ptr(Space::PRIVATE, module.globals[variable].ty);
-    module.constant(pointer, Const::Global(variable))
 }

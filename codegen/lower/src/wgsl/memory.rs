@@ -11,7 +11,7 @@ pub fn lower(module: &mut Module) -> Result<()> {
     let mut has_atomics = EntitySet::new();
     for (_, body) in module.bodies() {
         let atomics = body.code().filter(|(_, inst)| matches!(inst.op, Op::Atomic(..)));
-        has_atomics.extend(atomics.filter_map(|(_, inst)| variable_of(module, body, inst.pointer())));
+        has_atomics.extend(atomics.filter_map(|(_, inst)| chain_root(module, body, inst.pointer())));
     }
     for id in module.globals.keys() {
         let dropped = || {
@@ -29,7 +29,7 @@ pub fn lower(module: &mut Module) -> Result<()> {
             let pointer = b.body[id].pointer();
             let stored = b.body[id].stored_value();
             let is_whole = b.types.pointee(b.ty(pointer)).is_some_and(|ty| b.types.is_aggregate(ty));
-            if !is_whole || !variable_of(b, &b.body, pointer).is_some_and(|it| has_atomics.contains(it)) {
+            if !is_whole || !chain_root(b, &b.body, pointer).is_some_and(|it| has_atomics.contains(it)) {
                 return Ok(Rewrite::Keep);
             }
             Ok(access_by_words(b, pointer, stored).map_or(Rewrite::Remove, Rewrite::Replace))
@@ -37,7 +37,7 @@ pub fn lower(module: &mut Module) -> Result<()> {
     )
 }
 
-fn variable_of(module: &Module, body: &Body, mut pointer: Value) -> Option<GlobalId> {
+fn chain_root(module: &Module, body: &Body, mut pointer: Value) -> Option<GlobalId> {
     while let Some(chain) = body.definition(pointer).filter(|inst| matches!(inst.op, Op::Chain { .. })) {
         pointer = chain.args[0];
     }

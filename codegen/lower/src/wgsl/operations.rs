@@ -90,8 +90,7 @@ fn magnitude(b: &mut Builder, value: Value) -> Option<Value> {
     if b.types.lane(b.ty(value)) != TypeId::F32 {
         return None;
     }
-    let words = b.int_lanes(b.ty(value), 32);
-    let bits = b.bitcast(value, words);
+    let bits = b.float_bits(value);
     Some(b.binary_imm(And, bits, i32::MAX.into()))
 }
 
@@ -127,19 +126,15 @@ fn whole_product(b: &mut Builder, [x, y]: [Value; 2], is_signed: bool) -> [Value
     let half = i64::from(b.types.lane_bits(b.ty(x))) / 2;
     let digits = |b: &mut Builder, value| [b.binary_imm(And, value, (1 << half) - 1), b.binary_imm(LShr, value, half)];
     // A product of two digits leaves room for two more.
-    let multiply_add = |b: &mut Builder, first, second, carry| {
-        let product = b.binary(Mul, first, second);
-        b.binary(Add, product, carry)
-    };
     let [x0, x1] = digits(b, x);
     let [y0, y1] = digits(b, y);
     let lowest = b.binary(Mul, x0, y0);
     let carry = b.binary_imm(LShr, lowest, half);
-    let middle = multiply_add(b, x1, y0, carry);
+    let middle = b.multiply_add(x1, y0, carry);
     let [middle, first_carry] = digits(b, middle);
-    let middle = multiply_add(b, x0, y1, middle);
+    let middle = b.multiply_add(x0, y1, middle);
     let second_carry = b.binary_imm(LShr, middle, half);
-    let high = multiply_add(b, x1, y1, first_carry);
+    let high = b.multiply_add(x1, y1, first_carry);
     let mut high = b.binary(Add, high, second_carry);
     if is_signed {
         // A negative factor was taken as greater by 2^bits.

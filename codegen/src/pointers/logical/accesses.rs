@@ -13,7 +13,7 @@ use spv_infer_targets::native;
 use super::device::DeviceMemory;
 use super::dispatch::{Arm, Candidate, Choice};
 use super::indices::{divide_exactly, divide_unsigned, sum};
-use super::state::{Lowerer, accessed_type};
+use super::state::Lowerer;
 
 /// How an access reaches its bytes in one candidate.
 struct Planned {
@@ -54,7 +54,7 @@ impl Lowerer<'_> {
             return Err(refusal.help(advice).lifted_by(Remedy::PassPointers));
         }
 
-        let ty = accessed_type(b, inst);
+        let ty = accessed_type(b, &b.body, inst);
         let align = inst.access_align(&b.types, ty);
         let mut candidates = SmallVec::<[Candidate; 1]>::new();
         let mut plans = SmallVec::<[Planned; 1]>::new();
@@ -114,11 +114,7 @@ impl Lowerer<'_> {
         let is_stale = b.icmp_imm(IntPredicate::Uge, tag, self.context.objects.tags.base.into());
         let arms = [b.new_block(), b.new_block()];
         b.branch(is_stale, arms[0], arms[1]);
-        let results = b.join_arms(&arms, |b, arm| {
-            let result = if arm == 0 { Ok(self.access_nothing(b, id, inst)) } else { access(b) };
-            result.map(|value| Vec::from_iter((inst.ty != TypeId::VOID).then_some(value)))
-        })?;
-        Ok(results.first().copied().unwrap_or_else(|| b.undef(TypeId::VOID)))
+        b.join_results(&arms, inst.ty, |b, arm| if arm == 0 { Ok(self.access_nothing(b, id, inst)) } else { access(b) })
     }
 
     fn is_writable(&self, b: &Builder, candidate: &Candidate) -> bool {
@@ -149,7 +145,7 @@ impl Lowerer<'_> {
                 divide_unsigned(b, bytes, align)
             });
         }
-        let ty = accessed_type(b, inst);
+        let ty = accessed_type(b, &b.body, inst);
         let bytes = b.types.store_size(ty);
         b.with_flags(access_flags(inst), |b| match (&inst.op, inst.stored_value()) {
             (Op::Atomic(..), _) => (start.atomic(b, plan, &terms, inst, ty))

@@ -126,8 +126,7 @@ fn own_bits(
     // The address of a buffer that is not bound now must not pass for an argument's own bits.
     let number_from_zero = b.binary_imm(Sub, tag, i64::from(tags.base) + 1);
     let is_of_buffer = b.icmp_imm(Ult, number_from_zero, tags.highest_number.into());
-    let nowhere = b.u32(tags.nowhere());
-    let mut new_tag = b.select(is_of_buffer, nowhere, tag);
+    let mut new_tag = b.select_imm(is_of_buffer, tags.nowhere().into(), tag);
     let mut new_offset = offset;
     let mut lowest_shift = b.u32(u32::MAX);
     let mut is_any_moved = b.bool(false);
@@ -141,8 +140,7 @@ fn own_bits(
         ];
         conditions.extend(may_be_number.then(|| b.not(place.is_null)));
         let is_chosen = conditions.into_iter().reduce(|all, one| b.binary(And, all, one)).expect("there are several");
-        let own_tag = b.u32(own_tag);
-        new_tag = b.select(is_chosen, own_tag, new_tag);
+        new_tag = b.select_imm(is_chosen, own_tag.into(), new_tag);
         new_offset = b.select(is_chosen, own_offset, new_offset);
         lowest_shift = b.select(is_chosen, place.shift, lowest_shift);
         is_any_moved = b.binary(Or, is_any_moved, place.is_moved);

@@ -250,7 +250,6 @@ impl<'a> Lowerer<'a> {
                 is_in_space = b.binary(BinOp::Or, is_in_space, is_here);
             }
         }
-        let null = b.module.zero(b.ty(packed));
-        b.select(is_in_space, packed, null)
+        b.select_or_zero(is_in_space, packed)
     }
 }

@@ -9,7 +9,6 @@ use spv_infer_targets::native::COHERENT_BLOCK;
 
 use super::packing;
 use super::packing::HighWord;
-use super::state::accessed_type;
 
 #[derive(Clone, Copy)]
 pub struct DeviceMemory {
@@ -19,7 +18,7 @@ pub struct DeviceMemory {
 impl DeviceMemory {
     /// `address` is the packed pointer of `inst`.
     pub fn access(self, b: &mut Builder, id: InstId, inst: &Inst, address: Value, align: u32) -> Result<Value> {
-        let ty = accessed_type(b, inst);
+        let ty = accessed_type(b, &b.body, inst);
         match inst.op {
             Op::Atomic(..) if b.types.size(ty) < 4 => {
                 Err(b.refuse(id, "an atomic through a device address must have 32 or 64 bits"))

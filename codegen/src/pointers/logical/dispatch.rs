@@ -179,9 +179,6 @@ impl Lowerer<'_> {
         } else {
             b.switch(tag, default, &cases);
         }
-        let merged = b.join_arms(&blocks, |b, position| {
-            build(self, b, position).map(|value| if result == TypeId::VOID { Vec::new() } else { vec![value] })
-        })?;
-        Ok(merged.first().copied().unwrap_or_else(|| b.undef(result)))
+        b.join_results(&blocks, result, |b, position| build(self, b, position))
     }
 }

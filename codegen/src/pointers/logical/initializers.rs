@@ -32,11 +32,8 @@ pub fn convert(
     if module.as_const(value) == Some(&Const::Undef) {
         return Ok(module.undef(ty));
     }
-    let mut has_expression = false;
-    module.walk_constant(value, &mut |constant| {
-        has_expression |= matches!(constant, Const::Expr(Op::Cast(_) | Op::Binary(_) | Op::Offset(_), _));
-    });
-    if !has_expression && module.globals[global].ty == ty {
+    let is_computed = |part: &Const| matches!(part, Const::Expr(Op::Cast(_) | Op::Binary(_) | Op::Offset(_), _));
+    if !module.any_part(value, is_computed) && module.globals[global].ty == ty {
         return Ok(value);
     }
     let bits_of = |scalar| scalar_bits(module, solution, tags, scalar);

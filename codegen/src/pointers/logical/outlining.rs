@@ -17,7 +17,7 @@ use spv_infer_ir::*;
 use super::accesses::access_flags;
 use super::dispatch::Candidate;
 use super::indices::divide_unsigned;
-use super::state::{Kind, Lowerer, Position, accessed_type};
+use super::state::{Kind, Lowerer, Position};
 
 /// An access that `weight` puts below this is hardly longer than a call with its arguments.
 const LEAST_WEIGHT: usize = 6;
@@ -74,7 +74,7 @@ impl Lowerer<'_> {
         let kind = Kind {
             is_store: stored.is_some(),
             is_checked: site.is_some(),
-            ty: accessed_type(b, inst),
+            ty: accessed_type(b, &b.body, inst),
             flags: access_flags(inst),
             arms,
         };
@@ -94,7 +94,7 @@ impl Lowerer<'_> {
         if !is_named_everywhere || candidate.is_typed() || self.context.solution.is_binding_array[candidate.object] {
             return None;
         }
-        let ty = accessed_type(b, inst);
+        let ty = accessed_type(b, &b.body, inst);
         let offsets = candidate.start.plus(form.shift());
         let known = gcd(gcd(offsets.stride, offsets.constant.unsigned_abs()), 16);
         let align = known.max(self.context.solution.trusted_align(inst.access_align(&b.types, ty)).into());
@@ -151,8 +151,7 @@ impl Lowerer<'_> {
             for &arm in &selected {
                 let own_tag = this.context.objects.tags.of(candidates[arm].object);
                 let is_meant = b.icmp_imm(IntPredicate::Eq, tag, own_tag.into());
-                let start = b.u32(0);
-                let offset = b.select(is_meant, offset, start);
+                let offset = b.select_or_zero(is_meant, offset);
                 let value = this.access_arm(b, access, arm, offset);
                 let condition_type = b.int_lanes(kind.ty, 1);
                 let condition = b.splat(is_meant, condition_type);

@@ -46,7 +46,7 @@ impl PointerFormat {
     pub fn pack(self, b: &mut Builder, tag: Value, offset: Value) -> Value {
         let biased = b.binary_imm(Add, offset, self.bias());
         if self.is_wide() {
-            return pair(b, biased, tag);
+            return b.pair(biased, tag);
         }
         let high = b.binary_imm(Shl, tag, self.offset_bits.into());
         b.binary(Add, biased, high)
@@ -61,12 +61,6 @@ impl PointerFormat {
             if self.is_wide() { b.extract(packed, 0) } else { b.binary_imm(And, packed, (1 << self.offset_bits) - 1) };
         b.binary_imm(Sub, biased, self.bias())
     }
-}
-
-/// A vector of two words.
-pub fn pair(b: &mut Builder, low: Value, high: Value) -> Value {
-    let ty = b.types.vector(TypeId::I32, 2);
-    b.construct(ty, &[low, high])
 }
 
 /// Whether a sum may carry into the high word of a 64-bit pointer.
@@ -96,7 +90,7 @@ pub fn add(b: &mut Builder, packed: Value, bytes: Value, high_word: HighWord) ->
         high = b.binary(Add, high, carry);
         high = b.binary(Add, high, sign);
     }
-    pair(b, low, high)
+    b.pair(low, high)
 }
 
 /// LLVM's `ptrtoint`, which truncates or extends with zeros.
@@ -123,7 +117,7 @@ pub fn from_integer(b: &mut Builder, number: Value) -> Value {
         None => b.u32(0),
     };
     let low = b.resize(number, TypeId::I32, false);
-    pair(b, low, high)
+    b.pair(low, high)
 }
 
 /// Compares two packed pointers as the integers that they stand for.

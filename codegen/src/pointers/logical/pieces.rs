@@ -63,25 +63,16 @@ impl Field {
     /// A compare-and-exchange loop on the whole word. Gives the field's old value.
     pub(super) fn atomic(self, b: &mut Builder, inst: &Inst, ty: TypeId) -> Value {
         let Op::Atomic(op, ordering, scope) = inst.op else { unreachable!("it is an atomic") };
-        let load = |b: &mut Builder, ordering| {
-            b.emit(Op::Atomic(AtomicOp::Load, ordering, scope), self.word, &[self.word_pointer])
+        let place = atomics::AtomicPlace { pointer: self.word_pointer, ordering, scope };
+        let word = match op {
+            AtomicOp::Load => place.emit(b, op, self.word, &[]),
+            _ => place.retry(b, self.word, |b, word| {
+                let old = self.extract(b, word, ty);
+                let new = atomics::apply(b, op, old, &inst.args[1..]);
+                self.masks(b, new).apply(b, word)
+            }),
         };
-        if op == AtomicOp::Load {
-            let word = load(b, ordering);
-            return self.extract(b, word, ty);
-        }
-        // The exchange gives the ordering, so the first guess needs none.
-        let guess = load(b, Ordering::Relaxed);
-        let replaced = b.do_while(&[guess], |b, state| {
-            let expected = state[0];
-            let old = self.extract(b, expected, ty);
-            let new = atomics::apply(b, op, old, &inst.args[1..]);
-            let desired = self.masks(b, new).apply(b, expected);
-            let exchange = Op::Atomic(AtomicOp::CompareExchange, ordering, scope);
-            let found = b.emit(exchange, self.word, &[self.word_pointer, expected, desired]);
-            (b.icmp(IntPredicate::Ne, found, expected), vec![found])
-        });
-        self.extract(b, replaced[0], ty)
+        self.extract(b, word, ty)
     }
 }
 

@@ -17,7 +17,6 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
 use super::indices::{divide_unsigned, sum};
-use super::packing::pair;
 use super::pieces::{ChainStart, Field, Masks, divide_down, half_in_bits, reinterpret};
 use super::words::Words;
 
@@ -118,12 +117,7 @@ impl ChainStart {
             }
             Plan::Halves(plans) => {
                 let [low, high] = plans.each_ref().map(|half| self.load(b, half, terms, TypeId::I32, bytes / 2));
-                let joined = if bytes == 8 {
-                    pair(b, low, high)
-                } else {
-                    let raised = b.binary_imm(Shl, high, half_in_bits(bytes));
-                    b.binary(Or, low, raised)
-                };
+                let joined = if bytes == 8 { b.pair(low, high) } else { b.or_shifted(low, high, half_in_bits(bytes)) };
                 reinterpret(b, joined, ty)
             }
             Plan::Padding | Plan::Outside => b.zero(ty),

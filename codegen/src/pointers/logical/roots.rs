@@ -134,7 +134,7 @@ impl<'a> Lowerer<'a> {
                 let Congruence { constant, stride } = wanted.offset();
                 let count = has_count.then(|| self.offset_from(b, form, constant, stride as i64));
                 match (count, has_tag.then(|| self.tag(b, form))) {
-                    (Some(count), Some(tag)) => Some(packing::pair(b, count, tag)),
+                    (Some(count), Some(tag)) => Some(b.pair(count, tag)),
                     (count, tag) => count.or(tag),
                 }
             }

@@ -149,8 +149,3 @@ pub(super) enum Direction {
 
 /// Each is a function, which drivers inline.
 pub type Conversions = FxHashMap<Conversion, FuncId>;
-
-/// The type that a load, a store or an atomic moves.
-pub fn accessed_type(b: &Builder, inst: &Inst) -> TypeId {
-    inst.stored_value().map_or(inst.ty, |value| b.ty(value))
-}

@@ -10,6 +10,7 @@
 //! Panics have become returns by now, so the invocation goes on, and its kernel reports the site at its end.
 
 use spv_infer_ir::edit::addresses::load_variable;
+use spv_infer_ir::edit::addresses::typed_address;
 use spv_infer_ir::*;
 use spv_infer_targets::panic_sites::{own_site, site_at};
 
@@ -32,8 +33,7 @@ impl Lowerer<'_> {
     /// Gives what stands for the result, which has the type `ty`.
     pub fn note_stray(&mut self, b: &mut Builder, site: Value, ty: TypeId) -> Value {
         let variable = self.site_variable(b);
-        let pointer = b.types.typed_ptr(Space::PRIVATE, TypeId::I32);
-        let address = b.constant(pointer, Const::Global(variable));
+        let address = typed_address(b, variable);
         b.store(address, site, 4);
         b.undef(ty)
     }

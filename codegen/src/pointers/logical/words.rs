@@ -13,7 +13,6 @@ use spv_infer_core::storage::Plan;
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
-use super::packing::pair;
 use super::pieces::{ChainStart, Field, Masks, reinterpret};
 
 const WORD_BYTES: u64 = 4;
@@ -118,8 +117,7 @@ fn store_aligned(b: &mut Builder, fields: &[Field], words: &[Value]) {
 /// There is one more field than there are words.
 fn store_shifted(b: &mut Builder, start: &ChainStart, fields: &[Field], words: &[Value]) {
     let shift = fields[0].shift;
-    let ones = b.u32(u32::MAX);
-    let from_start = b.binary(Shl, ones, shift);
+    let from_start = b.imm_binary(Shl, -1, shift);
     let first = Masks { kept: b.not(from_start), set: b.binary(Shl, words[0], shift) };
     start.update(b, fields[0], first);
     for (field, neighbours) in fields[1..].iter().zip(words.windows(2)) {
@@ -148,7 +146,7 @@ fn from_words(b: &mut Builder, words: &[Value], at: u64, ty: TypeId) -> Value {
     }
     let index = (at / WORD_BYTES) as usize;
     let bits = match b.types.size(ty) {
-        8 => pair(b, words[index], words[index + 1]),
+        8 => b.pair(words[index], words[index + 1]),
         _ => b.binary_imm(LShr, words[index], (at % WORD_BYTES * 8) as i64),
     };
     reinterpret(b, bits, ty)
@@ -164,14 +162,11 @@ fn add_words(b: &mut Builder, value: Value, at: u64, words: &mut Vec<Value>) {
             add_words(b, member, at + offset, words);
         }
     } else if b.types.size(ty) == 8 {
-        let two_words = b.types.vector(TypeId::I32, 2);
-        let bits = reinterpret(b, value, two_words);
-        words.extend(b.split_lanes(bits));
+        words.extend(b.split_words(value));
     } else {
         let mut word = reinterpret(b, value, TypeId::I32);
         if let Some(begun) = words.pop_if(|_| !at.is_multiple_of(WORD_BYTES)) {
-            let raised = b.binary_imm(Shl, word, (at % WORD_BYTES * 8) as i64);
-            word = b.binary(Or, begun, raised);
+            word = b.or_shifted(begun, word, (at % WORD_BYTES * 8) as i64);
         }
         words.push(word);
     }

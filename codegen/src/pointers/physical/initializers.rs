@@ -1,9 +1,10 @@
 //! Types the addresses in globals' initialisers.
 
 use spv_infer_core::Route;
+use spv_infer_ir::edit::addresses::typed_address;
 use spv_infer_ir::*;
 
-use super::coerce::{pointee, typed_constant};
+use super::coerce::pointee;
 
 pub fn retype(module: &mut Module) -> Result<()> {
     for id in module.globals.keys() {
@@ -37,16 +38,11 @@ fn typed(module: &mut Module, value: Value, ty: TypeId) -> Option<Value> {
 }
 
 fn address(module: &mut Module, value: Value, ty: TypeId) -> Option<Value> {
-    let expression =
-        |module: &mut Module, op, ty, args: &[Value]| match (&op, module.consts.ty(args[0].as_const()?) == ty) {
-            (Op::Cast(_), true) => Some(args[0]),
-            _ => Some(module.constant(ty, Const::Expr(op, args.into()))),
-        };
     let (global, constant) = match module.constant_address(value)? {
         (Base::Zero, number) if !module.types.is_pointer(ty) => return Some(module.int(ty, number)),
         (Base::Zero, number) => {
             let number = module.int(module.types.size_t(), number);
-            return expression(module, Op::Cast(CastOp::IntToPtr), ty, &[number]);
+            return Some(module.cast_constant(CastOp::IntToPtr, number, ty));
         }
         (Base::Function(_), _) => return None,
         (Base::Global(global), offset) => (global, offset),
@@ -59,24 +55,19 @@ fn address(module: &mut Module, value: Value, ty: TypeId) -> Option<Value> {
         Some(&Offset { constant, strides: Default::default(), spelled: None }),
         wanted,
     );
-    let opaque = module.address_of(global);
     let [start, end, exact] =
         [route.via.unwrap_or(held), route.path.end, wanted].map(|to| module.types.typed_ptr(space, to));
-    let base = typed_constant(module, opaque);
-    let mut pointer = expression(module, Op::Cast(CastOp::Bitcast), start, &[base])?;
+    let base = typed_address(module, global);
+    let mut pointer = module.cast_constant(CastOp::Bitcast, base, start);
     if !route.path.is_empty() {
         let indices = [&route.path.step]
             .into_iter()
             .chain(&route.path.indices)
             .map(|index| module.int(TypeId::I32, index.constant));
         let args: Args = [pointer].into_iter().chain(indices).collect();
-        pointer = expression(module, Op::Chain { step: true }, end, &args)?;
+        pointer = module.constant(end, Const::Expr(Op::Chain { step: true }, args[..].into()));
     }
-    pointer = expression(module, Op::Cast(CastOp::Bitcast), exact, &[pointer])?;
-    expression(
-        module,
-        Op::Cast(if module.types.is_pointer(ty) { CastOp::Space } else { CastOp::PtrToInt }),
-        ty,
-        &[pointer],
-    )
+    pointer = module.cast_constant(CastOp::Bitcast, pointer, exact);
+    let cast = if module.types.is_pointer(ty) { CastOp::Space } else { CastOp::PtrToInt };
+    Some(module.cast_constant(cast, pointer, ty))
 }

@@ -172,19 +172,22 @@ fn lower_access(b: &mut Builder, id: InstId, pointees: &Pointees) -> Rewrite {
     if ty == TypeId::VOID || ty == held {
         return Rewrite::Keep;
     }
-    let args = b.body[id].args.clone();
-    let value = b.emit_like(id, held, &args);
-    Rewrite::Replace(coerce(b, value, ty))
+    emit_as(b, id, held)
+}
+
+/// Emits the instruction `id` with a result of type `given`, and coerces that to the type that `id` has.
+fn emit_as(b: &mut Builder, id: InstId, given: TypeId) -> Rewrite {
+    let value = b.emit_like(id, given, &b.body[id].args.clone());
+    Rewrite::Replace(coerce(b, value, b.body[id].ty))
 }
 
 /// Most loads and stores move a number through a pointer to just that.
 fn is_exact_access(b: &Builder, inst: &Inst) -> bool {
-    let (address, moved) = match (&inst.op, &inst.args[..]) {
-        (Op::Load { .. }, &[address]) => (address, inst.ty),
-        (Op::Store { .. }, &[address, value]) => (address, b.ty(value)),
-        _ => return false,
-    };
-    !b.types.has_pointers(moved) && b.types.pointee(b.ty(address)) == Some(moved)
+    if !matches!(inst.op, Op::Load { .. } | Op::Store { .. }) {
+        return false;
+    }
+    let moved = accessed_type(b, &b.body, inst);
+    !b.types.has_pointers(moved) && b.types.pointee(b.ty(inst.pointer())) == Some(moved)
 }
 
 /// Gives a call or an extraction the type that its callee or its aggregate has, and then the solver's.
@@ -195,11 +198,5 @@ fn coerce_result(b: &mut Builder, id: InstId) -> Rewrite {
         (Op::Extract(path), &[composite]) => b.types.member_at(b.ty(composite), path).ty,
         _ => inst.ty,
     };
-    if given == inst.ty {
-        return Rewrite::Keep;
-    }
-    let ty = inst.ty;
-    let args = inst.args.clone();
-    let value = b.emit_like(id, given, &args);
-    Rewrite::Replace(coerce(b, value, ty))
+    if given == inst.ty { Rewrite::Keep } else { emit_as(b, id, given) }
 }

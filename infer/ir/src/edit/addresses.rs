@@ -95,14 +95,33 @@ pub fn evaluate(b: &mut Builder, constant: Value) -> Value {
 
 /// Loads all of a variable, once pointers have been lowered.
 pub fn load_variable(b: &mut Builder, variable: GlobalId) -> Value {
-    let Global { space, ty, .. } = b.globals[variable];
     b.globals[variable].removed = false;
-    let pointer = b.types.typed_ptr(space, ty);
-    let address = b.constant(pointer, Const::Global(variable));
-    b.load(ty, address, b.types.align(ty) as u32)
+    let address = typed_address(b, variable);
+    b.load_aligned(b.globals[variable].ty, address)
+}
+
+/// A global's address, once pointers have been lowered.
+pub fn typed_address(module: &mut Module, global: GlobalId) -> Value {
+    let pointer = module.types.typed_ptr(module.globals[global].space, module.globals[global].ty);
+    module.constant(pointer, Const::Global(global))
 }
 
 /// The variable that `value` was loaded from.
 pub fn variable_of(b: &Builder, value: Value) -> Option<GlobalId> {
     b.as_global(b.body.definition(value).filter(|inst| matches!(inst.op, Op::Load { .. }))?.args[0])
+}
+
+impl Module {
+    /// Adds a variable of one word, which starts as zero.
+    pub fn add_zeroed_word(&mut self, name: &str, space: Space) -> GlobalId {
+        let initializer = Some(self.u32(0));
+        self.globals.push(Global { initializer, ..Global::new(name, space, TypeId::I32) })
+    }
+
+    /// Whether a constant, or one that it is made of, is `wanted`.
+    pub fn any_part(&self, value: Value, wanted: impl Fn(&Const) -> bool) -> bool {
+        let mut is_found = false;
+        self.walk_constant(value, &mut |part| is_found |= wanted(part));
+        is_found
+    }
 }

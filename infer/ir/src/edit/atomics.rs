@@ -1,8 +1,38 @@
-//! The arithmetic of the atomic operations.
+//! The atomic operations: how to emit them, and their arithmetic.
 
 use crate::AtomicOp::*;
 use crate::IntPredicate::*;
 use crate::*;
+
+/// Where, in what order and at what scope some atomic operations are done.
+#[derive(Clone, Copy)]
+pub struct AtomicPlace {
+    pub pointer: Value,
+    pub ordering: Ordering,
+    pub scope: Scope,
+}
+
+impl AtomicPlace {
+    pub fn relaxed(pointer: Value, scope: Scope) -> Self {
+        Self { pointer, ordering: Ordering::Relaxed, scope }
+    }
+
+    pub fn emit(self, b: &mut Builder, op: AtomicOp, ty: TypeId, values: &[Value]) -> Value {
+        let args: Args = [self.pointer].into_iter().chain(values.iter().copied()).collect();
+        b.emit(Op::Atomic(op, self.ordering, self.scope), if op == Store { TypeId::VOID } else { ty }, &args)
+    }
+
+    /// A compare-and-exchange loop. It replaces the integer with what `update` makes of it, and gives the old one.
+    pub fn retry(self, b: &mut Builder, ty: TypeId, update: impl FnOnce(&mut Builder, Value) -> Value) -> Value {
+        // The exchange gives the ordering, so the first guess needs none.
+        let first = Self::relaxed(self.pointer, self.scope).emit(b, Load, ty, &[]);
+        b.do_while(&[first], |b, state| {
+            let new = update(b, state[0]);
+            let found = self.emit(b, CompareExchange, ty, &[state[0], new]);
+            (b.icmp(Ne, found, state[0]), vec![found])
+        })[0]
+    }
+}
 
 /// What an operation leaves in memory.
 pub fn apply(b: &mut Builder, op: AtomicOp, old: Value, values: &[Value]) -> Value {
@@ -51,8 +81,7 @@ pub fn apply(b: &mut Builder, op: AtomicOp, old: Value, values: &[Value]) -> Val
 
 fn float_extreme(b: &mut Builder, op: AtomicOp, old: Value, value: Value) -> Value {
     let is_max = matches!(op, FMax | FMaximum);
-    let bits = b.int_lanes(b.ty(old), b.types.lane_bits(b.ty(old)));
-    let old_bits = b.bitcast(old, bits);
+    let old_bits = b.float_bits(old);
     let wins = b.fcmp(if is_max { FloatPredicate::Ogt } else { FloatPredicate::Olt }, value, old);
     // Between zeros, -0 is the lesser.
     let is_tie = b.fcmp(FloatPredicate::Oeq, value, old);

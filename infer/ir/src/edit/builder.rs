@@ -181,8 +181,12 @@ impl<'m> Builder<'m> {
     }
 
     pub fn alloca(&mut self, ty: TypeId) -> Value {
+        self.alloca_aligned(ty, self.types.align(ty) as u32)
+    }
+
+    pub fn alloca_aligned(&mut self, ty: TypeId, align: u32) -> Value {
         let pointer = self.types.ptr(Space::FUNCTION);
-        self.alloca_as(pointer, ty, self.types.align(ty) as u32)
+        self.alloca_as(pointer, ty, align)
     }
 
     pub fn load(&mut self, ty: TypeId, pointer: Value, align: u32) -> Value {
@@ -191,6 +195,28 @@ impl<'m> Builder<'m> {
 
     pub fn store(&mut self, pointer: Value, value: Value, align: u32) {
         self.emit(Op::Store { align }, TypeId::VOID, &[pointer, value]);
+    }
+
+    /// A load that has its type's own alignment.
+    pub fn load_aligned(&mut self, ty: TypeId, pointer: Value) -> Value {
+        self.load(ty, pointer, self.types.align(ty) as u32)
+    }
+
+    /// A store that has its type's own alignment.
+    pub fn store_aligned(&mut self, pointer: Value, value: Value) {
+        self.store(pointer, value, self.types.align(self.ty(value)) as u32);
+    }
+
+    /// Loads all of a variable, before pointers are lowered.
+    pub fn load_global(&mut self, variable: GlobalId) -> Value {
+        let address = self.address_of(variable);
+        self.load_aligned(self.globals[variable].ty, address)
+    }
+
+    /// A `memcpy` of a constant length. Each pointer comes with its alignment.
+    pub fn copy_bytes(&mut self, (to, align): (Value, u32), (from, source_align): (Value, u32), bytes: u64) {
+        let length = self.module.int(self.types.size_t(), bytes as i64);
+        self.emit(Op::MemCopy { align, source_align }, TypeId::VOID, &[to, from, length]);
     }
 
     /// `base + constant + Σ index × stride`, in bytes.
@@ -237,6 +263,10 @@ impl<'m> Builder<'m> {
         let args: Args = [selector].into_iter().chain(cases.iter().map(|&(constant, _)| constant)).collect();
         let targets = [default].into_iter().chain(cases.iter().map(|&(_, target)| target)).collect();
         self.emit(Op::Switch(targets), TypeId::VOID, &args);
+    }
+
+    pub fn unreachable(&mut self) {
+        self.emit(Op::Unreachable, TypeId::VOID, &[]);
     }
 
     pub fn ret(&mut self, value: Option<Value>) {

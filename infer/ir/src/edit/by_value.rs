@@ -19,11 +19,9 @@ pub fn copy_in_callee(b: &mut Builder, positions: &[usize]) {
 
 /// A pointer like `original`, to a new variable that holds the same bytes.
 pub fn copy_argument(b: &mut Builder, original: Value, pointee: TypeId) -> Value {
-    let private = b.types.ptr(Space::FUNCTION);
     // The attribute's own alignment is not kept, so allow for any that an access may claim.
     let align = b.types.align(pointee).max(16) as u32;
-    let variable = b.alloca_as(private, pointee, align);
-    let length = b.module.int(b.module.types.size_t(), b.module.types.size(pointee) as i64);
-    b.emit(Op::MemCopy { align, source_align: 1 }, TypeId::VOID, &[variable, original, length]);
+    let variable = b.alloca_aligned(pointee, align);
+    b.copy_bytes((variable, align), (original, 1), b.types.size(pointee));
     b.cast(CastOp::Space, variable, b.ty(original))
 }

@@ -4,7 +4,7 @@
 //! b.if_else(is_negative, |b, taken| vec![if taken { b.binary(Sub, zero, x) } else { x }])     // `|x|`, as a phi
 //! ```
 
-use crate::{BinOp, BlockId, Builder, IntPredicate, Value};
+use crate::{BinOp, BlockId, Builder, IntPredicate, TypeId, Value};
 
 impl Builder<'_> {
     /// Builds one arm in each of `blocks`, and continues after them with the values that they give, merged.
@@ -30,6 +30,18 @@ impl Builder<'_> {
             merged.push(self.phi(self.ty(first), &incoming));
         }
         Ok(merged)
+    }
+
+    /// The same for arms that each give one value of type `ty`, or none that counts if `ty` is void.
+    pub fn join_results<E>(
+        &mut self,
+        blocks: &[BlockId],
+        ty: TypeId,
+        mut arm: impl FnMut(&mut Self, usize) -> Result<Value, E>,
+    ) -> Result<Value, E> {
+        let kept = |value| Vec::from_iter((ty != TypeId::VOID).then_some(value));
+        let merged = self.join_arms(blocks, |b, index| arm(b, index).map(kept))?;
+        Ok(merged.first().copied().unwrap_or_else(|| self.undef(ty)))
     }
 
     /// `arm` is called with `true` and then with `false`. Both calls give as many values.

@@ -7,7 +7,7 @@ use crate::*;
 
 /// Inlines each call of one of `callees`, and the calls of them in what was inlined. None of them may be recursive.
 pub fn inline_calls(b: &mut Builder, callees: &EntitySet<FuncId>) -> Result<()> {
-    let is_wanted = |inst: &Inst| matches!(inst.op, Op::Call(callee) if callees.contains(callee));
+    let is_wanted = |inst: &Inst| inst.callee().is_some_and(|callee| callees.contains(callee));
     while b.body.code().any(|(_, inst)| is_wanted(inst)) {
         b.rewrite(|b, id| Ok(if is_wanted(&b.body[id]) { inline(b, id) } else { Rewrite::Keep }))?;
     }

@@ -2,6 +2,7 @@
 
 pub mod addresses;
 pub mod atomics;
+mod bits;
 mod builder;
 pub mod by_value;
 mod control_flow;
@@ -13,6 +14,7 @@ mod retype;
 mod rewrite;
 mod signatures;
 pub mod ssa;
+pub mod walks;
 mod wrappers;
 
 pub use builder::Builder;

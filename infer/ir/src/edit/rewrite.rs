@@ -48,7 +48,7 @@ impl Builder<'_> {
             for &id in &old {
                 let inst = &mut self.body[id];
                 if any_replaced && !matches!(inst.op, Op::Phi(_)) {
-                    replace_args(inst, &replacements);
+                    inst.replace_args(|id| replacements[id]);
                 }
                 self.origin = inst.origin;
                 match lower(self, id)? {
@@ -80,7 +80,7 @@ impl Builder<'_> {
                 if !matches!(inst.op, Op::Phi(_)) {
                     break;
                 }
-                replace_args(inst, replacements);
+                inst.replace_args(|id| replacements[id]);
             }
         }
     }
@@ -124,11 +124,13 @@ impl Builder<'_> {
     }
 }
 
-/// A replacement may have been replaced in its turn.
-fn replace_args(inst: &mut Inst, replacements: &SecondaryMap<InstId, Option<Value>>) {
-    for arg in &mut inst.args {
-        while let Some(value) = arg.as_inst().and_then(|id| replacements[id]).filter(|value| value != arg) {
-            *arg = value;
+impl Inst {
+    /// Replaces each argument that has a replacement, which may have been replaced in its turn.
+    pub fn replace_args(&mut self, replacement: impl Fn(InstId) -> Option<Value>) {
+        for arg in &mut self.args {
+            while let Some(value) = arg.as_inst().and_then(&replacement).filter(|value| value != arg) {
+                *arg = value;
+            }
         }
     }
 }
@@ -139,12 +141,23 @@ impl Module {
     pub fn rewrite_where(
         &mut self,
         wanted: impl Fn(&Module, &Inst) -> bool,
+        lower: impl FnMut(&mut Builder, InstId) -> Result<Rewrite>,
+    ) -> Result<()> {
+        self.rewrite_where_in_body(|module, _, inst| wanted(module, inst), lower)
+    }
+
+    /// The same, where `wanted` must also see the instruction's operands.
+    pub fn rewrite_where_in_body(
+        &mut self,
+        wanted: impl Fn(&Module, &Body, &Inst) -> bool,
         mut lower: impl FnMut(&mut Builder, InstId) -> Result<Rewrite>,
     ) -> Result<()> {
         for function in self.definitions() {
-            if self.body(function).code().any(|(_, inst)| wanted(self, inst)) {
-                let only_wanted =
-                    |b: &mut Builder, id| if wanted(b, &b.body[id]) { lower(b, id) } else { Ok(Rewrite::Keep) };
+            let body = self.body(function);
+            if body.code().any(|(_, inst)| wanted(self, body, inst)) {
+                let only_wanted = |b: &mut Builder, id| {
+                    if wanted(b, &b.body, &b.body[id]) { lower(b, id) } else { Ok(Rewrite::Keep) }
+                };
                 Builder::new(self, function).rewrite(only_wanted)?;
             }
         }

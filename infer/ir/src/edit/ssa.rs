@@ -18,7 +18,8 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{entity_set, *};
+use super::walks::reachable;
+use crate::*;
 
 /// The graph before the new edges.
 pub struct OldGraph {
@@ -225,11 +226,8 @@ impl Joins {
         dominators: &Dominators,
         definer: BlockId,
     ) {
-        let mut iterated = FxHashSet::default();
-        let mut pending = vec![definer];
-        while let Some(block) = pending.pop() {
-            pending.extend(frontiers[block].iter().filter(|&&join| iterated.insert(join)));
-        }
+        let frontier = |block: BlockId| frontiers[block].iter().copied();
+        let iterated = FxHashSet::from_iter(reachable(frontier(definer), |_| true, frontier));
         let live: FxHashSet<BlockId> = self.phis.iter().map(|&(block, _)| block).collect();
         for (block, _) in self.phis.extract_if(.., |(block, _)| !iterated.contains(block)) {
             let source = match dominators.parent(block) {

@@ -12,10 +12,11 @@
 
 mod ranges;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use ranges::Ranges;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::BinOp::*;
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Typed, native};
 
@@ -63,12 +64,8 @@ fn choose(module: &Module, body: &Body) -> FxHashMap<InstId, Recipe> {
             }
         }
     }
-    let mut is_whole = EntitySet::with_capacity(body.insts.len());
-    while let Some(id) = whole.pop() {
-        if is_whole.insert(id) && recipes.remove(&id).is_some() {
-            whole.extend(long_operands(id));
-        }
-    }
+    // A whole value loses its recipe, and then needs its own operands whole.
+    reachable(whole, |id| recipes.remove(&id).is_some(), long_operands);
     recipes
 }
 
@@ -108,7 +105,7 @@ fn recipe(module: &Module, body: &Body, ranges: &Ranges, inst: &Inst) -> Option<
     }
 }
 
-fn low_word(b: &mut Builder, value: Value, _: TypeId) -> Value {
+fn truncated(b: &mut Builder, value: Value, _: TypeId) -> Value {
     match b.as_const(value) {
         _ if b.ty(value) != TypeId::I64 => value,
         Some(Const::Undef) => b.undef(TypeId::I32),
@@ -131,7 +128,7 @@ fn apply(b: &mut Builder, recipes: &FxHashMap<InstId, Recipe>) -> Result<()> {
                 return Ok(Rewrite::Keep);
             }
             Recipe::As(ref op) => {
-                let args = b.body[id].args.clone().into_iter().map(|arg| low_word(b, arg, ty)).collect();
+                let args = b.body[id].args.clone().into_iter().map(|arg| truncated(b, arg, ty)).collect();
                 let inst = &mut b.body[id];
                 // What was promised about wrapping was promised at the old width.
                 if matches!(op, Op::Binary(_)) {
@@ -145,7 +142,7 @@ fn apply(b: &mut Builder, recipes: &FxHashMap<InstId, Recipe>) -> Result<()> {
             Recipe::Resized(source, is_signed) => b.resize(current(source), ty, is_signed),
             Recipe::FirstLane(pair) => b.extract(current(pair), 0),
             Recipe::HighProduct(factors, shift) => {
-                let factors = factors.map(|factor| low_word(b, current(factor), ty));
+                let factors = factors.map(|factor| truncated(b, current(factor), ty));
                 let halves = b.types.tuple(&[TypeId::I32; 2]);
                 let product = native::pure(b, spirv::Op::UMulExtended, halves, &factors);
                 let high = b.extract(product, 1);
@@ -156,7 +153,7 @@ fn apply(b: &mut Builder, recipes: &FxHashMap<InstId, Recipe>) -> Result<()> {
         replaced[id] = Some(value);
         Ok(Rewrite::Replace(value))
     })?;
-    b.convert_incoming(&phis, low_word);
+    b.convert_incoming(&phis, truncated);
     b.body.remove_dead_code();
     Ok(())
 }

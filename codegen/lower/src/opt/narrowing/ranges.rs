@@ -6,6 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_ir::BinOp::*;
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 
 /// A counter with a step below this needs over 2^48 rounds to wrap, which no launch lives to see.
@@ -143,13 +144,8 @@ impl<'m> Ranges<'m> {
 
 /// Whether every edge that leaves the natural loop of `header` is from `latch`.
 fn ends_only_at(body: &Body, cfg: &Cfg, header: BlockId, latch: BlockId) -> bool {
-    let mut inside = FxHashSet::from_iter([header]);
-    let mut pending = vec![latch];
-    while let Some(block) = pending.pop() {
-        if inside.insert(block) {
-            pending.extend(&cfg.predecessors[block]);
-        }
-    }
+    let before_latch = reachable([latch], |block| block != header, |block| cfg.predecessors[block].iter().copied());
+    let inside: FxHashSet<BlockId> = before_latch.into_iter().chain([header]).collect();
     // Reaching the entry shows a way to the latch that does not pass the header, so this is no natural loop.
     let stays = |&block: &BlockId| block == latch || body.successors(block).iter().all(|next| inside.contains(next));
     !inside.contains(&body.order[0]) && inside.iter().all(stays)

@@ -12,8 +12,7 @@ pub fn new_array(b: &mut Builder, mut ty: TypeId, align: u32) -> Value {
         let members = vec![Member { ty, offset: 0 }];
         ty = b.types.structure(StructType { name: None, members, layout, block: false });
     }
-    let pointer = b.types.ptr(Space::FUNCTION);
-    b.alloca_as(pointer, ty, align)
+    b.alloca_aligned(ty, align)
 }
 
 pub fn element_type(b: &Builder, array: Value) -> TypeId {

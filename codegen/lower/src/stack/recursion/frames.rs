@@ -10,6 +10,7 @@
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::edit::ssa::{Use, broken_uses, recompute};
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 
 use super::arrays::{element, element_type, new_array};
@@ -58,26 +59,13 @@ impl Machine<'_> {
     fn variables_used_before_calls(&self) -> EntitySet<InstId> {
         let body = &self.b.body;
         let cfg = Cfg::new(&self.b.body);
-        let mut leads_to_call = EntitySet::new();
-        let mut pending = self.calling_blocks.clone();
-        while let Some(block) = pending.pop() {
-            if block != self.dispatch && leads_to_call.insert(block) {
-                pending.extend(&cfg.predecessors[block]);
-            }
-        }
-        let mut pending: Vec<InstId> = Vec::new();
-        for block in leads_to_call.iter() {
-            for inst in body.blocks[block].insts.iter().map(|&id| &body[id]).filter(|inst| !is_address(inst)) {
-                pending.extend(inst.args.iter().filter_map(|arg| arg.as_inst()));
-            }
-        }
-        let mut used = EntitySet::new();
-        while let Some(id) = pending.pop() {
-            if used.insert(id) && is_address(&body[id]) {
-                pending.extend(body[id].pointer().as_inst());
-            }
-        }
-        used
+        let predecessors = |block: BlockId| cfg.predecessors[block].iter().copied();
+        let lead_to_call = reachable(self.calling_blocks.clone(), |block| block != self.dispatch, predecessors);
+        let code = lead_to_call.iter().flat_map(|&block| &body.blocks[block].insts).map(|&id| &body[id]);
+        let operands =
+            code.filter(|inst| !is_address(inst)).flat_map(|inst| &inst.args).filter_map(|arg| arg.as_inst());
+        let base_of = |id: InstId| if is_address(&body[id]) { body[id].pointer().as_inst() } else { None };
+        entity_set(reachable(operands, |_| true, base_of))
     }
 
     pub fn spill_values(&mut self) -> Result<()> {
@@ -109,14 +97,13 @@ impl Machine<'_> {
             if !matches!(b.body[id].op, Op::Phi(_)) {
                 for value in unstored.drain(..) {
                     let slot = element(b, variables[&value], *depth);
-                    b.store(slot, value.into(), b.types.align(b.body[value].ty) as u32);
+                    b.store_aligned(slot, value.into());
                 }
             }
             for (value, Use { user, position, block }) in loads_before.remove(&id).unwrap_or_default() {
                 let stand_in = *loaded.entry((block, value)).or_insert_with(|| {
-                    let ty = b.body[value].ty;
                     let slot = element(b, variables[&value], *depth);
-                    b.load(ty, slot, b.types.align(ty) as u32)
+                    b.load_aligned(b.body[value].ty, slot)
                 });
                 b.body[user].args[position] = stand_in;
             }

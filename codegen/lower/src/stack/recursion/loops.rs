@@ -11,6 +11,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use spv_infer_ir::edit::edges::retarget;
 use spv_infer_ir::*;
 
 use super::machine::Machine;
@@ -35,10 +36,7 @@ impl Machine<'_> {
         let mut detours = BTreeMap::new();
         for &latch in latches {
             let detour = self.b.new_block();
-            let terminator = self.b.body.terminator(latch);
-            for target in self.b.body[terminator].op.targets_mut().iter_mut().filter(|target| **target == header) {
-                *target = detour;
-            }
+            retarget(&mut self.b.body, latch, header, detour);
             detours.insert(latch, detour);
         }
         // Each phi's next value crosses the switch in a variable. The entries of the old edges go with those edges.
@@ -48,11 +46,11 @@ impl Machine<'_> {
             for (source, value) in sources.iter().zip(args) {
                 if let Some(&detour) = detours.get(source) {
                     self.b.block = detour;
-                    self.write(variable, value);
+                    self.b.store_aligned(variable, value);
                 }
             }
             self.b.block = again;
-            let next = self.read(variable, ty);
+            let next = self.b.load_aligned(ty, variable);
             self.b.body.add_incoming(phi.into(), again, next);
         }
         for detour in detours.into_values() {

@@ -66,7 +66,6 @@ impl<'m> Machine<'m> {
         let state = b.phi(TypeId::I32, &[]);
         let depth = b.phi(TypeId::I32, &[]);
         b.emit(Op::Switch(Default::default()), TypeId::VOID, &[state]);
-        let (members_by_id, arrays, depth_checks, calling_blocks, back_edges) = Default::default();
         let mut machine = Self {
             b,
             dispatch,
@@ -74,13 +73,13 @@ impl<'m> Machine<'m> {
             depth,
             exit,
             trap,
-            members: members_by_id,
+            members: FxHashMap::default(),
             entries,
             resume_states: zero,
-            arrays,
-            depth_checks,
-            calling_blocks,
-            back_edges,
+            arrays: Vec::new(),
+            depth_checks: Vec::new(),
+            calling_blocks: Vec::new(),
+            back_edges: Vec::new(),
         };
         machine.resume_states = new_array(&mut machine.b, TypeId::I32, 4);
         machine.arrays.extend(machine.resume_states.as_inst());
@@ -117,14 +116,6 @@ impl<'m> Machine<'m> {
         self.b.body.add_incoming(self.state, self.b.block, state);
         self.b.body.add_incoming(self.depth, self.b.block, depth);
         self.b.jump(self.dispatch);
-    }
-
-    pub fn read(&mut self, variable: Value, ty: TypeId) -> Value {
-        self.b.load(ty, variable, self.b.types.align(ty) as u32)
-    }
-
-    pub fn write(&mut self, variable: Value, value: Value) {
-        self.b.store(variable, value, self.b.types.align(self.b.ty(value)) as u32);
     }
 
     fn declare_member(&mut self, id: FuncId, invariant: &[bool]) {
@@ -164,7 +155,7 @@ impl<'m> Machine<'m> {
         let mut results = Vec::new();
         for (entry, _) in self.entries.clone() {
             if let Some(variable) = self.members[&entry].result {
-                results.push(self.read(variable, self.b.functions[entry].result));
+                results.push(self.b.load_aligned(self.b.functions[entry].result, variable));
             }
         }
         let ty = self.b.functions[self.b.function].result;
@@ -177,7 +168,7 @@ impl<'m> Machine<'m> {
         let Member { state, arguments, .. } = self.members[&callee].clone();
         for (argument, &value) in arguments.into_iter().zip(args) {
             if let Argument::Variable(variable) = argument {
-                self.write(variable, value);
+                self.b.store_aligned(variable, value);
             }
         }
         state
@@ -266,7 +257,7 @@ impl<'m> Machine<'m> {
         self.calling_blocks.push(self.b.block);
         let (resume, resume_state) = self.new_state();
         let slot = element(&mut self.b, self.resume_states, self.depth);
-        self.write(slot, resume_state);
+        self.b.store_aligned(slot, resume_state);
         let state = self.pass_arguments(callee, &self.b.body[id].args.clone());
         self.go_to(state, deeper);
 
@@ -279,7 +270,7 @@ impl<'m> Machine<'m> {
     fn return_from(&mut self, id: InstId, result: Option<Value>) {
         if let Some(variable) = result {
             let [value] = self.b.body[id].operands();
-            self.write(variable, value);
+            self.b.store_aligned(variable, value);
         }
         let is_outermost = self.b.icmp_imm(IntPredicate::Eq, self.depth, 0);
         let inner = self.b.new_block();
@@ -287,7 +278,7 @@ impl<'m> Machine<'m> {
         self.b.block = inner;
         let shallower = self.b.binary_imm(BinOp::Sub, self.depth, 1);
         let slot = element(&mut self.b, self.resume_states, shallower);
-        let state = self.read(slot, TypeId::I32);
+        let state = self.b.load_aligned(TypeId::I32, slot);
         self.go_to(state, shallower);
     }
 

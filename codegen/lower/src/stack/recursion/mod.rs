@@ -40,8 +40,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
         return Ok(());
     }
     // SPIR-V forbids only the recursion that an entry point reaches. A library's is left to whoever links it.
-    let mut reached = EntitySet::new();
-    reached.extend(graph.reached_from(&module.entries()));
+    let reached = entity_set(graph.reached_from(&module.entries()));
     cycles.retain(|members| reached.contains(members[0]));
     let entered = entered_functions(module, &graph);
     let by_count = meets_by_count(module);

@@ -12,8 +12,6 @@ use spv_infer_ir::edit::addresses::unviewed;
 use spv_infer_ir::{BinOp, Builder, FloatFormat, FloatPredicate, Inst, IntPredicate, TypeId, Value};
 use spv_infer_targets::native::glsl;
 
-use super::bits::{select_imm, to_bits};
-
 /// As precise as OpenCL asks, at every width.
 const EXACT: [(Std, Glsl); 13] = [
     (ceil, Glsl::Ceil),
@@ -93,7 +91,7 @@ pub(super) fn choose(b: &mut Builder, condition: Value, constant: f64, otherwise
 }
 
 pub(super) fn store_result(b: &mut Builder, pointer: Value, value: Value) {
-    b.store(unviewed(b, pointer), value, b.types.align(b.ty(value)) as u32);
+    b.store_aligned(unviewed(b, pointer), value);
 }
 
 pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) -> Option<Value> {
@@ -101,12 +99,10 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
     if opcode == tanh {
         // The device may divide one exponential by another, and both overflow. Past 10 the result rounds to 1 anyway.
         let limit = if b.types.lane(ty) == TypeId::F16 { 5.0 } else { 10.0 };
-        let low = b.float(ty, -limit);
-        let high = b.float(ty, limit);
-        let is_low = b.fcmp(Olt, args[0], low);
-        let is_high = b.fcmp(Ogt, args[0], high);
-        let raised = b.select(is_low, low, args[0]);
-        let bounded = b.select(is_high, high, raised);
+        let is_low = compare(b, Olt, args[0], -limit);
+        let is_high = compare(b, Ogt, args[0], limit);
+        let raised = choose(b, is_low, -limit, args[0]);
+        let bounded = choose(b, is_high, limit, raised);
         return Some(glsl(b, Glsl::Tanh, &[bounded]));
     }
     if let Some(&(_, function)) = EXACT.iter().chain(&APPROXIMATE).find(|function| function.0 == opcode) {
@@ -173,8 +169,8 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
 pub(super) fn with_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Value {
     let ty = b.ty(magnitude);
     let mask = FloatFormat::of(&b.types, ty).sign();
-    let magnitude = to_bits(b, magnitude);
-    let signed = to_bits(b, signed);
+    let magnitude = b.float_bits(magnitude);
+    let signed = b.float_bits(signed);
     let magnitude = b.binary_imm(And, magnitude, !mask);
     let signed = b.binary_imm(And, signed, mask);
     let bits = b.binary(Or, magnitude, signed);
@@ -199,18 +195,18 @@ fn next_after(b: &mut Builder, x: Value, y: Value) -> Value {
     let ty = b.ty(x);
     let format = FloatFormat::of(&b.types, b.ty(x));
     let [from, to] = [x, y].map(|value| {
-        let bits = to_bits(b, value);
+        let bits = b.float_bits(value);
         let negative = b.icmp_imm(IntPredicate::Slt, bits, 0);
-        let mirrored = super::bits::subtract_from(b, format.sign(), bits);
+        let mirrored = b.imm_binary(BinOp::Sub, format.sign(), bits);
         b.select(negative, mirrored, bits)
     });
     let rises = b.icmp(IntPredicate::Slt, from, to);
     let down = b.module.int(b.ty(from), -1);
-    let change = select_imm(b, rises, 1, down);
+    let change = b.select_imm(rises, 1, down);
     let rank = b.binary(BinOp::Add, from, change);
     let nearer = b.select(rises, from, rank);
     let negative = b.icmp_imm(IntPredicate::Slt, nearer, 0);
-    let mirrored = super::bits::subtract_from(b, format.sign(), rank);
+    let mirrored = b.imm_binary(BinOp::Sub, format.sign(), rank);
     let next = b.select(negative, mirrored, rank);
     let next = b.bitcast(next, ty);
     let same = b.icmp(IntPredicate::Eq, from, to);
@@ -249,7 +245,7 @@ pub(crate) fn classify(b: &mut Builder, opcode: spirv::Op, inst: &Inst) -> Optio
         (LessOrGreater, &[x, y]) => Some(b.fcmp(One, x, y)),
         (SignBitSet | IsFinite | IsNormal, &[x]) => {
             let format = FloatFormat::of(&b.types, b.ty(x));
-            let bits = to_bits(b, x);
+            let bits = b.float_bits(x);
             if opcode == SignBitSet {
                 return Some(b.icmp_imm(IntPredicate::Slt, bits, 0));
             }

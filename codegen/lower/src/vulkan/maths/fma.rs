@@ -6,8 +6,6 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 use spv_infer_targets::{Floats, native};
 
-use super::bits::to_bits;
-
 /// The device's own, if it rounds only once at this width.
 pub(super) fn on_device(b: &mut Builder, args: &[Value], device: Floats) -> Option<Value> {
     let ty = b.ty(args[0]);
@@ -27,7 +25,7 @@ pub(super) fn compensated(b: &mut Builder, args: &[Value]) -> Value {
     let format = FloatFormat::of(&b.types, b.ty(args[0]));
     b.with_flags(Flags::NONE, |b| {
         let [(x_high, x_low), (y_high, y_low)] = [args[0], args[1]].map(|factor| {
-            let bits = to_bits(b, factor);
+            let bits = b.float_bits(factor);
             let high = b.binary_imm(And, bits, -1 << (format.fraction / 2 + 1));
             let high = b.bitcast(high, ty);
             (high, b.binary(FSub, factor, high))

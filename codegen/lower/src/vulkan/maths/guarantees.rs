@@ -19,7 +19,6 @@ use spv_infer_ir::*;
 use spv_infer_targets::native::glsl;
 use spv_infer_targets::{Context, Floats, Typed, native};
 
-use super::bits::to_bits;
 use super::{special_values, subnormals, veils};
 
 pub fn enforce(module: &mut Typed, Context { config, .. }: &mut Context) -> Result<()> {
@@ -116,18 +115,14 @@ fn with_changed_sign(b: &mut Builder, value: Value, is_negation: bool) -> Value 
             b.extract(halves, 1)
         }
         TypeId::F32 => {
-            let word = to_bits(b, value);
+            let word = b.float_bits(value);
             let changed = change(b, word);
             b.bitcast(changed, TypeId::F32)
         }
         double => {
-            let pair = b.types.vector(TypeId::I32, 2);
-            let words = b.bitcast(value, pair);
-            let low = b.extract(words, 0);
-            let high = b.extract(words, 1);
+            let [low, high] = b.split_words(value);
             let high = change(b, high);
-            let changed = b.construct(pair, &[low, high]);
-            b.bitcast(changed, double)
+            b.join_words([low, high], double)
         }
     }
 }

@@ -9,8 +9,6 @@ use spv_infer_targets::lanes::{highest_bit, words};
 use spv_infer_targets::native;
 use spv_infer_targets::native::{glsl, pure};
 
-use super::bits::subtract_from;
-
 const DIRECT: [(Std, Glsl); 7] = [
     (s_abs, Glsl::SAbs),
     (s_min, Glsl::SMin),
@@ -67,12 +65,9 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         }
         (s_mad_sat | u_mad_sat, &[x, y, z]) => saturating_mad(b, [x, y, z], signed),
         (s_mul24 | u_mul24, &[x, y]) => b.binary(Mul, x, y),
-        (s_mad24 | u_mad24, &[x, y, z]) => {
-            let product = b.binary(Mul, x, y);
-            b.binary(Add, product, z)
-        }
+        (s_mad24 | u_mad24, &[x, y, z]) => b.multiply_add(x, y, z),
         (rotate, &[x, by]) => {
-            let back = subtract_from(b, 0, by);
+            let back = b.imm_binary(Sub, 0, by);
             let [by, back] = [by, back].map(|amount| b.binary_imm(And, amount, bits - 1));
             let high = b.binary(Shl, x, by);
             let low = b.binary(LShr, x, back);
@@ -95,7 +90,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         }
         (clz, &[x]) => {
             let top = highest_bit(b, x);
-            let count = subtract_from(b, bits - 1, top);
+            let count = b.imm_binary(Sub, bits - 1, top);
             b.resize(count, ty, false)
         }
         _ => return None,
@@ -133,8 +128,7 @@ fn saturating_mad(b: &mut Builder, [x, y, z]: [Value; 3], signed: bool) -> Value
     let top = i64::from(b.types.lane_bits(b.ty(x))) - 1;
     let extension = |b: &mut Builder, value| if signed { b.binary_imm(AShr, value, top) } else { b.int(ty, 0) };
     let high = high_product(b, x, y, signed);
-    let product = b.binary(Mul, x, y);
-    let low = b.binary(Add, product, z);
+    let low = b.multiply_add(x, y, z);
     let carry = b.icmp(Ult, low, z);
     let carry = b.resize(carry, ty, false);
     let z_high = extension(b, z);

@@ -1,7 +1,6 @@
 //! `OpenCL.std` on Vulkan, at OpenCL's precision. A function is the hardware's where that is exact or the caller
 //! accepts an approximation, a few plain operations where those suffice, and soft float or libclc's otherwise.
 
-mod bits;
 mod conversions;
 mod floats;
 mod fma;

@@ -45,9 +45,7 @@ pub(super) fn scale_exactly(module: &mut Module, device: Floats) -> Result<()> {
 
 /// Adds the least normal number to a subnormal one by setting a bit, and takes its multiple off the product.
 fn scale(b: &mut Builder, x: Value, factor: Value) -> Value {
-    let pair = b.types.vector(TypeId::I32, 2);
-    let words = b.bitcast(x, pair);
-    let [low, high] = [0, 1].map(|lane| b.extract(words, lane));
+    let [low, high] = b.split_words(x);
     let upper = b.binary_imm(And, high, !SIGN);
     let any_bits = b.binary(Or, upper, low);
     let is_small = b.icmp_imm(Ult, upper, LEAST_NORMAL);
@@ -58,8 +56,7 @@ fn scale(b: &mut Builder, x: Value, factor: Value) -> Value {
     let zero = b.u32(0);
     let [raised, added] = [[low, high], [zero, sign]].map(|[low, high]| {
         let high = b.binary_imm(Or, high, LEAST_NORMAL);
-        let words = b.construct(pair, &[low, high]);
-        let number = b.bitcast(words, TypeId::F64);
+        let number = b.join_words([low, high], TypeId::F64);
         b.binary(FMul, number, factor)
     });
     let exact = b.binary(FSub, raised, added);

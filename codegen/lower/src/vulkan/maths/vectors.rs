@@ -9,8 +9,6 @@ use spv_infer_targets::lanes::with_lanes;
 use spv_infer_targets::native;
 use spv_infer_targets::native::pure;
 
-use super::bits::to_bits;
-
 pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) -> Option<Value> {
     let geometric =
         |b: &mut Builder, function, ty, args: &[Value]| b.emit(native::glsl_op(function, NativeKind::Pure), ty, args);
@@ -36,7 +34,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
             b.select(condition, if_true, if_false)
         }
         (bitselect, &[if_clear, if_set, mask]) => {
-            let [if_clear, if_set, mask] = [if_clear, if_set, mask].map(|value| to_bits(b, value));
+            let [if_clear, if_set, mask] = [if_clear, if_set, mask].map(|value| b.float_bits(value));
             let differences = b.binary(BinOp::Xor, if_clear, if_set);
             let changes = b.binary(BinOp::And, differences, mask);
             let bits = b.binary(BinOp::Xor, if_clear, changes);

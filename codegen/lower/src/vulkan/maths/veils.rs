@@ -68,11 +68,8 @@ fn is_arithmetic(inst: &Inst) -> bool {
 fn is_zero(module: &Module, value: Value) -> bool {
     let Some(constant) = value.as_const() else { return false };
     let sign = 1 << (module.types.lane_bits(module.consts.ty(constant)) - 1);
-    let mut is_found = false;
-    module.walk_constant(value, &mut |lane| {
-        is_found |= matches!(*lane, Const::Zero) || matches!(*lane, Const::Bits(bits) if bits & !sign == 0);
-    });
-    is_found
+    module
+        .any_part(value, |lane| matches!(*lane, Const::Zero) || matches!(*lane, Const::Bits(bits) if bits & !sign == 0))
 }
 
 /// A launch that runs has a workgroup.
@@ -81,8 +78,8 @@ fn unknown_zero(b: &mut Builder) -> Value {
     let counts = Input::new(b, BuiltIn::NumWorkgroups, triple).load_typed(b);
     let count = b.extract(counts, 0);
     let is_empty = b.icmp_imm(IntPredicate::Eq, count, 0);
-    let [one, zero] = [1, 0].map(|number| b.u32(number));
-    b.select(is_empty, one, zero)
+    let one = b.u32(1);
+    b.select_or_zero(is_empty, one)
 }
 
 fn veil(b: &mut Builder, value: Value, zero: Value) -> Value {

@@ -5,12 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_entity::EntitySet;
+use spv_infer_core::Site;
 use spv_infer_core::regions::{Congruence, Object, Regions};
 use spv_infer_ir::*;
 use spv_infer_runtime::{GUARD_ACQUIRE, HEAP};
-
-use super::paths::Site;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Place {
@@ -62,8 +60,7 @@ pub fn find(module: &Module) -> Result<Accesses> {
     let is_heap_shared = memory.is_heap_shared();
     let mut accesses = Accesses::new();
     for (function, body) in module.bodies() {
-        let mut used = EntitySet::new();
-        used.extend(body.code().flat_map(|(_, inst)| &inst.args).filter_map(|arg| arg.as_inst()));
+        let used = entity_set(body.code().flat_map(|(_, inst)| &inst.args).filter_map(|arg| arg.as_inst()));
         for (id, inst) in body.code() {
             let is_atomic = matches!(inst.op, Op::Atomic(..));
             let mut places = memory.places_of(function, inst);
@@ -88,8 +85,8 @@ impl Memory<'_> {
     fn places_of(&self, function: FuncId, inst: &Inst) -> Vec<Place> {
         match inst.op {
             Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
-                let value = inst.args.get(1).map(|&value| self.module.type_of(self.module.body(function), value));
-                self.places(function, inst.pointer(), Some(self.module.types.size(value.unwrap_or(inst.ty))))
+                let ty = accessed_type(self.module, self.module.body(function), inst);
+                self.places(function, inst.pointer(), Some(self.module.types.size(ty)))
             }
             Op::MemCopy { .. } | Op::MemSet { .. } | Op::Native(_) => {
                 inst.args.iter().flat_map(|&arg| self.places(function, arg, None)).collect()

@@ -7,6 +7,7 @@
 use rustc_hash::FxHashMap;
 use spv_infer_ir::AtomicOp::*;
 use spv_infer_ir::IntPredicate::Ne;
+use spv_infer_ir::edit::atomics::AtomicPlace;
 use spv_infer_ir::edit::atomics::apply;
 use spv_infer_ir::*;
 
@@ -48,7 +49,7 @@ pub fn lower(module: &mut Module, accesses: &Accesses) -> Result<()> {
                     if ty == TypeId::VOID { Rewrite::Remove } else { Rewrite::Replace(old) }
                 }
                 Some(Form::Exchanges) => {
-                    Word { pointer: args[0], scope, ty }.accumulate(b, op, args[1]);
+                    Word { place: AtomicPlace::relaxed(args[0], scope), ty }.accumulate(b, op, args[1]);
                     Rewrite::Remove
                 }
             })
@@ -88,16 +89,14 @@ fn only_accumulates(module: &Module, accesses: &Accesses, inst: &Inst, access: &
 
 #[derive(Clone, Copy)]
 struct Word {
-    pointer: Value,
-    scope: Scope,
+    place: AtomicPlace,
     ty: TypeId,
 }
 
 impl Word {
     fn atomic(self, b: &mut Builder, op: AtomicOp, value: Option<Value>) -> Value {
         let bits = value.map(|value| b.bitcast(value, TypeId::I32));
-        let args: Args = [self.pointer].into_iter().chain(bits).collect();
-        let old = b.emit(Op::Atomic(op, Ordering::Relaxed, self.scope), TypeId::I32, &args);
+        let old = self.place.emit(b, op, TypeId::I32, bits.as_slice());
         b.bitcast(old, self.ty)
     }
 

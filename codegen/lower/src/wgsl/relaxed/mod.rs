@@ -21,10 +21,8 @@ use spv_infer_targets::{Context, Imported};
 
 pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
     let profile = &config.profile;
-    let has_any = |module: &Module, wanted: fn(&Inst) -> bool| {
-        module.bodies().any(|(_, body)| body.code().any(|(_, inst)| wanted(inst)))
-    };
-    if !has_any(module, |inst| is_fence(inst) || matches!(inst.op, Op::Atomic(..))) {
+    let is_ordered = |inst: &Inst| is_fence(inst) || matches!(inst.op, Op::Atomic(..));
+    if !module.code().any(is_ordered) {
         return Ok(());
     }
     module.remove_unreachable();
@@ -39,7 +37,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
         return Ok(());
     }
     module.rewrite_where(
-        |_, inst| is_fence(inst) || matches!(inst.op, Op::Atomic(..)),
+        |_, inst| is_ordered(inst),
         |b, id| {
             let Op::Atomic(_, order, _) = &mut b.body[id].op else { return Ok(Rewrite::Remove) };
             *order = Ordering::Relaxed;

@@ -11,12 +11,13 @@
 //! So a counter may have any order, and so may a flag whose data a barrier orders anyway.
 
 use rustc_hash::FxHashSet;
+use spv_infer_core::Site;
 use spv_infer_ir::AtomicOp::*;
 use spv_infer_ir::Ordering::*;
 use spv_infer_ir::*;
 
 use super::accesses::{Access, Accesses, Place};
-use super::paths::{Paths, Site, is_fence};
+use super::paths::{Paths, is_fence};
 
 struct Search<'a> {
     module: &'a Module,

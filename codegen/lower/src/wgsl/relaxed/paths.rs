@@ -3,6 +3,7 @@
 //! A call on the way counts as all that its callee reaches. A walk that leaves a function goes on at each of its calls.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spv_infer_core::Site;
 use spv_infer_ir::*;
 use spv_infer_targets::meetings::{native_scope, party_of};
 use spv_infer_targets::native::core_opcode;
@@ -62,9 +63,7 @@ impl<'a> Paths<'a> {
             };
             for &next in nexts.iter().filter(|&&next| found.insert(next)) {
                 let inst = &self.module.body(next.0)[next.1];
-                if let Op::Call(callee) = inst.op {
-                    callees.push(callee);
-                }
+                callees.extend(inst.callee());
                 if !ends_at_barriers || !self.is_barrier(inst) {
                     pending.push(next);
                 }
@@ -83,8 +82,6 @@ impl<'a> Paths<'a> {
             || is_native && native_scope(self.module, inst) == Some(Scope::Workgroup)
     }
 }
-
-pub(super) type Site = (FuncId, InstId);
 
 pub(super) fn is_fence(inst: &Inst) -> bool {
     matches!(inst.op, Op::Fence(..)) || core_opcode(inst) == Some(spirv::Op::MemoryBarrier)
