@@ -26,7 +26,7 @@ const BUSY: i64 = 2;
 const MOST_ROUNDS: i64 = 1 << 24;
 
 /// The loop around one call that acquires a guard.
-struct Wait {
+struct WaitLoop {
     header: BlockId,
     /// Its paths meet here. It goes round again, or on to what followed a release.
     latch: BlockId,
@@ -48,12 +48,12 @@ pub fn lower(module: &mut Imported, _: &mut Context) -> Result<()> {
         }
         let mut b = Builder::new(module, function);
         let acquired_by = pair_up(&b, |inst, name| is_named(&b, inst, name));
-        let mut waits = Vec::<Wait>::new();
+        let mut waits = Vec::<WaitLoop>::new();
         let mut numbers = FxHashMap::default();
         b.rewrite(|b, id| {
             if is_named(b, &b.body[id], GUARD_ACQUIRE) {
                 numbers.insert(id, waits.len());
-                waits.push(Wait::around(b, id, trap));
+                waits.push(WaitLoop::around(b, id, trap));
             } else if let Some(acquire) = acquired_by.get(&id) {
                 waits[numbers[acquire]].release(b, id);
             } else {
@@ -91,7 +91,7 @@ fn pair_up(b: &Builder, is_named: impl Fn(&Inst, &str) -> bool) -> FxHashMap<Ins
     pairs
 }
 
-impl Wait {
+impl WaitLoop {
     /// The builder goes on where the answer is not `BUSY`. The latch is left without its terminator.
     fn around(b: &mut Builder, acquire: InstId, trap: FuncId) -> Self {
         let [header, busy, latch, onward] = [(); 4].map(|()| b.new_block());

@@ -19,7 +19,7 @@ fn number(module: &mut Module, function: FuncId) -> Value {
 }
 
 /// Where an indirect call may go.
-struct Targets {
+struct CallTargets {
     callees: Vec<FuncId>,
     /// Whether its pointer may hold something else, which is then a panic.
     may_stray: bool,
@@ -37,7 +37,7 @@ pub fn lower_calls(module: &mut Imported, Context { config, .. }: &mut Context) 
     let mut alternatives = 0;
     for (function, body) in module.bodies() {
         for (id, _) in body.code().filter(|(_, inst)| is_indirect(inst)) {
-            let Some(targets) = Targets::of(module, &regions, (function, id), is_library) else { continue };
+            let Some(targets) = CallTargets::of(module, &regions, (function, id), is_library) else { continue };
             alternatives += targets.callees.len().saturating_sub(1);
             limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between functions")
                 .map_err(|error| error.at(module, function, body, id).help("make these calls through one helper"))?;
@@ -61,7 +61,7 @@ pub fn lower_calls(module: &mut Imported, Context { config, .. }: &mut Context) 
     Ok(())
 }
 
-impl Targets {
+impl CallTargets {
     /// `None` if the pointer may come from outside the module.
     fn of(module: &Module, regions: &Regions, site @ (function, id): Site, is_library: bool) -> Option<Self> {
         let pointer = regions.of_value(module, function, module.body(function)[id].pointer())?;

@@ -13,7 +13,7 @@ use super::decorations::has;
 use super::state::{Arithmetic, Emitter, Fusing, Words};
 
 /// An instruction's last step: its opcode, and the operands after the result.
-pub type Step = (Spv, Words);
+pub type LastStep = (Spv, Words);
 
 impl Emitter<'_> {
     pub(super) fn instruction(&mut self, body: &Body, block: BlockId, id: InstId) {
@@ -58,7 +58,7 @@ impl Emitter<'_> {
         words
     }
 
-    fn computation(&mut self, body: &Body, inst: &Inst) -> Step {
+    fn computation(&mut self, body: &Body, inst: &Inst) -> LastStep {
         let module = self.module;
         let types = &self.module.types;
         let mut operands = self.values(&inst.args);
@@ -152,7 +152,7 @@ impl Emitter<'_> {
     }
 
     /// Older readers take the parts of an `OpCompositeConstruct` to be constants, and crash. They get one insertion for each.
-    fn construct(&mut self, ty: Id, members: Words) -> Step {
+    fn construct(&mut self, ty: Id, members: Words) -> LastStep {
         let Some((&last, others)) = members.split_last().filter(|_| self.profile.environment.is_read_back) else {
             return (Spv::CompositeConstruct, members);
         };
@@ -195,7 +195,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn compare(&mut self, predicate: IntPredicate, ty: TypeId, mut operands: Words) -> Step {
+    fn compare(&mut self, predicate: IntPredicate, ty: TypeId, mut operands: Words) -> LastStep {
         use IntPredicate::*;
         let types = &self.module.types;
         match (types.space(ty), predicate) {
@@ -229,7 +229,7 @@ impl Emitter<'_> {
         (op, operands)
     }
 
-    fn compare_floats(&mut self, predicate: FloatPredicate, mask: TypeId, operands: Words) -> Step {
+    fn compare_floats(&mut self, predicate: FloatPredicate, mask: TypeId, operands: Words) -> LastStep {
         use FloatPredicate::*;
         let op = match predicate {
             Ord | Uno if self.profile.dialect() == Dialect::Shader => {
@@ -258,7 +258,7 @@ impl Emitter<'_> {
         (op, operands)
     }
 
-    fn cast(&mut self, op: CastOp, from: TypeId, to: TypeId, value: Id) -> Step {
+    fn cast(&mut self, op: CastOp, from: TypeId, to: TypeId, value: Id) -> LastStep {
         let types = &self.module.types;
         if types.lane(from) == TypeId::BOOL && from != to {
             let [one, minus_one]: [u64; 2] = match types.lane(to) {

@@ -93,7 +93,9 @@ impl Emitter<'_> {
                 }
                 (&Metadata::Value(value), _) if is_id => words.push(self.constant(value)),
                 (Metadata::Text(text), true) => words.extend(encode(text)),
-                _ => words.push(self.fail(format!("{operand} has an operand of the wrong kind"))),
+                _ => {
+                    words.push(self.fail(format!("{operand} has an operand of the wrong kind: operand {}", index + 1)))
+                }
             }
         }
         if has_ids {

@@ -6,10 +6,10 @@ use spv_infer_ir::*;
 use spv_infer_targets::{Dialect, MemoryLayout};
 
 use super::Id;
-use super::code::Step;
+use super::code::LastStep;
 use super::decorations::has;
 use super::images::indexing_capabilities;
-use super::state::{Emitter, Form, Words};
+use super::state::{Emitter, TypeForm, Words};
 
 /// An aggregate up to this size changes form member by member, where that keeps the version of SPIR-V low.
 const MAX_REBUILT_BYTES: u64 = 4096;
@@ -65,7 +65,7 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn chain(&mut self, base: TypeId, inst: &Inst, step: bool, mut operands: Words) -> Step {
+    pub(super) fn chain(&mut self, base: TypeId, inst: &Inst, step: bool, mut operands: Words) -> LastStep {
         self.renumber_chain(base, step, &inst.args, &mut operands);
         let Type::TypedPtr(space, pointee) = self.module.types[base] else { return (Spv::Undef, operands) };
         if !self.profile.has_logical_pointers() {
@@ -74,7 +74,7 @@ impl Emitter<'_> {
         if step {
             self.note_variable_pointer(base);
             let id = self.ty(base);
-            if self.form_in(space) == Form::LaidOut && self.admitted.insert((Spv::TypePointer, id, None)) {
+            if self.form_in(space) == TypeForm::LaidOut && self.admitted.insert((Spv::TypePointer, id, None)) {
                 let stride = self.byte_count(self.module.types.size(pointee));
                 self.decorate(id, Decoration::ArrayStride, &[stride]);
             }
@@ -99,7 +99,7 @@ impl Emitter<'_> {
         let Global { ty, space, .. } = self.module.globals[alias];
         self.require(Capability::UntypedPointersKHR);
         let class = self.class(space) as u32;
-        let pointee = self.ty_as(ty, Form::LaidOut);
+        let pointee = self.ty_as(ty, TypeForm::LaidOut);
         self.require_storage(space, ty);
         self.local.globals.push(buffer);
         let pointer = self.simple_type(Spv::TypeUntypedPointerKHR, &[class]);
@@ -182,20 +182,20 @@ impl Emitter<'_> {
         let types = &self.module.types;
         self.profile.memory.layout == MemoryLayout::Explicit
             && types.is_aggregate(ty)
-            && types.space(pointer).is_some_and(|space| self.form_in(space) == Form::LaidOut)
+            && types.space(pointer).is_some_and(|space| self.form_in(space) == TypeForm::LaidOut)
     }
 
-    pub(super) fn load(&mut self, pointer: TypeId, inst: &Inst, align: u32, mut operands: Words) -> Step {
+    pub(super) fn load(&mut self, pointer: TypeId, inst: &Inst, align: u32, mut operands: Words) -> LastStep {
         self.access(pointer, inst.flags, align, &mut operands);
         if !self.changes_form(pointer, inst.ty) {
             return (Spv::Load, operands);
         }
-        let stored = self.ty_as(inst.ty, Form::LaidOut);
+        let stored = self.ty_as(inst.ty, TypeForm::LaidOut);
         let value = self.helper(Spv::Load, stored, &operands);
-        self.reform(value, inst.ty, Form::LaidOut, Form::Plain)
+        self.reform(value, inst.ty, TypeForm::LaidOut, TypeForm::Plain)
     }
 
-    fn reform(&mut self, value: Id, ty: TypeId, from: Form, to: Form) -> Step {
+    fn reform(&mut self, value: Id, ty: TypeId, from: TypeForm, to: TypeForm) -> LastStep {
         let types = &self.module.types;
         if self.needs.version >= (1, 4) || types.size(ty) > MAX_REBUILT_BYTES {
             self.need(|needs| needs.version((1, 4), "a large aggregate that moves to or from a buffer"));
@@ -209,7 +209,7 @@ impl Emitter<'_> {
         (Spv::CompositeConstruct, rebuilt.collect())
     }
 
-    fn reformed(&mut self, value: Id, ty: TypeId, from: Form, to: Form) -> Id {
+    fn reformed(&mut self, value: Id, ty: TypeId, from: TypeForm, to: TypeForm) -> Id {
         let (op, operands) = self.reform(value, ty, from, to);
         let result = self.ty_as(ty, to);
         self.helper(op, result, &operands)
@@ -226,7 +226,7 @@ impl Emitter<'_> {
         let (op, operands) = match inst.op {
             Op::Store { align } => {
                 if self.changes_form(type_of(0), type_of(1)) {
-                    operands[1] = self.reformed(operands[1], type_of(1), Form::Plain, Form::LaidOut);
+                    operands[1] = self.reformed(operands[1], type_of(1), TypeForm::Plain, TypeForm::LaidOut);
                 } else if self.profile.pointers.has_variable_pointers {
                     self.note_variable_pointer(type_of(1));
                 }
@@ -253,7 +253,14 @@ impl Emitter<'_> {
         self.local.code.put(op, &operands);
     }
 
-    pub(super) fn atomic(&mut self, pointer: TypeId, op: AtomicOp, order: Ordering, scope: Scope, args: &[Id]) -> Step {
+    pub(super) fn atomic(
+        &mut self,
+        pointer: TypeId,
+        op: AtomicOp,
+        order: Ordering,
+        scope: Scope,
+        args: &[Id],
+    ) -> LastStep {
         use AtomicOp::*;
         use Ordering::*;
         self.note_atomic(pointer);

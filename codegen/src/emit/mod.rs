@@ -24,7 +24,7 @@ mod words;
 use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
-use needs::{Needs, Refusal};
+use needs::{Refusal, Requirements};
 pub use readers::suit_readers;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{AddressingModel, Capability, MemoryModel, Op as Spv};
@@ -46,7 +46,7 @@ pub fn emit(module: &Structured, config: &Config) -> Result<Emitted> {
         module,
         config,
         profile: &config.profile,
-        needs: Needs::new(config),
+        needs: Requirements::new(config),
         is_workgroup_laid_out: module.live_globals().any(|(_, it)| it.is_workgroup_block(&module.types)),
         next_id: 1,
         failure: None,
@@ -194,7 +194,7 @@ impl Emitter<'_> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    fn need(&mut self, ask: impl FnOnce(&mut Needs) -> Result<(), Refusal>) {
+    fn need(&mut self, ask: impl FnOnce(&mut Requirements) -> Result<(), Refusal>) {
         let refusal = match ask(&mut self.needs) {
             Ok(()) => return,
             Err(Refusal::NotInTarget(what)) if self.config.target.version.is_some() => {

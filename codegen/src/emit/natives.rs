@@ -9,7 +9,7 @@ use spirv::{Capability, Op as Spv};
 use spv_infer_ir::*;
 use spv_infer_targets::Dialect;
 
-use super::code::Step;
+use super::code::LastStep;
 use super::needs::Refusal;
 use super::state::{Emitter, Words};
 use super::{Id, images};
@@ -78,7 +78,7 @@ impl Emitter<'_> {
     }
 
     /// Gives the last step of an instruction with a result, or writes one that has none.
-    pub(super) fn native(&mut self, body: &Body, id: InstId, native: Native) -> Option<Step> {
+    pub(super) fn native(&mut self, body: &Body, id: InstId, native: Native) -> Option<LastStep> {
         let module = self.module;
         let inst = &body[id];
         if let Some(opening) = self.extended(native) {

@@ -33,7 +33,7 @@ const PROMOTED: [(&str, Version); 11] = [
     ("SPV_EXT_demote_to_helper_invocation", (1, 6)),
 ];
 
-pub struct Needs {
+pub struct Requirements {
     target: Target,
     profile: Profile,
     /// Each capability, and whether it is declared rather than implied by another.
@@ -43,7 +43,7 @@ pub struct Needs {
     pub undeclared: BTreeSet<Capability>,
 }
 
-impl Needs {
+impl Requirements {
     pub fn new(&Config { target, profile, .. }: &Config) -> Self {
         let base: &[Capability] = match profile.dialect() {
             Dialect::Kernel => &[Addresses, Kernel],

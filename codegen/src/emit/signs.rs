@@ -6,11 +6,11 @@ use smallvec::smallvec;
 use spirv::{GlslStd450Op as Glsl, Op as Spv};
 use spv_infer_ir::{Body, Inst};
 
-use super::code::Step;
+use super::code::LastStep;
 use super::state::Emitter;
 
 impl Emitter<'_> {
-    pub(super) fn with_signed_types(&mut self, body: &Body, inst: &Inst, (op, mut operands): Step) -> Step {
+    pub(super) fn with_signed_types(&mut self, body: &Body, inst: &Inst, (op, mut operands): LastStep) -> LastStep {
         use Glsl::{FindSMsb, SAbs, SClamp, SMax, SMin, SSign};
         let is_signed_function =
             |number| matches!(Glsl::from_u32(number), Some(SAbs | SSign | SMin | SMax | SClamp | FindSMsb));

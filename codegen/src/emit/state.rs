@@ -11,7 +11,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::{Config, Profile};
 
 use super::interned;
-use super::needs::Needs;
+use super::needs::Requirements;
 use super::words::{Id, Section};
 
 pub(super) type Words = SmallVec<[u32; 8]>;
@@ -20,7 +20,7 @@ pub(super) struct Emitter<'m> {
     pub(super) module: &'m Module,
     pub(super) config: &'m Config,
     pub(super) profile: &'m Profile,
-    pub(super) needs: Needs,
+    pub(super) needs: Requirements,
     /// Whether the workgroup variables are blocks. If one is, all are.
     pub(super) is_workgroup_laid_out: bool,
     pub(super) next_id: Id,
@@ -33,8 +33,8 @@ pub(super) struct Emitter<'m> {
     pub(super) strings: FxHashMap<Box<str>, Id>,
     pub(super) imports: BTreeMap<&'static str, Id>,
     pub(super) reflection_set: &'static str,
-    pub(super) globals: SecondaryMap<GlobalId, Variable>,
-    pub(super) functions: SecondaryMap<FuncId, Summary>,
+    pub(super) globals: SecondaryMap<GlobalId, WrittenVariable>,
+    pub(super) functions: SecondaryMap<FuncId, WrittenFunction>,
     /// Names that a reader may turn into symbols, and so must differ.
     pub(super) symbols: FxHashSet<&'m str>,
     pub(super) grammar: Grammar,
@@ -57,17 +57,17 @@ pub(super) struct Sections {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
+pub enum TypeForm {
     Plain,
     LaidOut,
 }
 
 #[derive(Clone, Default)]
 pub struct Known {
-    /// By `Form`. Zero until it is written.
+    /// By `TypeForm`. Zero until it is written.
     pub(super) ids: [Id; 2],
     pub(super) is_open: [bool; 2],
-    pub contents: Contents,
+    pub contents: Scalars,
     pub natural: Natural,
     /// For a struct, how many structs are directly inside one another, itself included.
     pub nesting: u32,
@@ -77,7 +77,7 @@ pub struct Known {
 
 /// What holds of a type because of the scalars in it.
 #[derive(Clone, Copy, Default)]
-pub struct Contents {
+pub struct Scalars {
     /// Their sizes in bytes. Each is a power of two, so the set is their sum.
     pub(super) scalar_sizes: u8,
     /// Whether `OpConstantNull` is refused for it.
@@ -113,13 +113,13 @@ pub struct Constant {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Variable {
+pub struct WrittenVariable {
     pub id: Id,
     pub(super) is_open: bool,
 }
 
 #[derive(Clone, Default)]
-pub struct Summary {
+pub struct WrittenFunction {
     pub(super) id: Id,
     pub wrapper: Option<Id>,
     pub is_called: bool,

@@ -9,10 +9,10 @@ use spv_infer_targets::MemoryLayout;
 use spv_infer_targets::native::COHERENT_BLOCK;
 
 use super::Id;
-use super::state::{Emitter, Form, Natural, Words};
+use super::state::{Emitter, Natural, TypeForm, Words};
 
 impl Emitter<'_> {
-    pub(super) fn struct_type(&mut self, ty: TypeId, fields: &StructType, form: Form) -> Id {
+    pub(super) fn struct_type(&mut self, ty: TypeId, fields: &StructType, form: TypeForm) -> Id {
         let mut members: Vec<Id> = fields.members.iter().map(|member| self.ty_as(member.ty, form)).collect();
         let id = self.fresh();
         // A struct that holds a boolean is never in memory, so it has no layout to keep.
@@ -20,7 +20,7 @@ impl Emitter<'_> {
             && !fields.members.iter().any(|member| self.types.known[member.ty].contents.has_bool)
         {
             members = self.padded(ty, id, fields, members);
-        } else if form == Form::LaidOut {
+        } else if form == TypeForm::LaidOut {
             for (index, member) in fields.members.iter().enumerate() {
                 let offset = self.byte_count(member.offset);
                 self.out.annotations.put(Spv::MemberDecorate, &[id, index as u32, Decoration::Offset as u32, offset]);
@@ -88,7 +88,7 @@ impl Emitter<'_> {
     }
 
     fn padding(&mut self, bytes: u64) -> Id {
-        self.array_of(TypeId::I8, bytes, Form::Plain)
+        self.array_of(TypeId::I8, bytes, TypeForm::Plain)
     }
 
     pub(super) fn natural_layout(&mut self, ty: TypeId) -> Natural {

@@ -9,19 +9,19 @@ use spv_infer_ir::{Components, Space, Type, TypeId};
 use spv_infer_targets::{Dialect, Sizes};
 
 use super::Id;
-use super::state::{Contents, Emitter, Form};
+use super::state::{Emitter, Scalars, TypeForm};
 
 impl Emitter<'_> {
     #[inline]
     pub(super) fn ty(&mut self, ty: TypeId) -> Id {
         match self.types.known[ty].ids[0] {
-            0 => self.ty_as(ty, Form::Plain),
+            0 => self.ty_as(ty, TypeForm::Plain),
             id => id,
         }
     }
 
-    pub(super) fn ty_as(&mut self, ty: TypeId, form: Form) -> Id {
-        let form = if self.module.types.is_aggregate(ty) { form } else { Form::Plain };
+    pub(super) fn ty_as(&mut self, ty: TypeId, form: TypeForm) -> Id {
+        let form = if self.module.types.is_aggregate(ty) { form } else { TypeForm::Plain };
         let known = &mut self.types.known[ty];
         if known.ids[form as usize] != 0 {
             return known.ids[form as usize];
@@ -49,7 +49,7 @@ impl Emitter<'_> {
         self.intern(op, None, operands, 0).0
     }
 
-    fn define_type(&mut self, ty: TypeId, form: Form) -> Id {
+    fn define_type(&mut self, ty: TypeId, form: TypeForm) -> Id {
         match &self.module.types[ty] {
             Type::Void => self.simple_type(Spv::TypeVoid, &[]),
             Type::Int(1) => self.simple_type(Spv::TypeBool, &[]),
@@ -100,7 +100,7 @@ impl Emitter<'_> {
 
     fn summarise(&mut self, ty: TypeId) {
         let types = &self.module.types;
-        let mut contents = Contents { scalar_sizes: 0, lacks_null: false, has_bool: ty == TypeId::BOOL };
+        let mut contents = Scalars { scalar_sizes: 0, lacks_null: false, has_bool: ty == TypeId::BOOL };
         match &types[ty] {
             Type::Int(bits) | Type::Float(bits) => contents.scalar_sizes = (bits / 8) as u8,
             Type::Opaque(opaque) => contents.lacks_null = !super::images::has_null(opaque),
@@ -117,7 +117,7 @@ impl Emitter<'_> {
         self.types.known[ty].natural = self.natural_layout(ty);
     }
 
-    pub(super) fn array_of(&mut self, element: TypeId, count: u64, form: Form) -> Id {
+    pub(super) fn array_of(&mut self, element: TypeId, count: u64, form: TypeForm) -> Id {
         let length = match u32::try_from(count) {
             Ok(0) if self.profile.memory.has_runtime_arrays => None,
             // Only a declaration has no length here, and any length serves it.
@@ -127,10 +127,10 @@ impl Emitter<'_> {
         self.array_type(element, length, form)
     }
 
-    fn array_type(&mut self, element: TypeId, length: Option<Id>, form: Form) -> Id {
+    fn array_type(&mut self, element: TypeId, length: Option<Id>, form: TypeForm) -> Id {
         let types = &self.module.types;
         let is_descriptor = self.is_descriptor(element);
-        let stride = if form == Form::LaidOut && !is_descriptor { self.byte_count(types.size(element)) } else { 0 };
+        let stride = if form == TypeForm::LaidOut && !is_descriptor { self.byte_count(types.size(element)) } else { 0 };
         let element = self.ty_as(element, form);
         let (id, is_new) = match length {
             Some(length) => self.intern(Spv::TypeArray, None, &[element, length], stride),
@@ -175,11 +175,11 @@ impl Emitter<'_> {
         cycles.number(pointer) == cycles.number(pointee)
     }
 
-    pub(super) fn form_in(&self, space: Space) -> Form {
+    pub(super) fn form_in(&self, space: Space) -> TypeForm {
         match space {
-            Space::STORAGE | Space::UNIFORM | Space::PUSH_CONSTANT | Space::DEVICE_ADDRESS => Form::LaidOut,
-            Space::WORKGROUP if self.is_workgroup_laid_out => Form::LaidOut,
-            _ => Form::Plain,
+            Space::STORAGE | Space::UNIFORM | Space::PUSH_CONSTANT | Space::DEVICE_ADDRESS => TypeForm::LaidOut,
+            Space::WORKGROUP if self.is_workgroup_laid_out => TypeForm::LaidOut,
+            _ => TypeForm::Plain,
         }
     }
 
@@ -211,7 +211,7 @@ impl Emitter<'_> {
     /// Narrow scalars in memory that the host sees need capabilities of their own.
     pub(super) fn require_storage(&mut self, space: Space, held: TypeId) {
         use Capability::*;
-        if self.form_in(space) == Form::LaidOut {
+        if self.form_in(space) == TypeForm::LaidOut {
             self.types.buffer_pointees.push((space, held));
         }
         let (bytes, halves) = match space {

@@ -14,7 +14,7 @@ use super::verify::merge_block;
 
 /// What a call to a function may do.
 #[derive(Clone, Copy, Default)]
-struct Summary {
+struct MergeSummary {
     has_merge: bool,
     has_operation: bool,
     /// Whether an operation follows a merge, which is a hazard if the call is inside a construct.
@@ -27,7 +27,7 @@ pub fn keep_subgroups_together(module: &mut Module, device: Subgroups) -> Result
     if !module.code().any(|inst| is_operation(module, inst)) {
         return Ok(());
     }
-    let mut summaries = SecondaryMap::<FuncId, Summary>::new();
+    let mut summaries = SecondaryMap::<FuncId, MergeSummary>::new();
     for function in module.call_graph().bottom_up() {
         if let Some(body) = &module.functions[function].body {
             summaries[function] = find_hazards(module, function, body, &summaries);
@@ -56,8 +56,13 @@ fn is_operation(module: &Module, inst: &Inst) -> bool {
     native_scope(module, inst) == Some(Scope::Subgroup)
 }
 
-fn find_hazards(module: &Module, function: FuncId, body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> Summary {
-    let mut summary = Summary::default();
+fn find_hazards(
+    module: &Module,
+    function: FuncId,
+    body: &Body,
+    callees: &SecondaryMap<FuncId, MergeSummary>,
+) -> MergeSummary {
+    let mut summary = MergeSummary::default();
     // The blocks come in the order of their constructs, so those inside one are between its header and its merge.
     let mut outer_merge = None;
     let mut merges = EntitySet::new();
@@ -74,7 +79,7 @@ fn find_hazards(module: &Module, function: FuncId, body: &Body, callees: &Second
         for &id in &body.blocks[block].insts {
             let step = match body[id].op {
                 Op::Call(callee) => callees[callee],
-                _ => Summary { has_operation: is_operation(module, &body[id]), ..Summary::default() },
+                _ => MergeSummary { has_operation: is_operation(module, &body[id]), ..MergeSummary::default() },
             };
             let is_inside = outer_merge.is_some();
             if is_inside && (step.has_operation && follows_inner_merge || step.has_operation_after_merge) {

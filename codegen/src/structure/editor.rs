@@ -6,7 +6,7 @@ use spv_infer_ir::*;
 
 /// An edge of the control-flow graph.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Edge {
+pub struct CfgEdge {
     pub from: BlockId,
     pub to: BlockId,
 }
@@ -134,13 +134,13 @@ impl<'m> Editor<'m> {
     }
 
     /// For each edge into a block with phis, the values that they take along it, in the order of the phis.
-    pub fn phi_values(&self) -> FxHashMap<Edge, Args> {
-        let mut values = FxHashMap::<Edge, Args>::default();
+    pub fn phi_values(&self) -> FxHashMap<CfgEdge, Args> {
+        let mut values = FxHashMap::<CfgEdge, Args>::default();
         for &to in &self.body.order {
             for phi in self.body.phis(to) {
                 let Inst { op: Op::Phi(sources), args, .. } = &self.body[phi] else { continue };
                 for (&from, &value) in sources.iter().zip(args) {
-                    values.entry(Edge { from, to }).or_default().push(value);
+                    values.entry(CfgEdge { from, to }).or_default().push(value);
                 }
             }
         }

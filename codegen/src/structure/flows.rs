@@ -9,11 +9,11 @@ use spv_infer_ir::*;
 
 use super::editor::Editor;
 
-pub struct Flow {
+pub struct OpenFlow {
     /// The new block that control has reached.
     pub block: BlockId,
     pub exit: Exit,
-    pub goal: Goal,
+    pub goal: FlowGoal,
 }
 
 /// How a flow leaves its block.
@@ -25,7 +25,7 @@ pub enum Exit {
     Target(BlockId),
 }
 
-pub enum Goal {
+pub enum FlowGoal {
     Known {
         block: BlockId,
         phi_values: Args,
@@ -34,11 +34,11 @@ pub enum Goal {
     Stored(FxHashSet<BlockId>),
 }
 
-impl Flow {
+impl OpenFlow {
     pub fn known_goal(&self) -> Option<BlockId> {
         match self.goal {
-            Goal::Known { block, .. } => Some(block),
-            Goal::Stored(_) => None,
+            FlowGoal::Known { block, .. } => Some(block),
+            FlowGoal::Stored(_) => None,
         }
     }
 }
@@ -57,7 +57,7 @@ pub fn connect(editor: &mut Editor, block: BlockId, exit: Exit, target: BlockId)
 /// The block where some flows meet, and the flow out of it. With no flows into it, it is unreachable and has none.
 pub struct Join {
     pub block: BlockId,
-    pub onward: Option<Flow>,
+    pub onward: Option<OpenFlow>,
 }
 
 /// The variables in which a flow keeps its goal. They are made when first needed.
@@ -70,34 +70,34 @@ pub struct GoalVariables {
 
 impl GoalVariables {
     /// Leads flows to a new block.
-    pub fn join(&mut self, editor: &mut Editor, flows: Vec<Flow>) -> Join {
+    pub fn join(&mut self, editor: &mut Editor, flows: Vec<OpenFlow>) -> Join {
         let block = editor.next_block();
         for flow in &flows {
             connect(editor, flow.block, flow.exit, block);
         }
-        let goal = match flows.first().map(Flow::known_goal) {
+        let goal = match flows.first().map(OpenFlow::known_goal) {
             None => {
                 editor.emit(block, Op::Unreachable, TypeId::VOID, &[]);
                 return Join { block, onward: None };
             }
             Some(Some(goal)) if flows.iter().all(|flow| flow.known_goal() == Some(goal)) => {
-                Goal::Known { block: goal, phi_values: merge_phi_values(editor, block, &flows, goal) }
+                FlowGoal::Known { block: goal, phi_values: merge_phi_values(editor, block, &flows, goal) }
             }
-            Some(_) => Goal::Stored(self.store_goals(editor, flows)),
+            Some(_) => FlowGoal::Stored(self.store_goals(editor, flows)),
         };
-        Join { block, onward: Some(Flow { block, exit: Exit::Open, goal }) }
+        Join { block, onward: Some(OpenFlow { block, exit: Exit::Open, goal }) }
     }
 
     /// Has each flow store its goal, unless it has already. Gives all their goals.
-    fn store_goals(&mut self, editor: &mut Editor, flows: Vec<Flow>) -> FxHashSet<BlockId> {
+    fn store_goals(&mut self, editor: &mut Editor, flows: Vec<OpenFlow>) -> FxHashSet<BlockId> {
         let mut goals = FxHashSet::default();
         for flow in flows {
             match flow.goal {
-                Goal::Known { block: goal, phi_values } => {
+                FlowGoal::Known { block: goal, phi_values } => {
                     self.store(editor, flow.block, goal, phi_values);
                     goals.insert(goal);
                 }
-                Goal::Stored(mut more) => {
+                FlowGoal::Stored(mut more) => {
                     // To add the smaller set to the larger keeps a long chain of joins from being quadratic.
                     if more.len() > goals.len() {
                         std::mem::swap(&mut goals, &mut more);
@@ -134,12 +134,12 @@ impl GoalVariables {
 }
 
 /// For each phi of their common goal, the one value that the flows bring, or else a new phi in `block`.
-fn merge_phi_values(editor: &mut Editor, block: BlockId, flows: &[Flow], goal: BlockId) -> Args {
+fn merge_phi_values(editor: &mut Editor, block: BlockId, flows: &[OpenFlow], goal: BlockId) -> Args {
     let mut merged = Args::new();
     for (position, phi) in editor.phis(goal).into_iter().enumerate() {
-        let brought = |flow: &Flow| match &flow.goal {
-            Goal::Known { phi_values, .. } => phi_values[position],
-            Goal::Stored(_) => unreachable!("every goal here is known"),
+        let brought = |flow: &OpenFlow| match &flow.goal {
+            FlowGoal::Known { phi_values, .. } => phi_values[position],
+            FlowGoal::Stored(_) => unreachable!("every goal here is known"),
         };
         let values: Args = flows.iter().map(brought).collect();
         if values.iter().all(|&value| value == values[0]) {

@@ -14,12 +14,12 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_ir::*;
 
-use super::editor::{Edge, Editor};
+use super::editor::{CfgEdge, Editor};
 use super::loops::{MAX_LOOP_DEPTH, TooDeep};
 
 /// How to reach one entry of a cycle by way of its header.
 #[derive(Clone)]
-struct Route {
+struct EntryRoute {
     header: BlockId,
     /// The variable that the header switches on, and the value that leads to this entry.
     selector: Value,
@@ -30,13 +30,13 @@ struct Route {
 
 pub fn add_headers(editor: &mut Editor, cfg: &Cfg) -> Result<(), TooDeep> {
     let mut phi_values = editor.phi_values();
-    let mut routes = SecondaryMap::<BlockId, Option<Route>>::new();
+    let mut routes = SecondaryMap::<BlockId, Option<EntryRoute>>::new();
     for entries in entries_of_cycles(&editor.body, cfg)? {
         let header = editor.new_block();
         let selector = editor.new_variable(TypeId::I32);
         let cases: Vec<Value> = (0..entries.len() as u32).map(|case| editor.module.u32(case)).collect();
         for (&entry, &case) in entries.iter().zip(&cases) {
-            routes[entry] = Some(Route { header, selector, case, phi_variables: demote_phis(editor, entry) });
+            routes[entry] = Some(EntryRoute { header, selector, case, phi_variables: demote_phis(editor, entry) });
         }
         // The first entry is the default, so it needs no case.
         let args = [&[editor.load(header, selector)], &cases[1..]].concat();
@@ -49,7 +49,7 @@ pub fn add_headers(editor: &mut Editor, cfg: &Cfg) -> Result<(), TooDeep> {
             let Some(route) = &routes[to] else { continue };
             let detour = *detours
                 .entry(to)
-                .or_insert_with(|| detour(editor, route, phi_values.remove(&Edge { from, to }).unwrap_or_default()));
+                .or_insert_with(|| detour(editor, route, phi_values.remove(&CfgEdge { from, to }).unwrap_or_default()));
             editor.successors_mut(from)[position] = detour;
         }
     }
@@ -70,7 +70,7 @@ fn demote_phis(editor: &mut Editor, block: BlockId) -> Vec<Value> {
 }
 
 /// A block that stores what an edge would have passed to an entry, and goes to the header instead.
-fn detour(editor: &mut Editor, route: &Route, phi_values: Args) -> BlockId {
+fn detour(editor: &mut Editor, route: &EntryRoute, phi_values: Args) -> BlockId {
     debug_assert_eq!(route.phi_variables.len(), phi_values.len());
     let block = editor.new_block();
     for (&variable, value) in route.phi_variables.iter().zip(phi_values) {

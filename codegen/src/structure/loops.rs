@@ -13,7 +13,7 @@ pub const MAX_LOOP_DEPTH: u32 = 256;
 pub struct TooDeep;
 
 #[derive(Clone, Copy, Default)]
-struct Nesting {
+struct LoopNesting {
     /// The header of the innermost loop that holds the block, which may be the block itself.
     innermost: Option<BlockId>,
     /// For a header, that of the loop around its own.
@@ -23,7 +23,7 @@ struct Nesting {
 }
 
 pub struct Loops {
-    nesting: SecondaryMap<BlockId, Nesting>,
+    nesting: SecondaryMap<BlockId, LoopNesting>,
 }
 
 impl Loops {
@@ -32,7 +32,7 @@ impl Loops {
         let mut loops = Self { nesting: SecondaryMap::with_capacity(body.blocks.len()) };
         loops.collapse(body, cfg, dominators);
         for &block in &body.order {
-            let Nesting { innermost, outer, .. } = loops.nesting[block];
+            let LoopNesting { innermost, outer, .. } = loops.nesting[block];
             let depth_of = |header: Option<BlockId>| header.map_or(0, |header| loops.nesting[header].depth);
             let depth = if loops.is_header(block) { depth_of(outer) + 1 } else { depth_of(innermost) };
             if depth > MAX_LOOP_DEPTH {
@@ -89,7 +89,7 @@ impl Loops {
     /// Counts a block with no successors as inside the same loops as `predecessor`.
     pub fn adopt(&mut self, block: BlockId, predecessor: BlockId) {
         debug_assert!(!self.is_header(block));
-        self.nesting[block] = Nesting { outer: None, ..self.nesting[predecessor] };
+        self.nesting[block] = LoopNesting { outer: None, ..self.nesting[predecessor] };
     }
 
     /// The headers of the loops that hold a block, from the inside out.

@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spv_infer_ir::*;
 
-use super::editor::{Edge, Editor};
-use super::flows::{Exit, Flow, Goal, GoalVariables, connect};
+use super::editor::{CfgEdge, Editor};
+use super::flows::{Exit, FlowGoal, GoalVariables, OpenFlow, connect};
 use super::outline::Outline;
 
 /// From this depth of constructs on, the largest arm of a branch follows it under a guard and does not nest in it. Each
@@ -30,15 +30,15 @@ enum Escape {
 /// A loop whose body is being written.
 struct OpenLoop {
     old_header: BlockId,
-    breaks: Vec<Flow>,
-    continues: Vec<Flow>,
+    breaks: Vec<OpenFlow>,
+    continues: Vec<OpenFlow>,
 }
 
 struct Nester<'a, 'm> {
     editor: &'a mut Editor<'m>,
     outline: &'a Outline,
     /// Those of the old edges that have not been written yet.
-    phi_values: FxHashMap<Edge, Args>,
+    phi_values: FxHashMap<CfgEdge, Args>,
     /// The innermost is the last.
     open_loops: Vec<OpenLoop>,
     /// How many constructs are open.
@@ -52,8 +52,8 @@ pub fn rebuild(editor: &mut Editor, outline: &Outline) {
     let phi_values = editor.phi_values();
     let old_entry = editor.body.order[0];
     editor.body.order.clear();
-    let goal = Goal::Known { block: old_entry, phi_values: Args::new() };
-    let start = Flow { block: editor.next_block(), exit: Exit::Open, goal };
+    let goal = FlowGoal::Known { block: old_entry, phi_values: Args::new() };
+    let start = OpenFlow { block: editor.next_block(), exit: Exit::Open, goal };
     let mut nester = Nester {
         editor,
         outline,
@@ -74,20 +74,20 @@ pub fn rebuild(editor: &mut Editor, outline: &Outline) {
 /// Each method that writes something gives the flow out of its end, or `None` if control never gets there.
 impl Nester<'_, '_> {
     /// Writes the pending blocks one after another, from the top of the stack.
-    fn sequence(&mut self, mut flow: Option<Flow>, mut pending: Vec<BlockId>) -> Option<Flow> {
+    fn sequence(&mut self, mut flow: Option<OpenFlow>, mut pending: Vec<BlockId>) -> Option<OpenFlow> {
         while let Some(old) = pending.pop() {
-            let Flow { block, goal, .. } = flow.expect("a block's predecessors come before it");
+            let OpenFlow { block, goal, .. } = flow.expect("a block's predecessors come before it");
             flow = match goal {
-                Goal::Known { block: goal, phi_values } => {
+                FlowGoal::Known { block: goal, phi_values } => {
                     debug_assert_eq!(goal, old, "the only flow leads to the next block");
                     self.enter(block, old, phi_values, &mut pending)
                 }
-                Goal::Stored(goals) if goals.len() == 1 => {
+                FlowGoal::Stored(goals) if goals.len() == 1 => {
                     debug_assert!(goals.contains(&old), "the only flow leads to the next block");
                     let phi_values = self.goals.load_phi_values(self.editor, block, old);
                     self.enter(block, old, phi_values, &mut pending)
                 }
-                Goal::Stored(goals) => self.guarded(block, old, goals, &mut pending),
+                FlowGoal::Stored(goals) => self.guarded(block, old, goals, &mut pending),
             };
         }
         flow
@@ -100,11 +100,11 @@ impl Nester<'_, '_> {
         old: BlockId,
         mut goals: FxHashSet<BlockId>,
         pending: &mut Vec<BlockId>,
-    ) -> Option<Flow> {
+    ) -> Option<OpenFlow> {
         goals.remove(&old);
         let arm = self.editor.next_block();
         self.goals.branch_on(self.editor, header, old, [arm, old]);
-        let skipped = Flow { block: header, exit: Exit::Target(old), goal: Goal::Stored(goals) };
+        let skipped = OpenFlow { block: header, exit: Exit::Target(old), goal: FlowGoal::Stored(goals) };
 
         let phi_values = self.goals.load_phi_values(self.editor, arm, old);
         let mut inner = Vec::new();
@@ -116,7 +116,13 @@ impl Nester<'_, '_> {
     }
 
     /// Writes an old block, or the whole loop that it heads, and pushes what is to follow.
-    fn enter(&mut self, block: BlockId, old: BlockId, phi_values: Args, pending: &mut Vec<BlockId>) -> Option<Flow> {
+    fn enter(
+        &mut self,
+        block: BlockId,
+        old: BlockId,
+        phi_values: Args,
+        pending: &mut Vec<BlockId>,
+    ) -> Option<OpenFlow> {
         if self.outline.loops.is_header(old) {
             pending.extend(&self.outline.nodes[old].loop_followers);
             return self.whole_loop(block, old, phi_values);
@@ -128,7 +134,7 @@ impl Nester<'_, '_> {
     }
 
     /// Writes a header that holds only the phis, then the body, the continue target and the merge block.
-    fn whole_loop(&mut self, preheader: BlockId, old_header: BlockId, initial_values: Args) -> Option<Flow> {
+    fn whole_loop(&mut self, preheader: BlockId, old_header: BlockId, initial_values: Args) -> Option<OpenFlow> {
         let phis = self.editor.phis(old_header);
         let header = self.editor.next_block();
         let first = self.editor.next_block();
@@ -144,13 +150,15 @@ impl Nester<'_, '_> {
         self.depth -= 1;
         let mut open = self.open_loops.pop().expect("it was pushed above");
         match end_of_body {
-            Some(Flow { block, goal: Goal::Stored(goals), .. }) => self.leave_body(block, goals, header, &mut open),
+            Some(OpenFlow { block, goal: FlowGoal::Stored(goals), .. }) => {
+                self.leave_body(block, goals, header, &mut open)
+            }
             Some(_) => unreachable!("a flow with a known goal escapes as soon as it is made"),
             None => {}
         }
 
         let latch = self.goals.join(self.editor, open.continues);
-        let Some(Flow { goal: Goal::Known { phi_values: next_values, .. }, .. }) = latch.onward else {
+        let Some(OpenFlow { goal: FlowGoal::Known { phi_values: next_values, .. }, .. }) = latch.onward else {
             unreachable!("a loop has a back edge, and every continue has the header as its goal")
         };
         self.editor.jump(latch.block, header);
@@ -178,14 +186,14 @@ impl Nester<'_, '_> {
         };
         if may_continue {
             let phi_values = self.goals.load_phi_values(self.editor, block, old_header);
-            open.continues.push(Flow {
+            open.continues.push(OpenFlow {
                 block,
                 exit: continue_exit,
-                goal: Goal::Known { block: old_header, phi_values },
+                goal: FlowGoal::Known { block: old_header, phi_values },
             });
         }
         if may_break {
-            open.breaks.push(Flow { block, exit: break_exit, goal: Goal::Stored(goals) });
+            open.breaks.push(OpenFlow { block, exit: break_exit, goal: FlowGoal::Stored(goals) });
         }
     }
 
@@ -202,7 +210,7 @@ impl Nester<'_, '_> {
     }
 
     /// Hands a break or a continue to the innermost loop, and gives any other flow back.
-    fn unless_escaping(&mut self, flow: Flow) -> Option<Flow> {
+    fn unless_escaping(&mut self, flow: OpenFlow) -> Option<OpenFlow> {
         let Some(escape) = flow.known_goal().and_then(|goal| self.escape(goal)) else { return Some(flow) };
         let open = self.open_loops.last_mut().expect("only a loop can be escaped");
         match escape {
@@ -213,9 +221,9 @@ impl Nester<'_, '_> {
     }
 
     /// The flow along an old edge. An arm at its end is pushed, to be written next.
-    fn follow(&mut self, block: BlockId, exit: Exit, edge: Edge, pending: &mut Vec<BlockId>) -> Option<Flow> {
-        let goal = Goal::Known { block: edge.to, phi_values: self.phi_values.remove(&edge).unwrap_or_default() };
-        let flow = self.unless_escaping(Flow { block, exit, goal })?;
+    fn follow(&mut self, block: BlockId, exit: Exit, edge: CfgEdge, pending: &mut Vec<BlockId>) -> Option<OpenFlow> {
+        let goal = FlowGoal::Known { block: edge.to, phi_values: self.phi_values.remove(&edge).unwrap_or_default() };
+        let flow = self.unless_escaping(OpenFlow { block, exit, goal })?;
         if self.outline.nodes[edge.to].is_arm {
             pending.push(edge.to);
         }
@@ -223,7 +231,7 @@ impl Nester<'_, '_> {
     }
 
     /// Moves an old block's instructions to the end of a new one, and builds its branch.
-    fn move_code(&mut self, block: BlockId, old: BlockId, pending: &mut Vec<BlockId>) -> Option<Flow> {
+    fn move_code(&mut self, block: BlockId, old: BlockId, pending: &mut Vec<BlockId>) -> Option<OpenFlow> {
         pending.extend(&self.outline.nodes[old].followers);
         for id in self.editor.body.blocks[old].insts.clone() {
             match self.editor.body[id].op {
@@ -242,7 +250,7 @@ impl Nester<'_, '_> {
             [to] => {
                 // Without its terminator, the block stays open for the code that comes next.
                 self.editor.body.blocks[block].insts.pop();
-                self.follow(block, Exit::Open, Edge { from: old, to }, pending)
+                self.follow(block, Exit::Open, CfgEdge { from: old, to }, pending)
             }
             [escaping, other] | [other, escaping] if is_two_way && self.escape(escaping).is_some() => {
                 self.conditional_escape(block, old, escaping, other, pending)
@@ -259,9 +267,9 @@ impl Nester<'_, '_> {
         escaping: BlockId,
         other: BlockId,
         pending: &mut Vec<BlockId>,
-    ) -> Option<Flow> {
-        self.follow(block, Exit::Target(escaping), Edge { from, to: escaping }, pending);
-        let other_edge = Edge { from, to: other };
+    ) -> Option<OpenFlow> {
+        self.follow(block, Exit::Target(escaping), CfgEdge { from, to: escaping }, pending);
+        let other_edge = CfgEdge { from, to: other };
         // Two breaks from one block would store their goals over each other, so the second gets a block of its own.
         if self.escape(other).is_some_and(|escape| Some(escape) != self.escape(escaping)) {
             return self.follow(block, Exit::Target(other), other_edge, pending);
@@ -278,7 +286,7 @@ impl Nester<'_, '_> {
         from: BlockId,
         targets: &[BlockId],
         pending: &mut Vec<BlockId>,
-    ) -> Option<Flow> {
+    ) -> Option<OpenFlow> {
         let nodes = &self.outline.nodes;
         let staying = || targets.iter().copied().filter(|&target| self.escape(target).is_none());
         let largest = staying().filter(|&target| nodes[target].is_arm).max_by_key(|&target| nodes[target].size);
@@ -302,7 +310,7 @@ impl Nester<'_, '_> {
                 (arm, Exit::Open)
             };
             let mut inner = Vec::new();
-            let flow = self.follow(block, exit, Edge { from, to }, if goes_after { pending } else { &mut inner });
+            let flow = self.follow(block, exit, CfgEdge { from, to }, if goes_after { pending } else { &mut inner });
             flows.extend(self.sequence(flow, inner));
         }
         self.depth -= 1;
@@ -312,7 +320,7 @@ impl Nester<'_, '_> {
         self.close_selection(header, flows)
     }
 
-    fn close_selection(&mut self, header: BlockId, flows: Vec<Flow>) -> Option<Flow> {
+    fn close_selection(&mut self, header: BlockId, flows: Vec<OpenFlow>) -> Option<OpenFlow> {
         let merge = self.goals.join(self.editor, flows);
         self.editor.body.blocks[header].merge = Some(Merge::Selection(merge.block));
         merge.onward

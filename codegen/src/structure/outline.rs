@@ -15,7 +15,7 @@ use super::loops::Loops;
 
 /// One block's part of the outline.
 #[derive(Clone, Default)]
-pub struct Node {
+pub struct OutlineNode {
     pub is_arm: bool,
     /// Both lists are stacks: the block to write first is the last.
     pub followers: Vec<BlockId>,
@@ -26,12 +26,12 @@ pub struct Node {
 
 pub struct Outline {
     pub loops: Loops,
-    pub nodes: SecondaryMap<BlockId, Node>,
+    pub nodes: SecondaryMap<BlockId, OutlineNode>,
 }
 
 impl Outline {
     pub fn new(body: &Body, cfg: &Cfg, dominators: &Dominators, mut loops: Loops) -> Self {
-        let mut nodes = SecondaryMap::<BlockId, Node>::with_capacity(body.blocks.len());
+        let mut nodes = SecondaryMap::<BlockId, OutlineNode>::with_capacity(body.blocks.len());
         // In postorder each size is complete before it is read, and each stack gives its blocks in a forward order.
         for &block in body.order.iter().rev() {
             nodes[block].size += 1;

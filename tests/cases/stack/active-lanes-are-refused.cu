@@ -1,4 +1,4 @@
-// REFUSED: is recursive, and reaches an operation on whichever lanes are active
+// REFUSED: is recursive, and reaches a warp or subgroup operation that depends on which lanes are active
 // REFUSED: call chain: ...descend... -> ...descend
 __device__ unsigned descend(unsigned n) { return n == 0 ? 0 : descend(n - 1) * __activemask() + descend(n / 2); }
 

@@ -14,14 +14,14 @@ use spv_infer_ir::edit::addresses::unviewed;
 use spv_infer_ir::*;
 use spv_infer_targets::native::{opencl_opcode, unsupported};
 use spv_infer_targets::{Context, Imported};
-use strings::Candidate;
+use strings::KnownString;
 use translation::{Translation, translate};
 
 use crate::panics::traps::{declare_trap, panic_if};
 use crate::panics::unsupported::turn_into_panics;
 
 /// The constant strings that each argument of a call may be, from its format on.
-type Texts = [Option<Vec<Candidate>>];
+type Texts = [Option<Vec<KnownString>>];
 
 pub fn lower(module: &mut Imported, context: &mut Context) -> Result<()> {
     let mut found = strings::find(module)?;
@@ -82,7 +82,7 @@ fn lower_call(b: &mut Builder, id: InstId, texts: &Texts, needs_constants: bool)
 fn print_chosen(
     b: &mut Builder,
     args: &[Value],
-    changed: &[(&Candidate, Translation)],
+    changed: &[(&KnownString, Translation)],
     original: Option<InstId>,
 ) -> Value {
     match (changed, original) {

@@ -16,13 +16,13 @@ use spv_infer_targets::native::opencl_opcode;
 const MOST_CANDIDATES: usize = 256;
 const MOST_STEPS: usize = 4096;
 
-pub struct Candidate {
+pub struct KnownString {
     pub global: GlobalId,
     pub offset: i64,
     pub text: String,
 }
 
-impl Candidate {
+impl KnownString {
     pub fn is_at(&self, b: &mut Builder, pointer: Value) -> Value {
         let pointer = unviewed(b, pointer);
         let start = b.address_of(self.global);
@@ -36,8 +36,8 @@ impl Candidate {
 pub fn choose_by_address(
     b: &mut Builder,
     pointer: Value,
-    strings: &[Candidate],
-    mut value_of: impl FnMut(&mut Builder, &Candidate) -> Value,
+    strings: &[KnownString],
+    mut value_of: impl FnMut(&mut Builder, &KnownString) -> Value,
 ) -> Value {
     let first = value_of(b, &strings[0]);
     strings[1..].iter().fold(first, |earlier, string| {
@@ -48,10 +48,10 @@ pub fn choose_by_address(
 }
 
 /// For each `printf`, the strings of each argument, if they are all known and there is at least one.
-pub type Strings = FxHashMap<Site, Vec<Option<Vec<Candidate>>>>;
+pub type PrintfStrings = FxHashMap<Site, Vec<Option<Vec<KnownString>>>>;
 
-pub fn find(module: &Module) -> Result<Strings> {
-    let mut found = Strings::default();
+pub fn find(module: &Module) -> Result<PrintfStrings> {
+    let mut found = PrintfStrings::default();
     for (function, body) in module.bodies() {
         for (id, inst) in body.code().filter(|(_, inst)| opencl_opcode(inst) == Some(spirv::OpenclStd100Op::printf)) {
             let mut of_args = Vec::new();
@@ -68,8 +68,8 @@ pub fn find(module: &Module) -> Result<Strings> {
     Ok(found)
 }
 
-fn candidates(module: &Module, places: Vec<(GlobalId, i64)>) -> Option<Vec<Candidate>> {
-    let read = |(global, offset)| Some(Candidate { global, offset, text: string_at(module, global, offset)? });
+fn candidates(module: &Module, places: Vec<(GlobalId, i64)>) -> Option<Vec<KnownString>> {
+    let read = |(global, offset)| Some(KnownString { global, offset, text: string_at(module, global, offset)? });
     places.into_iter().map(read).collect::<Option<Vec<_>>>().filter(|found| !found.is_empty())
 }
 
@@ -144,7 +144,7 @@ fn pointer_in(module: &Module, table: GlobalId, offset: i64) -> Option<Value> {
         let (member, &part) = module.types.members(ty).zip(parts).take_while(|(it, _)| it.offset <= offset).last()?;
         value = part;
         ty = member.ty;
-        offset = offset - member.offset;
+        offset -= member.offset;
     }
     (offset == 0 && module.types.is_pointer(ty)).then_some(value)
 }

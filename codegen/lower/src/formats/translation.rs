@@ -11,11 +11,11 @@ const LENGTHS: [&str; 11] = ["hh", "hl", "h", "ll", "l", "j", "z", "t", "L", "q"
 #[derive(Default)]
 pub struct Translation {
     pub text: String,
-    pub arguments: Vec<Argument>,
+    pub arguments: Vec<PrintedValue>,
 }
 
 /// What one conversion prints.
-pub struct Argument {
+pub struct PrintedValue {
     /// Among the call's arguments, of which the format is the first.
     pub position: usize,
     /// An integer is resized to this.
@@ -36,7 +36,7 @@ impl Translation {
 
 /// The error says why there is no translation.
 pub fn translate(b: &Builder, format: &str, args: &[Value]) -> Result<Translation, String> {
-    let mut reader = Reader { b, args, rest: format, last_taken: 0, out: Translation::default() };
+    let mut reader = FormatReader { b, args, rest: format, last_taken: 0, out: Translation::default() };
     while let Some((plain, rest)) = reader.rest.split_once('%') {
         reader.out.text += plain;
         reader.rest = rest;
@@ -46,7 +46,7 @@ pub fn translate(b: &Builder, format: &str, args: &[Value]) -> Result<Translatio
     Ok(reader.out)
 }
 
-struct Reader<'a, 'm> {
+struct FormatReader<'a, 'm> {
     b: &'a Builder<'m>,
     args: &'a [Value],
     rest: &'a str,
@@ -55,7 +55,7 @@ struct Reader<'a, 'm> {
     out: Translation,
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> FormatReader<'a, '_> {
     /// Translates what follows a `%`.
     fn conversion(&mut self) -> Result<(), &'static str> {
         let start = self.rest;
@@ -93,7 +93,7 @@ impl<'a> Reader<'a, '_> {
         }
         let lanes = lanes.map_or(String::new(), |count| format!("v{count}"));
         self.out.text += &format!("%{options}{lanes}{length}{letter}");
-        self.out.arguments.push(Argument { position, ty, is_string: letter == 's' });
+        self.out.arguments.push(PrintedValue { position, ty, is_string: letter == 's' });
         Ok(())
     }
 

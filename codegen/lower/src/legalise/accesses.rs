@@ -31,7 +31,7 @@ pub fn lower_doubtful_claims(module: &mut Imported, _: &mut Context) -> Result<(
 }
 
 #[derive(Clone, Copy)]
-struct Address<'a> {
+struct PartAddress<'a> {
     base: Value,
     offset: u64,
     /// Of the base.
@@ -40,7 +40,7 @@ struct Address<'a> {
     stored: &'a TypeMap,
 }
 
-enum Plan {
+enum Splitting {
     Whole,
     Nothing,
     Members,
@@ -60,7 +60,7 @@ pub fn split(b: &mut Builder, id: InstId, rules: Rules, stored: &TypeMap) -> Res
             .at(b, b.function, &b.body, id)
             .help("copy it with memcpy"));
     }
-    let address = Address { base: args[0], offset: 0, align, rules, stored };
+    let address = PartAddress { base: args[0], offset: 0, align, rules, stored };
     Ok(b.with_flags(flags, |b| match args.get(1) {
         Some(&value) => {
             address.store(b, value);
@@ -76,7 +76,7 @@ pub fn pieces(bytes: u64) -> Vec<TypeId> {
     std::iter::repeat_n(TypeId::I32, bytes as usize / 4).chain(rest.map(|piece| piece.1)).collect()
 }
 
-impl Address<'_> {
+impl PartAddress<'_> {
     fn at(self, offset: u64) -> Self {
         Self { offset: self.offset + offset, ..self }
     }
@@ -89,40 +89,44 @@ impl Address<'_> {
         b.with_flags(Flags::IN_BOUNDS, |b| b.offset(self.base, self.offset as i64, &[]))
     }
 
-    fn plan(self, types: &Types, ty: TypeId) -> Plan {
+    fn plan(self, types: &Types, ty: TypeId) -> Splitting {
         let lane = types.lane(ty);
         let has_whole_lanes = types.is_vector(ty) && !self.rules.is_odd_in_memory(types, lane);
         if !needs_split(types, ty, self.align(), self.rules, self.stored) {
-            Plan::Whole
+            Splitting::Whole
         } else if is_empty(types, ty) {
-            Plan::Nothing
+            Splitting::Nothing
         } else if !self.stored.changes(ty) {
-            if has_whole_lanes && u64::from(self.align()) >= types.align(lane) { Plan::Members } else { Plan::Copied }
+            if has_whole_lanes && u64::from(self.align()) >= types.align(lane) {
+                Splitting::Members
+            } else {
+                Splitting::Copied
+            }
         } else if types.is_aggregate(ty) || has_whole_lanes {
-            Plan::Members
+            Splitting::Members
         } else {
             match pieces(types.store_size(ty)) {
                 // A number that the layout pads is changed only where it is declared.
-                whole if whole == [ty] => Plan::Whole,
-                pieces => Plan::Pieces(pieces),
+                whole if whole == [ty] => Splitting::Whole,
+                pieces => Splitting::Pieces(pieces),
             }
         }
     }
 
     fn load(self, b: &mut Builder, ty: TypeId) -> Value {
         match self.plan(&b.types, ty) {
-            Plan::Whole => {
+            Splitting::Whole => {
                 let address = self.pointer(b);
                 b.load(ty, address, self.align())
             }
-            Plan::Nothing => b.undef(ty),
-            Plan::Members => {
+            Splitting::Nothing => b.undef(ty),
+            Splitting::Members => {
                 let members: Vec<Member> = b.types.members(ty).collect();
                 let values: Vec<Value> =
                     members.iter().map(|member| self.at(member.offset).load(b, member.ty)).collect();
                 b.emit(Op::Construct, ty, &values)
             }
-            Plan::Pieces(pieces) => {
+            Splitting::Pieces(pieces) => {
                 let mut next = self;
                 let mut load = |&piece: &TypeId| {
                     let value = next.load(b, piece);
@@ -133,7 +137,7 @@ impl Address<'_> {
                 let lanes = reslice(b, &values, &vec![b.types.lane(ty); b.types.lanes(ty) as usize]);
                 b.join_lanes(ty, &lanes)
             }
-            Plan::Copied => {
+            Splitting::Copied => {
                 let variable = b.alloca(ty);
                 let address = self.pointer(b);
                 let own = b.types.align(ty) as u32;
@@ -146,18 +150,18 @@ impl Address<'_> {
     fn store(self, b: &mut Builder, value: Value) {
         let ty = b.ty(value);
         match self.plan(&b.types, ty) {
-            Plan::Whole => {
+            Splitting::Whole => {
                 let address = self.pointer(b);
                 b.store(address, value, self.align());
             }
-            Plan::Nothing => {}
-            Plan::Members => {
+            Splitting::Nothing => {}
+            Splitting::Members => {
                 for index in 0..b.types.member_count(ty) {
                     let member = b.extract(value, index as u32);
                     self.at(b.types.member(ty, index).offset).store(b, member);
                 }
             }
-            Plan::Pieces(pieces) => {
+            Splitting::Pieces(pieces) => {
                 let lanes = b.split_lanes(value);
                 let mut next = self;
                 for piece in reslice(b, &lanes, &pieces) {
@@ -165,7 +169,7 @@ impl Address<'_> {
                     next = next.at(b.types.store_size(b.ty(piece)));
                 }
             }
-            Plan::Copied => {
+            Splitting::Copied => {
                 let variable = b.alloca(ty);
                 let address = self.pointer(b);
                 let own = b.types.align(ty) as u32;

@@ -4,8 +4,7 @@
 
 use spv_infer_ir::AtomicOp::*;
 use spv_infer_ir::IntPredicate::*;
-use spv_infer_ir::edit::atomics::AtomicPlace;
-use spv_infer_ir::edit::atomics::apply;
+use spv_infer_ir::edit::atomics::{AtomicPlace, apply};
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Typed};
 

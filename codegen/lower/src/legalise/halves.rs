@@ -39,7 +39,7 @@ fn lower(b: &mut Builder, &Retyped { id, ref inst, old, old_args }: &Retyped, de
             if gives_halves { narrow_to_half_bits(b, result, RTE) } else { result }
         }
         Op::Native(_) | Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
-            return Err(b.refuse(id, "this needs halves, which the device lacks"));
+            return Err(b.refuse(id, "this needs 16-bit floats, which the device lacks"));
         }
         _ => return Ok(Rewrite::Keep),
     }))

@@ -63,7 +63,10 @@ fn lower(b: &mut Builder, retyped: &Retyped, rules: Rules) -> Result<Rewrite> {
         Op::Cast(CastOp::SExt | CastOp::SiToFp) => &[Sign],
         Op::Extract(ref path) if path.len() == 1 => return Ok(Rewrite::Replace(b.extract(inst.args[0], path[0]))),
         Op::Native(native) => {
-            return Err(b.refuse(id, format!("{} does not take an integer of this width", native.name)));
+            let message = format!("{} does not take an integer of this width", native.name);
+            let odd = old_args.iter().position(|&ty| rules.is_odd_int(&b.types, ty));
+            let which = odd.map_or("the result".into(), |position| format!("operand {}", position + 1));
+            return Err(b.refuse(id, format!("{message} ({which})")));
         }
         Op::Atomic(..) => return Err(b.refuse(id, "this atomic needs 64-bit integers, which the device lacks")),
         Op::Load { .. } | Op::Store { .. } => {

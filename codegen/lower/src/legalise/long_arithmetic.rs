@@ -120,8 +120,7 @@ fn shorten(b: &mut Builder, value: Value, ty: TypeId) -> (Value, Option<Value>) 
         let shorter = b.binary_imm(LShr, state[0], 8);
         let sticky = b.resize(is_inexact, b.ty(value), false);
         let shorter = b.binary(Or, shorter, sticky);
-        let factor = b.float(ty, 256.0);
-        let scale = b.binary(FMul, state[1], factor);
+        let scale = b.binary_float(FMul, state[1], 256.0);
         (is_long, vec![b.select(is_long, shorter, state[0]), b.select(is_long, scale, state[1])])
     });
     (b.resize(end[0], TypeId::I64, false), Some(end[1]))
@@ -133,8 +132,7 @@ fn two_words_to_float(b: &mut Builder, value: Value, ty: TypeId) -> Value {
     if ty == TypeId::F64 {
         // Both terms are exact, so only the sum rounds.
         let [low, high] = [low, high].map(|word| b.cast(UiToFp, word, ty));
-        let scale = b.float(ty, 2f64.powi(32));
-        let raised = b.binary(FMul, high, scale);
+        let raised = b.binary_float(FMul, high, 2f64.powi(32));
         return b.binary(FAdd, raised, low);
     }
     // The highest 32 bits are more than a float holds, so one low bit can stand for the rest.

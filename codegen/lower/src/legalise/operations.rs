@@ -30,13 +30,8 @@ pub fn lower(module: &mut Module, rules: Rules) -> Result<()> {
 
 /// The part of `lower` that leaves memory alone.
 pub fn lower_values(module: &mut Module, rules: Rules) -> Result<()> {
-    for function in module.definitions() {
-        Builder::new(module, function).rewrite(|b, id| {
-            check_growth(b)?;
-            Ok(if is_missing(b, &b.body, &b.body[id], rules) { replace(b, id, rules) } else { Rewrite::Keep })
-        })?;
-    }
-    Ok(())
+    let wanted = |module: &Module, body: &Body, inst: &Inst| is_missing(module, body, inst, rules);
+    module.rewrite_where_in_body(wanted, |b, id| check_growth(b).map(|()| replace(b, id, rules)))
 }
 
 #[inline]

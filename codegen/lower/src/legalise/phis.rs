@@ -6,11 +6,12 @@
 //! ```
 
 use rustc_hash::FxHashMap;
+use spv_infer_ir::edit::addresses::before_cast;
 use spv_infer_ir::*;
 
 /// How a phi has been used so far.
 #[derive(Clone, Copy, PartialEq)]
-enum Use {
+enum PhiUse {
     Never,
     OnlyAs(TypeId),
     Otherwise,
@@ -38,8 +39,7 @@ pub fn retype(module: &mut Module) -> Result<()> {
 }
 
 fn bitcast_of_source(b: &mut Builder, value: Value, ty: TypeId) -> Value {
-    let cast = b.body.definition(value).filter(|inst| inst.op == Op::Cast(CastOp::Bitcast));
-    b.bitcast(cast.map_or(value, |cast| cast.args[0]), ty)
+    b.bitcast(before_cast(&b.body, value, CastOp::Bitcast), ty)
 }
 
 /// The phis that are only ever bitcast to one type of wider lanes.
@@ -47,7 +47,7 @@ fn wanted_types(module: &Module, body: &Body) -> Vec<(InstId, TypeId)> {
     let types = &module.types;
     let is_narrow = |ty| matches!(types[ty], Type::Vector(TypeId::I8 | TypeId::I16, _));
     let phis = || body.order.iter().flat_map(|&block| body.phis(block)).filter(|&phi| is_narrow(body[phi].ty));
-    let mut uses: FxHashMap<Value, Use> = phis().map(|phi| (phi.into(), Use::Never)).collect();
+    let mut uses: FxHashMap<Value, PhiUse> = phis().map(|phi| (phi.into(), PhiUse::Never)).collect();
     if uses.is_empty() {
         return Vec::new();
     }
@@ -55,9 +55,9 @@ fn wanted_types(module: &Module, body: &Body) -> Vec<(InstId, TypeId)> {
         for arg in &inst.args {
             let Some(known) = uses.get_mut(arg) else { continue };
             let is_widening = inst.op == Op::Cast(CastOp::Bitcast) && types.lane_bits(inst.ty) >= 32;
-            let agrees = *known == Use::Never || *known == Use::OnlyAs(inst.ty);
-            *known = if is_widening && agrees { Use::OnlyAs(inst.ty) } else { Use::Otherwise };
+            let agrees = *known == PhiUse::Never || *known == PhiUse::OnlyAs(inst.ty);
+            *known = if is_widening && agrees { PhiUse::OnlyAs(inst.ty) } else { PhiUse::Otherwise };
         }
     }
-    phis().filter_map(|phi| if let Use::OnlyAs(ty) = uses[&phi.into()] { Some((phi, ty)) } else { None }).collect()
+    phis().filter_map(|phi| if let PhiUse::OnlyAs(ty) = uses[&phi.into()] { Some((phi, ty)) } else { None }).collect()
 }

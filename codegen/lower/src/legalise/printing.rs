@@ -12,7 +12,7 @@ use spv_infer_targets::native::opencl_opcode;
 use spv_infer_targets::{Context, Imported};
 
 use crate::formats::strings;
-use crate::formats::strings::{Candidate, choose_by_address, conversions};
+use crate::formats::strings::{KnownString, choose_by_address, conversions};
 
 pub fn choose_constant_strings(module: &mut Imported, _: &mut Context) -> Result<()> {
     let mut found = strings::find(module)?;
@@ -41,12 +41,12 @@ pub fn choose_constant_strings(module: &mut Imported, _: &mut Context) -> Result
 }
 
 /// Whether the argument is the format, or one that the format may print with `%s`.
-fn is_string(formats: &[Candidate], position: usize) -> bool {
-    let prints_it = |format: &Candidate| conversions(&format.text).nth(position - 1) == Some('s');
+fn is_string(formats: &[KnownString], position: usize) -> bool {
+    let prints_it = |format: &KnownString| conversions(&format.text).nth(position - 1) == Some('s');
     position == 0 || formats.iter().any(prints_it)
 }
 
-fn copy_of(b: &mut Builder, string: &Candidate, copies: &mut FxHashMap<GlobalId, GlobalId>) -> Value {
+fn copy_of(b: &mut Builder, string: &KnownString, copies: &mut FxHashMap<GlobalId, GlobalId>) -> Value {
     let copy = *copies.entry(string.global).or_insert_with(|| {
         let original = b.globals[string.global].clone();
         b.globals.push(Global { space: Space::CONSTANT, linkage: Linkage::Internal, ..original })

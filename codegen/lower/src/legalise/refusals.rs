@@ -36,7 +36,9 @@ pub fn check(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
     }
     for function in cycles_reached(calls, &entries) {
         let name = symbol(&module.functions[function].name);
-        let message = format!("{name} is recursive, and reaches an operation on whichever lanes are active");
+        let message = format!(
+            "{name} is recursive, and reaches a warp or subgroup operation that depends on which lanes are active"
+        );
         let advice = "move that out of the recursion, or rewrite the recursion as a loop";
         blockers.push(Blocker { refusal: Diagnostic::new(message).help(advice), function, inst: None, count: 1 });
     }
@@ -79,15 +81,13 @@ fn imports(module: &Module, calls: &CallGraph) -> Vec<Diagnostic> {
     if !module.has_flat_pointers || module.entries().is_empty() {
         return Vec::new();
     }
-    let mut undefined: Vec<FuncId> = calls.callees.values().flatten().copied().collect();
-    undefined.retain(|&callee| module.functions[callee].body.is_none());
-    undefined.sort_unstable();
-    undefined.dedup();
+    let called = calls.called();
+    let undefined = called.iter().filter(|&callee| module.functions[callee].body.is_none());
     let warning = |id: FuncId| {
         let message = format!("{} is not defined, so the module imports it", symbol(&module.functions[id].name));
         Diagnostic::of(ErrorKind::Undefined, message).help(advice_for_undefined(&module.functions[id].name))
     };
-    undefined.into_iter().map(warning).collect()
+    undefined.map(warning).collect()
 }
 
 const PANIC_ADVICE: &str = "if this never runs, --panic-on-unsupported turns it into a panic";

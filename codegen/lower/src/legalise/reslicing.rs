@@ -33,8 +33,8 @@ pub fn reslice(b: &mut Builder, pieces: &[Value], wanted: &[TypeId]) -> Vec<Valu
             let raised = if filled > 0 { b.binary_imm(Shl, fitted, filled) } else { fitted };
             result = Some(result.map_or(raised, |lower| b.binary(Or, lower, raised)));
             let taken = (bits_of(b, piece_ty) - used).min(bits_of(b, ty) - filled);
-            filled = filled + taken;
-            used = used + taken;
+            filled += taken;
+            used += taken;
             if used == bits_of(b, piece_ty) {
                 _ = pieces.next();
                 used = 0;

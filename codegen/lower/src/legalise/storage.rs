@@ -52,7 +52,9 @@ pub fn retype(module: &mut Module, rules: Rules) -> Result<()> {
         if let Some(value) = initializer {
             let Some(value) = convert(module, &stored, value) else {
                 let name = symbol(&module.globals[id].name);
-                return Err(Diagnostic::new(format!("the initialiser of {name} computes a value of an odd width")));
+                return Err(Diagnostic::new(format!(
+                    "the initialiser of {name} computes an integer or a vector of a width that SPIR-V lacks"
+                )));
             };
             let value = in_rows(module, value, true);
             module.globals[id].initializer = Some(value);

@@ -34,8 +34,8 @@ pub fn allocate_thread_locals(module: &mut Module) -> Result<()> {
         for (id, inst) in body.code() {
             let takes_any_space = matches!(inst.op, Op::Cast(CastOp::Space) | Op::Load { .. } | Op::Store { .. });
             if inst.args[usize::from(takes_any_space)..].iter().any(|&arg| is_in(module, arg, Space::PRIVATE)) {
-                return Err(Diagnostic::new("a kernel has no address space for each invocation's variables")
-                    .at(module, function, body, id));
+                let message = "OpenCL has no thread-local variables, so one can only be loaded, stored or cast";
+                return Err(Diagnostic::new(message).at(module, function, body, id));
             }
         }
     }

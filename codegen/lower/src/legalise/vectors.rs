@@ -84,7 +84,10 @@ fn lower(b: &mut Builder, &Retyped { id, ref inst, old, old_args }: &Retyped, ru
             (0..count).map(lane).collect()
         }
         Op::Native(native) => {
-            return Err(b.refuse(id, format!("{} does not take a vector of this type on this target", native.name)));
+            let message = format!("{} does not take a vector of this type on this target", native.name);
+            let odd = old_args.iter().position(|&ty| rules.is_odd_vector(&b.types, ty));
+            let which = odd.map_or("the result".into(), |position| format!("operand {}", position + 1));
+            return Err(b.refuse(id, format!("{message} ({which})")));
         }
         _ => return Ok(Rewrite::Keep),
     };

@@ -24,8 +24,10 @@ pub fn replace(b: &mut Builder, sites: &Sites, zones: &[Zone], warp: &Warp) -> R
         if is_copy(&inst) && native_scope(b, &inst) == Some(Scope::Workgroup) {
             has_copies = true;
         } else if needs_whole_group(&inst) && (is_copy(&inst) || !can_be_joined(b, &inst)) {
-            let refusal =
-                b.refuse(site.inst, "a whole group must execute this, and some of it may be elsewhere or have ended");
+            let refusal = b.refuse(
+                site.inst,
+                "a whole group must execute this, and some of its invocations may take another path or return first",
+            );
             return Err(refusal.help("move it ahead of every return, panic and branch that depends on the invocation"));
         }
     }

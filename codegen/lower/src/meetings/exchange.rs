@@ -1,4 +1,4 @@
-//! Turns meetings into SPIR-V's barriers and subgroup operations, once everyone who attends them is at the same one.
+//! Turns meetings into SPIR-V's barriers and subgroup operations, once all that take part are at the same one.
 //!
 //! ```text
 //! on a subgroup                       through workgroup memory
@@ -25,7 +25,7 @@ use spv_infer_targets::native::effect;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Medium {
     Subgroup,
-    /// The whole workgroup then attends each meeting of a warp.
+    /// The whole workgroup then executes each meeting of a warp.
     Memory,
 }
 
@@ -42,11 +42,11 @@ pub fn lower(b: &mut Builder, warp: &Warp, medium: Medium) -> Result<()> {
         b.at_entry(|b| b.store(variable, zero, 4));
         variable
     });
-    let lanes = Lanes { warp, medium, thread: OnceCell::new(), existing: Default::default() };
+    let lanes = WarpLanes { warp, medium, thread: OnceCell::new(), existing: Default::default() };
     b.rewrite(|b, id| Ok(if is_abstract(&b.body[id]) { lower_one(b, id, &lanes, poll_count) } else { Rewrite::Keep }))
 }
 
-fn lower_one(b: &mut Builder, id: InstId, lanes: &Lanes, poll_count: Option<Value>) -> Rewrite {
+fn lower_one(b: &mut Builder, id: InstId, lanes: &WarpLanes, poll_count: Option<Value>) -> Rewrite {
     let Inst { op, args, .. } = b.body[id].clone();
     let Op::Meet(Meeting { party, exchange }) = op else { return Rewrite::Replace(lanes.position(b)) };
     let (of_party, operands) = args.split_at(party.argument_count());
@@ -176,7 +176,7 @@ pub fn subgroup_ballot(b: &mut Builder, vote: Value) -> Value {
     b.extract(words, 0)
 }
 
-struct Lanes<'a> {
+struct WarpLanes<'a> {
     warp: &'a Warp,
     medium: Medium,
     /// These are computed once, at the start of the function.
@@ -184,7 +184,7 @@ struct Lanes<'a> {
     existing: [OnceCell<Value>; 2],
 }
 
-impl Lanes<'_> {
+impl WarpLanes<'_> {
     fn thread(&self, b: &mut Builder) -> Value {
         *self.thread.get_or_init(|| b.at_entry(|b| thread_index(b, &self.warp.profile)))
     }
@@ -287,8 +287,8 @@ impl Lanes<'_> {
                 combine(b, op, total, word, MemorySemantics::WORKGROUP_MEMORY)
             }
             (Some(mask), _) => {
-                let attending = self.attending(b);
-                let members = b.binary(And, mask, attending);
+                let active_lanes = self.active_lanes(b);
+                let members = b.binary(And, mask, active_lanes);
                 let identity = reduction_identity(b, op);
                 self.fold(b, word, identity, |b, [so_far, bit, other]| {
                     let own_bit = b.binary(And, members, bit);
@@ -301,7 +301,7 @@ impl Lanes<'_> {
     }
 
     /// The lanes that execute this, whether or not they take part.
-    fn attending(&self, b: &mut Builder) -> Value {
+    fn active_lanes(&self, b: &mut Builder) -> Value {
         if self.medium == Medium::Subgroup {
             let yes = b.bool(true);
             return self.ballot(b, yes);

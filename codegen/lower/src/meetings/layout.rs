@@ -7,21 +7,21 @@ use spv_infer_ir::*;
 use spv_infer_targets::Dialect;
 
 use super::predicates::{Predicate, Predicates};
-use super::row::{Arrivals, Attendance, Emitter, Layout, Part};
+use super::row::{Arrivals, Convergence, RowEmitter, RowLayout, RowPart};
 use super::station::Station;
-use super::units::Unit;
+use super::units::RowUnit;
 use super::{forms, loops};
 
 pub fn emit(
     b: &mut Builder,
-    layout: &Layout,
-    attendance: Attendance,
+    layout: &RowLayout,
+    convergence: Convergence,
     old: &mut OldGraph,
     copies: &mut FxHashMap<Value, Value>,
 ) {
-    let mut emitter = Emitter {
+    let mut emitter = RowEmitter {
         layout,
-        attendance,
+        convergence,
         predicates: Predicates::default(),
         arrivals: Arrivals::default(),
         pauses: layout.pauses(&b.body),
@@ -55,7 +55,7 @@ fn join(b: &mut Builder, cuts: &[Cut], skipped_from: Option<BlockId>, block: Blo
     cuts.iter().map(came_by).collect()
 }
 
-impl Emitter<'_> {
+impl RowEmitter<'_> {
     pub fn arrive(&mut self, from: BlockId, to: BlockId, predicate: Predicate) {
         self.arrivals.entry(to).or_default().push((from, predicate));
     }
@@ -63,7 +63,7 @@ impl Emitter<'_> {
     /// `predicate && condition`. Where the predicate is false, OpenCL's drivers may take the condition to be poison, so
     /// it must not be the one that chooses. A GPU, though, can compare and choose in one instruction.
     fn both(&self, b: &mut Builder, predicate: Value, condition: Value) -> Value {
-        match (b.as_bits(predicate), self.attendance.warp.profile.dialect()) {
+        match (b.as_bits(predicate), self.convergence.warp.profile.dialect()) {
             (None, Dialect::Shader) => b.select_or_zero(condition, predicate),
             _ => b.select_or_zero(predicate, condition),
         }
@@ -85,11 +85,11 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn units(&mut self, b: &mut Builder, part: &Part) {
+    pub fn units(&mut self, b: &mut Builder, part: &RowPart) {
         for unit in &part.units {
             match unit {
-                Unit::Flat(block) => self.flat(b, *block),
-                Unit::Guarded { entries, exits } => self.guarded(b, entries, exits),
+                RowUnit::Flat(block) => self.flat(b, *block),
+                RowUnit::Guarded { entries, exits } => self.guarded(b, entries, exits),
             }
         }
         for stop in &part.stops {
@@ -167,7 +167,7 @@ impl Emitter<'_> {
 
     /// Holds a station that everyone leaves at once, and gives each site's result. With `is_fenced`, the group has just
     /// passed a barrier.
-    pub fn pass_station(&mut self, b: &mut Builder, part: &Part, is_fenced: bool) -> Vec<Value> {
+    pub fn pass_station(&mut self, b: &mut Builder, part: &RowPart, is_fenced: bool) -> Vec<Value> {
         let everyone = b.bool(true);
         let results = forms::hold(b, &self.station_of(part), everyone, is_fenced);
         for stop in &part.stops {
@@ -177,7 +177,7 @@ impl Emitter<'_> {
         results
     }
 
-    pub fn station_of<'p>(&self, part: &'p Part) -> Station<'p> {
+    pub fn station_of<'p>(&self, part: &'p RowPart) -> Station<'p> {
         let predicates = part.stops.iter().map(|stop| self.sites[&stop.block].0.value).collect();
         Station { stops: &part.stops, predicates }
     }

@@ -11,7 +11,7 @@ use spv_infer_targets::meetings::meet;
 use spv_infer_targets::native::effect;
 use spv_infer_targets::{Dialect, Profile};
 
-use super::row::{Arrivals, Attendance, Emitter, Part};
+use super::row::{Arrivals, Convergence, RowEmitter, RowPart};
 use super::sites::Wait;
 use super::{forms, release};
 
@@ -25,11 +25,10 @@ struct Loop {
 
 impl Loop {
     /// The builder goes on in the header.
-    fn open(b: &mut Builder, state: &[Value], last: &Part) -> Self {
+    fn open(b: &mut Builder, state: &[Value], last: &RowPart) -> Self {
         let before = b.block;
-        let header = b.new_block();
-        b.jump(header);
-        b.block = header;
+        start_block(b);
+        let header = b.block;
         let mut phis: Vec<Value> = state.iter().map(|&value| b.phi(b.ty(value), &[(before, value)])).collect();
         for stop in last.stops.iter().filter(|stop| stop.meeting.ty != TypeId::VOID) {
             let undefined = b.undef(stop.meeting.ty);
@@ -41,21 +40,21 @@ impl Loop {
     }
 
     /// Leaves the loop unless some invocation `is_live`. Gives whether that took a barrier.
-    fn poll(&self, b: &mut Builder, attendance: Attendance, part: &Part, is_live: Value) -> bool {
+    fn poll(&self, b: &mut Builder, convergence: Convergence, part: &RowPart, is_live: Value) -> bool {
         b.origin = part.stops[0].meeting.origin;
-        let goes_on = if attendance.group == Scope::Workgroup {
+        let goes_on = if convergence.group == Scope::Workgroup {
             meet(b, Party::Workgroup, Exchange::Poll, TypeId::BOOL, &[is_live])
         } else if part.stops.iter().any(|stop| stop.wait == Wait::ForSubgroup) {
             let scope = scope_operand(b, Scope::Subgroup);
             effect(b, Opcode::GroupAny, TypeId::BOOL, &[scope, is_live])
         } else {
-            let live = attendance.warp.ballot(b, Members::Present, is_live);
+            let live = convergence.warp.ballot(b, Members::Present, is_live);
             b.icmp_imm(IntPredicate::Ne, live, 0)
         };
         let onward = b.new_block();
         b.branch(goes_on, onward, self.after);
         b.block = onward;
-        attendance.group == Scope::Workgroup
+        convergence.group == Scope::Workgroup
     }
 
     /// The builder goes on after the loop. Only the values that are needed after one of the `pauses` go round.
@@ -75,13 +74,13 @@ impl Loop {
 }
 
 /// Notes that the invocations for which `is_there` holds are about to run `pause`, which has one predecessor.
-fn resume(emitter: &mut Emitter, old: &OldGraph, pause: BlockId, is_there: Value) {
+fn resume(emitter: &mut RowEmitter, old: &OldGraph, pause: BlockId, is_there: Value) {
     let predicate = emitter.predicates.given(is_there);
     emitter.arrive(old.cfg.predecessors[pause][0], pause, predicate);
 }
 
 /// For stations that everyone leaves at once. A truth value goes round for each block that an invocation may wait at.
-pub fn until_all_have_left(b: &mut Builder, emitter: &mut Emitter, parts: &[Part], old: &mut OldGraph) {
+pub fn until_all_have_left(b: &mut Builder, emitter: &mut RowEmitter, parts: &[RowPart], old: &mut OldGraph) {
     let layout = emitter.layout;
     let last = parts.last().expect("the loop has a part");
     let mut pauses = emitter.pauses.clone();
@@ -89,7 +88,7 @@ pub fn until_all_have_left(b: &mut Builder, emitter: &mut Emitter, parts: &[Part
     pauses.extend(last.stops.iter().map(|stop| b.body.successors(stop.block)[0]));
     pauses.sort_unstable();
     pauses.dedup();
-    let take_all = |b: &mut Builder, emitter: &mut Emitter| -> Vec<Value> {
+    let take_all = |b: &mut Builder, emitter: &mut RowEmitter| -> Vec<Value> {
         pauses.iter().map(|&block| emitter.take(b, block).value).collect()
     };
     let initial = take_all(b, emitter);
@@ -109,7 +108,7 @@ pub fn until_all_have_left(b: &mut Builder, emitter: &mut Emitter, parts: &[Part
             let inside = pauses.iter().filter(|block| !layout.exits.contains(block));
             let coming = inside.filter_map(|block| emitter.arrivals.get(block)).flatten();
             let is_live = coming.fold(is_here, |any, (_, predicate)| b.binary(BinOp::Or, any, predicate.value));
-            is_fenced = round.poll(b, emitter.attendance, part, is_live);
+            is_fenced = round.poll(b, emitter.convergence, part, is_live);
             at_exit = emitter.arrivals.clone();
         }
         results = emitter.pass_station(b, part, is_fenced);
@@ -135,20 +134,20 @@ fn disguise(b: &mut Builder, profile: &Profile, counter: Value) -> Value {
 
 /// For the one station of a zone in which an invocation may have to stay. A program counter goes round: `2 × n` for one
 /// that waits at stop `n`, one more if it has been released, and greater numbers for the entries and the exits.
-pub fn until_released(b: &mut Builder, emitter: &mut Emitter, part: &Part, old: &mut OldGraph) {
+pub fn until_released(b: &mut Builder, emitter: &mut RowEmitter, part: &RowPart, old: &mut OldGraph) {
     let layout = emitter.layout;
     let at_stops = part.stops.iter().flat_map(|stop| [stop.block, b.body.successors(stop.block)[0]]);
     let others = layout.entries.iter().map(|entry| entry.to).chain(layout.exits.iter().copied());
     let pauses: Vec<BlockId> = at_stops.chain(others).collect();
     let first_other = 2 * part.stops.len();
-    let count_others = |b: &mut Builder, emitter: &mut Emitter| {
+    let count_others = |b: &mut Builder, emitter: &mut RowEmitter| {
         let first = b.u32(first_other as u32);
         pauses.iter().zip(0..).skip(first_other).fold(first, |other, (&pause, number)| {
             let is_there = emitter.take(b, pause).value;
             b.select_imm(is_there, number, other)
         })
     };
-    let resume_from = |b: &mut Builder, emitter: &mut Emitter, old: &OldGraph, counter: Value, start: usize| {
+    let resume_from = |b: &mut Builder, emitter: &mut RowEmitter, old: &OldGraph, counter: Value, start: usize| {
         for (&pause, number) in pauses.iter().zip(0..).skip(start) {
             let is_there = b.icmp_imm(IntPredicate::Eq, counter, number);
             resume(emitter, old, pause, is_there);
@@ -156,21 +155,18 @@ pub fn until_released(b: &mut Builder, emitter: &mut Emitter, part: &Part, old: 
     };
     let initial = count_others(b, emitter);
     let round = Loop::open(b, &[initial], part);
-    let resumed = disguise(b, &emitter.attendance.warp.profile, round.phis[0]);
+    let resumed = disguise(b, &emitter.convergence.warp.profile, round.phis[0]);
     resume_from(b, emitter, old, resumed, 0);
     emitter.units(b, part);
 
     let station = emitter.station_of(part);
     let elsewhere = count_others(b, emitter);
-    let counter = station
-        .predicates
-        .iter()
-        .zip(0..)
-        .fold(elsewhere, |other, (&is_here, position)| b.select_imm(is_here, 2 * position, other));
-    let counter = disguise(b, &emitter.attendance.warp.profile, counter);
+    let stops = station.predicates.iter().zip(0..);
+    let counter = stops.fold(elsewhere, |other, (&is_here, position)| b.select_imm(is_here, 2 * position, other));
+    let counter = disguise(b, &emitter.convergence.warp.profile, counter);
     let is_live = b.icmp_imm(IntPredicate::Ult, counter, first_other as i64);
-    let is_fenced = round.poll(b, emitter.attendance, part, is_live);
-    let released = release::is_released(b, &station, emitter.attendance.warp, layout.crossed, is_live);
+    let is_fenced = round.poll(b, emitter.convergence, part, is_live);
+    let released = release::is_released(b, &station, emitter.convergence.warp, layout.crossed, is_live);
     let results = forms::hold(b, &station, released, is_fenced);
     let step = b.resize(released, TypeId::I32, false);
     let next = b.binary(BinOp::Add, counter, step);

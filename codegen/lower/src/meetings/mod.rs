@@ -55,7 +55,7 @@ use std::sync::Arc;
 
 use cranelift_entity::EntitySet;
 use exchange::Medium;
-use row::Attendance;
+use row::Convergence;
 use sites::{Level, Sites, Wait};
 pub use spins::yield_in_spin_loops;
 use spv_infer_front::cuda::warps::{USUAL_LANES, Warp};
@@ -91,7 +91,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
         }
         let graph = module.call_graph();
         let uniform_functions = variance::uniform_functions(module, &graph);
-        let pass = Pass { warp, by_count, counts_on_lockstep, with_meetings, graph, uniform_functions };
+        let pass = MeetingsPass { warp, by_count, counts_on_lockstep, with_meetings, graph, uniform_functions };
         pass.run(module, &roots)?;
     }
     for function in module.definitions() {
@@ -116,14 +116,13 @@ fn restrict_to_barriers(b: &mut Builder) -> Result<()> {
         None | Some(Party::Workgroup) => Ok(Rewrite::Keep),
         Some(Party::Yield) => Ok(Rewrite::Remove),
         Some(_) => {
-            let refusal =
-                Diagnostic::new("an exported function cannot use its warp, since that changes the kernel too");
-            Err(refusal.in_function(b, b.function).help("pass the kernel's file as one more input"))
+            let message = "an exported function cannot use a warp operation, since its kernel must be rewritten too";
+            Err(Diagnostic::new(message).in_function(b, b.function).help("pass the kernel's file as one more input"))
         }
     })
 }
 
-struct Pass {
+struct MeetingsPass {
     warp: Warp,
     by_count: bool,
     counts_on_lockstep: bool,
@@ -132,7 +131,7 @@ struct Pass {
     uniform_functions: EntitySet<FuncId>,
 }
 
-impl Pass {
+impl MeetingsPass {
     fn run(&self, module: &mut Module, roots: &[FuncId]) -> Result<()> {
         let budget = limits::growth_budget(module);
         let sizes = inlined_sizes(module, &self.graph, &self.with_meetings);
@@ -213,7 +212,7 @@ impl Pass {
         if copies::replace(b, &sites, &zones, &self.warp)? {
             return self.schedule(b, level, medium, repair).map(|_| true);
         }
-        schedule::schedule(b, &mut sites, zones, Attendance { group, warp: &self.warp }, repair);
+        schedule::schedule(b, &mut sites, zones, Convergence { group, warp: &self.warp }, repair);
         named::clear_on_entry(b, &sites, &self.warp);
         Ok(true)
     }

@@ -33,7 +33,7 @@ pub struct Dependence<'a> {
 
 /// Where the values that depend on a poll may have been stored.
 #[derive(Default, PartialEq)]
-struct Memory {
+struct PolledMemory {
     objects: FxHashSet<Value>,
     /// A callee, or a store through a pointer of unknown origin, may have put one in any variable.
     is_anywhere: bool,
@@ -73,11 +73,11 @@ impl Polls<'_> {
         let ids = || self.code(blocks).map(|(_, id)| id);
         let is_poll = |&id: &InstId| self.pollers.may_poll(body, &body[id]) && !self.takes_ticket(id, undone_in);
         let mut sources = entity_set(ids().filter(is_poll));
-        let mut memory = Memory::default();
+        let mut memory = PolledMemory::default();
         while !sources.is_empty() {
             let variance = |id| if sources.contains(id) { Variance::Divergent } else { Variance::OfOperands };
             let values = Divergence::new(body, &self.joins, None, variance);
-            let mut next = Memory { objects: memory.objects.clone(), ..memory };
+            let mut next = PolledMemory { objects: memory.objects.clone(), ..memory };
             self.code(blocks).for_each(|(block, id)| self.note_write(&values, block, &body[id], &mut next));
             if next == memory {
                 let has_escaped = memory.is_anywhere || memory.objects.iter().any(|&object| !is_local(body, object));
@@ -93,7 +93,7 @@ impl Polls<'_> {
         inst.args.iter().copied().filter(|&arg| self.module.types.has_pointers(self.module.type_of(self.body, arg)))
     }
 
-    fn reads(&self, inst: &Inst, memory: &Memory) -> bool {
+    fn reads(&self, inst: &Inst, memory: &PolledMemory) -> bool {
         let is_written = |pointer| {
             let object = underlying_object(self.body, pointer);
             let may_be_any = !is_outside(self.body, object) && !is_local(self.body, object);
@@ -109,7 +109,7 @@ impl Polls<'_> {
         }
     }
 
-    fn note_write(&self, values: &Divergence, block: BlockId, inst: &Inst, memory: &mut Memory) {
+    fn note_write(&self, values: &Divergence, block: BlockId, inst: &Inst, memory: &mut PolledMemory) {
         let takes_poll = inst.args.iter().any(|&arg| values.diverges(arg, block)) || self.reads(inst, memory);
         match inst.op {
             Op::Store { .. } | Op::MemCopy { .. } | Op::MemSet { .. } if takes_poll || values.is_parted(block) => {

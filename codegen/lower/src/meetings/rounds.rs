@@ -13,7 +13,7 @@ use spv_infer_ir::edit::edges::{Cut, gather};
 use spv_infer_ir::*;
 use spv_infer_targets::meetings::meet;
 
-use super::sites::{Site, Sites, Wait};
+use super::sites::{MeetingSite, Sites, Wait};
 use super::zones::Zone;
 
 /// Adds such a site to each loop of the zone that needs one.
@@ -41,7 +41,7 @@ pub fn end_rounds(b: &mut Builder, sites: &mut Sites, zone: &mut Zone) {
         let landing = gather(b, &[block], head);
         let meeting = b.before_terminator(block, |b| meet(b, Party::Present, Exchange::Nothing, TypeId::VOID, &[]));
         let inst = meeting.as_inst().expect("a meeting is an instruction");
-        sites.at[block] = Some(Site { inst, wait: Wait::For(Party::Present), ends_round: true });
+        sites.at[block] = Some(MeetingSite { inst, wait: Wait::For(Party::Present), ends_round: true });
         zone.extend([gathered, block, landing]);
     }
     b.settle();

@@ -7,33 +7,33 @@ use spv_infer_ir::*;
 
 use super::predicates::{Predicate, Predicates};
 use super::station::Stop;
-use super::units::Unit;
+use super::units::RowUnit;
 
-/// Who comes to the stations.
+/// The invocations that must converge at each station.
 #[derive(Clone, Copy)]
-pub struct Attendance<'a> {
+pub struct Convergence<'a> {
     /// `Workgroup` or `Subgroup`.
     pub group: Scope,
     pub warp: &'a Warp,
 }
 
 /// A segment with its station.
-pub struct Part {
+pub struct RowPart {
     /// The blocks of its sites come last.
-    pub units: Vec<Unit>,
+    pub units: Vec<RowUnit>,
     pub stops: Vec<Stop>,
     pub has_exits: bool,
 }
 
-impl Part {
+impl RowPart {
     pub fn deliver(&self, b: &mut Builder, results: &[Value]) {
         self.stops.iter().zip(results).for_each(|(stop, &result)| stop.set_result(b, result));
     }
 }
 
-pub struct Layout {
+pub struct RowLayout {
     pub entries: Vec<Cut>,
-    pub parts: Vec<Part>,
+    pub parts: Vec<RowPart>,
     /// The parts from this one on are in a loop.
     pub loop_start: Option<usize>,
     /// Whether an invocation may have to stay at the station, of which there is then only one.
@@ -48,7 +48,7 @@ pub struct Layout {
     pub crossed: Option<Value>,
 }
 
-impl Layout {
+impl RowLayout {
     /// The blocks ahead of which an invocation may have to wait for the others. Each has one predecessor.
     pub fn pauses(&self, body: &Body) -> Vec<BlockId> {
         let stops = self.parts.iter().flat_map(|part| &part.stops);
@@ -62,9 +62,9 @@ impl Layout {
 /// For each block that is still to come, the edges into it so far.
 pub type Arrivals = FxHashMap<BlockId, Vec<(BlockId, Predicate)>>;
 
-pub struct Emitter<'a> {
-    pub layout: &'a Layout,
-    pub attendance: Attendance<'a>,
+pub struct RowEmitter<'a> {
+    pub layout: &'a RowLayout,
+    pub convergence: Convergence<'a>,
     pub predicates: Predicates,
     pub arrivals: Arrivals,
     pub pauses: Vec<BlockId>,

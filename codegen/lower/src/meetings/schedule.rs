@@ -21,23 +21,29 @@ use spv_infer_ir::edit::ssa::{OldGraph, Repair};
 use spv_infer_ir::*;
 
 use super::rounds::Heights;
-use super::row::{Attendance, Layout, Part};
+use super::row::{Convergence, RowLayout, RowPart};
 use super::segments::Segments;
 use super::sites::Sites;
 use super::station::Stop;
-use super::units::Unit;
+use super::units::RowUnit;
 use super::zones::Zone;
 use super::{layout, rounds, units};
 
 /// A zone whose edges in and out have been cut.
-struct Plan {
+struct ZonePlan {
     /// The blocks of each segment, without its sites.
     blocks: Vec<Vec<BlockId>>,
-    layout: Layout,
+    layout: RowLayout,
 }
 
 /// It leaves the function in need of `repair`.
-pub fn schedule(b: &mut Builder, sites: &mut Sites, mut zones: Vec<Zone>, attendance: Attendance, repair: &mut Repair) {
+pub fn schedule(
+    b: &mut Builder,
+    sites: &mut Sites,
+    mut zones: Vec<Zone>,
+    convergence: Convergence,
+    repair: &mut Repair,
+) {
     for zone in &mut zones {
         add_landings(&b.body, sites, zone);
         rounds::end_rounds(b, sites, zone);
@@ -47,8 +53,8 @@ pub fn schedule(b: &mut Builder, sites: &mut Sites, mut zones: Vec<Zone>, attend
     // One zone's exit may be another's entry, so the entries get their blocks first.
     let cfg = Cfg::new(&b.body);
     let entries: Vec<_> = zones.iter().map(|zone| cut_entries(b, &cfg, zone)).collect();
-    let mut plans: Vec<Plan> =
-        zones.iter().zip(entries).map(|(zone, entries)| Plan::new(b, sites, zone, entries)).collect();
+    let mut plans: Vec<ZonePlan> =
+        zones.iter().zip(entries).map(|(zone, entries)| ZonePlan::new(b, sites, zone, entries)).collect();
     b.settle();
 
     let cfg = Cfg::new(&b.body);
@@ -71,7 +77,7 @@ pub fn schedule(b: &mut Builder, sites: &mut Sites, mut zones: Vec<Zone>, attend
     let mut old = OldGraph { cfg: Cfg::new(&b.body), blocks: outside };
     let mut copies = FxHashMap::default();
     for plan in &plans {
-        layout::emit(b, &plan.layout, attendance, &mut old, &mut copies);
+        layout::emit(b, &plan.layout, convergence, &mut old, &mut copies);
     }
     b.settle();
     b.body.edit_values(|_, inst| inst.replace_args(|id| copies.get(&id.into()).copied()));
@@ -95,7 +101,7 @@ fn cut_entries(b: &mut Builder, cfg: &Cfg, zone: &Zone) -> Vec<Cut> {
     zone.iter().filter_map(entry_of).collect()
 }
 
-impl Plan {
+impl ZonePlan {
     fn new(b: &mut Builder, sites: &Sites, zone: &Zone, entries: Vec<Cut>) -> Self {
         let mut segments = Segments::new(&b.body, sites, zone);
         let may_block = segments.may_block(b, &b.body, sites, zone);
@@ -132,7 +138,7 @@ impl Plan {
         let part_of = |&index: &usize| {
             let segment = &segments.list[index];
             let stop_of = |&block: &BlockId| Stop::new(&b.body, sites, block, heights.of_site(block));
-            Part {
+            RowPart {
                 units: Vec::new(),
                 stops: segment.sites.iter().map(stop_of).collect(),
                 has_exits: !segment.exits.is_empty(),
@@ -140,7 +146,7 @@ impl Plan {
         };
         let parts = order.iter().map(part_of).collect();
         let blocks = order.iter().map(|&index| std::mem::take(&mut blocks[index])).collect();
-        let layout = Layout { entries, parts, loop_start, may_block, exits, ending, targets, crossed };
+        let layout = RowLayout { entries, parts, loop_start, may_block, exits, ending, targets, crossed };
         layout.parts.iter().flat_map(|part| &part.stops).for_each(|stop| stop.leave_result_in_landing(b));
         Self { blocks, layout }
     }
@@ -151,7 +157,7 @@ impl Plan {
             // With several entries, the whole row may be passed again while a value from the first pass is in use.
             let is_repeated = layout.loop_start.is_some_and(|start| start <= index) || layout.entries.len() > 1;
             part.units = units::divide(b, cfg, blocks, if is_repeated { lasting } else { unrepaired });
-            part.units.extend(part.stops.iter().map(|stop| Unit::Flat(stop.block)));
+            part.units.extend(part.stops.iter().map(|stop| RowUnit::Flat(stop.block)));
         }
     }
 }

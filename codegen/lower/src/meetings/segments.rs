@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
 use super::forms::is_same_form;
-use super::sites::{Site, Sites, Wait};
+use super::sites::{MeetingSite, Sites, Wait};
 use super::units::is_never_reached;
 
 #[derive(Default)]
@@ -118,7 +118,7 @@ impl Segments {
         let cycles = Cycles::among(body, zone);
         let repeated = entity_set(cycles.iter().flatten().flat_map(|&block| &body.blocks[block].insts).copied());
         self.list.iter().any(|segment| {
-            let station: Vec<Site> = segment.sites.iter().filter_map(|&block| sites.at[block]).collect();
+            let station: Vec<MeetingSite> = segment.sites.iter().filter_map(|&block| sites.at[block]).collect();
             !is_left_at_once(module, body, &station, &repeated)
         })
     }
@@ -126,7 +126,7 @@ impl Segments {
 
 /// Whether everyone's party is complete as soon as all who have not ended are at one of these sites. `repeated` has the
 /// instructions that are in a loop of the zone.
-fn is_left_at_once(module: &Module, body: &Body, station: &[Site], repeated: &EntitySet<InstId>) -> bool {
+fn is_left_at_once(module: &Module, body: &Body, station: &[MeetingSite], repeated: &EntitySet<InstId>) -> bool {
     let Some((first, others)) = station.split_first() else { return true };
     let is_one_form = || others.iter().all(|other| is_same_form(module, body, &body[first.inst], &body[other.inst]));
     // Each lane then has one mask throughout, such as that of its tile.

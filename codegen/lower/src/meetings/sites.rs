@@ -23,7 +23,7 @@ pub enum Wait {
 
 /// A block that holds a meeting and a jump, and nothing else. The block that it jumps to has no other predecessor.
 #[derive(Clone, Copy)]
-pub struct Site {
+pub struct MeetingSite {
     pub inst: InstId,
     pub wait: Wait,
     /// Whether it only marks the end of a round of a loop.
@@ -31,7 +31,7 @@ pub struct Site {
 }
 
 pub struct Sites {
-    pub at: SecondaryMap<BlockId, Option<Site>>,
+    pub at: SecondaryMap<BlockId, Option<MeetingSite>>,
     /// The blocks that no invocation passes while another waits at a site: the return, and the outer level's meetings.
     pub boundaries: EntitySet<BlockId>,
 }
@@ -55,7 +55,7 @@ impl Sites {
             };
             match (level, wait == Wait::For(Party::Workgroup)) {
                 (Level::Outer, true) | (Level::Inner, false) => {
-                    sites.at[block] = Some(Site { inst: id, wait, ends_round: false })
+                    sites.at[block] = Some(MeetingSite { inst: id, wait, ends_round: false })
                 }
                 (Level::Inner, true) => _ = sites.boundaries.insert(block),
                 (Level::Outer, false) => {}
@@ -64,7 +64,7 @@ impl Sites {
         Ok(sites)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (BlockId, Site)> {
+    pub fn iter(&self) -> impl Iterator<Item = (BlockId, MeetingSite)> {
         self.at.iter().filter_map(|(block, site)| Some((block, (*site)?)))
     }
 

@@ -3,9 +3,10 @@
 //! A *flat* unit is a block with a few harmless instructions. Every invocation runs it, and its branch becomes
 //! predicates. A *guarded* unit is any other code, which keeps its control flow and is skipped unless its predicate holds.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_ir::edit::edges::{Cut, cut};
+use spv_infer_ir::edit::ssa::{defining_blocks, for_each_use};
 use spv_infer_ir::*;
 
 /// A flat block costs this many instructions at most, for the invocations that would not have run it.
@@ -13,7 +14,7 @@ const MOST_SPECULATED: usize = 8;
 /// How far a use may be from its definition, in blocks, and still be seen to be in the same round.
 const NEARBY: usize = 8;
 
-pub enum Unit {
+pub enum RowUnit {
     Flat(BlockId),
     /// The other ends of its cuts are flat.
     Guarded {
@@ -36,20 +37,16 @@ fn is_harmless(b: &Builder, inst: &Inst) -> bool {
 /// The values that may be used in a later round than the one that computes them. Invocations may wait for a round at the
 /// start of each of the `pauses`.
 pub fn lasting_values(body: &Body, cfg: &Cfg, pauses: &EntitySet<BlockId>) -> EntitySet<InstId> {
-    let mut defined_in = SecondaryMap::<InstId, Option<BlockId>>::new();
-    body.placed_code().for_each(|(block, id)| defined_in[id] = Some(block));
+    let defined_in = defining_blocks(body);
     let only_predecessor = |&block: &BlockId| match cfg.predecessors[block][..] {
         [only] if !pauses.contains(block) => Some(only),
         _ => None,
     };
     let mut found = EntitySet::new();
-    for (own_block, user) in body.placed_code() {
-        for (position, arg) in body[user].args.iter().enumerate() {
-            let block = if let Op::Phi(sources) = &body[user].op { sources[position] } else { own_block };
-            let mut way_back = std::iter::successors(Some(block), only_predecessor).take(NEARBY);
-            found.extend(arg.as_inst().filter(|&id| way_back.all(|block| Some(block) != defined_in[id])));
-        }
-    }
+    for_each_use(body, |value, used| {
+        let mut way_back = std::iter::successors(Some(used.block), only_predecessor).take(NEARBY);
+        found.extend(way_back.all(|block| defined_in[value] != block.into()).then_some(value));
+    });
     found
 }
 
@@ -89,7 +86,7 @@ pub fn hoist(
 }
 
 /// `blocks` are those of one segment without its sites. The units are in an order in which every edge between them leads forward.
-pub fn divide(b: &mut Builder, cfg: &Cfg, blocks: &[BlockId], lasting: &EntitySet<InstId>) -> Vec<Unit> {
+pub fn divide(b: &mut Builder, cfg: &Cfg, blocks: &[BlockId], lasting: &EntitySet<InstId>) -> Vec<RowUnit> {
     let mut components = strong_components(&b.body, blocks);
     let mut is_light = FxHashSet::default();
     // Those that are not light, or lead to one that is not.
@@ -131,7 +128,7 @@ pub fn divide(b: &mut Builder, cfg: &Cfg, blocks: &[BlockId], lasting: &EntitySe
     let mut moved = FxHashMap::<(BlockId, BlockId), BlockId>::default();
     for (index, group) in groups.iter().enumerate() {
         if !guard_of.contains_key(&group[0]) {
-            units.push(Unit::Flat(group[0]));
+            units.push(RowUnit::Flat(group[0]));
             continue;
         }
         let is_outside = |block: &BlockId| guard_of.get(block) != Some(&index);
@@ -155,9 +152,9 @@ pub fn divide(b: &mut Builder, cfg: &Cfg, blocks: &[BlockId], lasting: &EntitySe
             moved.extend(edges.iter().map(|&(_, source)| ((source, target), exit.to)));
             exits.push(exit);
         }
-        units.extend(entries.iter().map(|entry| Unit::Flat(entry.from)));
-        let landings: Vec<Unit> = exits.iter().map(|exit| Unit::Flat(exit.to)).collect();
-        units.push(Unit::Guarded { entries, exits });
+        units.extend(entries.iter().map(|entry| RowUnit::Flat(entry.from)));
+        let landings: Vec<RowUnit> = exits.iter().map(|exit| RowUnit::Flat(exit.to)).collect();
+        units.push(RowUnit::Guarded { entries, exits });
         units.extend(landings);
     }
     units

@@ -22,7 +22,7 @@ use super::sites::{Sites, Wait};
 /// The blocks of a zone, in reverse postorder.
 pub type Zone = Vec<BlockId>;
 
-struct Finder<'a> {
+struct ZoneFinder<'a> {
     module: &'a Module,
     body: &'a Body,
     cfg: &'a Cfg,
@@ -41,7 +41,7 @@ struct Finder<'a> {
 }
 
 /// What a divergent branch calls for.
-enum Need {
+enum ZoneNeed {
     Nothing,
     Closed(Zone),
     Open,
@@ -62,7 +62,7 @@ pub fn find(
     let divergence = Divergence::new(body, &joins, meeting_joins, variance);
     let cycles = Cycles::among(body, &body.order);
     let loops = cycles.iter().filter(|cycle| cycle.iter().any(|&block| sites.at[block].is_some()));
-    let finder = Finder {
+    let finder = ZoneFinder {
         module,
         body,
         cfg: &cfg,
@@ -90,7 +90,7 @@ fn joins(body: &Body, cfg: &Cfg, sites: &Sites) -> PostDominators {
     plain
 }
 
-impl Finder<'_> {
+impl ZoneFinder<'_> {
     fn zones(&self, divergence: &Divergence) -> Vec<Zone> {
         let mut open = EntitySet::new();
         let mut closed = Vec::<Zone>::new();
@@ -100,8 +100,8 @@ impl Finder<'_> {
                 continue;
             }
             match self.need(block) {
-                Need::Nothing => {}
-                Need::Closed(zone) => {
+                ZoneNeed::Nothing => {}
+                ZoneNeed::Closed(zone) => {
                     // A branch at the end of a loop comes after the zones inside that loop.
                     let members: FxHashSet<BlockId> = zone.iter().copied().collect();
                     if zone.iter().any(|&member| in_closed.contains(member)) {
@@ -110,7 +110,7 @@ impl Finder<'_> {
                     in_closed.extend(members);
                     closed.push(zone);
                 }
-                Need::Open => self.open_from(block, &mut open),
+                ZoneNeed::Open => self.open_from(block, &mut open),
             }
         }
         for (block, site) in self.sites.iter() {
@@ -131,9 +131,9 @@ impl Finder<'_> {
         closed
     }
 
-    fn need(&self, branch: BlockId) -> Need {
+    fn need(&self, branch: BlockId) -> ZoneNeed {
         let joins = match self.meeting_joins {
-            Some(joins) if !joins.reaches_sink(branch) => return Need::Nothing,
+            Some(joins) if !joins.reaches_sink(branch) => return ZoneNeed::Nothing,
             Some(joins) if joins.parent(branch).is_some() => joins,
             _ => self.joins,
         };
@@ -143,17 +143,19 @@ impl Finder<'_> {
         }
         zone.sort_unstable_by_key(|&block| self.positions[block]);
         let has_sites = zone.iter().any(|&block| self.sites.at[block].is_some());
-        let Some(join) = joins.parent(branch) else { return if has_sites { Need::Open } else { Need::Nothing } };
+        let Some(join) = joins.parent(branch) else {
+            return if has_sites { ZoneNeed::Open } else { ZoneNeed::Nothing };
+        };
         let has_counted = zone.iter().any(|&block| self.sites.is_counted(block));
         let is_native = self.meeting_joins.is_some() && !has_counted;
         if (!has_sites || is_native) && !self.passes_a_site_by(&zone, join) {
-            Need::Nothing
+            ZoneNeed::Nothing
         } else if zone.iter().any(|&block| self.sites.boundaries.contains(block)) {
-            Need::Open
+            ZoneNeed::Open
         } else if !has_counted || !self.before_counted.contains(join) || self.is_balanced(&zone) {
-            Need::Closed(zone)
+            ZoneNeed::Closed(zone)
         } else {
-            Need::Open
+            ZoneNeed::Open
         }
     }
 

@@ -9,7 +9,7 @@ use spv_infer_targets::{Context, Typed};
 
 /// What an access chain starts from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Source {
+enum ChainRoot {
     Global(Value),
     Local(FuncId, Value),
 }
@@ -17,25 +17,27 @@ enum Source {
 struct Store {
     function: FuncId,
     id: InstId,
-    destination: Source,
+    destination: ChainRoot,
 }
 
 pub fn remove_unread_variables(module: &mut Typed, _: &mut Context) -> Result<()> {
     module.remove_dead_code();
-    let mut read = FxHashSet::<Source>::default();
+    let mut read = FxHashSet::<ChainRoot>::default();
     let mut stores = Vec::new();
     for (function, body) in module.bodies() {
-        let mut chains = FxHashMap::<Value, Source>::default();
+        let mut chains = FxHashMap::<Value, ChainRoot>::default();
         for (id, inst) in body.code() {
             for (position, &arg) in inst.args.iter().enumerate() {
                 let Type::TypedPtr(Space::FUNCTION | Space::PRIVATE, _) = module.types[module.type_of(body, arg)]
                 else {
                     continue;
                 };
-                let itself = if arg.as_inst().is_some() { Source::Local(function, arg) } else { Source::Global(arg) };
+                let itself =
+                    if arg.as_inst().is_some() { ChainRoot::Local(function, arg) } else { ChainRoot::Global(arg) };
                 let source = chains.get(&arg).copied().unwrap_or(itself);
                 // A caller may read what is stored through a parameter.
-                let is_param = matches!(source, Source::Local(_, start) if body.definition(start).is_some_and(|it| it.op == Op::Param));
+                let is_parameter = |start| body.definition(start).is_some_and(|it| it.op == Op::Param);
+                let is_param = matches!(source, ChainRoot::Local(_, start) if is_parameter(start));
                 let is_volatile = inst.flags.has(Flags::VOLATILE);
                 match inst.op {
                     Op::Chain { .. } => _ = chains.insert(id.into(), source),

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
 /// What a load or a store has to do with the others.
-pub enum Role<B> {
+pub enum AccessRole<B> {
     /// It may be joined with those of the same base, which all have one size. It is at this offset from that base.
     Member(B, i64),
     /// It may overlap any other.
@@ -43,7 +43,7 @@ pub struct Joined {
     pub flags: Flags,
 }
 
-pub fn find<B: Eq + Hash>(module: &Module, body: &Body, role: impl Fn(&Inst) -> Role<B>) -> Vec<Neighbours> {
+pub fn find<B: Eq + Hash>(module: &Module, body: &Body, role: impl Fn(&Inst) -> AccessRole<B>) -> Vec<Neighbours> {
     let mut loads = FxHashMap::<B, Neighbours>::default();
     let mut stores = FxHashMap::<B, Neighbours>::default();
     let mut found = Vec::new();
@@ -60,9 +60,9 @@ pub fn find<B: Eq + Hash>(module: &Module, body: &Body, role: impl Fn(&Inst) -> 
             continue;
         }
         let member = match role(inst) {
-            Role::Member(base, offset) => Some((base, offset)),
-            Role::Barrier => None,
-            Role::Apart => continue,
+            AccessRole::Member(base, offset) => Some((base, offset)),
+            AccessRole::Barrier => None,
+            AccessRole::Apart => continue,
         };
         let is_store = inst.stored_value().is_some();
         let size = module.types.size(accessed_type(module, body, inst)) as i64;

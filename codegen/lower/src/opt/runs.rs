@@ -9,7 +9,7 @@ use spv_infer_core::{Stored, gcd};
 use spv_infer_ir::*;
 use spv_infer_targets::Context;
 
-use super::neighbours::{self, Joined, Neighbour, Neighbours, Role};
+use super::neighbours::{self, AccessRole, Joined, Neighbour, Neighbours};
 
 /// A run's members are all held in registers at once.
 const MOST_MEMBERS: usize = 32;
@@ -37,10 +37,10 @@ fn role(
     solution: &Solution,
     function: FuncId,
     inst: &Inst,
-) -> Role<impl Eq + std::hash::Hash + use<>> {
+) -> AccessRole<impl Eq + std::hash::Hash + use<>> {
     let types = &module.types;
     let element = accessed_type(module, module.body(function), inst);
-    let Some(form) = solution.regions.of_value(module, function, inst.pointer()) else { return Role::Barrier };
+    let Some(form) = solution.regions.of_value(module, function, inst.pointer()) else { return AccessRole::Barrier };
     let gains = match solution.regions.region(&form).targets[..] {
         [] => false,
         [(object, _)] => {
@@ -51,10 +51,10 @@ fn role(
     };
     let is_typed = matches!(solution.encoding(form.root), Encoding::Typed { space, .. } if space != Space::FUNCTION);
     if !gains || is_typed || !matches!(types[element], Type::Int(_) | Type::Float(_)) {
-        return Role::Barrier;
+        return AccessRole::Barrier;
     }
     let terms: Vec<_> = form.terms.iter().map(|term| (term.index, term.stride)).collect();
-    Role::Member((element, form.base, terms), form.constant)
+    AccessRole::Member((element, form.base, terms), form.constant)
 }
 
 /// Each run's first member is also its earliest, since no pointer may be added now.

@@ -10,7 +10,7 @@ use spv_infer_ir::edit::addresses::base_and_offset;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Profile};
 
-use super::neighbours::{self, Joined, Neighbour, Neighbours, Role};
+use super::neighbours::{self, AccessRole, Joined, Neighbour, Neighbours};
 
 const LANE_BYTES: i64 = 4;
 /// How many GEPs deep an address is followed.
@@ -18,7 +18,7 @@ const DEPTH: usize = 8;
 
 /// An address less its constant offset.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Base {
+struct AddressBase {
     root: Value,
     terms: SmallVec<[(Value, i64); 2]>,
 }
@@ -61,7 +61,7 @@ fn may_have_aliases(module: &Module, body: &Body, root: Value, profile: &Profile
     !is_private && body.definition(root).is_some_and(|inst| matches!(inst.op, Op::Phi(_) | Op::Param | Op::Select))
 }
 
-fn address(module: &Module, body: &Body, pointer: Value) -> (Base, i64) {
+fn address(module: &Module, body: &Body, pointer: Value) -> (AddressBase, i64) {
     let (mut root, mut constant) = base_and_offset(module, body, pointer);
     let mut terms = SmallVec::new();
     for _ in 0..DEPTH {
@@ -71,7 +71,7 @@ fn address(module: &Module, body: &Body, pointer: Value) -> (Base, i64) {
         root = inner;
         constant = constant.wrapping_add(offset.constant).wrapping_add(more);
     }
-    (Base { root, terms }, constant)
+    (AddressBase { root, terms }, constant)
 }
 
 /// The allocas that are only loaded and stored, at constant offsets.
@@ -118,15 +118,15 @@ fn forward_stores(b: &mut Builder, temporaries: &FxHashSet<Value>) -> Result<()>
     })
 }
 
-fn role(b: &Builder, inst: &Inst, temporaries: &FxHashSet<Value>, profile: &Profile) -> Role<Base> {
+fn role(b: &Builder, inst: &Inst, temporaries: &FxHashSet<Value>, profile: &Profile) -> AccessRole<AddressBase> {
     let (base, offset) = address(b, &b.body, inst.pointer());
     if temporaries.contains(&base.root) {
-        Role::Apart
+        AccessRole::Apart
     } else if is_lane(b, &b.body, inst) && offset % LANE_BYTES == 0 && may_have_aliases(b, &b.body, base.root, profile)
     {
-        Role::Member(base, offset)
+        AccessRole::Member(base, offset)
     } else {
-        Role::Barrier
+        AccessRole::Barrier
     }
 }
 

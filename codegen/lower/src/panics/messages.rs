@@ -32,14 +32,14 @@ pub const UNWINDING: [&str; 7] = [
 
 /// What a call may do that could be seen after a panic.
 #[derive(Clone, Default)]
-enum Effects {
+enum CallEffects {
     #[default]
     Unknown,
     /// It only writes through the arguments at these positions.
     Writes(Vec<usize>),
 }
 
-type Summaries = SecondaryMap<FuncId, Effects>;
+type Summaries = SecondaryMap<FuncId, CallEffects>;
 
 fn is_trap(function: &Function) -> bool {
     let is_target_specific = function.name.starts_with("llvm.spv.") || function.name.contains("__spirv_");
@@ -58,13 +58,13 @@ fn is_panic_report(function: &Function) -> bool {
     function.no_return && parts.iter().any(|part| function.name.contains(part))
 }
 
-fn effects_of_declaration(module: &Module, function: &Function) -> Effects {
+fn effects_of_declaration(module: &Module, function: &Function) -> CallEffects {
     let name = &*function.name;
     let only_computes = name.starts_with("llvm.")
         && !name.contains("atomic")
         && function.result != TypeId::VOID
         && !function.params.iter().any(|param| module.types.has_pointers(param.ty));
-    if is_trap(function) || only_computes { Effects::Writes(Vec::new()) } else { Effects::Unknown }
+    if is_trap(function) || only_computes { CallEffects::Writes(Vec::new()) } else { CallEffects::Unknown }
 }
 
 /// If the host will be told of panics, `keeps_sites` keeps each apart from the others, with what it says of itself.
@@ -118,7 +118,7 @@ pub fn drop_panic_messages(module: &mut Imported, Context { config, .. }: &mut C
             rust_locations::note_own(module, id);
         }
         hoist_panics(module, id, shared_trap, &mut summaries);
-        summaries[id] = written_params(module.body(id), &summaries).map_or(Effects::Unknown, Effects::Writes);
+        summaries[id] = written_params(module.body(id), &summaries).map_or(CallEffects::Unknown, CallEffects::Writes);
     }
     module.remove_unreachable();
     Ok(())
@@ -143,8 +143,10 @@ fn writes(inst: &Inst, summaries: &Summaries) -> Option<Args> {
         _ if inst.flags.has(Flags::VOLATILE) => None,
         Op::Store { .. } | Op::MemCopy { .. } | Op::MemSet { .. } => Some(Args::from_slice(&inst.args[..1])),
         Op::Call(callee) => match &summaries[callee] {
-            Effects::Writes(positions) => positions.iter().map(|&position| inst.args.get(position).copied()).collect(),
-            Effects::Unknown => None,
+            CallEffects::Writes(positions) => {
+                positions.iter().map(|&position| inst.args.get(position).copied()).collect()
+            }
+            CallEffects::Unknown => None,
         },
         _ => (!inst.has_effect() || inst.op.is_terminator()).then(Args::new),
     }
@@ -162,7 +164,7 @@ fn written_params(body: &Body, summaries: &Summaries) -> Option<Vec<usize>> {
 
 /// A block that is sure to panic.
 #[derive(Clone, Copy)]
-struct Cut {
+struct PanicPoint {
     /// How many of its instructions stay.
     kept: usize,
     /// The call that it leads to, whose source line the trap takes.
@@ -181,7 +183,7 @@ fn hoist_panics(module: &mut Module, function: FuncId, shared_trap: Option<FuncI
     if body.order.iter().all(|&block| panic_in(block).is_none()) {
         return;
     }
-    let mut cuts = SecondaryMap::<BlockId, Option<Cut>>::new();
+    let mut cuts = SecondaryMap::<BlockId, Option<PanicPoint>>::new();
     for &block in body.order.iter().rev() {
         let insts = &body.blocks[block].insts;
         let successors = body.successors(block);
@@ -197,13 +199,13 @@ fn hoist_panics(module: &mut Module, function: FuncId, shared_trap: Option<FuncI
             continue;
         };
         let kept = insts[..end].iter().rposition(|id| !is_silent(id)).map_or(0, |last_seen| last_seen + 1);
-        cuts[block] = Some(Cut { kept, panic });
+        cuts[block] = Some(PanicPoint { kept, panic });
     }
     let mut b = Builder::new(module, function);
     for (block, &cut) in cuts.iter() {
-        if let Some(Cut { kept, panic }) = cut {
+        if let Some(PanicPoint { kept, panic }) = cut {
             let trap = shared_trap.unwrap_or_else(|| sites::describe(&mut b, panic));
-            summaries[trap] = Effects::Writes(Vec::new());
+            summaries[trap] = CallEffects::Writes(Vec::new());
             b.body.blocks[block].insts.truncate(kept);
             b.block = block;
             b.origin = b.body[panic].origin;

@@ -10,7 +10,7 @@ use spv_infer_ir::evaluate::{bytes_of, string_at};
 use spv_infer_ir::*;
 
 /// A file and a line.
-type Position = (String, u64);
+type SourceLine = (String, u64);
 
 /// The metadata of a function that never returns, and whose panics all have this position.
 const OWN: &str = "location.own";
@@ -21,7 +21,7 @@ const PASSED: &str = "location.passed";
 const MOST_COPIED_INSTRUCTIONS: usize = 64;
 
 /// The position of a `call` in `body`, which is that of `caller`.
-pub fn of_call(module: &Module, caller: FuncId, body: &Body, call: &Inst) -> Option<Position> {
+pub fn of_call(module: &Module, caller: FuncId, body: &Body, call: &Inst) -> Option<SourceLine> {
     let Op::Call(callee) = call.op else { return None };
     let passed = if passes_on(body, call) {
         noted(&module.functions[caller], PASSED)
@@ -87,17 +87,17 @@ fn passes_on(body: &Body, call: &Inst) -> bool {
     body.params.last().is_some_and(|&param| call.args.last() == Some(&param.into()))
 }
 
-fn note(function: &mut Function, kind: &'static str, (file, line): Position) {
+fn note(function: &mut Function, kind: &'static str, (file, line): SourceLine) {
     function.metadata.push((kind, Metadata::Node(vec![Metadata::Text(file.into()), Metadata::Int(line)])));
 }
 
-fn noted(function: &Function, kind: &str) -> Option<Position> {
+fn noted(function: &Function, kind: &str) -> Option<SourceLine> {
     let [file, line] = function.metadata(kind)?.items() else { return None };
     Some((file.as_text()?.into(), line.as_int()?))
 }
 
 /// Rust's `Location` is a constant that holds a file name's address and length, a line and a column.
-fn read(module: &Module, body: &Body, pointer: Value) -> Option<Position> {
+fn read(module: &Module, body: &Body, pointer: Value) -> Option<SourceLine> {
     let location = &module.globals[module.as_global(base_and_offset(module, body, pointer).0)?];
     let Const::Composite(parts) = module.as_const(location.initializer?)? else { return None };
     let &[name, numbers] = &parts[..] else { return None };

@@ -16,8 +16,7 @@ use spv_infer_targets::panic_sites::{own_site, readable, site_at};
 use spv_infer_targets::{Context, Imported, Requests};
 
 use super::rust_locations;
-use super::traps::{CAUSE, declare_trap};
-use crate::panics::traps::{HEAP_IS_FULL, TRAP};
+use super::traps::{CAUSE, HEAP_IS_FULL, TRAP, declare_trap};
 
 const FUNCTION: &str = "panic.function";
 const FILE: &str = "panic.file";
@@ -64,7 +63,7 @@ pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
 
 /// How a site makes itself known.
 #[derive(Clone, Copy)]
-enum Channel {
+enum Reporting {
     /// It notes its number in the invocation's own variable, which `vulkan/panics.rs` passes on.
     Private,
     /// The first to be reached leaves its number in this program-scope variable.
@@ -76,11 +75,11 @@ enum Channel {
 pub fn record(module: &mut Imported, Context { config, requests }: &mut Context) -> Result<()> {
     let profile = &config.profile;
     let mut channel = if profile.memory.has_private_globals {
-        Channel::Private
+        Reporting::Private
     } else if profile.memory.has_program_variables && !module.kernels().is_empty() {
-        Channel::Shared(None)
+        Reporting::Shared(None)
     } else {
-        Channel::Printed
+        Reporting::Printed
     };
     module.rewrite_where(
         |module, inst| matches!(inst.op, Op::Call(callee) if &*module.functions[callee].name == TRAP),
@@ -94,7 +93,7 @@ pub fn record(module: &mut Imported, Context { config, requests }: &mut Context)
     )
 }
 
-impl Channel {
+impl Reporting {
     fn report(&mut self, b: &mut Builder, site: PanicSite, requests: &mut Requests) {
         match self {
             Self::Private => {

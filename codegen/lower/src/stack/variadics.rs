@@ -8,10 +8,11 @@
 //! A front end has usually expanded `va_arg` already, into code that follows its target's ABI. So the struct is laid
 //! out as that ABI lays out arguments on the stack, and `va_start` says that no argument is left in a register.
 
-use crate::structs::lay_out;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Imported};
+
+use crate::structs::lay_out;
 
 /// What a target's ABI says of variadic arguments.
 struct Convention {

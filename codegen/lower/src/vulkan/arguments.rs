@@ -13,7 +13,7 @@ use spv_infer_targets::native::{binding, core_opcode};
 use spv_infer_targets::requests::{BoundKernel, Channel, is_program_variable};
 use spv_infer_targets::{Profile, Requests, native};
 
-use super::kernel::{Kernel, Needs, Parameter, Plain, Role};
+use super::kernel::{ArgumentNeeds, KernelBinder, KernelParam, Plain, PlainRole};
 use super::{clvk, device_addresses, samplers, views, work_items};
 
 pub(super) fn lower(
@@ -54,7 +54,7 @@ pub(super) fn lower(
         let reaches =
             |any: &FxHashSet<FuncId>| !any.is_empty() && graph.reached_from(&[id]).iter().any(|f| any.contains(f));
         let prints = reaches(&printers) || host.is_clvk && printf_buffer.is_some();
-        let needs = Needs {
+        let needs = ArgumentNeeds {
             channels: reaches(&askers),
             coherence: reaches(&orderers),
             sampler_flags: reaches(&normalisers),
@@ -64,7 +64,7 @@ pub(super) fn lower(
         let id = if called.contains(id) { module.wrap(id) } else { id };
         keep_modes_of_vulkan(&mut module.functions[id]);
         requests.kernels.push(BoundKernel { function: id, arguments: Vec::new(), may_print: prints });
-        let mut kernel = Kernel { id, requests, profile, needs, set, next_binding: 0, plain: Vec::new() };
+        let mut kernel = KernelBinder { id, requests, profile, needs, set, next_binding: 0, plain: Vec::new() };
         kernel.lower(module, id).map_err(|error| error.in_function(module, id))?;
     }
     Ok(())
@@ -79,7 +79,7 @@ fn keep_modes_of_vulkan(function: &mut Function) {
     }
 }
 
-impl Kernel<'_> {
+impl KernelBinder<'_> {
     fn lower(&mut self, module: &mut Module, id: FuncId) -> Result<()> {
         let mut b = Builder::new(module, id);
         let first_new = b.body.insts.next_key();
@@ -88,7 +88,7 @@ impl Kernel<'_> {
         let may_alias = params.iter().filter(|(_, param)| is_buffer(param) && !param.no_alias).count() > 1;
         let triple = b.types.array(TypeId::I32, 3);
         for &(_, variable) in &self.requests.launch_values {
-            self.plain.push(Plain { ty: triple, role: Role::Launch(variable) });
+            self.plain.push(Plain { ty: triple, role: PlainRole::Launch(variable) });
         }
         let mut resources = Vec::new();
         for (ordinal, (value, param)) in (0..).zip(&params) {
@@ -111,12 +111,12 @@ impl Kernel<'_> {
     fn declare(
         &mut self,
         module: &mut Module,
-        parameter: Parameter,
+        parameter: KernelParam,
         param: &Param,
         may_alias: bool,
     ) -> Result<Option<GlobalId>> {
         let plain = match (module.types[param.ty].clone(), Image::of(&module.types, param.ty)) {
-            (Type::Ptr(_), _) if let Some(ty) = param.by_value => Plain { ty, role: Role::Copied(parameter) },
+            (Type::Ptr(_), _) if let Some(ty) = param.by_value => Plain { ty, role: PlainRole::Copied(parameter) },
             (Type::Ptr(Space::WORKGROUP), _) if self.profile.environment.keeps_to_wgsl => {
                 return self.fixed_local_array(module, parameter).map(Some);
             }
@@ -127,7 +127,7 @@ impl Kernel<'_> {
             }
             (Type::Ptr(Space::WORKGROUP), _) => return Ok(Some(self.local_array(module, parameter))),
             (Type::Ptr(_), _) if self.needs.device_addresses => {
-                Plain { ty: param.ty, role: Role::DeviceAddress(parameter) }
+                Plain { ty: param.ty, role: PlainRole::DeviceAddress(parameter) }
             }
             (Type::Ptr(_), _) => return Ok(Some(self.buffer(module, parameter, param, may_alias))),
             (_, Some(image)) => return Ok(Some(self.image(module, parameter, param.ty, image))),
@@ -138,22 +138,23 @@ impl Kernel<'_> {
                 let message = format!("a kernel on Vulkan cannot take a `{}`, as `{}` is", opaque.name, parameter.name);
                 return Err(Diagnostic::new(message));
             }
-            _ => {
-                Plain { ty: if param.ty == TypeId::BOOL { TypeId::I8 } else { param.ty }, role: Role::Value(parameter) }
-            }
+            _ => Plain {
+                ty: if param.ty == TypeId::BOOL { TypeId::I8 } else { param.ty },
+                role: PlainRole::Value(parameter),
+            },
         };
         self.plain.push(plain);
         Ok(None)
     }
 
-    fn local_array(&mut self, module: &mut Module, parameter: Parameter) -> GlobalId {
+    fn local_array(&mut self, module: &mut Module, parameter: KernelParam) -> GlobalId {
         let (length, spec_id) = self.requests.new_constant(module, 1);
         let ty = module.types.intern(Type::SpecArray(TypeId::VOID, length.as_const().expect("it is a constant")));
         let array = Global::new(&parameter.name, Space::WORKGROUP, ty);
         self.add_resource(module, &parameter, array, ArgumentKind::local(spec_id, 1))
     }
 
-    fn fixed_local_array(&mut self, module: &mut Module, parameter: Parameter) -> Result<GlobalId> {
+    fn fixed_local_array(&mut self, module: &mut Module, parameter: KernelParam) -> Result<GlobalId> {
         let name = &parameter.name;
         let Some(size) = self.profile.host.local_bytes else {
             let message = format!("WebGPU cannot set the size of `{name}`, which is workgroup memory, at the launch");
@@ -164,7 +165,7 @@ impl Kernel<'_> {
         Ok(self.add_resource(module, &parameter, array, ArgumentKind::fixed_local(size)))
     }
 
-    fn buffer(&mut self, module: &mut Module, parameter: Parameter, param: &Param, may_alias: bool) -> GlobalId {
+    fn buffer(&mut self, module: &mut Module, parameter: KernelParam, param: &Param, may_alias: bool) -> GlobalId {
         let ty = module.types.array(TypeId::VOID, 0);
         let (mut buffer, [set, binding]) = self.bind(&parameter, Space::STORAGE, ty);
         buffer.kernel = Some(self.id);
@@ -181,7 +182,7 @@ impl Kernel<'_> {
         }
         if self.requests.host.has(BufferViews) {
             let view = views::declare(module, &parameter.name);
-            self.plain.push(Plain { ty: module.globals[view].ty, role: Role::View(parameter.ordinal, view) });
+            self.plain.push(Plain { ty: module.globals[view].ty, role: PlainRole::View(parameter.ordinal, view) });
             buffer.view = Some(view);
         }
         let may_be_null = buffer.view.is_some() || self.requests.host.answers_requests;
@@ -189,7 +190,7 @@ impl Kernel<'_> {
         self.add_resource(module, &parameter, buffer, kind)
     }
 
-    fn image(&mut self, module: &mut Module, parameter: Parameter, ty: TypeId, image: Image) -> GlobalId {
+    fn image(&mut self, module: &mut Module, parameter: KernelParam, ty: TypeId, image: Image) -> GlobalId {
         let (mut variable, [set, binding]) = self.bind(&parameter, Space::CONSTANT, ty);
         let kind = match (image.dim == spirv::Dim::DimBuffer, image.storage) {
             (false, false) => ArgumentKind::sampled_image(set, binding),
@@ -204,7 +205,7 @@ impl Kernel<'_> {
         if self.needs.channels {
             let numbers = ["order", "type"].map(|word| private_word(module, &parameter, word));
             for which in [Channel::Order, Channel::DataType] {
-                let role = Role::Channel(parameter.ordinal, which, numbers[which as usize]);
+                let role = PlainRole::Channel(parameter.ordinal, which, numbers[which as usize]);
                 self.plain.push(Plain { ty: TypeId::I32, role });
             }
             self.requests.channels.insert(variable, numbers);
@@ -212,20 +213,20 @@ impl Kernel<'_> {
         variable
     }
 
-    fn sampler(&mut self, module: &mut Module, parameter: Parameter, ty: TypeId) -> GlobalId {
+    fn sampler(&mut self, module: &mut Module, parameter: KernelParam, ty: TypeId) -> GlobalId {
         let (sampler, [set, binding]) = self.bind(&parameter, Space::CONSTANT, ty);
         let kind = ArgumentKind::sampler(set, binding);
         let sampler = self.add_resource(module, &parameter, sampler, kind);
         if self.needs.sampler_flags {
             let flags = private_word(module, &parameter, "flags");
-            self.plain.push(Plain { ty: TypeId::I32, role: Role::SamplerFlags(parameter.ordinal, flags) });
+            self.plain.push(Plain { ty: TypeId::I32, role: PlainRole::SamplerFlags(parameter.ordinal, flags) });
             self.requests.passed_flags.insert(sampler, flags);
         }
         sampler
     }
 
     /// A variable on the next binding, with that set and binding.
-    fn bind(&mut self, parameter: &Parameter, space: Space, ty: TypeId) -> (Global, [u32; 2]) {
+    fn bind(&mut self, parameter: &KernelParam, space: Space, ty: TypeId) -> (Global, [u32; 2]) {
         let slot = self.new_binding();
         (Global { decorations: binding(slot[0], slot[1]), ..Global::new(&parameter.name, space, ty) }, slot)
     }
@@ -233,7 +234,7 @@ impl Kernel<'_> {
     fn add_resource(
         &mut self,
         module: &mut Module,
-        parameter: &Parameter,
+        parameter: &KernelParam,
         variable: Global,
         kind: ArgumentKind,
     ) -> GlobalId {
@@ -258,13 +259,13 @@ impl Kernel<'_> {
     }
 }
 
-fn name_parameter(b: &Builder, ordinal: u32, value: InstId) -> Parameter {
+fn name_parameter(b: &Builder, ordinal: u32, value: InstId) -> KernelParam {
     let listed = b.functions[b.function].metadata("kernel_arg_name").and_then(|it| it.items().get(ordinal as usize));
     let name = listed.and_then(Metadata::as_text).map(Into::into).or(b.names.text(b.body[value].origin.name));
-    Parameter { ordinal, value, name: name.map_or(format!("arg{ordinal}"), Into::into) }
+    KernelParam { ordinal, value, name: name.map_or(format!("arg{ordinal}"), Into::into) }
 }
 
-fn private_word(module: &mut Module, parameter: &Parameter, suffix: &str) -> GlobalId {
+fn private_word(module: &mut Module, parameter: &KernelParam, suffix: &str) -> GlobalId {
     module.globals.push(Global::new(&format!("{}.{suffix}", parameter.name), Space::PRIVATE, TypeId::I32))
 }
 

@@ -39,7 +39,7 @@ pub fn write(module: &mut Typed, Context { requests, .. }: &mut Context) -> Resu
         let decorate = module.constant(TypeId::VOID, decorate);
         module.trailer.push(decorate);
     }
-    let mut writer = Writer { module, host: requests.host };
+    let mut writer = ClspvWriter { module, host: requests.host };
     requests.kernels.iter().for_each(|kernel| writer.kernel(kernel));
     requests.runtime.iter().for_each(|item| writer.runtime_item(item));
     if requests.host.is_clvk {
@@ -48,12 +48,12 @@ pub fn write(module: &mut Typed, Context { requests, .. }: &mut Context) -> Resu
     Ok(())
 }
 
-struct Writer<'m> {
+struct ClspvWriter<'m> {
     module: &'m mut Module,
     host: Host,
 }
 
-impl Writer<'_> {
+impl ClspvWriter<'_> {
     /// Its operands are `before`, then the `numbers`, and then `after`.
     fn instruction(&mut self, what: Reflect, before: &[Value], numbers: &[u32], after: &[Value]) -> Value {
         let mut operands = before.to_vec();

@@ -6,6 +6,7 @@
 
 use spv_infer_abi::Abi;
 use spv_infer_core::regions::{Object, Region, Regions};
+use spv_infer_ir::edit::addresses::before_cast;
 use spv_infer_ir::*;
 use spv_infer_runtime::HEAP;
 use spv_infer_targets::Profile;
@@ -49,10 +50,7 @@ pub(super) fn are_needed(module: &Module, profile: &Profile) -> Result<bool> {
             if is_asked && (place.may_be_foreign() || place.may_be_from_integer() && has(place, &is_buffer)) {
                 return Ok(true);
             }
-            let mut moved = inst.stored_value().unwrap_or(id.into());
-            if let Some(cast) = body.definition(moved).filter(|it| it.op == Op::Cast(CastOp::PtrToInt)) {
-                moved = cast.pointer();
-            }
+            let moved = before_cast(body, inst.stored_value().unwrap_or(id.into()), CastOp::PtrToInt);
             let outlives = has(place, &is_buffer) || has(place, &is_variable);
             if outlives && region_of(moved).is_some_and(|address| has(address, &is_buffer)) {
                 return Ok(true);

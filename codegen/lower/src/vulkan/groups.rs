@@ -42,9 +42,9 @@ const SUBGROUP_FORMS: [(Opcode, Opcode); 20] = [
 
 /// A shared array for each type of value.
 #[derive(Default)]
-pub(super) struct Scratch(FxHashMap<TypeId, GlobalId>);
+pub(super) struct SharedArrays(FxHashMap<TypeId, GlobalId>);
 
-pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut Scratch) -> Option<Value> {
+pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut SharedArrays) -> Option<Value> {
     let is_for_workgroup =
         inst.args.first().and_then(|&scope| b.as_bits(scope)) == Some(spirv::Scope::Workgroup as u64);
     if is_for_workgroup && is_meeting(inst) && !needs_whole_group(inst) {
@@ -68,7 +68,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut 
             _ => b.map_lanes(inst.ty, &args, |b, args| emit(b, b.types.lane(inst.ty), args)),
         });
     }
-    let group = Group::new(b, args[0]);
+    let group = WorkItems::new(b, args[0]);
     Some(match opcode {
         GroupBroadcast => {
             let [_, value, id] = leading(args);
@@ -91,7 +91,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut 
     })
 }
 
-impl Scratch {
+impl SharedArrays {
     fn slot(&mut self, b: &mut Builder, ty: TypeId, index: Value) -> Value {
         let array = b.types.array(ty, ROUND as u64);
         let array =
@@ -101,13 +101,13 @@ impl Scratch {
     }
 }
 
-struct Group {
+struct WorkItems {
     scope: Value,
     index: Value,
     count: Value,
 }
 
-impl Group {
+impl WorkItems {
     fn new(b: &mut Builder, scope: Value) -> Self {
         let (index, count) = work_items::index_and_count(b);
         Self { scope, index, count }
@@ -129,7 +129,7 @@ impl Group {
         result
     }
 
-    fn broadcast(&self, b: &mut Builder, scratch: &mut Scratch, value: Value, from: Value) -> Value {
+    fn broadcast(&self, b: &mut Builder, scratch: &mut SharedArrays, value: Value, from: Value) -> Value {
         let id = work_items::load(b, BuiltIn::LocalInvocationId);
         let mut chosen = b.bool(true);
         for (wanted, axis) in b.split_lanes(from).into_iter().zip(0..3) {
@@ -145,7 +145,7 @@ impl Group {
     }
 
     /// Combines the values of the work items below `end`, in order.
-    fn combine(&self, b: &mut Builder, scratch: &mut Scratch, opcode: Opcode, value: Value, end: Value) -> Value {
+    fn combine(&self, b: &mut Builder, scratch: &mut SharedArrays, opcode: Opcode, value: Value, end: Value) -> Value {
         let ty = b.ty(value);
         if ty == TypeId::BOOL {
             let word = b.resize(value, TypeId::I32, false);

@@ -13,13 +13,14 @@ use spv_infer_abi::{Abi, ArgumentKind, Identity};
 use spv_infer_core::Stored;
 use spv_infer_core::regions::{Region, Regions};
 use spv_infer_core::storage::{MemoryKind, Solution};
+use spv_infer_ir::edit::addresses::before_cast;
 use spv_infer_ir::*;
 use spv_infer_targets::native::decoration;
 use spv_infer_targets::{Context, Host};
 
 /// What a module does with the addresses of its arguments.
 #[derive(Default)]
-struct Uses {
+struct AddressUses {
     compared: BTreeSet<GlobalId>,
     /// These are stored in a buffer or a program-scope variable.
     stored: BTreeSet<GlobalId>,
@@ -31,9 +32,9 @@ pub fn assign(stored: &mut Stored, Context { config, requests }: &mut Context) -
     let (module, solution) = stored.edit();
     let host = config.profile.host;
     let regions = &solution.regions;
-    let mut uses = Uses::default();
+    let mut uses = AddressUses::default();
     for (function, body) in module.bodies() {
-        let finder = Finder { module, solution, function, body };
+        let finder = UseFinder { module, solution, function, body };
         for (id, _) in body.code() {
             finder.note(id, host, &mut uses).map_err(|refusal| refusal.at(module, function, body, id))?;
         }
@@ -60,15 +61,15 @@ fn arguments_in(module: &Module, regions: &Regions, region: &Region) -> impl Ite
     region.objects().filter_map(|object| regions.bound_argument(module, object))
 }
 
-struct Finder<'a> {
+struct UseFinder<'a> {
     module: &'a Module,
     solution: &'a Solution,
     function: FuncId,
     body: &'a Body,
 }
 
-impl Finder<'_> {
-    fn note(&self, id: InstId, host: Host, uses: &mut Uses) -> Result<()> {
+impl UseFinder<'_> {
+    fn note(&self, id: InstId, host: Host, uses: &mut AddressUses) -> Result<()> {
         let inst = &self.body[id];
         if inst.op.is_access() {
             let place = self.region(inst.pointer()).expect("an access goes through a pointer");
@@ -105,21 +106,17 @@ impl Finder<'_> {
         Ok(())
     }
 
-    /// The pointer that an integer is made from, or else the value itself.
-    fn source(&self, value: Value) -> Value {
-        let cast = self.body.definition(value).filter(|inst| inst.op == Op::Cast(CastOp::PtrToInt));
-        cast.map_or(value, Inst::pointer)
-    }
-
     fn region(&self, value: Value) -> Option<&Region> {
         let regions = &self.solution.regions;
-        regions.of_value(self.module, self.function, self.source(value)).map(|form| regions.region(&form))
+        regions
+            .of_value(self.module, self.function, before_cast(self.body, value, CastOp::PtrToInt))
+            .map(|form| regions.region(&form))
     }
 
     /// The arguments whose addresses may be in a value, which may be an aggregate.
     fn arguments_held_by(&self, value: Value) -> Vec<GlobalId> {
         let regions = &self.solution.regions;
-        let value = self.source(value);
+        let value = before_cast(self.body, value, CastOp::PtrToInt);
         let Some(form) = regions.of_value(self.module, self.function, value) else { return Vec::new() };
         let members = regions.of_members(&form, self.module.type_of(self.body, value));
         members.flat_map(|region| self.arguments(region)).collect()

@@ -104,7 +104,7 @@ fn float_coordinates(b: &mut Builder, image: Image, given: Value) -> Value {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Texel {
+enum TexelKind {
     Float,
     Signed,
     Unsigned,
@@ -112,7 +112,7 @@ enum Texel {
 
 /// Each image argument, declared again for each kind of texel.
 #[derive(Default)]
-struct Variants(FxHashMap<GlobalId, Vec<(Texel, GlobalId)>>);
+struct Variants(FxHashMap<GlobalId, Vec<(TexelKind, GlobalId)>>);
 
 /// Gives each image argument the type of its texels, which only its uses tell.
 pub fn type_texels(module: &mut Typed, Context { requests, .. }: &mut Context) -> Result<()> {
@@ -164,8 +164,10 @@ impl Variants {
                     Opcode::ImageQueryOrder => (Channel::Order, FIRST_CHANNEL_ORDER),
                     _ => (Channel::DataType, FIRST_CHANNEL_TYPE),
                 };
-                let variables =
-                    requests.channels.get(&original).ok_or_else(|| b.refuse(id, "only a kernel can ask this"))?;
+                let variables = requests
+                    .channels
+                    .get(&original)
+                    .ok_or_else(|| b.refuse(id, "only a kernel can query an image's channel order or data type"))?;
                 let number = load_variable(b, variables[which as usize]);
                 return Ok(Rewrite::Replace(b.binary_imm(BinOp::Sub, number, first)));
             }
@@ -183,9 +185,9 @@ impl Variants {
             args.truncate(if (mask - SIGN).is_empty() { mask_at } else { args.len() });
         }
         let texel = texel.map(|ty| match b.types.is_float(ty) {
-            true => Texel::Float,
-            false if mask.contains(Operands::SIGN_EXTEND) => Texel::Signed,
-            false => Texel::Unsigned,
+            true => TexelKind::Float,
+            false if mask.contains(Operands::SIGN_EXTEND) => TexelKind::Signed,
+            false => TexelKind::Unsigned,
         });
         let variant = self.variant(b, original, image, texel);
         args[0] = load_variable(b, variant);
@@ -199,20 +201,20 @@ impl Variants {
         Ok(Rewrite::Keep)
     }
 
-    fn variant(&mut self, module: &mut Module, original: GlobalId, image: Image, texel: Option<Texel>) -> GlobalId {
+    fn variant(&mut self, module: &mut Module, original: GlobalId, image: Image, texel: Option<TexelKind>) -> GlobalId {
         let known = self.0.entry(original).or_default();
         if let Some(&(_, variant)) = known.iter().find(|variant| texel.is_none_or(|texel| texel == variant.0)) {
             return variant;
         }
         let mut global = module.globals[original].clone();
-        let texel = texel.unwrap_or(Texel::Float);
+        let texel = texel.unwrap_or(TexelKind::Float);
         let mut numbers = module.types.as_opaque(global.ty).expect("it is an image").numbers.clone();
         if numbers.get(ACCESS) == Some(&(spirv::AccessQualifier::WriteOnly as u32)) {
             global.decorations.push(native::decoration(spirv::Decoration::NonReadable, &[]));
         }
         numbers[SAMPLED] = 1 + u32::from(image.storage);
-        let name = if texel == Texel::Signed { "spirv.SignedImage" } else { "spirv.Image" };
-        let lane = if texel == Texel::Float { TypeId::F32 } else { TypeId::I32 };
+        let name = if texel == TexelKind::Signed { "spirv.SignedImage" } else { "spirv.Image" };
+        let lane = if texel == TexelKind::Float { TypeId::F32 } else { TypeId::I32 };
         global.ty = module.types.opaque(name, &[lane], &numbers[..ACCESS]);
         known.push((texel, module.globals.push(global)));
         known[known.len() - 1].1

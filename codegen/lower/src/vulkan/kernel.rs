@@ -6,7 +6,7 @@ use spv_infer_targets::{Profile, Requests};
 
 /// What a kernel and its callees ask of the way in which arguments are passed.
 #[derive(Clone, Copy)]
-pub(super) struct Needs {
+pub(super) struct ArgumentNeeds {
     /// The channel order and data type of each image.
     pub(super) channels: bool,
     /// One work item may read what another has written, which Vulkan promises only for coherent memory.
@@ -17,11 +17,11 @@ pub(super) struct Needs {
     pub(super) descriptor: bool,
 }
 
-pub(super) struct Kernel<'a> {
+pub(super) struct KernelBinder<'a> {
     pub(super) id: FuncId,
     pub requests: &'a mut Requests,
     pub profile: &'a Profile,
-    pub(super) needs: Needs,
+    pub(super) needs: ArgumentNeeds,
     pub(super) set: u32,
     pub(super) next_binding: u32,
     /// The members of the block of plain values.
@@ -30,22 +30,22 @@ pub(super) struct Kernel<'a> {
 
 pub(super) struct Plain {
     pub ty: TypeId,
-    pub role: Role,
+    pub role: PlainRole,
 }
 
 /// A parameter of the kernel.
-pub(super) struct Parameter {
+pub(super) struct KernelParam {
     pub ordinal: u32,
     pub value: InstId,
     pub name: String,
 }
 
 /// Each role that has a variable keeps the value there, for the kernel's callees.
-pub(super) enum Role {
-    Value(Parameter),
+pub(super) enum PlainRole {
+    Value(KernelParam),
     /// A struct of which the kernel has its own copy.
-    Copied(Parameter),
-    DeviceAddress(Parameter),
+    Copied(KernelParam),
+    DeviceAddress(KernelParam),
     /// One of the channel numbers of the image with this ordinal.
     Channel(u32, Channel, GlobalId),
     SamplerFlags(u32, GlobalId),

@@ -33,8 +33,8 @@ pub fn lower(module: &mut Imported, Context { config, requests }: &mut Context) 
     });
     requests.next_spec_id = own_ids.max().unwrap_or(0);
     let mut maths = maths::Maths::new(module, config);
-    let mut printer = printf::Printer::new(module, config.profile.host)?;
-    let mut scratch = groups::Scratch::default();
+    let mut printer = printf::PrintfRecords::new(module, config.profile.host)?;
+    let mut scratch = groups::SharedArrays::default();
     let functions = module.definitions();
     maths.rewrite(module, functions, &mut |b, id, inst| match (core_opcode(inst), opencl_opcode(inst)) {
         (_, Some(spirv::OpenclStd100Op::printf)) => Some(printer.print(b, id)),

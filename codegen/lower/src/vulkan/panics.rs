@@ -9,8 +9,7 @@
 
 use cranelift_entity::EntitySet;
 use spv_infer_abi::{PanicSite, VariablePlace};
-use spv_infer_ir::edit::addresses::load_variable;
-use spv_infer_ir::edit::addresses::typed_address;
+use spv_infer_ir::edit::addresses::{load_variable, typed_address};
 use spv_infer_ir::edit::atomics::AtomicPlace;
 use spv_infer_ir::*;
 use spv_infer_targets::panic_sites::find_own_site;

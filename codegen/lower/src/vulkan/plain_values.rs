@@ -8,9 +8,9 @@ use spv_infer_ir::*;
 use spv_infer_targets::native;
 use spv_infer_targets::requests::Channel;
 
-use super::kernel::{Kernel, Parameter, Plain, Role};
+use super::kernel::{KernelBinder, KernelParam, Plain, PlainRole};
 
-impl Role {
+impl PlainRole {
     /// The reflection has no way to say that these are anywhere else.
     fn must_be_pushed(&self) -> bool {
         matches!(self, Self::Channel(..) | Self::SamplerFlags(..) | Self::Launch(_))
@@ -21,7 +21,7 @@ fn block_type(types: &mut Types, members: &[Plain]) -> TypeId {
     types.tuple(&members.iter().map(|plain| plain.ty).collect::<Vec<_>>())
 }
 
-impl Kernel<'_> {
+impl KernelBinder<'_> {
     /// Plain values are push constants if they fit and `may_push`, and else a buffer. Gives each parameter's value.
     pub(super) fn pass_plain_values(&mut self, b: &mut Builder, may_push: bool) -> Result<FxHashMap<Value, Value>> {
         let all = std::mem::take(&mut self.plain);
@@ -36,7 +36,7 @@ impl Kernel<'_> {
         }
         if self.requests.host.is_clvk && !pushed.is_empty() && !buffered.is_empty() {
             let words = b.types.size(pushed_type) / 4;
-            buffered.insert(0, Plain { ty: b.types.array(TypeId::I32, words), role: Role::Padding });
+            buffered.insert(0, Plain { ty: b.types.array(TypeId::I32, words), role: PlainRole::Padding });
         }
         let mut values = FxHashMap::default();
         self.block(b, None, pushed, &mut values);
@@ -76,9 +76,10 @@ impl Kernel<'_> {
         }
     }
 
-    fn describe(&mut self, role: Role, slot: Option<[u32; 2]>, offset: u32, size: u32) {
+    fn describe(&mut self, role: PlainRole, slot: Option<[u32; 2]>, offset: u32, size: u32) {
         let (index, name, kind) = match role {
-            Role::Value(Parameter { ordinal, name, .. }) | Role::Copied(Parameter { ordinal, name, .. }) => {
+            PlainRole::Value(KernelParam { ordinal, name, .. })
+            | PlainRole::Copied(KernelParam { ordinal, name, .. }) => {
                 let kind = match (slot, self.profile.memory.plain_values_space) {
                     (None, _) => ArgumentKind::push_constant(offset, size),
                     (Some([set, binding]), Space::UNIFORM) => {
@@ -88,16 +89,18 @@ impl Kernel<'_> {
                 };
                 (ordinal, Some(name), kind)
             }
-            Role::Channel(ordinal, Channel::Order, _) => (ordinal, None, ArgumentKind::channel_order(offset, size)),
-            Role::Channel(ordinal, Channel::DataType, _) => {
+            PlainRole::Channel(ordinal, Channel::Order, _) => {
+                (ordinal, None, ArgumentKind::channel_order(offset, size))
+            }
+            PlainRole::Channel(ordinal, Channel::DataType, _) => {
                 (ordinal, None, ArgumentKind::channel_data_type(offset, size))
             }
-            Role::DeviceAddress(Parameter { ordinal, name, .. }) => {
+            PlainRole::DeviceAddress(KernelParam { ordinal, name, .. }) => {
                 (ordinal, Some(name), ArgumentKind::device_address(offset, slot))
             }
-            Role::SamplerFlags(ordinal, _) => (ordinal, None, ArgumentKind::sampler_flags(offset)),
-            Role::View(ordinal, _) => (ordinal, None, ArgumentKind::buffer_view(offset, slot)),
-            Role::Launch(_) | Role::Padding => return,
+            PlainRole::SamplerFlags(ordinal, _) => (ordinal, None, ArgumentKind::sampler_flags(offset)),
+            PlainRole::View(ordinal, _) => (ordinal, None, ArgumentKind::buffer_view(offset, slot)),
+            PlainRole::Launch(_) | PlainRole::Padding => return,
         };
         self.record(Argument::new(index, name, kind));
     }
@@ -108,26 +111,27 @@ fn read(b: &mut Builder, plain: &Plain, at: Value) -> Option<(Value, Value)> {
     let Layout { size, align } = b.types.layout(plain.ty);
     let align = align as u32;
     match plain.role {
-        Role::Value(Parameter { value: param, .. }) | Role::DeviceAddress(Parameter { value: param, .. }) => {
+        PlainRole::Value(KernelParam { value: param, .. })
+        | PlainRole::DeviceAddress(KernelParam { value: param, .. }) => {
             b.origin = b.body[param].origin;
             let value = b.load(plain.ty, at, align);
             Some((param.into(), b.cast(CastOp::Trunc, value, b.body[param].ty)))
         }
-        Role::Copied(Parameter { value: param, .. }) => {
+        PlainRole::Copied(KernelParam { value: param, .. }) => {
             b.origin = b.body[param].origin;
             let copy = b.alloca(plain.ty);
             let length = b.u32(size as u32);
             b.emit(Op::MemCopy { align, source_align: align }, TypeId::VOID, &[copy, at, length]);
             Some((param.into(), b.cast(CastOp::Space, copy, b.body[param].ty)))
         }
-        Role::Channel(_, _, variable) | Role::SamplerFlags(_, variable) | Role::View(_, variable) => {
+        PlainRole::Channel(_, _, variable) | PlainRole::SamplerFlags(_, variable) | PlainRole::View(_, variable) => {
             let value = b.load(plain.ty, at, align);
             let variable = b.address_of(variable);
             b.store(variable, value, align);
             None
         }
         // The host packs three words, where a vector of three would take the room of four.
-        Role::Launch(variable) => {
+        PlainRole::Launch(variable) => {
             let lanes = [0, 4, 8].map(|offset| {
                 let lane = b.offset(at, offset, &[]);
                 b.load(TypeId::I32, lane, align)
@@ -137,6 +141,6 @@ fn read(b: &mut Builder, plain: &Plain, at: Value) -> Option<(Value, Value)> {
             b.store(variable, value, align);
             None
         }
-        Role::Padding => None,
+        PlainRole::Padding => None,
     }
 }

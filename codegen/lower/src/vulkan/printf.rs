@@ -11,20 +11,20 @@ use spv_infer_targets::native::{binding, unsupported};
 use spv_infer_targets::{Host, Requests, Sizes};
 
 use crate::formats::strings;
-use crate::formats::strings::{Candidate, Strings, choose_by_address, conversions};
+use crate::formats::strings::{KnownString, PrintfStrings, choose_by_address, conversions};
 use crate::legalise::reslicing::reslice;
 
 const BUFFER_BYTES: u32 = 1 << 20;
 
-pub(super) struct Printer {
+pub(super) struct PrintfRecords {
     host: Host,
     buffer: Option<GlobalId>,
-    candidates: Strings,
+    candidates: PrintfStrings,
     /// The number of each string, with its arguments' sizes if it is a format.
     strings: FxHashMap<(String, Vec<u32>), u32>,
 }
 
-impl Printer {
+impl PrintfRecords {
     pub fn new(module: &Module, host: Host) -> Result<Self> {
         Ok(Self { host, buffer: None, candidates: strings::find(module)?, strings: FxHashMap::default() })
     }
@@ -66,7 +66,7 @@ impl Printer {
         &mut self,
         b: &mut Builder,
         args: &[Value],
-        candidates: Vec<Option<Vec<Candidate>>>,
+        candidates: Vec<Option<Vec<KnownString>>>,
     ) -> Option<Vec<Value>> {
         let mut candidates = candidates.into_iter();
         let (&format, args) = args.split_first()?;
@@ -106,7 +106,7 @@ impl Printer {
     }
 
     /// The number of whichever of `candidates` the pointer is at.
-    fn chosen_number(&mut self, b: &mut Builder, pointer: Value, candidates: &[Candidate], sizes: &[u32]) -> Value {
+    fn chosen_number(&mut self, b: &mut Builder, pointer: Value, candidates: &[KnownString], sizes: &[u32]) -> Value {
         choose_by_address(b, pointer, candidates, |b, candidate| self.number(b, &candidate.text, sizes))
     }
 

@@ -25,7 +25,7 @@ use spv_infer_targets::native::decoration;
 
 /// What a function or an instruction does to buffers, with its callees.
 #[derive(Clone, Copy, Default)]
-struct Summary {
+struct BufferEffects {
     writes: bool,
     has_barrier: bool,
     /// A write may come before a barrier, after which another invocation may read it.
@@ -77,12 +77,12 @@ pub fn qualify_buffers(stored: &mut Stored, Context { config, .. }: &mut Context
     Ok(())
 }
 
-fn effects_of_functions(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, Summary> {
-    let mut summaries = SecondaryMap::<FuncId, Summary>::new();
+fn effects_of_functions(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, BufferEffects> {
+    let mut summaries = SecondaryMap::<FuncId, BufferEffects>::new();
     for function in module.call_graph().bottom_up() {
         let Some(body) = &module.functions[function].body else { continue };
-        let mut whole = Summary::default();
-        let mut blocks = SecondaryMap::<BlockId, Summary>::new();
+        let mut whole = BufferEffects::default();
+        let mut blocks = SecondaryMap::<BlockId, BufferEffects>::new();
         for &block in &body.order {
             for inst in body.blocks[block].insts.iter().map(|&id| &body[id]) {
                 let next = match inst.op {
@@ -113,13 +113,13 @@ pub(crate) fn reaches_buffer(module: &Module, solution: &Solution, function: Fun
     region.may_be_foreign() || region.objects().any(is_buffer)
 }
 
-fn of_instruction(module: &Module, solution: &Solution, function: FuncId, inst: &Inst) -> Summary {
+fn of_instruction(module: &Module, solution: &Solution, function: FuncId, inst: &Inst) -> BufferEffects {
     let reaches_buffer = reaches_buffer(module, solution, function, inst);
     let is_barrier = spv_infer_targets::native::core_opcode(inst) == Some(spirv::Op::ControlBarrier);
     let orders = orders_resources(module, inst);
     // A volatile access to other memory says nothing about buffers.
     let is_elsewhere = matches!(inst.op, Op::Load { .. } | Op::Store { .. }) && !reaches_buffer;
-    Summary {
+    BufferEffects {
         writes: reaches_buffer && inst.stored_value().is_some(),
         has_barrier: orders && is_barrier,
         writes_before_barrier: false,
@@ -127,7 +127,7 @@ fn of_instruction(module: &Module, solution: &Solution, function: FuncId, inst: 
     }
 }
 
-impl Summary {
+impl BufferEffects {
     fn or(self, other: Self) -> Self {
         Self {
             writes: self.writes || other.writes,

@@ -117,8 +117,7 @@ pub(super) fn ask_for_sampler_flags(requests: &mut Requests, module: &mut Module
 fn middle_of_texel(b: &mut Builder, image: Image, coordinates: Value) -> Value {
     let axes = with_lanes(b, coordinates, image.axes());
     let corner = native::glsl(b, spirv::GlslStd450Op::Floor, &[axes]);
-    let half = b.module.float(b.ty(corner), 0.5);
-    let middle = b.binary(BinOp::FAdd, corner, half);
+    let middle = b.binary_float(BinOp::FAdd, corner, 0.5);
     let mut lanes = b.split_lanes(middle);
     if image.arrayed {
         lanes.push(b.extract(coordinates, image.axes()));

@@ -17,14 +17,14 @@ pub fn expand(solved: &mut Solved, _: &mut Context) -> Result<()> {
             let Inst { op, args, flags, .. } = b.body[id].clone();
             let (source, align) = match (op, &args[..]) {
                 (Op::MemCopy { align, source_align }, &[_, from, _]) => {
-                    (Source::Memory(Aligned { pointer: from, align: source_align }), align)
+                    (BytesFrom::Memory(Aligned { pointer: from, align: source_align }), align)
                 }
-                (Op::MemSet { align }, &[_, byte, _]) => (Source::Byte(byte), align),
+                (Op::MemSet { align }, &[_, byte, _]) => (BytesFrom::Byte(byte), align),
                 _ => return Ok(Rewrite::Keep),
             };
             let &[to, _, length] = &args[..] else { unreachable!("a transfer has three operands") };
             let unit = pointees.transfer_unit(b, &b.body, (b.function, id));
-            let mut transfer = Transfer { to: Aligned { pointer: to, align }, source, held_back: None };
+            let mut transfer = Expansion { to: Aligned { pointer: to, align }, source, held_back: None };
             b.with_flags(Flags::BULK | Flags::VOLATILE.when(flags.has(Flags::VOLATILE)), |b| {
                 transfer.all(b, unit, length, flags.has(Flags::OVERLAP))
             });
@@ -40,14 +40,14 @@ struct Aligned {
 }
 
 #[derive(Clone, Copy)]
-enum Source {
+enum BytesFrom {
     Memory(Aligned),
     Byte(Value),
 }
 
-struct Transfer {
+struct Expansion {
     to: Aligned,
-    source: Source,
+    source: BytesFrom,
     /// Stores that wait until a whole element is loaded, because the two ranges may overlap.
     held_back: Option<Vec<(Aligned, Value)>>,
 }
@@ -73,7 +73,7 @@ impl Cursor {
     }
 }
 
-impl Transfer {
+impl Expansion {
     fn all(&mut self, b: &mut Builder, unit: TypeId, length: Value, overlaps: bool) {
         let size = b.types.size(unit);
         let start = Cursor::default();
@@ -91,7 +91,7 @@ impl Transfer {
         let zero = b.u32(0);
         let one = b.u32(1);
         let count = b.binary_imm(BinOp::UDiv, length, size as i64);
-        if let (true, Source::Memory(from)) = (overlaps, self.source) {
+        if let (true, BytesFrom::Memory(from)) = (overlaps, self.source) {
             // The copy goes in the direction that reads each unit before it is overwritten.
             let from = b.cast(CastOp::Space, from.pointer, b.ty(self.to.pointer));
             let is_forward = b.icmp(IntPredicate::Ule, self.to.pointer, from);
@@ -145,7 +145,7 @@ impl Transfer {
         let mut done = 0;
         // A pointer that is filled with a byte other than 0 is only bits, and is moved as a gap.
         let is_filled_pointer =
-            b.types.is_pointer(ty) && matches!(self.source, Source::Byte(byte) if b.as_bits(byte) != Some(0));
+            b.types.is_pointer(ty) && matches!(self.source, BytesFrom::Byte(byte) if b.as_bits(byte) != Some(0));
         match b.types[ty].clone() {
             _ if length == 0 => {}
             Type::Array(element, _) => return self.elements(b, at, element, length),
@@ -182,11 +182,11 @@ impl Transfer {
         let address =
             |b: &mut Builder, base| b.with_flags(Flags::IN_BOUNDS, |b| b.offset(base, at.constant as i64, &at.terms));
         let value = match self.source {
-            Source::Memory(from) => {
+            BytesFrom::Memory(from) => {
                 let pointer = address(b, from.pointer);
                 b.load(ty, pointer, at.align(from.align))
             }
-            Source::Byte(byte) => repeated(b, byte, ty),
+            BytesFrom::Byte(byte) => repeated(b, byte, ty),
         };
         let pointer = address(b, self.to.pointer);
         let align = at.align(self.to.align);

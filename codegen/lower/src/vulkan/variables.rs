@@ -4,7 +4,6 @@
 //! A host that binds variables takes two more buffers: one of large constants, and one of the variables that it may put
 //! its own addresses in.
 
-use crate::structs::lay_out;
 use rustc_hash::FxHashMap;
 use spirv::Decoration;
 use spv_infer_abi::{RuntimeItem, VariablePlace};
@@ -12,6 +11,8 @@ use spv_infer_ir::edit::addresses::relocate;
 use spv_infer_ir::*;
 use spv_infer_targets::requests::is_program_variable;
 use spv_infer_targets::{Requests, native};
+
+use crate::structs::lay_out;
 
 /// clspv's reflection holds the contents as one string of hexadecimal digits, which is one instruction.
 const MOST_DESCRIBED_BYTES: u64 = 131_000;
@@ -21,13 +22,13 @@ const MOST_BYTES: u64 = 0xe000_0000;
 const LARGEST_PRIVATE_TABLE: u64 = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Group {
+enum VariableGroup {
     Variables,
     HostPointers,
     Tables,
 }
 
-impl Group {
+impl VariableGroup {
     fn of(module: &Module, global: &Global, binds_tables: bool) -> Option<Self> {
         if is_program_variable(global) {
             return Some(if global.takes_host_pointers { Self::HostPointers } else { Self::Variables });
@@ -50,8 +51,9 @@ impl Group {
 pub(super) fn merge(module: &mut Module, requests: &mut Requests) -> Result<()> {
     let is_bound = requests.binds_variables();
     let mut places = FxHashMap::default();
-    for group in [Group::Variables, Group::HostPointers, Group::Tables] {
-        let in_group = module.live_globals().filter(|(_, global)| Group::of(module, global, is_bound) == Some(group));
+    for group in [VariableGroup::Variables, VariableGroup::HostPointers, VariableGroup::Tables] {
+        let in_group =
+            module.live_globals().filter(|(_, global)| VariableGroup::of(module, global, is_bound) == Some(group));
         let variables: Vec<GlobalId> = in_group.map(|(id, _)| id).collect();
         if variables.is_empty() {
             continue;
@@ -64,7 +66,7 @@ pub(super) fn merge(module: &mut Module, requests: &mut Requests) -> Result<()> 
         let [set, binding] = requests.bind_variables(module, buffer);
         for (&id, &Member { offset, .. }) in variables.iter().zip(&fields.members) {
             places.insert(id, (buffer, offset as i64));
-            if group != Group::Tables {
+            if group != VariableGroup::Tables {
                 requests.add_variable(module, &module.globals[id], VariablePlace::in_buffer(set, binding, offset));
             }
         }
@@ -89,15 +91,15 @@ fn check_size(bytes: u64, is_bound: bool, requests: &Requests) -> Result<()> {
     Err(refusal.help(advice).lifted_by(Remedy::BindVariables))
 }
 
-fn declare(module: &mut Module, group: Group, variables: &[GlobalId], fields: &StructType) -> GlobalId {
+fn declare(module: &mut Module, group: VariableGroup, variables: &[GlobalId], fields: &StructType) -> GlobalId {
     let ty = module.types.structure(fields.clone());
     let values = variables.iter().map(|&id| module.globals[id].initializer.expect("each has an initialiser"));
     let initializer = Some(module.constant(ty, Const::Composite(values.collect())));
-    let access = if group == Group::Tables { Decoration::NonWritable } else { Decoration::Coherent };
+    let access = if group == VariableGroup::Tables { Decoration::NonWritable } else { Decoration::Coherent };
     module.globals.push(Global {
         initializer,
         decorations: vec![native::decoration(access, &[])],
-        takes_host_pointers: group == Group::HostPointers,
+        takes_host_pointers: group == VariableGroup::HostPointers,
         contents: Some(Vec::new()),
         ..Global::new(group.name(), Space::STORAGE, ty)
     })

@@ -56,7 +56,7 @@ enum GroupSize {
     Stored(GlobalId),
 }
 
-struct Launch<'a> {
+struct LaunchValues<'a> {
     requests: &'a mut Requests,
     has_kernels: bool,
     /// Whether the host can give a launch an offset.
@@ -71,7 +71,7 @@ pub(super) fn lower(module: &mut Module, requests: &mut Requests, profile: &Prof
     let has_offset = !profile.environment.keeps_to_wgsl;
     let group_size = group_size(module, requests);
     let has_kernels = !module.kernels().is_empty();
-    let mut launch = Launch {
+    let mut launch = LaunchValues {
         requests,
         has_kernels,
         has_offset,
@@ -120,7 +120,7 @@ fn group_size(module: &mut Module, requests: &mut Requests) -> GroupSize {
     // The last workgroups of a split launch are smaller than a kernel requires.
     let is_split = requests.host.has(AnySize);
     if module.kernels().iter().any(|&id| is_split || required_size(&module.functions[id]).is_none()) {
-        let size = specialised_vector(module, requests, 1, |spec_ids| RuntimeItem::workgroup_size(spec_ids));
+        let size = specialised_vector(module, requests, 1, RuntimeItem::workgroup_size);
         requests.workgroup_size = Some(size);
         return GroupSize::Known(size);
     }
@@ -141,7 +141,7 @@ fn group_size(module: &mut Module, requests: &mut Requests) -> GroupSize {
     GroupSize::Stored(variable)
 }
 
-impl Launch<'_> {
+impl LaunchValues<'_> {
     fn input(&mut self, b: &mut Builder, built_in: BuiltIn) -> Value {
         self.inputs.entry(built_in).or_insert_with(|| declare(b, built_in)).load(b)
     }
@@ -216,9 +216,9 @@ impl Launch<'_> {
                 let ty = b.types.vector(TypeId::I32, 3);
                 b.zero(ty)
             }
-            GlobalOffset => *self.offset.get_or_insert_with(|| {
-                specialised_vector(b, self.requests, 0, |spec_ids| RuntimeItem::global_offset(spec_ids))
-            }),
+            GlobalOffset => {
+                *self.offset.get_or_insert_with(|| specialised_vector(b, self.requests, 0, RuntimeItem::global_offset))
+            }
             WorkDim => *self.dimensions.get_or_insert_with(|| {
                 let (value, id) = self.requests.new_constant(b, 3);
                 self.requests.runtime.push(RuntimeItem::work_dim([id]));

@@ -11,8 +11,7 @@
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::BinOp::*;
-use spv_infer_ir::edit::addresses::load_variable;
-use spv_infer_ir::edit::addresses::typed_address;
+use spv_infer_ir::edit::addresses::{load_variable, typed_address};
 use spv_infer_ir::*;
 
 struct Constants {

@@ -8,7 +8,7 @@
 //! | signed operation on an unsigned type | its operands are cast | `codegen/src/emit/signs.rs` |
 //! | `break` from a loop inside a switch | a switch is a tree of branches | `codegen/src/structure/switches.rs` |
 //! | fence, order or strong compare-and-exchange | each is done without, or refused | `relaxed` |
-//! | way to forbid reassociation | results are hidden from the driver | `../vulkan/maths/veils.rs` |
+//! | way to forbid reassociation | results are hidden from the driver | `../vulkan/maths/opaque_floats.rs` |
 //!
 //! This follows the lowering of pointers and of the missing integers, which both make such code.
 

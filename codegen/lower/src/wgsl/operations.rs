@@ -125,11 +125,11 @@ fn extreme(b: &mut Builder, opcode: u32, inst: &Inst) -> Option<Value> {
 fn whole_product(b: &mut Builder, [x, y]: [Value; 2], is_signed: bool) -> [Value; 2] {
     let half = i64::from(b.types.lane_bits(b.ty(x))) / 2;
     let digits = |b: &mut Builder, value| [b.binary_imm(And, value, (1 << half) - 1), b.binary_imm(LShr, value, half)];
-    // A product of two digits leaves room for two more.
     let [x0, x1] = digits(b, x);
     let [y0, y1] = digits(b, y);
     let lowest = b.binary(Mul, x0, y0);
     let carry = b.binary_imm(LShr, lowest, half);
+    // A product of two digits leaves room for two more.
     let middle = b.multiply_add(x1, y0, carry);
     let [middle, first_carry] = digits(b, middle);
     let middle = b.multiply_add(x0, y1, middle);

@@ -11,7 +11,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::native;
 
 use super::device::DeviceMemory;
-use super::dispatch::{Arm, Candidate, Choice};
+use super::dispatch::{Arm, CandidateObject, Choice};
 use super::indices::{divide_exactly, divide_unsigned, sum};
 use super::state::Lowerer;
 
@@ -56,7 +56,7 @@ impl Lowerer<'_> {
 
         let ty = accessed_type(b, &b.body, inst);
         let align = inst.access_align(&b.types, ty);
-        let mut candidates = SmallVec::<[Candidate; 1]>::new();
+        let mut candidates = SmallVec::<[CandidateObject; 1]>::new();
         let mut plans = SmallVec::<[Planned; 1]>::new();
         for mut candidate in self.candidates(b, &form) {
             // A region may hold objects that this access cannot really reach, since that would be undefined behaviour.
@@ -73,7 +73,7 @@ impl Lowerer<'_> {
                 self.context.solution.byte_offset(&form, candidate.start, align, candidate.memory);
             let planner = Planner { types: &b.types, storage: candidate.ty, is_relative: candidate.is_relative() };
             match planner.plan(&offset, ty) {
-                None => return Err(b.refuse(id, "this access does not fit its object")),
+                None => return Err(b.refuse(id, "this access cannot be expressed in the storage type of its object")),
                 Some(Plan::Outside) => {}
                 Some(plan) => {
                     candidates.push(candidate);
@@ -117,7 +117,7 @@ impl Lowerer<'_> {
         b.join_results(&arms, inst.ty, |b, arm| if arm == 0 { Ok(self.access_nothing(b, id, inst)) } else { access(b) })
     }
 
-    fn is_writable(&self, b: &Builder, candidate: &Candidate) -> bool {
+    fn is_writable(&self, b: &Builder, candidate: &CandidateObject) -> bool {
         let global = self.context.objects.variables[candidate.object].global;
         let is_constant = global.is_some_and(|id| b.globals[id].is_constant);
         candidate.memory.is_writable() && !(is_constant && candidate.memory == MemoryKind::Private)
@@ -129,7 +129,7 @@ impl Lowerer<'_> {
         id: InstId,
         inst: &Inst,
         form: &Form,
-        candidate: &Candidate,
+        candidate: &CandidateObject,
         Planned { plan, realigned }: &Planned,
     ) -> Result<Value> {
         let count = self.count(b, form, candidate.start);
@@ -174,7 +174,10 @@ impl Lowerer<'_> {
         let mut candidates = self.candidates(b, &form);
         candidates.retain(|candidate| candidate.memory == MemoryKind::Handle && candidate.ty == handle.ty);
         if candidates.is_empty() && !self.region(&form).targets.is_empty() {
-            return Err(b.refuse(id, "an image or a sampler is used as another type than its own"));
+            let message = "an image or a sampler is used as another type than its own";
+            return Err(b
+                .refuse(id, message)
+                .note(format!("it is operand {} of the instruction", handle.position + 1)));
         }
         self.dispatch_on_variables(b, &form, &candidates, b.body[id].ty, |this, b, candidate| {
             let binding = this.chain_start(b, &form, candidate).whole(b, handle.ty);
@@ -207,9 +210,9 @@ impl Lowerer<'_> {
         &mut self,
         b: &mut Builder,
         pointer: &Form,
-        candidates: &[Candidate],
+        candidates: &[CandidateObject],
         result: TypeId,
-        mut build: impl FnMut(&mut Self, &mut Builder, &Candidate) -> Result<Value>,
+        mut build: impl FnMut(&mut Self, &mut Builder, &CandidateObject) -> Result<Value>,
     ) -> Result<Value> {
         let choice = Choice { pointer, candidates, may_be_foreign: false };
         self.dispatch(b, choice, result, |this, b, arm| match arm {

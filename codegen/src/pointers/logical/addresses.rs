@@ -19,26 +19,26 @@ use spv_infer_ir::*;
 use spv_infer_targets::native::decoration;
 
 use super::objects::placed_argument;
-use super::state::{Conversion, Direction, Lowerer};
+use super::state::{Conversion, Converting, Lowerer};
 use super::tags::Tags;
 
 impl Lowerer<'_> {
     pub fn address_from(&mut self, b: &mut Builder, region: &Region, own_bits: Value) -> Value {
-        self.convert(b, region, Direction::ToAddress, own_bits)
+        self.convert(b, region, Converting::ToAddress, own_bits)
     }
 
     pub fn own_bits_from(&mut self, b: &mut Builder, region: &Region, address: Value) -> Value {
-        self.convert(b, region, Direction::ToOwnBits { may_be_number: region.may_be_number() }, address)
+        self.convert(b, region, Converting::ToOwnBits { may_be_number: region.may_be_number() }, address)
     }
 
-    fn convert(&mut self, b: &mut Builder, region: &Region, direction: Direction, bits: Value) -> Value {
+    fn convert(&mut self, b: &mut Builder, region: &Region, direction: Converting, bits: Value) -> Value {
         let tags = &self.context.objects.tags;
         if tags.highest_number == 0 {
             return bits;
         }
         let mut arguments = Vec::new();
         for &(object, offsets) in &region.targets {
-            let offsets = if direction == Direction::ToAddress { Congruence::ANY } else { offsets };
+            let offsets = if direction == Converting::ToAddress { Congruence::ANY } else { offsets };
             arguments
                 .extend(placed_argument(b, &self.context.solution, object).map(|it| (it, tags.of(object), offsets)));
         }
@@ -56,7 +56,7 @@ impl Lowerer<'_> {
 }
 
 /// Where the host has put an argument.
-struct Place {
+struct HostPlace {
     /// The tag of its addresses.
     tag: Value,
     /// What its addresses add to the offsets of its own bits.
@@ -66,7 +66,7 @@ struct Place {
     is_moved: Value,
 }
 
-fn place_of(b: &mut Builder, tags: &Tags, buffer: GlobalId) -> Place {
+fn place_of(b: &mut Builder, tags: &Tags, buffer: GlobalId) -> HostPlace {
     let zero = b.u32(0);
     let (number, start, is_moved) = match b.globals[buffer] {
         Global { identity: Some(IdentityConstants { number, default_number, start }), .. } => {
@@ -83,19 +83,19 @@ fn place_of(b: &mut Builder, tags: &Tags, buffer: GlobalId) -> Place {
     let is_null = b.icmp(Eq, number, zero);
     let tag = b.binary_imm(Add, number, tags.base.into());
     let without_bias = b.u32(-tags.format.bias() as u32);
-    Place { tag: b.select(is_null, zero, tag), shift: b.select(is_null, without_bias, start), is_null, is_moved }
+    HostPlace { tag: b.select(is_null, zero, tag), shift: b.select(is_null, without_bias, start), is_null, is_moved }
 }
 
 fn define(module: &mut Module, tags: &Tags, conversion: &Conversion, ty: TypeId) -> FuncId {
-    let name = if conversion.direction == Direction::ToAddress { "address" } else { "pointer" };
+    let name = if conversion.direction == Converting::ToAddress { "address" } else { "pointer" };
     let function = module.functions.push(Function::new(name, &[ty], ty));
     let b = &mut Builder::new(module, function);
     let bits = b.params()[0];
     let tag = tags.format.tag(b, bits);
     let offset = tags.format.offset(b, bits);
     let [tag, offset] = match conversion.direction {
-        Direction::ToAddress => address(b, tags, conversion, tag, offset),
-        Direction::ToOwnBits { may_be_number } => own_bits(b, tags, conversion, may_be_number, tag, offset),
+        Converting::ToAddress => address(b, tags, conversion, tag, offset),
+        Converting::ToOwnBits { may_be_number } => own_bits(b, tags, conversion, may_be_number, tag, offset),
     };
     let converted = tags.format.pack(b, tag, offset);
     b.ret(Some(converted));

@@ -14,7 +14,7 @@ use spv_infer_core::regions::ObjectId;
 use spv_infer_core::storage::{MemoryKind, Solution};
 use spv_infer_ir::*;
 
-use super::objects::{Objects, Variable, block_around, mark_aliased};
+use super::objects::{ObjectVariable, Objects, block_around, mark_aliased};
 
 /// No vector is aligned to more.
 const WORKGROUP_ALIGN: u64 = 32;
@@ -28,7 +28,7 @@ pub fn declare(module: &mut Module, solution: &Solution, objects: &mut Objects, 
         let as_block = |module: &mut Module, global: GlobalId, ty| {
             module.globals[global].ty = block_around(&mut module.types, ty, offsets[object]);
             // Plans count from the start of the object.
-            Variable { global: Some(global), ty: block_around(&mut module.types, ty, 0), non_uniform: None }
+            ObjectVariable { global: Some(global), ty: block_around(&mut module.types, ty, 0), non_uniform: None }
         };
         if is_laid_out && is_shared(object) {
             module.globals[own].initializer = None;

@@ -19,9 +19,9 @@ use spv_infer_ir::*;
 
 use super::accesses::HandleOperand;
 use super::packing;
-use super::state::{Context, Lowerer, RootValue, Shared, encoded_type};
+use super::state::{Lowerer, ModuleFacts, ModuleState, RootValue, encoded_type};
 
-pub fn lower(mut b: Builder, context: &Context, shared: &mut Shared) -> Result<()> {
+pub fn lower(mut b: Builder, context: &ModuleFacts, shared: &mut ModuleState) -> Result<()> {
     let mut lowerer = Lowerer {
         context,
         shared,

@@ -17,7 +17,7 @@ use super::tags;
 
 /// One object that a pointer may be in, as the pointer sees it.
 #[derive(Clone, Copy)]
-pub struct Candidate {
+pub struct CandidateObject {
     pub object: ObjectId,
     /// The alias by which it is reached, if not by its own variable.
     pub alias: Option<TypeId>,
@@ -30,7 +30,7 @@ pub struct Candidate {
     typed_root: Option<Value>,
 }
 
-impl Candidate {
+impl CandidateObject {
     pub fn is_typed(&self) -> bool {
         self.typed_root.is_some()
     }
@@ -51,7 +51,7 @@ pub enum Arm {
 }
 
 impl Arm {
-    fn at(position: usize, candidates: &[Candidate]) -> Self {
+    fn at(position: usize, candidates: &[CandidateObject]) -> Self {
         if position < candidates.len() { Self::Object(position) } else { Self::Foreign }
     }
 }
@@ -59,29 +59,23 @@ impl Arm {
 /// What a dispatch chooses between.
 pub struct Choice<'a> {
     pub pointer: &'a Form,
-    pub candidates: &'a [Candidate],
+    pub candidates: &'a [CandidateObject],
     pub may_be_foreign: bool,
 }
 
 impl Lowerer<'_> {
-    pub fn candidate(&self, b: &mut Builder, form: &Form, object: ObjectId, start: Congruence) -> Candidate {
+    pub fn candidate(&self, b: &mut Builder, form: &Form, object: ObjectId, start: Congruence) -> CandidateObject {
         let memory = self.context.solution.storage[object].memory;
         let RootValue::Encoded(Encoding::Typed { space, pointee }, pointer) = self.root_value(b, form) else {
-            return Candidate {
-                object,
-                alias: None,
-                ty: self.context.objects.variables[object].ty,
-                start,
-                memory,
-                typed_root: None,
-            };
+            let ty = self.context.objects.variables[object].ty;
+            return CandidateObject { object, alias: None, ty, start, memory, typed_root: None };
         };
         // A function's variable is passed whole. Any other typed pointer is to an element of an array.
         let ty = if space == Space::FUNCTION { pointee } else { b.types.array(pointee, 0) };
-        Candidate { object, alias: None, ty, start: Congruence::default(), memory, typed_root: Some(pointer) }
+        CandidateObject { object, alias: None, ty, start: Congruence::default(), memory, typed_root: Some(pointer) }
     }
 
-    pub fn candidates(&self, b: &mut Builder, form: &Form) -> SmallVec<[Candidate; 1]> {
+    pub fn candidates(&self, b: &mut Builder, form: &Form) -> SmallVec<[CandidateObject; 1]> {
         let mut targets = &self.region(form).targets[..];
         // A typed pointer reaches all of its objects alike, so the first stands for them.
         if let RootValue::Encoded(Encoding::Typed { .. }, _) = self.root_value(b, form) {
@@ -90,7 +84,7 @@ impl Lowerer<'_> {
         targets.iter().map(|&(object, start)| self.candidate(b, form, object, start)).collect()
     }
 
-    pub fn chain_start(&self, b: &mut Builder, form: &Form, candidate: &Candidate) -> ChainStart {
+    pub fn chain_start(&self, b: &mut Builder, form: &Form, candidate: &CandidateObject) -> ChainStart {
         let variable = self.context.objects.variable(candidate.object, candidate.alias);
         let mut binding_index = None;
         let pointer = if let Some(pointer) = candidate.typed_root {
@@ -161,7 +155,7 @@ impl Lowerer<'_> {
         &mut self,
         b: &mut Builder,
         tag: Value,
-        candidates: &[Candidate],
+        candidates: &[CandidateObject],
         arms: usize,
         result: TypeId,
         mut build: impl FnMut(&mut Self, &mut Builder, usize) -> Result<Value>,

@@ -37,8 +37,8 @@ use spv_infer_core::{Pointees, Stored};
 use spv_infer_ir::*;
 use spv_infer_targets::meetings::orders_resources;
 use spv_infer_targets::{Profile, Requests, Typed};
-use state::Context;
-pub use state::Shared;
+use state::ModuleFacts;
+pub use state::ModuleState;
 
 pub fn lower(stored: Stored, context: &mut spv_infer_targets::Context) -> Result<Typed> {
     let (mut module, pointees, solution) = stored.into_parts();
@@ -57,7 +57,7 @@ fn lower_module(
     let has_foreign_pointers = solution.regions.of_module().any(|region| region.may_be_foreign());
     let has_device_addresses = profile.follows_addresses(module, &solution);
     let keeps_addresses = requests.identities().any(|identity| identity.is_kept);
-    let needs = tags::Needs { has_foreign_pointers, has_device_addresses, keeps_addresses };
+    let needs = tags::TagNeeds { has_foreign_pointers, has_device_addresses, keeps_addresses };
     let tags = tags::Tags::assign(module, &solution, needs)?;
     elements::describe(module, pointees, &solution, &tags, requests);
     requests.identities().for_each(|identity| identity.highest_number = tags.highest_number);
@@ -66,8 +66,8 @@ fn lower_module(
     let has_coherent_addresses = has_device_addresses && module.code().any(|inst| orders_resources(module, inst));
     let params = SecondaryMap::new();
     let mut context =
-        Context { solution, objects, params, has_device_addresses, has_coherent_addresses, keeps_addresses };
-    let mut shared = Shared { requests: std::mem::take(requests), ..Shared::default() };
+        ModuleFacts { solution, objects, params, has_device_addresses, has_coherent_addresses, keeps_addresses };
+    let mut shared = ModuleState { requests: std::mem::take(requests), ..ModuleState::default() };
     let functions = module.definitions();
     // A call is lowered to its callee's new signature, so all of those come first.
     for &function in &functions {

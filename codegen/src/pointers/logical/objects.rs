@@ -15,7 +15,7 @@ use super::initializers;
 use super::tags::Tags;
 
 #[derive(Clone)]
-pub struct Variable {
+pub struct ObjectVariable {
     /// `None` for a function's own variable, and for an object with no memory.
     pub global: Option<GlobalId>,
     /// The storage type, as a block if it is a buffer's.
@@ -25,9 +25,9 @@ pub struct Variable {
 }
 
 pub struct Objects {
-    pub variables: PrimaryMap<ObjectId, Variable>,
+    pub variables: PrimaryMap<ObjectId, ObjectVariable>,
     /// By their objects and the types that the solver chose.
-    pub aliases: FxHashMap<(ObjectId, TypeId), Variable>,
+    pub aliases: FxHashMap<(ObjectId, TypeId), ObjectVariable>,
     pub tags: Tags,
 }
 
@@ -65,7 +65,7 @@ impl Objects {
                 module.globals[id].space = storage.memory.space();
                 module.globals[id].ty = ty;
             }
-            variables.push(Variable { global, ty, non_uniform: None });
+            variables.push(ObjectVariable { global, ty, non_uniform: None });
         }
         if tags.highest_number != 0 {
             mark_aliases(module, solution);
@@ -78,7 +78,7 @@ impl Objects {
     }
 
     /// An object's own variable, or one of its aliases.
-    pub fn variable(&self, object: ObjectId, alias: Option<TypeId>) -> &Variable {
+    pub fn variable(&self, object: ObjectId, alias: Option<TypeId>) -> &ObjectVariable {
         alias.map_or(&self.variables[object], |alias| &self.aliases[&(object, alias)])
     }
 

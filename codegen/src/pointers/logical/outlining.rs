@@ -15,19 +15,19 @@ use spv_infer_core::storage::{Bounds, ByteOffset, MemoryKind, Plan, Planner};
 use spv_infer_ir::*;
 
 use super::accesses::access_flags;
-use super::dispatch::Candidate;
+use super::dispatch::CandidateObject;
 use super::indices::divide_unsigned;
-use super::state::{Kind, Lowerer, Position};
+use super::state::{AccessKey, KnownOffset, Lowerer};
 
 /// An access that `weight` puts below this is hardly longer than a call with its arguments.
 const LEAST_WEIGHT: usize = 6;
 
 /// The access that one function makes, in terms of its parameters.
 struct SharedAccess<'a> {
-    kind: &'a Kind,
+    kind: &'a AccessKey,
     /// These are its first caller's.
     form: &'a Form,
-    candidates: &'a [Candidate],
+    candidates: &'a [CandidateObject],
     offset: Value,
     site: Option<Value>,
     stored: Option<Value>,
@@ -40,9 +40,9 @@ fn weight(plan: &Plan, has_other_arms: bool) -> usize {
     total
 }
 
-fn plan_at(types: &Types, candidate: &Candidate, position: Position, ty: TypeId) -> Option<Plan> {
-    let mut offset = ByteOffset::constant(if let Position::Exactly(constant) = position { constant } else { 0 });
-    if let Position::MultipleOf(unit) = position {
+fn plan_at(types: &Types, candidate: &CandidateObject, position: KnownOffset, ty: TypeId) -> Option<Plan> {
+    let mut offset = ByteOffset::constant(if let KnownOffset::Exactly(constant) = position { constant } else { 0 });
+    if let KnownOffset::MultipleOf(unit) = position {
         offset.add_term(unit as i64, Bounds::Unknown);
     }
     Planner { types, storage: candidate.ty, is_relative: false }.plan(&offset, ty)
@@ -55,7 +55,7 @@ impl Lowerer<'_> {
         b: &mut Builder,
         inst: &Inst,
         form: &Form,
-        candidates: &[Candidate],
+        candidates: &[CandidateObject],
         plans: &[&Plan],
         site: Option<Value>,
     ) -> Result<Option<Value>> {
@@ -71,7 +71,7 @@ impl Lowerer<'_> {
             .map(|(it, plan)| Some((it.object, it.alias, self.position(b, inst, form, it, plan)?)));
         let Some(arms) = positions.collect() else { return Ok(None) };
         let stored = inst.stored_value();
-        let kind = Kind {
+        let kind = AccessKey {
             is_store: stored.is_some(),
             is_checked: site.is_some(),
             ty: accessed_type(b, &b.body, inst),
@@ -89,7 +89,14 @@ impl Lowerer<'_> {
     }
 
     /// The least that a function must know to reach an object as well as `plan` does. `None` if it cannot.
-    fn position(&self, b: &Builder, inst: &Inst, form: &Form, candidate: &Candidate, plan: &Plan) -> Option<Position> {
+    fn position(
+        &self,
+        b: &Builder,
+        inst: &Inst,
+        form: &Form,
+        candidate: &CandidateObject,
+        plan: &Plan,
+    ) -> Option<KnownOffset> {
         let is_named_everywhere = self.context.objects.variables[candidate.object].global.is_some();
         if !is_named_everywhere || candidate.is_typed() || self.context.solution.is_binding_array[candidate.object] {
             return None;
@@ -98,14 +105,20 @@ impl Lowerer<'_> {
         let offsets = candidate.start.plus(form.shift());
         let known = gcd(gcd(offsets.stride, offsets.constant.unsigned_abs()), 16);
         let align = known.max(self.context.solution.trusted_align(inst.access_align(&b.types, ty)).into());
-        let units = [1, 2, 4, 8, 16].into_iter().filter(|&unit| unit <= align).map(Position::MultipleOf);
-        let mut positions = units.chain(offsets.is_exact().then_some(Position::Exactly(offsets.constant)));
+        let units = [1, 2, 4, 8, 16].into_iter().filter(|&unit| unit <= align).map(KnownOffset::MultipleOf);
+        let mut positions = units.chain(offsets.is_exact().then_some(KnownOffset::Exactly(offsets.constant)));
         positions.find(|&position| {
             plan_at(&b.types, candidate, position, ty).is_some_and(|general| has_same_pieces(&general, plan))
         })
     }
 
-    fn outline(&mut self, module: &mut Module, kind: &Kind, form: &Form, candidates: &[Candidate]) -> Result<FuncId> {
+    fn outline(
+        &mut self,
+        module: &mut Module,
+        kind: &AccessKey,
+        form: &Form,
+        candidates: &[CandidateObject],
+    ) -> Result<FuncId> {
         let has_tag = candidates.len() > 1 || kind.is_checked;
         let [tag, site] = [has_tag, kind.is_checked].map(|is_passed| is_passed.then_some(TypeId::I32));
         let params = [Some(TypeId::I32), tag, site, kind.is_store.then_some(kind.ty)];
@@ -131,7 +144,7 @@ impl Lowerer<'_> {
     fn choose_arm(&mut self, b: &mut Builder, access: &SharedAccess, tag: Value) -> Result<Value> {
         let SharedAccess { kind, candidates, offset, site, .. } = *access;
         let may_load_anyway = |&arm: &usize| {
-            let Candidate { memory, ty, .. } = candidates[arm];
+            let CandidateObject { memory, ty, .. } = candidates[arm];
             let is_number = b.types.is_int(kind.ty) || b.types.is_float(kind.ty) || b.types.is_vector(kind.ty);
             let is_plain_load = !kind.is_store && !kind.flags.has(Flags::VOLATILE) && is_number;
             is_plain_load && memory == MemoryKind::Private && b.types.size(ty) >= b.types.size(kind.ty)
@@ -167,19 +180,19 @@ impl Lowerer<'_> {
         if arms == 1 {
             return Ok(build(self, b, 0));
         }
-        let tested: Vec<Candidate> = branched.iter().map(|&arm| candidates[arm]).collect();
+        let tested: Vec<CandidateObject> = branched.iter().map(|&arm| candidates[arm]).collect();
         let result = if kind.is_store { TypeId::VOID } else { kind.ty };
         self.switch_on_tag(b, tag, &tested, arms, result, |this, b, position| Ok(build(this, b, position)))
     }
 
     fn access_arm(&mut self, b: &mut Builder, access: &SharedAccess, arm: usize, offset: Value) -> Value {
-        let Kind { ty, flags, arms, .. } = access.kind;
+        let AccessKey { ty, flags, arms, .. } = access.kind;
         let candidate = &access.candidates[arm];
         let position = arms[arm].2;
         let bytes = b.types.store_size(*ty);
         let plan = plan_at(&b.types, candidate, position, *ty).expect("the position was chosen for its plan");
         let mut terms = Args::new();
-        if let Position::MultipleOf(unit) = position {
+        if let KnownOffset::MultipleOf(unit) = position {
             terms.push(divide_unsigned(b, offset, unit));
         }
         let mut start = self.chain_start(b, access.form, candidate);

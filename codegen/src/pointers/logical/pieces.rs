@@ -20,7 +20,7 @@ pub struct ChainStart {
 
 /// Some bytes inside a wider number, which is called their word.
 #[derive(Clone, Copy)]
-pub struct Field {
+pub struct BitField {
     pub word_pointer: Value,
     pub(super) word: TypeId,
     /// In bits. Its type is the integer that the word is worked on as.
@@ -34,7 +34,7 @@ pub struct Masks {
     pub set: Value,
 }
 
-impl Field {
+impl BitField {
     /// The field of a word that has been loaded, as a `ty`.
     pub(super) fn extract(self, b: &mut Builder, word: Value, ty: TypeId) -> Value {
         let word = reinterpret(b, word, b.ty(self.shift));

@@ -17,8 +17,8 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
 use super::indices::{divide_unsigned, sum};
-use super::pieces::{ChainStart, Field, Masks, divide_down, half_in_bits, reinterpret};
-use super::words::Words;
+use super::pieces::{BitField, ChainStart, Masks, divide_down, half_in_bits, reinterpret};
+use super::words::WordRun;
 
 impl ChainStart {
     /// A pointer to the whole variable, or to one whole binding of an array.
@@ -80,7 +80,7 @@ impl ChainStart {
         byte: &Index,
         terms: &Args,
         bytes: u64,
-    ) -> Field {
+    ) -> BitField {
         debug_assert!(bytes < b.types.size(word));
         let mut terms = terms.clone();
         let word_pointer = self.follow(b, steps, &mut terms, word);
@@ -88,12 +88,12 @@ impl ChainStart {
         let shift = b.binary_imm(Shl, byte, 3);
         // A narrow word is worked on in 32 bits, which every device has.
         let int = b.module.types.int(b.module.types.lane_bits(word).max(32));
-        Field { word_pointer, word, shift: b.resize(shift, int, false), bytes }
+        BitField { word_pointer, word, shift: b.resize(shift, int, false), bytes }
     }
 
     /// Loads `bytes` bytes as a `ty`. That is wider for half of a number, and its other bits are then zero.
     pub fn load(&self, b: &mut Builder, plan: &Plan, terms: &Args, ty: TypeId, bytes: u64) -> Value {
-        if let Some(words) = Words::of(&b.types, plan, ty, bytes) {
+        if let Some(words) = WordRun::of(&b.types, plan, ty, bytes) {
             return words.load(b, self, terms, ty);
         }
         match plan {
@@ -126,7 +126,7 @@ impl ChainStart {
 
     /// Stores the lowest `bytes` bytes of `value`.
     pub fn store(&self, b: &mut Builder, plan: &Plan, terms: &Args, value: Value, bytes: u64) {
-        if let Some(words) = Words::of(&b.types, plan, b.ty(value), bytes) {
+        if let Some(words) = WordRun::of(&b.types, plan, b.ty(value), bytes) {
             return words.store(b, self, terms, value);
         }
         match plan {
@@ -148,12 +148,10 @@ impl ChainStart {
             }
             Plan::Halves(plans) => {
                 let halves = if bytes == 8 {
-                    let words = b.types.vector(TypeId::I32, 2);
-                    let bits = reinterpret(b, value, words);
-                    b.split_lanes(bits)
+                    b.split_words(value)
                 } else {
                     let bits = reinterpret(b, value, TypeId::I32);
-                    vec![bits, b.binary_imm(LShr, bits, half_in_bits(bytes))]
+                    [bits, b.binary_imm(LShr, bits, half_in_bits(bytes))]
                 };
                 for (plan, half) in plans.iter().zip(halves) {
                     self.store(b, plan, terms, half, bytes / 2);
@@ -164,7 +162,7 @@ impl ChainStart {
     }
 
     /// Changes some bits of a field's word.
-    pub fn update(&self, b: &mut Builder, Field { word_pointer, word, .. }: Field, masks: Masks) {
+    pub fn update(&self, b: &mut Builder, BitField { word_pointer, word, .. }: BitField, masks: Masks) {
         if self.memory.is_shared() {
             // The word's other bytes may be another invocation's, so they are never written back.
             let scope = if self.memory == MemoryKind::Workgroup { Scope::Workgroup } else { Scope::Device };

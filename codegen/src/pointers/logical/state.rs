@@ -10,7 +10,7 @@ use spv_infer_targets::{Requests, native};
 use super::objects::Objects;
 
 /// What the lowering of every function needs.
-pub(super) struct Context {
+pub(super) struct ModuleFacts {
     pub(super) solution: Solution,
     pub(super) objects: Objects,
     /// The roots of each function's pointer parameters, by their old positions.
@@ -24,7 +24,7 @@ pub(super) struct Context {
 
 /// What the lowering of one function leaves for the next.
 #[derive(Default)]
-pub struct Shared {
+pub struct ModuleState {
     pub(super) packed_types: FxHashMap<TypeId, TypeId>,
     pub(super) outlined: Outlined,
     pub(super) conversions: Conversions,
@@ -32,7 +32,7 @@ pub struct Shared {
     pub(super) requests: Requests,
 }
 
-impl Context {
+impl ModuleFacts {
     pub(super) fn retype_signature(
         &mut self,
         module: &mut Module,
@@ -82,8 +82,8 @@ pub(super) fn encoded_type(types: &mut Types, encoding: Encoding) -> Option<Type
 
 /// The state of the walk over one function.
 pub struct Lowerer<'a> {
-    pub context: &'a Context,
-    pub shared: &'a mut Shared,
+    pub context: &'a ModuleFacts,
+    pub shared: &'a mut ModuleState,
     /// What stands for each root that the walk has passed.
     pub roots: SecondaryMap<InstId, RootValue>,
     /// The solver's forms name the input's values, some of which have been replaced since.
@@ -110,7 +110,7 @@ pub type LowWords = rustc_hash::FxHashMap<(BlockId, Value), Value>;
 
 /// What a function knows of the offset in one object.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Position {
+pub(super) enum KnownOffset {
     MultipleOf(u64),
     /// The object's type needs this, as a struct does.
     Exactly(i64),
@@ -118,28 +118,28 @@ pub(super) enum Position {
 
 /// All that the code of an access depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Kind {
+pub struct AccessKey {
     pub(super) is_store: bool,
     /// Whether the pointer may be in none of the objects. The function then takes the number of a panic site.
     pub(super) is_checked: bool,
     pub(super) ty: TypeId,
     pub(super) flags: Flags,
     /// Each object, with the alias that reaches it.
-    pub(super) arms: Vec<(ObjectId, Option<TypeId>, Position)>,
+    pub(super) arms: Vec<(ObjectId, Option<TypeId>, KnownOffset)>,
 }
 
-pub type Outlined = FxHashMap<Kind, FuncId>;
+pub type Outlined = FxHashMap<AccessKey, FuncId>;
 
 /// All that the code of a conversion depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Conversion {
-    pub(super) direction: Direction,
+    pub(super) direction: Converting,
     /// Each argument with its own tag, and the offsets that the pointer may have in it.
     pub(super) arguments: Vec<(GlobalId, u32, Congruence)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Direction {
+pub(super) enum Converting {
     ToAddress,
     /// A pointer that `may_be_number` stays null as it is, and any other must be in an argument, even a null one.
     ToOwnBits {

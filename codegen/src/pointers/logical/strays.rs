@@ -9,8 +9,7 @@
 //!
 //! Panics have become returns by now, so the invocation goes on, and its kernel reports the site at its end.
 
-use spv_infer_ir::edit::addresses::load_variable;
-use spv_infer_ir::edit::addresses::typed_address;
+use spv_infer_ir::edit::addresses::{load_variable, typed_address};
 use spv_infer_ir::*;
 use spv_infer_targets::panic_sites::{own_site, site_at};
 

@@ -33,14 +33,14 @@ pub struct Tags {
 
 /// What decides the range of the tags.
 #[derive(Clone, Copy)]
-pub struct Needs {
+pub struct TagNeeds {
     pub has_foreign_pointers: bool,
     pub has_device_addresses: bool,
     pub keeps_addresses: bool,
 }
 
 impl Tags {
-    pub fn assign(module: &Module, solution: &Solution, needs: Needs) -> Result<Self> {
+    pub fn assign(module: &Module, solution: &Solution, needs: TagNeeds) -> Result<Self> {
         let objects = &solution.regions.objects;
         let is_narrow = module.types.data_layout.pointer_bits == 32;
         let default_number = |object| {
@@ -68,8 +68,8 @@ impl Tags {
             return Err(Diagnostic::of(ErrorKind::Limit, message));
         }
         let base = match needs {
-            Needs { has_device_addresses: true, .. } => BEYOND_DEVICE_ADDRESSES,
-            Needs { has_foreign_pointers: true, .. } if !is_narrow && !has_binding_arrays => BEYOND_SMALL_NUMBERS,
+            TagNeeds { has_device_addresses: true, .. } => BEYOND_DEVICE_ADDRESSES,
+            TagNeeds { has_foreign_pointers: true, .. } if !is_narrow && !has_binding_arrays => BEYOND_SMALL_NUMBERS,
             _ => 0,
         };
         let (first, rest): (Vec<ObjectId>, Vec<ObjectId>) =

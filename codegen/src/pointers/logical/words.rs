@@ -13,12 +13,12 @@ use spv_infer_core::storage::Plan;
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
-use super::pieces::{ChainStart, Field, Masks, reinterpret};
+use super::pieces::{BitField, ChainStart, Masks, reinterpret};
 
 const WORD_BYTES: u64 = 4;
 
 /// The pieces that hold bytes 0, 4, 8 and so on of an access, and then the piece that holds its last byte.
-pub struct Words<'p>(Vec<&'p Plan>);
+pub struct WordRun<'p>(Vec<&'p Plan>);
 
 /// Adds the piece that holds each byte. Fails unless all are inside 32-bit words, with no gaps between them.
 fn list_bytes<'p>(types: &Types, plan: &'p Plan, ty: TypeId, bytes: u64, list: &mut Vec<&'p Plan>) -> Option<()> {
@@ -43,7 +43,7 @@ fn list_bytes<'p>(types: &Types, plan: &'p Plan, ty: TypeId, bytes: u64, list: &
     Some(())
 }
 
-impl<'p> Words<'p> {
+impl<'p> WordRun<'p> {
     /// `None` unless this takes fewer accesses than the plan's own pieces do.
     pub fn of(types: &Types, plan: &'p Plan, ty: TypeId, bytes: u64) -> Option<Self> {
         if !matches!(plan, Plan::Members(_) | Plan::Halves(_)) || !bytes.is_multiple_of(WORD_BYTES) {
@@ -58,7 +58,7 @@ impl<'p> Words<'p> {
     }
 
     /// How many bits into its word the access starts, and the words that it touches.
-    fn locate(&self, b: &mut Builder, start: &ChainStart, terms: &Args) -> (Value, Vec<Field>) {
+    fn locate(&self, b: &mut Builder, start: &ChainStart, terms: &Args) -> (Value, Vec<BitField>) {
         let mut fields = Vec::new();
         for &piece in &self.0 {
             let Plan::Inside { steps, word, byte } = piece else { unreachable!("only these pieces are listed") };
@@ -108,14 +108,14 @@ impl<'p> Words<'p> {
     }
 }
 
-fn store_aligned(b: &mut Builder, fields: &[Field], words: &[Value]) {
+fn store_aligned(b: &mut Builder, fields: &[BitField], words: &[Value]) {
     for (field, &word) in fields.iter().zip(words) {
         b.store(field.word_pointer, word, 0);
     }
 }
 
 /// There is one more field than there are words.
-fn store_shifted(b: &mut Builder, start: &ChainStart, fields: &[Field], words: &[Value]) {
+fn store_shifted(b: &mut Builder, start: &ChainStart, fields: &[BitField], words: &[Value]) {
     let shift = fields[0].shift;
     let from_start = b.imm_binary(Shl, -1, shift);
     let first = Masks { kept: b.not(from_start), set: b.binary(Shl, words[0], shift) };

@@ -39,6 +39,11 @@ pub fn unviewed(b: &Builder, pointer: Value) -> Value {
     b.body.definition(pointer).filter(|inst| matches!(inst.op, Op::View(_))).map_or(pointer, |inst| inst.args[0])
 }
 
+/// The operand of `value` if that is the result of this cast, and otherwise `value` itself.
+pub fn before_cast(body: &Body, value: Value, cast: CastOp) -> Value {
+    body.definition(value).filter(|inst| inst.op == Op::Cast(cast)).map_or(value, |inst| inst.args[0])
+}
+
 /// Replaces each key with the place at an offset in another global, which may be in another space.
 pub fn relocate(module: &mut Module, places: &FxHashMap<GlobalId, (GlobalId, i64)>) {
     let mut moved = FxHashMap::<Value, Value>::default();

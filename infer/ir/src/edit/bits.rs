@@ -22,6 +22,23 @@ impl Builder<'_> {
         self.select(condition, value, zero)
     }
 
+    /// A binary operation whose right operand is a float constant, in every lane.
+    pub fn binary_float(&mut self, op: BinOp, left: Value, right: f64) -> Value {
+        let right = self.module.float(self.ty(left), right);
+        self.binary(op, left, right)
+    }
+
+    pub fn fcmp_imm(&mut self, predicate: FloatPredicate, left: Value, right: f64) -> Value {
+        let right = self.module.float(self.ty(left), right);
+        self.fcmp(predicate, left, right)
+    }
+
+    /// `condition ? constant : otherwise`, for a float constant.
+    pub fn select_float(&mut self, condition: Value, constant: f64, otherwise: Value) -> Value {
+        let constant = self.module.float(self.ty(otherwise), constant);
+        self.select(condition, constant, otherwise)
+    }
+
     /// `left × right + addend`, of integers.
     pub fn multiply_add(&mut self, left: Value, right: Value, addend: Value) -> Value {
         let product = self.binary(Mul, left, right);

@@ -37,13 +37,13 @@ pub struct Repair {
 
 /// One argument of one instruction. That of a phi is used in the block that it comes from.
 #[derive(Clone, Copy)]
-pub struct Use {
+pub struct ValueUse {
     pub user: InstId,
     pub position: usize,
     pub block: BlockId,
 }
 
-impl Use {
+impl ValueUse {
     /// The instruction that the value must be ready before.
     pub fn place(self, body: &Body) -> InstId {
         if matches!(body[self.user].op, Op::Phi(_)) { body.terminator(self.block) } else { self.user }
@@ -54,12 +54,12 @@ impl Use {
 pub struct Broken {
     pub value: InstId,
     definer: BlockId,
-    pub uses: Vec<Use>,
+    pub uses: Vec<ValueUse>,
 }
 
 /// What stands for the value at some point.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum Reaching {
     Undefined,
     Definition,
     /// Whatever does at the start of this block.
@@ -99,9 +99,9 @@ impl Repair {
         let frontiers = LazyCell::new(|| frontiers(&order, &cfg, &dominators));
         for broken in broken_uses(body, &dominators) {
             let at_end = |block: BlockId| match dominators.dominates(broken.definer, block) {
-                true => Source::Definition,
-                false if self.dead_ends.get(&broken.value).is_some_and(|it| it.contains(&block)) => Source::Undefined,
-                false => Source::StartOf(block),
+                true => Reaching::Definition,
+                false if self.dead_ends.get(&broken.value).is_some_and(|it| it.contains(&block)) => Reaching::Undefined,
+                false => Reaching::StartOf(block),
             };
             let mut joins = Joins::find(&cfg, &broken.uses, at_end);
             joins.keep_frontier(&frontiers, &dominators, broken.definer);
@@ -141,23 +141,34 @@ fn frontiers(order: &[BlockId], cfg: &Cfg, dominators: &Dominators) -> Secondary
     frontiers
 }
 
-pub fn broken_uses(body: &Body, dominators: &Dominators) -> Vec<Broken> {
-    let mut defined_in = SecondaryMap::<InstId, PackedOption<BlockId>>::with_capacity(body.insts.len());
+/// The block of each instruction that is in one.
+pub fn defining_blocks(body: &Body) -> SecondaryMap<InstId, PackedOption<BlockId>> {
+    let mut defined_in = SecondaryMap::with_capacity(body.insts.len());
     for (block, id) in body.placed_code() {
         defined_in[id] = block.into();
     }
-    let mut broken = BTreeMap::<(InstId, BlockId), Vec<Use>>::new();
+    defined_in
+}
+
+/// Calls `visit` on each use of an instruction or a parameter.
+pub fn for_each_use(body: &Body, mut visit: impl FnMut(InstId, ValueUse)) {
     for (own_block, user) in body.placed_code() {
         for (position, arg) in body[user].args.iter().enumerate() {
+            let Some(value) = arg.as_inst() else { continue };
             let block = if let Op::Phi(sources) = &body[user].op { sources[position] } else { own_block };
-            if let Some(value) = arg.as_inst()
-                && let Some(definer) = defined_in[value].expand()
-                && !dominators.dominates(definer, block)
-            {
-                broken.entry((value, definer)).or_default().push(Use { user, position, block });
-            }
+            visit(value, ValueUse { user, position, block });
         }
     }
+}
+
+pub fn broken_uses(body: &Body, dominators: &Dominators) -> Vec<Broken> {
+    let defined_in = defining_blocks(body);
+    let mut broken = BTreeMap::<(InstId, BlockId), Vec<ValueUse>>::new();
+    for_each_use(body, |value, used| {
+        if let Some(definer) = defined_in[value].expand().filter(|&it| !dominators.dominates(it, used.block)) {
+            broken.entry((value, definer)).or_default().push(used);
+        }
+    });
     broken.into_iter().map(|((value, definer), uses)| Broken { value, definer, uses }).collect()
 }
 
@@ -193,21 +204,21 @@ pub fn recompute(body: &mut Body, dominators: &Dominators, rounds: usize, wanted
 /// The blocks that one value is live into.
 struct Joins {
     /// Each that may need a phi, with what its predecessors bring.
-    phis: Vec<(BlockId, Vec<Source>)>,
+    phis: Vec<(BlockId, Vec<Reaching>)>,
     /// What stands for the value at the start of each of the others.
-    known: FxHashMap<BlockId, Source>,
+    known: FxHashMap<BlockId, Reaching>,
 }
 
 impl Joins {
-    fn find(cfg: &Cfg, uses: &[Use], at_end: impl Fn(BlockId) -> Source) -> Self {
+    fn find(cfg: &Cfg, uses: &[ValueUse], at_end: impl Fn(BlockId) -> Reaching) -> Self {
         let mut phis = Vec::new();
         let mut seen = FxHashSet::default();
         let mut pending: Vec<BlockId> = uses.iter().map(|it| it.block).collect();
         while let Some(block) = pending.pop() {
             if seen.insert(block) {
-                let incoming: Vec<Source> = cfg.predecessors[block].iter().map(|&from| at_end(from)).collect();
+                let incoming: Vec<Reaching> = cfg.predecessors[block].iter().map(|&from| at_end(from)).collect();
                 for &source in &incoming {
-                    if let Source::StartOf(earlier) = source {
+                    if let Reaching::StartOf(earlier) = source {
                         pending.push(earlier);
                     }
                 }
@@ -231,16 +242,16 @@ impl Joins {
         let live: FxHashSet<BlockId> = self.phis.iter().map(|&(block, _)| block).collect();
         for (block, _) in self.phis.extract_if(.., |(block, _)| !iterated.contains(block)) {
             let source = match dominators.parent(block) {
-                Some(parent) if dominators.dominates(definer, parent) => Source::Definition,
-                Some(parent) if live.contains(&parent) => Source::StartOf(parent),
-                _ => Source::Undefined,
+                Some(parent) if dominators.dominates(definer, parent) => Reaching::Definition,
+                Some(parent) if live.contains(&parent) => Reaching::StartOf(parent),
+                _ => Reaching::Undefined,
             };
             self.known.insert(block, source);
         }
     }
 
-    fn resolve(&self, mut source: Source) -> Source {
-        while let Source::StartOf(block) = source
+    fn resolve(&self, mut source: Reaching) -> Reaching {
+        while let Reaching::StartOf(block) = source
             && let Some(&known) = self.known.get(&block)
         {
             source = known;
@@ -253,14 +264,14 @@ impl Joins {
         loop {
             let count = self.phis.len();
             for (block, incoming) in std::mem::take(&mut self.phis) {
-                let others = incoming.iter().map(|&it| self.resolve(it)).filter(|&it| it != Source::StartOf(block));
-                let first = others.clone().find(|&it| it != Source::Undefined).unwrap_or(Source::Undefined);
+                let others = incoming.iter().map(|&it| self.resolve(it)).filter(|&it| it != Reaching::StartOf(block));
+                let first = others.clone().find(|&it| it != Reaching::Undefined).unwrap_or(Reaching::Undefined);
                 let is_available = match first {
-                    Source::Undefined => true,
-                    Source::Definition => definer != block && dominators.dominates(definer, block),
-                    Source::StartOf(earlier) => dominators.dominates(earlier, block),
+                    Reaching::Undefined => true,
+                    Reaching::Definition => definer != block && dominators.dominates(definer, block),
+                    Reaching::StartOf(earlier) => dominators.dominates(earlier, block),
                 };
-                if others.into_iter().all(|other| other == first || other == Source::Undefined && is_available) {
+                if others.into_iter().all(|other| other == first || other == Reaching::Undefined && is_available) {
                     self.known.insert(block, first);
                 } else {
                     self.phis.push((block, incoming));
@@ -272,7 +283,7 @@ impl Joins {
         }
     }
 
-    fn write(&self, module: &mut Module, body: &mut Body, cfg: &Cfg, value: InstId, uses: &[Use]) {
+    fn write(&self, module: &mut Module, body: &mut Body, cfg: &Cfg, value: InstId, uses: &[ValueUse]) {
         let Inst { ty, origin, .. } = body[value];
         let undefined = module.undef(ty);
         let mut phi_of = FxHashMap::default();
@@ -283,15 +294,15 @@ impl Joins {
             phi_of.insert(block, phi);
         }
         let value_of = |source| match self.resolve(source) {
-            Source::Undefined => undefined,
-            Source::Definition => value.into(),
-            Source::StartOf(block) => phi_of[&block].into(),
+            Reaching::Undefined => undefined,
+            Reaching::Definition => value.into(),
+            Reaching::StartOf(block) => phi_of[&block].into(),
         };
         for (block, incoming) in &self.phis {
             body[phi_of[block]].args = incoming.iter().map(|&source| value_of(source)).collect();
         }
-        for &Use { user, position, block } in uses {
-            body[user].args[position] = value_of(Source::StartOf(block));
+        for &ValueUse { user, position, block } in uses {
+            body[user].args[position] = value_of(Reaching::StartOf(block));
         }
     }
 }

@@ -13,7 +13,7 @@
 mod ranges;
 
 use cranelift_entity::SecondaryMap;
-use ranges::Ranges;
+use ranges::WordRanges;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::edit::walks::reachable;
@@ -51,7 +51,7 @@ fn choose(module: &Module, body: &Body) -> FxHashMap<InstId, Recipe> {
     if long.is_empty() {
         return recipes;
     }
-    let ranges = Ranges::new(module, body, &long);
+    let ranges = WordRanges::new(module, body, &long);
     let long_operands = |id: InstId| {
         body[id].args.iter().filter_map(|arg| arg.as_inst()).filter(|&operand| body[operand].ty == TypeId::I64)
     };
@@ -69,7 +69,7 @@ fn choose(module: &Module, body: &Body) -> FxHashMap<InstId, Recipe> {
     recipes
 }
 
-fn recipe(module: &Module, body: &Body, ranges: &Ranges, inst: &Inst) -> Option<Recipe> {
+fn recipe(module: &Module, body: &Body, ranges: &WordRanges, inst: &Inst) -> Option<Recipe> {
     use CastOp::*;
     let same = || Some(Recipe::As(inst.op.clone()));
     let shift = || module.as_bits(inst.args[1]).filter(|&shift| shift < 64);

@@ -14,12 +14,12 @@ const LARGEST_STEP: u64 = 1 << 16;
 
 /// Which extensions of its low word a value is sure to be.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Fit {
+pub struct Extensions {
     pub unsigned: bool,
     pub signed: bool,
 }
 
-impl Fit {
+impl Extensions {
     const BOTH: Self = Self { unsigned: true, signed: true };
     const UNSIGNED: Self = Self { unsigned: true, signed: false };
     const SIGNED: Self = Self { unsigned: false, signed: true };
@@ -29,21 +29,21 @@ impl Fit {
     }
 }
 
-pub struct Ranges<'m> {
+pub struct WordRanges<'m> {
     module: &'m Module,
     body: &'m Body,
-    fits: SecondaryMap<InstId, Fit>,
+    fits: SecondaryMap<InstId, Extensions>,
     /// For a loop's counter and its next value, the two values that it stays between.
     counters: FxHashMap<InstId, [Value; 2]>,
 }
 
-impl<'m> Ranges<'m> {
+impl<'m> WordRanges<'m> {
     /// `long` holds the function's instructions that give an `i64`.
     pub fn new(module: &'m Module, body: &'m Body, long: &[InstId]) -> Self {
         let mut ranges = Self { module, body, fits: SecondaryMap::new(), counters: FxHashMap::default() };
         let mut cfg = None;
         for &id in long {
-            ranges.fits[id] = Fit::BOTH;
+            ranges.fits[id] = Extensions::BOTH;
             ranges.add_counter(id, &mut cfg);
         }
         let mut users = SecondaryMap::<InstId, Vec<InstId>>::new();
@@ -63,20 +63,22 @@ impl<'m> Ranges<'m> {
         ranges
     }
 
-    pub fn of(&self, value: Value) -> Fit {
+    pub fn of(&self, value: Value) -> Extensions {
         match (value.as_inst(), self.module.as_signed(value)) {
             (Some(id), _) => self.fits[id],
-            (_, Some(number)) => Fit { unsigned: u32::try_from(number).is_ok(), signed: i32::try_from(number).is_ok() },
-            _ if self.module.as_const(value) == Some(&Const::Undef) => Fit::BOTH,
-            _ => Fit::default(),
+            (_, Some(number)) => {
+                Extensions { unsigned: u32::try_from(number).is_ok(), signed: i32::try_from(number).is_ok() }
+            }
+            _ if self.module.as_const(value) == Some(&Const::Undef) => Extensions::BOTH,
+            _ => Extensions::default(),
         }
     }
 
-    pub fn of_all(&self, values: &[Value]) -> Fit {
-        values.iter().fold(Fit::BOTH, |fit, &value| fit.meet(self.of(value)))
+    pub fn of_all(&self, values: &[Value]) -> Extensions {
+        values.iter().fold(Extensions::BOTH, |fit, &value| fit.meet(self.of(value)))
     }
 
-    fn of_inst(&self, id: InstId) -> Fit {
+    fn of_inst(&self, id: InstId) -> Extensions {
         if let Some(ends) = self.counters.get(&id) {
             return self.of_all(ends);
         }
@@ -84,23 +86,28 @@ impl<'m> Ranges<'m> {
         let shift = || self.module.as_bits(inst.args[1]).unwrap_or(0);
         match (&inst.op, &inst.args[..]) {
             (Op::Cast(CastOp::ZExt), &[narrow]) if self.module.type_of(self.body, narrow) == TypeId::I32 => {
-                Fit::UNSIGNED
+                Extensions::UNSIGNED
             }
-            (Op::Cast(CastOp::ZExt), _) => Fit::BOTH,
-            (Op::Cast(CastOp::SExt), _) => Fit::SIGNED,
+            (Op::Cast(CastOp::ZExt), _) => Extensions::BOTH,
+            (Op::Cast(CastOp::SExt), _) => Extensions::SIGNED,
             (Op::Phi(_) | Op::Binary(Or | Xor), operands) | (Op::Select, [_, operands @ ..]) => self.of_all(operands),
             (Op::Binary(And), &[left, right]) => {
                 let left = self.of(left);
                 let right = self.of(right);
-                let is_small = left == Fit::BOTH || right == Fit::BOTH;
-                Fit { unsigned: left.unsigned || right.unsigned, signed: is_small || left.signed && right.signed }
+                let is_small = left == Extensions::BOTH || right == Extensions::BOTH;
+                Extensions {
+                    unsigned: left.unsigned || right.unsigned,
+                    signed: is_small || left.signed && right.signed,
+                }
             }
-            (Op::Binary(LShr), _) if shift() >= 32 => Fit::UNSIGNED,
-            (Op::Binary(AShr), _) if shift() >= 32 => Fit::SIGNED,
+            (Op::Binary(LShr), _) if shift() >= 32 => Extensions::UNSIGNED,
+            (Op::Binary(AShr), _) if shift() >= 32 => Extensions::SIGNED,
             (Op::Binary(LShr | UDiv), &[left, _]) if self.of(left).unsigned => self.of(left),
             (Op::Binary(AShr), &[left, _]) => self.of(left),
-            (Op::Binary(URem), &[left, right]) if self.of(left).unsigned || self.of(right).unsigned => Fit::UNSIGNED,
-            _ => Fit::default(),
+            (Op::Binary(URem), &[left, right]) if self.of(left).unsigned || self.of(right).unsigned => {
+                Extensions::UNSIGNED
+            }
+            _ => Extensions::default(),
         }
     }
 

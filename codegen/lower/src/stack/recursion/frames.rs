@@ -9,12 +9,12 @@
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
-use spv_infer_ir::edit::ssa::{Use, broken_uses, recompute};
+use spv_infer_ir::edit::ssa::{ValueUse, broken_uses, recompute};
 use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 
 use super::arrays::{element, element_type, new_array};
-use super::machine::Machine;
+use super::machine::StateMachine;
 
 /// Unless the user chooses, a cycle gets as many frames as fit in this many bytes, within `DEFAULT_DEPTHS`.
 const DEFAULT_BYTES: u64 = 32 << 10;
@@ -23,7 +23,7 @@ const DEFAULT_DEPTHS: std::ops::RangeInclusive<u64> = 64..=1024;
 /// How many casts and constant offsets in a row are computed again, and not stored.
 const MOST_RECOMPUTED: usize = 4;
 
-impl Machine<'_> {
+impl StateMachine<'_> {
     /// Moves the functions' allocas to the machine's entry, each as an array if a call may find it in use.
     pub fn place_variables(&mut self) {
         self.b.settle();
@@ -80,7 +80,7 @@ impl Machine<'_> {
         recompute(&mut b.body, &dominators, MOST_RECOMPUTED, is_cheap);
 
         let mut variables = FxHashMap::default();
-        let mut loads_before = FxHashMap::<InstId, Vec<(InstId, Use)>>::default();
+        let mut loads_before = FxHashMap::<InstId, Vec<(InstId, ValueUse)>>::default();
         for broken in broken_uses(&b.body, &dominators) {
             let ty = b.body[broken.value].ty;
             let array = new_array(b, ty, b.types.align(ty) as u32);
@@ -100,7 +100,7 @@ impl Machine<'_> {
                     b.store_aligned(slot, value.into());
                 }
             }
-            for (value, Use { user, position, block }) in loads_before.remove(&id).unwrap_or_default() {
+            for (value, ValueUse { user, position, block }) in loads_before.remove(&id).unwrap_or_default() {
                 let stand_in = *loaded.entry((block, value)).or_insert_with(|| {
                     let slot = element(b, variables[&value], *depth);
                     b.load_aligned(b.body[value].ty, slot)

@@ -14,9 +14,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use spv_infer_ir::edit::edges::retarget;
 use spv_infer_ir::*;
 
-use super::machine::Machine;
+use super::machine::StateMachine;
 
-impl Machine<'_> {
+impl StateMachine<'_> {
     pub fn reroute_cut_loops(&mut self) {
         self.b.settle();
         let dominators = Dominators::new(&self.b.body, &Cfg::new(&self.b.body));

@@ -12,7 +12,7 @@ use super::arrays::{element, new_array};
 use crate::panics::traps::{declare_trap, panic_if};
 use crate::stack::allocas::free_on_return;
 
-pub struct Machine<'m> {
+pub struct StateMachine<'m> {
     pub b: Builder<'m>,
     /// The head of the loop, which ends in the switch.
     pub dispatch: BlockId,
@@ -21,7 +21,7 @@ pub struct Machine<'m> {
     pub depth: Value,
     exit: BlockId,
     trap: FuncId,
-    members: FxHashMap<FuncId, Member>,
+    members: FxHashMap<FuncId, CycleMember>,
     /// The functions that start the machine, each with the machine's parameter for each of its own.
     entries: Vec<(FuncId, Vec<usize>)>,
     /// For each depth, the state at which the call that waits there goes on.
@@ -37,22 +37,22 @@ pub struct Machine<'m> {
 }
 
 #[derive(Clone)]
-struct Member {
+struct CycleMember {
     start: BlockId,
     state: Value,
-    arguments: Vec<Argument>,
+    arguments: Vec<Passing>,
     result: Option<Value>,
 }
 
 #[derive(Clone, Copy)]
-enum Argument {
+enum Passing {
     /// It passes through this variable.
     Variable(Value),
     /// Every recursive call passes it on unchanged, so it is this parameter of the machine.
     Invariant(Value),
 }
 
-impl<'m> Machine<'m> {
+impl<'m> StateMachine<'m> {
     /// Takes the bodies of `members`. `entries` are those of them that the rest of the module calls.
     pub fn build(module: &'m mut Module, members: &[FuncId], entries: &[FuncId]) -> Self {
         let bodies: Vec<Body> = members.iter().map(|&member| take_body(module, member)).collect();
@@ -123,13 +123,13 @@ impl<'m> Machine<'m> {
         let mut arguments = Vec::new();
         for (position, param) in self.b.functions[id].params.clone().into_iter().enumerate() {
             arguments.push(match invariant.get(position) {
-                Some(true) => Argument::Invariant(self.b.body.params[position].into()),
-                _ => Argument::Variable(self.b.alloca(param.ty)),
+                Some(true) => Passing::Invariant(self.b.body.params[position].into()),
+                _ => Passing::Variable(self.b.alloca(param.ty)),
             });
         }
         let ty = self.b.functions[id].result;
         let result = (ty != TypeId::VOID).then(|| self.b.alloca(ty));
-        self.members.insert(id, Member { start, state, arguments, result });
+        self.members.insert(id, CycleMember { start, state, arguments, result });
     }
 
     /// Goes from the machine's entry to the function that its caller chose.
@@ -165,9 +165,9 @@ impl<'m> Machine<'m> {
 
     /// Gives the state at which `callee` starts.
     fn pass_arguments(&mut self, callee: FuncId, args: &[Value]) -> Value {
-        let Member { state, arguments, .. } = self.members[&callee].clone();
+        let CycleMember { state, arguments, .. } = self.members[&callee].clone();
         for (argument, &value) in arguments.into_iter().zip(args) {
-            if let Argument::Variable(variable) = argument {
+            if let Passing::Variable(variable) = argument {
                 self.b.store_aligned(variable, value);
             }
         }
@@ -182,7 +182,7 @@ impl<'m> Machine<'m> {
         let new_block = |block: BlockId| BlockId::new(first_block + block.index());
         let mut invariants = FxHashMap::default();
         for (&param, argument) in old.params.iter().zip(&member.arguments) {
-            if let &Argument::Invariant(value) = argument {
+            if let &Passing::Invariant(value) = argument {
                 invariants.insert(param, value);
             }
         }
@@ -206,7 +206,7 @@ impl<'m> Machine<'m> {
 
         self.b.block = member.start;
         for (&param, &argument) in old.params.iter().zip(&member.arguments) {
-            if let Argument::Variable(variable) = argument {
+            if let Passing::Variable(variable) = argument {
                 self.turn_into_read(new_inst(param), variable);
             }
         }

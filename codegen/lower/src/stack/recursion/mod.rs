@@ -27,7 +27,7 @@ mod loops;
 mod machine;
 
 use cranelift_entity::EntitySet;
-use machine::Machine;
+use machine::StateMachine;
 use spv_infer_ir::*;
 use spv_infer_targets::meetings::{depends_on_place, meets_by_count};
 use spv_infer_targets::{Context, Imported};
@@ -52,7 +52,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
         members.sort_unstable();
         let entries: Vec<FuncId> = members.iter().copied().filter(|&member| entered.contains(member)).collect();
         assert!(!entries.is_empty(), "a cycle that is reached is entered somewhere");
-        let mut machine = Machine::build(module, &members, &entries);
+        let mut machine = StateMachine::build(module, &members, &entries);
         machine.place_variables();
         machine.reroute_cut_loops();
         machine.spill_values()?;

@@ -9,7 +9,7 @@ use spirv::OpenclStd100Op::{self as Std, *};
 use spv_infer_ir::BinOp::{And, FAdd, FDiv, FMul, FSub, Or};
 use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::edit::addresses::unviewed;
-use spv_infer_ir::{BinOp, Builder, FloatFormat, FloatPredicate, Inst, IntPredicate, TypeId, Value};
+use spv_infer_ir::{BinOp, Builder, FloatFormat, Inst, IntPredicate, TypeId, Value};
 use spv_infer_targets::native::glsl;
 
 /// As precise as OpenCL asks, at every width.
@@ -74,22 +74,6 @@ pub(super) fn is_in_hardware(opcode: Std) -> bool {
         || APPROXIMATE.iter().any(|function| function.0 == opcode)
 }
 
-pub(super) fn with_constant(b: &mut Builder, op: BinOp, value: Value, constant: f64) -> Value {
-    let constant = b.module.float(b.ty(value), constant);
-    b.binary(op, value, constant)
-}
-
-pub(super) fn compare(b: &mut Builder, predicate: FloatPredicate, value: Value, constant: f64) -> Value {
-    let constant = b.module.float(b.ty(value), constant);
-    b.fcmp(predicate, value, constant)
-}
-
-/// `condition ? constant : otherwise`
-pub(super) fn choose(b: &mut Builder, condition: Value, constant: f64, otherwise: Value) -> Value {
-    let constant = b.module.float(b.ty(otherwise), constant);
-    b.select(condition, constant, otherwise)
-}
-
 pub(super) fn store_result(b: &mut Builder, pointer: Value, value: Value) {
     b.store_aligned(unviewed(b, pointer), value);
 }
@@ -99,10 +83,10 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
     if opcode == tanh {
         // The device may divide one exponential by another, and both overflow. Past 10 the result rounds to 1 anyway.
         let limit = if b.types.lane(ty) == TypeId::F16 { 5.0 } else { 10.0 };
-        let is_low = compare(b, Olt, args[0], -limit);
-        let is_high = compare(b, Ogt, args[0], limit);
-        let raised = choose(b, is_low, -limit, args[0]);
-        let bounded = choose(b, is_high, limit, raised);
+        let is_low = b.fcmp_imm(Olt, args[0], -limit);
+        let is_high = b.fcmp_imm(Ogt, args[0], limit);
+        let raised = b.select_float(is_low, -limit, args[0]);
+        let bounded = b.select_float(is_high, limit, raised);
         return Some(glsl(b, Glsl::Tanh, &[bounded]));
     }
     if let Some(&(_, function)) = EXACT.iter().chain(&APPROXIMATE).find(|function| function.0 == opcode) {
@@ -115,38 +99,40 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
             b.binary(FDiv, one, x)
         }
         (exp10, &[x]) => {
-            let power = with_constant(b, FMul, x, LOG2_10);
+            let power = b.binary_float(FMul, x, LOG2_10);
             glsl(b, Glsl::Exp2, &[power])
         }
         (log10, _) => {
             let power = glsl(b, Glsl::Log2, args);
-            with_constant(b, FMul, power, LOG10_2)
+            b.binary_float(FMul, power, LOG10_2)
         }
         (pow, &[x, y]) => approximate_power(b, x, y),
         (fmod, &[x, y]) => b.binary(BinOp::FRem, x, y),
-        (degrees, &[x]) => with_constant(b, FMul, x, 180.0 / PI),
-        (radians, &[x]) => with_constant(b, FMul, x, PI / 180.0),
+        (degrees, &[x]) => b.binary_float(FMul, x, 180.0 / PI),
+        (radians, &[x]) => b.binary_float(FMul, x, PI / 180.0),
         (copysign, &[x, y]) => with_sign(b, x, y),
         (round, &[x]) => {
             let whole = glsl(b, Glsl::Trunc, args);
             let rest = b.binary(FSub, x, whole);
             let rest = glsl(b, Glsl::FAbs, &[rest]);
             let zero = b.zero(ty);
-            let away = compare(b, Oge, rest, 0.5);
-            let increment = choose(b, away, 1.0, zero);
+            let away = b.fcmp_imm(Oge, rest, 0.5);
+            let increment = b.select_float(away, 1.0, zero);
             let increment = with_sign(b, increment, x);
             b.binary(FAdd, whole, increment)
         }
         (sign, &[x]) => {
-            let positive = compare(b, Ogt, x, 0.0);
-            let negative = compare(b, Olt, x, 0.0);
+            let positive = b.fcmp_imm(Ogt, x, 0.0);
+            let negative = b.fcmp_imm(Olt, x, 0.0);
             let is_nan = b.fcmp(Uno, x, x);
-            [(positive, 1.0), (negative, -1.0), (is_nan, 0.0)].iter().fold(x, |rest, it| choose(b, it.0, it.1, rest))
+            [(positive, 1.0), (negative, -1.0), (is_nan, 0.0)]
+                .iter()
+                .fold(x, |rest, it| b.select_float(it.0, it.1, rest))
         }
         (step, &[edge, x]) => {
             let below = b.fcmp(Olt, x, edge);
             let one = b.float(ty, 1.0);
-            choose(b, below, 0.0, one)
+            b.select_float(below, 0.0, one)
         }
         (smoothstep, _) => glsl(b, Glsl::SmoothStep, args),
         (mix, &[x, y, share]) => {
@@ -181,13 +167,13 @@ pub(super) fn with_sign(b: &mut Builder, magnitude: Value, signed: Value) -> Val
 fn approximate_power(b: &mut Builder, x: Value, y: Value) -> Value {
     let base = glsl(b, Glsl::FAbs, &[x]);
     let power = glsl(b, Glsl::Pow, &[base, y]);
-    let half = with_constant(b, FMul, y, 0.5);
+    let half = b.binary_float(FMul, y, 0.5);
     let rest = glsl(b, Glsl::Fract, &[half]);
-    let is_odd = compare(b, Oeq, rest, 0.5);
+    let is_odd = b.fcmp_imm(Oeq, rest, 0.5);
     let signed = with_sign(b, power, x);
-    let is_zeroth = compare(b, Oeq, y, 0.0);
+    let is_zeroth = b.fcmp_imm(Oeq, y, 0.0);
     let power = b.select(is_odd, signed, power);
-    choose(b, is_zeroth, 1.0, power)
+    b.select_float(is_zeroth, 1.0, power)
 }
 
 /// On the bits alone, since a device may compare subnormal numbers as zero.
@@ -212,7 +198,7 @@ fn next_after(b: &mut Builder, x: Value, y: Value) -> Value {
     let same = b.icmp(IntPredicate::Eq, from, to);
     let unordered = b.fcmp(Uno, x, y);
     let next = b.select(same, y, next);
-    choose(b, unordered, f64::NAN, next)
+    b.select_float(unordered, f64::NAN, next)
 }
 
 /// `fract` or `modf`: stores the whole part, and gives the rest.
@@ -221,16 +207,16 @@ fn split(b: &mut Builder, opcode: Std, x: Value, out: Value) -> Value {
     store_result(b, out, whole);
     let rest = b.binary(FSub, x, whole);
     let is_whole = b.fcmp(Oeq, x, whole);
-    let rest = choose(b, is_whole, 0.0, rest);
+    let rest = b.select_float(is_whole, 0.0, rest);
     if opcode == modf {
         return with_sign(b, rest, x);
     }
     let below_one = 1.0 - 0.5f64.powi(FloatFormat::of(&b.types, b.ty(x)).fraction as i32 + 1);
-    let rounded_up = compare(b, Oge, rest, 1.0);
-    let rest = choose(b, rounded_up, below_one, rest);
+    let rounded_up = b.fcmp_imm(Oge, rest, 1.0);
+    let rest = b.select_float(rounded_up, below_one, rest);
     // A zero and an infinity give a zero of their sign.
     let magnitude = glsl(b, Glsl::FAbs, &[x]);
-    let [is_zero, is_infinite] = [0.0, f64::INFINITY].map(|edge| compare(b, Oeq, magnitude, edge));
+    let [is_zero, is_infinite] = [0.0, f64::INFINITY].map(|edge| b.fcmp_imm(Oeq, magnitude, edge));
     let keeps_sign = b.binary(Or, is_zero, is_infinite);
     let signed = with_sign(b, rest, x);
     b.select(keeps_sign, signed, rest)

@@ -8,7 +8,7 @@
 //! | give anything for those in an extended instruction | `special_values` guards the instruction |
 //! | round toward zero | a kernel asks for `RoundingModeRTE` |
 //! | flush subnormal numbers | a kernel asks for `DenormPreserve`, where the device is known to have it |
-//! | lack the means to ask | `veils` hides from its compiler what that would simplify |
+//! | lack the means to ask | `opaque_floats` hides from its compiler what that would simplify |
 
 use std::collections::BTreeSet;
 
@@ -19,7 +19,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::native::glsl;
 use spv_infer_targets::{Context, Floats, Typed, native};
 
-use super::{special_values, subnormals, veils};
+use super::{opaque_floats, special_values, subnormals};
 
 pub fn enforce(module: &mut Typed, Context { config, .. }: &mut Context) -> Result<()> {
     let device = config.profile.floats;
@@ -38,7 +38,7 @@ pub fn enforce(module: &mut Typed, Context { config, .. }: &mut Context) -> Resu
     }
     subnormals::scale_exactly(module, device)?;
     ask_for_modes(module, device);
-    veils::draw(module, device)
+    opaque_floats::hide_from_driver(module, device)
 }
 
 /// A sum with a product for an operand, as a multiply-add.

@@ -136,7 +136,7 @@ impl<'c> Maths<'c> {
     }
 
     /// The function of libclc that an instruction needs, if any.
-    fn key(&self, types: &mut Types, opcode: Std, first: TypeId, flags: Flags) -> Option<Key> {
+    fn key(&self, types: &mut Types, opcode: Std, first: TypeId, flags: Flags) -> Option<LibclcFunction> {
         let lane = if types.lane(first) == TypeId::F64 { TypeId::F64 } else { TypeId::F32 };
         let (precise, is_native) = floats::precise_form(opcode);
         let accepts_hardware = (is_native || flags.has(Flags::APPROXIMATE)) && lane == TypeId::F32;
@@ -157,7 +157,7 @@ impl<'c> Maths<'c> {
 }
 
 /// A function of libclc, and the type of its first parameter.
-type Key = (Std, TypeId);
+type LibclcFunction = (Std, TypeId);
 
 fn opcode_of(inst: &Inst) -> Option<Std> {
     if inst.op == Op::Binary(BinOp::FRem) { Some(fmod) } else { opencl_opcode(inst) }
@@ -181,9 +181,9 @@ fn exact(b: &mut Builder, name: &str, args: &[Value]) -> Value {
 /// The device's division, for any divisor. Vulkan bounds its error only up to 2^126, so a larger one is scaled down.
 fn divide_in_range(b: &mut Builder, x: Value, y: Value) -> Value {
     let magnitude = glsl(b, Glsl::FAbs, &[y]);
-    let is_large = floats::compare(b, FloatPredicate::Ogt, magnitude, 2f64.powi(126));
+    let is_large = b.fcmp_imm(FloatPredicate::Ogt, magnitude, 2f64.powi(126));
     let one = b.module.float(b.ty(x), 1.0);
-    let scale = floats::choose(b, is_large, 0.25, one);
+    let scale = b.select_float(is_large, 0.25, one);
     let [x, y] = [x, y].map(|value| b.binary(BinOp::FMul, value, scale));
     b.binary(BinOp::FDiv, x, y)
 }
@@ -237,7 +237,7 @@ fn call(b: &mut Builder, name: &str, ty: TypeId, args: &[Value]) -> Value {
 }
 
 /// The function that mends libclc's, if `codegen/runtime/libclc` has one, or else libclc's own.
-fn symbol(types: &Types, (opcode, first): Key) -> Option<String> {
+fn symbol(types: &Types, (opcode, first): LibclcFunction) -> Option<String> {
     let name = format!("{opcode:?}");
     let lane = if types.lane(first) == TypeId::F64 { "d" } else { "f" };
     let vector = if types.is_vector(first) { format!("Dv{}_", types.lanes(first)) } else { String::new() };

@@ -7,10 +7,10 @@ mod fma;
 mod guarantees;
 mod integers;
 mod library;
+mod opaque_floats;
 mod special_values;
 mod subnormals;
 mod vectors;
-mod veils;
 
 pub(crate) use conversions::{half_to_float, narrow_to_half_bits};
 pub use guarantees::enforce;

@@ -7,7 +7,7 @@ use spirv::GlslStd450Op as Glsl;
 use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::*;
 
-use super::floats::{choose, compare, with_constant, with_sign};
+use super::floats::with_sign;
 
 pub(super) fn define(module: &mut Module) -> Result<()> {
     module.rewrite_where(
@@ -35,8 +35,8 @@ fn open_instruction(inst: &Inst) -> Option<Glsl> {
 }
 
 fn is_between(b: &mut Builder, low: f64, x: Value, high: f64) -> Value {
-    let is_above = compare(b, Ogt, x, low);
-    let is_below = compare(b, Olt, x, high);
+    let is_above = b.fcmp_imm(Ogt, x, low);
+    let is_below = b.fcmp_imm(Olt, x, high);
     b.binary(BinOp::And, is_above, is_below)
 }
 
@@ -48,8 +48,8 @@ fn whole_number(b: &mut Builder, x: Value, rounded: Value) -> Value {
     let rounded = if b.types.lane(b.ty(x)) == TypeId::F32 {
         with_sign(b, rounded, x)
     } else {
-        let is_zero = compare(b, Oeq, rounded, 0.0);
-        let signed_zero = with_constant(b, BinOp::FMul, x, 0.0);
+        let is_zero = b.fcmp_imm(Oeq, rounded, 0.0);
+        let signed_zero = b.binary_float(BinOp::FMul, x, 0.0);
         b.select(is_zero, signed_zero, rounded)
     };
     b.select(has_fraction, rounded, x)
@@ -58,16 +58,16 @@ fn whole_number(b: &mut Builder, x: Value, rounded: Value) -> Value {
 /// Zero, infinity and a NaN are their own roots.
 fn square_root(b: &mut Builder, x: Value, root: Value) -> Value {
     let is_ordinary = is_between(b, 0.0, x, f64::INFINITY);
-    let is_negative = compare(b, Olt, x, 0.0);
-    let special = choose(b, is_negative, f64::NAN, x);
+    let is_negative = b.fcmp_imm(Olt, x, 0.0);
+    let special = b.select_float(is_negative, f64::NAN, x);
     b.select(is_ordinary, root, special)
 }
 
 fn inverse_square_root(b: &mut Builder, x: Value, inverse: Value) -> Value {
     let is_ordinary = is_between(b, 0.0, x, f64::INFINITY);
-    let is_negative = compare(b, Olt, x, 0.0);
+    let is_negative = b.fcmp_imm(Olt, x, 0.0);
     let one = b.module.float(b.ty(x), 1.0);
-    let root = choose(b, is_negative, f64::NAN, x);
+    let root = b.select_float(is_negative, f64::NAN, x);
     let special = b.binary(BinOp::FDiv, one, root);
     b.select(is_ordinary, inverse, special)
 }

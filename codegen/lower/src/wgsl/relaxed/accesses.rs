@@ -11,14 +11,14 @@ use spv_infer_ir::*;
 use spv_infer_runtime::{GUARD_ACQUIRE, HEAP};
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Place {
+pub struct Footprint {
     object: Object,
     offset: Congruence,
     size: i64,
     pub is_in_workgroup: bool,
 }
 
-impl Place {
+impl Footprint {
     pub fn overlaps(&self, other: &Self) -> bool {
         let distances = other.offset.minus(self.offset);
         self.object == other.object && (1 - other.size..self.size).any(|distance| distances.contains(distance))
@@ -30,8 +30,8 @@ impl Place {
     }
 }
 
-pub struct Access {
-    pub places: Vec<Place>,
+pub struct MemoryUse {
+    pub places: Vec<Footprint>,
     pub writes: bool,
     /// Whether it is atomic or volatile, and so may race with another.
     pub may_race: bool,
@@ -41,48 +41,48 @@ pub struct Access {
     pub is_own: bool,
 }
 
-impl Access {
-    pub fn reaches(&self, place: &Place) -> bool {
+impl MemoryUse {
+    pub fn reaches(&self, place: &Footprint) -> bool {
         self.places.iter().any(|own| own.overlaps(place))
     }
 }
 
-pub type Accesses = BTreeMap<Site, Access>;
+pub type MemoryUses = BTreeMap<Site, MemoryUse>;
 
-struct Memory<'a> {
+struct SharedMemory<'a> {
     module: &'a Module,
     regions: std::sync::Arc<Regions>,
 }
 
-pub fn find(module: &Module) -> Result<Accesses> {
-    let memory = Memory { module, regions: Regions::of(module)? };
+pub fn find(module: &Module) -> Result<MemoryUses> {
+    let memory = SharedMemory { module, regions: Regions::of(module)? };
     let guards = memory.guards();
     let is_heap_shared = memory.is_heap_shared();
-    let mut accesses = Accesses::new();
+    let mut accesses = MemoryUses::new();
     for (function, body) in module.bodies() {
         let used = entity_set(body.code().flat_map(|(_, inst)| &inst.args).filter_map(|arg| arg.as_inst()));
         for (id, inst) in body.code() {
             let is_atomic = matches!(inst.op, Op::Atomic(..));
             let mut places = memory.places_of(function, inst);
-            let is_guard = |place: &Place| guards.iter().any(|guard| guard.overlaps(place));
+            let is_guard = |place: &Footprint| guards.iter().any(|guard| guard.overlaps(place));
             if places.is_empty() || is_atomic && (module.functions[function].is_runtime || places.iter().all(is_guard))
             {
                 continue;
             }
-            let is_own = |place: &Place| !is_heap_shared && memory.is_heap(place);
+            let is_own = |place: &Footprint| !is_heap_shared && memory.is_heap(place);
             places.retain(|place| !is_own(place));
             let is_own = places.is_empty() && is_atomic && !memory.may_be_from_integer(function, inst.pointer());
             let may_race = is_atomic || inst.flags.has(Flags::VOLATILE);
             let writes = !matches!(inst.op, Op::Load { .. } | Op::Atomic(AtomicOp::Load, ..));
             let observes = may_race && used.contains(id);
-            accesses.insert((function, id), Access { places, writes, may_race, observes, is_own });
+            accesses.insert((function, id), MemoryUse { places, writes, may_race, observes, is_own });
         }
     }
     Ok(accesses)
 }
 
-impl Memory<'_> {
-    fn places_of(&self, function: FuncId, inst: &Inst) -> Vec<Place> {
+impl SharedMemory<'_> {
+    fn places_of(&self, function: FuncId, inst: &Inst) -> Vec<Footprint> {
         match inst.op {
             Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
                 let ty = accessed_type(self.module, self.module.body(function), inst);
@@ -96,13 +96,13 @@ impl Memory<'_> {
     }
 
     /// With no size, any byte of each object may be reached.
-    fn places(&self, function: FuncId, pointer: Value, size: Option<u64>) -> Vec<Place> {
+    fn places(&self, function: FuncId, pointer: Value, size: Option<u64>) -> Vec<Footprint> {
         let Some(form) = self.regions.of_value(self.module, function, pointer) else { return Vec::new() };
         let place = |&(object, offset): &(_, Congruence)| {
             let object = self.regions.objects[object];
             let offset = if size.is_some() { offset.plus(form.shift()) } else { Congruence::new(0, 1) };
             let is_in_workgroup = self.shared_space(object)? == Space::WORKGROUP;
-            Some(Place { object, offset, size: size.unwrap_or(1) as i64, is_in_workgroup })
+            Some(Footprint { object, offset, size: size.unwrap_or(1) as i64, is_in_workgroup })
         };
         self.regions.region(&form).targets.iter().filter_map(place).collect()
     }
@@ -121,7 +121,7 @@ impl Memory<'_> {
         (![Space::FUNCTION, Space::PRIVATE, Space::INPUT, Space::OUTPUT].contains(&space)).then_some(space)
     }
 
-    fn is_heap(&self, place: &Place) -> bool {
+    fn is_heap(&self, place: &Footprint) -> bool {
         matches!(place.object, Object::Global(global) if self.module.globals[global].name.starts_with(HEAP))
     }
 
@@ -129,7 +129,7 @@ impl Memory<'_> {
         self.module.bodies().flat_map(|(function, body)| body.code().map(move |(id, inst)| ((function, id), inst)))
     }
 
-    fn guards(&self) -> Vec<Place> {
+    fn guards(&self) -> Vec<Footprint> {
         let takes_one =
             |inst: &Inst| matches!(inst.op, Op::Call(id) if *self.module.functions[id].name == *GUARD_ACQUIRE);
         let calls = self.code().filter(|(_, inst)| takes_one(inst));
@@ -138,7 +138,7 @@ impl Memory<'_> {
 
     fn is_heap_shared(&self) -> bool {
         let moves_pointer = |((function, id), inst): (Site, &Inst)| {
-            let has_heap = |places: &[Place]| places.iter().any(|place| self.is_heap(place));
+            let has_heap = |places: &[Footprint]| places.iter().any(|place| self.is_heap(place));
             let holders = self.places_of(function, inst);
             let mut moved = inst.args[1..].iter().copied().chain([id.into()]);
             !holders.is_empty() && !has_heap(&holders) && moved.any(|it| has_heap(&self.places(function, it, None)))

@@ -7,19 +7,18 @@
 use rustc_hash::FxHashMap;
 use spv_infer_ir::AtomicOp::*;
 use spv_infer_ir::IntPredicate::Ne;
-use spv_infer_ir::edit::atomics::AtomicPlace;
-use spv_infer_ir::edit::atomics::apply;
+use spv_infer_ir::edit::atomics::{AtomicPlace, apply};
 use spv_infer_ir::*;
 
-use super::accesses::{Access, Accesses};
+use super::accesses::{MemoryUse, MemoryUses};
 
-enum Form {
+enum Substitute {
     /// No other invocation reaches the place.
     Plain,
     Exchanges,
 }
 
-pub fn lower(module: &mut Module, accesses: &Accesses) -> Result<()> {
+pub fn lower(module: &mut Module, accesses: &MemoryUses) -> Result<()> {
     let mut forms = FxHashMap::default();
     for (&(function, id), access) in accesses {
         let body = module.body(function);
@@ -27,9 +26,9 @@ pub fn lower(module: &mut Module, accesses: &Accesses) -> Result<()> {
             continue;
         }
         if access.is_own {
-            forms.insert((function, id), Form::Plain);
+            forms.insert((function, id), Substitute::Plain);
         } else if !access.places.is_empty() && only_accumulates(module, accesses, &body[id], access) {
-            forms.insert((function, id), Form::Exchanges);
+            forms.insert((function, id), Substitute::Exchanges);
         }
     }
     module.rewrite_where(
@@ -40,7 +39,7 @@ pub fn lower(module: &mut Module, accesses: &Accesses) -> Result<()> {
             };
             Ok(match forms.get(&(b.function, id)) {
                 None => Rewrite::Keep,
-                Some(Form::Plain) => {
+                Some(Substitute::Plain) => {
                     let stored = b.ty(args[1]);
                     let align = b.types.size(stored) as u32;
                     let old = b.load(stored, args[0], align);
@@ -48,7 +47,7 @@ pub fn lower(module: &mut Module, accesses: &Accesses) -> Result<()> {
                     b.store(args[0], new, align);
                     if ty == TypeId::VOID { Rewrite::Remove } else { Rewrite::Replace(old) }
                 }
-                Some(Form::Exchanges) => {
+                Some(Substitute::Exchanges) => {
                     Word { place: AtomicPlace::relaxed(args[0], scope), ty }.accumulate(b, op, args[1]);
                     Rewrite::Remove
                 }
@@ -79,8 +78,8 @@ fn accumulation(inst: &Inst) -> Option<AtomicOp> {
 }
 
 /// Whether all that may race with this access do the same, and none of them looks at the word.
-fn only_accumulates(module: &Module, accesses: &Accesses, inst: &Inst, access: &Access) -> bool {
-    let races = |other: &Access| other.may_race && access.places.iter().any(|place| other.reaches(place));
+fn only_accumulates(module: &Module, accesses: &MemoryUses, inst: &Inst, access: &MemoryUse) -> bool {
+    let races = |other: &MemoryUse| other.may_race && access.places.iter().any(|place| other.reaches(place));
     let mut rivals = accesses.iter().filter(|(_, other)| races(other));
     accumulation(inst).is_some()
         && rivals

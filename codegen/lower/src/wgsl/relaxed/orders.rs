@@ -16,18 +16,18 @@ use spv_infer_ir::AtomicOp::*;
 use spv_infer_ir::Ordering::*;
 use spv_infer_ir::*;
 
-use super::accesses::{Access, Accesses, Place};
+use super::accesses::{Footprint, MemoryUse, MemoryUses};
 use super::paths::{Paths, is_fence};
 
 struct Search<'a> {
     module: &'a Module,
-    accesses: &'a Accesses,
+    accesses: &'a MemoryUses,
     paths: &'a Paths<'a>,
     /// Whether the two invocations are of one workgroup. A barrier then orders them, and they share more memory.
     is_one_workgroup: bool,
 }
 
-pub fn check(module: &Module, accesses: &Accesses) -> Result<()> {
+pub fn check(module: &Module, accesses: &MemoryUses) -> Result<()> {
     if !accesses.values().any(|access| access.observes) {
         return Ok(());
     }
@@ -47,7 +47,7 @@ impl Search<'_> {
         &self.module.body(function)[id]
     }
 
-    fn is_shared(&self, place: &Place) -> bool {
+    fn is_shared(&self, place: &Footprint) -> bool {
         self.is_one_workgroup || !place.is_in_workgroup
     }
 
@@ -76,12 +76,12 @@ impl Search<'_> {
         fences
     }
 
-    fn sites(&self, is_wanted: impl Fn(Site, &Access) -> bool) -> Vec<Site> {
+    fn sites(&self, is_wanted: impl Fn(Site, &MemoryUse) -> bool) -> Vec<Site> {
         self.accesses.iter().filter(|&(&site, access)| is_wanted(site, access)).map(|(&site, _)| site).collect()
     }
 
     /// The places at which an invocation may see what another has done.
-    fn flags(&self) -> Vec<Place> {
+    fn flags(&self) -> Vec<Footprint> {
         let mut flags = Vec::new();
         for place in self.accesses.values().filter(|access| access.observes).flat_map(|access| &access.places) {
             if self.is_shared(place) && !flags.contains(place) {
@@ -92,7 +92,7 @@ impl Search<'_> {
     }
 
     /// A release of `flag` that follows an access to some data, which is accessed again after an acquire of it.
-    fn message(&self, flag: &Place) -> Option<Site> {
+    fn message(&self, flag: &Footprint) -> Option<Site> {
         let mut releases = self.sites(|_, access| access.may_race && access.writes && access.reaches(flag));
         let mut acquires = self.sites(|site, it| it.observes && it.reaches(flag) && self.may_race(site, &releases));
         let fences = self.fences_among(&self.paths.before(&releases, self.is_one_workgroup));
@@ -122,10 +122,10 @@ impl Search<'_> {
         others.iter().any(|it| before.contains(it) == after.contains(it) || is_near(it))
     }
 
-    fn conflict(&self, sites: [Site; 2], flag: &Place) -> bool {
+    fn conflict(&self, sites: [Site; 2], flag: &Footprint) -> bool {
         let [one, other] = sites.map(|site| &self.accesses[&site]);
         // The accesses to one place have an order anyway.
-        let is_of_flag = |access: &Access| access.may_race && access.reaches(flag);
+        let is_of_flag = |access: &MemoryUse| access.may_race && access.reaches(flag);
         let only_adds =
             |site: &Site| matches!(self.inst(*site).op, Op::Atomic(Add | Sub, ..)) && !self.accesses[site].observes;
         (one.writes || other.writes)
@@ -152,8 +152,9 @@ impl Search<'_> {
                 }
             }
         }
-        let has_mirror =
-            |written: &Place, read: &Place| pairs.iter().any(|it| it.1.overlaps(read) && it.2.overlaps(written));
+        let has_mirror = |written: &Footprint, read: &Footprint| {
+            pairs.iter().any(|it| it.1.overlaps(read) && it.2.overlaps(written))
+        };
         pairs.iter().find(|(_, written, read)| has_mirror(written, read)).map(|pair| pair.0)
     }
 }

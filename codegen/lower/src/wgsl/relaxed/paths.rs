@@ -8,21 +8,21 @@ use spv_infer_ir::*;
 use spv_infer_targets::meetings::{native_scope, party_of};
 use spv_infer_targets::native::core_opcode;
 
-type Steps = FxHashMap<Site, Vec<Site>>;
+type InstEdges = FxHashMap<Site, Vec<Site>>;
 
 pub struct Paths<'a> {
     module: &'a Module,
     calls: std::sync::Arc<CallGraph>,
     /// An instruction that has no step is an end of its function.
-    forward: Steps,
-    backward: Steps,
+    forward: InstEdges,
+    backward: InstEdges,
     call_sites: FxHashMap<FuncId, Vec<Site>>,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let mut forward = Steps::default();
-        let mut backward = Steps::default();
+        let mut forward = InstEdges::default();
+        let mut backward = InstEdges::default();
         let mut call_sites = FxHashMap::<_, Vec<_>>::default();
         for (function, body) in module.bodies() {
             for &block in &body.order {
@@ -51,7 +51,7 @@ impl<'a> Paths<'a> {
         self.walk(&self.forward, starts, ends_at_barriers)
     }
 
-    fn walk(&self, steps: &Steps, starts: &[Site], ends_at_barriers: bool) -> FxHashSet<Site> {
+    fn walk(&self, steps: &InstEdges, starts: &[Site], ends_at_barriers: bool) -> FxHashSet<Site> {
         let mut found = FxHashSet::default();
         let mut callees = Vec::new();
         let mut has_left = FxHashSet::default();

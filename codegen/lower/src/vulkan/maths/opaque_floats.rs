@@ -1,8 +1,8 @@
 //! Hides floats from a driver's compiler, where the device has no way to forbid what that would do with them.
 //!
-//! A *veiled* float has its bits joined with a zero that no compiler can know, since it comes from the launch's size.
+//! An *opaque* float has its bits joined with a zero that no compiler can know, since it comes from the launch's size.
 //!
-//! | The device cannot be asked | A driver would make | So this is veiled |
+//! | The device cannot be asked | A driver would make | So this is made opaque |
 //! |---|---|---|
 //! | not to fuse or reassociate | `b` of `(a + b) - a` | each result |
 //! | to keep infinities, NaNs and signed zeros | 0 of `x * 0` and of `x - x`; `x` of `x + 0` | such an operand |
@@ -13,15 +13,15 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 use spv_infer_targets::Floats;
 
-pub(super) fn draw(module: &mut Module, device: Floats) -> Result<()> {
+pub(super) fn hide_from_driver(module: &mut Module, device: Floats) -> Result<()> {
     // Only a launch has a size. The languages of the other stages allow all of this anyway.
     let is_launched = |entry: &Entry| matches!(entry.stage, Stage::Kernel | Stage::Compute);
     if !module.live_functions().filter_map(|(_, function)| function.entry.as_ref()).all(is_launched) {
         return Ok(());
     }
-    let veils_result =
+    let hides_result =
         |inst: &Inst| !device.can_forbid_contraction && is_arithmetic(inst) && !inst.flags.has(Flags::REASSOCIATE);
-    let veils_operand = |module: &Module, inst: &Inst, position: usize| {
+    let hides_operand = |module: &Module, inst: &Inst, position: usize| {
         let may_drop = is_arithmetic(inst)
             && !device.special_values_mode_widths.contains(module.types.lane_bits(inst.ty))
             && !inst.flags.has(Flags::NO_NANS | Flags::NO_INFINITIES);
@@ -31,7 +31,7 @@ pub(super) fn draw(module: &mut Module, device: Floats) -> Result<()> {
     for function in module.definitions() {
         let is_wanted = |module: &Module, inst: &Inst| {
             let has_words = matches!(module.types.lane(inst.ty), TypeId::F32 | TypeId::F64);
-            has_words && (veils_result(inst) || (0..inst.args.len()).any(|it| veils_operand(module, inst, it)))
+            has_words && (hides_result(inst) || (0..inst.args.len()).any(|it| hides_operand(module, inst, it)))
         };
         if !module.body(function).code().any(|(_, inst)| is_wanted(module, inst)) {
             continue;
@@ -45,12 +45,12 @@ pub(super) fn draw(module: &mut Module, device: Floats) -> Result<()> {
             let inst = b.body[id].clone();
             let mut args = inst.args.clone();
             for (position, arg) in args.iter_mut().enumerate() {
-                if veils_operand(b, &inst, position) {
-                    *arg = veil(b, *arg, zero);
+                if hides_operand(b, &inst, position) {
+                    *arg = opaque(b, *arg, zero);
                 }
             }
             let result = b.emit_like(id, inst.ty, &args);
-            Ok(Rewrite::Replace(if veils_result(&inst) { veil(b, result, zero) } else { result }))
+            Ok(Rewrite::Replace(if hides_result(&inst) { opaque(b, result, zero) } else { result }))
         })?;
     }
     Ok(())
@@ -68,8 +68,8 @@ fn is_arithmetic(inst: &Inst) -> bool {
 fn is_zero(module: &Module, value: Value) -> bool {
     let Some(constant) = value.as_const() else { return false };
     let sign = 1 << (module.types.lane_bits(module.consts.ty(constant)) - 1);
-    module
-        .any_part(value, |lane| matches!(*lane, Const::Zero) || matches!(*lane, Const::Bits(bits) if bits & !sign == 0))
+    let has_no_magnitude = |lane: &Const| matches!(*lane, Const::Bits(bits) if bits & !sign == 0);
+    module.any_part(value, |lane| *lane == Const::Zero || has_no_magnitude(lane))
 }
 
 /// A launch that runs has a workgroup.
@@ -82,11 +82,11 @@ fn unknown_zero(b: &mut Builder) -> Value {
     b.select_or_zero(is_empty, one)
 }
 
-fn veil(b: &mut Builder, value: Value, zero: Value) -> Value {
+fn opaque(b: &mut Builder, value: Value, zero: Value) -> Value {
     let ty = b.ty(value);
     let words = match b.types.lane(ty) {
         TypeId::F32 => b.int_lanes(ty, 32),
-        _ if b.types.is_vector(ty) => return b.map_lanes(ty, &[value], |b, lane| veil(b, lane[0], zero)),
+        _ if b.types.is_vector(ty) => return b.map_lanes(ty, &[value], |b, lane| opaque(b, lane[0], zero)),
         _ => b.types.vector(TypeId::I32, 2),
     };
     let bits = b.bitcast(value, words);
