@@ -4,7 +4,7 @@
 //! `xor i1` is `OpLogicalNotEqual`, and `zext i1` is an `OpSelect` of 1 and 0.
 
 use smallvec::{SmallVec, smallvec};
-use spirv::{Decoration, FPFastMathMode, Op as Spv, StorageClass};
+use spirv::{Decoration, FPFastMathMode, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 use spv_infer_ir::*;
 use spv_infer_targets::Dialect;
 
@@ -13,7 +13,7 @@ use super::decorations::has;
 use super::state::{Arithmetic, Emitter, Fusing, Words};
 
 /// An instruction's last step: its opcode, and the operands after the result.
-pub type Step = (Spv, Words);
+pub type LastStep = (Spv, Words);
 
 impl Emitter<'_> {
     pub(super) fn instruction(&mut self, body: &Body, block: BlockId, id: InstId) {
@@ -39,14 +39,10 @@ impl Emitter<'_> {
             self.decorate_all(head[1], &inst.decorations);
             self.spread_non_uniform(body, id, head[1]);
         }
-        match inst.op {
-            Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem) => {
-                self.float_rules(inst, head[1])
-            }
-            Op::Native(Native { set: NativeSet::Glsl, opcode, .. }) if opcode == spirv::GlslStd450Op::Fma as u32 => {
-                self.float_rules(inst, head[1]);
-            }
-            _ => {}
+        let is_fma = matches!(inst.op, Op::Native(it) if it.set == NativeSet::Glsl && it.opcode == Glsl::Fma as u32);
+        if is_fma || matches!(inst.op, Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem))
+        {
+            self.float_rules(inst, head[1]);
         }
         if self.config.line_info && inst.ty != TypeId::VOID {
             self.name_value(head[1], inst.origin.name);
@@ -62,7 +58,7 @@ impl Emitter<'_> {
         words
     }
 
-    fn computation(&mut self, body: &Body, inst: &Inst) -> Step {
+    fn computation(&mut self, body: &Body, inst: &Inst) -> LastStep {
         let module = self.module;
         let types = &self.module.types;
         let mut operands = self.values(&inst.args);
@@ -156,7 +152,7 @@ impl Emitter<'_> {
     }
 
     /// Older readers take the parts of an `OpCompositeConstruct` to be constants, and crash. They get one insertion for each.
-    fn construct(&mut self, ty: Id, members: Words) -> Step {
+    fn construct(&mut self, ty: Id, members: Words) -> LastStep {
         let Some((&last, others)) = members.split_last().filter(|_| self.profile.environment.is_read_back) else {
             return (Spv::CompositeConstruct, members);
         };
@@ -180,13 +176,10 @@ impl Emitter<'_> {
         }
         let strength =
             if may_reassociate || inst.flags.has(Flags::CONTRACT) { Fusing::Allowed } else { Fusing::Forbidden };
+        let Arithmetic { products, sums } = &mut self.local.arithmetic;
         match inst.op {
-            Op::Binary(BinOp::FMul) => {
-                self.local.arithmetic.add(Arithmetic { products: strength, ..Arithmetic::default() })
-            }
-            Op::Binary(BinOp::FAdd | BinOp::FSub) => {
-                self.local.arithmetic.add(Arithmetic { sums: strength, ..Arithmetic::default() })
-            }
+            Op::Binary(BinOp::FMul) => *products = strength.max(*products),
+            Op::Binary(BinOp::FAdd | BinOp::FSub) => *sums = strength.max(*sums),
             _ => {}
         }
         let modes = [
@@ -202,7 +195,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn compare(&mut self, predicate: IntPredicate, ty: TypeId, mut operands: Words) -> Step {
+    fn compare(&mut self, predicate: IntPredicate, ty: TypeId, mut operands: Words) -> LastStep {
         use IntPredicate::*;
         let types = &self.module.types;
         match (types.space(ty), predicate) {
@@ -236,7 +229,7 @@ impl Emitter<'_> {
         (op, operands)
     }
 
-    fn compare_floats(&mut self, predicate: FloatPredicate, mask: TypeId, operands: Words) -> Step {
+    fn compare_floats(&mut self, predicate: FloatPredicate, mask: TypeId, operands: Words) -> LastStep {
         use FloatPredicate::*;
         let op = match predicate {
             Ord | Uno if self.profile.dialect() == Dialect::Shader => {
@@ -265,7 +258,7 @@ impl Emitter<'_> {
         (op, operands)
     }
 
-    fn cast(&mut self, op: CastOp, from: TypeId, to: TypeId, value: Id) -> Step {
+    fn cast(&mut self, op: CastOp, from: TypeId, to: TypeId, value: Id) -> LastStep {
         let types = &self.module.types;
         if types.lane(from) == TypeId::BOOL && from != to {
             let [one, minus_one]: [u64; 2] = match types.lane(to) {

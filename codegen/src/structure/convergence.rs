@@ -10,9 +10,11 @@ use spv_infer_ir::*;
 use spv_infer_targets::meetings::native_scope;
 use spv_infer_targets::{Subgroups, native};
 
+use super::verify::merge_block;
+
 /// What a call to a function may do.
 #[derive(Clone, Copy, Default)]
-struct Summary {
+struct MergeSummary {
     has_merge: bool,
     has_operation: bool,
     /// Whether an operation follows a merge, which is a hazard if the call is inside a construct.
@@ -25,10 +27,10 @@ pub fn keep_subgroups_together(module: &mut Module, device: Subgroups) -> Result
     if !module.code().any(|inst| is_operation(module, inst)) {
         return Ok(());
     }
-    let mut summaries = SecondaryMap::<FuncId, Summary>::new();
+    let mut summaries = SecondaryMap::<FuncId, MergeSummary>::new();
     for function in module.call_graph().bottom_up() {
         if let Some(body) = &module.functions[function].body {
-            summaries[function] = summarise(module, function, body, &summaries);
+            summaries[function] = find_hazards(module, function, body, &summaries);
         }
     }
     for id in module.entries().into_iter().filter(|&id| summaries[id].has_operation) {
@@ -54,12 +56,13 @@ fn is_operation(module: &Module, inst: &Inst) -> bool {
     native_scope(module, inst) == Some(Scope::Subgroup)
 }
 
-fn merge_of(body: &Body, header: BlockId) -> Option<BlockId> {
-    body.blocks[header].merge.map(|(Merge::Selection(merge) | Merge::Loop { merge, .. })| merge)
-}
-
-fn summarise(module: &Module, function: FuncId, body: &Body, callees: &SecondaryMap<FuncId, Summary>) -> Summary {
-    let mut summary = Summary::default();
+fn find_hazards(
+    module: &Module,
+    function: FuncId,
+    body: &Body,
+    callees: &SecondaryMap<FuncId, MergeSummary>,
+) -> MergeSummary {
+    let mut summary = MergeSummary::default();
     // The blocks come in the order of their constructs, so those inside one are between its header and its merge.
     let mut outer_merge = None;
     let mut merges = EntitySet::new();
@@ -76,7 +79,7 @@ fn summarise(module: &Module, function: FuncId, body: &Body, callees: &Secondary
         for &id in &body.blocks[block].insts {
             let step = match body[id].op {
                 Op::Call(callee) => callees[callee],
-                _ => Summary { has_operation: is_operation(module, &body[id]), ..Summary::default() },
+                _ => MergeSummary { has_operation: is_operation(module, &body[id]), ..MergeSummary::default() },
             };
             let is_inside = outer_merge.is_some();
             if is_inside && (step.has_operation && follows_inner_merge || step.has_operation_after_merge) {
@@ -89,7 +92,7 @@ fn summarise(module: &Module, function: FuncId, body: &Body, callees: &Secondary
             summary.has_merge |= step.has_merge;
             follows_inner_merge |= is_inside && step.has_merge;
         }
-        if let Some(merge) = merge_of(body, block) {
+        if let Some(merge) = merge_block(body, block) {
             merges.insert(merge);
             outer_merge = outer_merge.or(Some(merge));
         }

@@ -12,7 +12,7 @@ use spv_infer_targets::native::opencl_opcode;
 use spv_infer_targets::{Context, Imported};
 
 use crate::formats::strings;
-use crate::formats::strings::{Candidate, conversions};
+use crate::formats::strings::{KnownString, choose_by_address, conversions};
 
 pub fn choose_constant_strings(module: &mut Imported, _: &mut Context) -> Result<()> {
     let mut found = strings::find(module)?;
@@ -32,12 +32,7 @@ pub fn choose_constant_strings(module: &mut Imported, _: &mut Context) -> Result
                 else {
                     continue;
                 };
-                let mut chosen = copy_of(b, &candidates[0], &mut copies);
-                for candidate in &candidates[1..] {
-                    let is_here = candidate.is_at(b, pointer);
-                    let copy = copy_of(b, candidate, &mut copies);
-                    chosen = b.select(is_here, copy, chosen);
-                }
+                let chosen = choose_by_address(b, pointer, candidates, |b, string| copy_of(b, string, &mut copies));
                 b.body[id].args[position] = b.view(chosen, TypeId::I8);
             }
             Ok(Rewrite::Keep)
@@ -46,12 +41,12 @@ pub fn choose_constant_strings(module: &mut Imported, _: &mut Context) -> Result
 }
 
 /// Whether the argument is the format, or one that the format may print with `%s`.
-fn is_string(formats: &[Candidate], position: usize) -> bool {
-    let prints_it = |format: &Candidate| conversions(&format.text).nth(position - 1) == Some('s');
+fn is_string(formats: &[KnownString], position: usize) -> bool {
+    let prints_it = |format: &KnownString| conversions(&format.text).nth(position - 1) == Some('s');
     position == 0 || formats.iter().any(prints_it)
 }
 
-fn copy_of(b: &mut Builder, string: &Candidate, copies: &mut FxHashMap<GlobalId, GlobalId>) -> Value {
+fn copy_of(b: &mut Builder, string: &KnownString, copies: &mut FxHashMap<GlobalId, GlobalId>) -> Value {
     let copy = *copies.entry(string.global).or_insert_with(|| {
         let original = b.globals[string.global].clone();
         b.globals.push(Global { space: Space::CONSTANT, linkage: Linkage::Internal, ..original })

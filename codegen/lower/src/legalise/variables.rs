@@ -34,14 +34,13 @@ pub fn allocate_thread_locals(module: &mut Module) -> Result<()> {
         for (id, inst) in body.code() {
             let takes_any_space = matches!(inst.op, Op::Cast(CastOp::Space) | Op::Load { .. } | Op::Store { .. });
             if inst.args[usize::from(takes_any_space)..].iter().any(|&arg| is_in(module, arg, Space::PRIVATE)) {
-                return Err(Diagnostic::new("a kernel has no address space for each invocation's variables")
-                    .at(module, function, body, id));
+                let message = "OpenCL has no thread-local variables, so one can only be loaded, stored or cast";
+                return Err(Diagnostic::new(message).at(module, function, body, id));
             }
         }
     }
     let keepers = pass_down(module, Space::PRIVATE, Space::FUNCTION);
-    let mut called = EntitySet::new();
-    called.extend(module.call_graph().callees.values().flatten().copied());
+    let called = module.call_graph().called();
     for (function, variables) in keepers {
         if module.functions[function].entry.is_none() || called.contains(function) {
             let name = symbol(&module.functions[function].name);
@@ -64,9 +63,8 @@ pub fn allocate_thread_locals(module: &mut Module) -> Result<()> {
 fn allocate(b: &mut Builder, variable: Value) -> Value {
     let global = b.as_global(variable).expect("only globals are passed down");
     let Global { ty, align, initializer, .. } = b.globals[global];
-    let pointer = b.types.ptr(Space::FUNCTION);
     let align = align.max(b.types.align(ty) as u32);
-    let alloca = b.alloca_as(pointer, ty, align);
+    let alloca = b.alloca_aligned(ty, align);
     if let Some(initializer) = initializer {
         let value = evaluate(b, initializer);
         b.store(alloca, value, align);

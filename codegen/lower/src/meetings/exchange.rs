@@ -1,4 +1,4 @@
-//! Turns meetings into SPIR-V's barriers and subgroup operations, once everyone who attends them is at the same one.
+//! Turns meetings into SPIR-V's barriers and subgroup operations, once all that take part are at the same one.
 //!
 //! ```text
 //! on a subgroup                       through workgroup memory
@@ -25,7 +25,7 @@ use spv_infer_targets::native::effect;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Medium {
     Subgroup,
-    /// The whole workgroup then attends each meeting of a warp.
+    /// The whole workgroup then executes each meeting of a warp.
     Memory,
 }
 
@@ -42,11 +42,11 @@ pub fn lower(b: &mut Builder, warp: &Warp, medium: Medium) -> Result<()> {
         b.at_entry(|b| b.store(variable, zero, 4));
         variable
     });
-    let lanes = Lanes { warp, medium, thread: OnceCell::new(), existing: Default::default() };
+    let lanes = WarpLanes { warp, medium, thread: OnceCell::new(), existing: Default::default() };
     b.rewrite(|b, id| Ok(if is_abstract(&b.body[id]) { lower_one(b, id, &lanes, poll_count) } else { Rewrite::Keep }))
 }
 
-fn lower_one(b: &mut Builder, id: InstId, lanes: &Lanes, poll_count: Option<Value>) -> Rewrite {
+fn lower_one(b: &mut Builder, id: InstId, lanes: &WarpLanes, poll_count: Option<Value>) -> Rewrite {
     let Inst { op, args, .. } = b.body[id].clone();
     let Op::Meet(Meeting { party, exchange }) = op else { return Rewrite::Replace(lanes.position(b)) };
     let (of_party, operands) = args.split_at(party.argument_count());
@@ -176,7 +176,7 @@ pub fn subgroup_ballot(b: &mut Builder, vote: Value) -> Value {
     b.extract(words, 0)
 }
 
-struct Lanes<'a> {
+struct WarpLanes<'a> {
     warp: &'a Warp,
     medium: Medium,
     /// These are computed once, at the start of the function.
@@ -184,7 +184,7 @@ struct Lanes<'a> {
     existing: [OnceCell<Value>; 2],
 }
 
-impl Lanes<'_> {
+impl WarpLanes<'_> {
     fn thread(&self, b: &mut Builder) -> Value {
         *self.thread.get_or_init(|| b.at_entry(|b| thread_index(b, &self.warp.profile)))
     }
@@ -226,14 +226,13 @@ impl Lanes<'_> {
             let first = b.binary_imm(Add, first, 32 * half as i64);
             let count = thread_count(b, &self.warp.profile);
             let left = b.binary(Sub, count, first);
-            let [nobody, everyone] = [0, u32::MAX].map(|bits| b.u32(bits));
             let shift = b.binary_imm(And, left, 31);
-            let above = b.binary(Shl, everyone, shift);
+            let above = b.imm_binary(Shl, -1, shift);
             let some = b.not(above);
             let has_any = b.icmp_imm(Sgt, left, 0);
             let has_all = b.icmp_imm(Sge, left, 32);
-            let few = b.select(has_any, some, nobody);
-            b.select(has_all, everyone, few)
+            let few = b.select_or_zero(has_any, some);
+            b.select_imm(has_all, -1, few)
         };
         *self.existing[half].get_or_init(|| b.at_entry(compute))
     }
@@ -250,10 +249,8 @@ impl Lanes<'_> {
         let thread = self.thread(b);
         let own_word = word_of(b, thread);
         let shift = b.binary_imm(And, thread, 31);
-        let one = b.u32(1);
-        let own_bit = b.binary(Shl, one, shift);
-        let no_bit = b.u32(0);
-        let own_vote = b.select(vote, own_bit, no_bit);
+        let own_bit = b.imm_binary(Shl, 1, shift);
+        let own_vote = b.select_or_zero(vote, own_bit);
         // Nobody else changes this bit, so it can be read while the others change theirs.
         let old = atomic(b, AtomicOp::Load, &[own_word]);
         let old_vote = b.binary(And, old, own_bit);
@@ -270,8 +267,7 @@ impl Lanes<'_> {
             let existing = self.existing(b, lane as usize / 32);
             let bits = b.binary(And, bits, existing);
             let bits = b.resize(bits, ty, false);
-            let bits = b.binary_imm(Shl, bits, lane);
-            ballot = b.binary(Or, ballot, bits);
+            ballot = b.or_shifted(ballot, bits, lane);
         }
         barrier(b, MemorySemantics::WORKGROUP_MEMORY);
         ballot
@@ -291,8 +287,8 @@ impl Lanes<'_> {
                 combine(b, op, total, word, MemorySemantics::WORKGROUP_MEMORY)
             }
             (Some(mask), _) => {
-                let attending = self.attending(b);
-                let members = b.binary(And, mask, attending);
+                let active_lanes = self.active_lanes(b);
+                let members = b.binary(And, mask, active_lanes);
                 let identity = reduction_identity(b, op);
                 self.fold(b, word, identity, |b, [so_far, bit, other]| {
                     let own_bit = b.binary(And, members, bit);
@@ -305,7 +301,7 @@ impl Lanes<'_> {
     }
 
     /// The lanes that execute this, whether or not they take part.
-    fn attending(&self, b: &mut Builder) -> Value {
+    fn active_lanes(&self, b: &mut Builder) -> Value {
         if self.medium == Medium::Subgroup {
             let yes = b.bool(true);
             return self.ballot(b, yes);
@@ -331,12 +327,12 @@ impl Lanes<'_> {
         step: impl FnOnce(&mut Builder, [Value; 3]) -> Value,
     ) -> Value {
         assert_eq!(self.warp.lanes, USUAL_LANES, "a mask of members has 32 bits");
-        let [zero, one] = [0, 1].map(|number| b.u32(number));
+        let zero = b.u32(0);
         self.offer(b, word, |b, offered| {
             let last = b.do_while(&[zero, initial], |b, state| {
                 let &[lane, so_far] = state else { unreachable!("the state has two values") };
                 let other = offered.of_lane(b, lane);
-                let bit = b.binary(Shl, one, lane);
+                let bit = b.imm_binary(Shl, 1, lane);
                 let result = step(b, [so_far, bit, other]);
                 let next = b.binary_imm(Add, lane, 1);
                 (b.icmp_imm(Ult, next, USUAL_LANES.into()), vec![next, result])

@@ -16,8 +16,7 @@ use spv_infer_targets::panic_sites::{own_site, readable, site_at};
 use spv_infer_targets::{Context, Imported, Requests};
 
 use super::rust_locations;
-use super::traps::{CAUSE, declare_trap};
-use crate::panics::traps::{HEAP_IS_FULL, TRAP};
+use super::traps::{CAUSE, HEAP_IS_FULL, TRAP, declare_trap};
 
 const FUNCTION: &str = "panic.function";
 const FILE: &str = "panic.file";
@@ -64,8 +63,8 @@ pub fn describe(b: &mut Builder, call: InstId) -> FuncId {
 
 /// How a site makes itself known.
 #[derive(Clone, Copy)]
-enum Channel {
-    /// It notes its number in the invocation's own variable, which `stage3_vulkan/panics.rs` passes on.
+enum Reporting {
+    /// It notes its number in the invocation's own variable, which `vulkan/panics.rs` passes on.
     Private,
     /// The first to be reached leaves its number in this program-scope variable.
     Shared(Option<GlobalId>),
@@ -76,11 +75,11 @@ enum Channel {
 pub fn record(module: &mut Imported, Context { config, requests }: &mut Context) -> Result<()> {
     let profile = &config.profile;
     let mut channel = if profile.memory.has_private_globals {
-        Channel::Private
+        Reporting::Private
     } else if profile.memory.has_program_variables && !module.kernels().is_empty() {
-        Channel::Shared(None)
+        Reporting::Shared(None)
     } else {
-        Channel::Printed
+        Reporting::Printed
     };
     module.rewrite_where(
         |module, inst| matches!(inst.op, Op::Call(callee) if &*module.functions[callee].name == TRAP),
@@ -94,7 +93,7 @@ pub fn record(module: &mut Imported, Context { config, requests }: &mut Context)
     )
 }
 
-impl Channel {
+impl Reporting {
     fn report(&mut self, b: &mut Builder, site: PanicSite, requests: &mut Requests) {
         match self {
             Self::Private => {
@@ -105,10 +104,7 @@ impl Channel {
             }
             Self::Shared(variable) => {
                 let [none, number] = [0, requests.number_of(site)].map(|number| b.u32(number));
-                let variable = *variable.get_or_insert_with(|| {
-                    let plain = Global::new(PanicSite::VARIABLE, Space::GLOBAL, TypeId::I32);
-                    b.globals.push(Global { initializer: Some(none), ..plain })
-                });
+                let variable = *variable.get_or_insert_with(|| b.add_zeroed_word(PanicSite::VARIABLE, Space::GLOBAL));
                 let address = b.address_of(variable);
                 let exchange = Op::Atomic(AtomicOp::CompareExchange, Ordering::Relaxed, Scope::Device);
                 b.emit(exchange, TypeId::I32, &[address, none, number]);

@@ -5,6 +5,7 @@
 use rspirv::grammar::{ExtInstOp, NONSEMANTIC_CLSPVREFLECTION_INSTRUCTION_TABLE};
 use spirv::NonsemanticClspvreflectionOp as Reflect;
 use spv_infer_abi::{Argument, ArgumentKind, LaunchValue, RuntimeItem};
+use spv_infer_ir::edit::addresses::typed_address;
 use spv_infer_ir::*;
 use spv_infer_targets::requests::BoundKernel;
 use spv_infer_targets::{Context, Host, Typed, native};
@@ -38,7 +39,7 @@ pub fn write(module: &mut Typed, Context { requests, .. }: &mut Context) -> Resu
         let decorate = module.constant(TypeId::VOID, decorate);
         module.trailer.push(decorate);
     }
-    let mut writer = Writer { module, host: requests.host };
+    let mut writer = ClspvWriter { module, host: requests.host };
     requests.kernels.iter().for_each(|kernel| writer.kernel(kernel));
     requests.runtime.iter().for_each(|item| writer.runtime_item(item));
     if requests.host.is_clvk {
@@ -47,12 +48,12 @@ pub fn write(module: &mut Typed, Context { requests, .. }: &mut Context) -> Resu
     Ok(())
 }
 
-struct Writer<'m> {
+struct ClspvWriter<'m> {
     module: &'m mut Module,
     host: Host,
 }
 
-impl Writer<'_> {
+impl ClspvWriter<'_> {
     /// Its operands are `before`, then the `numbers`, and then `after`.
     fn instruction(&mut self, what: Reflect, before: &[Value], numbers: &[u32], after: &[Value]) -> Value {
         let mut operands = before.to_vec();
@@ -135,8 +136,7 @@ impl Writer<'_> {
         for id in self.module.globals_reached_from(self.module.entries(), []) {
             let Global { space, ty, .. } = self.module.globals[id];
             if space == Space::WORKGROUP && !matches!(self.module.types[ty], Type::SpecArray(..)) {
-                let pointer = self.module.types.typed_ptr(space, ty);
-                let variable = self.module.constant(pointer, Const::Global(id));
+                let variable = typed_address(self.module, id);
                 let size = self.module.types.size(ty) as u32;
                 self.instruction(Reflect::WorkgroupVariableSize, &[variable], &[size], &[]);
             }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use spirv::Op::{self as Opcode, *};
 use spirv::{BuiltIn, GlslStd450Op as Glsl, GroupOperation, MemorySemantics};
 use spv_infer_ir::{Args, BinOp, Builder, Global, GlobalId, Inst, IntPredicate, Space, TypeId, Value, leading};
-use spv_infer_targets::lanes::{fold_lanes, with_lanes};
+use spv_infer_targets::lanes::with_lanes;
 use spv_infer_targets::meetings::{identity, is_meeting, needs_whole_group};
 use spv_infer_targets::native::{effect, glsl, literal, unsupported};
 
@@ -42,9 +42,9 @@ const SUBGROUP_FORMS: [(Opcode, Opcode); 20] = [
 
 /// A shared array for each type of value.
 #[derive(Default)]
-pub(super) struct Scratch(FxHashMap<TypeId, GlobalId>);
+pub(super) struct SharedArrays(FxHashMap<TypeId, GlobalId>);
 
-pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut Scratch) -> Option<Value> {
+pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut SharedArrays) -> Option<Value> {
     let is_for_workgroup =
         inst.args.first().and_then(|&scope| b.as_bits(scope)) == Some(spirv::Scope::Workgroup as u64);
     if is_for_workgroup && is_meeting(inst) && !needs_whole_group(inst) {
@@ -68,7 +68,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut 
             _ => b.map_lanes(inst.ty, &args, |b, args| emit(b, b.types.lane(inst.ty), args)),
         });
     }
-    let group = Group::new(b, args[0]);
+    let group = WorkItems::new(b, args[0]);
     Some(match opcode {
         GroupBroadcast => {
             let [_, value, id] = leading(args);
@@ -91,7 +91,7 @@ pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, scratch: &mut 
     })
 }
 
-impl Scratch {
+impl SharedArrays {
     fn slot(&mut self, b: &mut Builder, ty: TypeId, index: Value) -> Value {
         let array = b.types.array(ty, ROUND as u64);
         let array =
@@ -101,20 +101,16 @@ impl Scratch {
     }
 }
 
-struct Group {
+struct WorkItems {
     scope: Value,
     index: Value,
     count: Value,
 }
 
-impl Group {
+impl WorkItems {
     fn new(b: &mut Builder, scope: Value) -> Self {
-        let size = work_items::load(b, BuiltIn::WorkgroupSize);
-        Self {
-            scope,
-            index: work_items::load(b, BuiltIn::LocalInvocationIndex),
-            count: fold_lanes(b, BinOp::Mul, size),
-        }
+        let (index, count) = work_items::index_and_count(b);
+        Self { scope, index, count }
     }
 
     /// Those that are `chosen` write `value` to `slot`, and then all may `read`.
@@ -126,14 +122,14 @@ impl Group {
         value: Value,
         read: impl FnOnce(&mut Builder) -> Value,
     ) -> Value {
-        b.if_then(chosen, |b| b.store(slot, value, b.types.align(b.ty(value)) as u32));
+        b.if_then(chosen, |b| b.store_aligned(slot, value));
         memory::barrier(b, self.scope, MemorySemantics::WORKGROUP_MEMORY);
         let result = read(b);
         memory::barrier(b, self.scope, MemorySemantics::WORKGROUP_MEMORY);
         result
     }
 
-    fn broadcast(&self, b: &mut Builder, scratch: &mut Scratch, value: Value, from: Value) -> Value {
+    fn broadcast(&self, b: &mut Builder, scratch: &mut SharedArrays, value: Value, from: Value) -> Value {
         let id = work_items::load(b, BuiltIn::LocalInvocationId);
         let mut chosen = b.bool(true);
         for (wanted, axis) in b.split_lanes(from).into_iter().zip(0..3) {
@@ -145,11 +141,11 @@ impl Group {
         let ty = b.ty(value);
         let first = b.u32(0);
         let slot = scratch.slot(b, ty, first);
-        self.share(b, chosen, slot, value, |b| b.load(ty, slot, b.types.align(ty) as u32))
+        self.share(b, chosen, slot, value, |b| b.load_aligned(ty, slot))
     }
 
     /// Combines the values of the work items below `end`, in order.
-    fn combine(&self, b: &mut Builder, scratch: &mut Scratch, opcode: Opcode, value: Value, end: Value) -> Value {
+    fn combine(&self, b: &mut Builder, scratch: &mut SharedArrays, opcode: Opcode, value: Value, end: Value) -> Value {
         let ty = b.ty(value);
         if ty == TypeId::BOOL {
             let word = b.resize(value, TypeId::I32, false);
@@ -166,7 +162,7 @@ impl Group {
             let total = self.share(b, chosen, slot, value, |b| {
                 b.do_while(&[zero, round[1]], |b, state| {
                     let slot = scratch.slot(b, ty, state[0]);
-                    let other = b.load(ty, slot, b.types.align(ty) as u32);
+                    let other = b.load_aligned(ty, slot);
                     let owner = b.binary(BinOp::Add, round[0], state[0]);
                     let next = b.binary_imm(BinOp::Add, state[0], 1);
                     let counts = b.icmp(IntPredicate::Ult, owner, end);

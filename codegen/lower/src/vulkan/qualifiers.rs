@@ -12,11 +12,12 @@
 
 use std::collections::BTreeMap;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::SecondaryMap;
 use spirv::Decoration::{Aliased, Coherent, NonWritable, Restrict};
 use spv_infer_core::Stored;
 use spv_infer_core::regions::Object;
 use spv_infer_core::storage::{MemoryKind, Solution};
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 use spv_infer_targets::Context;
 use spv_infer_targets::meetings::orders_resources;
@@ -24,7 +25,7 @@ use spv_infer_targets::native::decoration;
 
 /// What a function or an instruction does to buffers, with its callees.
 #[derive(Clone, Copy, Default)]
-struct Summary {
+struct BufferEffects {
     writes: bool,
     has_barrier: bool,
     /// A write may come before a barrier, after which another invocation may read it.
@@ -47,7 +48,7 @@ pub fn qualify_buffers(stored: &mut Stored, Context { config, .. }: &mut Context
     let has =
         |module: &Module, id: GlobalId, kind| module.globals[id].decorations.iter().any(|it| it.kind == kind as u32);
     let is_any_coherent = arguments.values().flatten().any(|&(id, _)| has(module, id, Coherent));
-    let summaries = if is_any_coherent { summarise(module, solution) } else { SecondaryMap::new() };
+    let summaries = if is_any_coherent { effects_of_functions(module, solution) } else { SecondaryMap::new() };
     // An address from the host may be that of any buffer.
     let has_foreign = profile.follows_addresses(module, solution);
     for (kernel, buffers) in arguments {
@@ -76,12 +77,12 @@ pub fn qualify_buffers(stored: &mut Stored, Context { config, .. }: &mut Context
     Ok(())
 }
 
-fn summarise(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, Summary> {
-    let mut summaries = SecondaryMap::<FuncId, Summary>::new();
+fn effects_of_functions(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, BufferEffects> {
+    let mut summaries = SecondaryMap::<FuncId, BufferEffects>::new();
     for function in module.call_graph().bottom_up() {
         let Some(body) = &module.functions[function].body else { continue };
-        let mut whole = Summary::default();
-        let mut blocks = SecondaryMap::<BlockId, Summary>::new();
+        let mut whole = BufferEffects::default();
+        let mut blocks = SecondaryMap::<BlockId, BufferEffects>::new();
         for &block in &body.order {
             for inst in body.blocks[block].insts.iter().map(|&id| &body[id]) {
                 let next = match inst.op {
@@ -93,14 +94,9 @@ fn summarise(module: &Module, solution: &Solution) -> SecondaryMap<FuncId, Summa
             whole = whole.or(blocks[block]);
         }
         let writers = body.order.iter().filter(|&&block| blocks[block].writes);
-        let mut pending: Vec<BlockId> = writers.flat_map(|&block| body.successors(block)).copied().collect();
-        let mut after_write = EntitySet::new();
-        while let Some(block) = pending.pop() {
-            if after_write.insert(block) {
-                whole.writes_before_barrier |= blocks[block].has_barrier;
-                pending.extend(body.successors(block));
-            }
-        }
+        let successors = |block| body.successors(block).iter().copied();
+        let after_write = reachable(writers.copied().flat_map(successors), |_| true, successors);
+        whole.writes_before_barrier |= after_write.iter().any(|&block| blocks[block].has_barrier);
         summaries[function] = whole;
     }
     summaries
@@ -117,13 +113,13 @@ pub(crate) fn reaches_buffer(module: &Module, solution: &Solution, function: Fun
     region.may_be_foreign() || region.objects().any(is_buffer)
 }
 
-fn of_instruction(module: &Module, solution: &Solution, function: FuncId, inst: &Inst) -> Summary {
+fn of_instruction(module: &Module, solution: &Solution, function: FuncId, inst: &Inst) -> BufferEffects {
     let reaches_buffer = reaches_buffer(module, solution, function, inst);
     let is_barrier = spv_infer_targets::native::core_opcode(inst) == Some(spirv::Op::ControlBarrier);
     let orders = orders_resources(module, inst);
     // A volatile access to other memory says nothing about buffers.
     let is_elsewhere = matches!(inst.op, Op::Load { .. } | Op::Store { .. }) && !reaches_buffer;
-    Summary {
+    BufferEffects {
         writes: reaches_buffer && inst.stored_value().is_some(),
         has_barrier: orders && is_barrier,
         writes_before_barrier: false,
@@ -131,7 +127,7 @@ fn of_instruction(module: &Module, solution: &Solution, function: FuncId, inst: 
     }
 }
 
-impl Summary {
+impl BufferEffects {
     fn or(self, other: Self) -> Self {
         Self {
             writes: self.writes || other.writes,

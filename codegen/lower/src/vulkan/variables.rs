@@ -12,6 +12,8 @@ use spv_infer_ir::*;
 use spv_infer_targets::requests::is_program_variable;
 use spv_infer_targets::{Requests, native};
 
+use crate::structs::lay_out;
+
 /// clspv's reflection holds the contents as one string of hexadecimal digits, which is one instruction.
 const MOST_DESCRIBED_BYTES: u64 = 131_000;
 /// Offsets are 32-bit, and a packed pointer's have a bias.
@@ -20,13 +22,13 @@ const MOST_BYTES: u64 = 0xe000_0000;
 const LARGEST_PRIVATE_TABLE: u64 = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Group {
+enum VariableGroup {
     Variables,
     HostPointers,
     Tables,
 }
 
-impl Group {
+impl VariableGroup {
     fn of(module: &Module, global: &Global, binds_tables: bool) -> Option<Self> {
         if is_program_variable(global) {
             return Some(if global.takes_host_pointers { Self::HostPointers } else { Self::Variables });
@@ -49,19 +51,22 @@ impl Group {
 pub(super) fn merge(module: &mut Module, requests: &mut Requests) -> Result<()> {
     let is_bound = requests.binds_variables();
     let mut places = FxHashMap::default();
-    for group in [Group::Variables, Group::HostPointers, Group::Tables] {
-        let in_group = module.live_globals().filter(|(_, global)| Group::of(module, global, is_bound) == Some(group));
+    for group in [VariableGroup::Variables, VariableGroup::HostPointers, VariableGroup::Tables] {
+        let in_group =
+            module.live_globals().filter(|(_, global)| VariableGroup::of(module, global, is_bound) == Some(group));
         let variables: Vec<GlobalId> = in_group.map(|(id, _)| id).collect();
         if variables.is_empty() {
             continue;
         }
-        let fields = lay_out(module, &variables);
+        let globals = variables.iter().map(|&id| &module.globals[id]);
+        let parts = globals.map(|global| (global.ty, module.types.align(global.ty).max(global.align.into())));
+        let fields = lay_out(&module.types, parts, 4);
         check_size(fields.layout.size, is_bound, requests)?;
         let buffer = declare(module, group, &variables, &fields);
         let [set, binding] = requests.bind_variables(module, buffer);
         for (&id, &Member { offset, .. }) in variables.iter().zip(&fields.members) {
             places.insert(id, (buffer, offset as i64));
-            if group != Group::Tables {
+            if group != VariableGroup::Tables {
                 requests.add_variable(module, &module.globals[id], VariablePlace::in_buffer(set, binding, offset));
             }
         }
@@ -70,21 +75,6 @@ pub(super) fn merge(module: &mut Module, requests: &mut Requests) -> Result<()> 
         relocate(module, &places);
     }
     Ok(())
-}
-
-fn lay_out(module: &Module, variables: &[GlobalId]) -> StructType {
-    let mut members = Vec::new();
-    let mut end = 0u64;
-    let mut widest = 4;
-    for &id in variables {
-        let Global { ty, align, .. } = module.globals[id];
-        let align = module.types.align(ty).max(align.into());
-        members.push(Member { ty, offset: end.next_multiple_of(align) });
-        end = end.next_multiple_of(align) + module.types.size(ty);
-        widest = widest.max(align);
-    }
-    let layout = Layout { size: end.next_multiple_of(widest), align: widest };
-    StructType { name: None, members, layout, block: false }
 }
 
 fn check_size(bytes: u64, is_bound: bool, requests: &Requests) -> Result<()> {
@@ -101,15 +91,15 @@ fn check_size(bytes: u64, is_bound: bool, requests: &Requests) -> Result<()> {
     Err(refusal.help(advice).lifted_by(Remedy::BindVariables))
 }
 
-fn declare(module: &mut Module, group: Group, variables: &[GlobalId], fields: &StructType) -> GlobalId {
+fn declare(module: &mut Module, group: VariableGroup, variables: &[GlobalId], fields: &StructType) -> GlobalId {
     let ty = module.types.structure(fields.clone());
     let values = variables.iter().map(|&id| module.globals[id].initializer.expect("each has an initialiser"));
     let initializer = Some(module.constant(ty, Const::Composite(values.collect())));
-    let access = if group == Group::Tables { Decoration::NonWritable } else { Decoration::Coherent };
+    let access = if group == VariableGroup::Tables { Decoration::NonWritable } else { Decoration::Coherent };
     module.globals.push(Global {
         initializer,
         decorations: vec![native::decoration(access, &[])],
-        takes_host_pointers: group == Group::HostPointers,
+        takes_host_pointers: group == VariableGroup::HostPointers,
         contents: Some(Vec::new()),
         ..Global::new(group.name(), Space::STORAGE, ty)
     })

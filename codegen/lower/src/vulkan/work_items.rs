@@ -25,8 +25,18 @@ pub(crate) fn required_size(function: &Function) -> Option<[u32; 3]> {
 
 /// Loads a built-in value as OpenCL defines it. `lower` then translates the load.
 pub(crate) fn load(b: &mut Builder, built_in: BuiltIn) -> Value {
+    declare(b, built_in).load(b)
+}
+
+fn declare(b: &mut Builder, built_in: BuiltIn) -> Input {
     let ty = value_type(&mut b.types, built_in, TypeId::I32).expect("compute stages have this value");
-    Input::new(b, built_in, ty).load(b)
+    Input::new(b, built_in, ty)
+}
+
+/// A work item's index in its workgroup, and how many work items that has.
+pub(super) fn index_and_count(b: &mut Builder) -> (Value, Value) {
+    let size = load(b, WorkgroupSize);
+    (load(b, LocalInvocationIndex), fold_lanes(b, BinOp::Mul, size))
 }
 
 /// The position of an id among all those up to `size`, with x changing fastest.
@@ -35,8 +45,7 @@ fn linear_id(b: &mut Builder, id: Value, size: Value) -> Value {
     for axis in [1, 0] {
         let id = b.extract(id, axis);
         let size = b.extract(size, axis);
-        let start = b.binary(BinOp::Mul, position, size);
-        position = b.binary(BinOp::Add, start, id);
+        position = b.multiply_add(position, size, id);
     }
     position
 }
@@ -47,7 +56,7 @@ enum GroupSize {
     Stored(GlobalId),
 }
 
-struct Launch<'a> {
+struct LaunchValues<'a> {
     requests: &'a mut Requests,
     has_kernels: bool,
     /// Whether the host can give a launch an offset.
@@ -62,7 +71,7 @@ pub(super) fn lower(module: &mut Module, requests: &mut Requests, profile: &Prof
     let has_offset = !profile.environment.keeps_to_wgsl;
     let group_size = group_size(module, requests);
     let has_kernels = !module.kernels().is_empty();
-    let mut launch = Launch {
+    let mut launch = LaunchValues {
         requests,
         has_kernels,
         has_offset,
@@ -111,7 +120,7 @@ fn group_size(module: &mut Module, requests: &mut Requests) -> GroupSize {
     // The last workgroups of a split launch are smaller than a kernel requires.
     let is_split = requests.host.has(AnySize);
     if module.kernels().iter().any(|&id| is_split || required_size(&module.functions[id]).is_none()) {
-        let size = specialised_vector(module, requests, 1, |spec_ids| RuntimeItem::workgroup_size(spec_ids));
+        let size = specialised_vector(module, requests, 1, RuntimeItem::workgroup_size);
         requests.workgroup_size = Some(size);
         return GroupSize::Known(size);
     }
@@ -127,18 +136,14 @@ fn group_size(module: &mut Module, requests: &mut Requests) -> GroupSize {
     let variable = module.globals.push(Global::new("workgroup_size", Space::PRIVATE, ty));
     let address = module.address_of(variable);
     for (id, size) in entries.into_iter().zip(sizes) {
-        Builder::new(module, id).at_entry(|b| b.store(address, size, b.types.align(ty) as u32));
+        Builder::new(module, id).at_entry(|b| b.store_aligned(address, size));
     }
     GroupSize::Stored(variable)
 }
 
-impl Launch<'_> {
+impl LaunchValues<'_> {
     fn input(&mut self, b: &mut Builder, built_in: BuiltIn) -> Value {
-        let declare = || {
-            let ty = value_type(&mut b.types, built_in, TypeId::I32).expect("compute stages have this value");
-            Input::new(b, built_in, ty)
-        };
-        self.inputs.entry(built_in).or_insert_with(declare).load(b)
+        self.inputs.entry(built_in).or_insert_with(|| declare(b, built_in)).load(b)
     }
 
     fn value(&mut self, b: &mut Builder, built_in: BuiltIn) -> Value {
@@ -158,8 +163,7 @@ impl Launch<'_> {
             self.requests.launch_values.push((value, variable));
             variable
         });
-        let address = b.address_of(variable);
-        b.load(ty, address, b.types.align(ty) as u32)
+        b.load_global(variable)
     }
 
     /// `None` if splitting a launch does not change how the value is found.
@@ -206,19 +210,15 @@ impl Launch<'_> {
         Some(match built_in {
             WorkgroupSize | EnqueuedWorkgroupSize => match self.group_size {
                 GroupSize::Known(size) => size,
-                GroupSize::Stored(variable) => {
-                    let ty = b.globals[variable].ty;
-                    let address = b.address_of(variable);
-                    b.load(ty, address, b.types.align(ty) as u32)
-                }
+                GroupSize::Stored(variable) => b.load_global(variable),
             },
             GlobalOffset if !self.has_offset => {
                 let ty = b.types.vector(TypeId::I32, 3);
                 b.zero(ty)
             }
-            GlobalOffset => *self.offset.get_or_insert_with(|| {
-                specialised_vector(b, self.requests, 0, |spec_ids| RuntimeItem::global_offset(spec_ids))
-            }),
+            GlobalOffset => {
+                *self.offset.get_or_insert_with(|| specialised_vector(b, self.requests, 0, RuntimeItem::global_offset))
+            }
             WorkDim => *self.dimensions.get_or_insert_with(|| {
                 let (value, id) = self.requests.new_constant(b, 3);
                 self.requests.runtime.push(RuntimeItem::work_dim([id]));

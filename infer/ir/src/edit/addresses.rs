@@ -39,6 +39,11 @@ pub fn unviewed(b: &Builder, pointer: Value) -> Value {
     b.body.definition(pointer).filter(|inst| matches!(inst.op, Op::View(_))).map_or(pointer, |inst| inst.args[0])
 }
 
+/// The operand of `value` if that is the result of this cast, and otherwise `value` itself.
+pub fn before_cast(body: &Body, value: Value, cast: CastOp) -> Value {
+    body.definition(value).filter(|inst| inst.op == Op::Cast(cast)).map_or(value, |inst| inst.args[0])
+}
+
 /// Replaces each key with the place at an offset in another global, which may be in another space.
 pub fn relocate(module: &mut Module, places: &FxHashMap<GlobalId, (GlobalId, i64)>) {
     let mut moved = FxHashMap::<Value, Value>::default();
@@ -95,14 +100,33 @@ pub fn evaluate(b: &mut Builder, constant: Value) -> Value {
 
 /// Loads all of a variable, once pointers have been lowered.
 pub fn load_variable(b: &mut Builder, variable: GlobalId) -> Value {
-    let Global { space, ty, .. } = b.globals[variable];
     b.globals[variable].removed = false;
-    let pointer = b.types.typed_ptr(space, ty);
-    let address = b.constant(pointer, Const::Global(variable));
-    b.load(ty, address, b.types.align(ty) as u32)
+    let address = typed_address(b, variable);
+    b.load_aligned(b.globals[variable].ty, address)
+}
+
+/// A global's address, once pointers have been lowered.
+pub fn typed_address(module: &mut Module, global: GlobalId) -> Value {
+    let pointer = module.types.typed_ptr(module.globals[global].space, module.globals[global].ty);
+    module.constant(pointer, Const::Global(global))
 }
 
 /// The variable that `value` was loaded from.
 pub fn variable_of(b: &Builder, value: Value) -> Option<GlobalId> {
     b.as_global(b.body.definition(value).filter(|inst| matches!(inst.op, Op::Load { .. }))?.args[0])
+}
+
+impl Module {
+    /// Adds a variable of one word, which starts as zero.
+    pub fn add_zeroed_word(&mut self, name: &str, space: Space) -> GlobalId {
+        let initializer = Some(self.u32(0));
+        self.globals.push(Global { initializer, ..Global::new(name, space, TypeId::I32) })
+    }
+
+    /// Whether a constant, or one that it is made of, is `wanted`.
+    pub fn any_part(&self, value: Value, wanted: impl Fn(&Const) -> bool) -> bool {
+        let mut is_found = false;
+        self.walk_constant(value, &mut |part| is_found |= wanted(part));
+        is_found
+    }
 }

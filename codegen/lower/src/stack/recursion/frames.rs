@@ -9,11 +9,12 @@
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
-use spv_infer_ir::edit::ssa::{Use, broken_uses, recompute};
+use spv_infer_ir::edit::ssa::{ValueUse, broken_uses, recompute};
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 
 use super::arrays::{element, element_type, new_array};
-use super::machine::Machine;
+use super::machine::StateMachine;
 
 /// Unless the user chooses, a cycle gets as many frames as fit in this many bytes, within `DEFAULT_DEPTHS`.
 const DEFAULT_BYTES: u64 = 32 << 10;
@@ -22,7 +23,7 @@ const DEFAULT_DEPTHS: std::ops::RangeInclusive<u64> = 64..=1024;
 /// How many casts and constant offsets in a row are computed again, and not stored.
 const MOST_RECOMPUTED: usize = 4;
 
-impl Machine<'_> {
+impl StateMachine<'_> {
     /// Moves the functions' allocas to the machine's entry, each as an array if a call may find it in use.
     pub fn place_variables(&mut self) {
         self.b.settle();
@@ -58,26 +59,13 @@ impl Machine<'_> {
     fn variables_used_before_calls(&self) -> EntitySet<InstId> {
         let body = &self.b.body;
         let cfg = Cfg::new(&self.b.body);
-        let mut leads_to_call = EntitySet::new();
-        let mut pending = self.calling_blocks.clone();
-        while let Some(block) = pending.pop() {
-            if block != self.dispatch && leads_to_call.insert(block) {
-                pending.extend(&cfg.predecessors[block]);
-            }
-        }
-        let mut pending: Vec<InstId> = Vec::new();
-        for block in leads_to_call.iter() {
-            for inst in body.blocks[block].insts.iter().map(|&id| &body[id]).filter(|inst| !is_address(inst)) {
-                pending.extend(inst.args.iter().filter_map(|arg| arg.as_inst()));
-            }
-        }
-        let mut used = EntitySet::new();
-        while let Some(id) = pending.pop() {
-            if used.insert(id) && is_address(&body[id]) {
-                pending.extend(body[id].pointer().as_inst());
-            }
-        }
-        used
+        let predecessors = |block: BlockId| cfg.predecessors[block].iter().copied();
+        let lead_to_call = reachable(self.calling_blocks.clone(), |block| block != self.dispatch, predecessors);
+        let code = lead_to_call.iter().flat_map(|&block| &body.blocks[block].insts).map(|&id| &body[id]);
+        let operands =
+            code.filter(|inst| !is_address(inst)).flat_map(|inst| &inst.args).filter_map(|arg| arg.as_inst());
+        let base_of = |id: InstId| if is_address(&body[id]) { body[id].pointer().as_inst() } else { None };
+        entity_set(reachable(operands, |_| true, base_of))
     }
 
     pub fn spill_values(&mut self) -> Result<()> {
@@ -92,7 +80,7 @@ impl Machine<'_> {
         recompute(&mut b.body, &dominators, MOST_RECOMPUTED, is_cheap);
 
         let mut variables = FxHashMap::default();
-        let mut loads_before = FxHashMap::<InstId, Vec<(InstId, Use)>>::default();
+        let mut loads_before = FxHashMap::<InstId, Vec<(InstId, ValueUse)>>::default();
         for broken in broken_uses(&b.body, &dominators) {
             let ty = b.body[broken.value].ty;
             let array = new_array(b, ty, b.types.align(ty) as u32);
@@ -109,14 +97,13 @@ impl Machine<'_> {
             if !matches!(b.body[id].op, Op::Phi(_)) {
                 for value in unstored.drain(..) {
                     let slot = element(b, variables[&value], *depth);
-                    b.store(slot, value.into(), b.types.align(b.body[value].ty) as u32);
+                    b.store_aligned(slot, value.into());
                 }
             }
-            for (value, Use { user, position, block }) in loads_before.remove(&id).unwrap_or_default() {
+            for (value, ValueUse { user, position, block }) in loads_before.remove(&id).unwrap_or_default() {
                 let stand_in = *loaded.entry((block, value)).or_insert_with(|| {
-                    let ty = b.body[value].ty;
                     let slot = element(b, variables[&value], *depth);
-                    b.load(ty, slot, b.types.align(ty) as u32)
+                    b.load_aligned(b.body[value].ty, slot)
                 });
                 b.body[user].args[position] = stand_in;
             }

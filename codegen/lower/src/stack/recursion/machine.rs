@@ -12,7 +12,7 @@ use super::arrays::{element, new_array};
 use crate::panics::traps::{declare_trap, panic_if};
 use crate::stack::allocas::free_on_return;
 
-pub struct Machine<'m> {
+pub struct StateMachine<'m> {
     pub b: Builder<'m>,
     /// The head of the loop, which ends in the switch.
     pub dispatch: BlockId,
@@ -21,7 +21,7 @@ pub struct Machine<'m> {
     pub depth: Value,
     exit: BlockId,
     trap: FuncId,
-    members: FxHashMap<FuncId, Member>,
+    members: FxHashMap<FuncId, CycleMember>,
     /// The functions that start the machine, each with the machine's parameter for each of its own.
     entries: Vec<(FuncId, Vec<usize>)>,
     /// For each depth, the state at which the call that waits there goes on.
@@ -37,22 +37,22 @@ pub struct Machine<'m> {
 }
 
 #[derive(Clone)]
-struct Member {
+struct CycleMember {
     start: BlockId,
     state: Value,
-    arguments: Vec<Argument>,
+    arguments: Vec<Passing>,
     result: Option<Value>,
 }
 
 #[derive(Clone, Copy)]
-enum Argument {
+enum Passing {
     /// It passes through this variable.
     Variable(Value),
     /// Every recursive call passes it on unchanged, so it is this parameter of the machine.
     Invariant(Value),
 }
 
-impl<'m> Machine<'m> {
+impl<'m> StateMachine<'m> {
     /// Takes the bodies of `members`. `entries` are those of them that the rest of the module calls.
     pub fn build(module: &'m mut Module, members: &[FuncId], entries: &[FuncId]) -> Self {
         let bodies: Vec<Body> = members.iter().map(|&member| take_body(module, member)).collect();
@@ -66,7 +66,6 @@ impl<'m> Machine<'m> {
         let state = b.phi(TypeId::I32, &[]);
         let depth = b.phi(TypeId::I32, &[]);
         b.emit(Op::Switch(Default::default()), TypeId::VOID, &[state]);
-        let (members_by_id, arrays, depth_checks, calling_blocks, back_edges) = Default::default();
         let mut machine = Self {
             b,
             dispatch,
@@ -74,13 +73,13 @@ impl<'m> Machine<'m> {
             depth,
             exit,
             trap,
-            members: members_by_id,
+            members: FxHashMap::default(),
             entries,
             resume_states: zero,
-            arrays,
-            depth_checks,
-            calling_blocks,
-            back_edges,
+            arrays: Vec::new(),
+            depth_checks: Vec::new(),
+            calling_blocks: Vec::new(),
+            back_edges: Vec::new(),
         };
         machine.resume_states = new_array(&mut machine.b, TypeId::I32, 4);
         machine.arrays.extend(machine.resume_states.as_inst());
@@ -119,26 +118,18 @@ impl<'m> Machine<'m> {
         self.b.jump(self.dispatch);
     }
 
-    pub fn read(&mut self, variable: Value, ty: TypeId) -> Value {
-        self.b.load(ty, variable, self.b.types.align(ty) as u32)
-    }
-
-    pub fn write(&mut self, variable: Value, value: Value) {
-        self.b.store(variable, value, self.b.types.align(self.b.ty(value)) as u32);
-    }
-
     fn declare_member(&mut self, id: FuncId, invariant: &[bool]) {
         let (start, state) = self.new_state();
         let mut arguments = Vec::new();
         for (position, param) in self.b.functions[id].params.clone().into_iter().enumerate() {
             arguments.push(match invariant.get(position) {
-                Some(true) => Argument::Invariant(self.b.body.params[position].into()),
-                _ => Argument::Variable(self.b.alloca(param.ty)),
+                Some(true) => Passing::Invariant(self.b.body.params[position].into()),
+                _ => Passing::Variable(self.b.alloca(param.ty)),
             });
         }
         let ty = self.b.functions[id].result;
         let result = (ty != TypeId::VOID).then(|| self.b.alloca(ty));
-        self.members.insert(id, Member { start, state, arguments, result });
+        self.members.insert(id, CycleMember { start, state, arguments, result });
     }
 
     /// Goes from the machine's entry to the function that its caller chose.
@@ -164,7 +155,7 @@ impl<'m> Machine<'m> {
         let mut results = Vec::new();
         for (entry, _) in self.entries.clone() {
             if let Some(variable) = self.members[&entry].result {
-                results.push(self.read(variable, self.b.functions[entry].result));
+                results.push(self.b.load_aligned(self.b.functions[entry].result, variable));
             }
         }
         let ty = self.b.functions[self.b.function].result;
@@ -174,10 +165,10 @@ impl<'m> Machine<'m> {
 
     /// Gives the state at which `callee` starts.
     fn pass_arguments(&mut self, callee: FuncId, args: &[Value]) -> Value {
-        let Member { state, arguments, .. } = self.members[&callee].clone();
+        let CycleMember { state, arguments, .. } = self.members[&callee].clone();
         for (argument, &value) in arguments.into_iter().zip(args) {
-            if let Argument::Variable(variable) = argument {
-                self.write(variable, value);
+            if let Passing::Variable(variable) = argument {
+                self.b.store_aligned(variable, value);
             }
         }
         state
@@ -191,7 +182,7 @@ impl<'m> Machine<'m> {
         let new_block = |block: BlockId| BlockId::new(first_block + block.index());
         let mut invariants = FxHashMap::default();
         for (&param, argument) in old.params.iter().zip(&member.arguments) {
-            if let &Argument::Invariant(value) = argument {
+            if let &Passing::Invariant(value) = argument {
                 invariants.insert(param, value);
             }
         }
@@ -215,7 +206,7 @@ impl<'m> Machine<'m> {
 
         self.b.block = member.start;
         for (&param, &argument) in old.params.iter().zip(&member.arguments) {
-            if let Argument::Variable(variable) = argument {
+            if let Passing::Variable(variable) = argument {
                 self.turn_into_read(new_inst(param), variable);
             }
         }
@@ -266,7 +257,7 @@ impl<'m> Machine<'m> {
         self.calling_blocks.push(self.b.block);
         let (resume, resume_state) = self.new_state();
         let slot = element(&mut self.b, self.resume_states, self.depth);
-        self.write(slot, resume_state);
+        self.b.store_aligned(slot, resume_state);
         let state = self.pass_arguments(callee, &self.b.body[id].args.clone());
         self.go_to(state, deeper);
 
@@ -279,7 +270,7 @@ impl<'m> Machine<'m> {
     fn return_from(&mut self, id: InstId, result: Option<Value>) {
         if let Some(variable) = result {
             let [value] = self.b.body[id].operands();
-            self.write(variable, value);
+            self.b.store_aligned(variable, value);
         }
         let is_outermost = self.b.icmp_imm(IntPredicate::Eq, self.depth, 0);
         let inner = self.b.new_block();
@@ -287,7 +278,7 @@ impl<'m> Machine<'m> {
         self.b.block = inner;
         let shallower = self.b.binary_imm(BinOp::Sub, self.depth, 1);
         let slot = element(&mut self.b, self.resume_states, shallower);
-        let state = self.read(slot, TypeId::I32);
+        let state = self.b.load_aligned(TypeId::I32, slot);
         self.go_to(state, shallower);
     }
 

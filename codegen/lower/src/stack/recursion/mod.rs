@@ -27,7 +27,7 @@ mod loops;
 mod machine;
 
 use cranelift_entity::EntitySet;
-use machine::Machine;
+use machine::StateMachine;
 use spv_infer_ir::*;
 use spv_infer_targets::meetings::{depends_on_place, meets_by_count};
 use spv_infer_targets::{Context, Imported};
@@ -40,8 +40,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
         return Ok(());
     }
     // SPIR-V forbids only the recursion that an entry point reaches. A library's is left to whoever links it.
-    let mut reached = EntitySet::new();
-    reached.extend(graph.reached_from(&module.entries()));
+    let reached = entity_set(graph.reached_from(&module.entries()));
     cycles.retain(|members| reached.contains(members[0]));
     let entered = entered_functions(module, &graph);
     let by_count = meets_by_count(module);
@@ -53,7 +52,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
         members.sort_unstable();
         let entries: Vec<FuncId> = members.iter().copied().filter(|&member| entered.contains(member)).collect();
         assert!(!entries.is_empty(), "a cycle that is reached is entered somewhere");
-        let mut machine = Machine::build(module, &members, &entries);
+        let mut machine = StateMachine::build(module, &members, &entries);
         machine.place_variables();
         machine.reroute_cut_loops();
         machine.spill_values()?;

@@ -8,7 +8,7 @@
 //! | give anything for those in an extended instruction | `special_values` guards the instruction |
 //! | round toward zero | a kernel asks for `RoundingModeRTE` |
 //! | flush subnormal numbers | a kernel asks for `DenormPreserve`, where the device is known to have it |
-//! | lack the means to ask | `veils` hides from its compiler what that would simplify |
+//! | lack the means to ask | `opaque_floats` hides from its compiler what that would simplify |
 
 use std::collections::BTreeSet;
 
@@ -19,8 +19,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::native::glsl;
 use spv_infer_targets::{Context, Floats, Typed, native};
 
-use super::bits::to_bits;
-use super::{special_values, subnormals, veils};
+use super::{opaque_floats, special_values, subnormals};
 
 pub fn enforce(module: &mut Typed, Context { config, .. }: &mut Context) -> Result<()> {
     let device = config.profile.floats;
@@ -39,7 +38,7 @@ pub fn enforce(module: &mut Typed, Context { config, .. }: &mut Context) -> Resu
     }
     subnormals::scale_exactly(module, device)?;
     ask_for_modes(module, device);
-    veils::draw(module, device)
+    opaque_floats::hide_from_driver(module, device)
 }
 
 /// A sum with a product for an operand, as a multiply-add.
@@ -116,18 +115,14 @@ fn with_changed_sign(b: &mut Builder, value: Value, is_negation: bool) -> Value 
             b.extract(halves, 1)
         }
         TypeId::F32 => {
-            let word = to_bits(b, value);
+            let word = b.float_bits(value);
             let changed = change(b, word);
             b.bitcast(changed, TypeId::F32)
         }
         double => {
-            let pair = b.types.vector(TypeId::I32, 2);
-            let words = b.bitcast(value, pair);
-            let low = b.extract(words, 0);
-            let high = b.extract(words, 1);
+            let [low, high] = b.split_words(value);
             let high = change(b, high);
-            let changed = b.construct(pair, &[low, high]);
-            b.bitcast(changed, double)
+            b.join_words([low, high], double)
         }
     }
 }

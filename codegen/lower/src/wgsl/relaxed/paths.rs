@@ -3,25 +3,26 @@
 //! A call on the way counts as all that its callee reaches. A walk that leaves a function goes on at each of its calls.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spv_infer_core::Site;
 use spv_infer_ir::*;
 use spv_infer_targets::meetings::{native_scope, party_of};
 use spv_infer_targets::native::core_opcode;
 
-type Steps = FxHashMap<Site, Vec<Site>>;
+type InstEdges = FxHashMap<Site, Vec<Site>>;
 
 pub struct Paths<'a> {
     module: &'a Module,
     calls: std::sync::Arc<CallGraph>,
     /// An instruction that has no step is an end of its function.
-    forward: Steps,
-    backward: Steps,
+    forward: InstEdges,
+    backward: InstEdges,
     call_sites: FxHashMap<FuncId, Vec<Site>>,
 }
 
 impl<'a> Paths<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let mut forward = Steps::default();
-        let mut backward = Steps::default();
+        let mut forward = InstEdges::default();
+        let mut backward = InstEdges::default();
         let mut call_sites = FxHashMap::<_, Vec<_>>::default();
         for (function, body) in module.bodies() {
             for &block in &body.order {
@@ -50,7 +51,7 @@ impl<'a> Paths<'a> {
         self.walk(&self.forward, starts, ends_at_barriers)
     }
 
-    fn walk(&self, steps: &Steps, starts: &[Site], ends_at_barriers: bool) -> FxHashSet<Site> {
+    fn walk(&self, steps: &InstEdges, starts: &[Site], ends_at_barriers: bool) -> FxHashSet<Site> {
         let mut found = FxHashSet::default();
         let mut callees = Vec::new();
         let mut has_left = FxHashSet::default();
@@ -62,9 +63,7 @@ impl<'a> Paths<'a> {
             };
             for &next in nexts.iter().filter(|&&next| found.insert(next)) {
                 let inst = &self.module.body(next.0)[next.1];
-                if let Op::Call(callee) = inst.op {
-                    callees.push(callee);
-                }
+                callees.extend(inst.callee());
                 if !ends_at_barriers || !self.is_barrier(inst) {
                     pending.push(next);
                 }
@@ -83,8 +82,6 @@ impl<'a> Paths<'a> {
             || is_native && native_scope(self.module, inst) == Some(Scope::Workgroup)
     }
 }
-
-pub(super) type Site = (FuncId, InstId);
 
 pub(super) fn is_fence(inst: &Inst) -> bool {
     matches!(inst.op, Op::Fence(..)) || core_opcode(inst) == Some(spirv::Op::MemoryBarrier)
