@@ -20,6 +20,7 @@ pub mod constructors;
 pub mod cuda;
 mod hlsl;
 pub mod host_variables;
+mod idioms;
 mod libc;
 pub mod llvm;
 mod modes;
@@ -27,6 +28,7 @@ pub mod opencl;
 mod portable;
 mod shared;
 mod spirv_friendly;
+mod tables;
 mod variables;
 
 use call::{Declaration, Family, Lowering, lower_calls};

@@ -63,8 +63,7 @@ pub(super) fn fix_workgroup_sizes(module: &mut Module, profile: &Profile) {
         !modes.contains(&mode(Mode::LocalSize, &size))
     };
     if let Some(id) = module.kernels().into_iter().find(differs).filter(|_| given.is_some()) {
-        let warning =
-            Diagnostic::new("this kernel keeps the size of workgroup that it requires, and not --workgroup-size");
+        let warning = Diagnostic::new("--workgroup-size is ignored for this kernel, which requires another size");
         module.warnings.push(warning.in_function(module, id));
     }
     if let (Some(id), None) = (first_fixed, given) {

@@ -55,11 +55,7 @@ fn declare_snprintf(module: &mut Module, pointer: TypeId, size: TypeId) -> FuncI
 fn needed_results(module: &Module) -> FxHashSet<(FuncId, InstId)> {
     let mut values = Vec::new();
     let mut functions: Vec<FuncId> = module.live_functions().filter(|it| it.1.is_root()).map(|it| it.0).collect();
-    for (_, constant) in module.consts.iter() {
-        if let Const::Function(function) = *constant {
-            functions.push(function);
-        }
-    }
+    functions.extend(module.addressed_functions());
     for (function, body) in module.bodies() {
         for (_, inst) in body.code() {
             if !matches!(inst.op, Op::Return | Op::Phi(_)) && !tests_sign(module, inst) {

@@ -43,18 +43,18 @@ fn wrap(module: &mut Module, id: FuncId, location: FuncId, may_underflow: bool) 
     let args = b.params();
     let result = b.call(plain, &args);
 
-    let mut is_domain_error = compare(&mut b, result, Ugt, Bound::Infinity);
-    let mut is_range_error = compare(&mut b, result, Eq, Bound::Infinity);
+    let mut is_domain_error = compare(&mut b, result, Ugt, f64::INFINITY);
+    let mut is_range_error = compare(&mut b, result, Eq, f64::INFINITY);
     let floats: Vec<Value> = args.into_iter().filter(|&arg| b.ty(arg) == b.ty(result)).collect();
     if let Some(&first) = floats.first().filter(|_| may_underflow) {
-        let is_zero = compare(&mut b, result, Eq, Bound::Zero);
-        let was_not_zero = compare(&mut b, first, Ne, Bound::Zero);
+        let is_zero = compare(&mut b, result, Eq, 0.0);
+        let was_not_zero = compare(&mut b, first, Ne, 0.0);
         let has_underflowed = b.binary(BinOp::And, is_zero, was_not_zero);
         is_range_error = b.binary(BinOp::Or, is_range_error, has_underflowed);
     }
     for arg in floats {
-        let is_number = compare(&mut b, arg, Ule, Bound::Infinity);
-        let is_finite = compare(&mut b, arg, Ult, Bound::Infinity);
+        let is_number = compare(&mut b, arg, Ule, f64::INFINITY);
+        let is_finite = compare(&mut b, arg, Ult, f64::INFINITY);
         is_domain_error = b.binary(BinOp::And, is_domain_error, is_number);
         is_range_error = b.binary(BinOp::And, is_range_error, is_finite);
     }
@@ -68,22 +68,13 @@ fn wrap(module: &mut Module, id: FuncId, location: FuncId, may_underflow: bool) 
     b.ret(Some(result));
 }
 
-enum Bound {
-    Zero,
-    Infinity,
-}
-
 /// Compares the bits of a float's magnitude, since a device may assume that floats are finite. NaNs are above infinity.
-fn compare(b: &mut Builder, float: Value, predicate: IntPredicate, bound: Bound) -> Value {
-    let (ty, mask, infinity) = match b.ty(float) {
-        TypeId::F32 => (TypeId::I32, i32::MAX.into(), f32::INFINITY.to_bits().into()),
-        _ => (TypeId::I64, i64::MAX, f64::INFINITY.to_bits().cast_signed()),
+fn compare(b: &mut Builder, float: Value, predicate: IntPredicate, bound: f64) -> Value {
+    let (ty, mask, bound) = match b.ty(float) {
+        TypeId::F32 => (TypeId::I32, i32::MAX.into(), (bound as f32).to_bits().into()),
+        _ => (TypeId::I64, i64::MAX, bound.to_bits().cast_signed()),
     };
     let bits = b.bitcast(float, ty);
     let magnitude = b.binary_imm(BinOp::And, bits, mask);
-    let bound = match bound {
-        Bound::Zero => 0,
-        Bound::Infinity => infinity,
-    };
     b.icmp_imm(predicate, magnitude, bound)
 }

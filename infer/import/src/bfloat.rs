@@ -9,7 +9,8 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
 use crate::body::BodyImporter;
-use crate::llvm::{Instruction, LLVMTypeKind, Ty};
+use crate::llvm::{Instruction, Ty};
+use crate::types::foreign_float_bits;
 
 const HALF_BITS: i64 = 16;
 const QUIET_BIT: i64 = 0x40;
@@ -23,8 +24,7 @@ const THROUGH_FLOAT: &str = "minnum maxnum minimum maximum minimumnum maximumnum
 const WITH_TWO_RESULTS: [&str; 4] = ["frexp", "modf", "sincos", "sincospi"];
 
 fn is_bfloat(ty: Ty) -> bool {
-    let lane = if ty.kind() == LLVMTypeKind::LLVMVectorTypeKind { ty.element() } else { ty };
-    lane.kind() == LLVMTypeKind::LLVMBFloatTypeKind
+    foreign_float_bits(ty) == Some(16)
 }
 
 impl<'c> BodyImporter<'_, 'c> {
@@ -129,21 +129,35 @@ impl<'c> BodyImporter<'_, 'c> {
         }
         let function = self.b.functions.push(Function::new("bfloat.atomic", &params, ty));
         let mut b = Builder::new(self.b.module, function);
-        let [pointer, operand] = [0, 1].map(|position| b.params()[position]);
+        let [pointer, operand] = leading(&b.params());
         let bits = b.module.types.int(b.types.bits(ty) as u32);
-        let guess = b.emit(Op::Atomic(AtomicOp::Load, Ordering::Relaxed, scope), bits, &[pointer]);
-        let replaced = b.do_while(&[guess], |b, state| {
-            let old = b.bitcast(state[0], ty);
-            let new = compute(b, if op == AtomicOp::FAdd { FAdd } else { FSub }, old, operand);
-            let new = b.bitcast(new, bits);
-            let found = b.emit(Op::Atomic(AtomicOp::CompareExchange, ordering, scope), bits, &[pointer, state[0], new]);
-            (b.icmp(IntPredicate::Ne, found, state[0]), vec![found])
+        let replaced = compare_exchange_loop(&mut b, pointer, bits, ordering, scope, |b, old| {
+            let old = b.bitcast(old, ty);
+            compute(b, if op == AtomicOp::FAdd { FAdd } else { FSub }, old, operand)
         });
-        let old = b.bitcast(replaced[0], ty);
+        let old = b.bitcast(replaced, ty);
         b.ret(Some(old));
         drop(b);
         Some(self.b.call(function, args))
     }
+}
+
+/// Atomically replaces the integer at `pointer` with the bits of what `update` makes of it. Gives the old integer.
+pub fn compare_exchange_loop(
+    b: &mut Builder,
+    pointer: Value,
+    integer: TypeId,
+    order: Ordering,
+    scope: Scope,
+    update: impl FnOnce(&mut Builder, Value) -> Value,
+) -> Value {
+    let guess = b.emit(Op::Atomic(AtomicOp::Load, Ordering::Relaxed, scope), integer, &[pointer]);
+    b.do_while(&[guess], |b, state| {
+        let new = update(b, state[0]);
+        let new = b.bitcast(new, integer);
+        let found = b.emit(Op::Atomic(AtomicOp::CompareExchange, order, scope), integer, &[pointer, state[0], new]);
+        (b.icmp(IntPredicate::Ne, found, state[0]), vec![found])
+    })[0]
 }
 
 fn compute(b: &mut Builder, op: BinOp, left: Value, right: Value) -> Value {

@@ -110,7 +110,7 @@ impl<'c> BodyImporter<'_, 'c> {
         args: &[Value],
     ) -> Result<Value> {
         if let Some(why) = self.foreign_use(inst).filter(|_| function.is_declaration()) {
-            return Ok(self.b.emit(Op::unsupported(why), ty, args));
+            return Ok(self.unsupported(why, ty, args));
         }
         let callee = self.importer.function(&mut self.b, function)?;
         let arg_types = args.iter().map(|&arg| self.b.ty(arg));
@@ -120,7 +120,7 @@ impl<'c> BodyImporter<'_, 'c> {
         }
         let name = symbol(&text(function.name()));
         let why = format!("{name} is called with another type than its own, and the values cannot be converted");
-        Ok(self.b.emit(Op::unsupported(why), ty, args))
+        Ok(self.unsupported(&why, ty, args))
     }
 
     fn direct_call(

@@ -5,8 +5,10 @@ use spv_infer_ir::{Numbering, Space, is_spirv_triple, is_vulkan_triple};
 use crate::llvm::{LLVMTypeKind, Unit, Val};
 use crate::symbols::is_entry;
 
-/// `spir_func` and `spir_kernel`.
-const SPIR_CONVENTIONS: [u32; 2] = [75, 76];
+/// Whether any function has the convention `spir_func` or `spir_kernel`.
+fn has_spir_functions(unit: Unit) -> bool {
+    unit.functions().any(|it| matches!(it.calling_convention(), 75 | 76))
+}
 
 /// Each GPU's triple, with the convention of its kernels and the start of its intrinsics' names.
 const GPUS: [(&str, u32, &[u8]); 2] =
@@ -15,8 +17,7 @@ const GPUS: [(&str, u32, &[u8]); 2] =
 /// The module's own triple. Triton states none, so its kernels and intrinsics must tell.
 pub(super) fn triple(unit: Unit) -> String {
     let stated = unit.triple();
-    let is_spir = || unit.functions().any(|it| SPIR_CONVENTIONS.contains(&it.calling_convention()));
-    if !stated.is_empty() && !stated.starts_with("unknown") || is_spir() {
+    if !stated.is_empty() && !stated.starts_with("unknown") || has_spir_functions(unit) {
         return stated;
     }
     let is_used = |&(_, convention, prefix): &(&str, u32, &[u8])| {
@@ -30,8 +31,7 @@ pub(super) fn numbering(unit: Unit, triple: &str, named: &[Val]) -> Numbering {
     if triple.starts_with("nvptx") || triple.starts_with("amdgcn") {
         return Numbering::Gpu;
     }
-    let is_spir = is_spirv_triple(triple)
-        || triple.is_empty() && unit.functions().any(|it| SPIR_CONVENTIONS.contains(&it.calling_convention()));
+    let is_spir = is_spirv_triple(triple) || triple.is_empty() && has_spir_functions(unit);
     // In SPIR, space 0 is a function's own memory. Neither a kernel's buffer nor a global can be there, so a module
     // that has one there uses that space for all memory, as plain C compiled with a SPIR triple does.
     let is_flat = named.iter().any(|&function| takes_pointer_in_space_zero(function))

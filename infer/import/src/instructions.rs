@@ -38,11 +38,11 @@ pub(super) fn plain_op(opcode: LLVMOpcode) -> Option<Op> {
 }
 
 // These are in the order of LLVM's enums.
-const INT_PREDICATES: [IntPredicate; 10] = {
+pub const INT_PREDICATES: [IntPredicate; 10] = {
     use IntPredicate::*;
     [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle]
 };
-const FLOAT_PREDICATES: [FloatPredicate; 14] = {
+pub const FLOAT_PREDICATES: [FloatPredicate; 14] = {
     use FloatPredicate::*;
     [Oeq, Ogt, Oge, Olt, Ole, One, Ord, Uno, Ueq, Ugt, Uge, Ult, Ule, Une]
 };

@@ -40,9 +40,10 @@ mod types;
 mod worklist;
 
 pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
-pub use bfloat::{fuse_to_odd, narrow as round_to_bfloat};
+pub use bfloat::{compare_exchange_loop, fuse_to_odd, narrow as round_to_bfloat};
 pub use calls::quoted_assembly;
 use importer::Importer;
+pub use instructions::{FLOAT_PREDICATES, INT_PREDICATES};
 pub(crate) use kinds::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use library::{Place, read_library};
 use llvm::text;

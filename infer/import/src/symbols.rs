@@ -212,7 +212,7 @@ fn stage(function: &Function) -> Result<Stage> {
         Some("pixel") => Ok(Stage::Fragment),
         Some(other) => {
             Err(Diagnostic::new(format!("{} is a {other} shader, which is not supported", symbol(&function.name)))
-                .help("compute, vertex and pixel shaders are"))
+                .help("only compute, vertex and pixel shaders are supported"))
         }
     }
 }

@@ -8,6 +8,7 @@ use spv_infer_targets::lanes::words;
 use spv_infer_targets::meetings::meet;
 
 use super::warps::{Members, Warp};
+use crate::idioms::or_zero;
 use crate::opencl::maths::extended;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -123,8 +124,7 @@ pub fn match_any(b: &mut Builder, warp: &Warp, mask: Value, value: Value) -> [Va
 pub fn match_all(b: &mut Builder, warp: &Warp, mask: Value, value: Value) -> [Value; 2] {
     let [alike, active] = match_any(b, warp, mask, value);
     let are_all_alike = b.icmp(Eq, alike, active);
-    let nobody = b.u32(0);
-    [b.select(are_all_alike, active, nobody), are_all_alike]
+    [or_zero(b, are_all_alike, active), are_all_alike]
 }
 
 pub fn reduce(b: &mut Builder, mask: Value, op: AtomicOp, word: Value) -> Value {

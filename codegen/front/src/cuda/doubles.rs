@@ -77,7 +77,8 @@ fn bits_of(b: &mut Builder, double: Value, steps: u32, known: &mut FxHashMap<Val
             soft_float(b, op, &args, Type::F64, RTE)
         }
     };
-    let bits = as_integer(b, bits);
+    // Soft float ends by casting its bits to a double, which this sees through.
+    let bits = Type::U64.read(b, bits).expect("it has 64 bits");
     known.insert(double, bits);
     Some(bits)
 }
@@ -92,9 +93,4 @@ fn arithmetic(inst: &Inst) -> Option<Float> {
         (_, Some(Std::fma)) => Float::Fma,
         _ => return None,
     })
-}
-
-/// Soft float ends by casting its bits to a double, which this sees through.
-fn as_integer(b: &mut Builder, value: Value) -> Value {
-    Type::U64.read(b, value).expect("it has 64 bits")
 }

@@ -6,9 +6,11 @@ use spv_infer_ir::*;
 use spv_infer_runtime::Library;
 
 use super::operations::types::Type;
-use super::operations::{Float, Integer, Lane, Modifiers, Operation, Packed, Rounding, computed, look_up};
+use super::operations::{Float, Integer, Lane, Modifiers, Operation, Packed, Rounding, computed};
 use super::{maths, ptx};
 use crate::call::{Declaration, Lowering};
+use crate::opencl::maths::store_sine_and_cosine;
+use crate::tables::look_up;
 
 #[rustfmt::skip]
 const INTEGERS: [(&str, (Integer, Type)); 30] = {
@@ -93,7 +95,7 @@ fn composite(d: &Declaration, name: &str) -> Option<Lowering> {
                 Operation::Float(Float::Mul, Type::F32, Modifiers::default()).apply(b, &[logarithm, args[1]])?;
             Operation::approximate(Float::Exp2, Type::F32).apply(b, &[scaled])
         })),
-        "fast_sincosf" => maths::sine_and_cosine(d, [Std::native_sin, Std::native_cos]),
+        "fast_sincosf" => store_sine_and_cosine(d, [Std::native_sin, Std::native_cos]),
         _ => None,
     }
 }

@@ -11,7 +11,6 @@ use spv_infer_targets::native::pure;
 use crate::call::{Declaration, Lowering, lowering};
 use crate::libc::libm;
 use crate::opencl::maths;
-use crate::opencl::maths::extended;
 
 pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
     let test = |opcode| {
@@ -32,7 +31,7 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
         "isfinite" => test(spirv::Op::IsFinite),
         "signbit" => test(spirv::Op::SignBitSet),
         "powi" => maths::by_name(module, d, "pown"),
-        "sincospi" => sine_and_cosine(d, [Std::sinpi, Std::cospi]),
+        "sincospi" => maths::store_sine_and_cosine(d, [Std::sinpi, Std::cospi]),
         "norm" | "rnorm" => {
             d.fits("f:ip")?;
             special(module, d, name, d.result)
@@ -44,18 +43,6 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
             special(module, d, name, computed).or_else(|| libm::by_name(module, d, &format!("{name}{suffix}")))
         }
     }
-}
-
-/// Stores the two results through the last two arguments.
-pub fn sine_and_cosine(d: &Declaration, functions: [Std; 2]) -> Option<Lowering> {
-    d.fits("v:fpp")?;
-    lowering(move |b, call| {
-        for (function, &pointer) in functions.into_iter().zip(&call.args[1..]) {
-            let value = extended(b, function, &call.args[..1]);
-            b.store(pointer, value, b.types.align(b.ty(value)) as u32);
-        }
-        call.args[0]
-    })
 }
 
 fn special(module: &mut Module, d: &Declaration, name: &str, computed: TypeId) -> Option<Lowering> {

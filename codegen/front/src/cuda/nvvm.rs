@@ -6,15 +6,17 @@ use spirv::FPRoundingMode::*;
 use spv_infer_ir::evaluate::constant_string;
 use spv_infer_ir::*;
 
-use super::operations::memory::{Atomic, copy_padded, is_in_space};
+use super::operations::memory::{Atomic, SCOPES, SPACES, copy_padded};
 use super::operations::types::{Kind, Type};
-use super::operations::{Float, Integer, Minifloat, Modifiers, Operation, Rounding, computed, look_up};
+use super::operations::{Float, Integer, Minifloat, Modifiers, Operation, Rounding, computed};
 use super::unsupported::refusal;
 use super::warps::Warp;
 use super::{nvvm_collectives, ptx};
 use crate::call::{Call, Declaration, Lowering, lowering};
 use crate::opencl::barriers::{BUFFERS_AND_SHARED, memory_barrier};
+use crate::opencl::memory::is_in_space;
 use crate::opencl::work_items;
+use crate::tables::look_up;
 
 /// The types that NVVM has names of its own for.
 #[rustfmt::skip]
@@ -25,9 +27,6 @@ const TYPES: [(&str, &str); 13] = [
 
 const FLOATS: [(&str, Float); 3] = [("fmin", Float::Min), ("fmax", Float::Max), ("fabs", Float::Abs)];
 const TO_WHOLE: [(&str, spirv::FPRoundingMode); 4] = [("floor", RTN), ("ceil", RTP), ("trunc", RTZ), ("round", RTE)];
-const SCOPES: [(&str, Scope); 3] = [("cta", Scope::Workgroup), ("gl", Scope::Device), ("sys", Scope::System)];
-const SPACES: [(&str, Space); 3] =
-    [("global", Space::GLOBAL), ("shared", Space::WORKGROUP), ("local", Space::FUNCTION)];
 
 pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
     if let Some((built_in, axis)) = name.strip_prefix("read.ptx.sreg.").and_then(|it| ptx::launch_value(d.profile, it))
@@ -47,7 +46,7 @@ pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
             let scope = look_up(&SCOPES, scope)?;
             d.fits("v:").and(lowering(move |b, _| memory_barrier(b, scope, Ordering::Sequential, BUFFERS_AND_SHARED)))
         }
-        ["isspacep", space] => test_space(d, look_up(&SPACES, space)?),
+        ["isspacep", space] if space != "const" => test_space(d, look_up(&SPACES, space)?),
         ["cp", "async", _, "shared", "global", size, ..] => copy(d, size.parse().ok()?),
         ["nanosleep" | "prefetch" | "prefetchu", ..] | ["cp", "async", "wait" | "commit", ..] => hint(d),
         ["idp2a", left, right] => {
@@ -71,7 +70,6 @@ fn special_register(d: &Declaration, register: &str) -> Option<Lowering> {
 }
 
 fn operation(parts: &[&str]) -> Option<Operation> {
-    let float = |name| [&FLOATS[..], &Float::ROUNDED, &Float::OTHERS].into_iter().find_map(|it| look_up(it, name));
     Some(match *parts {
         ["lohi", "i2d"] => Operation::Integer(Integer::Join, Type::U32),
         ["d2i", "lo"] => Operation::Integer(Integer::Move, Type::U32),
@@ -88,7 +86,7 @@ fn operation(parts: &[&str]) -> Option<Operation> {
         ["zext", mode] => Operation::Runtime(format!("ptx.szext.{mode}.u32")),
         [from, "to", to, ref words @ ..] => conversion(from, to, modifiers(words)?)?,
         ["div", "full", ..] => Operation::Float(Float::Div, Type::F32, modifiers(&parts[1..])?),
-        [name, ref words @ .., ty] if let Some(op) = float(name) => {
+        [name, ref words @ .., ty] if let Some(op) = Float::named(name, &FLOATS) => {
             Operation::Float(op, type_named(ty)?, modifiers(words)?)
         }
         [name, ref words @ .., ty] if name == "saturate" || look_up(&TO_WHOLE, name).is_some() => {

@@ -6,9 +6,9 @@ use spv_infer_targets::native::unsupported;
 
 use super::collectives;
 use super::collectives::{DIRECTIONS, REDUCTIONS, TALLIES, VOTES, Vote};
-use super::operations::look_up;
 use super::warps::{Members, Warp};
 use crate::call::{Declaration, Lowering, lowering};
+use crate::tables::look_up;
 
 /// Gives a value, and a predicate for the intrinsics that return one too.
 type Operation = Box<dyn Fn(&mut Builder, &Warp, &[Value]) -> [Value; 2]>;
@@ -52,48 +52,25 @@ fn of_warp(parts: &[&str]) -> Option<(&'static str, Operation)> {
     let has_mask = parts.contains(&"sync");
     Some(match *parts {
         // Two intrinsics of NVIDIA's own compiler have the kind as their second argument.
-        ["shfl", "sync", "i32"] => (
-            "?:iiiii",
-            paired(|b, warp, args| {
-                let [mask, kind, word, amount, control] = leading(args);
-                match b.as_bits(kind).and_then(|kind| DIRECTIONS.get(kind as usize)) {
-                    Some(&(_, it)) => collectives::shuffle(b, warp, Members::Masked(mask), it, [word, amount, control]),
-                    None => unknown_kind(b),
-                }
-            }),
-        ),
-        ["vote", "sync"] => (
-            "?:iii",
-            paired(|b, warp, args| {
-                let [mask, kind, vote] = leading(args);
-                let Some(&(_, kind)) = b.as_bits(kind).and_then(|it| VOTES.get(it as usize)) else {
-                    return unknown_kind(b);
-                };
-                let result = collectives::vote(b, warp, Members::Masked(mask), kind, vote);
-                if kind == Vote::Ballot { [result, b.undef(TypeId::BOOL)] } else { [b.undef(TypeId::I32), result] }
-            }),
-        ),
+        ["shfl", "sync", "i32"] => ("?:iiiii", paired(shuffle_of_kind)),
+        ["vote", "sync"] => ("?:iii", paired(vote_of_kind)),
         ["shfl", "sync", direction, _] | ["shfl", direction, _] => {
             let direction = look_up(&DIRECTIONS, direction)?;
-            (
-                if has_mask { "*:inii" } else { "*:nii" },
-                paired(move |b, warp, args| {
-                    let (members, args) = members(args, has_mask);
-                    let [value, amount, control] = leading(args);
-                    let word = b.bitcast(value, TypeId::I32);
-                    collectives::shuffle(b, warp, members, direction, [word, amount, control])
-                }),
-            )
+            let shuffle = paired(move |b, warp, args| {
+                let (members, args) = members(args, has_mask);
+                let [value, amount, control] = leading(args);
+                let word = b.bitcast(value, TypeId::I32);
+                collectives::shuffle(b, warp, members, direction, [word, amount, control])
+            });
+            (if has_mask { "*:inii" } else { "*:nii" }, shuffle)
         }
         ["vote", kind, "sync"] | ["vote", kind] => {
             let kind = look_up(&VOTES, kind)?;
-            (
-                if has_mask { "i:ii" } else { "i:i" },
-                single(move |b, warp, args| {
-                    let (members, args) = members(args, has_mask);
-                    collectives::vote(b, warp, members, kind, args[0])
-                }),
-            )
+            let vote = single(move |b, warp, args| {
+                let (members, args) = members(args, has_mask);
+                collectives::vote(b, warp, members, kind, args[0])
+            });
+            (if has_mask { "i:ii" } else { "i:i" }, vote)
         }
         ["match", "any", "sync", _] => {
             ("i:ii", paired(|b, warp, args| collectives::match_any(b, warp, args[0], args[1])))
@@ -113,8 +90,21 @@ fn of_warp(parts: &[&str]) -> Option<(&'static str, Operation)> {
     })
 }
 
+fn shuffle_of_kind(b: &mut Builder, warp: &Warp, args: &[Value]) -> [Value; 2] {
+    let [mask, kind, word, amount, control] = leading(args);
+    let Some(&(_, kind)) = b.as_bits(kind).and_then(|it| DIRECTIONS.get(it as usize)) else { return unknown_kind(b) };
+    collectives::shuffle(b, warp, Members::Masked(mask), kind, [word, amount, control])
+}
+
+fn vote_of_kind(b: &mut Builder, warp: &Warp, args: &[Value]) -> [Value; 2] {
+    let [mask, kind, vote] = leading(args);
+    let Some(&(_, kind)) = b.as_bits(kind).and_then(|it| VOTES.get(it as usize)) else { return unknown_kind(b) };
+    let result = collectives::vote(b, warp, Members::Masked(mask), kind, vote);
+    if kind == Vote::Ballot { [result, b.undef(TypeId::BOOL)] } else { [b.undef(TypeId::I32), result] }
+}
+
 fn unknown_kind(b: &mut Builder) -> [Value; 2] {
-    [TypeId::I32, TypeId::BOOL].map(|ty| unsupported(b, ty, "the kind of a shuffle or a vote must be 0, 1, 2 or 3"))
+    [TypeId::I32, TypeId::BOOL].map(|ty| unsupported(b, ty, "argument 2, the mode, must be a constant from 0 to 3"))
 }
 
 fn of_block(parts: &[&str]) -> Option<(&'static str, Operation)> {
@@ -129,14 +119,12 @@ fn of_block(parts: &[&str]) -> Option<(&'static str, Operation)> {
         }
         ["barrier0", kind] => {
             let kind = look_up(&TALLIES, kind)?;
-            (
-                "i:i",
-                single(move |b, _, args| {
-                    let number = b.u32(0);
-                    let vote = truth(b, args[0]);
-                    collectives::tally(b, kind, number, vote)
-                }),
-            )
+            let tally = single(move |b, _, args| {
+                let number = b.u32(0);
+                let vote = truth(b, args[0]);
+                collectives::tally(b, kind, number, vote)
+            });
+            ("i:i", tally)
         }
         _ => return None,
     })

@@ -69,7 +69,7 @@ pub fn pass_as_arguments(module: &mut Module) -> Result<()> {
                 && !is_sampler(b, ty)
                 && own.iter().any(|need: &Need| need.0 == position && !is_sampler(b, need.1))
             {
-                return Err(b.refuse(user, "this object is used with two shapes, or with two types of texel"));
+                return Err(b.refuse(user, "this object is used as two kinds of image; pass one object for each"));
             }
             let handle = add_handle(b, (position, ty, format));
             own.push((position, ty, format));

@@ -14,6 +14,7 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 use spv_infer_ir::BinOp::*;
+use spv_infer_ir::edit::addresses::underlying_object;
 use spv_infer_ir::*;
 use spv_infer_targets::native::unsupported;
 
@@ -27,8 +28,7 @@ const NO_VARIABLE: &str = "this address in shared memory does not come from a `_
 type Variables = BTreeSet<GlobalId>;
 
 pub fn number(module: &mut Module) -> Result<()> {
-    let makes_pointers = |module: &Module| module.code().any(|inst| makes_pointer(module, inst));
-    if !module.triple.starts_with("nvptx") || !makes_pointers(module) {
+    if !module.triple.starts_with("nvptx") || !module.code().any(|inst| makes_pointer(module, inst)) {
         return Ok(());
     }
     let candidates = candidates(module);
@@ -70,11 +70,10 @@ fn is_narrow(b: &Builder, address: Value) -> bool {
 }
 
 /// The shared variable that a pointer is plainly an offset from.
-fn variable_of(module: &Module, body: &Body, mut pointer: Value) -> Option<GlobalId> {
-    while let Some(Inst { op: Op::Offset(_) | Op::Cast(CastOp::Space), args, .. }) = body.definition(pointer) {
-        pointer = args[0];
-    }
-    module.as_global(pointer).filter(|&global| module.globals[global].space == Space::WORKGROUP)
+fn variable_of(module: &Module, body: &Body, pointer: Value) -> Option<GlobalId> {
+    module
+        .as_global(underlying_object(body, pointer))
+        .filter(|&global| module.globals[global].space == Space::WORKGROUP)
 }
 
 /// For each function, the variables whose addresses its kernels may take. Those of other kernels are left out, since

@@ -5,6 +5,8 @@
 
 use spv_infer_ir::*;
 
+use crate::idioms::or_zero;
+
 pub fn clamp(module: &mut Module) -> Result<()> {
     if !module.triple.starts_with("nvptx") {
         return Ok(());
@@ -19,8 +21,7 @@ pub fn clamp(module: &mut Module) -> Result<()> {
             }
             let shifted = b.emit_like(id, TypeId::I64, &[bits, amount]);
             let is_within = b.icmp_imm(IntPredicate::Ult, amount, 64);
-            let zero = b.zero(TypeId::I64);
-            Ok(Rewrite::Replace(b.select(is_within, shifted, zero)))
+            Ok(Rewrite::Replace(or_zero(b, is_within, shifted)))
         },
     )
 }

@@ -1,4 +1,4 @@
-//! The few meetings in which every operation of a warp is written. `stage2_calls::meetings` lowers them.
+//! The few meetings in which every operation of a warp is written. `codegen/lower/src/meetings` lowers them.
 
 use spv_infer_import::WARP_LANES;
 use spv_infer_ir::*;

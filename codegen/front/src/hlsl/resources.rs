@@ -148,7 +148,7 @@ impl Resources {
                     texels::Texel::new(b, &args).write(b, value)
                 }
                 (_, None) if resource.space != Space::CONSTANT => buffer_access(b, intrinsic, resource, ty, &args),
-                _ => return Err(b.refuse(id, "this kind of resource cannot be used in this way")),
+                _ => return Err(b.refuse(id, "this intrinsic does not apply to the type of its resource")),
             }))
         })?;
         texels::lower_pointers(b, &texel_pointers)
@@ -252,13 +252,9 @@ fn constant_blocks(module: &Module) -> ConstantBlocks {
         let is_padding = |ty| types.as_opaque(ty).is_some_and(|opaque| &*opaque.name == "spirv.Padding");
         let offsets: Vec<u64> = match types.as_opaque(contents) {
             Some(layout) => layout.numbers.iter().skip(1).map(|&offset| offset.into()).collect(),
-            None => types
-                .as_struct(contents)?
-                .members
-                .iter()
-                .filter(|it| !is_padding(it.ty))
-                .map(|member| member.offset)
-                .collect(),
+            None => {
+                types.as_struct(contents)?.members.iter().filter(|it| !is_padding(it.ty)).map(|it| it.offset).collect()
+            }
         };
         let placed = members.iter().zip(offsets).filter_map(|(member, offset)| Some((global(member)?, offset as i64)));
         Some((handle, placed.collect()))

@@ -7,6 +7,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::lanes::with_lanes;
 use spv_infer_targets::native::effect;
 
+use crate::idioms::add_offset;
 use crate::opencl::images::Image;
 
 #[derive(Clone, Copy)]
@@ -22,10 +23,13 @@ impl Texel {
         b.types.as_opaque(b.ty(self.0[0])).and_then(|image| image.types.first().copied()).unwrap_or(TypeId::I32)
     }
 
-    fn read(self, b: &mut Builder) -> Value {
+    /// The whole texel, as four lanes like those of `like`.
+    fn read(self, b: &mut Builder, like: TypeId) -> Value {
         let ty = b.module.types.vector(self.lane(b), 4);
         let is_storage = Image::of(&b.types, b.ty(self.0[0])).is_some_and(|image| image.storage);
-        effect(b, if is_storage { Opcode::ImageRead } else { Opcode::ImageFetch }, ty, &self.0[..2])
+        let texel = effect(b, if is_storage { Opcode::ImageRead } else { Opcode::ImageFetch }, ty, &self.0[..2]);
+        let four = b.module.types.vector(b.module.types.lane(like), 4);
+        convert(b, texel, four, self.0[0])
     }
 
     pub fn write(self, b: &mut Builder, value: Value) -> Value {
@@ -43,9 +47,7 @@ impl Texel {
     }
 
     pub fn load(self, b: &mut Builder, ty: TypeId) -> Value {
-        let texel = self.read(b);
-        let four = b.module.types.vector(b.module.types.lane(ty), 4);
-        let texel = convert(b, texel, four, self.0[0]);
+        let texel = self.read(b, ty);
         if b.as_bits(self.0[2]) == Some(0) {
             return with_lanes(b, texel, b.types.lanes(ty));
         }
@@ -68,13 +70,11 @@ impl Texel {
             self.write(b, value);
             return;
         }
-        let old = self.read(b);
-        let four = b.module.types.vector(b.module.types.lane(ty), 4);
-        let mut texel = convert(b, old, four, self.0[0]);
+        let mut texel = self.read(b, ty);
         for (lane, at) in b.split_lanes(value).into_iter().zip(self.positions(b, ty)) {
             texel = match b.as_bits(at) {
                 Some(at) => b.insert(texel, at as u32 % 4, lane),
-                None => b.emit(Op::InsertLane, four, &[texel, lane, at]),
+                None => b.emit(Op::InsertLane, b.ty(texel), &[texel, lane, at]),
             };
         }
         self.write(b, texel);
@@ -87,7 +87,7 @@ fn convert(b: &mut Builder, value: Value, ty: TypeId, image: Value) -> Value {
     let to = b.types.lane_bits(ty);
     match b.types.is_float(ty) {
         _ if from == to => b.bitcast(value, ty),
-        true => b.cast(if from < to { CastOp::FpExt } else { CastOp::FpTrunc }, value, ty),
+        true => b.resize_float(value, ty),
         false => b.resize(value, ty, b.types.as_opaque(b.ty(image)).is_some_and(|it| it.name.contains("Signed"))),
     }
 }
@@ -119,15 +119,7 @@ pub(super) fn lower_pointers(b: &mut Builder, sources: &[InstId]) -> Result<()> 
                 return Ok(Rewrite::Remove);
             }
             Op::Cast(CastOp::Space) => first,
-            Op::Offset(offset) => {
-                let start = b.binary_imm(BinOp::Add, first.0[2], offset.constant);
-                let total = args[1..].iter().zip(offset.strides).fold(start, |sum, (&index, stride)| {
-                    let index = b.resize(index, TypeId::I32, true);
-                    let bytes = b.binary_imm(BinOp::Mul, index, stride);
-                    b.binary(BinOp::Add, sum, bytes)
-                });
-                Texel([first.0[0], first.0[1], total])
-            }
+            Op::Offset(offset) => Texel([first.0[0], first.0[1], add_offset(b, first.0[2], &offset, &args[1..])]),
             Op::Select if is_texel(1) && is_texel(2) => {
                 let [condition, if_true, if_false] = leading(&args);
                 Texel([0, 1, 2].map(|part| b.select(condition, texels[&if_true].0[part], texels[&if_false].0[part])))
@@ -142,9 +134,8 @@ pub(super) fn lower_pointers(b: &mut Builder, sources: &[InstId]) -> Result<()> 
         Ok(Rewrite::Remove)
     })?;
     for id in phis {
-        let (Inst { op: Op::Phi(blocks), args, .. }, merged) = (b.body[id].clone(), texels[&id.into()]) else {
-            continue;
-        };
+        let Inst { op: Op::Phi(blocks), args, .. } = b.body[id].clone() else { continue };
+        let merged = texels[&id.into()];
         for (block, arg) in blocks.into_iter().zip(args) {
             let incoming =
                 texels.get(&arg).filter(|it| b.ty(it.0[0]) == b.ty(merged.0[0])).ok_or_else(|| misuse(b, id))?;

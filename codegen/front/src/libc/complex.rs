@@ -71,14 +71,10 @@ fn beside_infinity(b: &mut Builder, predicate: FloatPredicate, z: Complex) -> [V
     })
 }
 
-fn either(b: &mut Builder, predicate: FloatPredicate, z: Complex) -> Value {
+/// Whether either part (with `Or`) or both (with `And`) compare so with infinity.
+fn test_parts(b: &mut Builder, join: BinOp, predicate: FloatPredicate, z: Complex) -> Value {
     let [real, imaginary] = beside_infinity(b, predicate, z);
-    b.binary(Or, real, imaginary)
-}
-
-fn both(b: &mut Builder, predicate: FloatPredicate, z: Complex) -> Value {
-    let [real, imaginary] = beside_infinity(b, predicate, z);
-    b.binary(And, real, imaginary)
+    b.binary(join, real, imaginary)
 }
 
 fn choose(b: &mut Builder, condition: Value, if_true: Complex, if_false: Complex) -> Complex {
@@ -90,7 +86,7 @@ fn direction(b: &mut Builder, z: Complex) -> Complex {
     let zero = constant(b, z, 0.0);
     let one = constant(b, z, 1.0);
     let is_infinite = beside_infinity(b, Oeq, z);
-    let any_is_infinite = either(b, Oeq, z);
+    let any_is_infinite = test_parts(b, Or, Oeq, z);
     [0, 1].map(|part| {
         let size = b.select(is_infinite[part], one, zero);
         let is_nan = b.fcmp(Uno, z[part], z[part]);
@@ -105,13 +101,13 @@ fn multiply(b: &mut Builder, z: Complex, w: Complex) -> Complex {
     let partial_products = z.map(|part| scaled(b, w, part));
     let mut is_infinite = b.bool(false);
     for number in [z, w].into_iter().chain(partial_products) {
-        let is_this_one = either(b, Oeq, number);
+        let is_this_one = test_parts(b, Or, Oeq, number);
         is_infinite = b.binary(Or, is_infinite, is_this_one);
     }
     let infinity = constant(b, z, f64::INFINITY);
     let [z, w] = [z, w].map(|number| direction(b, number));
     let towards = product(b, z, w);
-    let is_lost = both(b, Uno, plain);
+    let is_lost = test_parts(b, And, Uno, plain);
     let recovered = scaled(b, towards, infinity);
     let recovers = b.binary(And, is_lost, is_infinite);
     choose(b, recovers, recovered, plain)
@@ -141,9 +137,9 @@ fn divide(b: &mut Builder, z: Complex, w: Complex) -> Complex {
     let [z_towards, w_towards] = [z, mirrored].map(|number| direction(b, number));
     let towards = product(b, z_towards, w_towards);
     let signed_infinity = extended(b, Std::copysign, &[infinity, w[0]]);
-    let finite_by_infinite = [both(b, Olt, z), either(b, Oeq, w)];
-    let infinite_by_finite = [either(b, Oeq, z), both(b, Olt, w)];
-    let number_by_zero = [either(b, Ord, z), b.fcmp(Oeq, square, zero)];
+    let finite_by_infinite = [test_parts(b, And, Olt, z), test_parts(b, Or, Oeq, w)];
+    let infinite_by_finite = [test_parts(b, Or, Oeq, z), test_parts(b, And, Olt, w)];
+    let number_by_zero = [test_parts(b, Or, Ord, z), b.fcmp(Oeq, square, zero)];
     let mut recovered = plain;
     for ([first, second], number, factor) in [
         (finite_by_infinite, towards, zero),
@@ -154,6 +150,6 @@ fn divide(b: &mut Builder, z: Complex, w: Complex) -> Complex {
         let value = scaled(b, number, factor);
         recovered = choose(b, applies, value, recovered);
     }
-    let is_lost = both(b, Uno, plain);
+    let is_lost = test_parts(b, And, Uno, plain);
     choose(b, is_lost, recovered, plain)
 }

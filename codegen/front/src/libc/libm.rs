@@ -1,5 +1,6 @@
 //! libm, as the OpenCL functions of the same meaning.
 
+use spirv::OpenclStd100Op as Std;
 use spv_infer_ir::*;
 
 use crate::call::{Declaration, Lowering, lowering};
@@ -35,7 +36,7 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
         // C's square root is correctly rounded, and OpenCL's need not be.
         "sqrt" => d.fits("f:=").and(lowering(|b, call| {
             let flags = b.flags | Flags::CORRECTLY_ROUNDED.when(!b.flags.has(Flags::APPROXIMATE));
-            b.with_flags(flags, |b| maths::extended(b, spirv::OpenclStd100Op::sqrt, &call.args))
+            b.with_flags(flags, |b| maths::extended(b, Std::sqrt, &call.args))
         })),
         "ilogb" if let Some(values) = logarithms_of_zero_and_nan(&module.triple) => {
             let ordinary = maths::by_name(module, d, name)?;
@@ -51,21 +52,13 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
         "scalbn" => maths::by_name(module, d, "ldexp"),
         "lround" | "llround" | "lrint" | "llrint" => {
             d.fits("i:f")?;
-            let op = if name.ends_with("rint") { spirv::OpenclStd100Op::rint } else { spirv::OpenclStd100Op::round };
+            let op = if name.ends_with("rint") { Std::rint } else { Std::round };
             lowering(move |b, call| {
                 let rounded = maths::extended(b, op, &call.args);
                 b.cast(CastOp::FpToSi, rounded, call.ty)
             })
         }
-        "sincos" => d.fits("v:fpp").and(lowering(move |b, call| {
-            for (function, &pointer) in
-                [spirv::OpenclStd100Op::sin, spirv::OpenclStd100Op::cos].iter().zip(&call.args[1..])
-            {
-                let value = maths::extended(b, *function, &call.args[..1]);
-                b.store(pointer, value, b.types.align(first) as u32);
-            }
-            call.args[0]
-        })),
+        "sincos" => maths::store_sine_and_cosine(d, [Std::sin, Std::cos]),
         _ if LIBM.split(' ').any(|known| known == name) => maths::by_name(module, d, name),
         _ => maths::by_name(module, d, &format!("native_{}", name.strip_prefix("fast_")?)),
     }

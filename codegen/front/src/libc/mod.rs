@@ -8,6 +8,7 @@ pub mod streams;
 use spv_infer_ir::*;
 
 use crate::call::{Call, Declaration, Lowering, lowering};
+use crate::idioms::or_zero;
 
 /// Each form of `operator delete` and `operator delete[]`.
 const FREES: [&str; 2] = ["_ZdlPv", "_ZdaPv"];
@@ -40,8 +41,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         })),
         "strnlen" => d.fits("i:p=").and(lowering(|b, call| {
             let nul = b.zero(TypeId::I8);
-            let [length, _] = position(b, call.args[0], nul, call.args[1]);
-            length
+            position(b, call.args[0], nul, call.args[1])[0]
         })),
         "memset" => d.fits("p:pii").and(lowering(|b, call| {
             let [to, fill, length] = leading(&call.args);
@@ -56,8 +56,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
             let [start, byte, length] = leading(&call.args);
             find_byte(b, start, byte, length)
         })),
-        "puts" => printing::puts(module, d),
-        "putchar" => printing::putchar(module, d),
+        "puts" | "putchar" => printing::resolve(module, d),
         // A virtual destructor names `delete`. A library has no runtime linked, and so no heap to give back to, unless
         // it imports one with `new`.
         _ if module.has_flat_pointers && FREES.iter().any(|free| d.name.starts_with(free)) && !imports_new(module) => {
@@ -142,6 +141,5 @@ fn find_byte(b: &mut Builder, start: Value, character: Value, limit: Value) -> V
     let byte = b.resize(character, TypeId::I8, false);
     let [index, found] = position(b, start, byte, limit);
     let at = b.offset(start, 0, &[(index, 1)]);
-    let null = b.module.zero(b.ty(start));
-    b.select(found, at, null)
+    or_zero(b, found, at)
 }

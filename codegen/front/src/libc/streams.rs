@@ -8,8 +8,8 @@ use spv_infer_ir::evaluate::constant_string;
 use spv_infer_ir::*;
 use spv_infer_runtime::STANDARD_STREAMS;
 
-use super::printing::put_character;
-use crate::opencl::printing::{print, string_constant};
+use super::printing::{print_with, put_character};
+use crate::opencl::printing::print;
 
 pub fn lower(module: &mut Module) -> Result<()> {
     if !module.has_flat_pointers || !module.live_globals().any(|(_, global)| is_standard(global)) {
@@ -46,8 +46,7 @@ fn write(b: &mut Builder, call: InstId) -> Option<Value> {
             Some(put_character(b, character))
         }
         ("fputs", &[text, stream], TypeId::I32) if is_stream(b, stream) && is_text(text) => {
-            let format = string_constant(b, "%s");
-            Some(print(b, &[format, text]))
+            Some(print_with(b, "%s", &[text]))
         }
         ("fprintf", &[stream, format, ..], TypeId::I32) if is_stream(b, stream) && is_text(format) => {
             Some(print(b, &args[1..]))
@@ -57,8 +56,7 @@ fn write(b: &mut Builder, call: InstId) -> Option<Value> {
             // A string ends at its first zero, and has no bytes that are not UTF-8. `fwrite` would write those too.
             let text = constant_string(b, text).filter(|text| !text.contains(char::REPLACEMENT_CHARACTER))?;
             let format = text.get(..usize::try_from(length).ok()?)?.replace('%', "%%");
-            let format = string_constant(b, &format);
-            let status = print(b, &[format]);
+            let status = print_with(b, &format, &[]);
             let has_failed = b.icmp_imm(IntPredicate::Slt, status, 0);
             let none = b.int(ty, 0);
             Some(b.select(has_failed, none, count))

@@ -3,17 +3,19 @@
 //! So `round.dynamic` is the ordinary operation. One that names a direction is soft float, or else a conversion
 //! with that mode. A function that is not correctly rounded anyway, such as `sin`, takes no notice of a direction.
 
-use spirv::{FPRoundingMode as Mode, OpenclStd100Op as Cl};
+use spirv::FPRoundingMode as Mode;
+use spv_infer_import::FLOAT_PREDICATES;
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::CastOp::*;
-use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_targets::native::unsupported;
 
-use super::call::{Call, maths};
+use super::call::Call;
 use super::floats;
 use super::ieee::{rounded, rounding};
 use crate::cuda::{Float, round_in_software};
+use crate::opencl::convert::to_whole;
+use crate::tables::look_up;
 
 #[rustfmt::skip]
 const CASTS: [(&str, CastOp); 6] = [
@@ -40,11 +42,10 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
         return Some(unsupported(b, call.ty, "the module reads floating-point exceptions, and a device raises none"));
     }
     let mode = rounding(b, texts);
-    if let Some(&(_, op)) = CASTS.iter().find(|cast| cast.0 == call.name) {
+    if let Some(op) = look_up(&CASTS, call.name) {
         return Some(rounded(b, op, args[0], call.ty, mode));
     } else if matches!(call.name, "fcmp" | "fcmps") {
-        let all = [Oeq, Ogt, Oge, Olt, Ole, One, Ord, Uno, Ueq, Ugt, Uge, Ult, Ule, Une];
-        let predicate = all.into_iter().find(|one| says(one.name()))?;
+        let predicate = FLOAT_PREDICATES.into_iter().find(|one| says(one.name()))?;
         return Some(b.fcmp(predicate, args[0], args[1]));
     }
     let plain = Call { args, ..*call };
@@ -59,19 +60,13 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
 
 /// `None` if the direction changes nothing.
 fn in_direction(b: &mut Builder, call: &Call, mode: Mode) -> Option<Value> {
-    if let Some(&(_, op)) = ARITHMETIC.iter().find(|known| known.0 == call.name) {
+    if let Some(op) = look_up(&ARITHMETIC, call.name) {
         return Some(round_in_software(b, op, call.args, mode));
     }
-    let to_whole = match mode {
-        Mode::RTP => Cl::ceil,
-        Mode::RTN => Cl::floor,
-        Mode::RTZ => Cl::trunc,
-        Mode::RTE => Cl::rint,
-    };
     Some(match call.name {
-        "rint" | "nearbyint" => maths(b, to_whole, call.ty, call.args),
+        "rint" | "nearbyint" => to_whole(b, call.args[0], mode),
         "lrint" | "llrint" => {
-            let whole = maths(b, to_whole, b.ty(call.args[0]), call.args);
+            let whole = to_whole(b, call.args[0], mode);
             b.cast(FpToSi, whole, call.ty)
         }
         "ldexp" => unsupported(b, call.ty, "`ldexp` rounds only to the nearest; multiply by a power of two instead"),

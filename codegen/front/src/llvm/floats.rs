@@ -9,6 +9,7 @@ use spv_infer_ir::*;
 
 use super::call::{Call, low_mask, maths};
 use super::ieee::{extreme, rounded, rounding, saturate};
+use crate::tables::look_up;
 
 #[rustfmt::skip]
 const SAME_IN_OPENCL: [(&str, Cl); 32] = [
@@ -82,7 +83,7 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
             let mode = rounding(b, args)?;
             rounded(b, CastOp::FpTrunc, x, ty, Some(mode))
         }
-        _ => maths(b, SAME_IN_OPENCL.iter().find(|pair| pair.0 == name)?.1, ty, args),
+        _ => maths(b, look_up(&SAME_IN_OPENCL, name)?, ty, args),
     })
 }
 

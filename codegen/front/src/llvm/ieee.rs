@@ -6,21 +6,19 @@ use spv_infer_ir::*;
 use spv_infer_targets::native;
 
 use super::call::{maths, range};
+use crate::tables::look_up;
 
+/// The rounding mode that an argument names.
 pub(super) fn rounding(module: &Module, args: &[Value]) -> Option<FPRoundingMode> {
+    use FPRoundingMode::*;
+    let modes = [("tonearest", RTE), ("towardzero", RTZ), ("upward", RTP), ("downward", RTN)];
     args.iter().find_map(|&arg| match module.as_const(arg)? {
-        Const::Text(text) => match text.strip_prefix("round.")? {
-            "tonearest" => Some(FPRoundingMode::RTE),
-            "towardzero" => Some(FPRoundingMode::RTZ),
-            "upward" => Some(FPRoundingMode::RTP),
-            "downward" => Some(FPRoundingMode::RTN),
-            _ => None,
-        },
+        Const::Text(text) => look_up(&modes, text.strip_prefix("round.")?),
         _ => None,
     })
 }
 
-pub(super) fn rounded(b: &mut Builder, op: CastOp, value: Value, ty: TypeId, mode: Option<FPRoundingMode>) -> Value {
+pub fn rounded(b: &mut Builder, op: CastOp, value: Value, ty: TypeId, mode: Option<FPRoundingMode>) -> Value {
     let result = b.cast(op, value, ty);
     // A boolean becomes a select, which has no rounding.
     if let Some(mode) = mode

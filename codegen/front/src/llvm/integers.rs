@@ -73,7 +73,7 @@ pub fn extreme(b: &mut Builder, predicate: IntPredicate, x: Value, y: Value) -> 
 
 /// The wrapped result, and whether it wrapped.
 fn overflowing(b: &mut Builder, op: &str, signed: bool, x: Value, y: Value) -> Option<[Value; 2]> {
-    let op = [("add", Add), ("sub", Sub), ("mul", Mul), ("shl", Shl)].into_iter().find(|pair| pair.0 == op)?.1;
+    let op = [Add, Sub, Mul, Shl].into_iter().find(|known| known.name() == op)?;
     let result = b.binary(op, x, y);
     let overflows = match (op, signed) {
         (Add, false) => b.icmp(Ult, result, x),

@@ -8,6 +8,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::lanes::truth;
 
 use super::barriers;
+use super::barriers::{SPIRV_ORDERS, SPIRV_SCOPES};
 use crate::call::{Call, Declaration, Lowering, lowering};
 
 pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
@@ -163,14 +164,7 @@ pub fn instruction(d: &Declaration, opcode: spirv::Op) -> Option<Lowering> {
 fn spirv_order_and_scope(module: &Module, call: &Call) -> (Ordering, Scope) {
     let [_, _, semantics] = leading(&call.args);
     let semantics = Semantics::from_bits_truncate(module.as_bits(semantics).map_or(u32::MAX, |bits| bits as u32));
-    let orders = [
-        (Semantics::SEQUENTIALLY_CONSISTENT, Ordering::Sequential),
-        (Semantics::ACQUIRE_RELEASE, Ordering::AcquireRelease),
-        (Semantics::RELEASE, Ordering::Release),
-        (Semantics::ACQUIRE, Ordering::Acquire),
-    ];
-    let order = orders.iter().find(|order| semantics.contains(order.0)).map_or(Ordering::Relaxed, |order| order.1);
-    let scopes = [Scope::System, Scope::Device, Scope::Workgroup, Scope::Subgroup, Scope::Invocation];
-    let scope = module.as_bits(call.args[1]).and_then(|scope| scopes.get(scope as usize));
+    let order = SPIRV_ORDERS.iter().find(|row| semantics.contains(row.0)).map_or(Ordering::Relaxed, |row| row.1);
+    let scope = module.as_bits(call.args[1]).and_then(|scope| SPIRV_SCOPES.get(scope as usize));
     (order, scope.copied().unwrap_or(Scope::System))
 }

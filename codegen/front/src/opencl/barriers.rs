@@ -67,14 +67,20 @@ fn storage(module: &Module, flags: Value) -> Semantics {
     classes.into_iter().zip(0..).filter(|(_, bit)| flags >> bit & 1 != 0).map(|(class, _)| class).collect()
 }
 
+/// In the order of SPIR-V's numbers for them.
+pub const SPIRV_SCOPES: [Scope; 5] =
+    [Scope::System, Scope::Device, Scope::Workgroup, Scope::Subgroup, Scope::Invocation];
+
+/// SPIR-V's bits for each order, the strongest first.
+pub const SPIRV_ORDERS: [(Semantics, Ordering); 4] = [
+    (Semantics::SEQUENTIALLY_CONSISTENT, Ordering::Sequential),
+    (Semantics::ACQUIRE_RELEASE, Ordering::AcquireRelease),
+    (Semantics::RELEASE, Ordering::Release),
+    (Semantics::ACQUIRE, Ordering::Acquire),
+];
+
 pub fn scope_operand(module: &mut Module, scope: Scope) -> Value {
-    module.u32(match scope {
-        Scope::Invocation => spirv::Scope::Invocation,
-        Scope::Subgroup => spirv::Scope::Subgroup,
-        Scope::Workgroup => spirv::Scope::Workgroup,
-        Scope::Device => spirv::Scope::Device,
-        Scope::System => spirv::Scope::CrossDevice,
-    } as u32)
+    module.u32(SPIRV_SCOPES.iter().position(|&known| known == scope).expect("each scope is listed") as u32)
 }
 
 pub fn control_barrier(b: &mut Builder, group: Scope, memory: Scope, storage: Semantics) -> Value {
@@ -84,13 +90,7 @@ pub fn control_barrier(b: &mut Builder, group: Scope, memory: Scope, storage: Se
 }
 
 pub fn memory_barrier(b: &mut Builder, scope: Scope, order: Ordering, storage: Semantics) -> Value {
-    let order = match order {
-        Ordering::Relaxed => Semantics::empty(),
-        Ordering::Acquire => Semantics::ACQUIRE,
-        Ordering::Release => Semantics::RELEASE,
-        Ordering::AcquireRelease => Semantics::ACQUIRE_RELEASE,
-        Ordering::Sequential => Semantics::SEQUENTIALLY_CONSISTENT,
-    };
+    let order = SPIRV_ORDERS.iter().find(|row| row.1 == order).map_or(Semantics::empty(), |row| row.0);
     let args = [scope_operand(b, scope), b.u32((storage | order).bits())];
     effect(b, spirv::Op::MemoryBarrier, TypeId::VOID, &args)
 }

@@ -10,6 +10,7 @@ use spv_infer_targets::native;
 
 use super::maths::extended;
 use crate::call::{Declaration, Lowering, lowering, require};
+use crate::tables::look_up;
 
 pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
     let name = declaration.name.strip_prefix("convert_")?;
@@ -18,10 +19,23 @@ pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowerin
     conversion(module, declaration, name, [declaration.is_signed(0), target.is_signed()])
 }
 
+pub const ROUNDINGS: [(&str, Rounding); 4] =
+    [("rte", Rounding::RTE), ("rtz", Rounding::RTZ), ("rtp", Rounding::RTP), ("rtn", Rounding::RTN)];
+
 /// The rounding mode among the suffixes of a name.
 pub fn rounding(name: &str) -> Option<Rounding> {
-    let modes = [("rte", Rounding::RTE), ("rtz", Rounding::RTZ), ("rtp", Rounding::RTP), ("rtn", Rounding::RTN)];
-    name.split('_').find_map(|suffix| Some(modes.iter().find(|mode| mode.0 == suffix)?.1))
+    name.split('_').find_map(|suffix| look_up(&ROUNDINGS, suffix))
+}
+
+/// Rounds a float to a whole number.
+pub fn to_whole(b: &mut Builder, value: Value, mode: Rounding) -> Value {
+    let function = match mode {
+        Rounding::RTE => Std::rint,
+        Rounding::RTZ => Std::trunc,
+        Rounding::RTP => Std::ceil,
+        Rounding::RTN => Std::floor,
+    };
+    extended(b, function, &[value])
 }
 
 /// Converts as the suffixes of `name` say. `signed` is for the argument and for the result.
@@ -42,20 +56,15 @@ pub fn conversion(module: &Module, d: &Declaration, name: &str, signed: [bool; 2
         (true, true) => return lowering(|b, call| b.cast(CastOp::FpExt, call.args[0], call.ty)),
     };
     let to_integer = types.is_int(to);
-    let round_first = match rounding {
-        _ if !to_integer => None,
-        Some(Rounding::RTE) => Some(Std::rint),
-        Some(Rounding::RTP) => Some(Std::ceil),
-        Some(Rounding::RTN) => Some(Std::floor),
-        _ => None,
-    };
+    // The conversion itself rounds toward zero.
+    let round_first = rounding.filter(|&mode| to_integer && mode != Rounding::RTZ);
     let decoration = if to_integer {
         saturates.then(|| native::decoration(spirv::Decoration::SaturatedConversion, &[]))
     } else {
         rounding.map(|mode| native::decoration(spirv::Decoration::FPRoundingMode, &[mode as u32]))
     };
     lowering(move |b, call| {
-        let value = round_first.map_or(call.args[0], |op| extended(b, op, &call.args));
+        let value = round_first.map_or(call.args[0], |mode| to_whole(b, call.args[0], mode));
         let result = b.emit(Op::Cast(cast), call.ty, &[value]);
         if let Some(decoration) = &decoration {
             b.decorate(result, decoration.clone());

@@ -9,6 +9,8 @@ use spv_infer_targets::lanes::truth;
 use spv_infer_targets::native;
 
 use crate::call::{Declaration, Lowering, lowering, require};
+use crate::idioms::vector_of;
+use crate::tables::look_up;
 
 /// Name, instruction and shape. The arguments follow the scope as they are.
 const EXCHANGES: [(&str, Opcode, &str); 12] = [
@@ -39,30 +41,21 @@ const VOTES: [(&str, Opcode, &str); 8] = [
     ("ballot_bit_extract", GroupNonUniformBallotBitExtract, "i:Ii"),
 ];
 
-/// Each is for unsigned, signed and float values.
-const UNIFORM_ARITHMETIC: [(&str, [Opcode; 3]); 10] = [
-    ("add", [GroupIAdd, GroupIAdd, GroupFAdd]),
-    ("min", [GroupUMin, GroupSMin, GroupFMin]),
-    ("max", [GroupUMax, GroupSMax, GroupFMax]),
-    ("mul", [GroupIMulKHR, GroupIMulKHR, GroupFMulKHR]),
-    ("and", [GroupBitwiseAndKHR; 3]),
-    ("or", [GroupBitwiseOrKHR; 3]),
-    ("xor", [GroupBitwiseXorKHR; 3]),
-    ("logical_and", [GroupLogicalAndKHR; 3]),
-    ("logical_or", [GroupLogicalOrKHR; 3]),
-    ("logical_xor", [GroupLogicalXorKHR; 3]),
-];
-const ARITHMETIC: [(&str, [Opcode; 3]); 10] = [
-    ("add", [GroupNonUniformIAdd, GroupNonUniformIAdd, GroupNonUniformFAdd]),
-    ("mul", [GroupNonUniformIMul, GroupNonUniformIMul, GroupNonUniformFMul]),
-    ("min", [GroupNonUniformUMin, GroupNonUniformSMin, GroupNonUniformFMin]),
-    ("max", [GroupNonUniformUMax, GroupNonUniformSMax, GroupNonUniformFMax]),
-    ("and", [GroupNonUniformBitwiseAnd; 3]),
-    ("or", [GroupNonUniformBitwiseOr; 3]),
-    ("xor", [GroupNonUniformBitwiseXor; 3]),
-    ("logical_and", [GroupNonUniformLogicalAnd; 3]),
-    ("logical_or", [GroupNonUniformLogicalOr; 3]),
-    ("logical_xor", [GroupNonUniformLogicalXor; 3]),
+/// The instructions for a whole group, and for its active invocations. Each is for unsigned, signed and float values.
+const ARITHMETIC: [(&str, [[Opcode; 3]; 2]); 10] = [
+    ("add", [[GroupIAdd, GroupIAdd, GroupFAdd], [GroupNonUniformIAdd, GroupNonUniformIAdd, GroupNonUniformFAdd]]),
+    ("min", [[GroupUMin, GroupSMin, GroupFMin], [GroupNonUniformUMin, GroupNonUniformSMin, GroupNonUniformFMin]]),
+    ("max", [[GroupUMax, GroupSMax, GroupFMax], [GroupNonUniformUMax, GroupNonUniformSMax, GroupNonUniformFMax]]),
+    (
+        "mul",
+        [[GroupIMulKHR, GroupIMulKHR, GroupFMulKHR], [GroupNonUniformIMul, GroupNonUniformIMul, GroupNonUniformFMul]],
+    ),
+    ("and", [[GroupBitwiseAndKHR; 3], [GroupNonUniformBitwiseAnd; 3]]),
+    ("or", [[GroupBitwiseOrKHR; 3], [GroupNonUniformBitwiseOr; 3]]),
+    ("xor", [[GroupBitwiseXorKHR; 3], [GroupNonUniformBitwiseXor; 3]]),
+    ("logical_and", [[GroupLogicalAndKHR; 3], [GroupNonUniformLogicalAnd; 3]]),
+    ("logical_or", [[GroupLogicalOrKHR; 3], [GroupNonUniformLogicalOr; 3]]),
+    ("logical_xor", [[GroupLogicalXorKHR; 3], [GroupNonUniformLogicalXor; 3]]),
 ];
 
 const OPERATIONS: [(&str, Operation); 7] = [
@@ -96,8 +89,7 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         }
         if opcode == GroupBroadcast && values.len() > 2 {
             let axes: Vec<Value> = values.split_off(1);
-            let ty = b.module.types.vector(b.ty(axes[0]), axes.len() as u32);
-            values.push(b.construct(ty, &axes));
+            values.push(vector_of(b, &axes));
         }
         let mut args: Args = [b.u32(scope as u32)].into_iter().collect();
         args.extend(operation.map(|operation| b.literal(operation as u32)).into_iter().chain(values));
@@ -116,7 +108,7 @@ fn arithmetic(module: &Module, d: &Declaration, name: &str) -> Option<(Opcode, O
     d.fits(if clustered { "n:ni" } else { "n:n" })?;
     let is_bitwise = kind.ends_with("and") || kind.ends_with("or");
     require(!is_bitwise || d.fits("I:=+").is_some())?;
-    let table = if plain == name && !clustered { &UNIFORM_ARITHMETIC[..] } else { &ARITHMETIC };
+    let is_non_uniform = plain != name || clustered;
     let class = if module.types.is_float(d.result) { 2 } else { usize::from(d.is_signed(0)) };
-    Some((table.iter().find(|function| function.0 == kind)?.1[class], operation))
+    Some((look_up(&ARITHMETIC, kind)?[usize::from(is_non_uniform)][class], operation))
 }

@@ -10,21 +10,13 @@ use spv_infer_targets::{Dialect, native};
 
 use crate::call::{Declaration, Lowering, directly, lowering, require};
 
-pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
-    by_name(module, declaration, declaration.name)
-}
-
 pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
     let first = *d.params.first()?;
     if name == "dot" {
         d.fits("f:FF")?;
         require(d.params[1] == first && module.types.lane(first) == d.result)?;
-        let is_vector = module.types.is_vector(first);
-        return directly(if is_vector {
-            native::core(spirv::Op::Dot, NativeKind::Pure)
-        } else {
-            Op::Binary(BinOp::FMul)
-        });
+        let dot = native::core(spirv::Op::Dot, NativeKind::Pure);
+        return directly(if module.types.is_vector(first) { dot } else { Op::Binary(BinOp::FMul) });
     }
     let found = match name {
         "min" | "max" if module.types.is_float(first) => grammar(&format!("f{name}_common")),
@@ -80,12 +72,7 @@ pub fn instruction(module: &mut Module, d: &Declaration, found: &ExtendedInstruc
     let pointee = if matches!(opcode, fract | modf | sincos) { result } else { types.with_lane(result, TypeId::I32) };
     // `GLSL.std.450` has no instruction that gives both.
     if opcode == sincos && d.profile.dialect() == Dialect::Shader {
-        let align = types.align(result) as u32;
-        return lowering(move |b, call| {
-            let cosine = extended(b, cos, &call.args[..1]);
-            b.store(call.args[1], cosine, align);
-            extended(b, sin, &call.args[..1])
-        });
+        return give_sine_store_cosine([sin, cos]);
     }
     let op = native::opencl(opcode, kind);
     lowering(move |b, call| {
@@ -97,6 +84,29 @@ pub fn instruction(module: &mut Module, d: &Declaration, found: &ExtendedInstruc
         let args: Args = call.args.iter().map(operand).collect();
         b.emit(op.clone(), call.ty, &args)
     })
+}
+
+/// `sincos` as OpenCL has it, from the two functions.
+pub fn give_sine_store_cosine([sine, cosine]: [Std; 2]) -> Option<Lowering> {
+    lowering(move |b, call| {
+        store_result(b, cosine, call.args[0], call.args[1]);
+        extended(b, sine, &call.args[..1])
+    })
+}
+
+/// `sincos` as C has it, which stores both results.
+pub fn store_sine_and_cosine(d: &Declaration, [sine, cosine]: [Std; 2]) -> Option<Lowering> {
+    d.fits("v:fpp")?;
+    lowering(move |b, call| {
+        store_result(b, sine, call.args[0], call.args[1]);
+        store_result(b, cosine, call.args[0], call.args[2]);
+        call.args[0]
+    })
+}
+
+fn store_result(b: &mut Builder, function: Std, argument: Value, pointer: Value) {
+    let result = extended(b, function, &[argument]);
+    b.store(pointer, result, b.types.align(b.ty(result)) as u32);
 }
 
 fn kind_of(opcode: Std) -> NativeKind {

@@ -8,10 +8,6 @@ use spv_infer_targets::native::effect;
 use super::convert;
 use crate::call::{Declaration, Lowering, lowering, require};
 
-pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
-    by_name(module, declaration, declaration.name)
-}
-
 pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
     match name {
         "async_work_group_copy" | "async_work_group_strided_copy" => {
@@ -92,11 +88,8 @@ pub fn address_space(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         "get_fence" if d.mangled => {
             d.fits("i:p")?;
             require(module.types.space(d.params[0]) == Some(Space::GENERIC))?;
-            let local = module.types.ptr(Space::WORKGROUP);
-            lowering(move |b, call| {
-                let narrowed = b.cast(CastOp::CheckedSpace, call.args[0], local);
-                let null = b.zero(local);
-                let is_local = b.icmp(IntPredicate::Ne, narrowed, null);
+            lowering(|b, call| {
+                let is_local = is_in_space(b, call.args[0], Space::WORKGROUP);
                 let local_fence = b.int(call.ty, 1);
                 let global_fence = b.int(call.ty, 2);
                 b.select(is_local, local_fence, global_fence)
@@ -108,9 +101,19 @@ pub fn address_space(module: &mut Module, d: &Declaration) -> Option<Lowering> {
 
 pub fn checked_cast(declaration: &Declaration) -> Option<Lowering> {
     declaration.fits("p:p p:pi")?;
-    lowering(|b, call| {
-        let generic = b.types.ptr(Space::GENERIC);
-        let pointer = b.cast(CastOp::Space, call.args[0], generic);
-        b.cast(CastOp::CheckedSpace, pointer, call.ty)
-    })
+    lowering(|b, call| narrow_or_null(b, call.args[0], call.ty))
+}
+
+/// The pointer as a `ty`, or null if it is not in that type's space.
+fn narrow_or_null(b: &mut Builder, pointer: Value, ty: TypeId) -> Value {
+    let generic = b.types.ptr(Space::GENERIC);
+    let pointer = b.cast(CastOp::Space, pointer, generic);
+    b.cast(CastOp::CheckedSpace, pointer, ty)
+}
+
+pub fn is_in_space(b: &mut Builder, pointer: Value, space: Space) -> Value {
+    let wanted = b.types.ptr(space);
+    let narrowed = narrow_or_null(b, pointer, wanted);
+    let null = b.zero(wanted);
+    b.icmp(IntPredicate::Ne, narrowed, null)
 }

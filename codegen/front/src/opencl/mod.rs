@@ -19,12 +19,12 @@ use crate::call::{Declaration, Family, Lowering};
 
 /// OpenCL C overloads its functions, so these know only mangled names.
 const MANGLED: [Family; 12] = [
-    work_items::resolve,
-    maths::resolve,
+    |module, d| work_items::by_name(module, d, d.name.strip_prefix("get_")?),
+    |module, d| maths::by_name(module, d, d.name),
     images::resolve,
     relational::resolve,
     convert::resolve,
-    memory::resolve,
+    |module, d| memory::by_name(module, d, d.name),
     barriers::resolve,
     atomics::resolve,
     groups::resolve,

@@ -3,10 +3,12 @@
 //! `get_global_id(1)` loads the input variable `GlobalInvocationId`, and takes lane 1.
 
 use spirv::BuiltIn::{self, *};
+use spv_infer_ir::edit::addresses::load_variable;
 use spv_infer_ir::*;
 use spv_infer_targets::{Profile, native};
 
 use crate::call::{Declaration, Lowering, lowering};
+use crate::tables::look_up;
 
 const FUNCTIONS: [(&str, BuiltIn); 22] = [
     ("global_id", GlobalInvocationId),
@@ -33,12 +35,8 @@ const FUNCTIONS: [(&str, BuiltIn); 22] = [
     ("sub_group_lt_mask", SubgroupLtMask),
 ];
 
-pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
-    by_name(module, declaration, declaration.name.strip_prefix("get_")?)
-}
-
 pub fn by_name(module: &mut Module, declaration: &Declaration, name: &str) -> Option<Lowering> {
-    query(module, declaration, FUNCTIONS.iter().find(|function| function.0 == name)?.1, None)
+    query(module, declaration, look_up(&FUNCTIONS, name)?, None)
 }
 
 /// A function that gives a built-in value: whole, or one lane, which is `axis` or else its argument.
@@ -126,8 +124,7 @@ impl Input {
     /// For a pass that follows the lowering of pointers.
     pub fn load_typed(self, b: &mut Builder) -> Value {
         let variable = b.as_global(self.address).expect("it is a variable");
-        let pointer = b.types.typed_ptr(Space::INPUT, self.ty);
-        Self { address: b.constant(pointer, Const::Global(variable)), ..self }.load(b)
+        load_variable(b, variable)
     }
 }
 

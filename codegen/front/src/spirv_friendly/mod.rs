@@ -1,7 +1,7 @@
 //! SPIR-V-friendly IR: a call to `__spirv_Name` is the instruction `OpName`, with its operands as the grammar lists them.
 //!
 //! Most go through `by_grammar`, which needs no code for each instruction. Those that the IR has an operation for, such
-//! as `__spirv_AtomicIAdd`, become that operation, so that later stages understand them.
+//! as `__spirv_AtomicIAdd`, become that operation, so that later passes understand them.
 
 mod signatures;
 
@@ -14,6 +14,7 @@ use spv_infer_targets::native::unsupported;
 
 use crate::call::{Call, Declaration, Lowering, lowering, require};
 use crate::opencl::{atomics, convert, maths, memory, printing, work_items};
+use crate::tables::{AXES, look_up};
 
 pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     let name = d.name.strip_prefix("__spirv_")?;
@@ -26,8 +27,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
     }
     let (base, suffix) = name.split_once('_').unwrap_or((name, ""));
     if let Ok(built_in) = base.strip_prefix("BuiltIn").unwrap_or(base).parse() {
-        let axis = ["x", "y", "z"].iter().position(|&axis| axis == suffix);
-        return work_items::query(module, d, built_in, axis.map(|axis| axis as u32));
+        return work_items::query(module, d, built_in, look_up(&AXES, suffix));
     }
     let named = |name| INSTRUCTION_TABLE.iter().find(|instruction| instruction.opname == name);
     // An extension's instruction loses its suffix when the core takes it in.
@@ -65,7 +65,9 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
                 && b.types.members(call.ty).zip(&call.args).all(|(member, &arg)| member.ty == b.ty(arg))
             {
                 true => b.construct(call.ty, &call.args),
-                false => unsupported(b, call.ty, "a composite's arguments are not its members"),
+                false => {
+                    unsupported(b, call.ty, "a composite needs one argument for each member, of that member's type")
+                }
             }
         }),
         opcode @ (Opcode::IAddCarry | Opcode::ISubBorrow | Opcode::UMulExtended | Opcode::SMulExtended) => {
@@ -91,11 +93,10 @@ fn access(b: &mut Builder, call: &Call, operands: usize) -> Value {
 
 /// The instructions that give a low and a high half, which some OpenCL drivers cannot link.
 fn double_width(b: &mut Builder, opcode: Opcode, call: &Call) -> Value {
-    let x = call.args[0];
-    let y = call.args[1];
-    let ty = b.ty(call.args[0]);
+    let [x, y] = leading(&call.args);
+    let ty = b.ty(x);
     if b.ty(y) != ty || !b.types.members(call.ty).map(|member| member.ty).eq([ty; 2]) {
-        return unsupported(b, call.ty, &format!("Op{opcode:?} gives a struct of two members like its operands"));
+        return unsupported(b, call.ty, &format!("Op{opcode:?} needs one type for its two operands and two results"));
     }
     let (low, high) = match opcode {
         Opcode::IAddCarry => {
@@ -149,14 +150,10 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
     // Types, constants, annotations and control flow are not things that a call can stand for.
     let within = |first: Opcode, last: Opcode| (first as u32..=last as u32).contains(&(opcode as u32));
     let structural = rspirv::grammar::reflect::is_block_terminator(opcode)
-        || [
-            (SourceContinued, Variable),
-            (AccessChain, GroupMemberDecorate),
-            (Phi, Label),
-            (ModuleProcessed, DecorateId),
-        ]
-        .iter()
-        .any(|&(first, last)| within(first, last))
+        || within(SourceContinued, Variable)
+        || within(AccessChain, GroupMemberDecorate)
+        || within(Phi, Label)
+        || within(ModuleProcessed, DecorateId)
         || name.starts_with("Type");
     let skipped = usize::from(d.function.params.first().is_some_and(|param| param.is_result));
     let has_result = grammar.operands.iter().any(|operand| operand.kind == OperandKind::IdResultType);
@@ -203,14 +200,14 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
     let op = native::core(opcode, if classifies { NativeKind::Lanewise } else { NativeKind::Effect });
     with_result(module, d, move |b, call| {
         let mut args = Args::new();
-        for (&arg, &operand) in call.args.iter().zip(&operands) {
+        for ((&arg, &operand), number) in call.args.iter().zip(&operands).zip(1..) {
             args.push(match (operand, b.as_bits(arg)) {
                 (Operand::Value, _) => arg,
                 (Operand::Condition, _) => truth(b, arg),
                 (Operand::Pointer(pointee), _) => b.view(arg, pointee),
                 (Operand::Literal, Some(word)) => b.literal(word as u32),
                 (Operand::Literal, None) => {
-                    return unsupported(b, call.ty, &format!("Op{name} takes a constant where it is given a variable"));
+                    return unsupported(b, call.ty, &format!("operand {number} of Op{name} must be a constant"));
                 }
             });
         }

@@ -97,7 +97,7 @@ impl BodyImporter<'_, '_> {
             }
             None => None,
         };
-        let ty = row.lanes.ty(&mut self.b.types);
+        let ty = self.b.types.vector(row.lanes.0, row.lanes.1);
         let first = operands.len().checked_sub(row.sources.len())?;
         let mut args = Args::new();
         for &position in row.sources {

@@ -21,14 +21,12 @@ pub(super) struct HintReader<'c> {
     debug_info: debug_info::Cache<'c>,
 }
 
-impl HintReader<'_> {
+impl<'c> HintReader<'c> {
     pub(super) fn new(module: &Module) -> Self {
         let by_text = module.struct_names.iter().map(|(name, text)| (text.clone(), name)).collect();
         Self { names: NameTable { by_text }, tbaa: Default::default(), debug_info: Default::default() }
     }
-}
 
-impl<'c> HintReader<'c> {
     /// Adds the hints of the tag `node`, which is attached to `access`.
     pub(crate) fn read_tbaa(&mut self, b: &mut Builder, access: InstId, node: Val<'c>) {
         let inst = &b.body[access];
@@ -51,9 +49,7 @@ impl<'c> HintReader<'c> {
             b.body.struct_hints.push(StructHint { pointer, indirections, offset: 0, name, source, cause });
         }
     }
-}
 
-impl<'c> HintReader<'c> {
     /// Adds the hints of a function's records. `values` has what each of its LLVM values became.
     pub(crate) fn read_debug_info(
         &mut self,

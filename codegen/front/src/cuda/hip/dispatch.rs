@@ -14,6 +14,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::Profile;
 
 use crate::cuda::block;
+use crate::idioms::{add_offset, or_zero};
 
 /// Three numbers in a row: their offset, the size of each, and the value that they are. With none they are zeros.
 type Field = (i64, i64, Option<BuiltIn>);
@@ -54,13 +55,11 @@ pub fn read_dispatch_packets(module: &mut Module, profile: &Profile) -> Result<(
             let (Op::Load { .. }, Some(&place)) = (&inst.op, inst.args.first().and_then(|it| places.get(it))) else {
                 return Ok(Rewrite::Keep);
             };
-            let value = read(b, profile, place, inst.ty);
-            value
-                .map(Rewrite::Replace)
-                .ok_or_else(|| b.refuse(id, "only the sizes of a launch can be read from AMD's description of it"))
+            let refusal = "only a launch's sizes can be read from AMD's dispatch packet and implicit arguments";
+            read(b, profile, place, inst.ty).map(Rewrite::Replace).ok_or_else(|| b.refuse(id, refusal))
         })?;
         if let Some((id, _)) = b.body.code().find(|(_, inst)| inst.args.iter().any(|arg| places.contains_key(arg))) {
-            let refusal = b.refuse(id, "the address of AMD's description of the launch is used for more than loading");
+            let refusal = b.refuse(id, "AMD's dispatch packet and implicit arguments can only be loaded from");
             return Err(refusal.help("use blockDim and gridDim"));
         }
         if !places.is_empty() {
@@ -78,13 +77,7 @@ fn follow(b: &mut Builder, inst: &Inst, places: &FxHashMap<Value, Place>) -> Opt
         Op::Cast(CastOp::Space) => place(0),
         Op::Offset(step) => {
             let base = place(0)?;
-            let mut offset = b.binary_imm(Add, base.offset, step.constant);
-            for (&index, &stride) in inst.args[1..].iter().zip(&step.strides) {
-                let index = b.resize(index, TypeId::I32, true);
-                let bytes = b.binary_imm(Mul, index, stride);
-                offset = b.binary(Add, offset, bytes);
-            }
-            Some(Place { offset, ..base })
+            Some(Place { offset: add_offset(b, base.offset, step, &inst.args[1..]), ..base })
         }
         Op::Select => {
             let (first, second) = place(1).zip(place(2)).filter(|(first, second)| first.fields == second.fields)?;
@@ -115,9 +108,8 @@ fn read(b: &mut Builder, profile: &Profile, place: Place, ty: TypeId) -> Option<
                 let Some(built_in) = built_in.filter(|_| b.as_bits(is_here) != Some(0)) else { continue };
                 let built_in = if built_in == WorkgroupSize { block::size_built_in(profile) } else { built_in };
                 let all = block::load(b, profile, built_in);
-                let zero = b.u32(0);
                 let number = b.extract(all, axis);
-                let number = b.select(is_here, number, zero);
+                let number = or_zero(b, is_here, number);
                 let number = b.resize(number, integer, false);
                 let number = b.binary_imm(Shl, number, 8 * position);
                 result = b.binary(Or, result, number);

@@ -14,10 +14,12 @@ use spv_infer_targets::meetings::{meet, meet_workgroup};
 use super::operations::types::Type;
 use super::operations::{Float, Integer, Operation, computed};
 use super::unsupported::refusal;
+use super::warps::Warp;
 use super::{block, nvvm, ptx};
 use crate::call::{Declaration, Lowering, lowering};
 use crate::opencl::maths::extended;
 use crate::opencl::{maths, work_items};
+use crate::tables::{AXES, look_up};
 
 /// The intrinsics and OCKL's functions that NVIDIA's GPUs have too.
 fn operation(name: &str) -> Option<Operation> {
@@ -46,7 +48,7 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     if let Some(operation) = operation(name) {
         return operation.lowering(d);
     }
-    let axis = |axis| ["x", "y", "z"].iter().position(|&known| known == axis).map(|axis| axis as u32);
+    let axis = |name| look_up(&AXES, name);
     match name.split('.').collect::<Vec<_>>()[..] {
         ["workitem", "id", along] => work_items::query(module, d, BuiltIn::LocalInvocationId, Some(axis(along)?)),
         ["workgroup", "id", along] => work_items::query(module, d, BuiltIn::WorkgroupId, Some(axis(along)?)),
@@ -63,8 +65,20 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
         ["ldexp", ..] => maths::by_name(module, d, "ldexp"),
         ["mfma" | "wmma" | "smfmac" | "swmmac", ..] => refusal(d.name, ptx::reason_to_refuse("mma.")?),
         _ if let Some(query) = name.strip_prefix("get_") => work_items::by_name(module, d, query),
-        _ => waves::resolve(module, d, name).or_else(|| permutations::resolve(module, d, name)),
+        ref parts => across_wavefront(module, d, parts),
     }
+}
+
+fn across_wavefront(module: &Module, d: &Declaration, parts: &[&str]) -> Option<Lowering> {
+    let can_permute = d.params.first().is_some_and(|&ty| [16, 32, 64].contains(&module.types.bits(ty)));
+    let permutation = permutations::operation(parts).filter(|_| can_permute);
+    let (shape, operation) = permutation.or_else(|| waves::operation(module, d, parts))?;
+    d.fits(shape)?;
+    let warp = Warp::of(module, d.profile);
+    lowering(move |b, call| {
+        let result = operation(b, &warp, call);
+        if b.types.is_int(call.ty) { b.resize(result, call.ty, false) } else { result }
+    })
 }
 
 /// HIP's `__syncthreads_count` and its kin call these.

@@ -1,15 +1,15 @@
 //! OCML, AMD's maths library. A name is a function and a type, as in `__ocml_exp_f32`.
 
-use spirv::FPRoundingMode::*;
 use spirv::OpenclStd100Op as Std;
 use spv_infer_ir::*;
 
-use crate::call::{Declaration, Lowering, lowering};
+use crate::call::{Declaration, Lowering};
 use crate::cuda::maths;
 use crate::cuda::operations::types::Type;
-use crate::cuda::operations::{Float, Modifiers, Operation, Rounding, look_up};
+use crate::cuda::operations::{Float, Modifiers, Operation, Rounding};
+use crate::opencl::convert::ROUNDINGS;
 use crate::opencl::maths as opencl;
-use crate::opencl::maths::extended;
+use crate::tables::look_up;
 
 /// Those that CUDA has under another name.
 #[rustfmt::skip]
@@ -19,7 +19,7 @@ const RENAMED: [(&str, &str); 9] = [
 ];
 
 fn rounding(name: &str) -> Option<Modifiers> {
-    Some(Rounding::Exact(look_up(&[("rte", RTE), ("rtz", RTZ), ("rtp", RTP), ("rtn", RTN)], name)?).into())
+    Some(Rounding::Exact(look_up(&ROUNDINGS, name)?).into())
 }
 
 pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
@@ -32,21 +32,11 @@ pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
         };
     }
     match name {
-        "sincos" => with_cosine(d, Std::sin, Std::cos),
-        "sincospi" => with_cosine(d, Std::sinpi, Std::cospi),
+        "sincos" => d.fits("f:=p").and(opencl::give_sine_store_cosine([Std::sin, Std::cos])),
+        "sincospi" => d.fits("f:=p").and(opencl::give_sine_store_cosine([Std::sinpi, Std::cospi])),
         _ => {
             let name = look_up(&RENAMED, name).unwrap_or(name);
             maths::by_name(module, d, name).or_else(|| opencl::by_name(module, d, name))
         }
     }
-}
-
-/// Gives the sine, and stores the cosine.
-fn with_cosine(d: &Declaration, sine: Std, cosine: Std) -> Option<Lowering> {
-    d.fits("f:=p")?;
-    lowering(move |b, call| {
-        let value = extended(b, cosine, &call.args[..1]);
-        b.store(call.args[1], value, b.types.align(call.ty) as u32);
-        extended(b, sine, &call.args[..1])
-    })
 }

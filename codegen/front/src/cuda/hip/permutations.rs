@@ -9,16 +9,16 @@ use spv_infer_ir::*;
 use spv_infer_targets::lanes::truth;
 use spv_infer_targets::native::unsupported;
 
-use super::waves::read_lane;
-use crate::call::{Call, Declaration, Lowering, lowering, require};
+use super::waves::{WaveOperation, read_lane};
+use crate::call::Call;
 use crate::cuda::warps::Members::Present;
 use crate::cuda::warps::Warp;
 
 const ROW: i64 = 16;
 
-pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering> {
-    type Operation = fn(&mut Builder, &Warp, &Call) -> Value;
-    let (shape, operation): (_, Operation) = match name.split('.').collect::<Vec<_>>()[..] {
+/// The shape and the code of an intrinsic, by the parts of its name.
+pub fn operation(parts: &[&str]) -> Option<(&'static str, WaveOperation)> {
+    Some(match *parts {
         ["update", "dpp", ..] => ("n:==iiii", |b, warp, call| dpp(b, warp, call.args[0], &call.args[1..])),
         ["mov", "dpp", ..] => ("n:=iiii", |b, warp, call| dpp(b, warp, call.args[0], &call.args)),
         ["mov", "dpp8", ..] => ("n:=i", dpp8),
@@ -32,11 +32,7 @@ pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering>
         ["permlane64", ..] => ("n:=", |b, warp, call| read_across(b, warp, call.args[0], 2 * ROW)),
         ["ds", "swizzle"] => ("i:=i", swizzle),
         _ => return None,
-    };
-    d.fits(shape)?;
-    require([16, 32, 64].contains(&module.types.bits(d.params[0])))?;
-    let warp = Warp::of(module, d.profile);
-    lowering(move |b, call| operation(b, &warp, call))
+    })
 }
 
 /// The value of the lane whose number differs in these bits.
@@ -71,7 +67,7 @@ fn in_group(b: &mut Builder, lane: Value, size: i64, place: Value) -> Value {
 }
 
 /// `table` has a field for each lane of a group of `size`, which names its source in that group.
-fn look_up(b: &mut Builder, lane: Value, size: i64, table: Value) -> Value {
+fn source_from_table(b: &mut Builder, lane: Value, size: i64, table: Value) -> Value {
     let own = b.binary_imm(And, lane, size - 1);
     let shift = b.binary_imm(Mul, own, size.ilog2().into());
     let table = b.resize(table, TypeId::I32, false);
@@ -102,7 +98,7 @@ fn dpp_source(b: &mut Builder, warp: &Warp, lane: Value, control: Value) -> Opti
             let first = b.binary_imm(And, lane, -size);
             return Some((b.binary_imm(Sub, first, 1), b.icmp_imm(Ne, first, 0)));
         }
-        0..=0xff => look_up(b, lane, 4, control),
+        0..=0xff => source_from_table(b, lane, 4, control),
         0x121..=0x12f => shifted(b, lane, ROW, -amount).0,
         0x134 => shifted(b, lane, wave, 1).0,
         0x13c => shifted(b, lane, wave, -1).0,
@@ -128,7 +124,7 @@ fn dpp(b: &mut Builder, warp: &Warp, old: Value, args: &[Value]) -> Value {
     let &[value, control, rows, banks, gives_zero] = args else { unreachable!("the shape has been checked") };
     let lane = warp.position(b);
     let Some((source, has_source)) = dpp_source(b, warp, lane, control) else {
-        return unsupported(b, b.ty(old), "this is none of DPP's controls");
+        return unsupported(b, b.ty(old), "the `dpp_ctrl` argument must be a constant that names a DPP pattern");
     };
     let absent = old_or_zero(b, old, gives_zero);
     let read = read_active(b, warp, value, source, absent);
@@ -146,7 +142,7 @@ fn dpp(b: &mut Builder, warp: &Warp, old: Value, args: &[Value]) -> Value {
 
 fn dpp8(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
     let lane = warp.position(b);
-    let source = look_up(b, lane, 8, call.args[1]);
+    let source = source_from_table(b, lane, 8, call.args[1]);
     let zero = b.zero(call.ty);
     read_active(b, warp, call.args[0], source, zero)
 }
@@ -189,7 +185,7 @@ fn swap(b: &mut Builder, warp: &Warp, call: &Call, size: i64) -> Value {
 /// Each pattern works in groups of 32 lanes, and has a mask in its lowest five bits.
 fn swizzle(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
     let Some(pattern) = b.as_bits(call.args[1]).map(|pattern| pattern as i64 & 0xffff) else {
-        return unsupported(b, call.ty, "llvm.amdgcn.ds.swizzle needs a constant pattern");
+        return unsupported(b, call.ty, "argument 2 of llvm.amdgcn.ds.swizzle must be a constant");
     };
     let lane = warp.position(b);
     let mask = pattern & 31;
@@ -200,7 +196,7 @@ fn swizzle(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
             let set = b.binary_imm(Or, kept, pattern >> 5 & 31);
             b.binary_imm(Xor, set, pattern >> 10 & 31)
         }
-        0x8000..0xc000 => look_up(b, lane, 4, call.args[1]),
+        0x8000..0xc000 => source_from_table(b, lane, 4, call.args[1]),
         // A rotation of the bits that the mask leaves out.
         0xc000..0xe000 => {
             let distance = pattern >> 5 & 31;

@@ -1,25 +1,26 @@
 //! What the lanes of a wavefront, which is AMD's warp, do together. HIP's headers build their shuffles from these.
 
 use spirv::OpenclStd100Op as Std;
+use spv_infer_import::INT_PREDICATES;
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_targets::lanes::{truth, words};
 use spv_infer_targets::native::unsupported;
 
-use crate::call::{Call, Declaration, Lowering, lowering};
+use crate::call::{Call, Declaration};
 use crate::cuda::warps::Members::Present;
 use crate::cuda::warps::Warp;
+use crate::idioms::or_zero;
 use crate::opencl::maths::extended;
 
-/// LLVM numbers these from 32, and `llvm.amdgcn.icmp` takes such a number.
-const PREDICATES: [IntPredicate; 10] = [Eq, Ne, Ugt, Uge, Ult, Ule, Sgt, Sge, Slt, Sle];
+pub type WaveOperation = fn(&mut Builder, &Warp, &Call) -> Value;
 
-pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering> {
-    type Operation = fn(&mut Builder, &Warp, &Call) -> Value;
+/// The shape and the code of an intrinsic, by the parts of its name.
+pub fn operation(module: &Module, d: &Declaration, parts: &[&str]) -> Option<(&'static str, WaveOperation)> {
     let takes_words = d.params.iter().all(|&ty| ty == TypeId::I32);
     let has_whole_words = d.fits("n:+").is_some() && [16, 32, 64].contains(&module.types.bits(d.result));
-    let (shape, operation): (_, Operation) = match name.split('.').collect::<Vec<_>>()[..] {
+    Some(match *parts {
         ["wavefrontsize"] => ("i:", |b, warp, _| b.u32(warp.lanes)),
         ["lane_u32"] => ("i:", |b, warp, _| warp.position(b)),
         ["wave", "barrier"] => ("v:", |b, warp, _| warp.synchronise(b, Present)),
@@ -41,12 +42,6 @@ pub fn resolve(module: &Module, d: &Declaration, name: &str) -> Option<Lowering>
         }),
         ["activelane_u32"] => ("i:", rank_among_active),
         _ => return None,
-    };
-    d.fits(shape)?;
-    let warp = Warp::of(module, d.profile);
-    lowering(move |b, call| {
-        let result = operation(b, &warp, call);
-        if b.types.is_int(call.ty) { b.resize(result, call.ty, false) } else { result }
     })
 }
 
@@ -67,9 +62,10 @@ fn all(b: &mut Builder, warp: &Warp, vote: Value) -> Value {
 }
 
 fn compare(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+    // LLVM numbers the predicates of integers from 32.
     let position = b.as_bits(call.args[2]).and_then(|number| number.checked_sub(32));
-    let Some(&predicate) = position.and_then(|position| PREDICATES.get(position as usize)) else {
-        return unsupported(b, call.ty, "llvm.amdgcn.icmp needs a constant predicate of integers");
+    let Some(&predicate) = position.and_then(|position| INT_PREDICATES.get(position as usize)) else {
+        return unsupported(b, call.ty, "argument 3 of llvm.amdgcn.icmp must be a constant from 32 to 41");
     };
     let holds = b.icmp(predicate, call.args[0], call.args[1]);
     warp.ballot(b, Present, holds)
@@ -151,8 +147,7 @@ fn scatter(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
     let highest = b.binary_imm(Xor, above, (warp.lanes - 1).into());
     let received = read_lane(b, warp, call.args[1], highest);
     let has_sender = b.icmp_imm(Ne, senders, 0);
-    let zero = b.u32(0);
-    b.select(has_sender, received, zero)
+    or_zero(b, has_sender, received)
 }
 
 /// One lane takes a value that all have, and the others keep their own.

@@ -1,17 +1,16 @@
 //! Conversions between any two of the integers and the floats.
 
-use spirv::{FPRoundingMode as Mode, OpenclStd100Op as Std};
+use spirv::FPRoundingMode as Mode;
 use spv_infer_ir::*;
 use spv_infer_runtime::soft_float;
-use spv_infer_targets::native;
 
 use super::floats::limit;
-use super::formats::{flush, format_of, join, keep_finite, lane_from_word, narrow, unpack};
+use super::formats::{flush, join, keep_finite, lane_from_word, narrow, unpack};
 use super::modifiers::{Modifiers, Rounding};
 use super::types::{Kind, Type};
 use crate::llvm::ieee;
 use crate::opencl::convert;
-use crate::opencl::maths::extended;
+use crate::opencl::convert::to_whole;
 
 pub fn exists(from: Type, to: Type, modifiers: Modifiers) -> bool {
     let are_numbers = from != Type::PREDICATE && to != Type::PREDICATE && from.lanes == 1;
@@ -28,8 +27,7 @@ pub fn exists(from: Type, to: Type, modifiers: Modifiers) -> bool {
 /// A pair has two sources, and the first goes to its high half.
 pub fn emit(b: &mut Builder, from: Type, to: Type, modifiers: Modifiers, sources: &[Value]) -> Value {
     let lane = Type { lanes: 1, ..to };
-    let lanes: Vec<Value> =
-        sources.iter().rev().map(|&source| convert_lane(b, source, from, lane, modifiers)).collect();
+    let lanes: Args = sources.iter().rev().map(|&source| convert_lane(b, source, from, lane, modifiers)).collect();
     join(b, &lanes, to)
 }
 
@@ -54,22 +52,12 @@ fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: 
             }
             let mut value = limit(b, value, modifiers);
             if modifiers.stays_finite {
-                value = keep_finite(b, value, if to.kind == Kind::BFloat { 127 } else { 15 }, to.fraction_bits());
+                value = keep_finite(b, value, to.format());
             }
             let result = between_floats(b, value, to, mode);
             if modifiers.flushes && to == Type::F32 && from != to { flush(b, result, to) } else { result }
         }
     }
-}
-
-fn to_whole(b: &mut Builder, value: Value, mode: Mode) -> Value {
-    let function = match mode {
-        Mode::RTE => Std::rint,
-        Mode::RTZ => Std::trunc,
-        Mode::RTP => Std::ceil,
-        Mode::RTN => Std::floor,
-    };
-    extended(b, function, &[value])
 }
 
 /// The result saturates. A NaN gives 0, unless either type has 64 bits, when only the top bit is set.
@@ -94,7 +82,7 @@ fn from_integer(b: &mut Builder, value: Value, from: Type, to: Type, mode: Mode)
         let exact = b.cast(cast, value, TypeId::F32);
         return narrow(b, exact, to, mode);
     }
-    let word = soft_float::from_integer(b, value, from.is_signed(), format_of(to), mode);
+    let word = soft_float::from_integer(b, value, from.is_signed(), to.format(), mode);
     lane_from_word(b, word, to)
 }
 
@@ -107,10 +95,7 @@ fn between_floats(b: &mut Builder, value: Value, to: Type, mode: Mode) -> Value 
     }
 }
 
+/// To the nearest is the default, which needs no decoration.
 fn rounded(b: &mut Builder, cast: CastOp, value: Value, ty: TypeId, mode: Mode) -> Value {
-    let result = b.emit(Op::Cast(cast), ty, &[value]);
-    if mode != Mode::RTE {
-        b.decorate(result, native::decoration(spirv::Decoration::FPRoundingMode, &[mode as u32]));
-    }
-    result
+    ieee::rounded(b, cast, value, ty, (mode != Mode::RTE).then_some(mode))
 }

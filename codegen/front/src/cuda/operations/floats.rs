@@ -13,6 +13,7 @@ use super::modifiers::{Modifiers, Rounding};
 use super::types::{Kind, Type};
 use crate::llvm::ieee;
 use crate::opencl::maths::extended;
+use crate::tables::look_up;
 
 #[derive(Clone, Copy, PartialEq)]
 #[rustfmt::skip]
@@ -35,10 +36,15 @@ impl Float {
         [("add", Add), ("sub", Sub), ("mul", Mul), ("fma", Fma), ("div", Div), ("rcp", Reciprocal), ("sqrt", Sqrt)];
     /// Those that PTX and NVVM name alike, beside `ROUNDED`.
     #[rustfmt::skip]
-    pub const OTHERS: [(&str, Self); 8] = [
+    const OTHERS: [(&str, Self); 8] = [
         ("abs", Abs), ("neg", Neg), ("rsqrt", Rsqrt), ("sin", Sin), ("cos", Cos), ("ex2", Exp2),
         ("lg2", Log2), ("tanh", Tanh),
     ];
+
+    /// By a name in a vocabulary's `own` table, or by one that PTX and NVVM share.
+    pub fn named(name: &str, own: &[(&str, Self)]) -> Option<Self> {
+        [own, &Self::ROUNDED, &Self::OTHERS].into_iter().find_map(|table| look_up(table, name))
+    }
 
     pub(super) fn arity(self) -> usize {
         match self {

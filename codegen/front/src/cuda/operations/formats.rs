@@ -58,7 +58,7 @@ pub fn narrow(b: &mut Builder, value: Value, ty: Type, mode: Rounding) -> Value 
         (TypeId::F32, Rounding::RTE, Kind::BFloat) => round_to_bfloat(b, value),
         (TypeId::F32, Rounding::RTE, Kind::Float) => b.cast(CastOp::FpTrunc, value, TypeId::F16),
         _ => {
-            let word = soft_float::narrow(b, value, format_of(ty), mode);
+            let word = soft_float::narrow(b, value, ty.format(), mode);
             lane_from_word(b, word, ty)
         }
     }
@@ -67,11 +67,10 @@ pub fn narrow(b: &mut Builder, value: Value, ty: Type, mode: Rounding) -> Value 
 /// Makes each subnormal lane a zero of its sign. This works on bits, since a device may compare such a number as zero.
 pub fn flush(b: &mut Builder, value: Value, ty: Type) -> Value {
     let integer = ty.as_bits().in_ir(&mut b.types);
-    let fraction = (1 << ty.fraction_bits()) - 1;
-    let exponent = (i64::MAX >> (64 - ty.bits)) - fraction;
+    let fraction = (1 << ty.format().fraction) - 1;
     let mut bits = b.bitcast(value, integer);
     for shift in (0..ty.lanes).map(|lane| lane * ty.bits) {
-        let field = b.binary_imm(And, bits, exponent << shift);
+        let field = b.binary_imm(And, bits, ty.format().infinity() << shift);
         let is_tiny = b.icmp_imm(IntPredicate::Eq, field, 0);
         let cleared = b.binary_imm(And, bits, !(fraction << shift));
         bits = b.select(is_tiny, cleared, bits);
@@ -80,17 +79,13 @@ pub fn flush(b: &mut Builder, value: Value, ty: Type) -> Value {
 }
 
 /// Clamps a `float` or a `double` to the finite numbers of a narrower format. A NaN stays.
-pub fn keep_finite(b: &mut Builder, value: Value, top_exponent: i32, fraction_bits: u32) -> Value {
-    let largest = 2f64.powi(top_exponent) * (2.0 - 0.5f64.powi(fraction_bits as i32));
+pub fn keep_finite(b: &mut Builder, value: Value, format: FloatFormat) -> Value {
+    let largest = 2f64.powi(format.bias() as i32) * (2.0 - 0.5f64.powi(format.fraction as i32));
     [(FloatPredicate::Ogt, largest), (FloatPredicate::Olt, -largest)].into_iter().fold(value, |value, (past, bound)| {
         let bound = b.module.float(b.ty(value), bound);
         let is_past = b.fcmp(past, value, bound);
         b.select(is_past, bound, value)
     })
-}
-
-pub fn format_of(ty: Type) -> FloatFormat {
-    FloatFormat { bits: ty.bits.into(), fraction: ty.fraction_bits().into() }
 }
 
 /// One lane of `ty`, from what soft float gives.

@@ -6,6 +6,7 @@ use spv_infer_ir::*;
 use spv_infer_runtime::call_declared;
 
 use super::types::Type;
+use crate::idioms::or_zero;
 use crate::opencl::maths::extended;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,6 +102,5 @@ fn shift(b: &mut Builder, op: BinOp, value: Value, count: Value) -> Value {
     let count = b.select(fits, count, most);
     let count = b.resize(count, b.ty(value), false);
     let shifted = b.binary(op, value, count);
-    let zero = b.module.zero(b.ty(value));
-    if op == BinOp::AShr { shifted } else { b.select(fits, shifted, zero) }
+    if op == BinOp::AShr { shifted } else { or_zero(b, fits, shifted) }
 }

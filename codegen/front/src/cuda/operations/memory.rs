@@ -1,10 +1,28 @@
 //! The operations on memory that are more than one instruction of the IR.
 
+use spv_infer_import::compare_exchange_loop;
 use spv_infer_ir::*;
 
 use super::formats::{pack, unpack};
-use super::modifiers::look_up;
 use super::types::Type;
+use crate::tables::look_up;
+
+// PTX and NVVM use the same words for these.
+pub const SPACES: [(&str, Space); 5] = [
+    ("global", Space::GLOBAL),
+    ("shared", Space::WORKGROUP),
+    ("shared::cta", Space::WORKGROUP),
+    ("local", Space::FUNCTION),
+    ("const", Space::CONSTANT),
+];
+
+pub const SCOPES: [(&str, Scope); 5] = [
+    ("cta", Scope::Workgroup),
+    ("cluster", Scope::Device),
+    ("gpu", Scope::Device),
+    ("gl", Scope::Device),
+    ("sys", Scope::System),
+];
 
 #[derive(Clone, Copy)]
 pub struct Atomic {
@@ -36,28 +54,16 @@ impl Atomic {
     }
 }
 
-/// A loop of compare-and-exchange, which gives the old bits.
+/// Gives the old bits.
 fn add_halves(b: &mut Builder, pointer: Value, addend: Value, ty: Type, order: Ordering, scope: Scope) -> Value {
     let integer = ty.as_bits().in_ir(&mut b.types);
     let addends = unpack(b, addend, ty);
-    let first = b.emit(Op::Atomic(AtomicOp::Load, Ordering::Relaxed, scope), integer, &[pointer]);
-    b.do_while(&[first], |b, state| {
-        let old = b.bitcast(state[0], b.ty(addend));
+    compare_exchange_loop(b, pointer, integer, order, scope, |b, bits| {
+        let old = b.bitcast(bits, b.ty(addend));
         let lanes = unpack(b, old, ty).into_iter().zip(addends);
         let sums: Vec<Value> = lanes.map(|(left, right)| b.binary(BinOp::FAdd, left, right)).collect();
-        let new = pack(b, &sums, ty);
-        let new = b.bitcast(new, integer);
-        let found = b.emit(Op::Atomic(AtomicOp::CompareExchange, order, scope), integer, &[pointer, state[0], new]);
-        (b.icmp(IntPredicate::Ne, found, state[0]), vec![found])
-    })[0]
-}
-
-pub fn is_in_space(b: &mut Builder, pointer: Value, space: Space) -> Value {
-    let [generic, wanted] = [Space::GENERIC, space].map(|space| b.types.ptr(space));
-    let pointer = b.cast(CastOp::Space, pointer, generic);
-    let narrowed = b.cast(CastOp::CheckedSpace, pointer, wanted);
-    let null = b.zero(wanted);
-    b.icmp(IntPredicate::Ne, narrowed, null)
+        pack(b, &sums, ty)
+    })
 }
 
 /// An asynchronous copy, of `taken` bytes and then zeros up to `size`. It is made at once, so there is never anything

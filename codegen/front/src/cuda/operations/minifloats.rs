@@ -7,8 +7,9 @@ use spv_infer_ir::*;
 
 use super::floats::limit;
 use super::formats::{concatenate, keep_finite, pack, unpack};
-use super::modifiers::{Modifiers, Rounding, look_up};
+use super::modifiers::{Modifiers, Rounding};
 use super::types::Type;
+use crate::tables::look_up;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Minifloat {
@@ -76,7 +77,8 @@ impl Minifloat {
             let mut float = limit(b, float, modifiers);
             // The formats with a shorter exponent always saturate.
             if modifiers.stays_finite && self.exponent_bits == 8 {
-                float = keep_finite(b, float, 127, self.fraction_bits);
+                let fraction = i64::from(self.fraction_bits);
+                float = keep_finite(b, float, FloatFormat { bits: 1 + 8 + fraction, fraction });
             }
             let code = spv_infer_runtime::call(b, &self.symbol("narrow"), &[float, mode]);
             b.resize(code, lane, false)

@@ -15,12 +15,12 @@ pub mod types;
 pub use floats::{Float, round_in_software, soft_float};
 pub use integers::Integer;
 pub use minifloats::Minifloat;
-pub use modifiers::{Modifiers, Rounding, look_up};
+pub use modifiers::{Modifiers, Rounding};
 pub use packed::{Lane, Packed};
 use spv_infer_ir::*;
 use spv_infer_runtime::Library;
 use spv_infer_targets::native::unsupported;
-use types::{Kind, Type, reinterpret};
+use types::{Kind, Type, reinterpret, size_in_bits};
 
 use crate::call::{Declaration, Lowering, lowering, require};
 
@@ -86,7 +86,15 @@ impl Operation {
             Self::Convert(from, to, _) => [*from, *to] = [*from, *to].map(|ty| ty.on_device(d.profile)),
             Self::Integer(..) | Self::Packed(_) | Self::Runtime(_) => {}
         }
-        computed(d, move |b, args| self.apply(b, args))
+        let name = d.name.to_owned();
+        let operation = self.clone();
+        let apply = computed(d, move |b, args| operation.apply(b, args))?;
+        lowering(move |b, call| match self.signature(b).map(|(operands, _)| operands.len()) {
+            Some(count) if count != call.args.len() => {
+                unsupported(b, call.ty, &format!("@{name} takes {count} arguments, but is given {}", call.args.len()))
+            }
+            _ => apply(b, call),
+        })
     }
 }
 
@@ -95,11 +103,17 @@ pub fn computed(
     d: &Declaration,
     compute: impl Fn(&mut Builder, &[Value]) -> Option<Value> + 'static,
 ) -> Option<Lowering> {
-    let refusal = format!("@{} is not supported with these types", d.name);
+    let name = d.name.to_owned();
     lowering(move |b, call| {
         // Fast-math flags on the call would be wrong on the steps of an exact operation.
         let result = b.with_flags(Flags::NONE, |b| compute(b, &call.args));
         let result = result.and_then(|result| reinterpret(b, result, call.ty, false));
-        result.unwrap_or_else(|| unsupported(b, call.ty, &refusal))
+        result.unwrap_or_else(|| {
+            let refusal = match call.args.iter().position(|&arg| size_in_bits(&b.types, b.ty(arg)).is_none()) {
+                Some(position) => format!("argument {} of @{name} must have 8, 16, 32 or 64 bits", position + 1),
+                None => format!("@{name} is not supported with these types"),
+            };
+            unsupported(b, call.ty, &refusal)
+        })
     })
 }

@@ -4,6 +4,8 @@ use std::mem::replace;
 
 use spirv::FPRoundingMode::{self as Mode, *};
 
+use crate::tables::look_up;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Rounding {
     /// To the nearest, or fused with another operation.
@@ -74,9 +76,4 @@ impl Modifiers {
         };
         replace(&mut self.rounding, rounding) == Rounding::Unnamed
     }
-}
-
-/// What a table says that a name means.
-pub fn look_up<T: Copy>(table: &[(&str, T)], name: &str) -> Option<T> {
-    table.iter().find(|row| row.0 == name).map(|row| row.1)
 }

@@ -1,6 +1,6 @@
 //! The types of a GPU's registers. PTX and OCML name them alike, as `u32` and `f16x2`.
 
-use spv_infer_ir::{Builder, CastOp, Op, TypeId, Types, Value};
+use spv_infer_ir::{Builder, CastOp, FloatFormat, Op, TypeId, Types, Value};
 use spv_infer_targets::Profile;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,13 +76,9 @@ impl Type {
         self.is_float() && self.bits == 16
     }
 
-    pub fn fraction_bits(self) -> u32 {
-        match (self.kind, self.bits) {
-            (Kind::BFloat, _) => 7,
-            (_, 16) => 10,
-            (_, 32) => 23,
-            _ => 52,
-        }
+    /// Of one lane of a float.
+    pub fn format(self) -> FloatFormat {
+        if self.kind == Kind::BFloat { FloatFormat::BFLOAT } else { FloatFormat::with_bits(self.bits.into()) }
     }
 
     pub fn size_in_bits(self) -> u32 {

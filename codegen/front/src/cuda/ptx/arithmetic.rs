@@ -1,11 +1,12 @@
 //! Decodes the instructions that are an `Operation`.
 
-use spv_infer_ir::{BinOp, Value};
+use spv_infer_ir::BinOp;
 
 use super::comparisons::INTEGER_PREDICATES;
 use super::step::Step;
 use super::types::Type;
-use crate::cuda::operations::{Float, Integer, Lane, Minifloat, Modifiers, Operation, Packed, look_up};
+use crate::cuda::operations::{Float, Integer, Lane, Minifloat, Modifiers, Operation, Packed};
+use crate::tables::look_up;
 
 const FLOATS: [(&str, Float); 4] =
     [("mad", Float::Fma), ("copysign", Float::CopySign), ("min", Float::Min), ("max", Float::Max)];
@@ -30,14 +31,13 @@ const PACKED: [(&str, Lane); 6] = [
 pub fn compute(s: &mut Step) -> Option<()> {
     let operation = decode(s)?;
     let (types, result_type) = operation.signature(s.b)?;
-    s.expect_operands(1 + types.len())?;
-    let args: Vec<Value> = (1..).zip(types).map(|(position, ty)| s.read(position, ty)).collect::<Option<_>>()?;
+    let args = s.read_sources(&types)?;
     let result = operation.apply(s.b, &args)?;
     s.write(result, result_type)
 }
 
 fn decode(s: &mut Step) -> Option<Operation> {
-    let float = [&FLOATS[..], &Float::ROUNDED, &Float::OTHERS].into_iter().find_map(|table| look_up(table, s.name));
+    let float = Float::named(s.name, &FLOATS);
     Some(match s.name {
         "cvt" if !s.modifiers.contains(&"pack") => conversion(s)?,
         _ if let Some(op) = float.filter(|_| s.has_floats()) => Operation::Float(op, s.ty()?, modifiers(s)),

@@ -25,15 +25,11 @@ fn takes_carry(instruction: &Instruction) -> bool {
     ["addc.", "subc.", "madc."].iter().any(|start| instruction.opcode.starts_with(start))
 }
 
-fn first_to_use_carry(statements: &[Statement]) -> Option<&Instruction> {
-    let mut instructions =
-        statements.iter().filter_map(|it| if let Statement::Instruction(it) = it { Some(it) } else { None });
-    instructions.find(|it| takes_carry(it) || it.opcode.split('.').any(|modifier| modifier == "cc"))
-}
-
 /// Under a false guard, an instruction leaves the flag as it was.
 fn needs_earlier_carry(statements: &[Statement]) -> bool {
-    first_to_use_carry(statements).is_some_and(|first| takes_carry(first) || first.guard.is_some())
+    let uses_carry = |it: &Instruction| takes_carry(it) || it.opcode.split('.').any(|modifier| modifier == "cc");
+    let first = statements.iter().find(|it| matches!(it, Statement::Instruction(it) if uses_carry(it)));
+    matches!(first, Some(Statement::Instruction(first)) if takes_carry(first) || first.guard.is_some())
 }
 
 /// Adds the variable if this statement needs it. Every statement is shown here before any is lowered.

@@ -10,19 +10,19 @@ use crate::cuda::warps::Members;
 
 /// The operand after the first `others`.
 fn mask(s: &mut Step, others: usize) -> Option<Value> {
-    s.take("sync").then_some(())?;
+    s.take("sync").then_some(()).or_else(|| s.needs("`.sync`, and a mask of lanes as its last operand"))?;
     s.expect_operands(others + 1)?;
     s.read(others, Type::U32)
 }
 
 /// The instructions of devices before Volta have no mask.
 fn members(s: &mut Step, others: usize) -> Option<Members> {
-    if s.expect_operands(others).is_some() { Some(Members::Present) } else { mask(s, others).map(Members::Masked) }
+    if s.has_operands(others) { Some(Members::Present) } else { mask(s, others).map(Members::Masked) }
 }
 
 /// Sets the first operand, and the predicate after the bar if there is one.
 fn write_pair(s: &mut Step, [word, predicate]: [Value; 2]) -> Option<()> {
-    s.write_second(|_| predicate)?;
+    s.write_second(predicate)?;
     s.write(word, Type::U32)
 }
 
@@ -97,7 +97,7 @@ pub fn barrier(s: &mut Step) -> Option<()> {
         return s.write(result, ty);
     }
     let party = s.choose(&[("sync", Party::Named), ("arrive", Party::Arriving)])?;
-    let is_counted = party == Party::Arriving || s.expect_operands(1).is_none();
+    let is_counted = party == Party::Arriving || !s.has_operands(1);
     let count = if is_counted { Some(s.expect_operands(2).and(s.read(1, Type::U32))?) } else { None };
     let number = s.read(0, Type::U32)?;
     collectives::barrier(s.b, party, number, count);

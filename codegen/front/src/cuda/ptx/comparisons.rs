@@ -6,6 +6,7 @@ use spv_infer_ir::*;
 use super::step::Step;
 use super::types::{Kind, Type};
 use crate::cuda::operations::formats::{flush, unpack};
+use crate::idioms::or_zero;
 use crate::llvm;
 
 #[rustfmt::skip]
@@ -40,7 +41,7 @@ pub fn compare(s: &mut Step) -> Option<()> {
         truths = truths.into_iter().map(|truth| s.b.binary(op, truth, other)).collect();
     }
     if s.name == "setp" {
-        s.write_second(|_| truths[1])?;
+        s.write_second(truths[1])?;
         return s.write(truths[0], Type::PREDICATE);
     }
     let lane_bits = result_type.size_in_bits() / truths.len() as u32;
@@ -52,11 +53,10 @@ pub fn compare(s: &mut Step) -> Option<()> {
         _ => return None,
     };
     let ty = result_type.as_bits().in_ir(&mut s.b.types);
-    let zero = s.b.zero(ty);
     let mut result = s.b.zero(ty);
     for (truth, lane) in truths.into_iter().zip(0..) {
         let bits = s.b.int(ty, if_true << (lane * lane_bits));
-        let bits = s.b.select(truth, bits, zero);
+        let bits = or_zero(s.b, truth, bits);
         result = s.b.binary(Or, result, bits);
     }
     s.write(result, result_type)

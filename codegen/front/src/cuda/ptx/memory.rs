@@ -10,16 +10,10 @@ use super::step::Step;
 use super::syntax::{Atom, Operand};
 use super::types::{Kind, Type, reinterpret};
 use crate::cuda::operations::formats::concatenate;
-use crate::cuda::operations::memory::{Atomic, copy_padded, is_in_space};
+use crate::cuda::operations::memory::{Atomic, SCOPES, SPACES, copy_padded};
+use crate::idioms::vector_of;
 use crate::opencl::barriers::{BUFFERS_AND_SHARED, memory_barrier};
-
-const SPACES: [(&str, Space); 5] = [
-    ("global", Space::GLOBAL),
-    ("shared", Space::WORKGROUP),
-    ("shared::cta", Space::WORKGROUP),
-    ("local", Space::FUNCTION),
-    ("const", Space::CONSTANT),
-];
+use crate::opencl::memory::is_in_space;
 
 const ORDERS: [(&str, Ordering); 5] = [
     ("relaxed", Ordering::Relaxed),
@@ -27,14 +21,6 @@ const ORDERS: [(&str, Ordering); 5] = [
     ("release", Ordering::Release),
     ("acq_rel", Ordering::AcquireRelease),
     ("sc", Ordering::Sequential),
-];
-
-const SCOPES: [(&str, Scope); 5] = [
-    ("cta", Scope::Workgroup),
-    ("cluster", Scope::Device),
-    ("gpu", Scope::Device),
-    ("gl", Scope::Device),
-    ("sys", Scope::System),
 ];
 
 /// `mov`, which also packs a list of registers into one, or unpacks one into a list.
@@ -121,7 +107,9 @@ fn space(s: &mut Step) -> Space {
 }
 
 fn address(s: &mut Step, position: usize, space: Space) -> Option<Value> {
-    let Operand::Address { base, offset, coordinates } = s.instruction.operands.get(position)? else { return None };
+    let Some(Operand::Address { base, offset, coordinates }) = s.instruction.operands.get(position) else {
+        return s.needs_at(position, "an address in square brackets");
+    };
     let base = pointer(s, base, space).filter(|_| coordinates.is_empty())?;
     let Some(offset) = offset else { return Some(base) };
     let offset = s.value(offset, Type::S32)?;
@@ -136,40 +124,38 @@ fn drop_cache_hints(s: &mut Step) {
 }
 
 /// What the modifiers of a load or a store say.
-struct Access {
+struct Access<'a> {
     ty: Type,
-    count: u32,
+    /// The registers that are loaded or stored.
+    data: &'a [Atom],
     flags: Flags,
     atomic: Option<(Ordering, Scope)>,
     pointer: Value,
 }
 
-impl Access {
-    fn read(s: &mut Step, position: usize) -> Option<Self> {
+impl<'a> Access<'a> {
+    fn read(s: &mut Step<'a, '_>, position: usize) -> Option<Self> {
         s.expect_operands(2 + usize::from(s.modifiers.contains(&"L2::cache_hint")))?;
         drop_cache_hints(s);
         let ty = s.ty().filter(|ty| ty.bits >= 8)?;
-        let count = s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1);
+        let count = s.vector_length();
         let skips_cache = s.choose(&["volatile", "mmio", "cg", "cv", "wt"].map(|name| (name, ()))).is_some();
         let atomic = s.choose(&ORDERS).map(|order| (order, s.choose(&SCOPES).unwrap_or(Scope::Device)));
         let space = space(s);
-        let pointer =
-            address(s, position, space).filter(|_| s.atoms(1 - position).map(<[_]>::len) == Some(count as usize))?;
-        Some(Self { ty: element_type(ty), count, flags: Flags::VOLATILE.when(skips_cache), atomic, pointer })
+        let pointer = address(s, position, space)?;
+        let data = s.list(1 - position, count)?;
+        // Halves are moved as bits, which needs less of the device.
+        let ty = if ty.is_half() { ty.as_bits() } else { ty };
+        Some(Self { ty, data, flags: Flags::VOLATILE.when(skips_cache), atomic, pointer })
     }
 
     fn align(&self) -> u32 {
-        self.ty.size_in_bits() / 8 * self.count
+        self.ty.size_in_bits() / 8 * self.data.len() as u32
     }
 
     fn element(&self, b: &mut Builder, index: u32) -> Value {
         b.offset(self.pointer, (index * self.ty.size_in_bits() / 8).into(), &[])
     }
-}
-
-/// Halves are moved as bits, which needs less of the device.
-fn element_type(ty: Type) -> Type {
-    if ty.is_half() { ty.as_bits() } else { ty }
 }
 
 pub fn load(s: &mut Step) -> Option<()> {
@@ -182,18 +168,18 @@ pub fn load(s: &mut Step) -> Option<()> {
             let element = access.element(b, index);
             b.emit(Op::Atomic(AtomicOp::Load, order, scope), lane, &[element])
         };
-        (0..access.count).map(each).collect()
+        (0..access.data.len() as u32).map(each).collect()
     } else {
-        let ty = b.types.vector(lane, access.count);
+        let ty = b.types.vector(lane, access.data.len() as u32);
         let whole = b.with_flags(access.flags, |b| b.load(ty, access.pointer, access.align()));
         b.split_lanes(whole)
     };
-    s.atoms(0)?.iter().zip(values).try_for_each(|(target, value)| s.assign(target, value, access.ty))
+    s.assign_all(access.data, values, access.ty)
 }
 
 pub fn store(s: &mut Step) -> Option<()> {
     let access = Access::read(s, 0)?;
-    let values = s.values(s.atoms(1)?, access.ty)?;
+    let values = s.values(access.data, access.ty)?;
     let b = &mut *s.b;
     if let Some((order, scope)) = access.atomic {
         matches!(order, Ordering::Relaxed | Ordering::Release).then_some(())?;
@@ -202,8 +188,7 @@ pub fn store(s: &mut Step) -> Option<()> {
             b.emit(Op::Atomic(AtomicOp::Store, order, scope), TypeId::VOID, &[element, value]);
         }
     } else {
-        let ty = b.module.types.vector(b.ty(values[0]), access.count);
-        let whole = b.join_lanes(ty, &values);
+        let whole = vector_of(b, &values);
         b.with_flags(access.flags, |b| b.store(access.pointer, whole, access.align()));
     }
     Some(())
@@ -214,7 +199,7 @@ pub fn atomic(s: &mut Step) -> Option<()> {
     drop_cache_hints(s);
     s.take("noftz");
     let ty = s.ty().filter(|ty| ty.bits >= 16)?;
-    let count = s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1);
+    let count = s.vector_length();
     let op = s.take_with(|name| Atomic::op_named(name, ty))?;
     let order = s.choose(&ORDERS).unwrap_or(Ordering::Relaxed);
     let scope = s.choose(&SCOPES).unwrap_or(Scope::Device);
@@ -223,10 +208,11 @@ pub fn atomic(s: &mut Step) -> Option<()> {
     let base = address(s, at, space)?;
     let end = at + 2 + usize::from(op == AtomicOp::CompareExchange);
     s.expect_operands(end)?;
-    for index in 0..count {
+    for index in 0..count as usize {
         let mut args = vec![s.b.offset(base, index as i64 * i64::from(ty.size_in_bits() / 8), &[])];
         for position in at + 1..end {
-            args.push(s.value(s.atoms(position).filter(|atoms| atoms.len() == count)?.get(index)?, ty)?);
+            let atom = &s.list(position, count)?[index];
+            args.push(s.value(atom, ty)?);
         }
         let old = Atomic { op, ty, order, scope }.emit(s.b, &args);
         if s.name == "atom" {
@@ -246,13 +232,19 @@ pub fn fence(s: &mut Step) -> Option<()> {
     Some(())
 }
 
+/// The second of two operands, as an address in `space`.
+fn source_pointer(s: &mut Step, space: Space) -> Option<Value> {
+    s.expect_operands(2)?;
+    let atom = &s.list(1, 1)?[0];
+    pointer(s, atom, space)
+}
+
 /// `cvta`
 pub fn change_space(s: &mut Step) -> Option<()> {
     let named = s.choose(&SPACES)?;
     let ty = s.ty()?;
     let [from, to] = if s.take("to") { [Space::GENERIC, named] } else { [named, Space::GENERIC] };
-    s.expect_operands(2)?;
-    let mut pointer = pointer(s, s.atom(1)?, from)?;
+    let mut pointer = source_pointer(s, from)?;
     // Only an address in shared memory is another number than its generic one.
     if named == Space::WORKGROUP {
         let pointer_type = s.b.types.ptr(to);
@@ -264,8 +256,7 @@ pub fn change_space(s: &mut Step) -> Option<()> {
 /// `isspacep`
 pub fn test_space(s: &mut Step) -> Option<()> {
     let space = s.choose(&SPACES).filter(|&space| space != Space::CONSTANT)?;
-    s.expect_operands(2)?;
-    let pointer = pointer(s, s.atom(1)?, Space::GENERIC)?;
+    let pointer = source_pointer(s, Space::GENERIC)?;
     let is_there = is_in_space(s.b, pointer, space);
     s.write(is_there, Type::PREDICATE)
 }
@@ -283,12 +274,12 @@ pub fn copy_asynchronously(s: &mut Step) -> Option<()> {
     let to = address(s, 0, to)?;
     let from = address(s, 1, from)?;
     let size = s.read(2, Type::U32)?;
-    let size = s.b.as_bits(size).filter(|size| [4, 8, 16].contains(size))? as u32;
+    let Some(size @ (4 | 8 | 16)) = s.b.as_bits(size) else { return s.needs_at(2, "the constant 4, 8 or 16") };
+    let size = size as u32;
     // A last operand says how many bytes to read. The rest are zeros.
-    let taken =
-        if s.expect_operands(3).is_some() { s.b.u32(size) } else { s.expect_operands(4).and(s.read(3, Type::U32))? };
-    if s.atom(3).and_then(|atom| s.held(atom)).is_some_and(|value| s.b.ty(value) == TypeId::BOOL) {
-        return None;
+    let taken = if s.has_operands(3) { s.b.u32(size) } else { s.expect_operands(4).and(s.read(3, Type::U32))? };
+    if s.atoms(3).and_then(|atoms| s.held(&atoms[0])).is_some_and(|value| s.b.ty(value) == TypeId::BOOL) {
+        return s.needs_at(3, "a number of bytes, and not a predicate,");
     }
     copy_padded(s.b, to, from, size, taken);
     Some(())

@@ -51,7 +51,12 @@ pub fn inline_statement(module: &mut Module, d: &Declaration) -> Option<Lowering
     if let Ok(statements) = &statements {
         carries::prepare(module, statements);
     }
-    Program { statements, ties, warp: Warp::usual(d.profile), shown: quoted_assembly(text) }.lowering()
+    let program = Program { statements, ties, warp: Warp::usual(d.profile) };
+    let shown = quoted_assembly(text);
+    lowering(move |b, call| {
+        let result = b.with_flags(Flags::NONE, |b| program.run(b, call));
+        result.unwrap_or_else(|reason| unsupported(b, call.ty, &format!("{shown}: {reason}")))
+    })
 }
 
 struct Program {
@@ -59,18 +64,9 @@ struct Program {
     statements: Result<Vec<Statement>, String>,
     ties: Vec<Option<usize>>,
     warp: Warp,
-    /// What a refusal calls it.
-    shown: String,
 }
 
 impl Program {
-    fn lowering(self) -> Option<Lowering> {
-        lowering(move |b, call| {
-            let result = b.with_flags(Flags::NONE, |b| self.run(b, call));
-            result.unwrap_or_else(|reason| unsupported(b, call.ty, &format!("{}: {reason}", self.shown)))
-        })
-    }
-
     /// The result, or why the statement is refused.
     fn run(&self, b: &mut Builder, call: &Call) -> Result<Value, String> {
         let outputs: Vec<TypeId> = match call.ty {
@@ -78,7 +74,7 @@ impl Program {
             ty if b.types.as_struct(ty).is_some() => b.types.members(ty).map(|member| member.ty).collect(),
             ty => vec![ty],
         };
-        let mut registers = self.bind(b, &outputs, &call.args).ok_or(refusals::OPERAND_TYPE)?;
+        let mut registers = self.bind(b, &outputs, &call.args)?;
         let statements = self.statements.as_ref()?;
         let earlier_carry = carries::restore(b, statements);
         registers.declare(CARRY, 1, earlier_carry);
@@ -101,8 +97,9 @@ impl Program {
         }
         let mut results = Vec::new();
         for (number, &ty) in outputs.iter().enumerate() {
-            let value = registers.get(&format!("${number}")).unwrap_or_else(|| b.undef(ty));
-            results.push(reinterpret(b, value, ty, false).ok_or(refusals::OPERAND_TYPE)?);
+            let name = format!("${number}");
+            let value = registers.get(&name).unwrap_or_else(|| b.undef(ty));
+            results.push(reinterpret(b, value, ty, false).ok_or_else(|| refusals::of_type(&name))?);
         }
         Ok(match results[..] {
             [] => b.undef(call.ty),
@@ -111,18 +108,20 @@ impl Program {
         })
     }
 
-    fn bind(&self, b: &Builder, outputs: &[TypeId], args: &[Value]) -> Option<Registers> {
+    fn bind(&self, b: &Builder, outputs: &[TypeId], args: &[Value]) -> Result<Registers, String> {
         let mut registers = Registers::default();
         let inputs = args.iter().map(|&arg| (b.ty(arg), Some(arg)));
         for (number, (ty, value)) in outputs.iter().map(|&ty| (ty, None)).chain(inputs).enumerate() {
-            registers.declare(&format!("${number}"), size_in_bits(&b.types, ty)?, value);
+            let name = format!("${number}");
+            registers.declare(&name, size_in_bits(&b.types, ty).ok_or_else(|| refusals::of_type(&name))?, value);
         }
         for (tie, &arg) in self.ties.iter().zip(args) {
             if let Some(output) = tie {
-                registers.set(&format!("${output}"), arg)?;
+                let name = format!("${output}");
+                registers.set(&name, arg).ok_or_else(|| refusals::of_register(&name))?;
             }
         }
-        Some(registers)
+        Ok(registers)
     }
 }
 
@@ -182,16 +181,16 @@ fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction:
         b.block = after;
         for (_, value) in &mut results {
             let ty = b.ty(*value);
-            let nothing = b.module.zero(b.ty(*value));
+            let nothing = b.zero(ty);
             *value = b.phi(ty, &[(taken, *value), (skipped, nothing)]);
         }
     }
     for (name, mut value) in results {
         if let (Some(guard), Some(old)) = (guard, registers.get(name)) {
-            let old = reinterpret(b, old, b.ty(value), false).ok_or(refusals::OPERAND_TYPE)?;
+            let old = reinterpret(b, old, b.ty(value), false).ok_or_else(|| refusals::of_type(name))?;
             value = b.select(guard, value, old);
         }
-        registers.set(name, value).ok_or(refusals::OPERAND_TYPE)?;
+        registers.set(name, value).ok_or_else(|| refusals::of_register(name))?;
     }
     outcome
 }

@@ -3,7 +3,6 @@
 use crate::cuda::unsupported::NO_GRID_SYNC;
 
 pub const MEMORY_OPERAND: &str = "an operand in memory is not supported; pass its address in a register";
-pub const OPERAND_TYPE: &str = "an operand's type fits no register of up to 64 bits";
 pub const OPEN_BLOCK: &str = "this closes a block that it did not open; write the whole block as one statement";
 pub const LOST_ADDRESS: &str =
     "the address cannot be traced to a pointer; pass the pointer itself, with the constraint `l`";
@@ -39,6 +38,11 @@ pub fn of_text(rest: &str) -> String {
         Some(word) => format!("the PTX cannot be read at `{word}`"),
         None => "the PTX ends in the middle of an instruction".to_owned(),
     }
+}
+
+/// For an operand of the `asm` statement whose type no register can hold.
+pub fn of_type(name: &str) -> String {
+    format!("the operand `{name}` must be a predicate, or have 8, 16, 32 or 64 bits")
 }
 
 /// For a name that is read or written, and that the statement does not have.

@@ -8,6 +8,7 @@ use spv_infer_targets::Profile;
 use super::syntax::ptx_text;
 use crate::cuda::block;
 use crate::cuda::warps::Warp;
+use crate::tables::{AXES, look_up};
 
 /// The built-in value behind a register that has the lanes `x`, `y` and `z`, and one of those.
 pub fn launch_value(profile: &Profile, name: &str) -> Option<(BuiltIn, u32)> {
@@ -19,7 +20,7 @@ pub fn launch_value(profile: &Profile, name: &str) -> Option<(BuiltIn, u32)> {
         "nctaid" => BuiltIn::NumWorkgroups,
         _ => return None,
     };
-    Some((built_in, ["x", "y", "z"].iter().position(|&known| known == axis)? as u32))
+    Some((built_in, look_up(&AXES, axis)?))
 }
 
 pub fn read(b: &mut Builder, warp: &Warp, name: &str) -> Option<Value> {

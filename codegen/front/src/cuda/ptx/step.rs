@@ -9,8 +9,8 @@ use super::registers::Registers;
 use super::syntax::{Atom, Instruction, Operand};
 use super::types::{Kind, Type, reinterpret};
 use super::{refusals, special};
-use crate::cuda::operations::look_up;
 use crate::cuda::warps::Warp;
+use crate::tables::look_up;
 
 pub struct Step<'a, 'm> {
     pub b: &'a mut Builder<'m>,
@@ -44,7 +44,13 @@ impl<'a> Step<'a, '_> {
 
     /// Takes the next of the instruction's types.
     pub fn ty(&mut self) -> Option<Type> {
-        Some(self.take_with(Type::parse)?.on_device(&self.warp.profile))
+        let ty = self.take_with(Type::parse).or_else(|| self.needs("another type, such as `.u32` or `.f32`"))?;
+        Some(ty.on_device(&self.warp.profile))
+    }
+
+    /// How many elements `.v2` or `.v4` asks for.
+    pub fn vector_length(&mut self) -> u32 {
+        self.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1)
     }
 
     /// Gives `None`, and blames an operand for that.
@@ -53,12 +59,29 @@ impl<'a> Step<'a, '_> {
         None
     }
 
+    /// Gives `None`, and says what the instruction lacks, unless its whole family is refused.
+    pub fn needs<T>(&mut self, what: &str) -> Option<T> {
+        let opcode = &self.instruction.opcode;
+        let fault = || format!("the PTX instruction `{opcode}` needs {what}");
+        self.fail(refusals::reason_to_refuse(opcode).map_or_else(fault, str::to_owned))
+    }
+
+    /// The same, for what one operand must be. Messages count operands from 1.
+    pub fn needs_at<T>(&mut self, position: usize, what: &str) -> Option<T> {
+        self.needs(&format!("{what} as operand {}", position + 1))
+    }
+
     pub fn has_floats(&self) -> bool {
         self.modifiers.iter().any(|modifier| Type::parse(modifier).is_some_and(Type::is_float))
     }
 
-    pub fn expect_operands(&self, count: usize) -> Option<()> {
-        (self.instruction.operands.len() == count).then_some(())
+    pub fn has_operands(&self, count: usize) -> bool {
+        self.instruction.operands.len() == count
+    }
+
+    pub fn expect_operands(&mut self, count: usize) -> Option<()> {
+        let given = self.instruction.operands.len();
+        if given == count { Some(()) } else { self.needs(&format!("{count} operands, but has {given}")) }
     }
 
     /// The operand's atoms: those of a list, or itself.
@@ -70,19 +93,28 @@ impl<'a> Step<'a, '_> {
         }
     }
 
-    pub fn atom(&self, position: usize) -> Option<&'a Atom> {
-        if let [only] = self.atoms(position)? { Some(only) } else { None }
+    /// The atoms of an operand that must have just this many.
+    pub fn list(&mut self, position: usize, count: u32) -> Option<&'a [Atom]> {
+        match self.atoms(position) {
+            Some(atoms) if atoms.len() == count as usize => Some(atoms),
+            _ if count == 1 => self.needs_at(position, "one register or number"),
+            _ => self.needs_at(position, &format!("a list of {count} registers in braces")),
+        }
     }
 
     pub fn read(&mut self, position: usize, ty: Type) -> Option<Value> {
-        self.value(self.atom(position)?, ty)
+        let atom = &self.list(position, 1)?[0];
+        self.value(atom, ty)
     }
 
     /// All the operands after the result, if there are just that many.
+    pub fn read_sources(&mut self, types: &[Type]) -> Option<Vec<Value>> {
+        self.expect_operands(1 + types.len())?;
+        (1..).zip(types).map(|(position, &ty)| self.read(position, ty)).collect()
+    }
+
     pub fn sources<const N: usize>(&mut self, types: [Type; N]) -> Option<[Value; N]> {
-        self.expect_operands(N + 1)?;
-        let values: Option<Vec<Value>> = (1..).zip(types).map(|(position, ty)| self.read(position, ty)).collect();
-        values?.try_into().ok()
+        self.read_sources(&types)?.try_into().ok()
     }
 
     /// What a register holds, as it was written.
@@ -122,12 +154,18 @@ impl<'a> Step<'a, '_> {
 
     /// Sets the first operand.
     pub fn write(&mut self, value: Value, ty: Type) -> Option<()> {
-        self.assign(self.atom(0)?, value, ty)
+        let target = &self.list(0, 1)?[0];
+        self.assign(target, value, ty)
+    }
+
+    /// Sets each register of a list.
+    pub fn assign_all(&mut self, targets: &'a [Atom], values: Vec<Value>, ty: Type) -> Option<()> {
+        targets.iter().zip(values).try_for_each(|(target, value)| self.assign(target, value, ty))
     }
 
     /// A register may be wider than the instruction's type, and the value is then extended as that type says.
     pub fn assign(&mut self, atom: &'a Atom, mut value: Value, ty: Type) -> Option<()> {
-        let Atom::Register(name) = atom else { return None };
+        let Atom::Register(name) = atom else { return self.needs("a register for each result") };
         if name == "_" {
             return Some(());
         }
@@ -141,9 +179,8 @@ impl<'a> Step<'a, '_> {
     }
 
     /// Sets the predicate after the bar, if the instruction has one.
-    pub fn write_second(&mut self, compute: impl FnOnce(&mut Builder) -> Value) -> Option<()> {
+    pub fn write_second(&mut self, value: Value) -> Option<()> {
         let Some(atom) = &self.instruction.second else { return Some(()) };
-        let value = compute(self.b);
         self.assign(atom, value, Type::PREDICATE)
     }
 }

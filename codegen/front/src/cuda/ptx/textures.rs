@@ -11,6 +11,7 @@ use super::syntax::Operand;
 use super::types::Type;
 use crate::call::Call;
 use crate::cuda::objects;
+use crate::idioms::vector_of;
 use crate::opencl::images;
 use crate::opencl::images::Image;
 use crate::opencl::maths::extended;
@@ -33,9 +34,10 @@ const RAW_FORMATS: [[ImageFormat; 3]; 3] = {
 /// The object and the coordinates of an operand such as `[object, {layer, x, y}]`. The layer moves to the end.
 fn place(s: &mut Step, position: usize, image: Image, ty: Type) -> Option<(Value, Vec<Value>)> {
     let Operand::Address { base, offset: None, coordinates } = s.instruction.operands.get(position)? else {
-        return None;
+        return s.needs_at(position, "`[object, {coordinates}]`");
     };
-    let object = s.held(base).filter(|&object| s.b.ty(object) == TypeId::I64)?;
+    let object = s.held(base).filter(|&object| s.b.ty(object) == TypeId::I64);
+    let object = object.or_else(|| s.needs_at(position, "an object in a 64-bit integer register"))?;
     let (layer, axes) = coordinates.split_at_checked(image.arrayed.into())?;
     let mut values = s.values(axes.get(..image.axes() as usize)?, ty)?;
     if let [layer] = layer {
@@ -45,14 +47,9 @@ fn place(s: &mut Step, position: usize, image: Image, ty: Type) -> Option<(Value
     Some((object, values))
 }
 
-fn vector(b: &mut Builder, lanes: &[Value]) -> Value {
-    let ty = b.module.types.vector(b.ty(lanes[0]), lanes.len() as u32);
-    b.join_lanes(ty, lanes)
-}
-
 /// OpenCL takes four coordinates where there are three.
 fn coordinate_vector(s: &mut Step, lanes: &[Value]) -> Value {
-    let whole = vector(s.b, lanes);
+    let whole = vector_of(s.b, lanes);
     let is_kernel = s.warp.profile.dialect() == Dialect::Kernel;
     if lanes.len() == 3 && is_kernel { with_lanes(s.b, whole, 4) } else { whole }
 }
@@ -60,9 +57,8 @@ fn coordinate_vector(s: &mut Step, lanes: &[Value]) -> Value {
 /// `tex`. With an integer for its one coordinate it is `tex1Dfetch`, which reads linear memory without a sampler.
 pub fn sample(s: &mut Step) -> Option<()> {
     let (mut dim, arrayed) = s.choose(&SHAPES)?;
-    let [texel, coordinate] = [s.ty(), s.ty()].map(|ty| ty.filter(|ty| ty.bits == 32));
-    let texel = texel?;
-    let coordinate = coordinate?;
+    let texel = s.ty().filter(|ty| ty.bits == 32)?;
+    let coordinate = s.ty().filter(|ty| ty.bits == 32)?;
     if !coordinate.is_float() {
         dim = (dim == Dim::Dim1D && !arrayed).then_some(Dim::DimBuffer)?;
     }
@@ -82,20 +78,20 @@ pub fn sample(s: &mut Step) -> Option<()> {
         for position in 2..2 + extras {
             let count = if extras == 1 { 1 } else { image.axes() as usize };
             let lanes = s.values(s.atoms(position)?.get(..count)?, Type::F32)?;
-            args.push(vector(s.b, &lanes));
+            args.push(vector_of(s.b, &lanes));
         }
         let image_type = s.b.ty(handle);
         let sampled = images::sampled_type(&mut s.b.types, image_type)?;
         images::sample(s.b, &Call { args, ty }, image, sampled, sign)
     };
-    let targets = s.atoms(0).filter(|targets| targets.len() == 4)?;
+    let targets = s.list(0, 4)?;
     let lanes = s.b.split_lanes(result);
-    targets.iter().zip(lanes).try_for_each(|(target, lane)| s.assign(target, lane, texel))
+    s.assign_all(targets, lanes, texel)
 }
 
 fn is_inside(b: &mut Builder, image: Image, handle: Value, coordinates: &[Value]) -> Value {
     let size = image.size(b, handle);
-    let coordinates = vector(b, coordinates);
+    let coordinates = vector_of(b, coordinates);
     let each = b.icmp(IntPredicate::Ult, coordinates, size);
     fold_lanes(b, BinOp::And, each)
 }
@@ -115,12 +111,12 @@ pub fn access_surface(s: &mut Step) -> Option<()> {
     let (dim, arrayed) = s.choose(&SHAPES)?;
     let is_read = s.name == "suld";
     let ty = s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?;
-    let count = s.choose(&[("v2", 2), ("v4", 4)]).unwrap_or(1u32);
+    let count = s.vector_length();
     let clamps = s.choose(&[("clamp", true), ("zero", false), ("trap", false)])?;
     s.expect_operands(2).filter(|()| s.take("b"))?;
     let image = Image { dim, arrayed, multisampled: false, storage: true };
     let (object, mut coordinates) = place(s, is_read.into(), image, Type::S32)?;
-    let channels = s.atoms((!is_read).into()).filter(|atoms| atoms.len() == count as usize)?;
+    let channels = s.list((!is_read).into(), count)?;
     let format = RAW_FORMATS[(ty.bits / 8).ilog2() as usize][count.ilog2() as usize];
     let handle = objects::image(s.b, object, image, format, s.warp.profile.dialect());
     let texel_type = s.b.types.vector(TypeId::I32, 4);
@@ -136,12 +132,12 @@ pub fn access_surface(s: &mut Step) -> Option<()> {
     if is_read {
         let texel = read_or_zero(s, image, handle, &coordinates, texel_type, ImageOperands::empty());
         let lanes = s.b.split_lanes(texel);
-        return channels.iter().zip(lanes).try_for_each(|(target, lane)| s.assign(target, lane, Type::U32));
+        return s.assign_all(channels, lanes, Type::U32);
     }
     let values = s.values(channels, ty)?;
     let mut lanes: Vec<Value> = values.into_iter().map(|value| s.b.resize(value, TypeId::I32, false)).collect();
     lanes.resize(4, s.b.u32(0));
-    let args = [handle, coordinate_vector(s, &coordinates), vector(s.b, &lanes)];
+    let args = [handle, coordinate_vector(s, &coordinates), vector_of(s.b, &lanes)];
     let is_inside = is_inside(s.b, image, handle, &coordinates);
     s.b.if_then(is_inside, |b| _ = effect(b, Opcode::ImageWrite, TypeId::VOID, &args));
     Some(())
