@@ -24,58 +24,47 @@ impl<'c> Cache<'c> {
         module: &mut Module,
         variable: Val<'c>,
     ) -> Option<IndirectStruct> {
-        if let Some(&known) = self.variables.get(&variable) {
-            return known;
-        }
-        let reached = variable.variable_type().and_then(|ty| self.ty(names, module, ty));
-        self.variables.insert(variable, reached);
-        reached
+        *self.variables.entry(variable).or_insert_with(|| {
+            let ty = variable.variable_type()?;
+            *self.types.entry(ty).or_insert_with(|| read_type(&mut self.anonymous, names, module, ty))
+        })
     }
+}
 
-    pub(super) fn ty(&mut self, names: &mut NameTable, module: &mut Module, ty: Val<'c>) -> Option<IndirectStruct> {
-        if let Some(&known) = self.types.get(&ty) {
-            return known;
-        }
-        let reached = self.read_type(names, module, ty);
-        self.types.insert(ty, reached);
-        reached
-    }
-
-    pub(super) fn read_type(
-        &mut self,
-        names: &mut NameTable,
-        module: &mut Module,
-        mut ty: Val<'c>,
-    ) -> Option<IndirectStruct> {
-        let mut indirections = 0;
-        let mut nearest_typedef: &[u8] = &[];
-        for _ in 0..MAX_TYPE_DEPTH {
-            match ty.debug_type() {
-                DebugType::Pointer(pointee) => {
-                    // A typedef of a pointer does not name what it points to.
-                    nearest_typedef = &[];
-                    indirections += 1;
-                    ty = pointee;
-                }
-                DebugType::Qualified(base) => ty = base,
-                DebugType::Typedef { name, base } => {
-                    nearest_typedef = name;
-                    ty = base;
-                }
-                DebugType::Struct { name, identifier } => {
-                    // C++'s identifier has the namespaces that the name lacks, and is what TBAA has too.
-                    let own_name = if identifier.starts_with(TYPE_NAME_PREFIX) { identifier } else { name };
-                    let spelling = if own_name.is_empty() { nearest_typedef } else { own_name };
-                    let name = if spelling.is_empty() {
-                        *self.anonymous.entry(ty).or_insert_with(|| names.intern(module, spelling))
-                    } else {
-                        names.intern(module, spelling)
-                    };
-                    return Some(IndirectStruct { indirections, name });
-                }
-                DebugType::Other => return None,
+fn read_type<'c>(
+    anonymous: &mut HandleMap<Val<'c>, StructName>,
+    names: &mut NameTable,
+    module: &mut Module,
+    mut ty: Val<'c>,
+) -> Option<IndirectStruct> {
+    let mut indirections = 0;
+    let mut nearest_typedef: &[u8] = &[];
+    for _ in 0..MAX_TYPE_DEPTH {
+        match ty.debug_type() {
+            DebugType::Pointer(pointee) => {
+                // A typedef of a pointer does not name what it points to.
+                nearest_typedef = &[];
+                indirections += 1;
+                ty = pointee;
             }
+            DebugType::Qualified(base) => ty = base,
+            DebugType::Typedef { name, base } => {
+                nearest_typedef = name;
+                ty = base;
+            }
+            DebugType::Struct { name, identifier } => {
+                // C++'s identifier has the namespaces that the name lacks, and is what TBAA has too.
+                let own_name = if identifier.starts_with(TYPE_NAME_PREFIX) { identifier } else { name };
+                let spelling = if own_name.is_empty() { nearest_typedef } else { own_name };
+                let name = if spelling.is_empty() {
+                    *anonymous.entry(ty).or_insert_with(|| names.intern(module, spelling))
+                } else {
+                    names.intern(module, spelling)
+                };
+                return Some(IndirectStruct { indirections, name });
+            }
+            DebugType::Other => return None,
         }
-        None
     }
+    None
 }

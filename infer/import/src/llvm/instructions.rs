@@ -10,6 +10,7 @@ use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate
 use thin_vec::ThinVec;
 
 use super::raw::{accessors, exists, siblings, truth};
+use super::values::type_in;
 use super::{AttributeSlot, Bb, Ty, Val};
 
 impl<'c> Bb<'c> {
@@ -158,6 +159,15 @@ impl<'c> Instruction<'c> {
         (0..self.operand_count()).map(move |index| unsafe { Val::new(LLVMGetOperand(self.raw(), index)) })
     }
 
+    /// What a load gives, or a store writes.
+    pub fn accessed_type(self) -> Option<Ty<'c>> {
+        match self.opcode {
+            LLVMLoad => Some(self.ty()),
+            LLVMStore => Some(self.operand(0).ty()),
+            _ => None,
+        }
+    }
+
     /// The constant that takes a `switch` to a successor. Successor 0 is the default, and has none.
     pub fn case_value(self, successor: u32) -> Val<'c> {
         assert!(self.opcode == LLVMSwitch && (1..self.successor_count()).contains(&successor));
@@ -196,12 +206,8 @@ impl<'c> Instruction<'c> {
     /// The type in an argument's attribute, such as `byval`.
     pub fn argument_type(self, position: u32, kind: u32) -> Option<Ty<'c>> {
         assert!(self.is_call());
-        // SAFETY: this is a call, and only an attribute that exists, and that holds a type, is asked for it.
-        unsafe {
-            let attribute = LLVMGetCallSiteEnumAttribute(self.raw(), AttributeSlot::Param(position).index(), kind);
-            let holds_type = exists(attribute) && truth(LLVMIsTypeAttribute(attribute));
-            if holds_type { Some(Ty::new(LLVMGetTypeAttributeValue(attribute))) } else { None }
-        }
+        // SAFETY: this is a call, and LLVM gives null or an attribute of its context.
+        unsafe { type_in(LLVMGetCallSiteEnumAttribute(self.raw(), AttributeSlot::Param(position).index(), kind)) }
     }
 
     /// The indices of an `extractvalue` or an `insertvalue`.

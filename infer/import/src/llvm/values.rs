@@ -145,6 +145,16 @@ impl<'c> Val<'c> {
     }
 }
 
+/// # Safety
+/// `attribute` must be null, or belong to a context that lives for `'c`.
+pub(super) unsafe fn type_in<'c>(attribute: LLVMAttributeRef) -> Option<Ty<'c>> {
+    // SAFETY: only an attribute that exists, and that holds a type, is asked for it.
+    unsafe {
+        (exists(attribute) && truth(LLVMIsTypeAttribute(attribute)))
+            .then(|| Ty::new(LLVMGetTypeAttributeValue(attribute)))
+    }
+}
+
 /// Functions and global variables.
 impl<'c> Val<'c> {
     /// The function that this is, or is an alias of.
@@ -192,12 +202,8 @@ impl<'c> Val<'c> {
 
     /// The type in an attribute such as `byval(T)`.
     pub fn type_attribute(self, slot: AttributeSlot, kind: u32) -> Option<Ty<'c>> {
-        let attribute = self.attribute(slot, kind);
-        // SAFETY: only an attribute that exists, and that holds a type, is asked for it.
-        unsafe {
-            let holds_type = exists(attribute) && truth(LLVMIsTypeAttribute(attribute));
-            if holds_type { Some(Ty::new(LLVMGetTypeAttributeValue(attribute))) } else { None }
-        }
+        // SAFETY: `attribute` gives null or an attribute of this context.
+        unsafe { type_in(self.attribute(slot, kind)) }
     }
 
     /// The value in a function's attribute `"key"="value"`.
