@@ -35,7 +35,7 @@ void *aligned_alloc(size_t align, size_t size);
 void *realloc(void *block, size_t size);
 void free(void *block);
 
-// The compiler expands these itself, in `stage1_builtins/libc`.
+// The compiler expands these itself, in `codegen/front/src/libc`.
 size_t strlen(const char *text);
 size_t strnlen(const char *text, size_t limit);
 char *strchr(const char *text, int character);

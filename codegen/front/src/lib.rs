@@ -31,7 +31,7 @@ mod spirv_friendly;
 mod tables;
 mod variables;
 
-use call::{Declaration, Family, Lowering, lower_calls};
+use call::{CallLowering, Declaration, Family, lower_calls};
 pub use spv_infer_import::fuse_to_odd;
 use spv_infer_ir::{Module, Result};
 use spv_infer_targets::{Config, Context, Imported};
@@ -78,7 +78,7 @@ pub fn complete_kernels(module: &mut Imported, Context { config, .. }: &mut Cont
     cuda::objects::pass_as_arguments(module)
 }
 
-fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
+fn resolve(module: &mut Module, declaration: &Declaration) -> Option<CallLowering> {
     if declaration.name.starts_with("__spirv_") {
         spirv_friendly::resolve(module, declaration)
     } else if declaration.function.no_return {

@@ -1,5 +1,5 @@
 // Variadic arguments. The runtime is built once for all targets, and each has its own `va_list`. So these go through
-// `stage2_calls/variadics.rs`, which knows the program's target, and never through clang's own `va_arg`.
+// `codegen/lower/src/stack/variadics.rs`, which knows the program's target, and never through clang's own `va_arg`.
 #pragma once
 
 #include "../runtime.h"

@@ -10,7 +10,7 @@
 
 enum { GRANULE = 16, NONE = ~0u };
 
-// `infer/src/import/runtime/heap.rs` defines these, since only a flag knows their size. They start as zeros.
+// `codegen/runtime/src/heap.rs` defines these, since only a flag knows their size. They start as zeros.
 extern u32 __spv_heap[] __attribute__((aligned(GRANULE)));
 extern u32 __spv_heap_taken[], __spv_heap_ends[];
 u32 __spv_heap_granules(void);

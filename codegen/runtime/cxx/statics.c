@@ -1,6 +1,6 @@
 // The guard of a function's static. Its first byte says that the static is ready, and compiled code tests that itself.
 //
-// Nothing here waits. `stage2_calls/guards.rs` builds the loop around the initialiser, where a wait is safe.
+// Nothing here waits. `codegen/lower/src/guards.rs` builds the loop around the initialiser, where a wait is safe.
 
 #include "../runtime.h"
 

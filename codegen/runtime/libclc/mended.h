@@ -1,4 +1,4 @@
-// What stands in for a function of libclc. `stage3_vulkan/maths/library.rs` prefers `mended_pow` to `pow`.
+// What stands in for a function of libclc. `codegen/lower/src/vulkan/maths/library.rs` prefers `mended_pow` to `pow`.
 #pragma once
 
 #include "../floats.h"

@@ -22,5 +22,5 @@
 #define LOG_2 ((T)0.69314718055994530942)
 #define HALF ((T)0.5)
 
-// The function that CUDA calls `name`. `stage1_builtins/cuda/maths.rs` looks it up.
+// The function that CUDA calls `name`. `codegen/front/src/cuda/maths.rs` looks it up.
 #define FUNCTION(name, ...) DEFINE("maths." #name WIDTH_SUFFIX, T, name##_of, __VA_ARGS__)

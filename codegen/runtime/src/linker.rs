@@ -2,7 +2,7 @@
 //!
 //! Only the bodies that those reach are read, and a library is not opened at all unless it has one of the names.
 
-use spv_infer_import::{Place, read_library};
+use spv_infer_import::{LinkTarget, read_library};
 use spv_infer_ir::*;
 
 #[derive(Clone, Copy)]
@@ -55,14 +55,14 @@ impl Library {
         name_of: impl Fn(&str) -> Option<&'static str>,
     ) -> Result<Vec<FuncId>> {
         let functions = module.live_functions().filter(|(_, function)| function.body.is_none());
-        let functions = functions.filter_map(|(id, it)| Some((name_of(&it.name)?, Place::Function(id))));
+        let functions = functions.filter_map(|(id, it)| Some((name_of(&it.name)?, LinkTarget::Function(id))));
         let globals = module.live_globals().filter(|(_, it)| it.initializer.is_none() && it.space == Space::GLOBAL);
-        let globals = globals.filter_map(|(id, it)| Some((name_of(&it.name)?, Place::Global(id))));
-        let mut symbols: Vec<(&str, Place)> = functions.chain(globals).collect();
+        let globals = globals.filter_map(|(id, it)| Some((name_of(&it.name)?, LinkTarget::Global(id))));
+        let mut symbols: Vec<(&str, LinkTarget)> = functions.chain(globals).collect();
         if symbols.is_empty() {
             return Ok(Vec::new());
         }
-        symbols.extend(overrides.iter().map(|&(name, id)| (name, Place::Function(id))));
+        symbols.extend(overrides.iter().map(|&(name, id)| (name, LinkTarget::Function(id))));
         read_library(module, self.bitcode, &symbols)
     }
 
@@ -70,7 +70,7 @@ impl Library {
     pub fn function(self, module: &mut Module, name: &str) -> Option<FuncId> {
         self.find(name)?;
         latest_named(module, name).filter(|&id| module.functions[id].body.is_some()).or_else(|| {
-            read_library(module, self.bitcode, &[(name, Place::New)])
+            read_library(module, self.bitcode, &[(name, LinkTarget::New)])
                 .expect("the compiler's own library is valid")
                 .pop()
         })

@@ -1,7 +1,7 @@
 // The tables of x86's instructions. Each row defines one of LLVM's intrinsics by what it does to the lanes.
 //
 // The row `sse2.pavg.b` is the function `x86.sse2.pavg.b`, which stands in for `llvm.x86.sse2.pavg.b`. A row that
-// starts with `asm` is an instruction that has no intrinsic, and that `infer/src/import/assembly` may name.
+// starts with `asm` is an instruction that has no intrinsic, and that `infer/import/src/assembly` may name.
 #pragma once
 
 #include "../runtime.h"

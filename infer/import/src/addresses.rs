@@ -14,13 +14,13 @@ use spv_infer_ir::{Args, BinOp, Builder, Const, Flags, Module, Offset, Op, TypeI
 const FACTORING_STEPS: u32 = 8;
 
 /// The parts of an `Op::Offset` instruction.
-pub(super) struct Address {
+pub(super) struct GepOffset {
     pub offset: Offset,
     /// The base, and then an index for each of the offset's strides.
     pub args: Args,
 }
 
-impl Address {
+impl GepOffset {
     /// `operands` are the GEP's base and indices, and `source` is the type that it steps through.
     pub(super) fn of_gep(module: &Module, source: TypeId, operands: &[Value]) -> Self {
         let (&base, indices) = operands.split_first().expect("a GEP has a base");

@@ -9,7 +9,7 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
 use crate::body::BodyImporter;
-use crate::llvm::{Instruction, Ty};
+use crate::llvm::{LlvmInst, Ty};
 use crate::types::foreign_float_bits;
 
 const HALF_BITS: i64 = 16;
@@ -29,7 +29,7 @@ fn is_bfloat(ty: Ty) -> bool {
 
 impl<'c> BodyImporter<'_, 'c> {
     /// Emits `op` for `inst`, if it takes or gives `bfloat` and floats can do it exactly.
-    pub(super) fn through_float(&mut self, inst: Instruction<'c>, op: Op, ty: TypeId, args: &[Value]) -> Option<Value> {
+    pub(super) fn through_float(&mut self, inst: LlvmInst<'c>, op: Op, ty: TypeId, args: &[Value]) -> Option<Value> {
         let takes = is_bfloat(inst.operand(0).ty());
         let gives = is_bfloat(inst.ty());
         let b = &mut self.b;
@@ -65,7 +65,7 @@ impl<'c> BodyImporter<'_, 'c> {
     /// Emits a call of an intrinsic on `bfloat`, if it is one that floats can serve.
     pub(super) fn intrinsic_through_float(
         &mut self,
-        inst: Instruction<'c>,
+        inst: LlvmInst<'c>,
         name: &str,
         ty: TypeId,
         args: &[Value],
@@ -120,7 +120,7 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     /// Emits `atomic`, if it adds or subtracts one `bfloat` or a pair, as a call to a loop of compare-and-exchange.
-    pub(super) fn atomic_through_float(&mut self, inst: Instruction<'c>, atomic: Op, args: &[Value]) -> Option<Value> {
+    pub(super) fn atomic_through_float(&mut self, inst: LlvmInst<'c>, atomic: Op, args: &[Value]) -> Option<Value> {
         let Op::Atomic(op @ (AtomicOp::FAdd | AtomicOp::FSub), ordering, scope) = atomic else { return None };
         let params = [args[0], args[1]].map(|arg| self.b.ty(arg));
         let ty = params[1];

@@ -8,12 +8,12 @@ use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
-use crate::llvm::{Bb, HandleMap, Instruction, LLVMOpcode, LLVMTypeKind, Val};
+use crate::llvm::{Bb, HandleMap, LLVMOpcode, LLVMTypeKind, LlvmInst, Val};
 use crate::{Importer, loop_allocas};
 
 /// Tables that are emptied between functions, to keep their memory.
 #[derive(Default)]
-pub(super) struct Scratch<'c> {
+pub(super) struct BodyTables<'c> {
     values: HandleMap<Val<'c>, Value>,
     blocks: HandleMap<Bb<'c>, BlockId>,
     /// The instruction, or the constant itself, that stands for each constant that `expand` has seen.
@@ -25,12 +25,12 @@ pub(super) struct Scratch<'c> {
 
 pub(super) struct BodyImporter<'a, 'c> {
     pub importer: &'a mut Importer<'c>,
-    scratch: &'a mut Scratch<'c>,
+    scratch: &'a mut BodyTables<'c>,
     pub b: Builder<'a>,
     /// Holds the constant expressions, as instructions, until they move to the entry block.
     prologue: BlockId,
     /// The phis that are still empty, each with the one that it is imported from.
-    pub phis: Vec<(Instruction<'c>, Value)>,
+    pub phis: Vec<(LlvmInst<'c>, Value)>,
     /// The allocas of constant size that are not in the entry block, with their blocks.
     pub late_allocas: Vec<(BlockId, InstId)>,
     /// Whether the function frees its allocas with `llvm.stackrestore`.
@@ -39,14 +39,14 @@ pub(super) struct BodyImporter<'a, 'c> {
 
 pub(super) fn import<'c>(
     importer: &mut Importer<'c>,
-    scratch: &mut Scratch<'c>,
+    scratch: &mut BodyTables<'c>,
     module: &mut Module,
     source: Val<'c>,
     function: FuncId,
 ) -> Result<()> {
     // Clearing takes time in proportion to the capacity, which one large function would make every later one pay.
     if scratch.values.capacity() > 4096 {
-        *scratch = Scratch::default();
+        *scratch = BodyTables::default();
     }
     scratch.values.clear();
     scratch.blocks.clear();
@@ -70,16 +70,16 @@ pub(super) fn import<'c>(
 }
 
 /// Unwinding is never followed, so landing pads are unreachable.
-fn successor_count(terminator: Instruction) -> u32 {
+fn successor_count(terminator: LlvmInst) -> u32 {
     if terminator.opcode() == LLVMOpcode::LLVMInvoke { 1 } else { terminator.successor_count() }
 }
 
-fn ends_catch(inst: Instruction) -> bool {
+fn ends_catch(inst: LlvmInst) -> bool {
     inst.is_call() && inst.callee().name() == b"__cxa_end_catch"
 }
 
 /// A value with no name gets LLVM's number, which counts through the function as written, blocks included.
-fn name_values(b: &mut Builder, Scratch { names, starts, .. }: &mut Scratch, blocks: &[Bb]) {
+fn name_values(b: &mut Builder, BodyTables { names, starts, .. }: &mut BodyTables, blocks: &[Bb]) {
     let mut count = 0;
     let mut number = || {
         count += 1;
@@ -150,7 +150,7 @@ impl<'c> BodyImporter<'_, 'c> {
     fn reverse_postorder(&self, blocks: &[Bb<'c>]) -> Vec<BlockId> {
         struct Visit<'c> {
             block: BlockId,
-            terminator: Instruction<'c>,
+            terminator: LlvmInst<'c>,
             successors_left: u32,
         }
         let enter = |block: BlockId| {

@@ -5,12 +5,12 @@ use thin_vec::ThinVec;
 
 use crate::body::BodyImporter;
 use crate::calls::assembly_refusal;
-use crate::llvm::Instruction;
 use crate::llvm::LLVMOpcode::*;
+use crate::llvm::LlvmInst;
 
 impl<'c> BodyImporter<'_, 'c> {
     /// Imports a `br`, a `switch`, an `indirectbr` or a `callbr`. Only the last can have a result.
-    pub(super) fn branch(&mut self, inst: Instruction<'c>, ty: TypeId) -> Result<Value> {
+    pub(super) fn branch(&mut self, inst: LlvmInst<'c>, ty: TypeId) -> Result<Value> {
         let mut result = self.b.undef(ty);
         let target = |this: &Self, index| this.block(inst.successor(index));
         match (inst.opcode(), inst.successor_count()) {
@@ -46,7 +46,7 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     /// A block's address is a number, its label, so a computed goto is a switch.
-    fn switch_on_label(&mut self, inst: Instruction<'c>, label: Value) {
+    fn switch_on_label(&mut self, inst: LlvmInst<'c>, label: Value) {
         let mut targets = Vec::new();
         for index in 0..inst.successor_count() {
             let block = inst.successor(index);

@@ -4,7 +4,7 @@
 use spv_infer_ir::{Args, Fit, Flags, Op, Result, TypeId, Value, symbol};
 
 use crate::body::BodyImporter;
-use crate::llvm::{Assembly, Instruction, LLVMTypeKind, Val};
+use crate::llvm::{Assembly, LLVMTypeKind, LlvmInst, Val};
 use crate::text;
 
 /// The prefixes of the intrinsics that only inform an optimiser.
@@ -16,7 +16,7 @@ const QUOTED_CHARACTERS: usize = 100;
 
 impl<'c> BodyImporter<'_, 'c> {
     /// Returns the result, or `None` if the call is dropped.
-    pub(super) fn call(&mut self, inst: Instruction<'c>, ty: TypeId) -> Result<Option<Value>> {
+    pub(super) fn call(&mut self, inst: LlvmInst<'c>, ty: TypeId) -> Result<Option<Value>> {
         self.note_convergence(inst);
         let called = inst.callee();
         let function = called.as_function();
@@ -71,13 +71,13 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     /// A callee with a wider parameter sees these extended by their signs.
-    fn signed_arguments(&self, inst: Instruction<'c>) -> Vec<usize> {
+    fn signed_arguments(&self, inst: LlvmInst<'c>) -> Vec<usize> {
         let is_signed = |&position: &u32| inst.argument_number(position, self.importer.attributes.signext).is_some();
         (0..inst.argument_count()).filter(is_signed).map(|position| position as usize).collect()
     }
 
     /// No parameter says that an extra argument of a variadic call is `byval`, so it becomes the value itself.
-    fn load_extra_structs(&mut self, inst: Instruction<'c>, args: &mut Args) -> Result<()> {
+    fn load_extra_structs(&mut self, inst: LlvmInst<'c>, args: &mut Args) -> Result<()> {
         for position in inst.call_type().param_count()..inst.argument_count() {
             if let Some(ty) = inst.argument_type(position, self.importer.attributes.byval) {
                 let ty = self.importer.ty(&mut self.b, ty)?;
@@ -89,7 +89,7 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     /// Records the block whose convergence token the call takes, if it takes one.
-    fn note_convergence(&mut self, inst: Instruction<'c>) {
+    fn note_convergence(&mut self, inst: LlvmInst<'c>) {
         // The operands are the arguments, then those of any bundles, and last the callee.
         let first_bundled = inst.argument_count();
         if first_bundled + 1 < inst.operand_count()
@@ -104,7 +104,7 @@ impl<'c> BodyImporter<'_, 'c> {
 
     fn call_at_another_type(
         &mut self,
-        inst: Instruction<'c>,
+        inst: LlvmInst<'c>,
         function: Val<'c>,
         ty: TypeId,
         args: &[Value],
@@ -125,7 +125,7 @@ impl<'c> BodyImporter<'_, 'c> {
 
     fn direct_call(
         &mut self,
-        inst: Instruction<'c>,
+        inst: LlvmInst<'c>,
         function: Val<'c>,
         intrinsic: Option<&[u8]>,
         args: &mut Args,
@@ -147,7 +147,7 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     /// The operation for a `memcpy`, a `memmove` or a `memset`, whose last argument then becomes a flag.
-    fn memory_intrinsic(&mut self, inst: Instruction<'c>, name: &[u8], args: &mut Args) -> Option<Op> {
+    fn memory_intrinsic(&mut self, inst: LlvmInst<'c>, name: &[u8], args: &mut Args) -> Option<Op> {
         let align = |position| inst.argument_number(position, self.importer.attributes.align).unwrap_or(1) as u32;
         let may_overlap = name.starts_with(b"llvm.memmove.");
         let op = if may_overlap || name.starts_with(b"llvm.memcpy.") {
@@ -175,7 +175,7 @@ fn takes_floats_as_bits(intrinsic: &[u8]) -> bool {
 }
 
 /// An empty statement only holds back an optimiser. One that is not volatile, and writes no memory, only gives a result.
-fn does_nothing(call: Instruction, assembly: &Assembly) -> bool {
+fn does_nothing(call: LlvmInst, assembly: &Assembly) -> bool {
     // `*` marks an operand in memory.
     let may_write = assembly.constraints.contains(&b'*') || text(assembly.constraints).contains("~{memory}");
     let has_result = call.ty().kind() != LLVMTypeKind::LLVMVoidTypeKind;

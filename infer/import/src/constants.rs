@@ -4,7 +4,7 @@ use spv_infer_ir::limits::within;
 use spv_infer_ir::{Args, CastOp, Const, Diagnostic, Module, Op, Result, TypeId, Value, limits, symbol};
 
 use crate::Importer;
-use crate::addresses::Address;
+use crate::addresses::GepOffset;
 use crate::instructions::plain_op;
 use crate::llvm::LLVMValueKind::*;
 use crate::llvm::{Bb, LLVMOpcode, Val};
@@ -86,7 +86,7 @@ impl<'c> Importer<'c> {
         let (op, args) = match (source.constant_opcode(), plain_op(source.constant_opcode())) {
             (LLVMOpcode::LLVMGetElementPtr, _) => {
                 let stepped_through = self.ty(module, source.source_type())?;
-                let Address { offset, args } = Address::of_gep(module, stepped_through, &args);
+                let GepOffset { offset, args } = GepOffset::of_gep(module, stepped_through, &args);
                 (Op::Offset(Box::new(offset)), args)
             }
             (_, Some(Op::Cast(op))) => return Ok(module.cast_constant(op, args[0], ty)),

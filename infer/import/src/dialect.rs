@@ -2,11 +2,11 @@
 
 use spv_infer_ir::{Numbering, Space, is_spirv_triple, is_vulkan_triple};
 
-use crate::llvm::{LLVMTypeKind, Unit, Val};
+use crate::llvm::{LLVMTypeKind, LlvmModule, Val};
 use crate::symbols::is_entry;
 
 /// Whether any function has the convention `spir_func` or `spir_kernel`.
-fn has_spir_functions(unit: Unit) -> bool {
+fn has_spir_functions(unit: LlvmModule) -> bool {
     unit.functions().any(|it| matches!(it.calling_convention(), 75 | 76))
 }
 
@@ -15,7 +15,7 @@ const GPUS: [(&str, u32, &[u8]); 2] =
     [("nvptx64-nvidia-cuda", 71, b"llvm.nvvm."), ("amdgcn-amd-amdhsa", 91, b"llvm.amdgcn.")];
 
 /// The module's own triple. Triton states none, so its kernels and intrinsics must tell.
-pub(super) fn triple(unit: Unit) -> String {
+pub(super) fn triple(unit: LlvmModule) -> String {
     let stated = unit.triple();
     if !stated.is_empty() && !stated.starts_with("unknown") || has_spir_functions(unit) {
         return stated;
@@ -27,7 +27,7 @@ pub(super) fn triple(unit: Unit) -> String {
 }
 
 /// `named` holds the functions that the user asked to make entry points.
-pub(super) fn numbering(unit: Unit, triple: &str, named: &[Val]) -> Numbering {
+pub(super) fn numbering(unit: LlvmModule, triple: &str, named: &[Val]) -> Numbering {
     if triple.starts_with("nvptx") || triple.starts_with("amdgcn") {
         return Numbering::Gpu;
     }
@@ -56,7 +56,7 @@ const TRACKED_SPACES: [u32; 4] = [10, 11, 12, 13];
 
 /// The spaces that have no memory of their own, so that a pointer in one may stand for any pointer: Julia's, and the
 /// one in which a target such as `spirv64-intel` keeps functions.
-pub(super) fn generic_spaces(unit: Unit, triple: &str) -> Vec<u32> {
+pub(super) fn generic_spaces(unit: LlvmModule, triple: &str) -> Vec<u32> {
     if is_vulkan_triple(triple) {
         return Vec::new();
     }

@@ -11,18 +11,18 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
-use crate::llvm::{Unit, Val};
+use crate::llvm::{LlvmModule, Val};
 use crate::symbols::linkage;
 use crate::text;
 
 /// How many functions a refusal lists, when the one that was asked for is not among them.
 const MOST_SUGGESTIONS: usize = 12;
 
-pub(super) fn find_entries<'c>(unit: Unit<'c>, names: &[String]) -> Result<Vec<Val<'c>>> {
+pub(super) fn find_entries<'c>(unit: LlvmModule<'c>, names: &[String]) -> Result<Vec<Val<'c>>> {
     names.iter().map(|name| find_entry(unit, name)).collect()
 }
 
-fn find_entry<'c>(unit: Unit<'c>, name: &str) -> Result<Val<'c>> {
+fn find_entry<'c>(unit: LlvmModule<'c>, name: &str) -> Result<Val<'c>> {
     if let Some(function) = unit.function(name)
         && !function.is_declaration()
     {

@@ -5,11 +5,11 @@ use spv_infer_ir::{FuncId, GlobalId, Location, LocationId, Module, Name, Numberi
 
 use crate::hints;
 use crate::kinds::{Attributes, Kinds};
-use crate::llvm::{Bb, HandleMap, Ty, Unit, Val};
+use crate::llvm::{Bb, HandleMap, LlvmModule, Ty, Val};
 
 /// What has been imported so far. The module is passed beside it, since a `Builder` may hold that.
 pub(crate) struct Importer<'c> {
-    pub unit: Unit<'c>,
+    pub unit: LlvmModule<'c>,
     pub numbering: Numbering,
     /// The numbers of spaces that the device lacks, and that the input uses only as other names for all memory.
     pub generic_spaces: Vec<u32>,
@@ -48,7 +48,7 @@ pub(crate) struct Importer<'c> {
 }
 
 impl<'c> Importer<'c> {
-    pub(crate) fn new(unit: Unit<'c>, numbering: Numbering, module: &Module) -> Self {
+    pub(crate) fn new(unit: LlvmModule<'c>, numbering: Numbering, module: &Module) -> Self {
         let scopes = [
             ("singlethread", Scope::Invocation),
             ("subgroup", Scope::Subgroup),

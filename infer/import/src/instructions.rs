@@ -3,7 +3,7 @@
 use spv_infer_ir::limits::within;
 use spv_infer_ir::*;
 
-use crate::addresses::Address;
+use crate::addresses::GepOffset;
 use crate::body::BodyImporter;
 use crate::llvm::LLVMAtomicOrdering::*;
 use crate::llvm::LLVMOpcode::*;
@@ -67,13 +67,13 @@ fn ordering(source: LLVMAtomicOrdering) -> Option<Ordering> {
 }
 
 /// `None` for the two predicates that do not depend on the operands.
-fn float_comparison(inst: Instruction) -> Option<Op> {
+fn float_comparison(inst: LlvmInst) -> Option<Op> {
     let position = (inst.float_predicate() as usize).checked_sub(LLVMRealPredicate::LLVMRealOEQ as usize)?;
     FLOAT_PREDICATES.get(position).copied().map(Op::FCmp)
 }
 
 #[inline]
-fn flags(inst: Instruction) -> Flags {
+fn flags(inst: LlvmInst) -> Flags {
     match inst.opcode() {
         LLVMAdd | LLVMSub | LLVMMul | LLVMShl => {
             Flags::NO_SIGNED_WRAP.when(inst.no_signed_wrap()) | Flags::NO_UNSIGNED_WRAP.when(inst.no_unsigned_wrap())
@@ -87,7 +87,7 @@ fn flags(inst: Instruction) -> Flags {
 
 impl<'c> BodyImporter<'_, 'c> {
     /// Returns the value that stands for the instruction, or `None` if it is dropped.
-    pub(super) fn instruction(&mut self, inst: Instruction<'c>, ty: TypeId, name: Name) -> Result<Option<Value>> {
+    pub(super) fn instruction(&mut self, inst: LlvmInst<'c>, ty: TypeId, name: Name) -> Result<Option<Value>> {
         self.b.origin = Origin { name, ..Origin::default() };
         self.b.flags = flags(inst);
         let mut decorations = None;
@@ -138,12 +138,12 @@ impl<'c> BodyImporter<'_, 'c> {
 
     /// Why the instruction cannot be compiled, if it computes with, or stores, a type that devices lack.
     #[inline]
-    pub(super) fn foreign_use(&self, inst: Instruction<'c>) -> Option<&'static str> {
+    pub(super) fn foreign_use(&self, inst: LlvmInst<'c>) -> Option<&'static str> {
         if self.importer.has_foreign_types { self.find_foreign_use(inst) } else { None }
     }
 
     #[cold]
-    fn find_foreign_use(&self, inst: Instruction<'c>) -> Option<&'static str> {
+    fn find_foreign_use(&self, inst: LlvmInst<'c>) -> Option<&'static str> {
         match inst.opcode() {
             LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFRem | LLVMFNeg | LLVMFCmp | LLVMFPTrunc | LLVMFPExt
             | LLVMFPToUI | LLVMFPToSI | LLVMUIToFP | LLVMSIToFP | LLVMAtomicRMW | LLVMCall | LLVMInvoke => {
@@ -154,16 +154,14 @@ impl<'c> BodyImporter<'_, 'c> {
                      (on x86, clang's -mlong-double-64 makes `long double` a double)",
                 )
             }
-            LLVMLoad | LLVMStore => {
-                let moved = if inst.opcode() == LLVMLoad { inst.ty() } else { inst.operand(0).ty() };
-                let is_foreign = self.importer.is_odd_pointer(&self.b, moved);
+            _ => {
+                let is_foreign = self.importer.is_odd_pointer(&self.b, inst.accessed_type()?);
                 is_foreign.then_some("a pointer in memory must be as wide as one in address space 0")
             }
-            _ => None,
         }
     }
 
-    fn operation(&mut self, inst: Instruction<'c>, ty: TypeId) -> Result<Value> {
+    fn operation(&mut self, inst: LlvmInst<'c>, ty: TypeId) -> Result<Value> {
         let mut args = self.values(inst.operands())?;
         if let Some(why) = self.foreign_use(inst) {
             let op = if inst.opcode() == LLVMFCmp { float_comparison(inst) } else { plain_op(inst.opcode()) };
@@ -205,7 +203,7 @@ impl<'c> BodyImporter<'_, 'c> {
             (LLVMInsertValue, _) => Op::Insert(inst.path().into()),
             (LLVMGetElementPtr, operands) => {
                 let source = self.importer.ty(&mut self.b, inst.source_type())?;
-                let mut address = Address::of_gep(&self.b, source, operands);
+                let mut address = GepOffset::of_gep(&self.b, source, operands);
                 if source == TypeId::I8 {
                     address.factor(&self.b);
                 }
@@ -243,17 +241,17 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     /// A scope that is not known by name is taken to be the widest, which is always safe.
-    fn scope(&self, inst: Instruction<'c>) -> Scope {
+    fn scope(&self, inst: LlvmInst<'c>) -> Scope {
         let number = inst.sync_scope();
         self.importer.scopes.iter().find(|(known, _)| *known == number).map_or(Scope::System, |&(_, scope)| scope)
     }
 
-    fn atomic(&self, inst: Instruction<'c>, op: AtomicOp) -> Option<Op> {
+    fn atomic(&self, inst: LlvmInst<'c>, op: AtomicOp) -> Option<Op> {
         ordering(inst.ordering()).map(|ordering| Op::Atomic(op, ordering, self.scope(inst)))
     }
 
     /// Our instruction has one ordering, and gives only the old value. LLVM's also says whether it swapped.
-    fn compare_exchange(&mut self, inst: Instruction<'c>, ty: TypeId, args: [Value; 3]) -> Value {
+    fn compare_exchange(&mut self, inst: LlvmInst<'c>, ty: TypeId, args: [Value; 3]) -> Value {
         let strongest = match [inst.success_ordering(), inst.failure_ordering()].map(ordering) {
             [Some(Ordering::Release), Some(Ordering::Acquire)] => Ordering::AcquireRelease,
             [success, failure] => success.max(failure).unwrap_or(Ordering::Relaxed),
@@ -266,7 +264,7 @@ impl<'c> BodyImporter<'_, 'c> {
     }
 
     /// A variable is always in the function's space, and is cast to the one that the input has for it.
-    fn alloca(&mut self, inst: Instruction<'c>, ty: TypeId, count: Value) -> Result<Value> {
+    fn alloca(&mut self, inst: LlvmInst<'c>, ty: TypeId, count: Value) -> Result<Value> {
         let element = self.importer.ty(&mut self.b, inst.allocated_type())?;
         let align = inst.align();
         let pointer = self.b.types.ptr(Space::FUNCTION);

@@ -1,6 +1,6 @@
 //! LLVM's numbers for the kinds of metadata and of attribute that import reads.
 
-use crate::llvm::Unit;
+use crate::llvm::LlvmModule;
 
 pub(crate) const OF_FUNCTIONS: &[&str] = &[
     "kernel_arg_addr_space",
@@ -27,7 +27,7 @@ pub(super) struct Kinds {
 }
 
 impl Kinds {
-    pub(super) fn new(unit: Unit) -> Self {
+    pub(super) fn new(unit: LlvmModule) -> Self {
         // LLVM numbers each kind when it first meets the name, so one that is newer than this is not in the module.
         let first_new = unit.metadata_kind("spv-infer.first-new-kind");
         let decorations = unit.metadata_kind("spirv.Decorations");
@@ -48,7 +48,7 @@ macro_rules! attributes {
 
         impl Attributes {
             pub(super) fn new() -> Self {
-                Self { $($name: Unit::attribute_kind(stringify!($name))),* }
+                Self { $($name: LlvmModule::attribute_kind(stringify!($name))),* }
             }
         }
     };

@@ -45,7 +45,7 @@ pub use calls::quoted_assembly;
 use importer::Importer;
 pub use instructions::{FLOAT_PREDICATES, INT_PREDICATES};
 pub(crate) use kinds::OF_FUNCTIONS as FUNCTION_METADATA;
-pub use library::{Place, read_library};
+pub use library::{LinkTarget, read_library};
 use llvm::text;
 pub use llvm::{llvm_version, own_process, peak_memory};
 pub use load::{Plan, Purpose, import_text, load};

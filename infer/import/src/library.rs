@@ -4,11 +4,11 @@ use spv_infer_ir::*;
 
 use crate::Importer;
 use crate::dialect::numbering;
-use crate::llvm::{Context, Val};
+use crate::llvm::{LlvmContext, Val};
 
 /// What stands for a symbol of the library in the module.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum LinkTarget {
     /// A new function.
     New,
     /// A function that gets the library's body if it has none, and otherwise serves the library in place of its own.
@@ -18,8 +18,12 @@ pub enum Place {
 }
 
 /// Adds these symbols and all that they reach, as internal definitions. Gives the functions that were found.
-pub fn read_library(module: &mut Module, bitcode: &'static [u8], symbols: &[(&str, Place)]) -> Result<Vec<FuncId>> {
-    let context = Context::new();
+pub fn read_library(
+    module: &mut Module,
+    bitcode: &'static [u8],
+    symbols: &[(&str, LinkTarget)],
+) -> Result<Vec<FuncId>> {
+    let context = LlvmContext::new();
     let library = context.parse_lazily(bitcode).map_err(Diagnostic::internal)?;
     let unit = library.unit();
     let mut reader = Importer { is_library: true, ..Importer::new(unit, numbering(unit, &unit.triple(), &[]), module) };
@@ -28,8 +32,8 @@ pub fn read_library(module: &mut Module, bitcode: &'static [u8], symbols: &[(&st
     let mut found = Vec::new();
     for &(name, place) in symbols {
         match (place, unit.function(name), unit.global(name)) {
-            (Place::New, Some(source), _) => found.push(reader.function(module, source)?),
-            (Place::Function(id), Some(source), _) if reader.has_signature(module, source, id)? => {
+            (LinkTarget::New, Some(source), _) => found.push(reader.function(module, source)?),
+            (LinkTarget::Function(id), Some(source), _) if reader.has_signature(module, source, id)? => {
                 reader.functions.insert(source, id);
                 if module.functions[id].body.is_none() {
                     reader.pending_bodies.push((source, id));
@@ -38,7 +42,7 @@ pub fn read_library(module: &mut Module, bitcode: &'static [u8], symbols: &[(&st
                     found.push(id);
                 }
             }
-            (Place::Global(id), _, Some(source)) => reader.define_global(module, source, id)?,
+            (LinkTarget::Global(id), _, Some(source)) => reader.define_global(module, source, id)?,
             _ => {}
         }
     }

@@ -9,13 +9,13 @@ use spv_infer_ir::{DataLayout, Diagnostic, ErrorKind, Result};
 
 use crate::llvm::LLVMOpcode::*;
 use crate::llvm::LLVMTypeKind::*;
-use crate::llvm::{Context, OwnedModule, Reading, Ty, Unit};
+use crate::llvm::{LlvmContext, LlvmModule, OwnedModule, Reading, Ty};
 use crate::read::{Input, invalid, read, verify};
 
 /// The alignments that SPIR gives to `i64` and to vectors.
 const SPIR_LAYOUT: &str = "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
-pub(super) fn read_and_link<'c>(context: &'c Context, inputs: &[Input]) -> Result<OwnedModule<'c>> {
+pub(super) fn read_and_link<'c>(context: &'c LlvmContext, inputs: &[Input]) -> Result<OwnedModule<'c>> {
     let _reading = Reading::start();
     let mut parsed = Vec::new();
     for input in inputs {
@@ -73,15 +73,13 @@ fn fixes_pointer_width(triple: &str) -> bool {
 }
 
 /// The size of each type that a module keeps in memory or steps through, and the offsets of its members.
-fn measure(unit: Unit) -> Vec<u64> {
+fn measure(unit: LlvmModule) -> Vec<u64> {
     let mut pending: Vec<Ty> = unit.globals().map(|global| global.value_type()).collect();
     for inst in unit.functions().flat_map(|function| function.code()) {
         match inst.opcode() {
             LLVMAlloca => pending.push(inst.allocated_type()),
             LLVMGetElementPtr => pending.push(inst.source_type()),
-            LLVMLoad => pending.push(inst.ty()),
-            LLVMStore => pending.push(inst.operand(0).ty()),
-            _ => {}
+            _ => pending.extend(inst.accessed_type()),
         }
         let constants = inst.operands().filter(|operand| operand.is_constant());
         pending.extend(constants.filter(|it| it.operator() == Some(LLVMGetElementPtr)).map(|gep| gep.source_type()));

@@ -8,7 +8,7 @@ use crate::Importer;
 use crate::dialect::{generic_spaces, numbering, triple};
 use crate::entries::{choose_entries, find_entries};
 use crate::link::read_and_link;
-use crate::llvm::{Context, Unit, Val};
+use crate::llvm::{LlvmContext, LlvmModule, Val};
 use crate::promote::promote_variables;
 use crate::read::Input;
 use crate::symbols::{absent_symbols, is_entry, linkage};
@@ -38,7 +38,7 @@ pub struct Plan {
 
 /// The definitions that import starts from. What they do not reach is never read, and so is never refused.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Roots {
+enum ImportRoots {
     /// The module is a whole program. Nothing but its entry points is visible from outside.
     Entries,
     /// The module is a library, and another may use whatever it exports.
@@ -56,7 +56,7 @@ pub fn load(
     purpose: Purpose,
     done: &mut dyn FnMut(&'static str),
 ) -> Result<Module> {
-    let context = Context::new();
+    let context = LlvmContext::new();
     let mut source = read_and_link(&context, inputs)?;
     done("parse and verify");
 
@@ -74,7 +74,7 @@ pub fn load(
     }
 
     let unit = source.unit();
-    let roots = Roots::choose(unit, &module, entries, plan);
+    let roots = ImportRoots::choose(unit, &module, entries, plan);
     let mut importer = Importer::new(unit, numbering, &module);
     if let Some(plan) = plan {
         importer.is_compiled = true;
@@ -102,7 +102,7 @@ pub fn load(
     if plan.is_some() || !named.is_empty() {
         choose_entries(&mut module, entries, &named)?;
     }
-    if roots == Roots::Entries {
+    if roots == ImportRoots::Entries {
         internalise(&mut module)?;
     }
     Ok(module)
@@ -114,7 +114,7 @@ pub fn import_text(text: &str) -> Module {
     load(&[input], &[], Purpose::Report, &mut |_| {}).unwrap_or_else(|refusal| panic!("{refusal}"))
 }
 
-fn empty_module(unit: Unit) -> Result<Module> {
+fn empty_module(unit: LlvmModule) -> Result<Module> {
     let text = unit.data_layout();
     let layout = DataLayout::parse(&text);
     if text.starts_with('E') || ![32, 64].contains(&layout.pointer_bits) {
@@ -123,8 +123,8 @@ fn empty_module(unit: Unit) -> Result<Module> {
     Ok(Module::new(&triple(unit), layout))
 }
 
-impl Roots {
-    fn choose(unit: Unit, module: &Module, entries: &[String], plan: Option<Plan>) -> Self {
+impl ImportRoots {
+    fn choose(unit: LlvmModule, module: &Module, entries: &[String], plan: Option<Plan>) -> Self {
         if !entries.is_empty() {
             return Self::Entries;
         }
@@ -148,7 +148,7 @@ impl Roots {
 
 impl Importer<'_> {
     /// Imports the roots and all that they reach. Returns the function that each of `entries` names.
-    fn import_roots(&mut self, module: &mut Module, roots: Roots, entries: &[String]) -> Result<Vec<FuncId>> {
+    fn import_roots(&mut self, module: &mut Module, roots: ImportRoots, entries: &[String]) -> Result<Vec<FuncId>> {
         for source in self.unit.functions() {
             if roots.include(source) || entries.is_empty() && is_entry(source) {
                 self.function(module, source)?;
@@ -165,7 +165,7 @@ impl Importer<'_> {
         }
         self.module_metadata(module)?;
         self.finish(module)?;
-        if roots == Roots::Exports {
+        if roots == ImportRoots::Exports {
             self.export_aliases(module)?;
         }
         Ok(named)
@@ -173,7 +173,7 @@ impl Importer<'_> {
 
     fn import_exports(&mut self, module: &mut Module, names: &[&str]) -> Result<()> {
         for name in names {
-            if let Some(source) = self.unit.function(name).filter(|&source| Roots::Exports.include(source)) {
+            if let Some(source) = self.unit.function(name).filter(|&source| ImportRoots::Exports.include(source)) {
                 self.function(module, source)?;
             }
         }

@@ -2,7 +2,7 @@
 
 use spv_infer_ir::{Decoration, Location, LocationId, Metadata, Module, Result};
 
-use crate::llvm::{Instruction, LLVMValueKind, Val};
+use crate::llvm::{LLVMValueKind, LlvmInst, Val};
 use crate::{Importer, text};
 
 const OF_MODULES: &[&str] = &[
@@ -86,7 +86,7 @@ impl<'c> Importer<'c> {
     }
 
     /// Code that was inlined from an installed library gets the position of its call, which is what its user can act on.
-    pub(super) fn location(&mut self, module: &mut Module, inst: Instruction<'c>) -> Option<LocationId> {
+    pub(super) fn location(&mut self, module: &mut Module, inst: LlvmInst<'c>) -> Option<LocationId> {
         let known = || inst.positions().filter(|position| position.line != 0);
         let innermost = known().next()?;
         let is_installed = |file: &[u8]| LIBRARY_FOLDERS.iter().any(|folder| file.starts_with(folder));

@@ -11,16 +11,16 @@ use spv_infer_ir::Numbering;
 
 use crate::llvm::LLVMOpcode::*;
 use crate::llvm::LLVMTypeKind::*;
-use crate::llvm::{AttributeSlot, Instruction, OwnedModule, Ty, Unit, Val};
+use crate::llvm::{AttributeSlot, LlvmInst, LlvmModule, OwnedModule, Ty, Val};
 
 /// SROA spells out each member of an aggregate that is loaded or stored. A function that moves one with more than
 /// this many keeps its variables.
 const MOST_SPELLED_MEMBERS: u32 = 1024;
 
 pub(super) fn promote_variables(source: &mut OwnedModule, numbering: Numbering) {
-    let optnone = Unit::attribute_kind("optnone");
+    let optnone = LlvmModule::attribute_kind("optnone");
     // With SPIR-V's own spaces, a variable is in the way only if it holds a pointer.
-    let is_in_the_way = |inst: Instruction| {
+    let is_in_the_way = |inst: LlvmInst| {
         inst.opcode() == LLVMAlloca
             && (numbering != Numbering::SpirV || inst.allocated_type().kind() == LLVMPointerTypeKind)
     };
@@ -32,13 +32,9 @@ pub(super) fn promote_variables(source: &mut OwnedModule, numbering: Numbering) 
 }
 
 fn moves_only_small_values(function: Val) -> bool {
-    function.code().all(|inst| {
+    function.code().filter_map(LlvmInst::accessed_type).all(|ty| {
         let mut budget = MOST_SPELLED_MEMBERS;
-        match inst.opcode() {
-            LLVMLoad => fits(inst.ty(), &mut budget),
-            LLVMStore => fits(inst.operand(0).ty(), &mut budget),
-            _ => true,
-        }
+        fits(ty, &mut budget)
     })
 }
 

@@ -3,7 +3,7 @@
 use spv_infer_ir::limits::within;
 use spv_infer_ir::{Diagnostic, ErrorKind, Result, SourcePosition, limits};
 
-use crate::llvm::{Context, OwnedModule};
+use crate::llvm::{LlvmContext, OwnedModule};
 
 pub struct Input<'a> {
     pub name: &'a str,
@@ -19,7 +19,7 @@ pub(super) fn invalid(message: impl Into<String>) -> Diagnostic {
     Diagnostic::of(ErrorKind::InvalidInput, message)
 }
 
-pub(super) fn read<'c>(context: &'c Context, input: &Input) -> Result<OwnedModule<'c>> {
+pub(super) fn read<'c>(context: &'c LlvmContext, input: &Input) -> Result<OwnedModule<'c>> {
     within(input.bytes.len(), limits::INPUT_BYTES, "the input's size in bytes")?;
     if let Some(refusal) = other_format(input.bytes) {
         return Err(refusal);

@@ -16,14 +16,14 @@ use crate::body::BodyImporter;
 use crate::llvm::LLVMOpcode::*;
 use crate::llvm::LLVMTypeKind::LLVMIntegerTypeKind;
 use crate::llvm::LLVMValueKind::*;
-use crate::llvm::{Instruction, Val};
+use crate::llvm::{LlvmInst, Val};
 
 /// The entries of a table are `i32`s.
 const ENTRY_BYTES_LOG2: i64 = 2;
 
 impl<'c> BodyImporter<'_, 'c> {
     /// Imports a call of `llvm.load.relative`, unless its first argument is no such table. `ty` is its result's type.
-    pub(super) fn load_relative(&mut self, call: Instruction<'c>, ty: TypeId) -> Result<Option<Value>> {
+    pub(super) fn load_relative(&mut self, call: LlvmInst<'c>, ty: TypeId) -> Result<Option<Value>> {
         let Some(table) = self.absolute_table(call.operand(0), ty)? else { return Ok(None) };
         let offset = self.value(call.operand(1))?;
         let name = std::mem::take(&mut self.b.origin.name);

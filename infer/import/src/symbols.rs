@@ -5,7 +5,7 @@ use spv_infer_ir::*;
 
 use crate::kinds::Attributes;
 use crate::llvm::LLVMLinkage::*;
-use crate::llvm::{AttributeSlot, LLVMOpcode, Unit, Val};
+use crate::llvm::{AttributeSlot, LLVMOpcode, LlvmModule, Val};
 use crate::{Importer, text};
 
 /// `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
@@ -39,14 +39,14 @@ pub(super) fn linkage(global: Val) -> Linkage {
 
 /// The symbols that are null. SPIR-V has no weak imports, so a weak symbol that no input defines is absent if the
 /// module may test for that. If the module only uses it, it is needed, and stays an import.
-pub(super) fn absent_symbols(unit: Unit<'_>) -> FxHashSet<Val<'_>> {
+pub(super) fn absent_symbols(unit: LlvmModule<'_>) -> FxHashSet<Val<'_>> {
     let weak = unit.functions().chain(unit.globals()).filter(|symbol| symbol.linkage() == LLVMExternalWeakLinkage);
     let tested = weak.filter(|&symbol| !symbol.users().all(|user| only_follows(user, symbol)));
     tested.filter(|&symbol| !bounds_a_section(unit, symbol)).collect()
 }
 
 /// A linker defines `__start_X` and `__stop_X` if anything is in the section `X`.
-fn bounds_a_section(unit: Unit, symbol: Val) -> bool {
+fn bounds_a_section(unit: LlvmModule, symbol: Val) -> bool {
     let section = symbol.name().strip_prefix(b"__start_").or(symbol.name().strip_prefix(b"__stop_"));
     section.is_some_and(|section| unit.globals().any(|global| global.section() == section))
 }

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use spv_infer_ir::*;
 
 use crate::import_text;
-use crate::llvm::Context;
+use crate::llvm::LlvmContext;
 
 fn random_type(rng: &mut Rng, depth: u32) -> String {
     let scalars = "i1 i7 i8 i16 i24 i32 i48 i64 i65 i128 i200 half float double ptr";
@@ -36,7 +36,7 @@ fn types_are_laid_out_as_llvm_lays_them_out() {
         for index in 0..300 {
             text += &format!("@g{index} = global {} undef\n", random_type(&mut rng, 2));
         }
-        let context = Context::new();
+        let context = LlvmContext::new();
         let source = context.parse("test.ll", text.as_bytes()).unwrap();
         let mut module = import_text(&text);
         assert_eq!(module.globals.len(), 300);

@@ -8,7 +8,7 @@ use crate::importer::Importer;
 impl<'c> Importer<'c> {
     /// Imports the bodies and initialisers of all that has been named, and of all that they name.
     pub(crate) fn finish(&mut self, module: &mut Module) -> Result<()> {
-        let mut scratch = body::Scratch::default();
+        let mut scratch = body::BodyTables::default();
         while !self.pending_bodies.is_empty() || !self.pending_initializers.is_empty() {
             for (source, function) in std::mem::take(&mut self.pending_bodies) {
                 if self.is_library {

@@ -10,19 +10,19 @@ use spv_infer_ir::*;
 use spv_infer_targets::Config;
 
 /// One call to a built-in function.
-pub struct Call {
+pub struct BuiltInCall {
     pub args: Args,
     pub ty: TypeId,
 }
 
 /// Emits the code for a call, and gives its result.
-pub type Lowering = Box<dyn Fn(&mut Builder, &Call) -> Value>;
+pub type CallLowering = Box<dyn Fn(&mut Builder, &BuiltInCall) -> Value>;
 
-pub type Family = fn(&mut Module, &Declaration) -> Option<Lowering>;
+pub type Family = fn(&mut Module, &Declaration) -> Option<CallLowering>;
 
 /// Replaces the calls to each declaration that `resolve` knows.
 pub fn lower_calls(module: &mut Module, config: &Config, resolve: Family) -> Result<()> {
-    let lowerings: Vec<Option<Lowering>> = (module.functions.keys())
+    let lowerings: Vec<Option<CallLowering>> = (module.functions.keys())
         .map(|id| {
             let function = &module.functions[id];
             let function = (function.body.is_none() && !function.removed).then(|| function.clone())?;
@@ -42,7 +42,7 @@ pub fn lower_calls(module: &mut Module, config: &Config, resolve: Family) -> Res
         |b, id| {
             let inst = &b.body[id];
             let Some(lowering) = lowering_of(inst) else { return Ok(Rewrite::Keep) };
-            let call = Call { args: inst.args.clone(), ty: inst.ty };
+            let call = BuiltInCall { args: inst.args.clone(), ty: inst.ty };
             let decorations = inst.decorations.clone();
             let first_new = b.body.insts.next_key();
             let result = b.with_flags(Flags(inst.flags.0 & Flags::FAST.0), |b| lowering(b, &call));
@@ -56,11 +56,11 @@ pub fn lower_calls(module: &mut Module, config: &Config, resolve: Family) -> Res
     )
 }
 
-pub fn lowering(emit: impl Fn(&mut Builder, &Call) -> Value + 'static) -> Option<Lowering> {
+pub fn lowering(emit: impl Fn(&mut Builder, &BuiltInCall) -> Value + 'static) -> Option<CallLowering> {
     Some(Box::new(emit))
 }
 
 /// A lowering to one instruction on the call's own arguments.
-pub fn directly(op: Op) -> Option<Lowering> {
+pub fn directly(op: Op) -> Option<CallLowering> {
     lowering(move |b, call| b.emit(op.clone(), call.ty, &call.args))
 }

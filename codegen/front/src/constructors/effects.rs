@@ -32,14 +32,14 @@ fn is_in(list: &str, function: &Function) -> bool {
 
 /// The constructors that may have an effect outside the module's variables.
 #[derive(Default)]
-pub(super) struct Effects {
+pub(super) struct VisibleConstructors {
     pub on_device: FxHashSet<FuncId>,
     pub on_host: FxHashSet<FuncId>,
 }
 
-pub(super) fn find(module: &Module, failed: &[Failed]) -> Effects {
+pub(super) fn find(module: &Module, failed: &[Failed]) -> VisibleConstructors {
     let calls = module.call_graph();
-    let mut found = Effects::default();
+    let mut found = VisibleConstructors::default();
     let mut filled_by_host = FxHashSet::default();
     for failure in failed {
         let functions = callees(module, &calls, failure.constructor);

@@ -12,7 +12,7 @@ use crate::idioms::or_zero;
 use crate::opencl::maths::extended;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Direction {
+pub enum ShuffleMode {
     Index,
     Up,
     Down,
@@ -37,8 +37,12 @@ pub enum Tally {
 }
 
 // PTX and NVVM use the same words for these. The first two are in the order of NVVM's numbers for them.
-pub const DIRECTIONS: [(&str, Direction); 4] =
-    [("idx", Direction::Index), ("up", Direction::Up), ("down", Direction::Down), ("bfly", Direction::Butterfly)];
+pub const DIRECTIONS: [(&str, ShuffleMode); 4] = [
+    ("idx", ShuffleMode::Index),
+    ("up", ShuffleMode::Up),
+    ("down", ShuffleMode::Down),
+    ("bfly", ShuffleMode::Butterfly),
+];
 pub const VOTES: [(&str, Vote); 4] =
     [("all", Vote::All), ("any", Vote::Any), ("uni", Vote::Uniform), ("ballot", Vote::Ballot)];
 pub const TALLIES: [(&str, Tally); 3] = [("popc", Tally::Count), ("and", Tally::All), ("or", Tally::Any)];
@@ -61,10 +65,10 @@ pub fn shuffle(
     b: &mut Builder,
     warp: &Warp,
     members: Members,
-    direction: Direction,
+    direction: ShuffleMode,
     [word, amount, control]: [Value; 3],
 ) -> [Value; 2] {
-    use Direction::*;
+    use ShuffleMode::*;
     let amount = b.binary_imm(And, amount, 31);
     let segment = b.binary_imm(LShr, control, 8);
     let segment = b.binary_imm(And, segment, 31);

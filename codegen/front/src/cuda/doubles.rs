@@ -12,7 +12,7 @@ use spv_infer_runtime::soft_float;
 use spv_infer_targets::Profile;
 use spv_infer_targets::native::opencl_opcode;
 
-use super::operations::types::Type;
+use super::operations::types::PtxType;
 use super::operations::{Float, soft_float};
 
 /// How deep an expression is followed.
@@ -74,11 +74,11 @@ fn bits_of(b: &mut Builder, double: Value, steps: u32, known: &mut FxHashMap<Val
         _ => {
             let op = arithmetic(&inst)?;
             let args: Args = inst.args.iter().map(|&arg| bits_of(b, arg, steps, known)).collect::<Option<_>>()?;
-            soft_float(b, op, &args, Type::F64, RTE)
+            soft_float(b, op, &args, PtxType::F64, RTE)
         }
     };
     // Soft float ends by casting its bits to a double, which this sees through.
-    let bits = Type::U64.read(b, bits).expect("it has 64 bits");
+    let bits = PtxType::U64.read(b, bits).expect("it has 64 bits");
     known.insert(double, bits);
     Some(bits)
 }

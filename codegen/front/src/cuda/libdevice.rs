@@ -5,17 +5,17 @@ use spirv::OpenclStd100Op as Std;
 use spv_infer_ir::*;
 use spv_infer_runtime::Library;
 
-use super::operations::types::Type;
+use super::operations::types::PtxType;
 use super::operations::{Float, Integer, Lane, Modifiers, Operation, Packed, Rounding, computed};
 use super::{maths, ptx};
-use crate::call::{Declaration, Lowering};
+use crate::call::{CallLowering, Declaration};
 use crate::opencl::maths::store_sine_and_cosine;
 use crate::tables::look_up;
 
 #[rustfmt::skip]
-const INTEGERS: [(&str, (Integer, Type)); 30] = {
+const INTEGERS: [(&str, (Integer, PtxType)); 30] = {
     use Integer::*;
-    let [s32, u32, s64, u64] = [Type::S32, Type::U32, Type::S64, Type::U64];
+    let [s32, u32, s64, u64] = [PtxType::S32, PtxType::U32, PtxType::S64, PtxType::U64];
     [
         ("abs", (Abs, s32)), ("llabs", (Abs, s64)), ("sad", (AddDifference, s32)), ("usad", (AddDifference, u32)),
         ("min", (Min, s32)), ("umin", (Min, u32)), ("llmin", (Min, s64)), ("ullmin", (Min, u64)),
@@ -30,12 +30,12 @@ const INTEGERS: [(&str, (Integer, Type)); 30] = {
 };
 
 #[rustfmt::skip]
-const TYPES: [(&str, Type); 7] = [
-    ("int", Type::S32), ("uint", Type::U32), ("ll", Type::S64), ("ull", Type::U64),
-    ("half", Type::F16), ("float", Type::F32), ("double", Type::F64),
+const TYPES: [(&str, PtxType); 7] = [
+    ("int", PtxType::S32), ("uint", PtxType::U32), ("ll", PtxType::S64), ("ull", PtxType::U64),
+    ("half", PtxType::F16), ("float", PtxType::F32), ("double", PtxType::F64),
 ];
 
-pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     if let Some(operation) = operation(module, name) {
         return operation.lowering(d);
     }
@@ -49,11 +49,13 @@ fn operation(module: &mut Module, name: &str) -> Option<Operation> {
         _ if Library::runtime(module).function(module, &own_symbol).is_some() => Operation::Runtime(own_symbol),
         "mul24" => Operation::Runtime("ptx.mul24.lo.s32".into()),
         "umul24" => Operation::Runtime("ptx.mul24.lo.u32".into()),
-        "half2float" => Operation::Convert(Type::F16, Type::F32, Modifiers::default()),
-        "saturatef" => Operation::Convert(Type::F32, Type::F32, Modifiers { saturates: true, ..Modifiers::default() }),
-        "fast_fdividef" => Operation::approximate(Float::Div, Type::F32),
-        "fast_tanhf" => Operation::approximate(Float::Tanh, Type::F32),
-        "rcp64h" => Operation::approximate(Float::Reciprocal, Type::F64),
+        "half2float" => Operation::Convert(PtxType::F16, PtxType::F32, Modifiers::default()),
+        "saturatef" => {
+            Operation::Convert(PtxType::F32, PtxType::F32, Modifiers { saturates: true, ..Modifiers::default() })
+        }
+        "fast_fdividef" => Operation::approximate(Float::Div, PtxType::F32),
+        "fast_tanhf" => Operation::approximate(Float::Tanh, PtxType::F32),
+        "rcp64h" => Operation::approximate(Float::Reciprocal, PtxType::F64),
         _ => with_rounding(name)?,
     })
 }
@@ -66,34 +68,34 @@ fn with_rounding(name: &str) -> Option<Operation> {
         _ if let Some((from, to)) = name.split_once('2') => {
             Operation::Convert(look_up(&TYPES, from)?, look_up(&TYPES, to)?, modifiers)
         }
-        ("fmaf" | "fmaf_ieee", _) => Operation::Float(Float::Fma, Type::F32, modifiers),
-        ("fma", _) => Operation::Float(Float::Fma, Type::F64, modifiers),
-        (_, ("f", op)) => Operation::Float(look_up(&Float::ROUNDED, op)?, Type::F32, modifiers),
-        (_, ("d", op)) => Operation::Float(look_up(&Float::ROUNDED, op)?, Type::F64, modifiers),
+        ("fmaf" | "fmaf_ieee", _) => Operation::Float(Float::Fma, PtxType::F32, modifiers),
+        ("fma", _) => Operation::Float(Float::Fma, PtxType::F64, modifiers),
+        (_, ("f", op)) => Operation::Float(look_up(&Float::ROUNDED, op)?, PtxType::F32, modifiers),
+        (_, ("d", op)) => Operation::Float(look_up(&Float::ROUNDED, op)?, PtxType::F64, modifiers),
         _ => return None,
     })
 }
 
 /// Those that take several operations.
-fn composite(d: &Declaration, name: &str) -> Option<Lowering> {
+fn composite(d: &Declaration, name: &str) -> Option<CallLowering> {
     match name {
         "nanf" => computed(d, |b, _| Some(b.u32(0x7fff_ffff))),
         "nan" => computed(d, |b, _| Some(b.int(TypeId::I64, -1 << 51))),
         "hiloint2double" => d
             .fits("f:ii")
-            .and(computed(d, |b, args| Operation::Integer(Integer::Join, Type::U32).apply(b, &[args[1], args[0]]))),
+            .and(computed(d, |b, args| Operation::Integer(Integer::Join, PtxType::U32).apply(b, &[args[1], args[0]]))),
         "frsqrt_rn" => computed(d, |b, args| {
             let nearest = Rounding::Exact(RTE).into();
-            let wide = Operation::Convert(Type::F32, Type::F64, nearest).apply(b, args)?;
-            let root = Operation::Float(Float::Sqrt, Type::F64, nearest).apply(b, &[wide])?;
-            let inverse = Operation::Float(Float::Reciprocal, Type::F64, nearest).apply(b, &[root])?;
+            let wide = Operation::Convert(PtxType::F32, PtxType::F64, nearest).apply(b, args)?;
+            let root = Operation::Float(Float::Sqrt, PtxType::F64, nearest).apply(b, &[wide])?;
+            let inverse = Operation::Float(Float::Reciprocal, PtxType::F64, nearest).apply(b, &[root])?;
             Some(b.resize_float(inverse, TypeId::F32))
         }),
         "fast_powf" => d.fits("f:==").and(computed(d, |b, args| {
-            let logarithm = Operation::approximate(Float::Log2, Type::F32).apply(b, &args[..1])?;
+            let logarithm = Operation::approximate(Float::Log2, PtxType::F32).apply(b, &args[..1])?;
             let scaled =
-                Operation::Float(Float::Mul, Type::F32, Modifiers::default()).apply(b, &[logarithm, args[1]])?;
-            Operation::approximate(Float::Exp2, Type::F32).apply(b, &[scaled])
+                Operation::Float(Float::Mul, PtxType::F32, Modifiers::default()).apply(b, &[logarithm, args[1]])?;
+            Operation::approximate(Float::Exp2, PtxType::F32).apply(b, &[scaled])
         })),
         "fast_sincosf" => store_sine_and_cosine(d, [Std::native_sin, Std::native_cos]),
         _ => None,
@@ -101,7 +103,7 @@ fn composite(d: &Declaration, name: &str) -> Option<Lowering> {
 }
 
 /// Such as `vaddss4`: an operation, `s` if it is signed or `u`, a last `s` if it saturates, and the count of lanes.
-fn on_packed_lanes(d: &Declaration, name: &str) -> Option<Lowering> {
+fn on_packed_lanes(d: &Declaration, name: &str) -> Option<CallLowering> {
     let (name, count) = name.split_at_checked(name.len().checked_sub(1)?)?;
     let lane_bits = look_up(&[("2", 16), ("4", 8)], count)?;
     let (op, is_signed, saturates) = match name {
@@ -130,7 +132,7 @@ fn on_packed_lanes(d: &Declaration, name: &str) -> Option<Lowering> {
     })
 }
 
-fn function_of_floats(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+fn function_of_floats(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     let is_single = d.params.iter().chain([&d.result]).any(|&ty| ty == TypeId::F32);
     let plain = match name {
         "finitef" | "isfinited" => "isfinite",

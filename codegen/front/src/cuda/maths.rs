@@ -8,11 +8,11 @@ use spv_infer_ir::*;
 use spv_infer_runtime::Library;
 use spv_infer_targets::native::pure;
 
-use crate::call::{Declaration, Lowering, lowering};
+use crate::call::{CallLowering, Declaration, lowering};
 use crate::libc::libm;
 use crate::opencl::maths;
 
-pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     let test = |opcode| {
         d.fits("I:F").filter(|()| module.types.lanes(d.result) == module.types.lanes(d.params[0]))?;
         lowering(move |b, call| {
@@ -45,7 +45,7 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
     }
 }
 
-fn special(module: &mut Module, d: &Declaration, name: &str, computed: TypeId) -> Option<Lowering> {
+fn special(module: &mut Module, d: &Declaration, name: &str, computed: TypeId) -> Option<CallLowering> {
     d.fits("f:+")?;
     let function =
         Library::runtime(module).function(module, &format!("maths.{name}.f{}", module.types.bits(computed)))?;

@@ -40,10 +40,10 @@ use spv_infer_ir::*;
 use spv_infer_targets::native::unsupported;
 use unsupported::{REFUSED, refusal};
 
-use crate::call::{Declaration, Lowering, lowering};
+use crate::call::{CallLowering, Declaration, lowering};
 
-pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
-    let known = look_up(module, d);
+pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
+    let known = resolve_known(module, d);
     if known.is_some() || !d.name.starts_with("llvm.nvvm.") && !d.name.starts_with("llvm.amdgcn.") {
         return known;
     }
@@ -51,7 +51,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
     lowering(move |b, call| unsupported(b, call.ty, &message))
 }
 
-fn look_up(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+fn resolve_known(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     match d.name {
         "vprintf" => printing::resolve(module, d),
         "__nvvm_reflect" => nvvm::resolve(module, d, "reflect"),

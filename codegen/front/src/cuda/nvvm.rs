@@ -7,12 +7,12 @@ use spv_infer_ir::evaluate::constant_string;
 use spv_infer_ir::*;
 
 use super::operations::memory::{Atomic, SCOPES, SPACES, copy_padded};
-use super::operations::types::{Kind, Type};
+use super::operations::types::{PtxKind, PtxType};
 use super::operations::{Float, Integer, Minifloat, Modifiers, Operation, Rounding, computed};
 use super::unsupported::refusal;
 use super::warps::Warp;
 use super::{nvvm_collectives, ptx};
-use crate::call::{Call, Declaration, Lowering, lowering};
+use crate::call::{BuiltInCall, CallLowering, Declaration, lowering};
 use crate::opencl::barriers::{BUFFERS_AND_SHARED, memory_barrier};
 use crate::opencl::memory::is_in_space;
 use crate::opencl::work_items;
@@ -28,7 +28,7 @@ const TYPES: [(&str, &str); 13] = [
 const FLOATS: [(&str, Float); 3] = [("fmin", Float::Min), ("fmax", Float::Max), ("fabs", Float::Abs)];
 const TO_WHOLE: [(&str, spirv::FPRoundingMode); 4] = [("floor", RTN), ("ceil", RTP), ("trunc", RTZ), ("round", RTE)];
 
-pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     if let Some((built_in, axis)) = name.strip_prefix("read.ptx.sreg.").and_then(|it| ptx::launch_value(d.profile, it))
     {
         return work_items::query(module, d, built_in, Some(axis));
@@ -63,7 +63,7 @@ pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
     }
 }
 
-fn special_register(d: &Declaration, register: &str) -> Option<Lowering> {
+fn special_register(d: &Declaration, register: &str) -> Option<CallLowering> {
     let name = if register == "warpsize" { "WARP_SZ".to_owned() } else { format!("%{register}") };
     let warp = Warp::usual(d.profile);
     d.fits("i:").and(computed(d, move |b, _| ptx::read_special(b, &warp, &name)))
@@ -71,9 +71,9 @@ fn special_register(d: &Declaration, register: &str) -> Option<Lowering> {
 
 fn operation(parts: &[&str]) -> Option<Operation> {
     Some(match *parts {
-        ["lohi", "i2d"] => Operation::Integer(Integer::Join, Type::U32),
-        ["d2i", "lo"] => Operation::Integer(Integer::Move, Type::U32),
-        ["d2i", "hi"] => Operation::Integer(Integer::High, Type::U64),
+        ["lohi", "i2d"] => Operation::Integer(Integer::Join, PtxType::U32),
+        ["d2i", "lo"] => Operation::Integer(Integer::Move, PtxType::U32),
+        ["d2i", "hi"] => Operation::Integer(Integer::High, PtxType::U64),
         ["mulhi", ty] => Operation::Integer(Integer::MulHigh, type_named(ty)?),
         ["sad", ty] => Operation::Integer(Integer::AddDifference, type_named(ty)?),
         ["mul24", "i"] => Operation::Runtime("ptx.mul24.lo.s32".into()),
@@ -85,7 +85,7 @@ fn operation(parts: &[&str]) -> Option<Operation> {
         ["sext", mode] => Operation::Runtime(format!("ptx.szext.{mode}.s32")),
         ["zext", mode] => Operation::Runtime(format!("ptx.szext.{mode}.u32")),
         [from, "to", to, ref words @ ..] => conversion(from, to, modifiers(words)?)?,
-        ["div", "full", ..] => Operation::Float(Float::Div, Type::F32, modifiers(&parts[1..])?),
+        ["div", "full", ..] => Operation::Float(Float::Div, PtxType::F32, modifiers(&parts[1..])?),
         [name, ref words @ .., ty] if let Some(op) = Float::named(name, &FLOATS) => {
             Operation::Float(op, type_named(ty)?, modifiers(words)?)
         }
@@ -110,8 +110,8 @@ fn conversion(from: &str, to: &str, modifiers: Modifiers) -> Option<Operation> {
     })
 }
 
-fn type_named(name: &str) -> Option<Type> {
-    Type::parse(look_up(&TYPES, name).unwrap_or(name))
+fn type_named(name: &str) -> Option<PtxType> {
+    PtxType::parse(look_up(&TYPES, name).unwrap_or(name))
 }
 
 fn modifiers(words: &[&str]) -> Option<Modifiers> {
@@ -121,7 +121,7 @@ fn modifiers(words: &[&str]) -> Option<Modifiers> {
 
 /// libdevice asks how it is being compiled. It gets the precise choice of each, and an architecture that has no more
 /// than is supported here.
-fn reflect(d: &Declaration) -> Option<Lowering> {
+fn reflect(d: &Declaration) -> Option<CallLowering> {
     d.fits("i:p")?;
     lowering(|b, call| {
         let answer = match constant_string(b, call.args[0]).as_deref() {
@@ -134,18 +134,18 @@ fn reflect(d: &Declaration) -> Option<Lowering> {
 }
 
 /// For a function that changes no result.
-pub fn hint(d: &Declaration) -> Option<Lowering> {
+pub fn hint(d: &Declaration) -> Option<CallLowering> {
     d.fits("v:+").and(lowering(|b, call| b.undef(call.ty)))
 }
 
-pub fn test_space(d: &Declaration, space: Space) -> Option<Lowering> {
+pub fn test_space(d: &Declaration, space: Space) -> Option<CallLowering> {
     d.fits("i:p").and(computed(d, move |b, args| Some(is_in_space(b, args[0], space))))
 }
 
-fn atomic(module: &Module, d: &Declaration, op: &str, scope: Scope) -> Option<Lowering> {
+fn atomic(module: &Module, d: &Declaration, op: &str, scope: Scope) -> Option<CallLowering> {
     d.fits(if op == "cas" { "i:p==" } else { "i:p= f:p=" })?;
-    let kind = if module.types.is_float(d.result) { Kind::Float } else { Kind::Signed };
-    let ty = Type::new(kind, module.types.lane_bits(d.result)).on_device(d.profile);
+    let kind = if module.types.is_float(d.result) { PtxKind::Float } else { PtxKind::Signed };
+    let ty = PtxType::new(kind, module.types.lane_bits(d.result)).on_device(d.profile);
     let op = Atomic::op_named(op, ty).filter(|_| matches!(ty.bits, 16 | 32 | 64))?;
     computed(d, move |b, args| {
         let operands = args[1..].iter().map(|&arg| ty.read(b, arg));
@@ -155,7 +155,7 @@ fn atomic(module: &Module, d: &Declaration, op: &str, scope: Scope) -> Option<Lo
 }
 
 /// A third argument says how many of the bytes to read.
-fn copy(d: &Declaration, size: u32) -> Option<Lowering> {
+fn copy(d: &Declaration, size: u32) -> Option<CallLowering> {
     d.fits("v:pp v:ppi").filter(|()| matches!(size, 4 | 8 | 16))?;
     lowering(move |b, call| {
         let taken = call.args.get(2).copied().unwrap_or_else(|| b.u32(size));
@@ -165,6 +165,6 @@ fn copy(d: &Declaration, size: u32) -> Option<Lowering> {
 }
 
 /// The second argument is the alignment.
-fn load(b: &mut Builder, call: &Call) -> Value {
+fn load(b: &mut Builder, call: &BuiltInCall) -> Value {
     b.load(call.ty, call.args[0], b.as_bits(call.args[1]).unwrap_or(1).max(1) as u32)
 }

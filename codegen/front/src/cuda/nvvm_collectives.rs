@@ -7,21 +7,21 @@ use spv_infer_targets::native::unsupported;
 use super::collectives;
 use super::collectives::{DIRECTIONS, REDUCTIONS, TALLIES, VOTES, Vote};
 use super::warps::{Members, Warp};
-use crate::call::{Declaration, Lowering, lowering};
+use crate::call::{CallLowering, Declaration, lowering};
 use crate::tables::look_up;
 
 /// Gives a value, and a predicate for the intrinsics that return one too.
-type Operation = Box<dyn Fn(&mut Builder, &Warp, &[Value]) -> [Value; 2]>;
+type Collective = Box<dyn Fn(&mut Builder, &Warp, &[Value]) -> [Value; 2]>;
 
-fn paired(emit: impl Fn(&mut Builder, &Warp, &[Value]) -> [Value; 2] + 'static) -> Operation {
+fn paired(emit: impl Fn(&mut Builder, &Warp, &[Value]) -> [Value; 2] + 'static) -> Collective {
     Box::new(emit)
 }
 
-fn single(emit: impl Fn(&mut Builder, &Warp, &[Value]) -> Value + 'static) -> Operation {
+fn single(emit: impl Fn(&mut Builder, &Warp, &[Value]) -> Value + 'static) -> Collective {
     paired(move |b, warp, args| [emit(b, warp, args); 2])
 }
 
-pub fn resolve(d: &Declaration, name: &str) -> Option<Lowering> {
+pub fn resolve(d: &Declaration, name: &str) -> Option<CallLowering> {
     let parts: Vec<&str> = name.split('.').filter(|&part| part != "aligned").collect();
     let (shape, operation) = of_warp(&parts).or_else(|| of_block(&parts))?;
     d.fits(shape)?;
@@ -48,7 +48,7 @@ fn members(args: &[Value], has_mask: bool) -> (Members, &[Value]) {
     if has_mask { (Members::Masked(args[0]), &args[1..]) } else { (Members::Present, args) }
 }
 
-fn of_warp(parts: &[&str]) -> Option<(&'static str, Operation)> {
+fn of_warp(parts: &[&str]) -> Option<(&'static str, Collective)> {
     let has_mask = parts.contains(&"sync");
     Some(match *parts {
         // Two intrinsics of NVIDIA's own compiler have the kind as their second argument.
@@ -107,7 +107,7 @@ fn unknown_kind(b: &mut Builder) -> [Value; 2] {
     [TypeId::I32, TypeId::BOOL].map(|ty| unsupported(b, ty, "argument 2, the mode, must be a constant from 0 to 3"))
 }
 
-fn of_block(parts: &[&str]) -> Option<(&'static str, Operation)> {
+fn of_block(parts: &[&str]) -> Option<(&'static str, Collective)> {
     Some(match *parts {
         ["barrier", "cta", kind @ ("sync" | "arrive"), "all" | "count"] => {
             let party = if kind == "sync" { Party::Named } else { Party::Arriving };

@@ -46,18 +46,18 @@ pub fn is_placeholder(module: &Module, inst: &Inst) -> bool {
 
 /// A handle that a function takes: the position of the object among its parameters, the handle's type, and
 /// a surface's format.
-type Need = (usize, TypeId, ImageFormat);
+type HandleParam = (usize, TypeId, ImageFormat);
 
 pub fn pass_as_arguments(module: &mut Module) -> Result<()> {
     if !module.live_functions().any(|(_, function)| function.name.starts_with(PLACEHOLDER)) {
         return Ok(());
     }
     let graph = module.call_graph();
-    let mut needs = FxHashMap::<FuncId, Vec<Need>>::default();
+    let mut needs = FxHashMap::<FuncId, Vec<HandleParam>>::default();
     for function in graph.bottom_up().filter(|&id| module.functions[id].body.is_some()).collect::<Vec<_>>() {
         let mut b = Builder::new(module, function);
         let mut own = Vec::new();
-        let mut handles = FxHashMap::<Need, Value>::default();
+        let mut handles = FxHashMap::<HandleParam, Value>::default();
         let mut handle_of = |b: &mut Builder, user: InstId, object: Value, ty: TypeId, format: ImageFormat| {
             let position = b.body.params.iter().position(|&param| Value::from(param) == object);
             let position =
@@ -67,7 +67,7 @@ pub fn pass_as_arguments(module: &mut Module) -> Result<()> {
             }
             if b.functions[b.function].is_kernel()
                 && !is_sampler(b, ty)
-                && own.iter().any(|need: &Need| need.0 == position && !is_sampler(b, need.1))
+                && own.iter().any(|need: &HandleParam| need.0 == position && !is_sampler(b, need.1))
             {
                 return Err(b.refuse(user, "this object is used as two kinds of image; pass one object for each"));
             }
@@ -104,7 +104,7 @@ fn not_an_argument(b: &Builder, user: InstId) -> Diagnostic {
 }
 
 /// Adds a last parameter for a handle.
-fn add_handle(b: &mut Builder, (position, ty, format): Need) -> Value {
+fn add_handle(b: &mut Builder, (position, ty, format): HandleParam) -> Value {
     let function = &b.functions[b.function];
     let mut name = b.names.text(function.params[position].name).map_or(format!("arg{position}"), String::from);
     if is_sampler(b, ty) {
@@ -122,7 +122,7 @@ fn is_sampler(module: &Module, ty: TypeId) -> bool {
 
 /// Moves each image from the end of a kernel's parameters to where its object was. Any other use of the object gets
 /// a number that is its own and is not 0.
-fn put_images_in_place(b: &mut Builder, added: &[Need]) {
+fn put_images_in_place(b: &mut Builder, added: &[HandleParam]) {
     let function = b.function;
     let mut numbers = FxHashMap::default();
     let first_added = b.body.params.len() - added.len();

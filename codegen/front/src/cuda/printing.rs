@@ -4,10 +4,10 @@ use spv_infer_ir::edit::addresses::base_and_offset;
 use spv_infer_ir::*;
 use spv_infer_targets::native::unsupported;
 
-use crate::call::{Call, Declaration, Lowering, lowering};
+use crate::call::{BuiltInCall, CallLowering, Declaration, lowering};
 use crate::opencl::printing::{or_failure, print};
 
-pub(super) fn resolve(module: &Module, d: &Declaration) -> Option<Lowering> {
+pub(super) fn resolve(module: &Module, d: &Declaration) -> Option<CallLowering> {
     if d.result != TypeId::I32 || !module.has_flat_pointers || !module.triple.starts_with("nvptx") {
         return None;
     }
@@ -16,7 +16,7 @@ pub(super) fn resolve(module: &Module, d: &Declaration) -> Option<Lowering> {
 }
 
 /// The arguments are the members of a variable.
-fn print_packed(b: &mut Builder, call: &Call) -> Value {
+fn print_packed(b: &mut Builder, call: &BuiltInCall) -> Value {
     let mut args = vec![call.args[0]];
     let packed = base_and_offset(b, &b.body, call.args[1]).0;
     match b.body.definition(packed) {

@@ -25,14 +25,14 @@ const MOST_VARIABLES: usize = (1 << 11) - 1;
 const NO_VARIABLE: &str = "this address in shared memory does not come from a `__shared__` variable; \
                            take it with `__cvta_generic_to_shared`";
 
-type Variables = BTreeSet<GlobalId>;
+type SharedVariables = BTreeSet<GlobalId>;
 
 pub fn number(module: &mut Module) -> Result<()> {
     if !module.triple.starts_with("nvptx") || !module.code().any(|inst| makes_pointer(module, inst)) {
         return Ok(());
     }
     let candidates = candidates(module);
-    let all: Vec<GlobalId> = candidates.values().flatten().copied().collect::<Variables>().into_iter().collect();
+    let all: Vec<GlobalId> = candidates.values().flatten().copied().collect::<SharedVariables>().into_iter().collect();
     let windows = Windows::new(module, all);
     for function in module.definitions() {
         let candidates = &candidates[function];
@@ -78,16 +78,16 @@ fn variable_of(module: &Module, body: &Body, pointer: Value) -> Option<GlobalId>
 
 /// For each function, the variables whose addresses its kernels may take. Those of other kernels are left out, since
 /// to name one would add it to the block's memory.
-fn candidates(module: &Module) -> SecondaryMap<FuncId, Variables> {
+fn candidates(module: &Module) -> SecondaryMap<FuncId, SharedVariables> {
     let graph = module.call_graph();
-    let mut candidates = SecondaryMap::<FuncId, Variables>::new();
+    let mut candidates = SecondaryMap::<FuncId, SharedVariables>::new();
     for (root, function) in module.live_functions().filter(|(_, function)| function.is_root()) {
         // Memory that a kernel is passed has no window.
         if function.params.iter().any(|param| is_shared_pointer(module, param.ty)) {
             return SecondaryMap::new();
         }
         let reached = graph.reached_from(&[root]);
-        let mut named = Variables::new();
+        let mut named = SharedVariables::new();
         // `None` stands for a pointer that may be in any variable.
         let mut taken = Vec::new();
         for body in reached.iter().flat_map(|&id| &module.functions[id].body) {
@@ -99,7 +99,7 @@ fn candidates(module: &Module) -> SecondaryMap<FuncId, Variables> {
                 }
             }
         }
-        let taken = taken.into_iter().collect::<Option<Variables>>().unwrap_or(named);
+        let taken = taken.into_iter().collect::<Option<SharedVariables>>().unwrap_or(named);
         for function in reached {
             candidates[function].extend(&taken);
         }
@@ -126,7 +126,7 @@ impl Windows {
         windows
     }
 
-    fn address(&self, b: &mut Builder, pointer: Value, ty: TypeId, candidates: &Variables) -> Value {
+    fn address(&self, b: &mut Builder, pointer: Value, ty: TypeId, candidates: &SharedVariables) -> Value {
         let mut variables: Vec<GlobalId> = match variable_of(b, &b.body, pointer) {
             Some(variable) => vec![variable],
             None => candidates.iter().copied().collect(),
@@ -159,7 +159,7 @@ impl Windows {
         }
     }
 
-    fn pointer(&self, b: &mut Builder, address: Value, candidates: &Variables) -> Value {
+    fn pointer(&self, b: &mut Builder, address: Value, candidates: &SharedVariables) -> Value {
         let address = b.resize(address, TypeId::I32, false);
         let mut chosen = None;
         for &variable in candidates {

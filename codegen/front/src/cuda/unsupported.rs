@@ -2,7 +2,7 @@
 
 use spv_infer_targets::native::unsupported;
 
-use crate::call::{Lowering, lowering};
+use crate::call::{CallLowering, lowering};
 
 pub(super) const NO_GRID_SYNC: &str =
     "grid-wide synchronisation is not supported, as blocks need not run at once; split the kernel in two there";
@@ -20,7 +20,7 @@ pub(super) const REFUSED: [(&str, &str); 7] = [
     ("__cudaPushCallConfiguration", NO_LAUNCHES),
 ];
 
-pub(super) fn refusal(name: &str, why: &str) -> Option<Lowering> {
+pub(super) fn refusal(name: &str, why: &str) -> Option<CallLowering> {
     let message = format!("@{name}: {why}");
     lowering(move |b, call| unsupported(b, call.ty, &message))
 }

@@ -7,7 +7,7 @@ use spv_infer_targets::native::{effect, glsl};
 use spv_infer_targets::{Dialect, native};
 
 use super::resources::stem;
-use crate::call::{Declaration, Lowering, directly, lowering};
+use crate::call::{CallLowering, Declaration, directly, lowering};
 use crate::opencl::barriers::{BUFFERS_AND_SHARED, control_barrier};
 use crate::opencl::maths::extended;
 use crate::opencl::{bits, maths, memory, work_items};
@@ -99,7 +99,7 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("assume", "v:i", Code(|_, args, _| args[0])),
 ];
 
-pub(crate) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub(crate) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let name = if d.name == "__hlsl_wave_get_lane_index" { "subgroup.local.invocation.id" } else { stem(d.name)? };
     if name == "generic.cast.to.ptr.explicit" {
         return memory::checked_cast(d);

@@ -31,12 +31,12 @@ enum Intrinsic {
 }
 
 /// A set, and in it a binding or else the place in line for a free one.
-type Slot = (u32, std::result::Result<u32, u32>);
+type BindingRequest = (u32, std::result::Result<u32, u32>);
 
 struct Resources {
     /// Each with the resource that it makes or takes.
     intrinsics: FxHashMap<FuncId, (Intrinsic, Resource)>,
-    variables: FxHashMap<(Slot, Resource), GlobalId>,
+    variables: FxHashMap<(BindingRequest, Resource), GlobalId>,
     has_non_uniform_indices: bool,
 }
 
@@ -142,10 +142,10 @@ impl Resources {
                     let size = image.size(b, args[0]);
                     b.split_lanes(size)[0]
                 }
-                (Intrinsic::LoadTexel, Some(_)) => texels::Texel::new(b, &args).load(b, ty),
+                (Intrinsic::LoadTexel, Some(_)) => texels::TexelPointer::new(b, &args).load(b, ty),
                 (Intrinsic::StoreTexel, Some(_)) => {
                     let [_, _, value] = leading(&args);
-                    texels::Texel::new(b, &args).write(b, value)
+                    texels::TexelPointer::new(b, &args).write(b, value)
                 }
                 (_, None) if resource.space != Space::CONSTANT => buffer_access(b, intrinsic, resource, ty, &args),
                 _ => return Err(b.refuse(id, "this intrinsic does not apply to the type of its resource")),
@@ -188,7 +188,7 @@ impl Resources {
 
     /// Those without a binding take, in their order, the lowest that are free in their set.
     fn bind(&self, module: &mut Module) {
-        let slots: BTreeSet<Slot> = self.variables.keys().map(|key| key.0).collect();
+        let slots: BTreeSet<BindingRequest> = self.variables.keys().map(|key| key.0).collect();
         let mut next = BTreeMap::new();
         let mut chosen = BTreeMap::new();
         for &(set, wanted) in &slots {

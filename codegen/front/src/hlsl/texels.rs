@@ -11,9 +11,9 @@ use crate::idioms::add_offset;
 use crate::opencl::images::Image;
 
 #[derive(Clone, Copy)]
-pub(super) struct Texel([Value; 3]);
+pub(super) struct TexelPointer([Value; 3]);
 
-impl Texel {
+impl TexelPointer {
     /// `args` starts with an image and an index.
     pub fn new(b: &mut Builder, args: &[Value]) -> Self {
         Self([args[0], args[1], b.u32(0)])
@@ -98,7 +98,7 @@ pub(super) fn lower_pointers(b: &mut Builder, sources: &[InstId]) -> Result<()> 
         return Ok(());
     }
     let sources: FxHashSet<InstId> = sources.iter().copied().collect();
-    let mut texels = FxHashMap::<Value, Texel>::default();
+    let mut texels = FxHashMap::<Value, TexelPointer>::default();
     let mut phis = Vec::new();
     let misuse = |b: &Builder, id| {
         b.refuse(id, "a reference to a texel can only be loaded and stored").help("copy the texel to a variable")
@@ -106,7 +106,7 @@ pub(super) fn lower_pointers(b: &mut Builder, sources: &[InstId]) -> Result<()> 
     b.rewrite(|b, id| {
         let Inst { op, ty, args, .. } = b.body[id].clone();
         if sources.contains(&id) {
-            texels.insert(id.into(), Texel::new(b, &args));
+            texels.insert(id.into(), TexelPointer::new(b, &args));
             return Ok(Rewrite::Remove);
         }
         let Some(&first) = args.iter().find_map(|arg| texels.get(arg)) else { return Ok(Rewrite::Keep) };
@@ -119,14 +119,18 @@ pub(super) fn lower_pointers(b: &mut Builder, sources: &[InstId]) -> Result<()> 
                 return Ok(Rewrite::Remove);
             }
             Op::Cast(CastOp::Space) => first,
-            Op::Offset(offset) => Texel([first.0[0], first.0[1], add_offset(b, first.0[2], &offset, &args[1..])]),
+            Op::Offset(offset) => {
+                TexelPointer([first.0[0], first.0[1], add_offset(b, first.0[2], &offset, &args[1..])])
+            }
             Op::Select if is_texel(1) && is_texel(2) => {
                 let [condition, if_true, if_false] = leading(&args);
-                Texel([0, 1, 2].map(|part| b.select(condition, texels[&if_true].0[part], texels[&if_false].0[part])))
+                TexelPointer(
+                    [0, 1, 2].map(|part| b.select(condition, texels[&if_true].0[part], texels[&if_false].0[part])),
+                )
             }
             Op::Phi(_) => {
                 phis.push(id);
-                Texel(first.0.map(|part| b.phi(b.ty(part), &[])))
+                TexelPointer(first.0.map(|part| b.phi(b.ty(part), &[])))
             }
             _ => return Err(misuse(b, id)),
         };

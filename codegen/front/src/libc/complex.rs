@@ -9,13 +9,13 @@ use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_targets::native;
 
-use crate::call::{Declaration, Lowering, lowering, require};
+use crate::call::{CallLowering, Declaration, lowering, require};
 use crate::opencl::maths::extended;
 
 /// The real part, and then the imaginary.
 type Complex = [Value; 2];
 
-pub(super) fn resolve(module: &Module, d: &Declaration) -> Option<Lowering> {
+pub(super) fn resolve(module: &Module, d: &Declaration) -> Option<CallLowering> {
     let (compute, float): (fn(&mut Builder, Complex, Complex) -> Complex, _) = match d.name {
         "__mulsc3" => (multiply, TypeId::F32),
         "__muldc3" => (multiply, TypeId::F64),

@@ -3,7 +3,7 @@
 use spirv::OpenclStd100Op as Std;
 use spv_infer_ir::*;
 
-use crate::call::{Declaration, Lowering, lowering};
+use crate::call::{CallLowering, Declaration, lowering};
 use crate::llvm::is_class;
 use crate::opencl::maths;
 
@@ -28,7 +28,7 @@ fn logarithms_of_zero_and_nan(triple: &str) -> Option<[i32; 2]> {
     }
 }
 
-pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     let first = *d.params.first()?;
     let name = if first == TypeId::F32 { name.strip_suffix('f').unwrap_or(name) } else { name };
     match name {

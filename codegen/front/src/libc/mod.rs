@@ -7,13 +7,13 @@ pub mod streams;
 
 use spv_infer_ir::*;
 
-use crate::call::{Call, Declaration, Lowering, lowering};
+use crate::call::{BuiltInCall, CallLowering, Declaration, lowering};
 use crate::idioms::or_zero;
 
 /// Each form of `operator delete` and `operator delete[]`.
 const FREES: [&str; 2] = ["_ZdlPv", "_ZdaPv"];
 
-pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let copy = |flags| {
         d.fits("p:ppi")?;
         lowering(move |b, call| {
@@ -94,7 +94,7 @@ fn scan(b: &mut Builder, limit: Value, stops: impl Fn(&mut Builder, Value) -> [V
     [found[0], found[1]]
 }
 
-fn compare(b: &mut Builder, call: &Call, ends_at_nul: bool) -> Value {
+fn compare(b: &mut Builder, call: &BuiltInCall, ends_at_nul: bool) -> Value {
     let limit = call.args.get(2).copied().unwrap_or_else(|| b.u32(u32::MAX));
     let differs = |b: &mut Builder, index| {
         let [left, right] = [0, 1].map(|side| {

@@ -2,10 +2,10 @@
 
 use spv_infer_ir::*;
 
-use crate::call::{Declaration, Lowering, lowering, require};
+use crate::call::{CallLowering, Declaration, lowering, require};
 use crate::opencl::printing::{or_failure, print, string_constant};
 
-pub(super) fn resolve(module: &Module, d: &Declaration) -> Option<Lowering> {
+pub(super) fn resolve(module: &Module, d: &Declaration) -> Option<CallLowering> {
     require(d.result == TypeId::I32 && module.has_flat_pointers)?;
     match d.name {
         "puts" => d.fits("i:p").and(lowering(|b, call| print_with(b, "%s\n", &call.args))),

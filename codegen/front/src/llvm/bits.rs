@@ -7,9 +7,9 @@ use spirv::OpenclStd100Op::{clz, popcount};
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
-use super::call::{Call, maths};
+use super::call::{IntrinsicCall, maths};
 
-pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
+pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &IntrinsicCall) -> Option<Value> {
     let count = match name {
         "ctpop" => count_ones(b, args[0]),
         "ctlz" => leading_zeros(b, args[0]),

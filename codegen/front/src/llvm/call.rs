@@ -5,7 +5,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::{Profile, native};
 
 /// One call of an intrinsic.
-pub(super) struct Call<'a> {
+pub(super) struct IntrinsicCall<'a> {
     /// Without `llvm.` and without its type suffixes.
     pub(super) name: &'a str,
     pub(super) ty: TypeId,

@@ -10,7 +10,7 @@ use spv_infer_ir::CastOp::*;
 use spv_infer_ir::*;
 use spv_infer_targets::native::unsupported;
 
-use super::call::Call;
+use super::call::IntrinsicCall;
 use super::floats;
 use super::ieee::{rounded, rounding};
 use crate::cuda::{Float, round_in_software};
@@ -30,7 +30,7 @@ const ARITHMETIC: [(&str, Float); 7] = [
 ];
 
 /// `call` is named without `experimental.constrained.`.
-pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
+pub fn expand(b: &mut Builder, call: &IntrinsicCall) -> Option<Value> {
     let is_text = |&arg: &Value| matches!(b.as_const(arg), Some(Const::Text(_)));
     let (args, texts) = call.args.split_at(call.args.iter().position(is_text)?);
     let says = |wanted: &str| texts.iter().any(|&text| b.as_const(text) == Some(&Const::Text(wanted.into())));
@@ -48,7 +48,7 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
         let predicate = FLOAT_PREDICATES.into_iter().find(|one| says(one.name()))?;
         return Some(b.fcmp(predicate, args[0], args[1]));
     }
-    let plain = Call { args, ..*call };
+    let plain = IntrinsicCall { args, ..*call };
     if let Some(value) = mode.filter(|&mode| mode != Mode::RTE).and_then(|mode| in_direction(b, &plain, mode)) {
         return Some(value);
     }
@@ -59,7 +59,7 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
 }
 
 /// `None` if the direction changes nothing.
-fn in_direction(b: &mut Builder, call: &Call, mode: Mode) -> Option<Value> {
+fn in_direction(b: &mut Builder, call: &IntrinsicCall, mode: Mode) -> Option<Value> {
     if let Some(op) = look_up(&ARITHMETIC, call.name) {
         return Some(round_in_software(b, op, call.args, mode));
     }

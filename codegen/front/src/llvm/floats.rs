@@ -7,7 +7,7 @@ use spirv::OpenclStd100Op as Cl;
 use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::*;
 
-use super::call::{Call, low_mask, maths};
+use super::call::{IntrinsicCall, low_mask, maths};
 use super::ieee::{extreme, rounded, rounding, saturate};
 use crate::tables::look_up;
 
@@ -21,8 +21,8 @@ const SAME_IN_OPENCL: [(&str, Cl); 32] = [
     ("round", Cl::round), ("minnum", Cl::fmin), ("maxnum", Cl::fmax), ("frem", Cl::fmod), ("fmuladd", Cl::fma),
 ];
 
-pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
-    let &Call { name, ty, args, profile } = call;
+pub fn expand(b: &mut Builder, call: &IntrinsicCall) -> Option<Value> {
+    let &IntrinsicCall { name, ty, args, profile } = call;
     let &x = args.first()?;
     let float = b.ty(x);
     if name == "convert.from.fp16" {

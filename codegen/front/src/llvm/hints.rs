@@ -4,7 +4,7 @@
 
 use spv_infer_ir::*;
 
-use super::call::Call;
+use super::call::IntrinsicCall;
 
 const WITHOUT_EFFECT: &[&str] = &[
     "assume",
@@ -39,7 +39,7 @@ const IDENTITIES: &[&str] = &[
     "threadlocal.address",
 ];
 
-pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
+pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &IntrinsicCall) -> Option<Value> {
     const ROUND_TO_NEAREST: i64 = 1;
     Some(match name {
         _ if WITHOUT_EFFECT.contains(&name) || name.starts_with("instrprof.") => b.undef(ty),

@@ -7,9 +7,9 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 
-use super::call::{Call, maths, range};
+use super::call::{IntrinsicCall, maths, range};
 
-pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
+pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &IntrinsicCall) -> Option<Value> {
     if name == "abs" {
         let zero = b.int(ty, 0);
         let is_negative = b.icmp_imm(Slt, args[0], 0);

@@ -3,13 +3,13 @@
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 
-use super::call::Call;
+use super::call::IntrinsicCall;
 use super::memory::volatility;
 
 /// A product is unrolled, so it may have at most this many multiplications.
 const MOST_MULTIPLICATIONS: usize = 1 << 18;
 
-pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
+pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &IntrinsicCall) -> Option<Value> {
     let name = name.strip_prefix("matrix.")?;
     let number = |b: &Builder, value| b.as_bits(value).map(|number| number as usize);
     let lanes = match (name, args) {

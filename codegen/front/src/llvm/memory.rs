@@ -6,10 +6,10 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 
-use super::call::Call;
+use super::call::IntrinsicCall;
 use super::integers;
 
-pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
+pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &IntrinsicCall) -> Option<Value> {
     Some(match (name, args) {
         _ if let Some(kind) = name.strip_prefix("masked.") => masked(b, kind, ty, args)?,
         (_, &[pointers, amount, mask]) if let Some(op) = name.strip_prefix("experimental.vector.histogram.") => {

@@ -17,7 +17,7 @@ mod memory;
 mod tests;
 mod vectors;
 
-use call::{Call, maths};
+use call::{IntrinsicCall, maths};
 pub use floats::is_class;
 pub use ieee::{extreme, saturate};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -50,7 +50,7 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
         let Op::Call(callee) = op else {
             return Ok(Rewrite::Replace(b.with_flags(flags, |b| maths(b, OpenclStd100Op::fmod, ty, &args))));
         };
-        let call = Call { name: &names[&callee], ty, args: &args, profile };
+        let call = IntrinsicCall { name: &names[&callee], ty, args: &args, profile };
         let Some(value) = b.with_flags(flags, |b| expand(b, &call)) else {
             left.insert(callee);
             return Ok(Rewrite::Keep);
@@ -81,9 +81,9 @@ fn without_types(name: &str) -> &str {
     &name[..suffixes.unwrap_or(name.len())]
 }
 
-fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
+fn expand(b: &mut Builder, call: &IntrinsicCall) -> Option<Value> {
     if let Some(name) = call.name.strip_prefix("experimental.constrained.") {
-        return constrained::expand(b, &Call { name, ..*call });
+        return constrained::expand(b, &IntrinsicCall { name, ..*call });
     }
     let groups = [
         hints::expand,

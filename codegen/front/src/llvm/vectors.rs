@@ -8,11 +8,11 @@ use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_targets::lanes::truth;
 
-use super::call::{Call, maths};
+use super::call::{IntrinsicCall, maths};
 use super::ieee::extreme;
 use super::integers;
 
-pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
+pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &IntrinsicCall) -> Option<Value> {
     if let Some(name) = name.strip_prefix("experimental.") {
         return search(b, name, ty, args);
     }

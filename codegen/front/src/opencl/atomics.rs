@@ -9,9 +9,9 @@ use spv_infer_targets::lanes::truth;
 
 use super::barriers;
 use super::barriers::{SPIRV_ORDERS, SPIRV_SCOPES};
-use crate::call::{Call, Declaration, Lowering, lowering};
+use crate::call::{BuiltInCall, CallLowering, Declaration, lowering};
 
-pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let name = d.name.strip_prefix("atomic_").or_else(|| d.name.strip_prefix("atom_"))?;
     let name = name.strip_suffix("_explicit").unwrap_or(name);
     match name {
@@ -82,7 +82,7 @@ fn order_and_scope(module: &Module, args: &[Value]) -> (Ordering, Scope) {
 }
 
 /// A function whose `operands` are followed by an optional order and scope.
-fn c11(op: AtomicOp, operands: usize) -> Option<Lowering> {
+fn c11(op: AtomicOp, operands: usize) -> Option<CallLowering> {
     lowering(move |b, call| {
         let (order, scope) = order_and_scope(b, &call.args[operands..]);
         b.emit(Op::Atomic(op, order, scope), call.ty, &call.args[..operands])
@@ -90,7 +90,7 @@ fn c11(op: AtomicOp, operands: usize) -> Option<Lowering> {
 }
 
 /// Clears a flag if the call has no result, and else sets it.
-fn flag(b: &mut Builder, call: &Call, (order, scope): (Ordering, Scope)) -> Value {
+fn flag(b: &mut Builder, call: &BuiltInCall, (order, scope): (Ordering, Scope)) -> Value {
     let args = [call.args[0], b.u32((call.ty != TypeId::VOID).into())];
     if call.ty == TypeId::VOID {
         return b.emit(Op::Atomic(AtomicOp::Store, order, scope), TypeId::VOID, &args);
@@ -100,7 +100,7 @@ fn flag(b: &mut Builder, call: &Call, (order, scope): (Ordering, Scope)) -> Valu
     b.resize(was_set, call.ty, false)
 }
 
-fn compare_exchange(b: &mut Builder, call: &Call) -> Value {
+fn compare_exchange(b: &mut Builder, call: &BuiltInCall) -> Value {
     let [object, expected_at, desired] = leading(&call.args);
     let ty = b.ty(desired);
     // The order on failure is never the stronger one.
@@ -122,7 +122,7 @@ fn compare_exchange(b: &mut Builder, call: &Call) -> Value {
 }
 
 /// `OpAtomic*` as a function: a pointer, a scope, semantics, and then the values.
-pub fn instruction(d: &Declaration, opcode: spirv::Op) -> Option<Lowering> {
+pub fn instruction(d: &Declaration, opcode: spirv::Op) -> Option<CallLowering> {
     use spirv::Op::*;
     let (op, pattern) = match opcode {
         AtomicFlagClear | AtomicFlagTestAndSet => {
@@ -161,7 +161,7 @@ pub fn instruction(d: &Declaration, opcode: spirv::Op) -> Option<Lowering> {
     })
 }
 
-fn spirv_order_and_scope(module: &Module, call: &Call) -> (Ordering, Scope) {
+fn spirv_order_and_scope(module: &Module, call: &BuiltInCall) -> (Ordering, Scope) {
     let [_, _, semantics] = leading(&call.args);
     let semantics = Semantics::from_bits_truncate(module.as_bits(semantics).map_or(u32::MAX, |bits| bits as u32));
     let order = SPIRV_ORDERS.iter().find(|row| semantics.contains(row.0)).map_or(Ordering::Relaxed, |row| row.1);

@@ -6,11 +6,11 @@ use spirv::MemorySemantics as Semantics;
 use spv_infer_ir::*;
 use spv_infer_targets::native::effect;
 
-use crate::call::{Declaration, Lowering, lowering};
+use crate::call::{CallLowering, Declaration, lowering};
 
 pub const BUFFERS_AND_SHARED: Semantics = Semantics::WORKGROUP_MEMORY.union(Semantics::CROSS_WORKGROUP_MEMORY);
 
-pub fn resolve(_: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn resolve(_: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let barrier = |group: Scope| {
         d.fits("v:i v:ii")?;
         lowering(move |b, call| {

@@ -5,9 +5,9 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::{Builder, Function, IntPredicate, Module, Op, TypeId, Value};
 
 use super::maths::extended;
-use crate::call::{Declaration, Lowering, directly, lowering, require};
+use crate::call::{CallLowering, Declaration, directly, lowering, require};
 
-pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     require(d.params.first() == Some(&d.result) || d.name.starts_with("dot"))?;
     match d.name {
         "bit_reverse" => {
@@ -56,7 +56,7 @@ fn field(b: &mut Builder, ty: TypeId, offset_and_count: &[Value]) -> (Value, Val
     (b.splat(offset, ty), b.splat(mask, ty))
 }
 
-fn dot_product(d: &Declaration) -> Option<Lowering> {
+fn dot_product(d: &Declaration) -> Option<CallLowering> {
     let rest = d.name.strip_prefix("dot")?;
     let (accumulates, rest) = rest.strip_prefix("_acc_sat").map_or((false, rest), |rest| (true, rest));
     let signed = match rest.strip_prefix("_4x8packed_").map(str::as_bytes) {

@@ -9,10 +9,10 @@ use spv_infer_ir::*;
 use spv_infer_targets::native;
 
 use super::maths::extended;
-use crate::call::{Declaration, Lowering, lowering, require};
+use crate::call::{CallLowering, Declaration, lowering, require};
 use crate::tables::look_up;
 
-pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, declaration: &Declaration) -> Option<CallLowering> {
     let name = declaration.name.strip_prefix("convert_")?;
     let target = mangle::type_name(name.split('_').next()?);
     require(target.number(&mut module.types)? == declaration.result)?;
@@ -39,7 +39,7 @@ pub fn to_whole(b: &mut Builder, value: Value, mode: Rounding) -> Value {
 }
 
 /// Converts as the suffixes of `name` say. `signed` is for the argument and for the result.
-pub fn conversion(module: &Module, d: &Declaration, name: &str, signed: [bool; 2]) -> Option<Lowering> {
+pub fn conversion(module: &Module, d: &Declaration, name: &str, signed: [bool; 2]) -> Option<CallLowering> {
     d.fits("n:n")?;
     let types = &module.types;
     let from = d.params[0];

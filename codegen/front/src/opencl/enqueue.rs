@@ -5,7 +5,7 @@ use spv_infer_ir::edit::addresses::base_and_offset;
 use spv_infer_ir::{Args, Builder, Const, Module, Op, TypeId, Value, leading};
 use spv_infer_targets::native::{effect, unsupported};
 
-use crate::call::{Call, Declaration, Lowering, lowering};
+use crate::call::{BuiltInCall, CallLowering, Declaration, lowering};
 
 /// Name, instruction and shape. The arguments go to the instruction as they are.
 const FUNCTIONS: [(&str, Opcode, &str); 21] = [
@@ -48,7 +48,7 @@ const BLOCK_QUERIES: [(&str, Opcode, &str); 4] = [
     ("__get_kernel_sub_group_count_for_ndrange_impl", GetKernelNDrangeSubGroupCount, "i:ppp"),
 ];
 
-pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let find = |table: &[(&str, Opcode, &str)], name: &str| {
         let &(_, opcode, pattern) = table.iter().find(|function| function.0 == name)?;
         d.fits(pattern).map(|()| opcode)
@@ -104,7 +104,7 @@ fn view_range(b: &mut Builder, pointer: Value) -> Value {
     b.view(pointer, ty)
 }
 
-fn build_range(b: &mut Builder, call: &Call, axes: u64) -> Value {
+fn build_range(b: &mut Builder, call: &BuiltInCall, axes: u64) -> Value {
     let size = b.types.size_t();
     let ty = if axes == 1 { size } else { b.types.array(size, axes) };
     let align = b.types.align(size) as u32;
@@ -122,7 +122,7 @@ fn build_range(b: &mut Builder, call: &Call, axes: u64) -> Value {
     range
 }
 
-fn enqueue_kernel(b: &mut Builder, call: &Call) -> Value {
+fn enqueue_kernel(b: &mut Builder, call: &BuiltInCall) -> Value {
     let event = device_event(b);
     let size = b.types.size_t();
     let (events, rest) = call.args[3..].split_at(if call.args.len() >= 8 { 3 } else { 0 });

@@ -8,7 +8,7 @@ use spv_infer_ir::{Args, Module, NativeKind, TypeId, Value};
 use spv_infer_targets::lanes::truth;
 use spv_infer_targets::native;
 
-use crate::call::{Declaration, Lowering, lowering, require};
+use crate::call::{CallLowering, Declaration, lowering, require};
 use crate::idioms::vector_of;
 use crate::tables::look_up;
 
@@ -68,7 +68,7 @@ const OPERATIONS: [(&str, Operation); 7] = [
     ("ballot_exclusive_scan", Operation::ExclusiveScan),
 ];
 
-pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let (scope, name) = match d.name.split_once("_group_")? {
         ("work", name) => (spirv::Scope::Workgroup, name),
         ("sub", name) => (spirv::Scope::Subgroup, name),

@@ -9,7 +9,7 @@ use spv_infer_targets::lanes::with_lanes;
 use spv_infer_targets::native::{effect, pure, unsupported};
 use spv_infer_targets::{Dialect, native};
 
-use crate::call::{Call, Declaration, Lowering, lowering, require};
+use crate::call::{BuiltInCall, CallLowering, Declaration, lowering, require};
 
 /// OpenCL's first numbers for channel orders and data types. SPIR-V counts both from 0.
 pub const FIRST_CHANNEL_ORDER: i64 = 0x10b0;
@@ -67,7 +67,7 @@ impl Image {
     }
 }
 
-pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let image = Image::of(&module.types, *d.params.first()?)?;
     if let Some(query) = d.name.strip_prefix("get_image_") {
         d.fits("I:h")?;
@@ -109,7 +109,7 @@ pub fn sampled_type(types: &mut Types, image: TypeId) -> Option<TypeId> {
     Some(types.opaque(&image.name.replace("Image", "SampledImage"), &image.types, &image.numbers))
 }
 
-pub fn sample(b: &mut Builder, call: &Call, image: Image, sampled: TypeId, sign: Operands) -> Value {
+pub fn sample(b: &mut Builder, call: &BuiltInCall, image: Image, sampled: TypeId, sign: Operands) -> Value {
     let [handle, sampler, coordinates] = leading(&call.args);
     let mut args = vec![pure(b, spirv::Op::SampledImage, sampled, &[handle, sampler]), coordinates];
     let finest = [b.float(TypeId::F32, 0.0)];
@@ -136,7 +136,7 @@ fn push_operands(b: &mut Builder, args: &mut Vec<Value>, always: Operands, kind:
     }
 }
 
-fn query(image: Image, name: &str, kind: NativeKind) -> Option<Lowering> {
+fn query(image: Image, name: &str, kind: NativeKind) -> Option<CallLowering> {
     let number = |opcode, first| {
         lowering(move |b, call| {
             let number = b.emit(native::core(opcode, kind), call.ty, &call.args);
@@ -166,7 +166,7 @@ fn query(image: Image, name: &str, kind: NativeKind) -> Option<Lowering> {
 }
 
 /// clang's call for a sampler that the source spells as flags.
-pub fn sampler_literal(_: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn sampler_literal(_: &mut Module, d: &Declaration) -> Option<CallLowering> {
     d.fits("h:i")?;
     require(d.name == "__translate_sampler_initializer")?;
     let op = native::core(spirv::Op::ConstantSampler, NativeKind::Pure);

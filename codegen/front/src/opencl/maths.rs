@@ -8,9 +8,9 @@ use spirv::OpenclStd100Op::{self as Std, *};
 use spv_infer_ir::*;
 use spv_infer_targets::{Dialect, native};
 
-use crate::call::{Declaration, Lowering, directly, lowering, require};
+use crate::call::{CallLowering, Declaration, directly, lowering, require};
 
-pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     let first = *d.params.first()?;
     if name == "dot" {
         d.fits("f:FF")?;
@@ -32,7 +32,7 @@ pub fn grammar(name: &str) -> Option<&'static ExtendedInstruction<'static>> {
 }
 
 /// Any instruction of `OpenCL.std` that computes on its arguments, as opposed to loading or printing.
-pub fn instruction(module: &mut Module, d: &Declaration, found: &ExtendedInstruction) -> Option<Lowering> {
+pub fn instruction(module: &mut Module, d: &Declaration, found: &ExtendedInstruction) -> Option<CallLowering> {
     let ExtInstOp::OpenclStd100(opcode) = found.opcode else { return None };
     let types = &mut module.types;
     let result = d.result;
@@ -87,7 +87,7 @@ pub fn instruction(module: &mut Module, d: &Declaration, found: &ExtendedInstruc
 }
 
 /// `sincos` as OpenCL has it, from the two functions.
-pub fn give_sine_store_cosine([sine, cosine]: [Std; 2]) -> Option<Lowering> {
+pub fn give_sine_store_cosine([sine, cosine]: [Std; 2]) -> Option<CallLowering> {
     lowering(move |b, call| {
         store_result(b, cosine, call.args[0], call.args[1]);
         extended(b, sine, &call.args[..1])
@@ -95,7 +95,7 @@ pub fn give_sine_store_cosine([sine, cosine]: [Std; 2]) -> Option<Lowering> {
 }
 
 /// `sincos` as C has it, which stores both results.
-pub fn store_sine_and_cosine(d: &Declaration, [sine, cosine]: [Std; 2]) -> Option<Lowering> {
+pub fn store_sine_and_cosine(d: &Declaration, [sine, cosine]: [Std; 2]) -> Option<CallLowering> {
     d.fits("v:fpp")?;
     lowering(move |b, call| {
         store_result(b, sine, call.args[0], call.args[1]);

@@ -6,9 +6,9 @@ use spv_infer_targets::native;
 use spv_infer_targets::native::effect;
 
 use super::convert;
-use crate::call::{Declaration, Lowering, lowering, require};
+use crate::call::{CallLowering, Declaration, lowering, require};
 
-pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     match name {
         "async_work_group_copy" | "async_work_group_strided_copy" => {
             d.fits(if d.name.contains("strided") { "h:ppiih" } else { "h:ppih" })?;
@@ -46,7 +46,7 @@ pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<Lower
 }
 
 /// `vload4`, `vstorea_half3_rtz` and their kin, or the same by their names in `OpenCL.std`.
-fn vector_access(module: &Module, d: &Declaration, name: &str) -> Option<Lowering> {
+fn vector_access(module: &Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     let stores = name.starts_with("vstore");
     let rest = name.strip_prefix(if stores { "vstore" } else { "vload" })?;
     d.fits(if stores { "v:nip v:nipi" } else { "n:ip n:ipi" })?;
@@ -82,7 +82,7 @@ fn vector_access(module: &Module, d: &Declaration, name: &str) -> Option<Lowerin
     })
 }
 
-pub fn address_space(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn address_space(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     match d.name.trim_start_matches('_') {
         "to_global" | "to_local" | "to_private" if d.mangled || d.name.starts_with("__") => checked_cast(d),
         "get_fence" if d.mangled => {
@@ -99,7 +99,7 @@ pub fn address_space(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     }
 }
 
-pub fn checked_cast(declaration: &Declaration) -> Option<Lowering> {
+pub fn checked_cast(declaration: &Declaration) -> Option<CallLowering> {
     declaration.fits("p:p p:pi")?;
     lowering(|b, call| narrow_or_null(b, call.args[0], call.ty))
 }

@@ -15,7 +15,7 @@ pub mod work_items;
 
 use spv_infer_ir::Module;
 
-use crate::call::{Declaration, Family, Lowering};
+use crate::call::{CallLowering, Declaration, Family};
 
 /// OpenCL C overloads its functions, so these know only mangled names.
 const MANGLED: [Family; 12] = [
@@ -36,10 +36,10 @@ const MANGLED: [Family; 12] = [
 /// `printf`, and the helpers that clang calls on its own for samplers, address spaces, pipes and blocks.
 const UNMANGLED: [Family; 4] = [images::sampler_literal, printing::resolve, memory::address_space, enqueue::resolve];
 
-pub(super) fn resolve_mangled(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
+pub(super) fn resolve_mangled(module: &mut Module, declaration: &Declaration) -> Option<CallLowering> {
     MANGLED.iter().find_map(|family| family(module, declaration))
 }
 
-pub(super) fn resolve_unmangled(module: &mut Module, declaration: &Declaration) -> Option<Lowering> {
+pub(super) fn resolve_unmangled(module: &mut Module, declaration: &Declaration) -> Option<CallLowering> {
     UNMANGLED.iter().find_map(|family| family(module, declaration))
 }

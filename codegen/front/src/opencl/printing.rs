@@ -4,9 +4,9 @@ use spv_infer_ir::edit::addresses::base_and_offset;
 use spv_infer_ir::*;
 use spv_infer_targets::native;
 
-use crate::call::{Declaration, Lowering, lowering};
+use crate::call::{CallLowering, Declaration, lowering};
 
-pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let takes_format = d.result == TypeId::I32 && module.types.is_pointer(*d.params.first()?);
     if !takes_format || !matches!(d.name, "printf" | "__spirv_ocl_printf") {
         return None;

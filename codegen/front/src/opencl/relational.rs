@@ -4,9 +4,9 @@ use spv_infer_ir::*;
 use spv_infer_targets::lanes::fold_lanes;
 use spv_infer_targets::native;
 
-use crate::call::{Declaration, Lowering, lowering, require};
+use crate::call::{CallLowering, Declaration, lowering, require};
 
-pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     use FloatPredicate::*;
     let compare = |predicate| (Op::FCmp(predicate), "I:FF");
     let classify = |opcode| (native::core(opcode, NativeKind::Lanewise), "I:F");
@@ -40,7 +40,7 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     })
 }
 
-fn sign_bits(declaration: &Declaration, combine: BinOp) -> Option<Lowering> {
+fn sign_bits(declaration: &Declaration, combine: BinOp) -> Option<CallLowering> {
     declaration.fits("i:I")?;
     lowering(move |b, call| {
         let combined = fold_lanes(b, combine, call.args[0]);

@@ -7,7 +7,7 @@ use spv_infer_ir::edit::addresses::load_variable;
 use spv_infer_ir::*;
 use spv_infer_targets::{Profile, native};
 
-use crate::call::{Declaration, Lowering, lowering};
+use crate::call::{CallLowering, Declaration, lowering};
 use crate::tables::look_up;
 
 const FUNCTIONS: [(&str, BuiltIn); 22] = [
@@ -35,12 +35,12 @@ const FUNCTIONS: [(&str, BuiltIn); 22] = [
     ("sub_group_lt_mask", SubgroupLtMask),
 ];
 
-pub fn by_name(module: &mut Module, declaration: &Declaration, name: &str) -> Option<Lowering> {
+pub fn by_name(module: &mut Module, declaration: &Declaration, name: &str) -> Option<CallLowering> {
     query(module, declaration, look_up(&FUNCTIONS, name)?, None)
 }
 
 /// A function that gives a built-in value: whole, or one lane, which is `axis` or else its argument.
-pub fn query(module: &mut Module, d: &Declaration, built_in: BuiltIn, axis: Option<u32>) -> Option<Lowering> {
+pub fn query(module: &mut Module, d: &Declaration, built_in: BuiltIn, axis: Option<u32>) -> Option<CallLowering> {
     let id_type = id_type(&module.types, d.profile);
     let ty = value_type(&mut module.types, built_in, id_type)?;
     let lanes = module.types.lanes(ty);

@@ -12,11 +12,11 @@ use spv_infer_targets::lanes::{fold_lanes, truth};
 use spv_infer_targets::native;
 use spv_infer_targets::native::unsupported;
 
-use crate::call::{Call, Declaration, Lowering, lowering, require};
+use crate::call::{BuiltInCall, CallLowering, Declaration, lowering, require};
 use crate::opencl::{atomics, convert, maths, memory, printing, work_items};
 use crate::tables::{AXES, look_up};
 
-pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let name = d.name.strip_prefix("__spirv_")?;
     if let Some(name) = name.strip_prefix("ocl_") {
         // A suffix such as `_Rfloat4` names the result type.
@@ -80,7 +80,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
 }
 
 /// A load or a store, whose `operands` may be followed by a memory operand and an alignment.
-fn access(b: &mut Builder, call: &Call, operands: usize) -> Value {
+fn access(b: &mut Builder, call: &BuiltInCall, operands: usize) -> Value {
     let number = |index| call.args.get(operands + index).and_then(|&arg| b.as_bits(arg));
     let mask = spirv::MemoryAccess::from_bits_truncate(number(0).unwrap_or(0) as u32);
     let ty = if operands == 1 { call.ty } else { b.ty(call.args[1]) };
@@ -92,7 +92,7 @@ fn access(b: &mut Builder, call: &Call, operands: usize) -> Value {
 }
 
 /// The instructions that give a low and a high half, which some OpenCL drivers cannot link.
-fn double_width(b: &mut Builder, opcode: Opcode, call: &Call) -> Value {
+fn double_width(b: &mut Builder, opcode: Opcode, call: &BuiltInCall) -> Value {
     let [x, y] = leading(&call.args);
     let ty = b.ty(x);
     if b.ty(y) != ty || !b.types.members(call.ty).map(|member| member.ty).eq([ty; 2]) {
@@ -111,7 +111,7 @@ fn double_width(b: &mut Builder, opcode: Opcode, call: &Call) -> Value {
     b.construct(call.ty, &[low, high])
 }
 
-fn specialised(b: &mut Builder, call: &Call) -> Value {
+fn specialised(b: &mut Builder, call: &BuiltInCall) -> Value {
     match (b.as_bits(call.args[0]), b.as_bits(call.args[1])) {
         (Some(id), Some(default)) => b.constant(call.ty, Const::Specialised { id: id as u32, default }),
         _ => unsupported(b, call.ty, "a specialisation constant's id and default must be constants"),
@@ -122,28 +122,28 @@ fn specialised(b: &mut Builder, call: &Call) -> Value {
 fn with_result(
     module: &Module,
     d: &Declaration,
-    emit: impl Fn(&mut Builder, &Call) -> Value + 'static,
-) -> Option<Lowering> {
+    emit: impl Fn(&mut Builder, &BuiltInCall) -> Value + 'static,
+) -> Option<CallLowering> {
     let Some(ty) = d.function.params.first().filter(|param| param.is_result).and_then(|param| param.declared) else {
         return lowering(emit);
     };
     let align = module.types.align(ty) as u32;
     lowering(move |b, call| {
-        let result = emit(b, &Call { args: Args::from_slice(&call.args[1..]), ty });
+        let result = emit(b, &BuiltInCall { args: Args::from_slice(&call.args[1..]), ty });
         b.store(call.args[0], result, align);
         result
     })
 }
 
 #[derive(Clone, Copy)]
-enum Operand {
+enum OperandRole {
     Value,
     Condition,
     Literal,
     Pointer(TypeId),
 }
 
-fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instruction) -> Option<Lowering> {
+fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instruction) -> Option<CallLowering> {
     use Opcode::*;
     let opcode = grammar.opcode;
     let name = grammar.opname;
@@ -183,15 +183,15 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
         };
         let is_scope = listed.get(index).is_some_and(|operand| operand.kind == OperandKind::IdScope);
         operands.push(match is_id {
-            false => Operand::Literal,
-            true if module.types.is_pointer(param.ty) => Operand::Pointer(match opcode {
+            false => OperandRole::Literal,
+            true if module.types.is_pointer(param.ty) => OperandRole::Pointer(match opcode {
                 GroupWaitEvents => module.types.opaque("spirv.Event", &[], &[]),
                 _ => param.hint.or(param.by_value).unwrap_or(TypeId::I8),
             }),
             true if takes_conditions && !is_scope && index < required && module.types.is_int(param.ty) => {
-                Operand::Condition
+                OperandRole::Condition
             }
-            true => Operand::Value,
+            true => OperandRole::Value,
         });
     }
     let classifies = signatures::classifies(opcode);
@@ -202,11 +202,11 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
         let mut args = Args::new();
         for ((&arg, &operand), number) in call.args.iter().zip(&operands).zip(1..) {
             args.push(match (operand, b.as_bits(arg)) {
-                (Operand::Value, _) => arg,
-                (Operand::Condition, _) => truth(b, arg),
-                (Operand::Pointer(pointee), _) => b.view(arg, pointee),
-                (Operand::Literal, Some(word)) => b.literal(word as u32),
-                (Operand::Literal, None) => {
+                (OperandRole::Value, _) => arg,
+                (OperandRole::Condition, _) => truth(b, arg),
+                (OperandRole::Pointer(pointee), _) => b.view(arg, pointee),
+                (OperandRole::Literal, Some(word)) => b.literal(word as u32),
+                (OperandRole::Literal, None) => {
                     return unsupported(b, call.ty, &format!("operand {number} of Op{name} must be a constant"));
                 }
             });

@@ -18,13 +18,13 @@ pub use features::MISSING_FEATURE;
 pub use ptx::{PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
-use syntax::{Bindings, Line, Operand, Register};
+use syntax::{Bindings, Line, RegisterName, X86Operand};
 
 use crate::body::BodyImporter;
 use crate::llvm::Assembly;
 use crate::text;
 
-type Registers = FxHashMap<Register, Value>;
+type X86Registers = FxHashMap<RegisterName, Value>;
 
 impl BodyImporter<'_, '_> {
     /// The statement's result, or `None` if it cannot be told. Any code that was emitted by then is refused with it.
@@ -42,7 +42,7 @@ impl BodyImporter<'_, '_> {
             self.importer.asks_for_features = true;
             return Some(if ty == TypeId::VOID { self.b.undef(ty) } else { self.b.zero(ty) });
         }
-        let mut registers: Registers = bindings.inputs.iter().cloned().zip(args.iter().copied()).collect();
+        let mut registers: X86Registers = bindings.inputs.iter().cloned().zip(args.iter().copied()).collect();
         for line in bindings.lines(&source, assembly.is_intel)? {
             self.execute(&line, &mut registers)?;
         }
@@ -58,14 +58,15 @@ impl BodyImporter<'_, '_> {
         })
     }
 
-    fn execute(&mut self, Line { mnemonic, operands }: &Line, registers: &mut Registers) -> Option<()> {
+    fn execute(&mut self, Line { mnemonic, operands }: &Line, registers: &mut X86Registers) -> Option<()> {
         let b = &mut self.b;
         let (destination, value) = match (&**mnemonic, &operands[..]) {
             ("nop" | "pause" | "rep", []) => return Some(()),
-            ("movdqa" | "movaps" | "vmovdqa" | "vmovaps", [Operand::Register(to, _), Operand::Register(from, _)]) => {
-                (to, *registers.get(from)?)
-            }
-            ("bswap" | "bswapl" | "bswapq", [operand @ Operand::Register(register, _)]) => {
+            (
+                "movdqa" | "movaps" | "vmovdqa" | "vmovaps",
+                [X86Operand::Register(to, _), X86Operand::Register(from, _)],
+            ) => (to, *registers.get(from)?),
+            ("bswap" | "bswapl" | "bswapq", [operand @ X86Operand::Register(register, _)]) => {
                 let value = integer(b, registers, &mnemonic["bswap".len()..], operand)?;
                 let name = format!("llvm.bswap.i{}", b.types.bits(b.ty(value)));
                 let ty = b.ty(value);
@@ -75,7 +76,7 @@ impl BodyImporter<'_, '_> {
                 let operand = integer(b, registers, &mnemonic["mul".len()..], operand)?;
                 return multiply_or_divide(b, registers, mnemonic.starts_with("div"), operand);
             }
-            (_, [Operand::Register(to, _), ..]) => (to, self.look_up(mnemonic, operands, registers)?),
+            (_, [X86Operand::Register(to, _), ..]) => (to, self.look_up(mnemonic, operands, registers)?),
             _ => return None,
         };
         registers.insert(destination.clone(), value);
@@ -83,16 +84,16 @@ impl BodyImporter<'_, '_> {
     }
 
     /// An instruction of the table.
-    fn look_up(&mut self, mnemonic: &str, operands: &[Operand], registers: &Registers) -> Option<Value> {
+    fn look_up(&mut self, mnemonic: &str, operands: &[X86Operand], registers: &X86Registers) -> Option<Value> {
         let row = table::row(mnemonic)?;
         let mut operands = operands.to_vec();
         if mnemonic == "sha256rnds2" && operands.len() == 2 {
-            operands.push(Operand::Register("xmm0".into(), None));
+            operands.push(X86Operand::Register("xmm0".into(), None));
         }
         let immediate = match row.has_immediate.then(|| operands.pop()).flatten() {
-            Some(Operand::Immediate(value)) => Some(self.b.int(TypeId::I8, value)),
+            Some(X86Operand::Immediate(value)) => Some(self.b.int(TypeId::I8, value)),
             // A constraint such as `i` passes the number as an argument.
-            Some(Operand::Register(name, _)) => {
+            Some(X86Operand::Register(name, _)) => {
                 Some(self.b.module.int(TypeId::I8, self.b.as_signed(*registers.get(&name)?)?))
             }
             None => None,
@@ -101,7 +102,7 @@ impl BodyImporter<'_, '_> {
         let first = operands.len().checked_sub(row.sources.len())?;
         let mut args = Args::new();
         for &position in row.sources {
-            let Operand::Register(name, _) = &operands[first + position] else { return None };
+            let X86Operand::Register(name, _) = &operands[first + position] else { return None };
             args.push(reinterpret(&mut self.b, *registers.get(name)?, ty)?);
         }
         args.extend(immediate);
@@ -132,8 +133,8 @@ fn reinterpret(b: &mut Builder, value: Value, ty: TypeId) -> Option<Value> {
 }
 
 /// An operand of 32 or 64 bits, unless the mnemonic's suffix or the operand asks for another width than it has.
-fn integer(b: &Builder, registers: &Registers, suffix: &str, operand: &Operand) -> Option<Value> {
-    let Operand::Register(name, part) = operand else { return None };
+fn integer(b: &Builder, registers: &X86Registers, suffix: &str, operand: &X86Operand) -> Option<Value> {
+    let X86Operand::Register(name, part) = operand else { return None };
     let value = *registers.get(name)?;
     let (own_part, own_suffix) = match b.ty(value) {
         TypeId::I32 => ('k', "l"),
@@ -144,7 +145,7 @@ fn integer(b: &Builder, registers: &Registers, suffix: &str, operand: &Operand) 
 }
 
 /// These take and give a number of twice the width, in `dx` and `ax`.
-fn multiply_or_divide(b: &mut Builder, registers: &mut Registers, is_division: bool, operand: Value) -> Option<()> {
+fn multiply_or_divide(b: &mut Builder, registers: &mut X86Registers, is_division: bool, operand: Value) -> Option<()> {
     let ty = b.ty(operand);
     let bits = b.types.lane_bits(b.ty(operand));
     let double = b.types.int(2 * bits);

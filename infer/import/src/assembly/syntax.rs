@@ -1,12 +1,12 @@
 //! Reads a statement of x86 assembly, in AT&T's syntax or Intel's, and the constraints that bind its operands.
 
 /// A register is `$0` if the compiler was to choose it, and otherwise has its name without a width, as in `ax`.
-pub(super) type Register = String;
+pub(super) type RegisterName = String;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Operand {
+pub(super) enum X86Operand {
     /// With the letter that asks for a part of it, as in `${0:k}`.
-    Register(Register, Option<char>),
+    Register(RegisterName, Option<char>),
     Immediate(i64),
 }
 
@@ -14,14 +14,14 @@ pub(super) enum Operand {
 pub(super) struct Line {
     pub mnemonic: String,
     /// In Intel's order, which has the destination first.
-    pub operands: Vec<Operand>,
+    pub operands: Vec<X86Operand>,
 }
 
 /// The register of each member of the call's result, and of each of its arguments.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Bindings {
-    pub outputs: Vec<Register>,
-    pub inputs: Vec<Register>,
+    pub outputs: Vec<RegisterName>,
+    pub inputs: Vec<RegisterName>,
 }
 
 impl Bindings {
@@ -48,20 +48,20 @@ impl Bindings {
         Some(bindings)
     }
 
-    fn operand(&self, text: &str) -> Option<Operand> {
+    fn operand(&self, text: &str) -> Option<X86Operand> {
         let number = text.strip_prefix("$$").unwrap_or(text);
         let immediate = number.strip_prefix("0x").map_or(number.parse(), |digits| i64::from_str_radix(digits, 16));
         if let Ok(value) = immediate {
-            return Some(Operand::Immediate(value));
+            return Some(X86Operand::Immediate(value));
         }
         let Some(reference) = text.strip_prefix('$') else {
             let name = text.strip_prefix('%').unwrap_or(text);
-            return name.chars().all(char::is_alphanumeric).then(|| Operand::Register(without_width(name), None));
+            return name.chars().all(char::is_alphanumeric).then(|| X86Operand::Register(without_width(name), None));
         };
         let reference = reference.trim_matches(['{', '}']);
         let (number, part) = reference.split_once(':').unwrap_or((reference, ""));
         let register = self.outputs.iter().chain(&self.inputs).nth(number.parse().ok()?)?;
-        Some(Operand::Register(register.clone(), part.chars().next()))
+        Some(X86Operand::Register(register.clone(), part.chars().next()))
     }
 
     /// `None` if an operand is neither a register nor a number.
@@ -90,7 +90,7 @@ pub(super) fn instructions(text: &str) -> Vec<String> {
     instructions.filter(|instruction| !instruction.is_empty()).map(str::to_owned).collect()
 }
 
-fn without_width(name: &str) -> Register {
+fn without_width(name: &str) -> RegisterName {
     let is_general = name.len() == 3 && name.starts_with(['r', 'e']) && name.ends_with(['x', 'i']);
     name[usize::from(is_general)..].into()
 }
@@ -106,10 +106,10 @@ mod tests {
             (&bindings.outputs[..], &bindings.inputs[..]),
             (&["$0", "ax"].map(String::from)[..], &["$0", "$3"].map(String::from)[..])
         );
-        let register = |name: &str| Operand::Register(name.into(), None);
+        let register = |name: &str| X86Operand::Register(name.into(), None);
         let expected = [Line {
             mnemonic: "palignr".into(),
-            operands: vec![register("$0"), register("$3"), Operand::Immediate(12)],
+            operands: vec![register("$0"), register("$3"), X86Operand::Immediate(12)],
         }];
         assert_eq!(bindings.lines(" palignr $$0xc, $3, ${2} # four words\n", false).unwrap(), expected);
         assert_eq!(bindings.lines("/* a; b */ PALIGNR ${0}, ${3}, 12;", true).unwrap(), expected);

@@ -12,7 +12,7 @@ const WORDS: (TypeId, u32) = (TypeId::I32, 4);
 const LONGS: (TypeId, u32) = (TypeId::I64, 2);
 const BYTES: (TypeId, u32) = (TypeId::I8, 16);
 
-pub(super) struct Row {
+pub(super) struct SseInstruction {
     /// What follows `llvm.x86.` in its name.
     pub function: &'static str,
     /// Those of its result, and of all the registers that it reads.
@@ -23,9 +23,9 @@ pub(super) struct Row {
     pub has_immediate: bool,
 }
 
-pub(super) fn row(mnemonic: &str) -> Option<Row> {
-    let plain = |function, lanes, sources| Row { function, lanes, sources, has_immediate: false };
-    let with_immediate = |function, lanes, sources| Row { function, lanes, sources, has_immediate: true };
+pub(super) fn row(mnemonic: &str) -> Option<SseInstruction> {
+    let plain = |function, lanes, sources| SseInstruction { function, lanes, sources, has_immediate: false };
+    let with_immediate = |function, lanes, sources| SseInstruction { function, lanes, sources, has_immediate: true };
     // AVX's form of an instruction only names the destination apart.
     Some(match mnemonic.strip_prefix('v').unwrap_or(mnemonic) {
         "sqrtss" => plain("asm.sqrtss", FLOAT, &[0]),

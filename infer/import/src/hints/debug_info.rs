@@ -9,7 +9,7 @@ use super::names::{IndirectStruct, MAX_TYPE_DEPTH, NameTable, TYPE_NAME_PREFIX};
 use crate::llvm::{DebugType, HandleMap, Val};
 
 #[derive(Default)]
-pub(super) struct Cache<'c> {
+pub(super) struct DebugInfoCache<'c> {
     /// By variable, and by type, the struct that the variable's address leads to.
     pub(super) variables: HandleMap<Val<'c>, Option<IndirectStruct>>,
     pub(super) types: HandleMap<Val<'c>, Option<IndirectStruct>>,
@@ -17,7 +17,7 @@ pub(super) struct Cache<'c> {
     pub(super) anonymous: HandleMap<Val<'c>, StructName>,
 }
 
-impl<'c> Cache<'c> {
+impl<'c> DebugInfoCache<'c> {
     pub(super) fn variable(
         &mut self,
         names: &mut NameTable,

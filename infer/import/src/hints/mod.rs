@@ -17,8 +17,8 @@ use crate::llvm::{HandleMap, Val, VariableRecord};
 /// What has been read so far, for the whole module.
 pub(super) struct HintReader<'c> {
     names: NameTable,
-    tbaa: tbaa::Cache<'c>,
-    debug_info: debug_info::Cache<'c>,
+    tbaa: tbaa::TbaaCache<'c>,
+    debug_info: debug_info::DebugInfoCache<'c>,
 }
 
 impl<'c> HintReader<'c> {

@@ -16,7 +16,7 @@ use super::names::{IndirectStruct, MAX_TYPE_DEPTH, NameTable, TYPE_NAME_PREFIX};
 use crate::llvm::{HandleMap, Val};
 
 #[derive(Default)]
-pub(super) struct Cache<'c> {
+pub(super) struct TbaaCache<'c> {
     pub(super) tags: HandleMap<Val<'c>, Tag>,
     pub(super) structs: HandleMap<Val<'c>, Option<StructNode<'c>>>,
 }
@@ -36,7 +36,7 @@ pub(super) struct StructNode<'c> {
     pub(super) members: Vec<(u64, Val<'c>)>,
 }
 
-impl<'c> Cache<'c> {
+impl<'c> TbaaCache<'c> {
     pub(super) fn tag(&mut self, names: &mut NameTable, module: &mut Module, node: Val<'c>) -> &Tag {
         if !self.tags.contains_key(&node) {
             let tag = self.read_tag(names, module, node).unwrap_or_default();
@@ -61,7 +61,7 @@ impl<'c> Cache<'c> {
             let starts_before = node.members.partition_point(|&(start, _)| start <= offset);
             let &(start, member) = node.members[..starts_before].last()?;
             current = member;
-            offset = offset - start;
+            offset -= start;
         }
         Some(Tag { enclosing, pointee: read_pointer(names, module, accessed) })
     }

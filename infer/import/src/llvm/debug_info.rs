@@ -12,7 +12,7 @@ use inkwell::llvm_sys::prelude::*;
 use inkwell::llvm_sys::{LLVMDbgRecordKind, LLVMValueKind};
 
 use super::raw::{bytes, siblings};
-use super::{Instruction, Unit, Val};
+use super::{LlvmInst, LlvmModule, Val};
 
 const VARIABLE_TYPE: usize = 3;
 const TYPE_NAME: usize = 2;
@@ -41,15 +41,15 @@ pub(crate) struct VariableRecord<'c> {
 
 /// A place in the source. The line is 0 for code that the front end made up.
 #[derive(Clone, Copy)]
-pub(crate) struct Position<'c> {
+pub(crate) struct DebugLocation<'c> {
     pub file: &'c [u8],
     pub line: u32,
     pub column: u32,
 }
 
-impl<'c> Instruction<'c> {
+impl<'c> LlvmInst<'c> {
     /// Its own position, and then that of each call that it was inlined through.
-    pub fn positions(self) -> impl Iterator<Item = Position<'c>> {
+    pub fn positions(self) -> impl Iterator<Item = DebugLocation<'c>> {
         // SAFETY: any instruction may be asked for its location.
         let mut next = unsafe { LLVMInstructionGetDebugLoc(self.raw()) };
         std::iter::from_fn(move || {
@@ -61,7 +61,7 @@ impl<'c> Instruction<'c> {
                 let file = LLVMDIScopeGetFile(LLVMDILocationGetScope(next));
                 let mut length = 0;
                 let name = if file.is_null() { std::ptr::null() } else { LLVMDIFileGetFilename(file, &mut length) };
-                let position = Position {
+                let position = DebugLocation {
                     file: bytes(name, length as usize),
                     line: LLVMDILocationGetLine(next),
                     column: LLVMDILocationGetColumn(next),
@@ -102,7 +102,7 @@ const DW_OP_XDEREF: u64 = 0x18;
 /// NVPTX's private variables have the highest number that a GPU target uses, which is 6.
 const DWARF_ADDRESS_SPACES: u64 = 7;
 
-impl<'c> Unit<'c> {
+impl<'c> LlvmModule<'c> {
     /// The plain variable records of a function. One with no debug info costs a single call.
     pub fn variable_records(self, function: Val<'c>) -> Vec<VariableRecord<'c>> {
         assert!(function.kind() == LLVMValueKind::LLVMFunctionValueKind);

@@ -1,6 +1,6 @@
 //! Read-only handles to LLVM's blocks and instructions.
 //!
-//! Import spends most of its time here. An [`Instruction`] keeps its opcode beside the handle, so that checking that
+//! Import spends most of its time here. An [`LlvmInst`] keeps its opcode beside the handle, so that checking that
 //! an accessor applies costs a comparison and no call into LLVM.
 
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
@@ -16,25 +16,25 @@ use super::{AttributeSlot, Bb, Ty, Val};
 impl<'c> Bb<'c> {
     accessors! {
         where |_block| true => {
-            terminator -> Instruction<'c> = LLVMGetBasicBlockTerminator |> Instruction::new;
+            terminator -> LlvmInst<'c> = LLVMGetBasicBlockTerminator |> LlvmInst::new;
             as_value -> Val<'c> = LLVMBasicBlockAsValue |> Val::new;
         }
     }
 
     #[inline]
-    pub fn instructions(self) -> impl Iterator<Item = Instruction<'c>> {
+    pub fn instructions(self) -> impl Iterator<Item = LlvmInst<'c>> {
         // SAFETY: a block lists instructions, and none is deleted while the module is borrowed.
-        unsafe { siblings(LLVMGetFirstInstruction(self.raw), LLVMGetNextInstruction, Instruction::new) }
+        unsafe { siblings(LLVMGetFirstInstruction(self.raw), LLVMGetNextInstruction, LlvmInst::new) }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Instruction<'c> {
+pub(crate) struct LlvmInst<'c> {
     value: Val<'c>,
     opcode: LLVMOpcode,
 }
 
-impl<'c> Instruction<'c> {
+impl<'c> LlvmInst<'c> {
     /// # Safety
     /// `raw` must be null, which panics, or an instruction that stays valid for `'c`.
     #[inline(always)]
@@ -175,7 +175,7 @@ impl<'c> Instruction<'c> {
         unsafe { Val::new(LLVMGetSwitchCaseValue(self.raw(), successor)) }
     }
 
-    /// The attached node of a kind that `Unit::metadata_kind` gave.
+    /// The attached node of a kind that `LlvmModule::metadata_kind` gave.
     #[inline]
     pub fn metadata(self, kind: u32) -> Option<Val<'c>> {
         // SAFETY: any instruction may be asked for any kind, and the node belongs to the context.
@@ -228,9 +228,9 @@ impl<'c> Instruction<'c> {
 
 impl<'c> Val<'c> {
     #[inline]
-    pub fn as_instruction(self) -> Option<Instruction<'c>> {
+    pub fn as_instruction(self) -> Option<LlvmInst<'c>> {
         // SAFETY: any value may be tested, and what passes the test is an instruction.
-        unsafe { if exists(LLVMIsAInstruction(self.raw)) { Some(Instruction::new(self.raw)) } else { None } }
+        unsafe { if exists(LLVMIsAInstruction(self.raw)) { Some(LlvmInst::new(self.raw)) } else { None } }
     }
 
     pub fn blocks(self) -> impl Iterator<Item = Bb<'c>> {
@@ -239,7 +239,7 @@ impl<'c> Val<'c> {
     }
 
     /// The instructions of all of a function's blocks.
-    pub fn code(self) -> impl Iterator<Item = Instruction<'c>> {
+    pub fn code(self) -> impl Iterator<Item = LlvmInst<'c>> {
         self.blocks().flat_map(Bb::instructions)
     }
 }

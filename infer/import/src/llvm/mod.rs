@@ -1,8 +1,8 @@
 //! The only code that calls LLVM, and the only `unsafe` code in the compiler.
 //!
 //! inkwell's context, memory buffer and module own what LLVM allocates (`owners`). To read a module, import takes a
-//! [`Unit`], which borrows it, and walks the raw handles that this gives. inkwell's own handles cannot serve, because
-//! they panic on target-extension, token and metadata values. Two rules make the raw ones sound:
+//! [`LlvmModule`], which borrows it, and walks the raw handles that this gives. inkwell's own handles cannot serve,
+//! because they panic on target-extension, token and metadata values. Two rules make the raw ones sound:
 //!
 //! - **A handle outlives nothing.** It has the lifetime of the borrow that it came from, and whatever may delete a
 //!   value needs `&mut` of the module's owner.
@@ -28,13 +28,13 @@ pub(crate) use debug_info::{DebugType, VariableRecord};
 pub(crate) use inkwell::llvm_sys::{
     LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMValueKind,
 };
-pub(crate) use instructions::Instruction;
+pub(crate) use instructions::LlvmInst;
 pub(crate) use map::HandleMap;
-pub(crate) use owners::{Context, OwnedModule};
+pub(crate) use owners::{LlvmContext, OwnedModule};
 pub(crate) use process::Reading;
 pub use process::{llvm_version, own_process, peak_memory};
 pub(crate) use types::Ty;
-pub(crate) use unit::Unit;
+pub(crate) use unit::LlvmModule;
 pub(crate) use values::{Assembly, AttributeSlot, Bb, Val};
 
 pub(crate) fn text(bytes: &[u8]) -> Box<str> {

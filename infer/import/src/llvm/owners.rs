@@ -21,9 +21,9 @@ use inkwell::module::Module;
 
 use super::process::KeptForExit;
 use super::raw::{c_string, take_message, truth};
-use super::{AttributeSlot, Unit, Val};
+use super::{AttributeSlot, LlvmModule, Val};
 
-pub(crate) struct Context {
+pub(crate) struct LlvmContext {
     inner: KeptForExit<inkwell::context::Context>,
     /// The last error that LLVM reported. Its handler holds this address, so the field is dropped after `inner`.
     last_error: Rc<Cell<String>>,
@@ -32,10 +32,10 @@ pub(crate) struct Context {
 /// A module, which is freed before its context is.
 pub(crate) struct OwnedModule<'c> {
     inner: KeptForExit<Module<'c>>,
-    context: &'c Context,
+    context: &'c LlvmContext,
 }
 
-/// Only LLVM may call this, with the address that `Context::new` gave it.
+/// Only LLVM may call this, with the address that `LlvmContext::new` gave it.
 extern "C" fn record_error(info: LLVMDiagnosticInfoRef, last_error: *mut c_void) {
     // SAFETY: `info` is valid during the call, and `last_error` is as long as the context that reports is.
     unsafe {
@@ -45,7 +45,7 @@ extern "C" fn record_error(info: LLVMDiagnosticInfoRef, last_error: *mut c_void)
     }
 }
 
-impl Context {
+impl LlvmContext {
     pub fn new() -> Self {
         // Without this option, the parser runs the verifier itself, and aborts if that fails.
         static OPTIONS: Once = Once::new();
@@ -76,7 +76,7 @@ impl Context {
         }
     }
 
-    /// Reads bitcode, but leaves each function's body until `Unit::materialize`.
+    /// Reads bitcode, but leaves each function's body until `LlvmModule::materialize`.
     pub fn parse_lazily(&self, bitcode: &'static [u8]) -> Result<OwnedModule<'_>, String> {
         let buffer = MemoryBuffer::create_from_memory_range(bitcode, "");
         let mut raw = null_mut();
@@ -93,8 +93,8 @@ impl Context {
 }
 
 impl OwnedModule<'_> {
-    pub fn unit(&self) -> Unit<'_> {
-        Unit::of(&self.inner)
+    pub fn unit(&self) -> LlvmModule<'_> {
+        LlvmModule::of(&self.inner)
     }
 
     pub fn verify(&self) -> Result<(), String> {
@@ -151,7 +151,7 @@ impl OwnedModule<'_> {
         if functions.is_empty() {
             return;
         }
-        let optnone = Unit::attribute_kind("optnone");
+        let optnone = LlvmModule::attribute_kind("optnone");
         // SAFETY: the pass deletes instructions, and `&mut self` shows that no handle to one exists. It deletes no
         // function. The manager owns the pass, and is freed here.
         unsafe {

@@ -18,7 +18,7 @@ fn panics<T>(misuse: impl FnOnce() -> T) -> bool {
 
 #[test]
 fn accessors_check_the_class_and_the_index() {
-    let context = Context::new();
+    let context = LlvmContext::new();
     let module = context.parse("test.ll", TEXT.as_bytes()).unwrap();
     let function = module.unit().function("f").unwrap();
     let pair = module.unit().globals().nth(1).unwrap().initializer().unwrap();
@@ -37,7 +37,7 @@ fn accessors_check_the_class_and_the_index() {
 
 #[test]
 fn a_wide_constant_is_read_in_words() {
-    let context = Context::new();
+    let context = LlvmContext::new();
     let module = context.parse("test.ll", TEXT.as_bytes()).unwrap();
     let wide = module.unit().globals().next().unwrap().initializer().unwrap();
     assert_eq!(module.unit().words(wide).unwrap()[..], [1, 0xab]);
@@ -45,7 +45,7 @@ fn a_wide_constant_is_read_in_words() {
 
 #[test]
 fn a_failed_link_gives_its_reason_and_leaves_the_context_usable() {
-    let context = Context::new();
+    let context = LlvmContext::new();
     let parse = || context.parse("test.ll", TEXT.as_bytes()).unwrap();
     for _ in 0..2 {
         assert!(parse().link(parse()).unwrap_err().contains("multiply defined"));

@@ -16,14 +16,14 @@ use spv_infer_ir::Layout;
 use super::raw::{c_string, optional_text, siblings};
 use super::{Ty, Val};
 
-/// A translation unit: LLVM's module, under a name that keeps it apart from the IR's own `Module`.
+/// One translation unit.
 #[derive(Clone, Copy)]
-pub(crate) struct Unit<'c> {
+pub(crate) struct LlvmModule<'c> {
     raw: LLVMModuleRef,
     borrow: PhantomData<&'c ()>,
 }
 
-impl<'c> Unit<'c> {
+impl<'c> LlvmModule<'c> {
     pub(super) fn of(module: &'c Module) -> Self {
         Self { raw: module.as_mut_ptr(), borrow: PhantomData }
     }
@@ -174,7 +174,7 @@ impl<'c> Unit<'c> {
         }
     }
 
-    /// Reads the body of a function that `Context::parse_lazily` left. That adds values, and deletes none that a
+    /// Reads the body of a function that `LlvmContext::parse_lazily` left. That adds values, and deletes none that a
     /// handle could name.
     pub fn materialize(self, function: Val<'c>) {
         assert!(function.kind() == LLVMFunctionValueKind);

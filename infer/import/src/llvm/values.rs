@@ -14,7 +14,7 @@ use super::Ty;
 use super::raw::{accessors, bytes, exists, handle, siblings, take_message, truth};
 
 handle!(
-    /// Any value. `Instruction` has the accessors that only instructions have.
+    /// Any value. `LlvmInst` has the accessors that only instructions have.
     Val,
     LLVMValueRef
 );

@@ -8,13 +8,13 @@
 //! A name is its length and its text. Each type that is not built in is remembered as a *substitution*, which a later
 //! one can refer to by number: `S_` is the first, here `float4`, and `S0_` the second.
 
-use super::{Base, SourceType, is_lane_count, leading_number};
+use super::{BaseType, SourceType, is_lane_count, leading_number};
 
 /// Bounds the recursion, on a name that nests without end.
 const MAX_DEPTH: u32 = 32;
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Signature<'a> {
+pub struct MangledSignature<'a> {
     pub name: &'a str,
     /// Stops at the first parameter that cannot be read.
     pub params: Vec<SourceType<'a>>,
@@ -23,26 +23,26 @@ pub struct Signature<'a> {
 }
 
 /// `None` unless `symbol` is the mangled name of a function outside any namespace.
-pub fn signature(symbol: &str) -> Option<Signature<'_>> {
-    let mut parser = Parser { rest: symbol.strip_prefix("_Z")?, substitutions: Vec::new(), template: Vec::new() };
+pub fn signature(symbol: &str) -> Option<MangledSignature<'_>> {
+    let mut parser = Demangler { rest: symbol.strip_prefix("_Z")?, substitutions: Vec::new(), template: Vec::new() };
     // `L` marks a function that is `static`.
     parser.eat("L");
     let name = parser.source_name()?;
     let mut params = Vec::new();
     let complete = parser.params(&mut params).is_some();
-    Some(Signature { name, params, complete })
+    Some(MangledSignature { name, params, complete })
 }
 
-struct Parser<'a> {
+struct Demangler<'a> {
     rest: &'a str,
     substitutions: Vec<SourceType<'a>>,
     /// The function's own template arguments, which `T_`, `T0_` and so on refer to.
     template: Vec<SourceType<'a>>,
 }
 
-const UNKNOWN: SourceType = SourceType::of(Base::Unknown);
+const UNKNOWN: SourceType = SourceType::of(BaseType::Unknown);
 
-impl<'a> Parser<'a> {
+impl<'a> Demangler<'a> {
     /// Takes `prefix` if it comes next, and returns whether it did.
     fn eat(&mut self, prefix: &str) -> bool {
         let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
@@ -159,7 +159,7 @@ impl<'a> Parser<'a> {
             *self.substitutions.get(index)?
         } else {
             let name = self.source_name()?;
-            self.remember(SourceType::of(Base::Named(name)))
+            self.remember(SourceType::of(BaseType::Named(name)))
         };
         if !self.eat("I") {
             return Some(named);
@@ -169,31 +169,31 @@ impl<'a> Parser<'a> {
     }
 }
 
-const BUILT_IN: [(&str, Base); 17] = [
-    ("f", Base::Float(32)),
-    ("i", Base::Signed(32)),
-    ("j", Base::Unsigned(32)),
-    ("v", Base::Void),
-    ("b", Base::Bool),
-    ("c", Base::Signed(8)),
-    ("a", Base::Signed(8)),
-    ("h", Base::Unsigned(8)),
-    ("s", Base::Signed(16)),
-    ("t", Base::Unsigned(16)),
-    ("l", Base::Signed(64)),
-    ("m", Base::Unsigned(64)),
-    ("x", Base::Signed(64)),
-    ("y", Base::Unsigned(64)),
-    ("d", Base::Float(64)),
-    ("Dh", Base::Float(16)),
-    ("DF16_", Base::Float(16)),
+const BUILT_IN: [(&str, BaseType); 17] = [
+    ("f", BaseType::Float(32)),
+    ("i", BaseType::Signed(32)),
+    ("j", BaseType::Unsigned(32)),
+    ("v", BaseType::Void),
+    ("b", BaseType::Bool),
+    ("c", BaseType::Signed(8)),
+    ("a", BaseType::Signed(8)),
+    ("h", BaseType::Unsigned(8)),
+    ("s", BaseType::Signed(16)),
+    ("t", BaseType::Unsigned(16)),
+    ("l", BaseType::Signed(64)),
+    ("m", BaseType::Unsigned(64)),
+    ("x", BaseType::Signed(64)),
+    ("y", BaseType::Unsigned(64)),
+    ("d", BaseType::Float(64)),
+    ("Dh", BaseType::Float(16)),
+    ("DF16_", BaseType::Float(16)),
 ];
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn params(symbol: &str) -> Vec<(Base<'_>, u32, u32)> {
+    fn params(symbol: &str) -> Vec<(BaseType<'_>, u32, u32)> {
         let signature = signature(symbol).unwrap();
         assert!(signature.complete, "{symbol}");
         signature.params.iter().map(|ty| (ty.base, ty.lanes, ty.pointers)).collect()
@@ -201,12 +201,12 @@ mod tests {
 
     #[test]
     fn substitutions_and_qualifiers() {
-        let float = Base::Float(32);
-        let uint = Base::Unsigned(32);
+        let float = BaseType::Float(32);
+        let uint = BaseType::Unsigned(32);
         assert_eq!(params("_Z5fractDv4_fPU3AS1S_"), [(float, 4, 0), (float, 4, 1)]);
         assert_eq!(params("_Z1fPU3AS4VU7_AtomicjS_S1_"), [(uint, 1, 1), (uint, 1, 0), (uint, 1, 1)]);
-        assert_eq!(params("_Z1fIjEfPT_N1a1bES0_"), [(uint, 1, 1), (Base::Unknown, 1, 0), (uint, 1, 0)]);
-        assert_eq!(params("_Z1fPU3AS111ocl_image2d"), [(Base::Named("ocl_image2d"), 1, 1)]);
+        assert_eq!(params("_Z1fIjEfPT_N1a1bES0_"), [(uint, 1, 1), (BaseType::Unknown, 1, 0), (uint, 1, 0)]);
+        assert_eq!(params("_Z1fPU3AS111ocl_image2d"), [(BaseType::Named("ocl_image2d"), 1, 1)]);
         assert_eq!(params("_Z12get_work_dimv"), []);
     }
 

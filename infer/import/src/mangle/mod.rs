@@ -6,20 +6,20 @@
 mod itanium;
 mod type_name;
 
-pub use itanium::{Signature, signature};
+pub use itanium::{MangledSignature, signature};
 use spv_infer_ir::{TypeId, Types};
 pub use type_name::type_name;
 
 /// `base`, in a vector of `lanes`, behind some pointers. Qualifiers are dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SourceType<'a> {
-    pub base: Base<'a>,
+    pub base: BaseType<'a>,
     pub lanes: u32,
     pub pointers: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Base<'a> {
+pub enum BaseType<'a> {
     Void,
     Bool,
     Signed(u32),
@@ -31,22 +31,22 @@ pub enum Base<'a> {
 }
 
 impl<'a> SourceType<'a> {
-    const fn of(base: Base<'a>) -> Self {
+    const fn of(base: BaseType<'a>) -> Self {
         Self { base, lanes: 1, pointers: 0 }
     }
 
     pub fn is_signed(self) -> bool {
-        matches!(self.base, Base::Signed(_))
+        matches!(self.base, BaseType::Signed(_))
     }
 
     /// The number or vector behind the pointers, as memory holds it.
     pub fn number(self, types: &mut Types) -> Option<TypeId> {
         let lane = match self.base {
-            Base::Bool => TypeId::I8,
-            Base::Signed(bits) | Base::Unsigned(bits) => types.int(bits),
-            Base::Float(16) => TypeId::F16,
-            Base::Float(32) => TypeId::F32,
-            Base::Float(_) => TypeId::F64,
+            BaseType::Bool => TypeId::I8,
+            BaseType::Signed(bits) | BaseType::Unsigned(bits) => types.int(bits),
+            BaseType::Float(16) => TypeId::F16,
+            BaseType::Float(32) => TypeId::F32,
+            BaseType::Float(_) => TypeId::F64,
             _ => return None,
         };
         Some(types.vector(lane, self.lanes))

@@ -1,6 +1,6 @@
 //! Reads OpenCL C's names for types, as in `kernel_arg_type` and `convert_uint4`.
 
-use super::{Base, SourceType, is_lane_count, leading_number};
+use super::{BaseType, SourceType, is_lane_count, leading_number};
 
 /// Reads names such as `uint4*`, `struct Node*` and `float __attribute__((ext_vector_type(4)))*`.
 pub fn type_name(text: &str) -> SourceType<'_> {
@@ -18,7 +18,7 @@ pub fn type_name(text: &str) -> SourceType<'_> {
         Some(base) if lanes.is_none_or(is_lane_count) && !text.contains('[') => {
             SourceType { base, lanes: lanes.unwrap_or(1), pointers }
         }
-        _ => SourceType { base: Base::Named(word), lanes: 1, pointers },
+        _ => SourceType { base: BaseType::Named(word), lanes: 1, pointers },
     }
 }
 
@@ -29,18 +29,19 @@ fn is_qualifier(word: &str) -> bool {
         || matches!(word, "struct" | "union" | "signed" | "unsigned" | "Atomic")
 }
 
-fn scalar_named(name: &str, is_unsigned: bool) -> Option<Base<'static>> {
-    let integer = |bits| if is_unsigned || name.starts_with('u') { Base::Unsigned(bits) } else { Base::Signed(bits) };
+fn scalar_named(name: &str, is_unsigned: bool) -> Option<BaseType<'static>> {
+    let integer =
+        |bits| if is_unsigned || name.starts_with('u') { BaseType::Unsigned(bits) } else { BaseType::Signed(bits) };
     Some(match name {
         "char" | "uchar" => integer(8),
         "short" | "ushort" => integer(16),
         "int" | "uint" => integer(32),
         "long" | "ulong" => integer(64),
-        "half" => Base::Float(16),
-        "float" => Base::Float(32),
-        "double" => Base::Float(64),
-        "void" => Base::Void,
-        "bool" => Base::Bool,
+        "half" => BaseType::Float(16),
+        "float" => BaseType::Float(32),
+        "double" => BaseType::Float(64),
+        "void" => BaseType::Void,
+        "bool" => BaseType::Bool,
         _ => return None,
     })
 }
@@ -48,13 +49,13 @@ fn scalar_named(name: &str, is_unsigned: bool) -> Option<Base<'static>> {
 #[test]
 fn spellings() {
     for (text, base, lanes, pointers) in [
-        ("uint4*", Base::Unsigned(32), 4, 1),
-        ("const unsigned char *", Base::Unsigned(8), 1, 1),
-        ("float __attribute__((ext_vector_type(3)))*", Base::Float(32), 3, 1),
-        ("_Atomic(int)*", Base::Signed(32), 1, 1),
-        ("struct Node**", Base::Named("Node"), 1, 2),
-        ("image2d_t", Base::Named("image2d_t"), 1, 0),
-        ("int32", Base::Named("int32"), 1, 0),
+        ("uint4*", BaseType::Unsigned(32), 4, 1),
+        ("const unsigned char *", BaseType::Unsigned(8), 1, 1),
+        ("float __attribute__((ext_vector_type(3)))*", BaseType::Float(32), 3, 1),
+        ("_Atomic(int)*", BaseType::Signed(32), 1, 1),
+        ("struct Node**", BaseType::Named("Node"), 1, 2),
+        ("image2d_t", BaseType::Named("image2d_t"), 1, 0),
+        ("int32", BaseType::Named("int32"), 1, 0),
     ] {
         assert_eq!(type_name(text), SourceType { base, lanes, pointers }, "{text}");
     }

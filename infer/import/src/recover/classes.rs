@@ -15,7 +15,7 @@ use ena::unify::InPlaceUnificationTable;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_ir::*;
 
-use super::handle_names::{Claim, Handle, Slot};
+use super::handle_names::{Claim, HandleGuess, SignaturePart};
 use crate::mangle::signature;
 
 pub(super) type Claims = FxHashMap<FuncId, Vec<Claim>>;
@@ -35,7 +35,7 @@ pub(super) fn may_hold_handles(types: &Types, ty: TypeId) -> bool {
 
 /// Something that may hold a handle.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Node {
+pub(super) enum Holder {
     Value(FuncId, InstId),
     Result(FuncId),
     /// The memory at an offset from `base`, which belongs to `function` unless it is a constant.
@@ -46,7 +46,7 @@ pub(super) enum Node {
     },
 }
 
-impl Node {
+impl Holder {
     /// All of a variable that `may_hold_handles`. The elements of an array share one node.
     pub(super) fn variable(function: FuncId, alloca: Value) -> Self {
         Self::Memory { function: Some(function), base: alloca, offset: 0 }
@@ -70,7 +70,7 @@ impl Node {
 }
 
 /// The type of each node that is a handle.
-pub(super) struct HandleTypes(FxHashMap<Node, TypeId>);
+pub(super) struct HandleTypes(FxHashMap<Holder, TypeId>);
 
 impl HandleTypes {
     pub(super) fn infer(module: &mut Module, claims: &Claims) -> Self {
@@ -78,7 +78,7 @@ impl HandleTypes {
         for (function, body) in module.bodies() {
             let params: Vec<Value> = body.params.iter().map(|&param| param.into()).collect();
             for &claim in claims.get(&function).into_iter().flatten() {
-                classes.add_claim(module, function, claim, &params, Node::Result(function));
+                classes.add_claim(module, function, claim, &params, Holder::Result(function));
             }
             for (id, _) in body.code() {
                 classes.add_instruction(module, function, id, claims);
@@ -87,7 +87,7 @@ impl HandleTypes {
         classes.decide(&mut module.types)
     }
 
-    pub(super) fn get(&self, node: Node) -> Option<TypeId> {
+    pub(super) fn get(&self, node: Holder) -> Option<TypeId> {
         self.0.get(&node).copied()
     }
 }
@@ -95,27 +95,27 @@ impl HandleTypes {
 #[derive(Default)]
 struct Classes {
     table: InPlaceUnificationTable<Class>,
-    nodes: FxHashMap<Node, Class>,
-    claimed: Vec<(Node, Handle)>,
+    nodes: FxHashMap<Holder, Class>,
+    claimed: Vec<(Holder, HandleGuess)>,
     /// Values that are computed, or computed with, and so are no handles.
-    computed: Vec<Node>,
+    computed: Vec<Holder>,
     /// An image, and the result of joining it to a sampler.
-    sampled: Vec<(Node, Node)>,
+    sampled: Vec<(Holder, Holder)>,
 }
 
 /// The node of a value, unless it is a constant or has a type that no handle ever had.
-fn node_of(module: &Module, function: FuncId, value: Value) -> Option<Node> {
+fn node_of(module: &Module, function: FuncId, value: Value) -> Option<Holder> {
     let id = value.as_inst()?;
-    may_hide_handle(&module.types, module.body(function)[id].ty).then_some(Node::Value(function, id))
+    may_hide_handle(&module.types, module.body(function)[id].ty).then_some(Holder::Value(function, id))
 }
 
 impl Classes {
-    fn class(&mut self, node: Node) -> Class {
+    fn class(&mut self, node: Holder) -> Class {
         let class = *self.nodes.entry(node).or_insert_with(|| self.table.new_key(()));
         self.table.find(class)
     }
 
-    fn unite(&mut self, first: Option<Node>, second: Node) {
+    fn unite(&mut self, first: Option<Holder>, second: Holder) {
         if let Some(first) = first {
             let first = self.class(first);
             let second = self.class(second);
@@ -124,11 +124,11 @@ impl Classes {
     }
 
     /// Applies a claim on a signature to the values in `function` that fill it.
-    fn add_claim(&mut self, module: &Module, function: FuncId, claim: Claim, args: &[Value], result: Node) {
+    fn add_claim(&mut self, module: &Module, function: FuncId, claim: Claim, args: &[Value], result: Holder) {
         let node = match claim.slot {
-            Slot::Param(index) => args[index].as_inst().map(|arg| Node::Value(function, arg)),
-            Slot::Pointee(index) => args.get(index).map(|&arg| Node::pointee(module, function, arg)),
-            Slot::Result => Some(result),
+            SignaturePart::Param(index) => args[index].as_inst().map(|arg| Holder::Value(function, arg)),
+            SignaturePart::Pointee(index) => args.get(index).map(|&arg| Holder::pointee(module, function, arg)),
+            SignaturePart::Result => Some(result),
         };
         if let Some(node) = node {
             self.claimed.push((node, claim.handle));
@@ -137,7 +137,7 @@ impl Classes {
 
     fn add_instruction(&mut self, module: &Module, function: FuncId, id: InstId, claims: &Claims) {
         let inst = &module.body(function)[id];
-        let own = Node::Value(function, id);
+        let own = Holder::Value(function, id);
         let node = |value| node_of(module, function, value);
         match (&inst.op, &inst.args[..]) {
             (Op::Phi(_), values) | (Op::Select, [_, values @ ..]) => {
@@ -148,17 +148,17 @@ impl Classes {
             (Op::Cast(CastOp::Space | CastOp::Bitcast), &[value]) if module.types.is_pointer(inst.ty) => {
                 self.unite(node(value), own)
             }
-            (Op::Return, &[value]) => self.unite(node(value), Node::Result(function)),
+            (Op::Return, &[value]) => self.unite(node(value), Holder::Result(function)),
             (Op::Load { .. } | Op::Store { .. }, _) => {
                 let moved = inst.stored_value().unwrap_or(id.into());
-                self.unite(node(moved), Node::pointee(module, function, inst.pointer()));
+                self.unite(node(moved), Holder::pointee(module, function, inst.pointer()));
                 self.computed.extend(node(inst.pointer()));
             }
             (&Op::Call(callee), args) if let Some(called) = &module.functions[callee].body => {
                 for (&arg, &param) in args.iter().zip(&called.params) {
-                    self.unite(node(arg), Node::Value(callee, param));
+                    self.unite(node(arg), Holder::Value(callee, param));
                 }
-                self.unite(node(id.into()), Node::Result(callee));
+                self.unite(node(id.into()), Holder::Result(callee));
             }
             (&Op::Call(callee), args) => {
                 for &claim in claims.get(&callee).into_iter().flatten() {
@@ -178,7 +178,7 @@ impl Classes {
     fn decide(mut self, types: &mut Types) -> HandleTypes {
         let computed: FxHashSet<Class> =
             std::mem::take(&mut self.computed).into_iter().map(|it| self.class(it)).collect();
-        let mut handles = FxHashMap::<Class, Handle>::default();
+        let mut handles = FxHashMap::<Class, HandleGuess>::default();
         for (node, handle) in std::mem::take(&mut self.claimed) {
             let class = self.class(node);
             if !computed.contains(&class) && handles.get(&class).is_none_or(|best| best.certainty < handle.certainty) {
@@ -194,7 +194,7 @@ impl Classes {
                 && let Some(image_type) = types.as_opaque(handle.ty).cloned()
             {
                 let ty = types.opaque("spirv.SampledImage", &image_type.types, &image_type.numbers);
-                handles.insert(sampled, Handle { ty, ..handle });
+                handles.insert(sampled, HandleGuess { ty, ..handle });
             }
         }
         let answer = |(node, class)| Some((node, handles.get(&self.table.find(class))?.ty));

@@ -5,11 +5,11 @@
 
 use spv_infer_ir::{Function, TypeId, Types};
 
-use crate::mangle::{Base, SourceType, type_name};
+use crate::mangle::{BaseType, SourceType, type_name};
 
 /// A part of a signature.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Slot {
+pub(super) enum SignaturePart {
     Param(usize),
     /// What a parameter points to.
     Pointee(usize),
@@ -17,7 +17,7 @@ pub(super) enum Slot {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Handle {
+pub(super) struct HandleGuess {
     pub ty: TypeId,
     pub certainty: Certainty,
 }
@@ -25,8 +25,8 @@ pub(super) struct Handle {
 /// A name's word that some part of a function's signature is a handle.
 #[derive(Clone, Copy)]
 pub(super) struct Claim {
-    pub slot: Slot,
-    pub handle: Handle,
+    pub slot: SignaturePart,
+    pub handle: HandleGuess,
 }
 
 /// Old names leave out the access to an image or a pipe, so claims on one value may differ. The most certain wins.
@@ -44,13 +44,13 @@ pub(super) enum Certainty {
 
 /// SPIR-V's access qualifiers, with their numbers.
 #[derive(Clone, Copy)]
-enum Access {
+enum AccessQualifier {
     ReadOnly = 0,
     WriteOnly = 1,
     ReadWrite = 2,
 }
 
-impl Access {
+impl AccessQualifier {
     fn named(name: &str) -> Option<Self> {
         match name {
             "ro" | "read_only" => Some(Self::ReadOnly),
@@ -86,16 +86,16 @@ pub(super) fn of_param(
     source: SourceType,
 ) -> Option<Claim> {
     let listed = |kind| function.metadata(kind)?.items().get(index)?.as_text();
-    let declared = listed("kernel_arg_access_qual").and_then(Access::named);
+    let declared = listed("kernel_arg_access_qual").and_then(AccessQualifier::named);
     let name = match source.base {
         _ if listed("kernel_arg_type_qual").is_some_and(|text| text.contains("pipe")) => "ocl_pipe",
-        Base::Named(name) => name,
+        BaseType::Named(name) => name,
         _ => return None,
     };
     let (access, certainty) = match declared {
         Some(access) => (access, Certainty::Declared),
-        None if function_name.starts_with("write_image") => (Access::WriteOnly, Certainty::SeenWritten),
-        None => (Access::ReadOnly, Certainty::Assumed),
+        None if function_name.starts_with("write_image") => (AccessQualifier::WriteOnly, Certainty::SeenWritten),
+        None => (AccessQualifier::ReadOnly, Certainty::Assumed),
     };
     let handle = match name.strip_prefix("__spirv_") {
         Some(name) => friendly(types, name)?,
@@ -104,23 +104,23 @@ pub(super) fn of_param(
     // Some manglings spell a handle as the pointer that it was. OpenCL C has real pointers only to events.
     let is_event = types.as_opaque(handle.ty)?.name.contains("Event");
     let own_pointers = if is_event && !name.starts_with("__spirv_") { 0 } else { 1 };
-    let slot = if source.pointers > own_pointers { Slot::Pointee(index) } else { Slot::Param(index) };
+    let slot = if source.pointers > own_pointers { SignaturePart::Pointee(index) } else { SignaturePart::Param(index) };
     Some(Claim { slot, handle })
 }
 
-fn plain(types: &mut Types, name: &str) -> Option<Handle> {
+fn plain(types: &mut Types, name: &str) -> Option<HandleGuess> {
     let name = name.replace('_', "").to_lowercase();
     let (_, type_name) = PLAIN.iter().find(|(spelling, _)| *spelling == name)?;
     let ty = types.opaque(type_name, &[], &[]);
-    Some(Handle { ty, certainty: Certainty::Named })
+    Some(HandleGuess { ty, certainty: Certainty::Named })
 }
 
 /// `image2d_array_ro`, `image2darray`, `pipe` and so on.
-fn opencl(types: &mut Types, name: &str, access: Access, certainty: Certainty) -> Option<Handle> {
-    let named = name.rsplit_once('_').and_then(|(_, suffix)| Access::named(suffix));
+fn opencl(types: &mut Types, name: &str, access: AccessQualifier, certainty: Certainty) -> Option<HandleGuess> {
+    let named = name.rsplit_once('_').and_then(|(_, suffix)| AccessQualifier::named(suffix));
     let (access, certainty) = named.map_or((access, certainty), |access| (access, Certainty::Named));
     if name.starts_with("pipe") {
-        return Some(Handle { ty: types.opaque("spirv.Pipe", &[], &[access as u32]), certainty });
+        return Some(HandleGuess { ty: types.opaque("spirv.Pipe", &[], &[access as u32]), certainty });
     }
     let dim = match name.get(..7) {
         Some("image1d") if name.contains("buffer") => DIM_BUFFER,
@@ -132,11 +132,11 @@ fn opencl(types: &mut Types, name: &str, access: Access, certainty: Certainty) -
     let [depth, arrayed, multisampled] = ["depth", "array", "msaa"].map(|word| u32::from(name.contains(word)));
     // Whether it is sampled, and its format, are known only at run time.
     let numbers = [dim, depth, arrayed, multisampled, 0, 0, access as u32];
-    Some(Handle { ty: types.opaque("spirv.Image", &[TypeId::VOID], &numbers), certainty })
+    Some(HandleGuess { ty: types.opaque("spirv.Image", &[TypeId::VOID], &numbers), certainty })
 }
 
 /// `Image__float_1_0_0_0_0_0_0`, `Pipe__1`, `Sampler` and so on.
-fn friendly(types: &mut Types, name: &str) -> Option<Handle> {
+fn friendly(types: &mut Types, name: &str) -> Option<HandleGuess> {
     let (kind, parameters) = name.split_once("__").unwrap_or((name, ""));
     let numbers: Vec<u32> = parameters.split('_').filter_map(|number| number.parse().ok()).collect();
     let ty = match (kind, numbers.len()) {
@@ -147,32 +147,41 @@ fn friendly(types: &mut Types, name: &str) -> Option<Handle> {
         ("Pipe", 1) => types.opaque("spirv.Pipe", &[], &numbers),
         _ => return plain(types, kind),
     };
-    Some(Handle { ty, certainty: Certainty::Named })
+    Some(HandleGuess { ty, certainty: Certainty::Named })
 }
 
 /// The handles in a built-in function's signature that its name does not list.
 pub(super) fn of_built_in(types: &mut Types, function: &Function, name: &str) -> Vec<Claim> {
     let is_pipe = name.starts_with("__") && name.contains("_pipe");
-    let slots: &[(Slot, &str)] = match name {
+    let slots: &[(SignaturePart, &str)] = match name {
         _ if function.body.is_some() => &[],
-        "__translate_sampler_initializer" | "__spirv_ConstantSampler" => &[(Slot::Result, "sampler")],
-        "async_work_group_copy" | "async_work_group_strided_copy" => &[(Slot::Result, "event")],
-        "__spirv_GroupAsyncCopy" => &[(Slot::Result, "event"), (Slot::Param(5), "event")],
-        "create_user_event" | "__spirv_CreateUserEvent" => &[(Slot::Result, "clkevent")],
-        "get_default_queue" | "__spirv_GetDefaultQueue" => &[(Slot::Result, "queue")],
-        _ if name.starts_with("__enqueue_kernel_") && name.contains("events") => {
-            &[(Slot::Param(0), "queue"), (Slot::Pointee(4), "clkevent"), (Slot::Pointee(5), "clkevent")]
+        "__translate_sampler_initializer" | "__spirv_ConstantSampler" => &[(SignaturePart::Result, "sampler")],
+        "async_work_group_copy" | "async_work_group_strided_copy" => &[(SignaturePart::Result, "event")],
+        "__spirv_GroupAsyncCopy" => &[(SignaturePart::Result, "event"), (SignaturePart::Param(5), "event")],
+        "create_user_event" | "__spirv_CreateUserEvent" => &[(SignaturePart::Result, "clkevent")],
+        "get_default_queue" | "__spirv_GetDefaultQueue" => &[(SignaturePart::Result, "queue")],
+        _ if name.starts_with("__enqueue_kernel_") && name.contains("events") => &[
+            (SignaturePart::Param(0), "queue"),
+            (SignaturePart::Pointee(4), "clkevent"),
+            (SignaturePart::Pointee(5), "clkevent"),
+        ],
+        _ if name.starts_with("__enqueue_kernel_") => &[(SignaturePart::Param(0), "queue")],
+        _ if is_pipe && name.contains("reserve") => {
+            &[(SignaturePart::Param(0), "pipe"), (SignaturePart::Result, "reserveid")]
         }
-        _ if name.starts_with("__enqueue_kernel_") => &[(Slot::Param(0), "queue")],
-        _ if is_pipe && name.contains("reserve") => &[(Slot::Param(0), "pipe"), (Slot::Result, "reserveid")],
         _ if is_pipe && (name.contains("commit") || name.ends_with('4')) => {
-            &[(Slot::Param(0), "pipe"), (Slot::Param(1), "reserveid")]
+            &[(SignaturePart::Param(0), "pipe"), (SignaturePart::Param(1), "reserveid")]
         }
-        _ if is_pipe => &[(Slot::Param(0), "pipe")],
+        _ if is_pipe => &[(SignaturePart::Param(0), "pipe")],
         _ => &[],
     };
-    let access = if name.contains("write") || name.ends_with("_wo") { Access::WriteOnly } else { Access::ReadOnly };
-    let claim =
-        |&(slot, kind): &(Slot, &str)| Some(Claim { slot, handle: opencl(types, kind, access, Certainty::Named)? });
+    let access = if name.contains("write") || name.ends_with("_wo") {
+        AccessQualifier::WriteOnly
+    } else {
+        AccessQualifier::ReadOnly
+    };
+    let claim = |&(slot, kind): &(SignaturePart, &str)| {
+        Some(Claim { slot, handle: opencl(types, kind, access, Certainty::Named)? })
+    };
     slots.iter().filter_map(claim).collect()
 }

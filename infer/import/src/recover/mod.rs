@@ -15,11 +15,11 @@ mod handle_names;
 mod retype;
 
 use classes::{Claims, HandleTypes, may_hide_handle};
-use handle_names::{Claim, Slot};
+use handle_names::{Claim, SignaturePart};
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
-use crate::mangle::{Base, SourceType};
+use crate::mangle::{BaseType, SourceType};
 use crate::{FUNCTION_METADATA, mangle};
 
 pub(crate) fn recover(module: &mut Module) -> Result<()> {
@@ -34,7 +34,7 @@ pub(crate) fn recover(module: &mut Module) -> Result<()> {
         }
     }
     // A pointer to a handle is a pointer in a module of any age, so it alone does not show that this one is old.
-    if claims.values().flatten().any(|claim| !matches!(claim.slot, Slot::Pointee(_))) {
+    if claims.values().flatten().any(|claim| !matches!(claim.slot, SignaturePart::Pointee(_))) {
         let answers = HandleTypes::infer(module, &claims);
         retype::apply(module, &claims, &answers)?;
     }
@@ -64,9 +64,9 @@ fn read_signature(types: &mut Types, structs: &FxHashMap<Box<str>, TypeId>, func
         let Some(source) = source else { continue };
         let claim = handle_names::of_param(types, function, name, index, source);
         let hint = match (claim, source.base) {
-            (Some(Claim { slot: Slot::Pointee(_), handle }), _) => Some(handle.ty),
+            (Some(Claim { slot: SignaturePart::Pointee(_), handle }), _) => Some(handle.ty),
             _ if claim.is_some() || source.pointers != 1 => None,
-            (_, Base::Named(name)) => structs.get(name).copied().filter(|&ty| types.size(ty) > 0),
+            (_, BaseType::Named(name)) => structs.get(name).copied().filter(|&ty| types.size(ty) > 0),
             _ => source.number(types),
         };
         claims.extend(claim);
@@ -82,11 +82,11 @@ fn read_signature(types: &mut Types, structs: &FxHashMap<Box<str>, TypeId>, func
 }
 
 /// Whether a slot that should hold a handle does not have a handle's type already.
-fn is_lost(types: &Types, function: &Function, slot: Slot) -> bool {
+fn is_lost(types: &Types, function: &Function, slot: SignaturePart) -> bool {
     match slot {
-        Slot::Param(index) => function.params.get(index).is_some_and(|param| may_hide_handle(types, param.ty)),
-        Slot::Result => types.is_pointer(function.result),
-        Slot::Pointee(_) => true,
+        SignaturePart::Param(index) => function.params.get(index).is_some_and(|param| may_hide_handle(types, param.ty)),
+        SignaturePart::Result => types.is_pointer(function.result),
+        SignaturePart::Pointee(_) => true,
     }
 }
 
@@ -108,7 +108,10 @@ fn attach_listed_metadata(module: &mut Module) {
 }
 
 /// The source type of each parameter, where a name or metadata gives it.
-fn source_types<'a>(function: &'a Function, signature: Option<&mangle::Signature<'a>>) -> Vec<Option<SourceType<'a>>> {
+fn source_types<'a>(
+    function: &'a Function,
+    signature: Option<&mangle::MangledSignature<'a>>,
+) -> Vec<Option<SourceType<'a>>> {
     if let Some(names) = function.metadata("kernel_arg_base_type").or(function.metadata("kernel_arg_type")) {
         let names = names.items().iter().take(function.params.len());
         return names.map(|name| name.as_text().map(mangle::type_name)).collect();

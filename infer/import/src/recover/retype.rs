@@ -6,8 +6,8 @@
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
-use super::classes::{Claims, HandleTypes, Node, may_hide_handle, may_hold_handles};
-use super::handle_names::Slot;
+use super::classes::{Claims, HandleTypes, Holder, may_hide_handle, may_hold_handles};
+use super::handle_names::SignaturePart;
 
 const SAMPLER_LITERAL: &str = "__translate_sampler_initializer";
 
@@ -16,7 +16,7 @@ pub(super) fn apply(module: &mut Module, claims: &Claims, handles: &HandleTypes)
     for function in module.definitions() {
         retype_definitions(module, function, handles);
     }
-    let mut uses = Uses { claims, handles, declarations: FxHashMap::default(), sampler_literal: None };
+    let mut uses = UseRetyper { claims, handles, declarations: FxHashMap::default(), sampler_literal: None };
     for function in module.definitions() {
         uses.retype(module, function)?;
     }
@@ -29,11 +29,11 @@ fn retype_definitions(module: &mut Module, id: FuncId, handles: &HandleTypes) {
     let Some(body) = &mut function.body else { return };
     body.edit_values(|value, inst| {
         if may_hide_handle(types, inst.ty) {
-            inst.ty = handles.get(Node::Value(id, value)).unwrap_or(inst.ty);
+            inst.ty = handles.get(Holder::Value(id, value)).unwrap_or(inst.ty);
         }
         if let Op::Alloca { ty, align } = &mut inst.op
             && may_hold_handles(types, *ty)
-            && let Some(handle) = handles.get(Node::variable(id, value.into()))
+            && let Some(handle) = handles.get(Holder::variable(id, value.into()))
         {
             *ty = with_element(types, *ty, handle);
             *align = (*align).max(types.align(handle) as u32);
@@ -46,7 +46,7 @@ fn retype_definitions(module: &mut Module, id: FuncId, handles: &HandleTypes) {
         }
     }
     if may_hide_handle(types, function.result) {
-        function.result = handles.get(Node::Result(id)).unwrap_or(function.result);
+        function.result = handles.get(Holder::Result(id)).unwrap_or(function.result);
     }
 }
 
@@ -63,7 +63,7 @@ struct CallType {
     result: TypeId,
 }
 
-struct Uses<'a> {
+struct UseRetyper<'a> {
     claims: &'a Claims,
     handles: &'a HandleTypes,
     /// A copy of each declaration for each new signature.
@@ -71,7 +71,7 @@ struct Uses<'a> {
     sampler_literal: Option<FuncId>,
 }
 
-impl Uses<'_> {
+impl UseRetyper<'_> {
     fn retype(&mut self, module: &mut Module, function: FuncId) -> Result<()> {
         let mut constants = Vec::new();
         for (id, inst) in module.body(function).code() {
@@ -97,13 +97,14 @@ impl Uses<'_> {
     fn wanted_type(&self, module: &Module, function: FuncId, inst: &Inst, position: usize) -> Option<TypeId> {
         match (&inst.op, position) {
             (Op::Phi(_) | Op::Cast(_), _) | (Op::Select, 1..) => Some(inst.ty),
-            (Op::Store { .. }, 1) => self.handles.get(Node::pointee(module, function, inst.pointer())),
+            (Op::Store { .. }, 1) => self.handles.get(Holder::pointee(module, function, inst.pointer())),
             (Op::Return, _) => Some(module.functions[function].result),
             (&Op::Call(callee), _) if module.functions[callee].body.is_some() => {
                 Some(module.functions[callee].params.get(position)?.ty)
             }
             (Op::Call(callee), _) => {
-                let claim = self.claims.get(callee)?.iter().find(|claim| claim.slot == Slot::Param(position))?;
+                let claim =
+                    self.claims.get(callee)?.iter().find(|claim| claim.slot == SignaturePart::Param(position))?;
                 Some(claim.handle.ty)
             }
             _ => None,

@@ -17,14 +17,14 @@ use crate::cuda::block;
 use crate::idioms::{add_offset, or_zero};
 
 /// Three numbers in a row: their offset, the size of each, and the value that they are. With none they are zeros.
-type Field = (i64, i64, Option<BuiltIn>);
+type LaunchField = (i64, i64, Option<BuiltIn>);
 
-const PACKET: &[Field] = &[(4, 2, Some(WorkgroupSize)), (12, 4, Some(GlobalSize))];
+const PACKET: &[LaunchField] = &[(4, 2, Some(WorkgroupSize)), (12, 4, Some(GlobalSize))];
 /// The last two are the size of a workgroup that is cut short, and the global offset. HIP has neither.
-const IMPLICIT_ARGUMENTS: &[Field] =
+const IMPLICIT_ARGUMENTS: &[LaunchField] =
     &[(0, 4, Some(NumWorkgroups)), (12, 2, Some(WorkgroupSize)), (18, 2, None), (40, 8, None)];
 
-fn fields_of(function: &Function) -> Option<&'static [Field]> {
+fn fields_of(function: &Function) -> Option<&'static [LaunchField]> {
     match &*function.name {
         "llvm.amdgcn.dispatch.ptr" => Some(PACKET),
         "llvm.amdgcn.implicitarg.ptr" => Some(IMPLICIT_ARGUMENTS),
@@ -34,8 +34,8 @@ fn fields_of(function: &Function) -> Option<&'static [Field]> {
 
 /// Where a pointer is in one of the structs. The optimiser may have made the offset a choice between two.
 #[derive(Clone, Copy)]
-struct Place {
-    fields: &'static [Field],
+struct PacketPointer {
+    fields: &'static [LaunchField],
     offset: Value,
 }
 
@@ -45,7 +45,7 @@ pub fn read_dispatch_packets(module: &mut Module, profile: &Profile) -> Result<(
     }
     for function in module.definitions() {
         let mut b = Builder::new(module, function);
-        let mut places = FxHashMap::<Value, Place>::default();
+        let mut places = FxHashMap::<Value, PacketPointer>::default();
         b.rewrite(|b, id| {
             let inst = b.body[id].clone();
             if let Some(place) = follow(b, &inst, &places) {
@@ -70,32 +70,32 @@ pub fn read_dispatch_packets(module: &mut Module, profile: &Profile) -> Result<(
 }
 
 /// The place that an instruction gives, if it gives one.
-fn follow(b: &mut Builder, inst: &Inst, places: &FxHashMap<Value, Place>) -> Option<Place> {
+fn follow(b: &mut Builder, inst: &Inst, places: &FxHashMap<Value, PacketPointer>) -> Option<PacketPointer> {
     let place = |position: usize| places.get(&inst.args[position]).copied();
     match &inst.op {
-        Op::Call(callee) => Some(Place { fields: fields_of(&b.functions[*callee])?, offset: b.u32(0) }),
+        Op::Call(callee) => Some(PacketPointer { fields: fields_of(&b.functions[*callee])?, offset: b.u32(0) }),
         Op::Cast(CastOp::Space) => place(0),
         Op::Offset(step) => {
             let base = place(0)?;
-            Some(Place { offset: add_offset(b, base.offset, step, &inst.args[1..]), ..base })
+            Some(PacketPointer { offset: add_offset(b, base.offset, step, &inst.args[1..]), ..base })
         }
         Op::Select => {
             let (first, second) = place(1).zip(place(2)).filter(|(first, second)| first.fields == second.fields)?;
-            Some(Place { offset: b.select(inst.args[0], first.offset, second.offset), ..first })
+            Some(PacketPointer { offset: b.select(inst.args[0], first.offset, second.offset), ..first })
         }
         // A place that comes round a loop is not known yet, and is refused.
         Op::Phi(sources) => {
-            let incoming: Vec<Place> = (0..sources.len()).map(place).collect::<Option<_>>()?;
+            let incoming: Vec<PacketPointer> = (0..sources.len()).map(place).collect::<Option<_>>()?;
             let first = incoming.first().filter(|first| incoming.iter().all(|other| other.fields == first.fields))?;
             let offsets: Vec<_> = sources.iter().copied().zip(incoming.iter().map(|place| place.offset)).collect();
-            Some(Place { offset: merge(b, &offsets), ..*first })
+            Some(PacketPointer { offset: merge(b, &offsets), ..*first })
         }
         _ => None,
     }
 }
 
 /// `None` if the load is known not to be from a field. One load may take several numbers, as a vector or an integer.
-fn read(b: &mut Builder, profile: &Profile, place: Place, ty: TypeId) -> Option<Value> {
+fn read(b: &mut Builder, profile: &Profile, place: PacketPointer, ty: TypeId) -> Option<Value> {
     let size = Some(b.types.store_size(ty) as i64).filter(|size| b.types.is_int(ty) && [2, 4, 8, 12].contains(size))?;
     let integer = b.types.int(8 * size as u32);
     let mut result = b.zero(integer);

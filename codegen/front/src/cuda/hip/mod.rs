@@ -11,12 +11,12 @@ use spv_infer_ir::*;
 use spv_infer_targets::lanes::truth;
 use spv_infer_targets::meetings::{meet, meet_workgroup};
 
-use super::operations::types::Type;
+use super::operations::types::PtxType;
 use super::operations::{Float, Integer, Operation, computed};
 use super::unsupported::refusal;
 use super::warps::Warp;
 use super::{block, nvvm, ptx};
-use crate::call::{Declaration, Lowering, lowering};
+use crate::call::{CallLowering, Declaration, lowering};
 use crate::opencl::maths::extended;
 use crate::opencl::{maths, work_items};
 use crate::tables::{AXES, look_up};
@@ -24,23 +24,23 @@ use crate::tables::{AXES, look_up};
 /// The intrinsics and OCKL's functions that NVIDIA's GPUs have too.
 fn operation(name: &str) -> Option<Operation> {
     Some(match name {
-        "rcp.f32" => Operation::approximate(Float::Reciprocal, Type::F32),
-        "rcp.f64" => Operation::approximate(Float::Reciprocal, Type::F64),
-        "rsq.f32" => Operation::approximate(Float::Rsqrt, Type::F32),
-        "rsq.f64" => Operation::approximate(Float::Rsqrt, Type::F64),
-        "sqrt.f32" => Operation::approximate(Float::Sqrt, Type::F32),
-        "exp2.f32" => Operation::approximate(Float::Exp2, Type::F32),
-        "log.f32" => Operation::approximate(Float::Log2, Type::F32),
+        "rcp.f32" => Operation::approximate(Float::Reciprocal, PtxType::F32),
+        "rcp.f64" => Operation::approximate(Float::Reciprocal, PtxType::F64),
+        "rsq.f32" => Operation::approximate(Float::Rsqrt, PtxType::F32),
+        "rsq.f64" => Operation::approximate(Float::Rsqrt, PtxType::F64),
+        "sqrt.f32" => Operation::approximate(Float::Sqrt, PtxType::F32),
+        "exp2.f32" => Operation::approximate(Float::Exp2, PtxType::F32),
+        "log.f32" => Operation::approximate(Float::Log2, PtxType::F32),
         "mul24_i32" => Operation::Runtime("ptx.mul24.lo.s32".into()),
         "mul24_u32" => Operation::Runtime("ptx.mul24.lo.u32".into()),
-        "mul_hi_i32" => Operation::Integer(Integer::MulHigh, Type::S32),
-        "mul_hi_u32" => Operation::Integer(Integer::MulHigh, Type::U32),
-        "sadd_u32" => Operation::Integer(Integer::AddDifference, Type::U32),
+        "mul_hi_i32" => Operation::Integer(Integer::MulHigh, PtxType::S32),
+        "mul_hi_u32" => Operation::Integer(Integer::MulHigh, PtxType::U32),
+        "sadd_u32" => Operation::Integer(Integer::AddDifference, PtxType::U32),
         _ => return None,
     })
 }
 
-pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     if let Some(name) = d.name.strip_prefix("__ocml_") {
         return ocml::resolve(module, d, name);
     }
@@ -69,7 +69,7 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
     }
 }
 
-fn across_wavefront(module: &Module, d: &Declaration, parts: &[&str]) -> Option<Lowering> {
+fn across_wavefront(module: &Module, d: &Declaration, parts: &[&str]) -> Option<CallLowering> {
     let can_permute = d.params.first().is_some_and(|&ty| [16, 32, 64].contains(&module.types.bits(ty)));
     let permutation = permutations::operation(parts).filter(|_| can_permute);
     let (shape, operation) = permutation.or_else(|| waves::operation(module, d, parts))?;
@@ -82,13 +82,13 @@ fn across_wavefront(module: &Module, d: &Declaration, parts: &[&str]) -> Option<
 }
 
 /// HIP's `__syncthreads_count` and its kin call these.
-fn reduce_over_block(d: &Declaration, op: AtomicOp) -> Option<Lowering> {
+fn reduce_over_block(d: &Declaration, op: AtomicOp) -> Option<CallLowering> {
     d.fits("i:=").filter(|()| d.result == TypeId::I32)?;
     lowering(move |b, call| meet(b, Party::Workgroup, Exchange::Reduce(op), TypeId::I32, &call.args))
 }
 
 /// The last operand says whether the sum saturates.
-fn dot_product(d: &Declaration, symbol: &str, saturating_add: Std) -> Option<Lowering> {
+fn dot_product(d: &Declaration, symbol: &str, saturating_add: Std) -> Option<CallLowering> {
     d.fits("i:**=i").filter(|()| d.result == TypeId::I32)?;
     let dot = Operation::Runtime(symbol.into());
     computed(d, move |b, args| {

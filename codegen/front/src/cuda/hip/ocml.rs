@@ -3,9 +3,9 @@
 use spirv::OpenclStd100Op as Std;
 use spv_infer_ir::*;
 
-use crate::call::{Declaration, Lowering};
+use crate::call::{CallLowering, Declaration};
 use crate::cuda::maths;
-use crate::cuda::operations::types::Type;
+use crate::cuda::operations::types::PtxType;
 use crate::cuda::operations::{Float, Modifiers, Operation, Rounding};
 use crate::opencl::convert::ROUNDINGS;
 use crate::opencl::maths as opencl;
@@ -22,12 +22,14 @@ fn rounding(name: &str) -> Option<Modifiers> {
     Some(Rounding::Exact(look_up(&ROUNDINGS, name)?).into())
 }
 
-pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<Lowering> {
+pub fn resolve(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     let (name, ty) = name.rsplit_once('_')?;
     if let Some((first, second)) = name.split_once('_') {
         return match (first.strip_prefix("cvt").and_then(rounding), rounding(second)) {
-            (Some(mode), _) => Operation::Convert(Type::parse(ty)?, Type::parse(second)?, mode).lowering(d),
-            (_, Some(mode)) => Operation::Float(look_up(&Float::ROUNDED, first)?, Type::parse(ty)?, mode).lowering(d),
+            (Some(mode), _) => Operation::Convert(PtxType::parse(ty)?, PtxType::parse(second)?, mode).lowering(d),
+            (_, Some(mode)) => {
+                Operation::Float(look_up(&Float::ROUNDED, first)?, PtxType::parse(ty)?, mode).lowering(d)
+            }
             _ => opencl::by_name(module, d, name),
         };
     }

@@ -10,7 +10,7 @@ use spv_infer_targets::lanes::truth;
 use spv_infer_targets::native::unsupported;
 
 use super::waves::{WaveOperation, read_lane};
-use crate::call::Call;
+use crate::call::BuiltInCall;
 use crate::cuda::warps::Members::Present;
 use crate::cuda::warps::Warp;
 
@@ -140,7 +140,7 @@ fn dpp(b: &mut Builder, warp: &Warp, old: Value, args: &[Value]) -> Value {
     result
 }
 
-fn dpp8(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+fn dpp8(b: &mut Builder, warp: &Warp, call: &BuiltInCall) -> Value {
     let lane = warp.position(b);
     let source = source_from_table(b, lane, 8, call.args[1]);
     let zero = b.zero(call.ty);
@@ -148,7 +148,7 @@ fn dpp8(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
 }
 
 /// Two words hold four bits for each lane of a row.
-fn permute_row_by_table(b: &mut Builder, warp: &Warp, call: &Call, across: i64) -> Value {
+fn permute_row_by_table(b: &mut Builder, warp: &Warp, call: &BuiltInCall, across: i64) -> Value {
     let lane = warp.position(b);
     let [low, high] = [2, 3].map(|position| b.resize(call.args[position], TypeId::I32, false));
     let half = b.binary_imm(And, lane, 8);
@@ -161,7 +161,7 @@ fn permute_row_by_table(b: &mut Builder, warp: &Warp, call: &Call, across: i64) 
 }
 
 /// Reads from `place` in the lane's own row, or with `across` in the other row of its pair.
-fn permute_row(b: &mut Builder, warp: &Warp, call: &Call, place: Value, across: i64) -> Value {
+fn permute_row(b: &mut Builder, warp: &Warp, call: &BuiltInCall, place: Value, across: i64) -> Value {
     let &[old, value, .., gives_zero] = &call.args[..] else { unreachable!("the shape has been checked") };
     let lane = warp.position(b);
     let partner = b.binary_imm(Xor, lane, across);
@@ -171,7 +171,7 @@ fn permute_row(b: &mut Builder, warp: &Warp, call: &Call, place: Value, across: 
 }
 
 /// Exchanges the first value's odd groups of `size` lanes with the second's even ones.
-fn swap(b: &mut Builder, warp: &Warp, call: &Call, size: i64) -> Value {
+fn swap(b: &mut Builder, warp: &Warp, call: &BuiltInCall, size: i64) -> Value {
     let &[first, second, ..] = &call.args[..] else { unreachable!("the shape has been checked") };
     let lane = warp.position(b);
     let parity = b.binary_imm(And, lane, size);
@@ -183,7 +183,7 @@ fn swap(b: &mut Builder, warp: &Warp, call: &Call, size: i64) -> Value {
 }
 
 /// Each pattern works in groups of 32 lanes, and has a mask in its lowest five bits.
-fn swizzle(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+fn swizzle(b: &mut Builder, warp: &Warp, call: &BuiltInCall) -> Value {
     let Some(pattern) = b.as_bits(call.args[1]).map(|pattern| pattern as i64 & 0xffff) else {
         return unsupported(b, call.ty, "argument 2 of llvm.amdgcn.ds.swizzle must be a constant");
     };

@@ -8,13 +8,13 @@ use spv_infer_ir::*;
 use spv_infer_targets::lanes::{truth, words};
 use spv_infer_targets::native::unsupported;
 
-use crate::call::{Call, Declaration};
+use crate::call::{BuiltInCall, Declaration};
 use crate::cuda::warps::Members::Present;
 use crate::cuda::warps::Warp;
 use crate::idioms::or_zero;
 use crate::opencl::maths::extended;
 
-pub type WaveOperation = fn(&mut Builder, &Warp, &Call) -> Value;
+pub type WaveOperation = fn(&mut Builder, &Warp, &BuiltInCall) -> Value;
 
 /// The shape and the code of an intrinsic, by the parts of its name.
 pub fn operation(module: &Module, d: &Declaration, parts: &[&str]) -> Option<(&'static str, WaveOperation)> {
@@ -61,7 +61,7 @@ fn all(b: &mut Builder, warp: &Warp, vote: Value) -> Value {
     b.icmp_imm(Eq, objectors, 0)
 }
 
-fn compare(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+fn compare(b: &mut Builder, warp: &Warp, call: &BuiltInCall) -> Value {
     // LLVM numbers the predicates of integers from 32.
     let position = b.as_bits(call.args[2]).and_then(|number| number.checked_sub(32));
     let Some(&predicate) = position.and_then(|position| INT_PREDICATES.get(position as usize)) else {
@@ -87,7 +87,7 @@ fn set_below(b: &mut Builder, bits: Value, count: Value) -> Value {
 }
 
 /// `mbcnt` adds how many of a mask's lanes, which start at `first`, are below this one.
-fn count_below(b: &mut Builder, warp: &Warp, call: &Call, first: u32) -> Value {
+fn count_below(b: &mut Builder, warp: &Warp, call: &BuiltInCall, first: u32) -> Value {
     let lane = warp.position(b);
     let first = b.u32(first);
     let count = extended(b, Std::u_sub_sat, &[lane, first]);
@@ -95,7 +95,7 @@ fn count_below(b: &mut Builder, warp: &Warp, call: &Call, first: u32) -> Value {
     b.binary(Add, found, call.args[1])
 }
 
-fn rank_among_active(b: &mut Builder, warp: &Warp, _: &Call) -> Value {
+fn rank_among_active(b: &mut Builder, warp: &Warp, _: &BuiltInCall) -> Value {
     let active = warp.active(b, Present);
     let lane = warp.position(b);
     set_below(b, active, lane)
@@ -118,20 +118,20 @@ pub(super) fn read_lane(b: &mut Builder, warp: &Warp, value: Value, source: Valu
     b.bitcast(result, ty)
 }
 
-fn read_first_lane(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+fn read_first_lane(b: &mut Builder, warp: &Warp, call: &BuiltInCall) -> Value {
     let active = warp.active(b, Present);
     let first = extended(b, Std::ctz, &[active]);
     read_lane(b, warp, call.args[0], first)
 }
 
 /// `ds.bpermute` names its source in bytes.
-fn permute(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+fn permute(b: &mut Builder, warp: &Warp, call: &BuiltInCall) -> Value {
     let source = b.binary_imm(LShr, call.args[0], 2);
     read_lane(b, warp, call.args[1], source)
 }
 
 /// `ds.permute` names its destination in bytes. Of several lanes that name the same, the highest wins.
-fn scatter(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+fn scatter(b: &mut Builder, warp: &Warp, call: &BuiltInCall) -> Value {
     let lane = warp.position(b);
     let mut senders = warp.active(b, Present);
     for bit in 0..warp.lanes.ilog2() {
@@ -151,7 +151,7 @@ fn scatter(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
 }
 
 /// One lane takes a value that all have, and the others keep their own.
-fn write_lane(b: &mut Builder, warp: &Warp, call: &Call) -> Value {
+fn write_lane(b: &mut Builder, warp: &Warp, call: &BuiltInCall) -> Value {
     let lane = warp.position(b);
     let chosen = b.resize(call.args[1], TypeId::I32, false);
     let chosen = b.binary_imm(And, chosen, (warp.lanes - 1).into());

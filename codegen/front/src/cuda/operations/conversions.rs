@@ -7,13 +7,13 @@ use spv_infer_runtime::soft_float;
 use super::floats::limit;
 use super::formats::{flush, join, keep_finite, lane_from_word, narrow, unpack};
 use super::modifiers::{Modifiers, Rounding};
-use super::types::{Kind, Type};
+use super::types::{PtxKind, PtxType};
 use crate::llvm::ieee;
 use crate::opencl::convert;
 use crate::opencl::convert::to_whole;
 
-pub fn exists(from: Type, to: Type, modifiers: Modifiers) -> bool {
-    let are_numbers = from != Type::PREDICATE && to != Type::PREDICATE && from.lanes == 1;
+pub fn exists(from: PtxType, to: PtxType, modifiers: Modifiers) -> bool {
+    let are_numbers = from != PtxType::PREDICATE && to != PtxType::PREDICATE && from.lanes == 1;
     let is_exact = !matches!(modifiers.rounding, Rounding::Approximate | Rounding::FullRange | Rounding::TiesAway);
     let can_limit = match (from.is_float(), to.is_float()) {
         (true, true) => true,
@@ -25,13 +25,13 @@ pub fn exists(from: Type, to: Type, modifiers: Modifiers) -> bool {
 }
 
 /// A pair has two sources, and the first goes to its high half.
-pub fn emit(b: &mut Builder, from: Type, to: Type, modifiers: Modifiers, sources: &[Value]) -> Value {
-    let lane = Type { lanes: 1, ..to };
+pub fn emit(b: &mut Builder, from: PtxType, to: PtxType, modifiers: Modifiers, sources: &[Value]) -> Value {
+    let lane = PtxType { lanes: 1, ..to };
     let lanes: Args = sources.iter().rev().map(|&source| convert_lane(b, source, from, lane, modifiers)).collect();
     join(b, &lanes, to)
 }
 
-fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: Modifiers) -> Value {
+fn convert_lane(b: &mut Builder, value: Value, from: PtxType, to: PtxType, modifiers: Modifiers) -> Value {
     let ty = to.in_ir(&mut b.types);
     let mode = if let Rounding::Exact(mode) = modifiers.rounding { mode } else { Mode::RTE };
     match (from.is_float(), to.is_float()) {
@@ -40,7 +40,7 @@ fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: 
         (false, true) => from_integer(b, value, from, to, mode),
         (true, gives_float) => {
             // A conversion flushes only what is a `float`.
-            let value = if modifiers.flushes && from == Type::F32 { flush(b, value, from) } else { value };
+            let value = if modifiers.flushes && from == PtxType::F32 { flush(b, value, from) } else { value };
             let value = unpack(b, value, from)[0];
             let value = match modifiers.rounding {
                 Rounding::Whole(mode) => to_whole(b, value, mode),
@@ -55,13 +55,13 @@ fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: 
                 value = keep_finite(b, value, to.format());
             }
             let result = between_floats(b, value, to, mode);
-            if modifiers.flushes && to == Type::F32 && from != to { flush(b, result, to) } else { result }
+            if modifiers.flushes && to == PtxType::F32 && from != to { flush(b, result, to) } else { result }
         }
     }
 }
 
 /// The result saturates. A NaN gives 0, unless either type has 64 bits, when only the top bit is set.
-fn to_integer(b: &mut Builder, value: Value, ty: TypeId, to: Type) -> Value {
+fn to_integer(b: &mut Builder, value: Value, ty: TypeId, to: PtxType) -> Value {
     let integer = ieee::saturate(b, value, ty, to.is_signed());
     if b.ty(value) == TypeId::F32 && to.bits < 64 {
         return integer;
@@ -71,14 +71,14 @@ fn to_integer(b: &mut Builder, value: Value, ty: TypeId, to: Type) -> Value {
     b.select(is_nan, top_bit, integer)
 }
 
-fn from_integer(b: &mut Builder, value: Value, from: Type, to: Type, mode: Mode) -> Value {
+fn from_integer(b: &mut Builder, value: Value, from: PtxType, to: PtxType, mode: Mode) -> Value {
     let cast = if from.is_signed() { CastOp::SiToFp } else { CastOp::UiToFp };
     if !to.is_half() {
         let ty = to.in_ir(&mut b.types);
         return rounded(b, cast, value, ty, mode);
     }
     // A `float` holds each integer exactly that is not far too large for a half.
-    if from.bits <= 16 || to.kind != Kind::BFloat {
+    if from.bits <= 16 || to.kind != PtxKind::BFloat {
         let exact = b.cast(cast, value, TypeId::F32);
         return narrow(b, exact, to, mode);
     }
@@ -86,7 +86,7 @@ fn from_integer(b: &mut Builder, value: Value, from: Type, to: Type, mode: Mode)
     lane_from_word(b, word, to)
 }
 
-fn between_floats(b: &mut Builder, value: Value, to: Type, mode: Mode) -> Value {
+fn between_floats(b: &mut Builder, value: Value, to: PtxType, mode: Mode) -> Value {
     match (b.ty(value), to.bits) {
         (_, 16) => narrow(b, value, to, mode),
         (TypeId::F64, 32) => rounded(b, CastOp::FpTrunc, value, TypeId::F32, mode),

@@ -10,7 +10,7 @@ use spv_infer_ir::*;
 
 use super::formats::{flush, lane_from_word, narrow, pack, unpack};
 use super::modifiers::{Modifiers, Rounding};
-use super::types::{Kind, Type};
+use super::types::{PtxKind, PtxType};
 use crate::llvm::ieee;
 use crate::opencl::maths::extended;
 use crate::tables::look_up;
@@ -54,7 +54,7 @@ impl Float {
         }
     }
 
-    pub(super) fn admits(self, ty: Type, modifiers: Modifiers) -> bool {
+    pub(super) fn admits(self, ty: PtxType, modifiers: Modifiers) -> bool {
         let is_known = match (self, modifiers.rounding) {
             (Abs | Neg, _) => Modifiers { flushes: false, ..modifiers } == Modifiers::default(),
             (CopySign, _) => modifiers == Modifiers::default() && !ty.is_half(),
@@ -75,7 +75,7 @@ impl Float {
             && (!modifiers.is_for_extremes() || matches!(self, Min | Max))
     }
 
-    pub(super) fn emit(self, b: &mut Builder, ty: Type, modifiers: Modifiers, args: &[Value]) -> Value {
+    pub(super) fn emit(self, b: &mut Builder, ty: PtxType, modifiers: Modifiers, args: &[Value]) -> Value {
         // A flush is left out where it cannot change the result.
         let flushes_operands = modifiers.flushes && !matches!(self, Exp2 | Cos);
         let flushes_result = modifiers.flushes && matches!(self, Add | Sub | Mul | Fma | Div | Reciprocal | Exp2);
@@ -84,7 +84,7 @@ impl Float {
         if flushes_result { flush(b, result, ty) } else { result }
     }
 
-    fn on_register(self, b: &mut Builder, ty: Type, modifiers: Modifiers, args: &[Value]) -> Value {
+    fn on_register(self, b: &mut Builder, ty: PtxType, modifiers: Modifiers, args: &[Value]) -> Value {
         let is_limited = modifiers.saturates || modifiers.rectifies;
         match self {
             Abs | Neg if ty.is_half() => {
@@ -93,7 +93,7 @@ impl Float {
                 if self == Neg { b.binary_imm(Xor, bits, 0x8000_8000) } else { b.binary_imm(And, bits, 0x7fff_7fff) }
             }
             // The device's halves serve as they are.
-            Add | Sub | Mul if ty.kind == Kind::Float && !is_limited => self.on_lane(b, ty, modifiers, args),
+            Add | Sub | Mul if ty.kind == PtxKind::Float && !is_limited => self.on_lane(b, ty, modifiers, args),
             _ => {
                 let unpacked: Vec<_> = args.iter().map(|&arg| unpack(b, arg, ty)).collect();
                 let each = |lane| {
@@ -107,7 +107,7 @@ impl Float {
         }
     }
 
-    fn on_lane(self, b: &mut Builder, ty: Type, modifiers: Modifiers, args: &[Value]) -> Value {
+    fn on_lane(self, b: &mut Builder, ty: PtxType, modifiers: Modifiers, args: &[Value]) -> Value {
         let flags = match (self, modifiers.rounding) {
             (_, Rounding::Exact(mode)) if mode != Mode::RTE => return soft_float(b, self, args, ty, mode),
             (Fma, _) if ty.is_half() => return fuse_to_odd(b, args[0], args[1], args[2]),
@@ -173,7 +173,7 @@ pub fn limit(b: &mut Builder, value: Value, modifiers: Modifiers) -> Value {
 }
 
 /// One of `Float::ROUNDED`, computed with integers. Each of `args` is a float of the type `ty`, or its bits.
-pub fn soft_float(b: &mut Builder, op: Float, args: &[Value], ty: Type, mode: Mode) -> Value {
+pub fn soft_float(b: &mut Builder, op: Float, args: &[Value], ty: PtxType, mode: Mode) -> Value {
     // Adding this zero changes no product's sign.
     let neutral = if mode == Mode::RTN { 0.0 } else { -0.0 };
     let float = ty.in_ir(&mut b.types);
@@ -197,9 +197,9 @@ pub fn round_in_software(b: &mut Builder, op: Float, args: &[Value], mode: Mode)
     b.map_lanes(b.ty(args[0]), args, |b, lane| match b.ty(lane[0]) {
         TypeId::F16 => {
             let wide: Args = lane.iter().map(|&half| b.cast(CastOp::FpExt, half, TypeId::F32)).collect();
-            let result = soft_float(b, op, &wide, Type::F32, mode);
-            narrow(b, result, Type::F16, mode)
+            let result = soft_float(b, op, &wide, PtxType::F32, mode);
+            narrow(b, result, PtxType::F16, mode)
         }
-        ty => soft_float(b, op, lane, Type::new(Kind::Float, b.types.lane_bits(ty)), mode),
+        ty => soft_float(b, op, lane, PtxType::new(PtxKind::Float, b.types.lane_bits(ty)), mode),
     })
 }

@@ -9,15 +9,15 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 use spv_infer_runtime::soft_float;
 
-use super::types::{Kind, Type};
+use super::types::{PtxKind, PtxType};
 
 /// The lanes of a register of floats, each as a `float` or a `double`.
-pub fn unpack(b: &mut Builder, value: Value, ty: Type) -> Vec<Value> {
-    if ty.kind == Kind::BFloat {
+pub fn unpack(b: &mut Builder, value: Value, ty: PtxType) -> Vec<Value> {
+    if ty.kind == PtxKind::BFloat {
         let word = b.resize(value, TypeId::I32, false);
         let halves = [b.binary_imm(Shl, word, 16), b.binary_imm(And, word, !0xffff)];
         return halves[..ty.lanes as usize].iter().map(|&bits| b.bitcast(bits, TypeId::F32)).collect();
-    } else if ty.kind == Kind::HalfBits {
+    } else if ty.kind == PtxKind::HalfBits {
         let word = b.resize(value, TypeId::I32, false);
         let halves = [word, b.binary_imm(LShr, word, 16)];
         return halves[..ty.lanes as usize].iter().map(|&bits| soft_float::widen_half(b, bits)).collect();
@@ -27,7 +27,7 @@ pub fn unpack(b: &mut Builder, value: Value, ty: Type) -> Vec<Value> {
 }
 
 /// The inverse of `unpack`, which rounds to the nearest.
-pub fn pack(b: &mut Builder, lanes: &[Value], ty: Type) -> Value {
+pub fn pack(b: &mut Builder, lanes: &[Value], ty: PtxType) -> Value {
     if !ty.is_half() {
         return lanes[0];
     }
@@ -36,9 +36,9 @@ pub fn pack(b: &mut Builder, lanes: &[Value], ty: Type) -> Value {
 }
 
 /// Puts lanes of 16 bits into one register, the first lowest.
-pub fn join(b: &mut Builder, lanes: &[Value], ty: Type) -> Value {
+pub fn join(b: &mut Builder, lanes: &[Value], ty: PtxType) -> Value {
     let register = ty.in_ir(&mut b.types);
-    if ty.kind == Kind::Float { b.join_lanes(register, lanes) } else { concatenate(b, lanes) }
+    if ty.kind == PtxKind::Float { b.join_lanes(register, lanes) } else { concatenate(b, lanes) }
 }
 
 /// One integer that holds all of these, which have one width. The first is lowest.
@@ -53,10 +53,10 @@ pub fn concatenate(b: &mut Builder, parts: &[Value]) -> Value {
 }
 
 /// Rounds a `float` or a `double` to one lane of `ty`, which has 16 bits.
-pub fn narrow(b: &mut Builder, value: Value, ty: Type, mode: Rounding) -> Value {
+pub fn narrow(b: &mut Builder, value: Value, ty: PtxType, mode: Rounding) -> Value {
     match (b.ty(value), mode, ty.kind) {
-        (TypeId::F32, Rounding::RTE, Kind::BFloat) => round_to_bfloat(b, value),
-        (TypeId::F32, Rounding::RTE, Kind::Float) => b.cast(CastOp::FpTrunc, value, TypeId::F16),
+        (TypeId::F32, Rounding::RTE, PtxKind::BFloat) => round_to_bfloat(b, value),
+        (TypeId::F32, Rounding::RTE, PtxKind::Float) => b.cast(CastOp::FpTrunc, value, TypeId::F16),
         _ => {
             let word = soft_float::narrow(b, value, ty.format(), mode);
             lane_from_word(b, word, ty)
@@ -65,7 +65,7 @@ pub fn narrow(b: &mut Builder, value: Value, ty: Type, mode: Rounding) -> Value 
 }
 
 /// Makes each subnormal lane a zero of its sign. This works on bits, since a device may compare such a number as zero.
-pub fn flush(b: &mut Builder, value: Value, ty: Type) -> Value {
+pub fn flush(b: &mut Builder, value: Value, ty: PtxType) -> Value {
     let integer = ty.as_bits().in_ir(&mut b.types);
     let fraction = (1 << ty.format().fraction) - 1;
     let mut bits = b.bitcast(value, integer);
@@ -89,7 +89,7 @@ pub fn keep_finite(b: &mut Builder, value: Value, format: FloatFormat) -> Value 
 }
 
 /// One lane of `ty`, from what soft float gives.
-pub fn lane_from_word(b: &mut Builder, word: Value, ty: Type) -> Value {
-    let lane = Type { lanes: 1, ..ty }.in_ir(&mut b.types);
+pub fn lane_from_word(b: &mut Builder, word: Value, ty: PtxType) -> Value {
+    let lane = PtxType { lanes: 1, ..ty }.in_ir(&mut b.types);
     soft_float::from_word(b, word, lane)
 }

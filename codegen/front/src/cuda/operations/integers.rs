@@ -5,7 +5,7 @@ use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 use spv_infer_runtime::call_declared;
 
-use super::types::Type;
+use super::types::PtxType;
 use crate::idioms::or_zero;
 use crate::opencl::maths::extended;
 
@@ -40,18 +40,18 @@ pub enum Integer {
 use Integer::*;
 
 impl Integer {
-    pub(super) fn signature(self, ty: Type) -> Option<(Vec<Type>, Type)> {
+    pub(super) fn signature(self, ty: PtxType) -> Option<(Vec<PtxType>, PtxType)> {
         let operands = match self {
             Move | Not | IsZero | Neg | Abs | CountOnes | LeadingZeros | Reverse | High => vec![ty],
             Join | Logic(_) | Min | Max | MulHigh | Div | Rem => vec![ty; 2],
-            ShiftLeft | ShiftRight => vec![ty, Type::U32],
+            ShiftLeft | ShiftRight => vec![ty, PtxType::U32],
             AddDifference => vec![ty; 3],
         };
-        let result = if self == Join { Type { bits: 2 * ty.bits, ..ty } } else { ty };
-        (ty.is_integer() || ty == Type::PREDICATE && matches!(self, Not | Logic(_))).then_some((operands, result))
+        let result = if self == Join { PtxType { bits: 2 * ty.bits, ..ty } } else { ty };
+        (ty.is_integer() || ty == PtxType::PREDICATE && matches!(self, Not | Logic(_))).then_some((operands, result))
     }
 
-    pub(super) fn emit(self, b: &mut Builder, ty: Type, args: &[Value]) -> Value {
+    pub(super) fn emit(self, b: &mut Builder, ty: PtxType, args: &[Value]) -> Value {
         let first = args[0];
         let own = b.ty(first);
         let zero = b.zero(own);

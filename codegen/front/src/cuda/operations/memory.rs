@@ -4,7 +4,7 @@ use spv_infer_import::compare_exchange_loop;
 use spv_infer_ir::*;
 
 use super::formats::{pack, unpack};
-use super::types::Type;
+use super::types::PtxType;
 use crate::tables::look_up;
 
 // PTX and NVVM use the same words for these.
@@ -27,7 +27,7 @@ pub const SCOPES: [(&str, Scope); 5] = [
 #[derive(Clone, Copy)]
 pub struct Atomic {
     pub op: AtomicOp,
-    pub ty: Type,
+    pub ty: PtxType,
     pub order: Ordering,
     pub scope: Scope,
 }
@@ -35,7 +35,7 @@ pub struct Atomic {
 impl Atomic {
     /// By the name that PTX and NVVM give it.
     #[rustfmt::skip]
-    pub fn op_named(name: &str, ty: Type) -> Option<AtomicOp> {
+    pub fn op_named(name: &str, ty: PtxType) -> Option<AtomicOp> {
         use AtomicOp::*;
         let [min, max] = if ty.is_signed() { [SMin, SMax] } else { [UMin, UMax] };
         let on_integers = [
@@ -55,7 +55,7 @@ impl Atomic {
 }
 
 /// Gives the old bits.
-fn add_halves(b: &mut Builder, pointer: Value, addend: Value, ty: Type, order: Ordering, scope: Scope) -> Value {
+fn add_halves(b: &mut Builder, pointer: Value, addend: Value, ty: PtxType, order: Ordering, scope: Scope) -> Value {
     let integer = ty.as_bits().in_ir(&mut b.types);
     let addends = unpack(b, addend, ty);
     compare_exchange_loop(b, pointer, integer, order, scope, |b, bits| {

@@ -8,7 +8,7 @@ use spv_infer_ir::*;
 use super::floats::limit;
 use super::formats::{concatenate, keep_finite, pack, unpack};
 use super::modifiers::{Modifiers, Rounding};
-use super::types::Type;
+use super::types::PtxType;
 use crate::tables::look_up;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,27 +49,27 @@ impl Minifloat {
         if self == TENSOR_FLOAT { 1 } else { 2 }
     }
 
-    fn register(self) -> Type {
-        Type { bits: self.lanes() * self.lane_bits, ..Type::U32 }
+    fn register(self) -> PtxType {
+        PtxType { bits: self.lanes() * self.lane_bits, ..PtxType::U32 }
     }
 
     fn symbol(self, direction: &str) -> String {
         format!("cuda.{direction}.e{}m{}", self.exponent_bits, self.fraction_bits)
     }
 
-    pub(super) fn narrowing_signature(self, from: Type, modifiers: Modifiers) -> Option<(Vec<Type>, Type)> {
+    pub(super) fn narrowing_signature(self, from: PtxType, modifiers: Modifiers) -> Option<(Vec<PtxType>, PtxType)> {
         let has_rounding = match (self, modifiers.rounding) {
             (POWER_OF_TWO, rounding) => matches!(rounding, Rounding::Exact(RTZ | RTP)),
             (TENSOR_FLOAT, Rounding::Exact(RTZ) | Rounding::TiesAway) => true,
             (_, rounding) => rounding == Rounding::Exact(RTE),
         };
-        let has_source = from == Type::F32 || from.is_half() && from.lanes == self.lanes();
+        let has_source = from == PtxType::F32 || from.is_half() && from.lanes == self.lanes();
         let exists = has_rounding && has_source && modifiers.only_rounds_and_bounds();
         exists.then(|| (vec![from; (self.lanes() / from.lanes) as usize], self.register()))
     }
 
     /// Of two sources, the first goes to the high lane.
-    pub(super) fn narrow(self, b: &mut Builder, from: Type, modifiers: Modifiers, sources: &[Value]) -> Value {
+    pub(super) fn narrow(self, b: &mut Builder, from: PtxType, modifiers: Modifiers, sources: &[Value]) -> Value {
         let mode = b.u32(if let Rounding::Exact(mode) = modifiers.rounding { mode as u32 } else { TIES_AWAY });
         let floats: Vec<Value> = sources.iter().rev().flat_map(|&source| unpack(b, source, from)).collect();
         let lane = b.types.int(self.lane_bits);
@@ -87,13 +87,13 @@ impl Minifloat {
         concatenate(b, &lanes)
     }
 
-    pub(super) fn widening_signature(self, to: Type, modifiers: Modifiers) -> Option<(Vec<Type>, Type)> {
+    pub(super) fn widening_signature(self, to: PtxType, modifiers: Modifiers) -> Option<(Vec<PtxType>, PtxType)> {
         let is_exact = matches!(modifiers.rounding, Rounding::Unnamed | Rounding::Exact(RTE));
         let exists = self.lanes() == 2 && to.lanes == 2 && is_exact && modifiers.only_rounds_and_bounds();
         (exists && !modifiers.stays_finite).then(|| (vec![self.register()], to))
     }
 
-    pub(super) fn widen(self, b: &mut Builder, to: Type, modifiers: Modifiers, pair: Value) -> Value {
+    pub(super) fn widen(self, b: &mut Builder, to: PtxType, modifiers: Modifiers, pair: Value) -> Value {
         let word = b.resize(pair, TypeId::I32, false);
         let lanes = [0, self.lane_bits].map(|shift| {
             let code = b.binary_imm(BinOp::LShr, word, shift.into());

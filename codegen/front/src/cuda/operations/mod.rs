@@ -20,31 +20,31 @@ pub use packed::{Lane, Packed};
 use spv_infer_ir::*;
 use spv_infer_runtime::Library;
 use spv_infer_targets::native::unsupported;
-use types::{Kind, Type, reinterpret, size_in_bits};
+use types::{PtxKind, PtxType, reinterpret, size_in_bits};
 
-use crate::call::{Declaration, Lowering, lowering, require};
+use crate::call::{CallLowering, Declaration, lowering, require};
 
 /// An operation that has one result and no effect.
 #[derive(Clone)]
 pub enum Operation {
-    Float(Float, Type, Modifiers),
-    Integer(Integer, Type),
+    Float(Float, PtxType, Modifiers),
+    Integer(Integer, PtxType),
     /// From the first type to the second.
-    Convert(Type, Type, Modifiers),
-    Narrow(Type, Minifloat, Modifiers),
-    Widen(Minifloat, Type, Modifiers),
+    Convert(PtxType, PtxType, Modifiers),
+    Narrow(PtxType, Minifloat, Modifiers),
+    Widen(Minifloat, PtxType, Modifiers),
     Packed(Packed),
     /// A function of `codegen/runtime/cuda/bits.c`, by its symbol.
     Runtime(String),
 }
 
 impl Operation {
-    pub fn approximate(op: Float, ty: Type) -> Self {
+    pub fn approximate(op: Float, ty: PtxType) -> Self {
         Self::Float(op, ty, Rounding::Approximate.into())
     }
 
     /// The types of the operands and of the result. `None` if the types and the modifiers do not go together.
-    pub fn signature(&self, module: &mut Module) -> Option<(Vec<Type>, Type)> {
+    pub fn signature(&self, module: &mut Module) -> Option<(Vec<PtxType>, PtxType)> {
         match *self {
             Self::Float(op, ty, modifiers) => op.admits(ty, modifiers).then(|| (vec![ty; op.arity()], ty)),
             Self::Integer(op, ty) => op.signature(ty),
@@ -53,11 +53,11 @@ impl Operation {
             }
             Self::Narrow(from, to, modifiers) => to.narrowing_signature(from, modifiers),
             Self::Widen(from, to, modifiers) => from.widening_signature(to, modifiers),
-            Self::Packed(_) => Some((vec![Type::U32; 3], Type::U32)),
+            Self::Packed(_) => Some((vec![PtxType::U32; 3], PtxType::U32)),
             Self::Runtime(ref symbol) => {
                 let function = Library::runtime(module).function(module, symbol)?;
                 let function = &module.functions[function];
-                let bits = |ty| Type::new(Kind::Bits, module.types.lane_bits(ty));
+                let bits = |ty| PtxType::new(PtxKind::Bits, module.types.lane_bits(ty));
                 Some((function.params.iter().map(|param| bits(param.ty)).collect(), bits(function.result)))
             }
         }
@@ -80,7 +80,7 @@ impl Operation {
     }
 
     /// For a function whose parameters are the operands, in their order.
-    pub fn lowering(mut self, d: &Declaration) -> Option<Lowering> {
+    pub fn lowering(mut self, d: &Declaration) -> Option<CallLowering> {
         match &mut self {
             Self::Float(_, ty, _) | Self::Narrow(ty, ..) | Self::Widen(_, ty, _) => *ty = ty.on_device(d.profile),
             Self::Convert(from, to, _) => [*from, *to] = [*from, *to].map(|ty| ty.on_device(d.profile)),
@@ -102,7 +102,7 @@ impl Operation {
 pub fn computed(
     d: &Declaration,
     compute: impl Fn(&mut Builder, &[Value]) -> Option<Value> + 'static,
-) -> Option<Lowering> {
+) -> Option<CallLowering> {
     let name = d.name.to_owned();
     lowering(move |b, call| {
         // Fast-math flags on the call would be wrong on the steps of an exact operation.

@@ -4,7 +4,7 @@ use spv_infer_ir::{Builder, CastOp, FloatFormat, Op, TypeId, Types, Value};
 use spv_infer_targets::Profile;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum PtxKind {
     Predicate,
     Bits,
     Unsigned,
@@ -17,37 +17,37 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Type {
-    pub kind: Kind,
+pub struct PtxType {
+    pub kind: PtxKind,
     /// Of one lane.
     pub bits: u32,
     /// 2 for a pair of halves in one register, and otherwise 1.
     pub lanes: u32,
 }
 
-impl Type {
-    pub const PREDICATE: Self = Self::new(Kind::Predicate, 1);
-    pub const U32: Self = Self::new(Kind::Unsigned, 32);
-    pub const S32: Self = Self::new(Kind::Signed, 32);
-    pub const U64: Self = Self::new(Kind::Unsigned, 64);
-    pub const S64: Self = Self::new(Kind::Signed, 64);
-    pub const F16: Self = Self::new(Kind::Float, 16);
-    pub const F32: Self = Self::new(Kind::Float, 32);
-    pub const F64: Self = Self::new(Kind::Float, 64);
+impl PtxType {
+    pub const PREDICATE: Self = Self::new(PtxKind::Predicate, 1);
+    pub const U32: Self = Self::new(PtxKind::Unsigned, 32);
+    pub const S32: Self = Self::new(PtxKind::Signed, 32);
+    pub const U64: Self = Self::new(PtxKind::Unsigned, 64);
+    pub const S64: Self = Self::new(PtxKind::Signed, 64);
+    pub const F16: Self = Self::new(PtxKind::Float, 16);
+    pub const F32: Self = Self::new(PtxKind::Float, 32);
+    pub const F64: Self = Self::new(PtxKind::Float, 64);
 
-    pub const fn new(kind: Kind, bits: u32) -> Self {
+    pub const fn new(kind: PtxKind, bits: u32) -> Self {
         Self { kind, bits, lanes: 1 }
     }
 
     pub fn parse(name: &str) -> Option<Self> {
         let (scalar, lanes) = name.strip_suffix("x2").map_or((name, 1), |scalar| (scalar, 2));
         let (kind, bits) = match scalar.split_at(scalar.find(|c: char| c.is_ascii_digit()).unwrap_or(scalar.len())) {
-            ("pred", "") => (Kind::Predicate, "1"),
-            ("b", bits @ ("8" | "16" | "32" | "64")) => (Kind::Bits, bits),
-            ("u", bits @ ("8" | "16" | "32" | "64")) => (Kind::Unsigned, bits),
-            ("s", bits @ ("8" | "16" | "32" | "64")) => (Kind::Signed, bits),
-            ("f", bits @ ("16" | "32" | "64")) => (Kind::Float, bits),
-            ("bf", "16") => (Kind::BFloat, "16"),
+            ("pred", "") => (PtxKind::Predicate, "1"),
+            ("b", bits @ ("8" | "16" | "32" | "64")) => (PtxKind::Bits, bits),
+            ("u", bits @ ("8" | "16" | "32" | "64")) => (PtxKind::Unsigned, bits),
+            ("s", bits @ ("8" | "16" | "32" | "64")) => (PtxKind::Signed, bits),
+            ("f", bits @ ("16" | "32" | "64")) => (PtxKind::Float, bits),
+            ("bf", "16") => (PtxKind::BFloat, "16"),
             _ => return None,
         };
         let ty = Self { kind, bits: bits.parse().ok()?, lanes };
@@ -55,20 +55,20 @@ impl Type {
     }
 
     pub fn on_device(self, profile: &Profile) -> Self {
-        let stays_bits = self.kind == Kind::Float && self.is_half() && !profile.floats.computes_with_halves;
-        if stays_bits { Self { kind: Kind::HalfBits, ..self } } else { self }
+        let stays_bits = self.kind == PtxKind::Float && self.is_half() && !profile.floats.computes_with_halves;
+        if stays_bits { Self { kind: PtxKind::HalfBits, ..self } } else { self }
     }
 
     pub fn is_float(self) -> bool {
-        matches!(self.kind, Kind::Float | Kind::HalfBits | Kind::BFloat)
+        matches!(self.kind, PtxKind::Float | PtxKind::HalfBits | PtxKind::BFloat)
     }
 
     pub fn is_integer(self) -> bool {
-        matches!(self.kind, Kind::Bits | Kind::Unsigned | Kind::Signed)
+        matches!(self.kind, PtxKind::Bits | PtxKind::Unsigned | PtxKind::Signed)
     }
 
     pub fn is_signed(self) -> bool {
-        self.kind == Kind::Signed
+        self.kind == PtxKind::Signed
     }
 
     /// Whether its lanes are floats of 16 bits, of either kind.
@@ -78,7 +78,7 @@ impl Type {
 
     /// Of one lane of a float.
     pub fn format(self) -> FloatFormat {
-        if self.kind == Kind::BFloat { FloatFormat::BFLOAT } else { FloatFormat::with_bits(self.bits.into()) }
+        if self.kind == PtxKind::BFloat { FloatFormat::BFLOAT } else { FloatFormat::with_bits(self.bits.into()) }
     }
 
     pub fn size_in_bits(self) -> u32 {
@@ -87,7 +87,7 @@ impl Type {
 
     /// The untyped integer of its size.
     pub fn as_bits(self) -> Self {
-        Self::new(Kind::Bits, self.size_in_bits())
+        Self::new(PtxKind::Bits, self.size_in_bits())
     }
 
     /// The low bits of a value, as this type.
@@ -99,9 +99,9 @@ impl Type {
     /// How the IR holds it. The IR has no bfloat, so those stay bits.
     pub fn in_ir(self, types: &mut Types) -> TypeId {
         match (self.kind, self.bits) {
-            (Kind::Float, 16) => types.vector(TypeId::F16, self.lanes),
-            (Kind::Float, 32) => TypeId::F32,
-            (Kind::Float, _) => TypeId::F64,
+            (PtxKind::Float, 16) => types.vector(TypeId::F16, self.lanes),
+            (PtxKind::Float, 32) => TypeId::F32,
+            (PtxKind::Float, _) => TypeId::F64,
             _ => types.int(self.size_in_bits()),
         }
     }

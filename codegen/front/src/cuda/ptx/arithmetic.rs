@@ -3,8 +3,8 @@
 use spv_infer_ir::BinOp;
 
 use super::comparisons::INTEGER_PREDICATES;
-use super::step::Step;
-use super::types::Type;
+use super::step::PtxStep;
+use super::types::PtxType;
 use crate::cuda::operations::{Float, Integer, Lane, Minifloat, Modifiers, Operation, Packed};
 use crate::tables::look_up;
 
@@ -28,7 +28,7 @@ const PACKED: [(&str, Lane); 6] = [
     ("vabsdiff", Lane::Difference), ("vavrg", Lane::Average),
 ];
 
-pub fn compute(s: &mut Step) -> Option<()> {
+pub fn compute(s: &mut PtxStep) -> Option<()> {
     let operation = decode(s)?;
     let (types, result_type) = operation.signature(s.b)?;
     let args = s.read_sources(&types)?;
@@ -36,7 +36,7 @@ pub fn compute(s: &mut Step) -> Option<()> {
     s.write(result, result_type)
 }
 
-fn decode(s: &mut Step) -> Option<Operation> {
+fn decode(s: &mut PtxStep) -> Option<Operation> {
     let float = Float::named(s.name, &FLOATS);
     Some(match s.name {
         "cvt" if !s.modifiers.contains(&"pack") => conversion(s)?,
@@ -52,8 +52,8 @@ fn decode(s: &mut Step) -> Option<Operation> {
 }
 
 /// The result's type is named first.
-fn conversion(s: &mut Step) -> Option<Operation> {
-    let first = s.modifiers.iter().find(|word| Type::parse(word).is_some() || Minifloat::named(word).is_some());
+fn conversion(s: &mut PtxStep) -> Option<Operation> {
+    let first = s.modifiers.iter().find(|word| PtxType::parse(word).is_some() || Minifloat::named(word).is_some());
     let narrows = Minifloat::named(first?).is_some();
     Some(match (s.take_with(Minifloat::named), s.ty()?) {
         (Some(to), from) if narrows => Operation::Narrow(from, to, modifiers(s)),
@@ -62,19 +62,19 @@ fn conversion(s: &mut Step) -> Option<Operation> {
     })
 }
 
-fn modifiers(s: &mut Step) -> Modifiers {
+fn modifiers(s: &mut PtxStep) -> Modifiers {
     let mut modifiers = Modifiers::default();
     s.modifiers.retain(|word| !modifiers.add(word));
     modifiers
 }
 
-fn packed(s: &mut Step) -> Option<Packed> {
+fn packed(s: &mut PtxStep) -> Option<Packed> {
     let (name, count) = s.name.split_at(s.name.len() - 1);
     let (op, result) = match name {
-        "vset" => (Lane::Compare(s.choose(&INTEGER_PREDICATES)?), Type::U32),
+        "vset" => (Lane::Compare(s.expect_one(&INTEGER_PREDICATES)?), PtxType::U32),
         _ => (look_up(&PACKED, name)?, s.ty()?),
     };
-    let is_signed = [result, s.ty()?, s.ty()?].map(Type::is_signed);
+    let is_signed = [result, s.ty()?, s.ty()?].map(PtxType::is_signed);
     let lane_bits = if count == "2" { 16 } else { 8 };
     Some(Packed { op, lane_bits, is_signed, saturates: s.take("sat"), sums: s.take("add") })
 }

@@ -9,9 +9,9 @@ use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 
 use super::registers::CARRY;
-use super::step::Step;
-use super::syntax::{Instruction, Statement};
-use super::types::Type;
+use super::step::PtxStep;
+use super::syntax::{PtxInstruction, Statement};
+use super::types::PtxType;
 use crate::cuda::operations::{Integer, Operation};
 use crate::opencl::maths::extended;
 
@@ -21,13 +21,13 @@ fn variable(module: &Module) -> Option<GlobalId> {
     module.live_globals().rfind(|(_, global)| &*global.name == VARIABLE).map(|(id, _)| id)
 }
 
-fn takes_carry(instruction: &Instruction) -> bool {
+fn takes_carry(instruction: &PtxInstruction) -> bool {
     ["addc.", "subc.", "madc."].iter().any(|start| instruction.opcode.starts_with(start))
 }
 
 /// Under a false guard, an instruction leaves the flag as it was.
 fn needs_earlier_carry(statements: &[Statement]) -> bool {
-    let uses_carry = |it: &Instruction| takes_carry(it) || it.opcode.split('.').any(|modifier| modifier == "cc");
+    let uses_carry = |it: &PtxInstruction| takes_carry(it) || it.opcode.split('.').any(|modifier| modifier == "cc");
     let first = statements.iter().find(|it| matches!(it, Statement::Instruction(it) if uses_carry(it)));
     matches!(first, Some(Statement::Instruction(first)) if takes_carry(first) || first.guard.is_some())
 }
@@ -56,16 +56,16 @@ pub fn save(b: &mut Builder, carry: Value) {
     }
 }
 
-fn integer_type(s: &mut Step) -> Option<Type> {
+fn integer_type(s: &mut PtxStep) -> Option<PtxType> {
     s.ty().filter(|ty| ty.is_integer())
 }
 
 /// `add`, `sub`, `addc` and `subc`.
-pub fn add(s: &mut Step) -> Option<()> {
+pub fn add(s: &mut PtxStep) -> Option<()> {
     let ty = integer_type(s)?;
     let is_sum = s.name.starts_with("add");
     let [left, right] = s.sources([ty; 2])?;
-    let result = if ty == Type::S32 && s.take("sat") {
+    let result = if ty == PtxType::S32 && s.take("sat") {
         extended(s.b, if is_sum { Std::s_add_sat } else { Std::s_sub_sat }, &[left, right])
     } else {
         with_carries(s, if is_sum { Add } else { Sub }, left, right)?
@@ -74,7 +74,7 @@ pub fn add(s: &mut Step) -> Option<()> {
 }
 
 /// Adds or subtracts. A name that ends in `c` takes the carry flag, and `.cc` sets it.
-fn with_carries(s: &mut Step, op: BinOp, left: Value, right: Value) -> Option<Value> {
+fn with_carries(s: &mut PtxStep, op: BinOp, left: Value, right: Value) -> Option<Value> {
     let mut terms = vec![right];
     if s.name.ends_with('c') {
         terms.push(s.b.resize(s.registers.get(CARRY)?, s.b.ty(left), false));
@@ -95,7 +95,7 @@ fn with_carries(s: &mut Step, op: BinOp, left: Value, right: Value) -> Option<Va
 }
 
 /// `mul`, `mad` and `madc`.
-pub fn multiply(s: &mut Step) -> Option<()> {
+pub fn multiply(s: &mut PtxStep) -> Option<()> {
     let ty = integer_type(s)?;
     let left = s.read(1, ty)?;
     let right = s.read(2, ty)?;

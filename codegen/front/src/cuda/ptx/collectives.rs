@@ -2,50 +2,50 @@
 
 use spv_infer_ir::*;
 
-use super::step::Step;
-use super::types::Type;
+use super::step::PtxStep;
+use super::types::PtxType;
 use crate::cuda::collectives;
 use crate::cuda::collectives::{DIRECTIONS, REDUCTIONS, TALLIES, VOTES, Vote};
 use crate::cuda::warps::Members;
 
 /// The operand after the first `others`.
-fn mask(s: &mut Step, others: usize) -> Option<Value> {
+fn mask(s: &mut PtxStep, others: usize) -> Option<Value> {
     s.take("sync").then_some(()).or_else(|| s.needs("`.sync`, and a mask of lanes as its last operand"))?;
     s.expect_operands(others + 1)?;
-    s.read(others, Type::U32)
+    s.read(others, PtxType::U32)
 }
 
 /// The instructions of devices before Volta have no mask.
-fn members(s: &mut Step, others: usize) -> Option<Members> {
+fn members(s: &mut PtxStep, others: usize) -> Option<Members> {
     if s.has_operands(others) { Some(Members::Present) } else { mask(s, others).map(Members::Masked) }
 }
 
 /// Sets the first operand, and the predicate after the bar if there is one.
-fn write_pair(s: &mut Step, [word, predicate]: [Value; 2]) -> Option<()> {
+fn write_pair(s: &mut PtxStep, [word, predicate]: [Value; 2]) -> Option<()> {
     s.write_second(predicate)?;
-    s.write(word, Type::U32)
+    s.write(word, PtxType::U32)
 }
 
-pub fn shuffle(s: &mut Step) -> Option<()> {
-    let direction = s.choose(&DIRECTIONS)?;
+pub fn shuffle(s: &mut PtxStep) -> Option<()> {
+    let direction = s.expect_one(&DIRECTIONS)?;
     s.take("b32").then_some(())?;
     let members = members(s, 4)?;
-    let operands = [s.read(1, Type::U32)?, s.read(2, Type::U32)?, s.read(3, Type::U32)?];
+    let operands = [s.read(1, PtxType::U32)?, s.read(2, PtxType::U32)?, s.read(3, PtxType::U32)?];
     let results = collectives::shuffle(s.b, s.warp, members, direction, operands);
     write_pair(s, results)
 }
 
-pub fn vote(s: &mut Step) -> Option<()> {
-    let kind = s.choose(&VOTES)?;
+pub fn vote(s: &mut PtxStep) -> Option<()> {
+    let kind = s.expect_one(&VOTES)?;
     let ty = s.ty().filter(|ty| ty.bits == if kind == Vote::Ballot { 32 } else { 1 })?;
     let members = members(s, 2)?;
-    let vote = s.read(1, Type::PREDICATE)?;
+    let vote = s.read(1, PtxType::PREDICATE)?;
     let result = collectives::vote(s.b, s.warp, members, kind, vote);
     s.write(result, ty)
 }
 
-pub fn match_values(s: &mut Step) -> Option<()> {
-    let needs_all = s.choose(&[("any", false), ("all", true)])?;
+pub fn match_values(s: &mut PtxStep) -> Option<()> {
+    let needs_all = s.expect_one(&[("any", false), ("all", true)])?;
     let ty = s.ty().filter(|ty| ty.is_integer())?;
     let mask = mask(s, 2)?;
     let value = s.read(1, ty)?;
@@ -54,13 +54,13 @@ pub fn match_values(s: &mut Step) -> Option<()> {
         return write_pair(s, results);
     }
     let [alike, _] = collectives::match_any(s.b, s.warp, mask, value);
-    s.write(alike, Type::U32).filter(|()| s.instruction.second.is_none())
+    s.write(alike, PtxType::U32).filter(|()| s.instruction.second.is_none())
 }
 
 /// `redux`
-pub fn reduce(s: &mut Step) -> Option<()> {
+pub fn reduce(s: &mut PtxStep) -> Option<()> {
     let ty = s.ty().filter(|ty| ty.is_integer() && ty.bits == 32)?;
-    let op = s.choose(&REDUCTIONS)?[usize::from(ty.is_signed())];
+    let op = s.expect_one(&REDUCTIONS)?[usize::from(ty.is_signed())];
     let mask = mask(s, 2)?;
     let word = s.read(1, ty)?;
     let result = collectives::reduce(s.b, mask, op, word);
@@ -68,12 +68,12 @@ pub fn reduce(s: &mut Step) -> Option<()> {
 }
 
 /// `activemask` and `elect`
-pub fn active_lanes(s: &mut Step) -> Option<()> {
+pub fn active_lanes(s: &mut PtxStep) -> Option<()> {
     if s.name == "activemask" {
         s.take("b32");
         s.expect_operands(1)?;
         let active = s.warp.active(s.b, Members::Present);
-        return s.write(active, Type::U32);
+        return s.write(active, PtxType::U32);
     }
     let mask = mask(s, 1)?;
     let results = collectives::elect(s.b, s.warp, mask);
@@ -81,7 +81,7 @@ pub fn active_lanes(s: &mut Step) -> Option<()> {
 }
 
 /// `bar` and `barrier`
-pub fn barrier(s: &mut Step) -> Option<()> {
+pub fn barrier(s: &mut PtxStep) -> Option<()> {
     if s.take("warp") {
         let mask = mask(s, 0)?;
         s.warp.synchronise(s.b, Members::Masked(mask));
@@ -90,16 +90,16 @@ pub fn barrier(s: &mut Step) -> Option<()> {
     s.take("cta");
     s.take("aligned");
     if s.take("red") {
-        let kind = s.choose(&TALLIES)?;
+        let kind = s.expect_one(&TALLIES)?;
         let ty = s.ty()?;
-        let [number, vote] = s.sources([Type::U32, Type::PREDICATE])?;
+        let [number, vote] = s.sources([PtxType::U32, PtxType::PREDICATE])?;
         let result = collectives::tally(s.b, kind, number, vote);
         return s.write(result, ty);
     }
-    let party = s.choose(&[("sync", Party::Named), ("arrive", Party::Arriving)])?;
+    let party = s.expect_one(&[("sync", Party::Named), ("arrive", Party::Arriving)])?;
     let is_counted = party == Party::Arriving || !s.has_operands(1);
-    let count = if is_counted { Some(s.expect_operands(2).and(s.read(1, Type::U32))?) } else { None };
-    let number = s.read(0, Type::U32)?;
+    let count = if is_counted { Some(s.expect_operands(2).and(s.read(1, PtxType::U32))?) } else { None };
+    let number = s.read(0, PtxType::U32)?;
     collectives::barrier(s.b, party, number, count);
     Some(())
 }

@@ -6,9 +6,9 @@
 use spv_infer_ir::*;
 
 use super::refusals;
-use super::step::Step;
-use super::syntax::{Atom, Operand};
-use super::types::{Kind, Type, reinterpret};
+use super::step::PtxStep;
+use super::syntax::{Atom, PtxOperand};
+use super::types::{PtxKind, PtxType, reinterpret};
 use crate::cuda::operations::formats::concatenate;
 use crate::cuda::operations::memory::{Atomic, SCOPES, SPACES, copy_padded};
 use crate::idioms::vector_of;
@@ -24,7 +24,7 @@ const ORDERS: [(&str, Ordering); 5] = [
 ];
 
 /// `mov`, which also packs a list of registers into one, or unpacks one into a list.
-pub fn copy(s: &mut Step) -> Option<()> {
+pub fn copy(s: &mut PtxStep) -> Option<()> {
     let ty = s.ty()?;
     s.expect_operands(2)?;
     let targets = s.atoms(0)?;
@@ -35,7 +35,7 @@ pub fn copy(s: &mut Step) -> Option<()> {
         let value = s.held(&sources[0]).filter(is_whole).or_else(|| s.read(1, ty))?;
         return s.write(value, ty);
     }
-    let part = Type::new(Kind::Bits, ty.size_in_bits() / count);
+    let part = PtxType::new(PtxKind::Bits, ty.size_in_bits() / count);
     (matches!(count, 2 | 4) && part.bits >= 8).then_some(())?;
     if let [source] = sources {
         let whole = s.value(source, ty.as_bits())?;
@@ -87,8 +87,8 @@ fn comes_from_pointer(b: &Builder, value: Value, steps: u32) -> bool {
 }
 
 /// The pointer that a register holds, as an address in `space`.
-fn pointer(s: &mut Step, atom: &Atom, space: Space) -> Option<Value> {
-    let value = s.held(atom).or_else(|| s.value(atom, Type::U32))?;
+fn pointer(s: &mut PtxStep, atom: &Atom, space: Space) -> Option<Value> {
+    let value = s.held(atom).or_else(|| s.value(atom, PtxType::U32))?;
     let is_whole = s.b.types.bits(s.b.ty(value)) == u64::from(s.b.types.data_layout.pointer_bits);
     let (steps, own_space) = match space {
         // An address in global memory is the same number as its generic one, so that integer may be any such pointer.
@@ -102,21 +102,21 @@ fn pointer(s: &mut Step, atom: &Atom, space: Space) -> Option<Value> {
     found.or_else(|| s.fail(refusals::LOST_ADDRESS.to_owned()))
 }
 
-fn space(s: &mut Step) -> Space {
+fn space(s: &mut PtxStep) -> Space {
     s.choose(&SPACES).unwrap_or(Space::GENERIC)
 }
 
-fn address(s: &mut Step, position: usize, space: Space) -> Option<Value> {
-    let Some(Operand::Address { base, offset, coordinates }) = s.instruction.operands.get(position) else {
+fn address(s: &mut PtxStep, position: usize, space: Space) -> Option<Value> {
+    let Some(PtxOperand::Address { base, offset, coordinates }) = s.instruction.operands.get(position) else {
         return s.needs_at(position, "an address in square brackets");
     };
     let base = pointer(s, base, space).filter(|_| coordinates.is_empty())?;
     let Some(offset) = offset else { return Some(base) };
-    let offset = s.value(offset, Type::S32)?;
+    let offset = s.value(offset, PtxType::S32)?;
     Some(s.b.offset(base, 0, &[(offset, 1)]))
 }
 
-fn drop_cache_hints(s: &mut Step) {
+fn drop_cache_hints(s: &mut PtxStep) {
     let is_hint = |it: &str| {
         ["weak", "nc", "ca", "cs", "lu", "wb"].contains(&it) || it.starts_with("L1::") || it.starts_with("L2::")
     };
@@ -124,8 +124,8 @@ fn drop_cache_hints(s: &mut Step) {
 }
 
 /// What the modifiers of a load or a store say.
-struct Access<'a> {
-    ty: Type,
+struct LoadOrStore<'a> {
+    ty: PtxType,
     /// The registers that are loaded or stored.
     data: &'a [Atom],
     flags: Flags,
@@ -133,8 +133,8 @@ struct Access<'a> {
     pointer: Value,
 }
 
-impl<'a> Access<'a> {
-    fn read(s: &mut Step<'a, '_>, position: usize) -> Option<Self> {
+impl<'a> LoadOrStore<'a> {
+    fn read(s: &mut PtxStep<'a, '_>, position: usize) -> Option<Self> {
         s.expect_operands(2 + usize::from(s.modifiers.contains(&"L2::cache_hint")))?;
         drop_cache_hints(s);
         let ty = s.ty().filter(|ty| ty.bits >= 8)?;
@@ -158,8 +158,8 @@ impl<'a> Access<'a> {
     }
 }
 
-pub fn load(s: &mut Step) -> Option<()> {
-    let access = Access::read(s, 1)?;
+pub fn load(s: &mut PtxStep) -> Option<()> {
+    let access = LoadOrStore::read(s, 1)?;
     let lane = access.ty.in_ir(&mut s.b.types);
     let b = &mut *s.b;
     let values = if let Some((order, scope)) = access.atomic {
@@ -177,8 +177,8 @@ pub fn load(s: &mut Step) -> Option<()> {
     s.assign_all(access.data, values, access.ty)
 }
 
-pub fn store(s: &mut Step) -> Option<()> {
-    let access = Access::read(s, 0)?;
+pub fn store(s: &mut PtxStep) -> Option<()> {
+    let access = LoadOrStore::read(s, 0)?;
     let values = s.values(access.data, access.ty)?;
     let b = &mut *s.b;
     if let Some((order, scope)) = access.atomic {
@@ -195,7 +195,7 @@ pub fn store(s: &mut Step) -> Option<()> {
 }
 
 /// `atom`, and `red`, which gives no result. On a list, each element is atomic by itself.
-pub fn atomic(s: &mut Step) -> Option<()> {
+pub fn atomic(s: &mut PtxStep) -> Option<()> {
     drop_cache_hints(s);
     s.take("noftz");
     let ty = s.ty().filter(|ty| ty.bits >= 16)?;
@@ -223,25 +223,25 @@ pub fn atomic(s: &mut Step) -> Option<()> {
 }
 
 /// `fence` and `membar`.
-pub fn fence(s: &mut Step) -> Option<()> {
+pub fn fence(s: &mut PtxStep) -> Option<()> {
     let usual = if s.name == "membar" { Ordering::Sequential } else { Ordering::AcquireRelease };
     let order = s.choose(&ORDERS).unwrap_or(usual);
-    let scope = s.choose(&SCOPES)?;
+    let scope = s.expect_one(&SCOPES)?;
     s.expect_operands(0).filter(|()| order != Ordering::Relaxed)?;
     memory_barrier(s.b, scope, order, BUFFERS_AND_SHARED);
     Some(())
 }
 
 /// The second of two operands, as an address in `space`.
-fn source_pointer(s: &mut Step, space: Space) -> Option<Value> {
+fn source_pointer(s: &mut PtxStep, space: Space) -> Option<Value> {
     s.expect_operands(2)?;
     let atom = &s.list(1, 1)?[0];
     pointer(s, atom, space)
 }
 
 /// `cvta`
-pub fn change_space(s: &mut Step) -> Option<()> {
-    let named = s.choose(&SPACES)?;
+pub fn change_space(s: &mut PtxStep) -> Option<()> {
+    let named = s.expect_one(&SPACES)?;
     let ty = s.ty()?;
     let [from, to] = if s.take("to") { [Space::GENERIC, named] } else { [named, Space::GENERIC] };
     let mut pointer = source_pointer(s, from)?;
@@ -254,15 +254,15 @@ pub fn change_space(s: &mut Step) -> Option<()> {
 }
 
 /// `isspacep`
-pub fn test_space(s: &mut Step) -> Option<()> {
+pub fn test_space(s: &mut PtxStep) -> Option<()> {
     let space = s.choose(&SPACES).filter(|&space| space != Space::CONSTANT)?;
     let pointer = source_pointer(s, Space::GENERIC)?;
     let is_there = is_in_space(s.b, pointer, space);
-    s.write(is_there, Type::PREDICATE)
+    s.write(is_there, PtxType::PREDICATE)
 }
 
 /// `cp.async`
-pub fn copy_asynchronously(s: &mut Step) -> Option<()> {
+pub fn copy_asynchronously(s: &mut PtxStep) -> Option<()> {
     s.take("async").then_some(())?;
     if s.take("commit_group") || s.take("wait_group") || s.take("wait_all") {
         return Some(());
@@ -273,11 +273,11 @@ pub fn copy_asynchronously(s: &mut Step) -> Option<()> {
     let from = space(s);
     let to = address(s, 0, to)?;
     let from = address(s, 1, from)?;
-    let size = s.read(2, Type::U32)?;
+    let size = s.read(2, PtxType::U32)?;
     let Some(size @ (4 | 8 | 16)) = s.b.as_bits(size) else { return s.needs_at(2, "the constant 4, 8 or 16") };
     let size = size as u32;
     // A last operand says how many bytes to read. The rest are zeros.
-    let taken = if s.has_operands(3) { s.b.u32(size) } else { s.expect_operands(4).and(s.read(3, Type::U32))? };
+    let taken = if s.has_operands(3) { s.b.u32(size) } else { s.expect_operands(4).and(s.read(3, PtxType::U32))? };
     if s.atoms(3).and_then(|atoms| s.held(&atoms[0])).is_some_and(|value| s.b.ty(value) == TypeId::BOOL) {
         return s.needs_at(3, "a number of bytes, and not a predicate,");
     }

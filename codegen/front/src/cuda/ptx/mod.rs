@@ -22,21 +22,21 @@ mod textures;
 pub use comparisons::INTEGER_PREDICATES;
 use refusals::NO_BRANCHES;
 pub use refusals::reason_to_refuse;
-use registers::{CARRY, Registers};
+use registers::{CARRY, RegisterFile};
 pub use special::{launch_value, read as read_special};
 use spv_infer_import::{PTX_CONSTRAINTS, quoted_assembly};
 use spv_infer_ir::*;
 use spv_infer_targets::native::unsupported;
-use step::Step;
-use syntax::{Instruction, Statement, ptx_text};
+use step::PtxStep;
+use syntax::{PtxInstruction, Statement, ptx_text};
 
 use super::operations::types;
-use super::operations::types::{Type, reinterpret, size_in_bits};
+use super::operations::types::{PtxType, reinterpret, size_in_bits};
 use super::warps::Warp;
-use crate::call::{Call, Declaration, Lowering, lowering};
+use crate::call::{BuiltInCall, CallLowering, Declaration, lowering};
 
 /// A statement that the program wrote.
-pub fn inline_statement(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub fn inline_statement(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let text = ptx_text(d.function)?;
     let constraints = d.function.metadata(PTX_CONSTRAINTS)?.as_text()?;
     // An input whose constraint is a number starts out in that output's register too.
@@ -51,7 +51,7 @@ pub fn inline_statement(module: &mut Module, d: &Declaration) -> Option<Lowering
     if let Ok(statements) = &statements {
         carries::prepare(module, statements);
     }
-    let program = Program { statements, ties, warp: Warp::usual(d.profile) };
+    let program = InlinePtx { statements, ties, warp: Warp::usual(d.profile) };
     let shown = quoted_assembly(text);
     lowering(move |b, call| {
         let result = b.with_flags(Flags::NONE, |b| program.run(b, call));
@@ -59,16 +59,16 @@ pub fn inline_statement(module: &mut Module, d: &Declaration) -> Option<Lowering
     })
 }
 
-struct Program {
+struct InlinePtx {
     /// Or why the text cannot be read.
     statements: Result<Vec<Statement>, String>,
     ties: Vec<Option<usize>>,
     warp: Warp,
 }
 
-impl Program {
+impl InlinePtx {
     /// The result, or why the statement is refused.
-    fn run(&self, b: &mut Builder, call: &Call) -> Result<Value, String> {
+    fn run(&self, b: &mut Builder, call: &BuiltInCall) -> Result<Value, String> {
         let outputs: Vec<TypeId> = match call.ty {
             TypeId::VOID => Vec::new(),
             ty if b.types.as_struct(ty).is_some() => b.types.members(ty).map(|member| member.ty).collect(),
@@ -84,7 +84,7 @@ impl Program {
                 Statement::CloseBlock => registers.close_block().ok_or(refusals::OPEN_BLOCK)?,
                 Statement::Declare { ty, names } => {
                     let ty =
-                        Type::parse(ty).ok_or_else(|| format!("a register of the type `.{ty}` is not supported"))?;
+                        PtxType::parse(ty).ok_or_else(|| format!("a register of the type `.{ty}` is not supported"))?;
                     for name in names {
                         registers.declare(name, ty.size_in_bits(), None);
                     }
@@ -108,8 +108,8 @@ impl Program {
         })
     }
 
-    fn bind(&self, b: &Builder, outputs: &[TypeId], args: &[Value]) -> Result<Registers, String> {
-        let mut registers = Registers::default();
+    fn bind(&self, b: &Builder, outputs: &[TypeId], args: &[Value]) -> Result<RegisterFile, String> {
+        let mut registers = RegisterFile::default();
         let inputs = args.iter().map(|&arg| (b.ty(arg), Some(arg)));
         for (number, (ty, value)) in outputs.iter().map(|&ty| (ty, None)).chain(inputs).enumerate() {
             let name = format!("${number}");
@@ -150,13 +150,18 @@ const SKIPPED: [&str; 19] = [
 ];
 
 /// Runs an instruction under its guard, if it has one, and updates the registers.
-fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction: &Instruction) -> Result<(), String> {
+fn guarded(
+    b: &mut Builder,
+    warp: &Warp,
+    registers: &mut RegisterFile,
+    instruction: &PtxInstruction,
+) -> Result<(), String> {
     let mut parts = instruction.opcode.split('.');
     let name = parts.next().unwrap_or_default();
     let modifiers = parts.collect();
-    let mut step = Step { b, warp, registers, instruction, name, modifiers, results: Vec::new(), fault: None };
+    let mut step = PtxStep { b, warp, registers, instruction, name, modifiers, results: Vec::new(), fault: None };
     let guard = match &instruction.guard {
-        Some(atom) => Some(step.value(atom, Type::PREDICATE).ok_or_else(|| of_step(&step))?),
+        Some(atom) => Some(step.value(atom, PtxType::PREDICATE).ok_or_else(|| of_step(&step))?),
         None => None,
     };
     let mut bypass = None;
@@ -170,7 +175,7 @@ fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction:
         Some(()) => check_modifiers(&step),
         None => Err(of_step(&step)),
     };
-    let Step { b, registers, mut results, .. } = step;
+    let PtxStep { b, registers, mut results, .. } = step;
     // The blocks must be joined even if the statement is about to be refused.
     if let Some(skipped) = bypass {
         let taken = b.block;
@@ -195,7 +200,7 @@ fn guarded(b: &mut Builder, warp: &Warp, registers: &mut Registers, instruction:
     outcome
 }
 
-fn execute(s: &mut Step) -> Option<()> {
+fn execute(s: &mut PtxStep) -> Option<()> {
     let has_second = matches!(s.name, "setp" | "shfl" | "match" | "elect");
     if s.instruction.second.is_some() && !has_second {
         return None;
@@ -232,7 +237,7 @@ fn execute(s: &mut Step) -> Option<()> {
 }
 
 /// For an instruction that could not be executed.
-pub fn of_step(s: &Step) -> String {
+fn of_step(s: &PtxStep) -> String {
     let opcode = &s.instruction.opcode;
     match s.name {
         "bra" | "brx" | "call" | "ret" | "exit" | "trap" => NO_BRANCHES.to_owned(),
@@ -243,7 +248,7 @@ pub fn of_step(s: &Step) -> String {
 }
 
 /// Refuses an instruction that was executed, if nothing took one of its modifiers.
-pub fn check_modifiers(s: &Step) -> Result<(), String> {
+fn check_modifiers(s: &PtxStep) -> Result<(), String> {
     let Some(modifier) = s.modifiers.first() else { return Ok(()) };
     let opcode = &s.instruction.opcode;
     let plain = || format!("`.{modifier}` is not supported in the PTX instruction `{opcode}`");

@@ -7,15 +7,15 @@ use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
 #[derive(Clone, Copy)]
-struct Register {
+struct PtxRegister {
     bits: u32,
     value: Option<Value>,
 }
 
 #[derive(Default)]
-pub struct Registers {
+pub struct RegisterFile {
     /// For each name, the registers that have it, with the innermost last.
-    by_name: FxHashMap<String, Vec<Register>>,
+    by_name: FxHashMap<String, Vec<PtxRegister>>,
     /// The names that each open block has declared.
     blocks: Vec<Vec<String>>,
 }
@@ -23,7 +23,7 @@ pub struct Registers {
 /// The flag that `add.cc` sets is kept as a register, with a name that no text can spell.
 pub const CARRY: &str = "carry flag";
 
-impl Registers {
+impl RegisterFile {
     pub fn open_block(&mut self) {
         self.blocks.push(Vec::new());
     }
@@ -36,7 +36,7 @@ impl Registers {
     }
 
     pub fn declare(&mut self, name: &str, bits: u32, value: Option<Value>) {
-        self.by_name.entry(name.to_owned()).or_default().push(Register { bits, value });
+        self.by_name.entry(name.to_owned()).or_default().push(PtxRegister { bits, value });
         if let Some(names) = self.blocks.last_mut() {
             names.push(name.to_owned());
         }

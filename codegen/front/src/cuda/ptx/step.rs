@@ -5,18 +5,18 @@
 
 use spv_infer_ir::*;
 
-use super::registers::Registers;
-use super::syntax::{Atom, Instruction, Operand};
-use super::types::{Kind, Type, reinterpret};
+use super::registers::RegisterFile;
+use super::syntax::{Atom, PtxInstruction, PtxOperand};
+use super::types::{PtxKind, PtxType, reinterpret};
 use super::{refusals, special};
 use crate::cuda::warps::Warp;
 use crate::tables::look_up;
 
-pub struct Step<'a, 'm> {
+pub struct PtxStep<'a, 'm> {
     pub b: &'a mut Builder<'m>,
     pub warp: &'a Warp,
-    pub registers: &'a mut Registers,
-    pub instruction: &'a Instruction,
+    pub registers: &'a mut RegisterFile,
+    pub instruction: &'a PtxInstruction,
     /// The opcode without its modifiers.
     pub name: &'a str,
     /// Those that have not been taken yet.
@@ -27,7 +27,7 @@ pub struct Step<'a, 'm> {
     pub fault: Option<String>,
 }
 
-impl<'a> Step<'a, '_> {
+impl<'a> PtxStep<'a, '_> {
     pub fn take(&mut self, modifier: &str) -> bool {
         self.choose(&[(modifier, ())]).is_some()
     }
@@ -37,14 +37,22 @@ impl<'a> Step<'a, '_> {
         self.take_with(|modifier| look_up(table, modifier))
     }
 
+    /// The same, for a modifier that the instruction cannot do without.
+    pub fn expect_one<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
+        self.choose(table).or_else(|| {
+            let names: Vec<String> = table.iter().map(|(name, _)| format!("`.{name}`")).collect();
+            self.needs(&format!("one of {}", names.join(", ")))
+        })
+    }
+
     pub fn take_with<T>(&mut self, meaning: impl Fn(&str) -> Option<T>) -> Option<T> {
         let position = self.modifiers.iter().position(|modifier| meaning(modifier).is_some())?;
         meaning(self.modifiers.remove(position))
     }
 
     /// Takes the next of the instruction's types.
-    pub fn ty(&mut self) -> Option<Type> {
-        let ty = self.take_with(Type::parse).or_else(|| self.needs("another type, such as `.u32` or `.f32`"))?;
+    pub fn ty(&mut self) -> Option<PtxType> {
+        let ty = self.take_with(PtxType::parse).or_else(|| self.needs("a supported type, such as `.u32` or `.f32`"))?;
         Some(ty.on_device(&self.warp.profile))
     }
 
@@ -72,7 +80,7 @@ impl<'a> Step<'a, '_> {
     }
 
     pub fn has_floats(&self) -> bool {
-        self.modifiers.iter().any(|modifier| Type::parse(modifier).is_some_and(Type::is_float))
+        self.modifiers.iter().any(|modifier| PtxType::parse(modifier).is_some_and(PtxType::is_float))
     }
 
     pub fn has_operands(&self, count: usize) -> bool {
@@ -87,9 +95,9 @@ impl<'a> Step<'a, '_> {
     /// The operand's atoms: those of a list, or itself.
     pub fn atoms(&self, position: usize) -> Option<&'a [Atom]> {
         match self.instruction.operands.get(position)? {
-            Operand::Atom(atom) => Some(std::slice::from_ref(atom)),
-            Operand::List(atoms) => Some(atoms),
-            Operand::Address { .. } => None,
+            PtxOperand::Atom(atom) => Some(std::slice::from_ref(atom)),
+            PtxOperand::List(atoms) => Some(atoms),
+            PtxOperand::Address { .. } => None,
         }
     }
 
@@ -102,18 +110,18 @@ impl<'a> Step<'a, '_> {
         }
     }
 
-    pub fn read(&mut self, position: usize, ty: Type) -> Option<Value> {
+    pub fn read(&mut self, position: usize, ty: PtxType) -> Option<Value> {
         let atom = &self.list(position, 1)?[0];
         self.value(atom, ty)
     }
 
     /// All the operands after the result, if there are just that many.
-    pub fn read_sources(&mut self, types: &[Type]) -> Option<Vec<Value>> {
+    pub fn read_sources(&mut self, types: &[PtxType]) -> Option<Vec<Value>> {
         self.expect_operands(1 + types.len())?;
         (1..).zip(types).map(|(position, &ty)| self.read(position, ty)).collect()
     }
 
-    pub fn sources<const N: usize>(&mut self, types: [Type; N]) -> Option<[Value; N]> {
+    pub fn sources<const N: usize>(&mut self, types: [PtxType; N]) -> Option<[Value; N]> {
         self.read_sources(&types)?.try_into().ok()
     }
 
@@ -122,11 +130,11 @@ impl<'a> Step<'a, '_> {
         if let Atom::Register(name) = atom { self.registers.get(name) } else { None }
     }
 
-    pub fn value(&mut self, atom: &Atom, ty: Type) -> Option<Value> {
+    pub fn value(&mut self, atom: &Atom, ty: PtxType) -> Option<Value> {
         let b = &mut *self.b;
         let wanted = ty;
         let ty = ty.in_ir(&mut b.types);
-        let is_number = wanted.kind == Kind::Float && wanted.lanes == 1;
+        let is_number = wanted.kind == PtxKind::Float && wanted.lanes == 1;
         let value = match *atom {
             Atom::Register(ref name) => match self.registers.get(name) {
                 Some(value) => value,
@@ -135,7 +143,7 @@ impl<'a> Step<'a, '_> {
                 None => return self.fail(refusals::of_register(name)),
             },
             Atom::Negated(ref name) => {
-                let value = self.value(&Atom::Register(name.clone()), Type::PREDICATE)?;
+                let value = self.value(&Atom::Register(name.clone()), PtxType::PREDICATE)?;
                 self.b.not(value)
             }
             Atom::Integer(value) if is_number => b.float(ty, value as f64),
@@ -148,23 +156,23 @@ impl<'a> Step<'a, '_> {
         reinterpret(self.b, value, ty, wanted.is_signed())
     }
 
-    pub fn values(&mut self, atoms: &[Atom], ty: Type) -> Option<Vec<Value>> {
+    pub fn values(&mut self, atoms: &[Atom], ty: PtxType) -> Option<Vec<Value>> {
         atoms.iter().map(|atom| self.value(atom, ty)).collect()
     }
 
     /// Sets the first operand.
-    pub fn write(&mut self, value: Value, ty: Type) -> Option<()> {
+    pub fn write(&mut self, value: Value, ty: PtxType) -> Option<()> {
         let target = &self.list(0, 1)?[0];
         self.assign(target, value, ty)
     }
 
     /// Sets each register of a list.
-    pub fn assign_all(&mut self, targets: &'a [Atom], values: Vec<Value>, ty: Type) -> Option<()> {
+    pub fn assign_all(&mut self, targets: &'a [Atom], values: Vec<Value>, ty: PtxType) -> Option<()> {
         targets.iter().zip(values).try_for_each(|(target, value)| self.assign(target, value, ty))
     }
 
     /// A register may be wider than the instruction's type, and the value is then extended as that type says.
-    pub fn assign(&mut self, atom: &'a Atom, mut value: Value, ty: Type) -> Option<()> {
+    pub fn assign(&mut self, atom: &'a Atom, mut value: Value, ty: PtxType) -> Option<()> {
         let Atom::Register(name) = atom else { return self.needs("a register for each result") };
         if name == "_" {
             return Some(());
@@ -181,6 +189,6 @@ impl<'a> Step<'a, '_> {
     /// Sets the predicate after the bar, if the instruction has one.
     pub fn write_second(&mut self, value: Value) -> Option<()> {
         let Some(atom) = &self.instruction.second else { return Some(()) };
-        self.assign(atom, value, Type::PREDICATE)
+        self.assign(atom, value, PtxType::PREDICATE)
     }
 }

@@ -19,21 +19,21 @@ pub enum Statement {
     OpenBlock,
     CloseBlock,
     Declare { ty: String, names: Vec<String> },
-    Instruction(Instruction),
+    Instruction(PtxInstruction),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Instruction {
+pub struct PtxInstruction {
     pub guard: Option<Atom>,
     /// With its modifiers, as in `cvt.rn.f16.f32`.
     pub opcode: String,
-    pub operands: Vec<Operand>,
+    pub operands: Vec<PtxOperand>,
     /// The second result, which follows a bar in `d|p`.
     pub second: Option<Atom>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Operand {
+pub enum PtxOperand {
     Atom(Atom),
     List(Vec<Atom>),
     /// Only that of a texture or a surface has coordinates.
@@ -60,15 +60,15 @@ const MOST_NUMBERED: i64 = 256;
 
 /// If the text is not in the grammar, the error is its rest, from where that showed.
 pub fn parse(text: &str) -> Result<Vec<Statement>, &str> {
-    let mut parser = Parser { rest: text };
+    let mut parser = PtxParser { rest: text };
     parser.statements().ok_or(parser.rest)
 }
 
-struct Parser<'a> {
+struct PtxParser<'a> {
     rest: &'a str,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> PtxParser<'a> {
     fn statements(&mut self) -> Option<Vec<Statement>> {
         let mut statements = Vec::new();
         while self.has_more() {
@@ -86,7 +86,7 @@ impl<'a> Parser<'a> {
 
     /// A label is dropped, so that the refusal can name the branch to it, or whatever comes before that.
     fn eat_label(&mut self) -> bool {
-        let mut ahead = Parser { rest: self.rest };
+        let mut ahead = PtxParser { rest: self.rest };
         let is_label = ahead.word().is_some_and(|word| word.ends_with(':'));
         if is_label {
             self.rest = ahead.rest;
@@ -167,20 +167,20 @@ impl<'a> Parser<'a> {
                 operands.extend(self.separated(Self::operand)?);
             }
         }
-        Some(Statement::Instruction(Instruction { guard, opcode, operands, second }))
+        Some(Statement::Instruction(PtxInstruction { guard, opcode, operands, second }))
     }
 
-    fn operand(&mut self) -> Option<Operand> {
+    fn operand(&mut self) -> Option<PtxOperand> {
         if self.is_at("{") {
-            return Some(Operand::List(self.list()?));
+            return Some(PtxOperand::List(self.list()?));
         } else if !self.eat("[") {
-            return Some(Operand::Atom(self.atom()?));
+            return Some(PtxOperand::Atom(self.atom()?));
         }
         let base = self.atom()?;
         let offset = if self.eat("+") || self.is_at("-") { Some(self.atom()?) } else { None };
         let coordinates = if self.eat(",") { self.list()? } else { Vec::new() };
         self.expect("]")?;
-        Some(Operand::Address { base, offset, coordinates })
+        Some(PtxOperand::Address { base, offset, coordinates })
     }
 
     fn list(&mut self) -> Option<Vec<Atom>> {
@@ -236,7 +236,7 @@ mod tests {
     use super::*;
     use crate::cuda::ptx::syntax::Atom::*;
 
-    fn operands(text: &str) -> Vec<Operand> {
+    fn operands(text: &str) -> Vec<PtxOperand> {
         match parse(text).as_deref() {
             Ok([Statement::Instruction(only)]) => only.operands.clone(),
             _ => panic!("`{text}` is not one instruction"),
@@ -248,12 +248,13 @@ mod tests {
         let numbers =
             [Integer(255), Integer(-8), Integer(5), Integer(0), Single(0xbf80_0000), Double(1.5), Double(2.0)];
         let text = "op 0xFFU, -010, 0b101, 0U, -0f3F800000, 1.5, 0d4000000000000000;";
-        assert_eq!(operands(text), numbers.map(Operand::Atom));
+        assert_eq!(operands(text), numbers.map(PtxOperand::Atom));
     }
 
     #[test]
     fn an_address_may_have_an_offset() {
-        let address = Operand::Address { base: Register("$1".into()), offset: Some(Integer(-4)), coordinates: vec![] };
+        let address =
+            PtxOperand::Address { base: Register("$1".into()), offset: Some(Integer(-4)), coordinates: vec![] };
         for text in ["op [$1+-4];", "op [${1} - 4]; // why", "op /* where */ [$1-4];"] {
             assert_eq!(operands(text), std::slice::from_ref(&address));
         }

@@ -6,10 +6,10 @@ use spv_infer_targets::Dialect;
 use spv_infer_targets::lanes::{fold_lanes, with_lanes};
 use spv_infer_targets::native::effect;
 
-use super::step::Step;
-use super::syntax::Operand;
-use super::types::Type;
-use crate::call::Call;
+use super::step::PtxStep;
+use super::syntax::PtxOperand;
+use super::types::PtxType;
+use crate::call::BuiltInCall;
 use crate::cuda::objects;
 use crate::idioms::vector_of;
 use crate::opencl::images;
@@ -32,8 +32,8 @@ const RAW_FORMATS: [[ImageFormat; 3]; 3] = {
 };
 
 /// The object and the coordinates of an operand such as `[object, {layer, x, y}]`. The layer moves to the end.
-fn place(s: &mut Step, position: usize, image: Image, ty: Type) -> Option<(Value, Vec<Value>)> {
-    let Operand::Address { base, offset: None, coordinates } = s.instruction.operands.get(position)? else {
+fn place(s: &mut PtxStep, position: usize, image: Image, ty: PtxType) -> Option<(Value, Vec<Value>)> {
+    let PtxOperand::Address { base, offset: None, coordinates } = s.instruction.operands.get(position)? else {
         return s.needs_at(position, "`[object, {coordinates}]`");
     };
     let object = s.held(base).filter(|&object| s.b.ty(object) == TypeId::I64);
@@ -41,22 +41,22 @@ fn place(s: &mut Step, position: usize, image: Image, ty: Type) -> Option<(Value
     let (layer, axes) = coordinates.split_at_checked(image.arrayed.into())?;
     let mut values = s.values(axes.get(..image.axes() as usize)?, ty)?;
     if let [layer] = layer {
-        let layer = s.value(layer, Type::U32)?;
+        let layer = s.value(layer, PtxType::U32)?;
         values.push(if ty.is_float() { s.b.cast(CastOp::UiToFp, layer, TypeId::F32) } else { layer });
     }
     Some((object, values))
 }
 
 /// OpenCL takes four coordinates where there are three.
-fn coordinate_vector(s: &mut Step, lanes: &[Value]) -> Value {
+fn coordinate_vector(s: &mut PtxStep, lanes: &[Value]) -> Value {
     let whole = vector_of(s.b, lanes);
     let is_kernel = s.warp.profile.dialect() == Dialect::Kernel;
     if lanes.len() == 3 && is_kernel { with_lanes(s.b, whole, 4) } else { whole }
 }
 
 /// `tex`. With an integer for its one coordinate it is `tex1Dfetch`, which reads linear memory without a sampler.
-pub fn sample(s: &mut Step) -> Option<()> {
-    let (mut dim, arrayed) = s.choose(&SHAPES)?;
+pub fn sample(s: &mut PtxStep) -> Option<()> {
+    let (mut dim, arrayed) = s.expect_one(&SHAPES)?;
     let texel = s.ty().filter(|ty| ty.bits == 32)?;
     let coordinate = s.ty().filter(|ty| ty.bits == 32)?;
     if !coordinate.is_float() {
@@ -77,12 +77,12 @@ pub fn sample(s: &mut Step) -> Option<()> {
         let mut args = Args::from_slice(&[handle, objects::sampler(s.b, object), coordinate_vector(s, &coordinates)]);
         for position in 2..2 + extras {
             let count = if extras == 1 { 1 } else { image.axes() as usize };
-            let lanes = s.values(s.atoms(position)?.get(..count)?, Type::F32)?;
+            let lanes = s.values(s.atoms(position)?.get(..count)?, PtxType::F32)?;
             args.push(vector_of(s.b, &lanes));
         }
         let image_type = s.b.ty(handle);
         let sampled = images::sampled_type(&mut s.b.types, image_type)?;
-        images::sample(s.b, &Call { args, ty }, image, sampled, sign)
+        images::sample(s.b, &BuiltInCall { args, ty }, image, sampled, sign)
     };
     let targets = s.list(0, 4)?;
     let lanes = s.b.split_lanes(result);
@@ -96,7 +96,7 @@ fn is_inside(b: &mut Builder, image: Image, handle: Value, coordinates: &[Value]
     fold_lanes(b, BinOp::And, each)
 }
 
-fn read_or_zero(s: &mut Step, image: Image, handle: Value, at: &[Value], ty: TypeId, sign: ImageOperands) -> Value {
+fn read_or_zero(s: &mut PtxStep, image: Image, handle: Value, at: &[Value], ty: TypeId, sign: ImageOperands) -> Value {
     let is_inside = is_inside(s.b, image, handle, at);
     let mut args = vec![handle, coordinate_vector(s, at)];
     args.extend((!sign.is_empty()).then(|| s.b.literal(sign.bits())));
@@ -107,15 +107,15 @@ fn read_or_zero(s: &mut Step, image: Image, handle: Value, at: &[Value], ty: Typ
 
 /// `suld.b` and `sust.b`, which move a texel's bits and count x in bytes. The texel is taken to be what one access
 /// moves, with unsigned channels. Outside the surface, `.trap` does what `.zero` does.
-pub fn access_surface(s: &mut Step) -> Option<()> {
-    let (dim, arrayed) = s.choose(&SHAPES)?;
+pub fn access_surface(s: &mut PtxStep) -> Option<()> {
+    let (dim, arrayed) = s.expect_one(&SHAPES)?;
     let is_read = s.name == "suld";
     let ty = s.ty().filter(|ty| ty.is_integer() && ty.bits <= 32)?;
     let count = s.vector_length();
-    let clamps = s.choose(&[("clamp", true), ("zero", false), ("trap", false)])?;
+    let clamps = s.expect_one(&[("clamp", true), ("zero", false), ("trap", false)])?;
     s.expect_operands(2).filter(|()| s.take("b"))?;
     let image = Image { dim, arrayed, multisampled: false, storage: true };
-    let (object, mut coordinates) = place(s, is_read.into(), image, Type::S32)?;
+    let (object, mut coordinates) = place(s, is_read.into(), image, PtxType::S32)?;
     let channels = s.list((!is_read).into(), count)?;
     let format = RAW_FORMATS[(ty.bits / 8).ilog2() as usize][count.ilog2() as usize];
     let handle = objects::image(s.b, object, image, format, s.warp.profile.dialect());
@@ -132,7 +132,7 @@ pub fn access_surface(s: &mut Step) -> Option<()> {
     if is_read {
         let texel = read_or_zero(s, image, handle, &coordinates, texel_type, ImageOperands::empty());
         let lanes = s.b.split_lanes(texel);
-        return s.assign_all(channels, lanes, Type::U32);
+        return s.assign_all(channels, lanes, PtxType::U32);
     }
     let values = s.values(channels, ty)?;
     let mut lanes: Vec<Value> = values.into_iter().map(|value| s.b.resize(value, TypeId::I32, false)).collect();
