@@ -8,10 +8,11 @@ use spv_infer_targets::lanes::words;
 use spv_infer_targets::meetings::meet;
 
 use super::warps::{Members, Warp};
+use crate::idioms::or_zero;
 use crate::opencl::maths::extended;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Direction {
+pub enum ShuffleMode {
     Index,
     Up,
     Down,
@@ -36,8 +37,12 @@ pub enum Tally {
 }
 
 // PTX and NVVM use the same words for these. The first two are in the order of NVVM's numbers for them.
-pub const DIRECTIONS: [(&str, Direction); 4] =
-    [("idx", Direction::Index), ("up", Direction::Up), ("down", Direction::Down), ("bfly", Direction::Butterfly)];
+pub const DIRECTIONS: [(&str, ShuffleMode); 4] = [
+    ("idx", ShuffleMode::Index),
+    ("up", ShuffleMode::Up),
+    ("down", ShuffleMode::Down),
+    ("bfly", ShuffleMode::Butterfly),
+];
 pub const VOTES: [(&str, Vote); 4] =
     [("all", Vote::All), ("any", Vote::Any), ("uni", Vote::Uniform), ("ballot", Vote::Ballot)];
 pub const TALLIES: [(&str, Tally); 3] = [("popc", Tally::Count), ("and", Tally::All), ("or", Tally::Any)];
@@ -60,10 +65,10 @@ pub fn shuffle(
     b: &mut Builder,
     warp: &Warp,
     members: Members,
-    direction: Direction,
+    direction: ShuffleMode,
     [word, amount, control]: [Value; 3],
 ) -> [Value; 2] {
-    use Direction::*;
+    use ShuffleMode::*;
     let amount = b.binary_imm(And, amount, 31);
     let segment = b.binary_imm(LShr, control, 8);
     let segment = b.binary_imm(And, segment, 31);
@@ -123,8 +128,7 @@ pub fn match_any(b: &mut Builder, warp: &Warp, mask: Value, value: Value) -> [Va
 pub fn match_all(b: &mut Builder, warp: &Warp, mask: Value, value: Value) -> [Value; 2] {
     let [alike, active] = match_any(b, warp, mask, value);
     let are_all_alike = b.icmp(Eq, alike, active);
-    let nobody = b.u32(0);
-    [b.select(are_all_alike, active, nobody), are_all_alike]
+    [or_zero(b, are_all_alike, active), are_all_alike]
 }
 
 pub fn reduce(b: &mut Builder, mask: Value, op: AtomicOp, word: Value) -> Value {

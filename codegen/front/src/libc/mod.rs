@@ -7,12 +7,13 @@ pub mod streams;
 
 use spv_infer_ir::*;
 
-use crate::call::{Call, Declaration, Lowering, lowering};
+use crate::call::{BuiltInCall, CallLowering, Declaration, lowering};
+use crate::idioms::or_zero;
 
 /// Each form of `operator delete` and `operator delete[]`.
 const FREES: [&str; 2] = ["_ZdlPv", "_ZdaPv"];
 
-pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> {
+pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let copy = |flags| {
         d.fits("p:ppi")?;
         lowering(move |b, call| {
@@ -40,8 +41,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
         })),
         "strnlen" => d.fits("i:p=").and(lowering(|b, call| {
             let nul = b.zero(TypeId::I8);
-            let [length, _] = position(b, call.args[0], nul, call.args[1]);
-            length
+            position(b, call.args[0], nul, call.args[1])[0]
         })),
         "memset" => d.fits("p:pii").and(lowering(|b, call| {
             let [to, fill, length] = leading(&call.args);
@@ -56,8 +56,7 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<Lowering> 
             let [start, byte, length] = leading(&call.args);
             find_byte(b, start, byte, length)
         })),
-        "puts" => printing::puts(module, d),
-        "putchar" => printing::putchar(module, d),
+        "puts" | "putchar" => printing::resolve(module, d),
         // A virtual destructor names `delete`. A library has no runtime linked, and so no heap to give back to, unless
         // it imports one with `new`.
         _ if module.has_flat_pointers && FREES.iter().any(|free| d.name.starts_with(free)) && !imports_new(module) => {
@@ -95,7 +94,7 @@ fn scan(b: &mut Builder, limit: Value, stops: impl Fn(&mut Builder, Value) -> [V
     [found[0], found[1]]
 }
 
-fn compare(b: &mut Builder, call: &Call, ends_at_nul: bool) -> Value {
+fn compare(b: &mut Builder, call: &BuiltInCall, ends_at_nul: bool) -> Value {
     let limit = call.args.get(2).copied().unwrap_or_else(|| b.u32(u32::MAX));
     let differs = |b: &mut Builder, index| {
         let [left, right] = [0, 1].map(|side| {
@@ -142,6 +141,5 @@ fn find_byte(b: &mut Builder, start: Value, character: Value, limit: Value) -> V
     let byte = b.resize(character, TypeId::I8, false);
     let [index, found] = position(b, start, byte, limit);
     let at = b.offset(start, 0, &[(index, 1)]);
-    let null = b.module.zero(b.ty(start));
-    b.select(found, at, null)
+    or_zero(b, found, at)
 }

@@ -7,8 +7,9 @@ use spirv::OpenclStd100Op as Cl;
 use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::*;
 
-use super::call::{Call, low_mask, maths};
+use super::call::{IntrinsicCall, low_mask, maths};
 use super::ieee::{extreme, rounded, rounding, saturate};
+use crate::tables::look_up;
 
 #[rustfmt::skip]
 const SAME_IN_OPENCL: [(&str, Cl); 32] = [
@@ -20,8 +21,8 @@ const SAME_IN_OPENCL: [(&str, Cl); 32] = [
     ("round", Cl::round), ("minnum", Cl::fmin), ("maxnum", Cl::fmax), ("frem", Cl::fmod), ("fmuladd", Cl::fma),
 ];
 
-pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
-    let &Call { name, ty, args, profile } = call;
+pub fn expand(b: &mut Builder, call: &IntrinsicCall) -> Option<Value> {
+    let &IntrinsicCall { name, ty, args, profile } = call;
     let &x = args.first()?;
     let float = b.ty(x);
     if name == "convert.from.fp16" {
@@ -82,7 +83,7 @@ pub fn expand(b: &mut Builder, call: &Call) -> Option<Value> {
             let mode = rounding(b, args)?;
             rounded(b, CastOp::FpTrunc, x, ty, Some(mode))
         }
-        _ => maths(b, SAME_IN_OPENCL.iter().find(|pair| pair.0 == name)?.1, ty, args),
+        _ => maths(b, look_up(&SAME_IN_OPENCL, name)?, ty, args),
     })
 }
 

@@ -7,9 +7,9 @@ use spv_infer_ir::BinOp::*;
 use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::*;
 
-use super::call::{Call, maths, range};
+use super::call::{IntrinsicCall, maths, range};
 
-pub fn expand(b: &mut Builder, &Call { name, ty, args, .. }: &Call) -> Option<Value> {
+pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &IntrinsicCall) -> Option<Value> {
     if name == "abs" {
         let zero = b.int(ty, 0);
         let is_negative = b.icmp_imm(Slt, args[0], 0);
@@ -73,7 +73,7 @@ pub fn extreme(b: &mut Builder, predicate: IntPredicate, x: Value, y: Value) -> 
 
 /// The wrapped result, and whether it wrapped.
 fn overflowing(b: &mut Builder, op: &str, signed: bool, x: Value, y: Value) -> Option<[Value; 2]> {
-    let op = [("add", Add), ("sub", Sub), ("mul", Mul), ("shl", Shl)].into_iter().find(|pair| pair.0 == op)?.1;
+    let op = [Add, Sub, Mul, Shl].into_iter().find(|known| known.name() == op)?;
     let result = b.binary(op, x, y);
     let overflows = match (op, signed) {
         (Add, false) => b.icmp(Ult, result, x),

@@ -1,6 +1,6 @@
 //! Read-only handles to LLVM's blocks and instructions.
 //!
-//! Import spends most of its time here. An [`Instruction`] keeps its opcode beside the handle, so that checking that
+//! Import spends most of its time here. An [`LlvmInst`] keeps its opcode beside the handle, so that checking that
 //! an accessor applies costs a comparison and no call into LLVM.
 
 use inkwell::llvm_sys::LLVMOpcode::{self, *};
@@ -10,30 +10,31 @@ use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate
 use thin_vec::ThinVec;
 
 use super::raw::{accessors, exists, siblings, truth};
+use super::values::type_in;
 use super::{AttributeSlot, Bb, Ty, Val};
 
 impl<'c> Bb<'c> {
     accessors! {
         where |_block| true => {
-            terminator -> Instruction<'c> = LLVMGetBasicBlockTerminator |> Instruction::new;
+            terminator -> LlvmInst<'c> = LLVMGetBasicBlockTerminator |> LlvmInst::new;
             as_value -> Val<'c> = LLVMBasicBlockAsValue |> Val::new;
         }
     }
 
     #[inline]
-    pub fn instructions(self) -> impl Iterator<Item = Instruction<'c>> {
+    pub fn instructions(self) -> impl Iterator<Item = LlvmInst<'c>> {
         // SAFETY: a block lists instructions, and none is deleted while the module is borrowed.
-        unsafe { siblings(LLVMGetFirstInstruction(self.raw), LLVMGetNextInstruction, Instruction::new) }
+        unsafe { siblings(LLVMGetFirstInstruction(self.raw), LLVMGetNextInstruction, LlvmInst::new) }
     }
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Instruction<'c> {
+pub(crate) struct LlvmInst<'c> {
     value: Val<'c>,
     opcode: LLVMOpcode,
 }
 
-impl<'c> Instruction<'c> {
+impl<'c> LlvmInst<'c> {
     /// # Safety
     /// `raw` must be null, which panics, or an instruction that stays valid for `'c`.
     #[inline(always)]
@@ -158,6 +159,15 @@ impl<'c> Instruction<'c> {
         (0..self.operand_count()).map(move |index| unsafe { Val::new(LLVMGetOperand(self.raw(), index)) })
     }
 
+    /// What a load gives, or a store writes.
+    pub fn accessed_type(self) -> Option<Ty<'c>> {
+        match self.opcode {
+            LLVMLoad => Some(self.ty()),
+            LLVMStore => Some(self.operand(0).ty()),
+            _ => None,
+        }
+    }
+
     /// The constant that takes a `switch` to a successor. Successor 0 is the default, and has none.
     pub fn case_value(self, successor: u32) -> Val<'c> {
         assert!(self.opcode == LLVMSwitch && (1..self.successor_count()).contains(&successor));
@@ -165,7 +175,7 @@ impl<'c> Instruction<'c> {
         unsafe { Val::new(LLVMGetSwitchCaseValue(self.raw(), successor)) }
     }
 
-    /// The attached node of a kind that `Unit::metadata_kind` gave.
+    /// The attached node of a kind that `LlvmModule::metadata_kind` gave.
     #[inline]
     pub fn metadata(self, kind: u32) -> Option<Val<'c>> {
         // SAFETY: any instruction may be asked for any kind, and the node belongs to the context.
@@ -196,12 +206,8 @@ impl<'c> Instruction<'c> {
     /// The type in an argument's attribute, such as `byval`.
     pub fn argument_type(self, position: u32, kind: u32) -> Option<Ty<'c>> {
         assert!(self.is_call());
-        // SAFETY: this is a call, and only an attribute that exists, and that holds a type, is asked for it.
-        unsafe {
-            let attribute = LLVMGetCallSiteEnumAttribute(self.raw(), AttributeSlot::Param(position).index(), kind);
-            let holds_type = exists(attribute) && truth(LLVMIsTypeAttribute(attribute));
-            if holds_type { Some(Ty::new(LLVMGetTypeAttributeValue(attribute))) } else { None }
-        }
+        // SAFETY: this is a call, and LLVM gives null or an attribute of its context.
+        unsafe { type_in(LLVMGetCallSiteEnumAttribute(self.raw(), AttributeSlot::Param(position).index(), kind)) }
     }
 
     /// The indices of an `extractvalue` or an `insertvalue`.
@@ -222,9 +228,9 @@ impl<'c> Instruction<'c> {
 
 impl<'c> Val<'c> {
     #[inline]
-    pub fn as_instruction(self) -> Option<Instruction<'c>> {
+    pub fn as_instruction(self) -> Option<LlvmInst<'c>> {
         // SAFETY: any value may be tested, and what passes the test is an instruction.
-        unsafe { if exists(LLVMIsAInstruction(self.raw)) { Some(Instruction::new(self.raw)) } else { None } }
+        unsafe { if exists(LLVMIsAInstruction(self.raw)) { Some(LlvmInst::new(self.raw)) } else { None } }
     }
 
     pub fn blocks(self) -> impl Iterator<Item = Bb<'c>> {
@@ -233,7 +239,7 @@ impl<'c> Val<'c> {
     }
 
     /// The instructions of all of a function's blocks.
-    pub fn code(self) -> impl Iterator<Item = Instruction<'c>> {
+    pub fn code(self) -> impl Iterator<Item = LlvmInst<'c>> {
         self.blocks().flat_map(Bb::instructions)
     }
 }

@@ -1,20 +1,19 @@
 //! Conversions between any two of the integers and the floats.
 
-use spirv::{FPRoundingMode as Mode, OpenclStd100Op as Std};
+use spirv::FPRoundingMode as Mode;
 use spv_infer_ir::*;
 use spv_infer_runtime::soft_float;
-use spv_infer_targets::native;
 
 use super::floats::limit;
-use super::formats::{flush, format_of, join, keep_finite, lane_from_word, narrow, unpack};
+use super::formats::{flush, join, keep_finite, lane_from_word, narrow, unpack};
 use super::modifiers::{Modifiers, Rounding};
-use super::types::{Kind, Type};
+use super::types::{PtxKind, PtxType};
 use crate::llvm::ieee;
 use crate::opencl::convert;
-use crate::opencl::maths::extended;
+use crate::opencl::convert::to_whole;
 
-pub fn exists(from: Type, to: Type, modifiers: Modifiers) -> bool {
-    let are_numbers = from != Type::PREDICATE && to != Type::PREDICATE && from.lanes == 1;
+pub fn exists(from: PtxType, to: PtxType, modifiers: Modifiers) -> bool {
+    let are_numbers = from != PtxType::PREDICATE && to != PtxType::PREDICATE && from.lanes == 1;
     let is_exact = !matches!(modifiers.rounding, Rounding::Approximate | Rounding::FullRange | Rounding::TiesAway);
     let can_limit = match (from.is_float(), to.is_float()) {
         (true, true) => true,
@@ -26,14 +25,13 @@ pub fn exists(from: Type, to: Type, modifiers: Modifiers) -> bool {
 }
 
 /// A pair has two sources, and the first goes to its high half.
-pub fn emit(b: &mut Builder, from: Type, to: Type, modifiers: Modifiers, sources: &[Value]) -> Value {
-    let lane = Type { lanes: 1, ..to };
-    let lanes: Vec<Value> =
-        sources.iter().rev().map(|&source| convert_lane(b, source, from, lane, modifiers)).collect();
+pub fn emit(b: &mut Builder, from: PtxType, to: PtxType, modifiers: Modifiers, sources: &[Value]) -> Value {
+    let lane = PtxType { lanes: 1, ..to };
+    let lanes: Args = sources.iter().rev().map(|&source| convert_lane(b, source, from, lane, modifiers)).collect();
     join(b, &lanes, to)
 }
 
-fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: Modifiers) -> Value {
+fn convert_lane(b: &mut Builder, value: Value, from: PtxType, to: PtxType, modifiers: Modifiers) -> Value {
     let ty = to.in_ir(&mut b.types);
     let mode = if let Rounding::Exact(mode) = modifiers.rounding { mode } else { Mode::RTE };
     match (from.is_float(), to.is_float()) {
@@ -42,7 +40,7 @@ fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: 
         (false, true) => from_integer(b, value, from, to, mode),
         (true, gives_float) => {
             // A conversion flushes only what is a `float`.
-            let value = if modifiers.flushes && from == Type::F32 { flush(b, value, from) } else { value };
+            let value = if modifiers.flushes && from == PtxType::F32 { flush(b, value, from) } else { value };
             let value = unpack(b, value, from)[0];
             let value = match modifiers.rounding {
                 Rounding::Whole(mode) => to_whole(b, value, mode),
@@ -54,26 +52,16 @@ fn convert_lane(b: &mut Builder, value: Value, from: Type, to: Type, modifiers: 
             }
             let mut value = limit(b, value, modifiers);
             if modifiers.stays_finite {
-                value = keep_finite(b, value, if to.kind == Kind::BFloat { 127 } else { 15 }, to.fraction_bits());
+                value = keep_finite(b, value, to.format());
             }
             let result = between_floats(b, value, to, mode);
-            if modifiers.flushes && to == Type::F32 && from != to { flush(b, result, to) } else { result }
+            if modifiers.flushes && to == PtxType::F32 && from != to { flush(b, result, to) } else { result }
         }
     }
 }
 
-fn to_whole(b: &mut Builder, value: Value, mode: Mode) -> Value {
-    let function = match mode {
-        Mode::RTE => Std::rint,
-        Mode::RTZ => Std::trunc,
-        Mode::RTP => Std::ceil,
-        Mode::RTN => Std::floor,
-    };
-    extended(b, function, &[value])
-}
-
 /// The result saturates. A NaN gives 0, unless either type has 64 bits, when only the top bit is set.
-fn to_integer(b: &mut Builder, value: Value, ty: TypeId, to: Type) -> Value {
+fn to_integer(b: &mut Builder, value: Value, ty: TypeId, to: PtxType) -> Value {
     let integer = ieee::saturate(b, value, ty, to.is_signed());
     if b.ty(value) == TypeId::F32 && to.bits < 64 {
         return integer;
@@ -83,22 +71,22 @@ fn to_integer(b: &mut Builder, value: Value, ty: TypeId, to: Type) -> Value {
     b.select(is_nan, top_bit, integer)
 }
 
-fn from_integer(b: &mut Builder, value: Value, from: Type, to: Type, mode: Mode) -> Value {
+fn from_integer(b: &mut Builder, value: Value, from: PtxType, to: PtxType, mode: Mode) -> Value {
     let cast = if from.is_signed() { CastOp::SiToFp } else { CastOp::UiToFp };
     if !to.is_half() {
         let ty = to.in_ir(&mut b.types);
         return rounded(b, cast, value, ty, mode);
     }
     // A `float` holds each integer exactly that is not far too large for a half.
-    if from.bits <= 16 || to.kind != Kind::BFloat {
+    if from.bits <= 16 || to.kind != PtxKind::BFloat {
         let exact = b.cast(cast, value, TypeId::F32);
         return narrow(b, exact, to, mode);
     }
-    let word = soft_float::from_integer(b, value, from.is_signed(), format_of(to), mode);
+    let word = soft_float::from_integer(b, value, from.is_signed(), to.format(), mode);
     lane_from_word(b, word, to)
 }
 
-fn between_floats(b: &mut Builder, value: Value, to: Type, mode: Mode) -> Value {
+fn between_floats(b: &mut Builder, value: Value, to: PtxType, mode: Mode) -> Value {
     match (b.ty(value), to.bits) {
         (_, 16) => narrow(b, value, to, mode),
         (TypeId::F64, 32) => rounded(b, CastOp::FpTrunc, value, TypeId::F32, mode),
@@ -107,10 +95,7 @@ fn between_floats(b: &mut Builder, value: Value, to: Type, mode: Mode) -> Value 
     }
 }
 
+/// To the nearest is the default, which needs no decoration.
 fn rounded(b: &mut Builder, cast: CastOp, value: Value, ty: TypeId, mode: Mode) -> Value {
-    let result = b.emit(Op::Cast(cast), ty, &[value]);
-    if mode != Mode::RTE {
-        b.decorate(result, native::decoration(spirv::Decoration::FPRoundingMode, &[mode as u32]));
-    }
-    result
+    ieee::rounded(b, cast, value, ty, (mode != Mode::RTE).then_some(mode))
 }
