@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 use spirv::{Capability, OpenclStd100Op};
-use spv_infer_abi::binary::{self, Index};
+use spv_infer_abi::binary::{self, ModuleIndex};
 use spv_infer_abi::{Abi, ArgumentKind, PanicSite, Reflection, embed};
 use spv_infer_ir::*;
 use spv_infer_targets::native::opencl_opcode;
@@ -33,7 +33,7 @@ fn describe(module: &Module, words: &[u32], undeclared: &[Capability]) -> Result
         Some((&*kernel.name, kernel.metadata("intel_reqd_sub_group_size")?.items().first()?.as_int()? as u32))
     };
     let subgroup_sizes: FxHashMap<&str, u32> = module.entries().into_iter().filter_map(subgroup_size).collect();
-    binary::describe(&Index::new(words)?, undeclared, |kernel| subgroup_sizes.get(kernel).copied())
+    binary::describe(&ModuleIndex::new(words)?, undeclared, |kernel| subgroup_sizes.get(kernel).copied())
 }
 
 fn add_requests(module: &Module, reflection: &mut Reflection, requests: Requests) {

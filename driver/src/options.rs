@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use spv_infer_abi::Abi;
-use spv_infer_import::Plan;
+use spv_infer_import::ImportPlan;
 use spv_infer_ir::{Diagnostic, Remedy, limits};
 use spv_infer_targets::{Api, Config, Reserves};
 
@@ -116,9 +116,9 @@ impl Options {
     }
 
     /// What to import of a module with this triple.
-    pub(crate) fn plan(&self, triple: &str) -> Result<Plan, Diagnostic> {
+    pub(crate) fn plan(&self, triple: &str) -> Result<ImportPlan, Diagnostic> {
         let profile = self.config(triple)?.profile;
-        Ok(Plan {
+        Ok(ImportPlan {
             keeps_exports: profile.environment.can_link,
             promotes_variables: profile.has_logical_pointers(),
             merges_marker_spaces: !profile.has_logical_pointers(),

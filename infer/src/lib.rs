@@ -30,7 +30,7 @@ pub(crate) mod unify;
 
 pub use alignments::Misalignments;
 pub use factors::known_factor;
-pub use locate::{Index, Path, Route, first_member, first_members};
+pub use locate::{Index, MemberPath, Route, first_member, first_members};
 pub use pointees::{Goal, Pointees, is_untyped, with_fallback_pointees};
 pub use solved::{Solved, Stored};
 pub use spaces::assign_spaces;

@@ -24,7 +24,7 @@ impl Index {
 
 /// A way from a pointer to something at an offset from it.
 #[derive(Clone, Debug)]
-pub struct Path {
+pub struct MemberPath {
     /// Counts whole pointees.
     pub step: Index,
     pub indices: SmallVec<[Index; 2]>,
@@ -33,7 +33,7 @@ pub struct Path {
     pub is_element: bool,
 }
 
-impl Path {
+impl MemberPath {
     /// The path to the outermost type that starts at `constant + Σ index × stride`, whatever the indices are.
     pub fn to_offset(types: &Types, pointee: TypeId, constant: i64, strides: &[i64]) -> Option<Self> {
         let terms = strides.iter().copied().enumerate().filter(|term| term.1 != 0).collect();
@@ -142,14 +142,14 @@ pub struct Route {
     /// The pointee to cast to first.
     pub via: Option<TypeId>,
     /// If it ends at another type than the wanted one, a cast follows.
-    pub path: Path,
+    pub path: MemberPath,
 }
 
 impl Route {
     /// The route with the fewest casts. Bytes always give one.
     pub fn find(types: &Types, from: TypeId, offset: Option<&Offset>, to: TypeId) -> Self {
         let (constant, strides) = offset.map_or((0, &[][..]), |offset| (offset.constant, &offset.strides));
-        let start = |ty| Path::to_offset(types, ty, constant, strides);
+        let start = |ty| MemberPath::to_offset(types, ty, constant, strides);
         let exact = |ty| start(ty)?.descend_to(types, |end| end == to);
         let spelled = offset
             .and_then(|offset| offset.spelled)

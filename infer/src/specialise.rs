@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spv_infer_ir::*;
 
-use crate::locate::Path;
+use crate::locate::MemberPath;
 
 /// What a function costs beside its instructions, counted as that many more.
 const FUNCTION_OVERHEAD: usize = 16;
@@ -269,12 +269,12 @@ impl Specialiser<'_> {
 
 /// An offset with every array index left out, so that a helper is copied for each member but never for each element.
 fn member_offset(types: &Types, mut ty: TypeId, offset: i64) -> i64 {
-    let Some(path) = Path::to_offset(types, ty, offset, &[]) else { return 0 };
+    let Some(path) = MemberPath::to_offset(types, ty, offset, &[]) else { return 0 };
     let mut total = 0;
     for index in &path.indices {
         let member = types.member(ty, if types.as_struct(ty).is_some() { index.constant as u64 } else { 0 });
         ty = member.ty;
-        total = total + member.offset as i64;
+        total += member.offset as i64;
     }
     total
 }

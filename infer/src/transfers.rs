@@ -27,7 +27,7 @@ impl Pointees {
         };
         let factor = known_factor(module, body, length);
         let overlaps = inst.flags.has(Flags::OVERLAP);
-        let divides = |ty| factor % types.size(ty) == 0;
+        let divides = |ty| factor.is_multiple_of(types.size(ty));
         let is_usable = |&ty: &TypeId| {
             if overlaps {
                 // A whole unit is loaded before any of it is stored, and there is no loop for a part of one.

@@ -49,7 +49,7 @@ pub(super) fn from_attributes(module: &mut Module) -> Result<()> {
 /// Gives the user's size of workgroup to each kernel that requires none. Where a launch cannot choose, all need one.
 pub(super) fn fix_workgroup_sizes(module: &mut Module, profile: &Profile) {
     let given = profile.host.workgroup_size;
-    let Some(size) = given.or(profile.environment.keeps_to_wgsl.then_some([1; 3])) else { return };
+    let Some(size) = given.or((!profile.environment.has_open_workgroup_size).then_some([1; 3])) else { return };
     let mut first_fixed = None;
     for id in module.kernels() {
         let modes = &mut module.functions[id].entry.as_mut().expect("a kernel has an entry").modes;

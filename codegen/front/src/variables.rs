@@ -8,7 +8,7 @@ use spv_infer_ir::edit::addresses::base_and_offset;
 use spv_infer_ir::*;
 use spv_infer_targets::Config;
 
-use crate::opencl::work_items::{Input, id_type, lane_or, value_type};
+use crate::opencl::work_items::{BuiltInInput, id_type, lane_or, value_type};
 
 /// Every C++ vtable leads to one of these. Only the C++ runtime looks inside, and a device has none.
 const TYPE_INFO_VTABLES: &str = "_ZTVN10__cxxabiv1";
@@ -27,7 +27,7 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
             && let Some(ty) = value_type(&mut module.types, built_in, id_type)
         {
             module.globals[id].decorations.clear();
-            inputs.insert(id, Input::new(module, built_in, ty));
+            inputs.insert(id, BuiltInInput::new(module, built_in, ty));
         } else if module.globals[id].name.starts_with(TYPE_INFO_VTABLES) {
             let ty = module.types.array(module.types.size_t(), 3);
             let initializer = Some(module.zero(ty));
@@ -42,7 +42,7 @@ pub(super) fn lower(module: &mut Module, config: &Config) -> Result<()> {
 }
 
 /// An input variable has a fixed type and cannot be cast, so each load reads all of it and picks lanes.
-fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, Input>) -> Result<()> {
+fn read_inputs(module: &mut Module, inputs: &FxHashMap<GlobalId, BuiltInInput>) -> Result<()> {
     let input = |module: &Module, value| module.as_global(value).filter(|global| inputs.contains_key(global));
     for function in module.definitions() {
         let mut b = Builder::new(module, function);

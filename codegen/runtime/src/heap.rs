@@ -19,10 +19,12 @@ pub(super) fn define(module: &mut Module, bytes: u32) {
         };
         let ty = module.types.array(TypeId::I32, words.into());
         module.globals[id].ty = ty;
+        module.globals[id].linkage = Linkage::Internal;
         module.globals[id].initializer = Some(module.zero(ty));
     }
     let is_open = |function: &Function| function.body.is_none() && &*function.name == GRANULE_COUNT;
     let Some((count, _)) = module.live_functions().find(|(_, function)| is_open(function)) else { return };
+    module.functions[count].linkage = Linkage::Internal;
     let mut b = Builder::new(module, count);
     let granules = b.u32(granules);
     b.ret(Some(granules));

@@ -92,7 +92,7 @@ fn check_structuring(graph: &[Vec<usize>], random: &mut Random) {
     let mut module = empty_module(64);
     let function = build(&mut module, graph);
     spv_infer_ir::verify(&module).unwrap();
-    let seeds = [(); 6].map(|()| u128::from(random.next() as u32));
+    let seeds = [(); 6].map(|()| u128::from(random.word() as u32));
     let expected = seeds.map(|seed| call(&module, function, &[seed]));
 
     structure(&mut module).unwrap();

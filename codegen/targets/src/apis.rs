@@ -21,8 +21,12 @@ impl Limits {
 }
 
 impl Subgroups {
-    const UNKNOWN: Self =
-        Self { has_maximal_reconvergence: false, may_need_maximal_reconvergence: true, has_32_lanes: false };
+    const UNKNOWN: Self = Self {
+        reconverge: false,
+        has_maximal_reconvergence: false,
+        may_need_maximal_reconvergence: true,
+        has_32_lanes: false,
+    };
 }
 
 const OPENCL_NUMBERS: &[Capability] = &[Float16, Float16Buffer, Int8, Int16, Int64, Float64, Linkage, Vector16];
@@ -68,6 +72,8 @@ impl Profile {
                 has_non_semantic_sets: true,
                 knows_narrow_storage: false,
                 prints_only_constants: false,
+                has_bindings: false,
+                has_open_workgroup_size: true,
                 keeps_to_wgsl: false,
             },
             integers: Integers {
@@ -149,6 +155,8 @@ impl Profile {
                 has_non_semantic_sets: true,
                 knows_narrow_storage: true,
                 prints_only_constants: true,
+                has_bindings: true,
+                has_open_workgroup_size: true,
                 keeps_to_wgsl: false,
             },
             integers: Integers {
@@ -205,7 +213,7 @@ impl Profile {
                 has_strong_exchange: true,
                 has_cross_device_scope: false,
             },
-            subgroups: Subgroups::UNKNOWN,
+            subgroups: Subgroups { reconverge: true, ..Subgroups::UNKNOWN },
             limits: Limits::GUARANTEED,
             host: Host::default(),
         }
@@ -215,6 +223,7 @@ impl Profile {
     fn webgpu() -> Self {
         let mut profile = Self::vulkan(Some((1, 1)));
         profile.environment.keeps_to_wgsl = true;
+        profile.environment.has_open_workgroup_size = false;
         profile.environment.has_non_semantic_sets = false;
         profile.environment.listed_capabilities = Some(&[WEBGPU_CORE, WEBGPU_OPTIONAL]);
         profile.floats.can_forbid_contraction = false;

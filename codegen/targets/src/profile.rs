@@ -47,6 +47,10 @@ pub struct Environment {
     pub knows_narrow_storage: bool,
     /// Whether `printf` needs each format and each string at compile time.
     pub prints_only_constants: bool,
+    /// Whether resources are variables that the host binds, of which there may be arrays.
+    pub has_bindings: bool,
+    /// Whether a launch may choose the size of its workgroups.
+    pub has_open_workgroup_size: bool,
     /// Whether the module is translated by naga, and so may say only what WGSL can.
     pub keeps_to_wgsl: bool,
 }
@@ -167,6 +171,8 @@ pub struct Memory {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Subgroups {
+    /// Whether a subgroup's lanes come together again after a branch that the whole workgroup reached.
+    pub reconverge: bool,
     /// Whether an entry point may ask that its invocations come together again after each branch.
     pub has_maximal_reconvergence: bool,
     /// Whether one may do so if its result depends on that, though nothing says that the device can.

@@ -29,7 +29,7 @@ pub struct Requests {
     pub passed_flags: FxHashMap<GlobalId, GlobalId>,
     /// For any other that needs them, the specialisation constant.
     pub specialised_flags: FxHashMap<GlobalId, Value>,
-    /// For an image argument, the variable that holds each `Channel` number.
+    /// For an image argument, the variable that holds each `ChannelQuery` number.
     pub channels: FxHashMap<GlobalId, [GlobalId; 2]>,
     /// The variables that hold what the host says of a split launch, in the order of their push constants.
     pub launch_values: Vec<(LaunchValue, GlobalId)>,
@@ -41,7 +41,7 @@ pub struct Requests {
 
 /// What a kernel can ask of an image's channels. Vulkan has no such query, so the host passes the answers.
 #[derive(Clone, Copy)]
-pub enum Channel {
+pub enum ChannelQuery {
     Order,
     DataType,
 }

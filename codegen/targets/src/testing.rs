@@ -1,7 +1,7 @@
 //! What the unit tests of passes share: a device, and its instructions for the evaluator.
 
 use spirv::{GlslStd450Op as Glsl, OpenclStd100Op as Cl};
-use spv_infer_ir::evaluate::{Datum, Environment, Outcome};
+use spv_infer_ir::evaluate::{Datum, Environment, Evaluated};
 pub use spv_infer_ir::testing::*;
 use spv_infer_ir::*;
 
@@ -19,7 +19,7 @@ pub fn call(module: &Module, function: FuncId, args: &[u128]) -> u128 {
 struct Natives;
 
 impl Environment for Natives {
-    fn native(&self, types: &Types, native: Native, from: TypeId, args: &[&Datum]) -> Outcome<Datum> {
+    fn native(&self, types: &Types, native: Native, from: TypeId, args: &[&Datum]) -> Evaluated<Datum> {
         let width = types.lane_bits(from);
         let x = args[0].bits()?;
         let y = args.get(1).map_or(Ok(0), |arg| arg.bits())?;

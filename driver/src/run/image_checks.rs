@@ -1,7 +1,7 @@
 //! Checks that the image which a kernel is given suits what the kernel does with it.
 
 use super::image_format::spelling;
-use super::image_uses::{ImageUse, ResourceId, TexelKind};
+use super::image_uses::{ImageUse, ResourceId, TexelType};
 use super::parameter::argument_title;
 use super::{Argument, Channel, Error, Image, Parameter, Result};
 
@@ -44,7 +44,7 @@ impl ImageUse {
     }
 }
 
-impl TexelKind {
+impl TexelType {
     pub(super) fn suits(self, channel: Channel) -> bool {
         match self {
             Self::Float => channel.is_read_as_float(),

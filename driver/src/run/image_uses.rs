@@ -1,7 +1,7 @@
 //! What a kernel does with each of its images.
 
 use spirv::{Decoration, Dim, Op};
-use spv_infer_abi::binary::{Index, Instruction, image_accesses};
+use spv_infer_abi::binary::{Instruction, ModuleIndex, image_accesses};
 
 use super::Shape;
 
@@ -9,12 +9,12 @@ use super::Shape;
 pub(super) struct ImageUse {
     pub(super) shape: Option<Shape>,
     /// A kernel may choose among several kinds of texel at run time.
-    pub(super) texels: Vec<TexelKind>,
+    pub(super) texels: Vec<TexelType>,
     pub samplers: Vec<ResourceId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TexelKind {
+pub(super) enum TexelType {
     Float,
     /// Only Vulkan's types have a sign.
     Integer {
@@ -31,7 +31,7 @@ pub(super) enum ResourceId {
 }
 
 /// The use of each image that an entry point reads or writes, by where it comes from.
-pub(super) fn of(index: &Index, entry: &str) -> Vec<(ResourceId, ImageUse)> {
+pub(super) fn of(index: &ModuleIndex, entry: &str) -> Vec<(ResourceId, ImageUse)> {
     let function = index.entry_function(entry);
     let parameters: Vec<Instruction> = index.parameters(function).collect();
     let source_of = |id: u32| match index.decoration(id, Decoration::DescriptorSet) {
@@ -52,8 +52,8 @@ pub(super) fn of(index: &Index, entry: &str) -> Vec<(ResourceId, ImageUse)> {
         let (_, found) = uses.iter_mut().find(|(known, _)| *known == source).expect("it has been added");
         let declared = index.definition(ty.word(1));
         found.texels.push(match index.definition(access.channel).op {
-            Op::TypeFloat => TexelKind::Float,
-            _ => TexelKind::Integer { is_signed: (declared.op == Op::TypeInt).then(|| declared.word(2) != 0) },
+            Op::TypeFloat => TexelType::Float,
+            _ => TexelType::Integer { is_signed: (declared.op == Op::TypeInt).then(|| declared.word(2) != 0) },
         });
         found.samplers.extend(access.sampler.and_then(source_of));
     }
@@ -61,7 +61,7 @@ pub(super) fn of(index: &Index, entry: &str) -> Vec<(ResourceId, ImageUse)> {
 }
 
 /// The type of a parameter, or of one descriptor of a variable.
-fn image_type<'w>(index: &Index<'w>, id: u32) -> Instruction<'w> {
+fn image_type<'w>(index: &ModuleIndex<'w>, id: u32) -> Instruction<'w> {
     let ty = index.type_of(id);
     index.descriptor(ty.word(if ty.op == Op::TypePointer { 2 } else { 0 }))
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use spv_infer_abi::binary;
-use spv_infer_abi::binary::Index;
+use spv_infer_abi::binary::ModuleIndex;
 use spv_infer_ir::{demangled, has_source_name};
 
 use super::parameter::{self, Parameter};
@@ -49,7 +49,7 @@ impl Module {
     /// The same, and then those that stand for the buffers in its structs.
     pub(super) fn passed_parameters(&self, kernel: &str) -> Result<Vec<Parameter>> {
         let entry = self.entry_point(kernel)?;
-        Ok(parameter::of(&Index::new(&self.words).map_err(malformed)?, self.reflection.api, entry))
+        Ok(parameter::of(&ModuleIndex::new(&self.words).map_err(malformed)?, self.reflection.api, entry))
     }
 
     /// Whether it can follow a device address that the host gives it.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use spirv::{Decoration, FunctionParameterAttribute, Op, StorageClass};
-use spv_infer_abi::binary::{Index, natural_layouts};
+use spv_infer_abi::binary::{ModuleIndex, natural_layouts};
 
 use super::image_uses::{self, ImageUse, ResourceId};
 use crate::reflection::{Api, Argument, ArgumentKind, DescriptorType, EntryPoint, Number};
@@ -24,7 +24,7 @@ pub struct Parameter {
 }
 
 /// The one type of number in a type, by the rule of the reflection's `element`.
-fn number_of(index: &Index, ty: u32) -> Option<Number> {
+fn number_of(index: &ModuleIndex, ty: u32) -> Option<Number> {
     let mut ty = index.definition(ty);
     let mut is_in_struct = false;
     while matches!(ty.op, Op::TypeVector | Op::TypeArray)
@@ -79,7 +79,7 @@ impl fmt::Display for ParameterKind {
     }
 }
 
-pub(super) fn of(index: &Index, api: Api, entry: &EntryPoint) -> Vec<Parameter> {
+pub(super) fn of(index: &ModuleIndex, api: Api, entry: &EntryPoint) -> Vec<Parameter> {
     let uses = image_uses::of(index, &entry.name);
     let image = |source: ResourceId| uses.iter().find(|(known, _)| *known == source).map(|(_, found)| found.clone());
     match &entry.arguments {
@@ -91,7 +91,7 @@ pub(super) fn of(index: &Index, api: Api, entry: &EntryPoint) -> Vec<Parameter> 
 
 /// Gives `None` for an item that only says more of an earlier parameter.
 fn of_vulkan_argument(
-    index: &Index,
+    index: &ModuleIndex,
     entry: &EntryPoint,
     argument: &Argument,
     image: impl Fn(ResourceId) -> Option<ImageUse>,
@@ -122,7 +122,7 @@ fn of_vulkan_argument(
 }
 
 /// The lane of the member of a kernel's push constants that has exactly this place.
-fn pushed_lane(index: &Index, kernel: &str, offset: u32, size: u32) -> Option<Number> {
+fn pushed_lane(index: &ModuleIndex, kernel: &str, offset: u32, size: u32) -> Option<Number> {
     let name = Some(format!("{kernel}.arguments"));
     let mut pushed = index.all(Op::Variable).filter(|it| it.word(2) == StorageClass::PushConstant as u32);
     let variable = pushed.find(|it| index.name(it.word(1)) == name)?;
@@ -134,7 +134,7 @@ fn pushed_lane(index: &Index, kernel: &str, offset: u32, size: u32) -> Option<Nu
             members.filter_map(|(at, &member)| Some((index.member_decoration(ty, at, Decoration::Offset)?, member)));
         let (start, member) = placed.filter(|&(start, _)| start <= offset).max()?;
         ty = member;
-        offset = offset - start;
+        offset -= start;
     }
     let is_whole = offset == 0 && natural_layouts(index).get(&ty)?.0 == size as usize;
     if is_whole && index.definition(ty).op != Op::TypeArray { number_of(index, ty) } else { None }
@@ -164,7 +164,7 @@ fn of_shader(entry: &EntryPoint, image: impl Fn(ResourceId) -> Option<ImageUse>)
 }
 
 /// An OpenCL driver takes any 8 bytes for a buffer's handle, so a launch must know the parameters' types itself.
-fn of_opencl_kernel(index: &Index, name: &str, image: impl Fn(ResourceId) -> Option<ImageUse>) -> Vec<Parameter> {
+fn of_opencl_kernel(index: &ModuleIndex, name: &str, image: impl Fn(ResourceId) -> Option<ImageUse>) -> Vec<Parameter> {
     let function = index.entry_function(name);
     let layouts = natural_layouts(index);
     let value = |ty| layouts.get(&ty).map_or(ParameterKind::Other, |&(size, _)| ParameterKind::Value { size });

@@ -6,6 +6,7 @@
 //! are first rounded *to odd*: truncated, with the last bit set if anything was lost.
 
 use spv_infer_ir::BinOp::*;
+use spv_infer_ir::edit::atomics::AtomicPlace;
 use spv_infer_ir::*;
 
 use crate::body::BodyImporter;
@@ -131,7 +132,7 @@ impl<'c> BodyImporter<'_, 'c> {
         let mut b = Builder::new(self.b.module, function);
         let [pointer, operand] = leading(&b.params());
         let bits = b.module.types.int(b.types.bits(ty) as u32);
-        let replaced = compare_exchange_loop(&mut b, pointer, bits, ordering, scope, |b, old| {
+        let replaced = AtomicPlace { pointer, ordering, scope }.retry(&mut b, bits, |b, old| {
             let old = b.bitcast(old, ty);
             compute(b, if op == AtomicOp::FAdd { FAdd } else { FSub }, old, operand)
         });
@@ -140,24 +141,6 @@ impl<'c> BodyImporter<'_, 'c> {
         drop(b);
         Some(self.b.call(function, args))
     }
-}
-
-/// Atomically replaces the integer at `pointer` with the bits of what `update` makes of it. Gives the old integer.
-pub fn compare_exchange_loop(
-    b: &mut Builder,
-    pointer: Value,
-    integer: TypeId,
-    order: Ordering,
-    scope: Scope,
-    update: impl FnOnce(&mut Builder, Value) -> Value,
-) -> Value {
-    let guess = b.emit(Op::Atomic(AtomicOp::Load, Ordering::Relaxed, scope), integer, &[pointer]);
-    b.do_while(&[guess], |b, state| {
-        let new = update(b, state[0]);
-        let new = b.bitcast(new, integer);
-        let found = b.emit(Op::Atomic(AtomicOp::CompareExchange, order, scope), integer, &[pointer, state[0], new]);
-        (b.icmp(IntPredicate::Ne, found, state[0]), vec![found])
-    })[0]
 }
 
 fn compute(b: &mut Builder, op: BinOp, left: Value, right: Value) -> Value {

@@ -40,7 +40,7 @@ mod types;
 mod worklist;
 
 pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
-pub use bfloat::{compare_exchange_loop, fuse_to_odd, narrow as round_to_bfloat};
+pub use bfloat::{fuse_to_odd, narrow as round_to_bfloat};
 pub use calls::quoted_assembly;
 use importer::Importer;
 pub use instructions::{FLOAT_PREDICATES, INT_PREDICATES};
@@ -48,6 +48,6 @@ pub(crate) use kinds::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use library::{LinkTarget, read_library};
 use llvm::text;
 pub use llvm::{llvm_version, own_process, peak_memory};
-pub use load::{Plan, Purpose, import_text, load};
+pub use load::{ImportPlan, Purpose, import_text, load};
 pub use read::Input;
 pub use symbols::{NEVER_WRITES, WARP_LANES};

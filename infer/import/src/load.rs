@@ -18,12 +18,12 @@ pub enum Purpose<'a> {
     /// Every definition, as it was written.
     Report,
     /// What will be executed. The function is given the module's triple.
-    Compile(&'a dyn Fn(&str) -> Result<Plan>),
+    Compile(&'a dyn Fn(&str) -> Result<ImportPlan>),
 }
 
 /// What to read of a module that will be executed, and in what form.
 #[derive(Clone, Copy)]
-pub struct Plan {
+pub struct ImportPlan {
     /// Whether exported definitions are of use. If not, only what an entry point reaches is.
     pub keeps_exports: bool,
     /// Whether to keep pointers out of variables. Flat pointers always are.
@@ -124,7 +124,7 @@ fn empty_module(unit: LlvmModule) -> Result<Module> {
 }
 
 impl ImportRoots {
-    fn choose(unit: LlvmModule, module: &Module, entries: &[String], plan: Option<Plan>) -> Self {
+    fn choose(unit: LlvmModule, module: &Module, entries: &[String], plan: Option<ImportPlan>) -> Self {
         if !entries.is_empty() {
             return Self::Entries;
         }

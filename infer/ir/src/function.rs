@@ -6,7 +6,7 @@ use cranelift_entity::PrimaryMap;
 
 use crate::*;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Function {
     pub name: Box<str>,
     pub linkage: Linkage,
@@ -33,14 +33,15 @@ pub struct Function {
     pub removed: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Linkage {
+    #[default]
     Internal,
     /// Exported if it is defined here, and imported if not.
     External,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Param {
     pub ty: TypeId,
     pub name: Name,
@@ -60,19 +61,7 @@ pub struct Param {
 
 impl Param {
     pub fn new(ty: TypeId, name: Name) -> Self {
-        Self {
-            ty,
-            name,
-            by_value: None,
-            declared: None,
-            hint: None,
-            is_result: false,
-            no_alias: false,
-            read_only: false,
-            sign_extend: false,
-            zero_extend: false,
-            decorations: Vec::new(),
-        }
+        Self { ty, name, ..Self::default() }
     }
 }
 
@@ -103,24 +92,8 @@ pub enum Stage {
 impl Function {
     /// An internal function with no body yet.
     pub fn new(name: &str, params: &[TypeId], result: TypeId) -> Self {
-        Self {
-            name: name.into(),
-            linkage: Linkage::Internal,
-            params: params.iter().map(|&ty| Param::new(ty, Name::NONE)).collect(),
-            result,
-            variadic: false,
-            no_return: false,
-            inlining: Inlining::Unspecified,
-            entry: None,
-            metadata: Vec::new(),
-            decorations: Vec::new(),
-            body: None,
-            instance_of: None,
-            is_runtime: false,
-            was_exported: false,
-            may_panic: false,
-            removed: false,
-        }
+        let params = params.iter().map(|&ty| Param::new(ty, Name::NONE)).collect();
+        Self { name: name.into(), params, result, ..Self::default() }
     }
 
     pub fn metadata(&self, kind: &str) -> Option<&Metadata> {

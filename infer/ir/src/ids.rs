@@ -14,6 +14,12 @@ macro_rules! ids {
 
 ids!(BlockId "block", ConstId "const", FuncId "func", GlobalId "global", InstId "inst", TypeId "type");
 
+impl Default for TypeId {
+    fn default() -> Self {
+        Self::VOID
+    }
+}
+
 impl TypeId {
     pub const VOID: Self = Self(0);
     pub const BOOL: Self = Self(1);

@@ -39,7 +39,7 @@ pub struct Module {
     pub(crate) analyses: Analyses,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Global {
     pub name: Box<str>,
     pub linkage: Linkage,
@@ -105,26 +105,7 @@ impl Global {
 
     /// An internal variable with no initialiser.
     pub fn new(name: &str, space: Space, ty: TypeId) -> Self {
-        Self {
-            name: name.into(),
-            linkage: Linkage::Internal,
-            space,
-            ty,
-            bindings: None,
-            align: 0,
-            is_constant: false,
-            initializer: None,
-            decorations: Vec::new(),
-            was_exported: false,
-            awaits_host: false,
-            takes_host_pointers: false,
-            contents: None,
-            view: None,
-            identity: None,
-            kernel: None,
-            alias_of: None,
-            removed: false,
-        }
+        Self { name: name.into(), space, ty, ..Self::default() }
     }
 }
 

@@ -7,7 +7,7 @@ use cranelift_entity::PrimaryMap;
 use crate::*;
 
 /// An address space, numbered as LLVM's SPIR-V target does. The importer renumbers those of other targets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Space(pub u32);
 
 impl Space {

@@ -160,7 +160,7 @@ impl Solver {
                 letters.push(name);
             }
         }
-        self.schemes.insert(function, super::Scheme { letters, signature });
+        self.schemes.insert(function, super::SignatureScheme { letters, signature });
     }
 }
 

@@ -22,7 +22,7 @@ use constraints::{Constraints, Node, Subject};
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use generate::{Calls, Generator, Signatures, Vars};
-use order::Order;
+use order::SolveOrder;
 use read_back::Reader;
 pub use read_back::with_fallback_pointees;
 use rustc_hash::FxHashMap;
@@ -55,7 +55,7 @@ struct Instance {
 }
 
 /// The signature of a polymorphic function, in which each variable is a type that has a letter for its name.
-pub(crate) struct Scheme {
+pub(crate) struct SignatureScheme {
     pub letters: Vec<String>,
     /// A variable for each parameter that has pointers, and then for the result if it has.
     pub signature: Vec<Var>,
@@ -75,7 +75,7 @@ struct Solver {
     globals: SecondaryMap<GlobalId, PackedOption<Var>>,
     constraints: SecondaryMap<FuncId, Constraints>,
     instances: SecondaryMap<FuncId, Instance>,
-    schemes: FxHashMap<FuncId, Scheme>,
+    schemes: FxHashMap<FuncId, SignatureScheme>,
 }
 
 /// A pointee for each pointer of a module.
@@ -83,7 +83,7 @@ pub struct Pointees {
     globals: SecondaryMap<GlobalId, PackedOption<Var>>,
     constraints: SecondaryMap<FuncId, Constraints>,
     instances: SecondaryMap<FuncId, Instance>,
-    pub(crate) schemes: FxHashMap<FuncId, Scheme>,
+    pub(crate) schemes: FxHashMap<FuncId, SignatureScheme>,
     answers: PrimaryMap<Var, Answer>,
     erased_forms: FxHashMap<TypeId, TypeId>,
     unnamed_structs: Vec<TypeId>,
@@ -92,7 +92,7 @@ pub struct Pointees {
 impl Pointees {
     /// Adds to the module the types of the answers, and the instances of its polymorphic functions.
     pub fn solve(module: &mut Module, goal: Goal) -> Self {
-        let order = Order::new(module, &module.call_graph());
+        let order = SolveOrder::new(module, &module.call_graph());
         let (globals, constraints, instances, schemes) = Default::default();
         let mut solver = Solver { goal, terms: Terms::new(module), globals, constraints, instances, schemes };
         solver.solve_globals(module, &order);
@@ -189,7 +189,7 @@ impl Pointees {
 }
 
 impl Solver {
-    fn solve_globals(&mut self, module: &Module, order: &Order) {
+    fn solve_globals(&mut self, module: &Module, order: &SolveOrder) {
         for &id in &order.globals {
             let types = &module.types;
             let ty = module.globals[id].ty;
@@ -203,7 +203,7 @@ impl Solver {
         schedule::apply(&mut self.terms.table, &mut constraints, &vars);
     }
 
-    fn solve_function(&mut self, module: &Module, function: FuncId, order: &Order, signatures: &mut Signatures) {
+    fn solve_function(&mut self, module: &Module, function: FuncId, order: &SolveOrder, signatures: &mut Signatures) {
         let generator = Generator::new(module, &mut self.terms, &self.globals);
         let (mut constraints, mut vars) = generator.function(function, order, signatures, Calls::Followed);
         schedule::apply(&mut self.terms.table, &mut constraints, &vars);

@@ -10,7 +10,7 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHasher;
 use spv_infer_ir::*;
 
-pub struct Order {
+pub struct SolveOrder {
     /// Each function comes after its callees, except where a call closes a cycle.
     pub functions: Vec<FuncId>,
     /// The functions that such a call leads to from another.
@@ -31,7 +31,7 @@ struct OrderKey {
     identity: u32,
 }
 
-impl Order {
+impl SolveOrder {
     pub fn new(module: &Module, calls: &CallGraph) -> Self {
         let mut by_name: Vec<FuncId> = module.live_functions().map(|(id, _)| id).collect();
         by_name.sort_by_key(|&id| &module.functions[id].name);

@@ -22,7 +22,7 @@ use super::{Object, ObjectId};
 use crate::Site;
 
 /// The object of each alloca, by the alloca's site in the function that its own is a copy of.
-type SharedVariables = FxHashMap<(Users, Site), ObjectId>;
+type AllocaObjects = FxHashMap<(Users, Site), ObjectId>;
 
 impl RegionSolver<'_> {
     pub fn assign_forms(&mut self, users: &SecondaryMap<FuncId, Users>) {
@@ -41,7 +41,7 @@ impl RegionSolver<'_> {
                 self.out.results[id] = root.into();
             }
         }
-        let mut variables = SharedVariables::default();
+        let mut variables = AllocaObjects::default();
         for (function, body) in module.bodies() {
             self.assign_forms_in(function, body, users[function], &mut variables);
         }
@@ -60,7 +60,7 @@ impl RegionSolver<'_> {
     }
 
     /// A value comes before its uses, except in a phi, and a phi is a root. So one pass in order is enough.
-    fn assign_forms_in(&mut self, function: FuncId, body: &Body, users: Users, variables: &mut SharedVariables) {
+    fn assign_forms_in(&mut self, function: FuncId, body: &Body, users: Users, variables: &mut AllocaObjects) {
         let start = self.out.inst_forms.len();
         self.out.body_starts[function] = start;
         self.out.inst_forms.resize(start + body.insts.len(), None.into());
@@ -114,7 +114,7 @@ impl RegionSolver<'_> {
         site @ (function, id): Site,
         inst: &Inst,
         users: Users,
-        variables: &mut SharedVariables,
+        variables: &mut AllocaObjects,
     ) -> RootId {
         let module = self.module;
         let is_pointer = module.types.is_pointer(inst.ty);

@@ -13,7 +13,7 @@ use spv_infer_ir::{FuncId, Module, Result, Value, limits};
 
 use super::answers::Regions;
 use super::root::RootId;
-use super::slots::{Effect, Memory};
+use super::slots::{Effect, SlotMemory};
 use super::users::Users;
 use super::{Congruence, Object, ObjectId, Provenance, Region};
 use crate::Site;
@@ -70,7 +70,7 @@ pub struct RegionSolver<'m> {
     /// A root gets no object whose users exclude its own. Most roots have none, and so may get any object.
     pub root_users: SecondaryMap<RootId, Users>,
     pub object_users: SecondaryMap<ObjectId, Users>,
-    pub memory: Memory,
+    pub memory: SlotMemory,
     /// Whether an undefined function has been given a pointer.
     pub has_escapes: bool,
     pub integer_casts: Vec<IntegerCast>,
@@ -88,7 +88,7 @@ impl<'m> RegionSolver<'m> {
             out: Regions::default(),
             root_users: SecondaryMap::new(),
             object_users: SecondaryMap::new(),
-            memory: Memory::default(),
+            memory: SlotMemory::default(),
             has_escapes: false,
             integer_casts: Vec::new(),
             constraints: SecondaryMap::new(),

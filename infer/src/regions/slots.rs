@@ -51,7 +51,7 @@ pub(super) struct Slot {
 }
 
 #[derive(Default)]
-pub struct Memory {
+pub struct SlotMemory {
     pub(super) slots: SecondaryMap<ObjectId, Vec<Slot>>,
     /// The pairs of a slot's root and a value's that have a flow already. An effect is applied each time its pointer's
     /// region grows.
@@ -68,7 +68,7 @@ pub struct PointerLoad {
     pub is_sure: bool,
 }
 
-impl Memory {
+impl SlotMemory {
     pub fn pointer_loads(&self, object: ObjectId) -> Vec<PointerLoad> {
         let loads = self.slots[object].iter().filter(|slot| slot.kind == EffectKind::LoadPointer);
         loads

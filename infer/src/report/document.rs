@@ -7,7 +7,7 @@ use spv_infer_ir::{FuncId, Space, TypeId, demangled, sigiled};
 use super::Report;
 use super::names::structs_reached;
 use super::reasons::NO_EVIDENCE;
-use super::storage::{Form, Object};
+use super::storage::{FormEntry, ObjectEntry};
 use crate::Addressing;
 
 const VERSION: u32 = 1;
@@ -19,9 +19,9 @@ pub struct Document {
     addressing: &'static str,
     lowered: bool,
     pub structs: Vec<Struct>,
-    pub objects: Option<Vec<Object>>,
+    pub objects: Option<Vec<ObjectEntry>>,
     pub globals: Vec<Pointer>,
-    pub functions: Vec<Function>,
+    pub functions: Vec<FunctionEntry>,
     pub summary: Summary,
 }
 
@@ -30,11 +30,11 @@ pub struct Struct {
     #[serde(rename = "type")]
     pub ty: String,
     pub size: u64,
-    pub members: Vec<Member>,
+    pub members: Vec<MemberEntry>,
 }
 
 #[derive(Serialize, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Member {
+pub struct MemberEntry {
     pub offset: u64,
     #[serde(rename = "type")]
     pub ty: String,
@@ -42,14 +42,14 @@ pub struct Member {
 
 /// One instance of a function.
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
-pub struct Function {
+pub struct FunctionEntry {
     pub name: String,
     pub demangled: Option<String>,
     /// The same for all the instances of a polymorphic function.
     pub scheme: Option<String>,
     pub signature: String,
     pub pointers: Vec<Pointer>,
-    pub casts: Vec<Cast>,
+    pub casts: Vec<CastEntry>,
 }
 
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
@@ -64,11 +64,11 @@ pub struct Pointer {
     space: String,
     /// The cause, if the pointee is a fallback.
     pub fallback: Option<String>,
-    pub form: Option<Form>,
+    pub form: Option<FormEntry>,
 }
 
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
-pub struct Cast {
+pub struct CastEntry {
     pub pointer: String,
     pub from: String,
     pub to: String,
@@ -97,7 +97,7 @@ impl Report {
         let globals = if self.selected.is_none() && objects.is_none() { writer.globals() } else { Vec::new() };
         let mut functions = Vec::new();
         for copies in self.functions().chunk_by(|&a, &b| self.module.original(a) == self.module.original(b)) {
-            let instances: Vec<Function> = copies.iter().map(|&id| writer.function(id)).collect();
+            let instances: Vec<FunctionEntry> = copies.iter().map(|&id| writer.function(id)).collect();
             // Copies that differ only in their objects read the same.
             let mut seen = FxHashSet::default();
             let is_new: Vec<bool> = instances.iter().map(|it| copies.len() == 1 || seen.insert(it)).collect();
@@ -154,7 +154,7 @@ impl DocumentWriter<'_> {
         }
     }
 
-    fn function(&mut self, id: FuncId) -> Function {
+    fn function(&mut self, id: FuncId) -> FunctionEntry {
         let report = self.report;
         let module = &self.report.module;
         let mut pointers = Vec::new();
@@ -172,7 +172,7 @@ impl DocumentWriter<'_> {
         }
         let mut casts = Vec::new();
         for cast in report.casts(id) {
-            casts.push(Cast {
+            casts.push(CastEntry {
                 pointer: report.point_name(cast.pointer),
                 from: self.show(report.answer(cast.pointer).ty),
                 to: self.show(cast.wanted),
@@ -184,7 +184,7 @@ impl DocumentWriter<'_> {
         let name = &module.functions[id].name;
         let scheme = report.scheme(id);
         let signature = report.signature(id);
-        Function { name: name.to_string(), demangled: demangled(name), scheme, signature, pointers, casts }
+        FunctionEntry { name: name.to_string(), demangled: demangled(name), scheme, signature, pointers, casts }
     }
 
     /// The structs that the types shown so far reach.
@@ -201,7 +201,7 @@ impl DocumentWriter<'_> {
             if types.has_pointers(ty) && report.storage.is_none() && report.pointees.erased(ty) == ty {
                 continue;
             }
-            let members = types.members(ty).map(|it| Member { offset: it.offset, ty: self.show(it.ty) }).collect();
+            let members = types.members(ty).map(|it| MemberEntry { offset: it.offset, ty: self.show(it.ty) }).collect();
             structs.push(Struct { ty: self.show(ty), size: types.size(ty), members });
         }
         // The shorter of two names with one stem has the smaller number.

@@ -12,7 +12,7 @@ use super::chains::{Link, Point, PointId, Reason, ReasonEdge, Reasons};
 use crate::adjacency::Adjacency;
 use crate::pointees::Answer;
 use crate::pointees::constraints::{Constraint, Constraints, Rule, Subject};
-use crate::{Path, first_members};
+use crate::{MemberPath, first_members};
 
 /// Gathers the graph that is searched.
 pub(super) struct Graph<'r> {
@@ -49,7 +49,9 @@ impl Graph<'_> {
             Rule::Access { pointer, held } if reaches(ty(pointer), ty(held)) => self.partial.extend(used(pointer)),
             Rule::Access { .. } => {}
             Rule::Member { holder, offset, member } => {
-                if Path::to_offset(types, ty(holder), offset, &[]).is_some_and(|path| reaches(path.end, ty(member))) {
+                if MemberPath::to_offset(types, ty(holder), offset, &[])
+                    .is_some_and(|path| reaches(path.end, ty(member)))
+                {
                     self.link(at(holder), at(member), Link::Member(offset), cause);
                     self.partial.extend(used(holder));
                 }

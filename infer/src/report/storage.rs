@@ -4,15 +4,15 @@ use serde::Serialize;
 use spv_infer_ir::{GlobalId, Space, Type, TypeId, sigiled};
 
 use super::Report;
-use crate::regions::{Object as Subject, ObjectId};
+use crate::regions::{Object, ObjectId};
 use crate::storage::{Encoding, Solution};
-use crate::{Path, Site, first_members};
+use crate::{MemberPath, Site, first_members};
 
 /// A pointer into more objects names only this many.
 const MOST_NAMED: usize = 8;
 
 #[derive(Serialize)]
-pub struct Object {
+pub struct ObjectEntry {
     pub name: String,
     pub space: String,
     pub storage: String,
@@ -24,7 +24,7 @@ pub struct Object {
 }
 
 #[derive(Serialize, Clone, PartialEq, Eq, Hash)]
-pub struct Form {
+pub struct FormEntry {
     pub kind: &'static str,
     pub objects: Vec<String>,
     /// The instruction at which the pointer came to need a tag.
@@ -40,11 +40,11 @@ impl Report {
     fn object_name(&self, solution: &Solution, object: ObjectId) -> String {
         let function = |id| sigiled('@', &self.module.functions[id].name);
         match solution.regions.objects[object] {
-            Subject::Global(id) => sigiled('@', &self.module.globals[id].name),
-            Subject::Variable((id, inst)) | Subject::Param((id, inst)) => {
+            Object::Global(id) => sigiled('@', &self.module.globals[id].name),
+            Object::Variable((id, inst)) | Object::Param((id, inst)) => {
                 format!("{} of {}", self.value_name(id, inst.into()), function(id))
             }
-            Subject::Function(id) => function(id),
+            Object::Function(id) => function(id),
         }
     }
 
@@ -58,7 +58,8 @@ impl Report {
         let &(object, start) = solution.regions.region(form).targets.first()?;
         let storage = Some(solution.storage[object].ty).filter(|&ty| ty != TypeId::VOID)?;
         let strides: Vec<i64> = form.terms.iter().map(|term| term.stride).chain([start.stride as i64]).collect();
-        let Some(path) = Path::to_offset(types, storage, start.constant.wrapping_add(form.constant), &strides) else {
+        let Some(path) = MemberPath::to_offset(types, storage, start.constant.wrapping_add(form.constant), &strides)
+        else {
             // It points inside a number, which is accessed whole.
             return first_members(types, storage).last();
         };
@@ -70,10 +71,10 @@ impl Report {
 
     pub(super) fn pointee_of_global(&self, global: GlobalId) -> Option<TypeId> {
         let Some(solution) = &self.storage else { return Some(self.pointees.of_global(global)) };
-        Some(solution.storage[solution.regions.place_of(Subject::Global(global))?.0].ty)
+        Some(solution.storage[solution.regions.place_of(Object::Global(global))?.0].ty)
     }
 
-    pub(super) fn objects(&self) -> Option<Vec<Object>> {
+    pub(super) fn objects(&self) -> Option<Vec<ObjectEntry>> {
         let solution = self.shown_storage()?;
         let holds_data = |object: &ObjectId| {
             solution.storage[*object].memory.holds_data() && solution.storage[*object].memory.space() != Space::INPUT
@@ -83,7 +84,7 @@ impl Report {
             let flattened_by = storage.flattened_by.map(|site| {
                 format!("`{}` in {}", self.instruction(site), sigiled('@', &self.module.functions[site.0].name))
             });
-            Object {
+            ObjectEntry {
                 name: self.object_name(solution, object),
                 space: storage.memory.space().to_string(),
                 storage: self.show(storage.ty),
@@ -94,7 +95,7 @@ impl Report {
         Some(solution.storage.keys().filter(holds_data).map(describe).collect())
     }
 
-    pub(super) fn form(&self, site: Site) -> Option<Form> {
+    pub(super) fn form(&self, site: Site) -> Option<FormEntry> {
         let solution = self.shown_storage()?;
         let form = solution.regions.of_inst(site)?;
         let kind = match solution.encoding(form.root) {
@@ -114,6 +115,6 @@ impl Report {
             Some(root) if kind == "tag" => Some(self.instruction((site.0, root))),
             _ => None,
         };
-        Some(Form { kind, objects, tagged_by })
+        Some(FormEntry { kind, objects, tagged_by })
     }
 }

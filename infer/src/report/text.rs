@@ -7,8 +7,8 @@ use anstyle::{AnsiColor, Style};
 use spv_infer_ir::sigiled;
 
 use super::Report;
-use super::document::{Cast, Document, Function, Pointer, Struct, Summary};
-use super::storage::{Form, Object};
+use super::document::{CastEntry, Document, FunctionEntry, Pointer, Struct, Summary};
+use super::storage::{FormEntry, ObjectEntry};
 
 pub const NAME: Style = Style::new().bold();
 pub const TYPE: Style = AnsiColor::Cyan.on_default();
@@ -54,7 +54,7 @@ fn paragraphs(mut sections: Vec<String>) -> String {
     sections.join("\n")
 }
 
-fn by_function(document: &Document) -> impl Iterator<Item = &[Function]> {
+fn by_function(document: &Document) -> impl Iterator<Item = &[FunctionEntry]> {
     document.functions.chunk_by(|a, b| a.name == b.name)
 }
 
@@ -75,7 +75,7 @@ fn totals(document: &Document) -> String {
 
 /// Casts between the same two types have one cause, as a rule: a union, or a `void *` that holds several types.
 fn ranked_casts(document: &Document) -> String {
-    let mut causes = BTreeMap::<(&str, &str), Vec<(&Function, &Cast)>>::new();
+    let mut causes = BTreeMap::<(&str, &str), Vec<(&FunctionEntry, &CastEntry)>>::new();
     for function in &document.functions {
         for cast in &function.casts {
             causes.entry((&cast.from, &cast.to)).or_default().push((function, cast));
@@ -106,7 +106,7 @@ fn definition(fields: &Struct) -> String {
     format!("{name}{TYPE}{{ {members} }}{TYPE:#}  {ASIDE}{} bytes, members at {offsets}{ASIDE:#}\n", fields.size)
 }
 
-fn object(object: &Object) -> String {
+fn object(object: &ObjectEntry) -> String {
     let flat = object
         .flattened_by
         .as_ref()
@@ -120,7 +120,7 @@ fn object(object: &Object) -> String {
     )
 }
 
-fn form(form: &Form) -> String {
+fn form(form: &FormEntry) -> String {
     let cause = form.tagged_by.as_ref().map(|cause| format!(", from `{cause}`")).unwrap_or_default();
     let style = if cause.is_empty() { ASIDE } else { WARNING };
     let objects = form.objects.join(", ");
@@ -147,7 +147,7 @@ fn pointers(pointers: &[Pointer], indent: &str) -> String {
 }
 
 /// A function appears once: its scheme if it has one, and under that its instances.
-fn function(instances: &[Function], detail: Detail) -> String {
+fn function(instances: &[FunctionEntry], detail: Detail) -> String {
     let first = &instances[0];
     let mut text = first.demangled.iter().map(|name| format!("{ASIDE}; {name}{ASIDE:#}\n")).collect::<String>();
     let heading = first.scheme.clone().or_else(|| (instances.len() > 1).then(|| counted(instances.len(), "instance")));
@@ -162,7 +162,7 @@ fn function(instances: &[Function], detail: Detail) -> String {
         }
         text += &pointers(&instance.pointers, &format!("{indent}  "));
         for cast in &instance.casts {
-            let Cast { pointer, from, to, .. } = cast;
+            let CastEntry { pointer, from, to, .. } = cast;
             text += &format!(
                 "{indent}  {WARNING}cast:{WARNING:#} {pointer} from {TYPE}{from}{TYPE:#} to {TYPE}{to}{TYPE:#}\n"
             );
@@ -172,7 +172,7 @@ fn function(instances: &[Function], detail: Detail) -> String {
     text
 }
 
-fn cast_site(cast: &Cast, indent: &str) -> String {
+fn cast_site(cast: &CastEntry, indent: &str) -> String {
     let source = cast.source.as_ref().map(|source| format!("{indent}  --> {source}\n")).unwrap_or_default();
     let cause = format!("{ASIDE}it points to {} because {}{ASIDE:#}", cast.from, cast.cause);
     format!("{source}{indent}  | {}\n{indent}  {cause}\n", cast.instruction)

@@ -12,7 +12,7 @@ use super::reasons::{NO_EVIDENCE, PART_OF_LARGER};
 use super::text::{ASIDE, NAME, TYPE, WARNING};
 use crate::adjacency::Adjacency;
 use crate::pointees::constraints::{Constraint, Node, Rule, Subject};
-use crate::{Path, Site, first_members};
+use crate::{MemberPath, Site, first_members};
 
 /// The most uses that are listed on each side, and the most casts.
 const MOST_USES: usize = 8;
@@ -229,7 +229,7 @@ impl Report {
 
     fn agrees(&self, pointee: TypeId, used: &PointerUse) -> bool {
         let types = &self.module.types;
-        let path = Path::to_offset(types, pointee, used.distance.constant, &used.distance.strides);
+        let path = MemberPath::to_offset(types, pointee, used.distance.constant, &used.distance.strides);
         path.is_some_and(|path| first_members(types, path.end).any(|ty| self.pointees.erased(ty) == used.ty))
     }
 

@@ -7,7 +7,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::table::Members;
+use super::table::RowMembers;
 use super::{Closed, Label, Member, Open, Parts, Shape, Strength, Table, Var};
 
 /// A built struct leaves out a member that has this many levels of built structs inside it.
@@ -98,7 +98,7 @@ impl Table {
 
     fn close(&mut self, var: Var, open: Open, gaps: Gaps, depths: &mut SecondaryMap<Var, u8>) {
         let mut fields = Vec::new();
-        let mut unbound = Members::new();
+        let mut unbound = RowMembers::new();
         for (offset, member) in self.members(open) {
             match self.shape(member.var) {
                 Shape::Closed(_) if depths[self.find(member.var)] >= DEEPEST_STRUCT => {}
@@ -162,12 +162,12 @@ impl Table {
                 _ if offset >= closed.size as i64 => return false,
                 Parts::Lanes(element) | Parts::Elements(element) => {
                     holder = element;
-                    offset = offset % self.extent(element).max(1);
+                    offset %= self.extent(element).max(1);
                 }
                 Parts::Members(row) => {
                     let Some((start, member)) = self.row(row).range(..=offset).next_back() else { return false };
                     holder = member.var;
-                    offset = offset - start;
+                    offset -= start;
                 }
             }
         }

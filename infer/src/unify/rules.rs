@@ -6,7 +6,7 @@
 //! `select(&a->x, &b->y)` unifies two members and not their parents. There is no occurs check: a cycle through a
 //! pointer is a recursive type, and a class that becomes its own member is an array's element.
 
-use super::table::{Clash, Members};
+use super::table::{Clash, RowMembers};
 use super::{Closed, Label, Member, Open, Parts, Shape, Strength, Table, Var};
 use crate::gcd;
 
@@ -226,7 +226,7 @@ impl Table {
         self.place_all(holder, members, nesting)
     }
 
-    fn members_to_move(&mut self, open: Open) -> Result<Members, Clash> {
+    fn members_to_move(&mut self, open: Open) -> Result<RowMembers, Clash> {
         let count = self.count_of_others(open);
         if count > LONGEST_SEARCHED_ROW {
             if self.moved + count > MOVES_FOR_EACH_VAR * self.count() {
@@ -238,7 +238,7 @@ impl Table {
     }
 
     /// The member at offset 0 goes last, since the others tell whether it is in a struct and so may be a union.
-    fn place_all(&mut self, holder: Var, mut members: Members, nesting: UnifyDepth) -> Result<(), Clash> {
+    fn place_all(&mut self, holder: Var, mut members: RowMembers, nesting: UnifyDepth) -> Result<(), Clash> {
         members.sort_by_key(|&(offset, _)| offset == 0);
         for (offset, member) in members {
             self.place(holder, offset, member, Unions::Allowed, nesting)?;
@@ -332,7 +332,7 @@ impl Table {
             let Shape::Closed(inner_type) = self.shape(inner) else { unreachable!("a closed type's parts are closed") };
             part = inner;
             closed = inner_type;
-            offset = offset - start;
+            offset -= start;
             nesting = nesting.deeper(in_struct)?;
             if offset >= closed.size as i64 && !is_flexible_array(closed, self) {
                 break;
@@ -399,7 +399,7 @@ impl Table {
             return self.place(holder, offset, member, Unions::Allowed, nesting);
         }
         let end = offset.saturating_add(self.extent(member.var));
-        let mut covered: Members = self.others(open, offset..end).filter(|&(start, _)| start != offset).collect();
+        let mut covered: RowMembers = self.others(open, offset..end).filter(|&(start, _)| start != offset).collect();
         if offset < 0 && end > 0 {
             covered.extend(open.first.map(|first| (0, first)));
         }

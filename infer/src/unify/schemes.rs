@@ -10,7 +10,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::table::Class;
+use super::table::ClassValue;
 use super::{Closed, Member, Open, Parts, RowId, Shape, Strength, Table, Var};
 
 /// Past this many classes the rest of a signature is shared, so that no call costs more than a constant.
@@ -33,7 +33,7 @@ impl Table {
         while let Some(var) = self.escaped.pop() {
             let class = self.class(var);
             if !class.is_shared {
-                self.set_class(var, Class { is_shared: true, ..class });
+                self.set_class(var, ClassValue { is_shared: true, ..class });
                 let parts = self.parts(class.shape);
                 self.escaped.extend(parts);
             }
@@ -107,7 +107,7 @@ impl Copier {
     fn member(&mut self, table: &mut Table, member: Member) -> Member {
         let var = self.copy_of(table, member.var);
         let class = table.class(var);
-        table.set_class(var, Class { is_member: true, ..class });
+        table.set_class(var, ClassValue { is_member: true, ..class });
         Member { var, ..member }
     }
 

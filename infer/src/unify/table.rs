@@ -14,7 +14,7 @@ const FIRST_MEMBER_DEPTH: usize = 32;
 
 /// A class's value in `ena`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Class {
+pub struct ClassValue {
     pub shape: Shape,
     /// Whether more than one function can see it, so that it must not be generalised. Its parts are then shared too.
     pub is_shared: bool,
@@ -23,7 +23,7 @@ pub struct Class {
 }
 
 impl UnifyKey for Var {
-    type Value = Class;
+    type Value = ClassValue;
 
     fn index(&self) -> u32 {
         self.0
@@ -40,7 +40,7 @@ impl UnifyKey for Var {
 
 /// `ena` shows this function two values and no table, so it cannot unify their parts. The rules do that, and hand the
 /// result over as the second value.
-impl UnifyValue for Class {
+impl UnifyValue for ClassValue {
     type Error = NoError;
 
     fn unify_values(_: &Self, merged: &Self) -> Result<Self, NoError> {
@@ -55,7 +55,7 @@ struct RowEdit {
     old: Option<Member>,
 }
 
-pub type Members = SmallVec<[(i64, Member); 8]>;
+pub type RowMembers = SmallVec<[(i64, Member); 8]>;
 
 #[derive(Default)]
 pub struct Table {
@@ -85,7 +85,7 @@ impl Table {
     }
 
     pub fn add(&mut self, shape: Shape) -> Var {
-        self.classes.new_key(Class { shape, is_shared: false, is_member: false })
+        self.classes.new_key(ClassValue { shape, is_shared: false, is_member: false })
     }
 
     pub fn unbound(&mut self) -> Var {
@@ -108,7 +108,7 @@ impl Table {
     }
 
     #[inline]
-    pub fn class(&mut self, var: Var) -> Class {
+    pub fn class(&mut self, var: Var) -> ClassValue {
         self.classes.probe_value(var)
     }
 
@@ -122,13 +122,13 @@ impl Table {
         self.shape(var).strength()
     }
 
-    pub(super) fn set_class(&mut self, var: Var, class: Class) {
+    pub(super) fn set_class(&mut self, var: Var, class: ClassValue) {
         self.classes.union_value(var, class);
     }
 
     pub(super) fn set_shape(&mut self, var: Var, shape: Shape) {
         let class = self.class(var);
-        self.set_class(var, Class { shape, ..class });
+        self.set_class(var, ClassValue { shape, ..class });
     }
 
     /// Makes one class of two, with `kept`'s shape. The caller takes care of the parts of `absorbed`'s.
@@ -141,7 +141,7 @@ impl Table {
         }
         self.classes.union(absorbed, kept);
         let merged =
-            Class { is_shared: old.is_shared || new.is_shared, is_member: old.is_member || new.is_member, ..new };
+            ClassValue { is_shared: old.is_shared || new.is_shared, is_member: old.is_member || new.is_member, ..new };
         if merged != new {
             self.set_class(kept, merged);
         }
@@ -194,7 +194,7 @@ impl Table {
     }
 
     /// An open type's members, in order of offset.
-    pub fn members(&self, open: Open) -> Members {
+    pub fn members(&self, open: Open) -> RowMembers {
         let first = open.first.map(|member| (0, member));
         self.others(open, ..0).chain(first).chain(self.others(open, 0..)).collect()
     }
@@ -226,12 +226,12 @@ impl Table {
             open.others = if self.rows[row].is_empty() { None } else { Some(row) };
         }
         if Shape::Open(open) != class.shape {
-            self.set_class(holder, Class { shape: Shape::Open(open), ..class });
+            self.set_class(holder, ClassValue { shape: Shape::Open(open), ..class });
         }
         if let Some(Member { var, .. }) = member {
             let inner = self.class(var);
             if !inner.is_member {
-                self.set_class(var, Class { is_member: true, ..inner });
+                self.set_class(var, ClassValue { is_member: true, ..inner });
             }
             if class.is_shared && !inner.is_shared {
                 self.escaped.push(var);

@@ -173,7 +173,7 @@ pub fn differential(bytes: &[u8], variant: Variant, devices: &mut [Session]) -> 
             let is_right =
                 |module: String| [host::run, host::fold].iter().all(|run| run(&module).as_ref() == Ok(&expected));
             if found != expected && device == Device::OpenCl && read_back().is_ok_and(is_right) {
-                passed.runs = passed.runs - 1;
+                passed.runs -= 1;
                 passed.overruled = Some("PoCL");
                 return Ok(());
             }

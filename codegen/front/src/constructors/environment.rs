@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use spv_infer_import::mangle;
-use spv_infer_ir::evaluate::{Datum, Environment, Machine, Outcome, intrinsics};
+use spv_infer_ir::evaluate::{Datum, Environment, Evaluated, Machine, intrinsics};
 use spv_infer_ir::*;
 use spv_infer_runtime::{GUARD_ACQUIRE, GUARD_RELEASE};
 
@@ -16,7 +16,7 @@ pub struct Startup {
 }
 
 impl Environment for Startup {
-    fn call(&self, machine: &mut Machine, function: &Function, args: &[(TypeId, Datum)]) -> Option<Outcome<Datum>> {
+    fn call(&self, machine: &mut Machine, function: &Function, args: &[(TypeId, Datum)]) -> Option<Evaluated<Datum>> {
         let nothing = Datum::Bits(0);
         Some(match (&*function.name, args) {
             // The runtime's guards are atomic, which nothing needs here. The first byte says whether the static is ready.

@@ -6,7 +6,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::Profile;
 use spv_infer_targets::lanes::fold_lanes;
 
-use crate::opencl::work_items::{Input, id_type, value_type};
+use crate::opencl::work_items::{BuiltInInput, id_type, value_type};
 
 /// CUDA and HIP allow no larger block.
 pub const MOST_THREADS: u32 = 1024;
@@ -15,7 +15,7 @@ pub const MOST_THREADS: u32 = 1024;
 pub fn load(b: &mut Builder, profile: &Profile, built_in: BuiltIn) -> Value {
     let id_type = id_type(&b.types, profile);
     let ty = value_type(&mut b.types, built_in, id_type).expect("compute stages have this value");
-    let value = Input::new(b, built_in, ty).load(b);
+    let value = BuiltInInput::new(b, built_in, ty).load(b);
     let words = b.types.with_lane(ty, TypeId::I32);
     b.resize(value, words, false)
 }

@@ -51,7 +51,7 @@ pub fn query(module: &mut Module, d: &Declaration, built_in: BuiltIn, axis: Opti
         Some(_) => d.fits("i:")?,
         None => d.fits("i:i")?,
     }
-    let variable = Input::new(module, built_in, ty);
+    let variable = BuiltInInput::new(module, built_in, ty);
     let is_size = matches!(built_in, GlobalSize | WorkgroupSize | EnqueuedWorkgroupSize | NumWorkgroups);
     lowering(move |b, call| {
         let value = variable.load(b);
@@ -100,12 +100,12 @@ pub fn value_type(types: &mut Types, built_in: BuiltIn, id_type: TypeId) -> Opti
 
 /// The variable that holds a built-in value.
 #[derive(Clone, Copy)]
-pub struct Input {
+pub struct BuiltInInput {
     address: Value,
     ty: TypeId,
 }
 
-impl Input {
+impl BuiltInInput {
     /// Finds the module's variable, or adds it.
     pub fn new(module: &mut Module, built_in: BuiltIn, ty: TypeId) -> Self {
         let known = module.live_globals().rfind(|(_, global)| built_in_of(global) == Some(built_in)).map(|(id, _)| id);

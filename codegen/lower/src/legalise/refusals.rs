@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
-use spv_infer_targets::{Config, Context, Dialect, Imported};
+use spv_infer_targets::{Config, Context, Imported};
 
 /// Each blocker that is shown costs a search of the call graph. The rest are only counted.
 const MOST_SHOWN: usize = 100;
@@ -108,7 +108,7 @@ fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> 
             )
             .help("pass a number, and choose the function by it"),
         ),
-        Op::Binding if config.profile.dialect() == Dialect::Kernel => {
+        Op::Binding if !config.profile.environment.has_bindings => {
             Some(Diagnostic::new(format!("an array of resources does not exist on {}", config.target)))
         }
         Op::Call(callee) if module.functions[*callee].name.starts_with("llvm.") => {

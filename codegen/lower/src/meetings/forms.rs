@@ -15,7 +15,7 @@ use super::station::{Station, Stop};
 
 /// What an operand means to the other invocations.
 #[derive(Clone, Copy)]
-enum OperandRole {
+enum FormOperand {
     /// It is part of the form.
     Fixed,
     /// Nothing, unless one of them asks for it.
@@ -60,13 +60,13 @@ pub fn form_numbers(b: &Builder, stops: &[Stop]) -> Vec<usize> {
 }
 
 /// `None` if an absent invocation has nothing harmless to pass, and must skip the instruction.
-fn roles(b: &mut Builder, inst: &Inst) -> Option<Vec<OperandRole>> {
+fn roles(b: &mut Builder, inst: &Inst) -> Option<Vec<FormOperand>> {
     use Opcode::*;
-    let mut roles = vec![OperandRole::Own; inst.args.len()];
+    let mut roles = vec![FormOperand::Own; inst.args.len()];
     if let Op::Meet(Meeting { party, exchange }) = inst.op {
         match exchange {
-            Exchange::Ballot | Exchange::Poll => roles[party.argument_count()] = OperandRole::Share(b.bool(false)),
-            Exchange::Reduce(op) => roles[party.argument_count()] = OperandRole::Share(reduction_identity(b, op)),
+            Exchange::Ballot | Exchange::Poll => roles[party.argument_count()] = FormOperand::Share(b.bool(false)),
+            Exchange::Reduce(op) => roles[party.argument_count()] = FormOperand::Share(reduction_identity(b, op)),
             Exchange::Nothing | Exchange::Shuffle | Exchange::Match => {}
         }
         return Some(roles);
@@ -74,12 +74,12 @@ fn roles(b: &mut Builder, inst: &Inst) -> Option<Vec<OperandRole>> {
     let opcode = core_opcode(inst)?;
     for (position, role) in roles.iter_mut().enumerate() {
         *role = match opcode {
-            _ if is_fixed(b, inst, position) => OperandRole::Fixed,
-            GroupBroadcast | GroupNonUniformRotateKHR if position == 2 => OperandRole::Agreed,
-            GroupBroadcast | GroupNonUniformRotateKHR => OperandRole::Own,
-            GroupNonUniformShuffle | GroupNonUniformShuffleXor | GroupNonUniformShuffleUp => OperandRole::Own,
-            GroupNonUniformShuffleDown | GroupNonUniformQuadSwap | GroupNonUniformQuadBroadcast => OperandRole::Own,
-            _ => OperandRole::Share(identity(b, opcode, b.ty(inst.args[position]))?),
+            _ if is_fixed(b, inst, position) => FormOperand::Fixed,
+            GroupBroadcast | GroupNonUniformRotateKHR if position == 2 => FormOperand::Agreed,
+            GroupBroadcast | GroupNonUniformRotateKHR => FormOperand::Own,
+            GroupNonUniformShuffle | GroupNonUniformShuffleXor | GroupNonUniformShuffleUp => FormOperand::Own,
+            GroupNonUniformShuffleDown | GroupNonUniformQuadSwap | GroupNonUniformQuadBroadcast => FormOperand::Own,
+            _ => FormOperand::Share(identity(b, opcode, b.ty(inst.args[position]))?),
         };
     }
     (opcode != GroupNonUniformElect).then_some(roles)
@@ -126,22 +126,22 @@ fn hold_form(b: &mut Builder, station: &Station, members: &[&Stop], released: Va
     let known_roles = roles(b, like);
     let mut args = Args::new();
     for (position, &first) in like.args.iter().enumerate() {
-        let role = known_roles.as_ref().map_or(OperandRole::Own, |roles| roles[position]);
+        let role = known_roles.as_ref().map_or(FormOperand::Own, |roles| roles[position]);
         let is_constant = first.as_const().is_some() && members.iter().all(|it| it.meeting.args[position] == first);
         let brought = |b: &mut Builder, absent| {
             station.value(b, absent, |_, stop| is_member(stop).then(|| stop.meeting.args[position]))
         };
         args.push(match role {
-            OperandRole::Share(identity) => {
+            FormOperand::Share(identity) => {
                 let share = brought(b, identity);
                 b.select(released, share, identity)
             }
             _ if is_constant => first,
-            OperandRole::Fixed => first,
-            OperandRole::Own | OperandRole::Agreed => {
+            FormOperand::Fixed => first,
+            FormOperand::Own | FormOperand::Agreed => {
                 let zero = b.module.zero(b.ty(first));
                 let own = brought(b, zero);
-                if let OperandRole::Agreed = role { agree(b, like.args[0], own) } else { own }
+                if let FormOperand::Agreed = role { agree(b, like.args[0], own) } else { own }
             }
         });
     }

@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 use spv_infer_ir::edit::edges::{Cut, retarget};
 use spv_infer_ir::edit::ssa::OldGraph;
 use spv_infer_ir::*;
-use spv_infer_targets::Dialect;
 
 use super::predicates::{Predicate, Predicates};
 use super::row::{Arrivals, Convergence, RowEmitter, RowLayout, RowPart};
@@ -63,8 +62,8 @@ impl RowEmitter<'_> {
     /// `predicate && condition`. Where the predicate is false, OpenCL's drivers may take the condition to be poison, so
     /// it must not be the one that chooses. A GPU, though, can compare and choose in one instruction.
     fn both(&self, b: &mut Builder, predicate: Value, condition: Value) -> Value {
-        match (b.as_bits(predicate), self.convergence.warp.profile.dialect()) {
-            (None, Dialect::Shader) => b.select_or_zero(condition, predicate),
+        match (b.as_bits(predicate), self.convergence.warp.profile.environment.is_read_back) {
+            (None, false) => b.select_or_zero(condition, predicate),
             _ => b.select_or_zero(predicate, condition),
         }
     }

@@ -7,9 +7,9 @@ use spv_infer_front::opencl::barriers::scope_operand;
 use spv_infer_ir::edit::edges::start_block;
 use spv_infer_ir::edit::ssa::OldGraph;
 use spv_infer_ir::*;
+use spv_infer_targets::Profile;
 use spv_infer_targets::meetings::meet;
 use spv_infer_targets::native::effect;
-use spv_infer_targets::{Dialect, Profile};
 
 use super::row::{Arrivals, Convergence, RowEmitter, RowPart};
 use super::sites::Wait;
@@ -124,7 +124,7 @@ pub fn until_all_have_left(b: &mut Builder, emitter: &mut RowEmitter, parts: &[R
 /// Adds a zero that an OpenCL driver's optimiser cannot see to be one. Intel's would otherwise thread the known
 /// counters through the station, and so copy its barrier.
 fn disguise(b: &mut Builder, profile: &Profile, counter: Value) -> Value {
-    if profile.dialect() == Dialect::Shader {
+    if !profile.environment.is_read_back {
         return counter;
     }
     let axes = block::load(b, profile, BuiltIn::WorkDim);

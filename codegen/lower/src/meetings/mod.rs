@@ -64,7 +64,7 @@ use spv_infer_ir::edit::inline::{inline_calls, inlined_sizes};
 use spv_infer_ir::edit::ssa::Repair;
 use spv_infer_ir::*;
 use spv_infer_targets::meetings::{is_meeting, meets_by_count, party_of};
-use spv_infer_targets::{Context, Dialect, Imported};
+use spv_infer_targets::{Context, Imported};
 use variance::Sources;
 
 pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
@@ -194,7 +194,7 @@ impl MeetingsPass {
         }
         // Only Vulkan promises that a subgroup's lanes come together again after a branch. OpenCL's CPU drivers run the
         // operations of a subgroup well only where they could run a barrier.
-        let reconverges = self.warp.profile.dialect() == Dialect::Shader;
+        let reconverges = self.warp.profile.subgroups.reconverge;
         let is_in_subgroup = |wait| match wait {
             Wait::For(Party::Masked | Party::Present) => medium == Medium::Subgroup,
             Wait::For(_) => false,

@@ -10,7 +10,7 @@ use spv_infer_abi::{Argument, ArgumentKind};
 use spv_infer_front::opencl::images::Image;
 use spv_infer_ir::*;
 use spv_infer_targets::native::{binding, core_opcode};
-use spv_infer_targets::requests::{BoundKernel, Channel, is_program_variable};
+use spv_infer_targets::requests::{BoundKernel, ChannelQuery, is_program_variable};
 use spv_infer_targets::{Profile, Requests, native};
 
 use super::kernel::{ArgumentNeeds, KernelBinder, KernelParam, Plain, PlainRole};
@@ -204,7 +204,7 @@ impl KernelBinder<'_> {
         let variable = self.add_resource(module, &parameter, variable, kind);
         if self.needs.channels {
             let numbers = ["order", "type"].map(|word| private_word(module, &parameter, word));
-            for which in [Channel::Order, Channel::DataType] {
+            for which in [ChannelQuery::Order, ChannelQuery::DataType] {
                 let role = PlainRole::Channel(parameter.ordinal, which, numbers[which as usize]);
                 self.plain.push(Plain { ty: TypeId::I32, role });
             }

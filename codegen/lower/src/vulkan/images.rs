@@ -11,7 +11,7 @@ use spv_infer_ir::edit::addresses::{load_variable, variable_of};
 use spv_infer_ir::*;
 use spv_infer_targets::lanes::with_lanes;
 use spv_infer_targets::native::{core_opcode, effect, literal, pure, unsupported};
-use spv_infer_targets::requests::Channel;
+use spv_infer_targets::requests::ChannelQuery;
 use spv_infer_targets::{Context, Requests, Typed, native};
 
 use super::samplers::{self, NEAREST};
@@ -161,8 +161,8 @@ impl Variants {
         let (mask_at, texel) = match opcode {
             Opcode::ImageQueryOrder | Opcode::ImageQueryFormat => {
                 let (which, first) = match opcode {
-                    Opcode::ImageQueryOrder => (Channel::Order, FIRST_CHANNEL_ORDER),
-                    _ => (Channel::DataType, FIRST_CHANNEL_TYPE),
+                    Opcode::ImageQueryOrder => (ChannelQuery::Order, FIRST_CHANNEL_ORDER),
+                    _ => (ChannelQuery::DataType, FIRST_CHANNEL_TYPE),
                 };
                 let variables = requests
                     .channels

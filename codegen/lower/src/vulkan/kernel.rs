@@ -1,7 +1,7 @@
 //! A kernel whose parameters are becoming resources.
 
 use spv_infer_ir::*;
-use spv_infer_targets::requests::Channel;
+use spv_infer_targets::requests::ChannelQuery;
 use spv_infer_targets::{Profile, Requests};
 
 /// What a kernel and its callees ask of the way in which arguments are passed.
@@ -47,7 +47,7 @@ pub(super) enum PlainRole {
     Copied(KernelParam),
     DeviceAddress(KernelParam),
     /// One of the channel numbers of the image with this ordinal.
-    Channel(u32, Channel, GlobalId),
+    Channel(u32, ChannelQuery, GlobalId),
     SamplerFlags(u32, GlobalId),
     View(u32, GlobalId),
     /// A value of a split launch. These come first, so that they have the same offsets in every kernel.

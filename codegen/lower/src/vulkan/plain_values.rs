@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_abi::{Argument, ArgumentKind};
 use spv_infer_ir::*;
 use spv_infer_targets::native;
-use spv_infer_targets::requests::Channel;
+use spv_infer_targets::requests::ChannelQuery;
 
 use super::kernel::{KernelBinder, KernelParam, Plain, PlainRole};
 
@@ -89,10 +89,10 @@ impl KernelBinder<'_> {
                 };
                 (ordinal, Some(name), kind)
             }
-            PlainRole::Channel(ordinal, Channel::Order, _) => {
+            PlainRole::Channel(ordinal, ChannelQuery::Order, _) => {
                 (ordinal, None, ArgumentKind::channel_order(offset, size))
             }
-            PlainRole::Channel(ordinal, Channel::DataType, _) => {
+            PlainRole::Channel(ordinal, ChannelQuery::DataType, _) => {
                 (ordinal, None, ArgumentKind::channel_data_type(offset, size))
             }
             PlainRole::DeviceAddress(KernelParam { ordinal, name, .. }) => {

@@ -10,7 +10,7 @@ use spirv::BuiltIn::{self, *};
 use spirv::ExecutionMode;
 use spv_infer_abi::Abi::AnySize;
 use spv_infer_abi::{LaunchValue, RuntimeItem};
-use spv_infer_front::opencl::work_items::{Input, built_in_of, value_type};
+use spv_infer_front::opencl::work_items::{BuiltInInput, built_in_of, value_type};
 use spv_infer_ir::*;
 use spv_infer_targets::lanes::fold_lanes;
 use spv_infer_targets::native::glsl;
@@ -28,9 +28,9 @@ pub(crate) fn load(b: &mut Builder, built_in: BuiltIn) -> Value {
     declare(b, built_in).load(b)
 }
 
-fn declare(b: &mut Builder, built_in: BuiltIn) -> Input {
+fn declare(b: &mut Builder, built_in: BuiltIn) -> BuiltInInput {
     let ty = value_type(&mut b.types, built_in, TypeId::I32).expect("compute stages have this value");
-    Input::new(b, built_in, ty)
+    BuiltInInput::new(b, built_in, ty)
 }
 
 /// A work item's index in its workgroup, and how many work items that has.
@@ -64,7 +64,7 @@ struct LaunchValues<'a> {
     group_size: GroupSize,
     offset: Option<Value>,
     dimensions: Option<Value>,
-    inputs: FxHashMap<BuiltIn, Input>,
+    inputs: FxHashMap<BuiltIn, BuiltInInput>,
 }
 
 pub(super) fn lower(module: &mut Module, requests: &mut Requests, profile: &Profile) -> Result<()> {

@@ -183,9 +183,9 @@ fn a_planned_access_moves_exactly_its_own_bytes() {
                 else {
                     continue;
                 };
-                let old = u128::from(random.next()) << 64 | u128::from(random.next());
+                let old = u128::from(random.word()) << 64 | u128::from(random.word());
                 let own = mask(8 * bytes as u32);
-                let value = u128::from(random.next()) & own;
+                let value = u128::from(random.word()) & own;
                 assert_eq!(call(module, load, &[old, index as u128]), old >> (8 * at) & own, "{plan:?}");
                 let new = call(module, store, &[old, index as u128, value]);
                 assert_eq!(new, old & !(own << (8 * at)) | value << (8 * at), "{plan:?}");

@@ -1,6 +1,6 @@
 //! Turns a path that the solver found into an access chain.
 
-use spv_infer_core::{Index, Path};
+use spv_infer_core::{Index, MemberPath};
 use spv_infer_ir::*;
 
 /// `terms` are the values that the path's indices count in. `width` is the integer type that sums are made in.
@@ -19,7 +19,7 @@ pub fn index_value(b: &mut Builder, index: &Index, terms: &[Value], width: TypeI
     b.binary_imm(BinOp::Add, sum, index.constant)
 }
 
-pub fn follow(b: &mut Builder, base: Value, path: &Path, terms: &[Value], width: TypeId, flags: Flags) -> Value {
+pub fn follow(b: &mut Builder, base: Value, path: &MemberPath, terms: &[Value], width: TypeId, flags: Flags) -> Value {
     if path.is_empty() {
         return base;
     }

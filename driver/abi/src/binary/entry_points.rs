@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Dim, ExecutionMode, ExecutionModel, Op, StorageClass};
 
-use super::index::{Index, Instruction, Malformed};
+use super::index::{Instruction, Malformed, ModuleIndex};
 use super::layout::Layouts;
 use super::natural::natural_layouts;
 use crate::{Binding, DescriptorType, EntryPoint, Stage};
@@ -13,7 +13,7 @@ use crate::{Binding, DescriptorType, EntryPoint, Stage};
 type NaturalLayouts = FxHashMap<u32, (usize, usize)>;
 
 /// Describes each `OpEntryPoint`, but for what only the kernel ABI says.
-pub fn read_all(index: &Index, layouts: &Layouts) -> Result<Vec<EntryPoint>, Malformed> {
+pub fn read_all(index: &ModuleIndex, layouts: &Layouts) -> Result<Vec<EntryPoint>, Malformed> {
     let sizes = natural_layouts(index);
     let modes = index.all(Op::ExecutionMode).chain(index.all(Op::ExecutionModeId));
     let modes: FxHashMap<_, _> = modes.map(|mode| ((mode.word(0), mode.word(1)), mode)).collect();
@@ -25,7 +25,7 @@ pub fn read_all(index: &Index, layouts: &Layouts) -> Result<Vec<EntryPoint>, Mal
 }
 
 fn read<'w>(
-    index: &Index,
+    index: &ModuleIndex,
     layouts: &Layouts,
     sizes: &NaturalLayouts,
     entry: Instruction,
@@ -68,7 +68,7 @@ fn read<'w>(
 }
 
 /// The array of a `local` argument is left out, since the host gives its length.
-fn workgroup_bytes(index: &Index, sizes: &NaturalLayouts, variables: &BTreeSet<u32>) -> Option<u64> {
+fn workgroup_bytes(index: &ModuleIndex, sizes: &NaturalLayouts, variables: &BTreeSet<u32>) -> Option<u64> {
     let pointers = variables.iter().map(|&variable| index.type_of(variable));
     let shared = pointers.filter(|pointer| pointer.word(1) == StorageClass::Workgroup as u32);
     let is_argument = |ty: &Instruction| ty.op == Op::TypeArray && index.definition(ty.word(2)).op != Op::Constant;
@@ -82,7 +82,7 @@ fn workgroup_bytes(index: &Index, sizes: &NaturalLayouts, variables: &BTreeSet<u
     declared.map(|ty| size(ty.word(0))).reduce(u64::saturating_add)
 }
 
-fn binding(index: &Index, variable: u32) -> Option<Binding> {
+fn binding(index: &ModuleIndex, variable: u32) -> Option<Binding> {
     let held = index.definition(index.type_of(variable).word(2));
     Some(Binding {
         set: index.decoration(variable, Decoration::DescriptorSet)?,
@@ -97,7 +97,7 @@ fn binding(index: &Index, variable: u32) -> Option<Binding> {
     })
 }
 
-pub fn descriptor_type(index: &Index, variable: u32) -> Option<DescriptorType> {
+pub fn descriptor_type(index: &ModuleIndex, variable: u32) -> Option<DescriptorType> {
     const WITHOUT_SAMPLER: u32 = 2;
     let pointer = index.type_of(variable);
     let held = index.descriptor(pointer.word(2));

@@ -5,14 +5,19 @@ use std::collections::BTreeSet;
 use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 
 use super::entry_points::descriptor_type;
-use super::index::{Index, Instruction};
+use super::index::{Instruction, ModuleIndex};
 use super::layout;
 use super::layout::Layouts;
 use crate::features::of_capability;
 use crate::{DescriptorType, EntryPoint};
 
 /// In alphabetical order.
-pub fn needed(index: &Index, layouts: &Layouts, entry_points: &[EntryPoint], undeclared: &[Capability]) -> Vec<String> {
+pub fn needed(
+    index: &ModuleIndex,
+    layouts: &Layouts,
+    entry_points: &[EntryPoint],
+    undeclared: &[Capability],
+) -> Vec<String> {
     let mut features: BTreeSet<String> = layout::feature(index, layouts).map(String::from).into_iter().collect();
     features.extend(undeclared.iter().filter_map(|&capability| of_capability(capability)).map(String::from));
     for &inst in &index.instructions {
@@ -35,7 +40,7 @@ pub fn needed(index: &Index, layouts: &Layouts, entry_points: &[EntryPoint], und
     features.into_iter().collect()
 }
 
-fn of_instruction(index: &Index, inst: Instruction) -> Option<String> {
+fn of_instruction(index: &ModuleIndex, inst: Instruction) -> Option<String> {
     let is_among = |first: Op, last: Op| (first as u32..=last as u32).contains(&(inst.op as u32));
     match inst.op {
         Op::Capability => of_capability(Capability::from_u32(inst.word(0))?).map(String::from),
@@ -66,13 +71,13 @@ fn of_instruction(index: &Index, inst: Instruction) -> Option<String> {
     }
 }
 
-fn lane_of<'w>(index: &Index<'w>, value: u32) -> Instruction<'w> {
+fn lane_of<'w>(index: &ModuleIndex<'w>, value: u32) -> Instruction<'w> {
     let ty = index.type_of(value);
     if ty.op == Op::TypeVector { index.definition(ty.word(1)) } else { ty }
 }
 
 /// Vulkan goes by the declaration of a resource, whether or not anything is written.
-fn of_stage(index: &Index, entry: Instruction) -> Option<&'static str> {
+fn of_stage(index: &ModuleIndex, entry: Instruction) -> Option<&'static str> {
     use DescriptorType::*;
     let feature = match ExecutionModel::from_u32(entry.word(0))? {
         ExecutionModel::Fragment => "fragmentStoresAndAtomics",
@@ -86,7 +91,7 @@ fn of_stage(index: &Index, entry: Instruction) -> Option<&'static str> {
     index.variables_of(entry).into_iter().any(is_writable).then_some(feature)
 }
 
-fn of_atomic(index: &Index, inst: Instruction) -> Option<String> {
+fn of_atomic(index: &ModuleIndex, inst: Instruction) -> Option<String> {
     let pointer = index.type_of(inst.word(if inst.op == Op::AtomicStore { 0 } else { 2 }));
     let memory = if pointer.word(1) == StorageClass::Workgroup as u32 { "Shared" } else { "Buffer" };
     let operation = match inst.op {

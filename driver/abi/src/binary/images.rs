@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
-use super::index::{Index, Instruction};
+use super::index::{Instruction, ModuleIndex};
 
 /// An image and a sampler go by the id of their variable, or of their parameter of the kernel.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,7 +18,7 @@ pub struct ImageAccess {
 type SampledHandle = (u32, Option<u32>);
 
 /// A handle that passes through memory or a phi is lost, and so are its accesses.
-pub fn image_accesses(index: &Index, entry_function: u32) -> Vec<ImageAccess> {
+pub fn image_accesses(index: &ModuleIndex, entry_function: u32) -> Vec<ImageAccess> {
     let parameters = |function| index.parameters(function).map(|it| it.word(1));
     let mut pending = vec![(entry_function, parameters(entry_function).map(|id| Some((id, None))).collect::<Vec<_>>())];
     let mut visited = FxHashSet::default();
@@ -55,7 +55,7 @@ pub fn image_accesses(index: &Index, entry_function: u32) -> Vec<ImageAccess> {
     accesses
 }
 
-fn handle_of(index: &Index, handles: &FxHashMap<u32, SampledHandle>, id: u32) -> Option<SampledHandle> {
+fn handle_of(index: &ModuleIndex, handles: &FxHashMap<u32, SampledHandle>, id: u32) -> Option<SampledHandle> {
     let variable = index.definition(id);
     let is_binding = variable.op == Op::Variable && variable.word(2) == spirv::StorageClass::UniformConstant as u32;
     handles.get(&id).copied().or(is_binding.then_some((id, None)))
@@ -66,7 +66,7 @@ fn is_opaque(ty: Instruction) -> bool {
 }
 
 /// If an instruction moves a texel, the position of its image and the type of a channel.
-fn texel_of(index: &Index, inst: Instruction) -> Option<(usize, u32)> {
+fn texel_of(index: &ModuleIndex, inst: Instruction) -> Option<(usize, u32)> {
     let (position, texel) = match inst.op {
         Op::ImageSampleExplicitLod | Op::ImageFetch | Op::ImageRead => (2, inst.word(1)),
         Op::ImageWrite => (0, inst.word(2)),

@@ -69,7 +69,7 @@ struct FunctionUses {
     variables: BTreeSet<u32>,
 }
 
-pub struct Index<'w> {
+pub struct ModuleIndex<'w> {
     /// Major and minor.
     pub version: (u8, u8),
     pub instructions: Vec<Instruction<'w>>,
@@ -84,7 +84,7 @@ pub struct Index<'w> {
     decorations: FxHashMap<(u32, Option<u32>, u32), u32>,
 }
 
-impl<'w> Index<'w> {
+impl<'w> ModuleIndex<'w> {
     pub fn new(words: &'w [u32]) -> Result<Self, Malformed> {
         let Some((&[spirv::MAGIC_NUMBER, version, _, bound, _], mut rest)) = words.split_first_chunk::<HEADER_WORDS>()
         else {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op, StorageClass};
 
-use super::index::{Index, Instruction};
+use super::index::{Instruction, ModuleIndex};
 
 #[derive(Clone, Copy, Default)]
 struct ExplicitLayout {
@@ -17,12 +17,12 @@ struct ExplicitLayout {
 pub struct Layouts(FxHashMap<u32, ExplicitLayout>);
 
 impl Layouts {
-    pub fn of_storage(index: &Index) -> Self {
+    pub fn of_storage(index: &ModuleIndex) -> Self {
         Self::new(index, 1)
     }
 
     /// `aggregate_align` is the least alignment of an array or a struct.
-    fn new(index: &Index, aggregate_align: u64) -> Self {
+    fn new(index: &ModuleIndex, aggregate_align: u64) -> Self {
         let mut layouts = Self(FxHashMap::default());
         // The parts of a type come before it.
         for &ty in index.preamble() {
@@ -49,7 +49,7 @@ impl Layouts {
         self.get(ty).extent
     }
 
-    fn array(&self, index: &Index, ty: Instruction, aggregate_align: u64) -> ExplicitLayout {
+    fn array(&self, index: &ModuleIndex, ty: Instruction, aggregate_align: u64) -> ExplicitLayout {
         let element = self.get(ty.word(1));
         let count = match ty.op {
             Op::TypeMatrix => ty.word(2),
@@ -66,7 +66,7 @@ impl Layouts {
         }
     }
 
-    fn members(&self, index: &Index, ty: Instruction, aggregate_align: u64) -> ExplicitLayout {
+    fn members(&self, index: &ModuleIndex, ty: Instruction, aggregate_align: u64) -> ExplicitLayout {
         let offset = |member| u64::from(index.member_decoration(ty.word(0), member, Decoration::Offset).unwrap_or(0));
         let mut members: Vec<(u64, u32)> = (0..).map(offset).zip(ty.words_from(1).iter().copied()).collect();
         members.sort_by_key(|&(start, _)| start);
@@ -94,7 +94,7 @@ impl Layouts {
 }
 
 /// The device feature, if any, that the module's buffers need.
-pub fn feature(index: &Index, storage: &Layouts) -> Option<&'static str> {
+pub fn feature(index: &ModuleIndex, storage: &Layouts) -> Option<&'static str> {
     use StorageClass::*;
     let uniform = Layouts::new(index, 16);
     let mut needed = None;

@@ -13,7 +13,7 @@ mod natural;
 mod records;
 
 pub use images::image_accesses;
-pub use index::{Index, Instruction, Malformed};
+pub use index::{Instruction, Malformed, ModuleIndex};
 use layout::Layouts;
 pub use natural::natural_layouts;
 use records::Record;
@@ -23,7 +23,7 @@ use crate::model::FormatVersion;
 use crate::{Api, Reflection, SpirvVersion};
 
 pub fn reflect(words: &[u32]) -> Result<Reflection, Malformed> {
-    let index = &Index::new(words)?;
+    let index = &ModuleIndex::new(words)?;
     if let Some(json) = crate::embedded_json(words) {
         return serde_json::from_slice(&json).map_err(|error| format!("its reflection is of no known form: {error}"));
     }
@@ -43,7 +43,7 @@ pub fn reflect(words: &[u32]) -> Result<Reflection, Malformed> {
 /// What SPIR-V's own instructions say. `undeclared` holds capabilities that the module uses and may not declare, and
 /// `subgroup_size` gives what a kernel requires, which Vulkan has no instruction for.
 pub fn describe(
-    index: &Index,
+    index: &ModuleIndex,
     undeclared: &[Capability],
     subgroup_size: impl Fn(&str) -> Option<u32>,
 ) -> Result<Reflection, Malformed> {

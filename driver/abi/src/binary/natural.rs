@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
 
-use super::index::{Index, Instruction};
+use super::index::{Instruction, ModuleIndex};
 
 /// The size and the alignment of each type that has them, by its id.
-pub fn natural_layouts(index: &Index) -> FxHashMap<u32, (usize, usize)> {
+pub fn natural_layouts(index: &ModuleIndex) -> FxHashMap<u32, (usize, usize)> {
     let pointer_bytes = index.pointer_bits() as usize / 8;
     let mut layouts = FxHashMap::default();
     // The parts of a type come before it.
@@ -19,7 +19,7 @@ pub fn natural_layouts(index: &Index) -> FxHashMap<u32, (usize, usize)> {
 }
 
 fn natural_layout(
-    index: &Index,
+    index: &ModuleIndex,
     ty: Instruction,
     known: &FxHashMap<u32, (usize, usize)>,
     pointer_bytes: usize,

@@ -2,7 +2,7 @@
 
 use spirv::{NonsemanticClspvreflectionOp as Reflect, Op};
 
-use super::index::{Index, Instruction, Malformed};
+use super::index::{Instruction, Malformed, ModuleIndex};
 
 /// One instruction of the set.
 pub struct Record {
@@ -19,7 +19,7 @@ pub enum RecordOperand {
     Other,
 }
 
-pub fn of(index: &Index) -> Result<Vec<Record>, Malformed> {
+pub fn of(index: &ModuleIndex) -> Result<Vec<Record>, Malformed> {
     let is_the_set = |import: &Instruction| import.text(1).starts_with("NonSemantic.ClspvReflection");
     let Some(set) = index.all(Op::ExtInstImport).find(is_the_set) else { return Ok(Vec::new()) };
     let in_set = index.instructions.iter().filter(|inst| inst.op == Op::ExtInst && inst.word(2) == set.word(0));
@@ -27,7 +27,7 @@ pub fn of(index: &Index) -> Result<Vec<Record>, Malformed> {
 }
 
 /// The records that a record names hold no further ones.
-fn record(index: &Index, inst: Instruction, is_outer: bool) -> Result<Record, Malformed> {
+fn record(index: &ModuleIndex, inst: Instruction, is_outer: bool) -> Result<Record, Malformed> {
     let what = Reflect::from_u32(inst.word(3)).ok_or("its reflection has an unknown instruction")?;
     let mut operands = Vec::new();
     for &id in inst.words_from(4) {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use opencl3::command_queue::CommandQueue;
 use opencl3::device::{self, Device};
-use spv_infer_abi::binary::Index;
+use spv_infer_abi::binary::ModuleIndex;
 
 use super::failed;
 use crate::Target;
@@ -84,7 +84,7 @@ impl Adapter {
         if declares("ImageBasic") && !self.device.image_support().unwrap_or(false) {
             missing.push("images".into());
         }
-        let bits = Index::new(module.words()).map_or(64, |index| index.pointer_bits());
+        let bits = ModuleIndex::new(module.words()).map_or(64, |index| index.pointer_bits());
         if self.device.address_bits().is_ok_and(|has| has != bits) {
             missing.push(format!("{bits}-bit pointers"));
         }

@@ -15,13 +15,13 @@ use crate::{Feature, Reflection, Target, profile};
 /// The bindings know no later version. A later device still has all that this one has.
 const HIGHEST_VERSION: u32 = vk::API_VERSION_1_3;
 
-pub struct Instance {
+pub struct VulkanInstance {
     pub handle: ash::Instance,
     /// It keeps the loader in memory.
     _library: ash::Entry,
 }
 
-impl Instance {
+impl VulkanInstance {
     fn new() -> Result<Self> {
         // SAFETY: the loader's initialisers are taken to be sound, as in any program that links to it.
         let library = unsafe { ash::Entry::load() }.map_err(|_| no_device("the Vulkan loader is not installed"))?;
@@ -43,7 +43,7 @@ impl Instance {
     }
 }
 
-impl Drop for Instance {
+impl Drop for VulkanInstance {
     fn drop(&mut self) {
         // SAFETY: each device holds its instance, so none is left.
         unsafe { self.handle.destroy_instance(None) };
@@ -63,7 +63,7 @@ fn lists(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {
 
 #[derive(Clone)]
 pub struct Adapter {
-    pub(super) instance: Arc<Instance>,
+    pub(super) instance: Arc<VulkanInstance>,
     pub(super) handle: vk::PhysicalDevice,
     pub(super) properties: vk::PhysicalDeviceProperties,
     pub(super) queue_family: u32,
@@ -80,7 +80,7 @@ pub struct Adapter {
 
 impl Adapter {
     pub fn list() -> Result<Vec<Self>> {
-        let instance = Arc::new(Instance::new()?);
+        let instance = Arc::new(VulkanInstance::new()?);
         // SAFETY: the instance is alive. The call fails if a driver is installed without its hardware.
         let handles = unsafe { instance.handle.enumerate_physical_devices() }.unwrap_or_default();
         let adapters: Vec<Self> = handles.into_iter().filter_map(|handle| Self::new(&instance, handle)).collect();
@@ -90,7 +90,7 @@ impl Adapter {
         Ok(adapters)
     }
 
-    fn new(instance: &Arc<Instance>, handle: vk::PhysicalDevice) -> Option<Self> {
+    fn new(instance: &Arc<VulkanInstance>, handle: vk::PhysicalDevice) -> Option<Self> {
         // SAFETY: the handle came from this instance.
         let (properties, families, extensions) = unsafe {
             (

@@ -7,7 +7,7 @@ use ash::vk::{self, BufferUsageFlags as Usage};
 use spv_infer_abi::features::FeatureSet;
 
 use super::failed;
-use super::gpu::{Gpu, MemoryUse, Owned};
+use super::gpu::{AllocationUse, Gpu, Owned};
 use crate::run::{Error, Result};
 
 /// A transfer goes in pieces of this size, so that it needs little memory that the host can map.
@@ -20,7 +20,7 @@ pub struct Buffer {
 }
 
 impl Buffer {
-    fn new(gpu: &Arc<Gpu>, size: usize, usage: Usage, place: MemoryUse) -> Result<Self> {
+    fn new(gpu: &Arc<Gpu>, size: usize, usage: Usage, place: AllocationUse) -> Result<Self> {
         // A kernel may reach the last bytes through the word that holds them, and a descriptor is never empty.
         let room = size.next_multiple_of(4) as u64 + 4;
         gpu.check_size(room)?;
@@ -41,7 +41,7 @@ impl Buffer {
         if gpu.has_addresses() {
             usage |= Usage::SHADER_DEVICE_ADDRESS;
         }
-        let buffer = Self::new(gpu, size, usage, MemoryUse::Device)?;
+        let buffer = Self::new(gpu, size, usage, AllocationUse::Device)?;
         buffer.fill(0..size.next_multiple_of(4) + 4, 0)?;
         Ok(buffer)
     }
@@ -64,7 +64,12 @@ impl Buffer {
     pub(super) fn fill(&self, bytes: Range<usize>, word: u32) -> Result<()> {
         let start = bytes.start as u64;
         let length = bytes.len() as u64;
-        assert!(start % 4 == 0 && length % 4 == 0 && length != 0 && bytes.end <= self.size.next_multiple_of(4) + 4);
+        assert!(
+            start.is_multiple_of(4)
+                && length.is_multiple_of(4)
+                && length != 0
+                && bytes.end <= self.size.next_multiple_of(4) + 4
+        );
         // SAFETY: the range is whole words inside the buffer.
         unsafe { self.gpu().submit(|gpu, commands| gpu.cmd_fill_buffer(commands, self.handle(), start, length, word)) }
             .map(drop)
@@ -125,7 +130,7 @@ pub(super) struct Staging {
 
 impl Staging {
     pub fn new(gpu: &Arc<Gpu>, size: usize) -> Result<Self> {
-        let buffer = Buffer::new(gpu, size, Usage::empty(), MemoryUse::Staging)?;
+        let buffer = Buffer::new(gpu, size, Usage::empty(), AllocationUse::Staging)?;
         // SAFETY: the memory is visible to the host, and is not mapped yet. Freeing it unmaps it.
         let start = unsafe { gpu.device.map_memory(buffer.memory.handle, 0, vk::WHOLE_SIZE, Default::default()) };
         Ok(Self { buffer, start: start.map_err(failed("map memory"))?.cast() })

@@ -46,7 +46,7 @@ impl<H: Copy> Drop for Owned<H> {
 
 /// Who uses an allocation.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum MemoryUse {
+pub enum AllocationUse {
     Device,
     /// The host maps it, to copy to or from the device.
     Staging,
@@ -134,7 +134,7 @@ impl Gpu {
     pub(super) fn allocate(
         self: &Arc<Self>,
         needs: vk::MemoryRequirements,
-        place: MemoryUse,
+        place: AllocationUse,
     ) -> Result<Owned<vk::DeviceMemory>> {
         self.check_size(needs.size)?;
         let counted = self.allocations.clone();
@@ -210,12 +210,12 @@ impl Drop for Gpu {
 }
 
 /// The indices of the types that a resource with these bits may have in this place, the best first.
-fn memory_types(types: &[vk::MemoryType], allowed: u32, place: MemoryUse) -> Vec<u32> {
+fn memory_types(types: &[vk::MemoryType], allowed: u32, place: AllocationUse) -> Vec<u32> {
     use vk::MemoryPropertyFlags as Flags;
     // A host reads memory that it does not cache very slowly.
     let (required, preferred) = match place {
-        MemoryUse::Device => (Flags::empty(), Flags::DEVICE_LOCAL),
-        MemoryUse::Staging => (Flags::HOST_VISIBLE | Flags::HOST_COHERENT, Flags::HOST_CACHED),
+        AllocationUse::Device => (Flags::empty(), Flags::DEVICE_LOCAL),
+        AllocationUse::Staging => (Flags::HOST_VISIBLE | Flags::HOST_COHERENT, Flags::HOST_CACHED),
     };
     // Any other property, such as protection, needs a feature.
     let ordinary = Flags::DEVICE_LOCAL | Flags::HOST_VISIBLE | Flags::HOST_COHERENT | Flags::HOST_CACHED;
@@ -235,7 +235,7 @@ fn a_discrete_gpu_keeps_buffers_in_its_own_memory_and_stages_through_the_hosts()
     let local = Flags::DEVICE_LOCAL;
     let types = [Flags::empty(), local | Flags::PROTECTED, local, mapped, mapped | Flags::HOST_CACHED, local | mapped];
     let types = types.map(|property_flags| vk::MemoryType { property_flags, heap_index: 0 });
-    assert_eq!(memory_types(&types, 0b11_1111, MemoryUse::Device), [2, 5, 0, 3, 4]);
-    assert_eq!(memory_types(&types, 0b10_1011, MemoryUse::Device), [5, 0, 3]);
-    assert_eq!(memory_types(&types, 0b11_1111, MemoryUse::Staging), [4, 3, 5]);
+    assert_eq!(memory_types(&types, 0b11_1111, AllocationUse::Device), [2, 5, 0, 3, 4]);
+    assert_eq!(memory_types(&types, 0b10_1011, AllocationUse::Device), [5, 0, 3]);
+    assert_eq!(memory_types(&types, 0b11_1111, AllocationUse::Staging), [4, 3, 5]);
 }

@@ -6,7 +6,7 @@ use ash::vk::{self, DescriptorType, FormatFeatureFlags as Can, ImageUsageFlags a
 
 use super::buffer::{Buffer, Staging};
 use super::failed;
-use super::gpu::{Gpu, MemoryUse, Owned};
+use super::gpu::{AllocationUse, Gpu, Owned};
 use super::pipeline::Descriptor;
 use crate::run::{Addressing, Channel, Error, ImageFormat, Order, Result, Sampler, Shape};
 
@@ -143,7 +143,7 @@ fn image(gpu: &Arc<Gpu>, format: &ImageFormat, texels: &[u8], abilities: Can) ->
     // SAFETY: the device can make this image, its memory is what it asks for, and the view is of all of it.
     unsafe {
         let image = gpu.own(gpu.device.create_image(&info, None), ash::Device::destroy_image, "make an image")?;
-        let memory = gpu.allocate(gpu.device.get_image_memory_requirements(image.handle), MemoryUse::Device)?;
+        let memory = gpu.allocate(gpu.device.get_image_memory_requirements(image.handle), AllocationUse::Device)?;
         gpu.device.bind_image_memory(image.handle, memory.handle, 0).map_err(failed("make an image"))?;
         upload(&image, format, texels)?;
         let view = gpu.device.create_image_view(&view.image(image.handle), None);

@@ -16,17 +16,17 @@ use crate::run::{Error, ErrorKind, Outcome, Result};
 const FREE: u32 = u32::MAX;
 
 /// The text of each string by its id, with the sizes of its arguments if it is a format.
-type PrintfStrings = HashMap<u64, (String, Vec<u32>)>;
+type StringsById = HashMap<u64, (String, Vec<u32>)>;
 
 pub struct PrintfReader {
     pub slot: BindingPoint,
     pub buffer: Buffer,
-    strings: PrintfStrings,
+    strings: StringsById,
 }
 
 impl PrintfReader {
     pub fn new(gpu: &Arc<Gpu>, slot: BindingPoint, size: usize, items: &[RuntimeItem]) -> Result<Self> {
-        let mut strings = PrintfStrings::new();
+        let mut strings = StringsById::new();
         for item in items {
             if let RuntimeItem::PrintfString { id, text, argument_sizes, .. } = item {
                 strings.insert((*id).into(), (text.clone(), argument_sizes.clone()));
@@ -59,7 +59,7 @@ impl PrintfReader {
     }
 }
 
-fn decode(strings: &PrintfStrings, mut records: &[u8]) -> Option<String> {
+fn decode(strings: &StringsById, mut records: &[u8]) -> Option<String> {
     let mut text = Vec::new();
     while let Some(id) = take(&mut records, 4).map(unsigned).filter(|&id| id != u64::from(FREE)) {
         let (format, sizes) = strings.get(&id)?;
@@ -92,7 +92,7 @@ fn unsigned(bytes: &[u8]) -> u64 {
 }
 
 /// Formats one argument. `options` is what stands between the `%` and the conversion's letter.
-fn convert(strings: &PrintfStrings, options: &str, letter: char, bytes: &[u8]) -> Option<Vec<u8>> {
+fn convert(strings: &StringsById, options: &str, letter: char, bytes: &[u8]) -> Option<Vec<u8>> {
     let (options, length) = options.split_at(options.find(['h', 'l', 'z', 't', 'j']).unwrap_or(options.len()));
     let (flags, lanes) = options.split_once('v').unwrap_or((options, "1"));
     let lanes: usize = lanes.parse().ok()?;
@@ -110,7 +110,7 @@ fn convert(strings: &PrintfStrings, options: &str, letter: char, bytes: &[u8]) -
 
 /// Formats a number of `size` bytes. An integer's conversion shows only the low `used_bytes`.
 fn convert_lane(
-    strings: &PrintfStrings,
+    strings: &StringsById,
     flags: &str,
     letter: char,
     bits: u64,
@@ -155,7 +155,7 @@ fn convert_lane(
 #[test]
 fn records_become_text_up_to_the_first_that_did_not_fit() {
     let format = "%3d%% %s %.1v2hlf %#v3hhx %d\n".to_owned();
-    let strings = PrintfStrings::from([(0, (format, vec![4, 4, 8, 4])), (7, ("word".to_owned(), vec![]))]);
+    let strings = StringsById::from([(0, (format, vec![4, 4, 8, 4])), (7, ("word".to_owned(), vec![]))]);
     let records = [0, -5i32 as u32, 7, 1.5f32.to_bits(), 2f32.to_bits(), 0x00ff_0201, FREE, FREE];
     let text = decode(&strings, bytemuck::cast_slice(&records));
     assert_eq!(text.as_deref(), Some(" -5% word 1.5,2.0 0x1,0x2,0xff %d\n"));

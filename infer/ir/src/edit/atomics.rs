@@ -22,12 +22,13 @@ impl AtomicPlace {
         b.emit(Op::Atomic(op, self.ordering, self.scope), if op == Store { TypeId::VOID } else { ty }, &args)
     }
 
-    /// A compare-and-exchange loop. It replaces the integer with what `update` makes of it, and gives the old one.
+    /// A compare-and-exchange loop. It replaces the integer with the bits of what `update` makes of it, and gives the old one.
     pub fn retry(self, b: &mut Builder, ty: TypeId, update: impl FnOnce(&mut Builder, Value) -> Value) -> Value {
         // The exchange gives the ordering, so the first guess needs none.
         let first = Self::relaxed(self.pointer, self.scope).emit(b, Load, ty, &[]);
         b.do_while(&[first], |b, state| {
             let new = update(b, state[0]);
+            let new = b.bitcast(new, ty);
             let found = self.emit(b, CompareExchange, ty, &[state[0], new]);
             (b.icmp(Ne, found, state[0]), vec![found])
         })[0]

@@ -2,7 +2,7 @@
 //!
 //! Mathematics comes from the `libm` crate and not from the system, so that every machine gives the same bytes.
 
-use super::memory::{Datum, Outcome, stuck, truncated};
+use super::memory::{Datum, Evaluated, stuck, truncated};
 use super::numbers::{binary, from_float, sign_extended, to_float};
 use crate::{BinOp, Function, TypeId, Types, symbol};
 
@@ -21,7 +21,7 @@ pub fn is_maths(function: &Function) -> bool {
 }
 
 /// Calls a function whose result depends on its arguments alone. `ty` is the type of that result.
-pub fn call(types: &Types, name: &str, ty: TypeId, args: &[(TypeId, Datum)]) -> Outcome<Datum> {
+pub fn call(types: &Types, name: &str, ty: TypeId, args: &[(TypeId, Datum)]) -> Evaluated<Datum> {
     let undefined = || stuck(format!("calls {}, which is not defined", symbol(name)));
     let intrinsic = name.strip_prefix("llvm.");
     if let (Some(reduction), [(_, Datum::Composite(lanes))]) = (name.strip_prefix("llvm.vector.reduce."), args) {
@@ -31,7 +31,7 @@ pub fn call(types: &Types, name: &str, ty: TypeId, args: &[(TypeId, Datum)]) -> 
     }
     let lane_type = types.lane(ty);
     let lane = |index| {
-        let numbers = args.iter().map(|(_, arg)| arg.lane(index).bits()).collect::<Outcome<Vec<u128>>>()?;
+        let numbers = args.iter().map(|(_, arg)| arg.lane(index).bits()).collect::<Evaluated<Vec<u128>>>()?;
         let result = match intrinsic {
             Some(intrinsic) if types.is_int(ty) => integer(intrinsic, types.bits(lane_type), &numbers),
             _ if types.is_float(ty) && args.iter().all(|&(arg_type, _)| arg_type == ty) => {
@@ -52,7 +52,7 @@ pub fn call(types: &Types, name: &str, ty: TypeId, args: &[(TypeId, Datum)]) -> 
         return undefined();
     }
     if types.is_vector(ty) {
-        return Ok(Datum::Composite((0..types.lanes(ty) as usize).map(lane).collect::<Outcome<_>>()?));
+        return Ok(Datum::Composite((0..types.lanes(ty) as usize).map(lane).collect::<Evaluated<_>>()?));
     }
     lane(0)
 }

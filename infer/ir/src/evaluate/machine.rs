@@ -6,7 +6,7 @@ use std::rc::Rc;
 use cranelift_entity::SecondaryMap;
 
 use super::memory::{
-    Address, Allocation, Contents, Datum, Outcome, Stuck, TOO_WIDE, scalar_constant, stuck, truncated,
+    Address, Allocation, Contents, Datum, Evaluated, Stuck, TOO_WIDE, scalar_constant, stuck, truncated,
 };
 use super::numbers::{sign_extended, to_float};
 use super::{intrinsics, numbers};
@@ -18,12 +18,12 @@ const MOST_FRAMES: usize = 256;
 /// What the module alone does not say.
 pub trait Environment {
     /// The result of a call, if it is not to come from the function's body or from `intrinsics`.
-    fn call(&self, _: &mut Machine, _: &Function, _args: &[(TypeId, Datum)]) -> Option<Outcome<Datum>> {
+    fn call(&self, _: &mut Machine, _: &Function, _args: &[(TypeId, Datum)]) -> Option<Evaluated<Datum>> {
         None
     }
 
     /// An instruction of the target, on one lane if it works lane by lane. `from` is the type of its first operand.
-    fn native(&self, _: &Types, native: Native, _from: TypeId, _args: &[&Datum]) -> Outcome<Datum> {
+    fn native(&self, _: &Types, native: Native, _from: TypeId, _args: &[&Datum]) -> Evaluated<Datum> {
         stuck(format!("uses {}", native.name))
     }
 
@@ -73,7 +73,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Every instruction, and every word or member that one handles, is paid for, which bounds both time and memory.
-    fn spend(&mut self, steps: u64) -> Outcome<()> {
+    fn spend(&mut self, steps: u64) -> Evaluated<()> {
         let Some(left) = self.steps_left.checked_sub(steps) else {
             return Err(Stuck::out_of_steps());
         };
@@ -81,12 +81,12 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn spend_on_bytes(&mut self, size: u64) -> Outcome<()> {
+    fn spend_on_bytes(&mut self, size: u64) -> Evaluated<()> {
         self.spend(size.div_ceil(4))
     }
 
     /// Pays for making a value of this type.
-    fn spend_on(&mut self, ty: TypeId) -> Outcome<()> {
+    fn spend_on(&mut self, ty: TypeId) -> Evaluated<()> {
         let types = &self.module.types;
         if types.is_int(ty) && types.lane_bits(ty) > 128 {
             return stuck(TOO_WIDE);
@@ -95,7 +95,7 @@ impl<'a> Machine<'a> {
         types.members(ty).try_for_each(|member| self.spend_on(member.ty))
     }
 
-    pub fn call(&mut self, function: FuncId, args: Vec<(TypeId, Datum)>) -> Outcome<Datum> {
+    pub fn call(&mut self, function: FuncId, args: Vec<(TypeId, Datum)>) -> Evaluated<Datum> {
         let called = &self.module.functions[function];
         if let Some(outcome) = self.environment.call(self, called, &args) {
             return outcome;
@@ -129,7 +129,7 @@ impl<'a> Machine<'a> {
         Ok(result)
     }
 
-    fn run_body(&mut self, frame: &mut Frame<'a>) -> Outcome<Datum> {
+    fn run_body(&mut self, frame: &mut Frame<'a>) -> Evaluated<Datum> {
         let body = frame.body;
         let mut block = body.order[0];
         loop {
@@ -160,7 +160,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A block's phis all take their values at once, since one may be the next value of another.
-    fn enter(&mut self, frame: &mut Frame, from: BlockId, to: BlockId) -> Outcome<()> {
+    fn enter(&mut self, frame: &mut Frame, from: BlockId, to: BlockId) -> Evaluated<()> {
         let body = frame.body;
         let mut taken = Vec::new();
         for id in body.phis(to) {
@@ -175,7 +175,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn value(&mut self, frame: &Frame, value: Value) -> Outcome<Datum> {
+    fn value(&mut self, frame: &Frame, value: Value) -> Evaluated<Datum> {
         match value.as_inst() {
             Some(id) => Ok(frame.values[id].clone().expect("a value is defined before it is used")),
             None => {
@@ -185,11 +185,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn constant(&self, value: Value) -> Outcome<Datum> {
+    fn constant(&self, value: Value) -> Evaluated<Datum> {
         let id = value.as_const().expect("a constant's parts are constants");
         match &self.module.consts[id] {
             Const::Composite(parts) => {
-                Ok(Datum::Composite(parts.iter().map(|&it| self.constant(it)).collect::<Outcome<_>>()?))
+                Ok(Datum::Composite(parts.iter().map(|&it| self.constant(it)).collect::<Evaluated<_>>()?))
             }
             Const::Zero => Ok(self.filled(self.module.consts.ty(id), 0)),
             Const::Undef => Ok(self.filled(self.module.consts.ty(id), self.environment.garbage().unwrap_or(0))),
@@ -206,12 +206,12 @@ impl<'a> Machine<'a> {
         Datum::Bits(truncated(bits, types.bits(ty).clamp(1, 128)))
     }
 
-    fn arguments(&mut self, frame: &Frame, inst: &Inst) -> Outcome<Vec<Datum>> {
+    fn arguments(&mut self, frame: &Frame, inst: &Inst) -> Evaluated<Vec<Datum>> {
         self.spend_on(inst.ty)?;
         inst.args.iter().map(|&arg| self.value(frame, arg)).collect()
     }
 
-    fn execute(&mut self, frame: &Frame, inst: &Inst) -> Outcome<Datum> {
+    fn execute(&mut self, frame: &Frame, inst: &Inst) -> Evaluated<Datum> {
         let module = self.module;
         let types = &self.module.types;
         let args = self.arguments(frame, inst)?;
@@ -301,7 +301,7 @@ impl<'a> Machine<'a> {
                 if !types.is_vector(inst.ty) {
                     return lane(0);
                 }
-                Ok(Datum::Composite((0..types.lanes(inst.ty) as usize).map(lane).collect::<Outcome<_>>()?))
+                Ok(Datum::Composite((0..types.lanes(inst.ty) as usize).map(lane).collect::<Evaluated<_>>()?))
             }
         }
     }
@@ -309,7 +309,7 @@ impl<'a> Machine<'a> {
 
 /// Memory.
 impl Machine<'_> {
-    fn new_variable(&mut self, size: u64) -> Outcome<Address> {
+    fn new_variable(&mut self, size: u64) -> Evaluated<Address> {
         self.spend_on_bytes(size)?;
         let allocation = Allocation::Variable(self.variables_made);
         self.variables_made += 1;
@@ -320,7 +320,7 @@ impl Machine<'_> {
     }
 
     /// The allocation that has `size` bytes at `address`, and their offset in it.
-    fn readable(&mut self, address: Address, size: u64) -> Outcome<(&mut Contents, u64)> {
+    fn readable(&mut self, address: Address, size: u64) -> Evaluated<(&mut Contents, u64)> {
         if let Allocation::Global(id) = address.allocation
             && !self.memory.contains_key(&address.allocation)
         {
@@ -334,7 +334,7 @@ impl Machine<'_> {
         Ok((contents, at))
     }
 
-    fn first_contents(&mut self, id: GlobalId) -> Outcome<Contents> {
+    fn first_contents(&mut self, id: GlobalId) -> Evaluated<Contents> {
         let global = &self.module.globals[id];
         // Memory of a workgroup or of an invocation does not exist until a launch.
         let is_static = [Space::GLOBAL, Space::CONSTANT].contains(&global.space) || global.is_constant;
@@ -347,7 +347,7 @@ impl Machine<'_> {
         }
     }
 
-    fn writable(&mut self, address: Address, size: u64) -> Outcome<(&mut Contents, u64)> {
+    fn writable(&mut self, address: Address, size: u64) -> Evaluated<(&mut Contents, u64)> {
         if let Allocation::Global(id) = address.allocation
             && self.module.globals[id].is_constant
         {
@@ -356,19 +356,19 @@ impl Machine<'_> {
         self.readable(address, size)
     }
 
-    pub fn load(&mut self, address: Address, ty: TypeId) -> Outcome<Datum> {
+    pub fn load(&mut self, address: Address, ty: TypeId) -> Evaluated<Datum> {
         let types = &self.module.types;
         let (contents, at) = self.readable(address, types.store_size(ty))?;
         contents.read(types, at, ty)
     }
 
-    pub fn store(&mut self, address: Address, ty: TypeId, value: &Datum) -> Outcome<()> {
+    pub fn store(&mut self, address: Address, ty: TypeId, value: &Datum) -> Evaluated<()> {
         let types = &self.module.types;
         let (contents, at) = self.writable(address, types.store_size(ty))?;
         contents.write(types, at, ty, value)
     }
 
-    fn copy(&mut self, to: Address, from: Address, size: u64) -> Outcome<()> {
+    fn copy(&mut self, to: Address, from: Address, size: u64) -> Evaluated<()> {
         self.spend_on_bytes(size)?;
         let (source, at) = self.readable(from, size)?;
         let piece = source.copy_out(at, size)?;
@@ -381,7 +381,7 @@ fn as_size(number: u128) -> u64 {
     u64::try_from(number).unwrap_or(u64::MAX)
 }
 
-fn inserted(composite: &Datum, path: &[u32], member: &Datum) -> Outcome<Datum> {
+fn inserted(composite: &Datum, path: &[u32], member: &Datum) -> Evaluated<Datum> {
     let (Some((&index, rest)), Datum::Composite(members)) = (path.split_first(), composite) else {
         return Ok(member.clone());
     };
@@ -392,7 +392,7 @@ fn inserted(composite: &Datum, path: &[u32], member: &Datum) -> Outcome<Datum> {
 }
 
 /// One lane of an operation that works lane by lane.
-fn compute(types: &Types, op: &Op, ty: TypeId, arg_types: &[TypeId], args: &[&Datum]) -> Outcome<Datum> {
+fn compute(types: &Types, op: &Op, ty: TypeId, arg_types: &[TypeId], args: &[&Datum]) -> Evaluated<Datum> {
     let truth = |holds: bool| Datum::Bits(holds.into());
     match (op, args, arg_types) {
         (&Op::Binary(op), [left, right], _) => numbers::binary(types, op, ty, left, right),

@@ -16,9 +16,9 @@ impl Stuck {
     }
 }
 
-pub type Outcome<T> = Result<T, Stuck>;
+pub type Evaluated<T> = Result<T, Stuck>;
 
-pub fn stuck<T>(reason: impl Into<String>) -> Outcome<T> {
+pub fn stuck<T>(reason: impl Into<String>) -> Evaluated<T> {
     Err(Stuck(reason.into()))
 }
 
@@ -52,14 +52,14 @@ pub enum Datum {
 }
 
 impl Datum {
-    pub fn bits(&self) -> Outcome<u128> {
+    pub fn bits(&self) -> Evaluated<u128> {
         match *self {
             Self::Bits(bits) => Ok(bits),
             _ => stuck("computes with the bits of an address"),
         }
     }
 
-    pub fn address(&self) -> Outcome<Address> {
+    pub fn address(&self) -> Evaluated<Address> {
         match *self {
             Self::Address(address) => Ok(address),
             _ => stuck("follows a pointer that is not the address of anything"),
@@ -67,7 +67,7 @@ impl Datum {
     }
 
     /// A member, element or lane.
-    pub fn member(&self, index: u128) -> Outcome<&Self> {
+    pub fn member(&self, index: u128) -> Evaluated<&Self> {
         match self {
             Self::Composite(members) if index < members.len() as u128 => Ok(&members[index as usize]),
             _ => stuck("takes a lane that a vector does not have"),
@@ -86,7 +86,7 @@ pub fn truncated(number: u128, bits: u64) -> u128 {
 }
 
 /// A scalar constant. `undef` is zero, as it is in compiled code.
-pub fn scalar_constant(module: &Module, value: Value) -> Outcome<Datum> {
+pub fn scalar_constant(module: &Module, value: Value) -> Evaluated<Datum> {
     if let Some(Const::Wide(words)) = module.as_const(value) {
         let &[low, high] = &words[..] else { return stuck(TOO_WIDE) };
         return Ok(Datum::Bits(u128::from(high) << 64 | u128::from(low)));
@@ -119,7 +119,7 @@ impl Contents {
         Self { bytes: vec![0; size as usize], addresses: BTreeMap::new(), pointer_bytes }
     }
 
-    pub fn of_constant(module: &Module, ty: TypeId, value: Value) -> Outcome<Self> {
+    pub fn of_constant(module: &Module, ty: TypeId, value: Value) -> Evaluated<Self> {
         let mut contents = Self::zeros(&module.types, module.types.size(ty));
         contents.write_constant(module, 0, ty, value)?;
         Ok(contents)
@@ -129,7 +129,7 @@ impl Contents {
         self.addresses.is_empty().then_some(self.bytes)
     }
 
-    fn write_constant(&mut self, module: &Module, at: u64, ty: TypeId, value: Value) -> Outcome<()> {
+    fn write_constant(&mut self, module: &Module, at: u64, ty: TypeId, value: Value) -> Evaluated<()> {
         match module.as_const(value) {
             Some(Const::Zero | Const::Undef) => Ok(()),
             Some(Const::Composite(parts)) if module.types.is_aggregate(ty) => {
@@ -139,7 +139,7 @@ impl Contents {
                 Ok(())
             }
             Some(Const::Composite(lanes)) => {
-                let lanes = lanes.iter().map(|&lane| scalar_constant(module, lane)).collect::<Outcome<_>>()?;
+                let lanes = lanes.iter().map(|&lane| scalar_constant(module, lane)).collect::<Evaluated<_>>()?;
                 self.write(&module.types, at, ty, &Datum::Composite(lanes))
             }
             _ => self.write(&module.types, at, ty, &scalar_constant(module, value)?),
@@ -147,7 +147,7 @@ impl Contents {
     }
 
     /// The offset, if that many bytes there are inside the allocation.
-    pub fn check(&self, offset: i64, size: u64) -> Outcome<u64> {
+    pub fn check(&self, offset: i64, size: u64) -> Evaluated<u64> {
         match u64::try_from(offset) {
             Ok(at) if at.saturating_add(size) <= self.bytes.len() as u64 => Ok(at),
             _ => stuck("accesses memory outside a variable"),
@@ -155,7 +155,7 @@ impl Contents {
     }
 
     /// The addresses in some bytes, which must hold each of them whole.
-    fn addresses_in(&self, at: u64, size: u64) -> Outcome<Vec<(u64, Address)>> {
+    fn addresses_in(&self, at: u64, size: u64) -> Evaluated<Vec<(u64, Address)>> {
         let mut found = Vec::new();
         if size == 0 {
             return Ok(found);
@@ -170,31 +170,31 @@ impl Contents {
     }
 
     /// The bytes, about to be overwritten.
-    pub fn clear(&mut self, at: u64, size: u64) -> Outcome<&mut [u8]> {
+    pub fn clear(&mut self, at: u64, size: u64) -> Evaluated<&mut [u8]> {
         for (start, _) in self.addresses_in(at, size)? {
             self.addresses.remove(&start);
         }
         Ok(&mut self.bytes[at as usize..(at + size) as usize])
     }
 
-    pub fn copy_out(&self, at: u64, size: u64) -> Outcome<Self> {
+    pub fn copy_out(&self, at: u64, size: u64) -> Evaluated<Self> {
         let addresses = self.addresses_in(at, size)?.into_iter().map(|(start, it)| (start - at, it)).collect();
         let bytes = self.bytes[at as usize..(at + size) as usize].to_vec();
         Ok(Self { bytes, addresses, pointer_bytes: self.pointer_bytes })
     }
 
-    pub fn copy_in(&mut self, at: u64, piece: &Self) -> Outcome<()> {
+    pub fn copy_in(&mut self, at: u64, piece: &Self) -> Evaluated<()> {
         self.clear(at, piece.bytes.len() as u64)?.copy_from_slice(&piece.bytes);
         self.addresses.extend(piece.addresses.iter().map(|(start, &address)| (at + start, address)));
         Ok(())
     }
 
-    pub fn read(&self, types: &Types, at: u64, ty: TypeId) -> Outcome<Datum> {
+    pub fn read(&self, types: &Types, at: u64, ty: TypeId) -> Evaluated<Datum> {
         let size = types.store_size(ty);
         if is_composite(types, ty) {
             check_lanes(types, ty)?;
             let members = types.members(ty).map(|member| self.read(types, at + member.offset, member.ty));
-            return Ok(Datum::Composite(members.collect::<Outcome<_>>()?));
+            return Ok(Datum::Composite(members.collect::<Evaluated<_>>()?));
         }
         match self.addresses_in(at, size)?[..] {
             [] if size > 16 => stuck(TOO_WIDE),
@@ -209,7 +209,7 @@ impl Contents {
         }
     }
 
-    pub fn write(&mut self, types: &Types, at: u64, ty: TypeId, datum: &Datum) -> Outcome<()> {
+    pub fn write(&mut self, types: &Types, at: u64, ty: TypeId, datum: &Datum) -> Evaluated<()> {
         let size = types.store_size(ty);
         match datum {
             Datum::Composite(parts) => {
@@ -230,7 +230,7 @@ impl Contents {
     }
 
     /// A constant of type `ty` that has exactly these contents.
-    pub fn to_constant(&self, module: &mut Module, ty: TypeId) -> Outcome<Value> {
+    pub fn to_constant(&self, module: &mut Module, ty: TypeId) -> Evaluated<Value> {
         let value = self.constant_at(module, 0, ty)?;
         if Self::of_constant(module, ty, value)? != *self {
             return stuck("leaves data in a variable's padding");
@@ -238,7 +238,7 @@ impl Contents {
         Ok(value)
     }
 
-    fn constant_at(&self, module: &mut Module, at: u64, ty: TypeId) -> Outcome<Value> {
+    fn constant_at(&self, module: &mut Module, at: u64, ty: TypeId) -> Evaluated<Value> {
         let size = module.types.store_size(ty);
         let is_zero = self.bytes[at as usize..(at + size) as usize].iter().all(|&byte| byte == 0);
         if is_zero && self.addresses.range(at..at + size).next().is_none() {
@@ -248,7 +248,7 @@ impl Contents {
             check_lanes(&module.types, ty)?;
             let members: Vec<Member> = module.types.members(ty).collect();
             let parts = members.iter().map(|member| self.constant_at(module, at + member.offset, member.ty));
-            let parts = parts.collect::<Outcome<_>>()?;
+            let parts = parts.collect::<Evaluated<_>>()?;
             return Ok(module.constant(ty, Const::Composite(parts)));
         }
         let is_pointer = module.types.is_pointer(ty);
@@ -272,14 +272,14 @@ impl Contents {
 }
 
 /// The lanes of a vector such as `<8 x i1>` share bytes.
-fn check_lanes(types: &Types, ty: TypeId) -> Outcome<()> {
+fn check_lanes(types: &Types, ty: TypeId) -> Evaluated<()> {
     if types.is_vector(ty) && !types.lane_bits(ty).is_multiple_of(8) {
         return stuck("keeps a vector of bits in memory");
     }
     Ok(())
 }
 
-fn address_constant(module: &mut Module, address: Address) -> Outcome<Value> {
+fn address_constant(module: &mut Module, address: Address) -> Evaluated<Value> {
     let start = match address.allocation {
         Allocation::Global(global) => module.address_of(global),
         // The constructor got the address from such a constant.

@@ -8,5 +8,5 @@ pub(crate) mod numbers;
 mod strings;
 
 pub use machine::{Environment, Machine};
-pub use memory::{Contents, Datum, Outcome, Stuck, stuck};
+pub use memory::{Contents, Datum, Evaluated, Stuck, stuck};
 pub use strings::{bytes_of, constant_string, string_at};

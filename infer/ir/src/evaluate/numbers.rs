@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use super::memory::{Datum, Outcome, stuck, truncated};
+use super::memory::{Datum, Evaluated, stuck, truncated};
 use crate::{BinOp, CastOp, FloatPredicate, IntPredicate, Op, TypeId, Types};
 
 pub fn sign_extended(number: u128, bits: u64) -> i128 {
@@ -30,7 +30,7 @@ pub fn from_float(number: f64, ty: TypeId) -> Datum {
     })
 }
 
-pub fn binary(types: &Types, op: BinOp, ty: TypeId, left: &Datum, right: &Datum) -> Outcome<Datum> {
+pub fn binary(types: &Types, op: BinOp, ty: TypeId, left: &Datum, right: &Datum) -> Evaluated<Datum> {
     let bits = types.bits(ty);
     let signed = |number| sign_extended(number, bits);
     match (op, left, right) {
@@ -96,7 +96,7 @@ pub fn is_poison(types: &Types, op: &Op, from: TypeId, ty: TypeId, args: &[&Datu
     }
 }
 
-pub fn compare_integers(predicate: IntPredicate, bits: u64, left: &Datum, right: &Datum) -> Outcome<bool> {
+pub fn compare_integers(predicate: IntPredicate, bits: u64, left: &Datum, right: &Datum) -> Evaluated<bool> {
     use IntPredicate::*;
     let order = match (left, right) {
         (&Datum::Bits(a), &Datum::Bits(b)) if predicate.is_signed() => {
@@ -132,7 +132,7 @@ pub fn compare_floats(predicate: FloatPredicate, left: f64, right: f64) -> bool 
     }
 }
 
-pub fn cast(types: &Types, op: CastOp, from: TypeId, to: TypeId, datum: &Datum) -> Outcome<Datum> {
+pub fn cast(types: &Types, op: CastOp, from: TypeId, to: TypeId, datum: &Datum) -> Evaluated<Datum> {
     use CastOp::*;
     let keeps_address = matches!(op, Space | Bitcast | PtrToInt | IntToPtr) && !types.is_float(to);
     if matches!(datum, Datum::Address(_)) && keeps_address && types.bits(from) == types.bits(to) {

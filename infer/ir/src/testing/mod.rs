@@ -17,7 +17,7 @@ impl Random {
         Self(seed)
     }
 
-    pub fn next(&mut self) -> u64 {
+    pub fn word(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -25,7 +25,7 @@ impl Random {
     }
 
     pub fn below(&mut self, bound: u64) -> u64 {
-        self.next() % bound
+        self.word() % bound
     }
 
     pub fn one_of<T: Copy>(&mut self, choices: &[T]) -> T {
@@ -34,7 +34,7 @@ impl Random {
 
     /// An integer of this width, whose runs of ones and zeros make carries, ties and extremes common.
     pub fn bits(&mut self, width: u32) -> u128 {
-        let noise = u128::from(self.next()) << 64 | u128::from(self.next());
+        let noise = u128::from(self.word()) << 64 | u128::from(self.word());
         let low = mask(self.below(u64::from(width) + 1) as u32);
         let lower = mask(self.below(4) as u32);
         mask(width)

@@ -25,7 +25,7 @@ use rustc_hash::FxHashSet;
 use spv_infer_ir::*;
 
 use super::constraints::{Constraint, Constraints, Node, Priority, Rule, Subject};
-use super::order::Order;
+use super::order::SolveOrder;
 use super::terms::Terms;
 use crate::unify::{Closed, Parts, Shape, Var};
 
@@ -64,7 +64,7 @@ impl<'a> Generator<'a> {
     pub fn function(
         mut self,
         function: FuncId,
-        order: &Order,
+        order: &SolveOrder,
         all: &mut Signatures,
         calls: Calls,
     ) -> (Constraints, Vars) {

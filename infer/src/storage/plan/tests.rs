@@ -41,7 +41,7 @@ fn random_offset(types: &Types, storage: TypeId, rng: &mut Rng) -> ByteOffset {
     while types.member_count(part) > 0 && rng.u32(0..5) > 0 {
         let member = types.member(part, rng.u64(0..types.member_count(part)));
         part = member.ty;
-        start = start + member.offset as i64;
+        start += member.offset as i64;
         sizes.extend([types.size(part) as i64; 3]);
     }
     let mut offset = ByteOffset::constant(if rng.bool() { start } else { start + rng.i64(-4..8) });
@@ -110,7 +110,7 @@ impl Replay<'_> {
             } else if (0..types.member_count(ty) as i64).contains(&subscript) {
                 let member = types.member(ty, subscript as u64);
                 ty = member.ty;
-                at = at + member.offset as i64;
+                at += member.offset as i64;
             } else {
                 return Err(format!("subscript {subscript} is out of range"));
             }

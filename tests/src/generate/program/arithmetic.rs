@@ -104,7 +104,8 @@ impl Generator<'_> {
                 self.overloaded(name, &[&a, &b])
             }
             2 => {
-                let name = self.one_of(&["ctpop", "bitreverse", "bswap"][..if bits % 16 == 0 { 3 } else { 2 }]);
+                let name =
+                    self.one_of(&["ctpop", "bitreverse", "bswap"][..if bits.is_multiple_of(16) { 3 } else { 2 }]);
                 self.overloaded(name, &[&a])
             }
             3 => {

@@ -1,6 +1,6 @@
 //! The operations on memory that are more than one instruction of the IR.
 
-use spv_infer_import::compare_exchange_loop;
+use spv_infer_ir::edit::atomics::AtomicPlace;
 use spv_infer_ir::*;
 
 use super::formats::{pack, unpack};
@@ -58,7 +58,7 @@ impl Atomic {
 fn add_halves(b: &mut Builder, pointer: Value, addend: Value, ty: PtxType, order: Ordering, scope: Scope) -> Value {
     let integer = ty.as_bits().in_ir(&mut b.types);
     let addends = unpack(b, addend, ty);
-    compare_exchange_loop(b, pointer, integer, order, scope, |b, bits| {
+    AtomicPlace { pointer, ordering: order, scope }.retry(b, integer, |b, bits| {
         let old = b.bitcast(bits, b.ty(addend));
         let lanes = unpack(b, old, ty).into_iter().zip(addends);
         let sums: Vec<Value> = lanes.map(|(left, right)| b.binary(BinOp::FAdd, left, right)).collect();

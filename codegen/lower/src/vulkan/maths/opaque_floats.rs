@@ -8,7 +8,7 @@
 //! | to keep infinities, NaNs and signed zeros | 0 of `x * 0` and of `x - x`; `x` of `x + 0` | such an operand |
 
 use spirv::{BuiltIn, GlslStd450Op as Glsl};
-use spv_infer_front::opencl::work_items::Input;
+use spv_infer_front::opencl::work_items::BuiltInInput;
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
 use spv_infer_targets::Floats;
@@ -75,7 +75,7 @@ fn is_zero(module: &Module, value: Value) -> bool {
 /// A launch that runs has a workgroup.
 fn unknown_zero(b: &mut Builder) -> Value {
     let triple = b.types.vector(TypeId::I32, 3);
-    let counts = Input::new(b, BuiltIn::NumWorkgroups, triple).load_typed(b);
+    let counts = BuiltInInput::new(b, BuiltIn::NumWorkgroups, triple).load_typed(b);
     let count = b.extract(counts, 0);
     let is_empty = b.icmp_imm(IntPredicate::Eq, count, 0);
     let one = b.u32(1);
