@@ -14,6 +14,14 @@ typedef struct __attribute__((aligned(32))) {
     Bits result, remainder;
 } Partial;
 
+// A zero gets the significand 1, so that the arithmetic on it stays defined.
+INLINE Number unpack_nonzero(Bits bits) {
+    Number x = unpack(bits);
+    Bits significand = max(x.significand, (Bits)1);
+    int shift = __builtin_clzg(significand) - (FLOAT_BITS - 1 - FRACTION_BITS);
+    return (Number){significand << shift, x.exponent - shift};
+}
+
 // Its operand is ordinary, so the output need not test it for infinities and NaNs.
 INLINE float estimate_root(float x) {
 #pragma float_control(precise, off)
@@ -41,10 +49,8 @@ INLINE Partial divide_further(Partial so_far, Bits divisor, float inverse, int b
     return (Partial){(so_far.result << bits) + digit, (so_far.remainder << bits) - digit * divisor};
 }
 
-DEFINE("soft.divide" WIDTH_SUFFIX, Bits, F(divide), Bits x, Bits y, Mode mode) {
-    Number dividend = normalised(unpack(x)), divisor = normalised(unpack(y));
-    // A zero takes the place of 1, so that the arithmetic on it stays defined.
-    divisor.significand |= HIDDEN_BIT;
+INLINE Bits quotient_of(Bits x, Bits y, Mode mode) {
+    Number dividend = unpack_nonzero(x), divisor = unpack_nonzero(y);
     // To double a dividend that is the smaller puts the quotient between 1 and 2.
     bool is_smaller = dividend.significand < divisor.significand;
     float inverse = 1 / roughly(divisor.significand);
@@ -64,31 +70,28 @@ DEFINE("soft.divide" WIDTH_SUFFIX, Bits, F(divide), Bits x, Bits y, Mode mode) {
     x &= ~SIGN_BIT, y &= ~SIGN_BIT;
     bool vanishes = x == 0 || y == INFINITY_BITS, diverges = x == INFINITY_BITS || y == 0;
     bool is_nan = max(x, y) > INFINITY_BITS || (vanishes && diverges);
-    Bits special = diverges ? INFINITY_BITS : 0;
-    finite = vanishes || diverges ? special | sign : finite;
-    return is_nan ? not_a_number(mode) : finite;
+    return pick(is_nan, not_a_number(mode), pick(diverges, INFINITY_BITS, pick(vanishes, 0, finite)) | sign);
 }
 
 // A step of Newton's method, which adds `remainder / (2 * root)`. The root had `gained` bits more than its estimate.
-INLINE Partial root_further(Partial so_far, float inverse, int gained, int bits) {
-    Bits digit = digit_of_ratio((SignedBits)so_far.remainder, inverse, bits - 1 - gained);
-    Bits root = so_far.result << bits;
-    return (Partial){root + digit, (so_far.remainder << 2 * bits) - (2 * root + digit) * digit};
+// `square` has been shifted to suit it, and only its low bits matter.
+INLINE Bits root_further(Bits root, Bits square, float inverse, int gained, int bits) {
+    return (root << bits) + digit_of_ratio((SignedBits)(square - root * root), inverse, bits - 1 - gained);
 }
 
-DEFINE("soft.root" WIDTH_SUFFIX, Bits, F(root), Bits bits, Mode mode) {
-    Number x = normalised(unpack(bits));
+INLINE Bits root_of(Bits bits, Mode mode) {
+    Number x = unpack_nonzero(bits);
     // To double the significand where the power of two is odd leaves one that can be halved.
     int power = x.exponent - BIAS;
-    Bits square = (x.significand | HIDDEN_BIT) << ((power & 1) + FRACTION_BITS % 2);
+    Bits square = x.significand << ((power & 1) + FRACTION_BITS % 2);
     float estimate = estimate_root((SignedBits)square), inverse = 1 / estimate;
-    Bits first = (int)estimate;
 
     // A double's estimate may be 128 units off, so its first digit is short. The root ends with one bit to spare.
-    Partial root = root_further((Partial){first, square - first * first}, inverse, 0, BY_WIDTH(12, 10));
-    if (FLOAT_BITS == 64) root = root_further(root, inverse, 10, 17);
+    Bits close = root_further((int)estimate, square, inverse, 0, BY_WIDTH(12, 10));
+    if (FLOAT_BITS == 64) close = root_further(close, square << 20, inverse, 10, 17);
+    Bits below = close - MARGIN;
+    Partial root = {below, (square << BY_WIDTH(24, 54)) - below * below};
     // (root + bit)² - root² = (2 * root + bit) * bit
-    root = (Partial){root.result - MARGIN, root.remainder + (2 * root.result - MARGIN) * MARGIN};
     root = restore(root, MARGIN, (2 * root.result + MARGIN) * MARGIN);
     root = restore(root, 1, 2 * root.result + 1);
 
@@ -96,6 +99,12 @@ DEFINE("soft.root" WIDTH_SUFFIX, Bits, F(root), Bits bits, Mode mode) {
     Bits increment = mode == TO_NEAREST ? 1 : mode == UPWARD && root.remainder != 0 ? 2 : 0;
     Bits finite = ((Bits)((power >> 1) + BIAS - 1) << FRACTION_BITS) + ((root.result + increment) >> 1);
     // As an unsigned integer, a negative number is above infinity too.
-    Bits computed = bits > INFINITY_BITS ? not_a_number(mode) : finite;
-    return bits << 1 == 0 || bits == INFINITY_BITS ? bits : computed;
+    Bits computed = pick(bits > INFINITY_BITS, not_a_number(mode), finite);
+    return pick(bits << 1 == 0 || bits == INFINITY_BITS, bits, computed);
 }
+
+// The usual rounding has its own functions, since not every driver removes the code for the other directions.
+DEFINE("soft.divide.nearest" WIDTH_SUFFIX, Bits, F(divide_nearest), Bits x, Bits y) { return quotient_of(x, y, TO_NEAREST); }
+DEFINE("soft.divide" WIDTH_SUFFIX, Bits, F(divide), Bits x, Bits y, Mode mode) { return quotient_of(x, y, mode); }
+DEFINE("soft.root.nearest" WIDTH_SUFFIX, Bits, F(root_nearest), Bits x) { return root_of(x, TO_NEAREST); }
+DEFINE("soft.root" WIDTH_SUFFIX, Bits, F(root), Bits x, Mode mode) { return root_of(x, mode); }

@@ -9,6 +9,9 @@
 #define min __builtin_elementwise_min
 #define max __builtin_elementwise_max
 
+// With `?:`, the optimiser would move the work for each value into a branch.
+INLINE Bits pick(bool condition, Bits if_true, Bits if_false) { return condition ? if_true : if_false; }
+
 // As SPIR-V numbers them.
 typedef enum { TO_NEAREST, TO_ZERO, UPWARD, DOWNWARD } Mode;
 

@@ -48,7 +48,10 @@ fn call(b: &mut Builder, name: &str, operands: &[Value], numbers: &[u32]) -> Val
 
 /// `divide`, `root` or `fma`, of `float` or of `double`.
 pub fn compute(b: &mut Builder, name: &str, operands: &[Value], mode: Mode) -> Value {
-    call(b, name, operands, &[mode as u32])
+    match (name, mode) {
+        ("divide" | "root", Mode::RTE) => call(b, &format!("{name}.nearest"), operands, &[]),
+        _ => call(b, name, operands, &[mode as u32]),
+    }
 }
 
 /// From a `float` or a `double`.
