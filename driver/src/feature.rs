@@ -6,7 +6,8 @@ use std::str::FromStr;
 use crate::Error;
 use crate::names::by_name;
 
-/// An ability of the device that the output uses only if it is asked to. To ask is the same as [`Profile::with`].
+/// An ability of the device that the output uses only if it is asked to. To ask is the same as
+/// [`Profile::with`](crate::Profile::with).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Feature {

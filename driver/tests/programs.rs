@@ -235,6 +235,6 @@ fn print_after_shows_the_module_between_passes() {
     let (imported, typed) = printed.split_once("; after lower-pointers").unwrap();
     assert!(imported.starts_with("; after import") && imported.contains("%x.1: ptr(1),"), "{imported}");
     assert!(typed.contains("%x.1: ptr(1, float),"), "{typed}");
-    assert!(typed.ends_with("; storage does not run for this input and target\n"), "{typed}");
+    assert!(typed.ends_with("; storage does not run for this input, target and level\n"), "{typed}");
     assert_eq!(folder.run(COMPILE, "in.ll --print-after nonsense").status.code(), Some(2));
 }

@@ -82,7 +82,7 @@ fn compile_printing(sources: &[Source], options: &Options, mut passes: Vec<Strin
         }
     })?;
     for pass in passes {
-        print(format!("; {pass} does not run for this input and target\n"));
+        print(format!("; {pass} does not run for this input, target and level\n"));
     }
     Ok(compiled)
 }

@@ -32,7 +32,7 @@ pub struct LoweringOptions {
     #[arg(long)]
     panic_on_unsupported: bool,
 
-    /// 0 leaves out the passes that only improve the output, and any other level runs them all
+    /// 0 leaves out the passes that only improve the output, and 1 to 3 run them all
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = 0..=3)]
     level: i64,
 }

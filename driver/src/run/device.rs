@@ -3,23 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::device_kind::DeviceKind;
 use super::{Backend, Error, ErrorKind, Module, Result, opencl, vulkan};
 use crate::reflection::Api;
 use crate::{Abi, Feature, Options, Profile, Target};
-
-/// What a device is. The best comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum DeviceKind {
-    /// A GPU with memory of its own.
-    DiscreteGpu,
-    /// A GPU that shares the host's memory.
-    IntegratedGpu,
-    /// An accelerator, or a GPU in a virtual machine.
-    Other,
-    /// The host's processor.
-    Cpu,
-}
 
 /// A device that a driver offers, and that is not open yet.
 #[derive(Clone)]

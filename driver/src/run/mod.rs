@@ -20,7 +20,9 @@
 // The files here check what the two APIs have in common. `vulkan` and `opencl` take only what has passed those checks.
 mod argument;
 mod buffer;
+mod checked_launch;
 mod device;
+mod device_kind;
 mod error;
 mod image;
 mod image_checks;
@@ -41,7 +43,8 @@ pub use argument::Argument;
 pub use buffer::Buffer;
 #[doc(no_inline)]
 pub use bytemuck::Pod;
-pub use device::{Adapter, Device, DeviceKind};
+pub use device::{Adapter, Device};
+pub use device_kind::DeviceKind;
 pub use error::{Error, ErrorKind, Panic};
 pub use image::Image;
 pub use image_format::{Channel, ImageFormat, Order, Shape};

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::checked_launch::CheckedLaunch;
 use super::parameter::argument_title;
 use super::{
     Argument, Backend, Device, Error, Launch, Module, Outcome, Panic, Parameter, Result, lock, opencl, struct_buffers,
@@ -149,21 +150,4 @@ pub(crate) fn check_count(kernel: &str, parameters: &[Parameter], given: usize) 
     let error = Error::invalid(format!("`{kernel}` takes {wanted} argument{plural}, and is given {given}"));
     let list: Vec<String> = parameters.iter().map(describe).collect();
     Err(if list.is_empty() { error } else { error.help(format!("pass {}", list.join("; then "))) })
-}
-
-/// A launch that has passed the checks that both APIs share. Each argument suits its parameter and is on the device.
-pub(super) struct CheckedLaunch<'a> {
-    pub entry: &'a crate::reflection::EntryPoint,
-    pub parameters: &'a [Parameter],
-    pub arguments: &'a [Argument<'a>],
-    pub launch: &'a Launch,
-    /// The size of a workgroup, if the launch or the kernel gives one.
-    pub local: Option<[usize; 3]>,
-}
-
-impl CheckedLaunch<'_> {
-    /// Says in an error which argument it is about.
-    pub fn blame(&self, index: usize, error: Error) -> Error {
-        error.about(argument_title(&self.entry.name, index, &self.parameters[index]))
-    }
 }

@@ -25,12 +25,12 @@ pub struct Case {
     text: String,
 }
 
-/// A case's variants are checked in two parts, so that a quick run can leave out the second.
-#[derive(Clone, Copy)]
-pub enum Part {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
     /// The first build, with the first flags.
-    First,
-    Rest,
+    Quick,
+    /// Every combination of builds and flags, and each launch with `-O0` too.
+    Thorough,
 }
 
 impl Case {
@@ -59,38 +59,19 @@ impl Case {
         directives::targets(&self.text, self.comment())
     }
 
-    /// Whether there is anything to check in [`Part::Rest`].
-    pub fn has_more_than_one_part(&self, target: &str) -> bool {
-        let expected = Expectations::parse(&self.text, self.comment(), target);
-        expected.is_ok_and(|expected| self.builds(&expected).len() > 1 || expected.flags.len() > 1)
-    }
-
-    fn builds<'a>(&self, expected: &'a Expectations) -> Vec<&'a str> {
-        or_default(&expected.builds, front_end::default_builds(&self.path))
-    }
-
-    /// Checks some combinations of the case's builds and flags on one target.
-    pub fn check(&self, target: &str, part: Part) -> Result<()> {
+    /// Checks the case on one target.
+    pub fn check(&self, target: &str, effort: Effort) -> Result<()> {
         let expected = Expectations::parse(&self.text, self.comment(), target)?;
+        let most = if effort == Effort::Quick { 1 } else { usize::MAX };
         let mut executed = HashSet::new();
-        for (number, build) in self.builds(&expected).into_iter().enumerate() {
-            let all_flags = or_default(&expected.flags, &[""]);
-            let chosen = match (part, number) {
-                (Part::First, 0) => &all_flags[..1],
-                (Part::First, _) => &[],
-                (Part::Rest, 0) => &all_flags[1..],
-                (Part::Rest, _) => &all_flags[..],
-            };
-            if chosen.is_empty() {
-                continue;
-            }
+        for build in or_default(&expected.builds, front_end::default_builds(&self.path)).into_iter().take(most) {
             let mut sources = vec![front_end::source(&self.path, &split(build)?)?];
             for link in expected.links.iter().map(|name| self.path.with_file_name(name)) {
                 let build = if link.extension() == self.path.extension() { split(build)? } else { Vec::new() };
                 sources.push(front_end::source(&link, &build).with_context(|| link.display().to_string())?);
             }
-            for flags in chosen {
-                check_variant(&self.text, &expected, &sources, target, flags, &mut executed)
+            for flags in or_default(&expected.flags, &[""]).into_iter().take(most) {
+                check_variant(&self.text, &expected, &sources, target, flags, effort, &mut executed)
                     .with_context(|| format!("BUILD `{build}`, FLAGS `{flags}`"))?;
             }
         }
@@ -161,6 +142,7 @@ fn check_variant(
     sources: &[Source],
     target: &str,
     flags: &str,
+    effort: Effort,
     executed: &mut HashSet<Vec<u32>>,
 ) -> Result<()> {
     let options = &options(target, flags)?;
@@ -211,6 +193,9 @@ fn check_variant(
     let optimised = module()?;
     if executed.insert(optimised.words().to_vec()) {
         execute(&expected.runs, device, optimised).map_err(|error| with_assembly(error, optimised))?;
+    }
+    if effort == Effort::Quick {
+        return Ok(());
     }
     let mut options = options.clone();
     options.unoptimised = true;

@@ -82,8 +82,8 @@ fn some_words_keep_to_their_places() {
         ("inkwell::", &["infer/import/src/llvm"]),
         ("Api::", &["codegen/targets", "codegen/src/reflect.rs", "driver"]),
         ("is_clvk", of_vulkan),
-        ("keeps_to_wgsl", of_vulkan),
-        ("Dialect::", &["codegen/targets", "codegen/front", "codegen/src/emit"]),
+        ("keeps_to_wgsl", &[of_vulkan, &["codegen/src/emit"]].concat()),
+        (".dialect()", &["codegen/targets", "codegen/front", "codegen/src/emit"]),
         ("opt::", &["codegen/lower/src/opt", "driver/src/pipeline/passes.rs"]),
     ];
     let mut strays = Vec::new();

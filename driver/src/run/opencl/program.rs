@@ -8,14 +8,14 @@ use std::time::Instant;
 use opencl3::device::{CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, Device};
 use opencl3::error_codes::CL_INVALID_WORK_GROUP_SIZE;
 use opencl3::kernel::{self, Kernel};
-use opencl3::memory::{self, ClMem};
+use opencl3::memory;
 use opencl3::types::cl_mem;
 
 use super::memory::{BufferStorage, pointer};
 use super::{Buffer, Context, failed};
 use crate::Reflection;
+use crate::run::checked_launch::CheckedLaunch;
 use crate::run::launch::{check_local_memory, check_workgroup, three};
-use crate::run::program::CheckedLaunch;
 use crate::run::{Argument, Error, ErrorKind, Module, Outcome, ParameterKind, Result, lock};
 
 const KERNEL_EXEC_INFO_SVM_POINTERS: u32 = 0x11b6;

@@ -12,10 +12,10 @@ use super::gpu::Owned;
 use super::pipeline::{BindingPoint, Descriptor, Dispatch, descriptor_kind};
 use super::{Buffer, Program, image};
 use crate::reflection::{Abi, ArgumentKind};
+use crate::run::checked_launch::CheckedLaunch;
 use crate::run::error::inconsistent;
 use crate::run::image_uses::ResourceId;
 use crate::run::launch::check_local_memory;
-use crate::run::program::CheckedLaunch;
 use crate::run::{Argument, Error, Image, Parameter, Result};
 
 /// Every device has this many bytes of push constants. To push them all covers the padding at the end of a block.

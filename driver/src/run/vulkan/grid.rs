@@ -7,9 +7,9 @@
 use super::Program;
 use super::pipeline::Dispatch;
 use crate::reflection::{Abi, LaunchValue, RuntimeItem};
+use crate::run::checked_launch::CheckedLaunch;
 use crate::run::error::inconsistent;
 use crate::run::launch::check_workgroup;
-use crate::run::program::CheckedLaunch;
 use crate::run::{Error, Result};
 
 pub struct Grid<'a> {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 use super::pipeline::Dispatch;
 use crate::reflection::{ArgumentKind, Identity, Reflection};
 use crate::run::buffer::BufferMemory;
-use crate::run::program::CheckedLaunch;
+use crate::run::checked_launch::CheckedLaunch;
 use crate::run::{Argument, Error, Result};
 
 /// The numbers of the buffers whose addresses a program may have kept. That of a dropped buffer is free again.

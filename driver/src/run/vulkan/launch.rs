@@ -6,7 +6,7 @@ use super::bind::Binder;
 use super::grid::Grid;
 use super::pipeline::{ComputePipeline, PipelineKey};
 use super::program::Program;
-use crate::run::program::CheckedLaunch;
+use crate::run::checked_launch::CheckedLaunch;
 use crate::run::{Outcome, Result, lock};
 
 /// Each global offset and each size of local memory has a pipeline of its own, so they could grow without end.

@@ -1,6 +1,6 @@
 //! Kernels of many invocations, which meet at barriers, warp operations, locks and flags.
 //!
-//! Each is deterministic and free of races and deadlocks by construction: a [`Context`] says which invocations come
+//! Each is deterministic and free of races and deadlocks by construction: a `Context` says which invocations come
 //! to a statement, and only the meetings that are safe there are chosen. Every value is mixed into the output.
 
 mod context;

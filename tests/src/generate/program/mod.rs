@@ -40,7 +40,7 @@ pub fn program_with_heap(bytes: &mut Unstructured) -> String {
     generate(bytes, Purpose::HostProgram)
 }
 
-/// Like [`program`], with the addresses of [`foreign`] too. The kernel also takes `ptr addrspace(1) %links, i64 %host`.
+/// Like [`program`], with the addresses of `foreign` too. The kernel also takes `ptr addrspace(1) %links, i64 %host`.
 pub fn program_for_analysis(bytes: &mut Unstructured) -> String {
     generate(bytes, Purpose::Analysis)
 }
