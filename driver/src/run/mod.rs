@@ -53,6 +53,7 @@ pub use module::Module;
 #[cfg(feature = "cli")]
 pub(crate) use parameter::argument_title;
 pub use parameter::{Parameter, ParameterKind};
+#[cfg(feature = "cli")]
 pub(crate) use program::check_count;
 pub use program::{Kernel, Program};
 pub use sampler::{Addressing, Sampler};

@@ -9,6 +9,7 @@ use opencl3::device::{CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, Device};
 use opencl3::error_codes::CL_INVALID_WORK_GROUP_SIZE;
 use opencl3::kernel::{self, Kernel};
 use opencl3::memory;
+use opencl3::memory::ClMem;
 use opencl3::types::cl_mem;
 
 use super::memory::{BufferStorage, pointer};
