@@ -157,6 +157,7 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 pub fn of_capability(capability: Capability) -> Option<&'static str> {
     let spelled = format!("{capability:?}").replace("KHR", "");
     let stem = match capability {
+        Capability::Shader => return None,
         Capability::PhysicalStorageBufferAddresses => "BufferDeviceAddress",
         Capability::Int64ImageEXT => "ImageInt64Atomics",
         Capability::SampledCubeArray => "ImageCubeArray",

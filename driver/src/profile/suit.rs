@@ -111,7 +111,7 @@ impl Profile {
 
     fn lacks_width(&self, pattern: &str, bits: u32) -> bool {
         let name = pattern.replace('#', &bits.to_string());
-        super::feature_names().any(|known| known == name) && self.lacks(&name)
+        self.lacks(&name) && super::feature_names().any(|known| known == name)
     }
 
     /// Refuses a module that needs what nothing could emulate. Gives a warning for each limit that the host must raise.

@@ -20,11 +20,11 @@ pub struct Instruction<'w> {
     pub op: Op,
     /// With the result's type and id, if it has them.
     pub operands: &'w [u32],
-    grammar: &'static [LogicalOperand],
+    grammar: &'static &'static [LogicalOperand],
 }
 
 impl<'w> Instruction<'w> {
-    const NONE: Self = Self { op: Op::Nop, operands: &[], grammar: &[] };
+    const NONE: Self = Self { op: Op::Nop, operands: &[], grammar: &(&[] as &[_]) };
 
     pub fn word(self, position: usize) -> u32 {
         self.operands.get(position).copied().unwrap_or(0)
@@ -106,8 +106,14 @@ impl<'w> ModuleIndex<'w> {
             let Some(([_, operands @ ..], tail)) = rest.split_at_checked(first as usize >> 16) else {
                 return Err("an instruction is cut short".into());
             };
-            let op = Op::from_u32(first & 0xffff).ok_or_else(|| format!("{} is no opcode", first & 0xffff))?;
-            let grammar = *grammars.entry(op).or_insert_with(|| INSTRUCTION_TABLE.get(op).operands);
+            let number = first & 0xffff;
+            let (op, grammar) = match grammars.get(&number) {
+                Some(&known) => known,
+                None => {
+                    let op = Op::from_u32(number).ok_or_else(|| format!("{number} is no opcode"))?;
+                    *grammars.entry(number).or_insert((op, &INSTRUCTION_TABLE.get(op).operands))
+                }
+            };
             index.add(Instruction { op, operands, grammar })?;
             rest = tail;
         }
@@ -119,8 +125,11 @@ impl<'w> ModuleIndex<'w> {
 
     /// Returns whether every function ends.
     fn note_uses(&mut self) -> bool {
-        let is_global =
-            |id| self.position(id).is_some_and(|at| at < self.preamble && self.instructions[at].op == Op::Variable);
+        let mut globals = vec![false; self.definitions.len()];
+        for variable in self.all(Op::Variable) {
+            globals[variable.word(1) as usize] = true;
+        }
+        let is_global = |&id: &u32| globals.get(id as usize) == Some(&true);
         let mut all = FxHashMap::default();
         let mut open = None;
         for inst in &self.instructions[self.preamble..] {
@@ -129,7 +138,10 @@ impl<'w> ModuleIndex<'w> {
                 (Op::FunctionEnd, Some(_)) => all.extend(open.take()),
                 (_, Some((_, uses))) => {
                     uses.callees.extend((inst.op == Op::FunctionCall).then(|| inst.word(2)));
-                    uses.variables.extend(inst.possible_pointers().filter(|&id| is_global(id)));
+                    // Few instructions have such a word at all, and the grammar is slow to walk.
+                    if inst.operands.iter().any(is_global) {
+                        uses.variables.extend(inst.possible_pointers().filter(is_global));
+                    }
                 }
                 _ => {}
             }
