@@ -17,9 +17,8 @@ typedef struct __attribute__((aligned(32))) {
 // A zero gets the significand 1, so that the arithmetic on it stays defined.
 INLINE Number unpack_nonzero(Bits bits) {
     Number x = unpack(bits);
-    Bits significand = max(x.significand, (Bits)1);
-    int shift = __builtin_clzg(significand) - (FLOAT_BITS - 1 - FRACTION_BITS);
-    return (Number){significand << shift, x.exponent - shift};
+    x.significand = max(x.significand, (Bits)1);
+    return normalised_by(x, x.significand);
 }
 
 // Its operand is ordinary, so the output need not test it for infinities and NaNs.

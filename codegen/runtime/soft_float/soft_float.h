@@ -37,11 +37,14 @@ INLINE Number unpack(Bits bits) {
     return (Number){magnitude - ((Bits)(exponent - 1) << FRACTION_BITS), exponent};
 }
 
-// Moves the significand's highest bit up to `HIDDEN_BIT`.
-INLINE Number normalised(Number x) {
-    int shift = __builtin_clzg(x.significand | 1) - (FLOAT_BITS - 1 - FRACTION_BITS);
+// Shifts the significand by as much as moves the highest bit of `leading`, which is not zero, up to `HIDDEN_BIT`.
+INLINE Number normalised_by(Number x, Bits leading) {
+    int shift = __builtin_clzg(leading) - (FLOAT_BITS - 1 - FRACTION_BITS);
     return (Number){x.significand << shift, x.exponent - shift};
 }
+
+// Moves the significand's highest bit up to `HIDDEN_BIT`. A zero stays zero.
+INLINE Number normalised(Number x) { return normalised_by(x, x.significand | 1); }
 
 // Rounds to a float of the format `to`, whose bias the exponent has. The significand has `spare` digits too many.
 INLINE Bits pack(bool is_negative, Number x, int spare, Format to, Mode mode) {
