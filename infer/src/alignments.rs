@@ -10,7 +10,7 @@
 //! The region of a pointer that has been through a heap or an integer proves nothing, and one string there would slow all
 //! accesses. So such a pointer is believed if it leads to a record that holds pointers, unless the module is seen to
 //! misalign such a record. Rust has other means to read misaligned data, so there it is always believed, and only the
-//! accesses to integers are doubted at all.
+//! accesses to integers are checked at all.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_ir::*;
@@ -57,25 +57,25 @@ impl Misalignments {
         let form_of = |access: &Access| {
             regions.of_value(module, access.site.0, access.pointer).expect("an access goes through a pointer")
         };
-        let mut doubted = self.0;
-        for (access, granule) in &mut doubted {
+        let mut unproved = self.0;
+        for (access, granule) in &mut unproved {
             *granule = proved_alignment(regions, &form_of(access)).max(*granule);
         }
-        doubted.retain(|(access, granule)| *granule < needed_alignment(module, access));
+        unproved.retain(|(access, granule)| *granule < needed_alignment(module, access));
 
         let is_exact = |access: &Access| regions.region(&form_of(access)).is_exact();
-        let of_pointers = doubted.iter().map(|(access, _)| access).filter(|it| module.types.has_pointers(it.ty));
+        let of_pointers = unproved.iter().map(|(access, _)| access).filter(|it| module.types.has_pointers(it.ty));
         let mut records = FxHashSet::default();
         if !of_pointers.clone().any(is_exact) {
             records.extend(of_pointers.map(|access| form_of(access).root));
         }
         if is_rust(module) {
-            doubted.retain(|(access, _)| is_exact(access) && module.types.is_int(access.ty));
+            unproved.retain(|(access, _)| is_exact(access) && module.types.is_int(access.ty));
         } else {
-            doubted.retain(|(access, _)| !records.contains(&form_of(access).root));
+            unproved.retain(|(access, _)| !records.contains(&form_of(access).root));
         }
 
-        for (Access { site: (function, id), .. }, granule) in doubted {
+        for (Access { site: (function, id), .. }, granule) in unproved {
             if let Op::Load { align } | Op::Store { align } = &mut module.body_mut(function)[id].op {
                 *align = granule as u32;
             }

@@ -17,10 +17,10 @@ use crate::locate::MemberPath;
 
 /// What a function costs beside its instructions, counted as that many more.
 const FUNCTION_OVERHEAD: usize = 16;
-/// A library calls its large functions on dozens of temporaries. Once the versions of one have `RATION` instructions, its
+/// A library calls its large functions on dozens of temporaries. Once the versions of one have `MOST_COPIED` instructions, its
 /// other calls share one more, so that the output stays in proportion to the input.
 const LARGE_HELPER: usize = 100;
-const RATION: usize = 1000;
+const MOST_COPIED: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Addressing {
@@ -176,9 +176,8 @@ impl Specialiser<'_> {
         let size = self.module.body(context.callee).insts.len();
         // Past the growth limit, the calls of one entry point share a copy. That costs tags or generic pointers.
         let copied = self.copied.entry((context.callee, context.entry)).or_default();
-        let is_rationed =
-            self.addressing == Addressing::Logical && self.module.has_flat_pointers && size > LARGE_HELPER;
-        let is_spent = self.budget < size || is_rationed && *copied > RATION;
+        let is_limited = self.addressing == Addressing::Logical && self.module.has_flat_pointers && size > LARGE_HELPER;
+        let is_spent = self.budget < size || is_limited && *copied > MOST_COPIED;
         if is_spent && !self.copies.contains_key(&context) {
             context.arguments.clear();
         }

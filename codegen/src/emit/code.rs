@@ -6,7 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 use spirv::{Decoration, FPFastMathMode, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 use spv_infer_ir::*;
-use spv_infer_targets::Dialect;
+use spv_infer_targets::{Dialect, native};
 
 use super::Id;
 use super::decorations::has;
@@ -39,7 +39,7 @@ impl Emitter<'_> {
             self.decorate_all(head[1], &inst.decorations);
             self.spread_non_uniform(body, id, head[1]);
         }
-        let is_fma = matches!(inst.op, Op::Native(it) if it.set == NativeSet::Glsl && it.opcode == Glsl::Fma as u32);
+        let is_fma = native::glsl_opcode(inst) == Some(Glsl::Fma);
         if is_fma || matches!(inst.op, Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem))
         {
             self.float_rules(inst, head[1]);

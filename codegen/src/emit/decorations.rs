@@ -4,6 +4,7 @@ use rspirv::dr::Operand;
 use rspirv::grammar::{OperandKind, OperandQuantifier};
 use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, LinkageType, Op as Spv};
 use spv_infer_ir::{Decoration, Metadata};
+use spv_infer_targets::native;
 
 use super::Id;
 use super::needs::is_vendor_only;
@@ -11,7 +12,7 @@ use super::state::{Emitter, Words};
 use super::words::encode;
 
 pub fn has(decorations: &[Decoration], kind: Kind) -> bool {
-    decorations.iter().any(|decoration| decoration.kind == kind as u32)
+    native::find_decoration(decorations, kind).is_some()
 }
 
 /// Whether a number is a value of its kind of operand, for the enumerations that need no capability of their own.

@@ -73,6 +73,15 @@ pub fn opencl_opcode(inst: &Inst) -> Option<spirv::OpenclStd100Op> {
     spirv::OpenclStd100Op::from_u32(opcode)
 }
 
+pub fn glsl_opcode(inst: &Inst) -> Option<spirv::GlslStd450Op> {
+    let Op::Native(Native { set: NativeSet::Glsl, opcode, .. }) = inst.op else { return None };
+    spirv::GlslStd450Op::from_u32(opcode)
+}
+
+pub fn find_decoration(decorations: &[Decoration], kind: spirv::Decoration) -> Option<&Decoration> {
+    decorations.iter().find(|decoration| decoration.kind == kind as u32)
+}
+
 pub fn literal(module: &Module, value: Value) -> Option<u32> {
     if let Some(&Const::Literal(word)) = module.as_const(value) { Some(word) } else { None }
 }

@@ -37,7 +37,7 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("long-atomics", legalise::split_long_atomics, &[]),
     pass("vulkan-built-ins", vulkan::lower, &[VULKAN]),
     pass("printed-strings", legalise::choose_constant_strings, &[OPENCL, FLAT_POINTERS]),
-    pass("alignments", legalise::lower_doubtful_claims, &[OPENCL, FLAT_POINTERS]),
+    pass("alignments", legalise::lower_unproved_alignments, &[OPENCL, FLAT_POINTERS]),
     pass("legalise", legalise::legalise, &[]),
     // OpenCL's own modules name functions in the built-ins that enqueue them, so theirs are numbered only now.
     pass("unqueued-functions", indirect::number_functions, &[ADDRESS_SPACES]),

@@ -72,11 +72,7 @@ impl Ranges<'_> {
                 let [_, if_true, if_false] = inst.operands();
                 Some(self.of_value(if_true, depth)?.join(self.of_value(if_false, depth)?))
             }
-            Op::Phi(from) if let &[first_block, second_block] = &from[..] => {
-                let [first, second] = inst.operands();
-                self.of_counter(value, second, first, first_block)
-                    .or_else(|| self.of_counter(value, first, second, second_block))
-            }
+            Op::Phi(_) => self.of_counter(value),
             _ => None,
         }
     }
@@ -116,36 +112,22 @@ impl Ranges<'_> {
         }
     }
 
-    /// The range of a basic induction variable: a `phi` that is the constant `first` on entry to its loop, and `next`
-    /// from `latch`. `next` must be the phi plus a constant, and the latch must test either against a constant.
-    fn of_counter(&self, phi: Value, first: Value, next: Value, latch: BlockId) -> Option<Interval> {
+    /// The range of a counter that starts at a constant, and is tested against one.
+    fn of_counter(&self, phi: Value) -> Option<Interval> {
+        let counter = Counter::of(self.module, self.body, phi.as_inst()?)?;
         let small = |value| self.module.as_signed(value).filter(|number| (0..LARGEST).contains(number));
-        let start = small(first)?;
-        let increment = self.body.definition(next).filter(|inst| inst.op == Op::Binary(BinOp::Add))?;
-        let [incremented, step] = increment.operands();
-        let step = small(step)?;
-        if incremented != phi || step == 0 {
-            return None;
-        }
-
-        let branch = &self.body[self.body.terminator(latch)];
-        let Op::Branch(targets) = branch.op else { return None };
-        let [condition] = branch.operands();
-        let test = self.body.definition(condition)?;
-        let Op::ICmp(predicate) = test.op else { return None };
-        let [tested, bound] = test.operands();
+        let start = small(counter.start)?;
+        let step = Some(counter.step).filter(|step| (1..LARGEST).contains(step))?;
         // The counter stays below `end`. A test of the phi itself lets it go one step further than one of `next`.
-        let end = match small(bound)? {
-            bound if tested == next => bound,
-            bound if tested == phi => bound + step,
+        let end = match small(counter.bound)? {
+            bound if counter.tested == counter.next => bound,
+            bound if counter.tested == phi => bound + step,
             _ => return None,
         };
-
-        let repeats = targets.map(|target| self.body.phis(target).any(|id| phi == id.into()));
-        let stops_at_end = match (predicate, repeats) {
-            (IntPredicate::Ult | IntPredicate::Slt, [true, false]) => true,
+        let stops_at_end = match counter.predicate {
+            IntPredicate::Ult | IntPredicate::Slt => true,
             // A test for equality stops only a counter that lands on the bound.
-            (IntPredicate::Ne, [true, false]) | (IntPredicate::Eq, [false, true]) => (end - start) % step == 0,
+            IntPredicate::Ne => (end - start) % step == 0,
             _ => false,
         };
         let never_wraps = end + step < self.signed_limit(phi);

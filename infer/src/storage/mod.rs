@@ -78,7 +78,7 @@ pub fn packed(types: &mut Types, known: &mut FxHashMap<TypeId, TypeId>, ty: Type
 }
 
 impl Solution {
-    /// Adds the types of the answers to the module, and lowers its doubtful alignments. Every call in it must be to a definition.
+    /// Adds the types of the answers to the module, and lowers the alignments that it cannot prove. Every call in it must be to a definition.
     pub fn solve(module: &mut Module, pointees: &Pointees, freedoms: Freedoms) -> Result<Self> {
         let mut solution = Self {
             regions: Regions::take(module)?,

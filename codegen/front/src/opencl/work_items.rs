@@ -132,6 +132,6 @@ pub fn built_in_of(global: &Global) -> Option<BuiltIn> {
     if global.space != Space::INPUT {
         return None;
     }
-    let decoration = global.decorations.iter().find(|it| it.kind == spirv::Decoration::BuiltIn as u32)?;
+    let decoration = native::find_decoration(&global.decorations, spirv::Decoration::BuiltIn)?;
     BuiltIn::from_u32(decoration.operands.first()?.as_int()? as u32)
 }

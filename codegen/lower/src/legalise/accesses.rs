@@ -21,7 +21,7 @@ pub fn needs_split(types: &Types, ty: TypeId, align: u32, rules: Rules, stored: 
 }
 
 /// Makes each access claim only the alignment that it surely has. Under logical addressing the solver does this.
-pub fn lower_doubtful_claims(module: &mut Imported, _: &mut Context) -> Result<()> {
+pub fn lower_unproved_alignments(module: &mut Imported, _: &mut Context) -> Result<()> {
     let misalignments = Misalignments::find(module);
     if !misalignments.is_empty() {
         let regions = Regions::of(module)?;

@@ -38,7 +38,7 @@ mod variables;
 mod vectors;
 mod words;
 
-pub use accesses::lower_doubtful_claims;
+pub use accesses::lower_unproved_alignments;
 pub use atomics::place_atomics;
 pub use halves::remove_missing as remove_missing_halves;
 pub use long_atomics::split as split_long_atomics;

@@ -19,9 +19,9 @@ use spv_infer_core::regions::Object;
 use spv_infer_core::storage::{MemoryKind, Solution};
 use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
-use spv_infer_targets::Context;
 use spv_infer_targets::meetings::orders_resources;
 use spv_infer_targets::native::decoration;
+use spv_infer_targets::{Context, native};
 
 /// What a function or an instruction does to buffers, with its callees.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +46,7 @@ pub fn qualify_buffers(stored: &mut Stored, Context { config, .. }: &mut Context
         }
     }
     let has =
-        |module: &Module, id: GlobalId, kind| module.globals[id].decorations.iter().any(|it| it.kind == kind as u32);
+        |module: &Module, id: GlobalId, kind| native::find_decoration(&module.globals[id].decorations, kind).is_some();
     let is_any_coherent = arguments.values().flatten().any(|&(id, _)| has(module, id, Coherent));
     let summaries = if is_any_coherent { effects_of_functions(module, solution) } else { SecondaryMap::new() };
     // An address from the host may be that of any buffer.

@@ -7,6 +7,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use spv_infer_core::regions::{Object, ObjectId};
 use spv_infer_core::storage::Solution;
 use spv_infer_ir::*;
+use spv_infer_targets::native;
 
 use super::packing::PointerFormat;
 
@@ -99,7 +100,7 @@ impl Tags {
 /// No kernel has more buffers with views than this, which counts its bindings.
 fn most_views(module: &Module) -> u32 {
     let binding = |global: &Global| {
-        let binding = global.decorations.iter().find(|it| it.kind == spirv::Decoration::Binding as u32)?;
+        let binding = native::find_decoration(&global.decorations, spirv::Decoration::Binding)?;
         binding.operands.first()?.as_int()
     };
     let views = module.globals.values().filter(|global| global.view.is_some());

@@ -3,11 +3,13 @@
 mod calls;
 mod cfg;
 mod components;
+mod counters;
 mod cycles;
 mod dominators;
 
 pub use calls::CallGraph;
 pub use cfg::Cfg;
 pub use components::Components;
+pub use counters::Counter;
 pub use cycles::{Cycles, strong_components};
 pub use dominators::{Dominators, PostDominators, positions_in};

@@ -113,39 +113,22 @@ impl<'m> WordRanges<'m> {
 
     /// Records `phi` if it is a basic induction variable whose loop ends when its next value reaches a bound.
     fn add_counter(&mut self, phi: InstId, cfg: &mut Option<Cfg>) {
-        let (Op::Phi(from), &[first, second]) = (&self.body[phi].op, &self.body[phi].args[..]) else { return };
-        for (start, next, latch) in [(first, second, from[1]), (second, first, from[0])] {
-            if let Some(bound) = self.bound_of(phi, start, next, latch, cfg) {
-                self.counters.extend([phi].into_iter().chain(next.as_inst()).map(|id| (id, [start, bound])));
-            }
-        }
-    }
-
-    fn bound_of(&self, phi: InstId, start: Value, next: Value, latch: BlockId, cfg: &mut Option<Cfg>) -> Option<Value> {
         let body = self.body;
-        let [counted, step] = body.definition(next).filter(|inst| inst.op == Op::Binary(Add))?.operands();
-        let step = self.module.as_signed(step).filter(|step| step.unsigned_abs() < LARGEST_STEP)?;
-        let branch = &body[body.terminator(latch)];
-        let Op::Branch(targets) = branch.op else { return None };
-        let test = body.definition(branch.args[0])?;
-        let (Op::ICmp(predicate), &[tested, bound]) = (&test.op, &test.args[..]) else { return None };
-        if counted != phi.into() || tested != next {
-            return None;
-        }
-        let repeats = targets.map(|target| body.phis(target).any(|id| id == phi));
-        let is_bounded = match (predicate, repeats) {
+        let Some(counter) = Counter::of(self.module, body, phi) else { return };
+        let Counter { start, next, step, bound, .. } = counter;
+        let is_bounded = match counter.predicate {
+            _ if counter.tested != next || step.unsigned_abs() >= LARGEST_STEP => false,
             // A counter that missed its bound would never stop, unless the loop had another way out.
-            (IntPredicate::Ne, [true, false]) | (IntPredicate::Eq, [false, true]) => {
-                let header = targets[usize::from(repeats[1])];
-                ends_only_at(body, cfg.get_or_insert_with(|| Cfg::new(body)), header, latch)
+            IntPredicate::Ne => {
+                ends_only_at(body, cfg.get_or_insert_with(|| Cfg::new(body)), counter.header, counter.latch)
             }
             // The first round always runs, and must not take the counter out of either range.
-            (IntPredicate::Slt, [true, false]) => {
-                step == 1 && self.module.as_bits(start).is_some_and(|start| start < i32::MAX as u64)
-            }
+            IntPredicate::Slt => step == 1 && self.module.as_bits(start).is_some_and(|start| start < i32::MAX as u64),
             _ => false,
         };
-        is_bounded.then_some(bound)
+        if is_bounded {
+            self.counters.extend([phi].into_iter().chain(next.as_inst()).map(|id| (id, [start, bound])));
+        }
     }
 }
 

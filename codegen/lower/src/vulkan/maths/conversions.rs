@@ -8,11 +8,11 @@ use spv_infer_targets::Floats;
 use spv_infer_targets::native::{self, glsl};
 
 pub(super) fn saturates(inst: &Inst) -> bool {
-    inst.decorations.iter().any(|decoration| decoration.kind == Kind::SaturatedConversion as u32)
+    native::find_decoration(&inst.decorations, Kind::SaturatedConversion).is_some()
 }
 
 pub(super) fn rounding(inst: &Inst) -> Option<Rounding> {
-    let decoration = inst.decorations.iter().find(|decoration| decoration.kind == Kind::FPRoundingMode as u32)?;
+    let decoration = native::find_decoration(&inst.decorations, Kind::FPRoundingMode)?;
     Rounding::from_u32(decoration.operands.first()?.as_int()? as u32)
 }
 

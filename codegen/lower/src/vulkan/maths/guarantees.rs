@@ -65,7 +65,7 @@ fn fuse(b: &mut Builder, sum: InstId) -> Option<Value> {
 }
 
 fn changes_sign(inst: &Inst) -> bool {
-    let is_absolute = matches!(inst.op, Op::Native(it) if it.set == NativeSet::Glsl && it.opcode == Glsl::FAbs as u32);
+    let is_absolute = native::glsl_opcode(inst) == Some(Glsl::FAbs);
     (inst.op == Op::FNeg || is_absolute) && !inst.flags.has(Flags::NO_NANS)
 }
 
@@ -173,8 +173,9 @@ fn ask_for_modes(module: &mut Module, device: Floats) {
 fn rounds(inst: &Inst) -> bool {
     match inst.op {
         Op::Binary(_) | Op::Cast(CastOp::FpTrunc | CastOp::SiToFp | CastOp::UiToFp) => true,
-        Op::Native(native) if native.set == NativeSet::Glsl => native.opcode == Glsl::Fma as u32,
-        Op::Native(_) => native::core_opcode(inst) == Some(spirv::Op::FmaKHR),
+        Op::Native(_) => {
+            native::glsl_opcode(inst) == Some(Glsl::Fma) || native::core_opcode(inst) == Some(spirv::Op::FmaKHR)
+        }
         _ => false,
     }
 }

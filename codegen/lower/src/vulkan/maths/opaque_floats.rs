@@ -11,7 +11,7 @@ use spirv::{BuiltIn, GlslStd450Op as Glsl};
 use spv_infer_front::opencl::work_items::BuiltInInput;
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::*;
-use spv_infer_targets::Floats;
+use spv_infer_targets::{Floats, native};
 
 pub(super) fn hide_from_driver(module: &mut Module, device: Floats) -> Result<()> {
     // Only a launch has a size. The languages of the other stages allow all of this anyway.
@@ -59,7 +59,7 @@ pub(super) fn hide_from_driver(module: &mut Module, device: Floats) -> Result<()
 fn is_arithmetic(inst: &Inst) -> bool {
     match inst.op {
         Op::Binary(op) => matches!(op, FAdd | FSub | FMul | FDiv),
-        Op::Native(native) => native.set == NativeSet::Glsl && native.opcode == Glsl::Fma as u32,
+        Op::Native(_) => native::glsl_opcode(inst) == Some(Glsl::Fma),
         _ => false,
     }
 }

@@ -6,6 +6,7 @@
 use spirv::GlslStd450Op as Glsl;
 use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::*;
+use spv_infer_targets::native;
 
 use super::floats::with_sign;
 
@@ -27,11 +28,10 @@ pub(super) fn define(module: &mut Module) -> Result<()> {
 
 fn open_instruction(inst: &Inst) -> Option<Glsl> {
     use Glsl::*;
-    let Op::Native(Native { set: NativeSet::Glsl, opcode, .. }) = inst.op else { return None };
     if inst.flags.has(Flags::NO_NANS | Flags::NO_INFINITIES) {
         return None;
     }
-    Glsl::from_u32(opcode).filter(|it| matches!(it, Floor | Ceil | Trunc | RoundEven | Sqrt | InverseSqrt))
+    native::glsl_opcode(inst).filter(|it| matches!(it, Floor | Ceil | Trunc | RoundEven | Sqrt | InverseSqrt))
 }
 
 fn is_between(b: &mut Builder, low: f64, x: Value, high: f64) -> Value {
