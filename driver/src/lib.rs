@@ -24,6 +24,7 @@
 
 #![warn(missing_docs)]
 
+mod annotated;
 mod assembly;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -51,6 +52,8 @@ pub use profile::Profile;
 pub use reflection::{Abi, Reflection};
 pub use results::{Compiled, Error, Report, Warning};
 use spv_infer_core::Addressing;
+#[doc(inline)]
+pub use spv_infer_core::report::answers;
 use spv_infer_import::{Input, Purpose};
 #[doc(inline)]
 pub use spv_infer_ir::ErrorKind;
@@ -128,6 +131,18 @@ pub fn infer_lowered(sources: &[Source], options: &Options) -> Result<Report, Er
     })
 }
 
+/// The sources, linked and as LLVM's text, with the types that [`infer`] finds in them as metadata.
+pub fn annotate(sources: &[Source], options: &Options) -> Result<String, Error> {
+    with_module(sources, options, false, |module, config, _| {
+        let report = spv_infer_core::report::Report::as_written(module, config.profile.pointers.addressing);
+        spv_infer_import::annotate(&inputs(sources), &annotated::notes(&report.answers()))
+    })
+}
+
+fn inputs<'s>(sources: &'s [Source]) -> Vec<Input<'s>> {
+    sources.iter().map(|source| Input { name: &source.name, bytes: &source.bytes }).collect()
+}
+
 fn with_module<T: Send>(
     sources: &[Source],
     options: &Options,
@@ -136,11 +151,10 @@ fn with_module<T: Send>(
 ) -> Result<T, Error> {
     let load_and_run = || {
         let mut timings = Timings::start();
-        let inputs: Vec<Input> =
-            sources.iter().map(|source| Input { name: &source.name, bytes: &source.bytes }).collect();
         let plan = |triple: &str| options.plan(triple);
         let purpose = if is_compiled { Purpose::Compile(&plan) } else { Purpose::Report };
-        let module = spv_infer_import::load(&inputs, &options.entries, purpose, &mut |step| timings.end(step))?;
+        let module =
+            spv_infer_import::load(&inputs(sources), &options.entries, purpose, &mut |step| timings.end(step))?;
         let config = options.config(&module.triple)?;
         run(module, config, &mut timings)
     };

@@ -125,7 +125,7 @@ impl Report {
         &self.warnings
     }
 
-    /// Leaves out every function but those with this name.
+    /// Leaves out every function but those with this name, in the IR or in the source.
     pub fn only_function(self, name: &str) -> Result<Self, Error> {
         Ok(Self { answers: self.answers.select(name).map_err(Error)?, ..self })
     }
@@ -140,7 +140,17 @@ impl Report {
         anstream::adapter::strip_str(&self.answers.summary()).to_string()
     }
 
-    /// All that [`text`](Self::text) has, as versioned JSON.
+    /// The answers as typed values: the graph of types, each pointer's pointee, and what each call calls.
+    pub fn answers(&self) -> crate::answers::Answers {
+        self.answers.answers()
+    }
+
+    /// The structs and the prototypes as a header of C, which asserts each offset.
+    pub fn header(&self) -> String {
+        self.answers.header()
+    }
+
+    /// All that [`answers`](Self::answers) has, as versioned JSON.
     pub fn json(&self) -> String {
         self.answers.json()
     }
@@ -151,6 +161,8 @@ impl Report {
     }
 
     /// The instructions that led to one pointer's type. The names may have their `@` and `%`.
+    ///
+    /// In place of a function it takes a struct's name, with its `%`, and then a member's offset or name.
     pub fn why(&self, function: &str, value: &str) -> Result<String, Error> {
         Ok(anstream::adapter::strip_str(&self.answers.why(function, value).map_err(Error)?).to_string())
     }

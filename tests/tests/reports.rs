@@ -33,7 +33,9 @@ fn a_long_struct_is_built_from_byte_offsets_in_two_functions() {
     let both = "define void @both(ptr %p) { call void @even(ptr %p)\ncall void @odd(ptr %p)\nret void }";
     let document = document(&(function("even", 0) + &function("odd", 1) + both));
     assert_eq!(document["summary"], json!({ "pointers": 503, "casts": 0, "fallbacks": 0 }));
-    let members: Vec<Value> = (0..500).map(|at| json!({ "offset": 4 * at, "type": ty(at) })).collect();
+    let members: Vec<Value> = (0..500)
+        .map(|at| json!({ "offset": 4 * at, "type": ty(at), "evidence": "accessed", "clashed": false }))
+        .collect();
     assert_eq!(document["structs"], json!([{ "type": "%s1", "size": 2000, "members": members }]));
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, ValueEnum};
+use clap::{CommandFactory, Parser, ValueEnum};
 use clap_complete::Shell;
 
 use super::{Common, files};
@@ -15,7 +15,9 @@ Examples:
   spv-infer dump library.bc --format summary            signatures only, and what causes the casts
   spv-infer dump kernel.ll --target vulkan --lowered    each object's storage type, and each pointer's form
   spv-infer dump kernel.ll --format dot | dot -Tsvg > graph.svg
+  spv-infer dump library.bc --format c > library.h      the structs and the prototypes
   spv-infer why kernel.ll saxpy x                       why %x in @saxpy has its type
+  spv-infer why kernel.ll %s1 4                         why %s1 has its member at byte 4
 
 Exit status: 0 when done, 1 when the input is refused, 2 for a wrong command line.";
 
@@ -40,15 +42,15 @@ enum Command {
         #[command(flatten)]
         subject: ReportOptions,
     },
-    /// Print the instructions that led to one pointer's type
+    /// Print the instructions that led to one pointer's type, or to one member of a struct
     Why {
         /// LLVM text or bitcode; - is standard input
         input: PathBuf,
 
-        /// The function's name in the input
+        /// The function's name, in the IR or in the source; or a struct's name, with its %
         function: String,
 
-        /// The pointer's name or number in the input, or a global's name
+        /// The pointer's name or number in the input, or a global's name; or a member's offset or name
         value: String,
 
         #[command(flatten)]
@@ -66,6 +68,10 @@ enum Format {
     Summary,
     Json,
     Dot,
+    /// The input, with the types as metadata
+    Ll,
+    /// A header of the structs and the prototypes
+    C,
 }
 
 #[derive(clap::Args)]
@@ -91,6 +97,16 @@ impl ReportOptions {
 
 pub fn main() -> ExitCode {
     super::start(|command| match command {
+        Command::Dump { inputs, format: Format::Ll, function, subject } => {
+            if function.is_some() || subject.lowered {
+                let message = "--format ll writes the whole input, so it takes neither --function nor --lowered";
+                Command::command().error(clap::error::ErrorKind::ArgumentConflict, message).exit();
+            }
+            files::print(&crate::annotate(
+                &files::read_all(&inputs)?,
+                &subject.lowering.added_to(subject.common.options()),
+            )?)
+        }
         Command::Dump { inputs, format, function, subject } => {
             let report =
                 function.iter().try_fold(subject.report(&inputs)?, |report, name| report.only_function(name))?;
@@ -99,6 +115,8 @@ pub fn main() -> ExitCode {
                 Format::Summary => report.answers.summary(),
                 Format::Json => report.json(),
                 Format::Dot => report.dot(),
+                Format::C => report.header(),
+                Format::Ll => unreachable!("the arm above has it"),
             })
         }
         Command::Why { input, function, value, subject } => {

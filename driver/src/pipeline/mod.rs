@@ -10,7 +10,7 @@ use spv_infer_codegen::pointers::{logical, physical};
 use spv_infer_codegen::structure::{self, Structured};
 use spv_infer_codegen::{emit, reflect};
 use spv_infer_core::report::Report;
-use spv_infer_core::{Addressing, Goal, Solved, Stored};
+use spv_infer_core::{Goal, Solved, Stored};
 use spv_infer_ir::{Diagnostic, Module, Result, release, verify};
 use spv_infer_targets::{Config, Context, Imported, Legal, Typed};
 
@@ -66,7 +66,7 @@ impl<'a> Pipeline<'a> {
     pub fn report(mut self, module: Module) -> Result<Report> {
         let legal = self.legalise(module)?;
         if OPENCL(&legal, &self.context.config) {
-            self.solve(legal, Goal::Report(Addressing::Physical)).map(Report::of_solved)
+            self.solve(legal, Goal::EmittedTypes).map(Report::of_solved)
         } else {
             self.store(legal).map(Report::of_stored)
         }

@@ -1,8 +1,8 @@
 //! Imports a function's body.
 //!
 //! Blocks are visited in reverse postorder, so every operand has been imported before its use, except that a phi may
-//! name a later block. Phis are therefore left empty, and filled in at the end. Blocks that cannot be reached, such
-//! as landing pads, are left out.
+//! name a later block. Phis are therefore left empty, and filled in at the end. Blocks that cannot be reached are
+//! left out. On a device those include the landing pads.
 
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
@@ -67,11 +67,6 @@ pub(super) fn import<'c>(
     let late_allocas = Vec::new();
     BodyImporter { importer, scratch, b, prologue, phis, late_allocas, restores_stack: false }
         .import_blocks(source, &blocks)
-}
-
-/// Unwinding is never followed, so landing pads are unreachable.
-fn successor_count(terminator: LlvmInst) -> u32 {
-    if terminator.opcode() == LLVMOpcode::LLVMInvoke { 1 } else { terminator.successor_count() }
 }
 
 fn ends_catch(inst: LlvmInst) -> bool {
@@ -146,6 +141,16 @@ impl<'c> BodyImporter<'_, 'c> {
         Ok(())
     }
 
+    /// Nothing unwinds on a device. A report follows the edges to landing pads, but not to Windows' funclets.
+    pub(super) fn successor_count(&self, terminator: LlvmInst) -> u32 {
+        if terminator.opcode() != LLVMOpcode::LLVMInvoke {
+            return terminator.successor_count();
+        }
+        let is_landing_pad = |inst: LlvmInst| inst.opcode() == LLVMOpcode::LLVMLandingPad;
+        let is_report = !self.importer.is_compiled && !self.importer.is_library;
+        if is_report && terminator.successor(1).instructions().any(is_landing_pad) { 2 } else { 1 }
+    }
+
     /// A depth-first search that takes the last successor first, as `Body::reorder` does.
     fn reverse_postorder(&self, blocks: &[Bb<'c>]) -> Vec<BlockId> {
         struct Visit<'c> {
@@ -155,7 +160,7 @@ impl<'c> BodyImporter<'_, 'c> {
         }
         let enter = |block: BlockId| {
             let terminator = blocks[block.index()].terminator();
-            Visit { block, terminator, successors_left: successor_count(terminator) }
+            Visit { block, terminator, successors_left: self.successor_count(terminator) }
         };
         let mut is_seen = vec![false; blocks.len()];
         let mut order = Vec::new();

@@ -109,10 +109,16 @@ impl<'c> BodyImporter<'_, 'c> {
         }
         let value = match inst.opcode() {
             LLVMCall => self.call(inst, ty)?,
-            // Nothing can throw, so the call always goes on to its normal successor.
             LLVMInvoke => {
                 let result = self.call(inst, ty)?;
-                self.b.jump(self.block(inst.successor(0)));
+                let [normal, unwind] = [0, 1].map(|index| self.block(inst.successor(index)));
+                if self.successor_count(inst) == 1 {
+                    self.b.jump(normal);
+                } else {
+                    self.b.origin.name = Name::NONE;
+                    let returns = self.b.undef(TypeId::BOOL);
+                    self.b.emit(Op::Branch([normal, unwind]), TypeId::VOID, &[returns]);
+                }
                 result
             }
             LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMCallBr => Some(self.branch(inst, ty)?),
@@ -224,6 +230,7 @@ impl<'c> BodyImporter<'_, 'c> {
             (LLVMRet, _) => Op::Return,
             (LLVMUnreachable, _) => Op::Unreachable,
             (LLVMVAArg, _) => Op::Call(self.declare("llvm.va_arg", &args, ty)),
+            (LLVMLandingPad, _) => Op::unsupported("exceptions cannot be caught on a device"),
             (LLVMResume, _) => {
                 self.unsupported("exceptions cannot be thrown on a device", ty, &[]);
                 return Ok(self.b.emit(Op::Unreachable, ty, &[]));

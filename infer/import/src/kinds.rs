@@ -23,6 +23,7 @@ pub(super) struct Kinds {
     pub decorations: Option<u32>,
     pub non_temporal: u32,
     pub tbaa: u32,
+    pub debug_info: u32,
     pub float_accuracy: u32,
 }
 
@@ -35,6 +36,7 @@ impl Kinds {
             of_functions: OF_FUNCTIONS.iter().map(|&name| (unit.metadata_kind(name), name)).collect(),
             decorations: (decorations < first_new).then_some(decorations),
             non_temporal: unit.metadata_kind("nontemporal"),
+            debug_info: unit.metadata_kind("dbg"),
             tbaa: unit.metadata_kind("tbaa"),
             float_accuracy: unit.metadata_kind("fpmath"),
         }
@@ -54,4 +56,18 @@ macro_rules! attributes {
     };
 }
 
-attributes!(align, byval, byref, sret, noalias, readonly, signext, zeroext, noreturn, noinline, alwaysinline, memory);
+attributes!(
+    align,
+    byval,
+    byref,
+    sret,
+    noalias,
+    readonly,
+    signext,
+    zeroext,
+    noreturn,
+    noinline,
+    alwaysinline,
+    memory,
+    dereferenceable
+);

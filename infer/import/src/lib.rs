@@ -7,6 +7,7 @@
 //! `load` has the steps in order. This is the only part of the compiler that sees LLVM's handles.
 
 mod addresses;
+mod annotate;
 mod assembly;
 mod bfloat;
 mod body;
@@ -39,6 +40,7 @@ mod tests;
 mod types;
 mod worklist;
 
+pub use annotate::{Notes, annotate};
 pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
 pub use bfloat::{fuse_to_odd, narrow as round_to_bfloat};
 pub use calls::quoted_assembly;
@@ -47,7 +49,7 @@ pub use instructions::{FLOAT_PREDICATES, INT_PREDICATES};
 pub(crate) use kinds::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use library::{LinkTarget, read_library};
 use llvm::text;
-pub use llvm::{llvm_version, own_process, peak_memory};
+pub use llvm::{Note, llvm_version, own_process, peak_memory};
 pub use load::{ImportPlan, Purpose, import_text, load};
 pub use read::Input;
 pub use symbols::{NEVER_WRITES, WARP_LANES};

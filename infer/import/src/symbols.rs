@@ -133,7 +133,19 @@ impl<'c> Importer<'c> {
                 }
             }
         }
+        if module.has_flat_pointers && !self.is_library {
+            self.hints.read_mangled_name(module, id);
+        }
+        if module.types.is_pointer(result)
+            && let Some(subprogram) = self.debug_node(source)
+        {
+            module.functions[id].source_pointee = self.hints.read_result(module, subprogram);
+        }
         Ok(id)
+    }
+
+    fn debug_node(&self, symbol: Val<'c>) -> Option<Val<'c>> {
+        symbol.attachments().into_iter().find(|&(kind, _)| kind == self.kinds.debug_info).map(|(_, node)| node)
     }
 
     fn param(&mut self, module: &mut Module, function: Val<'c>, position: u32, source: Val<'c>) -> Result<Param> {
@@ -150,6 +162,8 @@ impl<'c> Importer<'c> {
             return Ok(param);
         }
         param.no_alias = has(self.attributes.noalias);
+        let dereferenceable = function.number_attribute(slot, self.attributes.dereferenceable);
+        param.dereferenceable = dereferenceable.and_then(|bytes| bytes.try_into().ok()).unwrap_or(0);
         param.read_only = has(self.attributes.readonly);
         let Attributes { byval, byref, sret, .. } = self.attributes;
         let mut pointee = |kind| function.type_attribute(slot, kind).map(|ty| self.ty(module, ty)).transpose();
@@ -179,12 +193,14 @@ impl<'c> Importer<'c> {
     pub(super) fn global(&mut self, module: &mut Module, source: Val<'c>) -> Result<GlobalId> {
         let ty = self.ty(module, source.value_type())?;
         let decorations = self.attached(module, source)?.decorations;
+        let source_type = self.debug_node(source).and_then(|node| self.hints.read_global(module, node));
         let plain = Global::new(&self.symbol_name(source), self.space_of_global(source), ty);
         let id = module.globals.push(Global {
             linkage: linkage(source),
             align: source.align(),
             is_constant: source.is_constant_global(),
             decorations,
+            source_type,
             ..plain
         });
         self.note_host_variable(module, source, id);

@@ -12,6 +12,8 @@ pub struct Function {
     pub linkage: Linkage,
     pub params: Vec<Param>,
     pub result: TypeId,
+    /// What its result points to, by debug info.
+    pub source_pointee: Option<SourceTypeId>,
     pub variadic: bool,
     pub no_return: bool,
     pub inlining: Inlining,
@@ -51,6 +53,10 @@ pub struct Param {
     pub declared: Option<TypeId>,
     /// The pointee that a mangled name or metadata suggests.
     pub hint: Option<TypeId>,
+    /// The pointee that a C++ function's mangled name gives.
+    pub source_pointee: Option<SourceTypeId>,
+    /// The size of the object that a reference is to, or 0.
+    pub dereferenceable: u32,
     pub is_result: bool,
     pub no_alias: bool,
     pub read_only: bool,
@@ -119,7 +125,7 @@ pub struct Body {
     pub order: Vec<BlockId>,
     pub params: Vec<InstId>,
     /// What the input's metadata says that the pointers here lead to.
-    pub struct_hints: Vec<StructHint>,
+    pub hints: Vec<Hint>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

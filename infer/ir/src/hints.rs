@@ -1,7 +1,7 @@
-//! What the input's metadata says about the structs that pointers lead to.
+//! What the input's metadata and mangled names say about the types of its source.
 //!
-//! An optimiser rewrites `&state->top` as `state + 16`, and the struct's type leaves the code. Its name often
-//! survives in the alias metadata (TBAA) of the access, or in the debug info of a variable:
+//! An optimiser rewrites `&state->top` as `state + 16`, and the struct's type leaves the code. It often survives in the
+//! alias metadata (TBAA) of the access, in the debug info of a variable, or in a function's mangled name:
 //!
 //! ```text
 //! %slot = getelementptr i8, ptr %state, i64 16
@@ -14,24 +14,63 @@ use cranelift_entity::entity_impl;
 
 use crate::*;
 
-/// A struct of the source program. `Module::struct_names` has its text, such as `lua_State` or `std::mutex`.
-///
-/// Equal text is always the same `StructName`, except that each anonymous struct has its own, whose text is empty.
+/// A type of the source program, in `Module::source_types`. Each struct has one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct StructName(u32);
-entity_impl!(StructName, "struct_name");
+pub struct SourceTypeId(u32);
+entity_impl!(SourceTypeId, "source_type");
 
-/// After `indirections` loads through `pointer`, the address is `offset` bytes into a struct called `name`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum SourceType {
+    /// A number, or an array of numbers.
+    Plain(TypeId),
+    /// It has no pointee if that is `void`, a function, or not known.
+    Pointer(Option<SourceTypeId>),
+    /// An array of structs or of pointers.
+    Array {
+        element: SourceTypeId,
+        stride: u64,
+        count: u64,
+    },
+    Struct(SourceStruct),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SourceStruct {
+    /// Such as `lua_State` or `std::mutex`. An anonymous struct's is empty.
+    pub name: Box<str>,
+    /// In bytes, if the input gives it.
+    pub size: Option<u64>,
+    /// What lists its members, if anything does.
+    pub listed_by: Option<HintSource>,
+    /// Whether it is a union, or one of Rust's enums.
+    pub is_union: bool,
+    pub members: Vec<SourceMember>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SourceMember {
+    pub offset: u64,
+    /// TBAA gives no type for an array, a union or an enum, and bit-fields have none.
+    pub ty: Option<SourceTypeId>,
+    pub name: Name,
+}
+
+impl SourceType {
+    pub fn as_struct(&self) -> Option<&SourceStruct> {
+        if let Self::Struct(fields) = self { Some(fields) } else { None }
+    }
+}
+
+/// `pointer` is `offset` bytes into a `pointee`.
 ///
 /// Passes do not maintain hints. An instruction's id is never reused, so a hint cannot come to name another
 /// instruction, but its own may have left its block, or may have become a handle. Readers skip those hints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct StructHint {
+pub struct Hint {
     /// A parameter, or an instruction whose result is a pointer.
     pub pointer: InstId,
-    pub indirections: u8,
     pub offset: u64,
-    pub name: StructName,
+    pub pointee: SourceTypeId,
     pub source: HintSource,
     /// The access that has the TBAA tag. Debug info belongs to no instruction, so there this is `pointer` itself.
     pub cause: InstId,

@@ -53,7 +53,7 @@ pub use diagnostic::{Diagnostic, ErrorKind, Remedy, Result, SourcePosition, prin
 pub use edit::{Builder, Fit, Rewrite, SIGNED_RESULT, TypeMap};
 pub use float_format::FloatFormat;
 pub use function::{Block, Body, Entry, Function, Inlining, Linkage, Merge, Param, Stage};
-pub use hints::{HintSource, StructHint, StructName};
+pub use hints::{Hint, HintSource, SourceMember, SourceStruct, SourceType, SourceTypeId};
 pub use ids::*;
 pub use inst::*;
 pub use interner::Interner;

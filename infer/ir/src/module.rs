@@ -29,8 +29,9 @@ pub struct Module {
     pub trailer: Vec<Value>,
     pub names: Names,
     pub locations: PrimaryMap<LocationId, Location>,
-    /// The structs that `Body::struct_hints` name.
-    pub struct_names: PrimaryMap<StructName, Box<str>>,
+    /// Whether any access has a TBAA tag.
+    pub has_tbaa: bool,
+    pub source_types: PrimaryMap<SourceTypeId, SourceType>,
     /// What import or the latest pass has to warn of.
     pub warnings: Vec<Diagnostic>,
     pub input_spaces: InputSpaces,
@@ -46,6 +47,8 @@ pub struct Global {
     pub space: Space,
     /// The type of what it holds. An array of void leaves the element type to the solver.
     pub ty: TypeId,
+    /// The same, by debug info.
+    pub source_type: Option<SourceTypeId>,
     /// For an array of bindings, each of type `ty`, how many there are, or 0 if the host decides.
     pub bindings: Option<u32>,
     /// In bytes, or 0 for the type's own.
@@ -125,7 +128,8 @@ impl Module {
             trailer: Vec::new(),
             names: Names::default(),
             locations: PrimaryMap::new(),
-            struct_names: PrimaryMap::new(),
+            has_tbaa: false,
+            source_types: PrimaryMap::new(),
             warnings: Vec::new(),
             input_spaces: InputSpaces::default(),
             instructions_built: 0,

@@ -1,22 +1,23 @@
-//! Types the parameters that a callback leaves unused, from the calls through the pointers that may hold it.
+//! Unifies the arguments of calls through a pointer with the parameters of the functions that it may hold.
 //!
 //! ```text
 //! store ptr @on_close, ptr %slot         the address of `@on_close` unifies with the slot's pointee
 //! call void %handler(ptr %file)          and so does `%handler`, so `@on_close` takes what `%file` points to
 //! ```
 //!
-//! This is weak evidence, so it comes last. A module that is compiled has only direct calls by the time that it is
+//! This is a guess, so it comes late. A module that is compiled has only direct calls by the time that it is
 //! solved, and needs none of it.
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
 use spv_infer_ir::{FuncId, Module};
 
 use super::Solver;
 use super::constraints::Node;
-use crate::unify::{Strength, Var};
+use crate::unify::{Ground, Strength, Var};
 
 /// One parameter of all the functions whose addresses are in one class, and that have as many parameters.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct CallbackSlot {
     addresses: Var,
     arity: usize,
@@ -53,20 +54,12 @@ impl Solver {
                 list(&mut params, address, &constraints.params);
             }
         }
-        // What a call passes outranks what another callback makes of it, which may be a derived type.
-        let table = &mut self.terms.table;
-        let mut lenders = FxHashMap::default();
-        for &(slot, var) in arguments.iter().chain(&params) {
-            if table.strength(var) != Strength::Unbound {
-                lenders.entry(slot).or_insert(var);
-            }
+        let mut groups = BTreeMap::<CallbackSlot, Vec<Var>>::new();
+        for (slot, var) in params.into_iter().chain(arguments) {
+            groups.entry(slot).or_default().push(var);
         }
-        for (slot, param) in params {
-            if let Some(&lender) = lenders.get(&slot)
-                && table.strength(param) == Strength::Unbound
-            {
-                table.coerce(lender, param);
-            }
+        for group in groups.into_values() {
+            self.terms.table.unify_group(&group, Ground::Place);
         }
     }
 }

@@ -3,6 +3,8 @@
 //! They are written over *nodes*, and not over type variables, so that all the instances of a function can share
 //! them. An instance says which variable each node is.
 
+use std::num::NonZeroU32;
+
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
@@ -33,7 +35,7 @@ pub enum Subject {
     Quantified,
     /// A type that an access, a GEP or a mangled name spells out, and the instruction that does.
     Spelled(Option<InstId>),
-    /// A struct that TBAA or debug info names.
+    /// A type that TBAA, debug info or a mangled name gives.
     Hinted,
     /// The pointee of the pointer in memory whose type is this other node.
     Stored(Node),
@@ -46,13 +48,15 @@ pub enum Rule {
     /// A value of the type `held` is loaded from or stored to `pointer`.
     Access { pointer: Node, held: Node },
     /// `member` lies `offset` bytes into `holder`.
-    Member { holder: Node, offset: i64, member: Node },
+    Member { holder: Node, offset: i64, member: Node, name: Option<NonZeroU32> },
     /// `element` lies some multiple of `stride` bytes from `base`.
     Element { base: Node, stride: u64, element: Node },
     /// One pointer becomes another. They unify if they can, and otherwise this is a coercion.
     Flow { from: Node, to: Node },
     /// Two pointers are compared, or bytes are copied between them. One lends its type if the other has none.
     Peers(Node, Node),
+    /// So many bytes are copied from the first to the second, which therefore start alike.
+    Copy(Node, Node, u32),
 }
 
 impl Rule {
@@ -63,7 +67,8 @@ impl Rule {
             | Self::Member { holder: first, member: second, .. }
             | Self::Element { base: first, element: second, .. }
             | Self::Flow { from: first, to: second }
-            | Self::Peers(first, second) => (first, second),
+            | Self::Peers(first, second)
+            | Self::Copy(first, second, _) => (first, second),
         }
     }
 }

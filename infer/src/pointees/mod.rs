@@ -3,35 +3,41 @@
 //! | Step | Order | In |
 //! |---|---|---|
 //! | generate a function's constraints, apply them, and generalise its signature | callees first | `generate`, `schedule` |
-//! | copy the functions that are used at several types | callers first | `instances` |
-//! | type what a callback leaves unused | | `callbacks` |
+//! | unify the structs that a function is called with, and copy it for those that conflict | callers first | `instances` |
+//! | unify the structs that are likely to be one | | `guesses`, `callbacks` |
 //! | close the rows that are still open, and read the types back | | `unify::close`, `read_back` |
 //!
 //! The answers need only be good, and never sound: a use that does not fit its pointer's type gets a cast.
 
 mod callbacks;
 pub(crate) mod constraints;
+pub(crate) mod facts;
 mod generate;
+mod guesses;
 mod instances;
+mod member_names;
 mod order;
 mod read_back;
 mod schedule;
+mod sources;
 mod terms;
 
 use constraints::{Constraints, Node, Subject};
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use facts::Facts;
 use generate::{Calls, Generator, Signatures, Vars};
 use order::SolveOrder;
 use read_back::Reader;
 pub use read_back::with_fallback_pointees;
 use rustc_hash::FxHashMap;
+use sources::Sources;
 use spv_infer_ir::{FuncId, GlobalId, Module, TypeId, Value};
 pub(crate) use terms::is_mere_bytes;
 pub use terms::is_untyped;
 use terms::{Terms, is_initialiser_layout};
 
-use crate::unify::{Closed, Gaps, Parts, Shape, Strength, Var};
+use crate::unify::{Closed, Closing, Evidence, Member, Open, Parts, Shape, Var};
 use crate::{Addressing, Site};
 
 /// What the answers are for.
@@ -42,8 +48,20 @@ pub enum Goal {
     /// What each object holds, as logical addressing needs. Pointers in memory stay opaque, and an object that is
     /// declared as mere bytes gets the type of its contents.
     Storage,
-    /// Like `TypedPointers`, and the functions' schemes are kept.
+    /// The answers of `TypedPointers`, and the functions' schemes too.
+    EmittedTypes,
+    /// All that the evidence shows of each type, and nothing else. No code is made from it.
     Report(Addressing),
+}
+
+impl Goal {
+    fn is_report(self) -> bool {
+        matches!(self, Self::Report(_))
+    }
+
+    fn keeps_schemes(self) -> bool {
+        self != Self::TypedPointers && self != Self::Storage
+    }
 }
 
 /// A function, or one of its copies.
@@ -59,6 +77,8 @@ pub(crate) struct SignatureScheme {
     pub letters: Vec<String>,
     /// A variable for each parameter that has pointers, and then for the result if it has.
     pub signature: Vec<Var>,
+    /// Those of them that are rows, each with the name of the variable for its other members.
+    pub rows: Vec<(Var, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -67,15 +87,20 @@ pub(crate) struct Answer {
     /// Two nodes with the same class were unified.
     pub class: Var,
     pub is_fallback: bool,
+    /// Whether its only evidence would suit other types too.
+    pub is_guessed: bool,
 }
 
 struct Solver {
     goal: Goal,
     terms: Terms,
+    sources: Sources,
     globals: SecondaryMap<GlobalId, PackedOption<Var>>,
     constraints: SecondaryMap<FuncId, Constraints>,
     instances: SecondaryMap<FuncId, Instance>,
     schemes: FxHashMap<FuncId, SignatureScheme>,
+    /// How many functions have fewer instances than their calls have types.
+    merged_instances: usize,
 }
 
 /// A pointee for each pointer of a module.
@@ -87,6 +112,7 @@ pub struct Pointees {
     answers: PrimaryMap<Var, Answer>,
     erased_forms: FxHashMap<TypeId, TypeId>,
     unnamed_structs: Vec<TypeId>,
+    pub(crate) facts: Facts,
 }
 
 impl Pointees {
@@ -94,26 +120,25 @@ impl Pointees {
     pub fn solve(module: &mut Module, goal: Goal) -> Self {
         let order = SolveOrder::new(module, &module.call_graph());
         let (globals, constraints, instances, schemes) = Default::default();
-        let mut solver = Solver { goal, terms: Terms::new(module), globals, constraints, instances, schemes };
+        let mut terms = Terms::new(goal.is_report());
+        let sources = Sources::new(module, &mut terms, goal.is_report());
+        let mut solver = Solver { goal, terms, sources, globals, constraints, instances, schemes, merged_instances: 0 };
         solver.solve_globals(module, &order);
         let mut signatures = Signatures::default();
         // These are called before they are solved. Their own evidence must not come after that of their callers.
         for &function in &order.cycle_heads {
-            let generator = Generator::new(module, &mut solver.terms, &solver.globals);
+            let generator = solver.generator(module);
             let (mut constraints, vars) = generator.function(function, &order, &mut signatures, Calls::Ignored);
             schedule::apply(&mut solver.terms.table, &mut constraints, &vars);
         }
         for &function in &order.functions {
             solver.solve_function(module, function, &order, &mut signatures);
         }
-        // A member that has grown over its neighbours joins their pointees, which may decide an instance.
-        solver.terms.table.nest_overlaps();
         solver.monomorphise(module, &order.functions);
-        solver.type_callbacks(module, &order.functions);
+        solver.guess(module, &order);
         if goal != Goal::Storage {
             solver.restore_byte_objects(module);
         }
-        solver.terms.table.close_rows(if goal == Goal::Storage { Gaps::Padding } else { Gaps::Filled });
         solver.read_back(module)
     }
 
@@ -189,25 +214,30 @@ impl Pointees {
 }
 
 impl Solver {
+    fn generator<'a>(&'a mut self, module: &'a Module) -> Generator<'a> {
+        Generator::new(module, &mut self.terms, &mut self.sources, self.goal.is_report(), &self.globals)
+    }
+
     fn solve_globals(&mut self, module: &Module, order: &SolveOrder) {
         for &id in &order.globals {
             let types = &module.types;
             let ty = module.globals[id].ty;
-            let is_declared = !is_untyped(types, ty) && !is_initialiser_layout(types, ty);
+            // A vtable is declared as an array, though each of its slots has its own type.
+            let is_vtable = self.goal.is_report() && module.globals[id].name.starts_with("_ZTV");
+            let is_declared = !is_untyped(types, ty) && !is_initialiser_layout(types, ty) && !is_vtable;
             let var = if is_declared { self.terms.of(types, ty) } else { self.terms.table.unbound() };
             self.terms.table.share(var);
             self.globals[id] = var.into();
         }
-        let (mut constraints, vars) =
-            Generator::new(module, &mut self.terms, &self.globals).declarations(&order.globals);
+        let (mut constraints, vars) = self.generator(module).declarations(&order.globals);
         schedule::apply(&mut self.terms.table, &mut constraints, &vars);
     }
 
     fn solve_function(&mut self, module: &Module, function: FuncId, order: &SolveOrder, signatures: &mut Signatures) {
-        let generator = Generator::new(module, &mut self.terms, &self.globals);
+        let generator = self.generator(module);
         let (mut constraints, mut vars) = generator.function(function, order, signatures, Calls::Followed);
         schedule::apply(&mut self.terms.table, &mut constraints, &vars);
-        for &var in &signatures.generalise(&mut self.terms.table, function).quantified {
+        for &var in &signatures.generalise(&mut self.terms.table, function, !self.goal.is_report()).quantified {
             constraints.subjects.push(Subject::Quantified);
             constraints.quantified.push(vars.push(var));
         }
@@ -219,10 +249,14 @@ impl Solver {
     fn restore_byte_objects(&mut self, module: &Module) {
         let types = &module.types;
         let terms = &mut self.terms;
-        let mut restore = |contents: Var, declared: TypeId| {
-            if terms.table.strength(contents) == Strength::Unbound {
+        let is_report = self.goal.is_report();
+        let mut restore = |contents: Var, declared: TypeId, is_global: bool| {
+            let core = terms.table.core(contents);
+            if let Shape::Open(Open { first: None, others: None, hint: None, .. }) = terms.table.shape(core) {
                 let byte = terms.of(types, TypeId::I8);
-                terms.table.unify(contents, byte).expect("an unbound variable takes any type");
+                let _ = terms.table.select(contents, 0, Member::new(byte, Evidence::GUESSED));
+            } else if is_report && !is_global {
+                return contents;
             }
             // The pointers in it have the pointees that were found for its contents.
             let var = terms.of(types, declared);
@@ -237,13 +271,14 @@ impl Solver {
         };
         for (id, global) in &module.globals {
             if is_initialiser_layout(types, global.ty) {
-                self.globals[id] = restore(self.globals[id].expect("every global has a variable"), global.ty).into();
+                self.globals[id] =
+                    restore(self.globals[id].expect("every global has a variable"), global.ty, true).into();
             }
         }
         for instance in self.instances.values_mut() {
             let Some(source) = instance.source.expand() else { continue };
             for &(node, declared) in &self.constraints[source].byte_objects {
-                instance.vars[node] = restore(instance.vars[node], declared);
+                instance.vars[node] = restore(instance.vars[node], declared, false);
             }
             for (&id, &node) in &self.constraints[source].globals {
                 instance.vars[node] = self.globals[id].expect("every global has a variable");
@@ -251,23 +286,54 @@ impl Solver {
         }
     }
 
+    fn caps(&self) -> Vec<(&'static str, usize)> {
+        let caps = self.terms.table.caps;
+        let all = [
+            ("attempts", caps.attempts),
+            ("schemes", caps.schemes),
+            ("instances", self.merged_instances),
+            ("shared-structs", self.terms.shared_structs),
+            ("members", caps.members),
+        ];
+        all.into_iter().filter(|&(_, count)| count != 0).collect()
+    }
+
     fn read_back(mut self, module: &mut Module) -> Pointees {
-        let fallback = match self.goal {
-            Goal::TypedPointers | Goal::Report(Addressing::Physical) => TypeId::I8,
+        let table = &mut self.terms.table;
+        let is_report = self.goal.is_report();
+        // Closing makes one class of all the rows that are one number.
+        let classes: Vec<(Var, bool)> =
+            table.vars().map(|var| (table.find(var), is_report && table.is_guess(var))).collect();
+        table.close_rows(match self.goal {
+            Goal::TypedPointers | Goal::EmittedTypes => Closing::Pointers,
+            Goal::Storage => Closing::Storage,
+            Goal::Report(_) => Closing::Report { has_hints: module.has_tbaa },
+        });
+        let mut functions = FxHashMap::<Var, Vec<FuncId>>::default();
+        for (function, address) in self.terms.addresses() {
+            functions.entry(classes[address.index()].0).or_default().push(function);
+        }
+        let number = match self.goal {
+            Goal::TypedPointers | Goal::EmittedTypes | Goal::Report(Addressing::Physical) => TypeId::I8,
             // Logical addressing has no bytes: where nothing is known, memory is words.
             Goal::Storage | Goal::Report(Addressing::Logical) => TypeId::I32,
         };
-        let vars = self.terms.table.vars();
-        let mut reader = Reader::new(module, &mut self.terms, fallback);
+        let unknown = is_report.then(|| module.types.reserve(number));
+        let caps = self.caps();
+        let mut reader = Reader::new(module, &mut self.terms, unknown.unwrap_or(number), is_report);
         if self.goal != Goal::Storage {
             reader.type_pointers();
         }
-        let answer =
-            |var| Answer { ty: reader.typed(var), class: reader.class(var), is_fallback: reader.is_fallback(var) };
-        let answers = vars.map(answer).collect();
+        let mut answers = PrimaryMap::<Var, Answer>::with_capacity(classes.len());
+        for (class, is_guessed) in classes {
+            let var = answers.next_key();
+            answers.push(Answer { ty: reader.typed(var), class, is_fallback: reader.is_fallback(var), is_guessed });
+        }
         let unnamed_structs = reader.unnamed_structs();
+        let structs = if self.goal == Goal::TypedPointers { FxHashMap::default() } else { reader.struct_facts() };
         let erased_forms = reader.erased_forms;
-        let Self { globals, constraints, instances, schemes, .. } = self;
-        Pointees { globals, constraints, instances, schemes, answers, erased_forms, unnamed_structs }
+        let Self { globals, constraints, instances, schemes, sources, .. } = self;
+        let facts = Facts { structs, names: sources.names, unknown, functions, caps };
+        Pointees { globals, constraints, instances, schemes, answers, erased_forms, unnamed_structs, facts }
     }
 }

@@ -6,17 +6,20 @@
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
-use spv_infer_ir::{Components, Layout, Member, Module, StructName, StructType, Type, TypeId, Types};
+use spv_infer_ir::{Components, Layout, Member, Module, SourceTypeId, StructType, Type, TypeId, Types};
 
-use super::terms::Terms;
+use super::facts::{MemberFacts, StructFacts};
+use super::terms::{HintedStruct, Terms};
 use crate::adjacency::Adjacency;
-use crate::unify::{Closed, Label, Parts, Shape, Var};
+use crate::unify::{Closed, Label, Parts, RowId, Shape, Var};
 
 pub struct Reader<'a> {
     module: &'a mut Module,
     terms: &'a mut Terms,
     /// The type of a class of which nothing is known.
     fallback: TypeId,
+    /// Whether two structs that were built alike stay two types.
+    keeps_classes_apart: bool,
     erased: SecondaryMap<Var, PackedOption<TypeId>>,
     typed: SecondaryMap<Var, PackedOption<TypeId>>,
     anonymous_structs: u32,
@@ -28,12 +31,13 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(module: &'a mut Module, terms: &'a mut Terms, fallback: TypeId) -> Self {
+    pub fn new(module: &'a mut Module, terms: &'a mut Terms, fallback: TypeId, keeps_classes_apart: bool) -> Self {
         let (erased, typed, anonymous_structs, built_structs, recursive_structs, erased_forms) = Default::default();
         Self {
             module,
             terms,
             fallback,
+            keeps_classes_apart,
             erased,
             typed,
             anonymous_structs,
@@ -61,41 +65,89 @@ impl<'a> Reader<'a> {
             Shape::Open(_) => self.fallback,
             Shape::Closed(closed) => match closed.label {
                 Label::Declared(label) => self.terms.declared_type(label),
+                Label::Fallback if self.module.types.size(self.fallback) == 1 => self.fallback,
                 Label::Fallback => TypeId::I8,
-                Label::Built(hint) => self.built(class, closed, hint.map(StructName::from_u32)),
+                Label::Built(hint) => match hint.map(|name| self.terms.hinted[name as usize]) {
+                    Some(HintedStruct::Declared(union)) => union,
+                    Some(HintedStruct::Source(id)) => {
+                        let name = self.struct_name(id);
+                        self.built(class, closed, Some(name))
+                    }
+                    None => self.built(class, closed, None),
+                },
             },
         };
         self.erased[class] = ty.into();
         ty
     }
 
-    fn built(&mut self, class: Var, closed: Closed, hint: Option<StructName>) -> TypeId {
+    fn built(&mut self, class: Var, closed: Closed, name: Option<Box<str>>) -> TypeId {
         match closed.parts {
             Parts::Elements(element) => {
                 let element = self.erased(element);
                 self.module.types.array(element, closed.size / self.module.types.size(element))
             }
             Parts::Members(row) => {
-                let row = self.terms.table.row(row).clone();
-                let members =
-                    row.into_iter().map(|(at, it)| Member { ty: self.erased(it.var), offset: at as u64 }).collect();
-                let layout = Layout { size: closed.size, align: closed.align.into() };
-                let name = hint.map(|name| self.struct_name(name));
-                if name.is_none() {
+                let fields = self.fields(closed, row, name, Self::erased);
+                if fields.name.is_none() {
                     self.built_structs.push(class);
                 }
-                self.module.types.structure(StructType { name, members, layout, block: false })
+                self.add_type(Type::Struct(Box::new(fields)), closed)
             }
             Parts::Scalar | Parts::Pointee(_) | Parts::Lanes(_) => unreachable!("only structs and arrays are built"),
         }
     }
 
-    fn struct_name(&mut self, name: StructName) -> Box<str> {
-        if self.module.struct_names[name].is_empty() {
+    fn fields(
+        &mut self,
+        closed: Closed,
+        row: RowId,
+        name: Option<Box<str>>,
+        form: fn(&mut Self, Var) -> TypeId,
+    ) -> StructType {
+        let row = self.terms.table.row(row).clone();
+        let members = row.into_iter().map(|(at, it)| Member { ty: form(self, it.var), offset: at as u64 }).collect();
+        StructType { name, members, layout: Layout { size: closed.size, align: closed.align.into() }, block: false }
+    }
+
+    fn add_type(&mut self, ty: Type, closed: Closed) -> TypeId {
+        let types = &mut self.module.types;
+        if !self.keeps_classes_apart || !matches!((closed.label, closed.parts), (Label::Built(_), Parts::Members(_))) {
+            return types.intern(ty);
+        }
+        let distinct = types.reserve(TypeId::VOID);
+        types.define(distinct, ty);
+        distinct
+    }
+
+    fn struct_name(&mut self, id: SourceTypeId) -> Box<str> {
+        let name = &self.module.source_types[id].as_struct().expect("only a struct is hinted").name;
+        if name.is_empty() {
             self.anonymous_structs += 1;
             return format!("anon.{}", self.anonymous_structs).into();
         }
-        format!("struct.{}", self.module.struct_names[name]).into()
+        format!("struct.{name}").into()
+    }
+
+    /// The facts of each struct. A declared one has those of all its uses.
+    pub fn struct_facts(&mut self) -> FxHashMap<TypeId, StructFacts> {
+        let mut structs = FxHashMap::<TypeId, StructFacts>::default();
+        for var in self.terms.table.vars() {
+            let class = self.terms.table.class(var);
+            let Shape::Closed(closed @ Closed { parts: Parts::Members(row), .. }) = class.shape else { continue };
+            if self.class(var) != var {
+                continue;
+            }
+            let facts = structs.entry(self.typed(var)).or_default();
+            facts.is_union |= closed.is_raw;
+            facts.is_guessed |= class.is_guessed && matches!(closed.label, Label::Built(None));
+            facts.may_be_larger |= !closed.is_exact;
+            for (&offset, member) in self.terms.table.row(row) {
+                let known = facts.members.entry(offset as u64).or_default();
+                *known = MemberFacts { evidence: known.evidence | member.evidence, name: known.name.or(member.name) };
+            }
+        }
+        structs
     }
 
     pub fn unnamed_structs(&mut self) -> Vec<TypeId> {
@@ -122,7 +174,7 @@ impl<'a> Reader<'a> {
         for var in self.terms.table.vars() {
             if self.class(var) == var {
                 let erased = self.erased(var);
-                if self.module.types.has_pointers(erased) {
+                if self.module.types.has_pointers(erased) || self.terms.has_rows(&self.module.types, erased) {
                     numbers[var] = Var::new(classes.len()).into();
                     classes.push(var);
                 }
@@ -158,7 +210,8 @@ impl<'a> Reader<'a> {
     /// Types a class whose parts are typed.
     fn type_plain(&mut self, class: Var) {
         let ty = self.with_typed_parts(class);
-        let ty = self.module.types.intern(ty);
+        let closed = self.closed(class);
+        let ty = self.add_type(ty, closed);
         self.set_typed(class, ty);
     }
 
@@ -179,7 +232,21 @@ impl<'a> Reader<'a> {
             (Type::Array(_, count), Parts::Elements(element)) => Type::Array(self.typed(element), count),
             (Type::SpecArray(_, count), Parts::Elements(element)) => Type::SpecArray(self.typed(element), count),
             (Type::Vector(_, count), Parts::Lanes(lane)) => Type::Vector(self.typed(lane), count),
+            // A union's members are those that were found, and not those that were declared.
+            (Type::Struct(fields), Parts::Members(row)) if matches!(self.closed(class).label, Label::Built(_)) => {
+                let closed = self.closed(class);
+                Type::Struct(Box::new(StructType {
+                    layout: fields.layout,
+                    ..self.fields(closed, row, fields.name, Self::typed)
+                }))
+            }
             (Type::Struct(mut fields), Parts::Members(row)) => {
+                if let Some(name) = self.closed(class).hint.filter(|_| self.keeps_classes_apart)
+                    && let HintedStruct::Source(id) = self.terms.hinted[name as usize]
+                    && self.module.source_types[id].as_struct().is_some_and(|it| !it.name.is_empty())
+                {
+                    fields.name = Some(self.struct_name(id));
+                }
                 for member in &mut fields.members {
                     let var = self.terms.table.row(row)[&(member.offset as i64)].var;
                     // An empty member that shares its offset with another is not in the row.

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::constraints::{Constraint, Constraints, Node, Priority, Rule, Subject};
 use super::generate::Vars;
-use crate::unify::{Closed, Coercion, Label, Member, Parts, Shape, Strength, Table, Var};
+use crate::unify::{Closed, Coercion, Evidence, Label, Member, Open, Parts, Shape, Strength, Table, Var};
 
 /// Each wave carries types one flow further. What is further away than this is unified in any order, so that a long
 /// chain of phis costs no more than its length.
@@ -24,8 +24,14 @@ const WAVES: usize = 6;
 pub fn apply(table: &mut Table, constraints: &mut Constraints, vars: &Vars) {
     apply_accesses(table, &constraints.list, vars);
     for constraint in constraints.list.iter().rev() {
-        if let Rule::Member { holder, offset, member } = constraint.rule {
-            let _ = table.select(vars[holder], offset, Member::single(vars[member]));
+        if let Rule::Member { holder, offset, member, name } = constraint.rule {
+            let evidence = match constraint.priority {
+                Priority::Declared => Evidence::DECLARED,
+                Priority::Named => Evidence::HINTED,
+                Priority::Weak => continue,
+                Priority::Normal => Evidence::ADDRESSED,
+            };
+            let _ = table.select(vars[holder], offset, Member { name, ..Member::new(vars[member], evidence) });
         }
     }
     let mut to_named_types = Vec::new();
@@ -35,8 +41,9 @@ pub fn apply(table: &mut Table, constraints: &mut Constraints, vars: &Vars) {
         let flow =
             Flow { from: vars[from], to: vars[to], is_to_value: matches!(constraints.subjects[to], Subject::Value(_)) };
         match constraint.priority {
+            Priority::Declared if constraints.subjects[to] == Subject::Hinted => _ = table.coerce(flow.from, flow.to),
             Priority::Declared if table.strength(flow.from).min(table.strength(flow.to)) == Strength::Unbound => {
-                table.unify(flow.from, flow.to).expect("an unbound variable takes any type");
+                _ = table.unify(flow.from, flow.to);
             }
             Priority::Named => to_named_types.push(flow),
             _ => flows.push(flow),
@@ -52,6 +59,34 @@ pub fn apply(table: &mut Table, constraints: &mut Constraints, vars: &Vars) {
         }
     }
     debug_assert!(flows.is_empty(), "the last wave takes every flow");
+    apply_copies(table, constraints, vars);
+}
+
+/// A copy of the whole of a struct makes one at the other end. So does a copy of any bytes, if they fit at both ends.
+pub fn apply_copies(table: &mut Table, constraints: &Constraints, vars: &Vars) {
+    for constraint in &constraints.list {
+        let Rule::Copy(from, to, size) = constraint.rule else { continue };
+        let ends = [vars[from], vars[to]];
+        let mut whole = None;
+        for end in ends {
+            for inner in table.first_members(end) {
+                let has_size = (0..8).contains(&(i64::from(size) - table.extent(inner)));
+                if whole.is_none() && has_size && table.shape(inner).is_bounded() {
+                    whole = Some(inner);
+                }
+            }
+        }
+        if let Some(whole) = whole {
+            for end in ends {
+                let _ = table.select(end, 0, Member::single(whole));
+            }
+        } else if size > 1 {
+            let bytes = table.add(Shape::Open(Open { size, ..Open::default() }));
+            for end in ends {
+                let _ = table.select_if_free(end, 0, Member::single(bytes));
+            }
+        }
+    }
 }
 
 /// What decides between two types that one pointer is accessed as equally often. The greater wins.
@@ -64,10 +99,14 @@ struct TypeRank {
 
 impl TypeRank {
     fn of(table: &mut Table, var: Var) -> Self {
-        let Shape::Closed(Closed { size, parts, label, .. }) = table.shape(var) else {
-            unreachable!("an access has a type of the IR")
-        };
-        Self { size, is_pointer: matches!(parts, Parts::Pointee(_)), label }
+        match table.shape(var) {
+            Shape::Closed(Closed { size, parts, label, .. }) => {
+                Self { size, is_pointer: matches!(parts, Parts::Pointee(_)), label }
+            }
+            Shape::Open(union) => {
+                Self { size: union.size.into(), is_pointer: false, label: Label::Built(union.hint.map(|it| it.name)) }
+            }
+        }
     }
 }
 
@@ -103,7 +142,7 @@ fn apply_accesses(table: &mut Table, list: &[Constraint], vars: &Vars) {
         for access in of_pointer {
             if previous.replace(access.held) != Some(access.held) {
                 // An access that clashes is cast, and says nothing more.
-                let _ = table.select(vars[access.pointer], 0, Member::single(access.held));
+                let _ = table.select(vars[access.pointer], 0, Member::new(access.held, Evidence::ACCESSED));
             }
         }
     }
@@ -114,7 +153,9 @@ fn apply_elements(table: &mut Table, list: &mut [Constraint], vars: &Vars) {
         let Rule::Element { base, stride, element } = constraint.rule else { continue };
         // Any address is some number of bytes from any other, so that alone does not make an array.
         let says_nothing = stride == 1 && table.strength(vars[element]) == Strength::Unbound;
-        if says_nothing || table.index(vars[base], stride, vars[element]) == Coercion::Cast {
+        if says_nothing
+            || table.index(vars[base], stride, Member::new(vars[element], Evidence::ADDRESSED)) == Coercion::Cast
+        {
             constraint.priority = Priority::Weak;
         }
     }
@@ -177,8 +218,9 @@ fn wave(table: &mut Table, flows: &mut Vec<Flow>, least: Strength) -> bool {
             choose(table, to_class);
         }
         for Offer { flow, .. } in to_class {
-            if flow.is_to_value && table.strength(flow.to) == Strength::Unbound {
-                table.unify(flow.from, flow.to).expect("an unbound variable takes any type");
+            if flow.is_to_value && table.strength(flow.to) == Strength::Unbound && !table.shape(flow.from).is_bounded()
+            {
+                _ = table.unify(flow.from, flow.to);
             } else {
                 table.coerce(flow.from, flow.to);
             }
@@ -223,19 +265,24 @@ fn choose(table: &mut Table, offers: &mut [Offer]) {
     }
 }
 
-/// Gives a type to what has none yet, from vector accesses, copies, comparisons and steps of an unknown size.
-pub fn apply_weak(table: &mut Table, constraints: &Constraints, vars: &Vars) {
-    let weak = || constraints.list.iter().filter(|it| it.priority == Priority::Weak).map(|it| it.rule);
-    for rule in weak() {
-        if let Rule::Access { pointer, held } = rule
-            && let Shape::Open(open) = table.shape(vars[pointer])
-            && open.first.is_none_or(|first| table.strength(first.var) == Strength::Unbound)
-        {
-            let _ = table.select(vars[pointer], 0, Member::single(vars[held]));
+/// Gives a type to the bytes that have none yet, from the accesses that would suit other types too.
+pub fn apply_weak_accesses(table: &mut Table, constraints: &Constraints, vars: &Vars) {
+    for constraint in constraints.list.iter().filter(|it| it.priority == Priority::Weak) {
+        if let Rule::Access { pointer, held } = constraint.rule {
+            let innermost = *table.first_members(vars[pointer]).last().expect("a type is its own outermost");
+            if matches!(table.shape(innermost), Shape::Open(_)) {
+                let _ = table.select_if_free(vars[pointer], 0, Member::new(vars[held], Evidence::GUESSED));
+            }
+        } else if let Rule::Member { holder, offset, member, .. } = constraint.rule {
+            let _ = table.select_if_free(vars[holder], offset, Member::new(vars[member], Evidence::ACCESSED));
         }
     }
-    for rule in weak() {
-        let (Rule::Peers(a, b) | Rule::Element { base: a, element: b, .. }) = rule else { continue };
+}
+
+/// Gives a type to the pointers that have none yet, from copies, comparisons and steps of an unknown size.
+pub fn apply_weak_flows(table: &mut Table, constraints: &Constraints, vars: &Vars) {
+    for constraint in constraints.list.iter().filter(|it| it.priority == Priority::Weak) {
+        let (Rule::Peers(a, b) | Rule::Element { base: a, element: b, .. }) = constraint.rule else { continue };
         if table.strength(vars[b]) == Strength::Unbound {
             table.coerce(vars[a], vars[b]);
         } else if table.strength(vars[a]) == Strength::Unbound {

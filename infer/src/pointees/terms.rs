@@ -1,54 +1,46 @@
 //! Turns the IR's types into the closed types of the unification table.
 //!
-//! Each pointer inside a type gets a variable for its pointee. A named struct has one set of those for the whole
-//! module, as it has in C. Any other type gets new ones at each use, so two slices `{ ptr, i64 }` stay apart.
+//! Each pointer inside a type gets a variable for its pointee, and each use of the type gets new ones: a type is a scheme
+//! too. So two slices `{ ptr, i64 }` stay apart, and so do two structs of one shape that LLVM's linker has merged.
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rustc_hash::FxHashMap;
-use spv_infer_ir::{FuncId, HintSource, Module, StructName, Type, TypeId, Types};
+use spv_infer_ir::{FuncId, SourceTypeId, Type, TypeId, Types};
 
 use crate::first_member;
-use crate::unify::{Closed, Hint, Label, Member, Open, Parts, Shape, Table, Var};
+use crate::unify::{Closed, Evidence, Hint, Label, Member, Naming, Open, Parts, Shape, Table, Var};
 
-/// A type that would need more new variables than this is treated like a named struct, so a use costs a constant.
-const LARGEST_FRESH_TYPE: u32 = 64;
+/// All uses of a type that would need more new variables than this share one class, so that a use costs a constant.
+const LARGEST_FRESH_TYPE: u32 = 32;
 
-/// What clang puts before the source name of a type.
-const STRUCT_PREFIXES: [&str; 3] = ["struct.", "class.", "union."];
-
-/// What the metadata of the whole module says about one struct.
-#[derive(Clone, Copy, Default)]
-struct HintedStruct {
-    declared: Option<TypeId>,
-    least_size: u32,
-    is_in_debug_info: bool,
-    var: PackedOption<Var>,
+/// What a hint's number stands for.
+#[derive(Clone, Copy)]
+pub enum HintedStruct {
+    Source(SourceTypeId),
+    Declared(TypeId),
 }
 
+#[derive(Default)]
 pub struct Terms {
     pub table: Table,
+    /// Whether a union's members are those that its uses show, and not those that the IR declares.
+    looks_inside_unions: bool,
     /// The type that each `Label::Declared` stands for. Labels count up in order of first use, and not by the types'
     /// ids, since those follow the order of the input.
     labelled: Vec<TypeId>,
     labels: SecondaryMap<TypeId, Option<u32>>,
     shared: SecondaryMap<TypeId, PackedOption<Var>>,
     fresh_counts: SecondaryMap<TypeId, Option<u32>>,
-    hinted: SecondaryMap<StructName, HintedStruct>,
+    has_rows: SecondaryMap<TypeId, Option<bool>>,
+    /// How many types were too large for each use to have its own pointees.
+    pub shared_structs: usize,
+    pub hinted: Vec<HintedStruct>,
     addresses: SecondaryMap<FuncId, PackedOption<Var>>,
 }
 
 impl Terms {
-    pub fn new(module: &Module) -> Self {
-        let mut terms = Self {
-            table: Table::default(),
-            labelled: Vec::new(),
-            labels: SecondaryMap::new(),
-            shared: SecondaryMap::new(),
-            fresh_counts: SecondaryMap::new(),
-            hinted: hinted_structs(module),
-            addresses: SecondaryMap::new(),
-        };
+    pub fn new(looks_inside_unions: bool) -> Self {
+        let mut terms = Self { looks_inside_unions, ..Self::default() };
         // The greater label names a union, and these put a float before an integer.
         for scalar in 0..=TypeId::F64.index() {
             terms.label(TypeId::new(scalar));
@@ -58,6 +50,10 @@ impl Terms {
 
     pub fn declared_type(&self, label: u32) -> TypeId {
         self.labelled[label as usize]
+    }
+
+    pub fn declared_types(&self) -> impl Iterator<Item = TypeId> {
+        self.labelled.iter().copied()
     }
 
     pub fn label(&mut self, ty: TypeId) -> u32 {
@@ -72,21 +68,79 @@ impl Terms {
         if let Some(var) = self.shared[ty].expand() {
             return var;
         }
-        let parts = self.parts(types, ty);
         let is_union = types.as_struct(ty).and_then(|it| it.name.as_deref()).is_some_and(|it| it.starts_with("union."));
-        let closed = Closed {
-            label: Label::Declared(self.label(ty)),
-            size: types.size(ty),
-            align: u32::try_from(types.align(ty)).unwrap_or(1 << 31),
-            parts,
-            is_raw: is_union || matches!(types[ty], Type::Array(TypeId::I8, _)),
+        let var = if hides_members(types, ty) && self.looks_inside_unions {
+            self.of_union(types, ty)
+        } else {
+            let label = Label::Declared(self.label(ty));
+            let align = u32::try_from(types.align(ty)).unwrap_or(1 << 31);
+            let plain = Closed::new(label, types.size(ty), align, self.parts(types, ty));
+            let padding = if self.looks_inside_unions { types.size(ty) - data_size(types, ty) } else { 0 };
+            let is_raw = is_union || matches!(types[ty], Type::Array(TypeId::I8, _));
+            let is_instance = self.fresh_count(types, ty) != 0;
+            self.table.add(Shape::Closed(Closed {
+                padding: padding.try_into().unwrap_or(0),
+                is_raw,
+                is_instance,
+                ..plain
+            }))
         };
-        let var = self.table.add(Shape::Closed(closed));
         if self.fresh_count(types, ty) == 0 {
             self.table.share(var);
             self.shared[ty] = var.into();
         }
         var
+    }
+
+    /// An open row of the union's size, which starts with the members that are not mere filling.
+    fn of_union(&mut self, types: &Types, ty: TypeId) -> Var {
+        let hint = Hint { name: self.name(HintedStruct::Declared(ty)), is_complete: false, naming: Naming::Declared };
+        let var = self.table.add(Shape::Open(Open {
+            size: types.size(ty) as u32,
+            hint: Some(hint),
+            is_union: true,
+            ..Open::default()
+        }));
+        for member in types.members(ty).filter(|it| !is_filling(types, it.ty) && types.size(it.ty) != 0) {
+            let inner = self.of(types, member.ty);
+            let _ = self.table.select(var, member.offset as i64, Member::new(inner, Evidence::DECLARED));
+        }
+        var
+    }
+
+    /// From now on this row stands for the type, whose members debug info lists.
+    pub fn describe(&mut self, ty: TypeId, row: Var) {
+        self.shared[ty] = row.into();
+        self.fresh_counts[ty] = Some(0);
+        self.has_rows[ty] = Some(true);
+    }
+
+    pub fn is_described(&self, ty: TypeId) -> bool {
+        self.shared[ty].is_some()
+    }
+
+    pub fn name(&mut self, hinted: HintedStruct) -> u32 {
+        self.hinted.push(hinted);
+        self.hinted.len() as u32 - 1
+    }
+
+    /// So many bytes, of which nothing else is known yet.
+    pub fn of_size(&mut self, size: u64) -> Var {
+        self.table.add(Shape::Open(Open { size: size.try_into().unwrap_or(0), ..Open::default() }))
+    }
+
+    /// Whether a type holds one whose members are not those that the IR declares.
+    pub fn has_rows(&mut self, types: &Types, ty: TypeId) -> bool {
+        if !self.looks_inside_unions || !types.is_aggregate(ty) {
+            return false;
+        }
+        if let Some(known) = self.has_rows[ty] {
+            return known;
+        }
+        let distinct = if types.as_struct(ty).is_some() { usize::MAX } else { 1 };
+        let has = hides_members(types, ty) || types.members(ty).take(distinct).any(|it| self.has_rows(types, it.ty));
+        self.has_rows[ty] = Some(has);
+        has
     }
 
     /// Whether every use of `ty` is the same class.
@@ -102,8 +156,10 @@ impl Terms {
             // A row has one member at an offset. The empty ones go in first, so that any other replaces them.
             let mut members = fields.members.clone();
             members.sort_by_key(|member| types.size(member.ty) != 0);
-            let row: Vec<_> =
-                members.iter().map(|it| (it.offset as i64, Member::single(self.of(types, it.ty)))).collect();
+            let row: Vec<_> = members
+                .iter()
+                .map(|it| (it.offset as i64, Member::new(self.of(types, it.ty), Evidence::DECLARED)))
+                .collect();
             return Parts::Members(self.table.add_row(row));
         }
         match first_member(types, ty) {
@@ -122,7 +178,7 @@ impl Terms {
             return count;
         }
         let count = match &types[ty] {
-            Type::Struct(fields) if fields.name.is_some() => 0,
+            Type::Struct(_) if self.looks_inside_unions && hides_members(types, ty) => 0,
             Type::Struct(fields) => fields.members.iter().map(|member| 1 + self.fresh_count(types, member.ty)).sum(),
             Type::Array(inner, _) | Type::SpecArray(inner, _) | Type::Vector(inner, _) => {
                 let inner = self.fresh_count(types, *inner);
@@ -130,6 +186,7 @@ impl Terms {
             }
             _ => 1,
         };
+        self.shared_structs += usize::from(count > LARGEST_FRESH_TYPE);
         let count = if count > LARGEST_FRESH_TYPE { 0 } else { count };
         self.fresh_counts[ty] = Some(count);
         count
@@ -146,58 +203,57 @@ impl Terms {
         var
     }
 
+    /// Each function whose address is taken.
+    pub fn addresses(&self) -> impl Iterator<Item = (FuncId, Var)> {
+        self.addresses.iter().filter_map(|(function, var)| Some((function, var.expand()?)))
+    }
+
     /// `None` if nothing has taken the function's address.
     pub fn known_address(&self, function: FuncId) -> Option<Var> {
         self.addresses[function].expand()
     }
+}
 
-    /// The one class of a struct that metadata names: the module's type of that name, or else an open row.
-    pub fn of_hint(&mut self, module: &Module, name: StructName) -> Var {
-        let hinted = self.hinted[name];
-        if let Some(var) = hinted.var.expand() {
-            return var;
+/// Whether a struct's declaration hides what it holds. clang declares one variant of a union. rustc declares an enum's
+/// tag, and fills the rest with an array of integers.
+fn hides_members(types: &Types, ty: TypeId) -> bool {
+    let Some((fields, name)) = types.as_struct(ty).and_then(|it| Some((it, it.name.as_deref()?))) else { return false };
+    // A shorter array of bytes is padding.
+    let fills = |ty| is_filling(types, ty) && (types.size(ty) >= 7 || types.align(ty) > 1);
+    let is_clangs = name.starts_with("struct.") || name.starts_with("class.");
+    let has_size = (1..=u32::MAX.into()).contains(&fields.layout.size);
+    if name.starts_with("union.") {
+        return has_size && has_gaps(types, ty);
+    }
+    has_size && !is_clangs && fields.members.iter().any(|it| fills(it.ty))
+}
+
+/// Whether some of a type's bytes are padding, or only bytes.
+fn has_gaps(types: &Types, ty: TypeId) -> bool {
+    match &types[ty] {
+        Type::Array(element, _) => *element == TypeId::I8 || has_gaps(types, *element),
+        Type::Struct(fields) => {
+            let covered: u64 = fields.members.iter().map(|it| types.size(it.ty)).sum();
+            covered < fields.layout.size || fields.members.iter().any(|it| has_gaps(types, it.ty))
         }
-        let var = match hinted.declared {
-            Some(ty) => self.of(&module.types, ty),
-            None => {
-                // TBAA and the IR spell a plain C name alike, so such a struct is surely none of the declared ones.
-                let text = &module.struct_names[name];
-                let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_');
-                let may_be_declared = hinted.is_in_debug_info || !is_plain;
-                let hint = Hint { name: name.as_u32(), least_size: hinted.least_size, may_be_declared };
-                self.table.add(Shape::Open(Open { hint: Some(hint), ..Open::default() }))
-            }
-        };
-        self.table.share(var);
-        self.hinted[name].var = var.into();
-        var
+        _ => false,
     }
 }
 
-fn hinted_structs(module: &Module) -> SecondaryMap<StructName, HintedStruct> {
-    let mut structs = SecondaryMap::<StructName, HintedStruct>::new();
-    if module.struct_names.is_empty() {
-        return structs;
+fn is_filling(types: &Types, ty: TypeId) -> bool {
+    matches!(types[ty], Type::Array(element, _) if matches!(types[element], Type::Int(_)))
+}
+
+/// A type's size, less the padding at its end.
+fn data_size(types: &Types, ty: TypeId) -> u64 {
+    let Some(fields) = types.as_struct(ty).filter(|_| !hides_members(types, ty)) else { return types.size(ty) };
+    // A class whose padding may be reused is a packed struct, with that padding spelled out.
+    let is_packed = fields.members.iter().any(|it| types.align(it.ty) > fields.layout.align);
+    match fields.members.last() {
+        Some(last) if is_packed && matches!(types[last.ty], Type::Array(TypeId::I8, ..8)) => last.offset,
+        Some(last) if types.size(last.ty) != 0 => last.offset + data_size(types, last.ty),
+        _ => types.size(ty),
     }
-    let mut declared = FxHashMap::default();
-    for (ty, _) in module.types.iter() {
-        if let Some(name) = module.types.as_struct(ty).and_then(|fields| fields.name.as_deref()) {
-            let source_name = STRUCT_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
-            // Legalisation adds a copy of a struct whose members it changes, and the code then uses that later one.
-            declared.insert(source_name.unwrap_or(name), ty);
-        }
-    }
-    for (name, text) in &module.struct_names {
-        structs[name].declared = declared.get(&**text).copied().filter(|&ty| module.types.size(ty) != 0);
-    }
-    for (_, body) in module.bodies() {
-        for hint in &body.struct_hints {
-            let known = &mut structs[hint.name];
-            known.least_size = known.least_size.max(hint.offset.min(1 << 30) as u32 + 1);
-            known.is_in_debug_info |= hint.source == HintSource::DebugInfo;
-        }
-    }
-    structs
 }
 
 /// Whether the solver is to choose a global's element type.

@@ -45,9 +45,21 @@ impl Report {
                 casts.push(Cast { pointer, wanted, at });
             }
         }
+        if !self.is_lowered {
+            casts.retain(|cast| !self.is_only_formal(&body[cast.at], cast));
+        }
         casts.sort_by_key(|cast| (cast.at, cast.pointer.node));
         casts.dedup_by_key(|cast| (cast.at, cast.pointer.node));
         casts
+    }
+
+    /// Whether a cast is between two spellings of one type, or to a pointer of which nothing is known. Code needs such a
+    /// cast, but it tells a reader nothing.
+    fn is_only_formal(&self, at: &Inst, cast: &Cast) -> bool {
+        let from = self.answer(cast.pointer).ty;
+        let says_nothing =
+            self.pointees.facts.unknown == Some(cast.wanted) || self.show(from) == self.show(cast.wanted);
+        says_nothing && !matches!(at.op, Op::Offset(_))
     }
 
     fn access_cast(&self, pointer: Point, at: InstId) -> Option<Cast> {

@@ -72,7 +72,7 @@ fn dot_edge(function: FuncId, constraint: Constraint, is_cast: bool) -> String {
         Rule::Member { offset, .. } => format!("label=\"{offset:+}\""),
         Rule::Element { stride, .. } => format!("label=\"+{stride}n\""),
         Rule::Flow { .. } => "style=solid".into(),
-        Rule::Peers(..) => "style=dotted, dir=none".into(),
+        Rule::Peers(..) | Rule::Copy(..) => "style=dotted, dir=none".into(),
     };
     let (from, to) = constraint.rule.ends();
     let colour = if is_cast { ", color=red" } else { "" };

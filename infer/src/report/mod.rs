@@ -2,24 +2,32 @@
 //!
 //! | File | Makes |
 //! |---|---|
-//! | `document` | the report as data, whose serialisation is the JSON |
-//! | `text`, `dot`, `why` | what a person reads |
+//! | `answers` | the report as data, whose serialisation is the JSON |
+//! | `document`, `graph`, `calls` | the steps that fill it in |
+//! | `text`, `dot`, `why`, `why_member` | what a person reads |
+//! | `header` | the structs and the prototypes in C |
 //! | `casts` | the uses that a pointer's type does not fit |
 //! | `reasons` | the chain of unifications from each pointer to its evidence |
 //! | `storage` | the part that only logical addressing has |
 //! | `names`, `signatures` | the spelling of types, values, instructions and schemes |
 
+pub mod answers;
+mod calls;
 mod casts;
 mod chains;
 mod document;
 mod dot;
+mod graph;
+mod header;
 mod names;
 mod reasons;
 mod signatures;
 mod storage;
 mod text;
 mod why;
+mod why_member;
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use chains::Reasons;
@@ -42,20 +50,27 @@ pub struct Report {
     input: Option<Box<Report>>,
     /// The functions of that input, by name.
     input_functions: FxHashMap<Box<str>, FuncId>,
-    /// The only function to report on, with its copies.
-    selected: Option<FuncId>,
+    /// The only functions to report on, with their copies.
+    selected: Option<Vec<FuncId>>,
     reasons: OnceLock<Reasons>,
 }
 
 impl Report {
-    fn new(module: Module, pointees: Pointees, storage: Option<Solution>, addressing: Addressing) -> Self {
-        let (notation, input, input_functions, selected, reasons) = Default::default();
+    fn new(
+        module: Module,
+        pointees: Pointees,
+        storage: Option<Solution>,
+        addressing: Addressing,
+        is_lowered: bool,
+    ) -> Self {
+        let notation = Notation { is_of_input: !is_lowered, demangles_rust: true, ..Notation::default() };
+        let (input, input_functions, selected, reasons) = Default::default();
         let mut report = Self {
             module,
             pointees,
             storage,
             addressing,
-            is_lowered: true,
+            is_lowered,
             notation,
             input,
             input_functions,
@@ -68,17 +83,17 @@ impl Report {
 
     pub fn as_written(module: Module, addressing: Addressing) -> Self {
         let (module, pointees) = Solved::new(module, Goal::Report(addressing)).into_parts();
-        Self::new(module, pointees, None, addressing).in_terms_of_input()
+        Self::new(module, pointees, None, addressing, false).in_terms_of_input()
     }
 
     pub fn of_solved(solved: Solved) -> Self {
         let (module, pointees) = solved.into_parts();
-        Self::new(module, pointees, None, Addressing::Physical)
+        Self::new(module, pointees, None, Addressing::Physical, true)
     }
 
     pub fn of_stored(stored: Stored) -> Self {
         let (module, pointees, solution) = stored.into_parts();
-        Self::new(module, pointees, Some(solution), Addressing::Logical)
+        Self::new(module, pointees, Some(solution), Addressing::Logical, true)
     }
 
     /// Shows the types that Vulkan's output has, under the signatures and the address spaces of the input.
@@ -98,26 +113,33 @@ impl Report {
 
     /// Leaves out every other function.
     pub fn select(mut self, name: &str) -> Result<Self> {
-        match (self.function_named(name), self.input.take()) {
-            (Ok(function), input) => Ok(Self { selected: Some(function), input, ..self }),
+        match (self.functions_named(name), self.input.take()) {
+            (Ok(functions), input) => Ok(Self { selected: Some(functions), input, ..self }),
             (Err(_), Some(input)) => input.select(name),
             (Err(error), None) => Err(error),
         }
     }
 
     pub fn json(&self) -> String {
-        serde_json::to_string_pretty(&self.document()).expect("the document has only text and numbers") + "\n"
+        serde_json::to_string_pretty(&self.answers()).expect("the document has only text and numbers") + "\n"
     }
 
-    fn function_named(&self, name: &str) -> Result<FuncId> {
-        let is_named = |&id: &FuncId| {
-            let own = &*self.module.functions[id].name;
-            own == name || sigiled('@', own) == name || demangled(own).is_some_and(|readable| readable == name)
-        };
-        let defined = self.module.definitions();
-        if let Some(id) = defined.iter().copied().find(is_named) {
-            return Ok(self.module.original(id));
+    /// The function with this name in the IR, or else all those that have it in the source.
+    fn functions_named(&self, name: &str) -> Result<Vec<FuncId>> {
+        let mut defined = self.module.definitions();
+        let is_symbol = |own: &str| own == name || sigiled('@', own) == name;
+        let unquoted = name.trim_start_matches('@').trim_matches('"');
+        let is_whole_name = |own: &str| demangled(own).is_some_and(|readable| readable == unquoted);
+        let is_source_name = |own: &str| has_source_name(own, unquoted);
+        let is_last_part = |own: &str| demangled(own).is_some_and(|readable| is_last_part_of(&readable, unquoted));
+        for matches in [&is_symbol as &dyn Fn(&str) -> bool, &is_whole_name, &is_source_name, &is_last_part] {
+            let found = defined.iter().filter(|&&id| matches(&self.module.functions[id].name));
+            let found: BTreeSet<FuncId> = found.map(|&id| self.module.original(id)).collect();
+            if !found.is_empty() {
+                return Ok(found.into_iter().collect());
+            }
         }
+        defined.retain(|&id| self.module.original(id) == id);
         let names: Vec<String> = defined.iter().take(12).map(|&id| self.function_name(id)).collect();
         let message = format!("no function {} is defined", sigiled('@', name.trim_start_matches('@')));
         Err(Diagnostic::of(ErrorKind::InvalidOption, message)
@@ -127,7 +149,8 @@ impl Report {
     /// The functions to report on, each followed by its copies.
     fn functions(&self) -> Vec<FuncId> {
         let mut functions = self.module.definitions();
-        functions.retain(|&id| self.selected.is_none_or(|selected| self.module.original(id) == selected));
+        functions
+            .retain(|&id| self.selected.as_ref().is_none_or(|selected| selected.contains(&self.module.original(id))));
         functions.sort_by_key(|&id| self.module.original(id));
         functions
     }
@@ -139,4 +162,10 @@ impl Report {
             None => self.pointees.of_value(site),
         }
     }
+}
+
+/// Whether `name` is a function's path without its first parts, as `Parser::bump` is of `regex::Parser::bump`.
+fn is_last_part_of(readable: &str, name: &str) -> bool {
+    let path = readable.rsplit_once('(').filter(|_| readable.contains(')')).map_or(readable, |(path, _)| path);
+    [readable, path].iter().any(|it| it.strip_suffix(name).is_some_and(|rest| rest.ends_with("::")))
 }

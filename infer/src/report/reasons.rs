@@ -48,7 +48,7 @@ impl Graph<'_> {
             Rule::Access { pointer, held } if ty(pointer) == ty(held) => self.exact.extend(used(pointer)),
             Rule::Access { pointer, held } if reaches(ty(pointer), ty(held)) => self.partial.extend(used(pointer)),
             Rule::Access { .. } => {}
-            Rule::Member { holder, offset, member } => {
+            Rule::Member { holder, offset, member, .. } => {
                 if MemberPath::to_offset(types, ty(holder), offset, &[])
                     .is_some_and(|path| reaches(path.end, ty(member)))
                 {
@@ -62,7 +62,7 @@ impl Graph<'_> {
                     self.link(at(from), at(to), Link::Member(0), cause);
                 }
             }
-            Rule::Peers(a, b) => self.link_if_equal(at(a), at(b), Link::Peer, cause),
+            Rule::Peers(a, b) | Rule::Copy(a, b, _) => self.link_if_equal(at(a), at(b), Link::Peer, cause),
         }
     }
 }
@@ -185,7 +185,9 @@ impl Report {
         match (reasons.of(evidence), self.subject(evidence)) {
             (Reason::Used(inst), _) => format!("it is used by {}", quote(inst)),
             (Reason::Declared, Subject::Value(inst)) => format!("it comes from {}", quote(inst)),
-            (Reason::Declared, Subject::Hinted) => format!("TBAA or debug info names {}", self.point_name(evidence)),
+            (Reason::Declared, Subject::Hinted) => {
+                format!("metadata or a mangled name gives {}", self.point_name(evidence))
+            }
             (Reason::Declared, Subject::Spelled(at)) => match at {
                 Some(inst) => format!("it is used by {}", quote(inst)),
                 None => format!("metadata or a mangled name of {} says so", self.function_name(evidence.function)),

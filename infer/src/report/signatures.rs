@@ -1,7 +1,7 @@
 //! Spells the signature of each instance of a function, and the scheme that they share.
 
 use rustc_hash::FxHashMap;
-use spv_infer_ir::{FuncId, InstId, Op, sigiled};
+use spv_infer_ir::{FuncId, InstId, Op, TypeId, sigiled};
 
 use super::Report;
 use crate::first_member;
@@ -14,18 +14,49 @@ impl Report {
         if function.entry.is_some() {
             return None;
         }
+        if let Some(input) = &self.input {
+            return input.scheme(*self.input_functions.get(&function.name)?);
+        }
         let scheme = self.pointees.schemes.get(&self.pointees.source(id))?;
         let mut vars = scheme.signature.iter();
         let mut show = |ty| {
             let var = if self.module.types.has_pointers(ty) { vars.next() } else { None };
-            self.show_typed(ty, var.map(|&var| self.pointees.of_var(var)))
+            let answer = var.map(|&var| self.pointees.of_var(var));
+            match (scheme.rows.iter().find(|(row, _)| Some(row) == var), answer, self.module.types.space(ty)) {
+                (Some((_, rest)), Some(row), Some(space)) => {
+                    format!("{}{}*", self.show_row(row, rest), self.notation.suffix(space))
+                }
+                _ => self.show_typed(ty, answer),
+            }
         };
         let params: Vec<String> = function.params.iter().map(|param| show(param.ty)).collect();
         let params = if params.len() == 1 { params.concat() } else { format!("({})", params.join(", ")) };
-        Some(format!("∀{}. {params} -> {}", scheme.letters.join(" "), show(function.result)))
+        let text = format!("{params} -> {}", show(function.result));
+        // A variable inside a named struct does not show.
+        let words: Vec<&str> = text.split([' ', '*', '(', ')', '[', ']', ',']).collect();
+        let letters: Vec<&str> = scheme.letters.iter().map(|it| &**it).filter(|it| words.contains(it)).collect();
+        (!letters.is_empty()).then(|| format!("∀{}. {text}", letters.join(" ")))
     }
 
-    pub(super) fn signature(&self, id: FuncId) -> String {
+    /// Such as `{ 16: i64 | r }`.
+    fn show_row(&self, row: TypeId, rest: &str) -> String {
+        let members = match self.module.types.as_struct(row).filter(|fields| fields.name.is_none()) {
+            Some(fields) => fields.members.iter().map(|it| format!("{}: {}", it.offset, self.show(it.ty))).collect(),
+            None => vec![format!("0: {}", self.show(row))],
+        };
+        format!("{{ {} | {rest} }}", members.join(", "))
+    }
+
+    pub(super) fn result_of(&self, id: FuncId) -> Option<TypeId> {
+        if self.storage.is_none() {
+            return self.pointees.of_result(id);
+        }
+        let returned =
+            self.module.body(id).code().filter(|(_, inst)| inst.op == Op::Return).flat_map(|(_, it)| &it.args);
+        returned.filter_map(|value| self.pointee_of((id, value.as_inst()?))).next()
+    }
+
+    pub(super) fn signature(&self, id: FuncId, name: &str) -> String {
         let function = &self.module.functions[id];
         let body = self.module.body(id);
         let params = self.kernel_params(id).unwrap_or_else(|| {
@@ -38,14 +69,7 @@ impl Report {
             };
             body.params.iter().map(show).collect()
         });
-        let result = match self.storage {
-            Some(_) => {
-                let returned = body.code().filter(|(_, inst)| inst.op == Op::Return).flat_map(|(_, it)| &it.args);
-                returned.filter_map(|value| self.pointee_of((id, value.as_inst()?))).next()
-            }
-            None => self.pointees.of_result(id),
-        };
-        format!("{} {}({})", self.show_typed(function.result, result), self.function_name(id), params.join(", "))
+        format!("{} {name}({})", self.show_typed(function.result, self.result_of(id)), params.join(", "))
     }
 
     /// A kernel has no parameters on Vulkan. These are the input's, each pointing to what its buffer holds.

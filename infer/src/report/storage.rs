@@ -1,35 +1,14 @@
 //! The part of a report that only logical addressing has: objects' storage types and pointers' forms.
 
-use serde::Serialize;
 use spv_infer_ir::{GlobalId, Space, Type, TypeId, sigiled};
 
-use super::Report;
+use super::{Report, answers};
 use crate::regions::{Object, ObjectId};
 use crate::storage::{Encoding, Solution};
 use crate::{MemberPath, Site, first_members};
 
 /// A pointer into more objects names only this many.
 const MOST_NAMED: usize = 8;
-
-#[derive(Serialize)]
-pub struct ObjectEntry {
-    pub name: String,
-    pub space: String,
-    pub storage: String,
-    /// The access that did not fit the object's own type.
-    pub flattened_by: Option<String>,
-    /// The types of the other variables on its memory.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub aliases: Vec<String>,
-}
-
-#[derive(Serialize, Clone, PartialEq, Eq, Hash)]
-pub struct FormEntry {
-    pub kind: &'static str,
-    pub objects: Vec<String>,
-    /// The instruction at which the pointer came to need a tag.
-    pub tagged_by: Option<String>,
-}
 
 impl Report {
     /// Objects and encodings belong to the lowered module, so only a report on that has them.
@@ -74,7 +53,7 @@ impl Report {
         Some(solution.storage[solution.regions.place_of(Object::Global(global))?.0].ty)
     }
 
-    pub(super) fn objects(&self) -> Option<Vec<ObjectEntry>> {
+    pub(super) fn objects(&self) -> Option<Vec<answers::Object>> {
         let solution = self.shown_storage()?;
         let holds_data = |object: &ObjectId| {
             solution.storage[*object].memory.holds_data() && solution.storage[*object].memory.space() != Space::INPUT
@@ -84,7 +63,7 @@ impl Report {
             let flattened_by = storage.flattened_by.map(|site| {
                 format!("`{}` in {}", self.instruction(site), sigiled('@', &self.module.functions[site.0].name))
             });
-            ObjectEntry {
+            answers::Object {
                 name: self.object_name(solution, object),
                 space: storage.memory.space().to_string(),
                 storage: self.show(storage.ty),
@@ -95,7 +74,7 @@ impl Report {
         Some(solution.storage.keys().filter(holds_data).map(describe).collect())
     }
 
-    pub(super) fn form(&self, site: Site) -> Option<FormEntry> {
+    pub(super) fn form(&self, site: Site) -> Option<answers::Form> {
         let solution = self.shown_storage()?;
         let form = solution.regions.of_inst(site)?;
         let kind = match solution.encoding(form.root) {
@@ -115,6 +94,6 @@ impl Report {
             Some(root) if kind == "tag" => Some(self.instruction((site.0, root))),
             _ => None,
         };
-        Some(FormEntry { kind, objects, tagged_by })
+        Some(answers::Form { kind, objects, tagged_by })
     }
 }

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anstyle::{AnsiColor, Style};
-use spv_infer_ir::sigiled;
+use spv_infer_ir::{is_rust_symbol, sigiled};
 
 use super::Report;
-use super::document::{CastEntry, Document, FunctionEntry, Pointer, Struct, Summary};
-use super::storage::{FormEntry, ObjectEntry};
+use super::answers::*;
+use super::document::Reader;
 
 pub const NAME: Style = Style::new().bold();
 pub const TYPE: Style = AnsiColor::Cyan.on_default();
@@ -26,9 +26,9 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 impl Report {
     pub fn text(&self) -> String {
-        let document = self.document();
+        let document = self.document(Reader::Person);
         let mut sections: Vec<String> =
-            vec![document.structs.iter().map(definition).collect(), pointers(&document.globals, "")];
+            vec![document.structs.iter().map(definition).collect(), pointers(&document.globals, '@', "")];
         sections.extend(document.objects.iter().map(|objects| objects.iter().map(object).collect()));
         sections.extend(by_function(&document).map(|instances| function(instances, Detail::Full)));
         sections.push(totals(&document));
@@ -37,7 +37,7 @@ impl Report {
 
     /// Only the signatures, and the commonest causes of casts.
     pub fn summary(&self) -> String {
-        let document = self.document();
+        let document = self.document(Reader::Person);
         let signatures = by_function(&document).map(|instances| function(instances, Detail::Signatures)).collect();
         paragraphs(vec![signatures, ranked_casts(&document), totals(&document)])
     }
@@ -54,11 +54,15 @@ fn paragraphs(mut sections: Vec<String>) -> String {
     sections.join("\n")
 }
 
-fn by_function(document: &Document) -> impl Iterator<Item = &[FunctionEntry]> {
+fn readable_name(function: &Function) -> String {
+    sigiled('@', function.demangled.as_deref().filter(|_| is_rust_symbol(&function.name)).unwrap_or(&function.name))
+}
+
+fn by_function(document: &Answers) -> impl Iterator<Item = &[Function]> {
     document.functions.chunk_by(|a, b| a.name == b.name)
 }
 
-fn totals(document: &Document) -> String {
+fn totals(document: &Answers) -> String {
     let mut text = String::new();
     if let Some(objects) = &document.objects {
         let flat = objects.iter().filter(|object| object.flattened_by.is_some()).count();
@@ -70,12 +74,18 @@ fn totals(document: &Document) -> String {
     }
     let Summary { pointers, casts, fallbacks } = document.summary;
     let counts = [counted(pointers, "pointer"), counted(casts, "cast"), counted(fallbacks, "fallback")];
-    format!("{NAME}{text}{}{NAME:#}\n", counts.join(", "))
+    let caps: Vec<String> = document.caps.iter().map(|cap| format!("{} ({})", cap.name, cap.count)).collect();
+    let caps = if caps.is_empty() {
+        String::new()
+    } else {
+        format!("{WARNING}caps reached:{WARNING:#} {}\n", caps.join(", "))
+    };
+    format!("{caps}{NAME}{text}{}{NAME:#}\n", counts.join(", "))
 }
 
 /// Casts between the same two types have one cause, as a rule: a union, or a `void *` that holds several types.
-fn ranked_casts(document: &Document) -> String {
-    let mut causes = BTreeMap::<(&str, &str), Vec<(&FunctionEntry, &CastEntry)>>::new();
+fn ranked_casts(document: &Answers) -> String {
+    let mut causes = BTreeMap::<(&str, &str), Vec<(&Function, &Cast)>>::new();
     for function in &document.functions {
         for cast in &function.casts {
             causes.entry((&cast.from, &cast.to)).or_default().push((function, cast));
@@ -87,7 +97,7 @@ fn ranked_casts(document: &Document) -> String {
     for casts in causes.iter().take(RANKED_CAUSES) {
         let (function, cast) = casts[0];
         let count = counted(casts.len(), "cast");
-        let name = sigiled('@', &function.name);
+        let name = readable_name(function);
         text += &format!("{WARNING}{count}{WARNING:#} from {TYPE}{}{TYPE:#} to {TYPE}{}{TYPE:#}", cast.from, cast.to);
         text += &format!(", first of {} in {name}\n{}", cast.pointer, cast_site(cast, ""));
     }
@@ -98,15 +108,25 @@ fn ranked_casts(document: &Document) -> String {
     text
 }
 
-fn definition(fields: &Struct) -> String {
+fn definition(fields: &StructText) -> String {
     let list = |items: Vec<String>| items.join(", ");
     let members = list(fields.members.iter().map(|member| member.ty.clone()).collect());
     let offsets = list(fields.members.iter().map(|member| member.offset.to_string()).collect());
     let name = if fields.ty.starts_with('%') { format!("{NAME}{}{NAME:#} = ", fields.ty) } else { String::new() };
-    format!("{name}{TYPE}{{ {members} }}{TYPE:#}  {ASIDE}{} bytes, members at {offsets}{ASIDE:#}\n", fields.size)
+    let mut remarks = if offsets.is_empty() { "no known member".into() } else { format!("members at {offsets}") };
+    let mut remark_on = |remark: &str, applies: fn(&MemberText) -> bool| {
+        let offsets = list(fields.members.iter().filter(|it| applies(it)).map(|it| it.offset.to_string()).collect());
+        if !offsets.is_empty() {
+            remarks += &format!("; {remark} at {offsets}");
+        }
+    };
+    remark_on("only hinted", |member| member.evidence == Evidence::Hinted);
+    remark_on("guessed", |member| member.evidence == Evidence::Guessed);
+    remark_on("clashed", |member| member.clashed);
+    format!("{name}{TYPE}{{ {members} }}{TYPE:#}  {ASIDE}{} bytes, {remarks}{ASIDE:#}\n", fields.size)
 }
 
-fn object(object: &ObjectEntry) -> String {
+fn object(object: &Object) -> String {
     let flat = object
         .flattened_by
         .as_ref()
@@ -120,49 +140,49 @@ fn object(object: &ObjectEntry) -> String {
     )
 }
 
-fn form(form: &FormEntry) -> String {
+fn form(form: &Form) -> String {
     let cause = form.tagged_by.as_ref().map(|cause| format!(", from `{cause}`")).unwrap_or_default();
     let style = if cause.is_empty() { ASIDE } else { WARNING };
     let objects = form.objects.join(", ");
     format!("  {style}{}{style:#} into {}{cause}", form.kind, if objects.is_empty() { "no object" } else { &objects })
 }
 
-fn pointers(pointers: &[Pointer], indent: &str) -> String {
-    let width = pointers
-        .iter()
-        .map(|pointer| pointer.label.chars().count())
-        .filter(|&width| width <= WIDEST_COLUMN)
-        .max()
-        .unwrap_or(0);
-    let line = |pointer: &Pointer| {
+fn pointers(pointers: &[Pointer], sigil: char, indent: &str) -> String {
+    let labels: Vec<String> = pointers.iter().map(|pointer| sigiled(sigil, &pointer.name)).collect();
+    let width =
+        labels.iter().map(|label| label.chars().count()).filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
+    let line = |(pointer, label): (&Pointer, &String)| {
         let fallback = pointer.fallback.as_ref().map(|cause| format!("  {WARNING}fallback:{WARNING:#} {cause}"));
         format!(
             "{indent}{:width$}  {TYPE}{}{TYPE:#}{}\n",
-            pointer.label,
+            label,
             pointer.ty,
             fallback.or(pointer.form.as_ref().map(form)).unwrap_or_default()
         )
     };
-    pointers.iter().map(line).collect()
+    pointers.iter().zip(&labels).map(line).collect()
 }
 
 /// A function appears once: its scheme if it has one, and under that its instances.
-fn function(instances: &[FunctionEntry], detail: Detail) -> String {
+fn function(instances: &[Function], detail: Detail) -> String {
     let first = &instances[0];
-    let mut text = first.demangled.iter().map(|name| format!("{ASIDE}; {name}{ASIDE:#}\n")).collect::<String>();
+    // A signature has whichever of the two names is the shorter to read.
+    let other_name =
+        if is_rust_symbol(&first.name) { Some(sigiled('@', &first.name)) } else { first.demangled.clone() };
+    let mut text = other_name.map(|name| format!("{ASIDE}; {name}{ASIDE:#}\n")).unwrap_or_default();
     let heading = first.scheme.clone().or_else(|| (instances.len() > 1).then(|| counted(instances.len(), "instance")));
     let indent = if heading.is_some() { "  " } else { "" };
     if let Some(heading) = heading {
-        text += &format!("{NAME}{} : {heading}{NAME:#}\n", sigiled('@', &first.name));
+        text += &format!("{NAME}{} : {heading}{NAME:#}\n", readable_name(first));
     }
     for instance in instances {
         text += &format!("{indent}{NAME}{}{NAME:#}\n", instance.signature);
         if detail == Detail::Signatures {
             continue;
         }
-        text += &pointers(&instance.pointers, &format!("{indent}  "));
+        text += &pointers(&instance.pointers, '%', &format!("{indent}  "));
         for cast in &instance.casts {
-            let CastEntry { pointer, from, to, .. } = cast;
+            let Cast { pointer, from, to, .. } = cast;
             text += &format!(
                 "{indent}  {WARNING}cast:{WARNING:#} {pointer} from {TYPE}{from}{TYPE:#} to {TYPE}{to}{TYPE:#}\n"
             );
@@ -172,7 +192,7 @@ fn function(instances: &[FunctionEntry], detail: Detail) -> String {
     text
 }
 
-fn cast_site(cast: &CastEntry, indent: &str) -> String {
+fn cast_site(cast: &Cast, indent: &str) -> String {
     let source = cast.source.as_ref().map(|source| format!("{indent}  --> {source}\n")).unwrap_or_default();
     let cause = format!("{ASIDE}it points to {} because {}{ASIDE:#}", cast.from, cast.cause);
     format!("{source}{indent}  | {}\n{indent}  {cause}\n", cast.instruction)

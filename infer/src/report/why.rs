@@ -15,7 +15,7 @@ use crate::pointees::constraints::{Constraint, Node, Rule, Subject};
 use crate::{MemberPath, Site, first_members};
 
 /// The most uses that are listed on each side, and the most casts.
-const MOST_USES: usize = 8;
+pub(super) const MOST_USES: usize = 8;
 /// A longer chain of unifications is shown by its two ends.
 const MOST_STEPS: usize = 16;
 
@@ -35,6 +35,9 @@ struct PointerUse {
 
 impl Report {
     pub fn why(&self, function: &str, value: &str) -> Result<String> {
+        if function.starts_with('%') {
+            return self.explain_member(function, value);
+        }
         match (self.explain_named(function, value), &self.input) {
             (Err(_), Some(input)) => Ok(format!(
                 "{}  {ASIDE}the output for Vulkan has no such pointer{ASIDE:#}\n",
@@ -45,13 +48,18 @@ impl Report {
     }
 
     fn explain_named(&self, function: &str, value: &str) -> Result<String> {
-        let original = self.function_named(function)?;
+        let originals = self.functions_named(function)?;
         let mut answers: Vec<String> = Vec::new();
-        for copy in self.module.definitions().into_iter().filter(|&id| self.module.original(id) == original) {
-            let answer = self.explain_value(copy, value)?;
-            if !answers.contains(&answer) {
-                answers.push(answer);
+        let mut refusal = None;
+        for copy in self.module.definitions().into_iter().filter(|&id| originals.contains(&self.module.original(id))) {
+            match self.explain_value(copy, value) {
+                Ok(answer) if answers.contains(&answer) => {}
+                Ok(answer) => answers.push(answer),
+                Err(error) => refusal = Some(error),
             }
+        }
+        if let Some(refusal) = refusal.filter(|_| answers.is_empty()) {
+            return Err(refusal);
         }
         Ok(answers.join("\n"))
     }
@@ -164,9 +172,9 @@ impl Report {
         let its_pointee = self.show(self.answer(from).ty);
         match (self.subject(from), link) {
             (Subject::Hinted, Link::Member(offset)) => {
-                format!("TBAA or debug info puts {name} at byte {offset} of {other}")
+                format!("metadata or a mangled name puts {name} at byte {offset} of {other}")
             }
-            (Subject::Hinted, _) => format!("TBAA or debug info says that {name} points to {other}"),
+            (Subject::Hinted, _) => format!("metadata or a mangled name says that {name} points to {other}"),
             (Subject::Spelled(_), _) if cause.is_none() => {
                 format!("metadata or a mangled name says that {name} points to {other}")
             }
@@ -212,7 +220,7 @@ impl Report {
                         element
                     }
                     Rule::Flow { to, .. } => to,
-                    Rule::Peers(..) => continue,
+                    Rule::Peers(..) | Rule::Copy(..) => continue,
                 };
                 next.push((Point { function, node }, distance));
             }
@@ -251,8 +259,9 @@ impl Report {
         text
     }
 
-    fn quote(&self, function: FuncId, site: Site, remark: Option<String>) -> String {
-        let elsewhere = (site.0 != function).then(|| format!("in {}", self.function_name(site.0)));
+    /// The function is named unless it is `function`.
+    pub(super) fn quote(&self, function: impl Into<Option<FuncId>>, site: Site, remark: Option<String>) -> String {
+        let elsewhere = (Some(site.0) != function.into()).then(|| format!("in {}", self.function_name(site.0)));
         let remarks: Vec<String> = [remark, elsewhere, self.position(site)].into_iter().flatten().collect();
         let aside =
             if remarks.is_empty() { String::new() } else { format!("  {ASIDE}; {}{ASIDE:#}", remarks.join(", ")) };

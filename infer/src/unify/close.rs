@@ -1,14 +1,15 @@
 //! Closes the open rows once every constraint is in, from the innermost outward.
 //!
-//! ```text
-//! { 0: float, 8: float | ... }               float            one type at multiples of its size is an array's element
-//! { 0: float, 4: i32 | ... }, stride 16      { float, i32 }   of 16 bytes
-//! ```
+//! | Row | For code | For a report |
+//! |---|---|---|
+//! | `{ 0: float \| ... }` | `float` | `float` |
+//! | `{ 0: float, 8: float \| ... }` | `float`, as an array's element | a struct of two members, since nothing shows one at 4 |
+//! | `{ 0: float, 4: i32 \| ... }`, stride 16 | `{ float, i32 }`, of 16 bytes | the same |
 
 use cranelift_entity::SecondaryMap;
 
 use super::table::RowMembers;
-use super::{Closed, Label, Member, Open, Parts, Shape, Strength, Table, Var};
+use super::{Closed, Evidence, Label, Member, Open, Parts, Shape, Strength, Table, Var};
 
 /// A built struct leaves out a member that has this many levels of built structs inside it.
 const DEEPEST_STRUCT: u8 = 32;
@@ -17,12 +18,24 @@ const MOST_MEMBERS: usize = 8000;
 /// No built struct is larger.
 const LARGEST_STRUCT: i64 = 1 << 31;
 
-/// What a built struct has at an offset whose address is taken, but where nothing is known to lie.
+/// What the closed types are for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Gaps {
-    /// A byte, so that the address is that of a member.
-    Filled,
-    Padding,
+pub enum Closing {
+    /// Typed pointers. A struct has a byte at each offset whose address is taken, so that the address is a member's.
+    Pointers,
+    /// The storage types of objects.
+    Storage,
+    /// A report, which claims no more than the rows do.
+    Report {
+        /// Whether a struct would have had a hint, so that numbers of one type with none are an array's elements.
+        has_hints: bool,
+    },
+}
+
+impl Closing {
+    fn is_for_code(self) -> bool {
+        !matches!(self, Self::Report { .. })
+    }
 }
 
 /// A closed member of a row that is being laid out.
@@ -33,49 +46,31 @@ struct ClosedField {
     ty: Closed,
 }
 
-impl ClosedField {
-    fn end(&self) -> i64 {
-        self.offset.saturating_add_unsigned(self.ty.size)
-    }
-}
-
 impl Table {
-    /// A member may have grown over its neighbours since it was selected. This moves them into it.
-    pub fn nest_overlaps(&mut self) {
+    /// Closing forgets that a class was indexed or accessed, so the rows that hold it must remember that.
+    fn note_uses(&mut self) {
         for holder in self.vars() {
-            let Shape::Open(open @ Open { others: Some(_), .. }) = self.shape(holder) else { continue };
-            if self.find(holder) != holder {
+            let Shape::Open(open) = self.shape(holder) else { continue };
+            if self.find(holder) != holder || !Shape::Open(open).is_composite() {
                 continue;
             }
-            let mut covered = Vec::new();
-            let mut outer = None;
-            for (offset, mut member) in self.members(open) {
-                match outer {
-                    Some((start, end, var)) if offset < end => {
-                        self.set_member(holder, offset, None);
-                        covered.push((var, offset - start, member));
-                    }
-                    _ if self.are_equal(member.var, holder) => {}
-                    _ => outer = Some((offset, offset.saturating_add(self.extent(member.var)), member.var)),
+            debug_assert!(self.has_disjoint_members(holder), "a row's members never overlap");
+            for (offset, member) in self.members(open) {
+                let mut noted = self.with_inner_evidence(member);
+                if let Shape::Open(Open { stride: stride @ 1.., .. }) = self.shape(member.var) {
+                    noted.stride = stride;
                 }
-                // Closing forgets that a class was indexed, so the row must remember it.
-                if let Shape::Open(Open { stride: stride @ 1.., .. }) = self.shape(member.var)
-                    && outer.is_some_and(|(start, ..)| start == offset)
-                {
-                    member.stride = stride as u32;
-                    self.set_member(holder, offset, Some(member));
+                if noted != member {
+                    self.set_member(holder, offset, Some(noted));
                 }
-            }
-            for (outer, offset, member) in covered {
-                // A member that does not fit stays out of the type, and a pointer to it is cast.
-                let _ = self.select(outer, offset, member);
             }
         }
     }
 
     /// Afterwards every class is closed, or has no member that is.
-    pub fn close_rows(&mut self, gaps: Gaps) {
-        self.nest_overlaps();
+    pub fn close_rows(&mut self, closing: Closing) {
+        self.note_uses();
+        self.freeze();
         let mut is_visited = SecondaryMap::<Var, bool>::with_capacity(self.count());
         let mut depths = SecondaryMap::<Var, u8>::new();
         // The flag tells whether the class's members have been visited. A member that contains its own holder is
@@ -87,7 +82,7 @@ impl Table {
                 let Shape::Open(open) = self.shape(var) else { continue };
                 let root = self.find(var);
                 if is_ready {
-                    self.close(root, open, gaps, &mut depths);
+                    self.close(root, open, closing, &mut depths);
                 } else if !std::mem::replace(&mut is_visited[root], true) {
                     pending.push((root, true));
                     pending.extend(self.parts(Shape::Open(open)).into_iter().map(|member| (member, false)));
@@ -96,45 +91,62 @@ impl Table {
         }
     }
 
-    fn close(&mut self, var: Var, open: Open, gaps: Gaps, depths: &mut SecondaryMap<Var, u8>) {
+    fn close(&mut self, var: Var, mut open: Open, closing: Closing, depths: &mut SecondaryMap<Var, u8>) {
+        if closing.is_for_code() && open.hint.is_none() {
+            open.size = 0;
+        }
         let mut fields = Vec::new();
         let mut unbound = RowMembers::new();
         for (offset, member) in self.members(open) {
             match self.shape(member.var) {
-                Shape::Closed(_) if depths[self.find(member.var)] >= DEEPEST_STRUCT => {}
+                // A member that no code uses might need a capability, or bring in the types that it points to.
+                shape if closing.is_for_code() && is_only_listed(member) && !is_word(shape) => {}
+                Shape::Closed(_) if depths[self.find(member.var)] >= DEEPEST_STRUCT => self.caps.members += 1,
                 Shape::Closed(ty) if ty.size != 0 && ty.label != Label::Fallback => {
                     fields.push(ClosedField { offset, member, ty })
                 }
-                shape if shape.strength() == Strength::Unbound => unbound.push((offset, member)),
+                shape if shape.strength() == Strength::Unbound && !is_only_listed(member) => {
+                    unbound.push((offset, member));
+                }
                 _ => {}
             }
         }
         if fields.is_empty() && open.hint.is_none() {
             return;
         }
-        if let Some(element) = self.common_element(var, open, &fields) {
+        if let Some(element) = self.common_element(var, open, &fields, closing) {
             let depth = depths[self.find(element)];
             self.union(var, element);
             depths[self.find(var)] = depth;
         } else {
             let inner = fields.iter().map(|field| depths[self.find(field.member.var)]).max();
-            let Some(closed) = self.lay_out(open, fields, if gaps == Gaps::Filled { &unbound } else { &[] }) else {
-                return;
-            };
+            let addresses = if closing == Closing::Storage { &[][..] } else { &unbound };
+            let Some(closed) = self.lay_out(open, fields, addresses, closing) else { return };
             self.set_shape(var, Shape::Closed(closed));
             depths[var] = inner.unwrap_or(0) + 1;
         }
         for (offset, member) in unbound {
-            let _ = self.select(var, offset, member);
+            let _ = self.select(var, offset, Member::single(member.var));
         }
     }
 
     /// The type that a row is an array of: its largest member, if each other member is one too or is inside one.
-    fn common_element(&mut self, holder: Var, open: Open, fields: &[ClosedField]) -> Option<Var> {
+    fn common_element(&mut self, holder: Var, open: Open, fields: &[ClosedField], closing: Closing) -> Option<Var> {
         let largest = *fields.iter().rev().max_by_key(|field| field.ty.size)?;
         let size = largest.ty.size as i64;
-        if open.hint.is_some() || open.stride as i64 % size != 0 {
+        if open.hint.is_some() || i64::from(open.stride) % size != 0 || open.size != 0 && i64::from(open.size) != size {
             return None;
+        }
+        if let Closing::Report { has_hints } = closing {
+            let is_only_first = matches!(fields, [only] if only.offset == 0);
+            let is_struct = matches!(largest.ty.parts, Parts::Members(_)) && largest.offset == 0 && largest.ty.size > 8;
+            let is_before_start = fields.iter().all(|field| field.offset <= 0);
+            let has_names = fields.iter().any(|field| field.member.name.is_some());
+            let is_bytes = size == 1 && !has_names;
+            let has_hints = has_hints || open.first.is_some_and(|first| first.evidence.is_listed());
+            if !(is_only_first || is_before_start || is_bytes || (is_struct || has_hints) && !has_names) {
+                return None;
+            }
         }
         for field in fields {
             let offset = field.offset.rem_euclid(size);
@@ -162,7 +174,7 @@ impl Table {
                 _ if offset >= closed.size as i64 => return false,
                 Parts::Lanes(element) | Parts::Elements(element) => {
                     holder = element;
-                    offset %= self.extent(element).max(1);
+                    offset %= self.element_size(element);
                 }
                 Parts::Members(row) => {
                     let Some((start, member)) = self.row(row).range(..=offset).next_back() else { return false };
@@ -174,42 +186,80 @@ impl Table {
         true
     }
 
-    /// A struct of the fields that are aligned and do not overlap. It is as large as the row's stride, if there is one.
-    fn lay_out(&mut self, open: Open, mut fields: Vec<ClosedField>, unbound: &[(i64, Member)]) -> Option<Closed> {
-        let limit = if open.stride == 0 { LARGEST_STRUCT } else { open.stride as i64 };
+    /// A struct of the fields that do not overlap. It is as large as the row's size or stride, if there is one.
+    fn lay_out(
+        &mut self,
+        open: Open,
+        mut fields: Vec<ClosedField>,
+        unbound: &[(i64, Member)],
+        closing: Closing,
+    ) -> Option<Closed> {
+        let limit = if open.stride == 0 { LARGEST_STRUCT } else { open.stride.into() };
+        let is_aligned =
+            |field: &ClosedField| [field.offset, limit].iter().all(|it| it % i64::from(field.ty.align) == 0);
         let mut end = 0;
+        let mut padded_end = 0;
         fields.retain(|field| {
-            let align = i64::from(field.ty.align);
-            let fits = field.offset >= end && field.end() <= limit && field.offset % align == 0 && limit % align == 0;
-            end = if fits { field.end() } else { end };
+            let field_end = field.offset.saturating_add_unsigned(field.ty.size);
+            let fits = field.offset >= end && field_end <= limit && (is_aligned(field) || !closing.is_for_code());
+            if fits {
+                end = field_end - i64::from(field.ty.padding);
+                padded_end = padded_end.max(field_end);
+            }
             fits
         });
         if fields.is_empty() && open.hint.is_none() {
             return None;
         }
-        let align = fields.iter().map(|field| field.ty.align).max().unwrap_or(1);
-        let hinted_size = open.hint.map_or(0, |hint| i64::from(hint.least_size)).clamp(1, limit);
+        let is_exact = open.size != 0 && open.hint.is_none();
+        let divides = |align: &u32| !is_exact || open.size.is_multiple_of(*align);
+        let largest_align = fields.iter().map(|field| field.ty.align).max().filter(divides);
+        let align = largest_align.filter(|_| fields.iter().all(is_aligned)).unwrap_or(1);
         let last_address = unbound.iter().map(|&(offset, _)| offset).filter(|&offset| offset < limit).max();
-        let used = end.max(hinted_size).max(last_address.map_or(0, |offset| offset + 1));
-        let size = if open.stride == 0 { (used as u64).next_multiple_of(align.into()) } else { open.stride };
-        let mut fields = self.gather_arrays(&fields, open.stride, size as i64);
+        let used = end.max(i64::from(open.size).clamp(1, limit)).max(last_address.map_or(0, |offset| offset + 1));
+        let size = match open.stride {
+            0 => (used.max(padded_end) as u64).next_multiple_of(align.into()),
+            stride => stride.into(),
+        };
+        let mut fields = self.gather_arrays(&fields, open.stride, used.max(open.stride.into()), closing);
         self.fill_gaps(&mut fields, unbound, size as i64);
+        self.caps.members += fields.len().saturating_sub(MOST_MEMBERS);
         fields.truncate(MOST_MEMBERS);
-        if fields.is_empty() {
-            fields.push(self.fallback_byte(0));
+        if fields.is_empty() && closing.is_for_code() {
+            fields.push(self.fallback_byte(0, Member::single(Var(0))));
         }
-        let row = self.add_row(fields.iter().map(|field| (field.offset, Member::single(field.member.var))));
+        if let [only] = fields[..]
+            && open.hint.is_none()
+            && matches!(only.ty, Closed { parts: Parts::Elements(_), size: whole, .. } if whole == size)
+            && !closing.is_for_code()
+        {
+            return Some(only.ty);
+        }
+        let row = self.add_row(fields.iter().map(|field| (field.offset, Member { stride: 0, ..field.member })));
         let label = Label::Built(open.hint.map(|hint| hint.name));
-        Some(Closed { label, size, align, parts: Parts::Members(row), is_raw: false })
+        let padding = if closing.is_for_code() { 0 } else { u8::try_from(size - used as u64).unwrap_or(0) };
+        Some(Closed {
+            padding,
+            is_raw: open.is_union,
+            is_exact: open.size != 0,
+            ..Closed::new(label, size, align, Parts::Members(row))
+        })
     }
 
     /// An indexed field becomes an array, which runs on over fields of its own type up to the next of another.
-    fn gather_arrays(&mut self, mut rest: &[ClosedField], holder_stride: u64, size: i64) -> Vec<ClosedField> {
+    fn gather_arrays(
+        &mut self,
+        mut rest: &[ClosedField],
+        holder_stride: u32,
+        size: i64,
+        closing: Closing,
+    ) -> Vec<ClosedField> {
         let mut gathered = Vec::with_capacity(rest.len());
         while let Some((&field, after)) = rest.split_first() {
             rest = after;
-            let stride = u64::from(field.member.stride);
-            if stride == 0 || holder_stride != 0 && stride % holder_stride == 0 {
+            let stride = field.member.stride;
+            let skips_bytes = !closing.is_for_code() && u64::from(stride) != field.ty.size;
+            if stride == 0 || skips_bytes || holder_stride != 0 && stride % holder_stride == 0 {
                 gathered.push(field);
                 continue;
             }
@@ -220,26 +270,47 @@ impl Table {
             {
                 rest = after;
             }
-            let count = (rest.first().map_or(size, |next| next.offset) - field.offset) / element_size;
+            let room = rest.first().map_or(size, |next| next.offset) - field.offset;
+            let count = (room / element_size).max(1);
             let parts = Parts::Elements(field.member.var);
-            let ty = Closed { label: Label::Built(None), size: (count * element_size) as u64, parts, ..field.ty };
-            gathered.push(ClosedField { member: Member::single(self.add(Shape::Closed(ty))), ty, ..field });
+            let ty = Closed {
+                label: Label::Built(None),
+                size: (count * element_size) as u64,
+                padding: 0,
+                parts,
+                ..field.ty
+            };
+            gathered.push(ClosedField {
+                member: Member { var: self.add(Shape::Closed(ty)), ..field.member },
+                ty,
+                ..field
+            });
         }
         gathered
     }
 
     fn fill_gaps(&mut self, fields: &mut Vec<ClosedField>, unbound: &[(i64, Member)], size: i64) {
         let known = fields.len();
-        for &(offset, _) in unbound {
-            let before = fields[..known].partition_point(|field| field.offset <= offset);
-            if (0..size).contains(&offset) && (before == 0 || fields[before - 1].end() <= offset) {
-                fields.push(self.fallback_byte(offset));
+        for &(offset, member) in unbound {
+            let before = fields[..known].partition_point(|field| field.offset <= offset).checked_sub(1);
+            let is_free = before.is_none_or(|it| fields[it].offset + fields[it].ty.size as i64 <= offset);
+            if (0..size).contains(&offset) && is_free {
+                fields.push(self.fallback_byte(offset, member));
             }
         }
     }
 
-    fn fallback_byte(&mut self, offset: i64) -> ClosedField {
-        let ty = Closed { label: Label::Fallback, size: 1, align: 1, parts: Parts::Scalar, is_raw: false };
-        ClosedField { offset, member: Member::single(self.add(Shape::Closed(ty))), ty }
+    fn fallback_byte(&mut self, offset: i64, unknown: Member) -> ClosedField {
+        let ty = Closed::new(Label::Fallback, 1, 1, Parts::Scalar);
+        let member = Member { name: unknown.name, ..Member::new(self.add(Shape::Closed(ty)), Evidence::GUESSED) };
+        ClosedField { offset, member, ty }
     }
+}
+
+fn is_only_listed(member: Member) -> bool {
+    member.evidence.is_listed() && !member.evidence.has_any(Evidence::USED)
+}
+
+fn is_word(shape: Shape) -> bool {
+    matches!(shape, Shape::Closed(Closed { size: 4, parts: Parts::Scalar, .. }))
 }

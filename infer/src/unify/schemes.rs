@@ -7,14 +7,16 @@
 //! A class that another function can see is *shared*, and is never quantified. That is Rémy's method of levels, with
 //! only two of them: a union with a shared class shares all the parts of the other.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::table::ClassValue;
-use super::{Closed, Member, Open, Parts, RowId, Shape, Strength, Table, Var};
+use super::{Closed, Member, Open, Parts, RowId, Shape, Table, Var};
 
-/// Past this many classes the rest of a signature is shared, so that no call costs more than a constant.
-const LARGEST_SCHEME: usize = 48;
+/// Past this many members and pointees the rest of a signature is shared, so that no call costs more than a constant.
+const LARGEST_SCHEME: usize = 96;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scheme {
@@ -40,24 +42,35 @@ impl Table {
         }
     }
 
-    /// Quantifies each class of a signature that is unbound or known only at offset 0. A row with members elsewhere
-    /// is shared instead: it describes one struct, and all the callers add to that description.
-    pub fn generalise(&mut self, signature: &[Var]) -> Scheme {
+    /// Quantifies each open class of a signature. A row stands for its own row variable too, so each call may add
+    /// members of its own: `len : ∀r. { 16: i64 | r }* -> i64`.
+    ///
+    /// With `shares_arrays`, a row of one type of number is not quantified. Callers pass an array at many offsets, and the
+    /// instances would nest one inside another.
+    pub fn generalise(&mut self, signature: &[Var], shares_arrays: bool) -> Scheme {
         let mut seen: SmallVec<[Var; 16]> = SmallVec::new();
-        let mut pending: SmallVec<[Var; 16]> = signature.iter().rev().copied().collect();
-        while let Some(var) = pending.pop() {
+        let mut pending: VecDeque<Var> = signature.iter().copied().collect();
+        let mut room = LARGEST_SCHEME;
+        let mut is_capped = false;
+        while let Some(var) = pending.pop_front() {
             let root = self.find(var);
             let class = self.class(var);
             if class.is_shared || seen.contains(&root) {
                 continue;
             }
-            if class.shape.strength() == Strength::Row || seen.len() == LARGEST_SCHEME {
+            let parts = self.parts(class.shape);
+            if shares_arrays && self.may_be_array(class.shape, &parts) {
                 self.share(root);
-            } else {
+            } else if let Some(rest) = room.checked_sub(parts.len()) {
+                room = rest;
                 seen.push(root);
-                pending.extend(self.parts(class.shape));
+                pending.extend(parts);
+            } else {
+                is_capped = true;
+                self.share(root);
             }
         }
+        self.caps.schemes += usize::from(is_capped);
         let mut scheme = Scheme::default();
         for var in seen {
             let class = self.class(var);
@@ -68,6 +81,13 @@ impl Table {
         scheme
     }
 
+    fn may_be_array(&mut self, shape: Shape, members: &[Var]) -> bool {
+        let mut types = members.iter().filter_map(|&member| self.sole_type(member));
+        let is_row = matches!(shape, Shape::Open(open) if open.others.is_some());
+        is_row
+            && types.next().is_some_and(|first| first.parts == Parts::Scalar && types.all(|it| it.label == first.label))
+    }
+
     /// Replaces each of `vars` with a copy, in which every class that is not shared is fresh. What the variables had
     /// in common, their copies have too.
     pub fn instantiate(&mut self, vars: &mut [Var]) {
@@ -75,9 +95,18 @@ impl Table {
         for var in vars {
             *var = copier.copy_of(self, *var);
         }
+        let mut rows = SmallVec::<[(Var, Open); 4]>::new();
         while let Some((copy, shape)) = copier.unfilled.pop() {
             let shape = copier.shape(self, shape);
             self.set_shape(copy, shape);
+            if let Shape::Open(open) = shape {
+                rows.push((copy, open));
+            }
+        }
+        for (holder, open) in rows {
+            for (offset, member) in self.members(open) {
+                self.add_holder(member.var, holder, offset);
+            }
         }
     }
 }
@@ -105,10 +134,7 @@ impl Copier {
     }
 
     fn member(&mut self, table: &mut Table, member: Member) -> Member {
-        let var = self.copy_of(table, member.var);
-        let class = table.class(var);
-        table.set_class(var, ClassValue { is_member: true, ..class });
-        Member { var, ..member }
+        Member { var: self.copy_of(table, member.var), ..member }
     }
 
     fn row(&mut self, table: &mut Table, row: RowId) -> RowId {

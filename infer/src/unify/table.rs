@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::RangeBounds;
 
-use cranelift_entity::{EntityRef, PrimaryMap};
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use ena::unify::{InPlaceUnificationTable, NoError, UnifyKey, UnifyValue};
 use smallvec::SmallVec;
 
-use super::{Closed, Member, Open, Parts, RowId, Shape, Strength, Var};
+use super::fit::Fit;
+use super::{Closed, Hint, Member, Open, Parts, RowId, Shape, Strength, Var};
 
 /// How many first members, one inside another, a query looks through. Open rows may contain each other.
 const FIRST_MEMBER_DEPTH: usize = 32;
@@ -18,8 +20,22 @@ pub struct ClassValue {
     pub shape: Shape,
     /// Whether more than one function can see it, so that it must not be generalised. Its parts are then shared too.
     pub is_shared: bool,
-    /// Whether it is a member of some open row.
-    pub is_member: bool,
+    /// Whether a guess has made it one with another struct.
+    pub is_guessed: bool,
+    /// The rows that it is a member of, if it can still grow.
+    pub(super) holders: PackedOption<HolderList>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct HolderList(u32);
+entity_impl!(HolderList, "holders");
+
+/// A list of places, as a tree whose nodes never change, so that a union joins two in one step and nothing need be undone.
+#[derive(Clone, Copy)]
+pub(super) enum Holders {
+    /// A row, and an offset at which it has had the member.
+    One(Var, i64),
+    Both(HolderList, HolderList),
 }
 
 impl UnifyKey for Var {
@@ -57,6 +73,16 @@ struct RowEdit {
 
 pub type RowMembers = SmallVec<[(i64, Member); 8]>;
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Caps {
+    /// The attempts that were given up as too deep or too long.
+    pub attempts: usize,
+    /// The signatures that were too large to generalise in full.
+    pub schemes: usize,
+    /// The members that a struct was too large or too deep to keep.
+    pub members: usize,
+}
+
 #[derive(Default)]
 pub struct Table {
     classes: InPlaceUnificationTable<Var>,
@@ -64,6 +90,15 @@ pub struct Table {
     rows: PrimaryMap<RowId, BTreeMap<i64, Member>>,
     row_edits: Vec<RowEdit>,
     open_snapshots: u32,
+    pub(super) holder_lists: PrimaryMap<HolderList, Holders>,
+    /// The holders of the classes that have grown in this attempt, and so may now cover their neighbours.
+    pub(super) grown: Vec<HolderList>,
+    pub(super) is_frozen: bool,
+    /// Each union, with an offset and an open struct that lies there in some variant.
+    pub(super) variants: Vec<(Var, i64, Member)>,
+    pub(super) fit: Fit,
+    /// The pointee of a pointer in a union, and that of one use of it. Each variant may have its own, so they stay apart.
+    pub union_pointees: Vec<(Var, Var)>,
     /// The pointees of members that an attempt joined. They are unified once it has succeeded.
     pub(super) joined_pointees: Vec<(Var, Var)>,
     /// The classes that an attempt made parts of a shared one. They are marked once it has succeeded.
@@ -72,6 +107,8 @@ pub struct Table {
     pub(super) retries: u32,
     /// How many members of long rows all attempts have moved, whether they succeeded or not.
     pub(super) moved: usize,
+    /// How often each limit has cost precision.
+    pub caps: Caps,
 }
 
 impl Table {
@@ -85,7 +122,7 @@ impl Table {
     }
 
     pub fn add(&mut self, shape: Shape) -> Var {
-        self.classes.new_key(ClassValue { shape, is_shared: false, is_member: false })
+        self.classes.new_key(ClassValue { shape, is_shared: false, is_guessed: false, holders: None.into() })
     }
 
     pub fn unbound(&mut self) -> Var {
@@ -119,7 +156,30 @@ impl Table {
 
     #[inline]
     pub fn strength(&mut self, var: Var) -> Strength {
-        self.shape(var).strength()
+        match self.shape(var).strength() {
+            Strength::FirstMember if self.bounded_core(var).is_some() => Strength::Row,
+            strength => strength,
+        }
+    }
+
+    /// `var`, or else the innermost first member that is all that is known of it.
+    pub fn core(&mut self, mut var: Var) -> Var {
+        for _ in 0..FIRST_MEMBER_DEPTH {
+            let Shape::Open(open) = self.shape(var) else { break };
+            let Some(only) = open.only_member() else { break };
+            var = only;
+        }
+        var
+    }
+
+    pub fn bounded_core(&mut self, var: Var) -> Option<Var> {
+        let core = self.core(var);
+        self.shape(core).is_bounded().then_some(core)
+    }
+
+    /// Whether it is open, and a member of some open row.
+    pub fn is_member(&mut self, var: Var) -> bool {
+        self.class(var).holders.is_some()
     }
 
     pub(super) fn set_class(&mut self, var: Var, class: ClassValue) {
@@ -139,11 +199,24 @@ impl Table {
             let parts = self.parts(new.shape);
             self.escaped.extend(parts);
         }
+        if old.holders.is_some() && self.extent(kept) > self.extent(absorbed) {
+            self.grown.extend(old.holders.expand());
+        }
         self.classes.union(absorbed, kept);
-        let merged =
-            ClassValue { is_shared: old.is_shared || new.is_shared, is_member: old.is_member || new.is_member, ..new };
+        let holders =
+            if matches!(new.shape, Shape::Open(_)) { self.joined(old.holders, new.holders) } else { None.into() };
+        let is_shared = old.is_shared || new.is_shared;
+        let is_guessed = (old.is_guessed || new.is_guessed) && matches!(new.shape, Shape::Open(_));
+        let merged = ClassValue { is_shared, is_guessed, holders, ..new };
         if merged != new {
             self.set_class(kept, merged);
+        }
+    }
+
+    /// From now on a hinted row gains no member.
+    pub fn complete(&mut self, var: Var) {
+        if let Shape::Open(open @ Open { hint: Some(hint), .. }) = self.shape(var) {
+            self.set_shape(var, Shape::Open(Open { hint: Some(Hint { is_complete: true, ..hint }), ..open }));
         }
     }
 
@@ -153,6 +226,10 @@ impl Table {
         let edits = self.row_edits.len();
         let pointees = self.joined_pointees.len();
         let escaped = self.escaped.len();
+        let grown = self.grown.len();
+        let union_pointees = self.union_pointees.len();
+        let variants = self.variants.len();
+        let fit = self.fit;
         self.open_snapshots += 1;
         let outcome = change(self);
         self.open_snapshots -= 1;
@@ -172,6 +249,10 @@ impl Table {
         }
         self.joined_pointees.truncate(pointees);
         self.escaped.truncate(escaped);
+        self.grown.truncate(grown);
+        self.union_pointees.truncate(union_pointees);
+        self.variants.truncate(variants);
+        self.fit = fit;
         outcome
     }
 
@@ -208,35 +289,40 @@ impl Table {
         }
     }
 
+    pub(super) fn edit_row(&mut self, row: RowId, offset: i64, member: Option<Member>) {
+        let old = match member {
+            Some(member) => self.rows[row].insert(offset, member),
+            None => self.rows[row].remove(&offset),
+        };
+        if self.open_snapshots > 0 {
+            self.row_edits.push(RowEdit { row, offset, old });
+        }
+    }
+
     /// Adds, replaces or removes a member of an open type.
     pub(super) fn set_member(&mut self, holder: Var, offset: i64, member: Option<Member>) {
         let class = self.class(holder);
         let Shape::Open(mut open) = class.shape else { unreachable!("a closed type's members never change") };
+        let old = self.member_up_to(open, offset).filter(|&(start, _)| start == offset);
         if offset == 0 {
             open.first = member;
         } else {
             let row = open.others.unwrap_or_else(|| self.add_row([]));
-            let old = match member {
-                Some(member) => self.rows[row].insert(offset, member),
-                None => self.rows[row].remove(&offset),
-            };
-            if self.open_snapshots > 0 {
-                self.row_edits.push(RowEdit { row, offset, old });
-            }
+            self.edit_row(row, offset, member);
             open.others = if self.rows[row].is_empty() { None } else { Some(row) };
         }
         if Shape::Open(open) != class.shape {
             self.set_class(holder, ClassValue { shape: Shape::Open(open), ..class });
         }
-        if let Some(Member { var, .. }) = member {
-            let inner = self.class(var);
-            if !inner.is_member {
-                self.set_class(var, ClassValue { is_member: true, ..inner });
-            }
-            if class.is_shared && !inner.is_shared {
-                self.escaped.push(var);
-            }
+        let Some(Member { var, .. }) = member else { return };
+        if old.is_some_and(|(_, old)| old.var == var) {
+            return;
         }
+        self.add_holder(var, holder, offset);
+        if class.is_shared {
+            self.escaped.push(var);
+        }
+        self.note_growth_at(holder, offset);
     }
 
     /// The variables that a shape names: its members, its element or its pointee.
@@ -277,35 +363,25 @@ impl Table {
     }
 
     /// The closed type that `var` is, or that is all that is known of it.
-    pub fn sole_type(&mut self, mut var: Var) -> Option<Closed> {
-        for _ in 0..FIRST_MEMBER_DEPTH {
-            match self.shape(var) {
-                Shape::Closed(closed) => return Some(closed),
-                Shape::Open(Open { first: Some(first), others: None, hint: None, .. }) => var = first.var,
-                Shape::Open(_) => return None,
-            }
-        }
-        None
+    pub fn sole_type(&mut self, var: Var) -> Option<Closed> {
+        let core = self.core(var);
+        if let Shape::Closed(closed) = self.shape(core) { Some(closed) } else { None }
     }
 
-    /// How many bytes a type is sure to cover.
-    pub(super) fn extent(&mut self, mut var: Var) -> i64 {
+    /// How many bytes a type is sure to cover. That is without end if it holds itself.
+    pub fn extent(&mut self, mut var: Var) -> i64 {
         let mut start = 0i64;
-        let mut least = 0i64;
         for _ in 0..FIRST_MEMBER_DEPTH {
             match self.shape(var) {
-                Shape::Closed(closed) => return least.max(start.saturating_add_unsigned(closed.size)),
-                Shape::Open(open) => {
-                    let hinted = open.hint.map_or(1, |hint| hint.least_size.max(1));
-                    least = least.max(start.saturating_add(hinted.into()));
-                    match self.member_up_to(open, i64::MAX) {
-                        Some((offset @ 0.., last)) => (start, var) = (start.saturating_add(offset), last.var),
-                        _ => break,
-                    }
-                }
+                Shape::Closed(closed) => return start.saturating_add_unsigned(closed.size - u64::from(closed.padding)),
+                Shape::Open(open) if open.size != 0 => return start.saturating_add(open.size.into()),
+                Shape::Open(open) => match self.member_up_to(open, i64::MAX) {
+                    Some((offset @ 0.., last)) => (start, var) = (start.saturating_add(offset), last.var),
+                    _ => return start.saturating_add(1),
+                },
             }
         }
-        least
+        i64::MAX
     }
 }
 

@@ -1,4 +1,4 @@
-//! Hints from the tags of type-based alias analysis (TBAA), in the struct-path format that clang writes by default.
+//! Reads the tags of type-based alias analysis (TBAA), in the struct-path format that clang writes by default.
 //!
 //! ```text
 //! %next = load ptr, ptr %p, !tbaa !0
@@ -8,47 +8,78 @@
 //! !3 = !{!"p1 _ZTS4Node", !5, i64 0}            ; a pointer, with its depth and its pointee's mangled name
 //! ```
 //!
-//! This says that `%p` is 16 bytes into an `Outer` and 8 bytes into an `Inner`, and that `%next` points to a `Node`.
+//! This says that `%p` is 16 bytes into an `Outer` and 8 bytes into an `Inner`, and that `%next` points to a `Node`. It
+//! also lists every member of both structs.
 
-use spv_infer_ir::{Module, StructName};
+use spv_infer_ir::*;
 
-use super::names::{IndirectStruct, MAX_TYPE_DEPTH, NameTable, TYPE_NAME_PREFIX};
+use super::types::{MAX_TYPE_DEPTH, TYPE_NAME_PREFIX, TypeTable, plain_name, struct_mut};
 use crate::llvm::{HandleMap, Val};
 
+/// The root of all scalars, which also stands for any array and any union.
+const CHAR: &[u8] = b"omnipotent char";
+
 #[derive(Default)]
-pub(super) struct TbaaCache<'c> {
-    pub(super) tags: HandleMap<Val<'c>, Tag>,
-    pub(super) structs: HandleMap<Val<'c>, Option<StructNode<'c>>>,
+pub(super) struct TbaaReader<'c> {
+    tags: HandleMap<Val<'c>, Tag>,
+    structs: HandleMap<Val<'c>, SourceTypeId>,
 }
 
 /// What a tag says about each access that has it.
 #[derive(Default)]
 pub(super) struct Tag {
     /// The structs that the accessed member is in, outermost first, each with the member's offset in it.
-    pub(super) enclosing: Vec<(StructName, u64)>,
-    /// Where the member leads, if it is a pointer to a struct.
-    pub(super) pointee: Option<IndirectStruct>,
+    pub enclosing: Vec<(SourceTypeId, u64)>,
+    /// What the member points to, if it is a pointer.
+    pub pointee: Option<SourceTypeId>,
 }
 
-pub(super) struct StructNode<'c> {
-    pub(super) name: StructName,
-    /// Each member's offset and type node, in order of offset.
-    pub(super) members: Vec<(u64, Val<'c>)>,
+/// A scalar's node looks like that of a struct whose one member is its parent.
+struct TypeNode<'c> {
+    name: &'c [u8],
+    /// In order of offset.
+    members: Vec<(u64, Val<'c>)>,
 }
 
-impl<'c> TbaaCache<'c> {
-    pub(super) fn tag(&mut self, names: &mut NameTable, module: &mut Module, node: Val<'c>) -> &Tag {
+impl<'c> TypeNode<'c> {
+    fn read(node: Val<'c>) -> Option<Self> {
+        let operands = operands(node)?;
+        let (name, pairs) = operands.split_first()?;
+        let members = pairs.as_chunks().0.iter().map(|&[member, offset]| Some((offset.as_u64()?, member)));
+        let members: Vec<_> = members.collect::<Option<_>>()?;
+        members.is_sorted_by_key(|&(offset, _)| offset).then_some(Self { name: name.metadata_text()?, members })
+    }
+}
+
+/// The operands of `node`, if it is a node and has no null among them.
+fn operands(node: Val) -> Option<Vec<Val>> {
+    if node.is_node() { node.node_operands().collect() } else { None }
+}
+
+impl<'c> TbaaReader<'c> {
+    /// `accessed` is the type of an access that has the tag.
+    pub fn tag(&mut self, types: &mut TypeTable, module: &mut Module, node: Val<'c>, accessed: TypeId) -> &Tag {
         if !self.tags.contains_key(&node) {
-            let tag = self.read_tag(names, module, node).unwrap_or_default();
+            let tag = self.read_tag(types, module, node).unwrap_or_default();
+            // A node does not tell a `char` from an array, or give an enum's size. An access does.
+            if let Some(&(holder, offset)) = tag.enclosing.last()
+                && matches!(accessed, TypeId::I8 | TypeId::I16 | TypeId::I32)
+            {
+                let number = types.intern(module, SourceType::Plain(accessed));
+                let members = &mut struct_mut(module, holder).members;
+                let mut rest = members.iter_mut().skip_while(|member| member.offset < offset);
+                if let Some(member) = rest.next().filter(|member| member.offset == offset) {
+                    member.ty.get_or_insert(number);
+                }
+            }
             self.tags.insert(node, tag);
         }
         &self.tags[&node]
     }
 
-    pub(super) fn read_tag(&mut self, names: &mut NameTable, module: &mut Module, node: Val<'c>) -> Option<Tag> {
+    fn read_tag(&mut self, types: &mut TypeTable, module: &mut Module, node: Val<'c>) -> Option<Tag> {
         let [base, accessed, offset, ..] = operands(node)?[..] else { return None };
-        // A scalar's node looks like that of a struct with one member. Only the path tells them apart: every node on
-        // the way from the base type to the accessed type is a struct.
+        // Every node on the way from the base type to the accessed type is a struct.
         let mut enclosing = Vec::new();
         let mut current = base;
         let mut offset = offset.as_u64()?;
@@ -56,42 +87,77 @@ impl<'c> TbaaCache<'c> {
             if enclosing.len() == MAX_TYPE_DEPTH {
                 return None;
             }
-            let node = self.structs.entry(current).or_insert_with(|| read_struct(names, module, current)).as_ref()?;
-            enclosing.push((node.name, offset));
-            let starts_before = node.members.partition_point(|&(start, _)| start <= offset);
-            let &(start, member) = node.members[..starts_before].last()?;
+            let node = TypeNode::read(current)?;
+            enclosing.push((self.read_struct(types, module, current, &node, 0), offset));
+            let &(start, member) = node.members.iter().rfind(|&&(start, _)| start <= offset)?;
             current = member;
             offset -= start;
         }
-        Some(Tag { enclosing, pointee: read_pointer(names, module, accessed) })
+        let pointee = match scalar(types, module, TypeNode::read(accessed)?.name).map(|ty| &module.source_types[ty]) {
+            Some(&SourceType::Pointer(pointee)) => pointee,
+            _ => None,
+        };
+        Some(Tag { enclosing, pointee })
+    }
+
+    fn read_struct(
+        &mut self,
+        types: &mut TypeTable,
+        module: &mut Module,
+        handle: Val<'c>,
+        node: &TypeNode<'c>,
+        depth: usize,
+    ) -> SourceTypeId {
+        if let Some(&known) = self.structs.get(&handle) {
+            return known;
+        }
+        let id = types.named(module, &plain_name(node.name));
+        self.structs.insert(handle, id);
+        if struct_mut(module, id).listed_by.is_some() {
+            return id;
+        }
+        let mut members = Vec::new();
+        for &(offset, member) in &node.members {
+            members.push(SourceMember { offset, ty: self.read_member(types, module, member, depth), name: Name::NONE });
+        }
+        let fields = struct_mut(module, id);
+        fields.members = members;
+        fields.listed_by = Some(HintSource::Tbaa);
+        id
+    }
+
+    fn read_member(
+        &mut self,
+        types: &mut TypeTable,
+        module: &mut Module,
+        handle: Val<'c>,
+        depth: usize,
+    ) -> Option<SourceTypeId> {
+        let node = TypeNode::read(handle).filter(|node| node.name != CHAR && depth < MAX_TYPE_DEPTH)?;
+        if let Some(ty) = scalar(types, module, node.name) {
+            return Some(ty);
+        }
+        match node.members[..] {
+            // An enum, whose size is not told, or a struct that has only an array.
+            [(0, parent)] if TypeNode::read(parent).is_none_or(|it| it.name == CHAR || it.members.is_empty()) => None,
+            _ => Some(self.read_struct(types, module, handle, &node, depth + 1)),
+        }
     }
 }
 
-/// The operands of `node`, if it is a node and has no null among them.
-pub(super) fn operands(node: Val) -> Option<Vec<Val>> {
-    if node.is_node() { node.node_operands().collect() } else { None }
-}
-
-pub(super) fn read_struct<'c>(names: &mut NameTable, module: &mut Module, node: Val<'c>) -> Option<StructNode<'c>> {
-    let operands = operands(node)?;
-    let (spelling, pairs) = operands.split_first()?;
-    let mut members = Vec::new();
-    for &[member, offset] in pairs.as_chunks().0 {
-        members.push((offset.as_u64()?, member));
+/// Reads a name such as `int`, `any pointer`, `p1 float` or `p2 _ZTS4Node`.
+fn scalar(types: &mut TypeTable, module: &mut Module, name: &[u8]) -> Option<SourceTypeId> {
+    let name = str::from_utf8(name).ok()?;
+    if name.ends_with(" pointer") {
+        return types.behind_pointers(module, None, 1);
     }
-    if !members.is_sorted_by_key(|&(offset, _)| offset) {
-        return None;
-    }
-    Some(StructNode { name: names.intern(module, spelling.metadata_text()?), members })
-}
-
-/// Reads a name such as `p2 _ZTS4Node`. One such as `p1 int` or `any pointer` names no struct.
-pub(super) fn read_pointer(names: &mut NameTable, module: &mut Module, node: Val) -> Option<IndirectStruct> {
-    let spelling = str::from_utf8(operands(node)?.first()?.metadata_text()?).ok()?;
-    let (depth, pointee) = spelling.strip_prefix('p')?.split_once(' ')?;
-    let indirections = depth.parse::<u8>().ok()?.checked_sub(1)?;
-    if !pointee.as_bytes().starts_with(TYPE_NAME_PREFIX) {
-        return None;
-    }
-    Some(IndirectStruct { indirections, name: names.intern(module, pointee.as_bytes()) })
+    let Some((depth, pointee)) = name.strip_prefix('p').and_then(|rest| rest.split_once(' ')) else {
+        return types.number(module, name);
+    };
+    let depth = depth.parse::<u8>().ok().filter(|&depth| depth > 0)?;
+    let pointee = match pointee.as_bytes().starts_with(TYPE_NAME_PREFIX) {
+        true => Some(types.named(module, &plain_name(pointee.as_bytes()))),
+        false => types.number(module, pointee),
+    };
+    types.behind_pointers(module, pointee, depth.into())
 }

@@ -1,21 +1,36 @@
-use spv_infer_ir::{HintSource, Module, StructHint};
+use spv_infer_ir::*;
 
 use crate::import_text;
 
-fn hints_of(module: &Module) -> &[StructHint] {
-    &module.bodies().next().expect("the module defines a function").1.struct_hints
+fn hints_of(module: &Module) -> &[Hint] {
+    &module.bodies().next().expect("the module defines a function").1.hints
 }
 
-/// Each hint must read as `**%p is Name+8`, with a star for each indirection.
+fn show(module: &Module, ty: Option<SourceTypeId>) -> String {
+    match ty.map(|ty| &module.source_types[ty]) {
+        None => "?".into(),
+        Some(&SourceType::Plain(ty)) => module.types.show(ty),
+        Some(&SourceType::Pointer(pointee)) => show(module, pointee) + "*",
+        Some(&SourceType::Array { element, count, .. }) => format!("{}[{count}]", show(module, Some(element))),
+        Some(SourceType::Struct(fields)) => fields.name.to_string(),
+    }
+}
+
+fn members_of(module: &Module, name: &str) -> Vec<String> {
+    let mut structs = module.source_types.values().filter_map(SourceType::as_struct);
+    let fields = structs.find(|fields| *fields.name == *name).expect("the struct was read");
+    fields.members.iter().map(|member| format!("{}: {}", member.offset, show(module, member.ty))).collect()
+}
+
+/// Each hint must read as `%p is Name+8`.
 fn check(text: &str, source: HintSource, expected: &[&str]) -> Module {
     let module = import_text(text);
     let (_, body) = module.bodies().next().expect("the module defines a function");
     let mut found = Vec::new();
-    for hint in &body.struct_hints {
+    for hint in &body.hints {
         assert_eq!(hint.source, source);
-        let stars = "*".repeat(hint.indirections.into());
         let pointer = module.names.spelling(body[hint.pointer].origin.name).expect("the pointer has a name");
-        found.push(format!("{stars}%{pointer} is {}+{}", module.struct_names[hint.name], hint.offset));
+        found.push(format!("%{pointer} is {}+{}", show(&module, Some(hint.pointee)), hint.offset));
     }
     assert_eq!(found, expected);
     module
@@ -43,15 +58,57 @@ fn a_tag_names_each_struct_on_its_path_and_the_pointee() {
         !4 = !{!5, !5, i64 0}
         !5 = !{!"p2 _ZTS4Node", !93, i64 0}
     "#;
-    let expected = ["%p is Outer+16", "%p is ns::Inner+8", "%next is Outer+0", "*%list is Node+0"];
+    let expected = ["%p is Outer+16", "%p is ns::Inner+8", "%next is Outer+0", "%list is Node*+0"];
     let module = check(&format!("{text}{SCALARS}"), HintSource::Tbaa, &expected);
     let hints = hints_of(&module);
-    assert_eq!(hints[0].name, hints[2].name, "the plain and the mangled spelling are one name");
+    assert_eq!(hints[0].pointee, hints[2].pointee, "the plain and the mangled spelling are one name");
     assert_eq!(hints[0].cause, hints[2].pointer, "the load is the cause");
+    assert_eq!(members_of(&module, "Outer"), ["0: i32", "8: ns::Inner", "24: i32"]);
+    assert_eq!(members_of(&module, "ns::Inner"), ["0: i32", "8: Outer*"]);
 }
 
 #[test]
-fn scalars_and_constants_give_no_hint() {
+fn an_access_tells_a_char_from_an_array() {
+    let text = r#"
+        define void @f(ptr %p) {
+          store i8 0, ptr %p, !tbaa !0
+          ret void
+        }
+        !0 = !{!1, !91, i64 20}
+        !1 = !{!"Item", !92, i64 0, !91, i64 4, !91, i64 20}
+    "#;
+    let module = check(&format!("{text}{SCALARS}"), HintSource::Tbaa, &["%p is Item+20"]);
+    assert_eq!(members_of(&module, "Item"), ["0: i32", "4: ?", "20: i8"]);
+}
+
+#[test]
+fn a_mangled_name_gives_this_and_the_classes_of_parameters() {
+    let pointees = |declaration: &str| {
+        let module = import_text(&format!("define {declaration} {{ unreachable }}"));
+        let params = &module.functions.values().next().expect("there is a function").params;
+        params.iter().map(|param| show(&module, param.source_pointee)).collect::<Vec<_>>().join(", ")
+    };
+    let this = "ptr dereferenceable(16)";
+    assert_eq!(
+        pointees(&format!("void @_ZN4bank6Ledger3addEPKNS_7AccountEiPPf({this}, ptr, i32, ptr)")),
+        "bank::Ledger, bank::Account, ?, float*"
+    );
+    assert_eq!(pointees(&format!("i1 @_ZNK3BoxIiEltERKS0_({this}, {this})")), "Box<int>, Box<int>");
+    assert_eq!(
+        pointees(&format!("void @_ZN4bank5auditERNS_6LedgerE({this})")),
+        "bank::Ledger",
+        "a namespace is no class"
+    );
+    assert_eq!(pointees("void @_Z4sortPvPFiS_EPc(ptr, ptr, ptr)"), "?, ?, ?");
+    assert_eq!(
+        pointees(&format!("void @_ZN6Ledger3putE4PairP7Account({this}, i64, i64, ptr)")),
+        "Ledger, ?, ?, ?",
+        "the pair is split"
+    );
+}
+
+#[test]
+fn scalars_and_constants_name_no_struct() {
     let text = r#"
         @g = addrspace(1) global i32 0
         define void @f(ptr %p) {
@@ -69,7 +126,7 @@ fn scalars_and_constants_give_no_hint() {
         !5 = !{!6, !92, i64 0}
         !6 = !{!"One", !92, i64 0}
     "#;
-    check(&format!("{text}{SCALARS}"), HintSource::Tbaa, &[]);
+    check(&format!("{text}{SCALARS}"), HintSource::Tbaa, &["%b is i32+0"]);
 }
 
 #[test]
@@ -89,8 +146,8 @@ fn anonymous_structs_stay_apart() {
     "#;
     let module = check(&format!("{text}{SCALARS}"), HintSource::Tbaa, &["%p is +0", "%q is +4", "%r is +0"]);
     let hints = hints_of(&module);
-    assert_eq!(hints[0].name, hints[1].name);
-    assert_ne!(hints[0].name, hints[2].name);
+    assert_eq!(hints[0].pointee, hints[1].pointee);
+    assert_ne!(hints[0].pointee, hints[2].pointee);
 }
 
 #[test]
@@ -151,7 +208,7 @@ fn variables_name_the_structs_that_they_lead_to() {
         #dbg_declare(ptr %q, !26, !DIExpression(), !4)
         %r = alloca i32
         #dbg_declare(ptr %r, !25, !DIExpression(), !4)";
-    let expected = ["%p is Near+0", "*%q is ns::List+0", "%r is ns::List+0"];
+    let expected = ["%p is Near+0", "%q is ns::List*+0", "%r is ns::List+0"];
     // A host's alloca is cast to the generic space, and the cast has no name, so this case uses SPIR's numbering.
     let text = format!("target triple = \"spir64\"\n{}", with_debug_info(records, &types));
     check(&text, HintSource::DebugInfo, &expected);
@@ -174,5 +231,12 @@ fn computed_missing_and_cyclic_variables_are_ignored() {
         #dbg_value(!{}, !21, !DIExpression(), !4)
         #dbg_value(!DIArgList(), !21, !DIExpression(), !4)
         #dbg_value(ptr %q, !21, !DIExpression(), !4)";
-    check(&with_debug_info(records, &types), HintSource::DebugInfo, &["%q is Node+0"]);
+    let module = import_text(&with_debug_info(records, &types));
+    let structs = hints_of(&module).iter().filter(|hint| module.source_types[hint.pointee].as_struct().is_some());
+    assert_eq!(
+        structs
+            .map(|hint| module.names.spelling(module.bodies().next().unwrap().1[hint.pointer].origin.name))
+            .collect::<Vec<_>>(),
+        [Some("q".into())]
+    );
 }

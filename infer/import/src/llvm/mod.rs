@@ -15,6 +15,7 @@
 mod debug_info;
 mod instructions;
 mod map;
+mod notes;
 mod owners;
 mod process;
 mod raw;
@@ -24,12 +25,13 @@ mod types;
 mod unit;
 mod values;
 
-pub(crate) use debug_info::{DebugType, VariableRecord};
+pub(crate) use debug_info::{DebugStruct, DebugType, VariableRecord};
 pub(crate) use inkwell::llvm_sys::{
     LLVMAtomicOrdering, LLVMIntPredicate, LLVMLinkage, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMValueKind,
 };
 pub(crate) use instructions::LlvmInst;
 pub(crate) use map::HandleMap;
+pub use notes::Note;
 pub(crate) use owners::{LlvmContext, OwnedModule};
 pub(crate) use process::Reading;
 pub use process::{llvm_version, own_process, peak_memory};

@@ -101,6 +101,10 @@ impl OwnedModule<'_> {
         self.inner.verify().map_err(|message| message.to_string_lossy().trim_end().to_owned())
     }
 
+    pub fn printed(&self) -> String {
+        self.inner.print_to_string().to_string_lossy().into_owned()
+    }
+
     /// LLVM ends the process if `layout` is malformed.
     pub fn set_data_layout(&mut self, layout: &str) {
         // SAFETY: the module is alive, and copies the C string. inkwell keeps a pointer to the old string, which it

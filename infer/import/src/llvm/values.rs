@@ -138,7 +138,7 @@ impl<'c> Val<'c> {
         unsafe { siblings(LLVMGetFirstUse(self.raw), LLVMGetNextUse, user) }
     }
 
-    /// As LLVM prints it. This takes time in proportion to the module, so it is for refusals.
+    /// As LLVM prints it. For an instruction this takes time in proportion to the module, so it is for refusals.
     pub fn printed(self) -> String {
         // SAFETY: any value may be printed, and the text is handed over.
         unsafe { take_message(LLVMPrintValueToString(self.raw)) }.trim_start().to_owned()
@@ -198,6 +198,13 @@ impl<'c> Val<'c> {
 
     pub fn has_attribute(self, slot: AttributeSlot, kind: u32) -> bool {
         exists(self.attribute(slot, kind))
+    }
+
+    /// The number in an attribute such as `dereferenceable(8)`.
+    pub fn number_attribute(self, slot: AttributeSlot, kind: u32) -> Option<u64> {
+        let attribute = self.attribute(slot, kind);
+        // SAFETY: the attribute exists, and LLVM gives 0 for one that holds no number.
+        exists(attribute).then(|| unsafe { LLVMGetEnumAttributeValue(attribute) })
     }
 
     /// The type in an attribute such as `byval(T)`.

@@ -7,6 +7,6 @@ mod parse;
 mod parse_code;
 mod print;
 
-pub use names::{demangled, has_source_name, sigiled, symbol};
+pub use names::{demangled, has_source_name, is_rust_symbol, sigiled, symbol};
 pub use parse::parse;
-pub use print::{Notation, Printer};
+pub use print::{Notation, Printer, SHOWN_MEMBERS};

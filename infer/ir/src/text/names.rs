@@ -27,6 +27,13 @@ pub fn demangled(name: &str) -> Option<String> {
     Some(readable.replace(char::is_control, "?"))
 }
 
+pub fn is_rust_symbol(name: &str) -> bool {
+    // The older of Rust's two manglings is C++'s, with a hash for the last name.
+    let hash = name.split(".llvm.").next().and_then(|name| name.strip_suffix('E')?.rsplit_once("17h"));
+    name.starts_with("_R")
+        || hash.is_some_and(|(_, hash)| hash.len() == 16 && hash.bytes().all(|it| it.is_ascii_hexdigit()))
+}
+
 /// Whether a mangled symbol is `name` as messages print it. The name may leave out the parameters, and for a template's
 /// instance also the result and the template's arguments.
 pub fn has_source_name(symbol: &str, name: &str) -> bool {

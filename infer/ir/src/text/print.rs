@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use crate::*;
 
 /// Composites longer than this are cut short.
-const SHOWN_MEMBERS: usize = 16;
+pub const SHOWN_MEMBERS: usize = 16;
 /// And so are chains of pointers longer than this.
 const SHOWN_DEPTH: usize = 64;
 /// One type spells out no more structs than this, because shared parts can make its text exponentially long.
@@ -25,13 +25,26 @@ fn list(items: impl Iterator<Item = String>) -> String {
 pub struct Notation {
     /// The spaces that are shown under another number.
     pub space_numbers: BTreeMap<Space, u32>,
-    /// Short names for structs that have none.
+    /// Short names for structs that have none, or that share theirs with another.
     pub struct_names: BTreeMap<TypeId, String>,
+    /// Whether the code is the input's own, in which only a constant expression has no name.
+    pub is_of_input: bool,
+    pub demangles_rust: bool,
 }
 
-static PLAIN: Notation = Notation { space_numbers: BTreeMap::new(), struct_names: BTreeMap::new() };
+static PLAIN: Notation = Notation {
+    space_numbers: BTreeMap::new(),
+    struct_names: BTreeMap::new(),
+    is_of_input: false,
+    demangles_rust: false,
+};
 
 impl Notation {
+    pub fn symbol(&self, name: &str) -> String {
+        let readable = (self.demangles_rust && is_rust_symbol(name)).then(|| demangled(name)).flatten();
+        sigiled('@', readable.as_deref().unwrap_or(name))
+    }
+
     /// What LLVM writes between a pointee and its `*`.
     pub fn suffix(&self, space: Space) -> String {
         match self.space_numbers.get(&space).copied().unwrap_or(space.0) {
@@ -107,7 +120,7 @@ impl TypePrinter<'_> {
                 format!("target({})", list(parts.chain(opaque.numbers.iter().map(u32::to_string))))
             }
             Type::Struct(fields) => {
-                match fields.name.as_deref().or(self.notation.struct_names.get(&ty).map(|it| &**it)) {
+                match self.notation.struct_names.get(&ty).map(|it| &**it).or(fields.name.as_deref()) {
                     Some(name) => sigiled('%', name),
                     None if self.open.contains(&ty) || self.budget == 0 => "{...}".into(),
                     None => {
@@ -144,6 +157,10 @@ impl<'a> Printer<'a> {
                 Some(text) => sigiled('%', &text),
                 // The input has no such cast: import adds it where it moves a global or a parameter to its space.
                 None if self.body[id].op == Op::Cast(CastOp::Space) => self.value(self.body[id].args[0]),
+                None if self.notation.is_of_input && matches!(self.body[id].op, Op::Offset(_) | Op::Cast(_)) => {
+                    let inst = &self.body[id];
+                    format!("({})", self.operation(&inst.op, inst.ty, &inst.args, inst.flags))
+                }
                 None => format!("%.{}", id.as_u32()),
             };
         };
@@ -162,7 +179,7 @@ impl<'a> Printer<'a> {
             Const::Undef => "undef".into(),
             Const::Composite(members) => format!("{{ {} }}", list(members.iter().map(|&member| self.value(member)))),
             Const::Global(global) => sigiled('@', &module.globals[*global].name),
-            Const::Function(function) => sigiled('@', &module.functions[*function].name),
+            Const::Function(function) => self.notation.symbol(&module.functions[*function].name),
             Const::Expr(op, args) => format!("({})", self.operation(op, ty, args, Flags::NONE)),
             Const::Specialised { id, default } => format!("specialised({id}, {default})"),
             Const::Literal(word) => word.to_string(),
@@ -235,7 +252,9 @@ impl<'a> Printer<'a> {
             Op::Binding => format!("binding {all}"),
             Op::BufferSize => format!("buffersize {all}"),
             Op::Chain { step } => format!("{} {result}, {all}", if *step { "step" } else { "chain" }),
-            Op::Call(callee) => format!("call {result} {}({all})", sigiled('@', &self.module.functions[*callee].name)),
+            Op::Call(callee) => {
+                format!("call {result} {}({all})", self.notation.symbol(&self.module.functions[*callee].name))
+            }
             Op::CallIndirect => format!("call {result} {}({})", self.value(args[0]), typed(&args[1..])),
             Op::Native(native) => format!("{} {result}({all})", native.name),
             Op::Unsupported(_) => format!("{result}({all})"),

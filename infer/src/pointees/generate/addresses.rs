@@ -4,6 +4,9 @@
 //! struct. So a pointer that is used as two structs is cast to one of them, and neither gains the other's members.
 //! With no such name, the member is selected from the base's own pointee.
 
+use std::cmp::Reverse;
+use std::num::NonZeroU32;
+
 use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use spv_infer_ir::*;
@@ -60,7 +63,11 @@ impl Generator<'_> {
         let source = slice_element(types, source);
         let reached = slice_element(types, reached);
         let counts_bytes = source == TypeId::I8 || is_mere_bytes(types, source) && !self.byte_array_geps.contains(&gep);
-        if counts_bytes || types.size(source) == 0 { None } else { Some(Spelled { source, reached }) }
+        // Rust's library moves any value in chunks of this type.
+        let name = types.as_struct(source).and_then(|fields| fields.name.as_deref());
+        let is_chunk =
+            self.is_for_report && name.is_some_and(|it| it.starts_with("core::mem::maybe_uninit::MaybeUninit<[u8"));
+        if counts_bytes || is_chunk || types.size(source) == 0 { None } else { Some(Spelled { source, reached }) }
     }
 
     /// The constraints come out from the roots inward, and are applied in reverse: so a member has its own shape by
@@ -100,26 +107,39 @@ impl Generator<'_> {
     fn offset(&mut self, body: &Body, id: InstId, offset: &Offset, addresses: &Addresses) {
         let Some((base, result)) = self.base_and_result(body, id) else { return };
         let types = &self.module.types;
+        let name = self.sources.names.of_address(self.module, body[id].origin.name);
         if let Some(Spelled { source, reached }) = self.spelled_types(id, offset) {
+            let result = if self.in_debug_info.contains(id) { self.spelled_for(result, reached) } else { result };
             let holder = if source == reached { result } else { self.spelled(source) };
             self.constrain(Priority::Named, Rule::Flow { from: base, to: holder });
-            if holder != result && !self.terms.is_shared(types, reached) {
-                self.constrain(Priority::Normal, Rule::Member { holder, offset: offset.constant, member: result });
+            if holder != result && (self.is_for_report || !self.terms.is_shared(types, reached)) {
+                let name = name.filter(|_| offset.constant != 0);
+                self.constrain(
+                    Priority::Normal,
+                    Rule::Member { holder, offset: offset.constant, member: result, name },
+                );
             }
         } else if offset.strides.is_empty() {
             if !addresses.is_in_hinted_struct[result] {
                 let Displacement { root, bytes } = addresses.displacement(result);
-                self.displace(root, bytes, result);
+                self.displace(root, bytes, result, name);
             }
         } else {
             self.index(base, offset, result);
         }
     }
 
+    /// A node for the type that a GEP reaches, which flows to its result.
+    fn spelled_for(&mut self, result: Node, reached: TypeId) -> Node {
+        let from = self.spelled(reached);
+        self.constrain(Priority::Normal, Rule::Flow { from, to: result });
+        from
+    }
+
     /// Records that `to` is `bytes` on from `from`.
-    pub(super) fn displace(&mut self, from: Node, bytes: i64, to: Node) {
-        let rule =
-            if bytes == 0 { Rule::Flow { from, to } } else { Rule::Member { holder: from, offset: bytes, member: to } };
+    pub(super) fn displace(&mut self, from: Node, bytes: i64, to: Node, name: Option<NonZeroU32>) {
+        let member = Rule::Member { holder: from, offset: bytes, member: to, name };
+        let rule = if bytes == 0 { Rule::Flow { from, to } } else { member };
         self.constrain(Priority::Normal, rule);
     }
 
@@ -133,7 +153,7 @@ impl Generator<'_> {
         for (position, &stride) in strides.iter().enumerate() {
             if rest > 0 && rest.unsigned_abs() >= stride {
                 let array = self.unbound(Subject::Address);
-                self.displace(base, rest, array);
+                self.displace(base, rest, array, None);
                 base = array;
                 rest = 0;
             }
@@ -143,7 +163,7 @@ impl Generator<'_> {
             base = element;
         }
         if base != result {
-            self.displace(base, rest, result);
+            self.displace(base, rest, result, None);
         }
     }
 
@@ -161,54 +181,71 @@ impl Generator<'_> {
 
     fn hints(&mut self, body: &Body, addresses: &mut Addresses) {
         // One access names all the structs that it is in, from the outermost inward.
-        let is_same_path = |a: &StructHint, b: &StructHint| {
-            (a.pointer, a.cause, a.indirections) == (b.pointer, b.cause, b.indirections)
-                && b.source == HintSource::Tbaa
-                && a.offset >= b.offset
+        let is_same_path = |a: &Hint, b: &Hint| {
+            (a.pointer, a.cause) == (b.pointer, b.cause) && b.source == HintSource::Tbaa && a.offset >= b.offset
         };
         let mut paths = Vec::new();
-        for path in body.struct_hints.chunk_by(is_same_path) {
+        for path in body.hints.chunk_by(is_same_path) {
             if let Some(node) = self.constraints.node_of(path[0].pointer)
                 && self.module.types.is_pointer(body[path[0].pointer].ty)
             {
                 paths.push((node, path));
             }
         }
-        paths.sort_by_key(|&(node, path)| (node, path[0].offset, &self.module.struct_names[path[0].name]));
-        for (mut pointer, path) in paths {
+        let module = self.module;
+        let name_of = |hint: &Hint| module.source_types[hint.pointee].as_struct().map(|fields| &fields.name);
+        let size_of = |hint: &Hint| module.source_types[hint.pointee].as_struct().and_then(|fields| fields.size);
+        paths.sort_by_key(|&(node, path)| (node, path[0].offset, Reverse(size_of(&path[0])), name_of(&path[0])));
+        for (pointer, path) in paths {
             self.cause = path[0].cause.into();
-            for _ in 0..path[0].indirections {
-                let held = self.spelled(body[path[0].pointer].ty);
-                self.constrain(Priority::Normal, Rule::Access { pointer, held });
-                pointer = self.contents(held);
+            let priority = if path[0].source == HintSource::DebugInfo { Priority::Declared } else { Priority::Named };
+            match path {
+                [only] if only.offset == 0 => self.pointee_hint(pointer, &body[only.pointer], only.pointee, priority),
+                _ => self.member_hint(pointer, body, path, addresses),
             }
-            self.hint(pointer, path, addresses);
         }
     }
 
-    fn hint(&mut self, pointer: Node, path: &[StructHint], addresses: &mut Addresses) {
+    fn pointee_hint(&mut self, mut pointer: Node, inst: &Inst, mut pointee: SourceTypeId, priority: Priority) {
+        // Where pointers have address spaces, the source's types do not tell which. These are the likeliest.
+        while let SourceType::Pointer(inner) = self.module.source_types[pointee]
+            && !self.module.has_flat_pointers
+        {
+            let Some(inner) = inner else { return };
+            let held = self.spelled(match inst.op {
+                Op::Alloca { ty, .. } if self.module.types.is_pointer(ty) => ty,
+                _ => inst.ty,
+            });
+            self.constrain(Priority::Normal, Rule::Access { pointer, held });
+            pointer = self.contents(held);
+            pointee = inner;
+        }
+        self.points_to(pointer, pointee, priority);
+    }
+
+    fn member_hint(&mut self, pointer: Node, body: &Body, path: &[Hint], addresses: &mut Addresses) {
         let mut structs = SmallVec::<[(Node, i64); 2]>::new();
         for hint in path {
-            let member = self.hinted(hint.name);
+            let Some(member) = self.hinted(hint.pointee) else { return };
             let offset = hint.offset as i64;
             if let Some(&(holder, outer)) = structs.last() {
-                self.constrain(Priority::Normal, Rule::Member { holder, offset: outer.wrapping_sub(offset), member });
+                let offset = outer.wrapping_sub(offset);
+                self.constrain(Priority::Normal, Rule::Member { holder, offset, member, name: None });
             }
             structs.push((member, offset));
         }
         if let Some(&(start, _)) = structs.iter().find(|&&(_, offset)| offset == 0) {
-            let is_declared = path[0].source == HintSource::DebugInfo;
-            let priority = if is_declared { Priority::Declared } else { Priority::Named };
-            self.constrain(priority, Rule::Flow { from: pointer, to: start });
+            self.constrain(Priority::Named, Rule::Flow { from: pointer, to: start });
         } else if let Some(&(holder, offset)) = structs.last() {
-            self.constrain(Priority::Normal, Rule::Member { holder, offset, member: pointer });
+            let name = self.sources.names.of_address(self.module, body[path[0].pointer].origin.name);
+            self.constrain(Priority::Normal, Rule::Member { holder, offset, member: pointer, name });
         }
         // The outermost struct that starts at or after the root takes the pointer's place as a member of the root.
         let Displacement { root, bytes } = addresses.displacement(pointer);
         if let Some(&(outermost, offset)) = structs.iter().find(|&&(_, offset)| 0 < offset && offset <= bytes) {
             match bytes - offset {
                 0 => self.constrain(Priority::Named, Rule::Flow { from: root, to: outermost }),
-                start => self.displace(root, start, outermost),
+                start => self.displace(root, start, outermost, None),
             }
             addresses.is_in_hinted_struct[pointer] = true;
         }

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use smallvec::SmallVec;
 use spv_infer_ir::*;
 
-use crate::pointees::terms::Terms;
+use crate::pointees::terms::{Terms, is_mere_bytes};
 use crate::unify::{Scheme, Table, Var};
 
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub(super) struct Signature {
 pub struct Signatures(pub(super) SecondaryMap<FuncId, Option<Signature>>);
 
 impl Signatures {
-    pub(super) fn of(&mut self, module: &Module, terms: &mut Terms, id: FuncId) -> &Signature {
+    pub(super) fn of(&mut self, module: &Module, terms: &mut Terms, id: FuncId, is_for_report: bool) -> &Signature {
         self.0[id].get_or_insert_with(|| {
             let types = &module.types;
             let function = &module.functions[id];
@@ -28,6 +28,9 @@ impl Signatures {
             for (ty, declared) in params.chain([(function.result, None)]) {
                 if types.is_pointer(ty) {
                     vars.push(match declared {
+                        Some(pointee) if is_for_report && is_mere_bytes(types, pointee) => {
+                            terms.of_size(types.size(pointee))
+                        }
                         Some(pointee) => terms.of(types, pointee),
                         None => terms.table.unbound(),
                     });
@@ -40,8 +43,8 @@ impl Signatures {
     }
 
     /// Gives a function that has been solved its scheme.
-    pub fn generalise(&mut self, table: &mut Table, function: FuncId) -> &Scheme {
+    pub fn generalise(&mut self, table: &mut Table, function: FuncId, shares_arrays: bool) -> &Scheme {
         let signature = self.0[function].as_mut().expect("generating a function's constraints makes its signature");
-        signature.scheme.insert(table.generalise(&signature.vars))
+        signature.scheme.insert(table.generalise(&signature.vars, shares_arrays))
     }
 }

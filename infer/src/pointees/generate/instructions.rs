@@ -1,4 +1,4 @@
-//! The typing rule of each instruction, apart from GEPs and calls.
+//! The typing rule of each instruction, apart from GEPs, accesses and calls.
 
 use spv_infer_ir::*;
 
@@ -14,11 +14,13 @@ impl Generator<'_> {
             _ if !types.is_pointer(inst.ty) => Some(inst.ty),
             &Op::Alloca { ty, .. } if is_mere_bytes(types, ty) => {
                 // Its variable stands for what it holds, which only its uses can tell.
-                let var = self.terms.table.unbound();
+                let var =
+                    self.terms.of_size(if self.is_for_report && inst.args.is_empty() { types.size(ty) } else { 0 });
                 let node = self.bind_value(id, var);
                 return self.constraints.byte_objects.push((node, ty));
             }
             &Op::Alloca { ty, .. } | &Op::View(ty) => Some(ty),
+            Op::Offset(_) if self.in_debug_info.contains(id) => None,
             Op::Offset(offset) => self.spelled_types(id, offset).map(|spelled| spelled.reached),
             _ => None,
         };
@@ -36,7 +38,7 @@ impl Generator<'_> {
         let result = self.constraints.node_of(id);
         match (&inst.op, &inst.args[..]) {
             (Op::Load { .. } | Op::Store { .. } | Op::Atomic(..), [pointer, stored @ ..]) => {
-                self.access(body, inst, *pointer, stored, result);
+                self.access(body, id, *pointer, stored, result);
             }
             (Op::View(_), &[pointer]) => {
                 if let (Some(pointer), Some(held)) = (self.operand(pointer), result) {
@@ -46,12 +48,25 @@ impl Generator<'_> {
             (Op::ICmp(_) | Op::MemCopy { .. }, &[first, second, ..]) => {
                 if let (Some(first), Some(second)) = (self.operand(first), self.operand(second)) {
                     self.constrain(Priority::Weak, Rule::Peers(first, second));
+                    if let Some(bytes) = inst.args.get(2).and_then(|&length| module.as_bits(length)?.try_into().ok())
+                        && self.is_for_report
+                    {
+                        self.constrain(Priority::Normal, Rule::Copy(second, first, bytes));
+                    }
                 }
             }
             (Op::Return, &[value]) => self.flow_from(value, self.constraints.result),
             (Op::Cast(CastOp::IntToPtr), &[integer]) => {
                 if let Some(Inst { op: Op::Cast(CastOp::PtrToInt), args, .. }) = body.definition(integer) {
                     self.flow_from(args[0], result);
+                }
+                // clang loads an atomic pointer as an integer.
+                if let Some(load @ Inst { op: Op::Atomic(AtomicOp::Load, ..), .. }) = body.definition(integer)
+                    && let Some(pointer) =
+                        self.operand(load.pointer()).filter(|_| self.is_for_report && types.is_pointer(inst.ty))
+                {
+                    let contents = self.member(pointer, 0, inst.ty);
+                    self.flow(Some(contents), result);
                 }
             }
             (Op::Phi(_) | Op::Select | Op::Shuffle(_) | Op::Binding | Op::Cast(_), operands) => {
@@ -81,36 +96,9 @@ impl Generator<'_> {
         }
     }
 
-    fn flow_from(&mut self, value: Value, to: Option<Node>) {
+    pub(super) fn flow_from(&mut self, value: Value, to: Option<Node>) {
         let from = self.operand(value);
         self.flow(from, to);
-    }
-
-    fn access(&mut self, body: &Body, inst: &Inst, address: Value, stored: &[Value], loaded: Option<Node>) {
-        let Some(pointer) = self.operand(address) else { return };
-        let types = &self.module.types;
-        let ty = stored.first().map_or(inst.ty, |&value| self.module.type_of(body, value));
-        // An optimiser makes one vector, or one wide integer, of several members. It cannot raise their alignment.
-        let is_misaligned = u64::from(inst.access_align(types, ty)) < types.align(ty);
-        let is_merged = types.is_vector(ty) || is_misaligned && types.is_int(ty);
-        let lane = types.lane(ty);
-        let has_whole_lanes = is_misaligned && !types.has_pointers(ty) && types.bits(lane) == 8 * types.size(lane);
-        let held = self.spelled(if has_whole_lanes { lane } else { ty });
-        self.constrain(if is_merged { Priority::Weak } else { Priority::Normal }, Rule::Access { pointer, held });
-        if !types.has_pointers(ty) {
-            return;
-        }
-        let contents = self.contents(held);
-        if let Some(to) = loaded {
-            // Unoptimised code loads a variable at each of its uses, and all of those are evidence for one type.
-            let is_variable =
-                matches!(body.definition(address), Some(&Inst { op: Op::Alloca { ty: it, .. }, .. }) if it == ty);
-            let priority = if is_variable { Priority::Declared } else { Priority::Normal };
-            self.constrain(priority, Rule::Flow { from: contents, to });
-        }
-        for &value in stored {
-            self.flow_from(value, Some(contents));
-        }
     }
 
     fn extract(&mut self, composite: Value, offset: u64, ty: TypeId, result: Option<Node>) {

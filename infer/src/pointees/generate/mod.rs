@@ -7,11 +7,13 @@
 //!
 //! | File | Has the rules for |
 //! |---|---|
-//! | `instructions` | every instruction but GEPs and calls. A new typing rule goes here |
+//! | `instructions` | every instruction that has no file of its own. A new typing rule goes here |
+//! | `accesses` | loads, stores and atomics |
 //! | `addresses` | GEPs, and the hints of TBAA and debug info |
 //! | `signatures` | parameters, results and calls |
-//! | `declarations` | globals' initialisers, and the members that TBAA declares |
+//! | `declarations` | globals' initialisers, and their types in debug info |
 
+mod accesses;
 mod addresses;
 mod declarations;
 mod function_types;
@@ -19,14 +21,15 @@ mod instructions;
 mod signatures;
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use function_types::Signatures;
 use rustc_hash::FxHashSet;
 use spv_infer_ir::*;
 
 use super::constraints::{Constraint, Constraints, Node, Priority, Rule, Subject};
 use super::order::SolveOrder;
-use super::terms::Terms;
+use super::sources::Sources;
+use super::terms::{Terms, is_mere_bytes};
 use crate::unify::{Closed, Parts, Shape, Var};
 
 /// The type variable of each node, in one instance of a function.
@@ -42,11 +45,17 @@ pub enum Calls {
 pub struct Generator<'a> {
     module: &'a Module,
     terms: &'a mut Terms,
+    sources: &'a mut Sources,
+    is_for_report: bool,
     globals: &'a SecondaryMap<GlobalId, PackedOption<Var>>,
     constraints: Constraints,
     vars: Vars,
     /// The GEPs whose type is to be believed even if it is an array of bytes.
     byte_array_geps: FxHashSet<InstId>,
+    /// The values that are used for more than to be stored.
+    computed: EntitySet<InstId>,
+    /// In a report, the values whose types debug info gives. It outranks a GEP.
+    in_debug_info: EntitySet<InstId>,
     /// The instruction whose rule is being applied.
     cause: PackedOption<InstId>,
 }
@@ -55,10 +64,24 @@ impl<'a> Generator<'a> {
     pub fn new(
         module: &'a Module,
         terms: &'a mut Terms,
+        sources: &'a mut Sources,
+        is_for_report: bool,
         globals: &'a SecondaryMap<GlobalId, PackedOption<Var>>,
     ) -> Self {
-        let (constraints, vars, byte_array_geps) = Default::default();
-        Self { module, terms, globals, constraints, vars, byte_array_geps, cause: None.into() }
+        let (constraints, vars, byte_array_geps, computed, in_debug_info) = Default::default();
+        Self {
+            module,
+            terms,
+            sources,
+            is_for_report,
+            globals,
+            constraints,
+            vars,
+            byte_array_geps,
+            computed,
+            in_debug_info,
+            cause: None.into(),
+        }
     }
 
     pub fn function(
@@ -79,6 +102,11 @@ impl<'a> Generator<'a> {
         self.vars.reserve(2 * insts.len());
         self.signature(function, all);
         self.find_byte_arrays(body, &insts);
+        if self.is_for_report {
+            self.find_computed_values(body);
+            self.in_debug_info
+                .extend(body.hints.iter().filter(|it| it.source == HintSource::DebugInfo).map(|it| it.pointer));
+        }
         for &id in &insts {
             if body[id].op != Op::Param && self.module.types.has_pointers(body[id].ty) {
                 self.define(id, &body[id]);
@@ -112,9 +140,23 @@ impl<'a> Generator<'a> {
         self.node(Subject::Spelled(self.cause.expand()), var)
     }
 
-    fn hinted(&mut self, name: StructName) -> Node {
-        let var = self.terms.of_hint(self.module, name);
-        self.node(Subject::Hinted, var)
+    fn hinted(&mut self, ty: SourceTypeId) -> Option<Node> {
+        let var = self.sources.of(self.module, self.terms, ty)?;
+        Some(self.node(Subject::Hinted, var))
+    }
+
+    /// Records that `pointer` leads to a `ty`. That may be the first member of a larger struct.
+    fn points_to(&mut self, pointer: Node, ty: SourceTypeId, priority: Priority) {
+        // C spells `void *` as a pointer to bytes too.
+        let is_byte = self.module.source_types[ty] == SourceType::Plain(TypeId::I8);
+        let Some(hinted) = self.hinted(ty).filter(|_| !is_byte) else { return };
+        if matches!(self.terms.table.shape(self.vars[hinted]), Shape::Open(_))
+            || self.terms.table.shape(self.vars[hinted]).is_bounded()
+        {
+            self.constrain(priority, Rule::Flow { from: pointer, to: hinted });
+        } else {
+            self.constrain(priority, Rule::Member { holder: pointer, offset: 0, member: hinted, name: None });
+        }
     }
 
     fn bind_value(&mut self, inst: InstId, var: Var) -> Node {
@@ -127,10 +169,19 @@ impl<'a> Generator<'a> {
     fn operand(&mut self, value: Value) -> Option<Node> {
         match self.module.as_const(value) {
             None => self.constraints.node_of(value.as_inst()?),
+            // rustc makes one constant of all that have the same bytes, whatever their types.
+            Some(&Const::Global(global)) if self.is_for_report && self.is_constant_bytes(global) => None,
             Some(&Const::Global(global)) => Some(self.global(global)),
             Some(&Const::Function(function)) => Some(self.function_address(function)),
             Some(_) => None,
         }
+    }
+
+    fn is_constant_bytes(&self, global: GlobalId) -> bool {
+        let global = &self.module.globals[global];
+        global.is_constant
+            && is_mere_bytes(&self.module.types, global.ty)
+            && (global.name.starts_with("anon.") || global.name.starts_with("alloc_"))
     }
 
     fn function_address(&mut self, function: FuncId) -> Node {
@@ -168,7 +219,7 @@ impl<'a> Generator<'a> {
     /// Records that a `ty` lies at `offset` in `holder`, and gives its contents.
     fn member(&mut self, holder: Node, offset: u64, ty: TypeId) -> Node {
         let member = self.spelled(ty);
-        self.constrain(Priority::Normal, Rule::Member { holder, offset: offset as i64, member });
+        self.constrain(Priority::Normal, Rule::Member { holder, offset: offset as i64, member, name: None });
         self.contents(member)
     }
 }

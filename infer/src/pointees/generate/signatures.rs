@@ -13,7 +13,7 @@ impl Generator<'_> {
     pub(super) fn signature(&mut self, id: FuncId, signatures: &mut Signatures) {
         let types = &self.module.types;
         let function = &self.module.functions[id];
-        let mut vars = signatures.of(self.module, self.terms, id).vars.iter().copied();
+        let mut vars = signatures.of(self.module, self.terms, id, self.is_for_report).vars.iter().copied();
         for (position, param) in function.params.iter().enumerate() {
             if !types.has_pointers(param.ty) {
                 self.constraints.params.push(None);
@@ -25,9 +25,18 @@ impl Generator<'_> {
                 None => self.node(Subject::Param(position as u32), var),
             };
             self.constraints.params.push(Some(pointer));
-            if let Some(hint) = param.hint
-                && types.is_pointer(param.ty)
-            {
+            if !types.is_pointer(param.ty) {
+                continue;
+            }
+            let is_class = param.source_pointee.is_some_and(|ty| self.module.source_types[ty].as_struct().is_some());
+            if param.dereferenceable > 1 && !is_class && param.declared.is_none() && self.is_for_report {
+                let sized = self.terms.of_size(param.dereferenceable.into());
+                let sized = self.node(Subject::Address, sized);
+                self.constrain(Priority::Named, Rule::Flow { from: pointer, to: sized });
+            }
+            if let Some(ty) = param.source_pointee.filter(|_| is_class || param.hint.is_none()) {
+                self.points_to(pointer, ty, Priority::Named);
+            } else if let Some(hint) = param.hint {
                 let hinted = self.spelled(hint);
                 // Front ends spell `void *` as a pointer to bytes.
                 match hint {
@@ -37,10 +46,15 @@ impl Generator<'_> {
             }
         }
         self.constraints.result = vars.next().map(|var| self.node(Subject::Result, var));
+        if let Some((result, ty)) =
+            self.constraints.result.zip(function.source_pointee).filter(|_| types.is_pointer(function.result))
+        {
+            self.points_to(result, ty, Priority::Declared);
+        }
     }
 
     pub(super) fn call(&mut self, caller: FuncId, (id, inst): (InstId, &Inst), callee: FuncId, all: &mut Signatures) {
-        let signature = all.of(self.module, self.terms, callee);
+        let signature = all.of(self.module, self.terms, callee, self.is_for_report);
         let mut vars = SmallVec::<[Var; 8]>::from_slice(&signature.vars);
         match &signature.scheme {
             Some(scheme) => {

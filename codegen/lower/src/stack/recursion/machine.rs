@@ -200,9 +200,8 @@ impl<'m> StateMachine<'m> {
         for _ in old.blocks.keys() {
             self.b.new_block();
         }
-        let moved =
-            |hint: &StructHint| StructHint { pointer: new_inst(hint.pointer), cause: new_inst(hint.cause), ..*hint };
-        self.b.body.struct_hints.extend(old.struct_hints.iter().map(moved));
+        let moved = |hint: &Hint| Hint { pointer: new_inst(hint.pointer), cause: new_inst(hint.cause), ..*hint };
+        self.b.body.hints.extend(old.hints.iter().map(moved));
 
         self.b.block = member.start;
         for (&param, &argument) in old.params.iter().zip(&member.arguments) {
