@@ -102,6 +102,14 @@ pub fn join(b: &mut Builder, groups: &[Joined]) -> Result<()> {
             loaded[group] = b.with_flags(groups[group].flags, |b| access(b, &groups[group], index));
         }
         let Some(whole) = loaded[group] else { return Ok(Rewrite::Remove) };
+        // The solver's forms may name this load as an index, so it keeps its id.
+        if b.types.member(groups[group].ty, index.into()).ty == b.body[id].ty {
+            let Inst { ty, origin, .. } = b.body[id];
+            let op = Op::Extract([index].into());
+            let args = Args::from_slice(&[whole]);
+            b.body[id] = Inst { op, ty, args, flags: Flags::NONE, origin, decorations: Default::default() };
+            return Ok(Rewrite::Keep);
+        }
         let value = b.extract(whole, index);
         Ok(Rewrite::Replace(b.bitcast(value, b.body[id].ty)))
     })
