@@ -13,9 +13,10 @@
 //! accesses to integers are checked at all.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 use spv_infer_ir::*;
 
-use crate::regions::{Form, Regions};
+use crate::regions::{Congruence, Regions};
 use crate::storage::Access;
 use crate::{Site, gcd, known_factor};
 
@@ -58,8 +59,11 @@ impl Misalignments {
             regions.of_value(module, access.site.0, access.pointer).expect("an access goes through a pointer")
         };
         let mut unproved = self.0;
+        let starts = regions.regions.map(|region| (!region.targets.is_empty()).then(|| region.offset()));
         for (access, granule) in &mut unproved {
-            *granule = proved_alignment(regions, &form_of(access)).max(*granule);
+            let form = form_of(access);
+            let offsets = starts[regions.region_id(&form)].map(|start| start.plus(form.shift()));
+            *granule = offsets.map_or(WIDEST, alignment_of).max(*granule);
         }
         unproved.retain(|(access, granule)| *granule < needed_alignment(module, access));
 
@@ -88,9 +92,8 @@ fn needed_alignment(module: &Module, access: &Access) -> u64 {
     module.types.align(access.ty).min(access.align.into())
 }
 
-fn proved_alignment(regions: &Regions, form: &Form) -> u64 {
-    let offsets = regions.region(form).targets.iter().map(|&(_, start)| start.plus(form.shift()));
-    offsets.fold(WIDEST, |all, offset| gcd(gcd(all, offset.stride), offset.constant.unsigned_abs()))
+fn alignment_of(offsets: Congruence) -> u64 {
+    gcd(gcd(WIDEST, offsets.stride), offsets.constant.unsigned_abs())
 }
 
 /// Whether rustc wrote every input that names its compiler.
@@ -102,7 +105,7 @@ fn is_rust(module: &Module) -> bool {
 
 #[derive(Default)]
 struct Flows {
-    edges: FxHashMap<AlignmentNode, Vec<AlignmentNode>>,
+    edges: FxHashMap<AlignmentNode, SmallVec<[AlignmentNode; 2]>>,
     /// The granule that a node has at most, by a step of its own.
     steps: Vec<(AlignmentNode, u64)>,
 }

@@ -124,17 +124,30 @@ fn choices_between_functions_are_limited() {
     let functions = lines(1000, |at| format!("define internal void @f{at}() {{ ret void }}"));
     let definitions = format!("@t = internal addrspace(2) constant [1000 x ptr] [{table}]\n{functions}");
     let load = "%p = getelementptr ptr, ptr addrspace(2) @t, i64 %n\n%f = load ptr, ptr addrspace(2) %p\n";
-    let text = kernel(&definitions, &(load.to_owned() + &"call void %f()\n".repeat(1100)));
+    check_both(&kernel(&definitions, &(load.to_owned() + &"call void %f()\n".repeat(1100))), None);
+    // Calls share a switch only if they have one signature.
+    let calls = lines(1100, |at| format!("call void %f(i{} 0)", at + 1));
+    let text = kernel(&definitions, &(load.to_owned() + &calls));
     check_both(&text, Some("choices between functions is past the limit of 1048576"));
 }
 
 #[test]
-fn the_search_for_regions_is_limited() {
+fn the_search_for_regions_is_linear_in_exposed_objects() {
     let expose = |at| format!("%a{at} = alloca i32\n%x{at} = ptrtoint ptr %a{at} to i64\nstore i64 %x{at}, G %out");
     // Import would fold an `inttoptr` of the very integer that `ptrtoint` gave.
     let store =
         |at| format!("%y{at} = add i64 %x{at}, %n\n%p{at} = inttoptr i64 %y{at} to ptr\nstore i32 1, ptr %p{at}");
     let text = kernel("", &(lines(6000, expose) + &lines(6000, store)));
+    check_both(&text, None);
+}
+
+#[test]
+fn the_search_for_regions_is_limited() {
+    let leaves = lines(6000, |at| format!("%p{} = alloca i32", 6000 + at));
+    let choice = |at: usize| format!("%p{at} = select i1 %c, ptr %p{}, ptr %p{}", 2 * at, 2 * at + 1);
+    let tree = format!("{leaves}%c = icmp eq i64 %n, 0\n{}", lines(5999, |at| choice(5999 - at)));
+    let stores = "store i32 1, ptr %p1\n".repeat(6000);
+    let text = kernel("", &format!("{tree}{stores}%loaded = load G , G %in\nstore i32 1, G %loaded"));
     check(&text, Target::VULKAN, Some("may point into is past the limit of 33554432"));
 }
 

@@ -3,10 +3,15 @@
 //! This is defunctionalisation. If `%f` may be `@add` or `@subtract`, then `call %f(%x)` becomes
 //! `%f == 16 ? @add(%x) : @subtract(%x)`. A callee with another signature gets its values converted. If the pointer may
 //! hold a function that is no callee, the switch's default is a panic.
+//!
+//! A pointer that has been in a heap may hold hundreds of functions. Calls through such pointers share a function for
+//! their switch, so that the output grows with the sum of calls and callees, and not with their product.
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use spv_infer_core::Site;
-use spv_infer_core::regions::{Object, Regions};
+use spv_infer_core::regions::{CallTargets, Object, Regions};
 use spv_infer_front::recognise_calls;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Imported};
@@ -18,11 +23,19 @@ fn number(module: &mut Module, function: FuncId) -> Value {
     module.u32((function.as_u32() + 1) * 16)
 }
 
-/// Where an indirect call may go.
-struct CallTargets {
-    callees: Vec<FuncId>,
+/// Calls share their switch if that saves more arms than this. A shared one mixes the regions of their arguments.
+const MOST_REPEATED_ARMS: usize = 256;
+
+/// All that the switch of an indirect call depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Dispatch {
+    callees: Arc<[FuncId]>,
     /// Whether its pointer may hold something else, which is then a panic.
     may_stray: bool,
+    /// The types of the pointer and of the arguments.
+    operands: Vec<TypeId>,
+    signed: Vec<usize>,
+    result: TypeId,
 }
 
 /// A call through a pointer that may come from outside the module stays, to be refused if it is reached.
@@ -34,81 +47,107 @@ pub fn lower_calls(module: &mut Imported, Context { config, .. }: &mut Context) 
     let regions = Regions::of(module)?;
     let is_library = module.entries().is_empty();
     let mut calls = FxHashMap::default();
+    let mut uses = FxHashMap::<Dispatch, usize>::default();
     let mut alternatives = 0;
     for (function, body) in module.bodies() {
         for (id, _) in body.code().filter(|(_, inst)| is_indirect(inst)) {
-            let Some(targets) = CallTargets::of(module, &regions, (function, id), is_library) else { continue };
-            alternatives += targets.callees.len().saturating_sub(1);
+            let Some(dispatch) = Dispatch::of(module, &regions, (function, id), is_library) else { continue };
+            let count = uses.entry(dispatch.clone()).or_default();
+            *count += 1;
+            if !dispatch.is_shared(*count) {
+                alternatives += dispatch.callees.len().saturating_sub(1);
+            }
             limits::within(alternatives, limits::ALTERNATIVES, "the number of choices between functions")
                 .map_err(|error| error.at(module, function, body, id).help("make these calls through one helper"))?;
-            calls.insert((function, id), targets);
+            calls.insert((function, id), dispatch);
         }
     }
-    let may_stray = calls.values().any(|targets| targets.may_stray);
+    let may_stray = uses.keys().any(|dispatch| dispatch.may_stray);
     let trap = may_stray.then(|| declare_trap(module, "a call through a pointer to no function of its type"));
+    let mut helpers = FxHashMap::default();
     module.rewrite_where(
         |_, inst| is_indirect(inst),
-        |b, id| match calls.get(&(b.function, id)) {
-            Some(targets) => {
-                dispatch(b, id, &targets.callees, trap.filter(|_| targets.may_stray)).map(Rewrite::Replace)
+        |b, id| {
+            let Some(dispatch) = calls.get(&(b.function, id)) else { return Ok(Rewrite::Keep) };
+            let args = b.body[id].args.clone();
+            if !dispatch.is_shared(uses[dispatch]) {
+                return dispatch.emit(b, &args, trap).map(Rewrite::Replace);
             }
-            None => Ok(Rewrite::Keep),
+            let helper = match helpers.get(dispatch) {
+                Some(&known) => known,
+                None => dispatch.outline(b.module, helpers.len(), trap)?,
+            };
+            helpers.insert(dispatch, helper);
+            Ok(Rewrite::Replace(b.call(helper, &args)))
         },
     )?;
-    if calls.values().flat_map(|targets| &targets.callees).any(|&callee| module.functions[callee].body.is_none()) {
+    if uses.keys().flat_map(|dispatch| dispatch.callees.iter()).any(|&callee| module.functions[callee].body.is_none()) {
         recognise_calls(module, config)?;
     }
     Ok(())
 }
 
-impl CallTargets {
+impl Dispatch {
     /// `None` if the pointer may come from outside the module.
     fn of(module: &Module, regions: &Regions, site @ (function, id): Site, is_library: bool) -> Option<Self> {
-        let pointer = regions.of_value(module, function, module.body(function)[id].pointer())?;
+        let body = module.body(function);
+        let call = &body[id];
+        let pointer = regions.of_value(module, function, call.pointer())?;
         let region = regions.region(&pointer);
-        let objects = region.objects().map(|object| regions.objects[object]);
-        let functions = objects.clone().filter_map(|object| match object {
-            Object::Function(function) => Some(function),
-            _ => None,
-        });
-        let callees: Vec<FuncId> = functions.clone().filter(|&it| regions.callees.is_callee(site, it)).collect();
-        let has_misfits = functions.clone().any(|it| regions.callees.is_misfit(site, it));
-        let is_foreign = region.may_be_from_host() || objects.clone().any(|object| matches!(object, Object::Param(_)));
+        let CallTargets { callees, has_misfits } = regions.callees.of(site)?.clone();
+        let is_param = |object| matches!(regions.objects[object], Object::Param(_));
+        let is_foreign = || region.may_be_from_host() || region.objects().any(is_param);
         // A pointer that has been through an arena or an integer may be any exposed object, a buffer among them.
         // That is no sign that it comes from the host, and a program has no other code that it could lead to.
         let is_vague = region.may_be_from_integer() && !region.may_be_from_host() && !region.targets.is_empty();
-        let is_unknown = callees.is_empty() && (is_foreign || region.may_be_from_integer());
-        let is_outside = if is_library { is_foreign || is_unknown } else { is_unknown && !is_vague };
-        (!is_outside).then_some(Self { callees, may_stray: has_misfits || is_unknown })
+        let is_unknown = callees.is_empty() && (region.may_be_from_integer() || is_foreign());
+        let is_outside = if is_library { is_unknown || is_foreign() } else { is_unknown && !is_vague };
+        let operands = call.args.iter().map(|&arg| module.type_of(body, arg)).collect();
+        let may_stray = has_misfits || is_unknown;
+        (!is_outside).then(|| Self { callees, may_stray, operands, signed: call.signed_arguments(), result: call.ty })
     }
-}
 
-/// Emits a direct call of whichever of `callees` the call `id` leads to, and gives its result.
-fn dispatch(b: &mut Builder, id: InstId, callees: &[FuncId], trap: Option<FuncId>) -> Result<Value> {
-    let Inst { ty, args, .. } = b.body[id].clone();
-    let signed = b.body[id].signed_arguments();
-    match (callees, trap) {
-        ([], _) => {
-            if let Some(trap) = trap {
-                panic(b, trap);
+    /// Whether this many calls share one function for their switch.
+    fn is_shared(&self, uses: usize) -> bool {
+        (uses - 1) * self.callees.len().saturating_sub(1) > MOST_REPEATED_ARMS
+    }
+
+    fn outline(&self, module: &mut Module, number: usize, trap: Option<FuncId>) -> Result<FuncId> {
+        let helper = module.functions.push(Function::new(&format!("call.{number}"), &self.operands, self.result));
+        let b = &mut Builder::new(module, helper);
+        let params = b.params();
+        let result = self.emit(b, &params, trap)?;
+        b.ret((self.result != TypeId::VOID).then_some(result));
+        Ok(helper)
+    }
+
+    /// Emits a direct call of whichever callee `args[0]` is, and gives its result.
+    fn emit(&self, b: &mut Builder, args: &[Value], trap: Option<FuncId>) -> Result<Value> {
+        let trap = trap.filter(|_| self.may_stray);
+        let call = |b: &mut Builder, callee| b.adapted_call(callee, &args[1..], &self.signed, self.result);
+        match (&self.callees[..], trap) {
+            ([], _) => {
+                if let Some(trap) = trap {
+                    panic(b, trap);
+                }
+                return Ok(b.undef(self.result));
             }
-            return Ok(b.undef(ty));
+            (&[only], None) => return Ok(call(b, only)),
+            _ => {}
         }
-        (&[only], None) => return Ok(b.adapted_call(only, &args[1..], &signed, ty)),
-        _ => {}
+        let selector = b.cast(CastOp::PtrToInt, args[0], TypeId::I32);
+        let cases: Vec<_> = self.callees.iter().map(|&callee| (number(b, callee), b.new_block())).collect();
+        if let Some(trap) = trap {
+            let stray = b.new_block();
+            b.switch(selector, stray, &cases);
+            b.block = stray;
+            end_in_trap(b, trap);
+        } else {
+            b.switch(selector, cases[0].1, &cases[1..]);
+        }
+        let blocks: Vec<BlockId> = cases.iter().map(|case| case.1).collect();
+        b.join_results(&blocks, self.result, |b, index| Ok(call(b, self.callees[index])))
     }
-    let selector = b.cast(CastOp::PtrToInt, args[0], TypeId::I32);
-    let cases: Vec<_> = callees.iter().map(|&callee| (number(b, callee), b.new_block())).collect();
-    if let Some(trap) = trap {
-        let stray = b.new_block();
-        b.switch(selector, stray, &cases);
-        b.block = stray;
-        end_in_trap(b, trap);
-    } else {
-        b.switch(selector, cases[0].1, &cases[1..]);
-    }
-    let blocks: Vec<BlockId> = cases.iter().map(|case| case.1).collect();
-    b.join_results(&blocks, ty, |b, index| Ok(b.adapted_call(callees[index], &args[1..], &signed, ty)))
 }
 
 /// Replaces each function's address by its number, except where a native instruction names the function itself.

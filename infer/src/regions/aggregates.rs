@@ -6,7 +6,9 @@
 use spv_infer_ir::{FuncId, TypeId, Value};
 
 use super::answers::Regions;
-use super::propagate::{Inclusion, RegionSolver};
+use super::calls::Operand;
+use super::graph::Inclusion;
+use super::propagate::RegionSolver;
 use super::root::RootId;
 use super::{Congruence, Form, Region};
 
@@ -116,10 +118,21 @@ impl RegionSolver<'_> {
     }
 
     pub fn flow_moved_value(&mut self, function: FuncId, value: Value, to: MemberRoots, further: Congruence) {
-        let Some(form) = self.form(function, value) else { return };
-        let root = form.root;
-        let shift = form.shift().plus(further);
+        let operand = self.operand(function, value);
+        self.flow_operand(Operand { shift: operand.shift.plus(further), ..operand }, to);
+    }
+
+    pub fn flow_operand(&mut self, Operand { ty, root, shift }: Operand, to: MemberRoots) {
+        if let Some(root) = root {
+            self.flow_each(MemberRoots::of(root, ty), to, ty, shift);
+        }
+    }
+
+    pub fn operand(&self, function: FuncId, value: Value) -> Operand {
         let ty = self.module.type_of(self.module.body(function), value);
-        self.flow_each(MemberRoots::of(root, ty), to, ty, shift);
+        match self.form(function, value) {
+            Some(form) => Operand { ty, root: Some(form.root), shift: form.shift() },
+            None => Operand { ty, root: None, shift: Congruence::ZERO },
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! What the analysis found, and how to ask about a value.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
@@ -10,6 +12,7 @@ use spv_infer_ir::*;
 use super::affine::{Form, FormId};
 use super::region::{Object, ObjectId, Region};
 use super::root::RootId;
+use super::table::{RegionId, RegionTable};
 use crate::Site;
 
 /// A global or a function, and the root that points to its start.
@@ -22,7 +25,7 @@ pub(super) struct Symbol {
 #[derive(Default)]
 pub struct Regions {
     pub objects: PrimaryMap<ObjectId, Object>,
-    pub regions: PrimaryMap<RootId, Region>,
+    pub regions: RegionTable,
     /// The first root of what each function returns, if that holds pointers.
     pub results: SecondaryMap<FuncId, PackedOption<RootId>>,
     /// A GEP whose form would have too many terms is a root itself. This is how it comes from the root before.
@@ -73,6 +76,10 @@ impl Regions {
         &self.regions[form.root]
     }
 
+    pub fn region_id(&self, form: &Form) -> RegionId {
+        self.regions.id(form.root)
+    }
+
     /// The objects whose addresses may become integers.
     pub fn exposed(&self) -> &Region {
         &self.regions[RootId::EXPOSED]
@@ -90,24 +97,27 @@ impl Regions {
     }
 }
 
-#[derive(Default)]
-pub struct Callees {
-    /// Each indirect call, with each function that its arguments have been passed to.
-    pub(super) linked: FxHashSet<(Site, FuncId)>,
-    /// Each indirect call with each of its misfits.
-    pub(super) others: FxHashMap<(Site, FuncId), Fit>,
-    /// The functions whose types have the same bits as those of some call that may reach them.
-    pub(super) fitted: FxHashSet<FuncId>,
-    pub(super) methods: Option<FxHashSet<FuncId>>,
+/// Where an indirect call may go.
+#[derive(Clone, Default)]
+pub struct CallTargets {
+    /// The functions that it calls.
+    pub callees: Arc<[FuncId]>,
+    /// Whether its pointer may also hold a function whose signature rules it out.
+    pub has_misfits: bool,
 }
 
+#[derive(Default)]
+pub struct Callees(pub(super) BTreeMap<Site, CallTargets>);
+
 impl Callees {
-    pub fn is_callee(&self, call: Site, function: FuncId) -> bool {
-        self.linked.contains(&(call, function))
+    /// `None` for an instruction that is no indirect call.
+    pub fn of(&self, call: Site) -> Option<&CallTargets> {
+        self.0.get(&call)
     }
 
-    pub fn is_misfit(&self, call: Site, function: FuncId) -> bool {
-        self.others.contains_key(&(call, function))
+    /// Each indirect call with each function that it may call, in the order of the calls' ids.
+    pub fn pairs(&self) -> impl Iterator<Item = (Site, FuncId)> {
+        self.0.iter().flat_map(|(&call, targets)| targets.callees.iter().map(move |&callee| (call, callee)))
     }
 }
 

@@ -9,10 +9,12 @@
 //! | code that cannot be seen | its arguments are exposed, it may read and write them, and its result is unknown |
 
 use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
 use spv_infer_ir::*;
 
 use super::aggregates::MemberRoots;
-use super::propagate::{Inclusion, IntegerCast, RegionSolver};
+use super::calls::Operand;
+use super::propagate::{IntegerCast, RegionSolver};
 use super::root::RootId;
 use super::slots::{Effect, EffectKind};
 use super::users::Users;
@@ -63,7 +65,7 @@ impl RegionSolver<'_> {
             let object = self.out.symbols[&Object::Global(global)].object;
             // A defined variable outlasts a launch, so one kernel may leave its address for another. A binding does not.
             let users = if module.globals[global].initializer.is_some() { Users::Many } else { users };
-            self.object_users[object] = self.object_users[object].join(users);
+            self.graph.object_users[object] = self.graph.object_users[object].join(users);
         }
     }
 
@@ -71,12 +73,11 @@ impl RegionSolver<'_> {
         // An instruction that only moves another root has its form, and needs no constraint.
         let own_root = self.out.of_inst(site).filter(|form| form.base == id.into()).map(|form| form.root);
         match inst.op {
-            Op::Call(callee) => self.pass_arguments(function, callee, inst.call_arguments()),
-            Op::CallIndirect => {
-                if let Some(root) = self.form(function, inst.pointer()).map(|callee| callee.root) {
-                    self.constrain(root, Inclusion::IndirectCall(site));
-                }
+            Op::Call(callee) => {
+                let args: SmallVec<[Operand; 8]> = inst.args.iter().map(|&arg| self.operand(function, arg)).collect();
+                self.pass_arguments(callee, &args);
             }
+            Op::CallIndirect => self.add_indirect_call(site, inst),
             Op::Return => {
                 if let Some(root) = self.out.results[function].expand() {
                     let [value] = inst.operands();
@@ -89,7 +90,7 @@ impl RegionSolver<'_> {
             Op::Native(_) | Op::Unsupported(_) => {
                 for &arg in &inst.args {
                     if !self.is_handle(body, arg) {
-                        self.escape(function, arg);
+                        self.escape(self.operand(function, arg));
                     }
                 }
                 if let Some(root) = own_root {
@@ -154,21 +155,21 @@ impl RegionSolver<'_> {
         }
     }
 
-    pub fn pass_arguments(&mut self, caller: FuncId, callee: FuncId, args: &[Value]) {
+    pub fn pass_arguments(&mut self, callee: FuncId, args: &[Operand]) {
         let Some(body) = &self.module.functions[callee].body else {
-            return self.pass_to_undefined(caller, args);
+            return self.pass_to_undefined(args);
         };
         for (position, &param) in body.params.iter().enumerate() {
             let ty = body[param].ty;
             let root = self.out.of_inst((callee, param)).map(|form| form.root);
             let arg = args.get(position).copied();
             match (arg, root) {
-                (Some(arg), Some(root)) if self.module.type_of(self.module.body(caller), arg) == ty => {
-                    self.flow_value(caller, arg, MemberRoots::of(root, ty));
+                (Some(arg), Some(root)) if arg.ty == ty => {
+                    self.flow_operand(arg, MemberRoots::of(root, ty));
                 }
                 // An indirect call may pass a pointer for an integer, or the reverse.
                 (Some(arg), _) => {
-                    self.flow_value(caller, arg, MemberRoots::EXPOSED);
+                    self.flow_operand(arg, MemberRoots::EXPOSED);
                     if let Some(root) = root {
                         self.make_unknown(root, ty);
                     }
@@ -179,28 +180,29 @@ impl RegionSolver<'_> {
         }
         // A variadic function reads the rest through memory that only `llvm.va_start` knows.
         if self.module.functions[callee].variadic {
-            self.pass_to_undefined(caller, args.get(body.params.len()..).unwrap_or_default());
+            self.pass_to_undefined(args.get(body.params.len()..).unwrap_or_default());
         }
     }
 
-    fn pass_to_undefined(&mut self, caller: FuncId, args: &[Value]) {
+    fn pass_to_undefined(&mut self, args: &[Operand]) {
         // Such a function may follow any pointer that it finds, and so may reach every exposed object.
-        if !self.has_escapes && args.iter().any(|&arg| self.form(caller, arg).is_some()) {
+        if !self.has_escapes && args.iter().any(|arg| arg.root.is_some()) {
             self.has_escapes = true;
             for effect in ANY_EFFECTS {
-                self.constrain(RootId::UNKNOWN, Inclusion::Effect(effect));
+                self.affect(RootId::UNKNOWN, effect);
             }
         }
         for &arg in args {
-            self.escape(caller, arg);
+            self.escape(arg);
         }
     }
 
     /// Code that the solver cannot see gets this value.
-    fn escape(&mut self, function: FuncId, value: Value) {
-        self.flow_value(function, value, MemberRoots::EXPOSED);
+    fn escape(&mut self, value: Operand) {
+        let Some(root) = value.root else { return };
+        self.flow_operand(value, MemberRoots::EXPOSED);
         for effect in ANY_EFFECTS {
-            self.add_effect(function, value, effect);
+            self.affect(root, effect);
         }
     }
 

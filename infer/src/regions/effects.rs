@@ -9,7 +9,8 @@ use spv_infer_ir::*;
 
 use super::aggregates::MemberRoots;
 use super::answers::Symbol;
-use super::propagate::{Inclusion, RegionSolver};
+use super::graph::Inclusion;
+use super::propagate::RegionSolver;
 use super::root::RootId;
 use super::slots::{Effect, EffectKind};
 use super::spans::Span;
@@ -37,7 +38,7 @@ impl RegionSolver<'_> {
         let Some(form) = self.form(function, pointer) else { return };
         let root = form.root;
         let span = effect.span.moved(form.shift(), form.range());
-        self.constrain(root, Inclusion::Effect(Effect { span, ..effect }));
+        self.affect(root, Effect { span, ..effect });
     }
 
     pub fn add_effects(&mut self, site @ (function, _): Site, body: &Body, inst: &Inst) {
@@ -68,11 +69,12 @@ impl RegionSolver<'_> {
         }
         let Some(stored) = inst.stored_value() else { return };
         let ty = self.module.type_of(body, stored);
-        let mut root = None;
-        if self.module.types.has_pointers(ty) {
-            // The value may be at an offset from its own root, so what is stored gets roots of its own.
+        let operand = self.operand(function, stored);
+        let mut root = operand.root;
+        // A pointer that is at an offset from its own root needs another, for what is stored.
+        if operand.shift != Congruence::ZERO {
             let first = self.new_roots(ty);
-            self.flow_value(function, stored, MemberRoots::of(first, ty));
+            self.flow_operand(operand, MemberRoots::of(first, ty));
             root = Some(first);
         }
         // An atomic that also reads may combine its operand with what was there.
@@ -168,7 +170,7 @@ impl RegionSolver<'_> {
     fn flow_from_initializer(&mut self, named: Object, to: RootId, shift: Congruence) {
         let Symbol { object, start } = self.out.symbols[&named];
         // Any entry point may read an initialiser.
-        self.object_users[object] = Users::Many;
+        self.graph.object_users[object] = Users::Many;
         self.constrain(start, Inclusion::Flow { to, shift });
     }
 }

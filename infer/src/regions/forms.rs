@@ -29,6 +29,12 @@ impl RegionSolver<'_> {
         let module = self.module;
         self.has_local_arguments =
             module.live_globals().any(|(_, it)| matches!(module.types[it.ty], Type::SpecArray(..)));
+        // About half of all instructions give pointers.
+        let size: usize = module.bodies().map(|(_, body)| body.insts.len()).sum();
+        self.out.inst_forms.reserve(size);
+        self.out.forms.reserve(size / 2);
+        self.graph.reserve(size / 2);
+        self.has_several_entries = module.entries().len() > 1;
         for function in module.addressed_functions() {
             self.add_symbol(Object::Function(function));
         }
@@ -123,7 +129,7 @@ impl RegionSolver<'_> {
                 let original = (module.original(function), id);
                 let new_object = || self.out.objects.push(Object::Variable(site));
                 let object = *variables.entry((users, original)).or_insert_with(new_object);
-                self.object_users[object] = users;
+                self.graph.object_users[object] = users;
                 self.new_root_at(object)
             }
             Op::Param if module.functions[function].is_root() => {
@@ -131,14 +137,16 @@ impl RegionSolver<'_> {
                     return RootId::UNKNOWN;
                 }
                 let object = self.out.objects.push(Object::Param(site));
-                self.object_users[object] = users;
+                self.graph.object_users[object] = users;
                 self.new_root_at(object)
             }
             Op::Call(callee) => self.out.results[callee].expect("the callee returns pointers"),
             // These are the ways in which another entry point's objects could seem to arrive.
             Op::Load { .. } | Op::Atomic(..) | Op::Extract(_) | Op::Cast(CastOp::IntToPtr) if is_pointer => {
                 let root = self.new_root();
-                self.root_users[root] = users;
+                if self.has_several_entries {
+                    self.graph.set_users(root, users);
+                }
                 root
             }
             _ => self.new_roots(inst.ty),

@@ -51,41 +51,55 @@ impl RegionSolver<'_> {
 
     /// The root of a slot, which is made if it is new.
     fn slot(&mut self, object: ObjectId, span: Span, kind: EffectKind) -> RootId {
-        let slots = &self.memory.slots[object];
-        if let Some(known) = slots.iter().find(|slot| slot.span == span && slot.kind == kind) {
-            return known.root;
+        if let Some(&known) = self.memory.roots.get(&(object, span, kind)) {
+            return known;
         }
-        let count = slots.len();
+        let count = self.memory.slots[object].len();
         if count >= MOST_SLOTS && span != Span::EVERYWHERE {
             return self.slot(object, Span::EVERYWHERE, kind);
         }
-        let new = Slot { span, kind, root: self.new_root() };
+        let root = if kind.moves_pointer() { self.new_root() } else { RootId::UNDEFINED };
+        let mut new = Slot { span, kind, root, is_mixed: false };
         let is_load = matches!(kind, EffectKind::LoadPointer | EffectKind::LoadData);
-        for position in 0..count {
-            let old = self.memory.slots[object][position];
-            if is_load { self.connect(new, old) } else { self.connect(old, new) }
+        let mut slots = std::mem::take(&mut self.memory.slots[object]);
+        for old in &mut slots {
+            if is_load { self.connect(&mut new, old) } else { self.connect(old, &mut new) }
         }
-        self.memory.slots[object].push(new);
+        slots.push(new);
+        self.memory.slots[object] = slots;
+        self.memory.roots.insert((object, span, kind), new.root);
         new.root
     }
 
     /// Adds the flows of the table above. Two loads, or two stores, have none.
-    fn connect(&mut self, load: Slot, store: Slot) {
+    #[inline]
+    fn connect(&mut self, load: &mut Slot, store: &mut Slot) {
         use EffectKind::*;
+        // In a heap nearly all slots are mixed, and nearly all pairs overlap.
+        let may_add = match (load.kind, store.kind) {
+            (LoadPointer, StorePointer) => !load.is_mixed || !store.is_mixed,
+            (LoadPointer, StoreData | StoreNumber) => !load.is_mixed,
+            (LoadData, StorePointer) => !store.is_mixed,
+            _ => false,
+        };
+        if !may_add {
+            return;
+        }
         match (load.kind, store.kind, load.span.overlap(store.span)) {
             (_, _, Overlap::Apart) => {}
             // A slot that is everywhere stands for spans of any size, so two of those need not match.
             (LoadPointer, StorePointer, Overlap::Exact) if load.span != Span::EVERYWHERE => {
                 self.flow(store.root, load.root)
             }
-            (LoadPointer, StorePointer, _) => {
-                self.flow(store.root, RootId::EXPOSED);
-                self.flow(RootId::UNKNOWN, load.root);
+            (_, StoreNumber, _) => self.flow(RootId::NUMBER, load.root),
+            _ => {
+                if store.kind == StorePointer && !std::mem::replace(&mut store.is_mixed, true) {
+                    self.flow(store.root, RootId::EXPOSED);
+                }
+                if load.kind == LoadPointer && !std::mem::replace(&mut load.is_mixed, true) {
+                    self.flow(RootId::UNKNOWN, load.root);
+                }
             }
-            (LoadPointer, StoreData, _) => self.flow(RootId::UNKNOWN, load.root),
-            (LoadPointer, StoreNumber, _) => self.flow(RootId::NUMBER, load.root),
-            (LoadData, StorePointer, _) => self.flow(store.root, RootId::EXPOSED),
-            _ => {}
         }
     }
 

@@ -14,10 +14,12 @@
 //! 2. `constraints` and `effects` state how each root's region includes others, directly and through memory.
 //! 3. `propagate` grows the regions with a worklist until all constraints hold. As a pointer gains objects, `memory`
 //!    connects the loads through it to the stores that they may see, and `callees` the calls through it to their functions.
+//!    `graph` keeps that work near linear.
+//! 4. `table` holds the answers, with one copy of each large region.
 //!
 //! Integers have no regions. An object whose address may become an integer is *exposed*, and a pointer that is made
-//! from an integer may point anywhere in any exposed object. `outside` finds the pointers that may lead
-//! elsewhere.
+//! from an integer may point anywhere in any exposed object. `exposed` follows all such pointers at once, and
+//! `outside` finds those that may lead elsewhere.
 //!
 //! Soundness rests on one rule: whatever is not understood moves up the lattice of `region`. Its pointers are exposed,
 //! and what it gives is unknown. It also assumes that the program has no undefined behaviour, and that an offset which
@@ -27,10 +29,13 @@ mod affine;
 mod aggregates;
 mod answers;
 mod callees;
+mod calls;
 mod congruence;
 mod constraints;
 mod effects;
+mod exposed;
 mod forms;
+mod graph;
 mod integers;
 mod interval;
 mod memory;
@@ -42,20 +47,23 @@ mod region;
 mod root;
 mod slots;
 mod spans;
+mod table;
 #[cfg(test)]
 mod tests;
 mod users;
+mod worklist;
 
 use std::sync::Arc;
 
 pub use affine::{Form, Term};
-pub use answers::{Callees, Regions};
+pub use answers::{CallTargets, Callees, Regions};
 pub use congruence::Congruence;
 pub use interval::Interval;
 pub use pooling::Place;
 pub use region::{Object, ObjectId, Provenance, Region};
 pub use root::RootId;
 use spv_infer_ir::{Module, Result};
+pub use table::{RegionId, RegionTable};
 
 impl Regions {
     pub fn of(module: &Module) -> Result<Arc<Self>> {

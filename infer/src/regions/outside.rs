@@ -75,7 +75,7 @@ impl RegionSolver<'_> {
     fn reads_only_host_data(&self, (function, id): Site) -> bool {
         let load = &self.module.body(function)[id];
         let form = self.form(function, load.pointer()).expect("a load goes through a pointer");
-        let region = self.out.region(&form);
+        let region = &self.graph.known(form.root).listed;
         let span = Span::at(0, self.module.types.store_size(load.ty)).moved(form.shift(), form.range());
         !region.may_be_from_integer()
             && !region.targets.is_empty()
@@ -86,8 +86,13 @@ impl RegionSolver<'_> {
 
     /// A variable that may hold the address of a bound buffer may have it from a launch that bound another.
     fn add_stale_pointers(&mut self, variables: ObjectId) {
+        let is_argument = |&object: &ObjectId| self.out.bound_argument(self.module, object).is_some();
+        let exposed: Vec<ObjectId> = self.graph.known(RootId::EXPOSED).listed.objects().filter(is_argument).collect();
         for load in self.memory.pointer_loads(variables) {
-            if self.out.regions[load.root].objects().any(|it| self.out.bound_argument(self.module, it).is_some()) {
+            let known = self.graph.known(load.root);
+            if known.listed.objects().any(|it| self.out.bound_argument(self.module, it).is_some())
+                || exposed.iter().any(|&it| self.graph.is_implied(it, known.exposed_to))
+            {
                 self.raise(load.root, Provenance::Foreign);
             }
         }

@@ -17,7 +17,7 @@ pub type Place = (ObjectId, i64);
 impl Regions {
     /// `places` says where each object that moves now starts.
     pub fn move_objects(&mut self, places: &SecondaryMap<ObjectId, Option<Place>>) {
-        for region in self.regions.values_mut() {
+        for region in self.regions.shared.values_mut() {
             if region.objects().all(|object| places[object].is_none()) {
                 continue;
             }

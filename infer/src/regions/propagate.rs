@@ -1,109 +1,72 @@
 //! The worklist algorithm that finds the least solution of the constraints.
 //!
 //! Each constraint hangs on the root whose region it reads. When that region grows, the root is queued, and its
-//! constraints are applied again. For `store ptr %a, ptr %p`, each object that `%p` gains gets a slot into which `%a`
-//! flows, so solving adds constraints as it goes.
+//! constraints are applied to what is new. For `store ptr %a, ptr %p`, each object that `%p` gains gets a slot into which
+//! `%a` flows, so solving adds constraints as it goes.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::SmallVec;
+use cranelift_entity::EntityRef;
+use rustc_hash::FxHashMap;
 use spv_infer_ir::{FuncId, Module, Result, Value, limits};
 
 use super::answers::Regions;
+use super::calls::Calls;
+use super::graph::{Graph, Growth, Inclusion};
 use super::root::RootId;
 use super::slots::{Effect, SlotMemory};
+use super::table::RegionTable;
 use super::users::Users;
 use super::{Congruence, Object, ObjectId, Provenance, Region};
-use crate::Site;
 
-/// What follows from a root's region.
-#[derive(Clone, Copy)]
-pub enum Inclusion {
-    /// Another root's region includes it, moved by `shift`.
-    Flow { to: RootId, shift: Congruence },
-    /// The effect applies to each of its objects.
-    Effect(Effect),
-    /// This call may be to each of its functions.
-    IndirectCall(Site),
-}
+/// Cycles are looked for after this many steps for each node and edge, so that looking is a small part of the work.
+const STEPS_BETWEEN_COLLAPSES: usize = 4;
 
-/// The roots whose constraints may not hold, taken in sweeps.
-///
-/// Roots are numbered in program order, so a sweep from the lowest up mostly visits each once. A root that the sweep
-/// has passed waits for the next. So when thousands of addresses flow back into one root, it passes them on together.
-#[derive(Default)]
-struct Worklist {
-    sweep: BinaryHeap<Reverse<RootId>>,
-    next_sweep: Vec<Reverse<RootId>>,
-    /// The last root that this sweep gave.
-    reached: Option<RootId>,
-    is_queued: SecondaryMap<RootId, bool>,
-}
-
-impl Worklist {
-    fn push(&mut self, root: RootId) {
-        let was_queued = std::mem::replace(&mut self.is_queued[root], true);
-        if was_queued || root == RootId::EXPOSED {
-            return;
-        }
-        if self.reached < Some(root) { self.sweep.push(Reverse(root)) } else { self.next_sweep.push(Reverse(root)) }
-    }
-
-    fn pop(&mut self) -> Option<RootId> {
-        if self.sweep.is_empty() {
-            self.sweep.extend(self.next_sweep.drain(..));
-        }
-        self.reached = self.sweep.pop().map(|Reverse(root)| root);
-        // The exposed objects wait until last, since they come from all over the module and go all over it.
-        let root = self.reached.or(self.is_queued[RootId::EXPOSED].then_some(RootId::EXPOSED))?;
-        self.is_queued[root] = false;
-        Some(root)
-    }
-}
+/// After this many steps for each node and edge, large regions are widened. No graph counts as less than a small one.
+const STEPS_BEFORE_WIDENING: usize = 16;
+const SMALL_GRAPH: usize = 1 << 17;
 
 pub struct RegionSolver<'m> {
     pub module: &'m Module,
+    /// Its regions and callees are filled in last.
     pub out: Regions,
+    pub graph: Graph,
     pub has_local_arguments: bool,
-    /// A root gets no object whose users exclude its own. Most roots have none, and so may get any object.
-    pub root_users: SecondaryMap<RootId, Users>,
-    pub object_users: SecondaryMap<ObjectId, Users>,
+    pub has_several_entries: bool,
     pub memory: SlotMemory,
+    pub calls: Calls,
+    pub exposed_lists: FxHashMap<Users, RootId>,
     /// Whether an undefined function has been given a pointer.
     pub has_escapes: bool,
     pub integer_casts: Vec<IntegerCast>,
-    constraints: SecondaryMap<RootId, SmallVec<[Inclusion; 1]>>,
-    worklist: Worklist,
     /// How often an object has been put through a constraint.
     steps: usize,
+    steps_at_collapse: usize,
 }
 
 impl<'m> RegionSolver<'m> {
     pub fn new(module: &'m Module) -> Self {
         let mut solver = Self {
             module,
-            has_local_arguments: false,
             out: Regions::default(),
-            root_users: SecondaryMap::new(),
-            object_users: SecondaryMap::new(),
+            graph: Graph::default(),
+            has_local_arguments: false,
+            has_several_entries: false,
             memory: SlotMemory::default(),
+            calls: Calls::default(),
+            exposed_lists: FxHashMap::default(),
             has_escapes: false,
             integer_casts: Vec::new(),
-            constraints: SecondaryMap::new(),
-            worklist: Worklist::default(),
             steps: 0,
+            steps_at_collapse: 0,
         };
         let built_in: [_; RootId::BUILT_IN_COUNT] = [
-            (RootId::UNDEFINED, Provenance::Address),
-            (RootId::NUMBER, Provenance::Number),
-            (RootId::EXPOSED, Provenance::Address),
-            (RootId::ROUND_TRIP, Provenance::Integer),
-            (RootId::UNKNOWN, Provenance::Foreign),
+            (RootId::UNDEFINED, Provenance::Address, Users::None),
+            (RootId::NUMBER, Provenance::Number, Users::None),
+            (RootId::EXPOSED, Provenance::Address, Users::None),
+            (RootId::ROUND_TRIP, Provenance::Integer, Users::Many),
+            (RootId::UNKNOWN, Provenance::Foreign, Users::Many),
         ];
-        for (root, provenance) in built_in {
-            let made = solver.out.regions.push(Region::of_provenance(provenance));
+        for (root, provenance, exposed_to) in built_in {
+            let made = solver.graph.add_root(Growth { listed: Region::of_provenance(provenance), exposed_to });
             debug_assert_eq!(made.index(), root.index());
         }
         solver.constrain(RootId::EXPOSED, Inclusion::Flow { to: RootId::ROUND_TRIP, shift: Congruence::ANY });
@@ -113,17 +76,23 @@ impl<'m> RegionSolver<'m> {
 
     /// A root that points nowhere so far.
     pub fn new_root(&mut self) -> RootId {
-        self.out.regions.push(Region::default())
+        self.graph.add_root(Growth::default())
     }
 
     /// A root that points to the start of an object.
     pub fn new_root_at(&mut self, object: ObjectId) -> RootId {
-        self.out.regions.push(Region { targets: [(object, Congruence::ZERO)].into(), ..Region::default() })
+        let listed = Region { targets: [(object, Congruence::ZERO)].into(), ..Region::default() };
+        self.graph.add_root(Growth { listed, ..Growth::default() })
     }
 
     pub fn constrain(&mut self, root: RootId, constraint: Inclusion) {
-        self.constraints[root].push(constraint);
-        self.worklist.push(root);
+        self.graph.constrain(root, constraint);
+    }
+
+    /// States an effect through the pointer `root`.
+    pub fn affect(&mut self, root: RootId, effect: Effect) {
+        let id = self.memory.effects.push(effect);
+        self.constrain(root, Inclusion::Effect(id));
     }
 
     pub fn flow(&mut self, from: RootId, to: RootId) {
@@ -132,23 +101,55 @@ impl<'m> RegionSolver<'m> {
 
     /// Moves a root's provenance up to at least this.
     pub fn raise(&mut self, root: RootId, provenance: Provenance) {
-        if self.out.regions[root].provenance < provenance {
-            self.out.regions[root].provenance = provenance;
-            self.worklist.push(root);
-        }
+        let added = Growth { listed: Region::of_provenance(provenance), ..Growth::default() };
+        self.graph.include(root, &added, Congruence::ZERO);
     }
 
     pub fn mark_speculative(&mut self, root: RootId) {
-        if !self.out.regions[root].is_speculative {
-            self.out.regions[root].is_speculative = true;
-            self.worklist.push(root);
+        if !self.graph.known(root).listed.is_speculative {
+            let listed = Region { is_speculative: true, ..Region::default() };
+            self.graph.include(root, &Growth { listed, ..Growth::default() }, Congruence::ZERO);
         }
     }
 
     pub fn finish(mut self) -> Result<Regions> {
         self.propagate_with_outside()?;
+        self.out.callees = self.list_callees();
+        self.out.regions = self.share_regions()?;
         debug_assert!(self.out.regions.values().all(|region| region.objects().is_sorted_by(|a, b| a < b)));
         Ok(self.out)
+    }
+
+    /// Makes one copy of each region, with its implicit targets written out.
+    fn share_regions(&mut self) -> Result<RegionTable> {
+        let exposed: Vec<ObjectId> = self.graph.known(RootId::EXPOSED).listed.objects().collect();
+        let mut table = RegionTable::default();
+        let mut copies = FxHashMap::default();
+        for root in self.graph.roots() {
+            let leader = self.graph.leader(root);
+            if leader != root {
+                table.ids.push(table.ids[leader]);
+                continue;
+            }
+            let known = self.graph.take_known(root);
+            let is_shared = !root.is_built_in() && (known.listed.targets.len() > 1 || known.exposed_to != Users::None);
+            if is_shared {
+                if let Some(&copy) = copies.get(&known) {
+                    table.ids.push(copy);
+                    continue;
+                }
+                copies.insert(known.clone(), table.shared.next_key());
+            }
+            let Growth { mut listed, exposed_to } = known;
+            if exposed_to != Users::None {
+                self.count_steps(exposed.len())?;
+                let visible = exposed.iter().filter(|&&object| !exposed_to.excludes(self.graph.object_users[object]));
+                let others = std::mem::replace(&mut listed.targets, visible.map(|&it| (it, Congruence::ANY)).collect());
+                listed.add_targets(&others);
+            }
+            table.ids.push(table.shared.push(listed));
+        }
+        Ok(table)
     }
 
     pub fn propagate(&mut self) -> Result<()> {
@@ -160,16 +161,22 @@ impl<'m> RegionSolver<'m> {
     }
 
     fn empty_worklist(&mut self) -> Result<()> {
-        while let Some(root) = self.worklist.pop() {
-            // Applying a constraint may change this very region. The root is then queued again.
-            let mut region = self.out.regions[root].clone();
-            // One exposed pointer of the host's makes it possible that any integer is one, but does not make it expected.
-            if root == RootId::EXPOSED {
-                region.provenance = region.provenance.min(Provenance::Foreign);
+        while let Some(visit) = self.graph.next_visit() {
+            if self.steps > STEPS_BEFORE_WIDENING * self.graph.size().max(SMALL_GRAPH) && self.widen(&visit) {
+                continue;
             }
-            self.count_steps(region.targets.len() * self.constraints[root].len())?;
-            for position in 0..self.constraints[root].len() {
-                self.satisfy(self.constraints[root][position], &region);
+            let unsatisfied = visit.constraints - visit.satisfied;
+            self.count_steps(visit.news.listed.targets.len() * visit.satisfied)?;
+            self.count_steps(visit.all.listed.targets.len() * unsatisfied)?;
+            // Applying a constraint may change this very root, which is then queued again.
+            let first = if visit.has_news { 0 } else { visit.satisfied };
+            for position in first..visit.constraints {
+                let growth = if position < visit.satisfied { &visit.news } else { &visit.all };
+                self.satisfy(self.graph.constraint(&visit, position), growth);
+            }
+            if self.steps - self.steps_at_collapse > STEPS_BETWEEN_COLLAPSES * self.graph.size() {
+                self.steps_at_collapse = self.steps;
+                self.graph.collapse_cycles();
             }
         }
         Ok(())
@@ -185,28 +192,31 @@ impl<'m> RegionSolver<'m> {
     }
 
     #[inline]
-    fn satisfy(&mut self, constraint: Inclusion, region: &Region) {
+    fn satisfy(&mut self, constraint: Inclusion, growth: &Growth) {
+        let Growth { listed: ref region, exposed_to } = *growth;
         match constraint {
-            Inclusion::Flow { to, shift } => {
-                let is_visible = |object| !self.root_users[to].excludes(self.object_users[object]);
-                if self.out.regions[to].include(region, shift, is_visible) {
-                    self.worklist.push(to);
-                }
-            }
-            Inclusion::Effect(effect) => {
+            Inclusion::Flow { to, shift } => self.graph.include(to, growth, shift),
+            Inclusion::Effect(id) => {
+                let effect = self.memory.effects[id];
                 let is_speculative = !region.is_exact();
                 for &(object, start) in &region.targets {
                     self.apply(effect, object, start, is_speculative);
+                }
+                if exposed_to != Users::None {
+                    self.apply_to_exposed(effect, exposed_to);
                 }
                 if region.may_be_foreign() {
                     self.apply_outside(effect);
                 }
             }
-            Inclusion::IndirectCall(site) => {
+            Inclusion::IndirectCall(call) => {
                 for object in region.objects() {
                     if let Object::Function(callee) = self.out.objects[object] {
-                        self.find_callee(site, callee);
+                        self.find_callee(call, callee);
                     }
+                }
+                if exposed_to != Users::None {
+                    self.call_exposed(call, exposed_to);
                 }
             }
         }

@@ -41,7 +41,7 @@ impl Object {
 
 /// Where a pointer's bits may have come from. Each level allows all that those before it do, so the join of two is
 /// the later. A source that the analysis does not understand is `Foreign`, and has every exposed object as a target.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Provenance {
     /// It is the address of one of its targets, and has been a pointer all along.
     #[default]
@@ -56,10 +56,12 @@ pub enum Provenance {
     Host,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+pub type Targets = SmallVec<[(ObjectId, Congruence); 1]>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Region {
     /// The objects in order of id, each with the offsets that the pointer may have in it.
-    pub targets: SmallVec<[(ObjectId, Congruence); 1]>,
+    pub targets: Targets,
     pub provenance: Provenance,
     /// It may have been loaded or stored through a pointer that was made from an integer. Such a pointer has every
     /// exposed object as a target, so most of what is found through it is never really there. The same holds of a pointer
@@ -102,32 +104,29 @@ impl Region {
         self.targets.iter().map(|&(object, _)| object)
     }
 
-    /// Joins `other`, moved by `shift`, into this region, less the objects that are not `wanted`. Returns whether this
-    /// region grew.
-    pub(super) fn include(&mut self, other: &Self, shift: Congruence, wanted: impl Fn(ObjectId) -> bool) -> bool {
-        let mut has_grown = other.provenance > self.provenance || other.is_speculative && !self.is_speculative;
-        self.provenance = self.provenance.max(other.provenance);
-        self.is_speculative |= other.is_speculative;
-        for &(object, offset) in &other.targets {
-            if wanted(object) {
-                has_grown |= self.include_target(object, offset.plus(shift));
-            }
-        }
-        has_grown
+    fn position(&self, object: ObjectId) -> Result<usize, usize> {
+        self.targets.binary_search_by_key(&object, |&(known, _)| known)
     }
 
-    fn include_target(&mut self, object: ObjectId, offset: Congruence) -> bool {
-        match self.targets.binary_search_by_key(&object, |&(known, _)| known) {
-            Ok(position) => {
-                let (_, known) = &mut self.targets[position];
-                let before = *known;
-                *known = before.join(offset);
-                *known != before
-            }
-            Err(position) => {
-                self.targets.insert(position, (object, offset));
-                true
-            }
+    pub fn target(&self, object: ObjectId) -> Option<(ObjectId, Congruence)> {
+        Some(self.targets[self.position(object).ok()?])
+    }
+
+    pub(super) fn offset_mut(&mut self, object: ObjectId) -> Option<&mut Congruence> {
+        let position = self.position(object).ok()?;
+        Some(&mut self.targets[position].1)
+    }
+
+    /// Merges in some targets, which are in order, and whose objects are all new.
+    pub(super) fn add_targets(&mut self, added: &[(ObjectId, Congruence)]) {
+        let mut unmoved = self.targets.len();
+        self.targets.extend_from_slice(added);
+        // From the back, so that each old target moves once.
+        for (earlier, &target) in added.iter().enumerate().rev() {
+            let position = self.targets[..unmoved].partition_point(|&(known, _)| known < target.0);
+            self.targets.copy_within(position..unmoved, position + earlier + 1);
+            self.targets[position + earlier] = target;
+            unmoved = position;
         }
     }
 }

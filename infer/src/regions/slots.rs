@@ -1,7 +1,7 @@
 //! The effects on memory, and the slots in which each object keeps them.
 
-use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashSet;
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::root::RootId;
 use super::spans::{Overlap, Span};
@@ -16,6 +16,16 @@ pub enum EffectKind {
     /// Of zeros, or of another constant, which is no address.
     StoreNumber,
 }
+
+impl EffectKind {
+    pub fn moves_pointer(self) -> bool {
+        matches!(self, Self::LoadPointer | Self::StorePointer)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct EffectId(u32);
+entity_impl!(EffectId);
 
 /// A read or a write of some bytes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,7 +49,9 @@ impl Effect {
         if !span.offset.is_exact() && u64::from(self.align).is_multiple_of(span.offset.stride) {
             span.offset = Congruence::new(0, self.align.into());
         }
-        span
+        // Data that may cover each byte needs one slot, whatever its size.
+        let covers_all = span.range.is_none() && (1..=span.size).contains(&span.offset.stride);
+        if covers_all && !self.kind.moves_pointer() { Span::EVERYWHERE } else { span }
     }
 }
 
@@ -48,13 +60,20 @@ pub(super) struct Slot {
     pub(super) span: Span,
     pub(super) kind: EffectKind,
     pub(super) root: RootId,
+    /// Whether it has met an effect that it does not match. A store's pointers are then exposed, and a load's unknown.
+    pub(super) is_mixed: bool,
 }
 
 #[derive(Default)]
 pub struct SlotMemory {
+    /// Those of the constraints, which are far smaller without them.
+    pub(super) effects: PrimaryMap<EffectId, Effect>,
     pub(super) slots: SecondaryMap<ObjectId, Vec<Slot>>,
+    pub(super) roots: FxHashMap<(ObjectId, Span, EffectKind), RootId>,
+    /// The effects that are applied to a list of exposed objects, each with the root for its pointers.
+    pub(super) summaries: FxHashMap<(RootId, Effect), Option<RootId>>,
     /// The pairs of a slot's root and a value's that have a flow already. An effect is applied each time its pointer's
-    /// region grows.
+    /// offsets grow.
     pub(super) attached: FxHashSet<(RootId, RootId)>,
     /// The slots from which a pointer is loaded through a pointer that is not speculative.
     pub(super) surely_loaded: FxHashSet<RootId>,

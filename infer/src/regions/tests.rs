@@ -1,6 +1,8 @@
 //! The arithmetic on which regions rest, against enumeration of the sets that it stands for, and the provenance of
 //! single pointers.
 
+use std::collections::HashMap;
+
 use fastrand::Rng;
 use spv_infer_import::import_text;
 use spv_infer_ir::testing::oracle::{INTEGER_OPS, compare, evaluate, new_function, signed};
@@ -9,7 +11,7 @@ use spv_infer_ir::*;
 use super::answers::Regions;
 use super::ranges::range_of;
 use super::spans::{Overlap, Span};
-use super::{Congruence, Interval, Object, Provenance};
+use super::{Congruence, Interval, Object, Provenance, RegionId};
 use crate::gcd;
 
 fn small_congruences() -> impl Iterator<Item = Congruence> + Clone {
@@ -288,4 +290,84 @@ fn what_the_host_can_write_may_be_foreign() {
     let stores = "%next = getelementptr ptr, ptr %buffer, i64 %n  store ptr null, ptr %next  store i64 0, ptr %next";
     let code = format!("{stores}  store ptr @ours, ptr %next  %p = load ptr, ptr %buffer");
     assert_eq!(classify("", &code), (Provenance::Foreign, true));
+}
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| line(index) + "\n").collect()
+}
+
+/// The regions of a kernel for a processor, and the id of that of each of its named pointers.
+fn solve_flat(definitions: &str, code: &str) -> (Regions, HashMap<String, RegionId>) {
+    let mut module = import_text(&format!(
+        "{definitions}\ndefine spir_kernel void @test(ptr %buffer, i64 %n, i1 %c) {{\nentry:\n{code}\nret void\n}}"
+    ));
+    module.has_flat_pointers = true;
+    let regions = Regions::solve(&module).unwrap();
+    let mut ids = HashMap::new();
+    for (function, body) in module.bodies() {
+        for (id, inst) in body.code() {
+            let name = module.names.text(inst.origin.name).map(|name| name.to_string());
+            ids.extend(name.zip(regions.of_inst((function, id)).map(|form| regions.region_id(form))));
+        }
+    }
+    (regions, ids)
+}
+
+#[test]
+fn a_cycle_shares_one_region_and_what_leaves_it_keeps_its_offset() {
+    let count = 200;
+    let variables = lines(count, |n| format!("@v{n} = internal global [4 x i32] zeroinitializer"));
+    let choices = lines(count, |n| format!("%p{} = select i1 %c, ptr %p{n}, ptr @v{n}", n + 1));
+    let code = format!(
+        "br label %loop
+        loop: %p0 = phi ptr [@v0, %entry], [%p{count}, %loop]
+        {choices} br i1 %c, label %loop, label %done
+        done: %member = getelementptr i8, ptr %p7, i64 4  %moved = select i1 %c, ptr %member, ptr null"
+    );
+    let (regions, ids) = solve_flat(&variables, &code);
+    assert!((0..=count).all(|n| ids[&format!("p{n}")] == ids["p0"]));
+    for (name, offset) in [("p0", 0), ("moved", 4)] {
+        let region = &regions.regions[ids[name]];
+        assert_eq!((region.targets.len(), region.offset()), (count, Congruence::exactly(offset)));
+    }
+}
+
+#[test]
+fn what_is_stored_through_an_integer_is_loaded_from_each_exposed_object() {
+    let variables = lines(4, |n| format!("@v{n} = internal global ptr null"));
+    let code = "%bits = ptrtoint ptr @v0 to i64  %sum = add i64 %bits, %n  %any = inttoptr i64 %sum to ptr
+        %either = select i1 %c, ptr %any, ptr @v1
+        store ptr @v2, ptr %either
+        %exposed = load ptr, ptr @v0  %listed = load ptr, ptr @v1  %apart = load ptr, ptr @v3";
+    let (regions, ids) = solve_flat(&variables, code);
+    let counts = ["either", "exposed", "listed", "apart"].map(|name| regions.regions[ids[name]].targets.len());
+    assert_eq!(counts, [2, 1, 1, 0]);
+}
+
+#[test]
+fn regions_that_take_too_long_are_widened_and_lose_no_target() {
+    let count = 3000;
+    let variables = lines(count, |n| format!("@v{n} = internal global i32 0"));
+    let choices = lines(count, |n| format!("%p{} = select i1 %c, ptr %p{n}, ptr @v{n}", n + 1));
+    let (regions, ids) = solve_flat(&variables, &format!("%p0 = select i1 %c, ptr @v0, ptr null\n{choices}"));
+    let [early, last] = [100, count].map(|n| &regions.regions[ids[&format!("p{n}")]]);
+    assert_eq!((early.is_exact(), early.targets.len()), (true, 100));
+    assert_eq!((last.is_exact(), last.targets.len()), (false, count));
+}
+
+#[test]
+fn each_indirect_call_lists_the_functions_of_its_signature() {
+    let module = import_text(
+        "define internal void @takes(i32 %x) { ret void }
+        define internal double @gives(double %x) { ret double %x }
+        define spir_kernel void @test(i64 %n, i1 %c) {
+          %either = select i1 %c, ptr @takes, ptr @gives
+          %bits = ptrtoint ptr %either to i64  %sum = add i64 %bits, %n  %f = inttoptr i64 %sum to ptr
+          call void %f(i32 1)  %x = call double %f(double 1.0)  call void %f(i32 2)
+          ret void
+        }",
+    );
+    let regions = Regions::of(&module).unwrap();
+    let names: Vec<&str> = regions.callees.pairs().map(|(_, callee)| &*module.functions[callee].name).collect();
+    assert_eq!(names, ["takes", "gives", "takes"]);
 }

@@ -10,7 +10,7 @@
 
 mod assign;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use spv_infer_ir::*;
 
 use crate::regions::{Object, ObjectId, Region, Regions};
@@ -77,6 +77,7 @@ impl Spaces {
     /// The objects that may be written, or whose address goes where it must be generic.
     fn written_or_stored(&self, module: &Module) -> Vec<ObjectId> {
         let mut objects = Vec::new();
+        let mut seen = EntitySet::new();
         for initializer in module.live_globals().filter_map(|(_, global)| global.initializer) {
             module.walk_constant(initializer, &mut |constant| {
                 if let &Const::Global(id) = constant {
@@ -90,6 +91,7 @@ impl Spaces {
                 for (position, &arg) in inst.args.iter().enumerate() {
                     if (writes && position == 0 || self.keeps_input_type(module, inst, position))
                         && let Some(form) = self.regions.of_value(module, function, arg)
+                        && seen.insert(self.regions.region_id(&form))
                     {
                         objects.extend(self.regions.region(&form).objects());
                     }

@@ -91,7 +91,7 @@ impl Solution {
         }
         self.demote_mismatched(&module.types, &uses.flows, &mut demoted);
         let ends = uses.flows.iter().flat_map(|&flow| [(flow.from, flow), (flow.to, flow)]);
-        let flows = Adjacency::new(self.regions.regions.len(), ends);
+        let flows = Adjacency::new(self.regions.regions.root_count(), ends);
         loop {
             while let Some(root) = demoted.pop() {
                 if self.typed[root].take().is_some() {

@@ -83,9 +83,9 @@ impl Solution {
         }
         let mut seen = EntitySet::new();
         for access in accesses {
-            let root = self.form(module, access).root;
-            let region = &self.regions.regions[root];
-            if region.targets.len() <= most_apart || !seen.insert(root) {
+            let id = self.regions.region_id(&self.form(module, access));
+            let region = &self.regions.regions[id];
+            if region.targets.len() <= most_apart || !seen.insert(id) {
                 continue;
             }
             for kind in [PoolKind::Constant, PoolKind::Variable] {
