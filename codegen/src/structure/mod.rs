@@ -37,6 +37,7 @@ mod verify;
 use editor::Editor;
 use loops::{Loops, MAX_LOOP_DEPTH, TooDeep};
 use outline::Outline;
+use spv_infer_ir::edit::ssa::Repair;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Subgroups, Typed};
 pub use switches::remove_switches;
@@ -97,12 +98,18 @@ pub fn make_reducible(module: &mut Typed, _: &mut Context) -> Result<()> {
         let cfg = Cfg::new(body);
         if Dominators::new(body, &cfg).is_irreducible(body) {
             let mut editor = Editor::new(module, function);
-            let outcome = irreducible::add_headers(&mut editor, &cfg).map(|()| repair::restore_dominance(&mut editor));
+            let outcome = give_one_entry(&mut editor, &cfg);
             editor.clear_variables();
             editor.finish();
             outcome.map_err(|TooDeep| too_deep(module, function))?;
         }
     }
+    Ok(())
+}
+
+fn give_one_entry(editor: &mut Editor, cfg: &Cfg) -> Result<(), TooDeep> {
+    irreducible::add_headers(editor, cfg)?;
+    repair::restore_dominance(editor, Repair::default());
     Ok(())
 }
 
@@ -116,7 +123,7 @@ fn structure_body(editor: &mut Editor) -> Result<(), TooDeep> {
     let mut cfg = Cfg::new(&editor.body);
     let mut dominators = Dominators::new(&editor.body, &cfg);
     if dominators.is_irreducible(&editor.body) {
-        irreducible::add_headers(editor, &cfg)?;
+        give_one_entry(editor, &cfg)?;
         cfg = Cfg::new(&editor.body);
         dominators = Dominators::new(&editor.body, &cfg);
         debug_assert!(!dominators.is_irreducible(&editor.body));
@@ -126,7 +133,7 @@ fn structure_body(editor: &mut Editor) -> Result<(), TooDeep> {
     nest::rebuild(editor, &outline);
     // Only a branch on a variable adds paths to the graph, and so can part a use from its definition.
     if editor.has_added_variables() {
-        repair::restore_dominance(editor);
+        repair::restore_dominance(editor, Repair::forward());
     }
     Ok(())
 }

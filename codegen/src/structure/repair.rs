@@ -9,12 +9,13 @@ use spv_infer_ir::*;
 
 use super::editor::Editor;
 
-pub fn restore_dominance(editor: &mut Editor) {
-    let dominators = Dominators::new(&editor.body, &Cfg::new(&editor.body));
+pub fn restore_dominance(editor: &mut Editor, repair: Repair) {
+    let cfg = Cfg::new(&editor.body);
+    let dominators = Dominators::new(&editor.body, &cfg);
     let types = &editor.module.types;
     recompute(&mut editor.body, &dominators, usize::MAX, |inst| match inst.op {
         Op::Load { .. } | Op::Native(_) => types.as_opaque(inst.ty).is_some(),
         _ => matches!(inst.op, Op::Chain { .. }),
     });
-    Repair::default().add_phis(editor.module, &mut editor.body);
+    repair.add_phis_with(editor.module, &mut editor.body, &cfg, &dominators);
 }

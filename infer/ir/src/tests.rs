@@ -167,3 +167,36 @@ fn an_analysis_is_computed_again_only_after_an_edit() {
     module.functions[wrapper].body = None;
     assert!(module.call_graph().called().is_empty());
 }
+
+#[test]
+fn a_compacted_body_is_the_same_code_in_order() {
+    let (mut module, function) = new_function(&[TypeId::I32]);
+    let mut b = Builder::new(&mut module, function);
+    let entry = b.block;
+    let exit = b.new_block();
+    let header = b.new_block();
+    b.block = exit;
+    b.ret(None);
+    b.block = entry;
+    b.jump(header);
+    b.block = header;
+    let start = b.params()[0];
+    let counter = b.phi(TypeId::I32, &[(entry, start)]);
+    for _ in 0..20_000 {
+        b.emit(Op::Binary(BinOp::Add), TypeId::I32, &[counter, start]);
+    }
+    let next = b.emit(Op::Binary(BinOp::Mul), TypeId::I32, &[counter, start]);
+    b.body.add_incoming(counter, header, next);
+    let repeats = b.icmp_imm(IntPredicate::Ult, next, 100);
+    b.branch(repeats, header, exit);
+    drop(b);
+    module.remove_dead_code();
+    module.compact();
+
+    let body = module.body(function);
+    let numbers = |inst: &Inst| inst.args.iter().filter_map(|arg| Some(arg.as_inst()?.index())).collect();
+    let operands: Vec<Vec<usize>> = body.insts.values().map(numbers).collect();
+    assert_eq!(operands, [&[][..], &[], &[0, 3], &[2, 0], &[3], &[4], &[]]);
+    assert_eq!(body.successors(BlockId::new(1)), [1, 2].map(BlockId::new));
+    assert_eq!(body[InstId::new(2)].op, Op::Phi([0, 1].map(BlockId::new).into()));
+}

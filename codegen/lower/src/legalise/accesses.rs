@@ -138,7 +138,7 @@ impl PartAddress<'_> {
                 b.join_lanes(ty, &lanes)
             }
             Splitting::Copied => {
-                let variable = b.alloca(ty);
+                let variable = b.scratch(ty);
                 let address = self.pointer(b);
                 let own = b.types.align(ty) as u32;
                 b.copy_bytes((variable, own), (address, self.align()), b.types.store_size(ty));
@@ -170,7 +170,7 @@ impl PartAddress<'_> {
                 }
             }
             Splitting::Copied => {
-                let variable = b.alloca(ty);
+                let variable = b.scratch(ty);
                 let address = self.pointer(b);
                 let own = b.types.align(ty) as u32;
                 b.store(variable, value, own);

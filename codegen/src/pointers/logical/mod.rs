@@ -44,6 +44,7 @@ pub fn lower(stored: Stored, context: &mut spv_infer_targets::Context) -> Result
     let (mut module, pointees, solution) = stored.into_parts();
     lower_module(&mut module, &pointees, solution, &context.config.profile, &mut context.requests)?;
     release(pointees);
+    module.compact();
     Ok(Typed::new(module))
 }
 

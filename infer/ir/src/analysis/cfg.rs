@@ -3,8 +3,7 @@
 //! Blocks are kept in reverse postorder, in which each comes before its successors, except along an edge that closes a
 //! cycle. So a pass that walks them in order meets every value before its uses, other than those in phis.
 
-use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
 use crate::{BlockId, Body, Op};
@@ -29,9 +28,33 @@ impl Cfg {
     }
 }
 
+/// Each block's successors, end to end. To gather them in one sweep takes far fewer cache misses than a search does.
+struct Successors {
+    starts: Vec<u32>,
+    targets: Vec<BlockId>,
+}
+
+impl Successors {
+    fn of_all(body: &Body) -> Self {
+        let mut starts = Vec::with_capacity(body.blocks.len() + 1);
+        let mut targets = Vec::with_capacity(2 * body.blocks.len());
+        starts.push(0);
+        for block in body.blocks.values() {
+            targets.extend_from_slice(block.insts.last().map_or(&[], |&last| body[last].op.targets()));
+            starts.push(targets.len() as u32);
+        }
+        Self { starts, targets }
+    }
+
+    fn of(&mut self, block: BlockId) -> &mut [BlockId] {
+        &mut self.targets[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
+    }
+}
+
 impl Body {
     /// Puts the blocks in reverse postorder. Unreachable blocks go, and so do phi entries for edges that are gone.
     pub fn reorder(&mut self) {
+        let mut successors = Successors::of_all(self);
         let mut seen = EntitySet::with_capacity(self.blocks.len());
         // Each block on the path, with how many of its successors have been visited.
         let mut stack = vec![(self.order[0], 0)];
@@ -39,7 +62,9 @@ impl Body {
         self.order.clear();
         while let Some((block, visited)) = stack.pop() {
             // The last successor is visited first, so that the first comes first in the order.
-            let Some(&next) = self.successors(block).iter().rev().nth(visited) else {
+            let Some(&next) = successors.of(block).iter().rev().nth(visited) else {
+                // From here on they are only searched.
+                successors.of(block).sort_unstable();
                 self.order.push(block);
                 continue;
             };
@@ -49,23 +74,20 @@ impl Body {
             }
         }
         self.order.reverse();
-        self.prune_phis();
+        self.prune_phis(|from, to| seen.contains(from) && successors.of(from).binary_search(&to).is_ok());
     }
 
-    fn prune_phis(&mut self) {
-        let cfg = Cfg::new(self);
-        // While a block is at hand, each of its predecessors is marked with it, so no set has to be cleared.
-        let mut enters = SecondaryMap::<BlockId, PackedOption<BlockId>>::with_capacity(self.blocks.len());
+    fn prune_phis(&mut self, mut is_edge: impl FnMut(BlockId, BlockId) -> bool) {
         for &block in &self.order {
-            for &from in &cfg.predecessors[block] {
-                enters[from] = block.into();
-            }
             for &id in &self.blocks[block].insts {
                 let inst = &mut self.insts[id];
                 let Op::Phi(from) = &mut inst.op else { break };
-                let mut kept = from.iter().map(|&from| enters[from] == block.into());
+                if from.iter().all(|&from| is_edge(from, block)) {
+                    continue;
+                }
+                let mut kept = from.iter().map(|&from| is_edge(from, block));
                 inst.args.retain(|_| kept.next() == Some(true));
-                from.retain(|&from| enters[from] == block.into());
+                from.retain(|&from| is_edge(from, block));
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::mem;
 use std::ops::{Deref, DerefMut};
 
+use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use crate::*;
@@ -20,6 +21,7 @@ pub struct Builder<'m> {
     pub flags: Flags,
     /// Allocas on their way to the entry block.
     allocas: Vec<InstId>,
+    scratch: FxHashMap<TypeId, Value>,
     /// Whether blocks or edges have changed since the blocks were last put in order.
     pub(crate) disordered: bool,
     /// How many instructions the body had when it was opened.
@@ -72,6 +74,7 @@ impl<'m> Builder<'m> {
             origin: Origin::default(),
             flags: Flags::NONE,
             allocas: Vec::new(),
+            scratch: FxHashMap::default(),
             disordered: false,
             first_length,
         }
@@ -182,6 +185,13 @@ impl<'m> Builder<'m> {
 
     pub fn alloca(&mut self, ty: TypeId) -> Value {
         self.alloca_aligned(ty, self.types.align(ty) as u32)
+    }
+
+    /// A variable for a value that is read straight after it is written. All such values of one type share it.
+    pub fn scratch(&mut self, ty: TypeId) -> Value {
+        let variable = self.scratch.get(&ty).copied().unwrap_or_else(|| self.alloca(ty));
+        self.scratch.insert(ty, variable);
+        variable
     }
 
     pub fn alloca_aligned(&mut self, ty: TypeId, align: u32) -> Value {

@@ -5,6 +5,7 @@ pub mod atomics;
 mod bits;
 mod builder;
 pub mod by_value;
+mod compact;
 mod control_flow;
 mod dead_code;
 pub mod edges;

@@ -14,6 +14,7 @@ use std::mem;
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::*;
 
@@ -87,12 +88,13 @@ impl Builder<'_> {
 
     /// An edge that left an old block may now leave any of the blocks that grew from it.
     fn retarget_phis(&mut self, old_blocks: usize, grown_from: &[BlockId]) {
+        let has_phis = entity_set(self.body.order.iter().copied().filter(|&it| self.body.phis(it).next().is_some()));
         // For each old edge, the blocks that now have it.
-        let mut sources = FxHashMap::<(BlockId, BlockId), Vec<BlockId>>::default();
+        let mut sources = FxHashMap::<(BlockId, BlockId), SmallVec<[BlockId; 2]>>::default();
         let grown = grown_from.iter().enumerate().map(|(index, &old)| (BlockId::new(old_blocks + index), old));
         for (block, old) in self.body.order.iter().map(|&block| (block, block)).chain(grown) {
             let Some(&last) = self.body.blocks[block].insts.last() else { continue };
-            for &target in self.body[last].op.targets() {
+            for &target in self.body[last].op.targets().iter().filter(|&&target| has_phis.contains(target)) {
                 let from = sources.entry((old, target)).or_default();
                 if from.last() != Some(&block) {
                     from.push(block);

@@ -33,6 +33,8 @@ pub struct OldGraph {
 pub struct Repair {
     /// For each value that has lost a use, the blocks at whose ends it is not needed, though a path leads on to a use.
     dead_ends: FxHashMap<InstId, FxHashSet<BlockId>>,
+    /// Whether a value is needed only in the blocks that come after its definition.
+    is_forward: bool,
 }
 
 /// One argument of one instruction. That of a phi is used in the block that it comes from.
@@ -67,6 +69,12 @@ enum Reaching {
 }
 
 impl Repair {
+    /// For new edges that only skip forward, and that leave each loop its header. No value is then needed round a loop
+    /// that holds its definition, and the search for its phis stays between that and its uses.
+    pub fn forward() -> Self {
+        Self { is_forward: true, ..Self::default() }
+    }
+
     /// The values that are waiting for it.
     pub fn values(&self) -> EntitySet<InstId> {
         entity_set(self.dead_ends.keys().copied())
@@ -95,18 +103,25 @@ impl Repair {
     pub fn add_phis(self, module: &mut Module, body: &mut Body) {
         let cfg = Cfg::new(body);
         let dominators = Dominators::new(body, &cfg);
+        self.add_phis_with(module, body, &cfg, &dominators);
+    }
+
+    /// The same, for a caller that has the graph already.
+    pub fn add_phis_with(self, module: &mut Module, body: &mut Body, cfg: &Cfg, dominators: &Dominators) {
         let order = body.order.clone();
-        let frontiers = LazyCell::new(|| frontiers(&order, &cfg, &dominators));
-        for broken in broken_uses(body, &dominators) {
+        let positions = positions_in(&order);
+        let frontiers = LazyCell::new(|| frontiers(&order, cfg, dominators));
+        for broken in broken_uses(body, dominators) {
             let at_end = |block: BlockId| match dominators.dominates(broken.definer, block) {
                 true => Reaching::Definition,
+                false if self.is_forward && positions[block] < positions[broken.definer] => Reaching::Undefined,
                 false if self.dead_ends.get(&broken.value).is_some_and(|it| it.contains(&block)) => Reaching::Undefined,
                 false => Reaching::StartOf(block),
             };
-            let mut joins = Joins::find(&cfg, &broken.uses, at_end);
-            joins.keep_frontier(&frontiers, &dominators, broken.definer);
-            joins.drop_trivial(&dominators, broken.definer);
-            joins.write(module, body, &cfg, broken.value, &broken.uses);
+            let mut joins = Joins::find(cfg, &broken.uses, at_end);
+            joins.keep_frontier(&frontiers, dominators, broken.definer);
+            joins.drop_trivial(dominators, broken.definer);
+            joins.write(module, body, cfg, broken.value, &broken.uses);
         }
     }
 }
@@ -162,10 +177,16 @@ pub fn for_each_use(body: &Body, mut visit: impl FnMut(InstId, ValueUse)) {
 }
 
 pub fn broken_uses(body: &Body, dominators: &Dominators) -> Vec<Broken> {
+    broken_uses_of(body, dominators, |_| true)
+}
+
+fn broken_uses_of(body: &Body, dominators: &Dominators, wanted: impl Fn(&Inst) -> bool) -> Vec<Broken> {
     let defined_in = defining_blocks(body);
     let mut broken = BTreeMap::<(InstId, BlockId), Vec<ValueUse>>::new();
     for_each_use(body, |value, used| {
-        if let Some(definer) = defined_in[value].expand().filter(|&it| !dominators.dominates(it, used.block)) {
+        if let Some(definer) = defined_in[value].expand().filter(|&it| !dominators.dominates(it, used.block))
+            && wanted(&body[value])
+        {
             broken.entry((value, definer)).or_default().push(used);
         }
     });
@@ -176,27 +197,32 @@ pub fn broken_uses(body: &Body, dominators: &Dominators) -> Vec<Broken> {
 /// own operands may be out of reach too, and are followed for this many `rounds`.
 pub fn recompute(body: &mut Body, dominators: &Dominators, rounds: usize, wanted: impl Fn(&Inst) -> bool) {
     for _ in 0..rounds {
+        let first_copy = body.insts.len();
+        let mut changed = EntitySet::new();
         let mut copies_before = FxHashMap::<InstId, Vec<InstId>>::default();
-        for mut broken in broken_uses(body, dominators) {
+        for mut broken in broken_uses_of(body, dominators, &wanted) {
             let original = body[broken.value].clone();
             let mut copy_in = FxHashMap::default();
             // A phi's use is at the end of a block, so any other comes first.
             broken.uses.sort_by_key(|it| matches!(body[it.user].op, Op::Phi(_)));
-            for missing in broken.uses.into_iter().filter(|_| wanted(&original)) {
+            for missing in broken.uses {
                 let copy = *copy_in.entry(missing.block).or_insert_with(|| {
+                    changed.insert(missing.block);
                     copies_before.entry(missing.place(body)).or_default().push(body.insts.next_key());
                     body.insts.push(original.clone())
                 });
                 body[missing.user].args[missing.position] = copy.into();
             }
         }
-        if copies_before.is_empty() {
-            return;
-        }
-        for &block in &body.order {
+        for block in changed.iter() {
             for id in std::mem::take(&mut body.blocks[block].insts) {
                 body.blocks[block].insts.extend(copies_before.remove(&id).into_iter().flatten().chain([id]));
             }
+        }
+        // Only the copies' operands can be missing now.
+        let operands = body.insts.values().skip(first_copy).flat_map(|copy| &copy.args);
+        if !operands.filter_map(|&arg| body.definition(arg)).any(&wanted) {
+            return;
         }
     }
 }
