@@ -23,6 +23,9 @@ const DEFAULT_DEPTHS: std::ops::RangeInclusive<u64> = 64..=1024;
 /// How many casts and constant offsets in a row are computed again, and not stored.
 const MOST_RECOMPUTED: usize = 4;
 
+/// How many of a value's loads are looked at, to find one that a use can share.
+const MOST_LOADS_TRIED: usize = 16;
+
 impl StateMachine<'_> {
     /// Moves the functions' allocas to the machine's entry, each as an array if a call may find it in use.
     pub fn place_variables(&mut self) {
@@ -35,22 +38,20 @@ impl StateMachine<'_> {
         }
         let first_new = self.b.body.insts.next_key();
         let mut replacements = FxHashMap::default();
-        // The dispatch dominates every state, and has the depth.
-        self.b.block = self.dispatch;
-        let switch = self.b.body.blocks[self.dispatch].insts.pop();
         for id in variables {
             let Inst { op: Op::Alloca { ty, align }, ty: pointer, origin, .. } = self.b.body[id] else { continue };
             self.b.origin = origin;
             let address = if in_use.contains(id) && self.b.types.size(ty) > 0 {
                 let array = new_array(&mut self.b, ty, align);
                 self.arrays.extend(array.as_inst());
-                element(&mut self.b, array, self.depth)
+                // The dispatch dominates every state, and has the depth.
+                let home = self.home(id).unwrap_or(self.dispatch);
+                self.b.before_terminator(home, |b| element(b, array, self.depth))
             } else {
                 self.b.alloca_as(pointer, ty, align)
             };
             replacements.insert(id.into(), address);
         }
-        self.b.body.blocks[self.dispatch].insts.extend(switch);
         self.b.replace_uses(&replacements, first_new);
     }
 
@@ -69,7 +70,7 @@ impl StateMachine<'_> {
     }
 
     pub fn spill_values(&mut self) -> Result<()> {
-        let Self { b, arrays, depth, .. } = self;
+        let b = &mut self.b;
         b.settle();
         let dominators = Dominators::new(&b.body, &Cfg::new(&b.body));
         // A built-in such as `printf` must still see that its argument is a constant's address.
@@ -79,31 +80,45 @@ impl StateMachine<'_> {
         };
         recompute(&mut b.body, &dominators, MOST_RECOMPUTED, is_cheap);
 
-        let mut variables = FxHashMap::default();
+        let mut variables = FxHashMap::<InstId, (Value, Option<Value>)>::default();
         let mut loads_before = FxHashMap::<InstId, Vec<(InstId, ValueUse)>>::default();
         for broken in broken_uses(&b.body, &dominators) {
+            let home = self.home(broken.value);
+            let b = &mut self.b;
             let ty = b.body[broken.value].ty;
             let array = new_array(b, ty, b.types.align(ty) as u32);
-            arrays.extend(array.as_inst());
-            variables.insert(broken.value, array);
+            self.arrays.extend(array.as_inst());
+            // A large cycle computes each address once, which spares it a tenth of its instructions.
+            let address = home.map(|home| b.before_terminator(home, |b| element(b, array, self.depth)));
+            variables.insert(broken.value, (array, address));
             for missing in broken.uses {
                 loads_before.entry(missing.place(&b.body)).or_default().push((broken.value, missing));
             }
         }
-        let mut loaded = FxHashMap::default();
+        let mut loaded = FxHashMap::<InstId, Vec<(BlockId, Value)>>::default();
         let mut unstored = Vec::new();
-        b.rewrite(|b, id| {
+        let slot_of = |b: &mut Builder, value: InstId| match variables[&value] {
+            (_, Some(address)) => address,
+            (array, None) => element(b, array, self.depth),
+        };
+        self.b.rewrite(|b, id| {
             // A phi is stored after the last phi.
             if !matches!(b.body[id].op, Op::Phi(_)) {
                 for value in unstored.drain(..) {
-                    let slot = element(b, variables[&value], *depth);
+                    let slot = slot_of(b, value);
                     b.store_aligned(slot, value.into());
                 }
             }
             for (value, ValueUse { user, position, block }) in loads_before.remove(&id).unwrap_or_default() {
-                let stand_in = *loaded.entry((block, value)).or_insert_with(|| {
-                    let slot = element(b, variables[&value], *depth);
-                    b.load_aligned(b.body[value].ty, slot)
+                // No call lies between a use and a load that dominates it, so that load serves.
+                let loads = loaded.entry(value).or_default();
+                let mut latest = loads.iter().rev().take(MOST_LOADS_TRIED);
+                let earlier = latest.find(|&&(home, _)| dominators.dominates(home, block)).map(|&(_, load)| load);
+                let stand_in = earlier.unwrap_or_else(|| {
+                    let slot = slot_of(b, value);
+                    let load = b.load_aligned(b.body[value].ty, slot);
+                    loads.push((block, load));
+                    load
                 });
                 b.body[user].args[position] = stand_in;
             }

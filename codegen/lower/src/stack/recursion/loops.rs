@@ -15,24 +15,25 @@ use spv_infer_ir::edit::edges::retarget;
 use spv_infer_ir::*;
 
 use super::machine::StateMachine;
+use super::switches::StateSwitch;
 
 impl StateMachine<'_> {
     pub fn reroute_cut_loops(&mut self) {
         self.b.settle();
         let dominators = Dominators::new(&self.b.body, &Cfg::new(&self.b.body));
-        let mut latches = BTreeMap::<BlockId, BTreeSet<BlockId>>::new();
-        for &(latch, header) in &self.back_edges {
-            latches.entry(header).or_default().insert(latch);
+        let mut latches = BTreeMap::<(BlockId, StateSwitch), BTreeSet<BlockId>>::new();
+        for &(latch, header, switch) in &self.back_edges {
+            latches.entry((header, switch)).or_default().insert(latch);
         }
-        for (header, latches) in latches {
+        for ((header, switch), latches) in latches {
             if !latches.iter().all(|&latch| dominators.dominates(header, latch)) {
-                self.reroute(header, &latches);
+                self.reroute(header, &latches, switch);
             }
         }
     }
 
-    fn reroute(&mut self, header: BlockId, latches: &BTreeSet<BlockId>) {
-        let (again, state) = self.new_state();
+    fn reroute(&mut self, header: BlockId, latches: &BTreeSet<BlockId>, switch: StateSwitch) {
+        let (again, state) = self.new_state(switch);
         let mut detours = BTreeMap::new();
         for &latch in latches {
             let detour = self.b.new_block();

@@ -3,12 +3,15 @@
 //! An argument or a result passes through a variable, which is read as soon as its state is entered. So one variable
 //! serves every depth. The values that the copied code defines are not yet valid after a call: `frames` mends that.
 
+use std::ops::Range;
+
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::edit::by_value::copy_in_callee;
 use spv_infer_ir::*;
 
 use super::arrays::{element, new_array};
+use super::switches::StateSwitch;
 use crate::panics::traps::{declare_trap, panic_if};
 use crate::stack::allocas::free_on_return;
 
@@ -19,6 +22,9 @@ pub struct StateMachine<'m> {
     /// The phis of `dispatch`: the case to take, and how many calls are waiting.
     state: Value,
     pub depth: Value,
+    /// What each call needs, which `dispatch` computes once: the callee's depth, and where its return looks for a state.
+    deeper: Value,
+    resume_slot: Value,
     exit: BlockId,
     trap: FuncId,
     members: FxHashMap<FuncId, CycleMember>,
@@ -30,14 +36,17 @@ pub struct StateMachine<'m> {
     pub arrays: Vec<InstId>,
     /// The comparisons with that length.
     pub depth_checks: Vec<InstId>,
+    /// The ids of the instructions of each function that has a switch of its own, in order, with that switch's block.
+    homes: Vec<(Range<InstId>, BlockId)>,
     /// The blocks that end in a recursive call.
     pub calling_blocks: Vec<BlockId>,
-    /// The edges that closed a loop in the functions as they were, from the latch to the header.
-    pub back_edges: Vec<(BlockId, BlockId)>,
+    /// The edges that closed a loop in the functions as they were, from the latch to the header, with their function's switch.
+    pub back_edges: Vec<(BlockId, BlockId, StateSwitch)>,
 }
 
 #[derive(Clone)]
 struct CycleMember {
+    switch: StateSwitch,
     start: BlockId,
     state: Value,
     arguments: Vec<Passing>,
@@ -59,56 +68,58 @@ impl<'m> StateMachine<'m> {
         let (function, entries) = declare(module, entries);
         let trap = declare_trap(module, "its recursion went deeper than --recursion-depth allows");
         let mut b = Builder::new(module, function);
+        b.body.insts.reserve(2 * bodies.iter().map(|body| body.insts.len()).sum::<usize>());
         let dispatch = b.new_block();
         let exit = b.new_block();
-        let zero = b.u32(0);
         let first = std::mem::replace(&mut b.block, dispatch);
         let state = b.phi(TypeId::I32, &[]);
         let depth = b.phi(TypeId::I32, &[]);
-        b.emit(Op::Switch(Default::default()), TypeId::VOID, &[state]);
+        let resume_states = new_array(&mut b, TypeId::I32, 4);
+        let deeper = b.binary_imm(BinOp::Add, depth, 1);
+        let resume_slot = element(&mut b, resume_states, depth);
+        let switches = StateSwitch::for_members(&mut b, state, members, &bodies);
         let mut machine = Self {
             b,
             dispatch,
             state,
             depth,
+            deeper,
+            resume_slot,
             exit,
             trap,
             members: FxHashMap::default(),
             entries,
-            resume_states: zero,
-            arrays: Vec::new(),
+            resume_states,
+            arrays: Vec::from_iter(resume_states.as_inst()),
             depth_checks: Vec::new(),
+            homes: Vec::new(),
             calling_blocks: Vec::new(),
             back_edges: Vec::new(),
         };
-        machine.resume_states = new_array(&mut machine.b, TypeId::I32, 4);
-        machine.arrays.extend(machine.resume_states.as_inst());
-        for (&member, body) in members.iter().zip(&bodies) {
+        for ((&member, body), switch) in members.iter().zip(&bodies).zip(switches) {
             let invariant = if members.len() == 1 { invariant_params(member, body) } else { Vec::new() };
-            machine.declare_member(member, &invariant);
+            machine.declare_member(member, &invariant, switch);
         }
         machine.b.block = first;
         machine.start();
+        let first_calls = first_calls(&bodies);
         for (&member, body) in members.iter().zip(bodies) {
-            machine.copy(member, body);
+            machine.copy(member, body, first_calls[&member]);
         }
         machine.stop();
         machine
     }
 
-    /// A new case of the switch, and the number that selects it.
-    pub fn new_state(&mut self) -> (BlockId, Value) {
+    /// A new case of a switch, and the number that selects it.
+    pub fn new_state(&mut self, switch: StateSwitch) -> (BlockId, Value) {
         let block = self.b.new_block();
-        let switch = self.b.body.terminator(self.dispatch);
-        let Op::Switch(targets) = &mut self.b.body[switch].op else { unreachable!("the dispatch is a switch") };
-        let position = targets.len();
-        targets.push(block);
-        let number = self.b.u32(position as u32);
-        // The first state is the default, and has no case.
-        if position > 0 {
-            self.b.body[switch].args.push(number);
-        }
-        (block, number)
+        (block, switch.add_case(&mut self.b, block))
+    }
+
+    /// The block that dominates all the states of this instruction's function and no others, if there is one.
+    pub fn home(&self, id: InstId) -> Option<BlockId> {
+        let (ids, block) = self.homes.get(self.homes.partition_point(|(ids, _)| ids.end <= id))?;
+        ids.contains(&id).then_some(*block)
     }
 
     /// Ends the current block by going round the loop.
@@ -118,8 +129,8 @@ impl<'m> StateMachine<'m> {
         self.b.jump(self.dispatch);
     }
 
-    fn declare_member(&mut self, id: FuncId, invariant: &[bool]) {
-        let (start, state) = self.new_state();
+    fn declare_member(&mut self, id: FuncId, invariant: &[bool], switch: StateSwitch) {
+        let (start, state) = self.new_state(switch);
         let mut arguments = Vec::new();
         for (position, param) in self.b.functions[id].params.clone().into_iter().enumerate() {
             arguments.push(match invariant.get(position) {
@@ -129,7 +140,7 @@ impl<'m> StateMachine<'m> {
         }
         let ty = self.b.functions[id].result;
         let result = (ty != TypeId::VOID).then(|| self.b.alloca(ty));
-        self.members.insert(id, CycleMember { start, state, arguments, result });
+        self.members.insert(id, CycleMember { switch, start, state, arguments, result });
     }
 
     /// Goes from the machine's entry to the function that its caller chose.
@@ -174,7 +185,8 @@ impl<'m> StateMachine<'m> {
         state
     }
 
-    fn copy(&mut self, function: FuncId, old: Body) {
+    /// A recursion that goes too deep is blamed on `call`.
+    fn copy(&mut self, function: FuncId, old: Body, call: Origin) {
         let member = self.members[&function].clone();
         let first_inst = self.b.body.insts.len();
         let first_block = self.b.body.blocks.len();
@@ -197,6 +209,9 @@ impl<'m> StateMachine<'m> {
             }
             self.b.body.insts.push(inst);
         }
+        if member.switch.block != self.dispatch {
+            self.homes.push((InstId::new(first_inst)..self.b.body.insts.next_key(), member.switch.block));
+        }
         for _ in old.blocks.keys() {
             self.b.new_block();
         }
@@ -209,6 +224,8 @@ impl<'m> StateMachine<'m> {
                 self.turn_into_read(new_inst(param), variable);
             }
         }
+        self.b.origin = call;
+        self.check_depth();
         self.b.jump(new_block(old.order[0]));
 
         // A call cuts its block, whose edges then leave from the last piece.
@@ -218,7 +235,7 @@ impl<'m> StateMachine<'m> {
             for id in old.blocks[block].insts.iter().map(|&id| new_inst(id)) {
                 self.b.origin = Origin { name: Name::NONE, ..self.b.body[id].origin };
                 match self.b.body[id].op {
-                    Op::Call(callee) if self.members.contains_key(&callee) => self.call(id, callee),
+                    Op::Call(callee) if self.members.contains_key(&callee) => self.call(id, callee, member.switch),
                     Op::Return => self.return_from(id, member.result),
                     _ => self.b.body.blocks[self.b.block].insts.push(id),
                 }
@@ -226,7 +243,7 @@ impl<'m> StateMachine<'m> {
             last_pieces.insert(block, self.b.block);
             // The blocks are in reverse postorder, so only a back edge leads to one that is done.
             for &target in old.successors(block).iter().filter(|target| last_pieces.contains_key(target)) {
-                self.back_edges.push((self.b.block, new_block(target)));
+                self.back_edges.push((self.b.block, new_block(target), member.switch));
             }
         }
         for (id, _) in old.code() {
@@ -247,18 +264,19 @@ impl<'m> StateMachine<'m> {
         self.b.body.blocks[self.b.block].insts.push(id);
     }
 
-    fn call(&mut self, id: InstId, callee: FuncId) {
-        let deeper = self.b.binary_imm(BinOp::Add, self.depth, 1);
-        let overflows = self.b.icmp(IntPredicate::Uge, deeper, deeper);
+    /// The callee checks, since a program has far fewer functions than calls.
+    fn check_depth(&mut self) {
+        let overflows = self.b.icmp(IntPredicate::Uge, self.depth, self.depth);
         self.depth_checks.extend(overflows.as_inst());
         panic_if(&mut self.b, overflows, self.trap);
+    }
 
+    fn call(&mut self, id: InstId, callee: FuncId, switch: StateSwitch) {
         self.calling_blocks.push(self.b.block);
-        let (resume, resume_state) = self.new_state();
-        let slot = element(&mut self.b, self.resume_states, self.depth);
-        self.b.store_aligned(slot, resume_state);
+        let (resume, resume_state) = self.new_state(switch);
+        self.b.store_aligned(self.resume_slot, resume_state);
         let state = self.pass_arguments(callee, &self.b.body[id].args.clone());
-        self.go_to(state, deeper);
+        self.go_to(state, self.deeper);
 
         self.b.block = resume;
         if let Some(variable) = self.members[&callee].result {
@@ -283,7 +301,9 @@ impl<'m> StateMachine<'m> {
 
     /// Makes each entry a call of the machine, and removes the other functions.
     pub fn finish(mut self) {
+        self.b.settle();
         self.b.body.remove_dead_code();
+        self.b.body.compact();
         let machine = self.b.function;
         let module = &mut *self.b.module;
         for &member in self.members.keys() {
@@ -311,6 +331,17 @@ impl<'m> StateMachine<'m> {
             b.ret(has_result.then_some(result));
         }
     }
+}
+
+/// Where each function is first called in these bodies.
+fn first_calls(bodies: &[Body]) -> FxHashMap<FuncId, Origin> {
+    let mut found = FxHashMap::default();
+    for (_, inst) in bodies.iter().flat_map(Body::code) {
+        if let Some(callee) = inst.callee() {
+            found.entry(callee).or_insert(Origin { name: Name::NONE, ..inst.origin });
+        }
+    }
+    found
 }
 
 /// A function's body, once it does for itself what a call stack would do for it.

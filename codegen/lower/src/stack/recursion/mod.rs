@@ -18,6 +18,7 @@
 //! | File | Step |
 //! |---|---|
 //! | `machine` | Copies the functions into the machine, and replaces their calls and returns |
+//! | `switches` | Numbers the states, and selects among them |
 //! | `loops` | Sends each loop that a call has cut through the switch, so that the graph stays reducible |
 //! | `frames` | Gives an array to each variable and each value that must outlast a call, so that all keep their types |
 
@@ -25,6 +26,7 @@ mod arrays;
 mod frames;
 mod loops;
 mod machine;
+mod switches;
 
 use cranelift_entity::EntitySet;
 use machine::StateMachine;
