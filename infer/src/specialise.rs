@@ -11,6 +11,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 
 use crate::locate::MemberPath;
@@ -83,6 +84,13 @@ struct FunctionState {
     entry: Option<FuncId>,
 }
 
+#[derive(Default)]
+struct Versions {
+    latest: Option<FuncId>,
+    /// Of them all together.
+    instructions: usize,
+}
+
 struct Specialiser<'m> {
     module: &'m mut Module,
     addressing: Addressing,
@@ -90,8 +98,8 @@ struct Specialiser<'m> {
     copies: FxHashMap<CallContext, FuncId>,
     /// The functions whose calls are still to be given copies, each with the derivations of its parameters.
     pending: Vec<(FuncId, Vec<Derivations>)>,
-    /// The instructions in all the versions of a helper that serve one entry point.
-    copied: FxHashMap<(FuncId, Option<FuncId>), usize>,
+    /// The versions of each helper that serve one entry point.
+    versions: FxHashMap<(FuncId, Option<FuncId>), Versions>,
     /// How many more instructions may be copied.
     budget: usize,
     /// How many were copied past the budget, because entry points cannot share them.
@@ -104,8 +112,8 @@ pub fn specialise(module: &mut Module, addressing: Addressing) -> Result<()> {
         return Ok(());
     }
     let budget = limits::growth_budget(module);
-    let (copies, pending, copied) = Default::default();
-    let mut all = Specialiser { module, addressing, functions, copies, pending, copied, budget, overdraft: 0 };
+    let (copies, pending, versions) = Default::default();
+    let mut all = Specialiser { module, addressing, functions, copies, pending, versions, budget, overdraft: 0 };
     for id in all.module.definitions() {
         let function = &all.module.functions[id];
         let state = &mut all.functions[id];
@@ -163,7 +171,7 @@ impl Specialiser<'_> {
         if calls.is_empty() {
             return;
         }
-        let known = self.derivations(caller, params);
+        let known = self.derivations(caller, params, &calls);
         for (call, callee) in calls {
             let arguments =
                 self.module.body(caller)[call].args.iter().map(|&arg| self.derivations_of(&known, arg)).collect();
@@ -175,16 +183,19 @@ impl Specialiser<'_> {
     fn copy_for(&mut self, mut context: CallContext) -> FuncId {
         let size = self.module.body(context.callee).insts.len();
         // Past the growth limit, the calls of one entry point share a copy. That costs tags or generic pointers.
-        let copied = self.copied.entry((context.callee, context.entry)).or_default();
+        let versions = self.versions.entry((context.callee, context.entry)).or_default();
         let is_limited = self.addressing == Addressing::Logical && self.module.has_flat_pointers && size > LARGE_HELPER;
-        let is_spent = self.budget < size || is_limited && *copied > MOST_COPIED;
+        let is_spent = self.budget < size || is_limited && versions.instructions > MOST_COPIED;
         if is_spent && !self.copies.contains_key(&context) {
             context.arguments.clear();
         }
         if let Some(&known) = self.copies.get(&context) {
             return known;
         }
-        *copied += size;
+        // Even one more copy of each function would double a large program.
+        if let Some(latest) = versions.latest.filter(|_| self.budget < size && self.module.has_flat_pointers) {
+            return latest;
+        }
         let mut copy = context.callee;
         if std::mem::replace(&mut self.functions[copy].is_taken, true) {
             if self.budget < size {
@@ -193,6 +204,7 @@ impl Specialiser<'_> {
             self.budget = self.budget.saturating_sub(size);
             copy = self.module.copy_function(context.callee);
         }
+        *versions = Versions { latest: Some(copy), instructions: versions.instructions + size };
         self.functions[copy].entry = context.entry;
         self.pending.push((copy, context.arguments.clone()));
         self.copies.insert(context, copy);
@@ -215,12 +227,23 @@ impl Specialiser<'_> {
     }
 
     /// One pass in order, which leaves out what comes round a loop. It only decides which calls share a copy.
-    fn derivations(&self, function: FuncId, params: Vec<Derivations>) -> FxHashMap<InstId, Derivations> {
+    fn derivations(
+        &self,
+        function: FuncId,
+        params: Vec<Derivations>,
+        calls: &[(InstId, FuncId)],
+    ) -> FxHashMap<InstId, Derivations> {
         let body = self.module.body(function);
         let types = &self.module.types;
         let mut known: FxHashMap<InstId, Derivations> =
             body.params.iter().copied().zip(params).filter(|(_, derivations)| !derivations.is_empty()).collect();
-        for (id, inst) in body.values().filter(|(_, inst)| types.has_pointers(inst.ty)) {
+        let pointer_operands = |id: InstId| {
+            let sources = if body[id].op.is_access() { &[] } else { &body[id].args[..] };
+            sources.iter().filter_map(|arg| arg.as_inst()).filter(|&arg| types.has_pointers(body[arg].ty))
+        };
+        let arguments = calls.iter().flat_map(|&(call, _)| pointer_operands(call));
+        let needed = entity_set(reachable(arguments, |_| true, pointer_operands));
+        for (id, inst) in body.values().filter(|&(id, _)| needed.contains(id)) {
             let mut derivations = Derivations::new();
             let is_derived = match inst.op {
                 Op::Param if known.contains_key(&id) => continue,

@@ -72,6 +72,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
     let by_count = meets_by_count(module);
     let counts_on_lockstep = volatile::is_cuda_with_shared_memory(module);
     let matters = |inst: &Inst| is_meeting(inst) || counts_on_lockstep && volatile::is_volatile_access(inst);
+    spins::drop_unaffordable_yields(module)?;
     // A panic breaks even OpenCL C's promise that barriers are uniform.
     let may_diverge = |function: &Function| by_count || function.may_panic;
     if module.functions.values().any(may_diverge) && module.code().any(matters) {
@@ -133,7 +134,7 @@ struct MeetingsPass {
 
 impl MeetingsPass {
     fn run(&self, module: &mut Module, roots: &[FuncId]) -> Result<()> {
-        let budget = limits::growth_budget(module);
+        let budget = limits::inlining_budget(module);
         let sizes = inlined_sizes(module, &self.graph, &self.with_meetings);
         // An exported function that a kernel calls is inlined as it was written.
         let mut bodies = Vec::new();

@@ -12,8 +12,9 @@
 
 use rustc_hash::FxHashSet;
 use spv_infer_ir::edit::edges::gather;
+use spv_infer_ir::edit::inline::inlined_sizes;
 use spv_infer_ir::*;
-use spv_infer_targets::meetings::{meet, native_scope, party_of};
+use spv_infer_targets::meetings::{is_meeting, meet, native_scope, party_of};
 use spv_infer_targets::{Context, Imported};
 
 use super::named::is_for_all;
@@ -51,6 +52,35 @@ pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()>
     Ok(())
 }
 
+/// To yield, a kernel inlines each function that leads to the loop. An interpreter that polls for an interrupt is too
+/// large for that, and never waits. So such a kernel's progress is left to the driver, with a warning.
+pub fn drop_unaffordable_yields(module: &mut Module) -> Result<()> {
+    let is_yield = |inst: &Inst| party_of(inst) == Some(Party::Yield);
+    if !module.has_flat_pointers || !module.code().any(is_yield) {
+        return Ok(());
+    }
+    let graph = module.call_graph();
+    let with_yields = inlined_sizes(module, &graph, &graph.reaching(module, is_meeting));
+    let without = inlined_sizes(module, &graph, &graph.reaching(module, |inst| is_meeting(inst) && !is_yield(inst)));
+    let budget = limits::yield_budget(module);
+    let is_large = |&&kernel: &&FuncId| with_yields[kernel].saturating_sub(without[kernel]) > budget;
+    let (large, small): (Vec<FuncId>, Vec<FuncId>) = module.entries().iter().partition(is_large);
+    let kept = entity_set(graph.reached_from(&small));
+    for function in graph.reached_from(&large).into_iter().filter(|&it| !kept.contains(it)) {
+        if module.functions[function].body.iter().flat_map(Body::code).any(|(_, inst)| is_yield(inst)) {
+            let remove = |b: &mut Builder, id| Ok(if is_yield(&b.body[id]) { Rewrite::Remove } else { Rewrite::Keep });
+            Builder::new(module, function).rewrite(remove)?;
+        }
+    }
+    for kernel in large {
+        let warning = Diagnostic::new("this kernel is too large for its loops that poll memory to let others run");
+        let warning = warning.note("if such a loop waits for an invocation of its own subgroup, it may never end");
+        let warning = warning.in_function(module, kernel);
+        module.warnings.push(warning);
+    }
+    Ok(())
+}
+
 impl Polls<'_> {
     /// The sources of the back edges by which a cycle may spin, and its head.
     fn spinning_edges(&self, cycle: &[BlockId]) -> Option<(Vec<BlockId>, BlockId)> {
@@ -64,6 +94,7 @@ impl Polls<'_> {
         if !cycle.iter().any(|&block| dependence.branches_apart(block) && body.successors(block).iter().any(is_exit)) {
             return None;
         }
+        let in_cycle: FxHashSet<InstId> = cycle.iter().flat_map(|&it| &body.blocks[it].insts).copied().collect();
         let mut latches = Vec::new();
         let mut seen = FxHashSet::default();
         let mut pending = vec![cycle[0]];
@@ -71,7 +102,7 @@ impl Polls<'_> {
             if !members.contains(&block) || !seen.insert(block) || self.has_barrier(block) {
                 continue;
             }
-            let onward: Vec<BlockId> = self.edges_without_progress(block, &members).collect();
+            let onward: Vec<BlockId> = self.edges_without_progress(block, &in_cycle).collect();
             latches.extend(onward.contains(&cycle[0]).then_some(block));
             pending.extend(onward);
         }
@@ -88,11 +119,10 @@ impl Polls<'_> {
     }
 
     /// A block's successors, but for one that it takes only when another invocation has changed the word first.
-    fn edges_without_progress(&self, block: BlockId, cycle: &FxHashSet<BlockId>) -> impl Iterator<Item = BlockId> {
+    fn edges_without_progress(&self, block: BlockId, in_cycle: &FxHashSet<InstId>) -> impl Iterator<Item = BlockId> {
         let last = &self.body[self.body.terminator(block)];
-        let in_cycle: FxHashSet<InstId> = cycle.iter().flat_map(|&it| &self.body.blocks[it].insts).copied().collect();
         let is_retry = move |position| {
-            matches!(last.op, Op::Branch(_)) && self.implies_race(last.args[0], position == 0, &in_cycle)
+            matches!(last.op, Op::Branch(_)) && self.implies_race(last.args[0], position == 0, in_cycle)
         };
         last.op.targets().iter().enumerate().filter(move |&(position, _)| !is_retry(position)).map(|(_, &next)| next)
     }

@@ -111,7 +111,7 @@ fn inline_readers_of_ids(b: &mut Builder) -> Result<()> {
     let added =
         callees.filter(|&callee| readers.contains(callee)).map(|callee| sizes[callee]).fold(0, usize::saturating_add);
     let what = "the size of this kernel, with every function that reads `threadIdx` inlined,";
-    limits::within(added, limits::growth_budget(b), what).map_err(|error| error.in_function(b, b.function))?;
+    limits::within(added, limits::inlining_budget(b), what).map_err(|error| error.in_function(b, b.function))?;
     inline_calls(b, &readers)
 }
 
