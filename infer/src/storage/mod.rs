@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `access` | at which offset in its object each load or store is |
 //! | `pools` | which objects become parts of one |
+//! | `shapes` | which accesses are planned alike |
 //! | `plan` | which access chain, bitcasts and shifts serve one access from one storage type |
 //! | `choose` | which storage type each object gets |
 //! | `aliases` | which accesses go through another variable on the same memory, of their own type |
@@ -19,6 +20,7 @@ mod kinds;
 mod offsets;
 mod plan;
 mod pools;
+mod shapes;
 
 use std::borrow::Cow;
 
@@ -31,6 +33,7 @@ pub use kinds::{MemoryKind, Storage};
 pub use offsets::Realigned;
 pub use plan::{Bounds, ByteOffset, Plan, Planner, Step, is_unbounded};
 use rustc_hash::FxHashMap;
+pub use shapes::Shape;
 use spv_infer_ir::*;
 
 use crate::adjacency::Adjacency;
@@ -45,8 +48,9 @@ pub struct Solution {
     pub is_written: SecondaryMap<ObjectId, bool>,
     /// The types of its aliases, each an array.
     pub aliases: SecondaryMap<ObjectId, Vec<TypeId>>,
-    /// The alias by which an access reaches an object, unless it does so by the storage type.
+    /// The alias by which a representative access reaches an object, unless it does so by the storage type.
     pub alias_of: FxHashMap<(Site, ObjectId), TypeId>,
+    representatives: FxHashMap<Site, Site>,
     /// The roots that are compared or packed.
     pub inspected: Vec<RootId>,
     is_pool: SecondaryMap<ObjectId, bool>,
@@ -87,6 +91,7 @@ impl Solution {
             is_written: SecondaryMap::new(),
             aliases: SecondaryMap::new(),
             alias_of: FxHashMap::default(),
+            representatives: FxHashMap::default(),
             inspected: Vec::new(),
             is_pool: SecondaryMap::new(),
             is_pooled: SecondaryMap::new(),
@@ -99,7 +104,8 @@ impl Solution {
         Misalignments::find(module).lower_claims(module, &solution.regions);
         let accesses = Access::all(module);
         solution.make_pools(module, &accesses);
-        let by_object = solution.by_object(module, &accesses)?;
+        let representatives = solution.choose_representatives(module, &accesses);
+        let by_object = solution.by_object(module, &representatives)?;
         for object in solution.regions.objects.keys() {
             let storage = solution.choose(module, pointees, object, by_object.of(object));
             solution.storage.push(storage);

@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 use spv_infer_core::regions::Form;
-use spv_infer_core::storage::{MemoryKind, Plan, Planner, Realigned, is_unbounded};
+use spv_infer_core::storage::{Encoding, MemoryKind, Plan, Planner, Realigned, is_unbounded};
 use spv_infer_ir::*;
 use spv_infer_targets::native;
 
@@ -56,6 +56,15 @@ impl Lowerer<'_> {
 
         let ty = accessed_type(b, &b.body, inst);
         let align = inst.access_align(&b.types, ty);
+        let solution = &self.context.solution;
+        let representative = solution.representative((b.function, id));
+        let is_typed = matches!(solution.encoding(form.root), Encoding::Typed { .. });
+        let shape = solution.shape(b, &form, ty, align, inst.stored_value().is_some()).filter(|_| !is_typed);
+        let kind = shape.map(|shape| (shape, representative, access_flags(inst)));
+        if let Some(&known) = kind.as_ref().and_then(|kind| self.shared.outlined_shapes.get(kind)) {
+            return Ok(self.call_outlined(b, id, inst, &form, known));
+        }
+
         let mut candidates = SmallVec::<[CandidateObject; 1]>::new();
         let mut plans = SmallVec::<[Planned; 1]>::new();
         for mut candidate in self.candidates(b, &form) {
@@ -64,7 +73,8 @@ impl Lowerer<'_> {
                 continue;
             }
             if !self.context.solution.aliases[candidate.object].is_empty()
-                && let Some(&alias) = self.context.solution.alias_of.get(&((b.function, id), candidate.object))
+                && !is_typed
+                && let Some(&alias) = self.context.solution.alias_of.get(&(representative, candidate.object))
             {
                 candidate.alias = Some(alias);
                 candidate.ty = self.context.objects.variable(candidate.object, candidate.alias).ty;
@@ -84,9 +94,9 @@ impl Lowerer<'_> {
         let may_be_device_address = may_be_foreign && self.context.has_device_addresses;
         if !may_be_device_address {
             let plans: SmallVec<[&Plan; 4]> = plans.iter().map(|planned| &planned.plan).collect();
-            let site = may_be_foreign.then(|| self.stray_site(b, id));
-            if let Some(call) = self.outlined_access(b, inst, &form, &candidates, &plans, site)? {
-                return Ok(call);
+            if let Some(callee) = self.outlined_access(b, inst, &form, &candidates, &plans, may_be_foreign)? {
+                self.shared.outlined_shapes.extend(kind.map(|kind| (kind, callee)));
+                return Ok(self.call_outlined(b, id, inst, &form, callee));
             }
         }
         let choice = Choice { pointer: &form, candidates: &candidates, may_be_foreign };

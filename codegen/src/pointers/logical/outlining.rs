@@ -4,20 +4,20 @@
 //! words. A decompressor has hundreds, and they differ only in their offsets:
 //!
 //! ```text
-//! %x = load i64, ptr %p, align 1       =>       %x = call @load(%tag, %offset)
+//! %x = load i64, ptr %p, align 1       =>       %x = call @load(%offset, %tag)
 //! ```
 //!
 //! Drivers inline these, so the calls cost nothing.
 
 use spv_infer_core::gcd;
 use spv_infer_core::regions::Form;
-use spv_infer_core::storage::{Bounds, ByteOffset, MemoryKind, Plan, Planner};
+use spv_infer_core::storage::{Bounds, ByteOffset, Encoding, MemoryKind, Plan, Planner};
 use spv_infer_ir::*;
 
 use super::accesses::access_flags;
 use super::dispatch::CandidateObject;
-use super::indices::divide_unsigned;
-use super::state::{AccessKey, KnownOffset, Lowerer};
+use super::indices::{RootOffset, divide_unsigned};
+use super::state::{AccessKey, KnownOffset, Lowerer, OutlinedAccess, PointerPassing, RootValue, encoded_type};
 
 /// An access that `weight` puts below this is hardly longer than a call with its arguments.
 const LEAST_WEIGHT: usize = 6;
@@ -49,7 +49,7 @@ fn plan_at(types: &Types, candidate: &CandidateObject, position: KnownOffset, ty
 }
 
 impl Lowerer<'_> {
-    /// A call that does the load or the store `inst`, if that is worth a function and can have one.
+    /// The function that does the load or the store `inst`, if that is worth one and it can have one.
     pub fn outlined_access(
         &mut self,
         b: &mut Builder,
@@ -57,9 +57,9 @@ impl Lowerer<'_> {
         form: &Form,
         candidates: &[CandidateObject],
         plans: &[&Plan],
-        site: Option<Value>,
-    ) -> Result<Option<Value>> {
-        let has_tag = candidates.len() > 1 || site.is_some();
+        is_checked: bool,
+    ) -> Result<Option<OutlinedAccess>> {
+        let has_tag = candidates.len() > 1 || is_checked;
         if matches!(inst.op, Op::Atomic(..))
             || plans.iter().map(|plan| weight(plan, has_tag)).sum::<usize>() < LEAST_WEIGHT
         {
@@ -70,10 +70,17 @@ impl Lowerer<'_> {
             .zip(plans)
             .map(|(it, plan)| Some((it.object, it.alias, self.position(b, inst, form, it, plan)?)));
         let Some(arms) = positions.collect() else { return Ok(None) };
-        let stored = inst.stored_value();
+        let passing = match self.root_value(b, form) {
+            _ if !has_tag => PointerPassing::Offset,
+            RootValue::Encoded(Encoding::Packed, _) if !self.region(form).offset().is_exact() => {
+                PointerPassing::OffsetAndRoot
+            }
+            _ => PointerPassing::OffsetAndTag,
+        };
         let kind = AccessKey {
-            is_store: stored.is_some(),
-            is_checked: site.is_some(),
+            passing,
+            is_store: inst.stored_value().is_some(),
+            is_checked,
             ty: accessed_type(b, &b.body, inst),
             flags: access_flags(inst),
             arms,
@@ -83,9 +90,31 @@ impl Lowerer<'_> {
             None => self.outline(b.module, &kind, form, candidates)?,
         };
         self.shared.outlined.insert(kind, function);
-        let tag = has_tag.then(|| self.tag(b, form));
-        let args: Args = [self.offset_from(b, form, 0, 1)].into_iter().chain(tag).chain(site).chain(stored).collect();
-        Ok(Some(b.call(function, &args)))
+        Ok(Some(OutlinedAccess { function, passing, is_checked }))
+    }
+
+    /// `inst` is a copy of `id` with its values packed.
+    pub fn call_outlined(
+        &mut self,
+        b: &mut Builder,
+        id: InstId,
+        inst: &Inst,
+        form: &Form,
+        callee: OutlinedAccess,
+    ) -> Value {
+        let site = callee.is_checked.then(|| self.stray_site(b, id));
+        let (offset, object) = match (callee.passing, self.root_value(b, form)) {
+            (PointerPassing::OffsetAndRoot, RootValue::Encoded(Encoding::Packed, root)) => {
+                let at_root = RootOffset { constant: 0, stride: 0, count: b.u32(0) };
+                (self.scaled_offset(b, form, at_root, 1), Some(root))
+            }
+            // It has the shape of an access whose root is packed.
+            (PointerPassing::OffsetAndRoot, _) => (b.u32(0), Some(self.pack(b, form))),
+            (PointerPassing::OffsetAndTag, _) => (self.offset_from(b, form, 0, 1), Some(self.tag(b, form))),
+            (PointerPassing::Offset, _) => (self.offset_from(b, form, 0, 1), None),
+        };
+        let args: Args = [offset].into_iter().chain(object).chain(site).chain(inst.stored_value()).collect();
+        b.call(callee.function, &args)
     }
 
     /// The least that a function must know to reach an object as well as `plan` does. `None` if it cannot.
@@ -119,9 +148,13 @@ impl Lowerer<'_> {
         form: &Form,
         candidates: &[CandidateObject],
     ) -> Result<FuncId> {
-        let has_tag = candidates.len() > 1 || kind.is_checked;
-        let [tag, site] = [has_tag, kind.is_checked].map(|is_passed| is_passed.then_some(TypeId::I32));
-        let params = [Some(TypeId::I32), tag, site, kind.is_store.then_some(kind.ty)];
+        let object = match kind.passing {
+            PointerPassing::Offset => None,
+            PointerPassing::OffsetAndTag => Some(TypeId::I32),
+            PointerPassing::OffsetAndRoot => encoded_type(&mut module.types, Encoding::Packed),
+        };
+        let params =
+            [Some(TypeId::I32), object, kind.is_checked.then_some(TypeId::I32), kind.is_store.then_some(kind.ty)];
         let params: Vec<TypeId> = params.into_iter().flatten().collect();
         let (verb, result) = if kind.is_store { ("store", TypeId::VOID) } else { ("load", kind.ty) };
         let function =
@@ -131,9 +164,16 @@ impl Lowerer<'_> {
         let stored = params.last().copied().filter(|_| kind.is_store);
         let site = kind.is_checked.then(|| params[2]);
         let access = SharedAccess { kind, form, candidates, offset: params[0], site, stored };
-        let value = match has_tag {
-            true => self.choose_arm(b, &access, params[1])?,
-            false => self.access_arm(b, &access, 0, access.offset),
+        let value = match kind.passing {
+            PointerPassing::Offset => self.access_arm(b, &access, 0, access.offset),
+            PointerPassing::OffsetAndTag => self.choose_arm(b, &access, params[1])?,
+            PointerPassing::OffsetAndRoot => {
+                let format = self.context.objects.tags.format;
+                let tag = format.tag(b, params[1]);
+                let start = format.offset(b, params[1]);
+                let offset = b.binary(BinOp::Add, start, access.offset);
+                self.choose_arm(b, &SharedAccess { offset, ..access }, tag)?
+            }
         };
         b.ret((!kind.is_store).then_some(value));
         Ok(function)

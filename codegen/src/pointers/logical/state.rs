@@ -2,8 +2,9 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
+use spv_infer_core::Site;
 use spv_infer_core::regions::{Congruence, ObjectId, RootId};
-use spv_infer_core::storage::{Encoding, Solution, packed};
+use spv_infer_core::storage::{Encoding, Shape, Solution, packed};
 use spv_infer_ir::*;
 use spv_infer_targets::{Requests, native};
 
@@ -27,6 +28,8 @@ pub(super) struct ModuleFacts {
 pub struct ModuleState {
     pub(super) packed_types: FxHashMap<TypeId, TypeId>,
     pub(super) outlined: Outlined,
+    /// The function that each shape of access calls, by its representative and its flags too.
+    pub(super) outlined_shapes: FxHashMap<(Shape, Site, Flags), OutlinedAccess>,
     pub(super) conversions: Conversions,
     pub(super) own_site: Option<GlobalId>,
     pub(super) requests: Requests,
@@ -116,16 +119,33 @@ pub(super) enum KnownOffset {
     Exactly(i64),
 }
 
+/// The arguments by which the function for an access gets its pointer.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum PointerPassing {
+    Offset,
+    OffsetAndTag,
+    /// The offset from a packed root, and that root, which the function takes apart for all its callers.
+    OffsetAndRoot,
+}
+
 /// All that the code of an access depends on.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct AccessKey {
     pub(super) is_store: bool,
+    pub(super) passing: PointerPassing,
     /// Whether the pointer may be in none of the objects. The function then takes the number of a panic site.
     pub(super) is_checked: bool,
     pub(super) ty: TypeId,
     pub(super) flags: Flags,
     /// Each object, with the alias that reaches it.
     pub(super) arms: Vec<(ObjectId, Option<TypeId>, KnownOffset)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct OutlinedAccess {
+    pub(super) function: FuncId,
+    pub(super) passing: PointerPassing,
+    pub(super) is_checked: bool,
 }
 
 pub type Outlined = FxHashMap<AccessKey, FuncId>;
