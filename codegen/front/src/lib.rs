@@ -28,6 +28,7 @@ pub mod opencl;
 mod portable;
 mod shared;
 mod spirv_friendly;
+pub mod system;
 mod tables;
 mod variables;
 

@@ -10,6 +10,7 @@ use spv_infer_lower::*;
 use spv_infer_targets::{Api, Config, Context, Imported, Legal, Typed};
 
 pub const IMPORTED: &[Pass<Imported>] = &[
+    pass("system", front::system::lower, &[FLAT_POINTERS]),
     pass("runtime", front::link_runtime, &[FLAT_POINTERS]),
     pass("constructors", front::constructors::run, &[]),
     pass("host-variables", front::host_variables::refuse_unfilled, &[]),
@@ -27,6 +28,8 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("guards", guards::lower, &[]),
     pass("relaxed-atomics", wgsl::relaxed::lower, &[WEBGPU]),
     pass("variadics", stack::variadics::lower, &[]),
+    // Once a pointer is in a frame, it could be any pointer that is in memory.
+    pass("alignments", legalise::lower_unproved_alignments, &[OPENCL, FLAT_POINTERS]),
     pass("recursion", stack::recursion::lower, &[]),
     pass("allocas", stack::allocas::lower, &[]),
     pass("panic-sites", panics::sites::record, &[HOST_HEARS_PANICS]),
@@ -37,7 +40,6 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("long-atomics", legalise::split_long_atomics, &[]),
     pass("vulkan-built-ins", vulkan::lower, &[VULKAN]),
     pass("printed-strings", legalise::choose_constant_strings, &[OPENCL, FLAT_POINTERS]),
-    pass("alignments", legalise::lower_unproved_alignments, &[OPENCL, FLAT_POINTERS]),
     pass("legalise", legalise::legalise, &[]),
     // OpenCL's own modules name functions in the built-ins that enqueue them, so theirs are numbered only now.
     pass("unqueued-functions", indirect::number_functions, &[ADDRESS_SPACES]),
