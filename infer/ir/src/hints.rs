@@ -63,8 +63,8 @@ impl SourceType {
 
 /// `pointer` is `offset` bytes into a `pointee`.
 ///
-/// Passes do not maintain hints. An instruction's id is never reused, so a hint cannot come to name another
-/// instruction, but its own may have left its block, or may have become a handle. Readers skip those hints.
+/// Passes do not maintain hints. Only `Body::compact` reuses ids, and it renumbers the hints too. So a hint cannot come
+/// to name another instruction, but its own may have left its block, or have become a handle. Readers skip those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Hint {
     /// A parameter, or an instruction whose result is a pointer.

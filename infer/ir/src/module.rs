@@ -141,6 +141,13 @@ impl Module {
         self.metadata.iter().find(|(name, _)| *name == kind).map(|(_, metadata)| metadata)
     }
 
+    /// Whether rustc wrote any of it.
+    pub fn is_from_rust(&self) -> bool {
+        let is_rustc =
+            |node: &Metadata| node.items().iter().filter_map(Metadata::as_text).any(|it| it.starts_with("rustc"));
+        self.metadata("llvm.ident").is_some_and(|list| list.items().iter().any(is_rustc))
+    }
+
     pub fn live_functions(&self) -> impl Iterator<Item = (FuncId, &Function)> {
         self.functions.iter().filter(|(_, function)| !function.removed)
     }

@@ -121,6 +121,14 @@ pub struct Constraints {
 }
 
 impl Constraints {
+    /// The pointer and the type of each access that would suit other types too.
+    pub(super) fn weak_accesses(&self) -> impl Iterator<Item = (Node, Node)> {
+        self.list.iter().filter_map(|constraint| match constraint.rule {
+            Rule::Access { pointer, held } if constraint.priority == Priority::Weak => Some((pointer, held)),
+            _ => None,
+        })
+    }
+
     /// An instruction that is newer than the constraints has no node.
     #[inline]
     pub fn node_of(&self, inst: InstId) -> Option<Node> {

@@ -17,7 +17,7 @@ use spv_infer_ir::*;
 use super::constraints::{Node, PolymorphicCall};
 use super::generate::Vars;
 use super::{Instance, Solver, schedule};
-use crate::unify::{Closed, Ground, Open, Parts, Shape, Strength, Table, Var};
+use crate::unify::{Closed, Evidence, Ground, Member, Open, Parts, Shape, Strength, Table, Var};
 
 /// Types that differ only behind more pointers than this share an instance.
 const DEEPEST_KEY: usize = 16;
@@ -95,16 +95,27 @@ impl Solver {
     fn unify_calls(&mut self, function: FuncId, sites: &[CallSite]) -> Vec<Binding> {
         let table = &mut self.terms.table;
         let mut bindings = Vec::new();
-        for (position, &node) in self.constraints[function].quantified.iter().enumerate() {
-            let own = self.instances[function].vars[node];
+        let constraints = &self.constraints[function];
+        let vars = &self.instances[function].vars;
+        for (position, &node) in constraints.quantified.iter().enumerate() {
+            let own = vars[node];
             let is_row = table.strength(own) >= Strength::Row;
+            let mut weak_accesses = constraints.weak_accesses().take_while(|_| self.goal.is_report() && !is_row);
+            let moved = weak_accesses.find(|&(pointer, _)| table.are_equal(vars[pointer], own));
+            let group: Vec<Var> = sites.iter().map(|site| site.vars[position]).collect();
             bindings.push(match table.bounded_core(own) {
                 Some(core) if !table.are_equal(core, own) => Binding::Own,
-                _ if !is_row => Binding::ByKey,
-                _ => {
-                    let group: Vec<Var> = sites.iter().map(|site| site.vars[position]).collect();
-                    table.unify_group(&group, Ground::Place).map_or(Binding::Polymorphic, Binding::Common)
-                }
+                _ if !is_row && moved.is_none() => Binding::ByKey,
+                _ if sites.is_empty() => Binding::Own,
+                _ => match (table.unify_group(&group, Ground::Place), moved) {
+                    (Some(common), _) => Binding::Common(common),
+                    (None, None) => Binding::Polymorphic,
+                    // The callers do not agree on what the bytes are, so the function's own word stands.
+                    (None, Some((_, held))) => {
+                        let _ = table.select_if_free(own, 0, Member::new(vars[held], Evidence::GUESSED));
+                        Binding::Own
+                    }
+                },
             });
         }
         bindings
@@ -209,6 +220,8 @@ impl Solver {
         for (&node, binding) in constraints.quantified.iter().zip(bindings) {
             let var = own[node];
             match binding {
+                // A caller has since stored it where all functions see it.
+                _ if table.is_shared(var) => {}
                 Binding::Polymorphic if signature.iter().any(|&it| table.are_equal(it, var)) => rows.push(var),
                 Binding::ByKey if table.strength(var) == Strength::Unbound && !table.is_member(var) => {
                     unbound.push(var)

@@ -7,7 +7,7 @@
 use std::num::NonZeroU32;
 
 use rustc_hash::FxHashMap;
-use spv_infer_ir::{Metadata, Module, Name};
+use spv_infer_ir::{Module, Name};
 
 /// How clang and LLVM's passes name the addresses that are no member's.
 const NOT_MEMBERS: [&str; 22] = [
@@ -47,10 +47,7 @@ pub struct MemberNames {
 impl MemberNames {
     /// Code has no use for names, and so never depends on them.
     pub fn new(module: &Module, is_for_report: bool) -> Self {
-        let is_rustc =
-            |node: &Metadata| node.items().iter().filter_map(Metadata::as_text).any(|it| it.starts_with("rustc"));
-        let has_rust = module.metadata("llvm.ident").is_some_and(|list| list.items().iter().any(is_rustc));
-        Self { is_for_report, reads_values: is_for_report && !has_rust, ..Self::default() }
+        Self { is_for_report, reads_values: is_for_report && !module.is_from_rust(), ..Self::default() }
     }
 
     pub fn of_source(&mut self, module: &Module, name: Name) -> Option<NonZeroU32> {

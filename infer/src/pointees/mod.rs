@@ -120,7 +120,7 @@ impl Pointees {
     pub fn solve(module: &mut Module, goal: Goal) -> Self {
         let order = SolveOrder::new(module, &module.call_graph());
         let (globals, constraints, instances, schemes) = Default::default();
-        let mut terms = Terms::new(goal.is_report());
+        let mut terms = Terms::new(goal.is_report(), module.is_from_rust());
         let sources = Sources::new(module, &mut terms, goal.is_report());
         let mut solver = Solver { goal, terms, sources, globals, constraints, instances, schemes, merged_instances: 0 };
         solver.solve_globals(module, &order);

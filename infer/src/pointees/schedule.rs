@@ -270,9 +270,13 @@ pub fn apply_weak_accesses(table: &mut Table, constraints: &Constraints, vars: &
     for constraint in constraints.list.iter().filter(|it| it.priority == Priority::Weak) {
         if let Rule::Access { pointer, held } = constraint.rule {
             let innermost = *table.first_members(vars[pointer]).last().expect("a type is its own outermost");
-            if matches!(table.shape(innermost), Shape::Open(_)) {
-                let _ = table.select_if_free(vars[pointer], 0, Member::new(vars[held], Evidence::GUESSED));
-            }
+            // Where a member is known, the access only shows that it is used.
+            let member = match table.shape(innermost) {
+                Shape::Open(_) => Member::new(vars[held], Evidence::GUESSED),
+                Shape::Closed(_) if table.are_equal(innermost, vars[pointer]) => continue,
+                Shape::Closed(_) => Member::new(innermost, Evidence::GUESSED),
+            };
+            let _ = table.select_if_free(vars[pointer], 0, member);
         } else if let Rule::Member { holder, offset, member, .. } = constraint.rule {
             let _ = table.select_if_free(vars[holder], offset, Member::new(vars[member], Evidence::ACCESSED));
         }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_ir::{self as ir, HintSource, Module, SourceStruct, SourceType, SourceTypeId, Space, Type, TypeId};
 
 use super::member_names::MemberNames;
@@ -31,6 +31,8 @@ pub struct Sources {
     /// The least distance to the next member, in any struct that holds it.
     room: SecondaryMap<SourceTypeId, Option<u64>>,
     classes: SecondaryMap<SourceTypeId, PackedOption<Var>>,
+    /// The structs whose name another has too, as two files or two scopes of C allow.
+    namesakes: FxHashSet<SourceTypeId>,
     /// The structs whose members are still to be placed. They wait, since pointers can lead through all the types.
     pending: Vec<SourceTypeId>,
     pub names: MemberNames,
@@ -52,10 +54,12 @@ impl Sources {
         let pointer = module.has_flat_pointers.then(|| module.types.ptr(Space::GENERIC));
         let (declared, room, classes, pending) = Default::default();
         let names = MemberNames::new(module, is_for_report);
-        let mut sources = Self { is_for_report, pointer, declared, room, classes, pending, names };
+        let namesakes = namesakes(module);
+        let mut sources = Self { is_for_report, pointer, declared, room, classes, namesakes, pending, names };
         if module.source_types.is_empty() {
             return sources;
         }
+        let is_from_rust = module.is_from_rust();
         let mut by_name = FxHashMap::default();
         for (ty, _) in module.types.iter().filter(|&(ty, _)| module.types.size(ty) != 0) {
             if let Some(name) = module.types.as_struct(ty).and_then(|fields| fields.name.as_deref()) {
@@ -76,7 +80,9 @@ impl Sources {
             // A reference to a class leaves out the padding at its end.
             let slack = if fields.listed_by == Some(HintSource::DebugInfo) { 0 } else { 15 };
             let has_size = |&ty: &TypeId| fields.size.is_none_or(|size| module.types.size(ty).abs_diff(size) <= slack);
-            sources.declared[id] = by_name.get(&*fields.name).copied().filter(has_size).into();
+            // The IR numbers its namesakes in an order of its own.
+            let is_unique = !sources.namesakes.contains(&id) || is_from_rust;
+            sources.declared[id] = by_name.get(&*fields.name).copied().filter(|ty| is_unique && has_size(ty)).into();
             for [member, next] in fields.members.array_windows() {
                 if let Some(ty) = member.ty.filter(|_| next.offset > member.offset && !fields.is_union) {
                     let room = next.offset - member.offset;
@@ -101,6 +107,16 @@ impl Sources {
     fn is_complete(&self, module: &Module, id: SourceTypeId) -> bool {
         let listed_by = module.source_types[id].as_struct().and_then(|fields| fields.listed_by);
         self.is_for_report && self.pointer.is_some() && listed_by == Some(HintSource::DebugInfo)
+    }
+
+    /// Whether a hint has only a name to tell its struct by, and that name is also another's.
+    pub fn may_mean_namesake(&self, module: &Module, body: &ir::Body, hint: &ir::Hint) -> bool {
+        if hint.source == HintSource::DebugInfo || !self.namesakes.contains(&hint.pointee) {
+            return false;
+        }
+        let listed_by = module.source_types[hint.pointee].as_struct().and_then(|fields| fields.listed_by);
+        let is_accessed = body[hint.cause].args.first() == Some(&hint.pointer.into());
+        !(is_accessed && listed_by == Some(HintSource::Tbaa))
     }
 
     fn place_pending(&mut self, module: &Module, terms: &mut Terms) {
@@ -143,7 +159,8 @@ impl Sources {
         let fields = module.source_types[id].as_struct().expect("only a struct has a row");
         // TBAA and the IR spell a plain C name alike, so such a struct is none of the declared ones.
         let is_plain = !fields.name.is_empty() && fields.name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        let is_undeclared = is_plain && fields.size.is_none() || self.is_complete(module, id);
+        let is_unique = !self.namesakes.contains(&id);
+        let is_undeclared = is_plain && is_unique && fields.size.is_none() || self.is_complete(module, id);
         let naming = if is_undeclared { Naming::Undeclared } else { Naming::MayBeDeclared };
         let hint = Some(Hint { name: terms.name(name), is_complete: false, naming });
         let size = self.size(module, id, 0).and_then(|size| size.try_into().ok()).unwrap_or(0);
@@ -159,6 +176,9 @@ impl Sources {
         };
         // C spells `void *` as a pointer to bytes too.
         let pointee = pointee.filter(|&ty| module.source_types[ty] != SourceType::Plain(TypeId::I8));
+        // TBAA gives a pointee only by its name.
+        let is_from_tbaa = |ty: SourceTypeId| module.source_types[ty].as_struct().is_some_and(|it| it.listed_by == Some(HintSource::Tbaa));
+        let pointee = pointee.filter(|&ty| !(self.namesakes.contains(&ty) && is_from_tbaa(ty)));
         if let Some(pointee) = pointee.and_then(|ty| self.class(module, terms, ty)) {
             terms.table.unify(unbound, pointee).expect("an unbound variable takes any type");
         }
@@ -282,4 +302,17 @@ fn is_empty(module: &Module, id: SourceTypeId, depth: u32) -> bool {
     let has_no_data =
         |member: &ir::SourceMember| member.ty.is_some_and(|ty| depth < DEEPEST / 4 && is_empty(module, ty, depth + 1));
     fields.size.is_none_or(|size| size <= 1) && fields.members.iter().all(has_no_data)
+}
+
+fn namesakes(module: &Module) -> FxHashSet<SourceTypeId> {
+    let mut first_with = FxHashMap::default();
+    let mut namesakes = FxHashSet::default();
+    for (id, ty) in &module.source_types {
+        let Some(fields) = ty.as_struct().filter(|fields| !fields.name.is_empty()) else { continue };
+        let first = *first_with.entry(&*fields.name).or_insert(id);
+        if first != id {
+            namesakes.extend([first, id]);
+        }
+    }
+    namesakes
 }

@@ -25,6 +25,7 @@ pub struct Terms {
     pub table: Table,
     /// Whether a union's members are those that its uses show, and not those that the IR declares.
     looks_inside_unions: bool,
+    has_rust_enums: bool,
     /// The type that each `Label::Declared` stands for. Labels count up in order of first use, and not by the types'
     /// ids, since those follow the order of the input.
     labelled: Vec<TypeId>,
@@ -39,8 +40,8 @@ pub struct Terms {
 }
 
 impl Terms {
-    pub fn new(looks_inside_unions: bool) -> Self {
-        let mut terms = Self { looks_inside_unions, ..Self::default() };
+    pub fn new(looks_inside_unions: bool, has_rust_enums: bool) -> Self {
+        let mut terms = Self { looks_inside_unions, has_rust_enums, ..Self::default() };
         // The greater label names a union, and these put a float before an integer.
         for scalar in 0..=TypeId::F64.index() {
             terms.label(TypeId::new(scalar));
@@ -69,13 +70,13 @@ impl Terms {
             return var;
         }
         let is_union = types.as_struct(ty).and_then(|it| it.name.as_deref()).is_some_and(|it| it.starts_with("union."));
-        let var = if hides_members(types, ty) && self.looks_inside_unions {
+        let var = if self.hides_members(types, ty) && self.looks_inside_unions {
             self.of_union(types, ty)
         } else {
             let label = Label::Declared(self.label(ty));
             let align = u32::try_from(types.align(ty)).unwrap_or(1 << 31);
             let plain = Closed::new(label, types.size(ty), align, self.parts(types, ty));
-            let padding = if self.looks_inside_unions { types.size(ty) - data_size(types, ty) } else { 0 };
+            let padding = if self.looks_inside_unions { types.size(ty) - self.data_size(types, ty) } else { 0 };
             let is_raw = is_union || matches!(types[ty], Type::Array(TypeId::I8, _));
             let is_instance = self.fresh_count(types, ty) != 0;
             self.table.add(Shape::Closed(Closed {
@@ -138,7 +139,7 @@ impl Terms {
             return known;
         }
         let distinct = if types.as_struct(ty).is_some() { usize::MAX } else { 1 };
-        let has = hides_members(types, ty) || types.members(ty).take(distinct).any(|it| self.has_rows(types, it.ty));
+        let has = self.hides_members(types, ty) || types.members(ty).take(distinct).any(|it| self.has_rows(types, it.ty));
         self.has_rows[ty] = Some(has);
         has
     }
@@ -178,7 +179,7 @@ impl Terms {
             return count;
         }
         let count = match &types[ty] {
-            Type::Struct(_) if self.looks_inside_unions && hides_members(types, ty) => 0,
+            Type::Struct(_) if self.looks_inside_unions && self.hides_members(types, ty) => 0,
             Type::Struct(fields) => fields.members.iter().map(|member| 1 + self.fresh_count(types, member.ty)).sum(),
             Type::Array(inner, _) | Type::SpecArray(inner, _) | Type::Vector(inner, _) => {
                 let inner = self.fresh_count(types, *inner);
@@ -191,6 +192,32 @@ impl Terms {
         self.fresh_counts[ty] = Some(count);
         count
     }
+
+/// Whether a struct's declaration hides what it holds. clang declares one variant of a union. rustc declares an enum's
+/// tag, and fills the rest with an array of integers.
+fn hides_members(&self, types: &Types, ty: TypeId) -> bool {
+    let Some((fields, name)) = types.as_struct(ty).and_then(|it| Some((it, it.name.as_deref()?))) else { return false };
+    // A shorter array of bytes is padding.
+    let fills = |ty| is_filling(types, ty) && (types.size(ty) >= 7 || types.align(ty) > 1);
+    let is_clangs = name.starts_with("struct.") || name.starts_with("class.");
+    let has_size = (1..=u32::MAX.into()).contains(&fields.layout.size);
+    if name.starts_with("union.") {
+        return has_size && has_gaps(types, ty);
+    }
+    has_size && self.has_rust_enums && !is_clangs && fields.members.iter().any(|it| fills(it.ty))
+}
+
+/// A type's size, less the padding at its end.
+fn data_size(&self, types: &Types, ty: TypeId) -> u64 {
+    let Some(fields) = types.as_struct(ty).filter(|_| !self.hides_members(types, ty)) else { return types.size(ty) };
+    // A class whose padding may be reused is a packed struct, with that padding spelled out.
+    let is_packed = fields.members.iter().any(|it| types.align(it.ty) > fields.layout.align);
+    match fields.members.last() {
+        Some(last) if is_packed && matches!(types[last.ty], Type::Array(TypeId::I8, ..8)) => last.offset,
+        Some(last) if types.size(last.ty) != 0 => last.offset + self.data_size(types, last.ty),
+        _ => types.size(ty),
+    }
+}
 
     /// What a function's address points to. It stays unbound, and only shows which pointers may hold that address.
     pub fn of_address(&mut self, function: FuncId) -> Var {
@@ -214,20 +241,6 @@ impl Terms {
     }
 }
 
-/// Whether a struct's declaration hides what it holds. clang declares one variant of a union. rustc declares an enum's
-/// tag, and fills the rest with an array of integers.
-fn hides_members(types: &Types, ty: TypeId) -> bool {
-    let Some((fields, name)) = types.as_struct(ty).and_then(|it| Some((it, it.name.as_deref()?))) else { return false };
-    // A shorter array of bytes is padding.
-    let fills = |ty| is_filling(types, ty) && (types.size(ty) >= 7 || types.align(ty) > 1);
-    let is_clangs = name.starts_with("struct.") || name.starts_with("class.");
-    let has_size = (1..=u32::MAX.into()).contains(&fields.layout.size);
-    if name.starts_with("union.") {
-        return has_size && has_gaps(types, ty);
-    }
-    has_size && !is_clangs && fields.members.iter().any(|it| fills(it.ty))
-}
-
 /// Whether some of a type's bytes are padding, or only bytes.
 fn has_gaps(types: &Types, ty: TypeId) -> bool {
     match &types[ty] {
@@ -242,18 +255,6 @@ fn has_gaps(types: &Types, ty: TypeId) -> bool {
 
 fn is_filling(types: &Types, ty: TypeId) -> bool {
     matches!(types[ty], Type::Array(element, _) if matches!(types[element], Type::Int(_)))
-}
-
-/// A type's size, less the padding at its end.
-fn data_size(types: &Types, ty: TypeId) -> u64 {
-    let Some(fields) = types.as_struct(ty).filter(|_| !hides_members(types, ty)) else { return types.size(ty) };
-    // A class whose padding may be reused is a packed struct, with that padding spelled out.
-    let is_packed = fields.members.iter().any(|it| types.align(it.ty) > fields.layout.align);
-    match fields.members.last() {
-        Some(last) if is_packed && matches!(types[last.ty], Type::Array(TypeId::I8, ..8)) => last.offset,
-        Some(last) if types.size(last.ty) != 0 => last.offset + data_size(types, last.ty),
-        _ => types.size(ty),
-    }
 }
 
 /// Whether the solver is to choose a global's element type.

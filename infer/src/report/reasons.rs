@@ -198,5 +198,5 @@ impl Report {
     }
 }
 
-pub const NO_EVIDENCE: &str = "nothing reads or writes through it, and nothing declares its type";
+pub const NO_EVIDENCE: &str = "no access through it shows a type, and nothing declares one";
 pub const PART_OF_LARGER: &str = "it is a part of a type that other pointers share";

@@ -226,7 +226,7 @@ impl Table {
         self.caps.members += fields.len().saturating_sub(MOST_MEMBERS);
         fields.truncate(MOST_MEMBERS);
         if fields.is_empty() && closing.is_for_code() {
-            fields.push(self.fallback_byte(0, Member::single(Var(0))));
+            fields.push(self.fallback_byte(0, Member::single(Var::from_u32(0))));
         }
         if let [only] = fields[..]
             && open.hint.is_none()

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::ops::BitOr;
 
-use super::Var;
+use super::var::Var;
 use crate::gcd;
 
 /// A set of the reasons to believe in a member.

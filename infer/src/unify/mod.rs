@@ -39,6 +39,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod unions;
+mod var;
 
 pub use close::Closing;
 use cranelift_entity::entity_impl;
@@ -47,11 +48,7 @@ pub use member::{Evidence, Member};
 pub use rules::Coercion;
 pub use schemes::Scheme;
 pub use table::Table;
-
-/// A type variable.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Var(u32);
-entity_impl!(Var, "t");
+pub use var::Var;
 
 /// A map from offsets to members, which the table stores.
 #[derive(Clone, Copy, PartialEq, Eq)]

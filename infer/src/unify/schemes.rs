@@ -31,6 +31,10 @@ impl Table {
         self.share_escaped();
     }
 
+    pub fn is_shared(&mut self, var: Var) -> bool {
+        self.class(var).is_shared
+    }
+
     pub(super) fn share_escaped(&mut self) {
         while let Some(var) = self.escaped.pop() {
             let class = self.class(var);

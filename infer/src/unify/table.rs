@@ -42,11 +42,11 @@ impl UnifyKey for Var {
     type Value = ClassValue;
 
     fn index(&self) -> u32 {
-        self.0
+        self.as_u32()
     }
 
     fn from_index(index: u32) -> Self {
-        Self(index)
+        Self::from_u32(index)
     }
 
     fn tag() -> &'static str {

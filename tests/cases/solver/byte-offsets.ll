@@ -1,6 +1,6 @@
-; Byte offsets alone give a struct, and one type at multiples of its size gives an array's element.
-; INFER: %s1 = { float, i32 } 16 bytes, members at 0, 4
-; INFER: @test(i32 addrspace(1)* %out, %s1 addrspace(1)* %in)
+; Byte offsets alone give a struct, whose size is the stride that it is indexed by.
+; INFER: %s2 = { float, i32 } 16 bytes, members at 0, 4
+; INFER: @test(%s1 addrspace(1)* %out, %s2 addrspace(1)* %in)
 ; INFER: %id i32 addrspace(1)*
 ; INFER: 0 casts, 0 fallbacks
 ; WHY: test in i32 at byte 4 + 16i

@@ -13,6 +13,7 @@ define spir_kernel void @test(ptr addrspace(1) %out, ptr addrspace(1) %x, ptr ad
   %twice = fadd float %value, %value
   store float %twice, ptr addrspace(1) %x
   %bits = load i32, ptr addrspace(1) %x
-  store i32 %bits, ptr addrspace(1) %out
+  %flipped = xor i32 %bits, 1
+  store i32 %flipped, ptr addrspace(1) %out
   ret void
 }

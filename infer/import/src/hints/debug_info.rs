@@ -16,8 +16,8 @@ pub(super) struct DebugInfoReader<'c> {
     expressions: HandleMap<Val<'c>, Option<Expression>>,
     /// Rust's names are not unique, and its identifiers are no names.
     by_identifier: FxHashMap<&'c [u8], SourceTypeId>,
-    /// The other structs that have one's name, by their sizes.
-    namesakes: FxHashMap<(SourceTypeId, Option<u64>), SourceTypeId>,
+    /// The structs that have one's name, by their sizes and the names of their members.
+    namesakes: FxHashMap<(SourceTypeId, u64, Vec<&'c [u8]>), SourceTypeId>,
     /// The structs whose members are still to be read. They wait, since pointers can lead through all of a program's types.
     pending: Vec<(SourceTypeId, DebugStruct<'c>)>,
 }
@@ -173,17 +173,23 @@ impl<'c> DebugInfoReader<'c> {
             mangled if mangled.starts_with(TYPE_NAME_PREFIX) => types.named(module, &plain_name(mangled)),
             other => *self.by_identifier.entry(other).or_insert_with(|| new_struct(module, &name)),
         };
-        let known = struct_mut(module, id);
-        let is_read = known.listed_by == Some(HintSource::DebugInfo);
-        if fields.size.is_none() || is_read && known.size == fields.size {
-            return id;
+        let Some(size) = fields.size else { return id };
+        let is_read = |module: &mut Module, id| struct_mut(module, id).listed_by == Some(HintSource::DebugInfo);
+        // Two files or two scopes of C may each have a struct of this name.
+        if fields.identifier.is_empty() {
+            let name_of = |element: Val<'c>| match element.debug_type() {
+                DebugType::Member { name, .. } => name,
+                _ => &[],
+            };
+            let key = (id, size, fields.elements().into_iter().map(name_of).collect());
+            let first = id;
+            id = *self.namesakes.entry(key).or_insert_with(|| match is_read(module, first) {
+                true => new_struct(module, &name),
+                false => first,
+            });
         }
-        // Two files of C may each have a struct of this name.
-        if is_read {
-            id = *self.namesakes.entry((id, fields.size)).or_insert_with(|| new_struct(module, &name));
-            if struct_mut(module, id).listed_by.is_some() {
-                return id;
-            }
+        if is_read(module, id) {
+            return id;
         }
         let new = struct_mut(module, id);
         new.size = fields.size;

@@ -13,7 +13,7 @@
 
 use spv_infer_ir::*;
 
-use super::types::{MAX_TYPE_DEPTH, TYPE_NAME_PREFIX, TypeTable, plain_name, struct_mut};
+use super::types::{MAX_TYPE_DEPTH, TYPE_NAME_PREFIX, TypeTable, new_struct, plain_name, struct_mut};
 use crate::llvm::{HandleMap, Val};
 
 /// The root of all scalars, which also stands for any array and any union.
@@ -111,7 +111,11 @@ impl<'c> TbaaReader<'c> {
         if let Some(&known) = self.structs.get(&handle) {
             return known;
         }
-        let id = types.named(module, &plain_name(node.name));
+        let name = plain_name(node.name);
+        let first = types.named(module, &name);
+        // LLVM keeps one node for equal lists, so this is another struct of that name.
+        let is_namesake = struct_mut(module, first).listed_by == Some(HintSource::Tbaa);
+        let id = if is_namesake { new_struct(module, &name) } else { first };
         self.structs.insert(handle, id);
         if struct_mut(module, id).listed_by.is_some() {
             return id;

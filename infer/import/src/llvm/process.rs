@@ -54,7 +54,7 @@ pub fn own_process() {
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn use_huge_pages() {
     const PAGE: usize = 2 << 20;
-    const RESERVE: usize = 128 * PAGE;
+    const RESERVE: usize = 256 * PAGE;
     let options = [
         (libc::M_ARENA_MAX, 1),
         (libc::M_TOP_PAD, RESERVE as c_int),

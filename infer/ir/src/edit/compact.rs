@@ -53,7 +53,7 @@ impl Body {
         for block in blocks.values_mut() {
             block.converges_in = block.converges_in.and_then(|header| new_blocks[header].expand());
         }
-        self.struct_hints.retain_mut(|hint| {
+        self.hints.retain_mut(|hint| {
             let Some(pointer) = new_insts[hint.pointer].expand() else { return false };
             hint.cause = new_insts[hint.cause].expand().unwrap_or(pointer);
             hint.pointer = pointer;

@@ -8,6 +8,9 @@ use crate::pointees::constraints::{Node, Priority, Rule};
 /// A report takes so many lanes of a misaligned vector as members.
 const MOST_LANES: u32 = 8;
 
+/// x86's `long double` is imported as an integer of this width.
+const X87_BITS: u64 = 80;
+
 enum AccessStrength {
     /// It is an integer that spans several members.
     None,
@@ -17,19 +20,27 @@ enum AccessStrength {
 }
 
 impl Generator<'_> {
-    pub(super) fn find_computed_values(&mut self, body: &Body) {
-        for (_, inst) in body.code().filter(|(_, inst)| !matches!(inst.op, Op::Store { .. })) {
-            self.computed.extend(inst.args.iter().filter_map(|arg| arg.as_inst()));
+    pub(super) fn find_copies(&mut self, body: &Body) {
+        let is_store = |inst: &Inst| matches!(inst.op, Op::Store { .. });
+        let stored = body.code().filter(|(_, inst)| is_store(inst)).filter_map(|(_, it)| it.stored_value()?.as_inst());
+        self.only_stored.extend(stored);
+        for (_, inst) in body.code().filter(|(_, inst)| !is_store(inst)) {
+            for operand in inst.args.iter().filter_map(|arg| arg.as_inst()) {
+                self.only_stored.remove(operand);
+            }
         }
+        self.tagged.extend(body.hints.iter().filter(|hint| hint.source == HintSource::Tbaa).map(|hint| hint.cause));
     }
 
     /// An optimiser turns a small `memcpy` or `memset` into the access of an integer, whatever the bytes are.
     fn only_moves_bytes(&self, body: &Body, id: InstId) -> bool {
-        let is_moved = |id: InstId| matches!(body[id].op, Op::Load { .. }) && !self.computed.contains(id);
+        let is_moved = |id: InstId| matches!(body[id].op, Op::Load { .. }) && self.only_stored.contains(id);
         let is_integer = matches!(accessed_type(self.module, body, &body[id]), TypeId::I16 | TypeId::I32 | TypeId::I64);
         let stores_bytes =
             |value: Value| value.as_inst().is_some_and(is_moved) || self.module.as_bits(value) == Some(0);
-        self.is_for_report && is_integer && (is_moved(id) || body[id].stored_value().is_some_and(stores_bytes))
+        // A tag that names a member survives only if the access is of that member alone.
+        let may_be_bytes = self.is_for_report && is_integer && !self.tagged.contains(id);
+        may_be_bytes && (is_moved(id) || body[id].stored_value().is_some_and(stores_bytes))
     }
 
     /// How far an access shows the type of what it moves.
@@ -38,7 +49,10 @@ impl Generator<'_> {
         let inst = &body[id];
         let align_of = |access: &Inst| u64::from(access.access_align(types, ty));
         // An optimiser makes one vector, or one wide integer, of several members. It cannot raise their alignment.
-        let is_misaligned = align_of(inst) < types.align(ty);
+        // LLVM's own default for an `i64` is 4, and no target aligns an integer to more than 16.
+        let most_align = if self.module.triple.is_empty() { 4 } else { 16 };
+        let natural_align = if self.is_for_report { types.align(ty).min(most_align) } else { types.align(ty) };
+        let is_misaligned = align_of(inst) < natural_align;
         let is_integer = matches!(types[ty], Type::Int(_));
         if !self.is_for_report || !is_integer {
             let is_merged = types.is_vector(ty) || is_misaligned && is_integer;
@@ -46,11 +60,11 @@ impl Generator<'_> {
         }
         let moves_bytes = self.only_moves_bytes(body, id);
         let source = inst.stored_value().and_then(|value| body.definition(value)).filter(|_| moves_bytes);
-        let has_odd_width = types.size(ty) != types.store_size(ty);
+        let has_odd_width = types.size(ty) != types.store_size(ty) && types.bits(ty) != X87_BITS;
         // A packed struct's member has an alignment of 1, and is computed with.
         let is_of_several = has_odd_width
             || is_misaligned && (moves_bytes || align_of(inst) > 1)
-            || source.is_some_and(|load| align_of(load) < types.align(ty));
+            || source.is_some_and(|load| align_of(load) < natural_align);
         // clang moves an atomic pointer as an integer.
         let may_be_pointer =
             matches!(inst.op, Op::Atomic(AtomicOp::Load | AtomicOp::Store, ..)) && ty == types.size_t();

@@ -56,10 +56,40 @@ impl Generator<'_> {
         }
     }
 
+    /// An optimiser turns `&s->array[i].x` into `&((Element *)s)[i] + constant`, and drops `inbounds` from both steps.
+    /// The first then names a type that is not at its base.
+    pub(super) fn find_reassociated_geps(&mut self, body: &Body, insts: &[InstId]) {
+        let unbounded = |id: InstId| match &body[id].op {
+            Op::Offset(offset) if !body[id].flags.has(Flags::IN_BOUNDS) => Some(&**offset),
+            _ => None,
+        };
+        let is_step = |offset: &Offset| {
+            !offset.strides.is_empty() && offset.spelled.is_some_and(|(source, reached)| source == reached)
+        };
+        for &id in insts {
+            if unbounded(id).is_some_and(|offset| offset.strides.is_empty() && offset.spelled.is_none())
+                && let Some(base) = body[id].args[0].as_inst()
+                && unbounded(base).is_some_and(is_step)
+                && self.contradicts_step(body, base, id)
+            {
+                self.reassociated_geps.insert(base);
+            }
+        }
+    }
+
+    /// Whether an access through `address` fits no member of the elements that `step` counts.
+    fn contradicts_step(&self, body: &Body, step: InstId, address: InstId) -> bool {
+        let (Op::Offset(counted), Op::Offset(added)) = (&body[step].op, &body[address].op) else { return false };
+        let size = counted.spelled.map_or(0, |(element, _)| self.module.types.size(element));
+        let Some(inside) = added.constant.checked_rem_euclid(size as i64) else { return false };
+        let mut tags = body.hints.iter().filter(|hint| hint.pointer == address && hint.source == HintSource::Tbaa);
+        tags.clone().next().is_some() && !tags.any(|hint| hint.offset == inside as u64)
+    }
+
     /// The types of a GEP, unless it only counts bytes. A slice's `[0 x T]` is taken as `T`.
     pub(super) fn spelled_types(&self, gep: InstId, offset: &Offset) -> Option<Spelled> {
         let types = &self.module.types;
-        let (source, reached) = offset.spelled?;
+        let (source, reached) = offset.spelled.filter(|_| !self.reassociated_geps.contains(gep))?;
         let source = slice_element(types, source);
         let reached = slice_element(types, reached);
         let counts_bytes = source == TypeId::I8 || is_mere_bytes(types, source) && !self.byte_array_geps.contains(&gep);
@@ -76,7 +106,7 @@ impl Generator<'_> {
         let mut addresses = Addresses::default();
         for &id in insts {
             if let Op::Offset(offset) = &body[id].op
-                && offset.strides.is_empty()
+                && (offset.strides.is_empty() || self.reassociated_geps.contains(id))
                 && self.spelled_types(id, offset).is_none()
                 && let Some((base, result)) = self.base_and_result(body, id)
             {
@@ -119,7 +149,7 @@ impl Generator<'_> {
                     Rule::Member { holder, offset: offset.constant, member: result, name },
                 );
             }
-        } else if offset.strides.is_empty() {
+        } else if offset.strides.is_empty() || self.reassociated_geps.contains(id) {
             if !addresses.is_in_hinted_struct[result] {
                 let Displacement { root, bytes } = addresses.displacement(result);
                 self.displace(root, bytes, result, name);
@@ -188,6 +218,7 @@ impl Generator<'_> {
         for path in body.hints.chunk_by(is_same_path) {
             if let Some(node) = self.constraints.node_of(path[0].pointer)
                 && self.module.types.is_pointer(body[path[0].pointer].ty)
+                && !path.iter().any(|hint| self.sources.may_mean_namesake(self.module, body, hint))
             {
                 paths.push((node, path));
             }

@@ -52,8 +52,12 @@ pub struct Generator<'a> {
     vars: Vars,
     /// The GEPs whose type is to be believed even if it is an array of bytes.
     byte_array_geps: FxHashSet<InstId>,
-    /// The values that are used for more than to be stored.
-    computed: EntitySet<InstId>,
+    /// The GEPs whose type is not to be believed.
+    reassociated_geps: EntitySet<InstId>,
+    /// The values whose only use is to be stored.
+    only_stored: EntitySet<InstId>,
+    /// The accesses for which TBAA names a member.
+    tagged: EntitySet<InstId>,
     /// In a report, the values whose types debug info gives. It outranks a GEP.
     in_debug_info: EntitySet<InstId>,
     /// The instruction whose rule is being applied.
@@ -68,7 +72,7 @@ impl<'a> Generator<'a> {
         is_for_report: bool,
         globals: &'a SecondaryMap<GlobalId, PackedOption<Var>>,
     ) -> Self {
-        let (constraints, vars, byte_array_geps, computed, in_debug_info) = Default::default();
+        let (constraints, vars, byte_array_geps, reassociated_geps, only_stored, tagged, in_debug_info) = Default::default();
         Self {
             module,
             terms,
@@ -78,7 +82,9 @@ impl<'a> Generator<'a> {
             constraints,
             vars,
             byte_array_geps,
-            computed,
+            reassociated_geps,
+ only_stored,
+ tagged,
             in_debug_info,
             cause: None.into(),
         }
@@ -103,7 +109,8 @@ impl<'a> Generator<'a> {
         self.signature(function, all);
         self.find_byte_arrays(body, &insts);
         if self.is_for_report {
-            self.find_computed_values(body);
+            self.find_copies(body);
+self.find_reassociated_geps(body, &insts);
             self.in_debug_info
                 .extend(body.hints.iter().filter(|it| it.source == HintSource::DebugInfo).map(|it| it.pointer));
         }
