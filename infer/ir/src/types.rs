@@ -344,6 +344,20 @@ impl Types {
         })
     }
 
+    /// A type of another module. An array whose length is one of that module's constants loses it.
+    pub fn copy_from(&mut self, other: &Types, ty: TypeId) -> TypeId {
+        let mut copy = other[ty].clone();
+        match &mut copy {
+            Type::Void | Type::Int(_) | Type::Float(_) | Type::Ptr(_) => {}
+            &mut Type::TypedPtr(space, _) => copy = Type::Ptr(space),
+            &mut Type::SpecArray(element, _) => copy = Type::Array(self.copy_from(other, element), 0),
+            Type::Vector(element, _) | Type::Array(element, _) => *element = self.copy_from(other, *element),
+            Type::Struct(fields) => fields.members.iter_mut().for_each(|it| it.ty = self.copy_from(other, it.ty)),
+            Type::Opaque(opaque) => opaque.types.iter_mut().for_each(|it| *it = self.copy_from(other, *it)),
+        }
+        self.intern(copy)
+    }
+
     /// `ty` with each direct member, element or lane type replaced. Structs keep their offsets.
     pub fn map_members(&mut self, ty: TypeId, mut replace: impl FnMut(&mut Self, Member) -> TypeId) -> TypeId {
         let mut mapped = self[ty].clone();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
@@ -19,13 +20,13 @@ impl Solver {
             |ty| module.types.has_pointers(ty) && module.types.as_struct(ty).is_some_and(|it| it.name.is_some());
         let is_named: Vec<bool> = self.terms.declared_types().map(is_instance).collect();
         if is_named.contains(&true) {
-            unify_declared_members(&mut self.terms.table, |label| is_named[label as usize]);
+            unify_declared_members(&mut self.terms.table, &self.in_schemes, |label| is_named[label as usize]);
         }
         // What is left would only give code fewer casts between structs, at the cost of its time.
         if !self.goal.is_report() {
             return;
         }
-        unify_by_member_names(&mut self.terms.table);
+        unify_by_member_names(&mut self.terms.table, &self.in_schemes);
         self.type_callbacks(module, &order.functions);
         let table = &mut self.terms.table;
         table.update_unions();
@@ -36,7 +37,7 @@ impl Solver {
             nodes.filter_map(move |(position, node)| Some((id, position, vars[(*node)?])))
         });
         unify_rust_receivers(table, module, params);
-        unify_by_member_names(table);
+        unify_by_member_names(table, &self.in_schemes);
         for step in [schedule::apply_copies, schedule::apply_weak_accesses] {
             for instance in self.instances.values() {
                 if let Some(source) = instance.source.expand() {
@@ -48,15 +49,15 @@ impl Solver {
     }
 }
 
-/// The classes of a table, each once.
-fn classes(table: &mut Table) -> Vec<Var> {
-    table.vars().filter(|&var| table.find(var) == var).collect()
+/// The classes of a table, each once. A scheme's copy of a class is no evidence, and is left out.
+fn classes(table: &mut Table, in_schemes: &EntitySet<Var>) -> Vec<Var> {
+    table.vars().filter(|&var| !in_schemes.contains(var) && table.find(var) == var).collect()
 }
 
 /// Each use of a declared struct has its own pointees. A member whose uses all agree gets one for the whole module.
-fn unify_declared_members(table: &mut Table, is_named: impl Fn(u32) -> bool) {
+fn unify_declared_members(table: &mut Table, in_schemes: &EntitySet<Var>, is_named: impl Fn(u32) -> bool) {
     let mut uses = BTreeMap::<u32, Vec<Var>>::new();
-    for var in classes(table) {
+    for var in classes(table, in_schemes) {
         if let Shape::Closed(Closed { label: Label::Declared(label), parts: Parts::Members(_), .. }) = table.shape(var)
             && is_named(label)
         {
@@ -119,9 +120,9 @@ fn unify_union_members(table: &mut Table) {
 }
 
 /// The structs that have a member of each name, with its offset in each.
-fn holders_by_name(table: &mut Table) -> BTreeMap<NonZeroU32, Vec<(i64, Var)>> {
+fn holders_by_name(table: &mut Table, in_schemes: &EntitySet<Var>) -> BTreeMap<NonZeroU32, Vec<(i64, Var)>> {
     let mut holders = BTreeMap::<_, Vec<_>>::new();
-    for var in classes(table) {
+    for var in classes(table, in_schemes) {
         let members = match table.shape(var) {
             Shape::Open(open) => table.members(open).into_vec(),
             Shape::Closed(Closed { parts: Parts::Members(row), .. }) => table.row(row).clone().into_iter().collect(),
@@ -140,10 +141,10 @@ fn holders_by_name(table: &mut Table) -> BTreeMap<NonZeroU32, Vec<(i64, Var)>> {
 }
 
 /// Rows that have a member of one name at one offset are likely to be one struct.
-fn unify_by_member_names(table: &mut Table) {
+fn unify_by_member_names(table: &mut Table, in_schemes: &EntitySet<Var>) {
     // The surer guesses go first, since a longer row is the likelier to show that a later guess is wrong.
     for is_strict in [true, false] {
-        let mut lists: Vec<_> = holders_by_name(table).into_values().collect();
+        let mut lists: Vec<_> = holders_by_name(table, in_schemes).into_values().collect();
         lists.sort_by_key(|list| std::cmp::Reverse(list.len()));
         for list in lists {
             for same in list.chunk_by(|a, b| a.0 == b.0) {

@@ -233,7 +233,9 @@ impl Solver {
             return;
         }
         let mut copies = [&unbound[..], &rows, &signature].concat();
+        let first_copy = table.vars().len();
         table.instantiate(&mut copies);
+        self.in_schemes.extend((first_copy..table.vars().len()).map(Var::new));
         signature = copies.split_off(unbound.len() + rows.len());
         let rows = copies.split_off(unbound.len());
         let mut letters: Vec<String> =

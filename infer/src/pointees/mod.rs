@@ -24,7 +24,7 @@ mod terms;
 
 use constraints::{Constraints, Node, Subject};
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use facts::Facts;
 use generate::{Calls, Generator, Signatures, Vars};
 use order::SolveOrder;
@@ -99,6 +99,8 @@ struct Solver {
     constraints: SecondaryMap<FuncId, Constraints>,
     instances: SecondaryMap<FuncId, Instance>,
     schemes: FxHashMap<FuncId, SignatureScheme>,
+    /// The variables that were made only to show the schemes.
+    in_schemes: EntitySet<Var>,
     /// How many functions have fewer instances than their calls have types.
     merged_instances: usize,
 }
@@ -119,10 +121,10 @@ impl Pointees {
     /// Adds to the module the types of the answers, and the instances of its polymorphic functions.
     pub fn solve(module: &mut Module, goal: Goal) -> Self {
         let order = SolveOrder::new(module, &module.call_graph());
-        let (globals, constraints, instances, schemes) = Default::default();
+        let (globals, constraints, instances, schemes, in_schemes) = Default::default();
         let mut terms = Terms::new(goal.is_report(), module.is_from_rust());
         let sources = Sources::new(module, &mut terms, goal.is_report());
-        let mut solver = Solver { goal, terms, sources, globals, constraints, instances, schemes, merged_instances: 0 };
+        let mut solver = Solver { goal, terms, sources, globals, constraints, instances, schemes, in_schemes, merged_instances: 0 };
         solver.solve_globals(module, &order);
         let mut signatures = Signatures::default();
         // These are called before they are solved. Their own evidence must not come after that of their callers.

@@ -138,11 +138,14 @@ fn apply_accesses(table: &mut Table, list: &[Constraint], vars: &Vars) {
             }
             of_pointer.sort_by_key(|access| Reverse((access.count, access.rank)));
         }
+        let pointee = vars[of_pointer[0].pointer];
+        let commonest = of_pointer[0].held;
         let mut previous = None;
-        for access in of_pointer {
-            if previous.replace(access.held) != Some(access.held) {
-                // An access that clashes is cast, and says nothing more.
-                let _ = table.select(vars[access.pointer], 0, Member::new(access.held, Evidence::ACCESSED));
+        for access in of_pointer.iter().filter(|access| previous.replace(access.held) != Some(access.held)) {
+            let fits = table.select(pointee, 0, Member::new(access.held, Evidence::ACCESSED)).is_ok();
+            // An access that clashes is cast, and leaves only a mark.
+            if !fits && access.held != commonest {
+                let _ = table.select(pointee, 0, Member::new(commonest, Evidence::CAST));
             }
         }
     }

@@ -8,6 +8,7 @@ use super::answers::{Answers, Cap, Cast, Function, Parameter, Pointer, Summary};
 use super::calls::Calls;
 use super::graph::Graph;
 use super::reasons::NO_EVIDENCE;
+use super::signatures::TypedParam;
 use crate::Addressing;
 use crate::pointees::Answer;
 use crate::unify::Var;
@@ -160,11 +161,8 @@ impl Writer<'_> {
             });
         }
         let function = &module.functions[id];
-        let parameter = |&inst: &_| Parameter {
-            name: module.names.spelling(body[inst].origin.name).unwrap_or_default(),
-            ty: self.graph.id_of_value(body[inst].ty, report.pointee_of((id, inst))),
-        };
-        let parameters = body.params.iter().map(parameter).collect();
+        let parameter = |it: TypedParam| Parameter { name: it.name, ty: self.graph.id_of_value(it.ty, it.answer) };
+        let parameters = report.params(id).into_iter().map(parameter).collect();
         let result =
             (function.result != TypeId::VOID).then(|| self.graph.id_of_value(function.result, report.result_of(id)));
         let name = match self.reader {

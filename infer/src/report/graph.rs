@@ -120,7 +120,8 @@ impl<'r> Graph<'r> {
         let flags = known.map_or(Flags::DECLARED, |it| it.evidence);
         let inner = facts.structs.get(&member.ty).into_iter().flat_map(|it| it.members.values());
         // A struct's members are the evidence for it.
-        let flags = if flags.has_any(Flags::DECLARED | Flags::HINTED | Flags::ACCESSED) {
+        let is_only_hinted = flags.has_any(Flags::HINTED) && !flags.has_any(Flags::USED);
+        let flags = if is_only_hinted || flags.has_any(Flags::DECLARED | Flags::ACCESSED) {
             flags
         } else {
             inner.fold(flags, |all, it| all | it.evidence)
@@ -136,7 +137,7 @@ impl<'r> Graph<'r> {
             name: known.and_then(|it| it.name).map(|name| facts.names.text(name).into()),
             evidence: strengths.into_iter().find(|&(flag, _)| flags.has_any(flag)).map_or(Evidence::Guessed, |it| it.1),
             used: flags.has_any(Flags::USED),
-            clashed: known.is_some_and(|it| it.evidence.has_any(Flags::CLASHED)),
+            clashed: known.is_some_and(|it| it.evidence.has_any(Flags::CLASHED | Flags::CAST)),
         }
     }
 }

@@ -50,6 +50,8 @@ pub struct Report {
     input: Option<Box<Report>>,
     /// The functions of that input, by name.
     input_functions: FxHashMap<Box<str>, FuncId>,
+    /// The types of its kernels' parameters, as types of `module`.
+    input_types: FxHashMap<TypeId, TypeId>,
     /// The only functions to report on, with their copies.
     selected: Option<Vec<FuncId>>,
     reasons: OnceLock<Reasons>,
@@ -64,7 +66,7 @@ impl Report {
         is_lowered: bool,
     ) -> Self {
         let notation = Notation { is_of_input: !is_lowered, demangles_rust: true, ..Notation::default() };
-        let (input, input_functions, selected, reasons) = Default::default();
+        let (input, input_functions, input_types, selected, reasons) = Default::default();
         let mut report = Self {
             module,
             pointees,
@@ -74,6 +76,7 @@ impl Report {
             notation,
             input,
             input_functions,
+            input_types,
             selected,
             reasons,
         };
@@ -97,9 +100,13 @@ impl Report {
     }
 
     /// Shows the types that Vulkan's output has, under the signatures and the address spaces of the input.
-    pub fn with_input(self, input: Report) -> Self {
+    pub fn with_input(mut self, input: Report) -> Self {
         let name_of = |id: FuncId| (input.module.functions[id].name.clone(), input.module.original(id));
         let input_functions = input.module.definitions().into_iter().map(name_of).collect();
+        let kernels = input.module.live_functions().filter(|(_, function)| function.is_kernel());
+        for param in kernels.flat_map(|(_, kernel)| &kernel.params) {
+            self.input_types.insert(param.ty, self.module.types.copy_from(&input.module.types, param.ty));
+        }
         Self { input: Some(Box::new(input)), input_functions, ..self.in_terms_of_input() }
     }
 

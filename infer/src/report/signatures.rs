@@ -4,7 +4,14 @@ use rustc_hash::FxHashMap;
 use spv_infer_ir::{FuncId, InstId, Op, TypeId, sigiled};
 
 use super::Report;
-use crate::first_member;
+use crate::{Site, first_member};
+
+pub(super) struct TypedParam {
+    pub name: String,
+    shown_name: String,
+    pub ty: TypeId,
+    pub answer: Option<TypeId>,
+}
 
 impl Report {
     /// A polymorphic function's type, such as `∀a. a* -> a*`.
@@ -57,29 +64,34 @@ impl Report {
     }
 
     pub(super) fn signature(&self, id: FuncId, name: &str) -> String {
-        let function = &self.module.functions[id];
-        let body = self.module.body(id);
-        let params = self.kernel_params(id).unwrap_or_else(|| {
-            let show = |&inst| {
-                format!(
-                    "{} {}",
-                    self.show_typed(body[inst].ty, self.pointee_of((id, inst))),
-                    self.value_name(id, inst.into())
-                )
-            };
-            body.params.iter().map(show).collect()
-        });
-        format!("{} {name}({})", self.show_typed(function.result, self.result_of(id)), params.join(", "))
+        let show = |param: &TypedParam| format!("{} {}", self.show_typed(param.ty, param.answer), param.shown_name);
+        let params: Vec<String> = self.params(id).iter().map(show).collect();
+        let result = self.show_typed(self.module.functions[id].result, self.result_of(id));
+        format!("{result} {name}({})", params.join(", "))
+    }
+
+    pub(super) fn params(&self, id: FuncId) -> Vec<TypedParam> {
+        self.kernel_params(id).unwrap_or_else(|| {
+            let params = self.module.body(id).params.iter();
+            params.map(|&param| TypedParam { answer: self.pointee_of((id, param)), ..self.param((id, param)) }).collect()
+        })
+    }
+
+    fn param(&self, (function, param): Site) -> TypedParam {
+        let inst = &self.module.body(function)[param];
+        let name = self.module.names.spelling(inst.origin.name).unwrap_or_default();
+        TypedParam { name, shown_name: self.value_name(function, param.into()), ty: inst.ty, answer: None }
     }
 
     /// A kernel has no parameters on Vulkan. These are the input's, each pointing to what its buffer holds.
-    fn kernel_params(&self, id: FuncId) -> Option<Vec<String>> {
+    fn kernel_params(&self, id: FuncId) -> Option<Vec<TypedParam>> {
         let input = self.input.as_ref()?;
         let function = &self.module.functions[id];
         if !function.is_kernel() {
             return None;
         }
-        let written = *self.input_functions.get(&function.name)?;
+        let written = self.input_functions.get(&function.name).copied();
+        let written = written.filter(|&written| input.module.functions[written].is_kernel())?;
         let mut pointees = FxHashMap::default();
         for (inst, _) in self.module.body(id).code() {
             if let Some(pointee) = self.pointee_of((id, inst)) {
@@ -92,15 +104,11 @@ impl Report {
                 pointees.entry(sigiled('%', &self.module.globals[global].name)).or_insert(element);
             }
         }
-        let body = input.module.body(written);
-        let show = |&param: &InstId| {
-            let name = input.value_name(written, param.into());
-            let ty = body[param].ty;
-            match input.module.types.space(ty).zip(pointees.get(&name)) {
-                Some((space, &pointee)) => format!("{}{}* {name}", self.show(pointee), self.notation.suffix(space)),
-                None => format!("{} {name}", input.show(ty)),
-            }
+        let typed = |&param: &InstId| {
+            let param = input.param((written, param));
+            let answer = pointees.get(&param.shown_name).copied().filter(|_| input.module.types.is_pointer(param.ty));
+            TypedParam { ty: self.input_types[&param.ty], answer, ..param }
         };
-        Some(body.params.iter().map(show).collect())
+        Some(input.module.body(written).params.iter().map(typed).collect())
     }
 }

@@ -51,7 +51,7 @@ impl Report {
         text += match described.evidence {
             Evidence::Declared => "  it is declared, by a type of the IR or by debug info\n",
             Evidence::Accessed => "  it is accessed\n",
-            Evidence::Hinted => "  it is hinted: TBAA lists it, and nothing accesses it\n",
+            Evidence::Hinted => "  it is hinted: TBAA lists it, and no access confirms its type\n",
             Evidence::Guessed => "  it is guessed: the code only takes its address, or moves its bytes\n",
         };
         if facts.structs[&holder].is_guessed {
@@ -100,6 +100,10 @@ impl Report {
                 let (Rule::Access { pointer, held }, Some(inst)) = (constraint.rule, constraint.cause.expand()) else {
                     continue;
                 };
+                // A hint has the same rule, but is no access.
+                if !matches!(self.module.body(function)[inst].op, Op::Load { .. } | Op::Store { .. } | Op::Atomic(..)) {
+                    continue;
+                }
                 let mut bases = [(pointer, 0)].into_iter().chain(places[pointer].iter().copied());
                 let offset = bases.find_map(|(base, offset)| {
                     offset_in(types, ty(base), offset, holders).filter(|it| bytes.contains(it))

@@ -24,6 +24,8 @@ impl Evidence {
     pub const CLASHED: Self = Self(16);
     /// The code takes its address.
     pub const ADDRESSED: Self = Self(32);
+    /// An access at its own address has another type, and is cast. Unlike `CLASHED`, this steers no later rule.
+    pub const CAST: Self = Self(64);
     pub const USED: Self = Self(Self::ACCESSED.0 | Self::GUESSED.0 | Self::ADDRESSED.0);
 
     pub fn has_any(self, of: Self) -> bool {

@@ -117,7 +117,7 @@ impl Table {
         self.classes.len()
     }
 
-    pub fn vars(&self) -> impl Iterator<Item = Var> + use<> {
+    pub fn vars(&self) -> impl ExactSizeIterator<Item = Var> + use<> {
         (0..self.count()).map(Var::new)
     }
 
