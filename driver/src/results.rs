@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use spv_infer_core::report::answers::Answers;
 use spv_infer_ir::{Diagnostic, ErrorKind};
 
 use crate::Reflection;
@@ -141,7 +142,7 @@ impl Report {
     }
 
     /// The answers as typed values: the graph of types, each pointer's pointee, and what each call calls.
-    pub fn answers(&self) -> crate::answers::Answers {
+    pub fn answers(&self) -> Answers {
         self.answers.answers()
     }
 

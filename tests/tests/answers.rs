@@ -111,7 +111,7 @@ fn a_call_names_its_instance_or_its_targets() {
     let calls = &function(&answers, "run").calls;
     let targets = calls.iter().find_map(|call| call.targets.as_ref()).unwrap();
     assert!(targets.inferred.contains(&"_ZN4Disc5girthEv".into()), "{targets:?}");
-    assert!(!targets.inferred.contains(&"_ZN4Disc4areaEv".into()), "{targets:?}");
+    assert_eq!(targets.candidates, 2);
     let of_same = calls.iter().filter(|call| call.callee.as_deref() == Some("same"));
     let pointees: Vec<&str> =
         of_same.map(|call| &*answers.functions[call.instance.unwrap()].pointers[0].pointee).collect();

@@ -37,7 +37,7 @@ pub(super) fn read_and_link<'c>(context: &'c LlvmContext, inputs: &[Input]) -> R
 }
 
 /// The layout of a module that states none.
-fn default_layout(triple: &str) -> String {
+pub(super) fn default_layout(triple: &str) -> String {
     let architecture = triple.split('-').next().unwrap_or_default();
     let is_narrow = matches!(architecture, "spir" | "nvptx") || architecture.starts_with("spirv32");
     format!("e-{}{SPIR_LAYOUT}", if is_narrow { "p:32:32-" } else { "" })

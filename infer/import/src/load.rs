@@ -7,7 +7,7 @@ use spv_infer_ir::*;
 use crate::Importer;
 use crate::dialect::{generic_spaces, numbering, triple};
 use crate::entries::{choose_entries, find_entries};
-use crate::link::read_and_link;
+use crate::link::{default_layout, read_and_link};
 use crate::llvm::{LlvmContext, LlvmModule, Val};
 use crate::promote::promote_variables;
 use crate::read::Input;
@@ -120,7 +120,9 @@ fn empty_module(unit: LlvmModule) -> Result<Module> {
     if text.starts_with('E') || ![32, 64].contains(&layout.pointer_bits) {
         return Err(Diagnostic::new("the data layout must be little-endian, with 32-bit or 64-bit pointers"));
     }
-    Ok(Module::new(&triple(unit), layout))
+    let mut module = Module::new(&triple(unit), layout);
+    module.has_default_layout = text == default_layout(&unit.triple());
+    Ok(module)
 }
 
 impl ImportRoots {

@@ -31,6 +31,8 @@ pub struct Module {
     pub locations: PrimaryMap<LocationId, Location>,
     /// Whether any access has a TBAA tag.
     pub has_tbaa: bool,
+    /// Whether the input has no data layout of its own. LLVM then aligns an access to an `i64` to only 4 bytes.
+    pub has_default_layout: bool,
     pub source_types: PrimaryMap<SourceTypeId, SourceType>,
     /// What import or the latest pass has to warn of.
     pub warnings: Vec<Diagnostic>,
@@ -129,6 +131,7 @@ impl Module {
             names: Names::default(),
             locations: PrimaryMap::new(),
             has_tbaa: false,
+            has_default_layout: false,
             source_types: PrimaryMap::new(),
             warnings: Vec::new(),
             input_spaces: InputSpaces::default(),

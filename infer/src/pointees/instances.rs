@@ -36,6 +36,8 @@ enum Binding {
     Polymorphic,
     /// It is no row, so the calls' types are only compared.
     ByKey,
+    /// The function only copies or clears it, as this integer. That is the guess unless the calls agree on a type.
+    Bytes(Var),
 }
 
 /// Equal for classes that will close to the same type. An unbound class has none.
@@ -102,20 +104,15 @@ impl Solver {
             let is_row = table.strength(own) >= Strength::Row;
             let mut weak_accesses = constraints.weak_accesses().take_while(|_| self.goal.is_report() && !is_row);
             let moved = weak_accesses.find(|&(pointer, _)| table.are_equal(vars[pointer], own));
-            let group: Vec<Var> = sites.iter().map(|site| site.vars[position]).collect();
             bindings.push(match table.bounded_core(own) {
                 Some(core) if !table.are_equal(core, own) => Binding::Own,
-                _ if !is_row && moved.is_none() => Binding::ByKey,
+                _ if let Some((_, held)) = moved => Binding::Bytes(vars[held]),
+                _ if !is_row => Binding::ByKey,
                 _ if sites.is_empty() => Binding::Own,
-                _ => match (table.unify_group(&group, Ground::Place), moved) {
-                    (Some(common), _) => Binding::Common(common),
-                    (None, None) => Binding::Polymorphic,
-                    // The callers do not agree on what the bytes are, so the function's own word stands.
-                    (None, Some((_, held))) => {
-                        let _ = table.select_if_free(own, 0, Member::new(vars[held], Evidence::GUESSED));
-                        Binding::Own
-                    }
-                },
+                _ => {
+                    let group: Vec<Var> = sites.iter().map(|site| site.vars[position]).collect();
+                    table.unify_group(&group, Ground::Place).map_or(Binding::Polymorphic, Binding::Common)
+                }
             });
         }
         bindings
@@ -149,7 +146,7 @@ impl Solver {
                     self.merged_instances += usize::from(self.goal.is_report() && keys.len() > MOST_ROW_INSTANCES);
                     self.goal.is_report() && keys.len() <= MOST_ROW_INSTANCES
                 }
-                Binding::Own | Binding::Common(_) => false,
+                Binding::Own | Binding::Common(_) | Binding::Bytes(_) => false,
             };
             if is_open && !agree(&sites, position) {
                 deciding.push(position);
@@ -197,10 +194,15 @@ impl Solver {
             // A call whose types do not fit after all is cast.
             match bindings[position] {
                 Binding::Common(common) => _ = table.unify(own, common),
-                Binding::Polymorphic | Binding::ByKey if agree(sites, position) => {
+                Binding::Polymorphic | Binding::ByKey | Binding::Bytes(_) if agree(sites, position) => {
                     let known = sites.iter().find(|site| site.keys[position].is_some());
                     for site in known.into_iter().chain(sites.iter().filter(|site| site.keys[position].is_none())) {
                         let _ = table.unify(own, site.vars[position]);
+                    }
+                }
+                Binding::Bytes(integer) => {
+                    for site in sites {
+                        let _ = table.select_if_free(site.vars[position], 0, Member::new(integer, Evidence::GUESSED));
                     }
                 }
                 _ => {}

@@ -124,7 +124,8 @@ impl Pointees {
         let (globals, constraints, instances, schemes, in_schemes) = Default::default();
         let mut terms = Terms::new(goal.is_report(), module.is_from_rust());
         let sources = Sources::new(module, &mut terms, goal.is_report());
-        let mut solver = Solver { goal, terms, sources, globals, constraints, instances, schemes, in_schemes, merged_instances: 0 };
+        let mut solver =
+            Solver { goal, terms, sources, globals, constraints, instances, schemes, in_schemes, merged_instances: 0 };
         solver.solve_globals(module, &order);
         let mut signatures = Signatures::default();
         // These are called before they are solved. Their own evidence must not come after that of their callers.

@@ -232,24 +232,42 @@ fn wave(table: &mut Table, flows: &mut Vec<Flow>, least: Strength) -> bool {
     !offers.is_empty()
 }
 
+/// A type that a class may take. The uses of one declared struct count as one, since a flow will unify them.
+#[derive(PartialEq, Eq, Hash)]
+enum Candidate {
+    Declared(Label),
+    Class(Var),
+}
+
+impl Candidate {
+    fn of(table: &mut Table, var: Var) -> Self {
+        match table.shape(var) {
+            shape @ Shape::Closed(Closed { label, is_instance: true, .. }) if shape.is_composite() => {
+                Self::Declared(label)
+            }
+            _ => Self::Class(table.find(var)),
+        }
+    }
+}
+
 /// Puts first the offer that spares the most casts. A flow is free if it only descends to a first member, so
 /// `select(s, s + 4)` takes the type of the member.
 fn choose(table: &mut Table, offers: &mut [Offer]) {
-    let mut reachable = FxHashMap::<Var, u32>::default();
-    let mut wanted = FxHashMap::<Var, u32>::default();
+    let mut reachable = FxHashMap::<Candidate, u32>::default();
+    let mut wanted = FxHashMap::<Candidate, u32>::default();
     for offer in offers.iter() {
         if offer.is_incoming() {
             for inner in table.first_members(offer.flow.from) {
-                *reachable.entry(table.find(inner)).or_default() += 1;
+                *reachable.entry(Candidate::of(table, inner)).or_default() += 1;
             }
         } else {
-            *wanted.entry(table.find(offer.flow.to)).or_default() += 1;
+            *wanted.entry(Candidate::of(table, offer.flow.to)).or_default() += 1;
         }
     }
     let support = |table: &mut Table, candidate: Var| {
-        let mut count = reachable.get(&table.find(candidate)).copied().unwrap_or(0);
+        let mut count = reachable.get(&Candidate::of(table, candidate)).copied().unwrap_or(0);
         for inner in table.first_members(candidate) {
-            count += wanted.get(&table.find(inner)).copied().unwrap_or(0);
+            count += wanted.get(&Candidate::of(table, inner)).copied().unwrap_or(0);
         }
         count
     };

@@ -9,10 +9,10 @@ use std::collections::BTreeMap;
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::{FxHashMap, FxHashSet};
-use spv_infer_ir::{self as ir, HintSource, Module, SourceStruct, SourceType, SourceTypeId, Space, Type, TypeId};
+use spv_infer_ir::{self as ir, HintSource, Module, SourceStruct, SourceType, SourceTypeId, Space, TypeId};
 
 use super::member_names::MemberNames;
-use super::terms::{HintedStruct, Terms};
+use super::terms::{HintedStruct, Terms, is_mere_bytes};
 use crate::unify::{Closed, Evidence, Hint, Member, Naming, Open, Parts, Shape, Var};
 
 /// What clang puts before the source name of a type.
@@ -177,7 +177,9 @@ impl Sources {
         // C spells `void *` as a pointer to bytes too.
         let pointee = pointee.filter(|&ty| module.source_types[ty] != SourceType::Plain(TypeId::I8));
         // TBAA gives a pointee only by its name.
-        let is_from_tbaa = |ty: SourceTypeId| module.source_types[ty].as_struct().is_some_and(|it| it.listed_by == Some(HintSource::Tbaa));
+        let is_from_tbaa = |ty: SourceTypeId| {
+            module.source_types[ty].as_struct().is_some_and(|it| it.listed_by == Some(HintSource::Tbaa))
+        };
         let pointee = pointee.filter(|&ty| !(self.namesakes.contains(&ty) && is_from_tbaa(ty)));
         if let Some(pointee) = pointee.and_then(|ty| self.class(module, terms, ty)) {
             terms.table.unify(unbound, pointee).expect("an unbound variable takes any type");
@@ -252,7 +254,11 @@ impl Sources {
         if fields.is_union && self.is_for_report {
             self.add_leaves(module, fields, 0, 0, &mut leaves);
             let is_pointer = |ty| matches!(module.source_types[ty], SourceType::Pointer(_));
-            leaves.sort_by_key(|leaf| (leaf.size > 16, Reverse((leaf.ty.is_some_and(is_pointer), leaf.size))));
+            let is_bytes =
+                |ty| matches!(module.source_types[ty], SourceType::Plain(ty) if is_mere_bytes(&module.types, ty));
+            // An array would hide the scalars of the other variants.
+            let goes_last = |leaf: &Leaf| leaf.size > 16 || leaf.ty.is_some_and(is_bytes);
+            leaves.sort_by_key(|leaf| (goes_last(leaf), Reverse((leaf.ty.is_some_and(is_pointer), leaf.size))));
         } else if !fields.is_union {
             leaves.extend(fields.members.iter().filter_map(|member| self.leaf(module, member, 0)));
         }
@@ -286,9 +292,6 @@ impl Sources {
             match leaf.ty.map(|ty| &module.source_types[ty]) {
                 _ if leaves.len() >= MOST_LEAVES || depth == DEEPEST => return,
                 Some(SourceType::Struct(inner)) => self.add_leaves(module, inner, leaf.offset, depth + 1, leaves),
-                Some(&SourceType::Plain(ty)) if matches!(module.types[ty], Type::Array(TypeId::I8, _)) => {
-                    leaves.push(Leaf { size: leaf.size.max(17), ..leaf });
-                }
                 Some(_) => leaves.push(leaf),
                 None => {}
             }

@@ -139,7 +139,8 @@ impl Terms {
             return known;
         }
         let distinct = if types.as_struct(ty).is_some() { usize::MAX } else { 1 };
-        let has = self.hides_members(types, ty) || types.members(ty).take(distinct).any(|it| self.has_rows(types, it.ty));
+        let has =
+            self.hides_members(types, ty) || types.members(ty).take(distinct).any(|it| self.has_rows(types, it.ty));
         self.has_rows[ty] = Some(has);
         has
     }
@@ -193,31 +194,35 @@ impl Terms {
         count
     }
 
-/// Whether a struct's declaration hides what it holds. clang declares one variant of a union. rustc declares an enum's
-/// tag, and fills the rest with an array of integers.
-fn hides_members(&self, types: &Types, ty: TypeId) -> bool {
-    let Some((fields, name)) = types.as_struct(ty).and_then(|it| Some((it, it.name.as_deref()?))) else { return false };
-    // A shorter array of bytes is padding.
-    let fills = |ty| is_filling(types, ty) && (types.size(ty) >= 7 || types.align(ty) > 1);
-    let is_clangs = name.starts_with("struct.") || name.starts_with("class.");
-    let has_size = (1..=u32::MAX.into()).contains(&fields.layout.size);
-    if name.starts_with("union.") {
-        return has_size && has_gaps(types, ty);
+    /// Whether a struct's declaration hides what it holds. clang declares one variant of a union. rustc declares an enum's
+    /// tag, and fills the rest with an array of integers.
+    fn hides_members(&self, types: &Types, ty: TypeId) -> bool {
+        let Some((fields, name)) = types.as_struct(ty).and_then(|it| Some((it, it.name.as_deref()?))) else {
+            return false;
+        };
+        // A shorter array of bytes is padding.
+        let fills = |ty| is_filling(types, ty) && (types.size(ty) >= 7 || types.align(ty) > 1);
+        let is_clangs = name.starts_with("struct.") || name.starts_with("class.");
+        let has_size = (1..=u32::MAX.into()).contains(&fields.layout.size);
+        if name.starts_with("union.") {
+            return has_size && has_gaps(types, ty);
+        }
+        has_size && self.has_rust_enums && !is_clangs && fields.members.iter().any(|it| fills(it.ty))
     }
-    has_size && self.has_rust_enums && !is_clangs && fields.members.iter().any(|it| fills(it.ty))
-}
 
-/// A type's size, less the padding at its end.
-fn data_size(&self, types: &Types, ty: TypeId) -> u64 {
-    let Some(fields) = types.as_struct(ty).filter(|_| !self.hides_members(types, ty)) else { return types.size(ty) };
-    // A class whose padding may be reused is a packed struct, with that padding spelled out.
-    let is_packed = fields.members.iter().any(|it| types.align(it.ty) > fields.layout.align);
-    match fields.members.last() {
-        Some(last) if is_packed && matches!(types[last.ty], Type::Array(TypeId::I8, ..8)) => last.offset,
-        Some(last) if types.size(last.ty) != 0 => last.offset + self.data_size(types, last.ty),
-        _ => types.size(ty),
+    /// A type's size, less the padding at its end.
+    fn data_size(&self, types: &Types, ty: TypeId) -> u64 {
+        let Some(fields) = types.as_struct(ty).filter(|_| !self.hides_members(types, ty)) else {
+            return types.size(ty);
+        };
+        // A class whose padding may be reused is a packed struct, with that padding spelled out.
+        let is_packed = fields.members.iter().any(|it| types.align(it.ty) > fields.layout.align);
+        match fields.members.last() {
+            Some(last) if is_packed && matches!(types[last.ty], Type::Array(TypeId::I8, ..8)) => last.offset,
+            Some(last) if types.size(last.ty) != 0 => last.offset + self.data_size(types, last.ty),
+            _ => types.size(ty),
+        }
     }
-}
 
     /// What a function's address points to. It stays unbound, and only shows which pointers may hold that address.
     pub fn of_address(&mut self, function: FuncId) -> Var {

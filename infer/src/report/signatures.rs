@@ -73,7 +73,9 @@ impl Report {
     pub(super) fn params(&self, id: FuncId) -> Vec<TypedParam> {
         self.kernel_params(id).unwrap_or_else(|| {
             let params = self.module.body(id).params.iter();
-            params.map(|&param| TypedParam { answer: self.pointee_of((id, param)), ..self.param((id, param)) }).collect()
+            params
+                .map(|&param| TypedParam { answer: self.pointee_of((id, param)), ..self.param((id, param)) })
+                .collect()
         })
     }
 

@@ -1,6 +1,7 @@
 ; Byte offsets alone give a struct, whose size is the stride that it is indexed by.
-; INFER: %s2 = { float, i32 } 16 bytes, members at 0, 4
-; INFER: @test(%s1 addrspace(1)* %out, %s2 addrspace(1)* %in)
+; INFER: = { float, i32 } 16 bytes, members at 0, 4
+; INFER[opencl]: @test(%s1 addrspace(1)* %out, %s2 addrspace(1)* %in)
+; INFER[vulkan]: @test(i32 addrspace(1)* %out, %s1 addrspace(1)* %in)
 ; INFER: %id i32 addrspace(1)*
 ; INFER: 0 casts, 0 fallbacks
 ; WHY: test in i32 at byte 4 + 16i

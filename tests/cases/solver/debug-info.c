@@ -1,8 +1,9 @@
 // Debug info gives every member, with its pointee, whatever the code uses. A union has the scalars of all its variants.
 // TARGETS: opencl
 // BUILD: clang-22 -O2 -g -fno-strict-aliasing -target x86_64-linux-gnu
-// INFER: %struct.cell = { [3 x %struct.point], i16, %struct.cell*, %struct.point**, %struct.value, i8 }
+// INFER: %struct.cell = { [3 x %struct.point], i16, %struct.cell*, %struct.point**, %struct.value, %s1 }
 // INFER: %struct.value = { double, i16 } 16 bytes, members at 0, 10; clashed at 0
+// INFER-NOT: clashed at 0, 10
 // INFER: %struct.point* @corner(%struct.cell* %
 // VALID:
 struct point { float x, y; };

@@ -1,12 +1,12 @@
 // A report claims no member that the code does not show, and keeps apart two structs that nothing joins.
 // TARGETS: opencl
 // BUILD: clang-22 -O2 -fno-strict-aliasing -fdiscard-value-names
-// INFER: { double } 32 bytes, members at 24
-// INFER: { i16, i16 } 6 bytes, members at 0, 4
-// INFER: { i16, i16 } 6 bytes, members at 0, 4
-// INFER: @last(%s1* %0)
-// INFER: @span(%s2* %0)
-// INFER: @area(%s3* %0)
+// INFER: %s1 = { i16, i16 } 6 bytes, members at 0, 4
+// INFER: %s2 = { double } 32 bytes, members at 24
+// INFER: %s3 = { i16, i16 } 6 bytes, members at 0, 4
+// INFER: @last(%s2* %0)
+// INFER: @span(%s3* %0)
+// INFER: @area(%s1* %0)
 // VALID:
 struct sample { char *label; long id, time; double value; };
 struct range { short low, step, high; };

@@ -49,8 +49,8 @@ impl Generator<'_> {
         let inst = &body[id];
         let align_of = |access: &Inst| u64::from(access.access_align(types, ty));
         // An optimiser makes one vector, or one wide integer, of several members. It cannot raise their alignment.
-        // LLVM's own default for an `i64` is 4, and no target aligns an integer to more than 16.
-        let most_align = if self.module.triple.is_empty() { 4 } else { 16 };
+        // No target aligns an integer to more than 16.
+        let most_align = if self.module.has_default_layout { 4 } else { 16 };
         let natural_align = if self.is_for_report { types.align(ty).min(most_align) } else { types.align(ty) };
         let is_misaligned = align_of(inst) < natural_align;
         let is_integer = matches!(types[ty], Type::Int(_));

@@ -72,7 +72,8 @@ impl<'a> Generator<'a> {
         is_for_report: bool,
         globals: &'a SecondaryMap<GlobalId, PackedOption<Var>>,
     ) -> Self {
-        let (constraints, vars, byte_array_geps, reassociated_geps, only_stored, tagged, in_debug_info) = Default::default();
+        let (constraints, vars, byte_array_geps, reassociated_geps, only_stored, tagged, in_debug_info) =
+            Default::default();
         Self {
             module,
             terms,
@@ -83,8 +84,8 @@ impl<'a> Generator<'a> {
             vars,
             byte_array_geps,
             reassociated_geps,
- only_stored,
- tagged,
+            only_stored,
+            tagged,
             in_debug_info,
             cause: None.into(),
         }
@@ -110,7 +111,7 @@ impl<'a> Generator<'a> {
         self.find_byte_arrays(body, &insts);
         if self.is_for_report {
             self.find_copies(body);
-self.find_reassociated_geps(body, &insts);
+            self.find_reassociated_geps(body, &insts);
             self.in_debug_info
                 .extend(body.hints.iter().filter(|it| it.source == HintSource::DebugInfo).map(|it| it.pointer));
         }
