@@ -37,7 +37,7 @@ pub(crate) use terms::is_mere_bytes;
 pub use terms::is_untyped;
 use terms::{Terms, is_initialiser_layout};
 
-use crate::unify::{Closed, Closing, Evidence, Member, Open, Parts, Shape, Var};
+use crate::unify::{Closed, Closing, Evidence, Member, Open, Parts, Shape, Table, Var};
 use crate::{Addressing, Site};
 
 /// What the answers are for.
@@ -258,7 +258,12 @@ impl Solver {
             if let Shape::Open(Open { first: None, others: None, hint: None, .. }) = terms.table.shape(core) {
                 let byte = terms.of(types, TypeId::I8);
                 let _ = terms.table.select(contents, 0, Member::new(byte, Evidence::GUESSED));
-            } else if is_report && !is_global {
+            }
+            if is_report && !is_global {
+                if has_only_bytes(&mut terms.table, contents) {
+                    let bytes = terms.of(types, declared);
+                    let _ = terms.table.unify(contents, bytes);
+                }
                 return contents;
             }
             // The pointers in it have the pointees that were found for its contents.
@@ -339,4 +344,9 @@ impl Solver {
         let facts = Facts { structs, names: sources.names, unknown, functions, caps };
         Pointees { globals, constraints, instances, schemes, answers, erased_forms, unnamed_structs, facts }
     }
+}
+
+fn has_only_bytes(table: &mut Table, var: Var) -> bool {
+    let Shape::Open(open @ Open { hint: None, .. }) = table.shape(var) else { return false };
+    table.members(open).into_iter().all(|(_, member)| table.extent(member.var) <= 1)
 }

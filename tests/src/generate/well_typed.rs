@@ -327,7 +327,8 @@ impl WellTyped {
                     self.emit(format!("store {ty} %p{stored}, {operand}"));
                 }
             }
-            _ if choices.one_in(2) => self.emit(format!("store {ty} zeroinitializer, {operand}")),
+            // A store of zero would suit any type.
+            _ if choices.one_in(2) => self.emit(format!("store {ty} undef, {operand}")),
             _ => self.emit(format!("load {ty}, {operand}")),
         }
     }

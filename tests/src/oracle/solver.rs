@@ -47,6 +47,7 @@ pub fn well_typed(bytes: &[u8]) -> Result<()> {
     let order = Some(bytes.iter().map(|&byte| u64::from(byte)).sum());
     for (spelling, order) in [(Spelling::Typed, None), (Spelling::Typed, order), (Spelling::ByteOffsets, order)] {
         let rendering = program.render(spelling, order);
+        let has_byte_offsets = spelling == Spelling::ByteOffsets || rendering.text.contains("x i8], ptr");
         let check = || {
             let answers = solve(&rendering.text, Target::OPENCL)?;
             for truth in &rendering.pointees {
@@ -57,8 +58,7 @@ pub fn well_typed(bytes: &[u8]) -> Result<()> {
                 // With byte offsets, a pointer to a first member is also the pointer to what it is in. A GEP on an
                 // array of bytes is such an offset, however it is spelled.
                 let is_aggregate = |ty: &str| ty.starts_with(['{', '%', '[', '<']);
-                let is_ambiguous =
-                    |ty| spelling == Spelling::ByteOffsets && (is_aggregate(ty) || is_aggregate(&truth.ty));
+                let is_ambiguous = |ty| has_byte_offsets && (is_aggregate(ty) || is_aggregate(&truth.ty));
                 let is_right = found.iter().all(|ty| *ty == truth.ty || is_ambiguous(ty));
                 let is_known = truth.determined && !found.iter().chain([&truth.ty]).any(|ty| ty.contains("x i8]"));
                 ensure!(is_right || !is_known, "%{} points to {found:?}, not {}", truth.value, truth.ty);

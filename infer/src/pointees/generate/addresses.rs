@@ -8,6 +8,7 @@ use std::cmp::Reverse;
 use std::num::NonZeroU32;
 
 use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use spv_infer_ir::*;
 
@@ -46,13 +47,23 @@ impl Addresses {
 impl Generator<'_> {
     /// Front ends spell a stride as an array of bytes. It is a real one only where single bytes of it are indexed.
     pub(super) fn find_byte_arrays(&mut self, body: &Body, insts: &[InstId]) {
+        let spelled_base = |id: InstId| match &body[id].op {
+            Op::Offset(offset) => Some((body[id].args[0], offset.spelled?.0)),
+            _ => None,
+        };
+        let mut arrays = FxHashSet::default();
         for &id in insts {
             if let Op::Offset(offset) = &body[id].op
                 && offset.strides.contains(&1)
             {
                 self.byte_array_geps.insert(id);
                 self.byte_array_geps.extend(body[id].args[0].as_inst());
+                arrays.extend(spelled_base(id));
             }
+        }
+        if !arrays.is_empty() {
+            let is_on_array = |&&id: &&InstId| spelled_base(id).is_some_and(|base| arrays.contains(&base));
+            self.byte_array_geps.extend(insts.iter().filter(is_on_array));
         }
     }
 
