@@ -152,7 +152,12 @@ impl Generator<'_> {
         if let Some(Spelled { source, reached }) = self.spelled_types(id, offset) {
             let result = if self.in_debug_info.contains(id) { self.spelled_for(result, reached) } else { result };
             let holder = if source == reached { result } else { self.spelled(source) };
-            self.constrain(Priority::Named, Rule::Flow { from: base, to: holder });
+            // A hash table or a node may keep an array just before itself, and is then none of its elements.
+            if self.is_for_report && self.steps_back(body, id) {
+                self.constrain(Priority::Weak, Rule::Peers(base, holder));
+            } else {
+                self.constrain(Priority::Named, Rule::Flow { from: base, to: holder });
+            }
             if holder != result && (self.is_for_report || !self.terms.is_shared(types, reached)) {
                 let name = name.filter(|_| offset.constant != 0);
                 self.constrain(
@@ -168,6 +173,12 @@ impl Generator<'_> {
         } else {
             self.index(base, offset, result);
         }
+    }
+
+    fn steps_back(&self, body: &Body, gep: InstId) -> bool {
+        let is_negation =
+            |inst: &Inst| inst.op == Op::Binary(BinOp::Sub) && self.module.as_bits(inst.args[0]) == Some(0);
+        body[gep].args[1..].iter().any(|&index| body.definition(index).is_some_and(is_negation))
     }
 
     /// A node for the type that a GEP reaches, which flows to its result.
