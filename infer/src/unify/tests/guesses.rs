@@ -78,3 +78,34 @@ fn a_redirected_pointer_leaves_its_old_pointee() {
     table.redirect(ints, float);
     assert_eq!(show(&mut table, ints), "float*");
 }
+
+#[test]
+fn a_type_is_tried_against_only_eight_others() {
+    let (mut table, vars) =
+        build_all([1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 9].map(|name| ints_and(6, [(24, named(name, Int))])));
+    table.unify_alike(&vars, 6, Ground::Place);
+    assert!(table.are_equal(vars[7], vars[9]));
+    assert!(!table.are_equal(vars[8], vars[10]));
+}
+
+#[test]
+fn a_struct_is_not_guessed_to_start_with_another_of_its_size() {
+    assert!(!group([hinted(1, 8, Unbound), hinted(2, 8, Unbound)]).0);
+}
+
+#[test]
+fn a_guessed_first_member_does_not_make_a_longer_row_a_guess() {
+    let (mut table, [holder, int]) = build_all([row([(4, Float)]), Int]);
+    table.select(holder, 0, Member::new(int, Evidence::GUESSED)).unwrap();
+    assert!(!table.is_guess(holder));
+}
+
+#[test]
+fn a_guess_stays_one_until_it_has_a_closed_type() {
+    let (mut table, [a, b, longer, ints]) = build_all([row([(4, Int)]), row([(8, Int)]), ints_and(4, []), Ints]);
+    table.unify_group(&[a, b], Ground::Names).unwrap();
+    table.unify(a, longer).unwrap();
+    assert!(table.is_guess(longer));
+    table.unify(a, ints).unwrap();
+    assert!(!table.is_guess(longer));
+}

@@ -68,6 +68,42 @@ pub fn accessed(var: Var) -> Member {
     Member::new(var, Evidence::ACCESSED)
 }
 
+/// A row in which these classes are accessed.
+pub fn holder_of<const N: usize>(table: &mut Table, members: [(i64, Var); N]) -> Var {
+    let holder = table.unbound();
+    for (offset, var) in members {
+        table.select(holder, offset, accessed(var)).unwrap();
+    }
+    holder
+}
+
+/// A declared struct of these classes.
+pub fn struct_of<const N: usize>(table: &mut Table, size: u64, members: [(i64, Var); N]) -> Var {
+    let row = table.add_row(members.map(|(offset, var)| (offset, Member::new(var, Evidence::DECLARED))));
+    closed(table, 7, size, Parts::Members(row))
+}
+
+/// A declared array of so many bytes.
+pub fn array_of(table: &mut Table, size: u64, element: Var) -> Var {
+    table.add(Shape::Closed(Closed::new(Label::Declared(8), size, 4, Parts::Elements(element))))
+}
+
+#[track_caller]
+pub fn closed_type(table: &mut Table, var: Var) -> Closed {
+    let Shape::Closed(closed) = table.shape(var) else { panic!("{} is open", show(table, var)) };
+    closed
+}
+
+/// The entry of a row or of a closed struct.
+#[track_caller]
+pub fn member_at(table: &mut Table, holder: Var, offset: i64) -> Member {
+    match table.shape(holder) {
+        Shape::Open(open) => BTreeMap::from_iter(table.members(open))[&offset],
+        Shape::Closed(Closed { parts: Parts::Members(row), .. }) => table.row(row)[&offset],
+        Shape::Closed(_) => panic!("{} is no struct", show(table, holder)),
+    }
+}
+
 pub fn build(table: &mut Table, tree: &Tree) -> Var {
     let open = match *tree {
         Unbound => return table.unbound(),

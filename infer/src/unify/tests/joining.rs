@@ -1,0 +1,77 @@
+//! What a row keeps of two members at one offset.
+
+use std::num::NonZeroU32;
+
+use super::trees::Tree::*;
+use super::trees::*;
+use crate::unify::fit::MILD_CONFLICT;
+use crate::unify::table::Clash;
+use crate::unify::*;
+
+#[test]
+fn two_entries_for_one_place_add_up() {
+    let (mut table, [holder, int]) = build_all([Unbound, Int]);
+    let name = NonZeroU32::new(1);
+    table.select(holder, 4, Member { stride: 8, ..accessed(int) }).unwrap();
+    table.select(holder, 4, Member { stride: 12, name, ..Member::new(int, Evidence::ADDRESSED) }).unwrap();
+    let evidence = Evidence::ACCESSED | Evidence::ADDRESSED;
+    assert_eq!(member_at(&mut table, holder, 4), Member { var: int, stride: 4, name, evidence, votes: 2 });
+}
+
+#[test]
+fn a_second_name_is_a_conflict_unless_debug_info_gave_the_first_or_it_has_clashed() {
+    for (tree, evidence, conflicts) in [
+        (hinted(1, 8, Unbound), Evidence::DECLARED, 0),
+        (hinted(1, 8, Unbound), Evidence::HINTED, MILD_CONFLICT),
+        (Unbound, Evidence::DECLARED, MILD_CONFLICT),
+        (Unbound, Evidence::CLASHED, 0),
+    ] {
+        let (mut table, [holder, int]) = build_all([tree, Int]);
+        table.select(holder, 4, Member { name: NonZeroU32::new(1), ..Member::new(int, evidence) }).unwrap();
+        table.select(holder, 4, Member { name: NonZeroU32::new(2), ..accessed(int) }).unwrap();
+        assert_eq!(table.fit.conflicts, conflicts, "{evidence:?}");
+    }
+}
+
+#[test]
+fn a_row_of_a_numbers_size_is_that_number() {
+    assert_eq!(selected(row([(8, Int)]), 8, sized(4, Unbound)).unwrap(), "{8: int | ..}");
+}
+
+#[test]
+fn a_struct_that_starts_with_an_array_does_not_become_an_array() {
+    let (mut table, [inner, float]) = build_all([sized(16, Unbound), Float]);
+    let outer = holder_of(&mut table, [(8, inner)]);
+    table.select(outer, 8, Member { stride: 4, ..accessed(float) }).unwrap();
+    assert_eq!([(outer, 8), (inner, 0)].map(|(it, at)| member_at(&mut table, it, at).stride), [0, 4]);
+}
+
+#[test]
+fn a_hinted_struct_does_not_favour_a_member_that_it_does_not_list() {
+    let (mut table, [holder, int, double]) = build_all([hinted(1, 16, Unbound), Int, Double]);
+    table.select(holder, 8, accessed(int)).unwrap();
+    table.select(holder, 8, accessed(double)).unwrap();
+    assert_eq!(show(&mut table, holder), "S1{8: double! | ..}:16");
+}
+
+#[test]
+fn the_most_used_member_stays_except_that_a_union_keeps_the_widest() {
+    let union = || Union(8, Unbound.into());
+    for (tree, rival, expected) in [
+        (sized(8, Unbound), Double, "{0: int! | ..}:8"),
+        (union(), Double, "{0: double! | ..}:8"),
+        (union(), Float, "{0: int! | ..}:8"),
+    ] {
+        let (mut table, [holder, int, rival]) = build_all([tree, Int, rival]);
+        for member in [int, int, rival] {
+            table.select(holder, 0, accessed(member)).unwrap();
+        }
+        assert_eq!(show(&mut table, holder), expected);
+    }
+}
+
+#[test]
+fn a_struct_does_not_take_in_a_number_that_is_larger_than_what_is_known_of_it() {
+    let (mut table, [holder, other]) = build_all([row([(8, Double)]), hinted(1, 0, Unbound)]);
+    assert_eq!(table.select_if_free(holder, 8, accessed(other)), Err(Clash));
+}
