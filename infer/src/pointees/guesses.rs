@@ -20,7 +20,9 @@ impl Solver {
             |ty| module.types.has_pointers(ty) && module.types.as_struct(ty).is_some_and(|it| it.name.is_some());
         let is_named: Vec<bool> = self.terms.declared_types().map(is_instance).collect();
         if is_named.contains(&true) {
-            unify_declared_members(&mut self.terms.table, &self.in_schemes, |label| is_named[label as usize]);
+            unify_declared_members(&mut self.terms.table, &self.in_schemes, &self.free_results, |label| {
+                is_named[label as usize]
+            });
         }
         // What is left would only give code fewer casts between structs, at the cost of its time.
         if !self.goal.is_report() {
@@ -55,11 +57,24 @@ fn classes(table: &mut Table, in_schemes: &EntitySet<Var>) -> Vec<Var> {
 }
 
 /// Each use of a declared struct has its own pointees. A member whose uses all agree gets one for the whole module.
-fn unify_declared_members(table: &mut Table, in_schemes: &EntitySet<Var>, is_named: impl Fn(u32) -> bool) {
+/// A use whose pointee is only handed back, out of the module, may be of another struct with that shape, and keeps it.
+fn unify_declared_members(
+    table: &mut Table,
+    in_schemes: &EntitySet<Var>,
+    free_results: &[Var],
+    is_named: impl Fn(u32) -> bool,
+) {
+    let mut free = EntitySet::new();
+    for &var in free_results {
+        if table.strength(var) == Strength::Unbound && !table.is_shared(var) {
+            free.insert(table.find(var));
+        }
+    }
     let mut uses = BTreeMap::<u32, Vec<Var>>::new();
     for var in classes(table, in_schemes) {
         if let Shape::Closed(Closed { label: Label::Declared(label), parts: Parts::Members(_), .. }) = table.shape(var)
             && is_named(label)
+            && !leads_to_any(table, var, &free)
         {
             uses.entry(label).or_default().push(var);
         }
@@ -85,6 +100,13 @@ fn unify_declared_members(table: &mut Table, in_schemes: &EntitySet<Var>, is_nam
             let _ = table.unify(*variants.entry(key).or_insert(var), var);
         }
     }
+}
+
+fn leads_to_any(table: &mut Table, holder: Var, classes: &EntitySet<Var>) -> bool {
+    pointers_in(table, holder).into_iter().any(|pointer| {
+        let pointee = pointee(table, pointer);
+        classes.contains(table.find(pointee))
+    })
 }
 
 fn pointee(table: &mut Table, pointer: Var) -> Var {

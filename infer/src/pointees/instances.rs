@@ -63,6 +63,10 @@ impl Solver {
             if self.goal.keeps_schemes() {
                 self.keep_scheme(module, function, &bindings);
             }
+            if sites.is_empty() && self.goal.is_report() {
+                let result = self.constraints[function].result.map(|node| self.instances[function].vars[node]);
+                self.free_results.extend(result);
+            }
             let groups = self.group(module, function, sites, &bindings, &mut budget);
             // The copies are made first, while the function's own variables are still free.
             let mut instances = SmallVec::<[FuncId; 2]>::from_elem(function, 1);

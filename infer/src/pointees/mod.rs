@@ -101,6 +101,8 @@ struct Solver {
     schemes: FxHashMap<FuncId, SignatureScheme>,
     /// The variables that were made only to show the schemes.
     in_schemes: EntitySet<Var>,
+    /// The results of the functions that nothing calls. One that is still unbound stands for any type.
+    free_results: Vec<Var>,
     /// How many functions have fewer instances than their calls have types.
     merged_instances: usize,
 }
@@ -121,11 +123,21 @@ impl Pointees {
     /// Adds to the module the types of the answers, and the instances of its polymorphic functions.
     pub fn solve(module: &mut Module, goal: Goal) -> Self {
         let order = SolveOrder::new(module, &module.call_graph());
-        let (globals, constraints, instances, schemes, in_schemes) = Default::default();
+        let (globals, constraints, instances, schemes, in_schemes, free_results) = Default::default();
         let mut terms = Terms::new(goal.is_report(), module.is_from_rust());
         let sources = Sources::new(module, &mut terms, goal.is_report());
-        let mut solver =
-            Solver { goal, terms, sources, globals, constraints, instances, schemes, in_schemes, merged_instances: 0 };
+        let mut solver = Solver {
+            goal,
+            terms,
+            sources,
+            globals,
+            constraints,
+            instances,
+            schemes,
+            in_schemes,
+            free_results,
+            merged_instances: 0,
+        };
         solver.solve_globals(module, &order);
         let mut signatures = Signatures::default();
         // These are called before they are solved. Their own evidence must not come after that of their callers.

@@ -227,7 +227,10 @@ impl Sources {
                 Some(&SourceType::Array { stride, .. }) => stride as u32,
                 _ => 0,
             };
-            // It is a `char`, an enum, an array or a union.
+            // It is a `char`, an enum, an array or a union. Code does better with what its accesses show.
+            if var.is_none() && !self.is_for_report && end != Some(leaf.offset + 1) {
+                continue;
+            }
             let var =
                 var.unwrap_or_else(|| match end.and_then(|end| end.saturating_sub(leaf.offset).try_into().ok()) {
                     Some(1) => terms.of(&module.types, TypeId::I8),

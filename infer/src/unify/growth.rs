@@ -84,8 +84,9 @@ impl Table {
             let (last, times) = told.entry(self.find(holder)).or_default();
             if std::mem::replace(last, extent) != extent {
                 *times += 1;
-                // Only a row that holds itself keeps on growing.
+                // A row that holds itself would grow without end.
                 if *times > MOST_GROWTHS {
+                    self.caps.attempts += 1;
                     return Err(Clash);
                 }
                 self.note_growth_at(holder, offset);

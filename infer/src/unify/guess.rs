@@ -14,6 +14,8 @@ use super::{Closed, Evidence, Member, Parts, Shape, Strength, Table, Var};
 const TYPES_FOR_EACH_CONFLICT: usize = 6;
 /// In a group of several types, each is tried against this many of the largest.
 const MOST_CLUSTERS: usize = 8;
+/// Once this many fit none of those, the group is taken to be that of a generic function, and is left.
+const MOST_STRAYS: usize = 8;
 /// There, two are one only if this many members or names agree.
 const AGREEMENTS_IN_A_CLUSTER: u32 = 6;
 
@@ -50,10 +52,18 @@ impl Table {
     /// Unifies those types of a group in which at least so many members or names agree.
     pub fn unify_alike(&mut self, group: &[Var], agreements: u32, ground: Ground) {
         let mut clusters = Vec::new();
+        let mut strays = 0;
         for var in self.distinct(group) {
-            let has_joined = clusters.iter().any(|&cluster| self.guess(var, cluster, agreements, ground));
-            if !has_joined && clusters.len() < MOST_CLUSTERS {
+            if clusters.iter().any(|&cluster| self.guess(var, cluster, agreements, ground)) {
+                continue;
+            }
+            if clusters.len() < MOST_CLUSTERS {
                 clusters.push(var);
+            } else if strays == MOST_STRAYS {
+                self.caps.attempts += 1;
+                return;
+            } else {
+                strays += 1;
             }
         }
     }

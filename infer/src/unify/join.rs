@@ -5,7 +5,7 @@ use super::nesting::{Nesting, Unions};
 use super::table::Clash;
 use super::{Evidence, Label, Member, Open, Parts, Shape, Table};
 
-/// Of two members that conflict, the row keeps the greater. So which it keeps does not depend on which came first.
+/// Of two members that conflict, the row keeps the greater. Only two structs that tie depend on which came first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct MemberRank {
     is_listed: bool,

@@ -12,7 +12,9 @@ use super::table::Clash;
 use super::{Evidence, Member, Shape, Strength, Table, Var};
 
 /// One attempt may back out of this many alternatives, which keeps it from trying every combination of them.
-const RETRIES: u32 = 4096;
+const RETRIES: u32 = 1024;
+/// A guess that needs more is too doubtful to be worth its time.
+const RETRIES_OF_A_GUESS: u32 = 64;
 
 /// A struct may have one union. A partial row in which this many members clash is taken for several structs.
 const CLASHES_OF_A_MIXED_ROW: usize = 2;
@@ -133,7 +135,7 @@ impl Table {
         tolerance: Tolerance,
         change: impl FnOnce(&mut Self) -> Result<(), Clash>,
     ) -> Result<(), Clash> {
-        self.retries = RETRIES;
+        self.retries = if matches!(tolerance, Tolerance::Guess(_)) { RETRIES_OF_A_GUESS } else { RETRIES };
         self.fit = Fit::default();
         self.or_undo(|table| {
             change(table)?;

@@ -199,7 +199,10 @@ impl Table {
             let parts = self.parts(new.shape);
             self.escaped.extend(parts);
         }
-        if old.holders.is_some() && self.extent(kept) > self.extent(absorbed) {
+        // A row that learns where it ends may no longer run on into its holder's next element.
+        let gains_end =
+            matches!(old.shape, Shape::Open(Open { size: 0, others: Some(_), .. })) && new.shape.is_bounded();
+        if old.holders.is_some() && (gains_end || self.extent(kept) > self.extent(absorbed)) {
             self.grown.extend(old.holders.expand());
         }
         self.classes.union(absorbed, kept);

@@ -1,9 +1,10 @@
 ; LLVM's linker makes one type of all the structs with one shape. Each use has its own pointees, and a member whose uses agree has one.
 ; TARGETS: opencl
-; INFER: %span = { i8*, i16* }
+; INFER: %span = { i8*, i8* }
 ; INFER: float* @floats(
 ; INFER: i64* @longs(
 ; INFER: i16* @marks(
+; INFER: i8* @unknown(
 ; INFER: 0 casts
 ; VALID:
 target triple = "spir64"
@@ -30,4 +31,15 @@ define ptr @marks(ptr %span) {
   %other = getelementptr %span, ptr %span, i32 0, i32 1
   %marks = load ptr, ptr %other
   ret ptr %marks
+}
+
+define void @caller(ptr %span) {
+  call ptr @marks(ptr %span)
+  ret void
+}
+
+define ptr @unknown(ptr %span) {
+  %other = getelementptr %span, ptr %span, i32 0, i32 1
+  %any = load ptr, ptr %other
+  ret ptr %any
 }

@@ -96,3 +96,11 @@ fn a_row_grows_at_most_16_times_in_one_attempt() {
         assert_eq!(table.unify(member, first), outcome);
     }
 }
+
+#[test]
+fn a_member_that_learns_its_size_must_still_fit_its_holders_stride() {
+    let (mut table, [holder, member, whole]) = build_all([Unbound, row([(4, Int)]), sized(8, row([(4, Int)]))]);
+    assert_eq!(table.index(holder, 8, Member::single(holder)), Coercion::Unified);
+    table.select(holder, 4, accessed(member)).unwrap();
+    assert_eq!(table.unify(member, whole), Err(Clash));
+}
