@@ -24,7 +24,7 @@ fn signature_of(function: &Function) -> Signature {
 impl<'r> Calls<'r> {
     pub fn new(report: &'r Report, positions: FxHashMap<FuncId, usize>) -> Self {
         let mut candidates = FxHashMap::default();
-        let mut addressed: Vec<FuncId> = report.module.addressed_functions().into_iter().collect();
+        let mut addressed: Vec<FuncId> = report.module.addressed_functions().collect();
         addressed.sort_unstable();
         addressed.dedup();
         for function in addressed {

@@ -39,7 +39,7 @@ define void @caller(ptr %span) {
 }
 
 define ptr @unknown(ptr %span) {
-  %other = getelementptr %span, ptr %span, i32 0, i32 1
-  %any = load ptr, ptr %other
+  %second = getelementptr %span, ptr %span, i32 0, i32 1
+  %any = load ptr, ptr %second
   ret ptr %any
 }
