@@ -20,6 +20,9 @@ use spv_infer_targets::{Context, Imported};
 use super::named::is_for_all;
 use super::polls::{Pollers, Polls};
 
+/// A loop with more instructions than this is taken to poll only in passing.
+const LARGEST_WAITING_LOOP: usize = 256;
+
 /// The runtime's own loops never wait.
 pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()> {
     let mut pollers = Pollers::default();
@@ -53,9 +56,9 @@ pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()>
 }
 
 /// To yield, a kernel inlines each function that leads to the loop. An interpreter that polls for an interrupt is too
-/// large for that, and never waits. So such a kernel's progress is left to the driver, with a warning.
+/// large for that, and never waits. So such a kernel's progress is left to the driver, with a warning. A kernel with a loop
+/// that is there to wait keeps its yields, and is refused if it is too large.
 pub fn drop_unaffordable_yields(module: &mut Module) -> Result<()> {
-    let is_yield = |inst: &Inst| party_of(inst) == Some(Party::Yield);
     if !module.has_flat_pointers || !module.code().any(is_yield) {
         return Ok(());
     }
@@ -63,7 +66,11 @@ pub fn drop_unaffordable_yields(module: &mut Module) -> Result<()> {
     let with_yields = inlined_sizes(module, &graph, &graph.reaching(module, is_meeting));
     let without = inlined_sizes(module, &graph, &graph.reaching(module, |inst| is_meeting(inst) && !is_yield(inst)));
     let budget = limits::yield_budget(module);
-    let is_large = |&&kernel: &&FuncId| with_yields[kernel].saturating_sub(without[kernel]) > budget;
+    let waits = |function: FuncId| module.functions[function].body.as_ref().is_some_and(has_waiting_loop);
+    let is_large = |&&kernel: &&FuncId| {
+        with_yields[kernel].saturating_sub(without[kernel]) > budget
+            && !graph.reached_from(&[kernel]).into_iter().any(waits)
+    };
     let (large, small): (Vec<FuncId>, Vec<FuncId>) = module.entries().iter().partition(is_large);
     let kept = entity_set(graph.reached_from(&small));
     for function in graph.reached_from(&large).into_iter().filter(|&it| !kept.contains(it)) {
@@ -79,6 +86,23 @@ pub fn drop_unaffordable_yields(module: &mut Module) -> Result<()> {
         module.warnings.push(warning);
     }
     Ok(())
+}
+
+fn is_yield(inst: &Inst) -> bool {
+    party_of(inst) == Some(Party::Yield)
+}
+
+/// Whether a small loop that yields tries for a lock, or changes nothing from one round to the next.
+fn has_waiting_loop(body: &Body) -> bool {
+    let is_update =
+        |inst: &Inst| matches!(inst.op, Op::Atomic(op, ..) if !matches!(op, AtomicOp::Load | AtomicOp::Store));
+    let does_work = |inst: &Inst| matches!(inst.op, Op::Store { .. } | Op::Call(_) | Op::CallIndirect | Op::Phi(_));
+    let waits = |cycle: &[BlockId]| {
+        let insts = || cycle.iter().flat_map(|&block| &body.blocks[block].insts).map(|&id| &body[id]);
+        let is_small = insts().nth(LARGEST_WAITING_LOOP).is_none();
+        is_small && insts().any(is_yield) && (insts().any(is_update) || !insts().any(does_work))
+    };
+    body.code().any(|(_, inst)| is_yield(inst)) && Cycles::among(body, &body.order).iter().any(waits)
 }
 
 impl Polls<'_> {
