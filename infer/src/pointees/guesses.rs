@@ -145,12 +145,7 @@ fn unify_union_members(table: &mut Table) {
 fn holders_by_name(table: &mut Table, in_schemes: &EntitySet<Var>) -> BTreeMap<NonZeroU32, Vec<(i64, Var)>> {
     let mut holders = BTreeMap::<_, Vec<_>>::new();
     for var in classes(table, in_schemes) {
-        let members = match table.shape(var) {
-            Shape::Open(open) => table.members(open).into_vec(),
-            Shape::Closed(Closed { parts: Parts::Members(row), .. }) => table.row(row).clone().into_iter().collect(),
-            Shape::Closed(_) => continue,
-        };
-        for (offset, member) in members {
+        for (offset, member) in table.struct_members(var) {
             if let Some(name) = member.name {
                 holders.entry(name).or_default().push((offset, var));
             }

@@ -103,14 +103,14 @@ impl Solver {
         let mut bindings = Vec::new();
         let constraints = &self.constraints[function];
         let vars = &self.instances[function].vars;
+        let weak_accesses = if self.goal.is_report() { constraints.weak_accesses().collect() } else { Vec::new() };
         for (position, &node) in constraints.quantified.iter().enumerate() {
             let own = vars[node];
             let is_row = table.strength(own) >= Strength::Row;
-            let mut weak_accesses = constraints.weak_accesses().take_while(|_| self.goal.is_report() && !is_row);
-            let moved = weak_accesses.find(|&(pointer, _)| table.are_equal(vars[pointer], own));
+            let moved = weak_accesses.iter().find(|&&(pointer, _)| !is_row && table.are_equal(vars[pointer], own));
             bindings.push(match table.bounded_core(own) {
                 Some(core) if !table.are_equal(core, own) => Binding::Own,
-                _ if let Some((_, held)) = moved => Binding::Bytes(vars[held]),
+                _ if let Some(&(_, held)) = moved => Binding::Bytes(vars[held]),
                 _ if !is_row => Binding::ByKey,
                 _ if sites.is_empty() => Binding::Own,
                 _ => {

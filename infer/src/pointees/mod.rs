@@ -32,6 +32,7 @@ use read_back::Reader;
 pub use read_back::with_fallback_pointees;
 use rustc_hash::FxHashMap;
 use sources::Sources;
+pub(crate) use sources::without_clangs_prefix;
 use spv_infer_ir::{FuncId, GlobalId, Module, TypeId, Value};
 pub(crate) use terms::is_mere_bytes;
 pub use terms::is_untyped;

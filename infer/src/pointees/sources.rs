@@ -15,8 +15,6 @@ use super::member_names::MemberNames;
 use super::terms::{HintedStruct, Terms, is_mere_bytes};
 use crate::unify::{Closed, Evidence, Hint, Member, Naming, Open, Parts, Shape, Var};
 
-/// What clang puts before the source name of a type.
-const STRUCT_PREFIXES: [&str; 3] = ["struct.", "class.", "union."];
 /// How many structs, one inside another, are followed. Metadata may be cyclic.
 const DEEPEST: u32 = 32;
 /// A union's variants are searched for this many scalars.
@@ -63,7 +61,7 @@ impl Sources {
         let mut by_name = FxHashMap::default();
         for (ty, _) in module.types.iter().filter(|&(ty, _)| module.types.size(ty) != 0) {
             if let Some(name) = module.types.as_struct(ty).and_then(|fields| fields.name.as_deref()) {
-                let source_name = STRUCT_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
+                let source_name = without_clangs_prefix(name);
                 // Legalisation adds a copy of a struct whose members it changes, and the code then uses that later one.
                 by_name.insert(source_name.unwrap_or(name), ty);
                 // Rust's debug info leaves out the path.
@@ -300,6 +298,11 @@ impl Sources {
             }
         }
     }
+}
+
+/// The source name of a type, if clang has put its kind before that.
+pub fn without_clangs_prefix(name: &str) -> Option<&str> {
+    ["struct.", "class.", "union."].iter().find_map(|prefix| name.strip_prefix(prefix))
 }
 
 /// Whether it is a struct with no data, to which C++ still gives one byte.

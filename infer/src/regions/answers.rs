@@ -114,11 +114,6 @@ impl Callees {
     pub fn of(&self, call: Site) -> Option<&CallTargets> {
         self.0.get(&call)
     }
-
-    /// Each indirect call with each function that it may call, in the order of the calls' ids.
-    pub fn pairs(&self) -> impl Iterator<Item = (Site, FuncId)> {
-        self.0.iter().flat_map(|(&call, targets)| targets.callees.iter().map(move |&callee| (call, callee)))
-    }
 }
 
 /// How C++'s and Rust's vtables are named.

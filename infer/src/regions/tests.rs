@@ -368,6 +368,7 @@ fn each_indirect_call_lists_the_functions_of_its_signature() {
         }",
     );
     let regions = Regions::of(&module).unwrap();
-    let names: Vec<&str> = regions.callees.pairs().map(|(_, callee)| &*module.functions[callee].name).collect();
+    let callees = regions.callees.0.values().flat_map(|targets| targets.callees.iter());
+    let names: Vec<&str> = callees.map(|&callee| &*module.functions[callee].name).collect();
     assert_eq!(names, ["takes", "gives", "takes"]);
 }

@@ -7,6 +7,7 @@ use spv_infer_ir::printable;
 
 use super::Report;
 use super::answers::*;
+use crate::pointees::without_clangs_prefix;
 
 const KEYWORDS: &str = "alignas alignof asm auto bool break case char const constexpr continue default do double else enum \
     extern false float for goto if inline int linux long main nullptr offsetof register restrict return short signed sizeof \
@@ -70,8 +71,7 @@ impl Report {
         let structs = answers.types.iter().filter(|ty| matches!(ty.kind, Kind::Struct(_)));
         for ty in structs.clone() {
             let name = ty.text.strip_prefix('%').map_or("literal", |name| name.trim_start_matches('"'));
-            let tag =
-                scope.add(["struct.", "class.", "union."].iter().find_map(|it| name.strip_prefix(it)).unwrap_or(name));
+            let tag = scope.add(without_clangs_prefix(name).unwrap_or(name));
             let _ = writeln!(header.text, "struct {tag};");
             header.tags.insert(ty.id, tag);
         }

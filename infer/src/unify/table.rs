@@ -283,6 +283,17 @@ impl Table {
         self.others(open, ..0).chain(first).chain(self.others(open, 0..)).collect()
     }
 
+    /// The members of an open type or of a closed struct, in order of offset. Any other type has none.
+    pub fn struct_members(&mut self, var: Var) -> RowMembers {
+        match self.shape(var) {
+            Shape::Open(open) => self.members(open),
+            Shape::Closed(Closed { parts: Parts::Members(row), .. }) => {
+                self.rows[row].iter().map(|(&offset, &member)| (offset, member)).collect()
+            }
+            Shape::Closed(_) => RowMembers::new(),
+        }
+    }
+
     /// The last member that starts at or before `offset`.
     pub(super) fn member_up_to(&self, open: Open, offset: i64) -> Option<(i64, Member)> {
         let other = self.others(open, ..=offset).next_back();

@@ -5,7 +5,7 @@
 
 use super::nesting::{Nesting, Unions};
 use super::table::Clash;
-use super::{Closed, Member, Parts, Shape, Table, Var};
+use super::{Member, Parts, Shape, Table, Var};
 
 /// So many scalars of one struct are copied.
 const MOST_SCALARS: usize = 256;
@@ -40,15 +40,11 @@ impl Table {
             if self.are_equal(member.var, union) {
                 continue;
             }
-            let members = match self.shape(member.var) {
-                _ if !self.is_variant(member) => {
-                    let _ = self.or_undo(|table| table.place(union, start, member, Unions::Allowed, nesting));
-                    continue;
-                }
-                Shape::Open(open) => self.members(open).into_vec(),
-                Shape::Closed(Closed { parts: Parts::Members(row), .. }) => self.row(row).clone().into_iter().collect(),
-                Shape::Closed(_) => unreachable!("only a struct is a variant"),
-            };
+            if !self.is_variant(member) {
+                let _ = self.or_undo(|table| table.place(union, start, member, Unions::Allowed, nesting));
+                continue;
+            }
+            let members = self.struct_members(member.var);
             let name_at = |offset| member.name.filter(|_| offset == 0);
             let inner = members.into_iter().rev().filter(|&(offset, _)| offset >= 0);
             pending.extend(

@@ -4,11 +4,12 @@
 //! struct. So a pointer that is used as two structs is cast to one of them, and neither gains the other's members.
 //! With no such name, the member is selected from the base's own pointee.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::num::NonZeroU32;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use spv_infer_ir::*;
 
@@ -77,11 +78,12 @@ impl Generator<'_> {
         let is_step = |offset: &Offset| {
             !offset.strides.is_empty() && offset.spelled.is_some_and(|(source, reached)| source == reached)
         };
+        let tagged_offsets = LazyCell::new(|| tagged_offsets(body));
         for &id in insts {
             if unbounded(id).is_some_and(|offset| offset.strides.is_empty() && offset.spelled.is_none())
                 && let Some(base) = body[id].args[0].as_inst()
                 && unbounded(base).is_some_and(is_step)
-                && self.contradicts_step(body, base, id)
+                && tagged_offsets.get(&id).is_some_and(|offsets| self.contradicts_step(body, base, id, offsets))
             {
                 self.reassociated_geps.insert(base);
             }
@@ -89,12 +91,11 @@ impl Generator<'_> {
     }
 
     /// Whether an access through `address` fits no member of the elements that `step` counts.
-    fn contradicts_step(&self, body: &Body, step: InstId, address: InstId) -> bool {
+    fn contradicts_step(&self, body: &Body, step: InstId, address: InstId, tagged_offsets: &[u64]) -> bool {
         let (Op::Offset(counted), Op::Offset(added)) = (&body[step].op, &body[address].op) else { return false };
         let size = counted.spelled.map_or(0, |(element, _)| self.module.types.size(element));
         let Some(inside) = added.constant.checked_rem_euclid(size as i64) else { return false };
-        let mut tags = body.hints.iter().filter(|hint| hint.pointer == address && hint.source == HintSource::Tbaa);
-        tags.clone().next().is_some() && !tags.any(|hint| hint.offset == inside as u64)
+        !tagged_offsets.contains(&(inside as u64))
     }
 
     /// The types of a GEP, unless it only counts bytes. A slice's `[0 x T]` is taken as `T`.
@@ -303,6 +304,15 @@ impl Generator<'_> {
             addresses.is_in_hinted_struct[pointer] = true;
         }
     }
+}
+
+/// The offset of each pointer in each struct that TBAA puts it in.
+fn tagged_offsets(body: &Body) -> FxHashMap<InstId, SmallVec<[u64; 2]>> {
+    let mut offsets = FxHashMap::<_, SmallVec<_>>::default();
+    for hint in body.hints.iter().filter(|hint| hint.source == HintSource::Tbaa) {
+        offsets.entry(hint.pointer).or_default().push(hint.offset);
+    }
+    offsets
 }
 
 fn slice_element(types: &Types, mut ty: TypeId) -> TypeId {
