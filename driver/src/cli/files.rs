@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use anstream::AutoStream;
 use spv_infer_ir::{Diagnostic, ErrorKind, limits};
 use tempfile::NamedTempFile;
 
@@ -73,6 +74,8 @@ fn to_reader(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
 
 /// Keeps the text's colours only if standard output is a terminal that wants them.
 pub fn print(text: &str) -> Result<(), Error> {
-    to_reader(io::BufWriter::new(anstream::stdout().lock()), text.as_bytes())
-        .map_err(|error| failure("write", Path::new("-"), &error))
+    // Standard output is flushed at each line that is written to it alone, so the text is stripped first.
+    let mut styled = AutoStream::new(Vec::with_capacity(text.len()), AutoStream::choice(&io::stdout()));
+    styled.write_all(text.as_bytes()).expect("memory takes any write");
+    write_all(&[("-".into(), styled.into_inner())])
 }

@@ -110,14 +110,16 @@ pub fn main() -> ExitCode {
         Command::Dump { inputs, format, function, subject } => {
             let report =
                 function.iter().try_fold(subject.report(&inputs)?, |report, name| report.only_function(name))?;
-            files::print(&match format {
+            let text = match format {
                 Format::Text => report.answers.text(),
                 Format::Summary => report.answers.summary(),
                 Format::Json => report.json(),
                 Format::Dot => report.dot(),
                 Format::C => report.header(),
                 Format::Ll => unreachable!("the arm above has it"),
-            })
+            };
+            spv_infer_ir::release(report);
+            files::print(&text)
         }
         Command::Why { input, function, value, subject } => {
             files::print(&subject.report(&[input])?.answers.why(&function, &value).map_err(Error)?)

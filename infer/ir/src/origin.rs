@@ -55,7 +55,7 @@ impl Names {
 
     /// The text, or the number as text.
     pub fn spelling(&self, name: Name) -> Option<String> {
-        self.text(name).map(String::from).or(name.number().map(|number| number.to_string()))
+        self.text(name).map(String::from).or_else(|| Some(name.number()?.to_string()))
     }
 
     pub fn text(&self, name: Name) -> Option<std::borrow::Cow<'_, str>> {

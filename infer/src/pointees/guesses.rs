@@ -7,6 +7,7 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
+use super::member_names::MemberNames;
 use super::order::SolveOrder;
 use super::{Solver, schedule};
 use crate::unify::{Closed, Ground, Label, Parts, Shape, Strength, Table, Var};
@@ -28,7 +29,7 @@ impl Solver {
         if !self.goal.is_report() {
             return;
         }
-        unify_by_member_names(&mut self.terms.table, &self.in_schemes);
+        unify_by_member_names(&mut self.terms.table, &self.in_schemes, &self.sources.names);
         self.type_callbacks(module, &order.functions);
         let table = &mut self.terms.table;
         table.update_unions();
@@ -39,7 +40,7 @@ impl Solver {
             nodes.filter_map(move |(position, node)| Some((id, position, vars[(*node)?])))
         });
         unify_rust_receivers(table, module, params);
-        unify_by_member_names(table, &self.in_schemes);
+        unify_by_member_names(table, &self.in_schemes, &self.sources.names);
         for step in [schedule::apply_copies, schedule::apply_weak_accesses] {
             for instance in self.instances.values() {
                 if let Some(source) = instance.source.expand() {
@@ -52,8 +53,8 @@ impl Solver {
 }
 
 /// The classes of a table, each once. A scheme's copy of a class is no evidence, and is left out.
-fn classes(table: &mut Table, in_schemes: &EntitySet<Var>) -> Vec<Var> {
-    table.vars().filter(|&var| !in_schemes.contains(var) && table.find(var) == var).collect()
+fn classes(table: &Table, in_schemes: &EntitySet<Var>) -> Vec<Var> {
+    table.roots().into_iter().filter(|&var| !in_schemes.contains(var)).collect()
 }
 
 /// Each use of a declared struct has its own pointees. A member whose uses all agree gets one for the whole module.
@@ -158,7 +159,10 @@ fn holders_by_name(table: &mut Table, in_schemes: &EntitySet<Var>) -> BTreeMap<N
 }
 
 /// Rows that have a member of one name at one offset are likely to be one struct.
-fn unify_by_member_names(table: &mut Table, in_schemes: &EntitySet<Var>) {
+fn unify_by_member_names(table: &mut Table, in_schemes: &EntitySet<Var>, names: &MemberNames) {
+    if names.is_empty() {
+        return;
+    }
     // The surer guesses go first, since a longer row is the likelier to show that a later guess is wrong.
     for is_strict in [true, false] {
         let mut lists: Vec<_> = holders_by_name(table, in_schemes).into_values().collect();

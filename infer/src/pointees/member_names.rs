@@ -75,6 +75,10 @@ impl MemberNames {
         number
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.texts.is_empty()
+    }
+
     pub fn text(&self, number: NonZeroU32) -> &str {
         &self.texts[number.get() as usize - 1]
     }

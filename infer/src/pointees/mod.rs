@@ -24,7 +24,7 @@ mod terms;
 
 use constraints::{Constraints, Node, Subject};
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use facts::Facts;
 use generate::{Calls, Generator, Signatures, Vars};
 use order::SolveOrder;
@@ -281,8 +281,8 @@ impl Solver {
             }
             // The pointers in it have the pointees that were found for its contents.
             let var = terms.of(types, declared);
-            if let Shape::Closed(Closed { parts: Parts::Members(row), .. }) = terms.table.shape(var) {
-                for (offset, member) in terms.table.row(row).clone() {
+            if let Shape::Closed(Closed { parts: Parts::Members(_), .. }) = terms.table.shape(var) {
+                for (offset, member) in terms.table.struct_members(var) {
                     if !matches!(terms.table.shape(member.var), Shape::Closed(Closed { is_raw: true, .. })) {
                         let _ = terms.table.select(contents, offset, member);
                     }
@@ -323,8 +323,9 @@ impl Solver {
         let table = &mut self.terms.table;
         let is_report = self.goal.is_report();
         // Closing makes one class of all the rows that are one number.
-        let classes: Vec<(Var, bool)> =
-            table.vars().map(|var| (table.find(var), is_report && table.is_guess(var))).collect();
+        let classes: PrimaryMap<Var, Var> = table.vars().map(|var| table.find(var)).collect();
+        let roots: Vec<(Var, bool)> =
+            table.roots().into_iter().map(|root| (root, is_report && table.is_guess(root))).collect();
         table.close_rows(match self.goal {
             Goal::TypedPointers | Goal::EmittedTypes => Closing::Pointers,
             Goal::Storage => Closing::Storage,
@@ -332,7 +333,7 @@ impl Solver {
         });
         let mut functions = FxHashMap::<Var, Vec<FuncId>>::default();
         for (function, address) in self.terms.addresses() {
-            functions.entry(classes[address.index()].0).or_default().push(function);
+            functions.entry(classes[address]).or_default().push(function);
         }
         let number = match self.goal {
             Goal::TypedPointers | Goal::EmittedTypes | Goal::Report(Addressing::Physical) => TypeId::I8,
@@ -345,11 +346,12 @@ impl Solver {
         if self.goal != Goal::Storage {
             reader.type_pointers();
         }
-        let mut answers = PrimaryMap::<Var, Answer>::with_capacity(classes.len());
-        for (class, is_guessed) in classes {
-            let var = answers.next_key();
-            answers.push(Answer { ty: reader.typed(var), class, is_fallback: reader.is_fallback(var), is_guessed });
+        let mut of_roots = SecondaryMap::<Var, Option<Answer>>::with_capacity(classes.len());
+        for (class, is_guessed) in roots {
+            let is_fallback = reader.is_fallback(class);
+            of_roots[class] = Some(Answer { ty: reader.typed(class), class, is_fallback, is_guessed });
         }
+        let answers = classes.values().map(|&class| of_roots[class].expect("each class has a root")).collect();
         let unnamed_structs = reader.unnamed_structs();
         let structs = if self.goal == Goal::TypedPointers { FxHashMap::default() } else { reader.struct_facts() };
         let erased_forms = reader.erased_forms;

@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
         form: fn(&mut Self, Var) -> TypeId,
     ) -> StructType {
         let row = self.terms.table.row(row).clone();
-        let members = row.into_iter().map(|(at, it)| Member { ty: form(self, it.var), offset: at as u64 }).collect();
+        let members = row.iter().map(|(at, it)| Member { ty: form(self, it.var), offset: at as u64 }).collect();
         StructType { name, members, layout: Layout { size: closed.size, align: closed.align.into() }, block: false }
     }
 
@@ -132,17 +132,14 @@ impl<'a> Reader<'a> {
     /// The facts of each struct. A declared one has those of all its uses.
     pub fn struct_facts(&mut self) -> FxHashMap<TypeId, StructFacts> {
         let mut structs = FxHashMap::<TypeId, StructFacts>::default();
-        for var in self.terms.table.vars() {
+        for var in self.terms.table.roots() {
             let class = self.terms.table.class(var);
             let Shape::Closed(closed @ Closed { parts: Parts::Members(row), .. }) = class.shape else { continue };
-            if self.class(var) != var {
-                continue;
-            }
             let facts = structs.entry(self.typed(var)).or_default();
             facts.is_union |= closed.is_raw;
             facts.is_guessed |= class.is_guessed && matches!(closed.label, Label::Built(None));
             facts.may_be_larger |= !closed.is_exact;
-            for (&offset, member) in self.terms.table.row(row) {
+            for (offset, member) in self.terms.table.row(row).iter() {
                 let known = facts.members.entry(offset as u64).or_default();
                 *known = MemberFacts { evidence: known.evidence | member.evidence, name: known.name.or(member.name) };
             }
@@ -171,13 +168,11 @@ impl<'a> Reader<'a> {
         // The classes are numbered afresh, since most hold no pointer and so need no place in the graph.
         let mut classes = Vec::new();
         let mut numbers = SecondaryMap::<Var, PackedOption<Var>>::new();
-        for var in self.terms.table.vars() {
-            if self.class(var) == var {
-                let erased = self.erased(var);
-                if self.module.types.has_pointers(erased) || self.terms.has_rows(&self.module.types, erased) {
-                    numbers[var] = Var::new(classes.len()).into();
-                    classes.push(var);
-                }
+        for var in self.terms.table.roots() {
+            let erased = self.erased(var);
+            if self.module.types.has_pointers(erased) || self.terms.has_rows(&self.module.types, erased) {
+                numbers[var] = Var::new(classes.len()).into();
+                classes.push(var);
             }
         }
         let mut edges = Vec::new();
@@ -248,7 +243,8 @@ impl<'a> Reader<'a> {
                     fields.name = Some(self.struct_name(id));
                 }
                 for member in &mut fields.members {
-                    let var = self.terms.table.row(row)[&(member.offset as i64)].var;
+                    let var =
+                        self.terms.table.row(row).get(member.offset as i64).expect("each offset has a member").var;
                     // An empty member that shares its offset with another is not in the row.
                     let is_in_row = self.erased(var) == member.ty;
                     member.ty = if is_in_row { self.typed(var) } else { self.with_fallbacks(member.ty) };

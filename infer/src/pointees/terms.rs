@@ -158,7 +158,7 @@ impl Terms {
             // A row has one member at an offset. The empty ones go in first, so that any other replaces them.
             let mut members = fields.members.clone();
             members.sort_by_key(|member| types.size(member.ty) != 0);
-            let row: Vec<_> = members
+            let row = members
                 .iter()
                 .map(|it| (it.offset as i64, Member::new(self.of(types, it.ty), Evidence::DECLARED)))
                 .collect();

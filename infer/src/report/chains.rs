@@ -30,7 +30,7 @@ pub enum Link {
     /// The second pointer becomes the first.
     Sink,
     /// The second pointer is this many bytes into what the first points to.
-    Member(i64),
+    Member(i32),
     /// They are compared, or bytes are copied between them.
     Peer,
     /// They are the same pointer, seen from two instructions or from both sides of a call.
@@ -46,7 +46,7 @@ pub enum Reason {
     Linked {
         from: Point,
         link: Link,
-        cause: Option<InstId>,
+        cause: PackedOption<InstId>,
     },
     /// It was unified as a part of a larger type, or has no evidence at all.
     Unexplained,
@@ -93,7 +93,7 @@ impl Reasons {
         while let Some(from) = queue.pop_front() {
             for &ReasonEdge { to, link, cause } in edges.of(from) {
                 if matches!(self.reasons[to.index()], Reason::Unexplained) {
-                    self.reasons[to.index()] = Reason::Linked { from: self.points[from], link, cause: cause.expand() };
+                    self.reasons[to.index()] = Reason::Linked { from: self.points[from], link, cause };
                     self.evidence[to.index()] = self.evidence[from.index()];
                     queue.push_back(to);
                 }

@@ -6,6 +6,7 @@ use spv_infer_ir::{FuncId, Space, TypeId, demangled};
 use super::Report;
 use super::answers::{Answers, Cap, Cast, Function, Parameter, Pointer, Summary};
 use super::calls::Calls;
+use super::chains::Point;
 use super::graph::Graph;
 use super::reasons::NO_EVIDENCE;
 use super::signatures::TypedParam;
@@ -91,10 +92,11 @@ impl Writer<'_> {
         let mut functions: Vec<Function> = Vec::new();
         let mut instances = Vec::new();
         let mut positions = FxHashMap::default();
-        for copies in report.functions().chunk_by(|&a, &b| report.module.original(a) == report.module.original(b)) {
+        let ids = report.functions();
+        let mut explained = self.explained_functions(&ids).into_iter();
+        for copies in ids.chunk_by(|&a, &b| report.module.original(a) == report.module.original(b)) {
             let mut by_signature = FxHashMap::<String, Vec<usize>>::default();
-            for &id in copies {
-                let function = self.function(id);
+            for (&id, function) in copies.iter().zip(&mut explained) {
                 let alike = by_signature
                     .entry(if copies.len() == 1 { String::new() } else { function.signature.clone() })
                     .or_default();
@@ -112,6 +114,20 @@ impl Writer<'_> {
             for (function, id) in functions.iter_mut().zip(instances) {
                 function.calls = calls.of(id);
             }
+        }
+        functions
+    }
+
+    /// The search for the casts' causes takes as long as all the rest, so another thread starts on it, if one can be had.
+    fn explained_functions(&mut self, ids: &[FuncId]) -> Vec<Function> {
+        let report = self.report;
+        let mut cast_pointers = Vec::new();
+        let mut functions: Vec<Function> = std::thread::scope(|scope| {
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || report.reasons());
+            ids.iter().map(|&id| self.function(id, &mut cast_pointers)).collect()
+        });
+        for (cast, pointer) in functions.iter_mut().flat_map(|function| &mut function.casts).zip(cast_pointers) {
+            cast.cause = report.cause(pointer);
         }
         functions
     }
@@ -135,7 +151,8 @@ impl Writer<'_> {
         }
     }
 
-    fn function(&mut self, id: FuncId) -> Function {
+    /// Its casts have no causes yet. Their pointers are added to the list.
+    fn function(&mut self, id: FuncId, cast_pointers: &mut Vec<Point>) -> Function {
         let report = self.report;
         let module = &report.module;
         let body = module.body(id);
@@ -157,8 +174,9 @@ impl Writer<'_> {
                 to: self.graph.text(cast.wanted),
                 instruction: report.instruction((id, cast.at)),
                 source: report.position((id, cast.at)),
-                cause: report.cause(cast.pointer),
+                cause: String::new(),
             });
+            cast_pointers.push(cast.pointer);
         }
         let function = &module.functions[id];
         let parameter = |it: TypedParam| Parameter { name: it.name, ty: self.graph.id_of_value(it.ty, it.answer) };

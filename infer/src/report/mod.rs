@@ -128,7 +128,10 @@ impl Report {
     }
 
     pub fn json(&self) -> String {
-        serde_json::to_string_pretty(&self.answers()).expect("the document has only text and numbers") + "\n"
+        let answers = self.answers();
+        let json = serde_json::to_string_pretty(&answers).expect("the document has only text and numbers");
+        release(answers);
+        json + "\n"
     }
 
     /// The function with this name in the IR, or else all those that have it in the source.

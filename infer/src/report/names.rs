@@ -1,5 +1,6 @@
 //! How a report spells types, values and instructions.
 
+use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spv_infer_ir::*;
 
@@ -129,7 +130,7 @@ fn spelled_members(types: &Types, ty: TypeId, depth: usize) -> usize {
 
 /// The structs that these types hold or point to, at any depth.
 pub(super) fn structs_reached(types: &Types, mut pending: Vec<TypeId>) -> Vec<TypeId> {
-    let mut seen = FxHashSet::default();
+    let mut seen = EntitySet::new();
     let mut structs = Vec::new();
     while let Some(ty) = pending.pop() {
         if !seen.insert(ty) {

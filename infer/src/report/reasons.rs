@@ -49,8 +49,9 @@ impl Graph<'_> {
             Rule::Access { pointer, held } if reaches(ty(pointer), ty(held)) => self.partial.extend(used(pointer)),
             Rule::Access { .. } => {}
             Rule::Member { holder, offset, member, .. } => {
-                if MemberPath::to_offset(types, ty(holder), offset, &[])
-                    .is_some_and(|path| reaches(path.end, ty(member)))
+                if let Some(path) = MemberPath::to_offset(types, ty(holder), offset, &[])
+                    && reaches(path.end, ty(member))
+                    && let Ok(offset) = offset.try_into()
                 {
                     self.link(at(holder), at(member), Link::Member(offset), cause);
                     self.partial.extend(used(holder));
@@ -112,9 +113,9 @@ impl Report {
             reasons.reasons = vec![Reason::Unexplained; reasons.points.len()];
             reasons.evidence = reasons.points.keys().collect();
             let Graph { edges, exact, partial, .. } = self.graph(&reasons);
-            let edges = Adjacency::new(reasons.points.len(), edges.iter().copied());
-            reasons.spread(&edges, &exact);
-            reasons.spread(&edges, &partial);
+            let adjacency = Adjacency::new(reasons.points.len(), edges.iter().copied());
+            reasons.spread(&adjacency, &exact);
+            reasons.spread(&adjacency, &partial);
             reasons
         })
     }
@@ -126,6 +127,7 @@ impl Report {
         let mut globals = FxHashMap::default();
         for &point in numbering.points.values() {
             let same = match self.subject(point) {
+                Subject::Quantified => None,
                 _ if self.is_declared(point) => {
                     graph.exact.push((point, Reason::Declared));
                     None
@@ -150,15 +152,17 @@ impl Report {
 
     pub(super) fn is_declared(&self, point: Point) -> bool {
         let function = &self.module.functions[point.function];
-        let ty = self.pointees.erased(self.answer(point).ty);
+        let ty = || self.pointees.erased(self.answer(point).ty);
         match self.subject(point) {
             Subject::Spelled(_) | Subject::Hinted => true,
-            Subject::Global(global) => self.module.globals[global].ty == ty,
+            Subject::Global(global) => self.module.globals[global].ty == ty(),
             Subject::Value(inst) => {
                 let body = self.module.body(point.function);
                 match &body[inst].op {
-                    &Op::Alloca { ty: declared, .. } | &Op::View(declared) => declared == ty,
-                    Op::Offset(offset) => offset.spelled.is_some_and(|(source, end)| source != TypeId::I8 && end == ty),
+                    &Op::Alloca { ty: declared, .. } | &Op::View(declared) => declared == ty(),
+                    Op::Offset(offset) => {
+                        offset.spelled.is_some_and(|(source, end)| source != TypeId::I8 && end == ty())
+                    }
                     Op::Param => {
                         let mut params = body.params.iter().zip(&function.params);
                         params.any(|(&id, param)| id == inst && param.by_value.or(param.declared).is_some())

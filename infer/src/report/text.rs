@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use spv_infer_ir::{is_rust_symbol, sigiled};
+use spv_infer_ir::{is_rust_symbol, release, sigiled};
 
 use super::Report;
 use super::answers::*;
@@ -24,22 +25,39 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+macro_rules! append {
+    ($text:expr, $($format:tt)*) => { write!($text, $($format)*).expect("a string takes any write") };
+}
+
 impl Report {
     pub fn text(&self) -> String {
         let document = self.document(Reader::Person);
-        let mut sections: Vec<String> =
-            vec![document.structs.iter().map(definition).collect(), pointers(&document.globals, '@', "")];
-        sections.extend(document.objects.iter().map(|objects| objects.iter().map(object).collect()));
-        sections.extend(by_function(&document).map(|instances| function(instances, Detail::Full)));
-        sections.push(totals(&document));
-        paragraphs(sections)
+        let mut text: String = document.structs.iter().map(definition).collect();
+        end_paragraph(&mut text);
+        pointers(&mut text, &document.globals, '@', "");
+        end_paragraph(&mut text);
+        text.extend(document.objects.iter().flatten().map(object));
+        end_paragraph(&mut text);
+        for instances in by_function(&document) {
+            function(&mut text, instances, Detail::Full);
+            end_paragraph(&mut text);
+        }
+        text += &totals(&document);
+        release(document);
+        text
     }
 
     /// Only the signatures, and the commonest causes of casts.
     pub fn summary(&self) -> String {
         let document = self.document(Reader::Person);
-        let signatures = by_function(&document).map(|instances| function(instances, Detail::Signatures)).collect();
-        paragraphs(vec![signatures, ranked_casts(&document), totals(&document)])
+        let mut text = String::new();
+        for instances in by_function(&document) {
+            function(&mut text, instances, Detail::Signatures);
+        }
+        end_paragraph(&mut text);
+        text += &ranked_casts(&document);
+        end_paragraph(&mut text);
+        text + &totals(&document)
     }
 }
 
@@ -49,9 +67,11 @@ enum Detail {
     Full,
 }
 
-fn paragraphs(mut sections: Vec<String>) -> String {
-    sections.retain(|section| !section.is_empty());
-    sections.join("\n")
+/// A paragraph that has no lines leaves no gap.
+fn end_paragraph(text: &mut String) {
+    if !text.is_empty() && !text.ends_with("\n\n") {
+        text.push('\n');
+    }
 }
 
 fn readable_name(function: &Function) -> String {
@@ -99,7 +119,8 @@ fn ranked_casts(document: &Answers) -> String {
         let count = counted(casts.len(), "cast");
         let name = readable_name(function);
         text += &format!("{WARNING}{count}{WARNING:#} from {TYPE}{}{TYPE:#} to {TYPE}{}{TYPE:#}", cast.from, cast.to);
-        text += &format!(", first of {} in {name}\n{}", cast.pointer, cast_site(cast, ""));
+        text += &format!(", first of {} in {name}\n", cast.pointer);
+        cast_site(&mut text, cast, "");
     }
     if let Some(rest) = causes.get(RANKED_CAUSES..).filter(|rest| !rest.is_empty()) {
         let casts = counted(rest.iter().map(Vec::len).sum(), "cast");
@@ -147,53 +168,55 @@ fn form(form: &Form) -> String {
     format!("  {style}{}{style:#} into {}{cause}", form.kind, if objects.is_empty() { "no object" } else { &objects })
 }
 
-fn pointers(pointers: &[Pointer], sigil: char, indent: &str) -> String {
+fn pointers(text: &mut String, pointers: &[Pointer], sigil: char, indent: &str) {
     let labels: Vec<String> = pointers.iter().map(|pointer| sigiled(sigil, &pointer.name)).collect();
     let width =
         labels.iter().map(|label| label.chars().count()).filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
-    let line = |(pointer, label): (&Pointer, &String)| {
-        let fallback = pointer.fallback.as_ref().map(|cause| format!("  {WARNING}fallback:{WARNING:#} {cause}"));
-        format!(
-            "{indent}{:width$}  {TYPE}{}{TYPE:#}{}\n",
-            label,
-            pointer.ty,
-            fallback.or(pointer.form.as_ref().map(form)).unwrap_or_default()
-        )
-    };
-    pointers.iter().zip(&labels).map(line).collect()
+    for (pointer, label) in pointers.iter().zip(&labels) {
+        append!(text, "{indent}{label:width$}  {TYPE}{}{TYPE:#}", pointer.ty);
+        if let Some(cause) = &pointer.fallback {
+            append!(text, "  {WARNING}fallback:{WARNING:#} {cause}");
+        } else {
+            text.extend(pointer.form.as_ref().map(form));
+        }
+        text.push('\n');
+    }
 }
 
 /// A function appears once: its scheme if it has one, and under that its instances.
-fn function(instances: &[Function], detail: Detail) -> String {
+fn function(text: &mut String, instances: &[Function], detail: Detail) {
     let first = &instances[0];
     // A signature has whichever of the two names is the shorter to read.
     let other_name =
         if is_rust_symbol(&first.name) { Some(sigiled('@', &first.name)) } else { first.demangled.clone() };
-    let mut text = other_name.map(|name| format!("{ASIDE}; {name}{ASIDE:#}\n")).unwrap_or_default();
+    if let Some(name) = other_name {
+        append!(text, "{ASIDE}; {name}{ASIDE:#}\n");
+    }
     let heading = first.scheme.clone().or_else(|| (instances.len() > 1).then(|| counted(instances.len(), "instance")));
-    let indent = if heading.is_some() { "  " } else { "" };
+    let (indent, inner) = if heading.is_some() { ("  ", "    ") } else { ("", "  ") };
     if let Some(heading) = heading {
-        text += &format!("{NAME}{} : {heading}{NAME:#}\n", readable_name(first));
+        append!(text, "{NAME}{} : {heading}{NAME:#}\n", readable_name(first));
     }
     for instance in instances {
-        text += &format!("{indent}{NAME}{}{NAME:#}\n", instance.signature);
+        append!(text, "{indent}{NAME}{}{NAME:#}\n", instance.signature);
         if detail == Detail::Signatures {
             continue;
         }
-        text += &pointers(&instance.pointers, '%', &format!("{indent}  "));
-        for cast in &instance.casts {
-            let Cast { pointer, from, to, .. } = cast;
-            text += &format!(
-                "{indent}  {WARNING}cast:{WARNING:#} {pointer} from {TYPE}{from}{TYPE:#} to {TYPE}{to}{TYPE:#}\n"
+        pointers(text, &instance.pointers, '%', inner);
+        for cast @ Cast { pointer, from, to, .. } in &instance.casts {
+            append!(
+                text,
+                "{inner}{WARNING}cast:{WARNING:#} {pointer} from {TYPE}{from}{TYPE:#} to {TYPE}{to}{TYPE:#}\n"
             );
-            text += &cast_site(cast, &format!("{indent}  "));
+            cast_site(text, cast, inner);
         }
     }
-    text
 }
 
-fn cast_site(cast: &Cast, indent: &str) -> String {
-    let source = cast.source.as_ref().map(|source| format!("{indent}  --> {source}\n")).unwrap_or_default();
-    let cause = format!("{ASIDE}it points to {} because {}{ASIDE:#}", cast.from, cast.cause);
-    format!("{source}{indent}  | {}\n{indent}  {cause}\n", cast.instruction)
+fn cast_site(text: &mut String, cast: &Cast, indent: &str) {
+    if let Some(source) = &cast.source {
+        append!(text, "{indent}  --> {source}\n");
+    }
+    append!(text, "{indent}  | {}\n", cast.instruction);
+    append!(text, "{indent}  {ASIDE}it points to {} because {}{ASIDE:#}\n", cast.from, cast.cause);
 }

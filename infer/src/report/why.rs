@@ -160,7 +160,7 @@ impl Report {
             },
             Reason::Used(_) => (format!("{pointee} is built from how {name} is used"), None),
             Reason::Linked { link: Link::Same, .. } => return None,
-            Reason::Linked { from, link, cause } => (self.link(&name, from, link, cause), cause),
+            Reason::Linked { from, link, cause } => (self.link(&name, from, link, cause.expand()), cause.expand()),
             Reason::Unexplained => (format!("{name} points to {pointee} because {PART_OF_LARGER}"), None),
         };
         let quoted = cause.map(|inst| self.quote(function, (point.function, inst), None));

@@ -48,10 +48,10 @@ struct ClosedField {
 
 impl Table {
     /// Closing forgets that a class was indexed or accessed, so the rows that hold it must remember that.
-    fn note_uses(&mut self) {
-        for holder in self.vars() {
+    fn note_uses(&mut self, roots: &[Var]) {
+        for &holder in roots {
             let Shape::Open(open) = self.shape(holder) else { continue };
-            if self.find(holder) != holder || !Shape::Open(open).is_composite() {
+            if !Shape::Open(open).is_composite() {
                 continue;
             }
             debug_assert!(self.has_disjoint_members(holder), "a row's members never overlap");
@@ -69,14 +69,15 @@ impl Table {
 
     /// Afterwards every class is closed, or has no member that is.
     pub fn close_rows(&mut self, closing: Closing) {
-        self.note_uses();
+        let roots = self.roots();
+        self.note_uses(&roots);
         self.freeze();
         let mut is_visited = SecondaryMap::<Var, bool>::with_capacity(self.count());
         let mut depths = SecondaryMap::<Var, u8>::new();
         // The flag tells whether the class's members have been visited. A member that contains its own holder is
         // still open when that holder is closed, and is left out.
         let mut pending = Vec::new();
-        for start in self.vars() {
+        for start in roots {
             pending.push((start, false));
             while let Some((var, is_ready)) = pending.pop() {
                 let Shape::Open(open) = self.shape(var) else { continue };
@@ -177,7 +178,7 @@ impl Table {
                     offset %= self.element_size(element);
                 }
                 Parts::Members(row) => {
-                    let Some((start, member)) = self.row(row).range(..=offset).next_back() else { return false };
+                    let Some((start, member)) = self.row(row).up_to(offset) else { return false };
                     holder = member.var;
                     offset -= start;
                 }
@@ -235,7 +236,8 @@ impl Table {
         {
             return Some(only.ty);
         }
-        let row = self.add_row(fields.iter().map(|field| (field.offset, Member { stride: 0, ..field.member })));
+        let row =
+            self.add_row(fields.iter().map(|field| (field.offset, Member { stride: 0, ..field.member })).collect());
         let label = Label::Built(open.hint.map(|hint| hint.name));
         let padding = if closing.is_for_code() { 0 } else { u8::try_from(size - used as u64).unwrap_or(0) };
         Some(Closed {

@@ -1,7 +1,7 @@
 //! Makes two types equal, by placing the members of one in the other.
 
 use super::nesting::{DEEPEST, LONG_ROW, Nesting, Unions};
-use super::table::{Clash, RowMembers};
+use super::table::{Clash, FIRST_MEMBER_DEPTH, RowMembers};
 use super::{Closed, Label, Naming, Open, Parts, Shape, Table, Var};
 use crate::gcd;
 
@@ -43,8 +43,8 @@ impl Table {
                 self.escaped.push(theirs);
                 return Ok(());
             }
-            (Parts::Members(ours), Parts::Members(theirs)) => {
-                for (offset, member) in self.row(theirs).clone() {
+            (Parts::Members(ours), Parts::Members(_)) => {
+                for (offset, member) in self.struct_members(other.0) {
                     self.add_evidence(ours, offset, member);
                 }
             }
@@ -135,8 +135,16 @@ impl Table {
     }
 
     /// Whether `inner` is a first member of `outer`, at any depth.
-    pub(super) fn starts_with(&mut self, outer: Var, inner: Var) -> bool {
-        self.first_members(outer).into_iter().skip(1).any(|member| self.are_equal(member, inner))
+    pub(super) fn starts_with(&mut self, mut outer: Var, inner: Var) -> bool {
+        let inner = self.find(inner);
+        for _ in 1..FIRST_MEMBER_DEPTH {
+            let Some(first) = self.first_member(outer) else { break };
+            outer = self.find(first);
+            if outer == inner {
+                return true;
+            }
+        }
+        false
     }
 
     fn offset_of_member(&mut self, holder: Var, wanted: Var) -> Option<i64> {

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use super::fit::Tolerance;
 use super::nesting::Nesting;
-use super::table::{Clash, ClassValue};
+use super::table::{Clash, ClassValue, FIRST_MEMBER_DEPTH};
 use super::{Closed, Evidence, Member, Parts, Shape, Strength, Table, Var};
 
 /// A group is still one type if no more than one in this many of its types conflict.
@@ -85,15 +85,16 @@ impl Table {
     }
 
     /// Whether a guess is all that says what lies at the start of a type.
-    pub fn is_guess(&mut self, var: Var) -> bool {
-        for inner in self.first_members(var) {
-            let class = self.class(inner);
+    pub fn is_guess(&mut self, mut var: Var) -> bool {
+        for _ in 0..FIRST_MEMBER_DEPTH {
+            let class = self.class(var);
             let Shape::Open(open) = class.shape else { return false };
             let first = open.first.filter(|_| open.others.is_none() && open.hint.is_none());
             let Some(first) = first else { return class.is_guessed && open.hint.is_none() };
             if first.evidence == Evidence::GUESSED {
                 return true;
             }
+            var = first.var;
         }
         false
     }

@@ -37,10 +37,15 @@ impl Table {
             }
         }
         let nests_first = both_ways.into_iter().any(|(scalar, other)| self.is_outgrown(scalar, other));
+        let failed_joins = self.failed_joins;
         if !nests_first && self.are_made_equal(known, new, nesting) {
             return Ok(known.with(new));
         }
         for (outer, inner) in both_ways {
+            // Members that conflict do so however the structs around them nest. To try each way would take exponential time.
+            if self.failed_joins != failed_joins {
+                break;
+            }
             let core = self.core(outer.var);
             let may_hold = self.shape(core).is_composite() && self.extent(outer.var) >= self.extent(inner.var);
             if may_hold && let Some(outer) = self.nest(outer, inner, nesting) {
@@ -50,6 +55,7 @@ impl Table {
         if nests_first && self.are_made_equal(known, new, nesting) {
             return Ok(known.with(new));
         }
+        self.failed_joins += u64::from(!nesting.in_union);
         if unions == Unions::Refused {
             return Err(Clash);
         }

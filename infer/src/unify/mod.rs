@@ -12,6 +12,7 @@
 //! | File | Holds |
 //! |---|---|
 //! | `table` | the classes, their rows, and the snapshots that undo a failed attempt |
+//! | `row`, `member` | a row, and one entry of it |
 //! | `rules` | `unify`, `select`, `index` and `coerce`, each of which is an attempt |
 //! | `equate` | how two types are made equal |
 //! | `place`, `place_closed`, `join` | how a member finds its place in a type, and meets one that is there |
@@ -33,6 +34,7 @@ mod member;
 mod nesting;
 mod place;
 mod place_closed;
+mod row;
 mod rules;
 mod schemes;
 mod table;
@@ -50,7 +52,7 @@ pub use schemes::Scheme;
 pub use table::Table;
 pub use var::Var;
 
-/// A map from offsets to members, which the table stores.
+/// A row that the table stores.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct RowId(u32);
 entity_impl!(RowId, "row");

@@ -2,7 +2,7 @@
 
 use super::fit::SEVERE_CONFLICT;
 use super::nesting::{Nesting, Unions};
-use super::table::{Clash, RowMembers};
+use super::table::{Clash, FIRST_MEMBER_DEPTH, RowMembers};
 use super::{Evidence, Member, Open, Parts, Shape, Strength, Table, Var};
 
 impl Table {
@@ -26,11 +26,13 @@ impl Table {
 
     /// An access through a member's address is evidence for that member.
     pub(super) fn with_inner_evidence(&mut self, mut member: Member) -> Member {
-        for inner in self.first_members(member.var) {
+        let mut inner = member.var;
+        for _ in 0..FIRST_MEMBER_DEPTH {
             let Shape::Open(Open { first: Some(first), others: None, hint: None, .. }) = self.shape(inner) else {
                 break;
             };
             member.evidence = member.evidence | first.evidence;
+            inner = first.var;
         }
         member
     }
@@ -145,7 +147,7 @@ impl Table {
             _ => return self.place(holder, offset, member, Unions::Allowed, nesting),
         };
         let end = offset.saturating_add(self.extent(member.var).max(1));
-        let mut covered: RowMembers = self.others(open, offset..end).filter(|&(start, _)| start != offset).collect();
+        let mut covered: RowMembers = self.others(open).range(offset.saturating_add(1)..end).collect();
         if offset < 0 && end > 0 {
             covered.extend(open.first.map(|first| (0, first)));
         }

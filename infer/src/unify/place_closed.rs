@@ -8,7 +8,7 @@ use super::{Closed, Evidence, Member, Parts, RowId, Shape, Strength, Table, Var}
 impl Table {
     /// Adds what `member` says to the entry of a closed struct.
     pub(super) fn add_evidence(&mut self, row: RowId, offset: i64, member: Member) {
-        let Some(&known) = self.row(row).get(&offset) else { return };
+        let Some(known) = self.row(row).get(offset) else { return };
         let joined = Member { stride: 0, ..known.with(member) };
         if joined != known {
             self.edit_row(row, offset, Some(joined));
@@ -43,7 +43,7 @@ impl Table {
                     (offset - offset.rem_euclid(self.element_size(element)), element)
                 }
                 Parts::Members(row) => {
-                    let Some((&start, &entry)) = self.row(row).range(..=offset).next_back() else { break };
+                    let Some((start, entry)) = self.row(row).up_to(offset) else { break };
                     let name = if start == offset { member.name.take() } else { None };
                     self.compare_names(entry, Member { name, ..member }, nesting);
                     self.add_evidence(row, start, Member { name, ..member });
@@ -96,7 +96,7 @@ impl Table {
 
     fn ends_in_flexible_array(&mut self, closed: Closed) -> bool {
         let Parts::Members(row) = closed.parts else { return false };
-        let Some((_, &last)) = self.row(row).last_key_value() else { return false };
+        let Some((_, last)) = self.row(row).up_to(i64::MAX) else { return false };
         matches!(self.shape(last.var), Shape::Closed(last) if self.is_flexible_array(last))
     }
 

@@ -115,7 +115,7 @@ impl Table {
     /// Whether a row has the members of several structs, as that of a pointer which is cast to each in turn does.
     fn is_mixed(&mut self, var: Var) -> bool {
         let Shape::Open(open) = self.shape(var) else { return false };
-        let clashed = self.others(open, ..).take(32).filter(|(_, it)| it.evidence.has_any(Evidence::CLASHED));
+        let clashed = self.others(open).iter().take(32).filter(|(_, it)| it.evidence.has_any(Evidence::CLASHED));
         open.is_partial() && clashed.count() >= CLASHES_OF_A_MIXED_ROW
     }
 

@@ -143,7 +143,7 @@ impl Copier {
 
     fn row(&mut self, table: &mut Table, row: RowId) -> RowId {
         let mut members = table.row(row).clone();
-        for member in members.values_mut() {
+        for member in members.members_mut() {
             *member = self.member(table, *member);
         }
         table.add_row(members)

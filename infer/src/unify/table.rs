@@ -1,18 +1,16 @@
 //! The classes of type variables, their rows, and the snapshots that undo a failed attempt.
 
-use std::collections::BTreeMap;
-use std::ops::RangeBounds;
-
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 use ena::unify::{InPlaceUnificationTable, NoError, UnifyKey, UnifyValue};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::fit::Fit;
+use super::row::Row;
 use super::{Closed, Hint, Member, Open, Parts, RowId, Shape, Strength, Var};
 
 /// How many first members, one inside another, a query looks through. Open rows may contain each other.
-const FIRST_MEMBER_DEPTH: usize = 32;
+pub(super) const FIRST_MEMBER_DEPTH: usize = 32;
 
 /// A class's value in `ena`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,7 +85,7 @@ pub struct Caps {
 pub struct Table {
     classes: InPlaceUnificationTable<Var>,
     /// Rows are kept beside `ena`'s values, because its undo log would copy a whole row for each new member.
-    rows: PrimaryMap<RowId, BTreeMap<i64, Member>>,
+    rows: PrimaryMap<RowId, Row>,
     row_edits: Vec<RowEdit>,
     open_snapshots: u32,
     pub(super) holder_lists: PrimaryMap<HolderList, Holders>,
@@ -105,6 +103,8 @@ pub struct Table {
     pub(super) escaped: Vec<Var>,
     /// How many more inner attempts may fail before the outermost one gives up.
     pub(super) retries: u32,
+    /// How often two members at one offset have had no common type, even in an alternative that was undone.
+    pub(super) failed_joins: u64,
     /// How many members of long rows all attempts have moved, whether they succeeded or not.
     pub(super) moved: usize,
     /// How often each limit has cost precision.
@@ -121,6 +121,11 @@ impl Table {
         (0..self.count()).map(Var::new)
     }
 
+    /// The variable that stands for each class.
+    pub fn roots(&self) -> Vec<Var> {
+        self.vars().filter(|&var| self.classes.try_probe_value(var).is_some()).collect()
+    }
+
     pub fn add(&mut self, shape: Shape) -> Var {
         self.classes.new_key(ClassValue { shape, is_shared: false, is_guessed: false, holders: None.into() })
     }
@@ -129,24 +134,24 @@ impl Table {
         self.add(Shape::Open(Open::default()))
     }
 
-    pub fn add_row(&mut self, members: impl IntoIterator<Item = (i64, Member)>) -> RowId {
-        self.rows.push(members.into_iter().collect())
+    pub fn add_row(&mut self, row: Row) -> RowId {
+        self.rows.push(row)
     }
 
     /// The variable that stands for `var`'s class.
     #[inline]
     pub fn find(&mut self, var: Var) -> Var {
-        self.classes.find(var)
+        self.classes.inlined_probe_key_value(var).0
     }
 
     #[inline]
     pub fn are_equal(&mut self, a: Var, b: Var) -> bool {
-        self.classes.unioned(a, b)
+        self.find(a) == self.find(b)
     }
 
     #[inline]
     pub fn class(&mut self, var: Var) -> ClassValue {
-        self.classes.probe_value(var)
+        self.classes.inlined_probe_value(var)
     }
 
     #[inline]
@@ -245,10 +250,7 @@ impl Table {
         }
         self.classes.rollback_to(snapshot);
         for RowEdit { row, offset, old } in self.row_edits.drain(edits..).rev() {
-            match old {
-                Some(member) => self.rows[row].insert(offset, member),
-                None => self.rows[row].remove(&offset),
-            };
+            self.rows[row].set(offset, old);
         }
         self.joined_pointees.truncate(pointees);
         self.escaped.truncate(escaped);
@@ -259,44 +261,42 @@ impl Table {
         outcome
     }
 
-    pub fn row(&self, row: RowId) -> &BTreeMap<i64, Member> {
+    pub fn row(&self, row: RowId) -> &Row {
         &self.rows[row]
     }
 
-    /// The members of an open type that are not at offset 0, within a range of offsets.
-    pub(super) fn others(
-        &self,
-        open: Open,
-        range: impl RangeBounds<i64>,
-    ) -> impl DoubleEndedIterator<Item = (i64, Member)> {
-        let members = open.others.map(|row| self.rows[row].range(range));
-        members.into_iter().flatten().map(|(&offset, &member)| (offset, member))
+    /// The members of an open type that are not at offset 0.
+    pub(super) fn others(&self, open: Open) -> &Row {
+        open.others.map_or(Row::EMPTY, |row| &self.rows[row])
     }
 
     pub(super) fn count_of_others(&self, open: Open) -> usize {
-        open.others.map_or(0, |row| self.rows[row].len())
+        self.others(open).len()
     }
 
     /// An open type's members, in order of offset.
     pub fn members(&self, open: Open) -> RowMembers {
-        let first = open.first.map(|member| (0, member));
-        self.others(open, ..0).chain(first).chain(self.others(open, 0..)).collect()
+        let mut members = RowMembers::new();
+        self.others(open).iter().for_each(|entry| members.push(entry));
+        if let Some(first) = open.first {
+            members.insert(members.partition_point(|&(offset, _)| offset < 0), (0, first));
+        }
+        members
     }
 
     /// The members of an open type or of a closed struct, in order of offset. Any other type has none.
     pub fn struct_members(&mut self, var: Var) -> RowMembers {
         match self.shape(var) {
             Shape::Open(open) => self.members(open),
-            Shape::Closed(Closed { parts: Parts::Members(row), .. }) => {
-                self.rows[row].iter().map(|(&offset, &member)| (offset, member)).collect()
-            }
+            Shape::Closed(Closed { parts: Parts::Members(row), .. }) => self.rows[row].iter().collect(),
             Shape::Closed(_) => RowMembers::new(),
         }
     }
 
     /// The last member that starts at or before `offset`.
+    #[inline]
     pub(super) fn member_up_to(&self, open: Open, offset: i64) -> Option<(i64, Member)> {
-        let other = self.others(open, ..=offset).next_back();
+        let other = self.others(open).up_to(offset);
         match open.first {
             Some(first) if offset >= 0 && other.is_none_or(|(start, _)| start < 0) => Some((0, first)),
             _ => other,
@@ -304,10 +304,7 @@ impl Table {
     }
 
     pub(super) fn edit_row(&mut self, row: RowId, offset: i64, member: Option<Member>) {
-        let old = match member {
-            Some(member) => self.rows[row].insert(offset, member),
-            None => self.rows[row].remove(&offset),
-        };
+        let old = self.rows[row].set(offset, member);
         if self.open_snapshots > 0 {
             self.row_edits.push(RowEdit { row, offset, old });
         }
@@ -321,7 +318,7 @@ impl Table {
         if offset == 0 {
             open.first = member;
         } else {
-            let row = open.others.unwrap_or_else(|| self.add_row([]));
+            let row = open.others.unwrap_or_else(|| self.add_row(Row::default()));
             self.edit_row(row, offset, member);
             open.others = if self.rows[row].is_empty() { None } else { Some(row) };
         }
@@ -340,34 +337,38 @@ impl Table {
     }
 
     /// The variables that a shape names: its members, its element or its pointee.
-    pub fn parts(&self, shape: Shape) -> SmallVec<[Var; 4]> {
+    pub fn parts(&self, shape: Shape) -> SmallVec<[Var; 8]> {
         match shape {
-            Shape::Open(open) => {
-                open.first.into_iter().chain(self.others(open, ..).map(|(_, member)| member)).map(|it| it.var).collect()
-            }
+            Shape::Open(open) => open
+                .first
+                .into_iter()
+                .chain(self.others(open).iter().map(|(_, member)| member))
+                .map(|it| it.var)
+                .collect(),
             Shape::Closed(closed) => match closed.parts {
                 Parts::Scalar => SmallVec::new(),
-                Parts::Pointee(part) | Parts::Lanes(part) | Parts::Elements(part) => SmallVec::from_elem(part, 1),
-                Parts::Members(row) => self.rows[row].values().map(|member| member.var).collect(),
+                Parts::Pointee(part) | Parts::Lanes(part) | Parts::Elements(part) => smallvec![part],
+                Parts::Members(row) => self.rows[row].iter().map(|(_, member)| member.var).collect(),
             },
         }
     }
 
     /// The member, element or lane at offset 0.
+    #[inline]
     pub fn first_member(&mut self, var: Var) -> Option<Var> {
         match self.shape(var) {
             Shape::Open(open) => open.first.map(|member| member.var),
             Shape::Closed(closed) => match closed.parts {
                 Parts::Scalar | Parts::Pointee(_) => None,
                 Parts::Lanes(part) | Parts::Elements(part) => Some(part),
-                Parts::Members(row) => self.rows[row].get(&0).map(|member| member.var),
+                Parts::Members(row) => self.rows[row].get(0).map(|member| member.var),
             },
         }
     }
 
     /// `var`, its first member, that one's first member, and so on.
-    pub fn first_members(&mut self, var: Var) -> SmallVec<[Var; 4]> {
-        let mut chain = SmallVec::from_elem(var, 1);
+    pub fn first_members(&mut self, var: Var) -> SmallVec<[Var; 8]> {
+        let mut chain: SmallVec<_> = smallvec![var];
         while chain.len() < FIRST_MEMBER_DEPTH
             && let Some(inner) = self.first_member(chain[chain.len() - 1])
         {

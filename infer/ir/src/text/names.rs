@@ -2,13 +2,15 @@
 
 /// A name as LLVM spells it: quoted and escaped unless it is a plain identifier, so it is safe on a terminal.
 pub fn sigiled(sigil: char, name: &str) -> String {
-    if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-$._".contains(c)) {
-        return format!("{sigil}{name}");
+    let mut quoted = String::with_capacity(name.len() + 3);
+    quoted.push(sigil);
+    if !name.is_empty() && name.bytes().all(|c| c.is_ascii_alphanumeric() || matches!(c, b'-' | b'$' | b'.' | b'_')) {
+        return quoted + name;
     }
-    let mut quoted = format!("{sigil}\"");
+    quoted.push('"');
     for c in name.chars() {
         let is_visible = c.is_ascii_graphic() || c == ' ' || c.is_alphanumeric();
-        if is_visible && !"\"\\".contains(c) {
+        if is_visible && !matches!(c, '"' | '\\') {
             quoted.push(c);
         } else {
             quoted.extend(c.to_string().bytes().map(|byte| format!("\\{byte:02X}")));
@@ -24,7 +26,7 @@ pub fn demangled(name: &str) -> Option<String> {
         Err(_) if name.starts_with("_Z") => cpp_demangle::Symbol::new(name).ok()?.demangle().ok()?,
         Err(_) => return None,
     };
-    Some(readable.replace(char::is_control, "?"))
+    Some(if readable.contains(char::is_control) { readable.replace(char::is_control, "?") } else { readable })
 }
 
 pub fn is_rust_symbol(name: &str) -> bool {

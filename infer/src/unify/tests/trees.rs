@@ -79,7 +79,8 @@ pub fn holder_of<const N: usize>(table: &mut Table, members: [(i64, Var); N]) ->
 
 /// A declared struct of these classes.
 pub fn struct_of<const N: usize>(table: &mut Table, size: u64, members: [(i64, Var); N]) -> Var {
-    let row = table.add_row(members.map(|(offset, var)| (offset, Member::new(var, Evidence::DECLARED))));
+    let row = table
+        .add_row(members.map(|(offset, var)| (offset, Member::new(var, Evidence::DECLARED))).into_iter().collect());
     closed(table, 7, size, Parts::Members(row))
 }
 
@@ -99,7 +100,7 @@ pub fn closed_type(table: &mut Table, var: Var) -> Closed {
 pub fn member_at(table: &mut Table, holder: Var, offset: i64) -> Member {
     match table.shape(holder) {
         Shape::Open(open) => BTreeMap::from_iter(table.members(open))[&offset],
-        Shape::Closed(Closed { parts: Parts::Members(row), .. }) => table.row(row)[&offset],
+        Shape::Closed(Closed { parts: Parts::Members(row), .. }) => table.row(row).get(offset).unwrap(),
         Shape::Closed(_) => panic!("{} is no struct", show(table, holder)),
     }
 }
@@ -118,7 +119,7 @@ pub fn build(table: &mut Table, tree: &Tree) -> Var {
         Declared(ref pointee) => {
             let members = [(0, Int), (4, Float), (8, Pointer(pointee.clone()))];
             let members = members.map(|(offset, tree)| (offset, Member::new(build(table, &tree), Evidence::DECLARED)));
-            let row = table.add_row(members);
+            let row = table.add_row(members.into_iter().collect());
             let plain = Closed::new(Label::Declared(4), 16, 8, Parts::Members(row));
             return table.add(Shape::Closed(Closed { is_instance: true, ..plain }));
         }
@@ -191,7 +192,7 @@ fn show_within(table: &mut Table, var: Var, outer: &mut Vec<Var>) -> String {
             format!("[{}; {size} bytes]", show_within(table, it, outer))
         }
         Shape::Closed(Closed { parts: Parts::Members(row), .. }) => {
-            format!("{{{}}}", list(table, outer, table.row(row).clone().into_iter().collect()))
+            format!("{{{}}}", list(table, outer, table.row(row).iter().collect()))
         }
         Shape::Closed(Closed { label: Label::Declared(label), .. }) => LABELS[label as usize].into(),
         Shape::Closed(_) => "fallback".into(),
