@@ -133,6 +133,7 @@ impl<'c> Importer<'c> {
                 }
             }
         }
+        module.functions[id].result_dereferenceable = self.dereferenceable(source, AttributeSlot::Result);
         if module.has_flat_pointers && !self.is_library {
             self.hints.read_mangled_name(module, id);
         }
@@ -142,6 +143,11 @@ impl<'c> Importer<'c> {
             module.functions[id].source_pointee = self.hints.read_result(module, subprogram);
         }
         Ok(id)
+    }
+
+    fn dereferenceable(&self, function: Val<'c>, slot: AttributeSlot) -> u32 {
+        let bytes = function.number_attribute(slot, self.attributes.dereferenceable);
+        bytes.and_then(|bytes| bytes.try_into().ok()).unwrap_or(0)
     }
 
     fn debug_node(&self, symbol: Val<'c>) -> Option<Val<'c>> {
@@ -162,8 +168,7 @@ impl<'c> Importer<'c> {
             return Ok(param);
         }
         param.no_alias = has(self.attributes.noalias);
-        let dereferenceable = function.number_attribute(slot, self.attributes.dereferenceable);
-        param.dereferenceable = dereferenceable.and_then(|bytes| bytes.try_into().ok()).unwrap_or(0);
+        param.dereferenceable = self.dereferenceable(function, slot);
         param.read_only = has(self.attributes.readonly);
         let Attributes { byval, byref, sret, .. } = self.attributes;
         let mut pointee = |kind| function.type_attribute(slot, kind).map(|ty| self.ty(module, ty)).transpose();

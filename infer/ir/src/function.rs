@@ -14,6 +14,8 @@ pub struct Function {
     pub result: TypeId,
     /// What its result points to, by debug info.
     pub source_pointee: Option<SourceTypeId>,
+    /// The size of the object that its result refers to, or 0.
+    pub result_dereferenceable: u32,
     pub variadic: bool,
     pub no_return: bool,
     pub inlining: Inlining,

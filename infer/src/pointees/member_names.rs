@@ -79,6 +79,12 @@ impl MemberNames {
         self.texts.is_empty()
     }
 
+    /// Whether a name is one of the C++ library's own, which all the instances of a template have alike.
+    pub fn is_of_template(&self, number: NonZeroU32) -> bool {
+        let text = self.text(number);
+        text.starts_with("_M_") || text.starts_with("__") || text == "first" || text == "second"
+    }
+
     pub fn text(&self, number: NonZeroU32) -> &str {
         &self.texts[number.get() as usize - 1]
     }

@@ -4,7 +4,7 @@
 //!
 //! 1. accesses, the commonest type of each pointer first;
 //! 2. members, from the innermost outward;
-//! 3. flows to the types that GEPs and hints name;
+//! 3. flows from members to phis, and then those to the types that GEPs and hints name;
 //! 4. elements, now that a struct which starts with an array cannot be mistaken for that array's element;
 //! 5. the other flows, in waves that spread from the classes of which most is known;
 //! 6. weak evidence, once the callers have had their say.
@@ -49,6 +49,7 @@ pub fn apply(table: &mut Table, constraints: &mut Constraints, vars: &Vars) {
             _ => flows.push(flow),
         }
     }
+    meet_members(table, &flows);
     wave(table, &mut to_named_types, Strength::Unbound);
     apply_elements(table, &mut constraints.list, vars);
     for least in [Strength::Row, Strength::FirstMember, Strength::Unbound] {
@@ -170,6 +171,17 @@ struct Flow {
     to: Var,
     /// An array decays to its element when it is passed or stored, as in C. A phi or a load keeps it whole.
     is_to_value: bool,
+}
+
+/// Lets a phi that is only loaded and stored be the member that flows to it, before a whole struct can flow to it. That
+/// struct then gives its first member, as in `link = &list->head; link = &(*link)->next`.
+fn meet_members(table: &mut Table, flows: &[Flow]) {
+    for flow in flows.iter().filter(|flow| flow.is_to_value) {
+        let is_scalar_member = table.is_member(flow.from) && table.strength(flow.from) <= Strength::FirstMember;
+        if is_scalar_member && table.strength(flow.to) == Strength::FirstMember {
+            table.coerce(flow.from, flow.to);
+        }
+    }
 }
 
 /// A flow, seen from the end of which less is known.

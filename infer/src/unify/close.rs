@@ -56,10 +56,8 @@ impl Table {
             }
             debug_assert!(self.has_disjoint_members(holder), "a row's members never overlap");
             for (offset, member) in self.members(open) {
-                let mut noted = self.with_inner_evidence(member);
-                if let Shape::Open(Open { stride: stride @ 1.., .. }) = self.shape(member.var) {
-                    noted.stride = stride;
-                }
+                let indexed = self.with_inner_stride(member);
+                let noted = self.with_inner_evidence(indexed);
                 if noted != member {
                     self.set_member(holder, offset, Some(noted));
                 }

@@ -26,6 +26,7 @@ impl Table {
         nesting: Nesting,
     ) -> Result<Member, Clash> {
         self.compare_names(known, new, nesting);
+        let [known, new] = [known, new].map(|member| self.with_inner_stride(member));
         let names_differ = known.name.zip(new.name).is_some_and(|(ours, theirs)| ours != theirs);
         let known = if names_differ && !known.evidence.is_listed() { known.clashed() } else { known };
         let both_ways = [(known, new), (new, known)];
@@ -60,6 +61,14 @@ impl Table {
             return Err(Clash);
         }
         Ok(self.settle_conflict(known, new, nesting).clashed())
+    }
+
+    /// A class forgets that it was indexed once it is closed, so its member must remember that.
+    pub(super) fn with_inner_stride(&mut self, member: Member) -> Member {
+        match self.shape(member.var) {
+            Shape::Open(Open { stride: stride @ 1.., .. }) => Member { stride, ..member },
+            _ => member,
+        }
     }
 
     /// Debug info and a GEP may spell one name differently.

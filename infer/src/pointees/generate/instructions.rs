@@ -45,6 +45,7 @@ impl Generator<'_> {
                     self.constrain(Priority::Normal, Rule::Access { pointer, held });
                 }
             }
+            (Op::ICmp(_), &[first, second]) if self.sentinels.tests(first, second) => {}
             (Op::ICmp(_) | Op::MemCopy { .. }, &[first, second, ..]) => {
                 if let (Some(first), Some(second)) = (self.operand(first), self.operand(second)) {
                     self.constrain(Priority::Weak, Rule::Peers(first, second));
@@ -71,7 +72,9 @@ impl Generator<'_> {
             }
             (Op::Phi(_) | Op::Select | Op::Shuffle(_) | Op::Binding | Op::Cast(_), operands) => {
                 for &operand in operands {
-                    self.flow_from(operand, result);
+                    if !self.sentinels.has(id.into(), operand) {
+                        self.flow_from(operand, result);
+                    }
                 }
             }
             (Op::Extract(path), &[composite]) => {

@@ -9,7 +9,9 @@
 //! |---|---|
 //! | `instructions` | every instruction that has no file of its own. A new typing rule goes here |
 //! | `accesses` | loads, stores and atomics |
+//! | `lanes` | vectors of pointers, in a report |
 //! | `addresses` | GEPs, and the hints of TBAA and debug info |
+//! | `sentinels` | the phis and comparisons that have no rule, in a report |
 //! | `signatures` | parameters, results and calls |
 //! | `declarations` | globals' initialisers, and their types in debug info |
 
@@ -18,12 +20,15 @@ mod addresses;
 mod declarations;
 mod function_types;
 mod instructions;
+mod lanes;
+mod sentinels;
 mod signatures;
 
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use function_types::Signatures;
 use rustc_hash::FxHashSet;
+use sentinels::Sentinels;
 use spv_infer_ir::*;
 
 use super::constraints::{Constraint, Constraints, Node, Priority, Rule, Subject};
@@ -54,6 +59,7 @@ pub struct Generator<'a> {
     byte_array_geps: FxHashSet<InstId>,
     /// The GEPs whose type is not to be believed.
     reassociated_geps: EntitySet<InstId>,
+    sentinels: Sentinels,
     /// The values whose only use is to be stored.
     only_stored: EntitySet<InstId>,
     /// The accesses for which TBAA names a member.
@@ -72,7 +78,7 @@ impl<'a> Generator<'a> {
         is_for_report: bool,
         globals: &'a SecondaryMap<GlobalId, PackedOption<Var>>,
     ) -> Self {
-        let (constraints, vars, byte_array_geps, reassociated_geps, only_stored, tagged, in_debug_info) =
+        let (constraints, vars, byte_array_geps, reassociated_geps, sentinels, only_stored, tagged, in_debug_info) =
             Default::default();
         Self {
             module,
@@ -84,6 +90,7 @@ impl<'a> Generator<'a> {
             vars,
             byte_array_geps,
             reassociated_geps,
+            sentinels,
             only_stored,
             tagged,
             in_debug_info,
@@ -111,6 +118,7 @@ impl<'a> Generator<'a> {
         self.find_byte_arrays(body, &insts);
         if self.is_for_report {
             self.find_copies(body);
+            self.sentinels = Sentinels::find(body, &insts);
             self.find_reassociated_geps(body, &insts);
             self.in_debug_info
                 .extend(body.hints.iter().filter(|it| it.source == HintSource::DebugInfo).map(|it| it.pointer));
@@ -127,6 +135,7 @@ impl<'a> Generator<'a> {
                 Op::Call(_) if calls == Calls::Ignored => {}
                 Op::Call(callee) => self.call(function, (id, &body[id]), callee, all),
                 Op::CallIndirect => self.constraints.indirect_calls.push(id),
+                _ if self.is_for_report && self.lanes(body, id) => {}
                 _ => self.instruction(body, id),
             }
         }

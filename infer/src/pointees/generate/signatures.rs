@@ -6,7 +6,7 @@ use spv_infer_ir::*;
 
 use super::Generator;
 use super::function_types::Signatures;
-use crate::pointees::constraints::{PolymorphicCall, Priority, Rule, Subject};
+use crate::pointees::constraints::{Node, PolymorphicCall, Priority, Rule, Subject};
 use crate::unify::Var;
 
 impl Generator<'_> {
@@ -29,10 +29,8 @@ impl Generator<'_> {
                 continue;
             }
             let is_class = param.source_pointee.is_some_and(|ty| self.module.source_types[ty].as_struct().is_some());
-            if param.dereferenceable > 1 && !is_class && param.declared.is_none() && self.is_for_report {
-                let sized = self.terms.of_size(param.dereferenceable.into());
-                let sized = self.node(Subject::Address, sized);
-                self.constrain(Priority::Named, Rule::Flow { from: pointer, to: sized });
+            if !is_class && param.declared.is_none() {
+                self.refers_to_bytes(pointer, param.dereferenceable);
             }
             if let Some(ty) = param.source_pointee.filter(|_| is_class || param.hint.is_none()) {
                 self.points_to(pointer, ty, Priority::Named);
@@ -50,6 +48,17 @@ impl Generator<'_> {
             self.constraints.result.zip(function.source_pointee).filter(|_| types.is_pointer(function.result))
         {
             self.points_to(result, ty, Priority::Declared);
+        } else if let Some(result) = self.constraints.result {
+            self.refers_to_bytes(result, function.result_dereferenceable);
+        }
+    }
+
+    /// A reference to a class that is not defined has one byte, which says nothing.
+    fn refers_to_bytes(&mut self, pointer: Node, size: u32) {
+        if size > 1 && self.is_for_report {
+            let sized = self.terms.of_size(size.into());
+            let sized = self.node(Subject::Address, sized);
+            self.constrain(Priority::Named, Rule::Flow { from: pointer, to: sized });
         }
     }
 
