@@ -168,7 +168,7 @@ fn unify_by_member_names(table: &mut Table, in_schemes: &EntitySet<Var>, names: 
         let mut lists: Vec<_> = holders_by_name(table, in_schemes).into_iter().collect();
         lists.retain(|&(name, _)| !names.is_of_template(name));
         lists.sort_by_key(|(_, list)| std::cmp::Reverse(list.len()));
-        for (name, list) in lists {
+        for (_, list) in lists {
             for same in list.chunk_by(|a, b| a.0 == b.0) {
                 let group: Vec<Var> = same.iter().map(|&(_, var)| var).collect();
                 if is_strict {

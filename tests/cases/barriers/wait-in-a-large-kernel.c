@@ -1,10 +1,13 @@
-// A loop that only waits could hang with no yield, so a kernel that is too large for one is refused.
+// A loop that only a poll ends could hang with no yield, so a kernel that is too large for one is refused.
 // BUILD: clang-22 -O0 -target x86_64-linux-gnu
 // FLAGS: --entry test
 // REFUSED: with every function that leads to a barrier inlined
+__attribute__((noinline)) static unsigned rest(unsigned rounds) { return rounds + 1; }
+
 static unsigned step0(volatile unsigned *flag) {
-  while (*flag) {}
-  return 0;
+  unsigned rounds = 0;
+  while (*flag) rounds = rest(rounds);
+  return rounds;
 }
 
 #define ARM(n, k) case k: return step##n(flag) + 1;

@@ -15,6 +15,7 @@
 //! | File | Step |
 //! |---|---|
 //! | `spins`, `polls`, `volatile` | Add the meetings that the source leaves unsaid |
+//! | `waits` | Removes the yields that a large kernel cannot afford, and does not need |
 //! | `sites` | Gives each meeting a block of its own |
 //! | `variance`, `divergence` | Find the branches at which invocations may part |
 //! | `zones` | Finds the parts of the kernel in which they would miss one another |
@@ -49,6 +50,7 @@ mod subgroups;
 mod units;
 mod variance;
 mod volatile;
+mod waits;
 mod zones;
 
 use std::sync::Arc;
@@ -72,7 +74,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
     let by_count = meets_by_count(module);
     let counts_on_lockstep = volatile::is_cuda_with_shared_memory(module);
     let matters = |inst: &Inst| is_meeting(inst) || counts_on_lockstep && volatile::is_volatile_access(inst);
-    spins::drop_unaffordable_yields(module)?;
+    waits::drop_unaffordable_yields(module)?;
     // A panic breaks even OpenCL C's promise that barriers are uniform.
     let may_diverge = |function: &Function| by_count || function.may_panic;
     if module.functions.values().any(may_diverge) && module.code().any(matters) {

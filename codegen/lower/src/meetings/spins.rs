@@ -12,16 +12,12 @@
 
 use rustc_hash::FxHashSet;
 use spv_infer_ir::edit::edges::gather;
-use spv_infer_ir::edit::inline::inlined_sizes;
 use spv_infer_ir::*;
-use spv_infer_targets::meetings::{is_meeting, meet, native_scope, party_of};
+use spv_infer_targets::meetings::{meet, native_scope, party_of};
 use spv_infer_targets::{Context, Imported};
 
 use super::named::is_for_all;
 use super::polls::{Pollers, Polls};
-
-/// A loop with more instructions than this is taken to poll only in passing.
-const LARGEST_WAITING_LOOP: usize = 256;
 
 /// The runtime's own loops never wait.
 pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()> {
@@ -53,56 +49,6 @@ pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()>
         }
     }
     Ok(())
-}
-
-/// To yield, a kernel inlines each function that leads to the loop. An interpreter that polls for an interrupt is too
-/// large for that, and never waits. So such a kernel's progress is left to the driver, with a warning. A kernel with a loop
-/// that is there to wait keeps its yields, and is refused if it is too large.
-pub fn drop_unaffordable_yields(module: &mut Module) -> Result<()> {
-    if !module.has_flat_pointers || !module.code().any(is_yield) {
-        return Ok(());
-    }
-    let graph = module.call_graph();
-    let with_yields = inlined_sizes(module, &graph, &graph.reaching(module, is_meeting));
-    let without = inlined_sizes(module, &graph, &graph.reaching(module, |inst| is_meeting(inst) && !is_yield(inst)));
-    let budget = limits::yield_budget(module);
-    let waits = |function: FuncId| module.functions[function].body.as_ref().is_some_and(has_waiting_loop);
-    let is_large = |&&kernel: &&FuncId| {
-        with_yields[kernel].saturating_sub(without[kernel]) > budget
-            && !graph.reached_from(&[kernel]).into_iter().any(waits)
-    };
-    let (large, small): (Vec<FuncId>, Vec<FuncId>) = module.entries().iter().partition(is_large);
-    let kept = entity_set(graph.reached_from(&small));
-    for function in graph.reached_from(&large).into_iter().filter(|&it| !kept.contains(it)) {
-        if module.functions[function].body.iter().flat_map(Body::code).any(|(_, inst)| is_yield(inst)) {
-            let remove = |b: &mut Builder, id| Ok(if is_yield(&b.body[id]) { Rewrite::Remove } else { Rewrite::Keep });
-            Builder::new(module, function).rewrite(remove)?;
-        }
-    }
-    for kernel in large {
-        let warning = Diagnostic::new("this kernel is too large for its loops that poll memory to let others run");
-        let warning = warning.note("if such a loop waits for an invocation of its own subgroup, it may never end");
-        let warning = warning.in_function(module, kernel);
-        module.warnings.push(warning);
-    }
-    Ok(())
-}
-
-fn is_yield(inst: &Inst) -> bool {
-    party_of(inst) == Some(Party::Yield)
-}
-
-/// Whether a small loop that yields tries for a lock, or changes nothing from one round to the next.
-fn has_waiting_loop(body: &Body) -> bool {
-    let is_update =
-        |inst: &Inst| matches!(inst.op, Op::Atomic(op, ..) if !matches!(op, AtomicOp::Load | AtomicOp::Store));
-    let does_work = |inst: &Inst| matches!(inst.op, Op::Store { .. } | Op::Call(_) | Op::CallIndirect | Op::Phi(_));
-    let waits = |cycle: &[BlockId]| {
-        let insts = || cycle.iter().flat_map(|&block| &body.blocks[block].insts).map(|&id| &body[id]);
-        let is_small = insts().nth(LARGEST_WAITING_LOOP).is_none();
-        is_small && insts().any(is_yield) && (insts().any(is_update) || !insts().any(does_work))
-    };
-    body.code().any(|(_, inst)| is_yield(inst)) && Cycles::among(body, &body.order).iter().any(waits)
 }
 
 impl Polls<'_> {
