@@ -111,11 +111,40 @@ fn a_call_names_its_instance_or_its_targets() {
     let calls = &function(&answers, "run").calls;
     let targets = calls.iter().find_map(|call| call.targets.as_ref()).unwrap();
     assert!(targets.inferred.contains(&"_ZN4Disc5girthEv".into()), "{targets:?}");
+    assert!(!targets.inferred.contains(&"_ZN4Disc4areaEv".into()), "{targets:?}");
     assert_eq!(targets.candidates, 2);
     let of_same = calls.iter().filter(|call| call.callee.as_deref() == Some("same"));
     let pointees: Vec<&str> =
         of_same.map(|call| &*answers.functions[call.instance.unwrap()].pointers[0].pointee).collect();
     assert_eq!(pointees, ["i32", "double"]);
+}
+
+#[test]
+fn a_virtual_call_reaches_its_slot_in_each_class_that_its_object_may_have() {
+    let source = "
+        struct Shape { int id; virtual float area(); virtual float girth(); };
+        struct Disc : Shape { float area() override; float girth() override; };
+        struct Clock { long ticks; virtual float start(); virtual float stop(); };
+        float Shape::area() { return id; }
+        float Shape::girth() { return 1; }
+        float Disc::area() { return 2; }
+        float Disc::girth() { return 3; }
+        float Clock::start() { return ticks; }
+        float Clock::stop() { return 5; }
+        float measure(Shape &shape) { return shape.girth(); }";
+    for flags in ["-x c++ -O0", "-x c++ -O2"] {
+        let answers = report(flags, source).answers();
+        let targets = function(&answers, "_Z7measureR5Shape").calls[0].targets.as_ref().unwrap();
+        assert_eq!(targets.inferred, ["_ZN5Shape5girthEv", "_ZN4Disc5girthEv"], "{flags}");
+    }
+}
+
+#[test]
+fn a_templates_method_is_named_without_the_arguments() {
+    let source =
+        "template <class T> struct List { T *last; void add(T *item) { last = item; } }; template struct List<int>;";
+    let answers = report("-x c++ -O0", source).only_function("List::add").unwrap().answers();
+    assert_eq!(answers.functions[0].name, "_ZN4ListIiE3addEPi");
 }
 
 #[test]

@@ -22,7 +22,11 @@ pub fn annotate(inputs: &[Input], notes: &Notes) -> Result<String> {
     let context = LlvmContext::new();
     let source = read_and_link(&context, inputs)?;
     let unit = source.unit();
-    let name_of = |value: Val| String::from_utf8_lossy(value.name()).into_owned();
+    let unnamed = unit.unnamed_symbols();
+    let name_of = |value| match unnamed.get(&value) {
+        Some(number) => number.to_string(),
+        None => String::from_utf8_lossy(Val::name(value)).into_owned(),
+    };
     for symbol in unit.functions().chain(unit.globals()) {
         for (kind, note) in notes.of_symbols.get(&name_of(symbol)).into_iter().flatten() {
             unit.attach(symbol, kind, note);

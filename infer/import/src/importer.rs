@@ -29,6 +29,8 @@ pub(crate) struct Importer<'c> {
     pub asks_for_features: bool,
     /// The weak symbols that are null.
     pub absent: FxHashSet<Val<'c>>,
+    /// In a report, the symbols that are called by their numbers.
+    pub unnamed: HandleMap<Val<'c>, usize>,
     pub host_sets_variables: bool,
     /// The table of pointers that stands for each relative one.
     pub absolute_tables: HandleMap<Val<'c>, Option<Value>>,
@@ -71,6 +73,7 @@ impl<'c> Importer<'c> {
             assembly_functions: FxHashMap::default(),
             asks_for_features: false,
             absent: FxHashSet::default(),
+            unnamed: HandleMap::default(),
             host_sets_variables: false,
             absolute_tables: HandleMap::default(),
             pending_bodies: Vec::new(),

@@ -83,6 +83,8 @@ pub fn load(
         if plan.merges_marker_spaces {
             importer.generic_spaces = generic_spaces(unit, &module.triple);
         }
+    } else {
+        importer.unnamed = unit.unnamed_symbols();
     }
     let named = importer.import_roots(&mut module, roots, entries)?;
     if let Some(plan) = plan {

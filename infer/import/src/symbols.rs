@@ -64,6 +64,9 @@ impl<'c> Importer<'c> {
     /// SPIR-V's names are UTF-8. In one that is not, each odd byte is written as LLVM's text would, so that two such
     /// names stay apart.
     pub(super) fn symbol_name(&self, source: Val<'c>) -> Box<str> {
+        if let Some(number) = self.unnamed.get(&source) {
+            return number.to_string().into();
+        }
         if let Ok(name) = str::from_utf8(source.name()) {
             return name.into();
         }

@@ -102,11 +102,20 @@ pub struct PolymorphicCall {
     pub first_quantified: Node,
 }
 
+/// An array of scalars that is accessed through a GEP of their type. That type is closed, and so cannot itself note that it is in an array.
+#[derive(Clone, Copy)]
+pub struct IndexedMember {
+    pub holder: Node,
+    pub offset: i64,
+    pub element: Node,
+}
+
 #[derive(Clone, Default)]
 pub struct Constraints {
     pub subjects: PrimaryMap<Node, Subject>,
     pub list: Vec<Constraint>,
     pub calls: Vec<PolymorphicCall>,
+    pub(super) arrays: Vec<IndexedMember>,
     pub(super) indirect_calls: Vec<InstId>,
     /// The node of each instruction, by its id.
     pub(super) values: Vec<PackedOption<Node>>,

@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::constraints::{Constraint, Constraints, Node, Priority, Rule, Subject};
+use super::constraints::{Constraint, Constraints, IndexedMember, Node, Priority, Rule, Subject};
 use super::generate::Vars;
 use crate::unify::{Closed, Coercion, Evidence, Label, Member, Open, Parts, Shape, Strength, Table, Var};
 
@@ -300,6 +300,14 @@ fn choose(table: &mut Table, offers: &mut [Offer]) {
 
 /// Gives a type to the bytes that have none yet, from the accesses that would suit other types too.
 pub fn apply_weak_accesses(table: &mut Table, constraints: &Constraints, vars: &Vars) {
+    for &IndexedMember { holder, offset, element } in &constraints.arrays {
+        let stride = table.extent(vars[element]) as u32;
+        let _ = table.select_if_free(
+            vars[holder],
+            offset,
+            Member { stride, ..Member::new(vars[element], Evidence::ACCESSED) },
+        );
+    }
     for constraint in constraints.list.iter().filter(|it| it.priority == Priority::Weak) {
         if let Rule::Access { pointer, held } = constraint.rule {
             let innermost = *table.first_members(vars[pointer]).last().expect("a type is its own outermost");

@@ -5,6 +5,9 @@ use spv_infer_ir::*;
 
 use super::Report;
 use super::answers::{Call, Targets};
+use super::vtables::Vtables;
+use crate::first_members;
+use crate::pointees::without_clangs_prefix;
 
 /// The types of a function's parameters, and then that of its result.
 type Signature = Vec<TypeId>;
@@ -15,6 +18,7 @@ pub struct Calls<'r> {
     positions: FxHashMap<FuncId, usize>,
     /// How many functions of each signature have their addresses taken.
     candidates: FxHashMap<Signature, usize>,
+    vtables: Vtables,
 }
 
 fn signature_of(function: &Function) -> Signature {
@@ -30,7 +34,7 @@ impl<'r> Calls<'r> {
         for function in addressed {
             *candidates.entry(signature_of(&report.module.functions[function])).or_default() += 1;
         }
-        Self { report, positions, candidates }
+        Self { report, positions, candidates, vtables: Vtables::new(&report.module) }
     }
 
     pub fn of(&self, function: FuncId) -> Vec<Call> {
@@ -59,13 +63,44 @@ impl<'r> Calls<'r> {
         let arguments = call.call_arguments().iter().map(|&arg| module.type_of(body, arg));
         let signature: Signature = arguments.chain([call.ty]).collect();
         let class = pointees.answer_for_operand(module, function, call.pointer()).map(|answer| answer.class);
-        let unified = class.and_then(|class| pointees.facts.functions.get(&class)).into_iter().flatten();
+        let reached: Vec<FuncId> = match self.vtables.targets(module, body, call) {
+            Some(methods) => methods.iter().copied().filter(|&it| self.may_take_object(it, function, call)).collect(),
+            None => class.and_then(|class| pointees.facts.functions.get(&class)).cloned().unwrap_or_default(),
+        };
         let fits = |function: &&Function| {
             let own = signature_of(function);
             own == signature
                 || function.variadic && own.last() == signature.last() && signature.starts_with(&own[..own.len() - 1])
         };
-        let inferred = unified.map(|&id| &module.functions[id]).filter(fits).map(|it| it.name.to_string()).collect();
+        let inferred =
+            reached.into_iter().map(|id| &module.functions[id]).filter(fits).map(|it| it.name.to_string()).collect();
         Targets { inferred, candidates: self.candidates.get(&signature).copied().unwrap_or(0) }
+    }
+
+    /// Whether a C++ method's class may be that of a call's object, or be derived from it, or be its base.
+    fn may_take_object(&self, method: FuncId, caller: FuncId, call: &Inst) -> bool {
+        let Report { module, pointees, .. } = self.report;
+        let position = usize::from(module.functions[method].params.first().is_some_and(|param| param.is_result));
+        let Some(&argument) = call.call_arguments().get(position) else { return false };
+        let object = pointees.known_pointee(module, caller, argument);
+        let this = pointees.constraints(method).and_then(|it| *it.params.get(position)?);
+        let this = this.map(|node| pointees.answer(method, node).ty);
+        let [object, this] = [object, this].map(|ty| self.classes_at_start(ty));
+        let is_thunk = module.functions[method].name.starts_with("_ZT");
+        match (object.first(), this.first()) {
+            (Some(outer), Some(inner)) if !is_thunk && !module.is_from_rust() => {
+                this.contains(outer) || object.contains(inner)
+            }
+            _ => true,
+        }
+    }
+
+    /// The names of the structs that a type is or starts with, from the outermost inward.
+    fn classes_at_start(&self, ty: Option<TypeId>) -> Vec<&str> {
+        let types = &self.report.module.types;
+        let starts = ty.into_iter().flat_map(|ty| first_members(types, ty));
+        let names = starts.filter_map(|ty| types.as_struct(ty)?.name.as_deref());
+        // After the name, clang adds `.base` for a class less its padding.
+        names.map(|name| without_clangs_prefix(name).unwrap_or(name).trim_end_matches(".base")).collect()
     }
 }

@@ -1,11 +1,13 @@
 //! Reconciles two members at one offset: they are one type, or one starts with the other, or they conflict.
 
+use smallvec::SmallVec;
+
 use super::fit::{MILD_CONFLICT, SEVERE_CONFLICT};
 use super::nesting::{Nesting, Unions};
 use super::table::Clash;
 use super::{Evidence, Label, Member, Open, Parts, Shape, Table};
 
-/// Of two members that conflict, the row keeps the greater. Only two structs that tie depend on which came first.
+/// Of two members that conflict, the row keeps the greater.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct MemberRank {
     is_listed: bool,
@@ -14,6 +16,8 @@ struct MemberRank {
     extent: i64,
     /// For one closed type, whether it is a pointer, and its label.
     sole_type: Option<(bool, Label)>,
+    /// For a struct, the offset and the type of each member.
+    layout: SmallVec<[(i64, Option<Label>); 4]>,
 }
 
 impl Table {
@@ -122,6 +126,11 @@ impl Table {
             votes: if has_same_bytes || !nesting.in_union { member.votes } else { 0 },
             extent: self.extent(member.var),
             sole_type: self.sole_type(member.var).map(|it| (matches!(it.parts, Parts::Pointee(_)), it.label)),
+            layout: self
+                .struct_members(member.var)
+                .into_iter()
+                .map(|(at, it)| (at, self.sole_type(it.var).map(|ty| ty.label)))
+                .collect(),
         };
         if rank(new) > rank(known) { new } else { known }
     }

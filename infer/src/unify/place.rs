@@ -92,7 +92,7 @@ impl Table {
         };
         match before {
             Some((start, known)) if start == offset => {
-                let is_in_struct = in_struct || stride > self.extent(member.var);
+                let is_in_struct = in_struct || stride > self.extent(member.var).max(self.extent(known.var));
                 let unions = match unions {
                     _ if open.is_union => Unions::Allowed,
                     _ if is_in_struct => unions,

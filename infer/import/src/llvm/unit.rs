@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use spv_infer_ir::Layout;
 
 use super::raw::{c_string, optional_text, siblings};
-use super::{Ty, Val};
+use super::{HandleMap, Ty, Val};
 
 /// One translation unit.
 #[derive(Clone, Copy)]
@@ -68,6 +68,12 @@ impl<'c> LlvmModule<'c> {
     pub fn functions(self) -> impl Iterator<Item = Val<'c>> {
         // SAFETY: no function is deleted while the module is borrowed.
         unsafe { siblings(LLVMGetFirstFunction(self.raw), LLVMGetNextFunction, Val::new) }
+    }
+
+    /// The number that LLVM's text has for each symbol with no name.
+    pub fn unnamed_symbols(self) -> HandleMap<Val<'c>, usize> {
+        let symbols = self.globals().chain(self.aliases()).chain(self.functions());
+        symbols.filter(|symbol| symbol.name().is_empty()).zip(0..).collect()
     }
 
     pub fn globals(self) -> impl Iterator<Item = Val<'c>> {

@@ -37,14 +37,23 @@ pub fn is_rust_symbol(name: &str) -> bool {
 }
 
 /// Whether a mangled symbol is `name` as messages print it. The name may leave out the parameters, and for a template's
-/// instance also the result and the template's arguments.
+/// instance also the result and the template's arguments, its class's too.
 pub fn has_source_name(symbol: &str, name: &str) -> bool {
     let Some(readable) = demangled(symbol) else { return false };
     let head = readable.split(['<', '(']).next().unwrap_or_default();
     let without_result = &readable[head.rfind(' ').map_or(0, |space| space + 1)..];
     let matches =
         |text: &str| text.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['(', '<']));
-    matches(&readable) || matches(without_result)
+    matches(&readable) || matches(without_result) || matches(without_template_arguments(without_result).as_str())
+}
+
+fn without_template_arguments(text: &str) -> String {
+    let mut depth = 0;
+    let is_outside = |&c: &char| {
+        depth += i32::from(c == '<') - i32::from(c == '>');
+        depth == 0 && c != '>'
+    };
+    text.chars().filter(is_outside).collect()
 }
 
 /// A symbol as a diagnostic names it: in its source language where that can be told.

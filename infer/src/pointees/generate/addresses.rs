@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 use spv_infer_ir::*;
 
 use super::Generator;
-use crate::pointees::constraints::{Node, Priority, Rule, Subject};
+use crate::pointees::constraints::{IndexedMember, Node, Priority, Rule, Subject};
 use crate::pointees::terms::is_mere_bytes;
 
 /// What a GEP says that its base and its result point to.
@@ -159,6 +159,11 @@ impl Generator<'_> {
             } else {
                 self.constrain(Priority::Named, Rule::Flow { from: base, to: holder });
             }
+            let Displacement { root, bytes } = addresses.displacement(base);
+            let is_in_array = source == reached && offset.strides[..] == [types.size(source) as i64];
+            if self.accessed.contains(id) && is_in_array && !types.is_aggregate(source) && bytes > 0 {
+                self.constraints.arrays.push(IndexedMember { holder: root, offset: bytes, element: result });
+            }
             if holder != result && (self.is_for_report || !self.terms.is_shared(types, reached)) {
                 let name = name.filter(|_| offset.constant != 0);
                 self.constrain(
@@ -171,9 +176,22 @@ impl Generator<'_> {
                 let Displacement { root, bytes } = addresses.displacement(result);
                 self.displace(root, bytes, result, name);
             }
+        } else if let Some(choices) = self.chosen_offsets(body, id, offset) {
+            let Displacement { root, bytes } = addresses.displacement(base);
+            for choice in choices {
+                self.displace(root, bytes.wrapping_add(choice), result, None);
+            }
         } else {
             self.index(base, offset, result);
         }
+    }
+
+    /// An optimiser turns `c ? &s->a : &s->b` into one GEP, which adds one of two constants.
+    fn chosen_offsets(&self, body: &Body, gep: InstId, offset: &Offset) -> Option<[i64; 2]> {
+        let (&[_, index], &[1]) = (&body[gep].args[..], &offset.strides[..]) else { return None };
+        let select = body.definition(index).filter(|it| it.op == Op::Select && self.is_for_report)?;
+        let choice = |value| Some(self.module.as_signed(value)?.wrapping_add(offset.constant)).filter(|&it| it >= 0);
+        Some([choice(select.args[1])?, choice(select.args[2])?])
     }
 
     fn steps_back(&self, body: &Body, gep: InstId) -> bool {

@@ -60,6 +60,8 @@ pub struct Generator<'a> {
     /// The GEPs whose type is not to be believed.
     reassociated_geps: EntitySet<InstId>,
     sentinels: Sentinels,
+    /// In a report, the addresses that are loaded from or stored to.
+    accessed: EntitySet<InstId>,
     /// The values whose only use is to be stored.
     only_stored: EntitySet<InstId>,
     /// The accesses for which TBAA names a member.
@@ -78,22 +80,21 @@ impl<'a> Generator<'a> {
         is_for_report: bool,
         globals: &'a SecondaryMap<GlobalId, PackedOption<Var>>,
     ) -> Self {
-        let (constraints, vars, byte_array_geps, reassociated_geps, sentinels, only_stored, tagged, in_debug_info) =
-            Default::default();
         Self {
             module,
             terms,
             sources,
             is_for_report,
             globals,
-            constraints,
-            vars,
-            byte_array_geps,
-            reassociated_geps,
-            sentinels,
-            only_stored,
-            tagged,
-            in_debug_info,
+            constraints: Default::default(),
+            vars: Default::default(),
+            byte_array_geps: Default::default(),
+            reassociated_geps: Default::default(),
+            sentinels: Default::default(),
+            accessed: Default::default(),
+            only_stored: Default::default(),
+            tagged: Default::default(),
+            in_debug_info: Default::default(),
             cause: None.into(),
         }
     }
@@ -117,6 +118,8 @@ impl<'a> Generator<'a> {
         self.signature(function, all);
         self.find_byte_arrays(body, &insts);
         if self.is_for_report {
+            self.accessed
+                .extend(body.code().filter(|(_, it)| it.op.is_access()).filter_map(|(_, it)| it.pointer().as_inst()));
             self.find_copies(body);
             self.sentinels = Sentinels::find(body, &insts);
             self.find_reassociated_geps(body, &insts);

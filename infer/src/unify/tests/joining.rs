@@ -75,3 +75,38 @@ fn a_struct_does_not_take_in_a_number_that_is_larger_than_what_is_known_of_it() 
     let (mut table, [holder, other]) = build_all([row([(8, Double)]), hinted(1, 0, Unbound)]);
     assert_eq!(table.select_if_free(holder, 8, accessed(other)), Err(Clash));
 }
+
+#[test]
+fn a_member_that_was_indexed_stays_an_array_when_it_meets_its_element() {
+    let (mut table, [holder, cursor, int]) = build_all([Unbound, Strided(4, row([(0, Int)]).into()), Int]);
+    table.select(holder, 8, accessed(cursor)).unwrap();
+    table.select(holder, 8, accessed(int)).unwrap();
+    assert_eq!(member_at(&mut table, holder, 8).stride, 4);
+}
+
+#[test]
+fn which_of_two_structs_stays_does_not_depend_on_their_order() {
+    let kept = |structs: [Tree; 2]| {
+        let (mut table, [first, second]) = build_all(structs);
+        let holder = holder_of(&mut table, [(8, first), (8, second)]);
+        show(&mut table, holder)
+    };
+    let ints = sized(8, row([(0, Int), (4, Int)]));
+    let floats = sized(8, row([(0, Float), (4, Float)]));
+    assert_eq!(kept([ints.clone(), floats.clone()]), kept([floats, ints]));
+}
+
+#[test]
+fn whether_an_arrays_element_may_be_a_union_does_not_depend_on_order() {
+    for [first, second] in [[Int, Double], [Double, Int]] {
+        assert_eq!(selected(Strided(8, row([(0, first)]).into()), 0, second), Err(Clash));
+    }
+}
+
+#[test]
+fn towers_of_structs_that_conflict_at_the_bottom_are_not_tried_at_every_height() {
+    let tower = |bottom| (0..12).fold(row([(0, bottom)]), |inner, _| sized(8, row([(0, inner)])));
+    let (mut table, [a, b]) = build_all([tower(Int), tower(Float)]);
+    assert_eq!(table.unify(a, b), Err(Clash));
+    assert_eq!(table.caps.attempts, 0);
+}

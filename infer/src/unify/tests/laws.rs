@@ -150,6 +150,29 @@ proptest! {
     }
 
     #[test]
+    fn a_row_is_a_sorted_map_at_any_length(
+        edits in prop::collection::vec((-50..50i64, prop::option::weighted(0.9, 0..9u32)), 0..200),
+        probe in -50..50i64,
+    ) {
+        let mut row = crate::unify::row::Row::default();
+        let mut model = std::collections::BTreeMap::new();
+        for (offset, var) in edits {
+            let member = var.map(|var| Member::single(Var::from_u32(var)));
+            let old = match member {
+                Some(member) => model.insert(offset, member),
+                None => model.remove(&offset),
+            };
+            prop_assert_eq!(row.set(offset, member), old);
+        }
+        let within = |offsets| model.range(offsets).map(|(&offset, &member)| (offset, member));
+        prop_assert_eq!((row.len(), row.is_empty()), (model.len(), model.is_empty()));
+        prop_assert!(row.iter().eq(within(-50..50)));
+        prop_assert!(row.range(probe..probe + 9).eq(within(probe..probe + 9)));
+        prop_assert_eq!(row.up_to(probe), within(-50..probe + 1).next_back());
+        prop_assert_eq!(row.get(probe), model.get(&probe).copied());
+    }
+
+    #[test]
     fn an_instance_fits_its_scheme(tree in well_formed(), argument in trees()) {
         let (mut table, [signature, argument]) = build_all([tree, argument]);
         table.generalise(&[signature], false);
