@@ -18,7 +18,7 @@ pub struct Calls<'r> {
     positions: FxHashMap<FuncId, usize>,
     /// How many functions of each signature have their addresses taken.
     candidates: FxHashMap<Signature, usize>,
-    vtables: Vtables,
+    vtables: Vtables<'r>,
 }
 
 fn signature_of(function: &Function) -> Signature {
@@ -63,10 +63,13 @@ impl<'r> Calls<'r> {
         let arguments = call.call_arguments().iter().map(|&arg| module.type_of(body, arg));
         let signature: Signature = arguments.chain([call.ty]).collect();
         let class = pointees.answer_for_operand(module, function, call.pointer()).map(|answer| answer.class);
-        let reached: Vec<FuncId> = match self.vtables.targets(module, body, call) {
-            Some(methods) => methods.iter().copied().filter(|&it| self.may_take_object(it, function, call)).collect(),
-            None => class.and_then(|class| pointees.facts.functions.get(&class)).cloned().unwrap_or_default(),
+        let class_of = |object| {
+            let starts = first_members(&module.types, pointees.known_pointee(module, function, object)?);
+            let name = starts.filter_map(|ty| module.types.as_struct(ty)?.name.as_deref()).next()?;
+            without_clangs_prefix(name)
         };
+        let unified = || class.and_then(|class| pointees.facts.functions.get(&class)).cloned().unwrap_or_default();
+        let reached = self.vtables.targets(body, call, class_of).unwrap_or_else(unified);
         let fits = |function: &&Function| {
             let own = signature_of(function);
             own == signature
@@ -75,32 +78,5 @@ impl<'r> Calls<'r> {
         let inferred =
             reached.into_iter().map(|id| &module.functions[id]).filter(fits).map(|it| it.name.to_string()).collect();
         Targets { inferred, candidates: self.candidates.get(&signature).copied().unwrap_or(0) }
-    }
-
-    /// Whether a C++ method's class may be that of a call's object, or be derived from it, or be its base.
-    fn may_take_object(&self, method: FuncId, caller: FuncId, call: &Inst) -> bool {
-        let Report { module, pointees, .. } = self.report;
-        let position = usize::from(module.functions[method].params.first().is_some_and(|param| param.is_result));
-        let Some(&argument) = call.call_arguments().get(position) else { return false };
-        let object = pointees.known_pointee(module, caller, argument);
-        let this = pointees.constraints(method).and_then(|it| *it.params.get(position)?);
-        let this = this.map(|node| pointees.answer(method, node).ty);
-        let [object, this] = [object, this].map(|ty| self.classes_at_start(ty));
-        let is_thunk = module.functions[method].name.starts_with("_ZT");
-        match (object.first(), this.first()) {
-            (Some(outer), Some(inner)) if !is_thunk && !module.is_from_rust() => {
-                this.contains(outer) || object.contains(inner)
-            }
-            _ => true,
-        }
-    }
-
-    /// The names of the structs that a type is or starts with, from the outermost inward.
-    fn classes_at_start(&self, ty: Option<TypeId>) -> Vec<&str> {
-        let types = &self.report.module.types;
-        let starts = ty.into_iter().flat_map(|ty| first_members(types, ty));
-        let names = starts.filter_map(|ty| types.as_struct(ty)?.name.as_deref());
-        // After the name, clang adds `.base` for a class less its padding.
-        names.map(|name| without_clangs_prefix(name).unwrap_or(name).trim_end_matches(".base")).collect()
     }
 }

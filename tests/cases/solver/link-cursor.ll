@@ -1,7 +1,7 @@
 ; `link = &owner->head; link = &(*link)->next`, where `next` is at byte 0. The owner has a link there, and no whole node.
 ; TARGETS: opencl
-; INFER: %s2 = { %s2*, float }
 ; INFER: %s1 = { %s2* }  32 bytes, members at 24
+; INFER: %s2 = { %s2*, float }
 ; INFER: void @clear(%s1* %owner)
 target triple = "x86_64-unknown-linux-gnu"
 

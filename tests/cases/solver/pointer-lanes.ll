@@ -1,11 +1,11 @@
 ; An optimiser packs unrelated pointers into one vector. Each lane keeps its own pointee.
 ; TARGETS: opencl
-; INFER: i1 @any_null(float* %real, i32* %whole)
 ; INFER: %s1 = { double*, i16* }
-; INFER: void @fill(%s1* %pair, double* %first, i16* %second)
-; INFER: void @swap(%s2* %from, %s3* %to)
 ; INFER: %s2 = { i64*, half* }
 ; INFER: %s3 = { half*, i64* }
+; INFER: i1 @any_null(float* %real, i32* %whole)
+; INFER: void @fill(%s1* %pair, double* %first, i16* %second)
+; INFER: void @swap(%s2* %from, %s3* %to)
 target triple = "x86_64-unknown-linux-gnu"
 
 define i1 @any_null(ptr %real, ptr %whole) {

@@ -1,7 +1,7 @@
 ; The cursor is a node only where it is not the header. So the tree does not gain a node's key.
 ; TARGETS: opencl
-; INFER: %s2 = { double }  40 bytes, members at 32
 ; INFER: %s1 = { i8, %s2* }
+; INFER: %s2 = { double }  40 bytes, members at 32
 ; INFER: double @least(%s1* %tree)
 target triple = "x86_64-unknown-linux-gnu"
 
