@@ -16,6 +16,14 @@ pub fn known_factor(module: &Module, body: &Body, value: Value) -> u64 {
     factor_within(module, body, value, FACTOR_DEPTH)
 }
 
+/// The two constants that a GEP may add. An optimiser makes such a GEP of `c ? &s->a : &s->b`.
+pub(crate) fn chosen_offsets(module: &Module, body: &Body, gep: &Inst) -> Option<[i64; 2]> {
+    let (Op::Offset(offset), &[_, index]) = (&gep.op, &gep.args[..]) else { return None };
+    let select = body.definition(index).filter(|it| it.op == Op::Select && offset.strides[..] == [1])?;
+    let choice = |value| Some(module.as_signed(value)?.wrapping_add(offset.constant)).filter(|&it| it >= 0);
+    Some([choice(select.args[1])?, choice(select.args[2])?])
+}
+
 fn factor_within(module: &Module, body: &Body, value: Value, depth: u32) -> u64 {
     let inst = match body.definition(value) {
         Some(inst) if depth > 0 => inst,

@@ -120,22 +120,35 @@ fn a_call_names_its_instance_or_its_targets() {
 }
 
 #[test]
-fn a_virtual_call_reaches_its_slot_in_each_class_that_its_object_may_have() {
+fn a_virtual_call_reaches_its_slot_in_each_vtable_even_after_a_downcast() {
     let source = "
-        struct Shape { int id; virtual float area(); virtual float girth(); };
-        struct Disc : Shape { float area() override; float girth() override; };
-        struct Clock { long ticks; virtual float start(); virtual float stop(); };
-        float Shape::area() { return id; }
+        struct Shape { virtual float area(); virtual float girth(); };
+        struct Disc : Shape { float radius; float area() override; float girth() override; };
+        struct Dot : Shape { float girth() override; };
+        float Shape::area() { return 0; }
         float Shape::girth() { return 1; }
         float Disc::area() { return 2; }
         float Disc::girth() { return 3; }
-        float Clock::start() { return ticks; }
-        float Clock::stop() { return 5; }
-        float measure(Shape &shape) { return shape.girth(); }";
+        float Dot::girth() { return 4; }
+        float measure(Shape *shape, bool is_disc) { return shape->girth() + (is_disc ? ((Disc *)shape)->radius : 0); }";
     for flags in ["-x c++ -O0", "-x c++ -O2"] {
         let answers = report(flags, source).answers();
-        let targets = function(&answers, "_Z7measureR5Shape").calls[0].targets.as_ref().unwrap();
-        assert_eq!(targets.inferred, ["_ZN5Shape5girthEv", "_ZN4Disc5girthEv"], "{flags}");
+        let targets = function(&answers, "_Z7measureP5Shapeb").calls[0].targets.as_ref().unwrap();
+        assert_eq!(targets.inferred, ["_ZN5Shape5girthEv", "_ZN4Disc5girthEv", "_ZN3Dot5girthEv"], "{flags}");
+    }
+}
+
+#[test]
+fn a_member_is_used_however_the_code_reaches_it() {
+    let source = "
+        struct tree { struct tree *left, *right; int key; };
+        struct row { short cells[3]; double total; };
+        struct outer { int spare; struct { short x, y; } inner; struct entry { short a; float b; } entries[2]; };
+        struct tree *below(struct tree *t, int key) { return key < t->key ? t->left : t->right; }
+        double cell(struct row *r, int i) { return r->cells[i] + r->total; }
+        float deep(struct outer *o, int i) { return o->inner.x + o->inner.y + o->entries[i].a * o->entries[i].b; }";
+    for flags in ["-x c -O0", "-x c -O0 -g", "-x c -O2 -g"] {
+        assert_eq!(unused_members(&report(flags, source)), ["%struct.outer at byte 0"], "{flags}");
     }
 }
 

@@ -64,6 +64,10 @@ impl Sources {
                 let source_name = without_clangs_prefix(name);
                 // Legalisation adds a copy of a struct whose members it changes, and the code then uses that later one.
                 by_name.insert(source_name.unwrap_or(name), ty);
+                // A class that is only ever a base has just this type, which lacks the padding at its end.
+                if let Some(class) = source_name.and_then(|name| name.strip_suffix(".base")) {
+                    by_name.entry(class).or_insert(ty);
+                }
                 // Rust's debug info leaves out the path.
                 if source_name.is_none()
                     && !name.contains('<')
@@ -102,9 +106,21 @@ impl Sources {
     }
 
     /// Whether a struct's list of members outranks all other evidence, the IR's declarations included.
-    fn is_complete(&self, module: &Module, id: SourceTypeId) -> bool {
+    pub fn is_complete(&self, module: &Module, id: SourceTypeId) -> bool {
         let listed_by = module.source_types[id].as_struct().and_then(|fields| fields.listed_by);
-        self.is_for_report && self.pointer.is_some() && listed_by == Some(HintSource::DebugInfo)
+        self.is_for_report
+            && self.pointer.is_some()
+            && listed_by == Some(HintSource::DebugInfo)
+            && !self.is_flexible(module, id)
+    }
+
+    /// Whether a struct ends in an array that may have any length.
+    fn is_flexible(&self, module: &Module, id: SourceTypeId) -> bool {
+        let last = module.source_types[id].as_struct().and_then(|fields| fields.members.last()?.ty);
+        let is_array = |ty: SourceTypeId| module.source_types[ty].as_struct().is_none();
+        self.is_for_report
+            && !module.is_from_rust()
+            && last.is_some_and(|ty| is_array(ty) && self.size(module, ty, 0) == Some(0))
     }
 
     /// Whether a hint has only a name to tell its struct by, and that name is also another's.
@@ -139,6 +155,11 @@ impl Sources {
                 (Some(var), _) => var,
                 (None, Some(ty)) => {
                     let var = terms.of(&module.types, ty);
+                    // No other struct of its size, such as a derived class that adds no member, may be taken for it.
+                    if self.is_for_report {
+                        let name = terms.name(HintedStruct::Declared(ty));
+                        terms.table.name_instance(var, name);
+                    }
                     self.add_class(terms, id, var)
                 }
                 (None, None) => self.add_row(module, terms, id, HintedStruct::Source(id)),
@@ -161,7 +182,8 @@ impl Sources {
         let is_undeclared = is_plain && is_unique && fields.size.is_none() || self.is_complete(module, id);
         let naming = if is_undeclared { Naming::Undeclared } else { Naming::MayBeDeclared };
         let hint = Some(Hint { name: terms.name(name), is_complete: false, naming });
-        let size = self.size(module, id, 0).and_then(|size| size.try_into().ok()).unwrap_or(0);
+        let size = self.size(module, id, 0).filter(|_| !self.is_flexible(module, id));
+        let size = size.and_then(|size| size.try_into().ok()).unwrap_or(0);
         let is_union = fields.is_union && self.is_for_report;
         let var = terms.table.add(Shape::Open(Open { size, hint, is_union, ..Open::default() }));
         self.add_class(terms, id, var)

@@ -4,7 +4,7 @@
 //! too. So two slices `{ ptr, i64 }` stay apart, and so do two structs of one shape that LLVM's linker has merged.
 
 use cranelift_entity::packed_option::PackedOption;
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use spv_infer_ir::{FuncId, SourceTypeId, Type, TypeId, Types};
 
 use crate::first_member;
@@ -31,6 +31,7 @@ pub struct Terms {
     labelled: Vec<TypeId>,
     labels: SecondaryMap<TypeId, Option<u32>>,
     shared: SecondaryMap<TypeId, PackedOption<Var>>,
+    described: EntitySet<TypeId>,
     fresh_counts: SecondaryMap<TypeId, Option<u32>>,
     has_rows: SecondaryMap<TypeId, Option<bool>>,
     /// How many types were too large for each use to have its own pointees.
@@ -111,13 +112,14 @@ impl Terms {
 
     /// From now on this row stands for the type, whose members debug info lists.
     pub fn describe(&mut self, ty: TypeId, row: Var) {
+        self.described.insert(ty);
         self.shared[ty] = row.into();
         self.fresh_counts[ty] = Some(0);
         self.has_rows[ty] = Some(true);
     }
 
     pub fn is_described(&self, ty: TypeId) -> bool {
-        self.shared[ty].is_some()
+        self.described.contains(ty)
     }
 
     pub fn name(&mut self, hinted: HintedStruct) -> u32 {

@@ -6,8 +6,6 @@ use spv_infer_ir::*;
 use super::Report;
 use super::answers::{Call, Targets};
 use super::vtables::Vtables;
-use crate::first_members;
-use crate::pointees::without_clangs_prefix;
 
 /// The types of a function's parameters, and then that of its result.
 type Signature = Vec<TypeId>;
@@ -18,7 +16,7 @@ pub struct Calls<'r> {
     positions: FxHashMap<FuncId, usize>,
     /// How many functions of each signature have their addresses taken.
     candidates: FxHashMap<Signature, usize>,
-    vtables: Vtables<'r>,
+    vtables: Vtables,
 }
 
 fn signature_of(function: &Function) -> Signature {
@@ -63,13 +61,10 @@ impl<'r> Calls<'r> {
         let arguments = call.call_arguments().iter().map(|&arg| module.type_of(body, arg));
         let signature: Signature = arguments.chain([call.ty]).collect();
         let class = pointees.answer_for_operand(module, function, call.pointer()).map(|answer| answer.class);
-        let class_of = |object| {
-            let starts = first_members(&module.types, pointees.known_pointee(module, function, object)?);
-            let name = starts.filter_map(|ty| module.types.as_struct(ty)?.name.as_deref()).next()?;
-            without_clangs_prefix(name)
+        let reached: Vec<FuncId> = match self.vtables.targets(module, body, call) {
+            Some(methods) => methods.iter().copied().collect(),
+            None => class.and_then(|class| pointees.facts.functions.get(&class)).cloned().unwrap_or_default(),
         };
-        let unified = || class.and_then(|class| pointees.facts.functions.get(&class)).cloned().unwrap_or_default();
-        let reached = self.vtables.targets(body, call, class_of).unwrap_or_else(unified);
         let fits = |function: &&Function| {
             let own = signature_of(function);
             own == signature

@@ -4,8 +4,9 @@ use spv_infer_ir::*;
 
 use super::Report;
 use super::chains::Point;
+use crate::factors::chosen_offsets;
 use crate::pointees::constraints::{Node, Rule, Subject};
-use crate::{Addressing, Route, first_members};
+use crate::{Addressing, MemberPath, Route, first_members};
 
 #[derive(Clone, Copy)]
 pub struct Cast {
@@ -53,13 +54,25 @@ impl Report {
         casts
     }
 
-    /// Whether a cast is between two spellings of one type, or to a pointer of which nothing is known. Code needs such a
-    /// cast, but it tells a reader nothing.
+    /// Whether a cast is between two spellings of one type, to a pointer of which nothing is known, or for a choice of
+    /// two members. Code needs such a cast, but it tells a reader nothing.
     fn is_only_formal(&self, at: &Inst, cast: &Cast) -> bool {
         let from = self.answer(cast.pointer).ty;
-        let says_nothing =
-            self.pointees.facts.unknown == Some(cast.wanted) || self.show(from) == self.show(cast.wanted);
-        says_nothing && !matches!(at.op, Op::Offset(_))
+        let types = &self.module.types;
+        let is_member = |offset| {
+            let path = MemberPath::to_offset(types, from, offset, &[]);
+            path.is_some_and(|path| first_members(types, path.end).any(|ty| ty == cast.wanted))
+        };
+        if let Some(offsets) = chosen_offsets(&self.module, self.module.body(cast.pointer.function), at) {
+            return offsets.into_iter().all(is_member);
+        }
+        // A flexible array lies past the end of its struct, where no route leads.
+        if let Op::Offset(offset) = &at.op {
+            return offset
+                .spelled
+                .is_some_and(|(source, _)| source == self.pointees.erased(from) && types.as_struct(source).is_some());
+        }
+        self.pointees.facts.unknown == Some(cast.wanted) || self.show(from) == self.show(cast.wanted)
     }
 
     fn access_cast(&self, pointer: Point, at: InstId) -> Option<Cast> {

@@ -10,6 +10,7 @@ use super::chains::Point;
 use super::graph::Graph;
 use super::reasons::NO_EVIDENCE;
 use super::signatures::TypedParam;
+use super::uses::UsedMembers;
 use crate::Addressing;
 use crate::pointees::Answer;
 use crate::unify::Var;
@@ -36,6 +37,9 @@ impl Report {
 
     pub(super) fn document(&self, reader: Reader) -> Answers {
         let mut writer = Writer { report: self, reader, graph: Graph::new(self), classes: FxHashMap::default() };
+        if reader == Reader::Program {
+            writer.graph.used = UsedMembers::find(self);
+        }
         let objects = self.objects();
         let globals = if self.selected.is_none() && objects.is_none() { writer.globals() } else { Vec::new() };
         let functions = writer.functions();

@@ -5,6 +5,7 @@ use spv_infer_ir as ir;
 
 use super::Report;
 use super::answers::{Evidence, Kind, Member, MemberText, Struct, StructText, Type, TypeId};
+use super::uses::UsedMembers;
 use crate::pointees::facts::StructFacts;
 use crate::unify;
 
@@ -19,11 +20,13 @@ pub struct Graph<'r> {
     report: &'r Report,
     ids: FxHashMap<Node, TypeId>,
     nodes: Vec<(Node, String)>,
+    /// Empty unless the reader is told of them.
+    pub used: UsedMembers,
 }
 
 impl<'r> Graph<'r> {
     pub fn new(report: &'r Report) -> Self {
-        Self { report, ids: FxHashMap::default(), nodes: Vec::new() }
+        Self { report, ids: FxHashMap::default(), nodes: Vec::new(), used: UsedMembers::default() }
     }
 
     pub fn id(&mut self, ty: ir::TypeId) -> TypeId {
@@ -136,7 +139,7 @@ impl<'r> Graph<'r> {
             ty: self.id(member.ty),
             name: known.and_then(|it| it.name).map(|name| facts.names.text(name).into()),
             evidence: strengths.into_iter().find(|&(flag, _)| flags.has_any(flag)).map_or(Evidence::Guessed, |it| it.1),
-            used: flags.has_any(Flags::USED),
+            used: flags.has_any(Flags::USED) || self.used.has(self.report, holder, member.offset),
             clashed: known.is_some_and(|it| it.evidence.has_any(Flags::CLASHED | Flags::CAST)),
         }
     }

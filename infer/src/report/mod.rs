@@ -3,7 +3,7 @@
 //! | File | Makes |
 //! |---|---|
 //! | `answers` | the report as data, whose serialisation is the JSON |
-//! | `document`, `graph`, `calls`, `vtables` | the steps that fill it in |
+//! | `document`, `graph`, `calls`, `vtables`, `uses` | the steps that fill it in |
 //! | `text`, `dot`, `why`, `why_member` | what a person reads |
 //! | `header` | the structs and the prototypes in C |
 //! | `casts` | the uses that a pointer's type does not fit |
@@ -24,6 +24,7 @@ mod reasons;
 mod signatures;
 mod storage;
 mod text;
+mod uses;
 mod vtables;
 mod why;
 mod why_member;

@@ -43,6 +43,15 @@ impl Table {
                 self.escaped.push(theirs);
                 return Ok(());
             }
+            // One address may be that of either of two members, each of which keeps its own pointee.
+            (Parts::Pointee(ours), Parts::Pointee(theirs))
+                if nesting.in_struct
+                    && self.is_shared(kept.0)
+                    && self.is_shared(other.0)
+                    && self.are_two_types(ours, theirs) =>
+            {
+                return Ok(());
+            }
             (Parts::Members(ours), Parts::Members(_)) => {
                 for (offset, member) in self.struct_members(other.0) {
                     self.add_evidence(ours, offset, member);
@@ -67,6 +76,20 @@ impl Table {
         Ok(())
     }
 
+    /// Whether two classes are known to be different numbers, or different structs of the source.
+    fn are_two_types(&mut self, a: Var, b: Var) -> bool {
+        let [a, b] = [a, b].map(|var| self.core(var));
+        match (self.shape(a), self.shape(b)) {
+            (Shape::Closed(a), Shape::Closed(b)) => a.label != b.label,
+            (Shape::Open(a), Shape::Open(b)) => {
+                a.hint.zip(b.hint).is_some_and(|(a, b)| a.is_complete && a.name != b.name)
+            }
+            (Shape::Open(open), Shape::Closed(_)) | (Shape::Closed(_), Shape::Open(open)) => {
+                open.hint.is_some_and(|it| it.is_complete)
+            }
+        }
+    }
+
     /// Gives an open class a closed type, in which all its members must find a place.
     fn bind(&mut self, (var, open): (Var, Open), (ty, closed): (Var, Closed), nesting: Nesting) -> Result<(), Clash> {
         let is_struct = matches!(closed.parts, Parts::Members(_));
@@ -78,8 +101,8 @@ impl Table {
         if open.is_union && open.hint.is_none() || !fits_stride || !fits_size || !fits_hint || is_inside {
             return Err(Clash);
         }
-        if let Some(hint) = open.hint.filter(|_| closed.is_instance) {
-            self.set_shape(ty, Shape::Closed(Closed { hint: Some(hint.name), ..closed }));
+        if let Some(hint) = open.hint {
+            self.name_instance(ty, hint.name);
         }
         self.union(var, ty);
         let nesting = self.deeper(Nesting { in_union: nesting.in_union || open.is_union, ..nesting }, false)?;

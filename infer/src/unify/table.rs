@@ -221,6 +221,13 @@ impl Table {
         }
     }
 
+    /// Says which struct of the source one use of a declared type is.
+    pub fn name_instance(&mut self, var: Var, name: u32) {
+        if let Shape::Closed(closed @ Closed { is_instance: true, .. }) = self.shape(var) {
+            self.set_shape(var, Shape::Closed(Closed { hint: Some(name), ..closed }));
+        }
+    }
+
     /// From now on a hinted row gains no member.
     pub fn complete(&mut self, var: Var) {
         if let Shape::Open(open @ Open { hint: Some(hint), .. }) = self.shape(var) {

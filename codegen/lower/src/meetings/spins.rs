@@ -18,6 +18,7 @@ use spv_infer_targets::{Context, Imported};
 
 use super::named::is_for_all;
 use super::polls::{Pollers, Polls};
+use super::waits::Waits;
 
 /// The runtime's own loops never wait.
 pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()> {
@@ -29,7 +30,9 @@ pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()>
     if !module.functions.keys().any(|id| polls_in(module, &pollers, id)) {
         return Ok(());
     }
-    for id in module.call_graph().bottom_up() {
+    let graph = module.call_graph();
+    let waits = Waits::new(module, &graph);
+    for id in graph.bottom_up() {
         if !polls_in(module, &pollers, id) {
             continue;
         }
@@ -37,15 +40,18 @@ pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()>
         let returns = |block| body[body.terminator(block)].op == Op::Return;
         let joins = PostDominators::new(body, &Cfg::new(body), returns, |_| false);
         let polls = Polls { module, body, joins, pollers: &pollers };
-        let spins: Vec<_> = Cycles::among(body, &body.order).iter().filter_map(|it| polls.spinning_edges(it)).collect();
+        let spin = |cycle| Some((polls.spinning_edges(cycle)?, waits.is_wait(module, body, cycle)));
+        let cycles = Cycles::among(body, &body.order);
+        let spins: Vec<_> = cycles.iter().filter_map(spin).collect();
         let by_result = polls.is_in_result();
         let by_memory = polls.is_in_memory();
         pollers.by_result.extend(by_result.then_some(id));
         pollers.by_memory.extend(by_memory.then_some(id));
         let mut b = Builder::new(module, id);
-        for (latches, head) in spins {
+        for ((latches, head), is_wait) in spins {
             let block = gather(&mut b, &latches, head);
-            b.before_terminator(block, |b| meet(b, Party::Yield, Exchange::Nothing, TypeId::VOID, &[]));
+            let emit = |b: &mut Builder| meet(b, Party::Yield, Exchange::Nothing, TypeId::VOID, &[]);
+            b.before_terminator(block, |b| b.with_flags(Flags::VOLATILE.when(is_wait), emit));
         }
     }
     Ok(())

@@ -2,12 +2,11 @@
 //!
 //! To yield, a kernel inlines each function that leads to the loop. An interpreter that polls for an interrupt is too
 //! large for that, and never waits. So such a kernel's progress is left to the driver, with a warning. A kernel with a loop
-//! that may wait keeps its yields, and is refused if it is too large.
-
-use std::cell::LazyCell;
+//! that may wait keeps its yields, and is refused if it is too large. The yield of such a loop is marked as volatile.
 
 use cranelift_entity::EntitySet;
 use spv_infer_ir::edit::inline::inlined_sizes;
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 use spv_infer_targets::meetings::{is_meeting, party_of};
 
@@ -24,11 +23,9 @@ pub fn drop_unaffordable_yields(module: &mut Module) -> Result<()> {
     let with_yields = inlined_sizes(module, &graph, &graph.reaching(module, is_meeting));
     let without = inlined_sizes(module, &graph, &graph.reaching(module, |inst| is_meeting(inst) && !is_yield(inst)));
     let budget = limits::yield_budget(module);
-    let waits = LazyCell::new(|| Waits::new(module, &graph));
-    let is_large = |&&kernel: &&FuncId| {
-        with_yields[kernel].saturating_sub(without[kernel]) > budget
-            && !graph.reached_from(&[kernel]).into_iter().any(|function| waits.are_in(function))
-    };
+    let waiting = graph.reaching(module, |inst| is_yield(inst) && inst.flags.has(Flags::VOLATILE));
+    let is_large =
+        |&&kernel: &&FuncId| with_yields[kernel].saturating_sub(without[kernel]) > budget && !waiting.contains(kernel);
     let (large, small): (Vec<FuncId>, Vec<FuncId>) = module.entries().iter().partition(is_large);
     let kept = entity_set(graph.reached_from(&small));
     for function in graph.reached_from(&large).into_iter().filter(|&it| !kept.contains(it)) {
@@ -50,93 +47,72 @@ fn is_yield(inst: &Inst) -> bool {
     party_of(inst) == Some(Party::Yield)
 }
 
-struct Waits<'a> {
-    module: &'a Module,
+pub struct Waits {
     /// The small functions that poll, and those that update an atomic.
     polls: EntitySet<FuncId>,
     updates: EntitySet<FuncId>,
+}
+
+fn is_poll(inst: &Inst) -> bool {
+    matches!(inst.op, Op::Atomic(..)) || inst.flags.has(Flags::VOLATILE)
 }
 
 fn is_update(inst: &Inst) -> bool {
     matches!(inst.op, Op::Atomic(op, ..) if !matches!(op, AtomicOp::Load | AtomicOp::Store))
 }
 
-impl<'a> Waits<'a> {
-    fn new(module: &'a Module, graph: &CallGraph) -> Self {
+impl Waits {
+    pub fn new(module: &Module, graph: &CallGraph) -> Self {
         let sizes = inlined_sizes(module, graph, &entity_set(module.definitions()));
-        let small = |reaching: EntitySet<FuncId>| {
-            entity_set(reaching.iter().filter(|&function| sizes[function] <= MOST_INSTRUCTIONS_OF_A_TRY))
-        };
-        let is_poll = |inst: &Inst| matches!(inst.op, Op::Atomic(..)) || inst.flags.has(Flags::VOLATILE);
-        Self {
-            module,
-            polls: small(graph.reaching(module, is_poll)),
-            updates: small(graph.reaching(module, is_update)),
-        }
+        let recurs = graph.reaching(module, |inst| matches!(inst.op, Op::Call(callee) if graph.is_recursive(callee)));
+        let is_small = |&it: &FuncId| sizes[it] <= MOST_INSTRUCTIONS_OF_A_TRY && !recurs.contains(it);
+        let small = |wanted: fn(&Inst) -> bool| entity_set(graph.reaching(module, wanted).iter().filter(is_small));
+        Self { polls: small(is_poll), updates: small(is_update) }
     }
 
-    fn are_in(&self, function: FuncId) -> bool {
-        let Some(body) = &self.module.functions[function].body else { return false };
-        body.code().any(|(_, inst)| is_yield(inst))
-            && Cycles::among(body, &body.order).iter().any(|cycle| self.is_wait(body, cycle))
-    }
-
-    /// A loop waits if only a poll ends it. So does a small one that tries for a lock, or that changes nothing,
+    /// A loop that spins waits if only a poll ends it. So does a small one that tries for a lock, or that changes nothing,
     /// unless it gives up after a fixed number of rounds.
-    fn is_wait(&self, body: &Body, cycle: &[BlockId]) -> bool {
-        let ids = || cycle.iter().flat_map(|&block| &body.blocks[block].insts).copied();
-        let insts = || ids().map(|id| &body[id]);
-        if !insts().any(is_yield) || self.is_counted(body, cycle) {
+    pub fn is_wait(&self, module: &Module, body: &Body, cycle: &[BlockId]) -> bool {
+        let is_counted = |phi: InstId| {
+            let counter = Counter::of(module, body, phi);
+            counter.is_some_and(|it| [phi.into(), it.next].contains(&it.tested) && it.bound.as_inst().is_none())
+        };
+        if body.phis(cycle[0]).any(is_counted) {
             return false;
         }
-        let tries = |inst: &Inst| is_update(inst) || matches!(inst.op, Op::Call(it) if self.updates.contains(it));
-        let works = |inst: &Inst| matches!(inst.op, Op::Store { .. } | Op::Call(_) | Op::CallIndirect | Op::Phi(_));
-        if insts().nth(MOST_INSTRUCTIONS_OF_A_TRY).is_none() && (insts().any(tries) || !insts().any(works)) {
-            return true;
-        }
+        let ids = || cycle.iter().flat_map(|&block| &body.blocks[block].insts).copied();
+        let insts = || ids().map(|id| &body[id]);
         let blocks = entity_set(cycle.iter().copied());
         let code = entity_set(ids());
         // A check that leads to a panic is no way out.
         let is_exit = |&next: &BlockId| !blocks.contains(next) && body[body.terminator(next)].op != Op::Unreachable;
-        let mut exits = cycle.iter().filter(|&&block| body.successors(block).iter().any(is_exit));
-        exits.all(|&block| !self.changes_by_itself(body, &code, body[body.terminator(block)].args[0]))
-    }
-
-    /// Whether the loop leaves, before it yields, once a counter has reached a constant.
-    fn is_counted(&self, body: &Body, cycle: &[BlockId]) -> bool {
-        let counts = |next: Value| {
-            let Some(Inst { op: Op::Binary(BinOp::Add), args, .. }) = body.definition(next) else { return false };
-            let is_carried = body.phis(cycle[0]).any(|phi| args[0] == phi.into() && body[phi].args.contains(&next));
-            is_carried && self.module.as_bits(args[1]).is_some_and(|step| step != 0)
+        let exits = cycle.iter().filter(|&&block| body.successors(block).iter().any(is_exit));
+        let conditions: Vec<_> = exits.map(|&it| sources(body, &code, &body[body.terminator(it)].args[..1])).collect();
+        // A loop that reads another place in each round makes progress of its own.
+        let stays = |inst: &Inst| {
+            sources(body, &code, &inst.args[..inst.args.len().min(1)]).iter().all(|it| !matches!(it.op, Op::Phi(_)))
         };
-        let yields = |block: BlockId| body.blocks[block].insts.iter().any(|&id| is_yield(&body[id]));
-        let leaves_by_count = |block: BlockId| {
-            let last = &body[body.terminator(block)];
-            let (Op::Branch(targets), Some(test)) = (&last.op, last.args.first().and_then(|&it| body.definition(it)))
-            else {
-                return false;
-            };
-            let is_last_round =
-                matches!(test.op, Op::ICmp(_)) && counts(test.args[0]) && test.args[1].as_inst().is_none();
-            is_last_round && targets.iter().any(|&it| yields(it)) && targets.iter().any(|it| !cycle.contains(it))
+        let is_poll = |inst: &&Inst| {
+            stays(inst)
+                && (Pollers::default().may_poll(body, inst)
+                    || matches!(inst.op, Op::Call(it) if self.polls.contains(it)))
         };
-        cycle.iter().any(|&block| leaves_by_count(block))
+        let is_try = |inst: &&Inst| {
+            stays(inst) && (is_update(inst) || matches!(inst.op, Op::Call(it) if self.updates.contains(it)))
+        };
+        let works = |inst: &Inst| matches!(inst.op, Op::Store { .. } | Op::Call(_) | Op::CallIndirect | Op::Phi(_));
+        let is_small = insts().nth(MOST_INSTRUCTIONS_OF_A_TRY).is_none();
+        conditions.iter().all(|sources| sources.is_empty() || sources.iter().any(is_poll))
+            || is_small && (conditions.iter().flatten().any(is_try) || !insts().any(works))
     }
+}
 
-    /// Whether a condition is computed in the loop, and from no poll.
-    fn changes_by_itself(&self, body: &Body, code: &EntitySet<InstId>, condition: Value) -> bool {
-        let pollers = Pollers::default();
-        let mut seen = EntitySet::new();
-        let mut pending = vec![condition];
-        while let Some(value) = pending.pop() {
-            let Some(id) = value.as_inst().filter(|&id| code.contains(id) && seen.insert(id)) else { continue };
-            match body[id].op {
-                Op::Call(callee) if self.polls.contains(callee) => return false,
-                _ if pollers.may_poll(body, &body[id]) => return false,
-                Op::Load { .. } | Op::Call(_) | Op::CallIndirect => {}
-                _ => pending.extend(&body[id].args),
-            }
-        }
-        !seen.is_empty()
-    }
+/// The instructions among `code` that some values are computed from, back as far as any that reads memory.
+fn sources<'b>(body: &'b Body, code: &EntitySet<InstId>, values: &[Value]) -> Vec<&'b Inst> {
+    let operands = |id: InstId| {
+        let is_pure = !body[id].op.is_access() && !matches!(body[id].op, Op::Call(_) | Op::CallIndirect);
+        body[id].args.iter().filter(move |_| is_pure).filter_map(|arg| arg.as_inst())
+    };
+    let starts = values.iter().filter_map(|value| value.as_inst());
+    reachable(starts, |id| code.contains(id), operands).into_iter().map(|id| &body[id]).collect()
 }

@@ -99,7 +99,7 @@ impl Generator<'_> {
         let held = self.spelled(if has_whole_lanes { lane } else { ty });
         self.constrain(priority, Rule::Access { pointer, held });
         if self.is_for_report && has_whole_lanes && types.size(lane) > 1 {
-            for index in 1..types.lanes(ty).min(MOST_LANES) {
+            for index in 0..types.lanes(ty).min(MOST_LANES) {
                 let offset = i64::from(index) * types.size(lane) as i64;
                 self.constrain(Priority::Weak, Rule::Member { holder: pointer, offset, member: held, name: None });
             }

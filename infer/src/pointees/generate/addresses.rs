@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use spv_infer_ir::*;
 
 use super::Generator;
+use crate::factors::chosen_offsets;
 use crate::pointees::constraints::{IndexedMember, Node, Priority, Rule, Subject};
 use crate::pointees::terms::is_mere_bytes;
 
@@ -161,7 +162,7 @@ impl Generator<'_> {
             }
             let Displacement { root, bytes } = addresses.displacement(base);
             let is_in_array = source == reached && offset.strides[..] == [types.size(source) as i64];
-            if self.accessed.contains(id) && is_in_array && !types.is_aggregate(source) && bytes > 0 {
+            if self.accessed.contains(id) && is_in_array && !types.is_aggregate(source) && bytes >= 0 {
                 self.constraints.arrays.push(IndexedMember { holder: root, offset: bytes, element: result });
             }
             if holder != result && (self.is_for_report || !self.terms.is_shared(types, reached)) {
@@ -176,7 +177,7 @@ impl Generator<'_> {
                 let Displacement { root, bytes } = addresses.displacement(result);
                 self.displace(root, bytes, result, name);
             }
-        } else if let Some(choices) = self.chosen_offsets(body, id, offset) {
+        } else if let Some(choices) = chosen_offsets(self.module, body, &body[id]).filter(|_| self.is_for_report) {
             let Displacement { root, bytes } = addresses.displacement(base);
             for choice in choices {
                 self.displace(root, bytes.wrapping_add(choice), result, None);
@@ -184,14 +185,6 @@ impl Generator<'_> {
         } else {
             self.index(base, offset, result);
         }
-    }
-
-    /// An optimiser turns `c ? &s->a : &s->b` into one GEP, which adds one of two constants.
-    fn chosen_offsets(&self, body: &Body, gep: InstId, offset: &Offset) -> Option<[i64; 2]> {
-        let (&[_, index], &[1]) = (&body[gep].args[..], &offset.strides[..]) else { return None };
-        let select = body.definition(index).filter(|it| it.op == Op::Select && self.is_for_report)?;
-        let choice = |value| Some(self.module.as_signed(value)?.wrapping_add(offset.constant)).filter(|&it| it >= 0);
-        Some([choice(select.args[1])?, choice(select.args[2])?])
     }
 
     fn steps_back(&self, body: &Body, gep: InstId) -> bool {
@@ -268,6 +261,14 @@ impl Generator<'_> {
         let name_of = |hint: &Hint| module.source_types[hint.pointee].as_struct().map(|fields| &fields.name);
         let size_of = |hint: &Hint| module.source_types[hint.pointee].as_struct().and_then(|fields| fields.size);
         paths.sort_by_key(|&(node, path)| (node, path[0].offset, Reverse(size_of(&path[0])), name_of(&path[0])));
+        // An inlined method of an empty base has the same `this`, and often only a declaration of its class.
+        paths.dedup_by(|(node, path), (known, before)| {
+            let is_only_declared = module.source_types[path[0].pointee].as_struct().is_some_and(|it| it.size.is_none());
+            node == known
+                && path[0].source == HintSource::DebugInfo
+                && is_only_declared
+                && size_of(&before[0]).is_some()
+        });
         for (pointer, path) in paths {
             self.cause = path[0].cause.into();
             let priority = if path[0].source == HintSource::DebugInfo { Priority::Declared } else { Priority::Named };
@@ -305,6 +306,10 @@ impl Generator<'_> {
                 self.constrain(Priority::Normal, Rule::Member { holder, offset, member, name: None });
             }
             structs.push((member, offset));
+            // TBAA's name for a struct inside it may not be that of debug info.
+            if self.sources.is_complete(self.module, hint.pointee) {
+                break;
+            }
         }
         if let Some(&(start, _)) = structs.iter().find(|&&(_, offset)| offset == 0) {
             self.constrain(Priority::Named, Rule::Flow { from: pointer, to: start });

@@ -3,6 +3,7 @@
 use spv_infer_ir::*;
 
 use super::Generator;
+use super::addresses::Spelled;
 use crate::pointees::constraints::{Node, Priority, Rule};
 use crate::pointees::terms::is_mere_bytes;
 
@@ -21,7 +22,13 @@ impl Generator<'_> {
             }
             &Op::Alloca { ty, .. } | &Op::View(ty) => Some(ty),
             Op::Offset(_) if self.in_debug_info.contains(id) => None,
-            Op::Offset(offset) => self.spelled_types(id, offset).map(|spelled| spelled.reached),
+            Op::Offset(offset) => {
+                // Debug info may spell a struct's members otherwise than the IR does.
+                let is_described = |it: &Spelled| {
+                    it.source != it.reached && types.is_aggregate(it.reached) && self.terms.is_described(it.source)
+                };
+                self.spelled_types(id, offset).filter(|it| !is_described(it)).map(|spelled| spelled.reached)
+            }
             _ => None,
         };
         let var = match declared {
