@@ -40,6 +40,10 @@ pub(super) fn read(types: &mut TypeTable, module: &mut Module, id: FuncId) {
     for (position, source) in (first..).zip(sources) {
         let Some(pointee) = pointee_of(source).and_then(|pointee| read_type(types, module, pointee)) else { continue };
         let param = &mut module.functions[id].params[position];
+        // An empty class lies at the address of any object that has it as a base, so it says nothing of that address.
+        if has_this && position == first && param.dereferenceable == 1 {
+            continue;
+        }
         param.source_pointee = Some(pointee);
         // A reference to a class that is not defined has one byte.
         let size = u64::from(param.dereferenceable);

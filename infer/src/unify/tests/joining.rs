@@ -110,3 +110,32 @@ fn towers_of_structs_that_conflict_at_the_bottom_are_not_tried_at_every_height()
     assert_eq!(table.unify(a, b), Err(Clash));
     assert_eq!(table.caps.attempts, 0);
 }
+
+#[test]
+fn two_shared_members_keep_their_pointees_if_those_are_surely_different() {
+    let complete = |name| (hinted(name, 8, Unbound), true);
+    let open = |tree| (tree, false);
+    for (pointees, is_shared, stay_apart) in [
+        ([open(Int), open(Float)], [true, true], true),
+        ([open(Int), open(Int)], [true, true], false),
+        ([open(Int), open(Float)], [true, false], false),
+        ([open(Int), open(Float)], [false, true], false),
+        ([complete(1), complete(2)], [true, true], true),
+        ([complete(1), open(Int)], [true, true], true),
+        ([open(hinted(1, 8, Unbound)), open(hinted(2, 8, Unbound))], [true, true], false),
+    ] {
+        let mut table = Table::default();
+        let members = pointees.clone().map(|(tree, is_complete)| {
+            let pointee = build(&mut table, &tree);
+            if is_complete {
+                table.complete(pointee);
+            }
+            closed(&mut table, 3, 8, Parts::Pointee(pointee))
+        });
+        for (member, _) in members.into_iter().zip(is_shared).filter(|&(_, is_shared)| is_shared) {
+            table.share(member);
+        }
+        holder_of(&mut table, members.map(|member| (8, member)));
+        assert_eq!(!table.are_equal(members[0], members[1]), stay_apart, "{pointees:?} {is_shared:?}");
+    }
+}
