@@ -85,13 +85,15 @@ impl Table {
         Coercion::Cast
     }
 
-    /// An array decays to its element, as in C. And a struct that meets another's member means its own first member.
+    /// An array decays to its element, as in C. And a struct that meets another's scalar member means its own first member.
+    /// So does a row that may yet become a struct, lest that member grow with it.
     fn prefers_descent(&mut self, from: Var, to: Var) -> bool {
-        let from = self.core(from);
-        let from = self.shape(from);
-        let class = self.class(to);
-        decays(from, class.shape)
-            || from.is_composite() && class.holders.is_some() && self.strength(to) == Strength::FirstMember
+        let is_open = matches!(self.shape(from), Shape::Open(_));
+        let may_grow = is_open && !self.is_member(from) && self.strength(from) != Strength::Unbound;
+        let core = self.core(from);
+        let core = self.shape(core);
+        let is_to_scalar_member = self.is_member(to) && self.strength(to) == Strength::FirstMember;
+        decays(core, self.shape(to)) || is_to_scalar_member && (core.is_composite() || may_grow)
     }
 
     /// Makes two pointers lead to the same address. A struct whose end is known becomes the first member of a partial

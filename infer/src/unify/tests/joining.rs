@@ -139,3 +139,12 @@ fn two_shared_members_keep_their_pointees_if_those_are_surely_different() {
         assert_eq!(!table.are_equal(members[0], members[1]), stay_apart, "{pointees:?} {is_shared:?}");
     }
 }
+
+#[test]
+fn a_member_does_not_grow_with_a_row_that_has_flowed_to_it() {
+    let (mut table, [list, link, float]) = build_all([row([(0, Int)]), row([(0, Int)]), Float]);
+    let node = holder_of(&mut table, [(8, link)]);
+    assert_eq!(table.coerce(list, link), Coercion::Descended);
+    table.select(list, 4, accessed(float)).unwrap();
+    assert_eq!(table.extent(node), 12);
+}
