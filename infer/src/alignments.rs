@@ -12,10 +12,11 @@
 //! misalign such a record. Rust has other means to read misaligned data, so there it is always believed, and only the
 //! accesses to integers are checked at all.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use cranelift_entity::{SecondaryMap, entity_impl};
+use rustc_hash::FxHashSet;
 use spv_infer_ir::*;
 
+use crate::adjacency::Adjacency;
 use crate::regions::{Congruence, Regions};
 use crate::storage::Access;
 use crate::{Site, gcd, known_factor};
@@ -24,11 +25,37 @@ use crate::{Site, gcd, known_factor};
 const WIDEST: u64 = 16;
 
 /// Something that holds pointers.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum AlignmentNode {
-    Value(Site),
-    Result(FuncId),
-    Memory,
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct AlignmentNode(u32);
+entity_impl!(AlignmentNode);
+
+impl AlignmentNode {
+    const MEMORY: Self = Self(0);
+}
+
+/// After memory, each function has a node for its result, and then one for each instruction.
+struct AlignmentNodes {
+    results: SecondaryMap<FuncId, u32>,
+    count: u32,
+}
+
+impl AlignmentNodes {
+    fn new(module: &Module) -> Self {
+        let mut nodes = Self { results: SecondaryMap::new(), count: 1 };
+        for (function, body) in module.bodies() {
+            nodes.results[function] = nodes.count;
+            nodes.count += 1 + body.insts.len() as u32;
+        }
+        nodes
+    }
+
+    fn result(&self, function: FuncId) -> AlignmentNode {
+        AlignmentNode(self.results[function])
+    }
+
+    fn value(&self, (function, id): Site) -> AlignmentNode {
+        AlignmentNode(self.results[function] + 1 + id.as_u32())
+    }
 }
 
 /// The accesses whose pointers move in smaller steps than they claim, each with its granule.
@@ -41,10 +68,11 @@ impl Misalignments {
         if !is_x86(triple) && !["aarch64", "arm64", "wasm"].iter().any(|name| triple.starts_with(name)) {
             return Self::default();
         }
-        let granules = Flows::of(module).solve();
+        let nodes = AlignmentNodes::new(module);
+        let granules = Flows::of(module, &nodes).solve(&nodes);
         let with_granule = |access: Access| {
-            let granule = *granules.get(&AlignmentNode::Value((access.site.0, access.pointer.as_inst()?)))?;
-            (!access.is_atomic && granule < needed_alignment(module, &access)).then_some((access, granule))
+            let granule = u64::from(granules[nodes.value((access.site.0, access.pointer.as_inst()?))]);
+            (!access.is_atomic && granule < needed_alignment(module, &access).min(WIDEST)).then_some((access, granule))
         };
         Self(Access::all(module).into_iter().filter_map(with_granule).collect())
     }
@@ -105,63 +133,63 @@ fn is_rust(module: &Module) -> bool {
 
 #[derive(Default)]
 struct Flows {
-    edges: FxHashMap<AlignmentNode, SmallVec<[AlignmentNode; 2]>>,
+    edges: Vec<(AlignmentNode, AlignmentNode)>,
     /// The granule that a node has at most, by a step of its own.
     steps: Vec<(AlignmentNode, u64)>,
 }
 
 impl Flows {
-    fn of(module: &Module) -> Self {
+    fn of(module: &Module, nodes: &AlignmentNodes) -> Self {
         let mut flows = Self::default();
         for value in module.live_globals().filter_map(|(_, global)| global.initializer) {
             if module.types.has_pointers(module.consts.ty(value.as_const().expect("an initialiser is a constant"))) {
                 module.walk_constant(value, &mut |part| {
                     if let Const::Expr(Op::Offset(offset), _) = part {
-                        flows.steps.push((AlignmentNode::Memory, gcd(WIDEST, offset.constant.unsigned_abs())));
+                        flows.steps.push((AlignmentNode::MEMORY, gcd(WIDEST, offset.constant.unsigned_abs())));
                     }
                 });
             }
         }
         for (function, body) in module.bodies() {
             for (id, _) in body.code() {
-                flows.add(module, body, (function, id));
+                flows.add(module, nodes, body, (function, id));
             }
         }
         flows
     }
 
-    fn add(&mut self, module: &Module, body: &Body, site @ (function, id): Site) {
+    fn add(&mut self, module: &Module, nodes: &AlignmentNodes, body: &Body, site @ (function, id): Site) {
         let inst = &body[id];
-        let here = AlignmentNode::Value(site);
+        let here = nodes.value(site);
         let gives_pointers = module.types.has_pointers(inst.ty);
-        let mut edge = |from: AlignmentNode, to: AlignmentNode| self.edges.entry(from).or_default().push(to);
+        let mut edge = |from: AlignmentNode, to: AlignmentNode| self.edges.push((from, to));
         let node_of = |value: Value| {
             let holder = value.as_inst().filter(|&it| module.types.has_pointers(body[it].ty))?;
-            Some(AlignmentNode::Value((function, holder)))
+            Some(nodes.value((function, holder)))
         };
         let sources = inst.args.iter().filter_map(|&arg| node_of(arg));
         match &inst.op {
             Op::Load { .. } | Op::Store { .. } | Op::Atomic(..) => {
                 if let Some(stored) = inst.stored_value().and_then(node_of) {
-                    edge(stored, AlignmentNode::Memory);
+                    edge(stored, AlignmentNode::MEMORY);
                 }
                 if gives_pointers {
-                    edge(AlignmentNode::Memory, here);
+                    edge(AlignmentNode::MEMORY, here);
                 }
             }
-            Op::Return => sources.for_each(|source| edge(source, AlignmentNode::Result(function))),
+            Op::Return => sources.for_each(|source| edge(source, nodes.result(function))),
             &Op::Call(callee) if let Some(called) = &module.functions[callee].body => {
                 for (&arg, &param) in inst.args.iter().zip(&called.params) {
                     if let Some(source) = node_of(arg) {
-                        edge(source, AlignmentNode::Value((callee, param)));
+                        edge(source, nodes.value((callee, param)));
                     }
                 }
                 if gives_pointers {
-                    edge(AlignmentNode::Result(callee), here);
+                    edge(nodes.result(callee), here);
                 }
             }
             // The integer may be stored, and loaded as a pointer.
-            Op::Cast(CastOp::PtrToInt) => sources.for_each(|source| edge(source, AlignmentNode::Memory)),
+            Op::Cast(CastOp::PtrToInt) => sources.for_each(|source| edge(source, AlignmentNode::MEMORY)),
             Op::Cast(CastOp::IntToPtr) if inst.args[0].as_inst().is_some() => {
                 self.steps.push((here, gcd(WIDEST, known_factor(module, body, inst.args[0]))));
             }
@@ -175,12 +203,13 @@ impl Flows {
         }
     }
 
-    fn solve(mut self) -> FxHashMap<AlignmentNode, u64> {
-        let mut granules = FxHashMap::default();
+    fn solve(mut self, nodes: &AlignmentNodes) -> SecondaryMap<AlignmentNode, u8> {
+        let edges = Adjacency::new(nodes.count as usize, self.edges.iter().copied());
+        let mut granules = SecondaryMap::with_default(WIDEST as u8);
         while let Some((node, granule)) = self.steps.pop() {
-            if granule < granules.get(&node).copied().unwrap_or(WIDEST) {
-                granules.insert(node, granule);
-                self.steps.extend(self.edges.get(&node).into_iter().flatten().map(|&next| (next, granule)));
+            if granule < granules[node].into() {
+                granules[node] = granule as u8;
+                self.steps.extend(edges.of(node).iter().map(|&next| (next, granule)));
             }
         }
         granules

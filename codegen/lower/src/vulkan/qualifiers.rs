@@ -93,7 +93,7 @@ fn effects_of_functions(module: &Module, solution: &Solution) -> SecondaryMap<Fu
             }
             whole = whole.or(blocks[block]);
         }
-        let writers = body.order.iter().filter(|&&block| blocks[block].writes);
+        let writers = body.order.iter().filter(|&&block| whole.has_barrier && blocks[block].writes);
         let successors = |block| body.successors(block).iter().copied();
         let after_write = reachable(writers.copied().flat_map(successors), |_| true, successors);
         whole.writes_before_barrier |= after_write.iter().any(|&block| blocks[block].has_barrier);

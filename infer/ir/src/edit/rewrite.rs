@@ -12,7 +12,7 @@
 
 use std::mem;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -86,27 +86,35 @@ impl Builder<'_> {
         }
     }
 
-    /// An edge that left an old block may now leave any of the blocks that grew from it.
+    /// An edge that left an old block may now leave any of the blocks that grew from it. If it has gone, `settle`
+    /// drops its entries.
     fn retarget_phis(&mut self, old_blocks: usize, grown_from: &[BlockId]) {
-        let has_phis = entity_set(self.body.order.iter().copied().filter(|&it| self.body.phis(it).next().is_some()));
+        let has_grown = entity_set(grown_from.iter().copied());
+        let mut targets = EntitySet::new();
         // For each old edge, the blocks that now have it.
         let mut sources = FxHashMap::<(BlockId, BlockId), SmallVec<[BlockId; 2]>>::default();
         let grown = grown_from.iter().enumerate().map(|(index, &old)| (BlockId::new(old_blocks + index), old));
-        for (block, old) in self.body.order.iter().map(|&block| (block, block)).chain(grown) {
+        for (block, old) in has_grown.iter().map(|block| (block, block)).chain(grown) {
             let Some(&last) = self.body.blocks[block].insts.last() else { continue };
-            for &target in self.body[last].op.targets().iter().filter(|&&target| has_phis.contains(target)) {
+            let has_phis = |&&target: &&BlockId| target.index() < old_blocks && self.body.phis(target).next().is_some();
+            for &target in self.body[last].op.targets().iter().filter(has_phis) {
+                targets.insert(target);
                 let from = sources.entry((old, target)).or_default();
                 if from.last() != Some(&block) {
                     from.push(block);
                 }
             }
         }
-        for &block in &self.body.order {
+        for block in targets.iter() {
             for &id in &self.body.blocks[block].insts {
                 let inst = &mut self.body.insts[id];
                 let Op::Phi(from) = &mut inst.op else { break };
                 for (old, value) in mem::take(from).into_iter().zip(mem::take(&mut inst.args)) {
-                    for &source in sources.get(&(old, block)).into_iter().flatten() {
+                    let pieces = match has_grown.contains(old) {
+                        true => sources.get(&(old, block)).map_or(&[][..], |pieces| pieces),
+                        false => std::slice::from_ref(&old),
+                    };
+                    for &source in pieces {
                         from.push(source);
                         inst.args.push(value);
                     }
