@@ -283,7 +283,13 @@ impl Sources {
             let goes_last = |leaf: &Leaf| leaf.size > 16 || leaf.ty.is_some_and(is_bytes);
             leaves.sort_by_key(|leaf| (goes_last(leaf), Reverse((leaf.ty.is_some_and(is_pointer), leaf.size))));
         } else if !fields.is_union {
-            leaves.extend(fields.members.iter().filter_map(|member| self.leaf(module, member, 0)));
+            // A base that is only declared must be empty if a member has its offset.
+            let is_declared_only = |ty| module.source_types[ty].as_struct().is_some_and(|it| it.listed_by.is_none());
+            for at_offset in fields.members.chunk_by(|a, b| a.offset == b.offset) {
+                let has_bytes =
+                    |member: &&ir::SourceMember| at_offset.len() == 1 || !member.ty.is_some_and(is_declared_only);
+                leaves.extend(at_offset.iter().filter(has_bytes).filter_map(|member| self.leaf(module, member, 0)));
+            }
         }
         let mut kept = BTreeMap::<u64, Leaf>::new();
         for leaf in leaves {

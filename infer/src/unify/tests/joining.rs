@@ -148,3 +148,15 @@ fn a_member_does_not_grow_with_a_row_that_has_flowed_to_it() {
     table.select(list, 4, accessed(float)).unwrap();
     assert_eq!(table.extent(node), 12);
 }
+
+#[test]
+fn only_an_open_row_that_is_no_member_descends_to_a_scalar_member() {
+    for (from, is_member) in [(Unbound, false), (Int, false), (row([(0, Int)]), true)] {
+        let (mut table, [from, link]) = build_all([from, row([(0, Int)])]);
+        holder_of(&mut table, [(8, link)]);
+        if is_member {
+            holder_of(&mut table, [(4, from)]);
+        }
+        assert_eq!(table.coerce(from, link), Coercion::Unified);
+    }
+}
