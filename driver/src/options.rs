@@ -80,6 +80,9 @@ pub struct Options {
     /// faster than the exact code that otherwise stands in for them, and may be a few units in the last place off, or
     /// flush subnormal numbers.
     pub device_floats: bool,
+    /// Compiles floats as GLSL's are, with the device's own functions and division. Arithmetic may be fused and regrouped,
+    /// and may assume that no number is a NaN or an infinity.
+    pub fast_math: bool,
     /// The size of workgroup that each kernel requires, unless its source says. On WebGPU, where a launch cannot choose
     /// one, the default is a single invocation.
     pub workgroup_size: Option<[u32; 3]>,
@@ -123,6 +126,7 @@ impl Options {
             promotes_variables: profile.has_logical_pointers(),
             merges_marker_spaces: !profile.has_logical_pointers(),
             host_sets_variables: profile.host.has(Abi::Variables),
+            is_fast_math: self.fast_math,
             also_reads: &spv_infer_runtime::REPLACEABLE,
         })
     }

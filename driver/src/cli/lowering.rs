@@ -8,6 +8,10 @@ pub struct LoweringOptions {
     #[arg(long)]
     device_floats: bool,
 
+    /// Compile floats as GLSL's are: the device's own functions and division, fusing, and no care for NaNs or infinities
+    #[arg(long)]
+    fast_math: bool,
+
     /// The size of workgroup for each kernel whose source gives none, as in 64 or 8,8 [default: the launch's; 1 on WebGPU]
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = parse_workgroup_size)]
     workgroup_size: Option<[u32; 3]>,
@@ -41,6 +45,7 @@ impl LoweringOptions {
     pub fn added_to(self, options: Options) -> Options {
         Options {
             device_floats: self.device_floats,
+            fast_math: self.fast_math,
             workgroup_size: self.workgroup_size,
             local_bytes: self.local_bytes,
             recursion_depth: self.recursion_depth,

@@ -32,6 +32,7 @@ pub(crate) struct Importer<'c> {
     /// In a report, the symbols that are called by their numbers.
     pub unnamed: HandleMap<Val<'c>, usize>,
     pub host_sets_variables: bool,
+    pub is_fast_math: bool,
     /// The table of pointers that stands for each relative one.
     pub absolute_tables: HandleMap<Val<'c>, Option<Value>>,
     pub pending_bodies: Vec<(Val<'c>, FuncId)>,
@@ -75,6 +76,7 @@ impl<'c> Importer<'c> {
             absent: FxHashSet::default(),
             unnamed: HandleMap::default(),
             host_sets_variables: false,
+            is_fast_math: false,
             absolute_tables: HandleMap::default(),
             pending_bodies: Vec::new(),
             pending_initializers: Vec::new(),

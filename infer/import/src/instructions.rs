@@ -73,7 +73,7 @@ fn float_comparison(inst: LlvmInst) -> Option<Op> {
 }
 
 #[inline]
-fn flags(inst: LlvmInst) -> Flags {
+fn flags(inst: LlvmInst, is_fast_math: bool) -> Flags {
     match inst.opcode() {
         LLVMAdd | LLVMSub | LLVMMul | LLVMShl => {
             Flags::NO_SIGNED_WRAP.when(inst.no_signed_wrap()) | Flags::NO_UNSIGNED_WRAP.when(inst.no_unsigned_wrap())
@@ -81,15 +81,23 @@ fn flags(inst: LlvmInst) -> Flags {
         LLVMOr => Flags::DISJOINT.when(inst.is_disjoint()),
         LLVMGetElementPtr => Flags::IN_BOUNDS.when(inst.is_in_bounds()),
         LLVMLoad | LLVMStore => Flags::VOLATILE.when(inst.is_volatile()),
-        _ => Flags(inst.fast_math() as u16),
+        _ => match inst.fast_math() {
+            Some(_) if is_fast_math && !is_constrained(inst) => Flags::FAST,
+            written => Flags(written.unwrap_or(0) as u16),
+        },
     }
+}
+
+/// Whether it is arithmetic in which the source has asked for one way of rounding.
+fn is_constrained(inst: LlvmInst) -> bool {
+    inst.opcode() == LLVMCall && inst.callee().name().starts_with(b"llvm.experimental.constrained.")
 }
 
 impl<'c> BodyImporter<'_, 'c> {
     /// Returns the value that stands for the instruction, or `None` if it is dropped.
     pub(super) fn instruction(&mut self, inst: LlvmInst<'c>, ty: TypeId, name: Name) -> Result<Option<Value>> {
         self.b.origin = Origin { name, ..Origin::default() };
-        self.b.flags = flags(inst);
+        self.b.flags = flags(inst, self.importer.is_fast_math);
         let mut decorations = None;
         let mut tbaa = None;
         if inst.has_metadata() {

@@ -32,6 +32,8 @@ pub struct ImportPlan {
     pub merges_marker_spaces: bool,
     /// Whether an `externally_initialized` variable becomes an ordinary one.
     pub host_sets_variables: bool,
+    /// Whether all arithmetic on floats is read as if it had every fast-math flag.
+    pub is_fast_math: bool,
     /// The exported functions that are read even if nothing calls them, since a library that is linked later may.
     pub also_reads: &'static [&'static str],
 }
@@ -79,6 +81,7 @@ pub fn load(
     if let Some(plan) = plan {
         importer.is_compiled = true;
         importer.host_sets_variables = plan.host_sets_variables;
+        importer.is_fast_math = plan.is_fast_math;
         importer.absent = absent_symbols(unit);
         if plan.merges_marker_spaces {
             importer.generic_spaces = generic_spaces(unit, &module.triple);

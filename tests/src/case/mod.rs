@@ -116,6 +116,7 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
                 name => options.abi.push(serde_json::from_value(name.into())?),
             },
             "--device-floats" => options.device_floats = true,
+            "--fast-math" => options.fast_math = true,
             "--workgroup-size" => {
                 let size = options.workgroup_size.insert([1; 3]);
                 for (axis, number) in size.iter_mut().zip(operand()?.split(',')) {

@@ -74,9 +74,9 @@ impl<'c> LlvmInst<'c> {
             || matches!(self.opcode, LLVMInvoke | LLVMResume | LLVMCleanupRet | LLVMCatchRet | LLVMCatchSwitch)
     }
 
-    /// LLVM's bits for the fast-math flags. An instruction that cannot have any gives 0.
+    /// LLVM's bits for the fast-math flags, if the instruction can have any.
     #[inline]
-    pub fn fast_math(self) -> u32 {
+    pub fn fast_math(self) -> Option<u32> {
         let may_have_any = match self.opcode {
             LLVMFNeg | LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFRem | LLVMFCmp | LLVMFPTrunc | LLVMFPExt => {
                 true
@@ -86,7 +86,7 @@ impl<'c> LlvmInst<'c> {
             _ => false,
         };
         // SAFETY: the call is made only on what LLVM counts as floating-point arithmetic.
-        if may_have_any { unsafe { LLVMGetFastMathFlags(self.raw()) } } else { 0 }
+        may_have_any.then(|| unsafe { LLVMGetFastMathFlags(self.raw()) })
     }
 
     accessors! {
