@@ -61,7 +61,7 @@ impl Report {
         let types = &self.module.types;
         let is_member = |offset| {
             let path = MemberPath::to_offset(types, from, offset, &[]);
-            path.is_some_and(|path| first_members(types, path.end).any(|ty| ty == cast.wanted))
+            path.and_then(|path| path.descend_to(types, |ty| ty == cast.wanted)).is_some()
         };
         if let Some(offsets) = chosen_offsets(&self.module, self.module.body(cast.pointer.function), at) {
             return offsets.into_iter().all(is_member);

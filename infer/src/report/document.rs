@@ -127,7 +127,10 @@ impl Writer<'_> {
         let report = self.report;
         let mut cast_pointers = Vec::new();
         let mut functions: Vec<Function> = std::thread::scope(|scope| {
-            let _ = std::thread::Builder::new().spawn_scoped(scope, || report.reasons());
+            // Logical addressing has no casts.
+            if report.addressing == Addressing::Physical {
+                let _ = std::thread::Builder::new().spawn_scoped(scope, || report.reasons());
+            }
             ids.iter().map(|&id| self.function(id, &mut cast_pointers)).collect()
         });
         for (cast, pointer) in functions.iter_mut().flat_map(|function| &mut function.casts).zip(cast_pointers) {

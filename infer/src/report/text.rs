@@ -193,7 +193,8 @@ fn function(text: &mut String, instances: &[Function], detail: Detail) {
         append!(text, "{ASIDE}; {name}{ASIDE:#}\n");
     }
     let heading = first.scheme.clone().or_else(|| (instances.len() > 1).then(|| counted(instances.len(), "instance")));
-    let (indent, inner) = if heading.is_some() { ("  ", "    ") } else { ("", "  ") };
+    let indent = if heading.is_some() { "  " } else { "" };
+    let inner = &format!("{indent}  ");
     if let Some(heading) = heading {
         append!(text, "{NAME}{} : {heading}{NAME:#}\n", readable_name(first));
     }

@@ -101,7 +101,7 @@ impl Report {
                     continue;
                 };
                 // A hint has the same rule, but is no access.
-                if !matches!(self.module.body(function)[inst].op, Op::Load { .. } | Op::Store { .. } | Op::Atomic(..)) {
+                if !self.module.body(function)[inst].op.is_access() {
                     continue;
                 }
                 let mut bases = [(pointer, 0)].into_iter().chain(places[pointer].iter().copied());

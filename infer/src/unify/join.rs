@@ -1,13 +1,11 @@
 //! Reconciles two members at one offset: they are one type, or one starts with the other, or they conflict.
 
-use smallvec::SmallVec;
-
 use super::fit::{MILD_CONFLICT, SEVERE_CONFLICT};
 use super::nesting::{Nesting, Unions};
 use super::table::Clash;
 use super::{Evidence, Label, Member, Open, Parts, Shape, Table};
 
-/// Of two members that conflict, the row keeps the greater.
+/// Of two members that conflict, the row keeps the greater. Their layouts break a tie.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct MemberRank {
     is_listed: bool,
@@ -16,8 +14,6 @@ struct MemberRank {
     extent: i64,
     /// For one closed type, whether it is a pointer, and its label.
     sole_type: Option<(bool, Label)>,
-    /// For a struct, the offset and the type of each member.
-    layout: SmallVec<[(i64, Option<Label>); 4]>,
 }
 
 impl Table {
@@ -126,12 +122,14 @@ impl Table {
             votes: if has_same_bytes || !nesting.in_union { member.votes } else { 0 },
             extent: self.extent(member.var),
             sole_type: self.sole_type(member.var).map(|it| (matches!(it.parts, Parts::Pointee(_)), it.label)),
-            layout: self
-                .struct_members(member.var)
-                .into_iter()
-                .map(|(at, it)| (at, self.sole_type(it.var).map(|ty| ty.label)))
-                .collect(),
         };
-        if rank(new) > rank(known) { new } else { known }
+        let order = rank(new).cmp(&rank(known)).then_with(|| self.layout(new).cmp(&self.layout(known)));
+        if order.is_gt() { new } else { known }
+    }
+
+    /// For a struct, the offset and the type of each member.
+    fn layout(&mut self, member: Member) -> Vec<(i64, Option<Label>)> {
+        let members = self.struct_members(member.var);
+        members.into_iter().map(|(offset, inner)| (offset, self.sole_type(inner.var).map(|ty| ty.label))).collect()
     }
 }

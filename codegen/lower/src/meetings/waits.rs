@@ -53,7 +53,7 @@ pub struct Waits {
     updates: EntitySet<FuncId>,
 }
 
-fn is_poll(inst: &Inst) -> bool {
+fn is_atomic_or_volatile(inst: &Inst) -> bool {
     matches!(inst.op, Op::Atomic(..)) || inst.flags.has(Flags::VOLATILE)
 }
 
@@ -67,7 +67,7 @@ impl Waits {
         let recurs = graph.reaching(module, |inst| matches!(inst.op, Op::Call(callee) if graph.is_recursive(callee)));
         let is_small = |&it: &FuncId| sizes[it] <= MOST_INSTRUCTIONS_OF_A_TRY && !recurs.contains(it);
         let small = |wanted: fn(&Inst) -> bool| entity_set(graph.reaching(module, wanted).iter().filter(is_small));
-        Self { polls: small(is_poll), updates: small(is_update) }
+        Self { polls: small(is_atomic_or_volatile), updates: small(is_update) }
     }
 
     /// A loop that spins waits if only a poll ends it. So does a small one that tries for a lock, or that changes nothing,
