@@ -17,36 +17,21 @@ pub struct Editor<'m> {
     function: FuncId,
     /// They go to the start of the entry block at the end, when it is known which block that is.
     allocas: Vec<InstId>,
-    has_added_variables: bool,
+    /// Whether any flow may have several goals.
+    pub has_guards: bool,
 }
 
 impl<'m> Editor<'m> {
     /// Takes the body out of the module until `finish`.
     pub fn new(module: &'m mut Module, function: FuncId) -> Self {
         let body = std::mem::take(module.body_mut(function));
-        Self { module, body, function, allocas: Vec::new(), has_added_variables: false }
-    }
-
-    /// Gives each new variable a value from the start. PoCL miscompiles one that has none on some path to a barrier.
-    pub fn clear_variables(&mut self) {
-        let entry = self.body.order[0];
-        for variable in self.allocas.clone() {
-            let Op::Alloca { ty, .. } = self.body[variable].op else { unreachable!("a variable is an alloca") };
-            let zero = self.module.zero(ty);
-            let store = self.create_store(variable.into(), zero);
-            self.body.blocks[entry].insts.insert(0, store);
-        }
+        Self { module, body, function, allocas: Vec::new(), has_guards: false }
     }
 
     pub fn finish(mut self) {
         let entry = self.body.order[0];
         self.body.blocks[entry].insts.splice(..0, self.allocas);
         *self.module.body_mut(self.function) = self.body;
-    }
-
-    /// An instruction that is in no block yet.
-    fn create(&mut self, op: Op, ty: TypeId, args: &[Value]) -> InstId {
-        self.body.create(op, ty, Args::from_slice(args), Origin::default())
     }
 
     /// Adds an instruction to the end of a block, ahead of its terminator if it has one.
@@ -60,18 +45,13 @@ impl<'m> Editor<'m> {
     }
 
     pub fn emit(&mut self, block: BlockId, op: Op, ty: TypeId, args: &[Value]) -> Value {
-        let id = self.create(op, ty, args);
+        let id = self.body.create(op, ty, Args::from_slice(args), Origin::default());
         self.append(block, id)
-    }
-
-    /// A block that is not in `Body::order` yet.
-    pub fn new_block(&mut self) -> BlockId {
-        self.body.blocks.push(Block::default())
     }
 
     /// A new block, after all the others in `Body::order`.
     pub fn next_block(&mut self) -> BlockId {
-        let block = self.new_block();
+        let block = self.body.blocks.push(Block::default());
         self.body.order.push(block);
         block
     }
@@ -92,45 +72,6 @@ impl<'m> Editor<'m> {
     /// Has an alloca that is in no block start the function.
     pub fn hoist(&mut self, alloca: InstId) {
         self.allocas.push(alloca);
-    }
-
-    pub fn new_variable(&mut self, ty: TypeId) -> Value {
-        let pointer = self.module.types.typed_ptr(Space::FUNCTION, ty);
-        let id = self.create(Op::Alloca { ty, align: self.module.types.align(ty) as u32 }, pointer, &[]);
-        self.hoist(id);
-        self.has_added_variables = true;
-        id.into()
-    }
-
-    pub fn has_added_variables(&self) -> bool {
-        self.has_added_variables
-    }
-
-    fn type_and_align(&self, variable: Value) -> (TypeId, u32) {
-        match self.body.definition(variable) {
-            Some(&Inst { op: Op::Alloca { ty, align }, .. }) => (ty, align),
-            _ => unreachable!("a variable is an alloca"),
-        }
-    }
-
-    pub fn create_load(&mut self, variable: Value) -> InstId {
-        let (ty, align) = self.type_and_align(variable);
-        self.create(Op::Load { align }, ty, &[variable])
-    }
-
-    pub fn create_store(&mut self, variable: Value, value: Value) -> InstId {
-        let (_, align) = self.type_and_align(variable);
-        self.create(Op::Store { align }, TypeId::VOID, &[variable, value])
-    }
-
-    pub fn load(&mut self, block: BlockId, variable: Value) -> Value {
-        let load = self.create_load(variable);
-        self.append(block, load)
-    }
-
-    pub fn store(&mut self, block: BlockId, variable: Value, value: Value) {
-        let store = self.create_store(variable, value);
-        self.append(block, store);
     }
 
     /// For each edge into a block with phis, the values that they take along it, in the order of the phis.

@@ -12,73 +12,63 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::smallvec;
+use spv_infer_ir::edit::edges::{retarget, split_incoming};
+use spv_infer_ir::edit::slots::Slots;
+use spv_infer_ir::edit::ssa::{OldGraph, restore_dominance};
 use spv_infer_ir::*;
 
-use super::editor::{CfgEdge, Editor};
 use super::loops::{MAX_LOOP_DEPTH, TooDeep};
 
-/// How to reach one entry of a cycle by way of its header.
-#[derive(Clone)]
-struct EntryRoute {
-    header: BlockId,
-    /// The variable that the header switches on, and the value that leads to this entry.
-    selector: Value,
-    case: Value,
-    /// The entry now has the header as its only predecessor, so each of its phis is a load from one of these.
-    phi_variables: Vec<Value>,
-}
-
-pub fn add_headers(editor: &mut Editor, cfg: &Cfg) -> Result<(), TooDeep> {
-    let mut phi_values = editor.phi_values();
-    let mut routes = SecondaryMap::<BlockId, Option<EntryRoute>>::new();
-    for entries in entries_of_cycles(&editor.body, cfg)? {
-        let header = editor.new_block();
-        let selector = editor.new_variable(TypeId::I32);
-        let cases: Vec<Value> = (0..entries.len() as u32).map(|case| editor.module.u32(case)).collect();
-        for (&entry, &case) in entries.iter().zip(&cases) {
-            routes[entry] = Some(EntryRoute { header, selector, case, phi_variables: demote_phis(editor, entry) });
-        }
-        // The first entry is the default, so it needs no case.
-        let args = [&[editor.load(header, selector)], &cases[1..]].concat();
-        editor.emit(header, Op::Switch(entries.into()), TypeId::VOID, &args);
+pub fn add_headers(b: &mut Builder, cfg: &Cfg) -> Result<(), TooDeep> {
+    let cycles = entries_of_cycles(&b.body, cfg)?;
+    // Each edge into an entry gets a block of its own, by which the header's phis tell it from the others.
+    let mut detours = SecondaryMap::<BlockId, Vec<BlockId>>::new();
+    for &entry in cycles.iter().flatten() {
+        detours[entry] = split_incoming(b, &cfg.predecessors[entry], entry);
     }
-    for from in editor.body.order.clone() {
-        let mut detours = FxHashMap::<BlockId, BlockId>::default();
-        for position in 0..editor.body.successors(from).len() {
-            let to = editor.body.successors(from)[position];
-            let Some(route) = &routes[to] else { continue };
-            let detour = *detours
-                .entry(to)
-                .or_insert_with(|| detour(editor, route, phi_values.remove(&CfgEdge { from, to }).unwrap_or_default()));
-            editor.successors_mut(from)[position] = detour;
-        }
+    b.settle();
+    let old = OldGraph { cfg: Cfg::new(&b.body), blocks: detours.values().flatten().copied().collect() };
+    for entries in cycles {
+        add_header(b, &entries, &detours);
     }
-    editor.body.reorder();
+    b.settle();
+    restore_dominance(b.module, &mut b.body, Some(&old));
     Ok(())
 }
 
-/// Turns each phi of a block into a load from a new variable, and gives the variables.
-fn demote_phis(editor: &mut Editor, block: BlockId) -> Vec<Value> {
-    let mut variables = Vec::new();
-    for phi in editor.phis(block) {
-        let variable = editor.new_variable(editor.body[phi].ty);
-        let load = editor.create_load(variable);
-        editor.body[phi] = editor.body[load].clone();
-        variables.push(variable);
+fn add_header(b: &mut Builder, entries: &[BlockId], detours: &SecondaryMap<BlockId, Vec<BlockId>>) {
+    let header = b.new_block();
+    let mut cases = Vec::new();
+    let mut incoming = Vec::new();
+    for (&entry, number) in entries.iter().zip(0..) {
+        let case = b.u32(number);
+        cases.push((case, entry));
+        let phis: Vec<InstId> = b.body.phis(entry).collect();
+        let mut brought: FxHashMap<BlockId, Args> = detours[entry].iter().map(|&it| (it, smallvec![case])).collect();
+        for &phi in &phis {
+            let Inst { op: Op::Phi(sources), args, .. } = &b.body[phi] else { unreachable!("it is a phi") };
+            for (source, &value) in sources.iter().zip(args) {
+                brought.get_mut(source).expect("each edge has a detour").push(value);
+            }
+        }
+        for &detour in &detours[entry] {
+            retarget(&mut b.body, detour, entry, header);
+            incoming.push((detour, Slots::holding(b, &b.body, &brought[&detour])));
+        }
     }
-    variables
-}
-
-/// A block that stores what an edge would have passed to an entry, and goes to the header instead.
-fn detour(editor: &mut Editor, route: &EntryRoute, phi_values: Args) -> BlockId {
-    debug_assert_eq!(route.phi_variables.len(), phi_values.len());
-    let block = editor.new_block();
-    for (&variable, value) in route.phi_variables.iter().zip(phi_values) {
-        editor.store(block, variable, value);
+    let slots = Slots::merge(b.module, &mut b.body, header, &incoming);
+    for &entry in entries {
+        let phis: Vec<InstId> = b.body.phis(entry).collect();
+        let values = slots.read([TypeId::I32].into_iter().chain(phis.iter().map(|&phi| b.body[phi].ty)));
+        for (phi, &value) in phis.into_iter().zip(&values[1..]) {
+            b.body[phi].op = Op::Phi([header].into());
+            b.body[phi].args = smallvec![value];
+        }
     }
-    editor.store(block, route.selector, route.case);
-    editor.jump(block, route.header);
-    block
+    b.block = header;
+    // The first entry is the default, so it needs no case.
+    b.switch(slots.read([TypeId::I32].into_iter())[0], entries[0], &cases[1..]);
 }
 
 /// The entries of each cycle that has several.

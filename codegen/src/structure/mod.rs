@@ -1,7 +1,7 @@
 //! Control-flow structuring. It gives any graph the nested selections and loops that a shader must have.
 //!
 //! No block is ever copied, because a barrier or a subgroup operation must stay one instruction. Where the graph does
-//! not nest, the edge's target is stored in a variable instead, and *guards* skip the blocks on the way:
+//! not nest, the edge's target is passed on as a number instead, and *guards* skip the blocks on the way:
 //!
 //! ```text
 //! while (a) {                      while (a) {
@@ -17,9 +17,9 @@
 //! 3. `outline` says where each block belongs, from the dominator tree: in an arm of its dominator, after that
 //!    dominator's construct, or after a loop.
 //! 4. `nest` writes the blocks out in that shape, and `flows` connects them.
-//! 5. `repair` mends the uses that their definitions no longer dominate.
+//! 5. The IR's SSA repair mends the uses that their definitions no longer dominate.
 //!
-//! An ordinary `if` or loop needs no variable and no guard, and keeps its phis. `verify` lists what holds afterwards.
+//! An ordinary `if` or loop needs no goal and no guard, and keeps its phis. `verify` lists what holds afterwards.
 
 mod convergence;
 mod editor;
@@ -28,7 +28,6 @@ mod irreducible;
 mod loops;
 mod nest;
 mod outline;
-mod repair;
 mod switches;
 #[cfg(test)]
 mod tests;
@@ -37,7 +36,7 @@ mod verify;
 use editor::Editor;
 use loops::{Loops, MAX_LOOP_DEPTH, TooDeep};
 use outline::Outline;
-use spv_infer_ir::edit::ssa::Repair;
+use spv_infer_ir::edit::ssa::restore_dominance;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Subgroups, Typed};
 pub use switches::remove_switches;
@@ -76,13 +75,9 @@ impl std::ops::Deref for Structured {
 
 fn structure(module: &mut Module) -> Result<()> {
     for function in module.definitions() {
-        if module.body(function).order.len() == 1 {
-            continue;
+        if module.body(function).order.len() > 1 {
+            structure_function(module, function).map_err(|TooDeep| too_deep(module, function))?;
         }
-        let mut editor = Editor::new(module, function);
-        let outcome = structure_body(&mut editor);
-        editor.finish();
-        outcome.map_err(|TooDeep| too_deep(module, function))?;
     }
     Ok(())
 }
@@ -90,27 +85,27 @@ fn structure(module: &mut Module) -> Result<()> {
 /// Only gives each cycle one entry. OpenCL asks for no more, and leaves any other graph to each implementation.
 pub fn make_reducible(module: &mut Typed, _: &mut Context) -> Result<()> {
     for function in module.definitions() {
-        let body = module.body_mut(function);
-        if body.order.len() == 1 {
-            continue;
-        }
-        body.reorder();
-        let cfg = Cfg::new(body);
-        if Dominators::new(body, &cfg).is_irreducible(body) {
-            let mut editor = Editor::new(module, function);
-            let outcome = give_one_entry(&mut editor, &cfg);
-            editor.clear_variables();
-            editor.finish();
-            outcome.map_err(|TooDeep| too_deep(module, function))?;
+        if module.body(function).order.len() > 1 {
+            give_one_entry(module, function).map_err(|TooDeep| too_deep(module, function))?;
         }
     }
     Ok(())
 }
 
-fn give_one_entry(editor: &mut Editor, cfg: &Cfg) -> Result<(), TooDeep> {
-    irreducible::add_headers(editor, cfg)?;
-    repair::restore_dominance(editor, Repair::default());
-    Ok(())
+/// Gives the graph as it then is.
+fn give_one_entry(module: &mut Module, function: FuncId) -> Result<(Cfg, Dominators), TooDeep> {
+    let body = module.body_mut(function);
+    body.reorder();
+    let mut cfg = Cfg::new(body);
+    let mut dominators = Dominators::new(body, &cfg);
+    if dominators.is_irreducible(body) {
+        let b = &mut Builder::new(module, function);
+        irreducible::add_headers(b, &cfg)?;
+        cfg = Cfg::new(&b.body);
+        dominators = Dominators::new(&b.body, &cfg);
+        debug_assert!(!dominators.is_irreducible(&b.body));
+    }
+    Ok((cfg, dominators))
 }
 
 fn too_deep(module: &Module, function: FuncId) -> Diagnostic {
@@ -118,22 +113,18 @@ fn too_deep(module: &Module, function: FuncId) -> Diagnostic {
     Diagnostic::of(ErrorKind::Limit, message).in_function(module, function)
 }
 
-fn structure_body(editor: &mut Editor) -> Result<(), TooDeep> {
-    editor.body.reorder();
-    let mut cfg = Cfg::new(&editor.body);
-    let mut dominators = Dominators::new(&editor.body, &cfg);
-    if dominators.is_irreducible(&editor.body) {
-        give_one_entry(editor, &cfg)?;
-        cfg = Cfg::new(&editor.body);
-        dominators = Dominators::new(&editor.body, &cfg);
-        debug_assert!(!dominators.is_irreducible(&editor.body));
+fn structure_function(module: &mut Module, function: FuncId) -> Result<(), TooDeep> {
+    let (cfg, dominators) = give_one_entry(module, function)?;
+    let body = module.body(function);
+    let outline = Outline::new(body, &cfg, &dominators, Loops::find(body, &cfg, &dominators)?);
+    let mut editor = Editor::new(module, function);
+    nest::rebuild(&mut editor, &outline);
+    // Only a guard adds paths to the graph, and so can part a use from its definition.
+    if editor.has_guards {
+        restore_dominance(editor.module, &mut editor.body, None);
+        // A slot is passed on until the last goal is reached, though only an earlier one may read it.
+        editor.body.remove_dead_code();
     }
-    let loops = Loops::find(&editor.body, &cfg, &dominators)?;
-    let outline = Outline::new(&editor.body, &cfg, &dominators, loops);
-    nest::rebuild(editor, &outline);
-    // Only a branch on a variable adds paths to the graph, and so can part a use from its definition.
-    if editor.has_added_variables() {
-        repair::restore_dominance(editor, Repair::forward());
-    }
+    editor.finish();
     Ok(())
 }

@@ -8,12 +8,12 @@
 //! is the sequence `[a]`. Both of its flows have the goal `d`, so `d` is written into the merge block with no guard.
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use spv_infer_ir::*;
 
 use super::editor::{CfgEdge, Editor};
-use super::flows::{Exit, FlowGoal, GoalVariables, OpenFlow, connect};
+use super::flows::{Exit, FlowGoal, Goals, OpenFlow, connect, join};
 use super::outline::Outline;
 
 /// From this depth of constructs on, the largest arm of a branch follows it under a guard and does not nest in it. Each
@@ -43,7 +43,6 @@ struct Nester<'a, 'm> {
     open_loops: Vec<OpenLoop>,
     /// How many constructs are open.
     depth: u32,
-    goals: GoalVariables,
     /// The value of each old phi that is not a loop's.
     replacements: SecondaryMap<InstId, Option<Value>>,
 }
@@ -60,7 +59,6 @@ pub fn rebuild(editor: &mut Editor, outline: &Outline) {
         phi_values,
         open_loops: Vec::new(),
         depth: 0,
-        goals: GoalVariables::default(),
         replacements: SecondaryMap::new(),
     };
     let rest = nester.sequence(Some(start), vec![old_entry]);
@@ -82,12 +80,12 @@ impl Nester<'_, '_> {
                     debug_assert_eq!(goal, old, "the only flow leads to the next block");
                     self.enter(block, old, phi_values, &mut pending)
                 }
-                FlowGoal::Stored(goals) if goals.len() == 1 => {
-                    debug_assert!(goals.contains(&old), "the only flow leads to the next block");
-                    let phi_values = self.goals.load_phi_values(self.editor, block, old);
+                FlowGoal::OneOf(goals) if goals.blocks.len() == 1 => {
+                    debug_assert!(goals.blocks.contains(&old), "the only flow leads to the next block");
+                    let phi_values = goals.phi_values(self.editor, old);
                     self.enter(block, old, phi_values, &mut pending)
                 }
-                FlowGoal::Stored(goals) => self.guarded(block, old, goals, &mut pending),
+                FlowGoal::OneOf(goals) => self.guarded(block, old, goals, &mut pending),
             };
         }
         flow
@@ -98,15 +96,15 @@ impl Nester<'_, '_> {
         &mut self,
         header: BlockId,
         old: BlockId,
-        mut goals: FxHashSet<BlockId>,
+        mut goals: Goals,
         pending: &mut Vec<BlockId>,
     ) -> Option<OpenFlow> {
-        goals.remove(&old);
+        goals.blocks.remove(&old);
         let arm = self.editor.next_block();
-        self.goals.branch_on(self.editor, header, old, [arm, old]);
-        let skipped = OpenFlow { block: header, exit: Exit::Target(old), goal: FlowGoal::Stored(goals) };
+        goals.branch_on(self.editor, header, old, [arm, old]);
+        let phi_values = goals.phi_values(self.editor, old);
+        let skipped = OpenFlow { block: header, exit: Exit::Target(old), goal: FlowGoal::OneOf(goals) };
 
-        let phi_values = self.goals.load_phi_values(self.editor, arm, old);
         let mut inner = Vec::new();
         self.depth += 1;
         let entered = self.enter(arm, old, phi_values, if self.depth < DEEP { &mut inner } else { pending });
@@ -150,14 +148,14 @@ impl Nester<'_, '_> {
         self.depth -= 1;
         let mut open = self.open_loops.pop().expect("it was pushed above");
         match end_of_body {
-            Some(OpenFlow { block, goal: FlowGoal::Stored(goals), .. }) => {
+            Some(OpenFlow { block, goal: FlowGoal::OneOf(goals), .. }) => {
                 self.leave_body(block, goals, header, &mut open)
             }
             Some(_) => unreachable!("a flow with a known goal escapes as soon as it is made"),
             None => {}
         }
 
-        let latch = self.goals.join(self.editor, open.continues);
+        let latch = join(self.editor, open.continues);
         let Some(OpenFlow { goal: FlowGoal::Known { phi_values: next_values, .. }, .. }) = latch.onward else {
             unreachable!("a loop has a back edge, and every continue has the header as its goal")
         };
@@ -167,25 +165,25 @@ impl Nester<'_, '_> {
             inst.op = Op::Phi([preheader, latch.block].into());
             inst.args = Args::from_slice(&[initial, next]);
         }
-        let merge = self.goals.join(self.editor, open.breaks);
+        let merge = join(self.editor, open.breaks);
         self.editor.body.blocks[header].merge = Some(Merge::Loop { merge: merge.block, continue_target: latch.block });
         self.unless_escaping(merge.onward?)
     }
 
-    /// At the end of a loop's body, a flow continues if its stored goal is the header, and otherwise breaks.
-    fn leave_body(&mut self, block: BlockId, mut goals: FxHashSet<BlockId>, header: BlockId, open: &mut OpenLoop) {
+    /// At the end of a loop's body, a flow continues if its goal is the header, and otherwise breaks.
+    fn leave_body(&mut self, block: BlockId, mut goals: Goals, header: BlockId, open: &mut OpenLoop) {
         let old_header = open.old_header;
-        let may_continue = goals.remove(&old_header);
-        let may_break = !goals.is_empty();
+        let may_continue = goals.blocks.remove(&old_header);
+        let may_break = !goals.blocks.is_empty();
         let (continue_exit, break_exit) = if may_continue && may_break {
             // Any two distinct blocks serve as the placeholders.
-            self.goals.branch_on(self.editor, block, old_header, [old_header, header]);
+            goals.branch_on(self.editor, block, old_header, [old_header, header]);
             (Exit::Target(old_header), Exit::Target(header))
         } else {
             (Exit::Open, Exit::Open)
         };
         if may_continue {
-            let phi_values = self.goals.load_phi_values(self.editor, block, old_header);
+            let phi_values = goals.phi_values(self.editor, old_header);
             open.continues.push(OpenFlow {
                 block,
                 exit: continue_exit,
@@ -193,7 +191,7 @@ impl Nester<'_, '_> {
             });
         }
         if may_break {
-            open.breaks.push(OpenFlow { block, exit: break_exit, goal: FlowGoal::Stored(goals) });
+            open.breaks.push(OpenFlow { block, exit: break_exit, goal: FlowGoal::OneOf(goals) });
         }
     }
 
@@ -270,7 +268,7 @@ impl Nester<'_, '_> {
     ) -> Option<OpenFlow> {
         self.follow(block, Exit::Target(escaping), CfgEdge { from, to: escaping }, pending);
         let other_edge = CfgEdge { from, to: other };
-        // Two breaks from one block would store their goals over each other, so the second gets a block of its own.
+        // Two breaks from one block could not be told apart by a phi, so the second gets a block of its own.
         if self.escape(other).is_some_and(|escape| Some(escape) != self.escape(escaping)) {
             return self.follow(block, Exit::Target(other), other_edge, pending);
         }
@@ -290,7 +288,7 @@ impl Nester<'_, '_> {
         let nodes = &self.outline.nodes;
         let staying = || targets.iter().copied().filter(|&target| self.escape(target).is_none());
         let largest = staying().filter(|&target| nodes[target].is_arm).max_by_key(|&target| nodes[target].size);
-        // One edge may go straight to the merge block. A second might store its goal over the first's.
+        // One edge may go straight to the merge block. A phi there could not tell a second from the first.
         let mut direct = staying().find(|&target| !nodes[target].is_arm);
 
         let mut flows = Vec::new();
@@ -321,7 +319,7 @@ impl Nester<'_, '_> {
     }
 
     fn close_selection(&mut self, header: BlockId, flows: Vec<OpenFlow>) -> Option<OpenFlow> {
-        let merge = self.goals.join(self.editor, flows);
+        let merge = join(self.editor, flows);
         self.editor.body.blocks[header].merge = Some(Merge::Selection(merge.block));
         merge.onward
     }

@@ -44,6 +44,22 @@ pub fn gather(b: &mut Builder, sources: &[BlockId], target: BlockId) -> BlockId 
     middle
 }
 
+/// Gives the edge from each of `sources` to `target` a new block of its own.
+pub fn split_incoming(b: &mut Builder, sources: &[BlockId], target: BlockId) -> Vec<BlockId> {
+    let mut middles = FxHashMap::default();
+    for &from in sources {
+        b.block = b.new_block();
+        b.jump(target);
+        retarget(&mut b.body, from, target, b.block);
+        middles.insert(from, b.block);
+    }
+    for phi in b.body.phis(target).collect::<Vec<_>>() {
+        let Op::Phi(named) = &mut b.body[phi].op else { unreachable!("it is a phi") };
+        named.iter_mut().for_each(|from| *from = *middles.get(from).unwrap_or(from));
+    }
+    sources.iter().map(|from| middles[from]).collect()
+}
+
 /// An edge between two blocks of its own. `from` ends in a jump, and `to` has no phis.
 #[derive(Clone, Copy)]
 pub struct Cut {

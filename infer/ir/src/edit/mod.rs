@@ -14,6 +14,7 @@ pub mod inline;
 mod retype;
 mod rewrite;
 mod signatures;
+pub mod slots;
 pub mod ssa;
 pub mod walks;
 mod wrappers;

@@ -18,6 +18,7 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::slots::share_phis;
 use super::walks::reachable;
 use crate::*;
 
@@ -33,7 +34,8 @@ pub struct OldGraph {
 pub struct Repair {
     /// For each value that has lost a use, the blocks at whose ends it is not needed, though a path leads on to a use.
     dead_ends: FxHashMap<InstId, FxHashSet<BlockId>>,
-    /// Whether a value is needed only in the blocks that come after its definition.
+    /// Whether the new edges only skip forward, and leave each loop its header. No value is then needed round a loop that
+    /// holds its definition, and the search for its phis stays between that and its uses.
     is_forward: bool,
 }
 
@@ -69,12 +71,6 @@ enum Reaching {
 }
 
 impl Repair {
-    /// For new edges that only skip forward, and that leave each loop its header. No value is then needed round a loop
-    /// that holds its definition, and the search for its phis stays between that and its uses.
-    pub fn forward() -> Self {
-        Self { is_forward: true, ..Self::default() }
-    }
-
     /// The values that are waiting for it.
     pub fn values(&self) -> EntitySet<InstId> {
         entity_set(self.dead_ends.keys().copied())
@@ -106,8 +102,7 @@ impl Repair {
         self.add_phis_with(module, body, &cfg, &dominators);
     }
 
-    /// The same, for a caller that has the graph already.
-    pub fn add_phis_with(self, module: &mut Module, body: &mut Body, cfg: &Cfg, dominators: &Dominators) {
+    fn add_phis_with(self, module: &mut Module, body: &mut Body, cfg: &Cfg, dominators: &Dominators) {
         let order = body.order.clone();
         let positions = positions_in(&order);
         let frontiers = LazyCell::new(|| frontiers(&order, cfg, dominators));
@@ -124,6 +119,24 @@ impl Repair {
             joins.write(module, body, cfg, broken.value, &broken.uses);
         }
     }
+}
+
+/// Mends every use in a body whose pointers are typed. `old` is the graph as it was, unless the new edges only skip forward.
+///
+/// No phi may hold a logical pointer or a handle, so those are first computed again where they are used.
+pub fn restore_dominance(module: &mut Module, body: &mut Body, old: Option<&OldGraph>) {
+    let cfg = Cfg::new(body);
+    let dominators = Dominators::new(body, &cfg);
+    recompute(body, &dominators, usize::MAX, |inst| match inst.op {
+        Op::Load { .. } | Op::Native(_) => module.types.as_opaque(inst.ty).is_some(),
+        _ => matches!(inst.op, Op::Chain { .. }),
+    });
+    let mut repair = Repair { is_forward: old.is_none(), ..Repair::default() };
+    if let Some(old) = old {
+        repair.note(body, old);
+    }
+    repair.add_phis_with(module, body, &cfg, &dominators);
+    share_phis(module, body);
 }
 
 impl Broken {
