@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! select(%c, 24, 8 * %n)        a multiple of 8
+//! %i = phi(0, %i + 4)           a multiple of 4
 //! ```
 
 use spv_infer_ir::*;
@@ -9,11 +10,13 @@ use spv_infer_ir::*;
 use crate::gcd;
 
 /// How many instructions back factors are looked for.
-const FACTOR_DEPTH: u32 = 4;
+const FACTOR_DEPTH: u32 = 5;
+/// A phi with more values than this is not looked into.
+const MOST_INCOMING: usize = 3;
 
 /// A number that an integer, taken as unsigned, is sure to be a multiple of. It is 0 if the integer is.
 pub fn known_factor(module: &Module, body: &Body, value: Value) -> u64 {
-    factor_within(module, body, value, FACTOR_DEPTH)
+    factor_within(module, body, value, FACTOR_DEPTH, &[])
 }
 
 /// The two constants that a GEP may add. An optimiser makes such a GEP of `c ? &s->a : &s->b`.
@@ -24,12 +27,16 @@ pub(crate) fn chosen_offsets(module: &Module, body: &Body, gep: &Inst) -> Option
     Some([choice(select.args[1])?, choice(select.args[2])?])
 }
 
-fn factor_within(module: &Module, body: &Body, value: Value, depth: u32) -> u64 {
+/// `open` holds the phis on the way here. By induction, each has whatever factor all its other values have.
+fn factor_within(module: &Module, body: &Body, value: Value, depth: u32, open: &[Value]) -> u64 {
+    if open.contains(&value) {
+        return 0;
+    }
     let inst = match body.definition(value) {
         Some(inst) if depth > 0 => inst,
         _ => return module.as_bits(value).unwrap_or(1),
     };
-    let factor = |operand| factor_within(module, body, operand, depth - 1);
+    let factor = |operand| factor_within(module, body, operand, depth - 1, open);
     // Arithmetic that may wrap keeps only the factors that are powers of two.
     let power_of_two = |factor: u64| factor & factor.wrapping_neg();
     let may_wrap = !inst.flags.has(Flags::NO_UNSIGNED_WRAP) && !inst.flags.has(Flags::NO_SIGNED_WRAP);
@@ -48,7 +55,12 @@ fn factor_within(module: &Module, body: &Body, value: Value, depth: u32) -> u64 
         },
         (Op::Binary(BinOp::And), &[a, b]) => power_of_two(factor(a)).max(power_of_two(factor(b))),
         (Op::Binary(BinOp::Add | BinOp::Sub), &[a, b]) => kept(gcd(factor(a), factor(b))),
+        (Op::Binary(BinOp::Or | BinOp::Xor), &[a, b]) => power_of_two(gcd(factor(a), factor(b))),
         (Op::Select, &[_, a, b]) => gcd(factor(a), factor(b)),
+        (Op::Phi(_), incoming) if incoming.len() <= MOST_INCOMING => {
+            let open: Args = open.iter().copied().chain([value]).collect();
+            power_of_two(incoming.iter().map(|&it| factor_within(module, body, it, depth - 1, &open)).fold(0, gcd))
+        }
         _ => 1,
     }
 }

@@ -52,7 +52,9 @@ pub fn recognise(module: &mut Imported, Context { config, .. }: &mut Context) ->
     shared::find(module, &config.profile)?;
     hlsl::lower(module)?;
     cuda::read_dispatch_packets(module, &config.profile)?;
-    recognise_calls(module, config)
+    recognise_calls(module, config)?;
+    cuda::orders::relax(module);
+    Ok(())
 }
 
 /// A pass that turns other calls into direct ones runs this again, since a pointer may lead to `sinf`.

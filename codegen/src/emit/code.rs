@@ -4,7 +4,7 @@
 //! `xor i1` is `OpLogicalNotEqual`, and `zext i1` is an `OpSelect` of 1 and 0.
 
 use smallvec::{SmallVec, smallvec};
-use spirv::{Decoration, FPFastMathMode, GlslStd450Op as Glsl, Op as Spv, StorageClass};
+use spirv::{Decoration, FPFastMathMode, GlslStd450Op as Glsl, LoopControl, Op as Spv, StorageClass};
 use spv_infer_ir::*;
 use spv_infer_targets::{Dialect, native};
 
@@ -324,6 +324,18 @@ impl Emitter<'_> {
         smallvec![(op, result)]
     }
 
+    fn loop_control(&self, unrolling: Option<Unrolling>) -> Words {
+        match unrolling {
+            Some(Unrolling::Full) => smallvec![LoopControl::UNROLL.bits()],
+            Some(Unrolling::NEVER) => smallvec![LoopControl::DONT_UNROLL.bits()],
+            // A hint is not worth a later version.
+            Some(Unrolling::Times(count)) if self.profile.environment.lowest_version >= (1, 4) => {
+                smallvec![LoopControl::PARTIAL_COUNT.bits(), count]
+            }
+            _ => smallvec![LoopControl::NONE.bits()],
+        }
+    }
+
     fn terminator(&mut self, body: &Body, block: BlockId, inst: &Inst) {
         let mut operands = self.values(&inst.args[..inst.args.len().min(1)]);
         match body.blocks[block].merge {
@@ -332,8 +344,9 @@ impl Emitter<'_> {
                 self.local.code.put(Spv::SelectionMerge, &[merge, 0]);
             }
             Some(Merge::Loop { merge, continue_target }) => {
-                let operands = [self.label(merge), self.label(continue_target), 0];
-                self.local.code.put(Spv::LoopMerge, &operands);
+                let labels = [self.label(merge), self.label(continue_target)];
+                let control = self.loop_control(body.blocks[block].unrolling);
+                self.local.code.put_parts(Spv::LoopMerge, &labels, &control);
             }
             None => {}
         }

@@ -27,10 +27,7 @@ pub enum Exit {
 }
 
 pub enum FlowGoal {
-    Known {
-        block: BlockId,
-        phi_values: Args,
-    },
+    Known { block: BlockId, phi_values: Args },
     OneOf(Goals),
 }
 

@@ -24,6 +24,7 @@
 mod convergence;
 mod editor;
 mod flows;
+mod hinted_loops;
 mod irreducible;
 mod loops;
 mod nest;
@@ -57,7 +58,9 @@ impl Structured {
 
     /// For a kernel, which may have any graph.
     pub fn as_it_is(typed: Typed) -> Self {
-        Self(typed.into_module())
+        let mut module = typed.into_module();
+        module.functions.values_mut().filter_map(|function| function.body.as_mut()).for_each(hinted_loops::mark);
+        Self(module)
     }
 
     pub fn into_module(self) -> Module {

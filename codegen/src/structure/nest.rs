@@ -53,14 +53,8 @@ pub fn rebuild(editor: &mut Editor, outline: &Outline) {
     editor.body.order.clear();
     let goal = FlowGoal::Known { block: old_entry, phi_values: Args::new() };
     let start = OpenFlow { block: editor.next_block(), exit: Exit::Open, goal };
-    let mut nester = Nester {
-        editor,
-        outline,
-        phi_values,
-        open_loops: Vec::new(),
-        depth: 0,
-        replacements: SecondaryMap::new(),
-    };
+    let mut nester =
+        Nester { editor, outline, phi_values, open_loops: Vec::new(), depth: 0, replacements: SecondaryMap::new() };
     let rest = nester.sequence(Some(start), vec![old_entry]);
     debug_assert!(rest.is_none(), "every path ends in a return or in a loop");
     debug_assert!(nester.phi_values.is_empty(), "every old edge was written");
@@ -137,6 +131,7 @@ impl Nester<'_, '_> {
         let header = self.editor.next_block();
         let first = self.editor.next_block();
         self.editor.jump(preheader, header);
+        self.editor.body.blocks[header].unrolling = self.editor.body.blocks[old_header].unrolling;
         self.editor.body.blocks[header].insts.extend(&phis);
         self.editor.jump(header, first);
 

@@ -48,6 +48,9 @@ pub const IMPORTED: &[Pass<Imported>] = &[
 ];
 
 pub const LEGAL: &[Pass<Legal>] = &[
+    pass("nests", opt::nests::flatten, &[OPTIMISING, VULKAN]),
+    pass("idioms", opt::idioms::rewrite, &[OPTIMISING, VULKAN]),
+    pass("counters", opt::counters::count_elements, &[OPTIMISING, VULKAN]),
     pass("handles", vulkan::handles::make_pointers, &[VULKAN]),
     pass("specialise", instances::specialise, &[|module, config| VULKAN(module, config) || module.has_flat_pointers]),
     pass("spaces", instances::assign_spaces, &[OPENCL, FLAT_POINTERS]),
@@ -63,8 +66,9 @@ pub const SOLVED: &[Pass<Solved>] = &[
 /// Only Vulkan has this phase.
 pub const STORED: &[Pass<Stored>] = &[
     pass("identities", vulkan::identities::assign, &[]),
-    pass("qualifiers", vulkan::qualifiers::qualify_buffers, &[]),
     pass("fences", opt::fences::narrow_barriers, &[OPTIMISING]),
+    pass("qualifiers", vulkan::qualifiers::qualify_buffers, &[]),
+    pass("differences", opt::differences::narrow, &[OPTIMISING]),
     pass("runs", opt::runs::join, &[OPTIMISING, FLAT_POINTERS]),
 ];
 
@@ -78,6 +82,9 @@ pub const TYPED: &[Pass<Typed>] = &[
     pass("unread-code", opt::dead_stores::remove_unread_variables, &[OPTIMISING, VULKAN]),
     pass("trimming", opt::trimming::trim_tables, &[OPTIMISING, VULKAN]),
     pass("narrowing", opt::narrowing::narrow_long_integers, &[OPTIMISING, VULKAN]),
+    pass("subscripts", opt::subscripts::make_constant, &[OPTIMISING, VULKAN]),
+    pass("split-arrays", opt::variables::split_arrays, &[OPTIMISING, VULKAN]),
+    pass("rotation", opt::rotation::unrotate, &[OPTIMISING, VULKAN]),
     pass("missing-integers", legalise::remove_missing_integers, &[]),
     pass("wgsl", wgsl::restrict, &[WEBGPU]),
     pass("merge-instances", opt::instances::merge_instances, &[OPTIMISING]),

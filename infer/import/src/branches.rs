@@ -42,6 +42,7 @@ impl<'c> BodyImporter<'_, 'c> {
                 self.switch_on_label(inst, label);
             }
         }
+        self.read_loop_hint(inst);
         Ok(result)
     }
 

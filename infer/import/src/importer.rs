@@ -27,6 +27,8 @@ pub(crate) struct Importer<'c> {
     pub assembly_functions: FxHashMap<String, FuncId>,
     /// Whether a `cpuid` has been seen.
     pub asks_for_features: bool,
+    /// Whether any loop that has hints is not forbidden to unroll.
+    pub may_unroll_some_loop: bool,
     /// The weak symbols that are null.
     pub absent: FxHashSet<Val<'c>>,
     /// In a report, the symbols that are called by their numbers.
@@ -73,6 +75,7 @@ impl<'c> Importer<'c> {
             functions: HandleMap::default(),
             assembly_functions: FxHashMap::default(),
             asks_for_features: false,
+            may_unroll_some_loop: false,
             absent: FxHashSet::default(),
             unnamed: HandleMap::default(),
             host_sets_variables: false,

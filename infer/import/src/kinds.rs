@@ -23,6 +23,7 @@ pub(super) struct Kinds {
     pub decorations: Option<u32>,
     pub non_temporal: u32,
     pub tbaa: u32,
+    pub loop_properties: u32,
     pub debug_info: u32,
     pub float_accuracy: u32,
 }
@@ -37,6 +38,7 @@ impl Kinds {
             decorations: (decorations < first_new).then_some(decorations),
             non_temporal: unit.metadata_kind("nontemporal"),
             debug_info: unit.metadata_kind("dbg"),
+            loop_properties: unit.metadata_kind("llvm.loop"),
             tbaa: unit.metadata_kind("tbaa"),
             float_accuracy: unit.metadata_kind("fpmath"),
         }

@@ -27,6 +27,7 @@ mod link;
 mod llvm;
 mod load;
 mod loop_allocas;
+mod loop_hints;
 pub mod mangle;
 mod metadata;
 mod promote;

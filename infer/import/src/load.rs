@@ -97,6 +97,9 @@ pub fn load(
             importer.mark_missing_features(&mut module, &find_entries(unit, entries)?);
         }
     }
+    if !importer.may_unroll_some_loop {
+        crate::loop_hints::forget_blanket_hints(&mut module);
+    }
     crate::recover::recover(&mut module)?;
     for function in module.functions.values_mut() {
         if function.body.is_some() && function.name.as_bytes().starts_with(KERNEL_TWIN) {

@@ -137,6 +137,19 @@ pub struct Block {
     pub converges_in: Option<BlockId>,
     /// Set by the structurizer on the header of a construct.
     pub merge: Option<Merge>,
+    /// What the source asks for the loop that this block heads.
+    pub unrolling: Option<Unrolling>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unrolling {
+    Full,
+    /// The body is to have this many copies.
+    Times(u32),
+}
+
+impl Unrolling {
+    pub const NEVER: Self = Self::Times(1);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -207,6 +220,12 @@ impl Body {
 
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = InstId> {
         self.blocks[block].insts.iter().copied().take_while(|&id| matches!(self[id].op, Op::Phi(_)))
+    }
+
+    /// The value that a phi has for one predecessor.
+    pub fn incoming(&self, phi: InstId, from: BlockId) -> Value {
+        let Op::Phi(sources) = &self[phi].op else { unreachable!("only a phi has incoming values") };
+        self[phi].args[sources.iter().position(|&source| source == from).expect("a phi lists each predecessor")]
     }
 
     /// Gives a phi its value for one more predecessor.

@@ -52,7 +52,7 @@ pub use constant::{Const, Consts};
 pub use diagnostic::{Diagnostic, ErrorKind, Remedy, Result, SourcePosition, printable};
 pub use edit::{Builder, Fit, Rewrite, SIGNED_RESULT, TypeMap};
 pub use float_format::FloatFormat;
-pub use function::{Block, Body, Entry, Function, Inlining, Linkage, Merge, Param, Stage};
+pub use function::{Block, Body, Entry, Function, Inlining, Linkage, Merge, Param, Stage, Unrolling};
 pub use hints::{Hint, HintSource, SourceMember, SourceStruct, SourceType, SourceTypeId};
 pub use ids::*;
 pub use inst::*;

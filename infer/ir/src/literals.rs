@@ -89,6 +89,14 @@ impl Module {
         if let Some(&Const::Bits(bits)) = self.as_const(value) { Some(bits) } else { None }
     }
 
+    /// The bits of a constant number, or of each lane of a vector that repeats one.
+    pub fn as_splat_bits(&self, value: Value) -> Option<u64> {
+        match self.as_const(value)? {
+            Const::Composite(lanes) if lanes.iter().all(|&lane| lane == lanes[0]) => self.as_bits(*lanes.first()?),
+            _ => self.as_bits(value),
+        }
+    }
+
     /// A scalar integer constant, sign-extended.
     pub fn as_signed(&self, value: Value) -> Option<i64> {
         let bits = self.as_bits(value)?;

@@ -48,6 +48,22 @@ impl IntPredicate {
         }
     }
 
+    /// The comparison that holds exactly when this one does not.
+    pub fn inverse(self) -> Self {
+        use IntPredicate::*;
+        self.partner(&[[Eq, Ne], [Ugt, Ule], [Uge, Ult], [Sgt, Sle], [Sge, Slt]])
+    }
+
+    /// The same comparison, with its operands the other way round.
+    pub fn swapped(self) -> Self {
+        use IntPredicate::*;
+        self.partner(&[[Ugt, Ult], [Uge, Ule], [Sgt, Slt], [Sge, Sle]])
+    }
+
+    fn partner(self, pairs: &[[Self; 2]]) -> Self {
+        pairs.iter().find(|pair| pair.contains(&self)).map_or(self, |pair| pair[usize::from(pair[0] == self)])
+    }
+
     /// The same comparison, of signed or of unsigned numbers.
     pub fn with_sign(self, signed: bool) -> Self {
         Self::ORDERS.iter().find(|pair| pair.contains(&self)).map_or(self, |pair| pair[usize::from(signed)])

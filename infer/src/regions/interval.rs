@@ -24,6 +24,10 @@ impl Interval {
         (self.low..=self.high).contains(&number)
     }
 
+    pub fn includes(self, other: Self) -> bool {
+        self.low <= other.low && other.high <= self.high
+    }
+
     pub fn plus(self, other: Self) -> Option<Self> {
         Some(Self::new(self.low.checked_add(other.low)?, self.high.checked_add(other.high)?))
     }

@@ -60,6 +60,7 @@ pub use answers::{CallTargets, Callees, Regions};
 pub use congruence::Congruence;
 pub use interval::Interval;
 pub use pooling::Place;
+pub use ranges::range_of;
 pub use region::{Object, ObjectId, Provenance, Region};
 pub use root::RootId;
 use spv_infer_ir::{Module, Result};

@@ -106,9 +106,10 @@ fn element_for(types: &mut Types, ty: TypeId) -> TypeId {
     }
 }
 
-/// Roughly, the accesses that a plan makes. A piece inside a word also takes shifts, or atomics.
+/// Roughly, the accesses that a plan makes. A piece inside a word also takes shifts, or atomics, and an index that may
+/// run past its row takes a division.
 fn cost(plan: &Plan) -> usize {
-    let mut total = 0;
+    let mut total = plan.splits();
     plan.pieces(&mut |piece| total += if let Plan::Inside { .. } = piece { 2 } else { 1 });
     total
 }

@@ -37,7 +37,7 @@ pub use shapes::Shape;
 use spv_infer_ir::*;
 
 use crate::adjacency::Adjacency;
-use crate::regions::{Form, Object, ObjectId, Regions, RootId};
+use crate::regions::{Congruence, Form, Object, ObjectId, Region, Regions, RootId};
 use crate::{Misalignments, Pointees, Site};
 
 pub struct Solution {
@@ -116,6 +116,12 @@ impl Solution {
         solution.choose_encodings(module, &accesses, freedoms.variable_pointers);
         solution.choose_aliases(module, &by_object);
         Ok(solution)
+    }
+
+    /// The one variable that a pointer is certain to be in, if there is one, and its offsets there.
+    pub fn only_target(&self, region: &Region) -> Option<(ObjectId, Congruence)> {
+        let [target @ (object, _)] = region.targets[..] else { return None };
+        (!region.may_be_number() && !self.is_binding_array[object]).then_some(target)
     }
 
     /// For each object, the accesses that may reach it.

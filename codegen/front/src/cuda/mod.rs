@@ -15,6 +15,7 @@
 //! | `objects` | texture and surface objects, as arguments of the kernel |
 //! | `shared_addresses` | the 32-bit addresses of shared memory |
 //! | `doubles` | libdevice's brief uses of `double`, on a device that has none |
+//! | `orders` | the atomics that clang makes sequential, though they are relaxed |
 //! | `shifts` | libdevice's shifts by more than a number's width |
 
 pub mod block;
@@ -27,6 +28,7 @@ mod nvvm;
 mod nvvm_collectives;
 pub mod objects;
 mod operations;
+pub(super) mod orders;
 mod printing;
 mod ptx;
 pub(super) mod shared_addresses;

@@ -131,9 +131,15 @@ fn funnel(b: &mut Builder, is_left: bool, args: &[Value]) -> Value {
     let [_, _, amount] = leading(args);
     let amount =
         if bits.is_power_of_two() { b.binary_imm(And, amount, last) } else { b.binary_imm(URem, amount, last + 1) };
-    let incoming = match b.as_bits(amount) {
+    let incoming = match b.as_splat_bits(amount) {
         Some(0) => return kept,
         Some(amount) => b.binary_imm(against, other, last + 1 - amount as i64),
+        // A rotation by 0 may bring in the whole number, which it has already.
+        None if kept == other && bits.is_power_of_two() => {
+            let negated = b.imm_binary(Sub, 0, amount);
+            let rest = b.binary_imm(And, negated, last);
+            b.binary(against, other, rest)
+        }
         // Two steps, because a shift by the whole width is undefined.
         None => {
             let last = b.int(ty, last);

@@ -1,13 +1,20 @@
 //! The optimiser. Each of these passes only improves the output, and `-O0` leaves them all out.
 
+pub mod counters;
 pub mod dead_stores;
+pub mod differences;
 pub mod fences;
+pub mod idioms;
 pub mod instances;
 pub mod narrowing;
 mod neighbours;
+pub mod nests;
+pub mod rotation;
 pub mod runs;
 pub mod strides;
 pub mod strings;
+pub mod subscripts;
 pub mod trimming;
 pub mod unused_heap;
+pub mod variables;
 pub mod vectors;

@@ -103,7 +103,7 @@ fn effects_of_functions(module: &Module, solution: &Solution) -> SecondaryMap<Fu
 }
 
 /// Whether an instruction is an access that may be to a buffer.
-pub(crate) fn reaches_buffer(module: &Module, solution: &Solution, function: FuncId, inst: &Inst) -> bool {
+fn reaches_buffer(module: &Module, solution: &Solution, function: FuncId, inst: &Inst) -> bool {
     if !inst.op.is_access() {
         return false;
     }

@@ -28,7 +28,18 @@ impl Lowerer<'_> {
     }
 
     pub fn own_bits_from(&mut self, b: &mut Builder, region: &Region, address: Value) -> Value {
-        self.convert(b, region, Converting::ToOwnBits { may_be_number: region.may_be_number() }, address)
+        let Some((object, _)) = self.context.solution.only_target(region) else {
+            return self.convert(b, region, Converting::ToOwnBits { may_be_number: region.may_be_number() }, address);
+        };
+        // The tag is not read, so a driver need not keep it in a private variable.
+        let tags = &self.context.objects.tags;
+        let mut offset = tags.format.offset(b, address);
+        if let Some(buffer) = placed_argument(b, &self.context.solution, object) {
+            let shift = place_of(b, tags, buffer).shift;
+            offset = b.binary(Sub, offset, shift);
+        }
+        let tag = b.u32(tags.of(object));
+        tags.format.pack(b, tag, offset)
     }
 
     fn convert(&mut self, b: &mut Builder, region: &Region, direction: Converting, bits: Value) -> Value {

@@ -155,20 +155,27 @@ impl<'a> Lowerer<'a> {
         self.chain_start(b, form, &candidate).follow(b, &steps, &mut terms, element)
     }
 
-    /// The one variable that a pointer is certain to be in, if there is one.
     fn only_object(&self, form: &Form) -> Option<ObjectId> {
-        let region = self.region(form);
-        let [(object, _)] = region.targets[..] else { return None };
-        (!region.may_be_number() && !self.context.solution.is_binding_array[object]).then_some(object)
+        self.context.solution.only_target(self.region(form)).map(|(object, _)| object)
+    }
+
+    /// What two pointers into one object are compared in. That is elements, unless it would take a division to count them.
+    fn common_unit(&self, b: &mut Builder, left: &Form, right: &Form) -> Congruence {
+        let [left_offsets, right_offsets] = [left, right].map(|form| self.region(form).offset().plus(form.shift()));
+        let common = left_offsets.join(right_offsets);
+        let is_packed = |form| matches!(self.root_value(b, form), RootValue::Encoded(Encoding::Packed, _));
+        if common.is_exact() || [left, right].into_iter().any(is_packed) { Congruence::ANY } else { common }
     }
 
     pub fn compare(&mut self, b: &mut Builder, predicate: IntPredicate, left: &Form, right: &Form) -> Value {
         if self.only_object(left).is_some_and(|object| self.only_object(right) == Some(object)) {
+            let Congruence { constant, stride } = self.common_unit(b, left, right);
             // The bias of a packed pointer puts one to just before the object below it, and one past 2 GiB above it.
+            let is_order = !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
+            let bias = if is_order { (packing::PointerFormat::WIDE.bias() as u64).div_ceil(stride) } else { 0 };
             let [left, right] = [left, right].map(|form| {
-                let offset = self.offset_from(b, form, 0, 1);
-                let is_order = !matches!(predicate, IntPredicate::Eq | IntPredicate::Ne);
-                if is_order { b.binary_imm(BinOp::Add, offset, packing::PointerFormat::WIDE.bias()) } else { offset }
+                let elements = self.offset_from(b, form, constant, stride as i64);
+                b.binary_imm(BinOp::Add, elements, bias as i64)
             });
             return b.icmp(predicate.with_sign(false), left, right);
         }

@@ -10,6 +10,6 @@ mod dominators;
 pub use calls::CallGraph;
 pub use cfg::Cfg;
 pub use components::Components;
-pub use counters::Counter;
+pub use counters::{Counter, Induction};
 pub use cycles::{Cycles, strong_components};
 pub use dominators::{Dominators, PostDominators, positions_in};

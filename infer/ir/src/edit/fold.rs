@@ -13,12 +13,12 @@ impl Builder<'_> {
         if !self.types.is_int(ty) {
             return self.emit(Op::Binary(op), ty, &[left, right]);
         }
-        let folded = match (op, self.as_bits(left), self.as_bits(right)) {
+        let folded = match (op, self.as_splat_bits(left), self.as_splat_bits(right)) {
             (Add | Sub | Or | Xor | Shl | LShr | AShr, _, Some(0)) | (Mul | UDiv | SDiv, _, Some(1)) => return left,
             (Add | Or | Xor, Some(0), _) | (Mul, Some(1), _) => return right,
             (And, _, Some(_)) if self.as_signed(right) == Some(-1) => return left,
             (Mul | And, _, Some(0)) | (Mul | And | Shl | LShr, Some(0), _) | (URem, _, Some(1)) => Some(0),
-            (_, Some(a), Some(b)) => numbers::integer(op, self.types.bits(ty), a.into(), b.into()),
+            (_, Some(a), Some(b)) => numbers::integer(op, self.types.lane_bits(ty).into(), a.into(), b.into()),
             _ => None,
         };
         match folded {

@@ -39,7 +39,9 @@ fn inline(b: &mut Builder, call: InstId) -> Rewrite {
     }
     let mut blocks = SecondaryMap::<BlockId, Option<BlockId>>::new();
     for &block in &source.order {
-        blocks[block] = Some(b.new_block());
+        let copy = b.new_block();
+        b.body.blocks[copy].unrolling = source.blocks[block].unrolling;
+        blocks[block] = Some(copy);
     }
     let new_block = |block: BlockId| blocks[block].expect("the block is in use");
     b.jump(new_block(source.order[0]));

@@ -4,7 +4,7 @@
 pub mod intrinsics;
 mod machine;
 mod memory;
-pub(crate) mod numbers;
+pub mod numbers;
 mod strings;
 
 pub use machine::{Environment, Machine};

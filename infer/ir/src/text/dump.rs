@@ -280,9 +280,13 @@ impl Dump<'_> {
         self.blocks = positions_in(&body.order);
         writeln!(out, " {{")?;
         for &block in &body.order {
-            let Block { insts, converges_in, merge } = &body.blocks[block];
+            let Block { insts, converges_in, merge, unrolling } = &body.blocks[block];
             write!(out, "b{}:", self.blocks[block])?;
             out.extend(converges_in.map(|other| format!(" !converges(b{})", self.blocks[other])));
+            out.extend(unrolling.map(|unrolling| match unrolling {
+                Unrolling::Full => " !unroll(0)".into(),
+                Unrolling::Times(count) => format!(" !unroll({count})"),
+            }));
             match *merge {
                 None => writeln!(out),
                 Some(Merge::Selection(merge)) => writeln!(out, " !selection(b{})", self.blocks[merge]),

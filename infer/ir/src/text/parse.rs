@@ -269,6 +269,10 @@ impl Parser<'_> {
     fn block_mark(&mut self, block: &mut Block, mark: &str) -> Result<()> {
         match mark {
             "converges" => block.converges_in = Some(self.block()?),
+            "unroll" => {
+                let count = self.number()?;
+                block.unrolling = Some(if count == 0 { Unrolling::Full } else { Unrolling::Times(count) });
+            }
             "selection" => block.merge = Some(Merge::Selection(self.block()?)),
             "loop" => {
                 block.merge =
