@@ -30,5 +30,5 @@ install_packages() {
 
 install_build_packages() {
   command -v cargo >/dev/null || fail "cargo is missing." "Install Rust with rustup, then run this script again."
-  install_packages llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev libclc-22 clang-22 g++
+  install_packages llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev clang-22 g++
 }

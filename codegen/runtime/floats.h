@@ -1,4 +1,4 @@
-// For the files in `libclc`, `maths` and `soft_float`, which are compiled twice: with `float` for `T`, and with `double`.
+// For the files in `elementary`, `maths` and `soft_float`, which are compiled with `float` for `T`, and with `double`.
 #pragma once
 
 #include "runtime.h"

@@ -71,6 +71,12 @@ pub fn recognise_calls(module: &mut Module, config: &Config) -> Result<()> {
     llvm::lower(module, config)
 }
 
+/// For the compiler's own maths library, which calls only OpenCL C's functions and intrinsics.
+pub fn recognise_library_calls(module: &mut Module, config: &Config) -> Result<()> {
+    lower_calls(module, config, |module, d| d.mangled.then(|| opencl::maths::by_name(module, d, d.name))?)?;
+    llvm::lower(module, config)
+}
+
 /// Gives each kernel its execution modes, and the arguments that stand for CUDA's dynamic shared memory and textures.
 /// This needs the whole call graph, with no recursion.
 pub fn complete_kernels(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {

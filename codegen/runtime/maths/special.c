@@ -29,7 +29,8 @@ static T invert_middle(T y) {
 
 // Newton's method on the logarithm of erfc, which is nearly a parabola, for y up to 1/2.
 static T invert_tail(T y) {
-    if (!(y > 0)) return y == 0 ? INFINITY : NAN;
+    // One comparison may take a subnormal number for zero where the next does not.
+    if (!(y > 0)) return y >= 0 ? INFINITY : NAN;
     T target = log(y), x = sqrt(-target);
     for (int i = 0; i < 6; i++) {
         T scaled = erfcx_of(x);

@@ -48,7 +48,7 @@ INLINE Partial divide_further(Partial so_far, Bits divisor, float inverse, int b
     return (Partial){(so_far.result << bits) + digit, (so_far.remainder << bits) - digit * divisor};
 }
 
-INLINE Bits quotient_of(Bits x, Bits y, Mode mode) {
+DEFINE("soft.divide" WIDTH_SUFFIX, Bits, F(divide), Bits x, Bits y, Mode mode) {
     Number dividend = unpack_nonzero(x), divisor = unpack_nonzero(y);
     // To double a dividend that is the smaller puts the quotient between 1 and 2.
     bool is_smaller = dividend.significand < divisor.significand;
@@ -78,7 +78,7 @@ INLINE Bits root_further(Bits root, Bits square, float inverse, int gained, int 
     return (root << bits) + digit_of_ratio((SignedBits)(square - root * root), inverse, bits - 1 - gained);
 }
 
-INLINE Bits root_of(Bits bits, Mode mode) {
+DEFINE("soft.root" WIDTH_SUFFIX, Bits, F(root), Bits bits, Mode mode) {
     Number x = unpack_nonzero(bits);
     // To double the significand where the power of two is odd leaves one that can be halved.
     int power = x.exponent - BIAS;
@@ -101,9 +101,3 @@ INLINE Bits root_of(Bits bits, Mode mode) {
     Bits computed = pick(bits > INFINITY_BITS, not_a_number(mode), finite);
     return pick(bits << 1 == 0 || bits == INFINITY_BITS, bits, computed);
 }
-
-// The usual rounding has its own functions, since not every driver removes the code for the other directions.
-DEFINE("soft.divide.nearest" WIDTH_SUFFIX, Bits, F(divide_nearest), Bits x, Bits y) { return quotient_of(x, y, TO_NEAREST); }
-DEFINE("soft.divide" WIDTH_SUFFIX, Bits, F(divide), Bits x, Bits y, Mode mode) { return quotient_of(x, y, mode); }
-DEFINE("soft.root.nearest" WIDTH_SUFFIX, Bits, F(root_nearest), Bits x) { return root_of(x, TO_NEAREST); }
-DEFINE("soft.root" WIDTH_SUFFIX, Bits, F(root), Bits x, Mode mode) { return root_of(x, mode); }

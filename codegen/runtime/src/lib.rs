@@ -6,7 +6,7 @@
 //! | `x86` | the instructions of x86 | the same |
 //! | `cuda`, `maths` | what PTX and libdevice have beyond C | when a built-in is recognised |
 //! | `soft_float` | exact arithmetic on the bits of floats | wherever a pass calls [`soft_float`] |
-//! | `libclc` | corrections to libclc | with libclc, for Vulkan |
+//! | `elementary` | OpenCL's maths functions, and correctly rounded division and roots | for Vulkan |
 
 mod counts;
 mod errno;

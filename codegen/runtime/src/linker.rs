@@ -23,7 +23,7 @@ macro_rules! library {
 
 static RUNTIME: [Library; 2] = [library!("runtime-64"), library!("runtime-32")];
 static SOFT_FLOAT: Library = library!("soft-float");
-static LIBCLC: [Library; 2] = [library!("libclc-float"), library!("libclc")];
+static ELEMENTARY: Library = library!("elementary");
 
 impl Library {
     /// The standard libraries, and the instructions of x86 and PTX, for the module's width of pointer.
@@ -35,9 +35,13 @@ impl Library {
         SOFT_FLOAT
     }
 
-    /// The part for `float` alone is quicker to read.
-    pub fn libclc(with_doubles: bool) -> Self {
-        LIBCLC[usize::from(with_doubles)]
+    pub fn elementary() -> Self {
+        ELEMENTARY
+    }
+
+    #[cfg(test)]
+    pub(crate) fn names(self) -> &'static [&'static str] {
+        self.names
     }
 
     pub fn find(self, name: &str) -> Option<&'static str> {

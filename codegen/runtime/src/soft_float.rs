@@ -48,10 +48,7 @@ fn call(b: &mut Builder, name: &str, operands: &[Value], numbers: &[u32]) -> Val
 
 /// `divide`, `root` or `fma`, of `float` or of `double`.
 pub fn compute(b: &mut Builder, name: &str, operands: &[Value], mode: Mode) -> Value {
-    match (name, mode) {
-        ("divide" | "root", Mode::RTE) => call(b, &format!("{name}.nearest"), operands, &[]),
-        _ => call(b, name, operands, &[mode as u32]),
-    }
+    call(b, name, operands, &[mode as u32])
 }
 
 /// From a `float` or a `double`.

@@ -6,7 +6,7 @@ use spv_infer_ir::evaluate::Environment;
 use spv_infer_ir::testing::{GARBAGE, Random, call_in, define, empty_module};
 use spv_infer_ir::*;
 
-use crate::soft_float;
+use crate::{Library, soft_float};
 
 const MODES: [Mode; 4] = [RTE, RTZ, RTP, RTN];
 
@@ -215,4 +215,23 @@ fn the_functions_of_float_use_only_words() {
     for inst in module.code() {
         assert!(matches!(inst.ty, TypeId::VOID | TypeId::BOOL | TypeId::I32 | TypeId::F32), "{inst:?}");
     }
+}
+
+/// A driver would copy a table to scratch memory. And a function of `float` must need no wider type.
+#[test]
+fn the_elementary_functions_use_no_memory() {
+    let library = Library::elementary();
+    let mut module = empty_module(64);
+    let mut link_all = |width: &str| {
+        for name in library.names().iter().filter(|name| name.contains(width)) {
+            library.function(&mut module, name).unwrap();
+        }
+        assert_eq!(module.live_globals().count(), 0);
+        assert!(!module.code().any(|inst| matches!(inst.op, Op::Alloca { .. })));
+        module.code().map(|inst| module.types.lane(inst.ty)).collect::<Vec<_>>()
+    };
+    for ty in link_all(".f32") {
+        assert!(matches!(ty, TypeId::VOID | TypeId::BOOL | TypeId::I32 | TypeId::F32), "{ty:?}");
+    }
+    assert!(link_all(".f64").contains(&TypeId::F64));
 }

@@ -1,4 +1,4 @@
-// libclc's sine uses the instruction too. lavapipe lacks it, so this is only validated.
+// The sine uses the instruction too. lavapipe lacks it, so this is only validated.
 // TARGETS: vulkan
 // FLAGS: --with shaderFmaFloat32
 // ASM: SPV_KHR_fma

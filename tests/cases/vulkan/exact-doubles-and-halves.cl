@@ -9,7 +9,7 @@
 // ARG: buffer f16 1 5 0x0006
 // EXPECT: 0x3555 0x3eab 0x0002
 // ARG: value f16 3
-// ASM: "soft.divide.nearest.f64"
+// ASM: "elementary.divide_by_short.f64"
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 kernel void doubles(global double *x, global double *y) {
   uint i = get_global_id(0);

@@ -5,7 +5,8 @@
 ; EXPECT: 0x3eaaaaab 0x3f000000 2 0x3fb504f3 0x80000005 0x7fa00001 f32 0 7 -5 0.5 u32 0x33800000 1
 ; ARG: buffer f32 1 3 0x7f000000 0x7e800000 u32 5 0xffa00001 f32 16777216 2 u32 1
 ; ASM: OpExecutionMode ... SignedZeroInfNanPreserve 32
-; ASM-COUNT: 2 Fma
+; ASM: Fma
+; ASM: Fma
 ; ASM-NOT: UnpackHalf2x16
 target triple = "spir64-unknown-unknown"
 

@@ -1,4 +1,4 @@
-// libclc alone gets each of these wrong.
+// Overflow, underflow, and the signs of zeros.
 // TARGETS: vulkan
 // ARG: buffer f64 0*6
 // EXPECT: f64 0 -inf inf nan -0 -0

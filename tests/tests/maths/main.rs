@@ -8,6 +8,7 @@ mod host;
 mod judge;
 mod kernels;
 mod operands;
+mod worst_device;
 
 use functions::{FUNCTIONS, Function};
 use judge::Judge;

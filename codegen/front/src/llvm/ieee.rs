@@ -33,14 +33,15 @@ pub fn rounded(b: &mut Builder, op: CastOp, value: Value, ty: TypeId, mode: Opti
 pub fn extreme(b: &mut Builder, name: &str, x: Value, y: Value) -> Value {
     let ty = b.ty(x);
     let (op, merge_signs) = if name.starts_with("min") { (Cl::fmin, BinOp::Or) } else { (Cl::fmax, BinOp::And) };
-    let int = b.int_lanes(ty, b.types.lane_bits(ty));
-    let [x_bits, y_bits] = [x, y].map(|value| b.bitcast(value, int));
-    let merged = b.binary(merge_signs, x_bits, y_bits);
-    let is_tie = b.fcmp(Oeq, x, y);
-    let if_tie = b.bitcast(merged, ty);
-    let usual = maths(b, op, ty, &[x, y]);
-    let ordered = b.select(is_tie, if_tie, usual);
-    if name.ends_with("num") {
+    let mut ordered = maths(b, op, ty, &[x, y]);
+    if !b.flags.has(Flags::NO_SIGNED_ZEROS) {
+        let [x_bits, y_bits] = [x, y].map(|value| b.float_bits(value));
+        let merged = b.binary(merge_signs, x_bits, y_bits);
+        let is_tie = b.fcmp(Oeq, x, y);
+        let if_tie = b.bitcast(merged, ty);
+        ordered = b.select(is_tie, if_tie, ordered);
+    }
+    if name.ends_with("num") || b.flags.has(Flags::NO_NANS) {
         return ordered;
     }
     let has_nan = b.fcmp(Uno, x, y);

@@ -9,7 +9,7 @@ use spirv::OpenclStd100Op::{self as Std, *};
 use spv_infer_ir::BinOp::{And, FAdd, FDiv, FMul, FSub, Or};
 use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::edit::addresses::unviewed;
-use spv_infer_ir::{BinOp, Builder, FloatFormat, Inst, IntPredicate, TypeId, Value};
+use spv_infer_ir::{BinOp, Builder, CastOp, Flags, FloatFormat, Inst, IntPredicate, TypeId, Value};
 use spv_infer_targets::native::glsl;
 
 /// As precise as OpenCL asks, at every width.
@@ -30,7 +30,7 @@ const EXACT: [(Std, Glsl); 13] = [
 ];
 
 /// Looser than OpenCL asks, and not for doubles.
-const APPROXIMATE: [(Std, Glsl); 15] = [
+const APPROXIMATE: [(Std, Glsl); 18] = [
     (sin, Glsl::Sin),
     (cos, Glsl::Cos),
     (tan, Glsl::Tan),
@@ -41,6 +41,9 @@ const APPROXIMATE: [(Std, Glsl); 15] = [
     (sinh, Glsl::Sinh),
     (cosh, Glsl::Cosh),
     (tanh, Glsl::Tanh),
+    (asinh, Glsl::Asinh),
+    (acosh, Glsl::Acosh),
+    (atanh, Glsl::Atanh),
     (exp, Glsl::Exp),
     (exp2, Glsl::Exp2),
     (log, Glsl::Log),
@@ -70,7 +73,7 @@ pub(super) fn precise_form(opcode: Std) -> (Std, bool) {
 }
 
 pub(super) fn is_in_hardware(opcode: Std) -> bool {
-    matches!(opcode, exp10 | log10 | pow | fmod | length | distance | normalize)
+    matches!(opcode, exp10 | log10 | pow | pown | fmod | length | distance | normalize)
         || APPROXIMATE.iter().any(|function| function.0 == opcode)
 }
 
@@ -83,6 +86,11 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
     if opcode == tanh {
         // The device may divide one exponential by another, and both overflow. Past 10 the result rounds to 1 anyway.
         let limit = if b.types.lane(ty) == TypeId::F16 { 5.0 } else { 10.0 };
+        if b.flags.has(Flags::NO_NANS) {
+            let [low, high] = [-limit, limit].map(|bound| b.float(ty, bound));
+            let bounded = glsl(b, Glsl::FClamp, &[args[0], low, high]);
+            return Some(glsl(b, Glsl::Tanh, &[bounded]));
+        }
         let is_low = b.fcmp_imm(Olt, args[0], -limit);
         let is_high = b.fcmp_imm(Ogt, args[0], limit);
         let raised = b.select_float(is_low, -limit, args[0]);
@@ -107,6 +115,10 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
             b.binary_float(FMul, power, LOG10_2)
         }
         (pow, &[x, y]) => approximate_power(b, x, y),
+        (pown, &[x, n]) => {
+            let y = b.cast(CastOp::SiToFp, n, ty);
+            approximate_power(b, x, y)
+        }
         (fmod, &[x, y]) => b.binary(BinOp::FRem, x, y),
         (degrees, &[x]) => b.binary_float(FMul, x, 180.0 / PI),
         (radians, &[x]) => b.binary_float(FMul, x, PI / 180.0),

@@ -1,19 +1,18 @@
-//! Chooses how each function is computed, and links those that come from soft float or from libclc.
+//! Chooses how each function is computed, and links those that come from the runtime.
 //!
-//! `sin` of a `float4` becomes four calls of libclc's scalar `sin`. With the `afn` flag it is the device's own `Sin`.
+//! `sin` of a `float4` becomes four calls of the scalar function in `codegen/runtime/elementary`. With the `afn`
+//! flag it is the device's own `Sin`.
 
+use rustc_hash::FxHashMap;
+use spirv::GlslStd450Op as Glsl;
 use spirv::OpenclStd100Op::{self as Std, *};
-use spirv::{FPRoundingMode, GlslStd450Op as Glsl};
-use spv_infer_front::{fuse_to_odd, llvm};
+use spv_infer_front::{fuse_to_odd, recognise_library_calls};
 use spv_infer_ir::*;
-use spv_infer_runtime::{Library, call_declared, soft_float};
-use spv_infer_targets::Config;
-use spv_infer_targets::native::{core_opcode, glsl, opencl_opcode, unsupported};
+use spv_infer_runtime::soft_float;
+use spv_infer_targets::native::{self, core_opcode, glsl, opencl_opcode, unsupported};
+use spv_infer_targets::{Config, Floats};
 
-use super::{conversions, floats, fma, integers, vectors};
-
-/// Sets the functions that are wanted of libclc apart from the input's own declarations.
-const LIBCLC_PREFIX: &str = "libclc.";
+use super::{constant_operands, conversions, elementary, floats, integers, vectors};
 
 pub(crate) struct Maths<'c> {
     config: &'c Config,
@@ -21,13 +20,14 @@ pub(crate) struct Maths<'c> {
     first_linked: FuncId,
     /// OpenCL defines some results that a shader's language leaves to the device.
     has_kernels: bool,
-    needs_libclc_for_doubles: bool,
+    /// The sine and the cosine of each angle in each block, which come from one call.
+    circular: FxHashMap<(FuncId, BlockId, Value), [Value; 2]>,
 }
 
 impl<'c> Maths<'c> {
     pub fn new(module: &Module, config: &'c Config) -> Self {
         let has_kernels = !module.kernels().is_empty();
-        Self { config, first_linked: module.functions.next_key(), has_kernels, needs_libclc_for_doubles: false }
+        Self { config, first_linked: module.functions.next_key(), has_kernels, circular: FxHashMap::default() }
     }
 
     /// Lowers the instructions of OpenCL in these functions. `other` is asked first, for those that are not maths.
@@ -61,12 +61,11 @@ impl<'c> Maths<'c> {
     pub fn link(&mut self, module: &mut Module) -> Result<()> {
         loop {
             let lowered = entity_set(module.definitions());
-            let libclc = Library::libclc(self.needs_libclc_for_doubles);
-            let from_libclc = libclc.link(module, &[], |symbol| libclc.find(symbol.strip_prefix(LIBCLC_PREFIX)?))?;
-            if soft_float::link(module)?.is_empty() && from_libclc.is_empty() {
+            let functions = elementary::link(module)?;
+            if soft_float::link(module)?.is_empty() && functions.is_empty() {
                 return Ok(());
             }
-            llvm::lower(module, self.config)?;
+            recognise_library_calls(module, self.config)?;
             let linked = module.definitions().into_iter().filter(|&id| !lowered.contains(id)).collect();
             self.rewrite(module, linked, &mut |_, _, _| None)?;
         }
@@ -88,93 +87,90 @@ impl<'c> Maths<'c> {
     }
 
     fn lower(&mut self, b: &mut Builder, inst: &Inst) -> Option<Value> {
-        let device = self.config.profile.floats;
-        let ty = inst.ty;
-        let args = &inst.args[..];
         if let Op::Cast(cast) = inst.op {
             return conversions::lower(b, cast, inst);
         } else if let Some(opcode) = core_opcode(inst) {
             return floats::classify(b, opcode, inst);
+        } else if inst.op == Op::Binary(BinOp::FDiv) {
+            return self.divide(b, inst);
         }
-        // libclc is written for OpenCL's division and square root, which are correctly rounded only for doubles.
-        let lane = b.types.lane(ty);
-        let is_corrected = !device.has_exact_division;
-        let may_need_more = b.function < self.first_linked || lane == TypeId::F64;
-        let is_double_builtin = lane == TypeId::F64 && opcode_of(inst).is_some() && !inst.flags.has(Flags::APPROXIMATE);
-        let is_exact = is_corrected && may_need_more && (inst.flags.has(Flags::CORRECTLY_ROUNDED) || is_double_builtin);
-        if inst.op == Op::Binary(BinOp::FDiv) {
-            if is_exact {
-                return Some(exact(b, "divide", args));
-            }
-            let is_relaxed = inst.flags.has(Flags::APPROXIMATE) || inst.flags.has(Flags::RECIPROCAL);
-            let is_modest = b.as_bits(args[1]).is_some_and(|bits| f32::from_bits(bits as u32).abs() <= 2f32.powi(126));
-            let needs_scaling = is_corrected && lane == TypeId::F32 && !is_relaxed && !is_modest;
-            return needs_scaling.then(|| divide_in_range(b, args[0], args[1]));
-        }
-        let opcode = opcode_of(inst)?;
-        let first = b.ty(args[0]);
-        let value = match (self.key(&mut b.types, opcode, first, inst.flags), opcode) {
-            (None, sqrt) if is_exact => Some(exact(b, "root", args)),
-            // Vulkan's `InverseSqrt` of a double need be no better than that of a float.
-            (None, rsqrt) if is_exact && lane == TypeId::F64 => {
-                let operands = [b.float(ty, 1.0), exact(b, "root", args)];
-                Some(exact(b, "divide", &operands))
-            }
-            (Some(key), _) => {
-                self.needs_libclc_for_doubles |= b.types.lane(key.1) == TypeId::F64;
-                symbol(&b.types, key).map(|name| call_libclc(b, &name, opcode, ty, args))
-            }
-            (None, Std::fma) if inst.flags.has(Flags::APPROXIMATE) => floats::lower(b, mad, ty, args),
-            (None, Std::fma) if let Some(fused) = fma::on_device(b, args, device) => Some(fused),
-            (None, Std::fma) if b.function >= self.first_linked => Some(fma::compensated(b, args)),
-            (None, Std::fma) => Some(exact(b, "fma", args)),
-            (None, _) => (vectors::lower(b, opcode, ty, args))
-                .or_else(|| integers::lower(b, opcode, ty, args))
-                .or_else(|| floats::lower(b, opcode, ty, args)),
-        };
-        Some(value.unwrap_or_else(|| unsupported(b, ty, &format!("Vulkan has no {opcode:?} for these types"))))
+        let opcode = if inst.op == Op::Binary(BinOp::FRem) { fmod } else { opencl_opcode(inst)? };
+        let value = self.function(b, opcode, inst);
+        Some(value.unwrap_or_else(|| unsupported(b, inst.ty, &format!("Vulkan has no {opcode:?} for these types"))))
     }
 
-    /// The function of libclc that an instruction needs, if any.
-    fn key(&self, types: &mut Types, opcode: Std, first: TypeId, flags: Flags) -> Option<LibclcFunction> {
-        let lane = if types.lane(first) == TypeId::F64 { TypeId::F64 } else { TypeId::F32 };
-        let (precise, is_native) = floats::precise_form(opcode);
-        let accepts_hardware = (is_native || flags.has(Flags::APPROXIMATE)) && lane == TypeId::F32;
-        match precise {
+    /// `None` where the device's division will do.
+    fn divide(&self, b: &mut Builder, inst: &Inst) -> Option<Value> {
+        let device = self.config.profile.floats;
+        let [x, y] = inst.operands();
+        if inst.flags.has(Flags::CORRECTLY_ROUNDED) {
+            let by_constant = constant_operands::quotient(b, device, x, y);
+            return Some(by_constant.unwrap_or_else(|| elementary::map_exactly(b, device, "divide", &[x, y])));
+        }
+        let is_relaxed = inst.flags.has(Flags::APPROXIMATE) || inst.flags.has(Flags::RECIPROCAL);
+        let is_modest = b.as_bits(y).is_some_and(|bits| f32::from_bits(bits as u32).abs() <= 2f32.powi(126));
+        (b.types.lane(inst.ty) == TypeId::F32 && !is_relaxed && !is_modest).then(|| divide_in_range(b, x, y))
+    }
+
+    fn function(&mut self, b: &mut Builder, given: Std, inst: &Inst) -> Option<Value> {
+        let device = self.config.profile.floats;
+        let ty = inst.ty;
+        let args = &inst.args[..];
+        let lane = b.types.lane(b.ty(args[0]));
+        let (opcode, is_native) = floats::precise_form(given);
+        let is_approximate = is_native || inst.flags.has(Flags::APPROXIMATE);
+        // OpenCL's roots of doubles are precise whatever `!fpmath` says, and Vulkan's need be no better than a float's.
+        let is_precise = inst.flags.has(Flags::CORRECTLY_ROUNDED) || lane == TypeId::F64;
+        let corrects_root = is_precise && !is_approximate && !device.has_exact_division;
+        match opcode {
+            // The library ignores its estimates of infinities, NaNs and zeros, so `special_values` need not guard them.
+            _ if is_native && b.function >= self.first_linked => {
+                b.with_flags(Flags::FAST, |b| floats::lower(b, given, ty, args))
+            }
+            sqrt if corrects_root => Some(elementary::map_exactly(b, device, "sqrt", args)),
+            rsqrt if corrects_root && lane == TypeId::F64 => Some(elementary::map(b, device, "rsqrt", ty, args)),
+            sqrt | rsqrt => floats::lower(b, opcode, ty, args),
+            fma if is_approximate => floats::lower(b, mad, ty, args),
+            fma => Some(fused_multiply_add(b, device, args)),
+            pow | pown if let Some(power) = constant_operands::power(b, device, args[0], args[1]) => Some(power),
             // Even OpenCL's relaxed maths keeps the remainder exact.
-            fmod if self.has_kernels => Some((fmod, lane)),
-            _ if accepts_hardware && floats::is_in_hardware(precise) => None,
-            length | distance | normalize => {
-                Some((if precise == normalize { normalize } else { length }, types.with_lane(first, lane)))
+            fmod if self.has_kernels => Some(elementary::lower(b, device, opcode, ty, args)),
+            _ if is_approximate && lane != TypeId::F64 && floats::is_in_hardware(opcode) => {
+                in_place(b, given, ty, args)
             }
-            acos | acosh | acospi | asin | asinh | asinpi | atan | atan2 | atanh | atanpi | atan2pi | cbrt | cos
-            | cosh | cospi | erfc | erf | exp | exp2 | exp10 | expm1 | fdim | fmod | frexp | hypot | ilogb | ldexp
-            | lgamma | lgamma_r | log | log2 | log10 | log1p | logb | maxmag | minmag | pow | pown | powr
-            | remainder | remquo | rootn | sin | sinh | sinpi | tan | tanh | tanpi | tgamma => Some((precise, lane)),
-            _ => None,
+            sin | cos => {
+                let place = (b.function, b.block, args[0]);
+                let both =
+                    self.circular.entry(place).or_insert_with(|| elementary::sine_and_cosine(b, device, args[0]));
+                Some(both[usize::from(opcode == cos)])
+            }
+            _ if elementary::has(opcode, lane) => Some(elementary::lower(b, device, opcode, ty, args)),
+            _ => in_place(b, given, ty, args),
         }
     }
 }
 
-/// A function of libclc, and the type of its first parameter.
-type LibclcFunction = (Std, TypeId);
-
-fn opcode_of(inst: &Inst) -> Option<Std> {
-    if inst.op == Op::Binary(BinOp::FRem) { Some(fmod) } else { opencl_opcode(inst) }
+/// With the device's instructions, and no call.
+fn in_place(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) -> Option<Value> {
+    (vectors::lower(b, opcode, ty, args))
+        .or_else(|| integers::lower(b, opcode, ty, args))
+        .or_else(|| floats::lower(b, opcode, ty, args))
 }
 
-/// A correctly rounded `divide`, `root` or `fma`. A `float` is wide enough to round halves only once.
-fn exact(b: &mut Builder, name: &str, args: &[Value]) -> Value {
-    let in_software = |b: &mut Builder, operands: &[Value]| {
-        let word = soft_float::compute(b, name, operands, FPRoundingMode::RTE);
-        b.bitcast(word, b.ty(operands[0]))
-    };
-    b.map_lanes(b.ty(args[0]), args, |b, operands| match b.ty(operands[0]) {
-        TypeId::F16 => conversions::through_float(b, operands, |b, floats| match *floats {
-            [x, y, z] => b.with_flags(Flags::NONE, |b| fuse_to_odd(b, x, y, z)),
-            _ => in_software(b, floats),
+/// With one rounding, which Vulkan's `Fma` need not have.
+fn fused_multiply_add(b: &mut Builder, device: Floats, args: &[Value]) -> Value {
+    let ty = b.ty(args[0]);
+    let bits = b.types.lane_bits(ty);
+    // A flag that allows reassociation would let the driver split it.
+    b.with_flags(Flags::NONE, |b| match bits {
+        _ if device.fma_instruction_widths.contains(bits) => {
+            b.emit(native::core(spirv::Op::FmaKHR, NativeKind::Lanewise), ty, args)
+        }
+        _ if device.fused_widths.contains(bits) => glsl(b, Glsl::Fma, args),
+        16 => b.map_lanes(ty, args, |b, halves| {
+            conversions::through_float(b, halves, |b, floats| fuse_to_odd(b, floats[0], floats[1], floats[2]))
         }),
-        _ => in_software(b, operands),
+        _ => elementary::map(b, device, "fma", ty, args),
     })
 }
 
@@ -186,68 +182,4 @@ fn divide_in_range(b: &mut Builder, x: Value, y: Value) -> Value {
     let scale = b.select_float(is_large, 0.25, one);
     let [x, y] = [x, y].map(|value| b.binary(BinOp::FMul, value, scale));
     b.binary(BinOp::FDiv, x, y)
-}
-
-fn call_libclc(b: &mut Builder, name: &str, opcode: Std, ty: TypeId, args: &[Value]) -> Value {
-    match opcode {
-        length | normalize => call(b, name, ty, args),
-        distance => {
-            let difference = b.binary(BinOp::FSub, args[0], args[1]);
-            call(b, name, ty, &[difference])
-        }
-        frexp | lgamma_r | remquo => {
-            let (&out, args) = args.split_last().expect("these take a pointer");
-            let slot = b.alloca(TypeId::I32);
-            let generic = b.types.ptr(Space::GENERIC);
-            let pointer = b.cast(CastOp::Space, slot, generic);
-            let mut seconds = Vec::new();
-            let first = b.map_lanes(ty, args, |b, lane| {
-                let value = call(b, name, b.types.lane(ty), &[lane, &[pointer]].concat());
-                seconds.push(b.load(TypeId::I32, slot, 4));
-                value
-            });
-            let second = b.types.with_lane(ty, TypeId::I32);
-            let second = b.join_lanes(second, &seconds);
-            floats::store_result(b, out, second);
-            first
-        }
-        _ => b.map_lanes(ty, args, |b, lane| call(b, name, b.types.lane(ty), lane)),
-    }
-}
-
-/// libclc computes halves as floats, and all its integers have 32 bits.
-fn call(b: &mut Builder, name: &str, ty: TypeId, args: &[Value]) -> Value {
-    let computed = |types: &mut Types, ty| match types.lane(ty) {
-        TypeId::F16 => types.with_lane(ty, TypeId::F32),
-        _ if types.is_int(ty) => TypeId::I32,
-        _ => ty,
-    };
-    let convert = |b: &mut Builder, value, ty| {
-        if b.types.is_int(ty) { b.resize(value, ty, true) } else { b.resize_float(value, ty) }
-    };
-    let mut passed = Args::new();
-    for &arg in args {
-        let given = b.ty(arg);
-        let wanted = computed(&mut b.types, given);
-        passed.push(convert(b, arg, wanted));
-    }
-    let result = computed(&mut b.types, ty);
-    let result = call_declared(b, name, &passed, result);
-    convert(b, result, ty)
-}
-
-/// The function that mends libclc's, if `codegen/runtime/libclc` has one, or else libclc's own.
-fn symbol(types: &Types, (opcode, first): LibclcFunction) -> Option<String> {
-    let name = format!("{opcode:?}");
-    let lane = if types.lane(first) == TypeId::F64 { "d" } else { "f" };
-    let vector = if types.is_vector(first) { format!("Dv{}_", types.lanes(first)) } else { String::new() };
-    let rest = match opcode {
-        atan2 | atan2pi | fdim | fmod | hypot | maxmag | minmag | pow | powr | remainder => lane,
-        ldexp | pown | rootn => "i",
-        frexp | lgamma_r => "Pi",
-        remquo => &format!("{lane}Pi"),
-        _ => "",
-    };
-    let mangled = [format!("mended_{name}"), name].map(|name| format!("_Z{}{name}{vector}{lane}{rest}", name.len()));
-    mangled.iter().find_map(|name| Library::libclc(true).find(name)).map(|name| format!("{LIBCLC_PREFIX}{name}"))
 }

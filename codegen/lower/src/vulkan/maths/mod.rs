@@ -1,9 +1,10 @@
 //! `OpenCL.std` on Vulkan, at OpenCL's precision. A function is the hardware's where that is exact or the caller
-//! accepts an approximation, a few plain operations where those suffice, and soft float or libclc's otherwise.
+//! accepts an approximation, a few plain operations where those suffice, and a call to the folder `elementary` otherwise.
 
+mod constant_operands;
 mod conversions;
+mod elementary;
 mod floats;
-mod fma;
 mod guarantees;
 mod integers;
 mod library;
