@@ -37,6 +37,7 @@ mod verify;
 use editor::Editor;
 use loops::{Loops, MAX_LOOP_DEPTH, TooDeep};
 use outline::Outline;
+use spv_infer_ir::edit::inline::large_kernels;
 use spv_infer_ir::edit::ssa::restore_dominance;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Subgroups, Typed};
@@ -76,10 +77,15 @@ impl std::ops::Deref for Structured {
     }
 }
 
+/// With more instructions than this, once all is inlined, a driver's time to compile matters more than a few guards.
+const LARGE_KERNEL: usize = 8_000;
+
 fn structure(module: &mut Module) -> Result<()> {
+    let graph = module.call_graph();
+    let in_large_kernels = entity_set(graph.reached_from(&large_kernels(module, &graph, LARGE_KERNEL)));
     for function in module.definitions() {
         if module.body(function).order.len() > 1 {
-            structure_function(module, function).map_err(|TooDeep| too_deep(module, function))?;
+            structure_function(module, function, in_large_kernels.contains(function)).map_err(|TooDeep| too_deep(module, function))?;
         }
     }
     Ok(())
@@ -116,12 +122,12 @@ fn too_deep(module: &Module, function: FuncId) -> Diagnostic {
     Diagnostic::of(ErrorKind::Limit, message).in_function(module, function)
 }
 
-fn structure_function(module: &mut Module, function: FuncId) -> Result<(), TooDeep> {
+fn structure_function(module: &mut Module, function: FuncId, is_in_large_kernel: bool) -> Result<(), TooDeep> {
     let (cfg, dominators) = give_one_entry(module, function)?;
     let body = module.body(function);
     let outline = Outline::new(body, &cfg, &dominators, Loops::find(body, &cfg, &dominators)?);
     let mut editor = Editor::new(module, function);
-    nest::rebuild(&mut editor, &outline);
+    nest::rebuild(&mut editor, &outline, is_in_large_kernel);
     // Only a guard adds paths to the graph, and so can part a use from its definition.
     if editor.has_guards {
         restore_dominance(editor.module, &mut editor.body, None);

@@ -30,6 +30,8 @@ enum Escape {
 /// A loop whose body is being written.
 struct OpenLoop {
     old_header: BlockId,
+    /// The greatest depth of constructs from which a flow may break or continue at once.
+    deepest_escape: u32,
     breaks: Vec<OpenFlow>,
     continues: Vec<OpenFlow>,
 }
@@ -43,18 +45,21 @@ struct Nester<'a, 'm> {
     open_loops: Vec<OpenLoop>,
     /// How many constructs are open.
     depth: u32,
+    is_in_large_kernel: bool,
     /// The value of each old phi that is not a loop's.
     replacements: SecondaryMap<InstId, Option<Value>>,
 }
 
-pub fn rebuild(editor: &mut Editor, outline: &Outline) {
+/// In a large kernel, a flow does not break or continue from inside a selection, but is guarded as far as the loop's own
+/// level. A driver would add that guard itself, and would then keep each phi that it passes alive all round the loop.
+pub fn rebuild(editor: &mut Editor, outline: &Outline, is_in_large_kernel: bool) {
     let phi_values = editor.phi_values();
     let old_entry = editor.body.order[0];
     editor.body.order.clear();
     let goal = FlowGoal::Known { block: old_entry, phi_values: Args::new() };
     let start = OpenFlow { block: editor.next_block(), exit: Exit::Open, goal };
     let mut nester =
-        Nester { editor, outline, phi_values, open_loops: Vec::new(), depth: 0, replacements: SecondaryMap::new() };
+        Nester { editor, outline, phi_values, open_loops: Vec::new(), depth: 0, is_in_large_kernel, replacements: SecondaryMap::new() };
     let rest = nester.sequence(Some(start), vec![old_entry]);
     debug_assert!(rest.is_none(), "every path ends in a return or in a loop");
     debug_assert!(nester.phi_values.is_empty(), "every old edge was written");
@@ -104,6 +109,7 @@ impl Nester<'_, '_> {
         let entered = self.enter(arm, old, phi_values, if self.depth < DEEP { &mut inner } else { pending });
         let taken = self.sequence(entered, inner);
         self.depth -= 1;
+        let taken = taken.and_then(|flow| self.unless_escaping(flow));
         self.close_selection(header, taken.into_iter().chain([skipped]).collect())
     }
 
@@ -135,8 +141,9 @@ impl Nester<'_, '_> {
         self.editor.body.blocks[header].insts.extend(&phis);
         self.editor.jump(header, first);
 
-        self.open_loops.push(OpenLoop { old_header, breaks: Vec::new(), continues: Vec::new() });
         self.depth += 1;
+        let deepest_escape = if self.is_in_large_kernel { self.depth } else { u32::MAX };
+        self.open_loops.push(OpenLoop { old_header, deepest_escape, breaks: Vec::new(), continues: Vec::new() });
         let mut inner = Vec::new();
         let flow = self.move_code(first, old_header, &mut inner);
         let end_of_body = self.sequence(flow, inner);
@@ -192,7 +199,7 @@ impl Nester<'_, '_> {
 
     /// How an edge to this old block leaves the body of the innermost loop, if it does.
     fn escape(&self, target: BlockId) -> Option<Escape> {
-        let header = self.open_loops.last()?.old_header;
+        let header = self.open_loops.last().filter(|open| self.depth <= open.deepest_escape)?.old_header;
         if target == header {
             Some(Escape::Continue)
         } else if self.outline.loops.holds(header, target) {
@@ -200,6 +207,11 @@ impl Nester<'_, '_> {
         } else {
             Some(Escape::Break)
         }
+    }
+
+    /// A loop's header may be an arm too, but not for an edge from inside that loop.
+    fn is_arm(&self, target: BlockId) -> bool {
+        self.outline.nodes[target].is_arm && self.open_loops.iter().all(|open| open.old_header != target)
     }
 
     /// Hands a break or a continue to the innermost loop, and gives any other flow back.
@@ -217,7 +229,7 @@ impl Nester<'_, '_> {
     fn follow(&mut self, block: BlockId, exit: Exit, edge: CfgEdge, pending: &mut Vec<BlockId>) -> Option<OpenFlow> {
         let goal = FlowGoal::Known { block: edge.to, phi_values: self.phi_values.remove(&edge).unwrap_or_default() };
         let flow = self.unless_escaping(OpenFlow { block, exit, goal })?;
-        if self.outline.nodes[edge.to].is_arm {
+        if self.is_arm(edge.to) {
             pending.push(edge.to);
         }
         Some(flow)
@@ -282,14 +294,14 @@ impl Nester<'_, '_> {
     ) -> Option<OpenFlow> {
         let nodes = &self.outline.nodes;
         let staying = || targets.iter().copied().filter(|&target| self.escape(target).is_none());
-        let largest = staying().filter(|&target| nodes[target].is_arm).max_by_key(|&target| nodes[target].size);
+        let largest = staying().filter(|&target| self.is_arm(target)).max_by_key(|&target| nodes[target].size);
         // One edge may go straight to the merge block. A phi there could not tell a second from the first.
-        let mut direct = staying().find(|&target| !nodes[target].is_arm);
+        let mut direct = staying().find(|&target| !self.is_arm(target));
 
         let mut flows = Vec::new();
         let mut arms = FxHashMap::default();
-        self.depth += 1;
         for to in targets.iter().copied().filter(|&target| Some(target) != largest).chain(largest) {
+            self.depth += 1;
             // If no other arm reaches the merge block, as after `if (c) return;`, the last need not nest.
             let goes_after = Some(to) == largest && (flows.is_empty() || self.depth >= DEEP);
             if goes_after {
@@ -304,9 +316,10 @@ impl Nester<'_, '_> {
             };
             let mut inner = Vec::new();
             let flow = self.follow(block, exit, CfgEdge { from, to }, if goes_after { pending } else { &mut inner });
-            flows.extend(self.sequence(flow, inner));
+            let flow = self.sequence(flow, inner);
+            self.depth -= 1;
+            flows.extend(flow.and_then(|flow| self.unless_escaping(flow)));
         }
-        self.depth -= 1;
         for target in self.editor.successors_mut(header) {
             *target = arms.get(target).copied().unwrap_or(*target);
         }

@@ -1,5 +1,6 @@
 //! The optimiser. Each of these passes only improves the output, and `-O0` leaves them all out.
 
+pub mod call_sites;
 pub mod counters;
 pub mod dead_stores;
 pub mod differences;
@@ -14,6 +15,7 @@ pub mod runs;
 pub mod strides;
 pub mod strings;
 pub mod subscripts;
+pub mod switches;
 pub mod trimming;
 pub mod unused_heap;
 pub mod variables;

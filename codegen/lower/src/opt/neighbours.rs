@@ -37,7 +37,7 @@ pub type Neighbours = BTreeMap<i64, Neighbour>;
 /// Accesses that become one, in the order of their addresses.
 pub struct Joined {
     pub members: Vec<Neighbour>,
-    /// A vector or an array.
+    /// A vector or an array. If the members are narrower than its elements, each of those holds several.
     pub ty: TypeId,
     pub align: u32,
     pub flags: Flags,
@@ -102,22 +102,31 @@ pub fn join(b: &mut Builder, groups: &[Joined]) -> Result<()> {
             loaded[group] = b.with_flags(groups[group].flags, |b| access(b, &groups[group], index));
         }
         let Some(whole) = loaded[group] else { return Ok(Rewrite::Remove) };
+        let Inst { ty, origin, .. } = b.body[id];
+        let element = b.types.member(groups[group].ty, 0).ty;
+        let (op, source) = if element == ty {
+            (Op::Extract([index].into()), whole)
+        } else {
+            let bytes = b.types.size(ty);
+            let offset = u64::from(index) * bytes;
+            let word = b.extract(whole, (offset / b.types.size(element)) as u32);
+            match b.types.size(element) {
+                size if size == bytes => (Op::Cast(CastOp::Bitcast), word),
+                size => (Op::Cast(CastOp::Trunc), b.binary_imm(BinOp::LShr, word, (offset % size * 8) as i64)),
+            }
+        };
         // The solver's forms may name this load as an index, so it keeps its id.
-        if b.types.member(groups[group].ty, index.into()).ty == b.body[id].ty {
-            let Inst { ty, origin, .. } = b.body[id];
-            let op = Op::Extract([index].into());
-            let args = Args::from_slice(&[whole]);
-            b.body[id] = Inst { op, ty, args, flags: Flags::NONE, origin, decorations: Default::default() };
-            return Ok(Rewrite::Keep);
-        }
-        let value = b.extract(whole, index);
-        Ok(Rewrite::Replace(b.bitcast(value, b.body[id].ty)))
+        let args = Args::from_slice(&[source]);
+        b.body[id] = Inst { op, ty, args, flags: Flags::NONE, origin, decorations: Default::default() };
+        Ok(Rewrite::Keep)
     })
 }
 
 /// Emits the load or the store at the member `site`, and gives what a load gives.
 fn access(b: &mut Builder, &Joined { ref members, ty, align, .. }: &Joined, site: u32) -> Option<Value> {
-    let Member { ty: element, offset } = b.types.member(ty, site.into());
+    let element = b.types.member(ty, 0).ty;
+    let member_bytes = b.types.size(accessed_type(b, &b.body, &b.body[members[0].id]));
+    let offset = member_bytes * u64::from(site);
     let first = if members[0].position <= members[site as usize].position {
         b.body[members[0].id].pointer()
     } else {
@@ -126,8 +135,43 @@ fn access(b: &mut Builder, &Joined { ref members, ty, align, .. }: &Joined, site
     };
     let stored: Option<Vec<Value>> = members.iter().map(|member| b.body[member.id].stored_value()).collect();
     let Some(stored) = stored else { return Some(b.load(ty, first, align)) };
-    let values: Vec<Value> = stored.into_iter().map(|value| b.bitcast(value, element)).collect();
+    let per_element = (b.types.size(element) / member_bytes) as usize;
+    let values: Vec<Value> = stored.chunks(per_element).map(|parts| element_of(b, parts, element)).collect();
     let whole = b.construct(ty, &values);
     b.store(first, whole, align);
     None
+}
+
+/// The element that holds these numbers, the lowest first.
+fn element_of(b: &mut Builder, parts: &[Value], element: TypeId) -> Value {
+    if let [only] = *parts {
+        return b.bitcast(only, element);
+    }
+    let bits = b.types.bits(b.ty(parts[0]));
+    let source_of = |(&part, position): (&Value, u64)| {
+        let shifted = b.body.definition(part).filter(|it| it.op == Op::Cast(CastOp::Trunc))?.args[0];
+        if position == 0 {
+            return Some(shifted);
+        }
+        let [word, amount] = b.body.definition(shifted).filter(|it| it.op == Op::Binary(BinOp::LShr))?.operands();
+        (b.as_bits(amount) == Some(position * bits)).then_some(word)
+    };
+    let sources: Option<Vec<Value>> = parts.iter().zip(0..).map(source_of).collect();
+    // Each part of a joined load extracts its word for itself.
+    let is_same = |left: Value, right: Value| {
+        let [left_inst, right_inst] = [left, right].map(|it| b.body.definition(it).filter(|it| matches!(it.op, Op::Extract(_))));
+        left == right || left_inst.zip(right_inst).is_some_and(|(left, right)| left.op == right.op && left.args == right.args)
+    };
+    if let Some([word, others @ ..]) = sources.as_deref()
+        && b.ty(*word) == element
+        && others.iter().all(|&other| is_same(*word, other))
+    {
+        return *word;
+    }
+    let mut joined = b.int(element, 0);
+    for (&part, position) in parts.iter().zip(0..) {
+        let wide = b.resize(part, element, false);
+        joined = b.or_shifted(joined, wide, position * bits as i64);
+    }
+    joined
 }

@@ -12,7 +12,7 @@ use spv_infer_targets::native;
 
 use super::device::DeviceMemory;
 use super::dispatch::{Arm, CandidateObject, Choice};
-use super::indices::{divide_exactly, divide_unsigned, sum};
+use super::indices::realigned_index;
 use super::state::Lowerer;
 
 /// How an access reaches its bytes in one candidate.
@@ -146,14 +146,7 @@ impl Lowerer<'_> {
         let mut terms = self.terms(b, form, count);
         let start = self.chain_start(b, form, candidate);
         if let Some(Realigned { bytes, align }) = realigned {
-            let bytes = sum(b, bytes, &terms);
-            let align = u64::from(*align);
-            // Only an offset that counts from the middle of an array can be negative here.
-            terms.push(if start.is_relative {
-                divide_exactly(b, bytes, 0, align)
-            } else {
-                divide_unsigned(b, bytes, align)
-            });
+            terms.push(realigned_index(b, bytes, u64::from(*align), &terms, candidate.is_relative()));
         }
         let ty = accessed_type(b, &b.body, inst);
         let bytes = b.types.store_size(ty);

@@ -115,3 +115,16 @@ pub fn divide_unsigned(b: &mut Builder, value: Value, by: u64) -> Value {
         b.binary_imm(UDiv, value, by as i64)
     }
 }
+
+/// `bytes / align`, which leaves no remainder. Only an offset that counts from the middle of an array may be negative.
+pub fn realigned_index(b: &mut Builder, bytes: &Index, align: u64, terms: &[Value], may_be_negative: bool) -> Value {
+    if bytes.constant == 0 && !may_be_negative {
+        let whole = sum(b, bytes, terms);
+        return divide_unsigned(b, whole, align);
+    }
+    // With the constant apart, neighbouring accesses share the division, and a driver sees that they are neighbours.
+    let rest = Index { constant: bytes.constant.rem_euclid(align as i64), ..bytes.clone() };
+    let rest = sum(b, &rest, terms);
+    let steps = divide_exactly(b, rest, 0, align);
+    b.binary_imm(Add, steps, bytes.constant.div_euclid(align as i64))
+}

@@ -28,6 +28,12 @@ pub fn inlined_sizes(module: &Module, graph: &CallGraph, callees: &EntitySet<Fun
     sizes
 }
 
+/// The entry points that a driver, which inlines every call, would find to have more instructions than `budget`.
+pub fn large_kernels(module: &Module, graph: &CallGraph, budget: usize) -> Vec<FuncId> {
+    let sizes = inlined_sizes(module, graph, &entity_set(module.definitions()));
+    module.entries().into_iter().filter(|&entry| sizes[entry] > budget).collect()
+}
+
 /// The builder stands ahead of `call`, and goes on after the copy of its callee.
 fn inline(b: &mut Builder, call: InstId) -> Rewrite {
     let Inst { op: Op::Call(callee), ty, args, .. } = b.body[call].clone() else { unreachable!("it is a call") };
