@@ -4,7 +4,7 @@
 // ARG: buffer f32 -0.25 -0.0 0x7f800000 2.5 0.0
 // EXPECT: 0x80000000 0x80000000 0x7f800000 3 0
 // ARG: buffer f32 4 -0.0 0x7f800000 0.25 0.0
-// EXPECT: 0.5 0xff800000 0 2 0x7f800000
+// EXPECT: 1 0xff800000 0 4 0x7f800000
 // ASM: RoundingModeRTE 32
 // ASM: Ceil
 // ASM: OpSelect
@@ -14,5 +14,5 @@
 kernel void test(global float *x, global float *y) {
   uint i = get_global_id(0);
   x[i] = ceil(x[i]);
-  y[i] = rsqrt(y[i]);
+  y[i] = 2 * rsqrt(y[i]);
 }

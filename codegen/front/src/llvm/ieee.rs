@@ -57,7 +57,6 @@ pub fn saturate(b: &mut Builder, x: Value, ty: TypeId, signed: bool) -> Value {
     let low = b.float(float, if signed { -bound } else { 0.0 });
     let high = b.float(float, bound);
     let [least, greatest] = range(b, ty, signed);
-    let zero = b.int(ty, 0);
     // To convert what does not fit is undefined behaviour in SPIR-V, even if the result is not used.
     let is_above = b.fcmp(Ogt, x, low);
     let is_below = b.fcmp(Olt, x, high);
@@ -65,9 +64,11 @@ pub fn saturate(b: &mut Builder, x: Value, ty: TypeId, signed: bool) -> Value {
     let fits = b.binary(BinOp::And, is_above, is_below);
     let fitting = b.select(fits, x, harmless);
     let mut result = b.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, fitting, ty);
-    for (predicate, against, then) in [(Ole, low, least), (Oge, high, greatest), (Uno, x, zero)] {
-        let holds = b.fcmp(predicate, x, against);
-        result = b.select(holds, then, result);
+    // What does not fit is 0 by now, which is right for a NaN and for the low end of an unsigned type.
+    if signed {
+        let is_low = b.fcmp(Ole, x, low);
+        result = b.select(is_low, least, result);
     }
-    result
+    let is_high = b.fcmp(Oge, x, high);
+    b.select(is_high, greatest, result)
 }

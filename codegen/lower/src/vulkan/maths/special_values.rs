@@ -65,9 +65,23 @@ fn square_root(b: &mut Builder, x: Value, root: Value) -> Value {
 
 fn inverse_square_root(b: &mut Builder, x: Value, inverse: Value) -> Value {
     let is_ordinary = is_between(b, 0.0, x, f64::INFINITY);
-    let is_negative = b.fcmp_imm(Olt, x, 0.0);
-    let one = b.module.float(b.ty(x), 1.0);
-    let root = b.select_float(is_negative, f64::NAN, x);
-    let special = b.binary(BinOp::FDiv, one, root);
+    let has_no_root = b.fcmp_imm(Ult, x, 0.0);
+    let reciprocal = reciprocal_of_zero_or_infinity(b, x);
+    let special = b.select_float(has_no_root, f64::NAN, reciprocal);
     b.select(is_ordinary, inverse, special)
+}
+
+/// To flip the exponent's bits is quicker than to divide, but the other widths would need their own integers.
+fn reciprocal_of_zero_or_infinity(b: &mut Builder, x: Value) -> Value {
+    let ty = b.ty(x);
+    if b.types.lane(ty) != TypeId::F32 {
+        let one = b.module.float(ty, 1.0);
+        return b.binary(BinOp::FDiv, one, x);
+    }
+    let format = FloatFormat::of(&b.types, ty);
+    let bits = b.float_bits(x);
+    // A subnormal number is here only if it was taken for zero.
+    let flushed = b.binary_imm(BinOp::And, bits, format.sign() | format.infinity());
+    let flipped = b.binary_imm(BinOp::Xor, flushed, format.infinity());
+    b.bitcast(flipped, ty)
 }
