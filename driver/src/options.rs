@@ -192,6 +192,7 @@ impl Options {
         self.device()?.apply(target, &mut profile)?;
         profile.host.workgroup_size = self.workgroup_size;
         profile.host.local_bytes = self.local_bytes;
+        profile.floats.has_exact_remainder |= self.fast_math && target.api != Api::OpenCl;
         profile.floats.has_exact_division |= self.device_floats;
         profile.floats.keeps_bits |= self.device_floats;
         profile.floats.rounds_halves |= self.device_floats;

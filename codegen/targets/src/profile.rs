@@ -86,7 +86,7 @@ pub struct Floats {
     pub fused_widths: Sizes,
     /// The widths at which it has `OpFmaKHR`, which always does.
     pub fma_instruction_widths: Sizes,
-    /// Whether `OpFRem` is exact, as LLVM's `frem` is.
+    /// Whether `OpFRem` is taken to be exact, as LLVM's `frem` is.
     pub has_exact_remainder: bool,
     /// Whether `half` may be used for arithmetic on halves that the input keeps as bits, as CUDA does.
     pub computes_with_halves: bool,

@@ -73,7 +73,7 @@ pub(super) fn precise_form(opcode: Std) -> (Std, bool) {
 }
 
 pub(super) fn is_in_hardware(opcode: Std) -> bool {
-    matches!(opcode, exp10 | log10 | pow | pown | fmod | length | distance | normalize)
+    matches!(opcode, exp10 | log10 | pow | pown | cbrt | hypot | fmod | length | distance | normalize)
         || APPROXIMATE.iter().any(|function| function.0 == opcode)
 }
 
@@ -118,6 +118,16 @@ pub(super) fn lower(b: &mut Builder, opcode: Std, ty: TypeId, args: &[Value]) ->
         (pown, &[x, n]) => {
             let y = b.cast(CastOp::SiToFp, n, ty);
             approximate_power(b, x, y)
+        }
+        (cbrt, &[x]) => {
+            let operands = [glsl(b, Glsl::FAbs, args), b.float(ty, 1.0 / 3.0)];
+            let root = glsl(b, Glsl::Pow, &operands);
+            with_sign(b, root, x)
+        }
+        (hypot, &[x, y]) => {
+            let square = b.binary(FMul, y, y);
+            let sum = glsl(b, Glsl::Fma, &[x, x, square]);
+            glsl(b, Glsl::Sqrt, &[sum])
         }
         (fmod, &[x, y]) => b.binary(BinOp::FRem, x, y),
         (degrees, &[x]) => b.binary_float(FMul, x, 180.0 / PI),

@@ -134,7 +134,11 @@ impl<'c> Maths<'c> {
             fma => Some(fused_multiply_add(b, device, args)),
             pow | pown if let Some(power) = constant_operands::power(b, device, args[0], args[1]) => Some(power),
             // Even OpenCL's relaxed maths keeps the remainder exact.
-            fmod if self.has_kernels => Some(elementary::lower(b, device, opcode, ty, args)),
+            fmod if self.has_kernels && !device.has_exact_remainder => {
+                Some(elementary::lower(b, device, opcode, ty, args))
+            }
+            // The squares of halves would overflow too soon.
+            hypot if lane == TypeId::F16 => Some(elementary::lower(b, device, opcode, ty, args)),
             _ if is_approximate && lane != TypeId::F64 && floats::is_in_hardware(opcode) => {
                 in_place(b, given, ty, args)
             }
