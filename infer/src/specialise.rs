@@ -11,6 +11,7 @@
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use spv_infer_ir::edit::inline::has_large_kernel;
 use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 
@@ -104,6 +105,7 @@ struct Specialiser<'m> {
     budget: usize,
     /// How many were copied past the budget, because entry points cannot share them.
     overdraft: usize,
+    is_large_program: bool,
 }
 
 pub fn specialise(module: &mut Module, addressing: Addressing) -> Result<()> {
@@ -113,7 +115,18 @@ pub fn specialise(module: &mut Module, addressing: Addressing) -> Result<()> {
     }
     let budget = limits::growth_budget(module);
     let (copies, pending, versions) = Default::default();
-    let mut all = Specialiser { module, addressing, functions, copies, pending, versions, budget, overdraft: 0 };
+    let is_large_program = has_large_kernel(module);
+    let mut all = Specialiser {
+        module,
+        addressing,
+        functions,
+        copies,
+        pending,
+        versions,
+        budget,
+        overdraft: 0,
+        is_large_program,
+    };
     for id in all.module.definitions() {
         let function = &all.module.functions[id];
         let state = &mut all.functions[id];
@@ -193,7 +206,8 @@ impl Specialiser<'_> {
             return known;
         }
         // Even one more copy of each function would double a large program.
-        if let Some(latest) = versions.latest.filter(|_| self.budget < size && self.module.has_flat_pointers) {
+        let is_too_large = self.budget < size || is_limited && self.is_large_program;
+        if let Some(latest) = versions.latest.filter(|_| is_too_large && self.module.has_flat_pointers) {
             return latest;
         }
         let mut copy = context.callee;

@@ -37,6 +37,7 @@ mod verify;
 use editor::Editor;
 use loops::{Loops, MAX_LOOP_DEPTH, TooDeep};
 use outline::Outline;
+use spv_infer_ir::edit::edges::join_returns;
 use spv_infer_ir::edit::inline::large_kernels;
 use spv_infer_ir::edit::ssa::restore_dominance;
 use spv_infer_ir::*;
@@ -77,15 +78,13 @@ impl std::ops::Deref for Structured {
     }
 }
 
-/// With more instructions than this, once all is inlined, a driver's time to compile matters more than a few guards.
-const LARGE_KERNEL: usize = 8_000;
-
 fn structure(module: &mut Module) -> Result<()> {
     let graph = module.call_graph();
-    let in_large_kernels = entity_set(graph.reached_from(&large_kernels(module, &graph, LARGE_KERNEL)));
+    let in_large_kernels = entity_set(graph.reached_from(&large_kernels(module, &graph, limits::LARGE_KERNEL)));
     for function in module.definitions() {
         if module.body(function).order.len() > 1 {
-            structure_function(module, function, in_large_kernels.contains(function)).map_err(|TooDeep| too_deep(module, function))?;
+            structure_function(module, function, in_large_kernels.contains(function))
+                .map_err(|TooDeep| too_deep(module, function))?;
         }
     }
     Ok(())
@@ -123,6 +122,9 @@ fn too_deep(module: &Module, function: FuncId) -> Diagnostic {
 }
 
 fn structure_function(module: &mut Module, function: FuncId, is_in_large_kernel: bool) -> Result<(), TooDeep> {
+    if is_in_large_kernel {
+        join_returns(&mut Builder::new(module, function));
+    }
     let (cfg, dominators) = give_one_entry(module, function)?;
     let body = module.body(function);
     let outline = Outline::new(body, &cfg, &dominators, Loops::find(body, &cfg, &dominators)?);

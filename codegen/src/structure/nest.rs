@@ -58,8 +58,15 @@ pub fn rebuild(editor: &mut Editor, outline: &Outline, is_in_large_kernel: bool)
     editor.body.order.clear();
     let goal = FlowGoal::Known { block: old_entry, phi_values: Args::new() };
     let start = OpenFlow { block: editor.next_block(), exit: Exit::Open, goal };
-    let mut nester =
-        Nester { editor, outline, phi_values, open_loops: Vec::new(), depth: 0, is_in_large_kernel, replacements: SecondaryMap::new() };
+    let mut nester = Nester {
+        editor,
+        outline,
+        phi_values,
+        open_loops: Vec::new(),
+        depth: 0,
+        is_in_large_kernel,
+        replacements: SecondaryMap::new(),
+    };
     let rest = nester.sequence(Some(start), vec![old_entry]);
     debug_assert!(rest.is_none(), "every path ends in a return or in a loop");
     debug_assert!(nester.phi_values.is_empty(), "every old edge was written");
@@ -318,7 +325,7 @@ impl Nester<'_, '_> {
             let flow = self.follow(block, exit, CfgEdge { from, to }, if goes_after { pending } else { &mut inner });
             let flow = self.sequence(flow, inner);
             self.depth -= 1;
-            flows.extend(flow.and_then(|flow| self.unless_escaping(flow)));
+            flows.extend(if targets.len() == 2 { flow.and_then(|flow| self.unless_escaping(flow)) } else { flow });
         }
         for target in self.editor.successors_mut(header) {
             *target = arms.get(target).copied().unwrap_or(*target);
@@ -329,6 +336,6 @@ impl Nester<'_, '_> {
     fn close_selection(&mut self, header: BlockId, flows: Vec<OpenFlow>) -> Option<OpenFlow> {
         let merge = join(self.editor, flows);
         self.editor.body.blocks[header].merge = Some(Merge::Selection(merge.block));
-        merge.onward
+        self.unless_escaping(merge.onward?)
     }
 }

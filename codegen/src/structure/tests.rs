@@ -95,7 +95,8 @@ fn check_structuring(graph: &[Vec<usize>], random: &mut Random) {
     let seeds = [(); 6].map(|()| u128::from(random.word() as u32));
     let expected = seeds.map(|seed| call(&module, function, &[seed]));
 
-    structure(&mut module).unwrap();
+    let is_in_large_kernel = random.word() % 2 == 0;
+    assert!(structure_function(&mut module, function, is_in_large_kernel).is_ok());
     if let Err(problem) = spv_infer_ir::verify(&module).and_then(|()| verify(&module)) {
         panic!("{problem}\nin {graph:?}");
     }

@@ -19,6 +19,8 @@ const PROGRAM_INSTRUCTIONS: usize = 50_000;
 const PROGRAM_GROWTH_DIVISOR: usize = 16;
 /// Past that, the copies that entry points cannot share may add this many.
 pub const UNSHARED_INSTRUCTIONS: usize = 1 << 22;
+/// With more instructions than this, once all is inlined, a driver's time to compile matters more than a few of them.
+pub const LARGE_KERNEL: usize = 8_000;
 /// How often the search for regions may pass an object from one pointer to another.
 pub const REGION_STEPS: usize = 1 << 25;
 /// The arms, beyond the first, of all switches on a pointer's object, or on its function.

@@ -21,6 +21,10 @@ use crate::{Pointees, Site, first_members, gcd};
 
 const LONG_ARRAY: u64 = 65_000;
 const ROW: u64 = 1 << 12;
+/// Mesa keeps an array of up to this size in registers.
+const REGISTER_BYTES: u64 = 256;
+/// A choice among fewer elements than this is short anyway.
+const CROWDED_ARRAY: u64 = 16;
 
 enum StorageFit {
     Fits,
@@ -66,6 +70,7 @@ impl Solution {
         }
         let Type::SpecArray(_, length) = module.types[declared] else {
             let storage = self.first_fit(module, declared, memory, contents, accesses);
+            let storage = self.past_registers_if_crowded(module, storage, accesses);
             return self.in_rows_if_long(module, object, storage, accesses);
         };
         let widest = contents.map(|pointee| widest_vector_of(&module.types, pointee, accesses));
@@ -85,6 +90,23 @@ impl Solution {
         }
         storage.ty = module.types.intern(Type::SpecArray(element, elements.as_const().expect("it is a constant")));
         storage
+    }
+
+    /// A driver keeps a small array in registers, and turns each access at a variable index into a choice among all its
+    /// elements. In a large kernel that multiplies the code, so there such an array is made too long for registers.
+    fn past_registers_if_crowded(&mut self, module: &mut Module, small: Storage, accesses: &[ObjectAccess]) -> Storage {
+        let Type::Array(element, CROWDED_ARRAY..) = module.types[small.ty] else { return small };
+        let is_own = matches!(small.memory, MemoryKind::Function | MemoryKind::Private);
+        let is_indexed = |it: &ObjectAccess| !it.start.plus(self.form(module, &it.access).shift()).is_exact();
+        let is_small = (1..=REGISTER_BYTES).contains(&module.types.size(small.ty));
+        if !self.has_large_kernel
+            || !is_own
+            || !is_small
+            || !accesses.iter().any(|it| it.access.writes && is_indexed(it))
+        {
+            return small;
+        }
+        Storage { ty: module.types.array(element, REGISTER_BYTES / module.types.size(element) + 1), ..small }
     }
 
     /// One instruction cannot list all of a long array's first values, but it can list a row of them, or the rows.

@@ -34,6 +34,7 @@ pub use offsets::Realigned;
 pub use plan::{Bounds, ByteOffset, Plan, Planner, Step, is_unbounded};
 use rustc_hash::FxHashMap;
 pub use shapes::Shape;
+use spv_infer_ir::edit::inline::has_large_kernel;
 use spv_infer_ir::*;
 
 use crate::adjacency::Adjacency;
@@ -60,6 +61,7 @@ pub struct Solution {
     is_variable: SecondaryMap<RootId, bool>,
     packed: FxHashMap<TypeId, TypeId>,
     is_shader: bool,
+    has_large_kernel: bool,
     freedoms: Freedoms,
 }
 
@@ -99,6 +101,7 @@ impl Solution {
             is_variable: SecondaryMap::new(),
             packed: FxHashMap::default(),
             is_shader: module.entries().iter().all(|&entry| !module.functions[entry].is_kernel()),
+            has_large_kernel: has_large_kernel(module),
             freedoms,
         };
         Misalignments::find(module).lower_claims(module, &solution.regions);

@@ -78,7 +78,8 @@ fn is_variable(b: &Builder, argument: Value) -> bool {
 
 fn worth_sharing(b: &Builder, sizes: &SecondaryMap<FuncId, usize>, site_cost: usize) -> BTreeMap<Callee, Vec<InstId>> {
     let mut calls = BTreeMap::<Callee, Vec<InstId>>::new();
-    let is_whole = |variable: &Value| b.body.definition(*variable).is_none_or(|it| matches!(it.op, Op::Alloca { .. } | Op::Param));
+    let is_whole =
+        |variable: &Value| b.body.definition(*variable).is_none_or(|it| matches!(it.op, Op::Alloca { .. } | Op::Param));
     for (id, inst) in b.body.code() {
         let Some(callee) = inst.callee().filter(|&callee| sizes[callee] > site_cost) else { continue };
         let variables: Vec<Value> = inst.args.iter().copied().filter(|&arg| is_variable(b, arg)).collect();
@@ -141,7 +142,8 @@ fn share_calls(b: &mut Builder, calls: &BTreeMap<Callee, Vec<InstId>>) -> Result
     for Site { after, call, .. } in sites {
         let ty = b.body[call].ty;
         if ty != TypeId::VOID {
-            b.body[call] = Inst { op: Op::Phi([exit].into()), args: results.read([ty].into_iter()), ..b.body[call].clone() };
+            b.body[call] =
+                Inst { op: Op::Phi([exit].into()), args: results.read([ty].into_iter()), ..b.body[call].clone() };
             b.body.blocks[after].insts.insert(0, call);
         }
     }
@@ -152,7 +154,8 @@ fn share_calls(b: &mut Builder, calls: &BTreeMap<Callee, Vec<InstId>>) -> Result
 
 /// Ends a block at each call, and leaves the call in neither.
 fn cut_out(b: &mut Builder, calls: &BTreeMap<Callee, Vec<InstId>>) -> Result<Vec<Site>> {
-    let positions = calls.values().enumerate().flat_map(|(position, sites)| sites.iter().map(move |&id| (id, position)));
+    let positions =
+        calls.values().enumerate().flat_map(|(position, sites)| sites.iter().map(move |&id| (id, position)));
     let callees: FxHashMap<InstId, usize> = positions.collect();
     let mut sites = Vec::new();
     b.rewrite(|b, call| {
@@ -172,7 +175,8 @@ fn call_from_slots(b: &mut Builder, model: InstId, variables: &[Value], passed: 
     let types = args.iter().filter(|&&arg| !is_variable(b, arg)).map(|&arg| b.ty(arg));
     let mut numbers = passed.read([TypeId::I32; 2].into_iter().chain(types)).into_iter().skip(2);
     let mut variables = variables.iter().copied();
-    let args: Args = args.iter().filter_map(|&arg| if is_variable(b, arg) { variables.next() } else { numbers.next() }).collect();
+    let args: Args =
+        args.iter().filter_map(|&arg| if is_variable(b, arg) { variables.next() } else { numbers.next() }).collect();
     let result = b.emit_like(model, ty, &args);
     (ty != TypeId::VOID).then_some(result)
 }

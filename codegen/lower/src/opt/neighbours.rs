@@ -159,8 +159,10 @@ fn element_of(b: &mut Builder, parts: &[Value], element: TypeId) -> Value {
     let sources: Option<Vec<Value>> = parts.iter().zip(0..).map(source_of).collect();
     // Each part of a joined load extracts its word for itself.
     let is_same = |left: Value, right: Value| {
-        let [left_inst, right_inst] = [left, right].map(|it| b.body.definition(it).filter(|it| matches!(it.op, Op::Extract(_))));
-        left == right || left_inst.zip(right_inst).is_some_and(|(left, right)| left.op == right.op && left.args == right.args)
+        let [left_inst, right_inst] =
+            [left, right].map(|it| b.body.definition(it).filter(|it| matches!(it.op, Op::Extract(_))));
+        left == right
+            || left_inst.zip(right_inst).is_some_and(|(left, right)| left.op == right.op && left.args == right.args)
     };
     if let Some([word, others @ ..]) = sources.as_deref()
         && b.ty(*word) == element

@@ -77,7 +77,7 @@ fn rotated_loops(module: &Module, body: &Body) -> Vec<RotatedLoop> {
         if let Op::Branch([first, second]) = body[body.terminator(guard)].op {
             let ways = [(first, second), (second, first)];
             loops.extend(
-                ways.into_iter().find_map(|(inward, exit)| RotatedLoop::under(module, body, guard, inward, exit)),
+                ways.into_iter().filter_map(|(inward, exit)| RotatedLoop::under(module, body, guard, inward, exit)),
             );
         }
     }

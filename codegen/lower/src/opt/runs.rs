@@ -80,7 +80,11 @@ fn runs_in(b: &mut Builder, group: &Neighbours) -> Vec<Joined> {
             // Bytes that pass from a load to a store then stay in their words.
             let bytes = b.types.size(element) * members.len() as u64;
             let is_in_words = b.types.is_int(element) && b.types.size(element) < 4 && bytes.is_multiple_of(4);
-            let ty = if is_in_words { b.types.array(TypeId::I32, bytes / 4) } else { b.types.array(element, members.len() as u64) };
+            let ty = if is_in_words {
+                b.types.array(TypeId::I32, bytes / 4)
+            } else {
+                b.types.array(element, members.len() as u64)
+            };
             runs.push(Joined { members, ty, align, flags: Flags::NONE });
         }
     }

@@ -16,7 +16,8 @@ const MOST_TARGETS: usize = 4;
 const MOST_CASES: usize = 16;
 
 pub fn chain_small_switches(module: &mut Typed, _: &mut Context) -> Result<()> {
-    let is_small = |targets: &[BlockId]| targets.len() <= MOST_CASES && BTreeSet::from_iter(targets).len() <= MOST_TARGETS;
+    let is_small =
+        |targets: &[BlockId]| targets.len() <= MOST_CASES && BTreeSet::from_iter(targets).len() <= MOST_TARGETS;
     module.rewrite_where(
         |_, inst| matches!(&inst.op, Op::Switch(targets) if is_small(targets)),
         |b, id| {

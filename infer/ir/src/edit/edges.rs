@@ -60,6 +60,24 @@ pub fn split_incoming(b: &mut Builder, sources: &[BlockId], target: BlockId) -> 
     sources.iter().map(|from| middles[from]).collect()
 }
 
+/// Has a function return from only one block.
+pub fn join_returns(b: &mut Builder) {
+    let mut returning = b.body.order.clone();
+    returning.retain(|&block| b.body[b.body.terminator(block)].op == Op::Return);
+    if returning.len() < 2 {
+        return;
+    }
+    b.block = b.new_block();
+    let mut results = Vec::new();
+    for block in returning {
+        let last = b.body.terminator(block);
+        results.extend(b.body[last].args.pop().map(|result| (block, result)));
+        b.body[last].op = Op::Jump(b.block);
+    }
+    let result = (!results.is_empty()).then(|| merge(b, &results));
+    b.ret(result);
+}
+
 /// An edge between two blocks of its own. `from` ends in a jump, and `to` has no phis.
 #[derive(Clone, Copy)]
 pub struct Cut {

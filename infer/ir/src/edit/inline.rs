@@ -34,6 +34,11 @@ pub fn large_kernels(module: &Module, graph: &CallGraph, budget: usize) -> Vec<F
     module.entries().into_iter().filter(|&entry| sizes[entry] > budget).collect()
 }
 
+/// Whether the module was written for a host, or in CUDA, and a driver will find it large.
+pub fn has_large_kernel(module: &Module) -> bool {
+    module.has_flat_pointers && !large_kernels(module, &module.call_graph(), limits::LARGE_KERNEL).is_empty()
+}
+
 /// The builder stands ahead of `call`, and goes on after the copy of its callee.
 fn inline(b: &mut Builder, call: InstId) -> Rewrite {
     let Inst { op: Op::Call(callee), ty, args, .. } = b.body[call].clone() else { unreachable!("it is a call") };
