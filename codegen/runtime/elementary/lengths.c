@@ -47,11 +47,13 @@ INLINE Vector normalize(Vector x, int count) {
 
 FUNCTION(T, hypot, T x, T y) { return length((Vector){x, y}, 2); }
 
-// The lanes past the count are ignored.
+// The lanes past the count in a name are ignored.
+FUNCTION(T, length1, Vector x) { return fabs(x[0]); }
+FUNCTION(Vector, normalize1, Vector x) { return (Vector){fabs(x[0]) > 0 ? copysign(1, x[0]) : x[0]}; }
+
 #define FOR_LANES(count)                                                                                               \
     FUNCTION(T, length##count, Vector x) { return length(x, count); }                                                  \
     FUNCTION(Vector, normalize##count, Vector x) { return normalize(x, count); }
-FOR_LANES(1)
 FOR_LANES(2)
 FOR_LANES(3)
 FOR_LANES(4)

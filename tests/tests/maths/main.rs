@@ -34,7 +34,7 @@ fn variants(Judge { language, ty }: Judge, turn: usize) -> Vec<Variant> {
     match (language, ty) {
         _ if std::env::var_os("SPV_INFER_ALL_MATHS").is_some() => all.to_vec(),
         (Language::OpenCl, Float::Single) => all[..5].to_vec(),
-        // With each `fma` in integers, these take the driver minutes.
+        // With each `fma` emulated, these take the driver minutes.
         (Language::Libdevice, Float::Double) => vec![FUSED],
         // The functions that only CUDA has are other code on a device without doubles.
         (Language::Cuda, Float::Single) => vec![all[2 + turn % 3]],

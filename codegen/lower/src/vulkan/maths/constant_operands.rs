@@ -61,7 +61,7 @@ pub(super) fn power(b: &mut Builder, device: Floats, x: Value, y: Value) -> Opti
         };
         return Some(repeated_product(b, base, exponent.abs() as u32).unwrap_or(one));
     }
-    let is_small = exponent > -1.0 && exponent.trunc() <= MOST_FACTORS_BESIDE_FRACTION;
+    let is_small = (exponent as f32).is_normal() && exponent > -1.0 && exponent.trunc() <= MOST_FACTORS_BESIDE_FRACTION;
     if is_approximate || !is_small || b.types.lane(ty) != TypeId::F32 {
         return None;
     }
