@@ -50,7 +50,8 @@ static T whole_exponent(T x) { return hash(~to_bits(x)) % (int)(1 + 23 / __built
     ROW(reciprocal, 0, divide_of(1, a), 1 / a)                                                                         \
     ROW(third, 0, divide_by_short_of(a, 3, (T)1 / 3), a / 3)                                                           \
     ROW(divide_by_short, 0, divide_by_short_of(a, shortened(b), 1 / shortened(b)), a / shortened(b))                   \
-    ROW(sqrt, 0, sqrt_of(a), sqrt(a), FOR_DOUBLES(near_tied_root))                                                     \
+    ROW(sqrt, 0, sqrt_of(a), sqrt(a))                                                                                  \
+    ROW(tied_sqrt, 0, sqrt_of(a), sqrt(a), near_tied_root)                                                             \
     ROW(fmod, 0, fmod_of(a, b), HOST(fmod)(A, B), near_multiple)                                                       \
     ROW(exp, 3, exp_of(a), HOST(exp)(A), FOR_DOUBLES(across_exponents))                                                \
     ROW(exp2, 3, exp2_of(a), HOST(exp2)(A), FOR_DOUBLES(across_exponents))                                             \
@@ -96,7 +97,7 @@ static T whole_exponent(T x) { return hash(~to_bits(x)) % (int)(1 + 23 / __built
     OF_THIS_WIDTH(ROW)                                                                                                 \
     UNFUSED(ROW)
 
-// The sweep leaves out no float, so a function of one needs no hard cases.
+// A hard case takes the place of a float of the sweep, which would then miss it.
 #define FOR_DOUBLES(harden) BY_WIDTH(NULL, harden)
 
 #if FLOAT_BITS == 32

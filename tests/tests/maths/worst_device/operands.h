@@ -78,7 +78,7 @@ static void near_tied_quotient(Operands *x) {
 
 // Solves (2s + 1)^2 = a 2^k + d in the same way, by Hensel's lifting.
 static void near_tied_root(Operands *x) {
-    long long distance = 8 * random_within(1 << 12) + 1;
+    long long distance = 8 * random_within(BY_WIDTH(16, 4096)) + 1;
     u64 tie = 1;
     for (int bit = 3; bit < FRACTION_BITS + 3; bit++) tie += ((tie * tie - distance) >> bit & 1) << (bit - 1);
     tie = 4 * HIDDEN_BIT - tie % (2 * HIDDEN_BIT);
