@@ -77,6 +77,7 @@ pub const TYPED: &[Pass<Typed>] = &[
     pass("private-atomics", legalise::place_atomics, &[]),
     pass("missing-halves", legalise::remove_missing_halves, &[VULKAN]),
     pass("texels", vulkan::images::type_texels, &[VULKAN]),
+    pass("deep-frames", opt::frames::keep_latest, &[OPTIMISING, VULKAN, NOT_WEBGPU, HOST_ANSWERS_REQUESTS]),
     pass("float-guarantees", vulkan::maths::enforce, &[VULKAN]),
     pass("reflection", vulkan::clspv::write, &[VULKAN]),
     pass("unread-code", opt::dead_stores::remove_unread_variables, &[OPTIMISING, VULKAN]),
@@ -120,9 +121,11 @@ pub const OPENCL: Condition = |_, config| config.target.api == Api::OpenCl;
 /// A module for WebGPU is one for Vulkan too.
 const VULKAN: Condition = |_, config| config.target.api != Api::OpenCl;
 const WEBGPU: Condition = |_, config| config.target.api == Api::WebGpu;
+const NOT_WEBGPU: Condition = |module, config| !WEBGPU(module, config);
 /// The input was made for a processor, or is CUDA's.
 const FLAT_POINTERS: Condition = |module, _| module.has_flat_pointers;
 const ADDRESS_SPACES: Condition = |module, _| !module.has_flat_pointers;
+const HOST_ANSWERS_REQUESTS: Condition = |_, config| config.profile.host.answers_requests;
 const HOST_HEARS_PANICS: Condition = |_, config| config.profile.host.hears_panics();
 const HOST_PASSES_STRUCT_BUFFERS: Condition = |_, config| config.profile.host.has(Abi::StructBuffers);
 const HOST_PASSES_VIEWS: Condition = |_, config| config.profile.host.has(Abi::BufferViews);

@@ -83,7 +83,7 @@ fn flags(inst: LlvmInst, is_fast_math: bool) -> Flags {
         LLVMLoad | LLVMStore => Flags::VOLATILE.when(inst.is_volatile()),
         _ => match inst.fast_math() {
             Some(_) if is_fast_math && !is_constrained(inst) => Flags::FAST,
-            written => Flags(written.unwrap_or(0) as u16),
+            written => Flags(written.unwrap_or(0)),
         },
     }
 }

@@ -77,6 +77,8 @@ pub struct Global {
     pub kernel: Option<FuncId>,
     /// For another variable on a buffer's binding, the variable that has the buffer's storage type.
     pub alias_of: Option<GlobalId>,
+    /// For what was an alloca with `Flags::FRAMES`, the function that had it.
+    pub frames_of: Option<FuncId>,
     /// A removed global keeps its id, and nothing refers to it.
     pub removed: bool,
 }

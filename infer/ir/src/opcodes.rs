@@ -101,7 +101,7 @@ named_enum!(Scope {
 });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Flags(pub u16);
+pub struct Flags(pub u32);
 
 impl Flags {
     pub const NONE: Self = Self(0);
@@ -126,6 +126,8 @@ impl Flags {
     pub const CORRECTLY_ROUNDED: Self = Self(1 << 14);
     /// A load or a store that is part of a `memcpy` or a `memset`.
     pub const BULK: Self = Self(1 << 15);
+    /// An alloca with an element for each depth of a recursion, or the comparison of that depth with their count.
+    pub const FRAMES: Self = Self(1 << 16);
 
     #[inline]
     pub fn has(self, flags: Self) -> bool {

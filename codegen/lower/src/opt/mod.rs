@@ -5,6 +5,7 @@ pub mod counters;
 pub mod dead_stores;
 pub mod differences;
 pub mod fences;
+pub mod frames;
 pub mod idioms;
 pub mod instances;
 pub mod narrowing;

@@ -45,9 +45,11 @@ impl Objects {
                     Some(id)
                 }
                 Object::Variable((function, alloca)) if storage.memory == MemoryKind::Private => {
-                    let name = module.names.spelling(module.body(function)[alloca].origin.name).unwrap_or_default();
+                    let Inst { origin, flags, .. } = module.body(function)[alloca];
+                    let name = module.names.spelling(origin.name).unwrap_or_default();
                     let name = format!("{}.{name}", module.functions[function].name);
-                    Some(module.globals.push(Global::new(&name, Space::PRIVATE, ty)))
+                    let frames_of = flags.has(Flags::FRAMES).then_some(function);
+                    Some(module.globals.push(Global { frames_of, ..Global::new(&name, Space::PRIVATE, ty) }))
                 }
                 _ => None,
             };

@@ -105,6 +105,12 @@ pub fn load_variable(b: &mut Builder, variable: GlobalId) -> Value {
     b.load_aligned(b.globals[variable].ty, address)
 }
 
+/// Stores all of a variable, once pointers have been lowered.
+pub fn store_variable(b: &mut Builder, variable: GlobalId, value: Value) {
+    let address = typed_address(b, variable);
+    b.store_aligned(address, value);
+}
+
 /// A global's address, once pointers have been lowered.
 pub fn typed_address(module: &mut Module, global: GlobalId) -> Value {
     let pointer = module.types.typed_ptr(module.globals[global].space, module.globals[global].ty);

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::sigiled;
 use crate::*;
 
-pub(super) const FLAGS: [&str; 16] = [
+pub(super) const FLAGS: [&str; 17] = [
     "reassoc",
     "nnan",
     "ninf",
@@ -28,6 +28,7 @@ pub(super) const FLAGS: [&str; 16] = [
     "disjoint",
     "exact",
     "bulk",
+    "frames",
 ];
 
 struct Dump<'m> {
@@ -301,7 +302,7 @@ impl Dump<'_> {
                     write!(out, "{}: {} = ", self.values[id].clone(), self.ty(inst.ty))?;
                 }
                 let flags: Vec<_> =
-                    (0..16).zip(FLAGS).map(|(bit, name)| (name, inst.flags.has(Flags(1 << bit)))).collect();
+                    (0..).zip(FLAGS).map(|(bit, name)| (name, inst.flags.has(Flags(1 << bit)))).collect();
                 let operation = self.operation(&inst.op, &inst.args);
                 writeln!(out, "{operation}{}{}", marks(&flags), self.decorations("decoration", &inst.decorations))?;
             }

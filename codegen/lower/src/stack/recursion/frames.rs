@@ -144,6 +144,12 @@ impl StateMachine<'_> {
         for &check in &self.depth_checks {
             self.b.body[check].args[1] = limit;
         }
+        // Frames that the user has counted all stay in private memory.
+        if chosen_depth.is_none() {
+            for &id in self.arrays.iter().chain(&self.depth_checks) {
+                self.b.body[id].flags = Flags::FRAMES;
+            }
+        }
         Ok(())
     }
 }

@@ -218,14 +218,15 @@ impl<'m> StateMachine<'m> {
         let moved = |hint: &Hint| Hint { pointer: new_inst(hint.pointer), cause: new_inst(hint.cause), ..*hint };
         self.b.body.hints.extend(old.hints.iter().map(moved));
 
+        // The check comes first, since a frame that is past the limit must not be written.
         self.b.block = member.start;
+        self.b.origin = call;
+        self.check_depth();
         for (&param, &argument) in old.params.iter().zip(&member.arguments) {
             if let Passing::Variable(variable) = argument {
                 self.turn_into_read(new_inst(param), variable);
             }
         }
-        self.b.origin = call;
-        self.check_depth();
         self.b.jump(new_block(old.order[0]));
 
         // A call cuts its block, whose edges then leave from the last piece.
