@@ -51,6 +51,10 @@ fn poolable(module: &Module, object: Object) -> Option<Poolable> {
     }
 }
 
+fn is_frames(module: &Module, object: Object) -> bool {
+    matches!(object, Object::Variable((function, id)) if module.body(function)[id].flags.has(Flags::FRAMES))
+}
+
 impl Solution {
     pub(super) fn make_pools(&mut self, module: &mut Module, accesses: &[Access]) {
         let arms = |access| self.regions.region(&self.form(module, access)).targets.len().saturating_sub(1);
@@ -90,7 +94,11 @@ impl Solution {
             }
             for kind in [PoolKind::Constant, PoolKind::Variable] {
                 let is_of_kind = |&id: &ObjectId| poolable(module, objects[id]).is_some_and(|it| it.kind == kind);
-                let met: Vec<ObjectId> = region.objects().filter(is_of_kind).collect();
+                let mut met: Vec<ObjectId> = region.objects().filter(is_of_kind).collect();
+                // Only an array of frames that stays apart can be kept short.
+                if met.iter().filter(|&&id| is_frames(module, objects[id])).count() <= MOST_APART {
+                    met.retain(|&id| !is_frames(module, objects[id]));
+                }
                 if met.len() > most_apart {
                     for &object in &met {
                         classes.union(Class(met[0].as_u32()), Class(object.as_u32()));
