@@ -80,9 +80,13 @@ FUNCTION(SineAndCosine, sincos, T x) {
     return (SineAndCosine){odd(x, sine(angle, 0)), sine(angle, 1)};
 }
 
+// The errors of the angle, the sine and the cosine leave too little of the bound for that of `quotient`.
 INLINE T tangent(Angle angle) {
     angle.quadrant &= 1;
-    T result = quotient(sine(angle, 0), sine(angle, 1));
+    T cosine = sine(angle, 1);
+    T inverse = rough_reciprocal(cosine);
+    T first = sine(angle, 0) * inverse;
+    T result = multiply_add(residual(sine(angle, 0), first, cosine), inverse, first);
     return fabs(angle.rest) < EPSILON && angle.quadrant == 0 ? angle.rest : result;
 }
 
