@@ -11,6 +11,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spv_infer_ir::edit::edges::split_incoming;
 use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Typed};
@@ -33,6 +34,7 @@ pub fn make_constant(module: &mut Typed, _: &mut Context) -> Result<()> {
             continue;
         }
         let b = &mut Builder::new(module, function);
+        move_stores_to_edges(b, &subscripts);
         b.rewrite(|b, id| {
             let is_plain = matches!(b.body[id].op, Op::Load { .. } | Op::Store { .. });
             let chain = b.body[id].args.first().and_then(|pointer| pointer.as_inst()).filter(|_| is_plain);
@@ -95,6 +97,40 @@ impl Subscript {
         let is_number = !module.types.is_aggregate(module.types.pointee(chain.ty)?);
         (merges <= MOST_MERGES && !choices.is_empty() && are_inside && is_number).then_some(Self { position, choices })
     }
+}
+
+/// Undoes the sinking itself, where a block starts with stores whose index is its own phi. Each edge then needs no choice.
+fn move_stores_to_edges(b: &mut Builder, subscripts: &FxHashMap<InstId, Subscript>) {
+    for block in b.body.order.clone() {
+        let insts = &b.body.blocks[block].insts;
+        let is_own = |value: Value| value.as_inst().is_some_and(|id| insts.contains(&id));
+        let phi_for = |store: InstId| {
+            let chain = b.body[store].pointer().as_inst()?;
+            let position = subscripts.get(&chain)?.position;
+            let phi = b.body.phis(block).find(|&phi| b.body[chain].args[position] == phi.into())?;
+            (!is_own(b.body[store].stored_value()?)).then_some((store, chain, position, phi))
+        };
+        let touching = insts.iter().copied().filter(|&id| b.body[id].op.is_access() || b.body[id].has_effect());
+        let stores = touching.map_while(|id| matches!(b.body[id].op, Op::Store { .. }).then(|| phi_for(id))?);
+        let stores: Vec<_> = stores.collect();
+        let Some(&(.., first_phi)) = stores.first() else { continue };
+        let Op::Phi(sources) = b.body[first_phi].op.clone() else { unreachable!("it is a phi") };
+        if !stores.iter().all(|&(.., phi)| b.body[phi].args.iter().all(|&index| index.as_const().is_some())) {
+            continue;
+        }
+        for edge in split_incoming(b, &sources, block) {
+            b.before_terminator(edge, |b| {
+                for &(store, chain, position, phi) in &stores {
+                    let mut path = b.body[chain].args.clone();
+                    path[position] = b.body.incoming(phi, edge);
+                    let pointer = b.emit_like(chain, b.body[chain].ty, &path);
+                    b.emit_like(store, TypeId::VOID, &[pointer, b.body[store].args[1]]);
+                }
+            });
+        }
+        b.body.blocks[block].insts.retain(|id| stores.iter().all(|(store, ..)| store != id));
+    }
+    b.settle();
 }
 
 fn expand(b: &mut Builder, access: InstId, chain: InstId, subscript: &Subscript) -> Rewrite {

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use spv_infer_ir::*;
 use spv_infer_targets::{Context, Typed};
 
-const MOST_TARGETS: usize = 4;
+const MOST_TARGETS: usize = 12;
 const MOST_CASES: usize = 16;
 
 pub fn chain_small_switches(module: &mut Typed, _: &mut Context) -> Result<()> {

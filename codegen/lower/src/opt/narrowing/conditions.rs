@@ -35,7 +35,7 @@ pub struct Fact {
 
 pub struct Conditions {
     facts: FxHashMap<Value, SmallVec<[Fact; 2]>>,
-    cfg: Cfg,
+    pub cfg: Cfg,
     pub dominators: Dominators,
 }
 

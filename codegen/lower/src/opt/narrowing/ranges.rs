@@ -12,10 +12,12 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use rustc_hash::FxHashSet;
 use spv_infer_core::regions::{Interval, range_of};
 use spv_infer_ir::BinOp::*;
 use spv_infer_ir::IntPredicate::*;
 use spv_infer_ir::edit::ssa::defining_blocks;
+use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
 
 use super::conditions::{Conditions, Fact, Place};
@@ -34,6 +36,9 @@ const FREE_GROWTHS: u8 = 3;
 const MOST_GROWTHS: u8 = 64;
 /// Lowering computes a loop's bound again where it is tested, in up to this many steps.
 const FIXED_DEPTH: u32 = 4;
+/// A counter among these, with a step below `LARGEST_STEP`, needs over 2^46 rounds to wrap, which no launch lives to see.
+const FAR_FROM_WRAPPING: Interval = Interval { low: -(1 << 62), high: 1 << 62 };
+const LARGEST_STEP: u64 = 1 << 16;
 
 pub struct Ranges<'m> {
     module: &'m Module,
@@ -44,6 +49,8 @@ pub struct Ranges<'m> {
     ranges: SecondaryMap<InstId, Option<Interval>>,
     /// For a counter that moves by one, and for its next value, the counter's phi.
     counters: SecondaryMap<InstId, Option<InstId>>,
+    /// For a counter whose loop ends only when it equals a bound, and for its next value: its start and that bound.
+    ends: SecondaryMap<InstId, Option<[Value; 2]>>,
 }
 
 impl<'m> Ranges<'m> {
@@ -51,8 +58,8 @@ impl<'m> Ranges<'m> {
     pub fn new(module: &'m Module, body: &'m Body, long: &[InstId]) -> Self {
         let conditions = Conditions::new(module, body);
         let homes = defining_blocks(body);
-        let mut ranges =
-            Self { module, body, conditions, homes, ranges: SecondaryMap::new(), counters: SecondaryMap::new() };
+        let (ranges, counters, ends) = Default::default();
+        let mut ranges = Self { module, body, conditions, homes, ranges, counters, ends };
         for &param in &body.params {
             ranges.ranges[param] = Some(ANY);
         }
@@ -60,6 +67,11 @@ impl<'m> Ranges<'m> {
             if let Some(Induction { next, step: 1 | -1, .. }) = Induction::of(module, body, phi) {
                 for id in [phi].into_iter().chain(next.as_inst()) {
                     ranges.counters[id] = Some(phi);
+                }
+            }
+            if let Some(counter) = Counter::of(module, body, phi).filter(|it| ranges.must_meet_bound(it)) {
+                for id in [phi].into_iter().chain(counter.next.as_inst()) {
+                    ranges.ends[id] = Some([counter.start, counter.bound]);
                 }
             }
         }
@@ -93,7 +105,7 @@ impl<'m> Ranges<'m> {
 
     /// Gives whether the instruction's range has changed.
     fn grow(&mut self, id: InstId, growths: &mut SecondaryMap<InstId, u8>) -> bool {
-        let Some(mut range) = self.of_inst(id) else { return false };
+        let Some(mut range) = self.of_inst(id).and_then(|range| self.between_ends(id, range)) else { return false };
         if let Some(old) = self.ranges[id] {
             if old.includes(range) {
                 return false;
@@ -168,6 +180,20 @@ impl<'m> Ranges<'m> {
         }
     }
 
+    /// A counter that missed its bound would never stop, unless its loop had another way out.
+    fn must_meet_bound(&self, counter: &Counter) -> bool {
+        (counter.predicate, counter.tested) == (Ne, counter.next)
+            && counter.step.unsigned_abs() < LARGEST_STEP
+            && self.is_fixed(counter.bound, counter.header, FIXED_DEPTH)
+            && ends_only_at(self.body, &self.conditions.cfg, counter.header, counter.latch)
+    }
+
+    fn between_ends(&self, id: InstId, range: Interval) -> Option<Interval> {
+        let Some([start, bound]) = self.ends[id] else { return Some(range) };
+        let span = self.plain(start)?.join(self.plain(bound)?);
+        if FAR_FROM_WRAPPING.includes(span) { constrained(range, Eq, span) } else { Some(range) }
+    }
+
     /// A bound for a counter that nothing tests, as that of `enumerate`, if its loop ends when a word reaches a fixed value.
     fn most_rounds(&self, phi: InstId) -> Option<Interval> {
         let own = self.counter_of(phi.into()).filter(|it| it.step == 1)?;
@@ -230,6 +256,15 @@ impl<'m> Ranges<'m> {
             _ => Some(range),
         }
     }
+}
+
+/// Whether every edge that leaves the natural loop of `header` is from `latch`.
+fn ends_only_at(body: &Body, cfg: &Cfg, header: BlockId, latch: BlockId) -> bool {
+    let before_latch = reachable([latch], |block| block != header, |block| cfg.predecessors[block].iter().copied());
+    let inside: FxHashSet<BlockId> = before_latch.into_iter().chain([header]).collect();
+    // Reaching the entry shows a way to the latch that does not pass the header, so this is no natural loop.
+    let stays = |&block: &BlockId| block == latch || body.successors(block).iter().all(|next| inside.contains(next));
+    !inside.contains(&body.order[0]) && inside.iter().all(stays)
 }
 
 fn widened(old: Interval, new: Interval) -> Interval {
