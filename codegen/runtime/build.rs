@@ -23,19 +23,19 @@ fn main() {
 
     // This target passes vectors as they are. Since a device may flush, work on a float's bits must stay on the bits.
     let target = "-target nvptx64-unknown-unknown -fdenormal-fp-math=dynamic -Xclang -no-implicit-float";
-    list(link("elementary", compile(&["elementary"], target)));
+    // Opening a library takes time for each of its names, so each width and each kind of device has its own.
+    for bits in [32, 64] {
+        for (suffix, is_fused) in [("", 0), ("-fused", 1)] {
+            let options = format!("{target} -DFLOAT_BITS={bits} -DFUSED={is_fused}");
+            list(link(&format!("elementary-{bits}{suffix}"), compile(&["elementary"], &options)));
+        }
+    }
 }
 
-/// The macros of each compilation of a folder's files. See `floats.h` and `elementary/elementary.h`.
+/// The macros of each compilation of a folder's files. See `floats.h`.
 fn variants(folder: &str) -> &'static [&'static str] {
     match folder {
         "maths" | "soft_float" => &["-DFLOAT_BITS=32", "-DFLOAT_BITS=64"],
-        "elementary" => &[
-            "-DFLOAT_BITS=32 -DFUSED=0",
-            "-DFLOAT_BITS=32 -DFUSED=1",
-            "-DFLOAT_BITS=64 -DFUSED=0",
-            "-DFLOAT_BITS=64 -DFUSED=1",
-        ],
         _ => &[""],
     }
 }

@@ -143,11 +143,11 @@ fn inputs<'s>(sources: &'s [Source]) -> Vec<Input<'s>> {
     sources.iter().map(|source| Input { name: &source.name, bytes: &source.bytes }).collect()
 }
 
-fn with_module<T: Send>(
+fn with_module<T>(
     sources: &[Source],
     options: &Options,
     is_compiled: bool,
-    run: impl FnOnce(Module, Config, &mut Timings) -> Result<T, Diagnostic> + Send,
+    run: impl FnOnce(Module, Config, &mut Timings) -> Result<T, Diagnostic>,
 ) -> Result<T, Error> {
     let load_and_run = || {
         let mut timings = Timings::start();
@@ -158,19 +158,10 @@ fn with_module<T: Send>(
         let config = options.config(&module.triple)?;
         run(module, config, &mut timings)
     };
-    let outcome = std::thread::scope(|scope| {
-        std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, load_and_run)
-            .map(|thread| thread.join())
-    });
-    match outcome {
-        Ok(Ok(result)) => {
-            result.map_err(|error| Error(if let [only] = sources { error.in_file(&only.name) } else { error }))
-        }
-        Ok(Err(panic)) => std::panic::resume_unwind(panic),
-        Err(error) => {
-            Err(Error(Diagnostic::of(ErrorKind::System, format!("cannot start the compiler's thread: {error}"))))
-        }
-    }
+    // A thread would have a large stack too, but would take longer to start, and slow every allocation.
+    let stack = corosensei::stack::DefaultStack::new(STACK_BYTES).map_err(|error| {
+        Error(Diagnostic::of(ErrorKind::System, format!("cannot map the compiler's stack: {error}")))
+    })?;
+    let result = corosensei::on_stack(stack, load_and_run);
+    result.map_err(|error| Error(if let [only] = sources { error.in_file(&only.name) } else { error }))
 }

@@ -23,7 +23,12 @@ macro_rules! library {
 
 static RUNTIME: [Library; 2] = [library!("runtime-64"), library!("runtime-32")];
 static SOFT_FLOAT: Library = library!("soft-float");
-static ELEMENTARY: Library = library!("elementary");
+static ELEMENTARY: [Library; 4] = [
+    library!("elementary-32"),
+    library!("elementary-32-fused"),
+    library!("elementary-64"),
+    library!("elementary-64-fused"),
+];
 
 impl Library {
     /// The standard libraries, and the instructions of x86 and PTX, for the module's width of pointer.
@@ -35,7 +40,8 @@ impl Library {
         SOFT_FLOAT
     }
 
-    pub fn elementary() -> Self {
+    /// No name is in two of these.
+    pub fn elementary() -> [Self; 4] {
         ELEMENTARY
     }
 

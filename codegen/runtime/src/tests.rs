@@ -220,11 +220,12 @@ fn the_functions_of_float_use_only_words() {
 /// A driver would copy a table to scratch memory. And a function of `float` must need no wider type.
 #[test]
 fn the_elementary_functions_use_no_memory() {
-    let library = Library::elementary();
     let mut module = empty_module(64);
     let mut link_all = |width: &str| {
-        for name in library.names().iter().filter(|name| name.contains(width)) {
-            library.function(&mut module, name).unwrap();
+        for library in Library::elementary() {
+            for name in library.names().iter().filter(|name| name.contains(width)) {
+                library.function(&mut module, name).unwrap();
+            }
         }
         assert_eq!(module.live_globals().count(), 0);
         assert!(!module.code().any(|inst| matches!(inst.op, Op::Alloca { .. })));

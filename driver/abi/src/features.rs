@@ -131,7 +131,7 @@ pub const SETS: &[FeatureSet] = &[
 impl FeatureSet {
     /// Each feature's position among the members, and its name.
     pub fn features(&self) -> impl Iterator<Item = (usize, &'static str)> + use<> {
-        self.members.split_whitespace().enumerate().filter(|&(_, name)| name != "_")
+        self.members.split_ascii_whitespace().enumerate().filter(|&(_, name)| name != "_")
     }
 
     pub fn of_feature(name: &str) -> Option<&'static Self> {
@@ -167,12 +167,11 @@ pub fn of_capability(capability: Capability) -> Option<&'static str> {
         _ => spelled.trim_start_matches("GroupNonUniform"),
     };
     names().find(|name| {
-        let bare =
-            name.trim_start_matches("shader").trim_start_matches("VK_SUBGROUP_FEATURE_").trim_end_matches("_BIT");
-        bare.bytes()
-            .filter(|&letter| letter != b'_')
-            .map(|letter| letter.to_ascii_lowercase())
-            .eq(stem.bytes().map(|letter| letter.to_ascii_lowercase()))
+        let bit = name.strip_prefix("VK_SUBGROUP_FEATURE_").and_then(|name| name.strip_suffix("_BIT"));
+        match bit {
+            Some(words) => words.replace('_', "").eq_ignore_ascii_case(stem),
+            None => name.strip_prefix("shader").unwrap_or(name).eq_ignore_ascii_case(stem),
+        }
     })
 }
 

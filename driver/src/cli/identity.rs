@@ -31,10 +31,11 @@ impl Destination {
             return Self::StandardOutput;
         }
         // `canonicalize` cannot follow the links, since it fails on one that dangles, and looks through a descriptor.
-        let descriptors = fs::canonicalize("/dev/fd").ok();
+        let is_descriptors =
+            |folder: PathBuf| folder.ends_with("fd") && fs::canonicalize("/dev/fd").ok() == Some(folder);
         let mut path = path.to_owned();
         for _ in 0..MOST_LINKS {
-            if descriptors.is_some() && fs::canonicalize(folder_of(&path)).ok() == descriptors {
+            if fs::canonicalize(folder_of(&path)).is_ok_and(is_descriptors) {
                 return match path.file_name().and_then(|name| name.to_str()) {
                     Some("1") => Self::StandardOutput,
                     Some("2") => Self::StandardError,

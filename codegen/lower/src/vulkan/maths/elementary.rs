@@ -10,14 +10,18 @@ use super::{conversions, floats};
 
 /// Defines the functions that have been called, and gives them.
 pub(super) fn link(module: &mut Module) -> Result<Vec<FuncId>> {
-    let library = Library::elementary();
-    library.link(module, &[], |symbol| library.find(symbol))
+    let mut linked = Vec::new();
+    for library in Library::elementary() {
+        linked.extend(library.link(module, &[], |symbol| library.find(symbol))?);
+    }
+    Ok(linked)
 }
 
 /// Whether the library has the instruction, for lanes of this type.
 pub(super) fn has(opcode: Std, lane: TypeId) -> bool {
-    let is_named = || Library::elementary().find(&symbol(&format!("{opcode:?}"), computed_as(lane), false)).is_some();
-    matches!(opcode, sin | cos | length | distance | normalize) || is_named()
+    let name = symbol(&format!("{opcode:?}"), computed_as(lane), false);
+    let is_named = Library::elementary().iter().any(|library| library.find(&name).is_some());
+    matches!(opcode, sin | cos | length | distance | normalize) || is_named
 }
 
 /// Halves are computed as floats.

@@ -133,7 +133,6 @@ fn ask_for_modes(module: &mut Module, device: Floats) {
     let mut strict = BTreeSet::new();
     let mut relaxed = BTreeSet::new();
     let mut moved = BTreeSet::new();
-    let mut used = BTreeSet::new();
     let mut needs_rounding = false;
     for (_, body) in module.bodies() {
         for (_, inst) in body.code() {
@@ -146,11 +145,14 @@ fn ask_for_modes(module: &mut Module, device: Floats) {
                 Op::Binary(_) | Op::Native(_) | Op::FNeg | Op::FCmp(_) => &mut strict,
                 _ => &mut moved,
             };
-            widths.insert(module.types.lane_bits(ty));
-            used.insert(module.types.lane_bits(ty));
+            // To look is much quicker than to insert.
+            if !widths.contains(&module.types.lane_bits(ty)) {
+                widths.insert(module.types.lane_bits(ty));
+            }
             needs_rounding |= rounds(inst) && !device.rounds_to_nearest;
         }
     }
+    let used = &(&strict | &relaxed) | &moved;
     strict.extend(moved.difference(&relaxed));
     let with_subnormals = subnormals::widths_to_ask_for(&used, device);
     let entries = module.functions.values_mut().filter_map(|function| function.entry.as_mut());
