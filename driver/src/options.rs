@@ -89,7 +89,7 @@ pub struct Options {
     /// For WebGPU only, the bytes of each `local` argument and of CUDA's dynamic shared memory.
     pub local_bytes: Option<u32>,
     /// The most calls of one recursion that may be under way at once. One more is a panic. By default a recursion gets
-    /// as many frames as fit in 32 KiB, and from 64 to 1,024.
+    /// as many frames as fit in 32 KiB, and from 64 to 1,024, of which Vulkan keeps only 3 KiB in private memory.
     pub recursion_depth: Option<u32>,
     /// The bytes that a function has for its allocas of run-time size. The default is 8 KiB, and to need more is a panic.
     pub alloca_size: Option<u32>,

@@ -26,7 +26,7 @@ pub fn compile_showing(
     sources: &[Source],
     options: &Options,
     wants: &(dyn Fn(&str) -> bool + Sync),
-    observer: &mut (dyn FnMut(&'static str, String) + Send),
+    observer: &mut dyn FnMut(&'static str, String),
 ) -> Result<Compiled, Error> {
     crate::compile_observed(sources, options, &mut |pass, module| {
         if wants(pass) {

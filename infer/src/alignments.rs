@@ -10,7 +10,7 @@
 //! The region of a pointer that has been through a heap or an integer proves nothing, and one string there would slow all
 //! accesses. So such a pointer is believed if it leads to a record that holds pointers, unless the module is seen to
 //! misalign such a record. Rust has other means to read misaligned data, so there it is always believed, and only the
-//! accesses to integers are checked at all.
+//! accesses to integers are checked at all. So it is with the offset that a host gives a buffer argument.
 
 use cranelift_entity::{SecondaryMap, entity_impl};
 use rustc_hash::FxHashSet;
@@ -69,8 +69,12 @@ impl Misalignments {
             return Self::default();
         }
         let nodes = AlignmentNodes::new(module);
-        let granules = Flows::of(module, &nodes).solve(&nodes);
+        let flows = Flows::of(module, &nodes);
+        let edges = Adjacency::new(nodes.count as usize, flows.edges.iter().copied());
+        let own_granules = spread(&edges, flows.steps, SecondaryMap::with_default(WIDEST as u8));
+        let viewed_granules = spread(&edges, flows.view_steps, own_granules.clone());
         let with_granule = |access: Access| {
+            let granules = if module.types.is_int(access.ty) { &viewed_granules } else { &own_granules };
             let granule = u64::from(granules[nodes.value((access.site.0, access.pointer.as_inst()?))]);
             (!access.is_atomic && granule < needed_alignment(module, &access).min(WIDEST)).then_some((access, granule))
         };
@@ -136,6 +140,8 @@ struct Flows {
     edges: Vec<(AlignmentNode, AlignmentNode)>,
     /// The granule that a node has at most, by a step of its own.
     steps: Vec<(AlignmentNode, u64)>,
+    /// The same for the steps that apply a host's offset.
+    view_steps: Vec<(AlignmentNode, u64)>,
 }
 
 impl Flows {
@@ -196,24 +202,29 @@ impl Flows {
             op if gives_pointers => {
                 sources.for_each(|source| edge(source, here));
                 if let Op::Offset(offset) = op {
-                    self.steps.push((here, granule_of(module, body, offset, &inst.args[1..])));
+                    let is_view = module.as_global(inst.pointer()).is_some_and(|id| module.globals[id].view.is_some());
+                    let steps = if is_view { &mut self.view_steps } else { &mut self.steps };
+                    steps.push((here, granule_of(module, body, offset, &inst.args[1..])));
                 }
             }
             _ => {}
         }
     }
+}
 
-    fn solve(mut self, nodes: &AlignmentNodes) -> SecondaryMap<AlignmentNode, u8> {
-        let edges = Adjacency::new(nodes.count as usize, self.edges.iter().copied());
-        let mut granules = SecondaryMap::with_default(WIDEST as u8);
-        while let Some((node, granule)) = self.steps.pop() {
-            if granule < granules[node].into() {
-                granules[node] = granule as u8;
-                self.steps.extend(edges.of(node).iter().map(|&next| (next, granule)));
-            }
+/// Lowers the granules of all that these steps flow to.
+fn spread(
+    edges: &Adjacency<AlignmentNode, AlignmentNode>,
+    mut steps: Vec<(AlignmentNode, u64)>,
+    mut granules: SecondaryMap<AlignmentNode, u8>,
+) -> SecondaryMap<AlignmentNode, u8> {
+    while let Some((node, granule)) = steps.pop() {
+        if granule < granules[node].into() {
+            granules[node] = granule as u8;
+            steps.extend(edges.of(node).iter().map(|&next| (next, granule)));
         }
-        granules
     }
+    granules
 }
 
 fn granule_of(module: &Module, body: &Body, offset: &Offset, indices: &[Value]) -> u64 {

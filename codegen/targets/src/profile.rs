@@ -135,6 +135,7 @@ pub struct Memory {
     pub push_constant_widths: Sizes,
     /// The widths of number by which a storage buffer may be accessed through an alias, which is another variable on
     /// its binding. A width is here only if the device is known to have it, since the source never asks for an alias.
+    /// A narrow store to an argument may have one of any width that the device is not known to lack.
     pub alias_widths: Sizes,
     /// Whether workgroup memory may have an explicit layout, and so aliases, at all of those widths.
     pub has_workgroup_layout: bool,
@@ -242,6 +243,9 @@ impl Profile {
             uniform_widths: self.memory.uniform_widths,
             push_constant_widths: self.memory.push_constant_widths,
             alias_widths: self.memory.alias_widths,
+            stored_alias_widths: self.memory.storage_widths.those(|bits| {
+                self.memory.alias_widths.contains(32) && self.integers.widths.contains(bits)
+            }),
             workgroup_layout: self.memory.has_workgroup_layout,
             wgsl_types: self.environment.keeps_to_wgsl,
         }

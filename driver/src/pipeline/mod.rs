@@ -24,7 +24,7 @@ pub struct Output {
 }
 
 /// Is shown the module after each step, with that step's name.
-pub type Observer<'a> = &'a mut (dyn FnMut(&'static str, &Module) + Send);
+pub type Observer<'a> = &'a mut dyn FnMut(&'static str, &Module);
 
 pub struct Pipeline<'a> {
     context: Context,

@@ -33,7 +33,7 @@ impl Solution {
                 continue;
             }
             for reach in by_object.of(object) {
-                let Some(alias) = self.best_alias(module, storage, reach) else { continue };
+                let Some(alias) = self.best_alias(module, object, reach) else { continue };
                 self.alias_of.insert((reach.access.site, object), alias);
                 if !self.aliases[object].contains(&alias) {
                     self.aliases[object].push(alias);
@@ -56,7 +56,9 @@ impl Solution {
     }
 
     /// The alias that serves an access in fewer pieces than the storage type does, if there is one.
-    fn best_alias(&mut self, module: &mut Module, storage: Storage, reach: &ObjectAccess) -> Option<TypeId> {
+    fn best_alias(&mut self, module: &mut Module, object: ObjectId, reach: &ObjectAccess) -> Option<TypeId> {
+        let storage = self.storage[object];
+        let is_argument = self.regions.bound_argument(module, object).is_some();
         let ty = self.packed(&mut module.types, reach.access.ty);
         let is_element = matches!(module.types[storage.ty], Type::Array(element, _) if element == ty);
         let is_aligned = u64::from(reach.access.align) >= module.types.size(ty);
@@ -66,6 +68,9 @@ impl Solution {
         if let Encoding::Typed { .. } = self.encoding(self.form(module, &reach.access).root) {
             return None;
         }
+        // Such a store would need narrow storage if it were its buffer's only kind, so it may ask for that here too.
+        let is_narrow_store = reach.access.writes && module.types.size(ty) < 4 && is_argument;
+        let widths = if is_narrow_store { self.freedoms.stored_alias_widths } else { self.freedoms.alias_widths };
         let mut best = None;
         let mut least = cost(&self.plan(module, storage, reach)?);
         for part in [ty, module.types.lane(ty)] {
@@ -78,7 +83,7 @@ impl Solution {
             }
             let alias = Storage { ty: module.types.array(element, length / size), ..storage };
             let is_legal = buffer_align(&module.types, alias.ty, false).is_some()
-                && self.freedoms.has_numbers_of(&module.types, element, self.freedoms.alias_widths);
+                && self.freedoms.has_numbers_of(&module.types, element, widths);
             // The last bytes of an object may be past the last whole element.
             let covers = length.is_multiple_of(size) || u64::from(reach.access.align) >= size;
             if is_legal

@@ -20,6 +20,8 @@ pub struct Freedoms {
     pub push_constant_widths: Sizes,
     /// The widths of number that an alias may hold.
     pub alias_widths: Sizes,
+    /// The same for an alias through which a narrow number is stored to a kernel's argument.
+    pub stored_alias_widths: Sizes,
     /// Workgroup memory may be laid out as a buffer is, and so may have aliases.
     pub workgroup_layout: bool,
     /// A buffer has WGSL's layout, and memory that atomics reach has a type of its own there.
@@ -39,6 +41,7 @@ impl Default for Freedoms {
             uniform_widths: Sizes::INTEGER_WIDTHS,
             push_constant_widths: Sizes::INTEGER_WIDTHS,
             alias_widths: Sizes::NONE,
+            stored_alias_widths: Sizes::NONE,
             workgroup_layout: false,
             wgsl_types: false,
         }

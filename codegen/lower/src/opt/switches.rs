@@ -4,7 +4,7 @@
 //! switch x [9: a, 32: a, 48: b], c       =>       x == 9 || x == 32 ? a : x == 48 ? b : c
 //! ```
 //!
-//! Such a switch gains nothing from a table of jumps. Mesa makes a row of `if`s of any switch, and forgets that exactly one
+//! Such a switch gains little from a table of jumps. Mesa makes a row of `if`s of any switch, and forgets that exactly one
 //! is taken, so each value that leaves the switch keeps a register all round the loops that hold it.
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -7,7 +7,7 @@
 //! %x = load i64, ptr %p, align 1       =>       %x = call @load(%offset, %tag)
 //! ```
 //!
-//! Drivers inline these, so the calls cost nothing.
+//! Drivers inline these, so this shortens only the module, and the time to compile it here.
 
 use spv_infer_core::gcd;
 use spv_infer_core::regions::Form;
