@@ -14,7 +14,7 @@ impl<'c> BodyImporter<'_, 'c> {
         let Some(&header) = body.successors(self.b.block).iter().find(is_header) else { return };
         let Some(properties) = branch.metadata(self.importer.kinds.loop_properties) else { return };
         if !self.importer.is_library && properties.is_node() {
-            let unrolling = properties.node_operands().into_iter().flatten().find_map(unrolling_of);
+            let unrolling = properties.node_operands().flatten().find_map(unrolling_of);
             self.importer.may_unroll_some_loop |= unrolling != Some(Unrolling::NEVER);
             body.blocks[header].unrolling = unrolling;
         }
@@ -22,7 +22,7 @@ impl<'c> BodyImporter<'_, 'c> {
 }
 
 fn unrolling_of(property: Val) -> Option<Unrolling> {
-    let mut operands = property.is_node().then(|| property.node_operands())?.into_iter();
+    let mut operands = property.is_node().then(|| property.node_operands())?;
     match operands.next()??.metadata_text()?.strip_prefix(b"llvm.loop.unroll.")? {
         b"disable" => Some(Unrolling::NEVER),
         b"enable" | b"full" => Some(Unrolling::Full),

@@ -1,5 +1,6 @@
-// With narrow storage, a byte or a short in a buffer of words is one store through an alias.
+// Unless the device lacks narrow storage, a byte or a short in a buffer of words is one store through an alias.
 // TARGETS: vulkan
+// FLAGS:
 // FLAGS: --profile desktop
 // FLAGS: --profile desktop --with shaderUntypedPointers
 // RUN: test global=2

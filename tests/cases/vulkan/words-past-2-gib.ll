@@ -1,5 +1,6 @@
 ; A byte's offset is unsigned, so its word's index comes from a logical shift.
 ; TARGETS: vulkan
+; FLAGS: --without storageBuffer8BitAccess
 ; RUN: test
 ; ARG: buffer 0 0
 ; EXPECT: 0x700 1
