@@ -40,8 +40,11 @@ impl Emitter<'_> {
             self.spread_non_uniform(body, id, head[1]);
         }
         let is_fma = native::glsl_opcode(inst) == Some(Glsl::Fma);
-        if is_fma || matches!(inst.op, Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem))
-        {
+        // Mesa takes a conversion and its inverse to cancel, unless one of them has the decoration of exact arithmetic.
+        let is_rounding = self.profile.dialect() == Dialect::Shader && inst.op.converts_with_rounding();
+        let is_arithmetic =
+            matches!(inst.op, Op::Binary(BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem));
+        if is_fma || is_arithmetic || is_rounding {
             self.float_rules(inst, head[1]);
         }
         if self.config.line_info && inst.ty != TypeId::VOID {

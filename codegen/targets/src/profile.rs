@@ -243,9 +243,10 @@ impl Profile {
             uniform_widths: self.memory.uniform_widths,
             push_constant_widths: self.memory.push_constant_widths,
             alias_widths: self.memory.alias_widths,
-            stored_alias_widths: self.memory.storage_widths.those(|bits| {
-                self.memory.alias_widths.contains(32) && self.integers.widths.contains(bits)
-            }),
+            stored_alias_widths: self
+                .memory
+                .storage_widths
+                .those(|bits| self.memory.alias_widths.contains(32) && self.integers.widths.contains(bits)),
             workgroup_layout: self.memory.has_workgroup_layout,
             wgsl_types: self.environment.keeps_to_wgsl,
         }

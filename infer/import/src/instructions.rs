@@ -78,6 +78,7 @@ fn flags(inst: LlvmInst, is_fast_math: bool) -> Flags {
         LLVMAdd | LLVMSub | LLVMMul | LLVMShl => {
             Flags::NO_SIGNED_WRAP.when(inst.no_signed_wrap()) | Flags::NO_UNSIGNED_WRAP.when(inst.no_unsigned_wrap())
         }
+        LLVMSIToFP | LLVMUIToFP | LLVMFPToSI | LLVMFPToUI => Flags::FAST.when(is_fast_math),
         LLVMOr => Flags::DISJOINT.when(inst.is_disjoint()),
         LLVMGetElementPtr => Flags::IN_BOUNDS.when(inst.is_in_bounds()),
         LLVMLoad | LLVMStore => Flags::VOLATILE.when(inst.is_volatile()),

@@ -159,6 +159,11 @@ impl Op {
         matches!(self, Op::Jump(_) | Op::Branch(_) | Op::Switch(_) | Op::Return | Op::Unreachable | Op::Kill)
     }
 
+    /// Whether it converts a number to a float that may not hold it exactly.
+    pub fn converts_with_rounding(&self) -> bool {
+        matches!(self, Op::Cast(CastOp::FpTrunc | CastOp::SiToFp | CastOp::UiToFp))
+    }
+
     /// Whether it loads or stores one value.
     #[inline]
     pub fn is_access(&self) -> bool {

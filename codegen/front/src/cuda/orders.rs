@@ -2,7 +2,7 @@
 //!
 //! Up to release 22, clang writes `atomicAdd` as `atomicrmw add seq_cst`, and its back end for PTX ignores that order. So
 //! does this, unless the module shows some sign of passing data from one thread to another: a fence, a volatile access, a
-//! lock, or an order that CUDA's functions never get.
+//! lock, a test of whether a count is complete, or an order that CUDA's functions never get.
 
 use spv_infer_ir::*;
 use spv_infer_targets::native::core_opcode;
@@ -16,7 +16,8 @@ pub fn relax(module: &mut Module) {
     }
     let mut own = module.definitions();
     own.retain(|&function| !module.functions[function].is_runtime);
-    if own.iter().flat_map(|&function| module.body(function).code()).any(|(_, inst)| may_pass_data(inst)) {
+    if own.iter().map(|&id| module.body(id)).any(|body| body.code().any(|(_, inst)| may_pass_data(module, body, inst)))
+    {
         return;
     }
     for function in own {
@@ -36,8 +37,15 @@ fn is_plain_update(inst: &Inst) -> bool {
     matches!(inst.op, Op::Atomic(op, Ordering::Sequential, Scope::System) if !matches!(op, Load | Store | Exchange | CompareExchange))
 }
 
-fn may_pass_data(inst: &Inst) -> bool {
+fn may_pass_data(module: &Module, body: &Body, inst: &Inst) -> bool {
     match inst.op {
+        // The last block knows itself by its ticket, and a wait polls by adding zero.
+        Op::ICmp(IntPredicate::Eq | IntPredicate::Ne) => {
+            inst.args.iter().any(|&arg| body.definition(arg).is_some_and(is_plain_update))
+        }
+        Op::Atomic(AtomicOp::Add | AtomicOp::Or, ..) if is_plain_update(inst) => {
+            module.as_bits(inst.args[1]) == Some(0)
+        }
         Op::Atomic(_, order, _) => order != Ordering::Relaxed && !is_plain_update(inst),
         Op::Load { .. } | Op::Store { .. } => inst.flags.has(Flags::VOLATILE),
         Op::Fence(..) => true,

@@ -174,10 +174,10 @@ fn ask_for_modes(module: &mut Module, device: Floats) {
 
 fn rounds(inst: &Inst) -> bool {
     match inst.op {
-        Op::Binary(_) | Op::Cast(CastOp::FpTrunc | CastOp::SiToFp | CastOp::UiToFp) => true,
+        Op::Binary(_) => true,
         Op::Native(_) => {
             native::glsl_opcode(inst) == Some(Glsl::Fma) || native::core_opcode(inst) == Some(spirv::Op::FmaKHR)
         }
-        _ => false,
+        _ => inst.op.converts_with_rounding(),
     }
 }

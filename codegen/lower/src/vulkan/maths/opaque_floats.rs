@@ -4,8 +4,8 @@
 //!
 //! | The device cannot be asked | A driver would make | So this is made opaque |
 //! |---|---|---|
-//! | not to fuse or reassociate | `b` of `(a + b) - a` | each result |
-//! | to keep infinities, NaNs and signed zeros | 0 of `x * 0` and of `x - x`; `x` of `x + 0` | such an operand |
+//! | not to fuse or reassociate | `b` of `(a + b) - a`; `i` of `(int)(float)i` | each result |
+//! | to keep infinities, NaNs and signed zeros | 0 of `x * 0` and of `x - x`; `x` of `x + 0` | such an operand, and a zero that is passed to a function |
 
 use spirv::{BuiltIn, GlslStd450Op as Glsl};
 use spv_infer_front::opencl::work_items::BuiltInInput;
@@ -19,19 +19,30 @@ pub(super) fn hide_from_driver(module: &mut Module, device: Floats) -> Result<()
     if !module.live_functions().filter_map(|(_, function)| function.entry.as_ref()).all(is_launched) {
         return Ok(());
     }
-    let hides_result =
-        |inst: &Inst| !device.can_forbid_contraction && is_arithmetic(inst) && !inst.flags.has(Flags::REASSOCIATE);
+    let hides_result = |module: &Module, inst: &Inst| {
+        !device.can_forbid_contraction
+            && (is_arithmetic(inst) || inst.op.converts_with_rounding())
+            && !inst.flags.has(Flags::REASSOCIATE)
+            && has_words(module, inst.ty)
+    };
     let hides_operand = |module: &Module, inst: &Inst, position: usize| {
-        let may_drop = is_arithmetic(inst)
-            && !device.special_values_mode_widths.contains(module.types.lane_bits(inst.ty))
+        let ty = match (&inst.op, inst.args[position].as_const()) {
+            (Op::Call(_), Some(constant)) => module.consts.ty(constant),
+            _ if is_arithmetic(inst) => inst.ty,
+            _ => return false,
+        };
+        let may_drop = has_words(module, ty)
+            && !device.special_values_mode_widths.contains(module.types.lane_bits(ty))
             && !inst.flags.has(Flags::NO_NANS | Flags::NO_INFINITIES);
         let is_repeated = position == 1 && matches!(inst.op, Op::Binary(FSub | FDiv)) && inst.args[0] == inst.args[1];
         may_drop && (is_repeated || is_zero(module, inst.args[position]))
     };
+    if device.can_forbid_contraction && [32, 64].into_iter().all(|it| device.special_values_mode_widths.contains(it)) {
+        return Ok(());
+    }
     for function in module.definitions() {
         let is_wanted = |module: &Module, inst: &Inst| {
-            let has_words = matches!(module.types.lane(inst.ty), TypeId::F32 | TypeId::F64);
-            has_words && (hides_result(inst) || (0..inst.args.len()).any(|it| hides_operand(module, inst, it)))
+            hides_result(module, inst) || (0..inst.args.len()).any(|it| hides_operand(module, inst, it))
         };
         if !module.body(function).code().any(|(_, inst)| is_wanted(module, inst)) {
             continue;
@@ -50,10 +61,18 @@ pub(super) fn hide_from_driver(module: &mut Module, device: Floats) -> Result<()
                 }
             }
             let result = b.emit_like(id, inst.ty, &args);
-            Ok(Rewrite::Replace(if hides_result(&inst) { opaque(b, result, zero) } else { result }))
+            Ok(match inst.ty {
+                TypeId::VOID => Rewrite::Remove,
+                _ if hides_result(b, &inst) => Rewrite::Replace(opaque(b, result, zero)),
+                _ => Rewrite::Replace(result),
+            })
         })?;
     }
     Ok(())
+}
+
+fn has_words(module: &Module, ty: TypeId) -> bool {
+    matches!(module.types.lane(ty), TypeId::F32 | TypeId::F64)
 }
 
 fn is_arithmetic(inst: &Inst) -> bool {
@@ -78,8 +97,9 @@ fn unknown_zero(b: &mut Builder) -> Value {
     let counts = BuiltInInput::new(b, BuiltIn::NumWorkgroups, triple).load_typed(b);
     let count = b.extract(counts, 0);
     let is_empty = b.icmp_imm(IntPredicate::Eq, count, 0);
-    let one = b.u32(1);
-    b.select_or_zero(is_empty, one)
+    // With a 1 here, a hidden zero would be zero or subnormal, and so still zero to a compiler that flushes.
+    let ones = b.u32(u32::MAX);
+    b.select_or_zero(is_empty, ones)
 }
 
 fn opaque(b: &mut Builder, value: Value, zero: Value) -> Value {
