@@ -89,8 +89,10 @@ pub struct Options {
     /// For WebGPU only, the bytes of each `local` argument and of CUDA's dynamic shared memory.
     pub local_bytes: Option<u32>,
     /// The most calls of one recursion that may be under way at once. One more is a panic. By default a recursion gets
-    /// as many frames as fit in 32 KiB, and from 64 to 1,024, of which Vulkan keeps only 3 KiB in private memory.
+    /// as many frames as fit in 32 KiB, and from 64 to 1,024.
     pub recursion_depth: Option<u32>,
+    /// On Vulkan, keeps all of a recursion's frames in private memory. By default only 3 KiB are, and the rest are in a buffer.
+    pub private_frames: bool,
     /// The bytes that a function has for its allocas of run-time size. The default is 8 KiB, and to need more is a panic.
     pub alloca_size: Option<u32>,
     /// The bytes of the heap that all invocations share, in a module that allocates. The default is 96 KiB.
@@ -145,6 +147,7 @@ impl Options {
         }
         Ok(Reserves {
             recursion_depth: self.recursion_depth,
+            has_private_frames: self.private_frames,
             alloca_bytes: self.alloca_size.unwrap_or(usual.alloca_bytes),
             heap_bytes: self.heap_size.unwrap_or(usual.heap_bytes),
         })
@@ -219,6 +222,9 @@ impl Options {
         };
         match remedy {
             Remedy::BindVariables => Vec::from_iter(with(Abi::Variables)),
+            Remedy::FewerBuffers => {
+                Vec::from_iter((!self.private_frames).then(|| Self { private_frames: true, ..self.clone() }))
+            }
             Remedy::PassPointers => {
                 let feature = Feature::PhysicalStorageBuffer;
                 let is_unused =

@@ -34,6 +34,8 @@ pub struct Config {
 pub struct Reserves {
     /// The most calls of one recursion that may be under way. Without it, the size of a frame decides.
     pub recursion_depth: Option<u32>,
+    /// Whether all of a recursion's frames must be in private memory.
+    pub has_private_frames: bool,
     /// For the allocas of run-time size in each function that has any.
     pub alloca_bytes: u32,
     pub heap_bytes: u32,
@@ -43,7 +45,8 @@ impl Config {
     /// What a target has when no option says more.
     pub fn new(target: Target) -> Self {
         // The heap leaves room for other variables in the 131,000 bytes that clspv's reflection can describe.
-        let reserves = Reserves { recursion_depth: None, alloca_bytes: 8 << 10, heap_bytes: 96 << 10 };
+        let reserves =
+            Reserves { recursion_depth: None, has_private_frames: false, alloca_bytes: 8 << 10, heap_bytes: 96 << 10 };
         let profile = Profile::of(target);
         Self {
             target,

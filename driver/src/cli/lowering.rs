@@ -24,6 +24,10 @@ pub struct LoweringOptions {
     #[arg(long, value_name = "CALLS")]
     recursion_depth: Option<u32>,
 
+    /// On Vulkan, keep all of a recursion's frames in private memory, and none in a buffer
+    #[arg(long)]
+    private_frames: bool,
+
     /// The memory that each function has for allocas of run-time size; to need more is a panic [default: 8K]
     #[arg(long, value_name = "BYTES", value_parser = parse_size)]
     alloca_size: Option<u32>,
@@ -49,6 +53,7 @@ impl LoweringOptions {
             workgroup_size: self.workgroup_size,
             local_bytes: self.local_bytes,
             recursion_depth: self.recursion_depth,
+            private_frames: self.private_frames,
             alloca_size: self.alloca_size,
             heap_size: self.heap_size,
             panic_on_unsupported: self.panic_on_unsupported,

@@ -89,7 +89,7 @@ pub const TYPED: &[Pass<Typed>] = &[
     pass("missing-integers", legalise::remove_missing_integers, &[]),
     pass("wgsl", wgsl::restrict, &[WEBGPU]),
     pass("merge-instances", opt::instances::merge_instances, &[OPTIMISING]),
-    pass("call-sites", opt::call_sites::share, &[OPTIMISING, VULKAN, FLAT_POINTERS]),
+    pass("trampolines", opt::trampolines::share_callees, &[OPTIMISING, VULKAN, FLAT_POINTERS]),
     pass("small-switches", opt::switches::chain_small_switches, &[OPTIMISING, VULKAN]),
     pass("instance-names", instances::number, &[]),
     pass("reducible", structure::make_reducible, &[OPENCL, FLAT_POINTERS]),

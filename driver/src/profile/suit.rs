@@ -1,6 +1,6 @@
 //! Turns a device's features into what the passes ask, and checks the output against them.
 
-use spv_infer_ir::{Diagnostic, ErrorKind};
+use spv_infer_ir::{Diagnostic, ErrorKind, Remedy};
 use spv_infer_targets::{Api, Sizes, Target};
 
 use super::{LIMITS, PROGRAM_VARIABLES, Profile, Support, named, spelled};
@@ -141,7 +141,8 @@ impl Profile {
                     if unit == BUFFERS && needed == most + 1 && !reflection.panic_sites.is_empty() {
                         advice += "; one is for its panics, which --host plain leaves unreported";
                     }
-                    return Err(Diagnostic::of(ErrorKind::Limit, message).help(advice));
+                    let refusal = Diagnostic::of(ErrorKind::Limit, message).help(advice);
+                    return Err(if unit == BUFFERS { refusal.lifted_by(Remedy::FewerBuffers) } else { refusal });
                 }
             }
         }

@@ -44,6 +44,8 @@ pub enum Remedy {
     BindVariables,
     /// It passes the pointers that it wrote as buffers, or as device addresses.
     PassPointers,
+    /// It binds no buffer that the module could do without.
+    FewerBuffers,
 }
 
 /// Boxed, because most functions of the compiler return a `Result`.

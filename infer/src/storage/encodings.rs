@@ -125,6 +125,10 @@ impl Solution {
         if region.may_be_number() {
             return None;
         }
+        // A function can share its calls only if it takes no pointer.
+        if self.has_large_kernel && candidate.is_param && region.targets.len() == 1 {
+            return None;
+        }
         let type_for = |&(object, offset): &(ObjectId, Congruence)| {
             let storage = self.storage[object];
             let space = match storage.memory {

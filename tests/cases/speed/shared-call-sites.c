@@ -4,7 +4,7 @@
 // BUILD: clang-22 -O1
 // FLAGS: --entry test
 // EXPECT: 241912532 2699466263 3884098429 3469582692
-// AFTER-COUNT: call-sites 1 call<@leaf>
+// AFTER-COUNT: trampolines 1 1103515245
 #define APART __attribute__((noinline)) static unsigned
 
 // It leaves two loops at once, returns from inside them, and indexes a small array.

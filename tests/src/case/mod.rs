@@ -127,6 +127,7 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
             "--recursion-depth" => options.recursion_depth = Some(operand()?.parse()?),
             "--alloca-size" => options.alloca_size = Some(operand()?.parse()?),
             "--heap-size" => options.heap_size = Some(operand()?.parse()?),
+            "--private-frames" => options.private_frames = true,
             "--panic-on-unsupported" => options.panic_on_unsupported = true,
             "-O0" => options.unoptimised = true,
             "-g" => options.line_info = true,

@@ -16,6 +16,17 @@ pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &Intrinsic
         let negated = b.binary(Sub, zero, args[0]);
         return Some(b.select(is_negative, negated, args[0]));
     }
+    // x86's instructions that take a carry and give one. Their results are structs, which C cannot return as they are.
+    if let Some(op @ ("addcarry" | "subborrow")) = name.strip_prefix("x86.").and_then(|rest| rest.split('.').next()) {
+        let [carry, x, y] = leading(args);
+        let has_carry = b.icmp_imm(Ne, carry, 0);
+        let carry = b.cast(CastOp::ZExt, has_carry, b.ty(x));
+        let [partial, first_carry] = overflowing(b, &op[..3], false, x, y)?;
+        let [result, second_carry] = overflowing(b, &op[..3], false, partial, carry)?;
+        let carries = b.binary(Or, first_carry, second_carry);
+        let carry = b.cast(CastOp::ZExt, carries, TypeId::I8);
+        return Some(b.emit(Op::Construct, ty, &[carry, result]));
+    }
     let (signed, name) =
         name.strip_prefix('s').map(|rest| (true, rest)).or(name.strip_prefix('u').map(|rest| (false, rest)))?;
     let &[x, y, ..] = args else { return None };

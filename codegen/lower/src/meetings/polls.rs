@@ -1,11 +1,13 @@
 //! Finds what depends on a *poll*, which is an atomic or volatile read of memory that other invocations may write.
 //!
 //! The result is followed through values, branches, variables and calls, as it must be for Rust's unoptimised
-//! `lock.compare_exchange(..).is_err()`. To take a ticket from a counter is no poll, since that never waits for anyone.
+//! `lock.compare_exchange(..).is_err()`. To take a ticket from a counter is no poll, since that never waits for anyone. Nor is
+//! a copy from one volatile place to another.
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 use spv_infer_ir::edit::addresses::underlying_object;
+use spv_infer_ir::edit::ssa::{ValueUse, for_each_use};
 use spv_infer_ir::*;
 
 use super::divergence::{Divergence, Variance};
@@ -22,6 +24,8 @@ pub struct Polls<'a> {
     pub body: &'a Body,
     pub joins: PostDominators,
     pub pollers: &'a Pollers,
+    /// What `copied_loads` gives.
+    pub copied: EntitySet<InstId>,
 }
 
 pub struct Dependence<'a> {
@@ -48,6 +52,20 @@ fn is_outside(body: &Body, object: Value) -> bool {
     body.definition(object).is_none_or(|inst| inst.op == Op::Param)
 }
 
+/// The plain loads whose values only go to volatile stores, outside the function's variables.
+pub fn copied_loads(body: &Body) -> EntitySet<InstId> {
+    let mut copied = EntitySet::new();
+    let mut otherwise_used = EntitySet::new();
+    for_each_use(body, |value, ValueUse { user, position, .. }| {
+        let user = &body[user];
+        let is_copy = matches!((&body[value].op, &user.op, position), (Op::Load { .. }, Op::Store { .. }, 1))
+            && user.flags.has(Flags::VOLATILE)
+            && !is_local(body, underlying_object(body, user.pointer()));
+        if is_copy { &mut copied } else { &mut otherwise_used }.insert(value);
+    });
+    entity_set(copied.iter().filter(|&load| !otherwise_used.contains(load)))
+}
+
 impl Pollers {
     /// Whether an instruction is a poll, a ticket, or a call that passes one on.
     pub fn may_poll(&self, body: &Body, inst: &Inst) -> bool {
@@ -72,7 +90,7 @@ impl Polls<'_> {
         let body = self.body;
         let ids = || self.code(blocks).map(|(_, id)| id);
         let is_poll = |&id: &InstId| self.pollers.may_poll(body, &body[id]) && !self.takes_ticket(id, undone_in);
-        let mut sources = entity_set(ids().filter(is_poll));
+        let mut sources = entity_set(ids().filter(|id| !self.copied.contains(*id)).filter(is_poll));
         let mut memory = PolledMemory::default();
         while !sources.is_empty() {
             let variance = |id| if sources.contains(id) { Variance::Divergent } else { Variance::OfOperands };

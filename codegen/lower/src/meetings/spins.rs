@@ -17,7 +17,7 @@ use spv_infer_targets::meetings::{meet, native_scope, party_of};
 use spv_infer_targets::{Context, Imported};
 
 use super::named::is_for_all;
-use super::polls::{Pollers, Polls};
+use super::polls::{Pollers, Polls, copied_loads};
 use super::waits::Waits;
 
 /// The runtime's own loops never wait.
@@ -39,7 +39,7 @@ pub fn yield_in_spin_loops(module: &mut Imported, _: &mut Context) -> Result<()>
         let body = module.body(id);
         let returns = |block| body[body.terminator(block)].op == Op::Return;
         let joins = PostDominators::new(body, &Cfg::new(body), returns, |_| false);
-        let polls = Polls { module, body, joins, pollers: &pollers };
+        let polls = Polls { module, body, joins, pollers: &pollers, copied: copied_loads(body) };
         let spin = |cycle| Some((polls.spinning_edges(cycle)?, waits.is_wait(module, body, cycle)));
         let cycles = Cycles::among(body, &body.order);
         let spins: Vec<_> = cycles.iter().filter_map(spin).collect();

@@ -1,6 +1,5 @@
 //! The optimiser. Each of these passes only improves the output, and `-O0` leaves them all out.
 
-pub mod call_sites;
 pub mod counters;
 pub mod dead_stores;
 pub mod differences;
@@ -17,7 +16,9 @@ pub mod strides;
 pub mod strings;
 pub mod subscripts;
 pub mod switches;
+pub mod trampolines;
 pub mod trimming;
 pub mod unused_heap;
 pub mod variables;
 pub mod vectors;
+mod words;

@@ -15,6 +15,7 @@ mod retype;
 mod rewrite;
 mod signatures;
 pub mod slots;
+pub mod spill;
 pub mod ssa;
 pub mod walks;
 mod wrappers;

@@ -122,21 +122,24 @@ impl Repair {
 }
 
 /// Mends every use in a body whose pointers are typed. `old` is the graph as it was, unless the new edges only skip forward.
-///
-/// No phi may hold a logical pointer or a handle, so those are first computed again where they are used.
 pub fn restore_dominance(module: &mut Module, body: &mut Body, old: Option<&OldGraph>) {
     let cfg = Cfg::new(body);
     let dominators = Dominators::new(body, &cfg);
-    recompute(body, &dominators, usize::MAX, |inst| match inst.op {
-        Op::Load { .. } | Op::Native(_) => module.types.as_opaque(inst.ty).is_some(),
-        _ => matches!(inst.op, Op::Chain { .. }),
-    });
+    recompute_pointers(module, body, &dominators);
     let mut repair = Repair { is_forward: old.is_none(), ..Repair::default() };
     if let Some(old) = old {
         repair.note(body, old);
     }
     repair.add_phis_with(module, body, &cfg, &dominators);
     share_phis(module, body);
+}
+
+/// Mends the uses of logical pointers and of handles, which neither a phi nor memory may hold.
+pub fn recompute_pointers(module: &Module, body: &mut Body, dominators: &Dominators) {
+    recompute(body, dominators, usize::MAX, |inst| match inst.op {
+        Op::Load { .. } | Op::Native(_) => module.types.as_opaque(inst.ty).is_some(),
+        _ => matches!(inst.op, Op::Chain { .. }),
+    });
 }
 
 impl Broken {

@@ -9,7 +9,7 @@ use spv_infer_ir::*;
 
 use super::recursion::Recursion;
 use super::window::{Home, Window};
-use super::words::{self, from_words, to_words};
+use crate::opt::words::{self, from_words, to_words};
 
 /// An access of more words than this would be a long run of code.
 const MOST_ACCESSED_WORDS: u64 = 64;

@@ -31,7 +31,7 @@ pub fn slide(b: &mut Builder, recursion: &Recursion, window: Window) {
     let exits: Vec<BlockId> = exits.collect();
 
     let head = Head::new(b, dispatch, &cfg.predecessors[dispatch], recursion.depth);
-    let result = head.take_returns(b, &exits);
+    head.take_returns(b, &exits);
     let [slides, slid, goes_on, leaves, dispatches] = [(); 5].map(|()| b.new_block());
 
     b.block = head.block;
@@ -59,8 +59,7 @@ pub fn slide(b: &mut Builder, recursion: &Recursion, window: Window) {
     let depth = b.phi(TypeId::I32, &[(head.block, head.depth), (last_of_slide, too_deep)]);
     b.branch(head.is_leaving, leaves, dispatches);
     b.block = leaves;
-    let result = result.map(|variable| b.load_aligned(b.functions[b.function].result, variable));
-    b.ret(result);
+    b.ret(head.result);
 
     b.block = dispatches;
     b.jump(dispatch);
@@ -101,6 +100,8 @@ struct Head {
     phis: BTreeMap<InstId, Value>,
     depth: Value,
     is_leaving: Value,
+    /// What the function then returns, if anything.
+    result: Option<Value>,
 }
 
 impl Head {
@@ -111,31 +112,34 @@ impl Head {
             phis.insert(old, b.emit_like(old, b.body[old].ty, &b.body[old].args.clone()));
         }
         let stays = b.bool(false);
-        let is_leaving = b.phi(TypeId::BOOL, &Vec::from_iter(sources.iter().map(|&source| (source, stays))));
+        let always = |value| Vec::from_iter(sources.iter().map(|&source| (source, value)));
+        let is_leaving = b.phi(TypeId::BOOL, &always(stays));
+        let result = Some(b.functions[b.function].result).filter(|&ty| ty != TypeId::VOID).map(|ty| {
+            let none = b.undef(ty);
+            b.phi(ty, &always(none))
+        });
         for &source in sources {
             retarget(&mut b.body, source, dispatch, b.block);
         }
-        Self { block: b.block, depth: phis[&depth], phis, is_leaving }
+        Self { block: b.block, depth: phis[&depth], phis, is_leaving, result }
     }
 
     /// Ends the current block by going round the loop with nothing changed.
     fn go_round(&self, b: &mut Builder) {
-        for &phi in self.phis.values().chain([&self.is_leaving]) {
+        for &phi in self.phis.values().chain([&self.is_leaving]).chain(&self.result) {
             b.body.add_incoming(phi, b.block, phi);
         }
         b.jump(self.block);
     }
 
-    /// Has each of `exits` go round the loop at depth 0. Gives the variable that then holds the result.
-    fn take_returns(&self, b: &mut Builder, exits: &[BlockId]) -> Option<Value> {
-        let ty = b.functions[b.function].result;
-        let pointer = b.types.typed_ptr(Space::FUNCTION, ty);
-        let variable = (ty != TypeId::VOID).then(|| b.alloca_as(pointer, ty, 0));
+    /// Has each of `exits` go round the loop at depth 0.
+    fn take_returns(&self, b: &mut Builder, exits: &[BlockId]) {
         for &exit in exits {
             b.block = exit;
             let last = b.body.blocks[exit].insts.pop().expect("it ends in a return");
-            if let Some(variable) = variable {
-                b.store_aligned(variable, b.body[last].args[0]);
+            if let Some(phi) = self.result {
+                let [result] = b.body[last].operands();
+                b.body.add_incoming(phi, exit, result);
             }
             for &phi in self.phis.values() {
                 let ty = b.ty(phi);
@@ -146,6 +150,5 @@ impl Head {
             b.body.add_incoming(self.is_leaving, exit, leaves);
             b.jump(self.block);
         }
-        variable
     }
 }

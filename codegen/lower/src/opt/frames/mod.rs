@@ -16,7 +16,6 @@
 //! | `head` | Has the recursion's loop slide the window |
 //! | `window` | Lays the frames out, and copies one to the backing store or back |
 //! | `backing` | Lays the buffer out, and claims and releases its slots |
-//! | `words` | Turns values into words and back |
 
 mod arrays;
 mod backing;
@@ -24,7 +23,6 @@ mod head;
 
 mod recursion;
 mod window;
-mod words;
 
 use backing::Section;
 use recursion::Recursion;

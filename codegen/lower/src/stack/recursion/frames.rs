@@ -9,12 +9,15 @@
 
 use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
-use spv_infer_ir::edit::ssa::{ValueUse, broken_uses, recompute};
+use spv_infer_ir::edit::spill::spill;
+use spv_infer_ir::edit::ssa::{broken_uses, recompute};
 use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::*;
+use spv_infer_targets::Reserves;
 
 use super::arrays::{element, element_type, new_array};
 use super::machine::StateMachine;
+use crate::panics::traps::CAUSE;
 
 /// Unless the user chooses, a cycle gets as many frames as fit in this many bytes, within `DEFAULT_DEPTHS`.
 const DEFAULT_BYTES: u64 = 32 << 10;
@@ -22,9 +25,6 @@ const DEFAULT_DEPTHS: std::ops::RangeInclusive<u64> = 64..=1024;
 
 /// How many casts and constant offsets in a row are computed again, and not stored.
 const MOST_RECOMPUTED: usize = 4;
-
-/// How many of a value's loads are looked at, to find one that a use can share.
-const MOST_LOADS_TRIED: usize = 16;
 
 impl StateMachine<'_> {
     /// Moves the functions' allocas to the machine's entry, each as an array if a call may find it in use.
@@ -81,58 +81,37 @@ impl StateMachine<'_> {
         recompute(&mut b.body, &dominators, MOST_RECOMPUTED, is_cheap);
 
         let mut variables = FxHashMap::<InstId, (Value, Option<Value>)>::default();
-        let mut loads_before = FxHashMap::<InstId, Vec<(InstId, ValueUse)>>::default();
-        for broken in broken_uses(&b.body, &dominators) {
-            let home = self.home(broken.value);
+        let broken = broken_uses(&b.body, &dominators);
+        for value in broken.iter().map(|it| it.value) {
+            let home = self.home(value);
             let b = &mut self.b;
-            let ty = b.body[broken.value].ty;
+            let ty = b.body[value].ty;
             let array = new_array(b, ty, b.types.align(ty) as u32);
             self.arrays.extend(array.as_inst());
             // A large cycle computes each address once, which spares it a tenth of its instructions.
             let address = home.map(|home| b.before_terminator(home, |b| element(b, array, self.depth)));
-            variables.insert(broken.value, (array, address));
-            for missing in broken.uses {
-                loads_before.entry(missing.place(&b.body)).or_default().push((broken.value, missing));
-            }
+            variables.insert(value, (array, address));
         }
-        let mut loaded = FxHashMap::<InstId, Vec<(BlockId, Value)>>::default();
-        let mut unstored = Vec::new();
         let slot_of = |b: &mut Builder, value: InstId| match variables[&value] {
             (_, Some(address)) => address,
             (array, None) => element(b, array, self.depth),
         };
-        self.b.rewrite(|b, id| {
-            // A phi is stored after the last phi.
-            if !matches!(b.body[id].op, Op::Phi(_)) {
-                for value in unstored.drain(..) {
-                    let slot = slot_of(b, value);
-                    b.store_aligned(slot, value.into());
-                }
-            }
-            for (value, ValueUse { user, position, block }) in loads_before.remove(&id).unwrap_or_default() {
-                // No call lies between a use and a load that dominates it, so that load serves.
-                let loads = loaded.entry(value).or_default();
-                let mut latest = loads.iter().rev().take(MOST_LOADS_TRIED);
-                let earlier = latest.find(|&&(home, _)| dominators.dominates(home, block)).map(|&(_, load)| load);
-                let stand_in = earlier.unwrap_or_else(|| {
-                    let slot = slot_of(b, value);
-                    let load = b.load_aligned(b.body[value].ty, slot);
-                    loads.push((block, load));
-                    load
-                });
-                b.body[user].args[position] = stand_in;
-            }
-            unstored.extend(variables.contains_key(&id).then_some(id));
-            Ok(Rewrite::Keep)
+        let store = |b: &mut Builder, value: InstId| {
+            let slot = slot_of(b, value);
+            b.store_aligned(slot, value.into());
+        };
+        spill(&mut self.b, &dominators, broken, store, |b, value| {
+            let slot = slot_of(b, value);
+            b.load_aligned(b.body[value].ty, slot)
         })
     }
 
     /// Gives the arrays their length, and makes the calls check it.
-    pub fn size_frames(&mut self, chosen_depth: Option<u32>) -> Result<()> {
+    pub fn size_frames(&mut self, reserves: Reserves) -> Result<()> {
         let sizes = self.arrays.iter().map(|&array| self.b.types.size(element_type(&self.b, array.into())));
         let frame_bytes: u64 = sizes.sum();
         let fitting = (DEFAULT_BYTES / frame_bytes).clamp(*DEFAULT_DEPTHS.start(), *DEFAULT_DEPTHS.end());
-        let depth = chosen_depth.map_or(fitting, u64::from);
+        let depth = reserves.recursion_depth.map_or(fitting, u64::from);
         limits::within(frame_bytes.saturating_mul(depth), limits::STACK_BYTES, "the size of a recursion's frames")
             .map_err(|error| error.in_function(&self.b, self.b.function).help("give a lower --recursion-depth"))?;
         for array in self.arrays.clone() {
@@ -144,8 +123,9 @@ impl StateMachine<'_> {
         for &check in &self.depth_checks {
             self.b.body[check].args[1] = limit;
         }
-        // Frames that the user has counted all stay in private memory.
-        if chosen_depth.is_none() {
+        let cause = format!("its recursion went deeper than {depth} calls, and --recursion-depth allows more");
+        self.b.functions[self.trap].metadata = vec![(CAUSE, Metadata::Text(cause.into()))];
+        if !reserves.has_private_frames {
             for &id in self.arrays.iter().chain(&self.depth_checks) {
                 self.b.body[id].flags = Flags::FRAMES;
             }

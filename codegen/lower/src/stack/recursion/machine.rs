@@ -26,7 +26,8 @@ pub struct StateMachine<'m> {
     deeper: Value,
     resume_slot: Value,
     exit: BlockId,
-    trap: FuncId,
+    /// For a call that is too deep. Its cause is set with the limit.
+    pub trap: FuncId,
     members: FxHashMap<FuncId, CycleMember>,
     /// The functions that start the machine, each with the machine's parameter for each of its own.
     entries: Vec<(FuncId, Vec<usize>)>,
@@ -66,7 +67,7 @@ impl<'m> StateMachine<'m> {
     pub fn build(module: &'m mut Module, members: &[FuncId], entries: &[FuncId]) -> Self {
         let bodies: Vec<Body> = members.iter().map(|&member| take_body(module, member)).collect();
         let (function, entries) = declare(module, entries);
-        let trap = declare_trap(module, "its recursion went deeper than --recursion-depth allows");
+        let trap = declare_trap(module, "");
         let mut b = Builder::new(module, function);
         b.body.insts.reserve(2 * bodies.iter().map(|body| body.insts.len()).sum::<usize>());
         let dispatch = b.new_block();

@@ -34,7 +34,6 @@ use spv_infer_ir::*;
 use spv_infer_targets::meetings::{depends_on_place, meets_by_count};
 use spv_infer_targets::{Context, Imported};
 
-/// `depth` is the most calls of one cycle that may be under way, if the user has chosen that.
 pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
     let graph = module.call_graph();
     let mut cycles: Vec<&[FuncId]> = graph.components.iter().filter(|members| graph.is_recursive(members[0])).collect();
@@ -58,7 +57,7 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
         machine.place_variables();
         machine.reroute_cut_loops();
         machine.spill_values()?;
-        machine.size_frames(config.reserves.recursion_depth)?;
+        machine.size_frames(config.reserves)?;
         machine.finish();
     }
     Ok(())
