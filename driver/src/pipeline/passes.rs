@@ -40,6 +40,7 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("long-atomics", legalise::split_long_atomics, &[]),
     pass("vulkan-built-ins", vulkan::lower, &[VULKAN]),
     pass("printed-strings", legalise::choose_constant_strings, &[OPENCL, FLAT_POINTERS]),
+    pass("repeats", opt::repeats::outline, &[OPTIMISING, VULKAN, FLAT_POINTERS]),
     pass("legalise", legalise::legalise, &[]),
     // OpenCL's own modules name functions in the built-ins that enqueue them, so theirs are numbered only now.
     pass("unqueued-functions", indirect::number_functions, &[ADDRESS_SPACES]),

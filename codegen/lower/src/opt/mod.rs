@@ -10,6 +10,7 @@ pub mod instances;
 pub mod narrowing;
 mod neighbours;
 pub mod nests;
+pub mod repeats;
 pub mod rotation;
 pub mod runs;
 pub mod strides;

@@ -1,4 +1,4 @@
-// A driver would inline 256 copies of `leaf`. The calls share their sites instead, and the kernel is structured as a
+// A driver would inline 256 copies of `leaf`. A trampoline has one instead, and the kernel is structured as a
 // large one. The values are the host's.
 // TARGETS: vulkan
 // BUILD: clang-22 -O1
@@ -34,6 +34,12 @@ LEVEL(two, one)
 LEVEL(three, two)
 LEVEL(four, three)
 
+void spv_barrier(void);
+
+// The barrier stays outside the trampoline, in the loop that holds both.
 void test(unsigned *out, const unsigned *in) {
-    for (unsigned i = 0; i < in[3]; i++) out[i] = four(in[i], in);
+    for (unsigned i = 0; i < in[3]; i++) {
+        out[i] = four(in[i], in);
+        spv_barrier();
+    }
 }
