@@ -16,10 +16,12 @@ pub fn to_words(b: &mut Builder, value: Value, words: &mut Vec<Value>) {
     let ty = b.ty(value);
     match b.types[ty] {
         Type::Int(64) | Type::Float(64) => words.extend(b.split_words(value)),
-        Type::Int(bits) | Type::Float(bits) => {
-            let integer = b.types.int(bits);
-            let bits = b.bitcast(value, integer);
-            words.push(b.resize(bits, TypeId::I32, false));
+        Type::Int(_) => words.push(b.resize(value, TypeId::I32, false)),
+        // A pair of halves needs no 16-bit integers.
+        Type::Float(bits) => {
+            let word_sized = b.types.vector(ty, 32 / bits);
+            let filled = b.splat(value, word_sized);
+            words.push(b.bitcast(filled, TypeId::I32));
         }
         _ => {
             for index in 0..b.types.member_count(ty) as u32 {
@@ -34,10 +36,11 @@ pub fn from_words(b: &mut Builder, ty: TypeId, words: &mut impl Iterator<Item = 
     let mut next = || words.next().expect("there are as many words as the type takes");
     match b.types[ty] {
         Type::Int(64) | Type::Float(64) => b.join_words([next(), next()], ty),
-        Type::Int(bits) | Type::Float(bits) => {
-            let integer = b.types.int(bits);
-            let bits = b.resize(next(), integer, false);
-            b.bitcast(bits, ty)
+        Type::Int(_) => b.resize(next(), ty, false),
+        Type::Float(bits) => {
+            let word_sized = b.types.vector(ty, 32 / bits);
+            let filled = b.bitcast(next(), word_sized);
+            b.split_lanes(filled)[0]
         }
         _ => {
             let types: Vec<TypeId> = b.types.members(ty).map(|member| member.ty).collect();
