@@ -79,13 +79,16 @@ impl std::ops::Deref for Structured {
 }
 
 fn structure(module: &mut Module) -> Result<()> {
+    let mut branching = module.definitions();
+    branching.retain(|&function| module.body(function).order.len() > 1);
+    if branching.is_empty() {
+        return Ok(());
+    }
     let graph = module.call_graph();
     let in_large_kernels = entity_set(graph.reached_from(&large_kernels(module, &graph, limits::LARGE_KERNEL)));
-    for function in module.definitions() {
-        if module.body(function).order.len() > 1 {
-            structure_function(module, function, in_large_kernels.contains(function))
-                .map_err(|TooDeep| too_deep(module, function))?;
-        }
+    for function in branching {
+        structure_function(module, function, in_large_kernels.contains(function))
+            .map_err(|TooDeep| too_deep(module, function))?;
     }
     Ok(())
 }

@@ -22,6 +22,9 @@ struct Store {
 
 pub fn remove_unread_variables(module: &mut Typed, _: &mut Context) -> Result<()> {
     module.remove_dead_code();
+    if !module.types.iter().any(|(_, ty)| matches!(ty, Type::TypedPtr(Space::FUNCTION | Space::PRIVATE, _))) {
+        return Ok(());
+    }
     let mut read = FxHashSet::<ChainRoot>::default();
     let mut stores = Vec::new();
     for (function, body) in module.bodies() {

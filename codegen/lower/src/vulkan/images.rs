@@ -117,6 +117,9 @@ struct Variants(FxHashMap<GlobalId, Vec<(TexelKind, GlobalId)>>);
 /// Gives each image argument the type of its texels, which only its uses tell.
 pub fn type_texels(module: &mut Typed, Context { requests, .. }: &mut Context) -> Result<()> {
     use Opcode::*;
+    if !module.types.iter().any(|(_, ty)| matches!(ty, Type::Opaque(_))) {
+        return Ok(());
+    }
     if requests.host.answers_requests && !requests.items.is_empty() {
         samplers::ask_for_sampler_flags(requests, module);
     }

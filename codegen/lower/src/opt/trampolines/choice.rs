@@ -7,6 +7,8 @@ use crate::opt::words;
 
 /// A kernel with no more instructions than this, once all is inlined, stays as it is.
 pub const BUDGET: usize = 16_000;
+/// No driver builds more than this in minutes, so a trampoline would only slow this compiler.
+const HOPELESS: usize = 16 * BUDGET;
 /// What a shared call takes at each site, in instructions, with the values that must outlast it.
 const SITE_SIZE: usize = 32;
 /// What a branch counts as. A driver's time grows with the number of blocks more than with their length.
@@ -14,7 +16,7 @@ const BRANCH_SIZE: usize = 6;
 /// A function is shared if that saves so many instructions at each site. Each is tried in turn, until the size is at most the
 /// second number. The first shares nothing, and the last shares even single accesses.
 const STEPS: [(usize, usize); 5] =
-    [(limits::UNSHARED_INSTRUCTIONS, BUDGET), (1024, BUDGET), (256, BUDGET), (112, 4 * BUDGET), (48, usize::MAX)];
+    [(u32::MAX as usize, BUDGET), (1024, BUDGET), (256, BUDGET), (112, 4 * BUDGET), (48, usize::MAX)];
 
 pub struct Choice {
     /// Callers come before their callees.
@@ -51,7 +53,7 @@ pub fn for_stretch(module: &Module, root: FuncId, blocks: &[BlockId]) -> Option<
         for &function in &bottom_up {
             let size = size_of(code_of(function), &sizes);
             let pays = size * (sites[function] - 1) > least_saving * sites[function];
-            sizes[function] = size.min(limits::UNSHARED_INSTRUCTIONS);
+            sizes[function] = size.min(HOPELESS + 1);
             if pays && passes_numbers(module, function) {
                 shared.push(function);
                 shared_size += size;
@@ -59,8 +61,7 @@ pub fn for_stretch(module: &Module, root: FuncId, blocks: &[BlockId]) -> Option<
             }
         }
         let total = size_of(own_code(), &sizes) + shared_size;
-        // Functions that cannot be shared may multiply the code past what this compiler should hold.
-        if total >= limits::UNSHARED_INSTRUCTIONS {
+        if total > HOPELESS {
             shared.clear();
         } else if total <= enough {
             break;
