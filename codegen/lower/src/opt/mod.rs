@@ -23,3 +23,15 @@ pub mod unused_heap;
 pub mod variables;
 pub mod vectors;
 mod words;
+
+use spv_infer_ir::{FuncId, Module};
+
+/// No driver builds more instructions than this in minutes.
+const HOPELESS: usize = 256_000;
+
+/// The functions that a driver may build. To polish the others would only slow this compiler.
+fn worth_improving(module: &Module) -> Vec<FuncId> {
+    let mut functions = module.definitions();
+    functions.retain(|&function| module.body(function).insts.len() <= HOPELESS);
+    functions
+}

@@ -30,7 +30,7 @@ struct Nest {
 
 pub fn flatten(module: &mut Legal, _: &mut Context) -> Result<()> {
     let mut sensitive = None;
-    for function in module.definitions() {
+    for function in crate::opt::worth_improving(module) {
         for _ in 0..MOST_LEVELS {
             let body = module.body(function);
             let mut nests: Vec<Nest> = body.order.iter().filter_map(|&block| Nest::at(body, block)).collect();

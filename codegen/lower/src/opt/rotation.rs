@@ -22,7 +22,7 @@ const DEPTH: u32 = 5;
 const MOST_HOISTED: usize = 32;
 
 pub fn unrotate(module: &mut Typed, _: &mut Context) -> Result<()> {
-    for function in module.definitions() {
+    for function in crate::opt::worth_improving(module) {
         let body = module.body(function);
         let mut loops = rotated_loops(module, body);
         if loops.is_empty() || body.blocks.values().any(|block| block.converges_in.is_some()) {

@@ -14,12 +14,14 @@ use spv_infer_targets::{Context, Typed};
 
 const MOST_TARGETS: usize = 12;
 const MOST_CASES: usize = 16;
+/// A block has about ten instructions.
+const MOST_BLOCKS: usize = super::HOPELESS / 10;
 
 pub fn chain_small_switches(module: &mut Typed, _: &mut Context) -> Result<()> {
     let is_small =
         |targets: &[BlockId]| targets.len() <= MOST_CASES && BTreeSet::from_iter(targets).len() <= MOST_TARGETS;
-    module.rewrite_where(
-        |_, inst| matches!(&inst.op, Op::Switch(targets) if is_small(targets)),
+    module.rewrite_where_in_body(
+        |_, body, inst| matches!(&inst.op, Op::Switch(targets) if is_small(targets) && body.order.len() <= MOST_BLOCKS),
         |b, id| {
             chain(b, id);
             Ok(Rewrite::Remove)

@@ -50,7 +50,7 @@ struct Narrowing {
 }
 
 pub fn narrow_long_integers(module: &mut Typed, _: &mut Context) -> Result<()> {
-    for function in module.definitions() {
+    for function in crate::opt::worth_improving(module) {
         let narrowing = choose(module, module.body(function));
         if !narrowing.recipes.is_empty() {
             apply(&mut Builder::new(module, function), &narrowing)?;

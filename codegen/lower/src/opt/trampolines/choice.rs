@@ -3,12 +3,10 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use spv_infer_ir::*;
 
-use crate::opt::words;
+use crate::opt::{HOPELESS, words};
 
 /// A kernel with no more instructions than this, once all is inlined, stays as it is.
 pub const BUDGET: usize = 16_000;
-/// No driver builds more than this in minutes, so a trampoline would only slow this compiler.
-const HOPELESS: usize = 16 * BUDGET;
 /// What a shared call takes at each site, in instructions, with the values that must outlast it.
 const SITE_SIZE: usize = 32;
 /// What a branch counts as. A driver's time grows with the number of blocks more than with their length.
