@@ -41,9 +41,6 @@ struct Dispatch {
 /// A call through a pointer that may come from outside the module stays, to be refused if it is reached.
 pub fn lower_calls(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
     let is_indirect = |inst: &Inst| inst.op == Op::CallIndirect;
-    if !module.code().any(is_indirect) {
-        return Ok(());
-    }
     let regions = Regions::of(module)?;
     let is_library = module.entries().is_empty();
     let mut calls = FxHashMap::default();

@@ -112,7 +112,9 @@ impl<'a> Pipeline<'a> {
     fn run<Phase: Deref<Target = Module>>(&mut self, passes: &[Pass<Phase>], module: &mut Phase) -> Result<()> {
         for pass in passes {
             if pass.conditions.iter().all(|holds| holds(module, &self.context.config)) {
-                (pass.run)(module, &mut self.context)?;
+                if pass.sought.is_empty() || pass.sought.iter().any(|&kind| module.has(kind)) {
+                    (pass.run)(module, &mut self.context)?;
+                }
                 self.end(pass.name, module)?;
             }
         }

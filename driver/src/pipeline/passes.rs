@@ -4,6 +4,7 @@ use spv_infer_abi::Abi;
 use spv_infer_codegen::{emit, structure};
 use spv_infer_core::{Solved, Stored};
 use spv_infer_front as front;
+use spv_infer_ir::InstKind::{self, *};
 use spv_infer_ir::{Module, Result};
 use spv_infer_lower::host::{struct_buffers, variable_copies};
 use spv_infer_lower::*;
@@ -19,7 +20,7 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("panic-messages", panics::messages::drop_panic_messages, &[]),
     pass("struct-buffers", struct_buffers::lower, &[HOST_PASSES_STRUCT_BUFFERS]),
     pass("strings", opt::strings::join, &[OPTIMISING, FLAT_POINTERS]),
-    pass("indirect-calls", indirect::lower_calls, &[]),
+    pass("indirect-calls", indirect::lower_calls, &[]).seeking(&[IndirectCall]),
     pass("function-numbers", indirect::number_functions, &[FLAT_POINTERS]),
     pass("unused-heap", opt::unused_heap::drop_if_unused, &[OPTIMISING, FLAT_POINTERS]),
     pass("full-heap", heap::check_untested_blocks, &[FLAT_POINTERS]),
@@ -49,9 +50,9 @@ pub const IMPORTED: &[Pass<Imported>] = &[
 ];
 
 pub const LEGAL: &[Pass<Legal>] = &[
-    pass("nests", opt::nests::flatten, &[OPTIMISING, VULKAN]),
+    pass("nests", opt::nests::flatten, &[OPTIMISING, VULKAN]).seeking(&[Phi]),
     pass("idioms", opt::idioms::rewrite, &[OPTIMISING, VULKAN]),
-    pass("counters", opt::counters::count_elements, &[OPTIMISING, VULKAN]),
+    pass("counters", opt::counters::count_elements, &[OPTIMISING, VULKAN]).seeking(&[Phi]),
     pass("handles", vulkan::handles::make_pointers, &[VULKAN]),
     pass("specialise", instances::specialise, &[|module, config| VULKAN(module, config) || module.has_flat_pointers]),
     pass("spaces", instances::assign_spaces, &[OPENCL, FLAT_POINTERS]),
@@ -59,7 +60,7 @@ pub const LEGAL: &[Pass<Legal>] = &[
 ];
 
 pub const SOLVED: &[Pass<Solved>] = &[
-    pass("transfers", vulkan::transfers::expand, &[VULKAN]),
+    pass("transfers", vulkan::transfers::expand, &[VULKAN]).seeking(&[Transfer]),
     pass("merge-accesses", opt::vectors::join, &[OPTIMISING, VULKAN]),
     pass("views", vulkan::views::apply_offsets, &[VULKAN, HOST_PASSES_VIEWS]),
 ];
@@ -67,7 +68,7 @@ pub const SOLVED: &[Pass<Solved>] = &[
 /// Only Vulkan has this phase.
 pub const STORED: &[Pass<Stored>] = &[
     pass("identities", vulkan::identities::assign, &[]),
-    pass("fences", opt::fences::narrow_barriers, &[OPTIMISING]),
+    pass("fences", opt::fences::narrow_barriers, &[OPTIMISING]).seeking(&[Atomic, Native]),
     pass("qualifiers", vulkan::qualifiers::qualify_buffers, &[]),
     pass("differences", opt::differences::narrow, &[OPTIMISING]),
     pass("runs", opt::runs::join, &[OPTIMISING, FLAT_POINTERS]),
@@ -75,23 +76,24 @@ pub const STORED: &[Pass<Stored>] = &[
 
 pub const TYPED: &[Pass<Typed>] = &[
     pass("panic-reports", vulkan::panics::report, &[VULKAN]),
-    pass("private-atomics", legalise::place_atomics, &[]),
+    pass("private-atomics", legalise::place_atomics, &[]).seeking(&[Atomic]),
     pass("missing-halves", legalise::remove_missing_halves, &[VULKAN]),
     pass("texels", vulkan::images::type_texels, &[VULKAN]),
-    pass("deep-frames", opt::frames::keep_latest, &[OPTIMISING, VULKAN, NOT_WEBGPU, HOST_ANSWERS_REQUESTS]),
-    pass("float-guarantees", vulkan::maths::enforce, &[VULKAN]),
+    pass("deep-frames", opt::frames::keep_latest, &[OPTIMISING, VULKAN, NOT_WEBGPU, HOST_ANSWERS_REQUESTS])
+        .seeking(&[Phi]),
+    pass("float-guarantees", vulkan::maths::enforce, &[VULKAN]).seeking(&[Float]),
     pass("reflection", vulkan::clspv::write, &[VULKAN]),
     pass("unread-code", opt::dead_stores::remove_unread_variables, &[OPTIMISING, VULKAN]),
     pass("trimming", opt::trimming::trim_tables, &[OPTIMISING, VULKAN]),
-    pass("narrowing", opt::narrowing::narrow_long_integers, &[OPTIMISING, VULKAN]),
-    pass("subscripts", opt::subscripts::make_constant, &[OPTIMISING, VULKAN]),
-    pass("split-arrays", opt::variables::split_arrays, &[OPTIMISING, VULKAN]),
-    pass("rotation", opt::rotation::unrotate, &[OPTIMISING, VULKAN]),
+    pass("narrowing", opt::narrowing::narrow_long_integers, &[OPTIMISING, VULKAN]).seeking(&[Long]),
+    pass("subscripts", opt::subscripts::make_constant, &[OPTIMISING, VULKAN]).seeking(&[Alloca]),
+    pass("split-arrays", opt::variables::split_arrays, &[OPTIMISING, VULKAN]).seeking(&[Alloca]),
+    pass("rotation", opt::rotation::unrotate, &[OPTIMISING, VULKAN]).seeking(&[Phi]),
     pass("missing-integers", legalise::remove_missing_integers, &[]),
     pass("wgsl", wgsl::restrict, &[WEBGPU]),
     pass("merge-instances", opt::instances::merge_instances, &[OPTIMISING]),
     pass("trampolines", opt::trampolines::share_callees, &[OPTIMISING, VULKAN, FLAT_POINTERS]),
-    pass("small-switches", opt::switches::chain_small_switches, &[OPTIMISING, VULKAN]),
+    pass("small-switches", opt::switches::chain_small_switches, &[OPTIMISING, VULKAN]).seeking(&[Switch]),
     pass("instance-names", instances::number, &[]),
     pass("reducible", structure::make_reducible, &[OPENCL, FLAT_POINTERS]),
     pass("readers", emit::suit_readers, &[OPENCL]),
@@ -105,6 +107,14 @@ pub struct Pass<Phase> {
     pub run: fn(&mut Phase, &mut Context) -> Result<()>,
     /// It runs if all of these hold.
     pub conditions: &'static [Condition],
+    /// If it lists any kinds of instruction, it would do nothing to a module that has none of them.
+    pub sought: &'static [InstKind],
+}
+
+impl<Phase> Pass<Phase> {
+    const fn seeking(self, sought: &'static [InstKind]) -> Self {
+        Self { sought, ..self }
+    }
 }
 
 const fn pass<Phase>(
@@ -112,7 +122,7 @@ const fn pass<Phase>(
     run: fn(&mut Phase, &mut Context) -> Result<()>,
     conditions: &'static [Condition],
 ) -> Pass<Phase> {
-    Pass { name, run, conditions }
+    Pass { name, run, conditions, sought: &[] }
 }
 
 type Condition = fn(&Module, &Config) -> bool;

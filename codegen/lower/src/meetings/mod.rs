@@ -97,7 +97,8 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
         let pass = MeetingsPass { warp, by_count, counts_on_lockstep, with_meetings, graph, uniform_functions };
         pass.run(module, &roots)?;
     }
-    for function in module.definitions() {
+    let functions = if module.has(InstKind::Native) { module.definitions() } else { Vec::new() };
+    for function in functions {
         exchange::lower(&mut Builder::new(module, function), &warp, Medium::Memory)?;
     }
     Ok(())

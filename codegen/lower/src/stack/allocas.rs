@@ -44,7 +44,8 @@ pub(super) fn free_on_return(b: &mut Builder) {
 
 /// `bytes` is the size of each function's array.
 pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
-    for function in module.definitions() {
+    let functions = if module.has(InstKind::Alloca) { module.definitions() } else { Vec::new() };
+    for function in functions {
         let allocas = module.body(function).code().filter(|(_, inst)| is_dynamic(inst));
         let aligns =
             allocas.filter_map(|(_, inst)| if let Op::Alloca { align, .. } = inst.op { Some(align) } else { None });

@@ -5,12 +5,15 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use smallvec::SmallVec;
 
 use crate::*;
 
+type Callees = SmallVec<[FuncId; 4]>;
+
 pub struct CallGraph {
     /// Distinct, and declarations too.
-    pub callees: SecondaryMap<FuncId, Vec<FuncId>>,
+    pub callees: SecondaryMap<FuncId, Callees>,
     /// Callees come before their callers.
     pub components: Components<FuncId>,
 }
@@ -36,9 +39,9 @@ impl Module {
     }
 }
 
-fn direct_callees(function: &Function) -> Vec<FuncId> {
+fn direct_callees(function: &Function) -> Callees {
     let code = function.body.iter().flat_map(Body::code);
-    let mut callees: Vec<FuncId> = code.filter_map(|(_, inst)| inst.callee()).collect();
+    let mut callees: Callees = code.filter_map(|(_, inst)| inst.callee()).collect();
     callees.sort_unstable();
     callees.dedup();
     callees

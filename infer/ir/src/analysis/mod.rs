@@ -1,6 +1,7 @@
 //! The graphs of a module and of its functions.
 
 mod calls;
+mod census;
 mod cfg;
 mod components;
 mod counters;
@@ -8,6 +9,7 @@ mod cycles;
 mod dominators;
 
 pub use calls::CallGraph;
+pub use census::InstKind;
 pub use cfg::Cfg;
 pub use components::Components;
 pub use counters::{Counter, Induction};

@@ -9,6 +9,16 @@ use crate::{Body, Const, ConstId, FuncId, GlobalId, InstId, Linkage, Module, Op,
 
 impl Body {
     pub fn remove_dead_code(&mut self) {
+        self.keep_only(&self.live_code());
+    }
+
+    fn keep_only(&mut self, is_live: &[bool]) {
+        for &block in &self.order {
+            self.blocks[block].insts.retain(|id| is_live[id.index()]);
+        }
+    }
+
+    fn live_code(&self) -> Vec<bool> {
         let mut is_live = vec![false; self.insts.len()];
         // One backward sweep finds all but what a phi takes from a later block. That is left to a worklist.
         let mut pending: Vec<InstId> = Vec::new();
@@ -28,16 +38,19 @@ impl Body {
                 pending.extend(self[id].args.iter().filter_map(|arg| arg.as_inst()));
             }
         }
-        for &block in &self.order {
-            self.blocks[block].insts.retain(|id| is_live[id.index()]);
-        }
+        is_live
     }
 }
 
 impl Module {
+    /// A function with none does not count as edited.
     pub fn remove_dead_code(&mut self) {
-        for body in self.functions.values_mut().filter_map(|function| function.body.as_mut()) {
-            body.remove_dead_code();
+        for function in self.definitions() {
+            let body = self.body(function);
+            let is_live = body.live_code();
+            if body.placed_code().any(|(_, id)| !is_live[id.index()]) {
+                self.body_mut(function).keep_only(&is_live);
+            }
         }
     }
 

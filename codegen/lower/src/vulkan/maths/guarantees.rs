@@ -22,9 +22,6 @@ use spv_infer_targets::{Context, Floats, Typed, native};
 use super::{opaque_floats, special_values, subnormals};
 
 pub fn enforce(module: &mut Typed, Context { config, .. }: &mut Context) -> Result<()> {
-    if !module.code().any(|inst| matches!(inst.op, Op::FCmp(_)) || module.types.is_float(inst.ty)) {
-        return Ok(());
-    }
     let device = config.profile.floats;
     let may_only_fuse = |inst: &Inst| inst.flags.has(Flags::CONTRACT) && !inst.flags.has(Flags::REASSOCIATE);
     module.rewrite_where(
