@@ -6,7 +6,7 @@
 //! ```
 //!
 //! LLVM makes such an index when it sinks the stores of an unrolled loop. A driver then keeps the array in memory, and not
-//! in registers.
+//! in registers. Where it can, this pass moves such a store back to each edge instead.
 
 use std::collections::BTreeSet;
 
