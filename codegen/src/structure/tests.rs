@@ -5,7 +5,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::testing::{Random, call, empty_module, new_function};
 
 use super::loops::Loops;
-use super::{structure, verify};
+use super::{structure_function, verify};
 
 /// After this many blocks, every path returns.
 const FUEL: i64 = 60;
@@ -95,7 +95,7 @@ fn check_structuring(graph: &[Vec<usize>], random: &mut Random) {
     let seeds = [(); 6].map(|()| u128::from(random.word() as u32));
     let expected = seeds.map(|seed| call(&module, function, &[seed]));
 
-    let is_in_large_kernel = random.word() % 2 == 0;
+    let is_in_large_kernel = random.word().is_multiple_of(2);
     assert!(structure_function(&mut module, function, is_in_large_kernel).is_ok());
     if let Err(problem) = spv_infer_ir::verify(&module).and_then(|()| verify(&module)) {
         panic!("{problem}\nin {graph:?}");

@@ -162,7 +162,7 @@ fn an_analysis_is_computed_again_only_after_an_edit() {
     assert_eq!(*module.analysis::<usize>(|_| unreachable!("nothing has changed")).unwrap(), 1);
 
     let wrapper = module.add_wrapper(callee, "wrapper");
-    assert_eq!(module.call_graph().callees[wrapper], [callee]);
+    assert_eq!(module.call_graph().callees[wrapper][..], [callee]);
     assert_eq!(count(&module), 2);
     module.functions[wrapper].body = None;
     assert!(module.call_graph().called().is_empty());

@@ -25,6 +25,8 @@ const ROW: u64 = 1 << 12;
 const REGISTER_BYTES: u64 = 256;
 /// A choice among fewer elements than this is short anyway.
 const CROWDED_ARRAY: u64 = 16;
+/// Memory is quicker than this many choices of an element, counted over all of an array's accesses.
+const MOST_CHOICES: u64 = 256;
 
 enum StorageFit {
     Fits,
@@ -93,20 +95,28 @@ impl Solution {
     }
 
     /// A driver keeps a small array in registers, and turns each access at a variable index into a choice among all its
-    /// elements. In a large kernel that multiplies the code, so there such an array is made too long for registers.
+    /// elements. Where that would multiply the code, as it does in any large kernel, the array is made too long for registers.
     fn past_registers_if_crowded(&mut self, module: &mut Module, small: Storage, accesses: &[ObjectAccess]) -> Storage {
-        let Type::Array(element, CROWDED_ARRAY..) = module.types[small.ty] else { return small };
+        // `std::array` is a struct around one.
+        let is_whole = |&ty: &TypeId| module.types.size(ty) == module.types.size(small.ty);
+        let array = first_members(&module.types, small.ty).take_while(is_whole).last().unwrap_or(small.ty);
+        let Type::Array(element, count @ CROWDED_ARRAY..) = module.types[array] else { return small };
         let is_own = matches!(small.memory, MemoryKind::Function | MemoryKind::Private);
         let is_indexed = |it: &ObjectAccess| !it.start.plus(self.form(module, &it.access).shift()).is_exact();
         let is_small = (1..=REGISTER_BYTES).contains(&module.types.size(small.ty));
-        if !self.has_large_kernel
-            || !is_own
-            || !is_small
-            || !accesses.iter().any(|it| it.access.writes && is_indexed(it))
-        {
+        if !is_own || !is_small || !accesses.iter().any(|it| it.access.writes && is_indexed(it)) {
             return small;
         }
-        Storage { ty: module.types.array(element, REGISTER_BYTES / module.types.size(element) + 1), ..small }
+        let choices_for = |it: &ObjectAccess| {
+            let stride = it.start.plus(self.form(module, &it.access).shift()).stride;
+            (count * module.types.size(element)).checked_div(stride).unwrap_or(0)
+        };
+        if !self.has_large_kernel && accesses.iter().map(choices_for).sum::<u64>() <= MOST_CHOICES {
+            return small;
+        }
+        let long =
+            Storage { ty: module.types.array(element, REGISTER_BYTES / module.types.size(element) + 1), ..small };
+        if matches!(self.fit(module, long, accesses), StorageFit::Fits) { long } else { small }
     }
 
     /// One instruction cannot list all of a long array's first values, but it can list a row of them, or the rows.

@@ -13,7 +13,7 @@ use spv_infer_ir::*;
 use super::Solution;
 use super::access::Access;
 use super::kinds::MemoryKind;
-use crate::regions::{Object, ObjectId, Place};
+use crate::regions::{Object, ObjectId, Place, Region};
 
 /// An access may choose among this many constants, and this many variables, which then keep their own types.
 const MOST_APART: usize = 4;
@@ -87,8 +87,12 @@ impl Solution {
         }
         let mut seen = EntitySet::new();
         for access in accesses {
-            let id = self.regions.region_id(&self.form(module, access));
+            let form = self.form(module, access);
+            let id = self.regions.region_id(&form);
             let region = &self.regions.regions[id];
+            let is_double_buffer =
+                self.are_alike_arrays(module, region) && !region.offset().plus(form.shift()).is_exact();
+            let most_apart = if is_double_buffer { 1 } else { most_apart };
             if region.targets.len() <= most_apart || !seen.insert(id) {
                 continue;
             }
@@ -112,6 +116,20 @@ impl Solution {
             groups.entry(classes.find(Class(object.as_u32()))).or_default().push(object);
         }
         groups.into_values().collect()
+    }
+
+    /// Whether a region is only a few variables of one type, as the two arrays are that a loop swaps. GLSL would have one
+    /// array, and an index that chooses its half.
+    fn are_alike_arrays(&self, module: &Module, region: &Region) -> bool {
+        let type_of = |object: ObjectId| {
+            let object = self.regions.objects[object];
+            let member = poolable(module, object).filter(|_| !is_frames(module, object))?;
+            (member.kind == PoolKind::Variable && module.types.align(member.ty).max(member.align.into()) >= 4)
+                .then_some(member.ty)
+        };
+        let mut types = region.objects().map(type_of);
+        (2..=MOST_APART).contains(&region.targets.len())
+            && types.next().flatten().is_some_and(|first| types.all(|ty| ty == Some(first)))
     }
 
     /// Adds the variable of a pool, and gives each member's offset in it.
