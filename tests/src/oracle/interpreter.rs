@@ -42,7 +42,11 @@ pub fn run(words: &[u32]) -> Result<u32> {
                 Op::BitwiseXor => x ^ y,
                 Op::ShiftRightLogical => x >> y,
                 Op::UMod => x % y,
+                Op::LogicalOr => x | y,
+                Op::LogicalAnd => x & y,
+                Op::LogicalNot => (x == 0).into(),
                 Op::IEqual => (x == y).into(),
+                Op::INotEqual => (x != y).into(),
                 Op::ULessThan => (x < y).into(),
                 Op::Load | Op::CopyObject => x,
                 Op::Phi => {
