@@ -122,7 +122,7 @@ struct Generator<'a> {
     choices: Unstructured<'a>,
     features: Vec<Feature>,
     kernel: Kernel,
-    /// How many more steps the kernel may have. lavapipe ends a shader's loops after 65,535 trips in all.
+    /// How many more steps the kernel may have.
     budget: usize,
     variables: usize,
     named_barriers: u32,
