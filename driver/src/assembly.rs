@@ -50,11 +50,33 @@ impl Consumer for TrailerLoader {
     }
 }
 
+const HEADER_WORDS: usize = 5;
+
+/// Takes out the capabilities and decorations that the grammar lacks. Gives the other words, and a line of numbers for each.
+fn without_unlisted(words: &[u32]) -> (Vec<u32>, Vec<String>) {
+    let (header, mut rest) = words.split_at(HEADER_WORDS);
+    let mut kept = header.to_vec();
+    let mut lines = Vec::new();
+    while let Some(&first) = rest.first() {
+        let (inst, after) = rest.split_at(first as usize >> 16);
+        let numbers = |start: usize| inst[start..].iter().map(|word| format!(" !{word}")).collect::<String>();
+        match Op::from_u32(first & 0xffff) {
+            Some(Op::Capability) if spirv::Capability::from_u32(inst[1]).is_none() => {
+                lines.push(format!("OpCapability{}\n", numbers(1)));
+            }
+            Some(Op::Decorate) if spirv::Decoration::from_u32(inst[2]).is_none() => {
+                lines.push(format!("OpDecorate %{}{}\n", inst[1], numbers(2)));
+            }
+            _ => kept.extend(inst),
+        }
+        rest = after;
+    }
+    (kept, lines)
+}
+
 /// The module, and its reflection instructions.
-fn read(words: &[u32]) -> Result<(Module, Vec<Instruction>), String> {
-    const HEADER_WORDS: usize = 5;
+fn read(mut words: Vec<u32>) -> Result<(Module, Vec<Instruction>), String> {
     let mut reader = TrailerLoader::default();
-    let mut words = words.to_vec();
     let mut at = HEADER_WORDS;
     while let Some(&first) = words.get(at) {
         if first & 0xffff == Op::SpecConstantOp as u32 {
@@ -75,6 +97,7 @@ pub fn disassemble(words: &[u32]) -> String {
         }
         _ => inst.disassemble() + "\n",
     };
+    let (words, mut unlisted) = without_unlisted(words);
     match read(words) {
         Ok((mut module, trailer)) => {
             // rspirv complains on standard error of a set whose name has a version.
@@ -90,6 +113,11 @@ pub fn disassemble(words: &[u32]) -> String {
             let exact = hexadecimal_floats(&module);
             let mut text = String::new();
             for given in module.disassemble().replacen(known, &versioned, usize::from(!versioned.is_empty())).lines() {
+                if given.starts_with("OpCapability") {
+                    text.extend(unlisted.extract_if(.., |line| line.starts_with("OpCapability")));
+                } else if given.contains(" = OpType") {
+                    text.extend(unlisted.drain(..));
+                }
                 match given.split_once(" = ").and_then(|(id, _)| exact.get(id)).zip(given.rsplit_once(' ')) {
                     Some((number, (head, _))) => text.extend([head, " ", number]),
                     None => push_unescaped(&mut text, given),

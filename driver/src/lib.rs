@@ -1,6 +1,6 @@
 //! Compiles LLVM IR to SPIR-V for OpenCL, Vulkan and WebGPU, and tells why each pointer got its type.
 //!
-//! Bytes go in, and words or a diagnostic come out. The compiler touches no file, and any thread may call it.
+//! Bytes go in, and words or a diagnostic come out. The compiler touches no file unless asked, and any thread may call it.
 //! With the cargo feature `run`, the module `run` launches what it has compiled.
 //!
 //! ```
@@ -39,6 +39,7 @@ pub mod reflection;
 mod results;
 #[cfg(feature = "run")]
 pub mod run;
+mod source_text;
 #[doc(hidden)]
 pub mod testing;
 mod timings;
@@ -57,8 +58,9 @@ pub use spv_infer_core::report::answers;
 use spv_infer_import::{Input, Purpose};
 #[doc(inline)]
 pub use spv_infer_ir::ErrorKind;
-use spv_infer_ir::{Diagnostic, Module};
+use spv_infer_ir::{Diagnostic, Metadata, Module};
 use spv_infer_targets::Config;
+use spv_infer_targets::native::IMPORTED_INTRINSIC;
 use timings::Timings;
 
 /// LLVM's parser and verifier recurse on the input's nesting. Only the pages that are used take memory.
@@ -135,12 +137,21 @@ pub fn infer_lowered(sources: &[Source], options: &Options) -> Result<Report, Er
 pub fn annotate(sources: &[Source], options: &Options) -> Result<String, Error> {
     with_module(sources, options, false, |module, config, _| {
         let report = spv_infer_core::report::Report::as_written(module, config.profile.pointers.addressing);
-        spv_infer_import::annotate(&inputs(sources), &annotated::notes(&report.answers()))
+        spv_infer_import::annotate(&inputs(sources, options), &annotated::notes(&report.answers()))
     })
 }
 
-fn inputs<'s>(sources: &'s [Source]) -> Vec<Input<'s>> {
-    sources.iter().map(|source| Input { name: &source.name, bytes: &source.bytes }).collect()
+fn inputs<'s>(sources: &'s [Source], options: &'s Options) -> Vec<Input<'s>> {
+    let triple = options.peer.triple.as_deref();
+    sources.iter().map(|source| Input { name: &source.name, bytes: &source.bytes, triple }).collect()
+}
+
+fn allow_intrinsics(module: &mut Module, prefixes: &[String]) {
+    for prefix in prefixes {
+        for function in module.functions.values_mut().filter(|function| function.name.starts_with(prefix)) {
+            function.metadata.push((IMPORTED_INTRINSIC, Metadata::Null));
+        }
+    }
 }
 
 fn with_module<T>(
@@ -153,9 +164,15 @@ fn with_module<T>(
         let mut timings = Timings::start();
         let plan = |triple: &str| options.plan(triple);
         let purpose = if is_compiled { Purpose::Compile(&plan) } else { Purpose::Report };
-        let module =
-            spv_infer_import::load(&inputs(sources), &options.entries, purpose, &mut |step| timings.end(step))?;
-        let config = options.config(&module.triple)?;
+        let mut module = spv_infer_import::load(&inputs(sources, options), &options.entries, purpose, &mut |step| {
+            timings.end(step)
+        })?;
+        let mut config = options.config(&module.triple)?;
+        config.line_info |= options.peer.follows_debug_info && !module.locations.is_empty();
+        allow_intrinsics(&mut module, &options.peer.imported_intrinsics);
+        if options.line_info && options.reads_sources {
+            source_text::read(&mut module.source_files);
+        }
         run(module, config, &mut timings)
     };
     // A thread would have a large stack too, but would take longer to start, and slow every allocation.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use spv_infer_abi::Abi;
 use spv_infer_import::ImportPlan;
 use spv_infer_ir::{Diagnostic, Remedy, limits};
-use spv_infer_targets::{Api, Config, Reserves};
+use spv_infer_targets::{Api, Config, Contraction, Reserves};
 
 use crate::feature::Feature;
 use crate::names::{by_name, invalid_option};
@@ -68,7 +68,7 @@ pub struct Options {
     pub target: Option<Target>,
     /// The functions to make kernels of. With none, the module's own kernels and shaders are the entry points.
     pub entries: Vec<String>,
-    /// The device to suit, which makes the default target Vulkan.
+    /// The device to suit. It makes the default target Vulkan, unless it gives only SPIR-V's version and extensions.
     pub profile: Option<Profile>,
     /// Abilities that the device has, and that the output is to use. All but `SubgroupsOf32` are Vulkan's.
     pub features: Vec<Feature>,
@@ -102,10 +102,28 @@ pub struct Options {
     pub panic_on_unsupported: bool,
     /// Leaves out the passes that only improve the output, as `-O0` does. Every kernel computes the same.
     pub unoptimised: bool,
-    /// Emits the IR's source lines as `OpLine`.
+    /// Emits what the IR's debug info says of the source: its lines, its names, and any text that is embedded.
     pub line_info: bool,
+    /// With `line_info`, also reads the text from each file that the debug info names, if that still has its checksum.
+    pub reads_sources: bool,
     /// Checks the compiler's own IR after each pass. This is slow, and is for finding the compiler's bugs.
     pub verify: bool,
+    pub(crate) peer: PeerOptions,
+}
+
+/// What only the command line of another compiler can ask.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PeerOptions {
+    /// Replaces that of each input.
+    pub triple: Option<String>,
+    /// Whether to refuse a module whose triple is for another machine.
+    pub needs_spirv_triple: bool,
+    /// Whether `line_info` holds of just those modules that have debug info.
+    pub follows_debug_info: bool,
+    /// An unknown intrinsic whose name starts with one of these is imported.
+    pub imported_intrinsics: Vec<String>,
+    pub contraction: Contraction,
+    pub splits_fmuladd: bool,
 }
 
 impl Options {
@@ -116,7 +134,8 @@ impl Options {
     }
 
     fn target_for(&self, triple: &str) -> spv_infer_targets::Target {
-        let is_vulkan = self.profile.is_some() || self.host == Host::Clvk || spv_infer_ir::is_vulkan_triple(triple);
+        let names_vulkan_device = self.profile.as_ref().is_some_and(|profile| !profile.suits_any_api());
+        let is_vulkan = names_vulkan_device || self.host == Host::Clvk || spv_infer_ir::is_vulkan_triple(triple);
         self.target.unwrap_or(if is_vulkan { Target::VULKAN } else { Target::OPENCL }).0
     }
 
@@ -129,6 +148,7 @@ impl Options {
             merges_marker_spaces: !profile.has_logical_pointers(),
             host_sets_variables: profile.host.has(Abi::Variables),
             is_fast_math: self.fast_math,
+            links_bfloats: profile.has_kernel_extension_for(spirv::Capability::BFloat16TypeKHR),
             also_reads: &spv_infer_runtime::REPLACEABLE,
         })
     }
@@ -190,7 +210,22 @@ impl Options {
         if self.workgroup_size.is_some_and(|size| size.contains(&0)) {
             return Err(invalid_option("a size of workgroup cannot be 0"));
         }
+        if self.peer.needs_spirv_triple && !spv_infer_ir::is_spirv_triple(triple) {
+            let refusal = invalid_option(format!("the triple is `{triple}`, and this llc has only SPIR-V's targets"));
+            return Err(refusal.help("add -mtriple=spirv64"));
+        }
         let Config { mut profile, reserves, .. } = Config::new(target);
+        // The triple says nothing of a device for another API, and gives way to a version that the user names.
+        let is_own_api = spv_infer_ir::is_vulkan_triple(triple) == (target.api == Api::Vulkan);
+        let names_version = target.version.is_some() || self.device()?.language.version.is_some();
+        if let Some(minor) = spv_infer_ir::spirv_minor_version(triple)
+            && is_own_api
+            && !names_version
+        {
+            profile.limit_version((1, minor));
+        }
+        profile.floats.contraction = self.peer.contraction;
+        profile.floats.splits_fmuladd = self.peer.splits_fmuladd;
         self.host()?.apply(&self.abi, target.api, &mut profile)?;
         self.device()?.apply(target, &mut profile)?;
         profile.host.workgroup_size = self.workgroup_size;

@@ -22,6 +22,7 @@ mod hlsl;
 pub mod host_variables;
 mod idioms;
 mod libc;
+pub mod linkage;
 pub mod llvm;
 mod modes;
 pub mod opencl;

@@ -39,6 +39,10 @@ pub(super) fn from_attributes(module: &mut Module) -> Result<()> {
             modes.push(mode(kind, &sizes));
         }
         modes.extend(vector_hint(module, function).map(|hint| mode(Mode::VecTypeHint, &[hint])));
+        let reconverges = function.metadata("enable-maximal-reconvergence").and_then(Metadata::as_text) == Some("true");
+        if reconverges && !function.is_kernel() {
+            modes.push(mode(Mode::MaximallyReconvergesKHR, &[]));
+        }
         let Some(entry) = &mut module.functions[id].entry else { continue };
         modes.retain(|new| entry.modes.iter().all(|listed| listed.kind != new.kind));
         entry.modes.extend(modes);

@@ -42,7 +42,14 @@ struct Dispatch {
 pub fn lower_calls(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
     let is_indirect = |inst: &Inst| inst.op == Op::CallIndirect;
     let regions = Regions::of(module)?;
-    let is_library = module.entries().is_empty();
+    let imports_pointers = |inst: &Inst| {
+        inst.callee().is_some_and(|callee| module.functions[callee].body.is_none())
+            && module.types.has_pointers(inst.ty)
+    };
+    let is_imported = |(_, global): (_, &Global)| global.is_from_host() && module.types.has_pointers(global.ty);
+    let is_linked =
+        !module.is_whole_program && (module.code().any(imports_pointers) || module.live_globals().any(is_imported));
+    let is_library = module.entries().is_empty() || is_linked;
     let mut calls = FxHashMap::default();
     let mut uses = FxHashMap::<Dispatch, usize>::default();
     let mut alternatives = 0;

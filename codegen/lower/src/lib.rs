@@ -15,6 +15,7 @@
 
 mod async_copy;
 pub mod formats;
+pub mod function_pointers;
 pub mod guards;
 pub mod heap;
 pub mod host;

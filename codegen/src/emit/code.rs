@@ -26,6 +26,11 @@ impl Emitter<'_> {
             Op::Chain { .. } if let Some(buffer) = self.untyped_base(inst) => {
                 return self.untyped_chain(id, inst, buffer);
             }
+            &Op::Call(callee) if self.module.functions[callee].metadata(native::CALLS_ADDRESS).is_some() => {
+                let args = self.values(&inst.args);
+                let result = self.result(id);
+                Some(self.call_address(result, &self.module.functions[callee], args))
+            }
             Op::Native(native) => self.native(body, id, *native),
             op if op.is_terminator() => return self.terminator(body, block, inst),
             _ => Some(self.computation(body, inst)),

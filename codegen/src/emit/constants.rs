@@ -4,7 +4,7 @@
 //! and a struct that holds it is an `OpSpecConstantComposite`.
 
 use spirv::{Decoration, Op as Spv};
-use spv_infer_ir::{Const, ConstId, Flags, Op, Type, TypeId, Value};
+use spv_infer_ir::{CastOp, Const, ConstId, Flags, Op, Type, TypeId, Value};
 
 use super::Id;
 use super::state::{Constant, Emitter, Words};
@@ -43,6 +43,12 @@ impl Emitter<'_> {
                 self.variable(global)
             }
             &Const::Function(function) => self.entry_or_function(function),
+            Const::Expr(Op::Cast(CastOp::PtrToInt), args)
+                if let Some(&Const::Function(function)) = module.as_const(args[0]) =>
+            {
+                defined.is_late = true;
+                self.function_address(function, ty)
+            }
             Const::Expr(Op::Native(native), args) => {
                 let id = self.native_constant(*native, ty, args);
                 defined.is_late = native.name.starts_with("Spec");
@@ -86,7 +92,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn operation(&mut self, op: Spv, ty: Id, operands: &[Id]) -> Id {
+    pub(super) fn operation(&mut self, op: Spv, ty: Id, operands: &[Id]) -> Id {
         let operands: Words = [op as u32].into_iter().chain(operands.iter().copied()).collect();
         self.intern(Spv::SpecConstantOp, Some(ty), &operands, 0).0
     }

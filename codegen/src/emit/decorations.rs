@@ -3,13 +3,28 @@
 use rspirv::dr::Operand;
 use rspirv::grammar::{OperandKind, OperandQuantifier};
 use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, LinkageType, Op as Spv};
-use spv_infer_ir::{Decoration, Metadata};
+use spv_infer_ir::{Const, Decoration, Metadata};
+use spv_infer_targets::extensions::{
+    GLOBAL_VARIABLE_DECORATIONS, LINK_ONCE_ODR, UNLISTED_CAPABILITY, UNLISTED_DECORATIONS,
+};
 use spv_infer_targets::native;
 
 use super::Id;
-use super::needs::is_vendor_only;
 use super::state::{Emitter, Words};
 use super::words::encode;
+
+/// The capabilities of the extensions' decorations and modes that are no hints.
+const OF_RESULTS: [Capability; 9] = [
+    Capability::DenormPreserve,
+    Capability::DenormFlushToZero,
+    Capability::SignedZeroInfNanPreserve,
+    Capability::RoundingModeRTE,
+    Capability::RoundingModeRTZ,
+    Capability::RoundToInfinityINTEL,
+    Capability::FloatingPointModeINTEL,
+    Capability::FunctionFloatControlINTEL,
+    Capability::ShaderNonUniform,
+];
 
 pub fn has(decorations: &[Decoration], kind: Kind) -> bool {
     native::find_decoration(decorations, kind).is_some()
@@ -31,25 +46,37 @@ impl Emitter<'_> {
         self.out.annotations.put_parts(Spv::Decorate, &[id, kind as u32], operands);
     }
 
-    pub(super) fn link(&mut self, id: Id, name: &str, is_defined: bool) {
-        let linkage = if is_defined { LinkageType::Export } else { LinkageType::Import };
+    pub(super) fn link(&mut self, id: Id, name: &str, is_defined: bool, is_link_once: bool) {
+        let linkage = match is_defined {
+            false => LinkageType::Import,
+            true if is_link_once && self.profile.environment.extensions.allows(LINK_ONCE_ODR) => {
+                self.need(|needs| needs.extension(&[LINK_ONCE_ODR]));
+                LinkageType::LinkOnceODR
+            }
+            true => LinkageType::Export,
+        };
         self.require(Capability::Linkage);
         self.out.annotations.put_text(Spv::Decorate, &[id, Kind::LinkageAttributes as u32], name, &[linkage as u32]);
     }
 
-    /// A vendor's decorations are tuning hints for that vendor's hardware, and are left out.
     pub(super) fn decorate_all(&mut self, id: Id, decorations: &[Decoration]) {
         for (index, decoration) in decorations.iter().enumerate() {
+            if UNLISTED_DECORATIONS.contains(&decoration.kind) {
+                self.unlisted_decoration(id, decoration);
+                continue;
+            }
             let Some(kind) = Kind::from_u32(decoration.kind) else {
                 self.fail(format!("SPIR-V has no decoration {}", decoration.kind));
                 continue;
             };
             let operand = Operand::Decoration(kind);
             let is_repeat = |earlier: &Decoration| {
-                earlier == decoration
-                    || earlier.kind == decoration.kind && !matches!(kind, Kind::FuncParamAttr | Kind::UserSemantic)
+                use Kind::{CacheControlLoadINTEL, CacheControlStoreINTEL, FuncParamAttr, UserSemantic};
+                let may_recur =
+                    matches!(kind, FuncParamAttr | UserSemantic | CacheControlLoadINTEL | CacheControlStoreINTEL);
+                earlier == decoration || earlier.kind == decoration.kind && !may_recur
             };
-            if decorations[..index].iter().any(is_repeat) || is_vendor_only(&operand) {
+            if decorations[..index].iter().any(is_repeat) || self.is_left_out(&operand) {
                 continue;
             }
             let (words, has_ids) = self.enumerant(Spv::Decorate, &operand, decoration);
@@ -57,12 +84,39 @@ impl Emitter<'_> {
         }
     }
 
+    /// One of `UNLISTED_DECORATIONS`. A driver that has only the later extension gets that form of host access.
+    fn unlisted_decoration(&mut self, id: Id, given: &Decoration) {
+        if !self.profile.environment.extensions.has(GLOBAL_VARIABLE_DECORATIONS) {
+            if given.kind == *UNLISTED_DECORATIONS.start() {
+                self.decorate_all(id, &[Decoration { kind: Kind::HostAccessINTEL as u32, ..given.clone() }]);
+            }
+            return;
+        }
+        self.need(|needs| needs.extension(&[GLOBAL_VARIABLE_DECORATIONS]));
+        self.needs.unlisted.insert(UNLISTED_CAPABILITY);
+        let mut words = Words::new();
+        for operand in &given.operands {
+            match operand {
+                Metadata::Int(number) => words.push(*number as u32),
+                Metadata::Text(text) => words.extend(encode(text)),
+                _ => _ = self.fail(format!("decoration {} takes only numbers and strings", given.kind)),
+            }
+        }
+        self.out.annotations.put_parts(Spv::Decorate, &[id, given.kind], &words);
+    }
+
+    /// A hint is left out if its extension is not allowed. What changes a result is kept, and so is refused.
+    fn is_left_out(&self, operand: &Operand) -> bool {
+        let changes_results = operand.required_capabilities().iter().any(|it| OF_RESULTS.contains(it));
+        !changes_results && self.needs.is_out_of_reach(operand)
+    }
+
     pub(super) fn execution_mode(&mut self, entry: Id, mode: &Decoration) {
         let Some(operand) = ExecutionMode::from_u32(mode.kind).map(Operand::ExecutionMode) else {
             self.fail(format!("SPIR-V has no execution mode {}", mode.kind));
             return;
         };
-        if !is_vendor_only(&operand) {
+        if !self.is_left_out(&operand) {
             let (words, has_ids) = self.enumerant(Spv::ExecutionMode, &operand, mode);
             self.out.modes.put_parts(if has_ids { Spv::ExecutionModeId } else { Spv::ExecutionMode }, &[entry], &words);
         }
@@ -91,6 +145,11 @@ impl Emitter<'_> {
                 }
                 (&Metadata::Int(number), false) => {
                     words.push(if is_id { self.u32(number as u32) } else { number as u32 })
+                }
+                // Metadata names a type by an undefined value of it.
+                (&Metadata::Value(value), _) if is_id && self.module.as_const(value) == Some(&Const::Undef) => {
+                    let ty = self.module.consts.ty(value.as_const().expect("it is undefined"));
+                    words.push(self.value_type(ty));
                 }
                 (&Metadata::Value(value), _) if is_id => words.push(self.constant(value)),
                 (Metadata::Text(text), true) => words.extend(encode(text)),

@@ -6,7 +6,7 @@
 use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};
 use spv_infer_ir::edit::walks::reachable;
 use spv_infer_ir::{Diagnostic, Entry, ErrorKind, FuncId, GlobalId, Result, Space, Stage, TypeId};
-use spv_infer_targets::Dialect;
+use spv_infer_targets::{Contraction, Dialect};
 
 use super::Id;
 use super::state::{Arithmetic, Emitter};
@@ -75,8 +75,15 @@ impl Emitter<'_> {
     fn modes(&mut self, target: Id, entry: &Entry, must_not_contract: bool) {
         let implied = match entry.stage {
             Stage::Fragment => Some(ExecutionMode::OriginUpperLeft),
-            _ => must_not_contract.then_some(ExecutionMode::ContractionOff),
+            _ => match self.profile.floats.contraction {
+                Contraction::ByFlags => must_not_contract.then_some(ExecutionMode::ContractionOff),
+                Contraction::Never => Some(ExecutionMode::ContractionOff),
+                Contraction::Always => None,
+            },
         };
+        // This mode says for each type what the older one says for all, and the two may not be mixed.
+        let has_default = entry.modes.iter().any(|given| given.kind == ExecutionMode::FPFastMathDefault as u32);
+        let implied = implied.filter(|&mode| mode != ExecutionMode::ContractionOff || !has_default);
         if let Some(mode) = implied.filter(|&mode| entry.modes.iter().all(|given| given.kind != mode as u32)) {
             self.out.modes.put(Spv::ExecutionMode, &[target, mode as u32]);
         }

@@ -1,9 +1,10 @@
 //! Functions: their signatures, blocks, and the ids of their values.
 
 use cranelift_entity::EntityRef;
-use spirv::{Decoration, FunctionControl, FunctionParameterAttribute as Attribute, Op as Spv};
+use spirv::{Capability, Decoration, FunctionControl, FunctionParameterAttribute as Attribute, Op as Spv};
 use spv_infer_ir::*;
 use spv_infer_targets::Dialect;
+use spv_infer_targets::native::{ONLY_ADDRESSED, decoration};
 
 use super::decorations::has;
 use super::state::{Emitter, Local, Words};
@@ -32,10 +33,11 @@ impl<'m> Emitter<'m> {
         if function.entry.is_some() && function.body.is_some() {
             return;
         }
-        let is_linked =
-            function.body.is_none() || function.linkage == Linkage::External && self.profile.environment.can_link;
-        if is_linked && !has(&function.decorations, Decoration::LinkageAttributes) {
-            self.link(id, &function.name, function.body.is_some());
+        let is_exported = function.linkage == Linkage::External
+            && self.profile.environment.can_link
+            && function.metadata(ONLY_ADDRESSED).is_none();
+        if (function.body.is_none() || is_exported) && !has(&function.decorations, Decoration::LinkageAttributes) {
+            self.link(id, &function.name, function.body.is_some(), function.metadata(LINK_ONCE).is_some());
         }
         if function.linkage == Linkage::External || self.symbols.insert(&function.name) {
             self.name(id, &function.name);
@@ -51,11 +53,15 @@ impl<'m> Emitter<'m> {
         }
         let types = [function.result].into_iter().chain(function.params.iter().map(|param| param.ty));
         let types: Words = types.map(|ty| self.value_type(ty)).collect();
-        let control = match function.inlining {
+        let mut control = match function.inlining {
             Inlining::Unspecified => FunctionControl::NONE,
             Inlining::Always => FunctionControl::INLINE,
             Inlining::Never => FunctionControl::DONT_INLINE,
         };
+        if self.profile.has_kernel_extension_for(Capability::OptNoneEXT) && function.metadata(OPT_NONE).is_some() {
+            self.require(Capability::OptNoneEXT);
+            control |= FunctionControl::OPT_NONE_EXT;
+        }
         let mut code = Section::default();
         code.put(Spv::Function, &[types[0], id, control.bits(), self.simple_type(Spv::TypeFunction, &types)]);
         for ((param, &id), &ty) in function.params.iter().zip(params).zip(&types[1..]) {
@@ -85,6 +91,16 @@ impl<'m> Emitter<'m> {
             self.alias_held_address(id, param.ty);
             return;
         }
+        for attribute in self.attributes(param) {
+            let given = decoration(Decoration::FuncParamAttr, &[attribute as u32]);
+            if !param.decorations.contains(&given) {
+                self.decorate(id, Decoration::FuncParamAttr, &[attribute as u32]);
+            }
+        }
+    }
+
+    pub(super) fn attributes(&self, param: &Param) -> impl Iterator<Item = Attribute> + use<> {
+        let types = &self.module.types;
         let is_pointer = types.is_pointer(param.ty);
         let is_int = matches!(types[param.ty], Type::Int(_));
         let attributes = [
@@ -95,12 +111,7 @@ impl<'m> Emitter<'m> {
             (param.no_alias && is_pointer, Attribute::NoAlias),
             (param.read_only && is_pointer, Attribute::NoWrite),
         ];
-        for (_, attribute) in attributes.into_iter().filter(|attribute| attribute.0) {
-            let given = spv_infer_targets::native::decoration(Decoration::FuncParamAttr, &[attribute as u32]);
-            if !param.decorations.contains(&given) {
-                self.decorate(id, Decoration::FuncParamAttr, &[attribute as u32]);
-            }
-        }
+        attributes.into_iter().filter_map(|(is_set, attribute)| is_set.then_some(attribute))
     }
 
     pub(super) fn name_value(&mut self, id: Id, name: Name) {

@@ -1,9 +1,10 @@
 //! The types of images, samplers and the other handles.
 
 use rspirv::dr::Operand;
+use rspirv::grammar::{Instruction, OperandKind};
 use spirv::{AccessQualifier, Capability, Dim, ImageFormat, Op as Spv};
-use spv_infer_ir::{OpaqueType, TypeId};
-use spv_infer_targets::Dialect;
+use spv_infer_ir::{COOPERATIVE_MATRIX, OpaqueType, TypeId};
+use spv_infer_targets::{Dialect, Sizes, native};
 
 use super::Id;
 use super::state::{Emitter, Words};
@@ -11,7 +12,10 @@ use super::state::{Emitter, Words};
 const STORAGE_IMAGE: u32 = 2;
 
 pub fn has_null(opaque: &OpaqueType) -> bool {
-    matches!(&*opaque.name, "spirv.Event" | "spirv.DeviceEvent" | "spirv.Queue" | "spirv.ReserveId")
+    matches!(
+        &*opaque.name,
+        "spirv.Event" | "spirv.DeviceEvent" | "spirv.Queue" | "spirv.ReserveId" | COOPERATIVE_MATRIX
+    )
 }
 
 /// Whether an image's texels are signed integers, which the IR has no type for.
@@ -44,18 +48,45 @@ impl Emitter<'_> {
         let (op, operands) = match (opaque.name.strip_prefix("spirv.").unwrap_or_default(), &opaque.numbers[..]) {
             ("Image" | "SignedImage", _) => return self.image_type(opaque),
             ("SampledImage" | "SignedSampledImage", _) => (Spv::TypeSampledImage, Some(self.image_type(opaque))),
-            ("Sampler", _) => (Spv::TypeSampler, None),
-            ("Event", _) => (Spv::TypeEvent, None),
-            ("DeviceEvent", _) => (Spv::TypeDeviceEvent, None),
-            ("Queue", _) => (Spv::TypeQueue, None),
-            ("ReserveId", _) => (Spv::TypeReserveId, None),
-            ("PipeStorage", _) => (Spv::TypePipeStorage, None),
-            ("NamedBarrier", _) => (Spv::TypeNamedBarrier, None),
             ("Pipe", &[access @ 0..=2]) => (Spv::TypePipe, Some(access)),
-            _ => return self.fail(format!("the type `{}` has no equivalent in SPIR-V", opaque.name)),
+            ("BFloat16", &[lanes]) => return self.bfloat_type(lanes),
+            (name, _) => return self.type_by_grammar(name, opaque),
         };
         self.core_grammar(op as u32);
         self.simple_type(op, operands.as_slice())
+    }
+
+    fn bfloat_type(&mut self, lanes: u32) -> Id {
+        self.require(Capability::BFloat16TypeKHR);
+        let lane = self.simple_type(Spv::TypeFloat, &[16, spirv::FPEncoding::BFloat16KHR as u32]);
+        if !Sizes::VECTOR_LENGTHS.contains(lanes) {
+            return if lanes == 1 { lane } else { self.fail(format!("SPIR-V has no vector of {lanes} lanes")) };
+        } else if !Sizes::SHORT_VECTORS.contains(lanes) {
+            self.require(Capability::Vector16);
+        }
+        self.simple_type(Spv::TypeVector, &[lane, lanes])
+    }
+
+    /// `target("spirv.Name", types, numbers)` is `OpTypeName`, with those operands in that order.
+    fn type_by_grammar(&mut self, name: &str, opaque: &OpaqueType) -> Id {
+        let count = opaque.types.len() + opaque.numbers.len();
+        // The core's numbers and aggregates are LLVM's own types.
+        let is_handle =
+            |it: &&Instruction| !(Spv::TypeVoid as u32..Spv::TypeSampler as u32).contains(&(it.opcode as u32));
+        let fits = |it: &&Instruction| it.operands.len() == count + 1 && (count == 0 || !it.capabilities.is_empty());
+        let Some(grammar) = native::instruction_named(&format!("Type{name}")).filter(is_handle).filter(fits) else {
+            return self.fail(format!("the type `{}` has no equivalent in SPIR-V", opaque.name));
+        };
+        self.core_grammar(grammar.opcode as u32);
+        let mut operands: Words = opaque.types.iter().map(|&ty| self.value_type(ty)).collect();
+        for (&number, operand) in opaque.numbers.iter().zip(&grammar.operands[1 + operands.len()..]) {
+            let is_id = matches!(operand.kind, OperandKind::IdRef | OperandKind::IdScope);
+            operands.push(if is_id { self.u32(number) } else { number });
+        }
+        if opaque.types.iter().any(|&ty| self.module.types.is_bfloat(ty)) {
+            self.require(Capability::BFloat16CooperativeMatrixKHR);
+        }
+        self.simple_type(grammar.opcode, &operands)
     }
 
     pub(super) fn signed_int(&mut self, like: TypeId) -> Id {

@@ -284,6 +284,7 @@ impl Emitter<'_> {
             operands.push(self.semantics(one_way(Acquire)));
         }
         operands.extend(args[1..].iter().rev().copied());
+        let held = self.module.types.pointee(pointer).expect("pointers are typed");
         let op = match op {
             Load => Spv::AtomicLoad,
             Store => Spv::AtomicStore,
@@ -298,6 +299,18 @@ impl Emitter<'_> {
             SMin => Spv::AtomicSMin,
             UMax => Spv::AtomicUMax,
             UMin => Spv::AtomicUMin,
+            _ if let Some(capability) = self.profile.float_atomic(op, held) => {
+                self.require(capability);
+                let instruction = match op {
+                    FAdd => Spv::AtomicFAddEXT,
+                    FMin => Spv::AtomicFMinEXT,
+                    _ => Spv::AtomicFMaxEXT,
+                };
+                if capability == Capability::AtomicFloat16AddEXT {
+                    self.need(|needs| needs.extension(&["SPV_EXT_shader_atomic_float_add"]));
+                }
+                instruction
+            }
             _ => {
                 self.internal_error("an atomic operation was not lowered");
                 Spv::Undef

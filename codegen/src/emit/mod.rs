@@ -6,6 +6,7 @@ mod code;
 mod constants;
 mod decorations;
 mod entries;
+mod function_pointers;
 mod functions;
 mod images;
 mod interned;
@@ -15,6 +16,7 @@ mod natives;
 mod needs;
 mod readers;
 mod signs;
+mod source;
 mod state;
 mod structs;
 mod types;
@@ -84,6 +86,7 @@ impl Emitter<'_> {
             self.definition(id, body).map_err(|error| error.in_function(module, id))?;
         }
         self.entry_points()?;
+        self.sources();
         for &item in &module.trailer {
             let is_reflection = matches!(module.as_const(item), Some(Const::Expr(Op::Native(it), _)) if it.set == NativeSet::Reflection);
             if !is_reflection || self.profile.environment.has_non_semantic_sets {
@@ -104,12 +107,12 @@ impl Emitter<'_> {
         self.check()
     }
 
-    fn assemble(mut self) -> Result<Vec<u32>> {
+    fn assemble(self) -> Result<Vec<u32>> {
         let (major, minor) = self.needs.version;
         let version = u32::from(major) << 16 | u32::from(minor) << 8;
         let mut all = Section { words: vec![spirv::MAGIC_NUMBER, version, 0, self.next_id, 0], overflowed: false };
         for capability in self.needs.declared_capabilities() {
-            all.put(Spv::Capability, &[capability as u32]);
+            all.put(Spv::Capability, &[capability]);
         }
         for name in self.needs.declared_extensions() {
             all.put_text(Spv::Extension, &[], name, &[]);
@@ -128,7 +131,6 @@ impl Emitter<'_> {
             Dialect::Kernel => MemoryModel::OpenCL,
         };
         all.put(Spv::MemoryModel, &[addressing as u32, memory as u32]);
-        self.source();
         let Sections { entries, modes, strings, names, annotations, globals, declarations, definitions, trailer } =
             self.out;
         let sections = [entries, modes, strings, names, annotations, globals, declarations, definitions, trailer];
@@ -148,18 +150,6 @@ impl Emitter<'_> {
             return Err(Diagnostic::of(ErrorKind::Limit, message).help("split it into several modules"));
         }
         Ok(all.words)
-    }
-
-    /// Readers choose the spelling of built-in functions by the language's version.
-    fn source(&mut self) {
-        let declared = self.module.metadata("opencl.ocl.version").and_then(|versions| versions.items().first());
-        if let (Dialect::Kernel, Some([major, minor])) =
-            (self.profile.dialect(), declared.map(|version| version.items()))
-        {
-            let number = |part: &spv_infer_ir::Metadata| part.as_int().unwrap_or(0) as u32 % 100;
-            let version = number(major) * 100_000 + number(minor) * 1000;
-            self.out.strings.put(Spv::Source, &[spirv::SourceLanguage::OpenCL_C as u32, version]);
-        }
     }
 
     #[inline]
@@ -200,6 +190,13 @@ impl Emitter<'_> {
             Err(Refusal::NotInTarget(what)) if self.config.target.version.is_some() => {
                 Diagnostic::new(format!("this needs {what}")).help("choose a later target, or one with no version")
             }
+            Err(Refusal::Version((major, minor), what)) => {
+                let (_, highest) = self.profile.environment.highest_version.expect("a version was too high");
+                Diagnostic::new(format!("this needs SPIR-V {major}.{minor} for {what}, and the limit is 1.{highest}"))
+                    .help("the target, the device and the IR's triple may each set that limit")
+            }
+            Err(Refusal::Extension(name)) => Diagnostic::new(format!("this needs the extension {name}"))
+                .help(self.profile.environment.extensions.advice(name)),
             Err(Refusal::NotOnDevice(capability)) => {
                 Diagnostic::new(format!("this needs the {capability:?} capability, which the device lacks"))
                     .help(format!("if your device has it, add --with shader{capability:?}"))

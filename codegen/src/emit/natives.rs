@@ -8,6 +8,7 @@ use smallvec::smallvec;
 use spirv::{Capability, Op as Spv};
 use spv_infer_ir::*;
 use spv_infer_targets::Dialect;
+use spv_infer_targets::extensions::RELAXED_PRINTF;
 
 use super::code::LastStep;
 use super::needs::Refusal;
@@ -47,10 +48,7 @@ impl Emitter<'_> {
             _ => (1, 0),
         };
         self.need(|needs| needs.version(version, grammar.opname));
-        // Which capability a float atomic needs depends on its type.
-        if !grammar.opname.starts_with("AtomicF") || grammar.opname.starts_with("AtomicFlag") {
-            self.need(|needs| needs.any_capability(grammar.capabilities));
-        }
+        self.need(|needs| needs.any_capability(grammar.capabilities));
         self.need(|needs| needs.extension(grammar.extensions));
         self.grammar.0.insert(opcode, grammar);
         grammar
@@ -84,7 +82,7 @@ impl Emitter<'_> {
         if let Some(opening) = self.extended(native) {
             let is_printf = (native.set, native.opcode) == (NativeSet::OpenCl, spirv::OpenclStd100Op::printf as u32);
             if is_printf && module.types.space(module.type_of(body, inst.args[0])) != Some(Space::CONSTANT) {
-                self.need(|needs| needs.extension(&["SPV_EXT_relaxed_printf_string_address_space"]));
+                self.need(|needs| needs.extension(&[RELAXED_PRINTF]));
             }
             let mut operands = Words::from_slice(&opening);
             operands.extend(inst.args.iter().map(|&arg| self.value(arg)));
@@ -94,7 +92,13 @@ impl Emitter<'_> {
         if grammar.opname.starts_with("Constant") || grammar.opname.starts_with("SpecConstant") {
             return Some((Spv::CopyObject, smallvec![self.native_constant(native, inst.ty, &inst.args)]));
         }
+        if grammar.opcode == Spv::CooperativeMatrixLengthKHR {
+            return Some((grammar.opcode, smallvec![self.ty(module.type_of(body, inst.args[0]))]));
+        }
         let mut operands = self.values(&inst.args);
+        if grammar.opcode == Spv::AccessChain {
+            return Some(self.matrix_element(module.type_of(body, inst.args[0]), inst.ty, &operands));
+        }
         self.local.callees.extend(inst.args.iter().filter_map(|&arg| match module.as_const(arg) {
             Some(&Const::Function(function)) if module.functions[function].entry.is_none() => Some(function),
             _ => None,
@@ -116,6 +120,18 @@ impl Emitter<'_> {
         }
         self.local.code.put(grammar.opcode, &operands);
         None
+    }
+
+    /// The address of one element of a cooperative matrix, as the pointer that the solver chose.
+    fn matrix_element(&mut self, matrix_pointer: TypeId, wanted: TypeId, operands: &[Id]) -> LastStep {
+        let types = &self.module.types;
+        let Type::TypedPtr(space, matrix) = types[matrix_pointer] else { unreachable!("pointers are typed") };
+        let element = types.as_opaque(matrix).expect("only a matrix has a native chain").types[0];
+        let exact = self.pointer_to(space, element);
+        if exact == self.ty(wanted) {
+            return (Spv::AccessChain, operands.into());
+        }
+        (Spv::Bitcast, smallvec![self.helper(Spv::AccessChain, exact, operands)])
     }
 
     /// What an instruction needs because of its operands' types and values.
@@ -160,14 +176,10 @@ impl Emitter<'_> {
         let Some(first) = inst.args.first().map(|&arg| module.type_of(body, arg)) else { return };
         let has_no_format =
             self.profile.dialect() == Dialect::Shader && types.as_opaque(first).is_some_and(images::has_unknown_format);
-        let by_width = |choices: [Capability; 3]| choices[(types.lane_bits(inst.ty) as usize / 32).min(2)];
         self.require(match grammar.opcode {
             Spv::ImageRead if has_no_format => StorageImageReadWithoutFormat,
             Spv::ImageWrite if has_no_format => StorageImageWriteWithoutFormat,
-            Spv::AtomicFAddEXT => by_width([AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT]),
-            Spv::AtomicFMinEXT | Spv::AtomicFMaxEXT => {
-                by_width([AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT])
-            }
+            Spv::Dot if types.is_bfloat(first) => BFloat16DotProductKHR,
             Spv::SDot | Spv::UDot | Spv::SUDot | Spv::SDotAccSat | Spv::UDotAccSat | Spv::SUDotAccSat => {
                 match (types.lane(first), types.lanes(first)) {
                     (_, 1) => DotProductInput4x8BitPacked,

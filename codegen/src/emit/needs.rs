@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rspirv::dr::Operand;
 use spirv::Capability::{self, *};
+use spv_infer_targets::extensions::{of_capability, promoted_in};
 use spv_infer_targets::{Config, Dialect, Profile, Target, Version};
 
 /// What an instruction needs and cannot have.
@@ -16,22 +17,10 @@ pub enum Refusal {
     InNoTarget(String),
     /// The profile lacks the type that this brings.
     NotOnDevice(Capability),
+    Extension(&'static str),
+    /// A later SPIR-V than the driver takes.
+    Version(Version, String),
 }
-
-/// Extensions that a version of SPIR-V took in.
-const PROMOTED: [(&str, Version); 11] = [
-    ("SPV_KHR_16bit_storage", (1, 3)),
-    ("SPV_KHR_variable_pointers", (1, 3)),
-    ("SPV_KHR_shader_draw_parameters", (1, 3)),
-    ("SPV_KHR_float_controls", (1, 4)),
-    ("SPV_KHR_no_integer_wrap_decoration", (1, 4)),
-    ("SPV_KHR_8bit_storage", (1, 5)),
-    ("SPV_KHR_physical_storage_buffer", (1, 5)),
-    ("SPV_EXT_descriptor_indexing", (1, 5)),
-    ("SPV_KHR_non_semantic_info", (1, 6)),
-    ("SPV_KHR_integer_dot_product", (1, 6)),
-    ("SPV_EXT_demote_to_helper_invocation", (1, 6)),
-];
 
 pub struct Requirements {
     target: Target,
@@ -41,6 +30,8 @@ pub struct Requirements {
     extensions: BTreeSet<&'static str>,
     pub version: Version,
     pub undeclared: BTreeSet<Capability>,
+    /// The numbers of the declared capabilities that the grammar lacks.
+    pub unlisted: BTreeSet<u32>,
 }
 
 impl Requirements {
@@ -53,7 +44,7 @@ impl Requirements {
         let extensions = BTreeSet::new();
         let undeclared = BTreeSet::new();
         let version = profile.environment.lowest_version;
-        Self { target, profile, capabilities, extensions, version, undeclared }
+        Self { target, profile, capabilities, extensions, version, undeclared, unlisted: BTreeSet::new() }
     }
 
     pub fn has(&self, capability: Capability) -> bool {
@@ -71,7 +62,7 @@ impl Requirements {
         if !self.profile.allows(capability) {
             return Err(Refusal::NotInTarget(format!("{what}, which {} does not have", self.target)));
         }
-        self.extension(&extensions_of(capability))?;
+        self.extension(&of_capability(capability))?;
         match capability {
             // OpenCL has samplers only where it has images.
             LiteralSampler => self.capability(ImageBasic)?,
@@ -92,20 +83,45 @@ impl Requirements {
         if alternatives.iter().any(|&capability| self.has(capability)) {
             return Ok(());
         }
-        let cost =
-            |&capability: &Capability| (!self.profile.is_in_dialect(capability), !extensions_of(capability).is_empty());
+        let cost = |&capability: &Capability| {
+            let extensions = of_capability(capability);
+            (!self.profile.is_in_dialect(capability), !self.allows_one_of(&extensions), !extensions.is_empty())
+        };
         alternatives.iter().copied().min_by_key(cost).map_or(Ok(()), |best| self.capability(best))
     }
 
-    /// One of these extensions, which no single vendor owns.
+    /// One of these extensions, or else the version that took one in.
     pub fn extension(&mut self, alternatives: &[&'static str]) -> Result<(), Refusal> {
-        let with_prefix = |prefix| alternatives.iter().find(|name| name.starts_with(prefix));
-        match (with_prefix("SPV_KHR_").or(with_prefix("SPV_EXT_")), alternatives) {
-            (Some(name), _) => _ = self.extensions.insert(name),
-            (None, [name, ..]) => return Err(Refusal::InNoTarget(format!("the vendor extension {name}"))),
-            (None, []) => {}
+        let Some(&first) = alternatives.first() else { return Ok(()) };
+        if let Some(name) = self.profile.environment.extensions.choose(alternatives) {
+            self.extensions.insert(name);
+            return Ok(());
         }
+        let since = self.promotion_in_reach(alternatives).ok_or(Refusal::Extension(first))?;
+        self.version = self.version.max(since);
         Ok(())
+    }
+
+    fn promotion_in_reach(&self, extensions: &[&str]) -> Option<Version> {
+        extensions.iter().find_map(|name| promoted_in(name)).filter(|&since| self.allows_version(since))
+    }
+
+    fn allows_version(&self, version: Version) -> bool {
+        self.profile.environment.highest_version.is_none_or(|highest| version <= highest)
+    }
+
+    fn allows_one_of(&self, extensions: &[&'static str]) -> bool {
+        extensions.is_empty()
+            || self.profile.environment.extensions.choose(extensions).is_some()
+            || self.promotion_in_reach(extensions).is_some()
+    }
+
+    /// Whether only extensions that the driver does not allow have this enumerant.
+    pub fn is_out_of_reach(&self, operand: &Operand) -> bool {
+        match &operand.required_capabilities()[..] {
+            [] => !self.allows_one_of(&operand.required_extensions()),
+            alternatives => !alternatives.iter().any(|&capability| self.allows_one_of(&of_capability(capability))),
+        }
     }
 
     /// What an enumerant needs. Its extensions come with its capabilities, if it has any.
@@ -117,39 +133,19 @@ impl Requirements {
     }
 
     pub fn version(&mut self, version: Version, what: &str) -> Result<(), Refusal> {
-        if self.profile.environment.highest_version.is_some_and(|highest| version > highest) {
-            let (major, minor) = version;
-            return Err(Refusal::NotInTarget(format!(
-                "SPIR-V {major}.{minor} for {what}, which {} does not take",
-                self.target
-            )));
+        if !self.allows_version(version) {
+            return Err(Refusal::Version(version, what.into()));
         }
         self.version = self.version.max(version);
         Ok(())
     }
 
-    pub fn declared_capabilities(&self) -> impl Iterator<Item = Capability> {
-        self.capabilities.iter().filter(|(_, declared)| **declared).map(|(&capability, _)| capability)
+    pub fn declared_capabilities(&self) -> impl Iterator<Item = u32> {
+        let declared = self.capabilities.iter().filter(|(_, declared)| **declared);
+        declared.map(|(&capability, _)| capability as u32).chain(self.unlisted.iter().copied())
     }
 
     pub fn declared_extensions(&self) -> impl Iterator<Item = &'static str> {
-        let is_core = |name| PROMOTED.iter().any(|&(promoted, since)| promoted == name && self.version >= since);
-        self.extensions.iter().copied().filter(move |&name| !is_core(name))
+        self.extensions.iter().copied().filter(|name| promoted_in(name).is_none_or(|since| self.version < since))
     }
-}
-
-/// Whether only one vendor's extension has this enumerant.
-pub fn is_vendor_only(operand: &Operand) -> bool {
-    let all_vendor = |names: Vec<&str>| {
-        !names.is_empty() && !names.iter().any(|name| name.starts_with("SPV_KHR_") || name.starts_with("SPV_EXT_"))
-    };
-    match &operand.required_capabilities()[..] {
-        [] => all_vendor(operand.required_extensions()),
-        alternatives => alternatives.iter().all(|&capability| all_vendor(extensions_of(capability))),
-    }
-}
-
-fn extensions_of(capability: Capability) -> Vec<&'static str> {
-    // The grammar also names an extension that brings this core capability to shaders.
-    if capability == Groups { Vec::new() } else { Operand::Capability(capability).required_extensions() }
 }

@@ -46,6 +46,9 @@ impl Emitter<'_> {
         }
         self.out.globals.put_parts(Spv::TypeStruct, &[id], &members);
         self.name(id, fields.name.as_deref().unwrap_or_default());
+        if self.config.line_info {
+            self.name_members(id, fields, self.types.known[ty].positions.clone().as_deref());
+        }
         id
     }
 

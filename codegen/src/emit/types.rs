@@ -6,6 +6,7 @@
 use rspirv::dr::Operand;
 use spirv::{Capability, Decoration, Op as Spv, StorageClass};
 use spv_infer_ir::{Components, Space, Type, TypeId};
+use spv_infer_targets::extensions::STORAGE_BUFFER_CLASS;
 use spv_infer_targets::{Dialect, Sizes};
 
 use super::Id;
@@ -204,6 +205,8 @@ impl Emitter<'_> {
         };
         if matches!(class, StorageClass::Generic | StorageClass::PhysicalStorageBuffer) {
             self.need(|needs| needs.operand(&Operand::StorageClass(class)));
+        } else if class == StorageClass::StorageBuffer && self.needs.version < (1, 3) {
+            self.need(|needs| needs.extension(&[STORAGE_BUFFER_CLASS]));
         }
         class
     }

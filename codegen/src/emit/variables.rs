@@ -104,7 +104,7 @@ impl Emitter<'_> {
             self.decorate(id, Decoration::Alignment, &[global.align]);
         }
         if global.linkage == Linkage::External && !has(Decoration::BuiltIn) && !has(Decoration::LinkageAttributes) {
-            self.link(id, &global.name, global.initializer.is_some());
+            self.link(id, &global.name, global.initializer.is_some(), global.is_link_once);
         }
     }
 }

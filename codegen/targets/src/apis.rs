@@ -4,6 +4,7 @@ use spirv::Capability::{self, *};
 use spv_infer_core::Addressing;
 use spv_infer_ir::Space;
 
+use crate::extensions::Extensions;
 use crate::profile::*;
 use crate::{Api, Host, Target, Version};
 
@@ -65,6 +66,7 @@ impl Profile {
                 dialect: Dialect::Kernel,
                 lowest_version: highest_version.unwrap_or((1, 0)),
                 highest_version,
+                extensions: Extensions::default(),
                 listed_capabilities,
                 has_typed_images: version.is_none(),
                 can_link: true,
@@ -100,6 +102,8 @@ impl Profile {
                 rounding_mode_widths: Sizes::NONE,
                 subnormal_mode_widths: Sizes::NONE,
                 can_forbid_contraction: true,
+                contraction: Contraction::ByFlags,
+                splits_fmuladd: false,
             },
             pointers: Pointers {
                 addressing: Addressing::Physical,
@@ -148,6 +152,7 @@ impl Profile {
                 dialect: Dialect::Shader,
                 lowest_version: highest_version.unwrap_or((1, 3)),
                 highest_version,
+                extensions: Extensions::default(),
                 listed_capabilities: None,
                 has_typed_images: true,
                 can_link: false,
@@ -183,6 +188,8 @@ impl Profile {
                 rounding_mode_widths: Sizes::FLOAT_WIDTHS,
                 subnormal_mode_widths: Sizes::NONE,
                 can_forbid_contraction: true,
+                contraction: Contraction::ByFlags,
+                splits_fmuladd: false,
             },
             pointers: Pointers {
                 addressing: Addressing::Logical,

@@ -4,6 +4,7 @@
 
 mod apis;
 mod config;
+pub mod extensions;
 mod host;
 pub mod lanes;
 pub mod meetings;
@@ -18,6 +19,6 @@ pub mod testing;
 pub use config::{Config, Context, Reserves};
 pub use host::Host;
 pub use phases::{Imported, Legal, Typed};
-pub use profile::{Dialect, Floats, MemoryLayout, Profile, Sizes, Subgroups};
+pub use profile::{Contraction, Dialect, Floats, MemoryLayout, Profile, Sizes, Subgroups};
 pub use requests::Requests;
 pub use target::{Api, Target, Version};

@@ -9,6 +9,15 @@ use spv_infer_ir::*;
 /// The name of a block whose members are decorated as `Coherent`.
 pub const COHERENT_BLOCK: &str = "spv.coherent";
 
+/// The metadata of a declaration that stands for a call to the address in its first argument, with the other arguments.
+pub const CALLS_ADDRESS: &str = "calls-address";
+
+/// The metadata of a function that other modules know only by its address, and that therefore exports no name.
+pub const ONLY_ADDRESSED: &str = "only-addressed";
+
+/// The metadata of an intrinsic that the module may import, since the driver knows it.
+pub const IMPORTED_INTRINSIC: &str = "imported-intrinsic";
+
 /// The grammar says which instructions are meetings, whatever `kind` is.
 pub fn core(opcode: spirv::Op, kind: NativeKind) -> Op {
     let grammar = INSTRUCTION_TABLE.get(opcode);
@@ -78,6 +87,11 @@ pub fn glsl_opcode(inst: &Inst) -> Option<spirv::GlslStd450Op> {
     spirv::GlslStd450Op::from_u32(opcode)
 }
 
+/// Whether it is one of LLVM's intrinsics, and must therefore be lowered or refused.
+pub fn is_intrinsic(function: &Function) -> bool {
+    function.name.starts_with("llvm.") && function.metadata(IMPORTED_INTRINSIC).is_none()
+}
+
 pub fn find_decoration(decorations: &[Decoration], kind: spirv::Decoration) -> Option<&Decoration> {
     decorations.iter().find(|decoration| decoration.kind == kind as u32)
 }
@@ -89,6 +103,21 @@ pub fn literal(module: &Module, value: Value) -> Option<u32> {
 pub fn binding(set: u32, binding: u32) -> Vec<Decoration> {
     use spirv::Decoration::{Binding, DescriptorSet};
     vec![decoration(DescriptorSet, &[set]), decoration(Binding, &[binding])]
+}
+
+/// A core instruction by any name that it has had. One may pass from a vendor to another, to Khronos, or into the core.
+pub fn instruction_named(name: &str) -> Option<&'static Instruction<'static>> {
+    let find = |name: &str| INSTRUCTION_TABLE.iter().find(|instruction| instruction.opname == name);
+    find(name).or_else(|| {
+        let stem = name.strip_suffix(owner_of(name)?)?;
+        ["", "KHR", "EXT", "ALTERA"].into_iter().find_map(|owner| find(&format!("{stem}{owner}")))
+    })
+}
+
+/// The suffix that the name of an extension's instruction has.
+pub fn owner_of(name: &str) -> Option<&'static str> {
+    let owners = ["KHR", "EXT", "INTEL", "ALTERA", "AMD", "AMDX", "NV", "ARM", "QCOM"];
+    owners.into_iter().find(|owner| name.ends_with(owner))
 }
 
 /// The opcode of an instruction, and the grammar's own copy of its name, for the IR's parser.

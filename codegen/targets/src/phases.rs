@@ -11,6 +11,7 @@ use std::ops::{Deref, DerefMut};
 use spv_infer_ir::*;
 
 use crate::Profile;
+use crate::native::is_intrinsic;
 
 macro_rules! phases {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -71,7 +72,7 @@ impl Legal {
             Op::CallIndirect | Op::Meet(_) | Op::Lane | Op::Unsupported(_) => {
                 Some("an instruction was neither lowered nor refused")
             }
-            Op::Call(callee) if self.functions[callee].name.starts_with("llvm.") => Some("an intrinsic is left"),
+            Op::Call(callee) if is_intrinsic(&self.functions[callee]) => Some("an intrinsic is left"),
             Op::Alloca { .. } if !inst.args.is_empty() => Some("an alloca has no constant size"),
             _ if !has_width_in(types, inst.ty, Sizes::INTEGER_WIDTHS) => Some("an integer has an illegal width"),
             _ if types.is_vector(inst.ty) && !profile.vector_lengths.contains(types.lanes(inst.ty)) => {

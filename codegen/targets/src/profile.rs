@@ -8,8 +8,9 @@ use spv_infer_abi::Abi;
 use spv_infer_core::Addressing;
 use spv_infer_core::storage::{Freedoms, Solution};
 pub use spv_infer_ir::Sizes;
-use spv_infer_ir::{Module, Space};
+use spv_infer_ir::{AtomicOp, Module, Space, TypeId};
 
+use crate::extensions::Extensions;
 use crate::{Host, Version};
 
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +34,7 @@ pub struct Environment {
     pub lowest_version: Version,
     /// Without one, a module takes whichever version it needs.
     pub highest_version: Option<Version>,
+    pub extensions: Extensions,
     /// The only capabilities that it has, if its specification has a closed list.
     pub listed_capabilities: Option<&'static [&'static [Capability]]>,
     /// Whether an image may have a sampled type and several samples.
@@ -111,6 +113,19 @@ pub struct Floats {
     pub subnormal_mode_widths: Sizes,
     /// Whether an operation may forbid it to fuse and to reassociate.
     pub can_forbid_contraction: bool,
+    pub contraction: Contraction,
+    /// Whether `llvm.fmuladd` is written as a product and a sum.
+    pub splits_fmuladd: bool,
+}
+
+/// Whether the driver may fuse the products and sums of a kernel for OpenCL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Contraction {
+    /// If all of them allow it.
+    #[default]
+    ByFlags,
+    Never,
+    Always,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -219,6 +234,31 @@ impl Profile {
         self.environment.dialect
     }
 
+    /// Whether it is known to have an extension that brings this capability to kernels for OpenCL.
+    pub fn has_kernel_extension_for(&self, capability: Capability) -> bool {
+        self.dialect() == Dialect::Kernel && self.environment.extensions.has_one_for(capability)
+    }
+
+    /// The capability for this atomic operation on floats of this type, if the device is known to have it.
+    pub fn float_atomic(&self, op: AtomicOp, ty: TypeId) -> Option<Capability> {
+        let by_width = match op {
+            AtomicOp::FAdd => [AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT],
+            AtomicOp::FMin | AtomicOp::FMax => [AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT],
+            _ => return None,
+        };
+        let capability = by_width[[TypeId::F16, TypeId::F32, TypeId::F64].iter().position(|&float| float == ty)?];
+        // The extension for sums of halves only adds a capability to that for other sums.
+        let has_instruction = op != AtomicOp::FAdd || self.has_kernel_extension_for(AtomicFloat32AddEXT);
+        (has_instruction && self.has_kernel_extension_for(capability)).then_some(capability)
+    }
+
+    /// Lets a module be of no later SPIR-V than this.
+    pub fn limit_version(&mut self, limit: Version) {
+        let environment = &mut self.environment;
+        environment.highest_version = Some(environment.highest_version.map_or(limit, |own| own.min(limit)));
+        environment.lowest_version = environment.lowest_version.min(limit);
+    }
+
     /// Whether a pointer is an object and an offset, and not an address.
     #[inline]
     pub fn has_logical_pointers(&self) -> bool {
@@ -268,7 +308,8 @@ impl Profile {
     /// Whether its environment lets a module declare this capability.
     pub fn allows(&self, capability: Capability) -> bool {
         let is_listed = |lists: &[&[Capability]]| lists.iter().any(|list| list.contains(&capability));
-        self.is_in_dialect(capability) && self.environment.listed_capabilities.is_none_or(is_listed)
+        let is_offered = self.environment.listed_capabilities.is_none_or(is_listed);
+        self.is_in_dialect(capability) && (is_offered || self.environment.extensions.has_one_for(capability))
     }
 
     /// Whether neither this capability nor any that it implies belongs to the other dialect.

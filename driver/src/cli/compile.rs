@@ -1,6 +1,6 @@
 //! `spv-compile`.
 
-use std::io::Write;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -8,12 +8,12 @@ use clap::Parser;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
 
-use super::identity::{OutputPath, check_outputs, is_standard};
+use super::Common;
+use super::job::{Form, Job};
 use super::lowering::LoweringOptions;
-use super::{Common, files};
+use super::peers::Peer;
+use crate::Options;
 use crate::pipeline::steps;
-use crate::timings::Timings;
-use crate::{Compiled, Error, Options, Source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +21,7 @@ Examples:
   spv-compile kernel.bc --target vulkan1.3 --reflect kernel.json
   spv-compile lib.ll --entry blur --target vulkan       makes a kernel of a plain Rust, C or Zig function
   spv-compile kernel.ll -S                              prints the assembly
+  spv-compile --as llvm-spirv kernel.bc --spirv-ext=+all
 
 Exit status: 0 when done, 1 when the input is refused, 2 for a wrong command line.";
 
@@ -36,6 +37,10 @@ struct CompileCommand {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
+    /// As the first argument: take that program's command line. A link with its name does the same
+    #[arg(long = "as", value_name = "PROGRAM")]
+    peer: Option<Peer>,
+
     #[command(flatten)]
     common: Common,
 
@@ -46,7 +51,7 @@ struct CompileCommand {
     #[arg(short = 'S')]
     assembly: bool,
 
-    /// Emit the IR's source lines as OpLine
+    /// Emit the source's lines, names and text, from the IR's debug info
     #[arg(short = 'g')]
     line_info: bool,
 
@@ -71,56 +76,27 @@ struct CompileCommand {
     completions: Option<Shell>,
 }
 
-/// Compiles, and prints the module as each of `passes` ends, so that it shows even if a later pass fails.
-fn compile_printing(sources: &[Source], options: &Options, mut passes: Vec<String>) -> Result<Compiled, Error> {
-    // A closed standard error is no reason to stop.
-    let print = |text: String| drop(std::io::stderr().write_all(text.as_bytes()));
-    let compiled = crate::compile_observed(sources, options, &mut |pass, module| {
-        if passes.iter().any(|wanted| wanted == pass) {
-            print(format!("; after {pass}\n{module}\n"));
-            passes.retain(|other| other != pass);
-        }
-    })?;
-    for pass in passes {
-        print(format!("; {pass} does not run for this input, target and level\n"));
-    }
-    Ok(compiled)
-}
-
 pub fn main() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    if let Some((peer, words)) = Peer::requested(&words) {
+        spv_infer_import::own_process();
+        return super::exit_code(peer.job(words).unwrap_or_else(|error| error.exit()).run());
+    }
     super::start(|arguments: CompileCommand| match arguments.completions {
         Some(shell) => super::print_completions::<CompileCommand>(shell),
-        None => compile(arguments),
+        None => arguments.job().run(),
     })
 }
 
-fn compile(arguments: CompileCommand) -> Result<(), Error> {
-    let CompileCommand { inputs, assembly, line_info, verify, .. } = arguments;
-    let prints = assembly || is_standard(&inputs[0]);
-    let output = arguments.output.unwrap_or_else(|| if prints { "-".into() } else { inputs[0].with_extension("spv") });
-    let mut named = vec![OutputPath { path: &output, flag: "-o" }];
-    named.extend(arguments.reflect.as_deref().map(|path| OutputPath { path, flag: "--reflect" }));
-    check_outputs(&inputs, &named)?;
-    let options = Options { line_info, verify, ..arguments.lowering.added_to(arguments.common.options()) };
-    let compiled = compile_printing(&files::read_all(&inputs)?, &options, arguments.print_after)?;
-    let mut outputs = vec![(output, if assembly { compiled.assembly().into_bytes() } else { compiled.bytes() })];
-    outputs.extend(arguments.reflect.map(|path| (path, compiled.reflection_json().into_bytes())));
-    files::write_all(&outputs)?;
-    compiled.warnings().iter().for_each(super::warn);
-    if arguments.timings {
-        // The module is written, so a closed standard error is no failure.
-        let _ = std::io::stderr().write_all(table(&compiled.timings).as_bytes());
+impl CompileCommand {
+    fn job(self) -> Job {
+        if self.peer.is_some() {
+            super::usage("--as must be the first argument").exit();
+        }
+        let options = self.lowering.added_to(self.common.options());
+        let options = Options { line_info: self.line_info, reads_sources: true, verify: self.verify, ..options };
+        let (form, extension) = if self.assembly { (Form::Assembly, None) } else { (Form::Binary, Some("spv")) };
+        let job = Job::new(self.inputs, self.output, extension, form, options);
+        Job { reflection: self.reflect, prints_timings: self.timings, print_after: self.print_after, ..job }
     }
-    Ok(())
-}
-
-fn table(timings: &Timings) -> String {
-    let total =
-        timings.phases.iter().fold(("total", Default::default(), 0), |sum: (_, std::time::Duration, _), phase| {
-            (sum.0, sum.1 + phase.1, phase.2)
-        });
-    let row = |&(name, time, peak): &(&str, std::time::Duration, u64)| {
-        format!("{name:<20} {:>10.3} ms {:>8.1} MB\n", time.as_secs_f64() * 1e3, peak as f64 / f64::from(1 << 20))
-    };
-    timings.phases.iter().chain([&total]).map(row).collect()
 }

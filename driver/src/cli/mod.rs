@@ -4,20 +4,22 @@ mod compile;
 mod files;
 mod identity;
 mod infer;
+mod job;
 mod lowering;
+mod messages;
+mod peers;
 mod run;
 
 use std::fmt::Display;
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anstyle::{AnsiColor, Style};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches};
 use clap_complete::Shell;
 pub use compile::main as compile;
 pub use infer::main as infer;
+use messages::{exit_code, usage, warn};
 pub use run::main as run;
 
 use crate::names::invalid_option;
@@ -51,7 +53,7 @@ struct DeviceOptions {
     #[arg(long = "feature", value_name = "FEATURE", value_parser = one_of(Feature::all()), help_heading = "Device")]
     features: Vec<Feature>,
 
-    /// Add any feature to the device by its name in Vulkan, or set a limit as NAME=NUMBER (repeatable)
+    /// Add a feature of Vulkan or an extension of SPIR-V by name, or set a limit as in spirvVersion=1.2 (repeatable)
     #[arg(long, value_name = "FEATURE", value_delimiter = ',', help_heading = "Device")]
     with: Vec<String>,
 
@@ -93,8 +95,7 @@ fn abi_names() -> PossibleValuesParser {
 impl Common {
     /// Ends the program with status 2 if they are wrong whatever the input is.
     fn options(self) -> Options {
-        let usage = |error| clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{error}\n")).exit();
-        self.checked_options().unwrap_or_else(usage)
+        self.checked_options().unwrap_or_else(|error| usage(error).exit())
     }
 
     fn checked_options(self) -> Result<Options, Error> {
@@ -124,16 +125,7 @@ fn start<A: CommandFactory + FromArgMatches, E: Display>(program: impl FnOnce(A)
     let version = format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), spv_infer_import::llvm_version());
     let arguments =
         A::from_arg_matches(&A::command().version(version).get_matches()).unwrap_or_else(|error| error.exit());
-    let Err(error) = program(arguments) else { return ExitCode::SUCCESS };
-    const ERROR: Style = AnsiColor::Red.on_default().bold();
-    // There is nowhere left to report a failure to report.
-    let _ = writeln!(anstream::stderr(), "{ERROR}error:{ERROR:#} {error}");
-    ExitCode::FAILURE
-}
-
-fn warn(warning: impl Display) {
-    const WARNING: Style = AnsiColor::Yellow.on_default().bold();
-    let _ = writeln!(anstream::stderr(), "{WARNING}warning:{WARNING:#} {warning}");
+    exit_code(program(arguments))
 }
 
 fn print_completions<A: CommandFactory>(shell: Shell) -> Result<(), Error> {

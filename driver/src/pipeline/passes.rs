@@ -13,6 +13,7 @@ use spv_infer_targets::{Api, Config, Context, Imported, Legal, Typed};
 pub const IMPORTED: &[Pass<Imported>] = &[
     pass("system", front::system::lower, &[FLAT_POINTERS]),
     pass("runtime", front::link_runtime, &[FLAT_POINTERS]),
+    pass("linkage", front::linkage::share, &[]),
     pass("constructors", front::constructors::run, &[]),
     pass("host-variables", front::host_variables::refuse_unfilled, &[]),
     pass("built-ins", front::recognise, &[]),
@@ -20,8 +21,10 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("panic-messages", panics::messages::drop_panic_messages, &[]),
     pass("struct-buffers", struct_buffers::lower, &[HOST_PASSES_STRUCT_BUFFERS]),
     pass("strings", opt::strings::join, &[OPTIMISING, FLAT_POINTERS]),
+    pass("function-pointers", function_pointers::keep, &[TRUE_ADDRESSES]),
+    pass("callbacks", function_pointers::refuse_callbacks, &[OPENCL, NUMBERED_FUNCTIONS]),
     pass("indirect-calls", indirect::lower_calls, &[]).seeking(&[IndirectCall]),
-    pass("function-numbers", indirect::number_functions, &[FLAT_POINTERS]),
+    pass("function-numbers", indirect::number_functions, &[FLAT_POINTERS, NUMBERED_FUNCTIONS]),
     pass("unused-heap", opt::unused_heap::drop_if_unused, &[OPTIMISING, FLAT_POINTERS]),
     pass("full-heap", heap::check_untested_blocks, &[FLAT_POINTERS]),
     pass("formats", formats::lower, &[FLAT_POINTERS]),
@@ -44,7 +47,7 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("repeats", opt::repeats::outline, &[OPTIMISING, VULKAN, FLAT_POINTERS]),
     pass("legalise", legalise::legalise, &[]),
     // OpenCL's own modules name functions in the built-ins that enqueue them, so theirs are numbered only now.
-    pass("unqueued-functions", indirect::number_functions, &[ADDRESS_SPACES]),
+    pass("unqueued-functions", indirect::number_functions, &[ADDRESS_SPACES, NUMBERED_FUNCTIONS]),
     pass("dead-code", legalise::remove_dead_code, &[]),
     pass("refusals", legalise::refusals::check, &[]),
 ];
@@ -136,6 +139,9 @@ const NOT_WEBGPU: Condition = |module, config| !WEBGPU(module, config);
 /// The input was made for a processor, or is CUDA's.
 const FLAT_POINTERS: Condition = |module, _| module.has_flat_pointers;
 const ADDRESS_SPACES: Condition = |module, _| !module.has_flat_pointers;
+const TRUE_ADDRESSES: Condition =
+    |module, config| OPENCL(module, config) && config.profile.environment.extensions.has(function_pointers::EXTENSION);
+const NUMBERED_FUNCTIONS: Condition = |module, config| !TRUE_ADDRESSES(module, config);
 const HOST_ANSWERS_REQUESTS: Condition = |_, config| config.profile.host.answers_requests;
 const HOST_HEARS_PANICS: Condition = |_, config| config.profile.host.hears_panics();
 const HOST_PASSES_STRUCT_BUFFERS: Condition = |_, config| config.profile.host.has(Abi::StructBuffers);

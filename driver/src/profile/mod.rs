@@ -1,5 +1,6 @@
 //! The devices that output can be made to suit.
 
+mod language;
 mod named;
 mod suit;
 mod vulkaninfo;
@@ -8,6 +9,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
+pub(crate) use language::Language;
 pub(crate) use named::{DeviceFacts, LIMITS, PROGRAM_VARIABLES, feature_names};
 use spv_infer_ir::Diagnostic;
 
@@ -34,6 +36,7 @@ pub struct Profile {
     /// Each feature that was added or taken away, and each limit that was set.
     features: Vec<(&'static str, bool)>,
     limits: Vec<(&'static str, u64)>,
+    pub(crate) language: Language,
 }
 
 /// What a profile says of one feature.
@@ -61,13 +64,15 @@ impl Profile {
         device: None,
         features: Vec::new(),
         limits: Vec::new(),
+        language: Language::UNKNOWN,
     };
 
     /// What `Target::WEBGPU` has by default.
     pub(crate) const WEBGPU: Self = Self::named("webgpu", Some(named::WEBGPU));
 
     const fn named(name: &'static str, device: Option<DeviceFacts>) -> Self {
-        Self { name: Cow::Borrowed(name), host: None, device, features: Vec::new(), limits: Vec::new() }
+        let name = Cow::Borrowed(name);
+        Self { name, host: None, device, features: Vec::new(), limits: Vec::new(), language: Language::UNKNOWN }
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
@@ -79,8 +84,13 @@ impl Profile {
     }
 
     /// Adds a feature, by its name in Vulkan or as a [`Feature`], or sets a limit, as `NAME=NUMBER`.
+    ///
+    /// An extension of SPIR-V, such as `SPV_EXT_optnone`, is a feature too, and `spirvVersion=1.2` is a limit.
     pub fn with(mut self, feature: &str) -> Result<Self, Error> {
         let Some((limit, number)) = feature.split_once('=') else { return self.changed(feature, true) };
+        if limit == language::VERSION {
+            return self.language.set_version(number).map(|()| self).map_err(Error);
+        }
         let limit = by_name(|| LIMITS.into_iter(), "limit", limit)?;
         let most = number.parse().map_err(|_| Error(invalid_option(format!("`{number}` is not a whole number"))))?;
         if let Some((_, other)) = self.limits.iter().find(|&&(name, other)| name == limit && other != most) {
@@ -96,6 +106,9 @@ impl Profile {
     }
 
     fn changed(mut self, feature: &str, is_present: bool) -> Result<Self, Error> {
+        if feature.starts_with("SPV_") {
+            return self.language.set_extension(feature, is_present).map(|()| self).map_err(Error);
+        }
         let name = feature.parse().map_or(feature, |feature: Feature| feature.ability());
         let name = by_name(|| feature_names().chain([PROGRAM_VARIABLES]), "device feature", name)?;
         if self.features.contains(&(name, !is_present)) {
@@ -130,6 +143,12 @@ impl Profile {
         self.device.is_none() && self.host.is_none()
     }
 
+    /// Whether it speaks only of SPIR-V itself, and so of no one API.
+    pub(crate) fn suits_any_api(&self) -> bool {
+        let says_no_more = self.is_adjustment() && self.features.is_empty() && self.limits.is_empty();
+        says_no_more && self.language != Language::UNKNOWN
+    }
+
     /// Whether the user added it. A feature that only changes how pointers are written is not used otherwise.
     pub(crate) fn is_asked_for(&self, feature: &str) -> bool {
         self.features.iter().any(|&(name, is_present)| is_present && name == feature)
@@ -137,7 +156,7 @@ impl Profile {
 
     /// Its adjustments, made to another profile.
     pub(crate) fn on_top_of(self, base: Self) -> Self {
-        Self { features: self.features, limits: self.limits, ..base }
+        Self { features: self.features, limits: self.limits, language: self.language, ..base }
     }
 
     fn support(&self, feature: &str) -> Support {

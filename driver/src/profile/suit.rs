@@ -1,7 +1,7 @@
 //! Turns a device's features into what the passes ask, and checks the output against them.
 
 use spv_infer_ir::{Diagnostic, ErrorKind, Remedy};
-use spv_infer_targets::{Api, Sizes, Target};
+use spv_infer_targets::{Api, Sizes, Target, Version};
 
 use super::{LIMITS, PROGRAM_VARIABLES, Profile, Support, named, spelled};
 use crate::names::invalid_option;
@@ -21,6 +21,7 @@ impl Profile {
 
     pub(crate) fn apply(&self, target: Target, profile: &mut spv_infer_targets::Profile) -> Result<(), Diagnostic> {
         self.check_target(target)?;
+        self.language.apply(profile);
         let [warps, reconvergence] = [Feature::SubgroupsOf32, Feature::MaximalReconvergence].map(Feature::ability);
         // A subgroup that need not rejoin after a branch could leave some of a warp's lanes out of a shuffle.
         profile.subgroups.has_maximal_reconvergence = self.has(reconvergence) || self.is_asked_for(warps);
@@ -66,12 +67,10 @@ impl Profile {
     }
 
     fn apply_to_vulkan(&self, profile: &mut spv_infer_targets::Profile) {
-        let spv_infer_targets::Profile { environment, integers, floats, pointers, memory, .. } = profile;
         if let Some(device) = &self.device {
-            let highest = [(1, 3), (1, 5), (1, 6)][usize::from(device.version.clamp(1, 3)) - 1];
-            environment.highest_version = Some(environment.highest_version.map_or(highest, |own| own.min(highest)));
-            environment.lowest_version = environment.lowest_version.min(highest);
+            profile.limit_version(spirv_of_vulkan(device.version));
         }
+        let spv_infer_targets::Profile { environment, integers, floats, pointers, memory, .. } = profile;
         environment.has_non_semantic_sets &= !self.lacks("VK_KHR_shader_non_semantic_info");
 
         // Each of these features has a width in its name, and none is needed for a width that has no name.
@@ -148,6 +147,11 @@ impl Profile {
         }
         Ok(warnings)
     }
+}
+
+/// The latest SPIR-V that a minor version of Vulkan takes.
+fn spirv_of_vulkan(minor: u8) -> Version {
+    [(1, 3), (1, 5), (1, 6)][usize::from(minor.clamp(1, 3)) - 1]
 }
 
 /// What an entry point takes of each of `LIMITS`.

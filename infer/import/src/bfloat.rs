@@ -10,8 +10,8 @@ use spv_infer_ir::edit::atomics::AtomicPlace;
 use spv_infer_ir::*;
 
 use crate::body::BodyImporter;
-use crate::llvm::{LlvmInst, Ty};
-use crate::types::foreign_float_bits;
+use crate::llvm::LlvmInst;
+use crate::types::is_bfloat;
 
 const HALF_BITS: i64 = 16;
 const QUIET_BIT: i64 = 0x40;
@@ -23,10 +23,6 @@ const THROUGH_FLOAT: &str = "minnum maxnum minimum maximum minimumnum maximumnum
     vector.reduce.fminimum vector.reduce.fmaximum";
 
 const WITH_TWO_RESULTS: [&str; 4] = ["frexp", "modf", "sincos", "sincospi"];
-
-fn is_bfloat(ty: Ty) -> bool {
-    foreign_float_bits(ty) == Some(16)
-}
 
 impl<'c> BodyImporter<'_, 'c> {
     /// Emits `op` for `inst`, if it takes or gives `bfloat` and floats can do it exactly.

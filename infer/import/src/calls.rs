@@ -1,15 +1,19 @@
 //! Imports calls. Intrinsics stay calls to declarations, except those that copy or fill memory and those that only
 //! inform an optimiser.
 
-use spv_infer_ir::{Args, Fit, Flags, Op, Result, TypeId, Value, symbol};
+use spv_infer_ir::{Args, Decoration, Fit, Flags, Metadata, Op, Result, TypeId, Value, symbol};
 
 use crate::body::BodyImporter;
 use crate::llvm::{Assembly, LLVMTypeKind, LlvmInst, Val};
 use crate::text;
+use crate::types::{foreign_float_bits, is_bfloat};
 
 /// The prefixes of the intrinsics that only inform an optimiser.
 const OPTIMISER_HINTS: &[&[u8]] =
     &[b"llvm.lifetime.", b"llvm.dbg.", b"llvm.experimental.convergence.", b"llvm.experimental.noalias.scope.decl"];
+
+/// SPIR-V's `FPMaxErrorDecorationINTEL`. It has the bits of a `float`, which counts units in the last place.
+pub const MAX_ERROR: u32 = 6170;
 
 /// How much of a statement of assembly its refusal quotes.
 const QUOTED_CHARACTERS: usize = 100;
@@ -64,10 +68,33 @@ impl<'c> BodyImporter<'_, 'c> {
             if self.importer.is_compiled {
                 let signed = self.signed_arguments(inst);
                 self.b.mark_signed_arguments(call, &signed);
+                self.mark_by_value_arguments(inst, call)?;
             }
             return Ok(Some(call));
         };
-        Ok(Some(self.b.emit(op, ty, &args)))
+        let result = self.b.emit(op, ty, &args);
+        if intrinsic.is_some_and(|name| name.starts_with(b"llvm.fpbuiltin.")) {
+            self.note_max_error(inst, result);
+        }
+        Ok(Some(result))
+    }
+
+    fn note_max_error(&mut self, inst: LlvmInst<'c>, call: Value) {
+        let bound = inst.text_attribute("fpbuiltin-max-error").map(text);
+        if let Some(units) = bound.and_then(|bound| bound.trim_end_matches('f').parse::<f32>().ok()) {
+            let operands = vec![Metadata::Int(units.to_bits().into())];
+            self.b.decorate(call, Decoration { kind: MAX_ERROR, operands });
+        }
+    }
+
+    fn mark_by_value_arguments(&mut self, inst: LlvmInst<'c>, call: Value) -> Result<()> {
+        for position in 0..inst.argument_count() {
+            if let Some(pointee) = inst.argument_type(position, self.importer.attributes.byval) {
+                let pointee = self.importer.ty(&mut self.b, pointee)?;
+                self.b.mark_by_value_argument(call, position, pointee);
+            }
+        }
+        Ok(())
     }
 
     /// A callee with a wider parameter sees these extended by their signs.
@@ -140,10 +167,18 @@ impl<'c> BodyImporter<'_, 'c> {
         if let Some(why) = self.foreign_use(inst)
             && function.is_declaration()
             && !intrinsic.is_some_and(takes_floats_as_bits)
+            && !(intrinsic.is_none() && self.may_pass_bfloats(inst, function))
         {
             return Ok(Op::unsupported(why));
         }
         Ok(Op::Call(self.importer.function(&mut self.b, function)?))
+    }
+
+    /// Whether the call has no other foreign floats than `bfloat`, and its undefined callee may take those.
+    fn may_pass_bfloats(&self, inst: LlvmInst<'c>, callee: Val<'c>) -> bool {
+        let mut types = inst.operands().map(Val::ty).chain([inst.ty()]);
+        (self.importer.links_bfloats || callee.name().windows(8).any(|part| part == b"__spirv_"))
+            && types.all(|ty| is_bfloat(ty) || foreign_float_bits(ty).is_none())
     }
 
     /// The operation for a `memcpy`, a `memmove` or a `memset`, whose last argument then becomes a flag.

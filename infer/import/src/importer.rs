@@ -35,6 +35,7 @@ pub(crate) struct Importer<'c> {
     pub unnamed: HandleMap<Val<'c>, usize>,
     pub host_sets_variables: bool,
     pub is_fast_math: bool,
+    pub links_bfloats: bool,
     /// The table of pointers that stands for each relative one.
     pub absolute_tables: HandleMap<Val<'c>, Option<Value>>,
     pub pending_bodies: Vec<(Val<'c>, FuncId)>,
@@ -80,6 +81,7 @@ impl<'c> Importer<'c> {
             unnamed: HandleMap::default(),
             host_sets_variables: false,
             is_fast_math: false,
+            links_bfloats: false,
             absolute_tables: HandleMap::default(),
             pending_bodies: Vec::new(),
             pending_initializers: Vec::new(),

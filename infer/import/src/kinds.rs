@@ -70,6 +70,7 @@ attributes!(
     noreturn,
     noinline,
     alwaysinline,
+    optnone,
     memory,
     dereferenceable
 );

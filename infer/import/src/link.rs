@@ -19,7 +19,15 @@ pub(super) fn read_and_link<'c>(context: &'c LlvmContext, inputs: &[Input]) -> R
     let _reading = Reading::start();
     let mut parsed = Vec::new();
     for input in inputs {
-        parsed.push(read(context, input).map_err(|error| error.in_file(input.name))?);
+        let mut module = read(context, input).map_err(|error| error.in_file(input.name))?;
+        if let Some(triple) = input.triple {
+            module.set_triple(triple);
+        }
+        // LLVM turns the missing layout of SPIR's bitcode into one that only names the space of globals.
+        if input.triple.is_some() || module.unit().data_layout() == "G1" {
+            module.set_data_layout("");
+        }
+        parsed.push(module);
     }
     let Some(first) = parsed.first() else { return Err(Diagnostic::of(ErrorKind::InvalidOption, "there is no input")) };
     let stated = parsed.iter().map(|module| module.unit().data_layout()).find(|layout| !layout.is_empty());
@@ -34,6 +42,12 @@ pub(super) fn read_and_link<'c>(context: &'c LlvmContext, inputs: &[Input]) -> R
         }
     }
     Ok(linked.expect("there is an input"))
+}
+
+/// The inputs as one module of bitcode.
+pub fn link_to_bitcode(inputs: &[Input]) -> Result<Vec<u8>> {
+    let context = LlvmContext::new();
+    Ok(read_and_link(&context, inputs)?.bitcode())
 }
 
 /// The layout of a module that states none.

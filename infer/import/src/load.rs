@@ -34,6 +34,8 @@ pub struct ImportPlan {
     pub host_sets_variables: bool,
     /// Whether all arithmetic on floats is read as if it had every fast-math flag.
     pub is_fast_math: bool,
+    /// Whether an imported function may take or give `bfloat`.
+    pub links_bfloats: bool,
     /// The exported functions that are read even if nothing calls them, since a library that is linked later may.
     pub also_reads: &'static [&'static str],
 }
@@ -82,6 +84,7 @@ pub fn load(
         importer.is_compiled = true;
         importer.host_sets_variables = plan.host_sets_variables;
         importer.is_fast_math = plan.is_fast_math;
+        importer.links_bfloats = plan.links_bfloats;
         importer.absent = absent_symbols(unit);
         if plan.merges_marker_spaces {
             importer.generic_spaces = generic_spaces(unit, &module.triple);
@@ -118,7 +121,7 @@ pub fn load(
 
 /// Every definition of a module that a test has written.
 pub fn import_text(text: &str) -> Module {
-    let input = Input { name: "test.ll", bytes: text.as_bytes() };
+    let input = Input { name: "test.ll", bytes: text.as_bytes(), triple: None };
     load(&[input], &[], Purpose::Report, &mut |_| {}).unwrap_or_else(|refusal| panic!("{refusal}"))
 }
 

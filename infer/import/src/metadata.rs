@@ -1,6 +1,6 @@
 //! Imports the metadata that a lowering may need, and source positions.
 
-use spv_infer_ir::{Decoration, Location, LocationId, Metadata, Module, Result};
+use spv_infer_ir::{Decoration, Location, LocationId, Metadata, Module, Result, SourceFile};
 
 use crate::llvm::{LLVMValueKind, LlvmInst, Val};
 use crate::{Importer, text};
@@ -91,7 +91,16 @@ impl<'c> Importer<'c> {
         let innermost = known().next()?;
         let is_installed = |file: &[u8]| LIBRARY_FOLDERS.iter().any(|folder| file.starts_with(folder));
         let position = known().find(|position| !is_installed(position.file)).unwrap_or(innermost);
-        let file = *self.files.entry(position.file).or_insert_with_key(|file| module.names.add(file));
+        let file = *self.files.entry(position.file).or_insert_with_key(|&name| {
+            let [folder, checksum, embedded] = self.unit.file_details(position);
+            module.source_files.push(SourceFile {
+                name: text(name),
+                folder: text(folder.unwrap_or_default()),
+                checksum: text(checksum.unwrap_or_default()),
+                text: embedded.filter(|bytes| !bytes.is_empty()).map(text),
+            });
+            module.names.add(name)
+        });
         let location = Location { file, line: position.line, column: position.column };
         Some(*self.locations.entry(location).or_insert_with(|| module.locations.push(location)))
     }

@@ -8,6 +8,8 @@ use crate::llvm::{LlvmContext, OwnedModule};
 pub struct Input<'a> {
     pub name: &'a str,
     pub bytes: &'a [u8],
+    /// A triple of SPIR-V that replaces the module's own, and brings its data layout.
+    pub triple: Option<&'a str>,
 }
 
 const BITCODE_MAGIC: &[u8] = b"BC\xc0\xde";

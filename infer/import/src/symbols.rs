@@ -6,11 +6,16 @@ use spv_infer_ir::*;
 use crate::kinds::Attributes;
 use crate::llvm::LLVMLinkage::*;
 use crate::llvm::{AttributeSlot, LLVMOpcode, LlvmModule, Val};
+use crate::types::is_bfloat;
 use crate::{Importer, text};
 
 /// `ptx_kernel`, `spir_kernel` and `amdgpu_kernel`.
 const KERNEL_CONVENTIONS: [u32; 3] = [71, 76, 91];
-const TEXT_ATTRIBUTES: &[&str] = &["hlsl.shader", "hlsl.numthreads", "hlsl.wavesize", "nvvm.reqntid"];
+const TEXT_ATTRIBUTES: &[&str] =
+    &["hlsl.shader", "hlsl.numthreads", "hlsl.wavesize", "nvvm.reqntid", "enable-maximal-reconvergence"];
+
+/// The metadata of a function that takes or gives `bfloat`. It lists which: 0 is the result, and 1 the first parameter.
+pub const BFLOATS: &str = "bfloats";
 
 /// The metadata of a kernel whose warps do not have 32 lanes.
 pub const WARP_LANES: &str = "warp.lanes";
@@ -24,7 +29,7 @@ pub(super) fn is_entry(function: Val) -> bool {
     is_marked && !function.is_declaration()
 }
 
-/// Every module that uses a `linkonce` or `available_externally` definition has its own, so those are not exported.
+/// Every module that uses a `linkonce` or `available_externally` definition has its own, so those are no roots.
 pub(super) fn linkage(global: Val) -> Linkage {
     match global.linkage() {
         LLVMInternalLinkage
@@ -35,6 +40,10 @@ pub(super) fn linkage(global: Val) -> Linkage {
         | LLVMAvailableExternallyLinkage => Linkage::Internal,
         _ => Linkage::External,
     }
+}
+
+fn is_link_once(global: Val) -> bool {
+    matches!(global.linkage(), LLVMLinkOnceAnyLinkage | LLVMLinkOnceODRLinkage)
 }
 
 /// The symbols that are null. SPIR-V has no weak imports, so a weak symbol that no input defines is absent if the
@@ -113,6 +122,15 @@ impl<'c> Importer<'c> {
         let may_be_libm = module.has_flat_pointers && !is_defined && matches!(result, TypeId::F32 | TypeId::F64);
         if may_be_libm && source.users().all(is_pure_call) {
             function.metadata.push((NEVER_WRITES, Metadata::Null));
+        }
+        if self.is_compiled {
+            let marks = [(LINK_ONCE, is_link_once(source)), (OPT_NONE, has(self.attributes.optnone))];
+            function.metadata.extend(marks.into_iter().filter(|mark| mark.1).map(|mark| (mark.0, Metadata::Null)));
+        }
+        if self.is_compiled && self.has_foreign_types {
+            let types = [source.value_type().result()].into_iter().chain(source.params().map(Val::ty));
+            let places: Vec<_> = types.zip(0..).filter(|it| is_bfloat(it.0)).map(|it| Metadata::Int(it.1)).collect();
+            function.metadata.extend((!places.is_empty()).then_some((BFLOATS, Metadata::Node(places))));
         }
         if has(self.attributes.noinline) {
             function.inlining = Inlining::Never;
@@ -205,6 +223,7 @@ impl<'c> Importer<'c> {
         let plain = Global::new(&self.symbol_name(source), self.space_of_global(source), ty);
         let id = module.globals.push(Global {
             linkage: linkage(source),
+            is_link_once: is_link_once(source),
             align: source.align(),
             is_constant: source.is_constant_global(),
             decorations,

@@ -19,6 +19,10 @@ pub(super) fn foreign_float_bits(ty: Ty) -> Option<u32> {
     }
 }
 
+pub(super) fn is_bfloat(ty: Ty) -> bool {
+    foreign_float_bits(ty) == Some(16)
+}
+
 impl<'c> Importer<'c> {
     #[inline]
     pub(super) fn ty(&mut self, module: &mut Module, ty: Ty<'c>) -> Result<TypeId> {
@@ -83,7 +87,10 @@ impl<'c> Importer<'c> {
             LLVMTargetExtTypeKind if !ty.is_scalable() => Type::Opaque(Box::new(OpaqueType {
                 name: ty.target_name().unwrap_or_default(),
                 types: (0..ty.target_type_count())
-                    .map(|index| inner(self, module, ty.target_type(index)))
+                    .map(|index| match ty.target_type(index) {
+                        part if part.kind() == LLVMBFloatTypeKind => Ok(module.types.bfloat(1)),
+                        part => inner(self, module, part),
+                    })
                     .collect::<Result<_>>()?,
                 numbers: (0..ty.target_number_count()).map(|index| ty.target_number(index)).collect(),
                 layout: self.unit.layout(ty),

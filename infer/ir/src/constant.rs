@@ -33,6 +33,12 @@ pub enum Const {
     Text(Box<str>),
 }
 
+impl Const {
+    pub fn as_function(&self) -> Option<FuncId> {
+        if let Self::Function(function) = *self { Some(function) } else { None }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Consts {
     entries: PrimaryMap<ConstId, (TypeId, Const)>,

@@ -37,6 +37,12 @@ pub struct Function {
     pub removed: bool,
 }
 
+/// The metadata of a function that other modules may define too.
+pub const LINK_ONCE: &str = "link-once";
+
+/// The metadata of a function that its driver is asked not to optimise.
+pub const OPT_NONE: &str = "optnone";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Linkage {
     #[default]

@@ -50,9 +50,11 @@ pub use arena::{Arena, entity_set};
 pub use class::Class;
 pub use constant::{Const, Consts};
 pub use diagnostic::{Diagnostic, ErrorKind, Remedy, Result, SourcePosition, printable};
-pub use edit::{Builder, Fit, Rewrite, SIGNED_RESULT, TypeMap};
+pub use edit::{ARGUMENT_ATTRIBUTE, Builder, Fit, Rewrite, SIGNED_RESULT, TypeMap};
 pub use float_format::FloatFormat;
-pub use function::{Block, Body, Entry, Function, Inlining, Linkage, Merge, Param, Stage, Unrolling};
+pub use function::{
+    Block, Body, Entry, Function, Inlining, LINK_ONCE, Linkage, Merge, OPT_NONE, Param, Stage, Unrolling,
+};
 pub use hints::{Hint, HintSource, SourceMember, SourceStruct, SourceType, SourceTypeId};
 pub use ids::*;
 pub use inst::*;
@@ -68,6 +70,6 @@ pub use relocation::Base;
 pub use sizes::Sizes;
 pub use spaces::{InputSpaces, Numbering};
 pub use text::*;
-pub use triples::{is_spirv_triple, is_vulkan_triple, is_x86};
-pub use types::{Member, OpaqueType, Space, StructType, Type, Types};
+pub use triples::{is_spirv_triple, is_vulkan_triple, is_x86, spirv_minor_version};
+pub use types::{COOPERATIVE_MATRIX, Member, OpaqueType, Space, StructType, Type, Types};
 pub use verify::{verify, verify_each};

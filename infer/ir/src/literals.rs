@@ -119,10 +119,7 @@ impl Module {
 
     /// The functions whose addresses are, or once were, used as values.
     pub fn addressed_functions(&self) -> impl Iterator<Item = FuncId> {
-        self.consts.iter().filter_map(|(_, constant)| match constant {
-            Const::Function(function) => Some(*function),
-            _ => None,
-        })
+        self.consts.iter().filter_map(|(_, constant)| constant.as_function())
     }
 
     /// A member, element or lane of a composite constant.

@@ -29,6 +29,8 @@ pub struct Module {
     pub trailer: Vec<Value>,
     pub names: Names,
     pub locations: PrimaryMap<LocationId, Location>,
+    /// The files that `locations` name.
+    pub source_files: Vec<SourceFile>,
     /// Whether any access has a TBAA tag.
     pub has_tbaa: bool,
     /// Whether the input has no data layout of its own. LLVM then aligns an access to an `i64` to only 4 bytes.
@@ -61,6 +63,8 @@ pub struct Global {
     pub decorations: Vec<Decoration>,
     /// Whether its own file exported it, if it has since become internal.
     pub was_exported: bool,
+    /// Whether other modules may define it too, and the linker then keeps one definition.
+    pub is_link_once: bool,
     /// Whether it is of no use until the host has written it.
     pub awaits_host: bool,
     /// Whether the host may put addresses of its own in it, over its initialiser.
@@ -81,6 +85,16 @@ pub struct Global {
     pub frames_of: Option<FuncId>,
     /// A removed global keeps its id, and nothing refers to it.
     pub removed: bool,
+}
+
+/// A file that debug info names.
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    pub name: Box<str>,
+    pub folder: Box<str>,
+    /// A hash of its text, in hexadecimal. It may be empty.
+    pub checksum: Box<str>,
+    pub text: Option<Box<str>>,
 }
 
 /// Two specialisation constants. Their defaults say that an argument is the start of a buffer of its own.
@@ -132,6 +146,7 @@ impl Module {
             trailer: Vec::new(),
             names: Names::default(),
             locations: PrimaryMap::new(),
+            source_files: Vec::new(),
             has_tbaa: false,
             has_default_layout: false,
             source_types: PrimaryMap::new(),

@@ -71,6 +71,9 @@ pub struct OpaqueType {
     pub layout: Layout,
 }
 
+const BFLOAT: &str = "spirv.BFloat16";
+pub const COOPERATIVE_MATRIX: &str = "spirv.CooperativeMatrixKHR";
+
 #[derive(Clone, Debug)]
 struct TypeEntry {
     ty: Type,
@@ -223,6 +226,18 @@ impl Types {
         let numbers = numbers.to_vec();
         let layout = self.layout(pointer);
         self.intern(Type::Opaque(Box::new(OpaqueType { name: name.into(), types, numbers, layout })))
+    }
+
+    /// `bfloat`, or a vector of it, as a driver knows it. The IR itself computes only with its bits.
+    pub fn bfloat(&mut self, lanes: u32) -> TypeId {
+        let bits = self.vector(TypeId::I16, lanes);
+        let layout = self.layout(bits);
+        let handle = OpaqueType { name: BFLOAT.into(), types: Vec::new(), numbers: vec![lanes], layout };
+        self.intern(Type::Opaque(Box::new(handle)))
+    }
+
+    pub fn is_bfloat(&self, ty: TypeId) -> bool {
+        self.as_opaque(ty).is_some_and(|opaque| &*opaque.name == BFLOAT)
     }
 
     pub fn layout(&self, ty: TypeId) -> Layout {

@@ -42,7 +42,7 @@ pub fn regions(bytes: &[u8]) -> Result<usize> {
 }
 
 fn check(text: &str) -> Result<usize> {
-    let input = Input { name: "generated.ll", bytes: text.as_bytes() };
+    let input = Input { name: "generated.ll", bytes: text.as_bytes(), triple: None };
     let module = spv_infer_import::load(&[input], &[], Purpose::Report, &mut |_| {})?;
     let regions = Regions::of(&module)?;
     let mut tracer = Tracer { module: &module, probes: Vec::new(), program: String::new() };

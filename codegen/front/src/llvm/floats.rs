@@ -6,6 +6,7 @@
 use spirv::OpenclStd100Op as Cl;
 use spv_infer_ir::FloatPredicate::*;
 use spv_infer_ir::*;
+use spv_infer_targets::Dialect;
 
 use super::call::{IntrinsicCall, low_mask, maths};
 use super::ieee::{extreme, rounded, rounding, saturate};
@@ -32,6 +33,12 @@ pub fn expand(b: &mut Builder, call: &IntrinsicCall) -> Option<Value> {
         return None;
     }
     Some(match name {
+        "fmuladd" if profile.floats.splits_fmuladd => {
+            let product = b.binary(BinOp::FMul, x, args[1]);
+            b.binary(BinOp::FAdd, product, args[2])
+        }
+        // OpenCL's `fma` is exact on every device, and so is a long routine on one that has no such instruction.
+        "fmuladd" if profile.dialect() == Dialect::Kernel => maths(b, Cl::mad, ty, args),
         "fmuladd" if !profile.floats.fused_widths.contains(b.types.lane_bits(ty)) => maths(b, Cl::mad, ty, args),
         "minimum" | "maximum" | "minimumnum" | "maximumnum" => extreme(b, name, x, args[1]),
         "powi" | "ldexp" => {

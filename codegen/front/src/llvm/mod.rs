@@ -5,6 +5,7 @@
 //! `docs/limits.md`, and a test holds the two against LLVM's own table.
 
 mod bits;
+mod bounded;
 mod call;
 mod constrained;
 mod floats;
@@ -51,7 +52,7 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
             return Ok(Rewrite::Replace(b.with_flags(flags, |b| maths(b, OpenclStd100Op::fmod, ty, &args))));
         };
         let call = IntrinsicCall { name: &names[&callee], ty, args: &args, profile };
-        let Some(value) = b.with_flags(flags, |b| expand(b, &call)) else {
+        let Some(value) = b.with_flags(flags, |b| expand(b, &call, &decorations)) else {
             left.insert(callee);
             return Ok(Rewrite::Keep);
         };
@@ -81,7 +82,10 @@ fn without_types(name: &str) -> &str {
     &name[..suffixes.unwrap_or(name.len())]
 }
 
-fn expand(b: &mut Builder, call: &IntrinsicCall) -> Option<Value> {
+fn expand(b: &mut Builder, call: &IntrinsicCall, decorations: &[Decoration]) -> Option<Value> {
+    if let Some(name) = call.name.strip_prefix("fpbuiltin.") {
+        return bounded::expand(b, &IntrinsicCall { name, ..*call }, decorations);
+    }
     if let Some(name) = call.name.strip_prefix("experimental.constrained.") {
         return constrained::expand(b, &IntrinsicCall { name, ..*call });
     }

@@ -82,11 +82,11 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
         _ => return None,
     };
     if d.name.starts_with("write_") {
-        // Only a vendor's extension lets an instruction write to a level, so that form is left for the driver to link.
-        d.fits("v:hIn")?;
+        d.fits("v:hIn v:hIin")?;
         return lowering(move |b, call| {
-            let mut args = call.args.to_vec();
-            push_operands(b, &mut args, sign, Operands::NONE, &[]);
+            let (&texel, place) = call.args.split_last().expect("it has a texel");
+            let mut args = vec![place[0], place[1], texel];
+            push_operands(b, &mut args, sign, Operands::LOD, &place[2..]);
             effect(b, spirv::Op::ImageWrite, TypeId::VOID, &args)
         });
     }

@@ -7,18 +7,21 @@ pub mod convert;
 mod enqueue;
 mod groups;
 pub mod images;
+pub mod intel;
 pub mod maths;
 pub mod memory;
 pub mod printing;
 mod relational;
 pub mod work_items;
 
-use spv_infer_ir::Module;
+use spv_infer_ir::{Module, Scope};
+use spv_infer_targets::native::effect;
 
-use crate::call::{CallLowering, Declaration, Family};
+use crate::call::{CallLowering, Declaration, Family, lowering};
+use crate::tables::look_up;
 
 /// OpenCL C overloads its functions, so these know only mangled names.
-const MANGLED: [Family; 12] = [
+const MANGLED: [Family; 14] = [
     |module, d| work_items::by_name(module, d, d.name.strip_prefix("get_")?),
     |module, d| maths::by_name(module, d, d.name),
     images::resolve,
@@ -31,6 +34,8 @@ const MANGLED: [Family; 12] = [
     enqueue::resolve,
     bits::resolve,
     printing::resolve,
+    intel::resolve,
+    clock,
 ];
 
 /// `printf`, and the helpers that clang calls on its own for samplers, address spaces, pipes and blocks.
@@ -42,4 +47,15 @@ pub(super) fn resolve_mangled(module: &mut Module, declaration: &Declaration) ->
 
 pub(super) fn resolve_unmangled(module: &mut Module, declaration: &Declaration) -> Option<CallLowering> {
     UNMANGLED.iter().find_map(|family| family(module, declaration))
+}
+
+/// `cl_khr_kernel_clock`.
+fn clock(_: &mut Module, d: &Declaration) -> Option<CallLowering> {
+    let name = d.name.strip_prefix("clock_read_")?;
+    let scopes = [("device", Scope::Device), ("work_group", Scope::Workgroup), ("sub_group", Scope::Subgroup)];
+    let scope = look_up(&scopes, name.strip_prefix("hilo_").unwrap_or(name))?;
+    d.fits("I:").and(lowering(move |b, call| {
+        let scope = barriers::scope_operand(b, scope);
+        effect(b, spirv::Op::ReadClockKHR, call.ty, &[scope])
+    }))
 }

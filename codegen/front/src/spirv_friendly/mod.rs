@@ -3,6 +3,7 @@
 //! Most go through `by_grammar`, which needs no code for each instruction. Those that the IR has an operation for, such
 //! as `__spirv_AtomicIAdd`, become that operation, so that later passes understand them.
 
+mod matrices;
 mod signatures;
 
 use rspirv::grammar::{INSTRUCTION_TABLE, Instruction, OperandKind, OperandQuantifier};
@@ -13,7 +14,7 @@ use spv_infer_targets::native;
 use spv_infer_targets::native::unsupported;
 
 use crate::call::{BuiltInCall, CallLowering, Declaration, lowering, require};
-use crate::opencl::{atomics, convert, maths, memory, printing, work_items};
+use crate::opencl::{atomics, convert, intel, maths, memory, printing, work_items};
 use crate::tables::{AXES, look_up};
 
 pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
@@ -29,9 +30,17 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLoweri
     if let Ok(built_in) = base.strip_prefix("BuiltIn").unwrap_or(base).parse() {
         return work_items::query(module, d, built_in, look_up(&AXES, suffix));
     }
-    let named = |name| INSTRUCTION_TABLE.iter().find(|instruction| instruction.opname == name);
-    // An extension's instruction loses its suffix when the core takes it in.
-    let grammar = named(base).or_else(|| named(base.strip_suffix("KHR")?))?;
+    let grammar = native::instruction_named(base)?;
+    if let Some(lowering) = intel::instruction(module, d, grammar.opcode) {
+        return Some(lowering);
+    } else if let Some(lowering) = matrices::instruction(module, d, grammar.opcode) {
+        return Some(lowering);
+    }
+    // The IR has no arithmetic on matrices and on `bfloat`.
+    let is_foreign = |&ty: &TypeId| module.types.is_bfloat(ty) || matrices::element(&module.types, ty).is_some();
+    if d.params.iter().chain([&d.result]).any(is_foreign) && !matches!(grammar.opcode, Opcode::Load | Opcode::Store) {
+        return by_grammar(module, d, grammar);
+    }
     let convert = |signed| convert::conversion(module, d, suffix, signed);
     match grammar.opcode {
         Opcode::ConvertFToU | Opcode::ConvertUToF | Opcode::UConvert | Opcode::FConvert => convert([false; 2]),
@@ -158,9 +167,6 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
     let skipped = usize::from(d.function.params.first().is_some_and(|param| param.is_result));
     let has_result = grammar.operands.iter().any(|operand| operand.kind == OperandKind::IdResultType);
     let structural = structural && !matches!(opcode, ConstantSampler | GenericPtrMemSemantics);
-    // A vendor's instruction stays a call, which that vendor's driver may link.
-    let vendor = &name[name.trim_end_matches(|c: char| c.is_ascii_uppercase()).len()..];
-    require(vendor.len() < 2 || matches!(vendor, "KHR" | "EXT" | "LSB" | "MSB"))?;
     require(!structural && (has_result == (d.result != TypeId::VOID || skipped == 1)))?;
 
     let listed = &grammar.operands[if has_result { 2 } else { 0 }..];
@@ -186,7 +192,10 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
             false => OperandRole::Literal,
             true if module.types.is_pointer(param.ty) => OperandRole::Pointer(match opcode {
                 GroupWaitEvents => module.types.opaque("spirv.Event", &[], &[]),
-                _ => param.hint.or(param.by_value).unwrap_or(TypeId::I8),
+                // A matrix's stride counts what the pointer points to.
+                _ => (param.hint.or(param.by_value))
+                    .or_else(|| d.params.iter().chain([&d.result]).find_map(|&ty| matrices::element(&module.types, ty)))
+                    .unwrap_or(TypeId::I8),
             }),
             true if takes_conditions && !is_scope && index < required && module.types.is_int(param.ty) => {
                 OperandRole::Condition

@@ -40,6 +40,12 @@ pub(super) fn lower(b: &mut Builder, id: InstId, rules: Rules) -> Result<Rewrite
     if bits == 64 && !rules.profile.integers.widths.contains(64) {
         return Err(b.refuse(id, "the device has no 64-bit atomics"));
     }
+    if rules.profile.float_atomic(op, ty).is_some() {
+        return Ok(Rewrite::Keep);
+    } else if op == FSub && rules.profile.float_atomic(FAdd, ty).is_some() {
+        let negated = b.emit(Op::FNeg, ty, values);
+        return Ok(Rewrite::Replace(access.emit(b, FAdd, ty, &[negated])));
+    }
     let int = b.types.int(bits);
     // Under logical addressing, the plan for the access finds the word around a narrow integer.
     let is_narrow = bits < 32 && !rules.profile.has_logical_pointers();

@@ -3,8 +3,12 @@
 //! One run names every blocker. Those with the same message have one cause, so only the first of them is shown.
 
 use rustc_hash::FxHashMap;
+use spv_infer_import::mangle;
 use spv_infer_ir::*;
+use spv_infer_targets::native::{CALLS_ADDRESS, instruction_named, is_intrinsic, owner_of};
 use spv_infer_targets::{Config, Context, Imported};
+
+use crate::function_pointers::EXTENSION;
 
 /// Each blocker that is shown costs a search of the call graph. The rest are only counted.
 const MOST_SHOWN: usize = 100;
@@ -76,13 +80,24 @@ fn cycles_reached(calls: &CallGraph, entries: &[FuncId]) -> Vec<FuncId> {
     heads
 }
 
-/// A program that was written for a host expects its libraries to be there, and an OpenCL driver has none of them.
+/// What follows `__spirv_` in the name of an undefined function, without the suffix that gives its types.
+fn instruction_name(function: &Function) -> Option<&str> {
+    let name = function.body.is_none().then_some(&*function.name)?;
+    let name = mangle::signature(name).map_or(name, |signature| signature.name);
+    name.strip_prefix("__spirv_")?.split("_R").next()
+}
+
+/// A program that was written for a host expects its libraries to be there, and an OpenCL driver has none of them. Nor
+/// need it have a function that is named like an instruction.
 fn imports(module: &Module, calls: &CallGraph) -> Vec<Diagnostic> {
-    if !module.has_flat_pointers || module.entries().is_empty() {
-        return Vec::new();
-    }
+    let is_for_host = module.has_flat_pointers && !module.entries().is_empty();
+    let is_unexpected = |&callee: &FuncId| {
+        let function = &module.functions[callee];
+        let is_import = function.body.is_none() && function.metadata(CALLS_ADDRESS).is_none();
+        is_import && (is_for_host || instruction_name(function).is_some())
+    };
     let called = calls.called();
-    let undefined = called.iter().filter(|&callee| module.functions[callee].body.is_none());
+    let undefined = called.iter().filter(is_unexpected);
     let warning = |id: FuncId| {
         let message = format!("{} is not defined, so the module imports it", symbol(&module.functions[id].name));
         Diagnostic::of(ErrorKind::Undefined, message).help(advice_for_undefined(&module.functions[id].name))
@@ -102,18 +117,28 @@ fn advice_for_undefined(name: &str) -> &'static str {
 fn refusal(module: &Module, inst: &Inst, config: &Config) -> Option<Diagnostic> {
     match &inst.op {
         Op::Unsupported(why) => Some(Diagnostic::new(&**why).note(PANIC_ADVICE)),
-        Op::CallIndirect => Some(
-            Diagnostic::new(
-                "this call goes through a pointer from outside the module, and SPIR-V has no function pointers",
-            )
-            .help("pass a number, and choose the function by it"),
-        ),
+        Op::CallIndirect => {
+            let refusal = Diagnostic::new("this call goes through a pointer from outside the module");
+            let advice = "pass a number, and choose the function by it";
+            Some(match config.profile.environment.can_link {
+                true => {
+                    refusal.help(format!("{advice}, or {}", config.profile.environment.extensions.advice(EXTENSION)))
+                }
+                false => refusal.help(advice),
+            })
+        }
         Op::Binding if !config.profile.environment.has_bindings => {
             Some(Diagnostic::new(format!("an array of resources does not exist on {}", config.target)))
         }
-        Op::Call(callee) if module.functions[*callee].name.starts_with("llvm.") => {
+        Op::Call(callee) if is_intrinsic(&module.functions[*callee]) => {
             let message = format!("the intrinsic @{} is not supported", module.functions[*callee].name);
             Some(Diagnostic::new(message).note(PANIC_ADVICE))
+        }
+        Op::Call(callee)
+            if let Some(name) = instruction_name(&module.functions[*callee]).filter(|it| owner_of(it).is_some()) =>
+        {
+            let what = if instruction_named(name).is_some() { "with these types" } else { "by SPIR-V's grammar" };
+            Some(Diagnostic::new(format!("the instruction Op{name} is not known {what}")))
         }
         Op::Call(callee) if !config.profile.environment.can_link && module.functions[*callee].body.is_none() => {
             let name = &module.functions[*callee].name;

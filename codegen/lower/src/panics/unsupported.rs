@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_front::cuda::objects::is_placeholder;
 use spv_infer_import::MISSING_FEATURE;
 use spv_infer_ir::*;
+use spv_infer_targets::native::is_intrinsic;
 use spv_infer_targets::{Context, Imported};
 
 use super::messages::UNWINDING;
@@ -54,7 +55,7 @@ fn cause(module: &Module, inst: &Inst, user_asks: bool) -> Option<String> {
     let is_lowered_later = is_placeholder(module, inst) || is_on_stack(function) || is_on_list(function);
     if is_panic || is_lowered_later || name.contains("__spirv_") {
         None
-    } else if name.starts_with("llvm.") {
+    } else if is_intrinsic(function) {
         Some(format!("the intrinsic @{name} is not supported"))
     } else {
         user_asks.then(|| format!("{} is not defined", symbol(name)))

@@ -44,6 +44,13 @@ fn address(module: &mut Module, value: Value, ty: TypeId) -> Option<Value> {
             let number = module.int(module.types.size_t(), number);
             return Some(module.cast_constant(CastOp::IntToPtr, number, ty));
         }
+        (Base::Function(function), 0) => {
+            let opaque = module.types.ptr(Space::FUNCTION);
+            let function = module.constant(opaque, Const::Function(function));
+            let address = module.cast_constant(CastOp::PtrToInt, function, module.types.size_t());
+            let is_pointer = module.types.is_pointer(ty);
+            return Some(if is_pointer { module.cast_constant(CastOp::IntToPtr, address, ty) } else { address });
+        }
         (Base::Function(_), _) => return None,
         (Base::Global(global), offset) => (global, offset),
     };

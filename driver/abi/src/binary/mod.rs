@@ -47,10 +47,8 @@ pub fn describe(
     undeclared: &[Capability],
     subgroup_size: impl Fn(&str) -> Option<u32>,
 ) -> Result<Reflection, Malformed> {
-    let capability = |inst: Instruction| {
-        Capability::from_u32(inst.word(0)).ok_or_else(|| format!("{} is no capability", inst.word(0)))
-    };
-    let capabilities = index.all(Op::Capability).map(capability).collect::<Result<Vec<_>, _>>()?;
+    // A vendor may have one that the grammar lacks.
+    let name_of = |number| Capability::from_u32(number).map_or(format!("{number}"), |known| format!("{known:?}"));
     let layouts = Layouts::of_storage(index);
     let mut entry_points = entry_points::read_all(index, &layouts)?;
     for entry in &mut entry_points {
@@ -62,7 +60,7 @@ pub fn describe(
         version: FormatVersion,
         api: if is_opencl { Api::OpenCl } else { Api::Vulkan },
         spirv_version: SpirvVersion { major, minor },
-        capabilities: capabilities.iter().map(|capability| format!("{capability:?}")).collect(),
+        capabilities: index.all(Op::Capability).map(|inst| name_of(inst.word(0))).collect(),
         extensions: index.all(Op::Extension).map(|inst| inst.text(0)).collect(),
         features: if is_opencl { Vec::new() } else { features::needed(index, &layouts, &entry_points, undeclared) },
         build_options: Vec::new(),

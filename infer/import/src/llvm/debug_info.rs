@@ -11,9 +11,10 @@ use inkwell::llvm_sys::debuginfo::*;
 use inkwell::llvm_sys::prelude::*;
 use inkwell::llvm_sys::{LLVMDbgRecordKind, LLVMTypeKind, LLVMValueKind};
 
-use super::raw::{bytes, siblings};
+use super::raw::{bytes, exists, siblings};
 use super::{LlvmInst, LlvmModule, Val};
 
+const FILE_DETAILS: [usize; 3] = [1, 2, 3];
 const VARIABLE_TYPE: usize = 3;
 const SUBPROGRAM_TYPE: usize = 4;
 const TYPE_NAME: usize = 2;
@@ -57,6 +58,18 @@ pub(crate) struct DebugLocation<'c> {
     pub file: &'c [u8],
     pub line: u32,
     pub column: u32,
+    /// The `DIFile`, or null.
+    node: LLVMMetadataRef,
+}
+
+impl<'c> LlvmModule<'c> {
+    /// The folder, the checksum and the embedded text of a position's file. Each may be missing.
+    pub fn file_details(self, position: DebugLocation<'c>) -> [Option<&'c [u8]>; 3] {
+        // SAFETY: the node is of this module's context.
+        let file =
+            exists(position.node).then(|| unsafe { Val::new(LLVMMetadataAsValue(self.raw_context(), position.node)) });
+        FILE_DETAILS.map(|operand| file?.node_operand(operand)?.metadata_text())
+    }
 }
 
 impl<'c> LlvmInst<'c> {
@@ -77,6 +90,7 @@ impl<'c> LlvmInst<'c> {
                     file: bytes(name, length as usize),
                     line: LLVMDILocationGetLine(next),
                     column: LLVMDILocationGetColumn(next),
+                    node: file,
                 };
                 next = LLVMDILocationGetInlinedAt(next);
                 Some(position)

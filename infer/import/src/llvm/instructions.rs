@@ -10,7 +10,7 @@ use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate
 use thin_vec::ThinVec;
 
 use super::raw::{accessors, exists, siblings, truth};
-use super::values::type_in;
+use super::values::{text_in, type_in};
 use super::{AttributeSlot, Bb, Ty, Val};
 
 impl<'c> Bb<'c> {
@@ -201,6 +201,14 @@ impl<'c> LlvmInst<'c> {
             let is_numeric = exists(attribute) && truth(LLVMIsEnumAttribute(attribute));
             if is_numeric { Some(LLVMGetEnumAttributeValue(attribute)) } else { None }
         }
+    }
+
+    /// The value in a call's attribute `"key"="value"`.
+    pub fn text_attribute(self, key: &str) -> Option<&'c [u8]> {
+        assert!(self.is_call());
+        let index = AttributeSlot::Function.index();
+        // SAFETY: this is a call, and what is found by a string is null or a string attribute of its context.
+        unsafe { text_in(LLVMGetCallSiteStringAttribute(self.raw(), index, key.as_ptr().cast(), key.len() as u32)) }
     }
 
     /// The type in an argument's attribute, such as `byval`.

@@ -34,7 +34,7 @@ pub(crate) use map::HandleMap;
 pub use notes::Note;
 pub(crate) use owners::{LlvmContext, OwnedModule};
 pub(crate) use process::Reading;
-pub use process::{llvm_version, own_process, peak_memory};
+pub use process::{LLVM_RELEASE, llvm_version, own_process, peak_memory};
 pub(crate) use types::Ty;
 pub(crate) use unit::LlvmModule;
 pub(crate) use values::{Assembly, AttributeSlot, Bb, Val};

@@ -105,6 +105,15 @@ impl OwnedModule<'_> {
         self.inner.print_to_string().to_string_lossy().into_owned()
     }
 
+    pub fn bitcode(&self) -> Vec<u8> {
+        self.inner.write_bitcode_to_memory().as_slice().to_vec()
+    }
+
+    pub fn set_triple(&mut self, triple: &str) {
+        // SAFETY: the module is alive, and copies the C string.
+        unsafe { LLVMSetTarget(self.inner.as_mut_ptr(), c_string(triple).as_ptr()) }
+    }
+
     /// LLVM ends the process if `layout` is malformed.
     pub fn set_data_layout(&mut self, layout: &str) {
         // SAFETY: the module is alive, and copies the C string. inkwell keeps a pointer to the old string, which it

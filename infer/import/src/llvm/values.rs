@@ -217,16 +217,8 @@ impl<'c> Val<'c> {
     pub fn text_attribute(self, key: &str) -> Option<&'c [u8]> {
         let function = self.raw_function();
         let index = AttributeSlot::Function.index();
-        let mut length = 0;
-        // SAFETY: this is a function, what is found by a string is a string attribute, and the context owns its text.
-        unsafe {
-            let attribute = LLVMGetStringAttributeAtIndex(function, index, key.as_ptr().cast(), key.len() as u32);
-            if attribute.is_null() {
-                return None;
-            }
-            let start = LLVMGetStringAttributeValue(attribute, &mut length);
-            Some(bytes(start, length as usize))
-        }
+        // SAFETY: this is a function, and what is found by a string is null or a string attribute of its context.
+        unsafe { text_in(LLVMGetStringAttributeAtIndex(function, index, key.as_ptr().cast(), key.len() as u32)) }
     }
 
     /// The metadata attached to a function or a global variable, by kind.
@@ -329,4 +321,15 @@ impl<'c> Val<'c> {
             })
         }
     }
+}
+
+/// # Safety
+/// `attribute` must be null, or a string attribute whose context lives for `'c`.
+pub(super) unsafe fn text_in<'c>(attribute: LLVMAttributeRef) -> Option<&'c [u8]> {
+    let mut length = 0;
+    // SAFETY: the caller promises it, and the context owns the text.
+    exists(attribute).then(|| unsafe {
+        let start = LLVMGetStringAttributeValue(attribute, &mut length);
+        bytes(start, length as usize)
+    })
 }

@@ -23,4 +23,4 @@ mod wrappers;
 pub use builder::Builder;
 pub use retype::TypeMap;
 pub use rewrite::Rewrite;
-pub use signatures::{Fit, SIGNED_RESULT};
+pub use signatures::{ARGUMENT_ATTRIBUTE, Fit, SIGNED_RESULT};

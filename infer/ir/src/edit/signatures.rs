@@ -19,6 +19,10 @@ pub const SIGNED_RESULT: &str = "result.signext";
 /// SPIR-V's `FuncParamAttr`. On an indirect call, it lists the arguments that are extended by their signs.
 const SIGNED_ARGUMENTS: u32 = 38;
 
+/// Intel's decoration for an indirect call, which SPIR-V's grammar lacks. In the IR it gives the position of an argument
+/// that is `byval`, and an undefined value of its pointee.
+pub const ARGUMENT_ATTRIBUTE: u32 = 6409;
+
 /// How well a call suits a function, from the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
@@ -99,9 +103,24 @@ impl Inst {
         let lists = self.decorations.iter().filter(|decoration| decoration.kind == SIGNED_ARGUMENTS);
         lists.flat_map(|list| &list.operands).filter_map(Metadata::as_int).map(|position| position as usize).collect()
     }
+
+    /// The pointee of an indirect call's argument, if the callee is to have its own copy of that.
+    pub fn by_value_argument(&self, module: &Module, position: usize) -> Option<TypeId> {
+        self.decorations.iter().find_map(|decoration| match (decoration.kind, &decoration.operands[..]) {
+            (ARGUMENT_ATTRIBUTE, &[Metadata::Int(at), Metadata::Value(pointee)]) if at == position as u64 => {
+                Some(module.consts.ty(pointee.as_const()?))
+            }
+            _ => None,
+        })
+    }
 }
 
 impl Builder<'_> {
+    pub fn mark_by_value_argument(&mut self, call: Value, position: u32, pointee: TypeId) {
+        let operands = vec![Metadata::Int(position.into()), Metadata::Value(self.undef(pointee))];
+        self.decorate(call, Decoration { kind: ARGUMENT_ATTRIBUTE, operands });
+    }
+
     pub fn mark_signed_arguments(&mut self, call: Value, positions: &[usize]) {
         if !positions.is_empty() {
             let operands = positions.iter().map(|&position| Metadata::Int(position as u64)).collect();
