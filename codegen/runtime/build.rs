@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::process::{self, Command};
 use std::{env, fs};
 
+const RELEASE: u32 = if cfg!(llvm23) { 23 } else { 22 };
+
 const RUNTIME_FOLDERS: [&str; 6] = ["c", "cuda", "cxx", "maths", "rust", "x86"];
 
 /// A program's own `malloc` must be able to replace the runtime's, so no file is optimised together with another.
@@ -78,7 +80,8 @@ fn setting(name: &str) -> Option<PathBuf> {
 }
 
 fn tool(name: &str) -> Command {
-    Command::new(setting("LLVM_SYS_221_PREFIX").map_or(format!("{name}-22").into(), |it| it.join("bin").join(name)))
+    let prefix = setting(&format!("LLVM_SYS_{RELEASE}1_PREFIX"));
+    Command::new(prefix.map_or(format!("{name}-{RELEASE}").into(), |it| it.join("bin").join(name)))
 }
 
 fn bitcode_path(name: &str) -> PathBuf {
@@ -96,7 +99,7 @@ fn run(command: &mut Command) -> String {
 
 fn fail(problem: &str) -> ! {
     eprintln!("{problem}");
-    eprintln!("Install LLVM 22 with its clang (on Debian: apt-get install llvm-22 clang-22),");
-    eprintln!("or set LLVM_SYS_221_PREFIX to LLVM's folder.");
+    eprintln!("Install LLVM {RELEASE} with its clang (on Debian: apt-get install llvm-{RELEASE} clang-{RELEASE}),");
+    eprintln!("or set LLVM_SYS_{RELEASE}1_PREFIX to LLVM's folder.");
     process::exit(1)
 }

@@ -75,7 +75,7 @@ pub fn recognise_calls(module: &mut Module, config: &Config) -> Result<()> {
 /// For the compiler's own maths library, which calls only OpenCL C's functions and intrinsics.
 pub fn recognise_library_calls(module: &mut Module, config: &Config) -> Result<()> {
     lower_calls(module, config, |module, d| d.mangled.then(|| opencl::maths::by_name(module, d, d.name))?)?;
-    llvm::lower(module, config)
+    llvm::lower_intrinsics(module, config)
 }
 
 /// Gives each kernel its execution modes, and the arguments that stand for CUDA's dynamic shared memory and textures.

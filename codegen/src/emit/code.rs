@@ -182,20 +182,23 @@ impl Emitter<'_> {
             }
             return;
         }
-        let strength =
-            if may_reassociate || inst.flags.has(Flags::CONTRACT) { Fusing::Allowed } else { Fusing::Forbidden };
+        let may_fuse = may_reassociate || inst.flags.has(Flags::CONTRACT);
+        let is_forbidden = !may_fuse || has(&inst.decorations, Decoration::NoContraction);
+        let strength = if is_forbidden { Fusing::Forbidden } else { Fusing::Allowed };
         let Arithmetic { products, sums } = &mut self.local.arithmetic;
         match inst.op {
             Op::Binary(BinOp::FMul) => *products = strength.max(*products),
             Op::Binary(BinOp::FAdd | BinOp::FSub) => *sums = strength.max(*sums),
             _ => {}
         }
+        let regrouping =
+            FPFastMathMode::ALLOW_CONTRACT | FPFastMathMode::ALLOW_REASSOC | FPFastMathMode::ALLOW_TRANSFORM;
         let modes = [
             (Flags::NO_NANS, FPFastMathMode::NOT_NAN),
             (Flags::NO_INFINITIES, FPFastMathMode::NOT_INF),
             (Flags::NO_SIGNED_ZEROS, FPFastMathMode::NSZ),
             (Flags::RECIPROCAL, FPFastMathMode::ALLOW_RECIP),
-            (Flags::FAST, FPFastMathMode::FAST),
+            (Flags::FAST, if self.has_float_defaults { regrouping } else { FPFastMathMode::FAST }),
         ];
         let mode = modes.iter().filter(|(flag, _)| inst.flags.has(*flag)).fold(0, |all, (_, mode)| all | mode.bits());
         if mode != 0 && !has(&inst.decorations, Decoration::FPFastMathMode) {

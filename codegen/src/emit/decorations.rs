@@ -2,12 +2,12 @@
 
 use rspirv::dr::Operand;
 use rspirv::grammar::{OperandKind, OperandQuantifier};
-use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, LinkageType, Op as Spv};
-use spv_infer_ir::{Const, Decoration, Metadata};
+use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, FPFastMathMode, LinkageType, Op as Spv};
+use spv_infer_ir::{Const, Decoration, Metadata, TypeId};
 use spv_infer_targets::extensions::{
     GLOBAL_VARIABLE_DECORATIONS, LINK_ONCE_ODR, UNLISTED_CAPABILITY, UNLISTED_DECORATIONS,
 };
-use spv_infer_targets::native;
+use spv_infer_targets::{Dialect, native};
 
 use super::Id;
 use super::state::{Emitter, Words};
@@ -35,7 +35,7 @@ fn is_defined(kind: Option<OperandKind>, number: u64) -> bool {
     let word = number as u32;
     match kind {
         Some(OperandKind::LinkageType) => LinkageType::from_u32(word).is_some(),
-        Some(OperandKind::FPFastMathMode) => spirv::FPFastMathMode::from_bits(word).is_some(),
+        Some(OperandKind::FPFastMathMode) => FPFastMathMode::from_bits(word).is_some(),
         _ => true,
     }
 }
@@ -77,6 +77,18 @@ impl Emitter<'_> {
                 earlier == decoration || earlier.kind == decoration.kind && !may_recur
             };
             if decorations[..index].iter().any(is_repeat) || self.is_left_out(&operand) {
+                continue;
+            }
+            // A kernel forbids fusing by a mode.
+            if kind == Kind::NoContraction && self.profile.dialect() == Dialect::Kernel {
+                continue;
+            }
+            // Intel's front ends say with a number whether a decoration that takes no operand applies.
+            if let [Metadata::Int(applies @ (0 | 1))] = decoration.operands[..]
+                && operand.additional_operands().is_empty()
+            {
+                let bare = Decoration { kind: decoration.kind, operands: Vec::new() };
+                self.decorate_all(id, (applies == 1).then_some(bare).as_slice());
                 continue;
             }
             let (words, has_ids) = self.enumerant(Spv::Decorate, &operand, decoration);
@@ -143,13 +155,17 @@ impl Emitter<'_> {
                 (&Metadata::Int(number), false) if !is_defined(kind, number) => {
                     words.push(self.fail(format!("{operand} has the operand {number}, which SPIR-V does not define")));
                 }
+                (&Metadata::Int(bits), false) if kind == Some(OperandKind::FPFastMathMode) => {
+                    words.push(self.fast_math_mode(FPFastMathMode::from_bits_truncate(bits as u32)));
+                }
                 (&Metadata::Int(number), false) => {
                     words.push(if is_id { self.u32(number as u32) } else { number as u32 })
                 }
                 // Metadata names a type by an undefined value of it.
                 (&Metadata::Value(value), _) if is_id && self.module.as_const(value) == Some(&Const::Undef) => {
                     let ty = self.module.consts.ty(value.as_const().expect("it is undefined"));
-                    words.push(self.value_type(ty));
+                    // Only a float is ever named, and an `i16` is how the IR holds a `bfloat`.
+                    words.push(if ty == TypeId::I16 { self.bfloat_type(1) } else { self.value_type(ty) });
                 }
                 (&Metadata::Value(value), _) if is_id => words.push(self.constant(value)),
                 (Metadata::Text(text), true) => words.extend(encode(text)),
@@ -162,6 +178,16 @@ impl Emitter<'_> {
             self.need(|needs| needs.version((1, 2), &operand.to_string()));
         }
         (words, has_ids)
+    }
+
+    /// Each flag only allows something, so one that needs an extension which the driver lacks is left out.
+    fn fast_math_mode(&mut self, given: FPFastMathMode) -> u32 {
+        let is_in_reach = |&flag: &FPFastMathMode| !self.needs.is_out_of_reach(&Operand::FPFastMathMode(flag));
+        let kept: FPFastMathMode = given.iter().filter(is_in_reach).collect();
+        for flag in kept {
+            self.need(|needs| needs.operand(&Operand::FPFastMathMode(flag)));
+        }
+        kept.bits()
     }
 
     fn admit(&mut self, operand: &Operand, first: u32) {

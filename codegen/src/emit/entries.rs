@@ -3,13 +3,22 @@
 //! An interface is the variables that the entry point and its callees name. Before SPIR-V 1.4 only inputs and outputs
 //! are listed.
 
-use spirv::{Capability, ExecutionMode, ExecutionModel, Op as Spv};
+use spirv::{Capability, ExecutionMode, ExecutionModel, FPFastMathMode, Op as Spv};
 use spv_infer_ir::edit::walks::reachable;
-use spv_infer_ir::{Diagnostic, Entry, ErrorKind, FuncId, GlobalId, Result, Space, Stage, TypeId};
-use spv_infer_targets::{Contraction, Dialect};
+use spv_infer_ir::*;
+use spv_infer_targets::{Config, Contraction, Dialect};
 
 use super::Id;
 use super::state::{Arithmetic, Emitter};
+
+fn is_float_default(mode: &Decoration) -> bool {
+    mode.kind == ExecutionMode::FPFastMathDefault as u32
+}
+
+pub(super) fn have_float_defaults(module: &Module, config: &Config) -> bool {
+    let mut modes = module.functions.values().filter_map(|function| function.entry.as_ref()).flat_map(|it| &it.modes);
+    modes.any(is_float_default) && config.profile.environment.extensions.allows("SPV_KHR_float_controls2")
+}
 
 impl Emitter<'_> {
     pub(super) fn entry_points(&mut self) -> Result<()> {
@@ -75,23 +84,42 @@ impl Emitter<'_> {
     fn modes(&mut self, target: Id, entry: &Entry, must_not_contract: bool) {
         let implied = match entry.stage {
             Stage::Fragment => Some(ExecutionMode::OriginUpperLeft),
+            _ if self.has_float_defaults && entry.modes.iter().any(is_float_default) => None,
             _ => match self.profile.floats.contraction {
                 Contraction::ByFlags => must_not_contract.then_some(ExecutionMode::ContractionOff),
                 Contraction::Never => Some(ExecutionMode::ContractionOff),
                 Contraction::Always => None,
             },
         };
-        // This mode says for each type what the older one says for all, and the two may not be mixed.
-        let has_default = entry.modes.iter().any(|given| given.kind == ExecutionMode::FPFastMathDefault as u32);
-        let implied = implied.filter(|&mode| mode != ExecutionMode::ContractionOff || !has_default);
         if let Some(mode) = implied.filter(|&mode| entry.modes.iter().all(|given| given.kind != mode as u32)) {
             self.out.modes.put(Spv::ExecutionMode, &[target, mode as u32]);
         }
         for (index, mode) in entry.modes.iter().enumerate() {
-            if !entry.modes[..index].contains(mode) {
-                self.execution_mode(target, mode);
+            if !entry.modes[..index].contains(mode)
+                && let Some(mode) = self.beside_float_defaults(entry, mode)
+            {
+                self.execution_mode(target, &mode);
             }
         }
+    }
+
+    /// `FPFastMathDefault` may not stand beside the modes that it replaces. They are dropped, and take from what it allows.
+    fn beside_float_defaults(&self, entry: &Entry, mode: &Decoration) -> Option<Decoration> {
+        let special_values = FPFastMathMode::NOT_NAN | FPFastMathMode::NOT_INF | FPFastMathMode::NSZ;
+        let fusing = FPFastMathMode::ALLOW_CONTRACT | FPFastMathMode::ALLOW_TRANSFORM;
+        let forbidden_by = |mode: &Decoration| match ExecutionMode::from_u32(mode.kind)? {
+            ExecutionMode::ContractionOff => Some(fusing.bits()),
+            ExecutionMode::SignedZeroInfNanPreserve => Some(special_values.bits()),
+            _ => None,
+        };
+        let mut mode = mode.clone();
+        if !self.has_float_defaults || !entry.modes.iter().any(is_float_default) {
+            return Some(mode);
+        }
+        if let (true, [_, Metadata::Int(allowed)]) = (is_float_default(&mode), &mut mode.operands[..]) {
+            *allowed = entry.modes.iter().filter_map(forbidden_by).fold(*allowed, |left, bits| left & !u64::from(bits));
+        }
+        forbidden_by(&mode).is_none().then_some(mode)
     }
 
     /// The function that the entry point names. Nothing may call it, so a kernel that is called gets a wrapper.

@@ -56,7 +56,7 @@ impl Emitter<'_> {
         self.simple_type(op, operands.as_slice())
     }
 
-    fn bfloat_type(&mut self, lanes: u32) -> Id {
+    pub(super) fn bfloat_type(&mut self, lanes: u32) -> Id {
         self.require(Capability::BFloat16TypeKHR);
         let lane = self.simple_type(Spv::TypeFloat, &[16, spirv::FPEncoding::BFloat16KHR as u32]);
         if !Sizes::VECTOR_LENGTHS.contains(lanes) {

@@ -50,6 +50,7 @@ pub fn emit(module: &Structured, config: &Config) -> Result<Emitted> {
         profile: &config.profile,
         needs: Requirements::new(config),
         is_workgroup_laid_out: module.live_globals().any(|(_, it)| it.is_workgroup_block(&module.types)),
+        has_float_defaults: entries::have_float_defaults(module, config),
         next_id: 1,
         failure: None,
         out: Sections::default(),

@@ -163,6 +163,9 @@ impl Emitter<'_> {
                             grammar.opname
                         ));
                     }
+                    if grammar.opcode == Spv::ImageWrite && word & spirv::ImageOperands::LOD.bits() != 0 {
+                        self.require(ImageMipmap);
+                    }
                     for operand in spirv::ImageOperands::from_bits_truncate(word).iter() {
                         self.need(|needs| needs.operand(&Operand::ImageOperands(operand)));
                         if (spirv::ImageOperands::SIGN_EXTEND | spirv::ImageOperands::ZERO_EXTEND).contains(operand) {

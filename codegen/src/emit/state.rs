@@ -23,6 +23,8 @@ pub(super) struct Emitter<'m> {
     pub(super) needs: Requirements,
     /// Whether the workgroup variables are blocks. If one is, all are.
     pub(super) is_workgroup_laid_out: bool,
+    /// Whether an entry point has `FPFastMathDefault`, which rules out the older ways to say the same.
+    pub(super) has_float_defaults: bool,
     pub(super) next_id: Id,
     /// The first refusal. Encoding goes on to the end of the instruction, which then names itself as the cause.
     pub(super) failure: Option<Diagnostic>,

@@ -80,7 +80,12 @@ pub fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().collect();
     if let Some((peer, words)) = Peer::requested(&words) {
         spv_infer_import::own_process();
-        return super::exit_code(peer.job(words).unwrap_or_else(|error| error.exit()).run());
+        return match peer.job(words) {
+            Ok(job) => super::exit_code(job.run()),
+            // A peer has one status for every failure.
+            Err(error) if error.print().is_err() || error.use_stderr() => ExitCode::FAILURE,
+            Err(_) => ExitCode::SUCCESS,
+        };
     }
     super::start(|arguments: CompileCommand| match arguments.completions {
         Some(shell) => super::print_completions::<CompileCommand>(shell),

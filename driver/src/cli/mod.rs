@@ -1,7 +1,8 @@
-//! The three programs. This module is public only so that their `main` functions can reach it.
+//! The three programs. This module is public only so that their `main` functions and the C API can reach it.
 
 mod compile;
 mod files;
+mod flags;
 mod identity;
 mod infer;
 mod job;
@@ -18,6 +19,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, FromArgMatches};
 use clap_complete::Shell;
 pub use compile::main as compile;
+pub use flags::options;
 pub use infer::main as infer;
 use messages::{exit_code, usage, warn};
 pub use run::main as run;

@@ -202,7 +202,7 @@ fn integer_to_odd(b: &mut Builder, mut value: Value, is_signed: bool) -> Value {
     value
 }
 
-fn widen(b: &mut Builder, value: Value) -> Value {
+pub fn widen(b: &mut Builder, value: Value) -> Value {
     let [words, floats] = [TypeId::I32, TypeId::F32].map(|lane| b.module.types.with_lane(b.ty(value), lane));
     let low = b.resize(value, words, false);
     let high = b.binary_imm(Shl, low, HALF_BITS);

@@ -54,6 +54,9 @@ fn is_variable_in_space_zero(global: Val) -> bool {
 /// Julia marks the pointers that its collector tracks with these spaces. For Vulkan, they are kinds of variables.
 const TRACKED_SPACES: [u32; 4] = [10, 11, 12, 13];
 
+/// Where Intel's front ends keep functions, whether or not the data layout says so.
+const CODE_SECTION: u32 = 9;
+
 /// The spaces that have no memory of their own, so that a pointer in one may stand for any pointer: Julia's, and the
 /// one in which a target such as `spirv64-intel` keeps functions.
 pub(super) fn generic_spaces(unit: LlvmModule, triple: &str) -> Vec<u32> {
@@ -61,6 +64,7 @@ pub(super) fn generic_spaces(unit: LlvmModule, triple: &str) -> Vec<u32> {
         return Vec::new();
     }
     let mut spaces = TRACKED_SPACES.to_vec();
+    spaces.push(CODE_SECTION);
     let layout = unit.data_layout();
     let of_functions = layout.split('-').find_map(|part| part.strip_prefix('P')?.parse::<u32>().ok());
     spaces.extend(of_functions.filter(|&space| space > Space::OUTPUT.0));

@@ -43,7 +43,7 @@ mod worklist;
 
 pub use annotate::{Notes, annotate};
 pub use assembly::{MISSING_FEATURE, PTX_CONSTRAINTS, PTX_STATEMENT, PTX_TEXT};
-pub use bfloat::{fuse_to_odd, narrow as round_to_bfloat};
+pub use bfloat::{fuse_to_odd, narrow as round_to_bfloat, widen as widen_bfloat};
 pub use calls::{MAX_ERROR, quoted_assembly};
 use importer::Importer;
 pub use instructions::{FLOAT_PREDICATES, INT_PREDICATES};

@@ -109,6 +109,16 @@ pub(crate) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLoweri
     let needs_words = name.starts_with("dd") || name == "fwidth";
     match meaning {
         Input(built_in) => work_items::query(module, d, built_in, None),
+        Lanewise(function) if d.profile.dialect() == Dialect::Kernel => {
+            let name = match function {
+                Glsl::UClamp => "u_clamp",
+                Glsl::SClamp => "s_clamp",
+                Glsl::NClamp => "fclamp",
+                Glsl::FMix => "mix",
+                _ => name,
+            };
+            maths::instruction(module, d, maths::grammar(name)?)
+        }
         Lanewise(function) => lowering(move |b, call| {
             let args: Args = call.args.iter().map(|&arg| b.splat(arg, call.ty)).collect();
             glsl(b, function, &args)

@@ -30,27 +30,35 @@ use spv_infer_targets::Config;
 /// An intrinsic that is not known here stays a call. Those that work on a function's frame have passes of their own,
 /// and the rest are refused if they are still there when dead code is gone.
 pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
+    if !config.profile.floats.has_exact_remainder {
+        module.rewrite_where(
+            |_, inst| inst.op == Op::Binary(BinOp::FRem),
+            |b, id| {
+                let Inst { ty, args, flags, .. } = b.body[id].clone();
+                Ok(Rewrite::Replace(b.with_flags(flags, |b| maths(b, OpenclStd100Op::fmod, ty, &args))))
+            },
+        )?;
+    }
+    lower_intrinsics(module, config)
+}
+
+/// The same, but leaves `frem`, which by now may be what a remainder was lowered to.
+pub fn lower_intrinsics(module: &mut Module, config: &Config) -> Result<()> {
     soft_float::link(module)?;
     let declarations = module.live_functions().filter(|(_, function)| function.body.is_none());
     let names: FxHashMap<FuncId, String> = declarations
         .filter_map(|(id, function)| Some((id, without_types(function.name.strip_prefix("llvm.")?).to_owned())))
         .collect();
     let profile = &config.profile;
-    if names.is_empty() && profile.floats.has_exact_remainder {
+    if names.is_empty() {
         return Ok(());
     }
-    let wanted = |_: &Module, inst: &Inst| match inst.op {
-        Op::Call(callee) => names.contains_key(&callee),
-        Op::Binary(BinOp::FRem) => !profile.floats.has_exact_remainder,
-        _ => false,
-    };
+    let wanted = |_: &Module, inst: &Inst| inst.callee().is_some_and(|callee| names.contains_key(&callee));
     let mut left = FxHashSet::default();
     let first_linked = module.functions.next_key();
     module.rewrite_where(wanted, |b, id| {
         let Inst { op, ty, args, flags, decorations, .. } = b.body[id].clone();
-        let Op::Call(callee) = op else {
-            return Ok(Rewrite::Replace(b.with_flags(flags, |b| maths(b, OpenclStd100Op::fmod, ty, &args))));
-        };
+        let Op::Call(callee) = op else { unreachable!("only calls are wanted") };
         let call = IntrinsicCall { name: &names[&callee], ty, args: &args, profile };
         let Some(value) = b.with_flags(flags, |b| expand(b, &call, &decorations)) else {
             left.insert(callee);
@@ -67,7 +75,7 @@ pub fn lower(module: &mut Module, config: &Config) -> Result<()> {
         module.functions[id].removed = true;
     }
     // An intrinsic may have become a call to a library, which calls intrinsics too.
-    if module.functions.next_key() == first_linked { Ok(()) } else { lower(module, config) }
+    if module.functions.next_key() == first_linked { Ok(()) } else { lower_intrinsics(module, config) }
 }
 
 fn without_types(name: &str) -> &str {

@@ -19,10 +19,32 @@ pub fn resolve(_: &mut Module, d: &Declaration) -> Option<CallLowering> {
         })
     };
     let fence = |order| {
-        d.fits("v:i")?;
-        lowering(move |b, call| memory_barrier(b, Scope::Workgroup, order, storage(b, call.args[0])))
+        d.fits("v:i v:ii")?;
+        lowering(move |b, call| {
+            let memory = call.args.get(1).map_or(Scope::Workgroup, |&memory| scope(b, memory));
+            memory_barrier(b, memory, order, storage(b, call.args[0]))
+        })
+    };
+    let has_split_barriers = d.profile.has_kernel_extension_for(spirv::Capability::SplitBarrierINTEL);
+    let half_barrier = |opcode, order: Semantics| {
+        d.fits("v:i v:ii")?;
+        lowering(move |b, call| {
+            let memory = call.args.get(1).map_or(Scope::Workgroup, |&memory| scope(b, memory));
+            let semantics = storage(b, call.args[0]) | order;
+            let args = [scope_operand(b, Scope::Workgroup), scope_operand(b, memory), b.u32(semantics.bits())];
+            effect(b, opcode, TypeId::VOID, &args)
+        })
     };
     match d.name {
+        "intel_work_group_barrier_arrive" if has_split_barriers => {
+            half_barrier(spirv::Op::ControlBarrierArriveINTEL, Semantics::RELEASE)
+        }
+        "intel_work_group_barrier_wait" if has_split_barriers => {
+            half_barrier(spirv::Op::ControlBarrierWaitINTEL, Semantics::ACQUIRE)
+        }
+        // A whole barrier in place of the second half orders all that the two halves do.
+        "intel_work_group_barrier_arrive" => fence(Ordering::Release),
+        "intel_work_group_barrier_wait" => barrier(Scope::Workgroup),
         "barrier" | "work_group_barrier" => barrier(Scope::Workgroup),
         "sub_group_barrier" => barrier(Scope::Subgroup),
         "mem_fence" => fence(Ordering::AcquireRelease),

@@ -86,7 +86,8 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
         return lowering(move |b, call| {
             let (&texel, place) = call.args.split_last().expect("it has a texel");
             let mut args = vec![place[0], place[1], texel];
-            push_operands(b, &mut args, sign, Operands::LOD, &place[2..]);
+            let level = place.get(2).filter(|&&level| b.as_bits(level) != Some(0)).copied();
+            push_operands(b, &mut args, sign, Operands::LOD, level.as_slice());
             effect(b, spirv::Op::ImageWrite, TypeId::VOID, &args)
         });
     }

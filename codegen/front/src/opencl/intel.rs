@@ -1,19 +1,45 @@
-//! `cl_intel_subgroups`: shuffles, and loads and stores of a block for the whole subgroup.
+//! Intel's extensions of OpenCL C. The main one has shuffles, and loads and stores of a block for the whole subgroup.
 //!
 //! A device that is known to have `SPV_INTEL_subgroups` gets its instructions. Any other gets SPIR-V's own shuffles, and
 //! one access for each lane. Only the blocks of images have no such stand-in.
 
 use spirv::Op::{self as Opcode, *};
 use spirv::{BuiltIn, Capability};
+use spv_infer_import::{round_to_bfloat, widen_bfloat};
 use spv_infer_ir::*;
-use spv_infer_targets::native::effect;
+use spv_infer_targets::native::{self, effect};
 
 use super::barriers::scope_operand;
 use super::work_items::BuiltInInput;
-use crate::call::{BuiltInCall, CallLowering, Declaration, lowering};
+use crate::call::{BuiltInCall, CallLowering, Declaration, directly, lowering, require};
 
 pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
-    let name = d.name.strip_prefix("intel_sub_group_")?;
+    let name = d.name.strip_prefix("intel_")?;
+    match name.strip_prefix("sub_group_") {
+        Some(name) => subgroup_function(module, d, name),
+        None => conversion(module, d, name),
+    }
+}
+
+fn conversion(module: &Module, d: &Declaration, name: &str) -> Option<CallLowering> {
+    let &[from] = &d.params[..] else { return None };
+    require(module.types.lanes(from) == module.types.lanes(d.result))?;
+    let lanes = [from, d.result].map(|ty| module.types.lane(ty));
+    let (opcode, by_bits): (_, fn(&mut Builder, Value) -> Value) = match lanes {
+        [TypeId::F32, TypeId::I16] if name.starts_with("convert_bfloat16") => (ConvertFToBF16INTEL, round_to_bfloat),
+        [TypeId::I16, TypeId::F32] if name.starts_with("convert_as_bfloat16") => (ConvertBF16ToFINTEL, widen_bfloat),
+        [TypeId::F32, TypeId::F32] if name.starts_with("round_as_tensor_float32") => {
+            return directly(native::core(RoundFToTF32INTEL, NativeKind::Lanewise));
+        }
+        _ => return None,
+    };
+    if d.profile.has_kernel_extension_for(Capability::BFloat16ConversionINTEL) {
+        return directly(native::core(opcode, NativeKind::Lanewise));
+    }
+    lowering(move |b, call| by_bits(b, call.args[0]))
+}
+
+fn subgroup_function(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     let is_of_image = d.fits("*:h+").is_some();
     let opcode = match name {
         "shuffle" => SubgroupShuffleINTEL,

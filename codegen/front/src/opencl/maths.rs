@@ -12,7 +12,9 @@ use crate::call::{CallLowering, Declaration, directly, lowering, require};
 
 pub fn by_name(module: &mut Module, d: &Declaration, name: &str) -> Option<CallLowering> {
     let first = *d.params.first()?;
-    if name == "dot" {
+    if name == "dot" && d.params == [first; 2] && module.types.is_bfloat(first) && first != d.result {
+        return directly(native::core(spirv::Op::Dot, NativeKind::Pure));
+    } else if name == "dot" {
         d.fits("f:FF")?;
         require(d.params[1] == first && module.types.lane(first) == d.result)?;
         let dot = native::core(spirv::Op::Dot, NativeKind::Pure);

@@ -84,7 +84,11 @@ fn vector_access(module: &Module, d: &Declaration, name: &str) -> Option<CallLow
 
 pub fn address_space(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     match d.name.trim_start_matches('_') {
-        "to_global" | "to_local" | "to_private" if d.mangled || d.name.starts_with("__") => checked_cast(d),
+        "to_global" | "to_local" | "to_private"
+            if d.mangled || d.name.starts_with("__") || is_spirv_triple(&module.triple) =>
+        {
+            checked_cast(d)
+        }
         "get_fence" if d.mangled => {
             d.fits("i:p")?;
             require(module.types.space(d.params[0]) == Some(Space::GENERIC))?;

@@ -14,7 +14,7 @@ pub mod printing;
 mod relational;
 pub mod work_items;
 
-use spv_infer_ir::{Module, Scope};
+use spv_infer_ir::{Module, Scope, is_spirv_triple};
 use spv_infer_targets::native::effect;
 
 use crate::call::{CallLowering, Declaration, Family, lowering};
@@ -41,11 +41,17 @@ const MANGLED: [Family; 14] = [
 /// `printf`, and the helpers that clang calls on its own for samplers, address spaces, pipes and blocks.
 const UNMANGLED: [Family; 4] = [images::sampler_literal, printing::resolve, memory::address_space, enqueue::resolve];
 
+/// A front end for SPIR-V may leave these unmangled. None has a meaning that depends on a sign.
+const WITH_EITHER_NAME: [&str; 5] = ["get_", "intel_", "to_", "atomic_load", "atomic_store"];
+
 pub(super) fn resolve_mangled(module: &mut Module, declaration: &Declaration) -> Option<CallLowering> {
     MANGLED.iter().find_map(|family| family(module, declaration))
 }
 
 pub(super) fn resolve_unmangled(module: &mut Module, declaration: &Declaration) -> Option<CallLowering> {
+    if is_spirv_triple(&module.triple) && WITH_EITHER_NAME.iter().any(|start| declaration.name.starts_with(start)) {
+        return resolve_mangled(module, declaration).or_else(|| memory::address_space(module, declaration));
+    }
     UNMANGLED.iter().find_map(|family| family(module, declaration))
 }
 

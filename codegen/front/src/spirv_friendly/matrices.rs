@@ -18,7 +18,7 @@ pub(super) fn instruction(module: &Module, d: &Declaration, opcode: Opcode) -> O
             require(d.params == [element(&module.types, d.result)?])?;
             lowering(move |b, call| pure(b, opcode, call.ty, &call.args))
         }
-        Opcode::AccessChain => d.fits("p:pi").and(lowering(move |b, call| {
+        Opcode::AccessChain | Opcode::UntypedAccessChainKHR => d.fits("p:pi").and(lowering(move |b, call| {
             let Some(matrix) = pointee(b, call.args[0]) else {
                 return unsupported(
                     b,
@@ -27,7 +27,7 @@ pub(super) fn instruction(module: &Module, d: &Declaration, opcode: Opcode) -> O
                 );
             };
             let base = b.view(call.args[0], matrix);
-            effect(b, opcode, call.ty, &[base, call.args[1]])
+            effect(b, Opcode::AccessChain, call.ty, &[base, call.args[1]])
         })),
         _ => None,
     }

@@ -14,7 +14,7 @@ use spv_infer_targets::native;
 use spv_infer_targets::native::unsupported;
 
 use crate::call::{BuiltInCall, CallLowering, Declaration, lowering, require};
-use crate::opencl::{atomics, convert, intel, maths, memory, printing, work_items};
+use crate::opencl::{atomics, convert, images, intel, maths, memory, printing, work_items};
 use crate::tables::{AXES, look_up};
 
 pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
@@ -66,6 +66,12 @@ pub(super) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLoweri
         // Before SPIR-V 1.5, a broadcast takes only a constant id.
         Opcode::GroupNonUniformBroadcast => {
             by_grammar(module, d, INSTRUCTION_TABLE.get(Opcode::GroupNonUniformShuffle))
+        }
+        // The image says what the result's type is, whatever the declaration does.
+        Opcode::SampledImage => {
+            d.fits("h:hh")?;
+            let sampled = images::sampled_type(&mut module.types, d.params[0])?;
+            lowering(move |b, call| native::pure(b, Opcode::SampledImage, sampled, &call.args))
         }
         Opcode::SpecConstant => d.fits("i:ii f:if").and(lowering(specialised)),
         Opcode::SpecConstantComposite | Opcode::CompositeConstruct => with_result(module, d, |b, call| {
@@ -163,7 +169,8 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
         || within(AccessChain, GroupMemberDecorate)
         || within(Phi, Label)
         || within(ModuleProcessed, DecorateId)
-        || name.starts_with("Type");
+        || name.starts_with("Type")
+        || name.starts_with("Untyped");
     let skipped = usize::from(d.function.params.first().is_some_and(|param| param.is_result));
     let has_result = grammar.operands.iter().any(|operand| operand.kind == OperandKind::IdResultType);
     let structural = structural && !matches!(opcode, ConstantSampler | GenericPtrMemSemantics);

@@ -84,7 +84,7 @@ fn cycles_reached(calls: &CallGraph, entries: &[FuncId]) -> Vec<FuncId> {
 fn instruction_name(function: &Function) -> Option<&str> {
     let name = function.body.is_none().then_some(&*function.name)?;
     let name = mangle::signature(name).map_or(name, |signature| signature.name);
-    name.strip_prefix("__spirv_")?.split("_R").next()
+    name.strip_prefix("__spirv_").or(name.strip_prefix("__builtin_spirv_"))?.split("_R").next()
 }
 
 /// A program that was written for a host expects its libraries to be there, and an OpenCL driver has none of them. Nor

@@ -82,6 +82,8 @@ impl Command {
         options.unoptimised = self.level == 0;
         options.line_info = [self.spv_emit_nonsemantic_debug_info, self.spirv_emit_op_names].contains(&Some(true));
         options.peer.imported_intrinsics = self.spv_allow_unknown_intrinsics;
+        // llc always leaves Intel's vector intrinsics to the driver.
+        options.peer.imported_intrinsics.push("llvm.genx.".into());
         options.peer.needs_spirv_triple = true;
         options.peer.triple = match (self.march, self.mtriple) {
             (Some(arch), triple) => {

@@ -26,17 +26,23 @@ pub enum Peer {
 impl Peer {
     /// The peer that a program's name or its first flag asks for, and the words that are left for that peer.
     pub fn requested(words: &[OsString]) -> Option<(Self, &[OsString])> {
-        let named = |name: &OsStr| Self::from_str(name.to_str()?, false).ok();
         let (program, rest) = words.split_first()?;
         // A distribution adds LLVM's version, as in `llc-22`.
         let program = Path::new(program).file_name()?.to_string_lossy();
         let program = program.trim_end_matches(|last: char| last.is_ascii_digit() || "-.".contains(last));
-        match (named(program.as_ref()), rest) {
-            (Some(peer), _) => Some((peer, rest)),
-            (_, [flag, name, rest @ ..]) if flag == "--as" => Some((named(name)?, rest)),
-            (_, [flag, rest @ ..]) => Some((named(flag.to_str()?.strip_prefix("--as=")?.as_ref())?, rest)),
-            _ => None,
+        Self::named(program.as_ref()).map(|peer| (peer, rest)).or_else(|| Self::named_by_flag(rest))
+    }
+
+    pub fn named_by_flag(words: &[OsString]) -> Option<(Self, &[OsString])> {
+        match words {
+            [flag, name, rest @ ..] if flag == "--as" => Some((Self::named(name)?, rest)),
+            [flag, rest @ ..] => Some((Self::named(flag.to_str()?.strip_prefix("--as=")?.as_ref())?, rest)),
+            [] => None,
         }
+    }
+
+    fn named(name: &OsStr) -> Option<Self> {
+        Self::from_str(name.to_str()?, false).ok()
     }
 
     pub fn job(self, words: &[OsString]) -> Result<Job, clap::Error> {
