@@ -9,11 +9,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{NonsemanticClspvreflectionOp as Reflect, Op};
 use spv_infer_ir::FloatFormat;
 
-/// rspirv's loader refuses the extended instructions that follow the functions, so they are kept aside.
+/// Outside functions, rspirv's loader refuses extended instructions and those of many extensions, so they are kept aside.
 #[derive(Default)]
 struct TrailerLoader {
     loader: Loader,
     in_function: bool,
+    /// All that is between the imports and the functions.
+    globals: Vec<Instruction>,
     trailer: Vec<Instruction>,
     /// Each `OpSpecConstantOp`. rspirv cannot parse one with a list of operands, so it is shown a composite.
     operations: FxHashSet<Option<u32>>,
@@ -33,18 +35,23 @@ impl Consumer for TrailerLoader {
     }
 
     fn consume_instruction(&mut self, mut inst: Instruction) -> ParseAction {
+        if inst.class.opcode == Op::SpecConstantComposite && self.operations.contains(&inst.result_id) {
+            inst.class = INSTRUCTION_TABLE.get(Op::SpecConstantOp);
+            let op = inst.operands[0].id_ref_any().and_then(Op::from_u32).unwrap_or(Op::Nop);
+            inst.operands[0] = Operand::LiteralSpecConstantOpInteger(op);
+        }
         match inst.class.opcode {
-            Op::SpecConstantComposite if self.operations.contains(&inst.result_id) => {
-                inst.class = INSTRUCTION_TABLE.get(Op::SpecConstantOp);
-                let op = inst.operands[0].id_ref_any().and_then(Op::from_u32).unwrap_or(Op::Nop);
-                inst.operands[0] = Operand::LiteralSpecConstantOpInteger(op);
-            }
             Op::Function | Op::FunctionEnd => self.in_function = inst.class.opcode == Op::Function,
-            Op::ExtInst if !self.in_function => {
-                self.trailer.push(inst);
+            Op::Capability | Op::Extension | Op::ExtInstImport => {}
+            _ if self.in_function => {}
+            opcode => {
+                if opcode == Op::ExtInst {
+                    self.trailer.push(inst)
+                } else {
+                    self.globals.push(inst)
+                }
                 return ParseAction::Continue;
             }
-            _ => {}
         }
         self.loader.consume_instruction(inst)
     }
@@ -86,7 +93,7 @@ fn read(mut words: Vec<u32>) -> Result<(Module, Vec<Instruction>), String> {
         at += first as usize >> 16;
     }
     parse_words(words, &mut reader).map_err(|error| error.to_string())?;
-    Ok((reader.loader.module(), reader.trailer))
+    Ok((Module { types_global_values: reader.globals, ..reader.loader.module() }, reader.trailer))
 }
 
 /// The assembly text of words that `emit` gave.

@@ -153,7 +153,7 @@ fn reports_come_in_each_format() {
 fn the_programs_describe_themselves() {
     let folder = Folder::with(SAXPY);
     for (program, completions) in [(COMPILE, "--completions bash"), (INFER, "completions zsh")] {
-        assert!(folder.succeeds(program, "--version").contains("(LLVM 22."));
+        assert!(folder.succeeds(program, "--version").contains(&format!("(LLVM {}.", spv_infer_import::LLVM_RELEASE)));
         assert!(folder.succeeds(program, "--help").contains("Examples:"));
         assert!(folder.succeeds(program, completions).contains("--target"));
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use spv_infer_import::LLVM_RELEASE;
 use spv_infer_tests::case::Case;
 use spv_infer_tests::tools;
 
@@ -17,8 +18,8 @@ fn names_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn llvms_table() -> BTreeSet<String> {
-    let prefix = env::var_os("LLVM_SYS_221_PREFIX").map(PathBuf::from);
-    let program = prefix.map_or("llvm-config-22".into(), |prefix| prefix.join("bin/llvm-config"));
+    let prefix = env::var_os(format!("LLVM_SYS_{LLVM_RELEASE}1_PREFIX")).map(PathBuf::from);
+    let program = prefix.map_or(format!("llvm-config-{LLVM_RELEASE}").into(), |prefix| prefix.join("bin/llvm-config"));
     let folder = String::from_utf8(tools::run(Command::new(program).arg("--includedir"), &[], tools::TIMEOUT).unwrap());
     // Those of each target are in a header of their own.
     let header = fs::read_to_string(Path::new(folder.unwrap().trim()).join("llvm/IR/IntrinsicEnums.inc")).unwrap();
@@ -48,7 +49,8 @@ fn each_intrinsic_is_lowered_or_is_a_documented_limit() {
     }
     let limits = fs::read_to_string(Path::new(ROOT).join("../docs/limits.md")).unwrap();
     let section = limits.split("\n## ").find(|section| section.starts_with("Intrinsics that are refused")).unwrap();
-    let patterns: Vec<&str> = names_in(section).collect();
+    let rows = section.lines().filter(|row| LLVM_RELEASE >= 23 || !row.starts_with("| In LLVM 23"));
+    let patterns: Vec<&str> = rows.flat_map(names_in).collect();
     let matches =
         |pattern: &str, name: &str| pattern.strip_suffix('*').map_or(pattern == name, |it| name.starts_with(it));
     let is_listed = |name: &str| patterns.iter().any(|pattern| matches(pattern, name));

@@ -49,13 +49,15 @@ pub fn lower_calls(module: &mut Imported, Context { config, .. }: &mut Context) 
     let is_imported = |(_, global): (_, &Global)| global.is_from_host() && module.types.has_pointers(global.ty);
     let is_linked =
         !module.is_whole_program && (module.code().any(imports_pointers) || module.live_globals().any(is_imported));
-    let is_library = module.entries().is_empty() || is_linked;
+    let is_library = module.entries().is_empty();
     let mut calls = FxHashMap::default();
     let mut uses = FxHashMap::<Dispatch, usize>::default();
     let mut alternatives = 0;
     for (function, body) in module.bodies() {
         for (id, _) in body.code().filter(|(_, inst)| is_indirect(inst)) {
-            let Some(dispatch) = Dispatch::of(module, &regions, (function, id), is_library) else { continue };
+            let Some(dispatch) = Dispatch::of(module, &regions, (function, id), is_library, is_linked) else {
+                continue;
+            };
             let count = uses.entry(dispatch.clone()).or_default();
             *count += 1;
             if !dispatch.is_shared(*count) {
@@ -92,8 +94,14 @@ pub fn lower_calls(module: &mut Imported, Context { config, .. }: &mut Context) 
 }
 
 impl Dispatch {
-    /// `None` if the pointer may come from outside the module.
-    fn of(module: &Module, regions: &Regions, site @ (function, id): Site, is_library: bool) -> Option<Self> {
+    /// `None` if the pointer may come from outside the module. A module `is_linked` if it gets pointers from its imports.
+    fn of(
+        module: &Module,
+        regions: &Regions,
+        site @ (function, id): Site,
+        is_library: bool,
+        is_linked: bool,
+    ) -> Option<Self> {
         let body = module.body(function);
         let call = &body[id];
         let pointer = regions.of_value(module, function, call.pointer())?;
@@ -106,6 +114,7 @@ impl Dispatch {
         let is_vague = region.may_be_from_integer() && !region.may_be_from_host() && !region.targets.is_empty();
         let is_unknown = callees.is_empty() && (region.may_be_from_integer() || is_foreign());
         let is_outside = if is_library { is_unknown || is_foreign() } else { is_unknown && !is_vague };
+        let is_outside = is_outside || is_linked && region.may_be_foreign();
         let operands = call.args.iter().map(|&arg| module.type_of(body, arg)).collect();
         let may_stray = has_misfits || is_unknown;
         (!is_outside).then(|| Self { callees, may_stray, operands, signed: call.signed_arguments(), result: call.ty })

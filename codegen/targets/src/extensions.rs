@@ -21,9 +21,9 @@ pub const LINK_ONCE_ODR: &str = "SPV_KHR_linkonce_odr";
 pub const STORAGE_BUFFER_CLASS: &str = "SPV_KHR_storage_buffer_storage_class";
 pub const RELAXED_PRINTF: &str = "SPV_EXT_relaxed_printf_string_address_space";
 
-/// Those for which the grammar has no instruction and no enumerant.
-const OUTSIDE_GRAMMAR: [&str; 4] =
-    [GLOBAL_VARIABLE_DECORATIONS, RELAXED_PRINTF, STORAGE_BUFFER_CLASS, "SPV_KHR_non_semantic_info"];
+/// Those that bring no instruction, capability, decoration or mode of the grammar.
+const OTHERS: [&str; 5] =
+    [LINK_ONCE_ODR, GLOBAL_VARIABLE_DECORATIONS, RELAXED_PRINTF, STORAGE_BUFFER_CLASS, "SPV_KHR_non_semantic_info"];
 
 /// Extensions that a version of SPIR-V took in.
 const PROMOTED: [(&str, Version); 12] = [
@@ -52,7 +52,7 @@ static NAMES: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
     let enumerants = (0..PAST_LAST_ENUMERANT).flat_map(numbered).flatten();
     let mut names: Vec<&str> = enumerants.flat_map(|enumerant| enumerant.required_extensions()).collect();
     names.extend(INSTRUCTION_TABLE.iter().flat_map(|instruction| instruction.extensions));
-    names.extend(OUTSIDE_GRAMMAR);
+    names.extend(OTHERS);
     names.sort_unstable();
     names.dedup();
     assert!(names.len() <= NameSet::CAPACITY);

@@ -6,7 +6,7 @@ use thin_vec::ThinVec;
 use crate::body::BodyImporter;
 use crate::calls::assembly_refusal;
 use crate::llvm::LLVMOpcode::*;
-use crate::llvm::LlvmInst;
+use crate::llvm::{LlvmInst, is_branch};
 
 impl<'c> BodyImporter<'_, 'c> {
     /// Imports a `br`, a `switch`, an `indirectbr` or a `callbr`. Only the last can have a result.
@@ -14,8 +14,8 @@ impl<'c> BodyImporter<'_, 'c> {
         let mut result = self.b.undef(ty);
         let target = |this: &Self, index| this.block(inst.successor(index));
         match (inst.opcode(), inst.successor_count()) {
-            (LLVMBr, 1) => self.b.jump(target(self, 0)),
-            (LLVMBr, _) => {
+            (opcode, 1) if is_branch(opcode) => self.b.jump(target(self, 0)),
+            (opcode, _) if is_branch(opcode) => {
                 let condition = self.value(inst.operand(0))?;
                 self.b.branch(condition, target(self, 0), target(self, 1));
             }

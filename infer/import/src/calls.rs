@@ -1,8 +1,9 @@
 //! Imports calls. Intrinsics stay calls to declarations, except those that copy or fill memory and those that only
 //! inform an optimiser.
 
-use spv_infer_ir::{Args, Decoration, Fit, Flags, Metadata, Op, Result, TypeId, Value, symbol};
+use spv_infer_ir::{Args, Builder, Decoration, Fit, Flags, Metadata, Op, Result, Type, TypeId, Value, symbol};
 
+use crate::addresses::GepOffset;
 use crate::body::BodyImporter;
 use crate::llvm::{Assembly, LLVMTypeKind, LlvmInst, Val};
 use crate::text;
@@ -39,6 +40,9 @@ impl<'c> BodyImporter<'_, 'c> {
             return Ok(Some(self.b.undef(ty)));
         }
         let mut args = self.values(inst.operands().take(inst.argument_count() as usize))?;
+        if let Some(address) = self.structured_address(inst, intrinsic.unwrap_or_default(), ty, &args)? {
+            return Ok(Some(address));
+        }
         if inst.call_type().is_variadic() {
             self.load_extra_structs(inst, &mut args)?;
         }
@@ -77,6 +81,32 @@ impl<'c> BodyImporter<'_, 'c> {
             self.note_max_error(inst, result);
         }
         Ok(Some(result))
+    }
+
+    /// `llvm.structured.gep` is a GEP without the first index, and `llvm.structured.alloca` is an alloca.
+    fn structured_address(
+        &mut self,
+        inst: LlvmInst<'c>,
+        name: &[u8],
+        ty: TypeId,
+        args: &[Value],
+    ) -> Result<Option<Value>> {
+        let Some(name) = name.strip_prefix(b"llvm.structured.") else { return Ok(None) };
+        let attribute = self.importer.attributes.elementtype;
+        let stated =
+            if args.is_empty() { inst.result_type_attribute(attribute) } else { inst.argument_type(0, attribute) };
+        let Some(stated) = stated else { return Ok(None) };
+        let whole = self.importer.ty(&mut self.b, stated)?;
+        let b = &mut self.b;
+        Ok(match args {
+            [] if name.starts_with(b"alloca") => Some(b.alloca_as(ty, whole, b.types.align(whole) as u32)),
+            [base, indices @ ..] if name.starts_with(b"gep") && is_path(b, whole, indices) => {
+                let operands = [&[*base, b.u32(0)], indices].concat();
+                let GepOffset { offset, args } = GepOffset::of_gep(b, whole, &operands);
+                Some(b.with_flags(Flags::IN_BOUNDS, |b| b.emit(Op::Offset(Box::new(offset)), ty, &args)))
+            }
+            _ => None,
+        })
     }
 
     fn note_max_error(&mut self, inst: LlvmInst<'c>, call: Value) {
@@ -196,6 +226,19 @@ impl<'c> BodyImporter<'_, 'c> {
         self.b.flags = Flags::OVERLAP.when(may_overlap) | Flags::VOLATILE.when(is_volatile);
         Some(op)
     }
+}
+
+/// Whether each index names a part of the type before it. A release that does not know the intrinsic has not checked.
+fn is_path(b: &Builder, whole: TypeId, indices: &[Value]) -> bool {
+    let part = |ty: TypeId, &index: &Value| {
+        let position = match b.types[ty] {
+            Type::Struct(_) => b.as_bits(index).filter(|&position| position < b.types.member_count(ty))?,
+            Type::Array(..) | Type::Vector(..) if matches!(b.types[b.ty(index)], Type::Int(_)) => 0,
+            _ => return None,
+        };
+        Some(b.types.member(ty, position).ty)
+    };
+    indices.iter().try_fold(whole, part).is_some()
 }
 
 fn intrinsic_name(function: Val<'_>) -> Option<&[u8]> {

@@ -7,7 +7,7 @@ use crate::Importer;
 use crate::addresses::GepOffset;
 use crate::instructions::plain_op;
 use crate::llvm::LLVMValueKind::*;
-use crate::llvm::{Bb, LLVMOpcode, Val};
+use crate::llvm::{Bb, LLVMOpcode, LLVMTypeKind, Val, is_byte_constant};
 
 impl<'c> Importer<'c> {
     pub(super) fn constant(&mut self, module: &mut Module, source: Val<'c>) -> Result<Value> {
@@ -24,7 +24,8 @@ impl<'c> Importer<'c> {
     fn new_constant(&mut self, module: &mut Module, source: Val<'c>) -> Result<Value> {
         let ty = self.ty(module, source.ty())?;
         let count = module.types.member_count(ty);
-        let constant = match source.kind() {
+        let kind = if is_byte_constant(source.kind()) { LLVMConstantIntValueKind } else { source.kind() };
+        let constant = match kind {
             LLVMConstantIntValueKind | LLVMConstantFPValueKind if !module.types.is_vector(ty) => {
                 match &self.unit.words(source).ok_or_else(|| unsupported(source))?[..] {
                     &[bits] => Const::Bits(bits),
@@ -88,6 +89,14 @@ impl<'c> Importer<'c> {
                 let stepped_through = self.ty(module, source.source_type())?;
                 let GepOffset { offset, args } = GepOffset::of_gep(module, stepped_through, &args);
                 (Op::Offset(Box::new(offset)), args)
+            }
+            // Only a byte type has a `bitcast` to or from a pointer.
+            (_, Some(Op::Cast(CastOp::Bitcast)))
+                if module.types.is_pointer(ty)
+                    != (source.operand(0).ty().kind() == LLVMTypeKind::LLVMPointerTypeKind) =>
+            {
+                let op = if module.types.is_pointer(ty) { CastOp::IntToPtr } else { CastOp::PtrToInt };
+                return Ok(module.cast_constant(op, args[0], ty));
             }
             (_, Some(Op::Cast(op))) => return Ok(module.cast_constant(op, args[0], ty)),
             (_, Some(op)) => (op, args),

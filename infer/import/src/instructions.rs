@@ -7,6 +7,7 @@ use crate::addresses::GepOffset;
 use crate::body::BodyImporter;
 use crate::llvm::LLVMAtomicOrdering::*;
 use crate::llvm::LLVMOpcode::*;
+use crate::llvm::is_branch;
 use crate::llvm::*;
 use crate::types::foreign_float_bits;
 
@@ -46,11 +47,11 @@ pub const FLOAT_PREDICATES: [FloatPredicate; 14] = {
     use FloatPredicate::*;
     [Oeq, Ogt, Oge, Olt, Ole, One, Ord, Uno, Ueq, Ugt, Uge, Ult, Ule, Une]
 };
-const ATOMIC_OPS: [AtomicOp; 21] = {
+const ATOMIC_OPS: [AtomicOp; 23] = {
     use AtomicOp::*;
     [
         Exchange, Add, Sub, And, Nand, Or, Xor, SMax, SMin, UMax, UMin, FAdd, FSub, FMax, FMin, UIncWrap, UDecWrap,
-        USubCond, USubSat, FMaximum, FMinimum,
+        USubCond, USubSat, FMaximum, FMinimum, FMax, FMin,
     ]
 };
 
@@ -130,7 +131,9 @@ impl<'c> BodyImporter<'_, 'c> {
                 }
                 result
             }
-            LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMCallBr => Some(self.branch(inst, ty)?),
+            opcode if is_branch(opcode) || matches!(opcode, LLVMSwitch | LLVMIndirectBr | LLVMCallBr) => {
+                Some(self.branch(inst, ty)?)
+            }
             // A phi's operands may not have been imported yet.
             LLVMPHI => {
                 let phi = self.b.phi(ty, &[]);
@@ -155,6 +158,20 @@ impl<'c> BodyImporter<'_, 'c> {
     #[inline]
     pub(super) fn foreign_use(&self, inst: LlvmInst<'c>) -> Option<&'static str> {
         if self.importer.has_foreign_types { self.find_foreign_use(inst) } else { None }
+    }
+
+    /// A `bitcast` between pointers and a byte type, which is imported as an integer.
+    fn cast_bytes(&mut self, value: Value, to: TypeId) -> Value {
+        let b = &mut self.b;
+        let gives_pointers = b.types.has_pointers(to);
+        let pointers = if gives_pointers { to } else { b.ty(value) };
+        let addresses = b.int_lanes(pointers, b.types.data_layout.pointer_bits);
+        if gives_pointers {
+            let address = b.bitcast(value, addresses);
+            return b.cast(CastOp::IntToPtr, address, to);
+        }
+        let address = b.cast(CastOp::PtrToInt, value, addresses);
+        b.bitcast(address, to)
     }
 
     #[cold]
@@ -192,6 +209,9 @@ impl<'c> BodyImporter<'_, 'c> {
             // `undef` and `poison` are compiled as zero, so every value is frozen already.
             (LLVMFreeze, &[value]) => return Ok(value),
             (LLVMBitCast | LLVMAddrSpaceCast, &[value]) if self.b.ty(value) == ty => return Ok(value),
+            (LLVMBitCast, &[value]) if self.b.types.has_pointers(ty) != self.b.types.has_pointers(self.b.ty(value)) => {
+                return Ok(self.cast_bytes(value, ty));
+            }
             (LLVMIntToPtr, _) if let Some(source) = self.importer.round_trip_source(inst.as_value()) => {
                 let pointer = self.value(source)?;
                 return Ok(self.b.cast(CastOp::Space, pointer, ty));

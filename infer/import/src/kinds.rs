@@ -62,6 +62,7 @@ attributes!(
     align,
     byval,
     byref,
+    elementtype,
     sret,
     noalias,
     readonly,

@@ -35,7 +35,7 @@ pub(super) fn read_and_link<'c>(context: &'c LlvmContext, inputs: &[Input]) -> R
 
     let mut linked: Option<OwnedModule> = None;
     for (input, mut module) in inputs.iter().zip(parsed) {
-        prepare(&mut module, &layout).map_err(|error| error.in_file(input.name))?;
+        prepare(&mut module, input, &layout).map_err(|error| error.in_file(input.name))?;
         match &mut linked {
             None => linked = Some(module),
             Some(linked) => linked.link(module).map_err(|message| invalid(message).in_file(input.name))?,
@@ -58,7 +58,7 @@ pub(super) fn default_layout(triple: &str) -> String {
 }
 
 /// Verifies a module, and gives it `layout`.
-fn prepare(module: &mut OwnedModule, layout: &str) -> Result<()> {
+fn prepare(module: &mut OwnedModule, input: &Input, layout: &str) -> Result<()> {
     let own = module.unit().data_layout();
     let pointer_bits = |layout: &str| DataLayout::parse(layout).pointer_bits;
     let triple = module.unit().triple();
@@ -68,7 +68,7 @@ fn prepare(module: &mut OwnedModule, layout: &str) -> Result<()> {
     if own.is_empty() {
         module.set_data_layout(layout);
     }
-    verify(module)?;
+    verify(module, input)?;
     if agrees && !own.is_empty() && own != layout {
         let before = measure(module.unit());
         module.set_data_layout(layout);

@@ -3,7 +3,7 @@
 use spv_infer_ir::limits::within;
 use spv_infer_ir::{Diagnostic, ErrorKind, Result, SourcePosition, limits};
 
-use crate::llvm::{LlvmContext, OwnedModule};
+use crate::llvm::{LLVM_RELEASE, LlvmContext, OwnedModule};
 
 pub struct Input<'a> {
     pub name: &'a str,
@@ -59,19 +59,50 @@ fn syntax_error(name: &str, bytes: &[u8], message: &str) -> Diagnostic {
     let lines: Vec<String> = message.lines().map(|line| line.chars().take(QUOTED_COLUMNS).collect()).collect();
     let excerpt = lines.join("\n");
     let refusal = match bytes.strip_prefix(BITCODE_MAGIC).map(count_modules) {
+        _ if let Some(refusal) = too_new(bytes, &excerpt) => refusal,
         Some(count @ 2..) => invalid(format!("the bitcode holds {count} modules"))
             .help("take each out with `llvm-modextract -b -n NUMBER`, and pass them all"),
         Some(_) => invalid(format!("the bitcode is truncated, corrupt or too new: {excerpt}")),
         None => {
             let refusal = invalid(format!("this is not valid LLVM IR: {excerpt}"));
             if bytes.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"define ")) {
-                refusal.help("if an older LLVM wrote this text, pass its bitcode, which newer versions always read")
+                refusal.help(format!(
+                    "this build reads LLVM {LLVM_RELEASE}: if an older LLVM wrote this text, pass its bitcode, \
+                     and if a newer one did, {}",
+                    advice_for_newer(LLVM_RELEASE + 1)
+                ))
             } else {
                 refusal
             }
         }
     };
     refusal.at_position(SourcePosition { file: name.into(), line_and_column })
+}
+
+/// The refusal of an input that LLVM found fault with, if it is from a newer LLVM.
+fn too_new(bytes: &[u8], fault: &str) -> Option<Diagnostic> {
+    let release = writer_release(bytes, fault).filter(|&release| release > LLVM_RELEASE)?;
+    let refusal =
+        invalid(format!("this IR is from LLVM {release}, and this build reads LLVM {LLVM_RELEASE} and older"));
+    Some(refusal.note(fault).help(advice_for_newer(release)))
+}
+
+/// The release of LLVM that wrote an input, if LLVM's message about its bitcode says, or if its own strings do.
+fn writer_release(bytes: &[u8], message: &str) -> Option<u32> {
+    const SYNTAX_SINCE_23: [&str; 3] = [" f0x", "denormal_fpenv(", "target_mem:"];
+    let number_after = |text: &str, start| text.split_once(start)?.1.split('.').next()?.trim().parse().ok();
+    number_after(message, "Producer: 'LLVM").or_else(|| {
+        let text = String::from_utf8_lossy(bytes);
+        number_after(&text, "clang version ").or(SYNTAX_SINCE_23.iter().any(|it| text.contains(it)).then_some(23))
+    })
+}
+
+fn advice_for_newer(release: u32) -> String {
+    let older_front_end = format!("use a front end that has LLVM {LLVM_RELEASE}, such as clang-{LLVM_RELEASE}");
+    match release {
+        23 => format!("build spv-infer against LLVM 23, as its README says, or {older_front_end}"),
+        _ => older_front_end,
+    }
 }
 
 /// Walks the outermost blocks of a bitstream, after its magic number. Each starts with a word whose low two bits are 1
@@ -97,7 +128,7 @@ fn count_modules(bitstream: &[u8]) -> usize {
 }
 
 /// Runs LLVM's verifier, and repairs what is no reason to refuse a module.
-pub(super) fn verify(parsed: &mut OwnedModule) -> Result<()> {
+pub(super) fn verify(parsed: &mut OwnedModule, input: &Input) -> Result<()> {
     let mut verdict = parsed.verify();
     // Older versions of LLVM let one kernel call another.
     if verdict.is_err() && parsed.allow_kernel_calls() {
@@ -108,6 +139,7 @@ pub(super) fn verify(parsed: &mut OwnedModule) -> Result<()> {
     }
     verdict.map_err(|message| {
         let excerpt: Vec<&str> = message.lines().take(QUOTED_LINES).collect();
-        invalid(format!("the IR fails LLVM's verifier: {}", excerpt.join("\n")))
+        let fault = format!("the IR fails LLVM's verifier: {}", excerpt.join("\n"));
+        too_new(input.bytes, &fault).unwrap_or_else(|| invalid(fault))
     })
 }

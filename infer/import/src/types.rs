@@ -6,7 +6,7 @@ use spv_infer_ir::{Diagnostic, Member, Module, OpaqueType, Result, Space, Struct
 use crate::Importer;
 use crate::importer::Extent;
 use crate::llvm::LLVMTypeKind::*;
-use crate::llvm::Ty;
+use crate::llvm::{Ty, byte_type_bits};
 
 /// The width of a float format that devices lack. Such a value is moved as an integer, but cannot be computed with.
 pub(super) fn foreign_float_bits(ty: Ty) -> Option<u32> {
@@ -52,6 +52,9 @@ impl<'c> Importer<'c> {
             }
             LLVMIntegerTypeKind => {
                 Type::Int(within(ty.int_bits(), limits::INTEGER_BITS, "an integer's width in bits")?)
+            }
+            _ if let Some(bits) = byte_type_bits(ty) => {
+                Type::Int(within(bits, limits::INTEGER_BITS, "an integer's width in bits")?)
             }
             LLVMHalfTypeKind => Type::Float(16),
             LLVMFloatTypeKind => Type::Float(32),

@@ -10,9 +10,10 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use directives::Expectations;
 use spv_infer::{Compiled, Feature, Options, Source, Target, testing};
+use spv_infer_import::LLVM_RELEASE;
 use text::Subject;
 
 use crate::device::Device;
@@ -62,6 +63,12 @@ impl Case {
     /// Checks the case on one target.
     pub fn check(&self, target: &str, effort: Effort) -> Result<()> {
         let expected = Expectations::parse(&self.text, self.comment(), target)?;
+        if LLVM_RELEASE < 23 && self.path.parent().is_some_and(|folder| folder.ends_with("llvm-23")) {
+            let refusal = spv_infer::compile(&[front_end::source(&self.path, &[])?], &Options::default()).err();
+            let message = refusal.context("IR from a newer LLVM was not refused")?.to_string();
+            ensure!(message.contains("build spv-infer against LLVM 23"), "{message}");
+            return Ok(());
+        }
         let most = if effort == Effort::Quick { 1 } else { usize::MAX };
         let mut executed = HashSet::new();
         for build in or_default(&expected.builds, front_end::default_builds(&self.path)).into_iter().take(most) {

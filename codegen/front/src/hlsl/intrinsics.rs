@@ -1,6 +1,8 @@
 //! The `llvm.spv.*` intrinsics that a front end can emit, other than those of resources.
 
-use spirv::{BuiltIn, GlslStd450Op as Glsl, GroupOperation, Op as Opcode, OpenclStd100Op as Std};
+use spirv::{
+    BuiltIn, GlslStd450Op as Glsl, GroupOperation, MemorySemantics as Semantics, Op as Opcode, OpenclStd100Op as Std,
+};
 use spv_infer_ir::*;
 use spv_infer_targets::lanes::{fold_lanes, highest_bit, truth, with_lanes};
 use spv_infer_targets::native::{effect, glsl};
@@ -8,9 +10,9 @@ use spv_infer_targets::{Dialect, native};
 
 use super::resources::stem;
 use crate::call::{CallLowering, Declaration, directly, lowering};
-use crate::opencl::barriers::{BUFFERS_AND_SHARED, control_barrier};
+use crate::opencl::barriers::{BUFFERS_AND_SHARED, control_barrier, memory_barrier};
 use crate::opencl::maths::extended;
-use crate::opencl::{bits, maths, memory, work_items};
+use crate::opencl::{atomics, bits, maths, memory, work_items};
 
 #[derive(Clone, Copy)]
 enum Meaning {
@@ -23,9 +25,17 @@ enum Meaning {
     Wave(Opcode),
     /// A reduction over the sub-group, of integers and of floats.
     Reduce(Opcode, Opcode),
+    /// The same over the lanes before this one.
+    Scan(Opcode, Opcode),
+    /// A swap within a quad, in this direction.
+    Quad(u32),
+    /// Orders these kinds of memory for the device, and if so told waits for the workgroup.
+    Barrier(Semantics, bool),
     Code(fn(&mut Builder, &[Value], TypeId) -> Value),
 }
 use Meaning::*;
+
+const OF_DEVICE: Semantics = Semantics::CROSS_WORKGROUP_MEMORY.union(Semantics::IMAGE_MEMORY);
 
 const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("thread.id", "i:i", Input(BuiltIn::GlobalInvocationId)),
@@ -61,6 +71,8 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("refract", "F:FFf", Geometric(Glsl::Refract)),
     ("isinf", "I:F", Core(Opcode::IsInf, NativeKind::Lanewise)),
     ("isnan", "I:F", Core(Opcode::IsNan, NativeKind::Lanewise)),
+    ("isfinite", "I:F", Core(Opcode::IsFinite, NativeKind::Lanewise)),
+    ("isnormal", "I:F", Core(Opcode::IsNormal, NativeKind::Lanewise)),
     ("fdot", "f:FF", Core(Opcode::Dot, NativeKind::Pure)),
     ("ddx", "F:F", Core(Opcode::DPdx, NativeKind::Effect)),
     ("ddy", "F:F", Core(Opcode::DPdy, NativeKind::Effect)),
@@ -73,6 +85,18 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("wave.all", "i:i", Wave(Opcode::GroupNonUniformAll)),
     ("wave.any", "i:i", Wave(Opcode::GroupNonUniformAny)),
     ("wave.ballot", "I:i", Wave(Opcode::GroupNonUniformBallot)),
+    ("subgroup.ballot", "I:i", Wave(Opcode::GroupNonUniformBallot)),
+    ("wave.all.equal", "I:n", Code(all_equal)),
+    ("wave.product", "n:n", Reduce(Opcode::GroupNonUniformIMul, Opcode::GroupNonUniformFMul)),
+    ("wave.reduce.and", "I:I", Reduce(Opcode::GroupNonUniformBitwiseAnd, Opcode::GroupNonUniformBitwiseAnd)),
+    ("wave.reduce.or", "I:I", Reduce(Opcode::GroupNonUniformBitwiseOr, Opcode::GroupNonUniformBitwiseOr)),
+    ("wave.reduce.xor", "I:I", Reduce(Opcode::GroupNonUniformBitwiseXor, Opcode::GroupNonUniformBitwiseXor)),
+    ("wave.prefix.sum", "n:n", Scan(Opcode::GroupNonUniformIAdd, Opcode::GroupNonUniformFAdd)),
+    ("wave.prefix.product", "n:n", Scan(Opcode::GroupNonUniformIMul, Opcode::GroupNonUniformFMul)),
+    ("subgroup.prefix.bit.count", "i:i", Code(|b, args, ty| count_votes(b, GroupOperation::ExclusiveScan, args, ty))),
+    ("quad.read.across.x", "n:n", Quad(0)),
+    ("quad.read.across.y", "n:n", Quad(1)),
+    ("quad.read.across.diagonal", "n:n", Quad(2)),
     ("wave.is.first.lane", "i:", Wave(Opcode::GroupNonUniformElect)),
     ("wave.readlane", "n:ni", Wave(Opcode::GroupNonUniformShuffle)),
     ("wave.reduce.sum", "n:n", Reduce(Opcode::GroupNonUniformIAdd, Opcode::GroupNonUniformFAdd)),
@@ -80,7 +104,7 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("wave.reduce.min", "n:n", Reduce(Opcode::GroupNonUniformSMin, Opcode::GroupNonUniformFMin)),
     ("wave.reduce.umax", "n:n", Reduce(Opcode::GroupNonUniformUMax, Opcode::GroupNonUniformFMax)),
     ("wave.reduce.umin", "n:n", Reduce(Opcode::GroupNonUniformUMin, Opcode::GroupNonUniformFMin)),
-    ("wave.active.countbits", "i:i", Code(count_votes)),
+    ("wave.active.countbits", "i:i", Code(|b, args, ty| count_votes(b, GroupOperation::Reduce, args, ty))),
     ("all", "i:n", Code(|b, args, _| fold_conditions(b, BinOp::And, args[0]))),
     ("any", "i:n", Code(|b, args, _| fold_conditions(b, BinOp::Or, args[0]))),
     ("saturate", "F:F", Code(saturate)),
@@ -94,6 +118,14 @@ const INTRINSICS: &[(&str, &str, Meaning)] = &[
     ("firstbitlow", "I:I", Code(lowest_bit)),
     ("unpackhalf2x16", "F:i", Code(unpack_halves)),
     ("group.memory.barrier.with.group.sync", "v:", Code(barrier)),
+    ("group.memory.barrier", "v:", Barrier(Semantics::WORKGROUP_MEMORY, false)),
+    ("device.memory.barrier", "v:", Barrier(OF_DEVICE, false)),
+    ("device.memory.barrier.with.group.sync", "v:", Barrier(OF_DEVICE, true)),
+    ("all.memory.barrier", "v:", Barrier(OF_DEVICE.union(Semantics::WORKGROUP_MEMORY), false)),
+    ("all.memory.barrier.with.group.sync", "v:", Barrier(OF_DEVICE.union(Semantics::WORKGROUP_MEMORY), true)),
+    ("interlocked.add", "i:p=", Code(|b, args, ty| atomics::relaxed(b, AtomicOp::Add, ty, args))),
+    ("interlocked.or", "i:p=", Code(|b, args, ty| atomics::relaxed(b, AtomicOp::Or, ty, args))),
+    ("packhalf2x16", "i:F", Code(pack_halves)),
     ("resource.nonuniformindex", "i:i", Code(|_, args, _| args[0])),
     ("expect", "I:II", Code(|_, args, _| args[0])),
     ("assume", "v:i", Code(|_, args, _| args[0])),
@@ -136,10 +168,23 @@ pub(crate) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLoweri
         }),
         Core(opcode, kind) => directly(native::core(opcode, kind)),
         Wave(opcode) => lowering(move |b, call| wave(b, opcode, call.ty, &call.args)),
-        Reduce(integers, floats) => {
+        Reduce(integers, floats) | Scan(integers, floats) => {
             let opcode = if module.types.is_float(d.result) { floats } else { integers };
-            lowering(move |b, call| reduce(b, opcode, call.ty, call.args[0]))
+            let is_scan = matches!(meaning, Scan(..));
+            let operation = if is_scan { GroupOperation::ExclusiveScan } else { GroupOperation::Reduce };
+            lowering(move |b, call| combine(b, opcode, operation, call.ty, call.args[0]))
         }
+        Quad(direction) => lowering(move |b, call| {
+            let direction = b.u32(direction);
+            wave(b, Opcode::GroupNonUniformQuadSwap, call.ty, &[call.args[0], direction])
+        }),
+        Barrier(storage, waits) => lowering(move |b, _| {
+            let scope = if storage == Semantics::WORKGROUP_MEMORY { Scope::Workgroup } else { Scope::Device };
+            match waits {
+                true => control_barrier(b, Scope::Workgroup, scope, storage),
+                false => memory_barrier(b, scope, Ordering::AcquireRelease, storage),
+            }
+        }),
         Code(emit) => lowering(move |b, call| emit(b, &call.args, call.ty)),
     }
 }
@@ -149,15 +194,28 @@ fn wave(b: &mut Builder, opcode: Opcode, ty: TypeId, args: &[Value]) -> Value {
     effect(b, opcode, ty, &[&[scope], args].concat())
 }
 
-fn reduce(b: &mut Builder, opcode: Opcode, ty: TypeId, value: Value) -> Value {
-    let operation = b.literal(GroupOperation::Reduce as u32);
+fn combine(b: &mut Builder, opcode: Opcode, operation: GroupOperation, ty: TypeId, value: Value) -> Value {
+    let operation = b.literal(operation as u32);
     wave(b, opcode, ty, &[operation, value])
 }
 
-fn count_votes(b: &mut Builder, args: &[Value], ty: TypeId) -> Value {
+fn count_votes(b: &mut Builder, operation: GroupOperation, args: &[Value], ty: TypeId) -> Value {
     let mask = b.types.vector(TypeId::I32, 4);
     let votes = wave(b, Opcode::GroupNonUniformBallot, mask, args);
-    reduce(b, Opcode::GroupNonUniformBallotBitCount, ty, votes)
+    combine(b, Opcode::GroupNonUniformBallotBitCount, operation, ty, votes)
+}
+
+/// HLSL answers for each component of a vector, and SPIR-V for the whole.
+fn all_equal(b: &mut Builder, args: &[Value], ty: TypeId) -> Value {
+    let components = b.split_lanes(args[0]).into_iter();
+    let answers: Vec<Value> =
+        components.map(|it| wave(b, Opcode::GroupNonUniformAllEqual, TypeId::BOOL, &[it])).collect();
+    b.join_lanes(ty, &answers)
+}
+
+fn pack_halves(b: &mut Builder, args: &[Value], ty: TypeId) -> Value {
+    let pair = with_lanes(b, args[0], 2);
+    b.emit(native::glsl_op(Glsl::PackHalf2x16, NativeKind::Pure), ty, &[pair])
 }
 
 fn barrier(b: &mut Builder, _: &[Value], _: TypeId) -> Value {

@@ -24,6 +24,7 @@ enum Intrinsic {
     Handle { implicit: bool },
     Counter { implicit: bool },
     Element,
+    Contents,
     UpdateCounter,
     Length,
     LoadTexel,
@@ -95,6 +96,7 @@ fn intrinsic(module: &Module, function: &Function, map: &TypeMap) -> Option<(Int
         "handlefrombinding" | "handlefromimplicitbinding" => Intrinsic::Handle { implicit: name.contains("implicit") },
         _ if name.starts_with("counterhandle") => Intrinsic::Counter { implicit: name.contains("implicit") },
         "getpointer" => Intrinsic::Element,
+        "getbasepointer" => Intrinsic::Contents,
         "updatecounter" => Intrinsic::UpdateCounter,
         "getdimensions.x" => Intrinsic::Length,
         "load.typedbuffer" => Intrinsic::LoadTexel,
@@ -147,6 +149,7 @@ impl Resources {
                     let [_, _, value] = leading(&args);
                     texels::TexelPointer::new(b, &args).write(b, value)
                 }
+                (Intrinsic::Contents, None) if resource.space != Space::CONSTANT => args[0],
                 (_, None) if resource.space != Space::CONSTANT => buffer_access(b, intrinsic, resource, ty, &args),
                 _ => return Err(b.refuse(id, "this intrinsic does not apply to the type of its resource")),
             }))

@@ -22,6 +22,7 @@ pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &Intrinsic
         "bitreverse" => return Some(reverse(b, args[0], 1)),
         "bswap" => return Some(reverse(b, args[0], 8)),
         "clmul" => return Some(carryless_product(b, args[0], args[1])),
+        "pdep" | "pext" if args.len() == 2 => return Some(move_bits(b, name == "pdep", args[0], args[1])),
         "fshl" | "fshr" => return Some(funnel(b, name == "fshl", args)),
         _ => return None,
     };
@@ -117,6 +118,26 @@ fn carryless_product(b: &mut Builder, x: Value, y: Value) -> Value {
         product = b.binary(Xor, product, term);
     }
     product
+}
+
+/// Deposits the low bits of `value` at the set bits of `mask`, or else extracts those.
+fn move_bits(b: &mut Builder, deposits: bool, value: Value, mask: Value) -> Value {
+    let ty = b.ty(value);
+    let mut result = b.int(ty, 0);
+    // How many of the mask's bits are set below the current one.
+    let mut rank = result;
+    for position in 0..i64::from(b.types.lane_bits(ty)) {
+        let position = b.int(ty, position);
+        let [from, to] = if deposits { [rank, position] } else { [position, rank] };
+        let lowered_mask = b.binary(LShr, mask, position);
+        let is_set = b.binary_imm(And, lowered_mask, 1);
+        let lowered = b.binary(LShr, value, from);
+        let bit = b.binary(And, lowered, is_set);
+        let placed = b.binary(Shl, bit, to);
+        result = b.binary(Or, result, placed);
+        rank = b.binary(Add, rank, is_set);
+    }
+    result
 }
 
 fn funnel(b: &mut Builder, is_left: bool, args: &[Value]) -> Value {

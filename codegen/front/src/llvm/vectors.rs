@@ -16,6 +16,14 @@ pub fn expand(b: &mut Builder, &IntrinsicCall { name, ty, args, .. }: &Intrinsic
     if let Some(name) = name.strip_prefix("experimental.") {
         return search(b, name, ty, args);
     }
+    let divisions = [BinOp::SDiv, BinOp::UDiv, BinOp::SRem, BinOp::URem];
+    if let Some(op) = divisions.into_iter().find(|op| name.strip_prefix("masked.") == Some(op.name()))
+        && let &[dividend, divisor, mask] = args
+    {
+        let one = b.int(ty, 1);
+        let harmless = b.select(mask, divisor, one);
+        return Some(b.binary(op, dividend, harmless));
+    }
     let count = b.types.lanes(ty) as usize;
     let lanes: Vec<Value> = match name {
         "stepvector" => (0..count).map(|index| b.module.int(b.module.types.lane(ty), index as i64)).collect(),

@@ -71,7 +71,7 @@ fn update(name: &str, float: bool, signed: bool) -> Option<AtomicOp> {
 }
 
 /// OpenCL C 1.x orders nothing, and is atomic for all who can see the memory.
-fn relaxed(b: &mut Builder, op: AtomicOp, ty: TypeId, args: &[Value]) -> Value {
+pub fn relaxed(b: &mut Builder, op: AtomicOp, ty: TypeId, args: &[Value]) -> Value {
     let is_local = b.types.space(b.ty(args[0])) == Some(Space::WORKGROUP);
     b.emit(Op::Atomic(op, Ordering::Relaxed, if is_local { Scope::Workgroup } else { Scope::Device }), ty, args)
 }

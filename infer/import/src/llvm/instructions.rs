@@ -10,6 +10,7 @@ use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate
 use thin_vec::ThinVec;
 
 use super::raw::{accessors, exists, siblings, truth};
+use super::releases::is_branch;
 use super::values::{text_in, type_in};
 use super::{AttributeSlot, Bb, Ty, Val};
 
@@ -70,7 +71,8 @@ impl<'c> LlvmInst<'c> {
 
     #[inline]
     fn is_terminator(self) -> bool {
-        matches!(self.opcode, LLVMRet | LLVMBr | LLVMSwitch | LLVMIndirectBr | LLVMUnreachable | LLVMCallBr)
+        is_branch(self.opcode)
+            || matches!(self.opcode, LLVMRet | LLVMSwitch | LLVMIndirectBr | LLVMUnreachable | LLVMCallBr)
             || matches!(self.opcode, LLVMInvoke | LLVMResume | LLVMCleanupRet | LLVMCatchRet | LLVMCatchSwitch)
     }
 
@@ -216,6 +218,13 @@ impl<'c> LlvmInst<'c> {
         assert!(self.is_call());
         // SAFETY: this is a call, and LLVM gives null or an attribute of its context.
         unsafe { type_in(LLVMGetCallSiteEnumAttribute(self.raw(), AttributeSlot::Param(position).index(), kind)) }
+    }
+
+    /// The same, in an attribute of the result.
+    pub fn result_type_attribute(self, kind: u32) -> Option<Ty<'c>> {
+        assert!(self.is_call());
+        // SAFETY: this is a call, and LLVM gives null or an attribute of its context.
+        unsafe { type_in(LLVMGetCallSiteEnumAttribute(self.raw(), AttributeSlot::Result.index(), kind)) }
     }
 
     /// The indices of an `extractvalue` or an `insertvalue`.

@@ -19,6 +19,7 @@ mod notes;
 mod owners;
 mod process;
 mod raw;
+mod releases;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -34,7 +35,9 @@ pub(crate) use map::HandleMap;
 pub use notes::Note;
 pub(crate) use owners::{LlvmContext, OwnedModule};
 pub(crate) use process::Reading;
-pub use process::{LLVM_RELEASE, llvm_version, own_process, peak_memory};
+pub use process::{llvm_version, own_process, peak_memory};
+pub use releases::LLVM_RELEASE;
+pub(crate) use releases::{byte_type_bits, is_branch, is_byte_constant};
 pub(crate) use types::Ty;
 pub(crate) use unit::LlvmModule;
 pub(crate) use values::{Assembly, AttributeSlot, Bb, Val};

@@ -10,9 +10,6 @@ use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 
 static READING: AtomicBool = AtomicBool::new(false);
 
-/// The major version of the LLVM that is built against.
-pub const LLVM_RELEASE: u32 = if cfg!(llvm23) { 23 } else { 22 };
-
 pub fn llvm_version() -> String {
     let mut major = 0;
     let mut minor = 0;

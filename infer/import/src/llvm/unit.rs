@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use spv_infer_ir::Layout;
 
 use super::raw::{c_string, optional_text, siblings};
+use super::releases::{byte_type_bits, is_byte_constant};
 use super::{HandleMap, Ty, Val};
 
 /// One translation unit.
@@ -148,7 +149,10 @@ impl<'c> LlvmModule<'c> {
         if let Some(small) = constant.as_u64() {
             return Some([small].into());
         }
-        assert!(matches!(constant.kind(), LLVMConstantIntValueKind | LLVMConstantFPValueKind));
+        assert!(
+            matches!(constant.kind(), LLVMConstantIntValueKind | LLVMConstantFPValueKind)
+                || is_byte_constant(constant.kind())
+        );
         assert!(self.owns(constant.ty()));
         let bits = match constant.ty().kind() {
             LLVMIntegerTypeKind => constant.ty().int_bits(),
@@ -158,7 +162,7 @@ impl<'c> LlvmModule<'c> {
             LLVMX86_FP80TypeKind => 80,
             LLVMFP128TypeKind => 128,
             // LLVM does not fold a bitcast of `ppc_fp128`.
-            _ => return None,
+            _ => byte_type_bits(constant.ty())?,
         };
         let context = self.raw_context();
         // SAFETY: the integer has the constant's width, so LLVM folds the bitcast to an integer constant. The builder

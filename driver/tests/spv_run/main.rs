@@ -1,5 +1,7 @@
 //! `spv-run`, as a user runs it, on both test drivers.
 
+mod peers;
+
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
@@ -311,16 +313,4 @@ fn the_zig_example_runs() {
     // White has a light of 62, and pure red one of 19. The last pixel is past the count.
     let line = "grey.bc --kernel grey --global 4 u16:0xffff,0xf800,0,0xf800 u32=3 --print 0";
     folder.prints_on_both(line, &format!("{} {} 0 {}\n", 31 << 11 | 62 << 5 | 31, 9 << 11 | 19 << 5 | 9, 0xf800));
-}
-
-#[test]
-fn the_stand_in_for_clspv_compiles_and_links() {
-    let folder = Folder::new();
-    folder.write("k.cl", "int twice(int); kernel void k(global int *x) { *x = twice(*x) + MORE; }");
-    folder.write("twice.cl", "int twice(int x) { return 2 * x; }");
-    for line in ["twice.cl --output-format=bc -o twice.bc", "k.cl -x ir twice.bc -D MORE=1 -int8 -fp64=0 -o k.spv"] {
-        let mut command = folder.command(format!("{ROOT}/scripts/clspv-stand-in"), line);
-        tools::run(command.env("SPV_COMPILE", env!("CARGO_BIN_EXE_spv-compile")), &[], tools::TIMEOUT).unwrap();
-    }
-    folder.prints("k.spv i32:20 --print 0", "41\n");
 }
