@@ -12,7 +12,7 @@ const RUNTIME_FOLDERS: [&str; 6] = ["c", "cuda", "cxx", "maths", "rust", "x86"];
 /// Vectors and unrolled loops would only make the output longer.
 const OPTIONS: &str = "-std=gnu23 -O2 -ffreestanding -nostdinc -fno-math-errno -fno-strict-aliasing \
     -fno-pic -fno-vectorize -fno-slp-vectorize -fno-unroll-loops -fno-jump-tables \
-    -ffp-contract=off -Wall -Werror -Wno-unused-function -c -emit-llvm";
+    -ffp-contract=off -Wall -Werror -Wno-unused-function -Wno-deprecated-builtins -c -emit-llvm";
 
 fn main() {
     for input in RUNTIME_FOLDERS.into_iter().chain(["elementary", "soft_float", "floats.h", "runtime.h"]) {

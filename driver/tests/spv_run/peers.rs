@@ -96,15 +96,19 @@ fn dpcpps_host_access_keeps_its_own_numbers() {
 #[test]
 fn clspv_compiles_and_links() {
     let folder = Folder::new().with_links();
-    folder.write("k.cl", "int twice(int); kernel void k(global int *x) { *x = twice(*x) + MORE; }");
-    folder.write("twice.cl", "int twice(int x) { return 2 * x; }");
+    let shared = "__attribute__((noinline)) inline int sum(int x, int y) { return x + y; }";
+    let kernel = "kernel void k(global int *x) { *x = sum(twice(*x), MORE + __OPENCL_VERSION__); }";
+    folder.write("k.cl", format!("{shared} int twice(int); {kernel}"));
+    folder.write("twice.cl", format!("{shared} int twice(int x) {{ return sum(x, x); }}"));
     let device = "-int8 -fp64=0 -spv-version=1.3 -global-offset -long-vector -max-pushconstant-size=256";
-    for line in
-        ["twice.cl --output-format=bc -o t.bc", "k.cl -D MORE=1 --output-format=bc -o k.bc", "k.bc t.bc -x ir -o k.spv"]
-    {
+    for line in [
+        "twice.cl --output-format=bc -o t.bc",
+        "k.cl -D MORE=1 -cl-opt-disable --output-format=bc -o k.bc",
+        "k.bc t.bc -x ir -o k.spv",
+    ] {
         folder.peer_says(&format!("clspv {line} {device}"), 0, "");
     }
-    folder.prints("k.spv i32:20 --print 0", "41\n");
+    folder.prints("k.spv i32:20 --print 0", "161\n");
 }
 
 #[test]

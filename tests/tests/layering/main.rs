@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each crate's folder and name, with the project's crates that it may depend on.
-const CRATES: [(&str, &str, &str); 10] = [
+const CRATES: [(&str, &str, &str); 11] = [
     ("infer/ir", "ir", ""),
     ("infer/import", "import", "ir"),
     ("infer", "core", "ir"),
@@ -17,6 +17,7 @@ const CRATES: [(&str, &str, &str); 10] = [
     ("codegen/lower", "lower", "ir import core abi targets runtime front"),
     ("codegen", "codegen", "ir core abi targets"),
     ("driver", "", "ir import core abi targets runtime front lower codegen"),
+    ("driver/c-api", "c", "import"),
 ];
 
 fn root() -> PathBuf {
@@ -78,7 +79,7 @@ fn only_import_knows_llvm_and_infer_knows_no_spirv() {
 fn some_words_keep_to_their_places() {
     let of_vulkan: &[&str] = &["codegen/targets", "codegen/lower/src/vulkan", "codegen/lower/src/wgsl"];
     let rules: [(&str, &[&str]); 7] = [
-        ("allow(unsafe_code)", &["infer/import/src/llvm", "driver/src/run", "driver/src/cli/run"]),
+        ("allow(unsafe_code)", &["infer/import/src/llvm", "driver/src/run", "driver/src/cli/run", "driver/c-api"]),
         ("inkwell::", &["infer/import/src/llvm"]),
         ("Api::", &["codegen/targets", "codegen/src/reflect.rs", "driver"]),
         ("is_clvk", of_vulkan),

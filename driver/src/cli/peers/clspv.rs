@@ -11,11 +11,13 @@ use crate::cli::usage;
 use crate::{Host, Options, Profile, Target};
 
 /// These tune clspv's passes, say what a device has beyond what the output needs, or ask for what is always done.
-const WITHOUT_EFFECT: [&str; 14] = [
+const WITHOUT_EFFECT: [&str; 16] = [
     "cl-arm-integer-dot-product",
+    "cl-no-subgroup-ifp",
     "cluster-pod-kernel-args",
     "decorate-nonuniform",
     "denorm-flush-to-zero=",
+    "enable-link-options",
     "enable-printf",
     "hack-",
     "inline-entry-points",
@@ -160,11 +162,10 @@ pub fn job(words: Vec<OsString>) -> Result<Job, clap::Error> {
 
 impl Command {
     fn job(self, of_clang: Vec<OsString>) -> Result<Job, clap::Error> {
-        let is_for_clvk = self.global_offset == Some(true) || self.cl_arm_non_uniform_work_group_size;
         let options = Options {
             target: Some(Target::VULKAN),
             profile: Some(self.profile().map_err(usage)?),
-            host: if is_for_clvk { Host::Clvk } else { Host::Plain },
+            host: if self.is_for_clvk() { Host::Clvk } else { Host::Plain },
             unoptimised: self.level == "0",
             fast_math: self.cl_native_math,
             line_info: self.line_info,
@@ -172,11 +173,16 @@ impl Command {
         };
         let is_unoptimised = options.unoptimised || of_clang.iter().any(|flag| flag == "-cl-opt-disable");
         let mut flags: Vec<OsString> = self.clang_flags(is_unoptimised).into_iter().map(OsString::from).collect();
-        flags.extend(of_clang);
+        flags.push(format!("-D__OPENCL_VERSION__={}", opencl_version(&of_clang)).into());
+        flags.extend(of_clang.into_iter().filter(|flag| flag != "-cl-opt-disable"));
         let form = if self.output_format == OutputFormat::Bc { Form::Bitcode } else { Form::Binary };
         let output = self.output.unwrap_or_else(|| if form == Form::Bitcode { "a.bc" } else { "a.spv" }.into());
         let job = Job::new(self.inputs, Some(output), None, form, options);
         Ok(Job { clang_flags: (self.language == "cl").then_some(flags), ..job })
+    }
+
+    fn is_for_clvk(&self) -> bool {
+        self.global_offset == Some(true) || self.cl_arm_non_uniform_work_group_size
     }
 
     fn profile(&self) -> Result<Profile, crate::Error> {
@@ -206,9 +212,12 @@ impl Command {
             ),
         ];
         absent.extend(lacking.iter().filter(|it| it.0 == Some(false)).flat_map(|it| it.1.split(' ')).map(String::from));
-        let level = if is_unoptimised { "-O0" } else { "-O2" };
-        let mut flags: Vec<String> =
-            ["-target", &self.arch, "-cl-std=CL1.2", "-fgnu89-inline", "-DVULKAN=100", level].map(String::from).into();
+        absent.extend(MISSING_EXTENSIONS.split_whitespace().map(String::from));
+        absent.extend(LONG_ATOMICS.iter().filter(|_| self.is_for_clvk()).map(|&name| name.into()));
+        // Either way clang keeps the body of a C99 `inline` function, which may have no other definition.
+        let level = if is_unoptimised { "-O1 -Xclang -disable-llvm-passes" } else { "-O2 -Xclang -flto=full" };
+        let usual = format!("-target {} -cl-std=CL1.2 -DVULKAN=100 {level}", self.arch);
+        let mut flags: Vec<String> = usual.split(' ').map(String::from).collect();
         flags.extend(self.line_info.then(|| "-g".into()));
         flags.extend(absent.iter().flat_map(|name| ["-Xclang".into(), format!("-cl-ext=-{name}")]));
         flags
@@ -218,3 +227,21 @@ impl Command {
 /// Those that no extension of OpenCL goes with.
 const OPTIONAL_FEATURES: &str =
     "device_enqueue pipes generic_address_space program_scope_global_variables atomic_order_seq_cst read_write_images";
+
+/// clang's target for SPIR claims every extension, and a program that tests for one must not find these.
+const MISSING_EXTENSIONS: &str = "cl_amd_media_ops cl_amd_media_ops2 cl_intel_subgroups cl_intel_subgroups_short \
+    cl_intel_device_side_avc_motion_estimation cl_khr_gl_msaa_sharing cl_khr_depth_images cl_khr_mipmap_image \
+    cl_khr_mipmap_image_writes";
+const LONG_ATOMICS: [&str; 2] = ["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"];
+
+/// clang leaves this macro to the runtime. As with clspv, it follows the language's version.
+fn opencl_version(flags: &[OsString]) -> u32 {
+    match flags.iter().rev().find_map(|flag| flag.to_str()?.strip_prefix("-cl-std=")).map(str::to_uppercase).as_deref()
+    {
+        Some("CL1.0") => 100,
+        Some("CL1.1") => 110,
+        None | Some("CL1.2") => 120,
+        Some("CL2.0" | "CLC++" | "CLC++1.0") => 200,
+        Some(_) => 300,
+    }
+}
