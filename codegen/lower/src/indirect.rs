@@ -116,7 +116,9 @@ impl Dispatch {
         let is_outside = if is_library { is_unknown || is_foreign() } else { is_unknown && !is_vague };
         let is_outside = is_outside || is_linked && region.may_be_foreign();
         let operands = call.args.iter().map(|&arg| module.type_of(body, arg)).collect();
-        let may_stray = has_misfits || is_unknown;
+        let is_of_export = |object| matches!(regions.objects[object], Object::Param((owner, _)) if module.functions[owner].entry.is_none());
+        let may_stray =
+            has_misfits || is_unknown || !region.may_be_from_integer() && region.objects().any(is_of_export);
         (!is_outside).then(|| Self { callees, may_stray, operands, signed: call.signed_arguments(), result: call.ty })
     }
 

@@ -91,6 +91,9 @@ impl<'m> Emitter<'m> {
             self.alias_held_address(id, param.ty);
             return;
         }
+        if param.by_value.is_some() && param.copy_align > 1 && !has(&param.decorations, Decoration::Alignment) {
+            self.decorate(id, Decoration::Alignment, &[param.copy_align]);
+        }
         for attribute in self.attributes(param) {
             let given = decoration(Decoration::FuncParamAttr, &[attribute as u32]);
             if !param.decorations.contains(&given) {

@@ -199,16 +199,14 @@ impl<'c> BodyImporter<'_, 'c> {
             && !intrinsic.is_some_and(takes_floats_as_bits)
             && !(intrinsic.is_none() && self.may_pass_bfloats(inst, function))
         {
-            return Ok(Op::unsupported(why));
+            let of_bfloats = "an import can take or give `bfloat` only on a device that has SPV_KHR_bfloat16";
+            return Ok(Op::unsupported(if intrinsic.is_none() && has_only_bfloats(inst) { of_bfloats } else { why }));
         }
         Ok(Op::Call(self.importer.function(&mut self.b, function)?))
     }
 
-    /// Whether the call has no other foreign floats than `bfloat`, and its undefined callee may take those.
     fn may_pass_bfloats(&self, inst: LlvmInst<'c>, callee: Val<'c>) -> bool {
-        let mut types = inst.operands().map(Val::ty).chain([inst.ty()]);
-        (self.importer.links_bfloats || callee.name().windows(8).any(|part| part == b"__spirv_"))
-            && types.all(|ty| is_bfloat(ty) || foreign_float_bits(ty).is_none())
+        has_only_bfloats(inst) && (self.importer.links_bfloats || text(callee.name()).contains("__spirv_"))
     }
 
     /// The operation for a `memcpy`, a `memmove` or a `memset`, whose last argument then becomes a flag.
@@ -239,6 +237,11 @@ fn is_path(b: &Builder, whole: TypeId, indices: &[Value]) -> bool {
         Some(b.types.member(ty, position).ty)
     };
     indices.iter().try_fold(whole, part).is_some()
+}
+
+/// Whether a call passes no other floats that devices lack.
+fn has_only_bfloats(call: LlvmInst) -> bool {
+    call.operands().map(Val::ty).chain([call.ty()]).all(|ty| is_bfloat(ty) || foreign_float_bits(ty).is_none())
 }
 
 fn intrinsic_name(function: Val<'_>) -> Option<&[u8]> {

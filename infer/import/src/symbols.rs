@@ -197,6 +197,9 @@ impl<'c> Importer<'c> {
         let by_reference = pointee(byref)?;
         param.declared = pointee(sret)?;
         param.is_result = param.declared.is_some();
+        if param.by_value.is_some() {
+            param.copy_align = function.number_attribute(slot, self.attributes.align).unwrap_or(0) as u32;
+        }
         if is_entry(function) {
             // AMDGPU passes a kernel's struct by reference to the host's copy.
             param.by_value = param.by_value.or(by_reference);

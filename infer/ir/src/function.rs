@@ -57,6 +57,8 @@ pub struct Param {
     pub name: Name,
     /// The callee has its own copy of a pointee of this type.
     pub by_value: Option<TypeId>,
+    /// The alignment of that copy, or 0 for the type's own.
+    pub copy_align: u32,
     /// The pointee that `sret` or `byref` declares.
     pub declared: Option<TypeId>,
     /// The pointee that a mangled name or metadata suggests.

@@ -17,20 +17,20 @@ pub fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLowering> {
     let name = d.name.strip_prefix("intel_")?;
     match name.strip_prefix("sub_group_") {
         Some(name) => subgroup_function(module, d, name),
-        None => conversion(module, d, name),
+        None if name.starts_with("convert_bfloat16") => conversion(module, d, ConvertFToBF16INTEL),
+        None if name.starts_with("convert_as_bfloat16") => conversion(module, d, ConvertBF16ToFINTEL),
+        None if name.starts_with("round_as_tensor_float32") => conversion(module, d, RoundFToTF32INTEL),
+        None => None,
     }
 }
 
-fn conversion(module: &Module, d: &Declaration, name: &str) -> Option<CallLowering> {
+fn conversion(module: &Module, d: &Declaration, opcode: Opcode) -> Option<CallLowering> {
     let &[from] = &d.params[..] else { return None };
     require(module.types.lanes(from) == module.types.lanes(d.result))?;
-    let lanes = [from, d.result].map(|ty| module.types.lane(ty));
-    let (opcode, by_bits): (_, fn(&mut Builder, Value) -> Value) = match lanes {
-        [TypeId::F32, TypeId::I16] if name.starts_with("convert_bfloat16") => (ConvertFToBF16INTEL, round_to_bfloat),
-        [TypeId::I16, TypeId::F32] if name.starts_with("convert_as_bfloat16") => (ConvertBF16ToFINTEL, widen_bfloat),
-        [TypeId::F32, TypeId::F32] if name.starts_with("round_as_tensor_float32") => {
-            return directly(native::core(RoundFToTF32INTEL, NativeKind::Lanewise));
-        }
+    let by_bits: fn(&mut Builder, Value) -> Value = match (opcode, [from, d.result].map(|ty| module.types.lane(ty))) {
+        (ConvertFToBF16INTEL, [TypeId::F32, TypeId::I16]) => round_to_bfloat,
+        (ConvertBF16ToFINTEL, [TypeId::I16, TypeId::F32]) => widen_bfloat,
+        (RoundFToTF32INTEL, [TypeId::F32, TypeId::F32]) => return directly(native::core(opcode, NativeKind::Lanewise)),
         _ => return None,
     };
     if d.profile.has_kernel_extension_for(Capability::BFloat16ConversionINTEL) {
@@ -66,7 +66,7 @@ fn subgroup_function(module: &mut Module, d: &Declaration, name: &str) -> Option
     instruction(module, d, opcode)
 }
 
-/// `None` unless it is one of `SPV_INTEL_subgroups`.
+/// `None` for any instruction that none of those functions is.
 pub fn instruction(module: &mut Module, d: &Declaration, opcode: Opcode) -> Option<CallLowering> {
     d.fits(match opcode {
         SubgroupShuffleINTEL | SubgroupShuffleXorINTEL => "n:=i",
@@ -75,7 +75,7 @@ pub fn instruction(module: &mut Module, d: &Declaration, opcode: Opcode) -> Opti
         SubgroupBlockWriteINTEL => "v:pn",
         SubgroupImageBlockReadINTEL => "n:hI",
         SubgroupImageBlockWriteINTEL => "v:hIn",
-        _ => return None,
+        _ => return conversion(module, d, opcode),
     })?;
     if d.profile.has_kernel_extension_for(Capability::SubgroupShuffleINTEL) || d.fits("*:h+").is_some() {
         return lowering(move |b, call| {

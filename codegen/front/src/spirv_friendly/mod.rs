@@ -232,6 +232,7 @@ fn by_grammar(module: &mut Module, d: &Declaration, grammar: &'static Instructio
         }
         let mask = b.types.with_lane(call.ty, TypeId::BOOL);
         let condition = b.emit(op.clone(), mask, &args);
-        b.resize(condition, call.ty, false)
+        // As in OpenCL C, each true lane of a vector has all of its bits set.
+        b.resize(condition, call.ty, b.types.is_vector(call.ty))
     })
 }

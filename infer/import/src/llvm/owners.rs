@@ -21,6 +21,7 @@ use inkwell::module::Module;
 
 use super::process::KeptForExit;
 use super::raw::{c_string, take_message, truth};
+use super::releases::new_sroa_pass;
 use super::{AttributeSlot, LlvmModule, Val};
 
 pub(crate) struct LlvmContext {
@@ -155,8 +156,6 @@ impl OwnedModule<'_> {
     pub fn promote_variables(&mut self, wanted: impl Fn(Val) -> bool) {
         // `LLVMRunPasses` would link every pass, and their initialisers would triple the program's start-up time.
         unsafe extern "C" {
-            #[link_name = "_ZN4llvm14createSROAPassEb"]
-            fn create_sroa(preserve_cfg: bool) -> *mut c_void;
             #[link_name = "_ZN4llvm6legacy19FunctionPassManager3addEPNS_4PassE"]
             fn add_pass(manager: LLVMPassManagerRef, pass: *mut c_void);
         }
@@ -169,7 +168,7 @@ impl OwnedModule<'_> {
         // function. The manager owns the pass, and is freed here.
         unsafe {
             let manager = LLVMCreateFunctionPassManagerForModule(self.inner.as_mut_ptr());
-            add_pass(manager, create_sroa(true));
+            add_pass(manager, new_sroa_pass());
             LLVMInitializeFunctionPassManager(manager);
             for function in functions {
                 LLVMRemoveEnumAttributeAtIndex(function.raw(), AttributeSlot::Function.index(), optnone);

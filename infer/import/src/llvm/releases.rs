@@ -10,9 +10,11 @@ pub const LLVM_RELEASE: u32 = if cfg!(llvm23) { 23 } else { 22 };
 
 #[cfg(not(llvm23))]
 mod release_22 {
+    use std::ffi::c_void;
+
     use inkwell::llvm_sys::{LLVMOpcode, LLVMValueKind};
 
-    use crate::llvm::Ty;
+    use crate::llvm::types::Ty;
 
     pub fn is_branch(opcode: LLVMOpcode) -> bool {
         opcode == LLVMOpcode::LLVMBr
@@ -25,14 +27,25 @@ mod release_22 {
     pub fn is_byte_constant(_: LLVMValueKind) -> bool {
         false
     }
+
+    /// LLVM's scalar replacement of aggregates, which leaves the control flow as it is. The caller owns the pass.
+    pub fn new_sroa_pass() -> *mut c_void {
+        unsafe extern "C" {
+            #[link_name = "_ZN4llvm14createSROAPassEb"]
+            safe fn create(preserves_cfg: bool) -> *mut c_void;
+        }
+        create(true)
+    }
 }
 
 #[cfg(llvm23)]
 mod release_23 {
+    use std::ffi::c_void;
+
     use inkwell::llvm_sys::core::LLVMGetByteTypeWidth;
     use inkwell::llvm_sys::{LLVMOpcode, LLVMTypeKind, LLVMValueKind};
 
-    use crate::llvm::Ty;
+    use crate::llvm::types::Ty;
 
     pub fn is_branch(opcode: LLVMOpcode) -> bool {
         matches!(opcode, LLVMOpcode::LLVMUncondBr | LLVMOpcode::LLVMCondBr)
@@ -46,5 +59,13 @@ mod release_23 {
 
     pub fn is_byte_constant(kind: LLVMValueKind) -> bool {
         kind == LLVMValueKind::LLVMConstantByteValueKind
+    }
+
+    pub fn new_sroa_pass() -> *mut c_void {
+        unsafe extern "C" {
+            #[link_name = "_ZN4llvm14createSROAPassEbb"]
+            safe fn create(preserves_cfg: bool, makes_vectors: bool) -> *mut c_void;
+        }
+        create(true, false)
     }
 }

@@ -45,8 +45,8 @@ fn inline(b: &mut Builder, call: InstId) -> Rewrite {
     let source = b.module.body(callee).clone();
     let mut values = SecondaryMap::<InstId, Option<Value>>::new();
     for (position, (&param, &arg)) in source.params.iter().zip(&args).enumerate() {
-        let pointee = b.functions[callee].params[position].by_value;
-        values[param] = Some(pointee.map_or(arg, |pointee| copy_argument(b, arg, pointee)));
+        let Param { by_value: pointee, copy_align, .. } = b.functions[callee].params[position];
+        values[param] = Some(pointee.map_or(arg, |pointee| copy_argument(b, arg, pointee, copy_align)));
     }
     let mut blocks = SecondaryMap::<BlockId, Option<BlockId>>::new();
     for &block in &source.order {
