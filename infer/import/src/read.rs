@@ -134,6 +134,10 @@ pub(super) fn verify(parsed: &mut OwnedModule, input: &Input) -> Result<()> {
     if verdict.is_err() && parsed.allow_kernel_calls() {
         verdict = parsed.verify();
     }
+    // LLVM 23 asks for tokens that clang 22 does not write.
+    if verdict.is_err() && parsed.allow_resources_without_tokens() {
+        verdict = parsed.verify();
+    }
     if verdict.is_err() && parsed.strip_debug_info() {
         verdict = parsed.verify();
     }

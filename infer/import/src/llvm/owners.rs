@@ -137,6 +137,18 @@ impl OwnedModule<'_> {
         has_changed
     }
 
+    /// Lets a shader reach its resources with no convergence token. Returns whether it has any.
+    pub fn allow_resources_without_tokens(&mut self) -> bool {
+        let convergent = LlvmModule::attribute_kind("convergent");
+        let mut has_any = false;
+        for function in self.unit().functions().filter(|it| it.name().starts_with(b"llvm.spv.resource.")) {
+            // SAFETY: this is a function, and the change adds and deletes nothing.
+            unsafe { LLVMRemoveEnumAttributeAtIndex(function.raw(), AttributeSlot::Function.index(), convergent) };
+            has_any = true;
+        }
+        has_any
+    }
+
     /// Returns whether there was any.
     pub fn strip_debug_info(&mut self) -> bool {
         self.inner.strip_debug_info()
