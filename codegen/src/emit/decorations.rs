@@ -3,7 +3,7 @@
 use rspirv::dr::Operand;
 use rspirv::grammar::{OperandKind, OperandQuantifier};
 use spirv::{BuiltIn, Capability, Decoration as Kind, ExecutionMode, FPFastMathMode, LinkageType, Op as Spv};
-use spv_infer_ir::{Const, Decoration, Metadata, TypeId};
+use spv_infer_ir::{Const, Decoration, InstKind, Metadata, TypeId};
 use spv_infer_targets::extensions::{
     GLOBAL_VARIABLE_DECORATIONS, LINK_ONCE_ODR, UNLISTED_CAPABILITY, UNLISTED_DECORATIONS,
 };
@@ -13,8 +13,8 @@ use super::Id;
 use super::state::{Emitter, Words};
 use super::words::encode;
 
-/// The capabilities of the extensions' decorations and modes that are no hints.
-const OF_RESULTS: [Capability; 9] = [
+/// The capabilities of the extensions' decorations and modes that change what floats compute.
+const OF_FLOAT_RESULTS: [Capability; 8] = [
     Capability::DenormPreserve,
     Capability::DenormFlushToZero,
     Capability::SignedZeroInfNanPreserve,
@@ -23,7 +23,6 @@ const OF_RESULTS: [Capability; 9] = [
     Capability::RoundToInfinityINTEL,
     Capability::FloatingPointModeINTEL,
     Capability::FunctionFloatControlINTEL,
-    Capability::ShaderNonUniform,
 ];
 
 pub fn has(decorations: &[Decoration], kind: Kind) -> bool {
@@ -119,8 +118,11 @@ impl Emitter<'_> {
 
     /// A hint is left out if its extension is not allowed. What changes a result is kept, and so is refused.
     fn is_left_out(&self, operand: &Operand) -> bool {
-        let changes_results = operand.required_capabilities().iter().any(|it| OF_RESULTS.contains(it));
-        !changes_results && self.needs.is_out_of_reach(operand)
+        let is_about_floats = || operand.required_capabilities().iter().any(|it| OF_FLOAT_RESULTS.contains(it));
+        let changes_results = || {
+            *operand == Operand::Decoration(Kind::NonUniform) || is_about_floats() && self.module.has(InstKind::Float)
+        };
+        self.needs.is_out_of_reach(operand) && !changes_results()
     }
 
     pub(super) fn execution_mode(&mut self, entry: Id, mode: &Decoration) {
@@ -183,7 +185,10 @@ impl Emitter<'_> {
     /// Each flag only allows something, so one that needs an extension which the driver lacks is left out.
     fn fast_math_mode(&mut self, given: FPFastMathMode) -> u32 {
         let is_in_reach = |&flag: &FPFastMathMode| !self.needs.is_out_of_reach(&Operand::FPFastMathMode(flag));
-        let kept: FPFastMathMode = given.iter().filter(is_in_reach).collect();
+        let mut kept: FPFastMathMode = given.iter().filter(is_in_reach).collect();
+        if !kept.contains(FPFastMathMode::ALLOW_CONTRACT | FPFastMathMode::ALLOW_REASSOC) {
+            kept.remove(FPFastMathMode::ALLOW_TRANSFORM);
+        }
         for flag in kept {
             self.need(|needs| needs.operand(&Operand::FPFastMathMode(flag)));
         }
