@@ -38,6 +38,7 @@ fn describe(module: &Module, words: &[u32], undeclared: &[Capability]) -> Result
 
 fn add_requests(module: &Module, reflection: &mut Reflection, requests: Requests) {
     let Requests { host, kernels, struct_buffers, runtime, variables, panic_sites, .. } = requests;
+    let Requests { mut buffer_sizes, mut argument_members, binding_members, .. } = requests;
     let mut items = kernels.iter().flat_map(|kernel| &kernel.arguments);
     let takes_addresses = items.any(|item| matches!(item.kind, ArgumentKind::DeviceAddress { .. }));
     // Every site may have been dead code.
@@ -63,6 +64,14 @@ fn add_requests(module: &Module, reflection: &mut Reflection, requests: Requests
     for (entry, function) in reflection.entry_points.iter_mut().zip(module.entries()) {
         entry.arguments = arguments.remove(&function);
         entry.struct_buffers = pointers.remove(&module.functions[function].name).unwrap_or_default();
+        entry.buffer_sizes = buffer_sizes.remove(&*entry.name).unwrap_or_default();
+        for argument in entry.arguments.iter_mut().flatten() {
+            argument.members =
+                argument_members.remove(&(entry.name.as_str().into(), argument.index)).unwrap_or_default();
+        }
+        for binding in entry.bindings.iter_mut().filter(|_| entry.arguments.is_none()) {
+            binding.members = binding_members.get(&[binding.set, binding.binding]).cloned().unwrap_or_default();
+        }
     }
     // The variables say how to use this kernel, which is none of the user's.
     reflection.entry_points.retain(|entry| entry.name != COPY_KERNEL);
@@ -83,6 +92,7 @@ fn must_be_embedded(reflection: &Reflection, profile: &Profile) -> bool {
     let has_build_options = !reflection.build_options.is_empty() && !reflection.entry_points.is_empty();
     let has_requests = reflection.runtime.is_some() || !reflection.variables.is_empty() || has_build_options;
     !reflection.abi.is_empty()
+        || reflection.entry_points.iter().any(|entry| !entry.buffer_sizes.is_empty())
         || !profile.environment.has_non_semantic_sets
         || profile.host.answers_requests && has_requests
 }

@@ -12,7 +12,9 @@ use crate::{module, tools};
 
 const EMBEDDED: &str = "spv-infer reflection:";
 /// The fields of the reflection that clspv's instructions cannot say.
-const ONLY_IN_JSON: [&str; 10] = [
+const ONLY_IN_JSON: [&str; 12] = [
+    "members",
+    "buffer_sizes",
     "abi",
     "build_options",
     "variables",

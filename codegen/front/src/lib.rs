@@ -26,11 +26,12 @@ pub mod linkage;
 pub mod llvm;
 mod modes;
 pub mod opencl;
-mod portable;
+pub mod portable;
 mod shared;
 mod spirv_friendly;
 pub mod system;
 mod tables;
+mod textures;
 mod variables;
 
 use call::{CallLowering, Declaration, Family, lower_calls};
@@ -47,11 +48,12 @@ pub fn link_runtime(module: &mut Imported, context: &mut Context) -> Result<()> 
     spv_infer_runtime::link_program(module, context.config.reserves.heap_bytes)
 }
 
-pub fn recognise(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
+pub fn recognise(module: &mut Imported, Context { config, requests }: &mut Context) -> Result<()> {
     libc::streams::lower(module)?;
     variables::lower(module, config)?;
     shared::find(module, &config.profile)?;
-    hlsl::lower(module)?;
+    hlsl::lower(module, requests)?;
+    portable::lower_varyings(module)?;
     cuda::read_dispatch_packets(module, &config.profile)?;
     recognise_calls(module, config)?;
     cuda::orders::relax(module);

@@ -199,6 +199,12 @@ pub(super) fn pass_as_argument(module: &mut Module) -> Result<()> {
         if graph.is_recursive(function) {
             return Err(Diagnostic::new("a recursive function cannot use shared memory").in_function(module, function));
         }
+        if module.functions[function].entry.is_none() && module.functions[function].linkage == Linkage::External {
+            module.functions[function].linkage = Linkage::Internal;
+            let warning =
+                Diagnostic::new("it uses shared memory that the launch sizes, so no other module can call it");
+            module.warnings.push(warning.in_function(module, function));
+        }
         let mut b = Builder::new(module, function);
         let shared = b.add_param(Param::new(ty, name));
         b.body.edit_values(|_, inst| {

@@ -49,6 +49,11 @@ impl Emitter<'_> {
             ("Image" | "SignedImage", _) => return self.image_type(opaque),
             ("SampledImage" | "SignedSampledImage", _) => (Spv::TypeSampledImage, Some(self.image_type(opaque))),
             ("Pipe", &[access @ 0..=2]) => (Spv::TypePipe, Some(access)),
+            ("Int32", &[1]) => return self.signed_int(TypeId::I32),
+            ("Int32", &[lanes @ 2..=4]) => {
+                let lane = self.signed_int(TypeId::I32);
+                return self.simple_type(Spv::TypeVector, &[lane, lanes]);
+            }
             ("BFloat16", &[lanes]) => return self.bfloat_type(lanes),
             (name, _) => return self.type_by_grammar(name, opaque),
         };

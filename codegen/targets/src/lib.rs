@@ -8,6 +8,7 @@ pub mod extensions;
 mod host;
 pub mod lanes;
 pub mod meetings;
+pub mod members;
 pub mod native;
 pub mod panic_sites;
 mod phases;

@@ -11,6 +11,11 @@ pub struct Requests {
     pub host: Host,
     /// A kernel goes by its name here, since a later pass may give its place to a wrapper.
     pub struct_buffers: Vec<(Box<str>, StructBuffer)>,
+    /// For each kernel, the buffer arguments whose sizes it takes.
+    pub buffer_sizes: FxHashMap<Box<str>, Vec<u32>>,
+    /// The members of a struct or a buffer's element, by the kernel and the argument, or by the set and the binding.
+    pub argument_members: FxHashMap<(Box<str>, u32), Vec<Member>>,
+    pub binding_members: FxHashMap<[u32; 2], Vec<Member>>,
     pub variables: Vec<Variable>,
     /// Each with its number, which counts from 1.
     pub panic_sites: FxHashMap<PanicSite, u32>,
@@ -97,6 +102,13 @@ impl Requests {
         listed.demangled = demangled(&variable.name);
         listed.element = only_number(&module.types, variable.ty);
         self.variables.push(listed);
+    }
+
+    pub fn describe_binding(&mut self, variable: &Global, members: Vec<Member>) {
+        let number = |kind| native::find_decoration(&variable.decorations, kind)?.operands.first()?.as_int();
+        if let Some((set, binding)) = number(spirv::Decoration::DescriptorSet).zip(number(spirv::Decoration::Binding)) {
+            self.binding_members.insert([set as u32, binding as u32], members);
+        }
     }
 
     pub fn identities(&mut self) -> impl Iterator<Item = &mut Identity> {

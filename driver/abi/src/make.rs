@@ -51,7 +51,8 @@ constructors! { VariablePlace:
     copied => Copied { kernel: String, index: u32 }
 }
 
-constructors! { Argument: new => { index: u32, name: Option<String>, kind: ArgumentKind } }
+constructors! { Argument: new => { index: u32, name: Option<String>, kind: ArgumentKind; members } }
+constructors! { Member: new => { name: Option<String>, offset: u64, number: Number, count: u64 } }
 constructors! { Identity: new => { number_spec_id: u32, start_spec_id: u32, number: u32, is_kept: bool; highest_number } }
 constructors! { PanicSite: new => { function: String, cause: String; file, line } }
 constructors! { StructBuffer: new => { index: u32, argument: u32, offset: u32 } }

@@ -155,6 +155,50 @@ pub struct EntryPoint {
     /// The pointers in its struct arguments, each of which is one more argument after those of the source.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub struct_buffers: Vec<StructBuffer>,
+    /// The buffer arguments whose sizes in bytes it takes. Each is one more argument, between those of the source and
+    /// those of `struct_buffers`: a `u32` on Vulkan, and a `size_t` on OpenCL.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub buffer_sizes: Vec<u32>,
+    /// What a vertex or a fragment shader takes from the stage before it, in order of location.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<StageVariable>,
+    /// What it gives to the stage after it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<StageVariable>,
+}
+
+/// An input or an output of a stage.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StageVariable {
+    /// The name of its variable.
+    pub name: Option<String>,
+    /// Its first location.
+    pub location: u32,
+    /// The type of its components, unless it is a struct.
+    pub number: Option<Number>,
+    /// Whether they are signed integers.
+    pub is_signed: bool,
+    /// How many each of its vectors has.
+    pub components: u32,
+    /// How many vectors it has, which is 1 unless it is an array.
+    pub count: u32,
+    /// Whether it is not interpolated.
+    pub is_flat: bool,
+}
+
+/// A number in a struct, or a run of them that is a vector or an array.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its path, such as `light.colour`, if the IR has names.
+    pub name: Option<String>,
+    /// In bytes, from the start of the struct.
+    pub offset: u64,
+    /// The type of each number.
+    pub number: Number,
+    /// How many there are.
+    pub count: u64,
 }
 
 /// A stage of a pipeline.
@@ -185,6 +229,9 @@ pub struct Binding {
     pub count: Option<u32>,
     /// The name of its variable.
     pub name: Option<String>,
+    /// What a shader's buffer holds, if that is known to be a struct.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<Member>,
 }
 
 /// Vulkan's `VkDescriptorType`.
@@ -215,6 +262,9 @@ pub struct Argument {
     /// Where it goes.
     #[serde(flatten)]
     pub kind: ArgumentKind,
+    /// What a struct holds, or each element of a buffer of structs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<Member>,
 }
 
 /// Where an argument goes. Offsets and sizes are in bytes.

@@ -3,6 +3,7 @@
 #undef NDEBUG
 #include <assert.h>
 #include <dlfcn.h>
+#include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spv_infer.h>
@@ -56,13 +57,33 @@ static void survive_corruption(const char *path) {
   assert(fatal > 0);
 }
 
+// The caller's way of rounding must not reach the constants that the compiler folds.
+static void ignore_rounding(void) {
+  static const char ir[] = "@x = global float 1.0\n"
+                           "@llvm.global_ctors = appending global [1 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 1, ptr @init, ptr null}]\n"
+                           "define internal void @init() {\n"
+                           "  %x = load float, ptr @x\n  %y = fdiv float %x, 3.0\n  store float %y, ptr @x\n  ret void\n}\n";
+  SpvInferInput input = {NULL, (const uint8_t *)ir, sizeof ir - 1};
+  fesetround(FE_DOWNWARD);
+  SpvInferResult *result = spv_infer_compile(&input, 1, NULL, 0);
+  assert(fegetround() == FE_DOWNWARD);
+  fesetround(FE_TONEAREST);
+  size_t count = 0;
+  const uint32_t *words = spv_infer_words(result, &count), third = 0x3eaaaaab;
+  assert(memmem(words, 4 * count, &third, 4));
+  spv_infer_free(result);
+}
+
 int main(int count, char **words) {
   void *theirs = LLVMModuleCreateWithNameInContext("theirs", LLVMContextCreate());
   Dl_info owner;
   assert(dladdr(dlsym(RTLD_DEFAULT, "LLVMContextCreate"), &owner) && strstr(owner.dli_fname, "libLLVM-15"));
 
   pthread_t threads[4];
-  for (int i = 0; i < 4; i++) pthread_create(&threads[i], NULL, compile, NULL);
+  pthread_attr_t small_stack;
+  pthread_attr_init(&small_stack);
+  assert(pthread_attr_setstacksize(&small_stack, 128 << 10) == 0);
+  for (int i = 0; i < 4; i++) pthread_create(&threads[i], &small_stack, compile, NULL);
   for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
 
   const char *as_translator[] = {"--as", "llvm-spirv", "--spirv-ext=+SPV_EXT_shader_atomic_float_add"};
@@ -73,6 +94,7 @@ int main(int count, char **words) {
   expect(spv_infer_compile(NULL, 1, NULL, 0), SPV_INFER_STATUS_WRONG_ARGUMENTS, "", "null");
   SpvInferInput prose = {"prose.ll", (const uint8_t *)"no IR", 5};
   expect(spv_infer_compile(&prose, 1, NULL, 0), SPV_INFER_STATUS_REFUSED, "", "prose.ll:1:1");
+  ignore_rounding();
   survive_corruption(words[count - 1]);
   signal(SIGCHLD, SIG_IGN);
   compile(NULL);

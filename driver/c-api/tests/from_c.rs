@@ -34,7 +34,7 @@ fn it_works_beside_another_llvm_and_exports_only_its_own_names() {
     assert!(exported.lines().count() >= 8 && exported.lines().all(|name| name.starts_with("spv_infer_")), "{exported}");
 
     let flags = "-Wall -Werror $(pkg-config --cflags --libs spv-infer)";
-    shell(&format!(r#"cc "$CRATE/tests/beside_llvm.c" {flags} -l:libLLVM-15.so.1 -o beside"#));
+    shell(&format!(r#"cc "$CRATE/tests/beside_llvm.c" {flags} -l:libLLVM-15.so.1 -lm -o beside"#));
     shell(r#"llvm-as-22 < "$ROOT/examples/saxpy.ll" > saxpy.bc"#);
     assert_eq!(shell("./beside saxpy.bc"), b"done\n");
 

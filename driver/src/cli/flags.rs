@@ -12,7 +12,7 @@ use super::peers::Peer;
 use crate::Options;
 
 #[derive(Parser)]
-#[command(name = "spv-infer", no_binary_name = true)]
+#[command(name = "spv-compile", no_binary_name = true)]
 struct Flags {
     #[command(flatten)]
     common: Common,
@@ -23,6 +23,10 @@ struct Flags {
     /// Emit the source's lines and names, and any text that the debug info embeds
     #[arg(short = 'g')]
     line_info: bool,
+
+    /// Check the compiler's own invariants after each pass
+    #[arg(long)]
+    verify: bool,
 }
 
 /// The error is a whole message.
@@ -40,7 +44,7 @@ pub fn options(words: &[OsString]) -> Result<Options, String> {
         None => {
             let flags = Flags::try_parse_from(words).map_err(|error| error.to_string())?;
             let options = flags.common.checked_options().map_err(|error| format!("error: {error}"))?;
-            Ok(Options { line_info: flags.line_info, ..flags.lowering.added_to(options) })
+            Ok(Options { line_info: flags.line_info, verify: flags.verify, ..flags.lowering.added_to(options) })
         }
     }
 }

@@ -11,6 +11,7 @@ use spv_infer_lower::*;
 use spv_infer_targets::{Api, Config, Context, Imported, Legal, Typed};
 
 pub const IMPORTED: &[Pass<Imported>] = &[
+    pass("arguments", front::portable::arguments::apply, &[]),
     pass("system", front::system::lower, &[FLAT_POINTERS]),
     pass("runtime", front::link_runtime, &[FLAT_POINTERS]),
     pass("linkage", front::linkage::share, &[]),
@@ -42,6 +43,7 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("kernels", front::complete_kernels, &[]),
     pass("meetings", meetings::lower, &[]),
     pass("long-atomics", legalise::split_long_atomics, &[]),
+    pass("interfaces", vulkan::stages::widen_variables, &[VULKAN, DRAWS]),
     pass("vulkan-built-ins", vulkan::lower, &[VULKAN]),
     pass("printed-strings", legalise::choose_constant_strings, &[OPENCL, FLAT_POINTERS]),
     pass("repeats", opt::repeats::outline, &[OPTIMISING, VULKAN, FLAT_POINTERS]),
@@ -82,6 +84,7 @@ pub const TYPED: &[Pass<Typed>] = &[
     pass("private-atomics", legalise::place_atomics, &[]).seeking(&[Atomic]),
     pass("missing-halves", legalise::remove_missing_halves, &[VULKAN]),
     pass("texels", vulkan::images::type_texels, &[VULKAN]),
+    pass("stages", vulkan::stages::complete, &[VULKAN]),
     pass("deep-frames", opt::frames::keep_latest, &[OPTIMISING, VULKAN, NOT_WEBGPU, HOST_ANSWERS_REQUESTS])
         .seeking(&[Phi]),
     pass("float-guarantees", vulkan::maths::enforce, &[VULKAN]).seeking(&[Float]),
@@ -142,6 +145,7 @@ const ADDRESS_SPACES: Condition = |module, _| !module.has_flat_pointers;
 const TRUE_ADDRESSES: Condition =
     |module, config| OPENCL(module, config) && config.profile.environment.extensions.has(function_pointers::EXTENSION);
 const NUMBERED_FUNCTIONS: Condition = |module, config| !TRUE_ADDRESSES(module, config);
+const DRAWS: Condition = |module, _| vulkan::stages::draws(module);
 const HOST_ANSWERS_REQUESTS: Condition = |_, config| config.profile.host.answers_requests;
 const HOST_HEARS_PANICS: Condition = |_, config| config.profile.host.hears_panics();
 const HOST_PASSES_STRUCT_BUFFERS: Condition = |_, config| config.profile.host.has(Abi::StructBuffers);

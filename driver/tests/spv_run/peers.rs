@@ -96,7 +96,7 @@ fn dpcpps_host_access_keeps_its_own_numbers() {
 #[test]
 fn clspv_compiles_and_links() {
     let folder = Folder::new().with_links();
-    let shared = "__attribute__((noinline)) inline int sum(int x, int y) { return x + y; }";
+    let shared = "inline int sum(int x, int y) { return x + y; }";
     let kernel = "kernel void k(global int *x) { *x = sum(twice(*x), MORE + __OPENCL_VERSION__); }";
     folder.write("k.cl", format!("{shared} int twice(int); {kernel}"));
     folder.write("twice.cl", format!("{shared} int twice(int x) {{ return sum(x, x); }}"));

@@ -3,7 +3,7 @@
 use spv_infer_ir::{Numbering, Space, is_spirv_triple, is_vulkan_triple};
 
 use crate::llvm::{LLVMTypeKind, LlvmModule, Val};
-use crate::symbols::is_entry;
+use crate::symbols::{is_entry, named_entry};
 
 /// Whether any function has the convention `spir_func` or `spir_kernel`.
 fn has_spir_functions(unit: LlvmModule) -> bool {
@@ -35,6 +35,7 @@ pub(super) fn numbering(unit: LlvmModule, triple: &str, named: &[Val]) -> Number
     // In SPIR, space 0 is a function's own memory. Neither a kernel's buffer nor a global can be there, so a module
     // that has one there uses that space for all memory, as plain C compiled with a SPIR triple does.
     let is_flat = named.iter().any(|&function| takes_pointer_in_space_zero(function))
+        || unit.functions().any(|function| named_entry(function.name()).is_some())
         || !is_vulkan_triple(triple) && unit.globals().any(is_variable_in_space_zero);
     if is_spir && !is_flat { Numbering::SpirV } else { Numbering::Flat }
 }

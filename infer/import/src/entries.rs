@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use spv_infer_ir::*;
 
 use crate::llvm::{LlvmModule, Val};
-use crate::symbols::linkage;
+use crate::symbols::{is_entry, linkage, named_entry};
 use crate::text;
 
 /// How many functions a refusal lists, when the one that was asked for is not among them.
@@ -25,6 +25,11 @@ pub(super) fn find_entries<'c>(unit: LlvmModule<'c>, names: &[String]) -> Result
 fn find_entry<'c>(unit: LlvmModule<'c>, name: &str) -> Result<Val<'c>> {
     if let Some(function) = unit.function(name)
         && !function.is_declaration()
+    {
+        return Ok(function);
+    }
+    if let Some(function) =
+        unit.functions().find(|it| is_entry(*it) && named_entry(it.name()).is_some_and(|it| it.1 == name))
     {
         return Ok(function);
     }
@@ -86,6 +91,11 @@ fn make_kernel(module: &mut Module, function: FuncId, name: &str, is_used: bool)
     let new_spaces: Vec<Option<Space>> = source.params.iter().map(|param| kernel_space(module, param)).collect();
     let is_renamed = *source.name != *name;
     let is_retyped = new_spaces.iter().any(Option::is_some);
+    let is_shader = source.entry.as_ref().is_some_and(|entry| entry.stage != Stage::Kernel);
+    if is_shader && !source.params.is_empty() {
+        let refusal = Diagnostic::new("a shader cannot have parameters").in_function(module, function);
+        return Err(refusal.help("read its inputs and its resources in its body"));
+    }
     if let Some(entry) = &source.entry
         && (entry.stage != Stage::Kernel || !is_renamed && !is_retyped)
     {

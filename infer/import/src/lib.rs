@@ -8,6 +8,7 @@
 
 mod addresses;
 mod annotate;
+mod arguments;
 mod assembly;
 mod bfloat;
 mod body;

@@ -92,7 +92,7 @@ pub fn load(
     } else {
         importer.unnamed = unit.unnamed_symbols();
     }
-    let named = importer.import_roots(&mut module, roots, entries)?;
+    let mut named = importer.import_roots(&mut module, roots, entries)?;
     if let Some(plan) = plan {
         module.constructors = importer.constructors(&mut module)?;
         importer.import_exports(&mut module, plan.also_reads)?;
@@ -104,6 +104,9 @@ pub fn load(
         crate::loop_hints::forget_blanket_hints(&mut module);
     }
     crate::recover::recover(&mut module)?;
+    if plan.is_some() {
+        importer.restore_arguments(&mut module, entries, &mut named)?;
+    }
     for function in module.functions.values_mut() {
         if function.body.is_some() && function.name.as_bytes().starts_with(KERNEL_TWIN) {
             function.linkage = Linkage::Internal;
@@ -182,6 +185,20 @@ impl Importer<'_> {
             self.export_aliases(module)?;
         }
         Ok(named)
+    }
+
+    /// Gives each kernel its source's parameters. `named` has the functions of `entries`, and gets any that replace those.
+    fn restore_arguments(&mut self, module: &mut Module, entries: &[String], named: &mut [FuncId]) -> Result<()> {
+        let mut kernels = find_entries(self.unit, entries)?;
+        kernels.extend(self.unit.functions().filter(|&it| entries.is_empty() && is_entry(it)));
+        for source in kernels {
+            let function = self.function(module, source)?;
+            if entries.is_empty() || named.contains(&function) {
+                let kernel = self.source_params(module, source, function).restore(module)?;
+                named.iter_mut().filter(|it| **it == function).for_each(|it| *it = kernel);
+            }
+        }
+        Ok(())
     }
 
     fn import_exports(&mut self, module: &mut Module, names: &[&str]) -> Result<()> {

@@ -100,7 +100,7 @@ fn writer_release(bytes: &[u8], message: &str) -> Option<u32> {
 fn advice_for_newer(release: u32) -> String {
     let older_front_end = format!("use a front end that has LLVM {LLVM_RELEASE}, such as clang-{LLVM_RELEASE}");
     match release {
-        23 => format!("build spv-infer against LLVM 23, as its README says, or {older_front_end}"),
+        23 => format!("build spv-infer from its source against LLVM 23, or {older_front_end}"),
         _ => older_front_end,
     }
 }

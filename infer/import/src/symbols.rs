@@ -26,7 +26,14 @@ pub const NEVER_WRITES: &str = "never-writes";
 pub(super) fn is_entry(function: Val) -> bool {
     let is_marked =
         KERNEL_CONVENTIONS.contains(&function.calling_convention()) || function.text_attribute("hlsl.shader").is_some();
-    is_marked && !function.is_declaration()
+    (is_marked || named_entry(function.name()).is_some()) && !function.is_declaration()
+}
+
+/// The stage and the entry point's own name, in a symbol such as `spv_entry_kernel_blur`.
+pub fn named_entry(symbol: &[u8]) -> Option<(Stage, &str)> {
+    let (stage, name) = str::from_utf8(symbol.strip_prefix(b"spv_entry_")?).ok()?.split_once('_')?;
+    let stages = [("kernel", Stage::Kernel), ("vertex", Stage::Vertex), ("fragment", Stage::Fragment)];
+    stages.into_iter().find(|known| known.0 == stage && !name.is_empty()).map(|(_, stage)| (stage, name))
 }
 
 /// Every module that uses a `linkonce` or `available_externally` definition has its own, so those are no roots.
@@ -148,7 +155,12 @@ impl<'c> Importer<'c> {
                 }
             }
             if is_entry(source) {
-                function.entry = Some(Entry { stage: stage(function)?, modes: Vec::new() });
+                let named = named_entry(source.name());
+                let stage = named.map_or_else(|| stage(function), |(stage, _)| Ok(stage))?;
+                function.entry = Some(Entry { stage, modes: Vec::new() });
+                if let Some((_, name)) = named.filter(|_| self.is_compiled) {
+                    function.name = name.into();
+                }
                 if module.triple.starts_with("amdgcn") && has_wide_wavefronts(source) {
                     function.metadata.push((WARP_LANES, Metadata::Int(64)));
                 }
@@ -171,7 +183,7 @@ impl<'c> Importer<'c> {
         bytes.and_then(|bytes| bytes.try_into().ok()).unwrap_or(0)
     }
 
-    fn debug_node(&self, symbol: Val<'c>) -> Option<Val<'c>> {
+    pub(super) fn debug_node(&self, symbol: Val<'c>) -> Option<Val<'c>> {
         symbol.attachments().into_iter().find(|&(kind, _)| kind == self.kinds.debug_info).map(|(_, node)| node)
     }
 

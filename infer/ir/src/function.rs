@@ -65,6 +65,8 @@ pub struct Param {
     pub hint: Option<TypeId>,
     /// The pointee that a C++ function's mangled name gives.
     pub source_pointee: Option<SourceTypeId>,
+    /// For an entry point, what debug info says that it is, or that it points to.
+    pub source_type: Option<SourceTypeId>,
     /// The size of the object that a reference is to, or 0.
     pub dereferenceable: u32,
     pub is_result: bool,

@@ -81,3 +81,42 @@ pub enum HintSource {
     Tbaa,
     DebugInfo,
 }
+
+impl Module {
+    /// A type with this layout, for a value that is passed to a kernel. It has the members of `source`, as far as those are
+    /// known and lie apart, and integers for the rest.
+    pub fn value_type(&mut self, source: Option<SourceTypeId>, layout: Layout) -> TypeId {
+        let mut members = Vec::new();
+        let is_listed = source.and_then(|source| self.add_leaves(source, 0, 0, &mut members)).is_some();
+        let ends = members.iter().map(|member| member.offset + self.types.size(member.ty));
+        let starts = members.iter().skip(1).map(|member| member.offset).chain([layout.size]);
+        if !is_listed || members.is_empty() || ends.zip(starts).any(|(end, start)| end > start) {
+            let word = self.types.int(8 * layout.align.min(8) as u32);
+            members = vec![Member { ty: self.types.array(word, layout.size / self.types.size(word)), offset: 0 }];
+        }
+        let name = source.and_then(|source| Some(self.source_types[source].as_struct()?.name.clone()));
+        self.types.structure(StructType { name: name.filter(|it| !it.is_empty()), members, layout, block: false })
+    }
+
+    /// Adds the numbers, the arrays of numbers and the pointers in a type. `None` if some of its bytes have no one type.
+    pub fn add_leaves(&mut self, ty: SourceTypeId, offset: u64, depth: u32, leaves: &mut Vec<Member>) -> Option<()> {
+        const MOST_LEAVES: usize = 256;
+        match self.source_types[ty].clone() {
+            _ if leaves.len() > MOST_LEAVES || depth > limits::NESTING => return None,
+            SourceType::Plain(ty) => leaves.push(Member { ty, offset }),
+            SourceType::Pointer(_) => leaves.push(Member { ty: self.types.ptr(Space::GENERIC), offset }),
+            SourceType::Array { element, stride, count } => {
+                (0..count.min(MOST_LEAVES as u64 + 2))
+                    .try_for_each(|index| self.add_leaves(element, offset + index * stride, depth + 1, leaves))?;
+            }
+            SourceType::Struct(fields) if fields.is_union || fields.size.is_none() => return None,
+            SourceType::Struct(fields) => {
+                fields
+                    .members
+                    .iter()
+                    .try_for_each(|it| self.add_leaves(it.ty?, offset + it.offset, depth + 1, leaves))?;
+            }
+        }
+        Some(())
+    }
+}

@@ -63,6 +63,8 @@ pub struct Global {
     pub decorations: Vec<Decoration>,
     /// Whether its own file exported it, if it has since become internal.
     pub was_exported: bool,
+    /// For an input or an output of a stage, whether its integers are signed.
+    pub is_signed: bool,
     /// Whether other modules may define it too, and the linker then keeps one definition.
     pub is_link_once: bool,
     /// Whether it is of no use until the host has written it.
@@ -163,9 +165,17 @@ impl Module {
 
     /// Whether rustc wrote any of it.
     pub fn is_from_rust(&self) -> bool {
-        let is_rustc =
-            |node: &Metadata| node.items().iter().filter_map(Metadata::as_text).any(|it| it.starts_with("rustc"));
-        self.metadata("llvm.ident").is_some_and(|list| list.items().iter().any(is_rustc))
+        self.producers().any(|it| it.starts_with("rustc"))
+    }
+
+    /// Whether clang wrote all of it.
+    pub fn is_from_clang(&self) -> bool {
+        self.producers().next().is_some() && self.producers().all(|it| it.contains("clang version"))
+    }
+
+    fn producers(&self) -> impl Iterator<Item = &str> {
+        let nodes = self.metadata("llvm.ident").into_iter().flat_map(Metadata::items);
+        nodes.flat_map(Metadata::items).filter_map(Metadata::as_text)
     }
 
     pub fn live_functions(&self) -> impl Iterator<Item = (FuncId, &Function)> {

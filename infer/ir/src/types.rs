@@ -236,6 +236,17 @@ impl Types {
         self.intern(Type::Opaque(Box::new(handle)))
     }
 
+    /// A 32-bit integer, or a vector of them, that a driver knows to be signed.
+    pub fn signed(&mut self, ty: TypeId) -> TypeId {
+        let handle = OpaqueType {
+            name: "spirv.Int32".into(),
+            types: Vec::new(),
+            numbers: vec![self.lanes(ty)],
+            layout: self.layout(ty),
+        };
+        self.intern(Type::Opaque(Box::new(handle)))
+    }
+
     pub fn is_bfloat(&self, ty: TypeId) -> bool {
         self.as_opaque(ty).is_some_and(|opaque| &*opaque.name == BFLOAT)
     }

@@ -66,7 +66,7 @@ impl Case {
         if LLVM_RELEASE < 23 && self.path.parent().is_some_and(|folder| folder.ends_with("llvm-23")) {
             let refusal = spv_infer::compile(&[front_end::source(&self.path, &[])?], &Options::default()).err();
             let message = refusal.context("IR from a newer LLVM was not refused")?.to_string();
-            ensure!(message.contains("build spv-infer against LLVM 23"), "{message}");
+            ensure!(message.contains("from its source against LLVM 23"), "{message}");
             return Ok(());
         }
         let most = if effort == Effort::Quick { 1 } else { usize::MAX };

@@ -49,9 +49,11 @@ fn product_files() -> impl Iterator<Item = String> {
 /// Without those of tests and of build scripts.
 fn dependencies(folder: &str) -> Vec<String> {
     let manifest = read(&format!("{folder}/Cargo.toml"));
-    let section = manifest.lines().skip_while(|&line| line != "[dependencies]").skip(1);
-    let lines = section.take_while(|line| !line.starts_with('['));
-    lines.filter_map(|line| Some(line.split_once([' ', '.'])?.0.to_owned())).collect()
+    let sections = manifest.split("\n[").filter_map(|section| section.split_once('\n'));
+    let own = sections.filter(|(title, _)| *title == "dependencies]" || title.ends_with(".dependencies]"));
+    own.flat_map(|(_, lines)| lines.lines())
+        .filter_map(|line| Some(line.split_once([' ', '.'])?.0.to_owned()))
+        .collect()
 }
 
 #[test]

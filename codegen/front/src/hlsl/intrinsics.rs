@@ -136,6 +136,9 @@ pub(crate) fn resolve(module: &mut Module, d: &Declaration) -> Option<CallLoweri
     if name == "generic.cast.to.ptr.explicit" {
         return memory::checked_cast(d);
     }
+    if let Some(lowering) = name.strip_prefix("resource.").and_then(|name| super::sampling::resolve(module, d, name)) {
+        return Some(lowering);
+    }
     let &(_, pattern, meaning) = INTRINSICS.iter().find(|intrinsic| intrinsic.0 == name)?;
     d.fits(pattern)?;
     let needs_words = name.starts_with("dd") || name == "fwidth";

@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 use spirv::Decoration as Kind;
-use spv_infer_ir::edit::addresses::relocate;
 use spv_infer_ir::*;
-use spv_infer_targets::native;
 use spv_infer_targets::native::binding;
+use spv_infer_targets::{Requests, native};
 
-use super::texels;
+use super::{cbuffers, texels};
 use crate::opencl::images::Image;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -17,6 +16,8 @@ struct Resource {
     space: Space,
     contents: TypeId,
     read_only: bool,
+    /// For a constant buffer whose offsets in the IR are not HLSL's, its type in the IR.
+    unpacked: Option<TypeId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,26 +42,28 @@ struct Resources {
     has_non_uniform_indices: bool,
 }
 
-pub(super) fn lower(module: &mut Module) -> Result<()> {
+pub(crate) fn lower(module: &mut Module, requests: &mut Requests) -> Result<()> {
     let is_layout = |ty: &Type| matches!(ty, Type::Opaque(it) if matches!(&*it.name, "spirv.Padding" | "spirv.Layout"));
     let is_resource = |function: &Function| function.name.starts_with("llvm.spv.resource.");
     if !module.functions.values().any(is_resource) && !module.types.iter().any(|(_, ty)| is_layout(ty)) {
         return Ok(());
     }
+    let packed = cbuffers::packed_contents(&mut module.types);
+    let blocks = cbuffers::find(module, &packed);
     let map = TypeMap::new(&mut module.types, plain_type);
-    let declared = module.live_functions().filter_map(|(id, function)| Some((id, intrinsic(module, function, &map)?)));
+    let declared =
+        module.live_functions().filter_map(|(id, function)| Some((id, intrinsic(module, function, &map, &packed)?)));
     let mut resources = Resources {
         intrinsics: declared.collect(),
         variables: FxHashMap::default(),
         has_non_uniform_indices: module.functions.values().any(|it| stem(&it.name) == Some("resource.nonuniformindex")),
     };
-    let blocks = constant_blocks(module);
     module.retype(&map);
     for function in module.definitions() {
         resources.lower_in(&mut Builder::new(module, function))?;
     }
     resources.bind(module);
-    place_constants(module, blocks)
+    cbuffers::place(module, blocks, &map, requests)
 }
 
 fn plain_type(types: &mut Types, map: &TypeMap, ty: TypeId) -> Option<TypeId> {
@@ -90,7 +93,12 @@ fn buffer_space(class: u32) -> Space {
     if class == spirv::StorageClass::Uniform as u32 { Space::UNIFORM } else { Space::STORAGE }
 }
 
-fn intrinsic(module: &Module, function: &Function, map: &TypeMap) -> Option<(Intrinsic, Resource)> {
+fn intrinsic(
+    module: &Module,
+    function: &Function,
+    map: &TypeMap,
+    packed: &FxHashMap<TypeId, TypeId>,
+) -> Option<(Intrinsic, Resource)> {
     let name = stem(&function.name)?.strip_prefix("resource.")?;
     let intrinsic = match name {
         "handlefrombinding" | "handlefromimplicitbinding" => Intrinsic::Handle { implicit: name.contains("implicit") },
@@ -107,9 +115,12 @@ fn intrinsic(module: &Module, function: &Function, map: &TypeMap) -> Option<(Int
     let opaque = module.types.as_opaque(handle)?;
     let resource = match (&*opaque.name, &opaque.types[..], &opaque.numbers[..]) {
         ("spirv.VulkanBuffer", &[contents], &[class, writable]) => {
-            Resource { space: buffer_space(class), contents: map.get(contents), read_only: writable == 0 }
+            let space = buffer_space(class);
+            let laid_out = packed.get(&contents).filter(|_| space == Space::UNIFORM).map_or(contents, |&it| it);
+            let unpacked = (laid_out != contents).then(|| map.get(contents));
+            Resource { space, contents: map.get(laid_out), read_only: writable == 0, unpacked }
         }
-        _ => Resource { space: Space::CONSTANT, contents: map.get(handle), read_only: false },
+        _ => Resource { space: Space::CONSTANT, contents: map.get(handle), read_only: false, unpacked: None },
     };
     Some((intrinsic, resource))
 }
@@ -148,6 +159,11 @@ impl Resources {
                 (Intrinsic::StoreTexel, Some(_)) => {
                     let [_, _, value] = leading(&args);
                     texels::TexelPointer::new(b, &args).write(b, value)
+                }
+                (Intrinsic::Contents, None) if let Some(unpacked) = resource.unpacked => {
+                    let copy = b.alloca(unpacked);
+                    cbuffers::unpack(b, (copy, unpacked), (args[0], resource.contents));
+                    b.cast(CastOp::Space, copy, ty)
                 }
                 (Intrinsic::Contents, None) if resource.space != Space::CONSTANT => args[0],
                 (_, None) if resource.space != Space::CONSTANT => buffer_access(b, intrinsic, resource, ty, &args),
@@ -240,46 +256,6 @@ fn buffer_access(b: &mut Builder, intrinsic: Intrinsic, resource: Resource, ty: 
             b.cast(CastOp::Space, at, ty)
         }
     }
-}
-
-/// For the variable that holds each `cbuffer`'s handle, the variables that stand for its members, with their offsets.
-type ConstantBlocks = FxHashMap<GlobalId, Vec<(GlobalId, i64)>>;
-
-fn constant_blocks(module: &Module) -> ConstantBlocks {
-    let global = |item: &Metadata| module.as_global(item.as_value()?);
-    let block = |node: &Metadata| {
-        let (handle, members) = node.items().split_first()?;
-        let handle = global(handle)?;
-        let types = &module.types;
-        let contents = *types.as_opaque(module.globals[handle].ty)?.types.first()?;
-        let is_padding = |ty| types.as_opaque(ty).is_some_and(|opaque| &*opaque.name == "spirv.Padding");
-        let offsets: Vec<u64> = match types.as_opaque(contents) {
-            Some(layout) => layout.numbers.iter().skip(1).map(|&offset| offset.into()).collect(),
-            None => {
-                types.as_struct(contents)?.members.iter().filter(|it| !is_padding(it.ty)).map(|it| it.offset).collect()
-            }
-        };
-        let placed = members.iter().zip(offsets).filter_map(|(member, offset)| Some((global(member)?, offset as i64)));
-        Some((handle, placed.collect()))
-    };
-    module.metadata("hlsl.cbs").into_iter().flat_map(Metadata::items).filter_map(block).collect()
-}
-
-/// A `cbuffer`'s members are in the buffer whose handle is stored to its variable.
-fn place_constants(module: &mut Module, blocks: ConstantBlocks) -> Result<()> {
-    let members = |module: &Module, inst: &Inst| match inst.op {
-        Op::Store { .. } => Some((blocks.get(&module.as_global(inst.args[0])?)?, module.as_global(inst.args[1])?)),
-        _ => None,
-    };
-    let mut places = FxHashMap::default();
-    for (_, body) in module.bodies() {
-        for (members, buffer) in body.code().filter_map(|(_, inst)| members(module, inst)) {
-            places.extend(members.iter().map(|&(member, offset)| (member, (buffer, offset))));
-        }
-    }
-    module.rewrite_where(|module, inst| members(module, inst).is_some(), |_, _| Ok(Rewrite::Remove))?;
-    relocate(module, &places);
-    Ok(())
 }
 
 /// An intrinsic's name without `llvm.spv.` and without the types that it is overloaded on.

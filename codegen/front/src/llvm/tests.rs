@@ -15,7 +15,7 @@ fn check(name: &str, bits: u32, count: usize, member: Option<u32>, expected: imp
     let int = module.types.int(bits);
     let function = define(module, &vec![int; count], |b, args| {
         let ty = if member.is_some() { b.types.tuple(&[int, TypeId::BOOL]) } else { int };
-        let result = expand(b, &IntrinsicCall { name, ty, args, profile }).expect("it is lowered");
+        let result = expand(b, &IntrinsicCall { name, ty, args, profile }, &[]).expect("it is lowered");
         member.map_or(result, |member| b.extract(result, member))
     });
     let mut random = Random::new(10);
@@ -88,8 +88,9 @@ fn a_saturating_conversion_never_converts_what_does_not_fit() {
     for (bits, is_signed) in [1, 8, 24, 32, 64].into_iter().flat_map(|bits| [(bits, false), (bits, true)]) {
         let name = if is_signed { "fptosi.sat" } else { "fptoui.sat" };
         let ty = module.types.int(bits);
-        let convert =
-            define(module, &[TypeId::F32], |b, args| expand(b, &IntrinsicCall { name, ty, args, profile }).unwrap());
+        let convert = define(module, &[TypeId::F32], |b, args| {
+            expand(b, &IntrinsicCall { name, ty, args, profile }, &[]).unwrap()
+        });
         let (least, greatest) =
             if is_signed { (-1 << (bits - 1), (1 << (bits - 1)) - 1) } else { (0, (1 << bits) - 1) };
         let edges =

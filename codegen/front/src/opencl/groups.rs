@@ -112,3 +112,8 @@ fn arithmetic(module: &Module, d: &Declaration, name: &str) -> Option<(Opcode, O
     let class = if module.types.is_float(d.result) { 2 } else { usize::from(d.is_signed(0)) };
     Some((look_up(&ARITHMETIC, kind)?[usize::from(is_non_uniform)][class], operation))
 }
+
+/// The instruction that combines the values of a subgroup's active lanes in this way, such as `add`.
+pub fn non_uniform_arithmetic(kind: &str, is_float: bool, is_signed: bool) -> Option<Opcode> {
+    Some(look_up(&ARITHMETIC, kind)?[1][if is_float { 2 } else { usize::from(is_signed) }])
+}

@@ -5,7 +5,7 @@ pub mod barriers;
 pub mod bits;
 pub mod convert;
 mod enqueue;
-mod groups;
+pub mod groups;
 pub mod images;
 pub mod intel;
 pub mod maths;

@@ -120,9 +120,11 @@ impl KernelBinder<'_> {
             (Type::Ptr(Space::WORKGROUP), _) if self.profile.environment.keeps_to_wgsl => {
                 return self.fixed_local_array(module, parameter).map(Some);
             }
-            (Type::Opaque(_), _) if self.profile.environment.keeps_to_wgsl => {
+            (Type::Opaque(image), Some(_))
+                if self.profile.environment.keeps_to_wgsl && image.types == [TypeId::VOID] =>
+            {
                 let message =
-                    format!("a kernel on WebGPU cannot take an image or a sampler, as `{}` is", parameter.name);
+                    format!("a kernel on WebGPU cannot take one of OpenCL's images, as `{}` is", parameter.name);
                 return Err(Diagnostic::new(message).note("WebGPU's textures have fixed formats, and OpenCL's do not"));
             }
             (Type::Ptr(Space::WORKGROUP), _) => return Ok(Some(self.local_array(module, parameter))),

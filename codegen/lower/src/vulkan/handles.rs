@@ -28,8 +28,16 @@ pub fn make_pointers(module: &mut Legal, _: &mut Context) -> Result<()> {
         module.globals[id].ty = handle;
     }
     module.rewrite_where(
-        |_, inst| matches!(inst.op, Op::Native(_)) || inst.ty == pointer && matches!(inst.op, Op::Load { .. }),
+        |_, inst| {
+            matches!(inst.op, Op::Native(_))
+                || inst.ty == pointer && matches!(inst.op, Op::Load { .. })
+                || inst.op == Op::Cast(CastOp::Bitcast)
+        },
         |b, id| {
+            // A plain language holds a handle as a pointer already.
+            if b.body[id].op == Op::Cast(CastOp::Bitcast) && b.types.is_pointer(b.body[id].ty) {
+                return Ok(Rewrite::Replace(b.cast(CastOp::Space, b.body[id].pointer(), b.body[id].ty)));
+            }
             if matches!(b.body[id].op, Op::Load { .. }) && is_binding(b, &b.body, b.body[id].pointer()) {
                 return Ok(Rewrite::Replace(b.cast(CastOp::Space, b.body[id].pointer(), pointer)));
             }

@@ -27,9 +27,39 @@ fn kernel_image(b: &Builder, value: Value) -> Option<Image> {
     (b.types.as_opaque(b.ty(value))?.numbers[SAMPLED] == 0).then_some(image)
 }
 
+fn takes_sampled_image(opcode: Opcode) -> bool {
+    use Opcode::*;
+    (ImageSampleImplicitLod as u32..=ImageSampleProjDrefExplicitLod as u32).contains(&(opcode as u32))
+        || matches!(opcode, ImageGather | ImageDrefGather | ImageQueryLod)
+}
+
+/// Joins each image and sampler again that a shader's instruction has taken as two operands.
+fn join_samplers(module: &mut Module) -> Result<()> {
+    module.rewrite_where(
+        |_, inst| core_opcode(inst).is_some_and(takes_sampled_image),
+        |b, id| {
+            let args = b.body[id].args.clone();
+            let image = b.ty(args[0]);
+            if let Some(joined) = Image::of(&b.types, image).and_then(|_| sampled_type(&mut b.types, image)) {
+                b.body[id].args[1] = pure(b, Opcode::SampledImage, joined, &args[..2]);
+                b.body[id].args.remove(0);
+            }
+            Ok(Rewrite::Keep)
+        },
+    )
+}
+
 pub(super) fn lower(b: &mut Builder, opcode: Opcode, inst: &Inst, requests: &mut Requests) -> Option<Value> {
     let args = &inst.args[..];
     match opcode {
+        _ if takes_sampled_image(opcode)
+            && let Some(joined) =
+                b.body.definition(args[0]).filter(|it| core_opcode(it) == Some(Opcode::SampledImage))
+            && kernel_image(b, joined.args[0]).is_none() =>
+        {
+            let args = [&joined.args[..], &args[1..]].concat();
+            Some(b.emit(inst.op.clone(), inst.ty, &args))
+        }
         Opcode::ConstantSampler => {
             let [addressing, normalised, linear] = [0, 1, 2].map(|index| literal(b, args[index]));
             let sampler =
@@ -145,7 +175,7 @@ pub fn type_texels(module: &mut Typed, Context { requests, .. }: &mut Context) -
         }
     }
     samplers::describe(requests);
-    Ok(())
+    join_samplers(module)
 }
 
 impl Variants {

@@ -17,6 +17,7 @@ mod plain_values;
 mod printf;
 pub mod qualifiers;
 mod samplers;
+pub mod stages;
 pub mod transfers;
 mod variables;
 pub mod views;

@@ -8,7 +8,7 @@ use spirv::{Decoration, Dim, ExecutionMode, ExecutionModel, Op, StorageClass};
 use super::index::{Instruction, Malformed, ModuleIndex};
 use super::layout::Layouts;
 use super::natural::natural_layouts;
-use crate::{Binding, DescriptorType, EntryPoint, Stage};
+use crate::{Binding, DescriptorType, EntryPoint, Number, Stage, StageVariable};
 
 type NaturalLayouts = FxHashMap<u32, (usize, usize)>;
 
@@ -64,7 +64,39 @@ fn read<'w>(
         bindings,
         arguments: None,
         struct_buffers: Vec::new(),
+        buffer_sizes: Vec::new(),
+        inputs: stage_variables(index, &used, StorageClass::Input),
+        outputs: stage_variables(index, &used, StorageClass::Output),
     })
+}
+
+/// Those that have locations, and so are not built in.
+fn stage_variables(index: &ModuleIndex, used: &BTreeSet<u32>, class: StorageClass) -> Vec<StageVariable> {
+    let describe = |&variable: &u32| {
+        let pointer = index.type_of(variable);
+        let location = index.decoration(variable, Decoration::Location).filter(|_| pointer.word(1) == class as u32)?;
+        let mut ty = index.definition(pointer.word(2));
+        let mut count = 1u32;
+        while ty.op == Op::TypeArray {
+            count = count.saturating_mul(index.number(ty.word(2)).unwrap_or(1));
+            ty = index.definition(ty.word(1));
+        }
+        let (lane, components) =
+            if ty.op == Op::TypeVector { (index.definition(ty.word(1)), ty.word(2)) } else { (ty, 1) };
+        Some(StageVariable {
+            name: index.name(variable),
+            location,
+            number: matches!(lane.op, Op::TypeInt | Op::TypeFloat)
+                .then(|| Number::new(lane.op == Op::TypeFloat, lane.word(1))),
+            is_signed: lane.op == Op::TypeInt && lane.word(2) == 1,
+            components,
+            count,
+            is_flat: index.decoration(variable, Decoration::Flat).is_some(),
+        })
+    };
+    let mut variables: Vec<StageVariable> = used.iter().filter_map(describe).collect();
+    variables.sort_by_key(|variable| variable.location);
+    variables
 }
 
 /// The array of a `local` argument is left out, since the host gives its length.
@@ -94,6 +126,7 @@ fn binding(index: &ModuleIndex, variable: u32) -> Option<Binding> {
             _ => Some(1),
         },
         name: index.name(variable),
+        members: Vec::new(),
     })
 }
 

@@ -26,7 +26,7 @@ pub fn read(records: &[Record]) -> KernelRecords {
             // Each starts with its kernel and its index, and may end with a record that starts with its name.
             let kernel = record.inner(0).map(|kernel| kernel.text(1)).unwrap_or_default();
             let name = record.inner(record.operands.len() - 1).map(|information| information.text(0));
-            listed.arguments.entry(kernel).or_default().push(Argument { index: record.number(1), name, kind });
+            listed.arguments.entry(kernel).or_default().push(Argument::new(record.number(1), name, kind));
         } else if let Some(item) = runtime_item(record) {
             runtime.push(item);
         } else if !matches!(record.what, Reflect::ArgumentInfo | Reflect::PropertyRequiredWorkgroupSize) {

@@ -78,7 +78,10 @@ enum FileType {
 
 impl Command {
     pub fn job(self) -> Result<Job, clap::Error> {
-        let mut options = options_for(&self.spirv_ext, None)?;
+        // To llc, an extension that is taken away stays so, wherever it is in the list.
+        let mut extensions = self.spirv_ext;
+        extensions.sort_by_key(|item| item.starts_with("-SPV_"));
+        let mut options = options_for(&extensions, None)?;
         options.unoptimised = self.level == 0;
         options.line_info = [self.spv_emit_nonsemantic_debug_info, self.spirv_emit_op_names].contains(&Some(true));
         options.peer.imported_intrinsics = self.spv_allow_unknown_intrinsics;
@@ -100,6 +103,9 @@ impl Command {
             FileType::Obj => (Form::Binary, Some("o")),
             FileType::Null => (Form::Nothing, None),
         };
-        Ok(Job::new(vec![self.input], self.output, extension, form, options))
+        // llc replaces only the endings of IR, and adds to any other.
+        let keeps_ending = self.input.extension().is_some_and(|ending| ending != "ll" && ending != "bc");
+        let longer_name = extension.filter(|_| keeps_ending).map(|it| self.input.with_added_extension(it));
+        Ok(Job::new(vec![self.input], self.output.or(longer_name), extension, form, options))
     }
 }

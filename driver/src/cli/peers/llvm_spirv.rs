@@ -65,6 +65,8 @@ pub struct Command {
     preserve_ocl_kernel_arg_type_metadata_through_string: Option<bool>,
     #[arg(long, hide = true)]
     spirv_mem2reg: Option<bool>,
+    #[arg(long, hide = true)]
+    spirv_lower_const_expr: Option<bool>,
     // These are for the other direction.
     #[arg(long, hide = true)]
     spirv_target_env: Option<String>,

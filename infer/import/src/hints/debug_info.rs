@@ -91,7 +91,7 @@ impl<'c> DebugInfoReader<'c> {
         ty
     }
 
-    fn whole_type(&mut self, types: &mut TypeTable, module: &mut Module, node: Val<'c>) -> Option<SourceTypeId> {
+    pub fn whole_type(&mut self, types: &mut TypeTable, module: &mut Module, node: Val<'c>) -> Option<SourceTypeId> {
         let ty = self.read_type(types, module, node, &[], 0);
         while let Some((id, fields)) = self.pending.pop() {
             let mut members = Vec::new();

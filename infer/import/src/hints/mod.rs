@@ -73,6 +73,10 @@ impl<'c> HintReader<'c> {
         self.debug_info.global(&mut self.types, module, node)
     }
 
+    pub fn read_type(&mut self, module: &mut Module, node: Val<'c>) -> Option<SourceTypeId> {
+        self.debug_info.whole_type(&mut self.types, module, node)
+    }
+
     pub fn read_result(&mut self, module: &mut Module, subprogram: Val<'c>) -> Option<SourceTypeId> {
         self.debug_info.result_pointee(&mut self.types, module, subprogram)
     }

@@ -213,6 +213,12 @@ impl<'c> Val<'c> {
         self.node_operand(SUBPROGRAM_TYPE)?.node_operand(BASE_TYPE)?.node_operand(0)
     }
 
+    /// Those of its parameters.
+    pub fn parameter_types(self) -> Option<Vec<Option<Self>>> {
+        let list = self.node_operand(SUBPROGRAM_TYPE)?.node_operand(BASE_TYPE).filter(|list| list.is_node())?;
+        Some(list.node_operands().skip(1).collect())
+    }
+
     pub fn debug_type(self) -> DebugType<'c> {
         let Some(
             kind @ (LLVMDIBasicTypeMetadataKind | LLVMDIDerivedTypeMetadataKind | LLVMDICompositeTypeMetadataKind),

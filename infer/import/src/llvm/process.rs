@@ -43,9 +43,12 @@ pub fn own_process() {
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as *const () as usize;
         action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;
+        let mut faults: libc::sigset_t = std::mem::zeroed();
         for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP] {
             libc::sigaction(signal, &action, std::ptr::null_mut());
+            libc::sigaddset(&mut faults, signal);
         }
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &faults, std::ptr::null_mut());
     }
 }
 

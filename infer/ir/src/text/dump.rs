@@ -226,7 +226,7 @@ impl Dump<'_> {
         let mut text = format!("global {}: {} in {}", self.globals[id].clone(), self.ty(global.ty), global.space.0);
         text.extend(global.initializer.map(|value| format!(" = {}", self.value(value))));
         text += &marks(&[("external", global.linkage == Linkage::External), ("constant", global.is_constant)]);
-        text += &marks(&[("once", global.is_link_once)]);
+        text += &marks(&[("once", global.is_link_once), ("signed", global.is_signed)]);
         text.extend((global.align != 0).then(|| format!(" !align({})", global.align)));
         text.extend(global.bindings.map(|count| format!(" !bindings({count})")));
         let kernel = global.kernel.filter(|&kernel| !self.module.functions[kernel].removed);

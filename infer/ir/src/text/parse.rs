@@ -136,6 +136,7 @@ impl Parser<'_> {
             match mark {
                 "external" => global.linkage = Linkage::External,
                 "constant" => global.is_constant = true,
+                "signed" => global.is_signed = true,
                 "once" => global.is_link_once = true,
                 "align" => global.align = parser.number()?,
                 "bindings" => global.bindings = Some(parser.number()?),
