@@ -29,36 +29,31 @@ mod assembly;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod feature;
-mod host;
-mod names;
-mod options;
 mod pipeline;
-mod profile;
-pub mod reflection;
 mod results;
-#[cfg(feature = "run")]
-pub mod run;
+mod source;
 mod source_text;
 #[doc(hidden)]
 pub mod testing;
 mod timings;
 
-pub use feature::Feature;
-pub use host::Host;
-pub use options::{Options, Source, Target};
 use pipeline::{Observer, Output, Pipeline};
-pub use profile::Profile;
 #[doc(no_inline)]
 pub use reflection::{Abi, Reflection};
-pub use results::{Compiled, Error, Report, Warning};
+pub use results::{Compiled, Report, Warning};
+pub use source::Source;
 use spv_infer_core::Addressing;
 #[doc(inline)]
 pub use spv_infer_core::report::answers;
-use spv_infer_import::{Input, Purpose};
+use spv_infer_import::{ImportPlan, Input, Purpose};
 #[doc(inline)]
 pub use spv_infer_ir::ErrorKind;
 use spv_infer_ir::{Diagnostic, Metadata, Module};
+#[doc(inline)]
+pub use spv_infer_options::{Error, Feature, Host, Options, Profile, Target, reflection};
+#[cfg(feature = "run")]
+#[doc(inline)]
+pub use spv_infer_run as run;
 use spv_infer_targets::Config;
 use spv_infer_targets::native::IMPORTED_INTRINSIC;
 use timings::Timings;
@@ -146,6 +141,20 @@ fn inputs<'s>(sources: &'s [Source], options: &'s Options) -> Vec<Input<'s>> {
     sources.iter().map(|source| Input { name: &source.name, bytes: &source.bytes, triple }).collect()
 }
 
+/// What to import of a module with this triple.
+fn import_plan(options: &Options, triple: &str) -> Result<ImportPlan, Diagnostic> {
+    let profile = options.config(triple)?.profile;
+    Ok(ImportPlan {
+        keeps_exports: profile.environment.can_link,
+        promotes_variables: profile.has_logical_pointers(),
+        merges_marker_spaces: !profile.has_logical_pointers(),
+        host_sets_variables: profile.host.has(Abi::Variables),
+        is_fast_math: options.fast_math,
+        links_bfloats: profile.has_kernel_extension_for(spirv::Capability::BFloat16TypeKHR),
+        also_reads: &spv_infer_runtime::REPLACEABLE,
+    })
+}
+
 fn allow_intrinsics(module: &mut Module, prefixes: &[String]) {
     for prefix in prefixes {
         for function in module.functions.values_mut().filter(|function| function.name.starts_with(prefix)) {
@@ -162,7 +171,7 @@ fn with_module<T>(
 ) -> Result<T, Error> {
     let load_and_run = || {
         let mut timings = Timings::start();
-        let plan = |triple: &str| options.plan(triple);
+        let plan = |triple: &str| import_plan(options, triple);
         let purpose = if is_compiled { Purpose::Compile(&plan) } else { Purpose::Report };
         let mut module = spv_infer_import::load(&inputs(sources, options), &options.entries, purpose, &mut |step| {
             timings.end(step)

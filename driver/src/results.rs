@@ -3,64 +3,10 @@
 use std::fmt;
 
 use spv_infer_core::report::answers::Answers;
-use spv_infer_ir::{Diagnostic, ErrorKind};
+use spv_infer_ir::Diagnostic;
 
-use crate::Reflection;
 use crate::timings::Timings;
-
-/// Why an input was refused. Its text says where, why, and what to do instead.
-///
-/// The text lists every cause that was found. The methods describe the first.
-#[derive(Clone)]
-pub struct Error(pub(crate) Diagnostic);
-
-impl Error {
-    /// What sort of trouble it is.
-    pub fn kind(&self) -> ErrorKind {
-        self.0.kind()
-    }
-
-    /// The function that the trouble is in, by its name in the IR, without the `@`.
-    pub fn function(&self) -> Option<&str> {
-        self.0.function()
-    }
-
-    /// The instruction that was refused, as the message quotes it.
-    pub fn instruction(&self) -> Option<&str> {
-        self.0.instruction()
-    }
-
-    /// The file that the IR's debug info gives for the instruction, or else the name of the [`Source`](crate::Source).
-    pub fn file(&self) -> Option<&str> {
-        Some(&self.0.position()?.file)
-    }
-
-    /// The line in [`file`](Self::file), counted from 1.
-    pub fn line(&self) -> Option<u32> {
-        Some(self.0.position()?.line_and_column?.0)
-    }
-
-    /// The column in [`line`](Self::line), counted from 1.
-    pub fn column(&self) -> Option<u32> {
-        // Debug info gives column 0 where it knows only the line.
-        Some(self.0.position()?.line_and_column?.1).filter(|&column| column != 0)
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-/// The same text, so that `unwrap` in a build script reads well.
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl std::error::Error for Error {}
+use crate::{Error, Reflection};
 
 /// Something that compiled rightly, and that the user may not expect, such as an import.
 #[derive(Clone, Debug)]
@@ -111,6 +57,13 @@ impl Compiled {
     /// The same as versioned JSON.
     pub fn reflection_json(&self) -> String {
         self.reflection.to_json()
+    }
+}
+
+#[cfg(feature = "run")]
+impl From<&Compiled> for spv_infer_run::Module {
+    fn from(compiled: &Compiled) -> Self {
+        Self::just_compiled(compiled.words(), compiled.reflection())
     }
 }
 

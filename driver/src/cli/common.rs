@@ -3,8 +3,8 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::usage;
-use crate::names::invalid_option;
 use crate::{Abi, Error, Feature, Host, Options, Profile, Target};
+use spv_infer_options::names::invalid_option;
 
 /// The options that every program takes.
 #[derive(clap::Args)]
@@ -93,7 +93,13 @@ impl Common {
             return Err(Error(invalid_option(message)));
         }
         let host = host.host.unwrap_or_default();
-        let options = Options { target, entries, profile, features, host, abi, ..Options::default() };
+        let mut options = Options::default();
+        options.target = target;
+        options.entries = entries;
+        options.profile = profile;
+        options.features = features;
+        options.host = host;
+        options.abi = abi;
         options.device().map_err(Error)?;
         options.host().map_err(Error)?;
         Ok(options)

@@ -12,7 +12,6 @@ use super::Common;
 use super::job::{Form, Job};
 use super::lowering::LoweringOptions;
 use super::peers::Peer;
-use crate::Options;
 use crate::pipeline::steps;
 
 const EXAMPLES: &str = "\
@@ -98,8 +97,10 @@ impl CompileCommand {
         if self.peer.is_some() {
             super::usage("--as must be the first argument").exit();
         }
-        let options = self.lowering.added_to(self.common.options());
-        let options = Options { line_info: self.line_info, reads_sources: true, verify: self.verify, ..options };
+        let mut options = self.lowering.added_to(self.common.options());
+        options.line_info = self.line_info;
+        options.reads_sources = true;
+        options.verify = self.verify;
         let (form, extension) = if self.assembly { (Form::Assembly, None) } else { (Form::Binary, Some("spv")) };
         let job = Job::new(self.inputs, self.output, extension, form, options);
         Job { reflection: self.reflect, prints_timings: self.timings, print_after: self.print_after, ..job }

@@ -44,7 +44,10 @@ pub fn options(words: &[OsString]) -> Result<Options, String> {
         None => {
             let flags = Flags::try_parse_from(words).map_err(|error| error.to_string())?;
             let options = flags.common.checked_options().map_err(|error| format!("error: {error}"))?;
-            Ok(Options { line_info: flags.line_info, verify: flags.verify, ..flags.lowering.added_to(options) })
+            let mut options = flags.lowering.added_to(options);
+            options.line_info = flags.line_info;
+            options.verify = flags.verify;
+            Ok(options)
         }
     }
 }

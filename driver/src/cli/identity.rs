@@ -10,7 +10,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use crate::Error;
-use crate::names::invalid_option;
+use spv_infer_options::names::invalid_option;
 
 /// Linux follows no more links than this either.
 const MOST_LINKS: usize = 40;

@@ -46,20 +46,18 @@ pub struct LoweringOptions {
 }
 
 impl LoweringOptions {
-    pub fn added_to(self, options: Options) -> Options {
-        Options {
-            device_floats: self.device_floats,
-            fast_math: self.fast_math,
-            workgroup_size: self.workgroup_size,
-            local_bytes: self.local_bytes,
-            recursion_depth: self.recursion_depth,
-            private_frames: self.private_frames,
-            alloca_size: self.alloca_size,
-            heap_size: self.heap_size,
-            panic_on_unsupported: self.panic_on_unsupported,
-            unoptimised: self.level == 0,
-            ..options
-        }
+    pub fn added_to(self, mut options: Options) -> Options {
+        options.device_floats = self.device_floats;
+        options.fast_math = self.fast_math;
+        options.workgroup_size = self.workgroup_size;
+        options.local_bytes = self.local_bytes;
+        options.recursion_depth = self.recursion_depth;
+        options.private_frames = self.private_frames;
+        options.alloca_size = self.alloca_size;
+        options.heap_size = self.heap_size;
+        options.panic_on_unsupported = self.panic_on_unsupported;
+        options.unoptimised = self.level == 0;
+        options
     }
 }
 

@@ -14,8 +14,8 @@ use spv_infer_core::{Goal, Solved, Stored};
 use spv_infer_ir::{Diagnostic, Module, Result, release, verify};
 use spv_infer_targets::{Config, Context, Imported, Legal, Typed};
 
-use crate::names::invalid_option;
 use crate::timings::Timings;
+use spv_infer_options::names::invalid_option;
 
 pub struct Output {
     pub words: Vec<u32>,

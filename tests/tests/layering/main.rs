@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each crate's folder and name, with the project's crates that it may depend on.
-const CRATES: [(&str, &str, &str); 11] = [
+const CRATES: [(&str, &str, &str); 16] = [
     ("infer/ir", "ir", ""),
     ("infer/import", "import", "ir"),
     ("infer", "core", "ir"),
@@ -16,7 +16,12 @@ const CRATES: [(&str, &str, &str); 11] = [
     ("codegen/front", "front", "ir import core abi targets runtime"),
     ("codegen/lower", "lower", "ir import core abi targets runtime front"),
     ("codegen", "codegen", "ir core abi targets"),
-    ("driver", "", "ir import core abi targets runtime front lower codegen"),
+    ("driver/options", "options", "ir abi targets"),
+    ("driver/kernel/macros", "kernel-macros", ""),
+    ("driver/kernel", "kernel", "kernel-macros"),
+    ("driver/run", "run", "ir abi options kernel"),
+    ("driver", "", "ir import core abi targets runtime front lower codegen options run"),
+    ("driver/build", "build", ""),
     ("driver/c-api", "c", "import"),
 ];
 
@@ -81,7 +86,10 @@ fn only_import_knows_llvm_and_infer_knows_no_spirv() {
 fn some_words_keep_to_their_places() {
     let of_vulkan: &[&str] = &["codegen/targets", "codegen/lower/src/vulkan", "codegen/lower/src/wgsl"];
     let rules: [(&str, &[&str]); 7] = [
-        ("allow(unsafe_code)", &["infer/import/src/llvm", "driver/src/run", "driver/src/cli/run", "driver/c-api"]),
+        (
+            "allow(unsafe_code)",
+            &["infer/import/src/llvm", "driver/run", "driver/kernel", "driver/src/cli/run", "driver/c-api"],
+        ),
         ("inkwell::", &["infer/import/src/llvm"]),
         ("Api::", &["codegen/targets", "codegen/src/reflect.rs", "driver"]),
         ("is_clvk", of_vulkan),

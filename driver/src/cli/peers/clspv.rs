@@ -162,15 +162,13 @@ pub fn job(words: Vec<OsString>) -> Result<Job, clap::Error> {
 
 impl Command {
     fn job(self, of_clang: Vec<OsString>) -> Result<Job, clap::Error> {
-        let options = Options {
-            target: Some(Target::VULKAN),
-            profile: Some(self.profile().map_err(usage)?),
-            host: if self.is_for_clvk() { Host::Clvk } else { Host::Plain },
-            unoptimised: self.level == "0",
-            fast_math: self.cl_native_math,
-            line_info: self.line_info,
-            ..Options::default()
-        };
+        let mut options = Options::default();
+        options.target = Some(Target::VULKAN);
+        options.profile = Some(self.profile().map_err(usage)?);
+        options.host = if self.is_for_clvk() { Host::Clvk } else { Host::Plain };
+        options.unoptimised = self.level == "0";
+        options.fast_math = self.cl_native_math;
+        options.line_info = self.line_info;
         let is_unoptimised = options.unoptimised || of_clang.iter().any(|flag| flag == "-cl-opt-disable");
         let mut flags: Vec<OsString> = self.clang_flags(is_unoptimised).into_iter().map(OsString::from).collect();
         flags.push(format!("-D__OPENCL_VERSION__={}", opencl_version(&of_clang)).into());

@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use spv_infer_targets::extensions;
 
 use crate::cli::usage;
-use crate::profile::Language;
 use crate::{Error, Host, Options, Profile};
+use spv_infer_options::profile::Language;
 
 /// LLVM's programs take a long flag with one dash or two, and a flag may be repeated.
 pub fn parse<A: clap::Parser>(words: Vec<OsString>) -> Result<A, clap::Error> {
@@ -57,5 +57,8 @@ pub fn options_for(listed: &[String], version: Option<&str>) -> Result<Options, 
     if let Some(version) = version {
         profile.language.set_version(version).map_err(|error| usage(Error(error)))?;
     }
-    Ok(Options { profile: Some(profile), host: Host::Plain, ..Options::default() })
+    let mut options = Options::default();
+    options.profile = Some(profile);
+    options.host = Host::Plain;
+    Ok(options)
 }

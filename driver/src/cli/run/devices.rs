@@ -22,8 +22,8 @@ fn table(adapters: &[Adapter]) -> String {
         let kind = match adapter.kind() {
             DeviceKind::DiscreteGpu => "discrete GPU",
             DeviceKind::IntegratedGpu => "integrated GPU",
-            DeviceKind::Other => "accelerator",
             DeviceKind::Cpu => "CPU",
+            _ => "accelerator",
         };
         format!("{number}  {:<9}  {kind:<14}  {}\n", adapter.target().to_string(), adapter.name())
     };

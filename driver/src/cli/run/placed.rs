@@ -92,7 +92,9 @@ impl Placed {
                 let mut bytes = array.bytes.clone();
                 let lane = array.layout.scalar.bytes;
                 // A vector of three takes the room of four.
-                if bytes.len() == 3 * lane && matches!(kind, Some(ParameterKind::Value { size }) if *size == 4 * lane) {
+                if bytes.len() == 3 * lane
+                    && matches!(kind, Some(ParameterKind::Value { size, .. }) if *size == 4 * lane)
+                {
                     bytes.resize(4 * lane, 0);
                 }
                 Argument::Value(bytes)

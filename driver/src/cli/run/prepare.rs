@@ -87,7 +87,9 @@ fn suited_to(adapter: &Adapter, mut options: Options) -> Options {
         (Some(adjustments), Some(device)) => Some(adjustments.on_top_of(device)),
         (adjustments, device) => adjustments.or(device),
     };
-    Options { target, profile, ..options }
+    options.target = target;
+    options.profile = profile;
+    options
 }
 
 /// The module's only kernel.

@@ -1,0 +1,39 @@
+//! The sizes of a workgroup and of a launch.
+
+/// A number of invocations: a `usize`, or an array of them for up to three axes.
+pub trait Size: Copy {
+    /// How many axes it gives.
+    #[doc(hidden)]
+    const AXES: usize;
+
+    /// With 1 for each axis that it leaves out.
+    #[doc(hidden)]
+    fn axes(self) -> [usize; 3];
+
+    /// Rounds the last axis up to whole workgroups. To round another would move the elements of `&mut` arguments.
+    #[doc(hidden)]
+    fn of_launch(self, workgroup: [usize; 3]) -> [usize; 3] {
+        let mut axes = self.axes();
+        axes[Self::AXES - 1] = axes[Self::AXES - 1].next_multiple_of(workgroup[Self::AXES - 1]);
+        axes
+    }
+}
+
+impl Size for usize {
+    const AXES: usize = 1;
+
+    #[inline(always)]
+    fn axes(self) -> [usize; 3] {
+        [self, 1, 1]
+    }
+}
+
+impl<const N: usize> Size for [usize; N] {
+    const AXES: usize = N;
+
+    #[inline(always)]
+    fn axes(self) -> [usize; 3] {
+        const { assert!(1 <= N && N <= 3, "a size has one to three axes") };
+        std::array::from_fn(|axis| self.get(axis).copied().unwrap_or(1))
+    }
+}

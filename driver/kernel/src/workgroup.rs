@@ -1,0 +1,78 @@
+//! Where an invocation of a kernel is, and how it waits for others.
+
+use crate::platform;
+
+/// A place or a size along the three axes of a launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Axes {
+    pub x: usize,
+    pub y: usize,
+    pub z: usize,
+}
+
+impl Axes {
+    #[inline(always)]
+    fn of(along: impl Fn(u32) -> usize) -> Self {
+        Self { x: along(0), y: along(1), z: along(2) }
+    }
+
+    #[inline(always)]
+    fn index_in(self, size: Self) -> usize {
+        self.x + size.x * (self.y + size.y * self.z)
+    }
+}
+
+/// The invocation's place in the launch.
+#[inline(always)]
+pub fn global_id() -> Axes {
+    Axes::of(|axis| platform::global_id(axis))
+}
+
+/// Its place in its workgroup.
+#[inline(always)]
+pub fn local_id() -> Axes {
+    Axes::of(|axis| platform::local_id(axis))
+}
+
+/// Its workgroup's place in the launch.
+#[inline(always)]
+pub fn workgroup_id() -> Axes {
+    Axes::of(|axis| platform::group_id(axis))
+}
+
+/// The number of invocations in the launch.
+#[inline(always)]
+pub fn global_size() -> Axes {
+    Axes::of(|axis| platform::global_size(axis))
+}
+
+/// The number of invocations in a workgroup.
+#[inline(always)]
+pub fn workgroup_size() -> Axes {
+    Axes::of(|axis| platform::local_size(axis))
+}
+
+/// The number of workgroups in the launch.
+#[inline(always)]
+pub fn workgroup_count() -> Axes {
+    Axes::of(|axis| platform::num_groups(axis))
+}
+
+/// [`global_id`] as one number, in which `x` counts fastest. A `&mut` argument is the element with this index.
+#[inline(always)]
+pub fn global_index() -> usize {
+    global_id().index_in(global_size())
+}
+
+/// [`local_id`] as one number.
+#[inline(always)]
+pub fn local_index() -> usize {
+    local_id().index_in(workgroup_size())
+}
+
+/// Waits until every invocation of the workgroup has come to a barrier or has ended. Each then sees what the others set.
+#[inline(always)]
+pub fn barrier() {
+    platform::barrier();
+}

@@ -1,0 +1,3 @@
+fn main() {
+    spv_infer_build::build("kernels");
+}
