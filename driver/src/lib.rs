@@ -33,9 +33,12 @@ mod pipeline;
 mod results;
 mod source;
 mod source_text;
+mod stack;
 #[doc(hidden)]
 pub mod testing;
 mod timings;
+#[cfg(feature = "wgsl")]
+mod wgsl;
 
 use pipeline::{Observer, Output, Pipeline};
 #[doc(no_inline)]
@@ -56,10 +59,10 @@ pub use spv_infer_options::{Error, Feature, Host, Options, Profile, Target, refl
 pub use spv_infer_run as run;
 use spv_infer_targets::Config;
 use spv_infer_targets::native::IMPORTED_INTRINSIC;
+use stack::on_large_stack;
 use timings::Timings;
-
-/// LLVM's parser and verifier recurse on the input's nesting. Only the pages that are used take memory.
-const STACK_BYTES: usize = 256 << 20;
+#[cfg(feature = "wgsl")]
+pub use wgsl::Wgsl;
 
 /// Links the sources and compiles them to one SPIR-V module. The same input gives the same words.
 pub fn compile(sources: &[Source], options: &Options) -> Result<Compiled, Error> {
@@ -73,7 +76,8 @@ fn compile_observed(sources: &[Source], options: &Options, observer: Observer) -
                 Pipeline::new(config, timings, observer).compile(module)?;
             warnings.extend(options.device()?.check(&reflection)?);
             let warnings = warnings.into_iter().map(Warning).collect();
-            Ok(Compiled { words, reflection, warnings, timings: timings.clone() })
+            let is_for_webgpu = options.target == Some(Target::WEBGPU);
+            Ok(Compiled { words, reflection, warnings, is_for_webgpu, timings: timings.clone() })
         })
     })
 }
@@ -184,10 +188,6 @@ fn with_module<T>(
         }
         run(module, config, &mut timings)
     };
-    // A thread would have a large stack too, but would take longer to start, and slow every allocation.
-    let stack = corosensei::stack::DefaultStack::new(STACK_BYTES).map_err(|error| {
-        Error(Diagnostic::of(ErrorKind::System, format!("cannot map the compiler's stack: {error}")))
-    })?;
-    let result = corosensei::on_stack(stack, load_and_run);
-    result.map_err(|error| Error(if let [only] = sources { error.in_file(&only.name) } else { error }))
+    on_large_stack(load_and_run)
+        .map_err(|Error(error)| Error(if let [only] = sources { error.in_file(&only.name) } else { error }))
 }

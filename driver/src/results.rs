@@ -24,6 +24,8 @@ pub struct Compiled {
     pub(crate) words: Vec<u32>,
     pub(crate) reflection: Reflection,
     pub(crate) warnings: Vec<Warning>,
+    #[cfg_attr(not(feature = "wgsl"), expect(dead_code, reason = "it says whether there can be WGSL"))]
+    pub(crate) is_for_webgpu: bool,
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the programs print timings"))]
     pub(crate) timings: Timings,
 }

@@ -36,12 +36,13 @@ mod verify;
 
 use editor::Editor;
 use loops::{Loops, MAX_LOOP_DEPTH, TooDeep};
+use nest::Style;
 use outline::Outline;
 use spv_infer_ir::edit::edges::join_returns;
 use spv_infer_ir::edit::inline::large_kernels;
 use spv_infer_ir::edit::ssa::restore_dominance;
 use spv_infer_ir::*;
-use spv_infer_targets::{Context, Subgroups, Typed};
+use spv_infer_targets::{Context, Profile, Typed};
 pub use switches::remove_switches;
 pub use verify::verify;
 
@@ -51,10 +52,10 @@ pub struct Structured(Module);
 
 impl Structured {
     /// For a shader, in which every branch must belong to a nested selection or loop.
-    pub fn nested(typed: Typed, device: Subgroups) -> Result<Self> {
+    pub fn nested(typed: Typed, profile: &Profile) -> Result<Self> {
         let mut module = typed.into_module();
-        structure(&mut module)?;
-        convergence::keep_subgroups_together(&mut module, device)?;
+        structure(&mut module, profile.environment.deep_nesting)?;
+        convergence::keep_subgroups_together(&mut module, profile.subgroups)?;
         Ok(Self(module))
     }
 
@@ -78,7 +79,7 @@ impl std::ops::Deref for Structured {
     }
 }
 
-fn structure(module: &mut Module) -> Result<()> {
+fn structure(module: &mut Module, deep: u32) -> Result<()> {
     let mut branching = module.definitions();
     branching.retain(|&function| module.body(function).order.len() > 1);
     if branching.is_empty() {
@@ -87,7 +88,7 @@ fn structure(module: &mut Module) -> Result<()> {
     let graph = module.call_graph();
     let in_large_kernels = entity_set(graph.reached_from(&large_kernels(module, &graph, limits::LARGE_KERNEL)));
     for function in branching {
-        structure_function(module, function, in_large_kernels.contains(function))
+        structure_function(module, function, Style { deep, is_in_large_kernel: in_large_kernels.contains(function) })
             .map_err(|TooDeep| too_deep(module, function))?;
     }
     Ok(())
@@ -124,15 +125,15 @@ fn too_deep(module: &Module, function: FuncId) -> Diagnostic {
     Diagnostic::of(ErrorKind::Limit, message).in_function(module, function)
 }
 
-fn structure_function(module: &mut Module, function: FuncId, is_in_large_kernel: bool) -> Result<(), TooDeep> {
-    if is_in_large_kernel {
+fn structure_function(module: &mut Module, function: FuncId, style: Style) -> Result<(), TooDeep> {
+    if style.is_in_large_kernel {
         join_returns(&mut Builder::new(module, function));
     }
     let (cfg, dominators) = give_one_entry(module, function)?;
     let body = module.body(function);
     let outline = Outline::new(body, &cfg, &dominators, Loops::find(body, &cfg, &dominators)?);
     let mut editor = Editor::new(module, function);
-    nest::rebuild(&mut editor, &outline, is_in_large_kernel);
+    nest::rebuild(&mut editor, &outline, style);
     // Only a guard adds paths to the graph, and so can part a use from its definition.
     if editor.has_guards {
         restore_dominance(editor.module, &mut editor.body, None);

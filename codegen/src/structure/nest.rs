@@ -16,9 +16,14 @@ use super::editor::{CfgEdge, Editor};
 use super::flows::{Exit, FlowGoal, Goals, OpenFlow, connect, join};
 use super::outline::Outline;
 
-/// From this depth of constructs on, the largest arm of a branch follows it under a guard and does not nest in it. Each
-/// arm that still nests is at most half of the whole, so the depth past this one is logarithmic.
-const DEEP: u32 = 64;
+/// What keeps a driver's work in bounds.
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// From this depth of constructs on, the largest arm of a branch follows it under a guard and does not nest in it. Each
+    /// arm that still nests is at most half of the whole, so the depth past this one is logarithmic.
+    pub deep: u32,
+    pub is_in_large_kernel: bool,
+}
 
 /// The two ways out of a loop's body that need no guard.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,14 +50,14 @@ struct Nester<'a, 'm> {
     open_loops: Vec<OpenLoop>,
     /// How many constructs are open.
     depth: u32,
-    is_in_large_kernel: bool,
+    style: Style,
     /// The value of each old phi that is not a loop's.
     replacements: SecondaryMap<InstId, Option<Value>>,
 }
 
 /// In a large kernel, a flow does not break or continue from inside a selection, but is guarded as far as the loop's own
 /// level. A driver would add that guard itself, and would then keep each phi that it passes alive all round the loop.
-pub fn rebuild(editor: &mut Editor, outline: &Outline, is_in_large_kernel: bool) {
+pub fn rebuild(editor: &mut Editor, outline: &Outline, style: Style) {
     let phi_values = editor.phi_values();
     let old_entry = editor.body.order[0];
     editor.body.order.clear();
@@ -64,7 +69,7 @@ pub fn rebuild(editor: &mut Editor, outline: &Outline, is_in_large_kernel: bool)
         phi_values,
         open_loops: Vec::new(),
         depth: 0,
-        is_in_large_kernel,
+        style,
         replacements: SecondaryMap::new(),
     };
     let rest = nester.sequence(Some(start), vec![old_entry]);
@@ -113,7 +118,7 @@ impl Nester<'_, '_> {
 
         let mut inner = Vec::new();
         self.depth += 1;
-        let entered = self.enter(arm, old, phi_values, if self.depth < DEEP { &mut inner } else { pending });
+        let entered = self.enter(arm, old, phi_values, if self.depth < self.style.deep { &mut inner } else { pending });
         let taken = self.sequence(entered, inner);
         self.depth -= 1;
         let taken = taken.and_then(|flow| self.unless_escaping(flow));
@@ -149,7 +154,7 @@ impl Nester<'_, '_> {
         self.editor.jump(header, first);
 
         self.depth += 1;
-        let deepest_escape = if self.is_in_large_kernel { self.depth } else { u32::MAX };
+        let deepest_escape = if self.style.is_in_large_kernel { self.depth } else { u32::MAX };
         self.open_loops.push(OpenLoop { old_header, deepest_escape, breaks: Vec::new(), continues: Vec::new() });
         let mut inner = Vec::new();
         let flow = self.move_code(first, old_header, &mut inner);
@@ -310,7 +315,7 @@ impl Nester<'_, '_> {
         for to in targets.iter().copied().filter(|&target| Some(target) != largest).chain(largest) {
             self.depth += 1;
             // If no other arm reaches the merge block, as after `if (c) return;`, the last need not nest.
-            let goes_after = Some(to) == largest && (flows.is_empty() || self.depth >= DEEP);
+            let goes_after = Some(to) == largest && (flows.is_empty() || self.depth >= self.style.deep);
             if goes_after {
                 direct.get_or_insert(to);
             }

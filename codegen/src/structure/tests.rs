@@ -96,7 +96,7 @@ fn check_structuring(graph: &[Vec<usize>], random: &mut Random) {
     let expected = seeds.map(|seed| call(&module, function, &[seed]));
 
     let is_in_large_kernel = random.word().is_multiple_of(2);
-    assert!(structure_function(&mut module, function, is_in_large_kernel).is_ok());
+    assert!(structure_function(&mut module, function, super::Style { deep: 64, is_in_large_kernel }).is_ok());
     if let Err(problem) = spv_infer_ir::verify(&module).and_then(|()| verify(&module)) {
         panic!("{problem}\nin {graph:?}");
     }

@@ -77,6 +77,8 @@ impl Profile {
                 has_bindings: false,
                 has_open_workgroup_size: true,
                 keeps_to_wgsl: false,
+                checks_uniformity: false,
+                deep_nesting: 64,
             },
             integers: Integers {
                 widths: Sizes::INTEGER_WIDTHS,
@@ -163,6 +165,8 @@ impl Profile {
                 has_bindings: true,
                 has_open_workgroup_size: true,
                 keeps_to_wgsl: false,
+                checks_uniformity: false,
+                deep_nesting: 64,
             },
             integers: Integers {
                 widths: Sizes::INTEGER_WIDTHS,
@@ -230,6 +234,9 @@ impl Profile {
     fn webgpu() -> Self {
         let mut profile = Self::vulkan(Some((1, 1)));
         profile.environment.keeps_to_wgsl = true;
+        profile.environment.checks_uniformity = true;
+        // WGSL allows 127 levels, and counts two or three for each construct.
+        profile.environment.deep_nesting = 24;
         profile.environment.has_open_workgroup_size = false;
         profile.environment.has_non_semantic_sets = false;
         profile.environment.listed_capabilities = Some(&[WEBGPU_CORE, WEBGPU_OPTIONAL]);

@@ -55,6 +55,10 @@ pub struct Environment {
     pub has_open_workgroup_size: bool,
     /// Whether the module is translated by naga, and so may say only what WGSL can.
     pub keeps_to_wgsl: bool,
+    /// Whether a barrier under a branch that may diverge is refused, even if the branch never does.
+    pub checks_uniformity: bool,
+    /// From this depth on, constructs are written one after another where they can be.
+    pub deep_nesting: u32,
 }
 
 /// SPIR-V has two sets of decorations, storage classes, image operands and extended instructions. A module declares

@@ -6,7 +6,7 @@
 //! ```
 //!
 //! For a library called `kernels`, `OUT_DIR` then has `kernels.spv`, its reflection `kernels.json`, and the bindings
-//! `kernels.rs`, which `spv_infer_run::bindings!` includes.
+//! `kernels.rs`, which `spv_infer_run::bindings!` includes. For WebGPU it has `kernels.wgsl` and `kernels.wgsl.json` too.
 
 #![warn(missing_docs)]
 
@@ -60,6 +60,11 @@ fn try_build(folder: &Path, mut options: Options) -> Result<()> {
     }
     let path = |extension| out.join(&built.name).with_extension(extension);
     fs::write(path("spv"), module.bytes())?;
+    if is_for_webgpu {
+        let wgsl = module.wgsl()?;
+        fs::write(path("wgsl"), wgsl.text)?;
+        fs::write(path("wgsl.json"), wgsl.reflection.to_json())?;
+    }
     fs::write(path("json"), module.reflection_json())?;
     Ok(fs::write(path("rs"), bindings::generate(&built.name, &kernels))?)
 }

@@ -32,7 +32,7 @@ struct CompileCommand {
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
 
-    /// Where to write [default: the first input with the extension .spv; with -S or -, standard output]
+    /// Where to write [default: the first input with the extension .spv, .spv.h or .wgsl; with -S or -, standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
@@ -45,6 +45,10 @@ struct CompileCommand {
 
     #[command(flatten)]
     lowering: LoweringOptions,
+
+    /// What to write
+    #[arg(long, value_name = "FORM", default_value = "spirv", conflicts_with = "assembly")]
+    emit: Form,
 
     /// Write SPIR-V assembly
     #[arg(short = 'S')]
@@ -101,7 +105,13 @@ impl CompileCommand {
         options.line_info = self.line_info;
         options.reads_sources = true;
         options.verify = self.verify;
-        let (form, extension) = if self.assembly { (Form::Assembly, None) } else { (Form::Binary, Some("spv")) };
+        let form = if self.assembly { Form::Assembly } else { self.emit };
+        let extension = match form {
+            Form::Binary => Some("spv"),
+            Form::Header => Some("spv.h"),
+            Form::Wgsl => Some("wgsl"),
+            _ => None,
+        };
         let job = Job::new(self.inputs, self.output, extension, form, options);
         Job { reflection: self.reflect, prints_timings: self.timings, print_after: self.print_after, ..job }
     }

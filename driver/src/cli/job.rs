@@ -1,5 +1,6 @@
 //! One compile, from files to files, whichever command line asked for it.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -25,12 +26,21 @@ pub struct Job {
     pub print_after: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Form {
+    /// A .spv file
+    #[value(name = "spirv")]
     Binary,
+    /// The same as -S
     Assembly,
+    /// A header for C and C++, with the words in an array that is named after the file
+    Header,
+    /// WGSL for a browser, with --target webgpu
+    Wgsl,
     /// The inputs are only linked.
+    #[value(skip)]
     Bitcode,
+    #[value(skip)]
     Nothing,
 }
 
@@ -70,12 +80,23 @@ impl Job {
             return files::write_all(&[(self.output, linked)]);
         }
         let compiled = compile_printing(&sources, &self.options, self.print_after)?;
+        let mut reflection = Cow::Borrowed(compiled.reflection());
         let mut outputs = match self.form {
             Form::Binary => vec![(self.output, compiled.bytes())],
             Form::Assembly => vec![(self.output, compiled.assembly().into_bytes())],
+            Form::Header => {
+                let named_after = if is_standard(&self.output) { &self.inputs[0] } else { &self.output };
+                let text = header(&named_after.file_prefix().unwrap_or_default().to_string_lossy(), compiled.words());
+                vec![(self.output, text.into_bytes())]
+            }
+            Form::Wgsl => {
+                let wgsl = compiled.wgsl()?;
+                reflection = Cow::Owned(wgsl.reflection);
+                vec![(self.output, wgsl.text.into_bytes())]
+            }
             Form::Bitcode | Form::Nothing => Vec::new(),
         };
-        outputs.extend(self.reflection.map(|path| (path, compiled.reflection_json().into_bytes())));
+        outputs.extend(self.reflection.map(|path| (path, reflection.to_json().into_bytes())));
         files::write_all(&outputs)?;
         compiled.warnings().iter().for_each(super::warn);
         if self.prints_timings {
@@ -84,6 +105,18 @@ impl Job {
         }
         Ok(())
     }
+}
+
+/// For `blur`, it defines `blur_spv`.
+fn header(stem: &str, words: &[u32]) -> String {
+    let start = if stem.starts_with(|it: char| it.is_ascii_alphabetic()) { "" } else { "module_" };
+    let name = stem.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+    let row = |row: &[u32]| format!("   {}\n", row.iter().map(|word| format!(" {word:#010x},")).collect::<String>());
+    let rows: String = words.chunks(8).map(row).collect();
+    format!(
+        "#pragma once\n#include <stdint.h>\n\nstatic const uint32_t {start}{name}_spv[{}] = {{\n{rows}}};\n",
+        words.len()
+    )
 }
 
 /// Runs the clang that `CLANG` names, or else that of this build's LLVM. It prints its own messages.

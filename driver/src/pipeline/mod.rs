@@ -103,7 +103,7 @@ impl<'a> Pipeline<'a> {
         if OPENCL(&typed, &self.context.config) {
             return Ok(Structured::as_it_is(typed));
         }
-        let structured = Structured::nested(typed, self.context.config.profile.subgroups)?;
+        let structured = Structured::nested(typed, &self.context.config.profile)?;
         self.end("structure", &structured)?;
         self.check(|| structure::verify(&structured))?;
         Ok(structured)

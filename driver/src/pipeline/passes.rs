@@ -99,6 +99,7 @@ pub const TYPED: &[Pass<Typed>] = &[
     pass("wgsl", wgsl::restrict, &[WEBGPU]),
     pass("merge-instances", opt::instances::merge_instances, &[OPTIMISING]),
     pass("trampolines", opt::trampolines::share_callees, &[OPTIMISING, VULKAN, FLAT_POINTERS]),
+    pass("aliased-calls", wgsl::inline_aliased_calls, &[WEBGPU]),
     pass("small-switches", opt::switches::chain_small_switches, &[OPTIMISING, VULKAN]).seeking(&[Switch]),
     pass("instance-names", instances::number, &[]),
     pass("reducible", structure::make_reducible, &[OPENCL, FLAT_POINTERS]),

@@ -75,8 +75,9 @@ pub fn lower(module: &mut Imported, Context { config, .. }: &mut Context) -> Res
     let counts_on_lockstep = volatile::is_cuda_with_shared_memory(module);
     let matters = |inst: &Inst| is_meeting(inst) || counts_on_lockstep && volatile::is_volatile_access(inst);
     waits::drop_unaffordable_yields(module)?;
-    // A panic breaks even OpenCL C's promise that barriers are uniform.
-    let may_diverge = |function: &Function| by_count || function.may_panic;
+    // A panic breaks even OpenCL C's promise that barriers are uniform, and WGSL does not take that promise.
+    let may_diverge =
+        |function: &Function| by_count || function.may_panic || config.profile.environment.checks_uniformity;
     if module.functions.values().any(may_diverge) && module.code().any(matters) {
         let graph = module.call_graph();
         let with_meetings = graph.reaching(module, matters);

@@ -53,6 +53,15 @@ fn has_undefined_lane(module: &Module, inst: &Inst) -> bool {
     })
 }
 
+/// WGSL evaluates such an operation itself, and refuses one that overflows or is outside its domain.
+fn is_constant_expression(module: &Module, inst: &Inst) -> bool {
+    let is_word =
+        |arg: &Value| arg.as_const().is_some_and(|id| [TypeId::I32, TypeId::F32].contains(&module.consts.ty(id)));
+    let computes =
+        matches!(inst.op, Op::Binary(_) | Op::Cast(_) | Op::Native(Native { kind: NativeKind::Lanewise, .. }));
+    computes && inst.args.iter().all(|arg| is_word(arg) && module.as_bits(*arg).is_some())
+}
+
 impl Constants {
     fn is_not_finite(&self, value: Value) -> bool {
         value.as_const().is_some_and(|id| self.not_finite.contains(id))
@@ -110,7 +119,10 @@ impl Constants {
         let mut places = Vec::new();
         for (id, inst) in b.body.code() {
             for (position, &arg) in inst.args.iter().enumerate() {
-                if self.is_not_finite(arg) || position == 1 && has_undefined_lane(b, inst) {
+                if self.is_not_finite(arg)
+                    || position == 1 && has_undefined_lane(b, inst)
+                    || position == 0 && is_constant_expression(b, inst)
+                {
                     places.push((id, position));
                 }
             }

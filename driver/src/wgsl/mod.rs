@@ -1,0 +1,121 @@
+//! Writes a module for WebGPU as WGSL, which is all that a browser takes. naga translates it.
+
+mod continues;
+mod group_ids;
+mod uniformity;
+mod walk;
+
+use naga::Expression;
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use rustc_hash::FxHashSet;
+use spv_infer_ir::{Diagnostic, ErrorKind};
+
+use crate::{Compiled, Error, Reflection};
+
+/// naga changes many names, such as one that ends in a digit. So it writes this in place of each entry point's.
+const PLACEHOLDER: &str = "spv_entry_point";
+
+/// A module as WGSL.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Wgsl {
+    /// The source.
+    pub text: String,
+    /// The module's own, except that an entry point whose name WGSL does not allow has another.
+    pub reflection: Reflection,
+}
+
+impl Compiled {
+    /// The module as WGSL, if its target is WebGPU. This needs the cargo feature `wgsl`.
+    pub fn wgsl(&self) -> Result<Wgsl, Error> {
+        if !self.is_for_webgpu {
+            let refusal = Diagnostic::of(ErrorKind::InvalidOption, "only a module for WebGPU can be written as WGSL");
+            return Err(Error(refusal.help("add --target webgpu")));
+        }
+        let mut text = crate::stack::on_large_stack(|| translate(&self.words))?;
+        let mut reflection = self.reflection.clone();
+        let mut taken: FxHashSet<String> = text.split(|it| !is_in_name(it)).map(String::from).collect();
+        for (index, entry) in reflection.entry_points.iter_mut().enumerate() {
+            entry.name = free_name(&entry.name, &taken);
+            taken.insert(entry.name.clone());
+            text = text.replacen(&format!("fn {}(", placeholder(index)), &format!("fn {}(", entry.name), 1);
+        }
+        Ok(Wgsl { text, reflection })
+    }
+}
+
+fn placeholder(index: usize) -> String {
+    format!("{PLACEHOLDER}_{index}_here")
+}
+
+fn translate(words: &[u32]) -> Result<String, Diagnostic> {
+    let options = naga::front::spv::Options { adjust_coordinate_space: false, ..Default::default() };
+    let mut module = naga::front::spv::Frontend::new(words.iter().copied(), &options).parse().map_err(refusal)?;
+    free_entry_names(&mut module);
+    uniformity::prove(&mut module);
+    module.functions.iter_mut().for_each(|(_, function)| break_chains(function));
+    // naga's own idea of uniformity is not WGSL's.
+    let checks = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
+    let info = Validator::new(checks, Capabilities::all()).validate(&module).map_err(refusal)?;
+    let text =
+        naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty()).map_err(refusal)?;
+    // The shortest decimal that rounds to the largest float is larger still, and WGSL refuses it.
+    let text = text.replace(&format!("{}f", f32::MAX), "0x1.fffffep+127f");
+    // As in SPIR-V, a derivative in divergent control flow is only inexact.
+    let has_derivatives = module.entry_points.iter().any(|entry| entry.stage == naga::ShaderStage::Fragment);
+    Ok(if has_derivatives { format!("diagnostic(off, derivative_uniformity);\n\n{text}") } else { text })
+}
+
+/// Names a value now and then, since naga writes one that is used once inside its user, and a browser limits that nesting.
+fn break_chains(function: &mut naga::Function) {
+    const MOST_DEPTH: u32 = 24;
+    let mut depths = Vec::<u32>::new();
+    for (handle, expression) in function.expressions.iter() {
+        let deepest = walk::operands(expression).into_iter().flatten().map(|operand| depths[operand.index()]).max();
+        let depth = deepest.map_or(0, |depth| depth + 1);
+        let is_named =
+            depth >= MOST_DEPTH && !matches!(expression, Expression::Access { .. } | Expression::AccessIndex { .. });
+        if is_named {
+            function.named_expressions.entry(handle).or_insert_with(|| "partial".into());
+        }
+        depths.push(if is_named { 0 } else { depth });
+    }
+}
+
+fn refusal(error: impl std::error::Error) -> Diagnostic {
+    let causes = std::iter::successors(error.source(), |&cause| cause.source());
+    causes.fold(Diagnostic::new(format!("naga cannot write the module as WGSL: {error}")), |it, cause| {
+        it.note(cause.to_string())
+    })
+}
+
+/// Leaves the entry points' names to nothing else in the module.
+fn free_entry_names(module: &mut naga::Module) {
+    let entries = module.entry_points.iter_mut().enumerate();
+    let wanted: FxHashSet<String> =
+        entries.map(|(index, entry)| std::mem::replace(&mut entry.name, placeholder(index))).collect();
+    let functions = module.functions.iter_mut().map(|(_, function)| &mut function.name);
+    let variables = module.global_variables.iter_mut().map(|(_, variable)| &mut variable.name);
+    for name in functions.chain(variables).flatten().filter(|name| wanted.contains(*name)) {
+        name.push_str("_body");
+    }
+}
+
+fn is_in_name(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// The name itself, unless WGSL reserves it or the text has it, as it may have one of WGSL's own functions.
+fn free_name(wanted: &str, taken: &FxHashSet<String>) -> String {
+    let mut name = wanted.replace(|it| !is_in_name(it), "_");
+    if name.starts_with("__")
+        || name.len() < 2 && name.chars().all(|it| it == '_')
+        || name.starts_with(|it: char| it.is_ascii_digit())
+    {
+        name.insert_str(0, "entry");
+    }
+    while taken.contains(&name) || naga::keywords::wgsl::RESERVED.contains(&&*name) {
+        name.push('_');
+    }
+    name
+}
