@@ -76,9 +76,9 @@ enum { SPV_SMOOTH, SPV_FLAT, SPV_NO_PERSPECTIVE, SPV_CENTROID };
 void spv_input_f32(float *to, uint32_t location, uint32_t count, uint32_t interpolation) SPV_NOTHROW;
 void spv_input_i32(int32_t *to, uint32_t location, uint32_t count, uint32_t interpolation) SPV_NOTHROW;
 void spv_input_u32(uint32_t *to, uint32_t location, uint32_t count, uint32_t interpolation) SPV_NOTHROW;
-void spv_output_f32(const float *from, uint32_t location, uint32_t count) SPV_NOTHROW;
-void spv_output_i32(const int32_t *from, uint32_t location, uint32_t count) SPV_NOTHROW;
-void spv_output_u32(const uint32_t *from, uint32_t location, uint32_t count) SPV_NOTHROW;
+void spv_output_f32(const float *from, uint32_t location, uint32_t count, uint32_t interpolation) SPV_NOTHROW;
+void spv_output_i32(const int32_t *from, uint32_t location, uint32_t count, uint32_t interpolation) SPV_NOTHROW;
+void spv_output_u32(const uint32_t *from, uint32_t location, uint32_t count, uint32_t interpolation) SPV_NOTHROW;
 
 uint32_t spv_vertex_index(void) SPV_NOTHROW;
 uint32_t spv_instance_index(void) SPV_NOTHROW;

@@ -130,14 +130,14 @@ template <class T, uint32_t location, uint32_t interpolation = SPV_SMOOTH> SPV_I
   return array.get();
 }
 
-template <uint32_t location, class T> SPV_INLINE void output(T value) {
+template <uint32_t location, uint32_t interpolation = SPV_SMOOTH, class T> SPV_INLINE void output(T value) {
   using Component = typename detail::Components<T>::type;
   constexpr int count = detail::Components<T>::count;
   const detail::Array<T> array = value;
-  if constexpr (std::is_same_v<T, bool>) output<location, uint32_t>(value);
-  else if constexpr (std::is_same_v<Component, float>) spv_output_f32(array.items, location, count);
-  else if constexpr (std::is_signed_v<Component>) spv_output_i32(array.items, location, count);
-  else spv_output_u32(array.items, location, count);
+  if constexpr (std::is_same_v<T, bool>) output<location>(uint32_t(value));
+  else if constexpr (std::is_same_v<Component, float>) spv_output_f32(array.items, location, count, interpolation);
+  else if constexpr (std::is_signed_v<Component>) spv_output_i32(array.items, location, count, interpolation);
+  else spv_output_u32(array.items, location, count, interpolation);
 }
 
 SPV_INLINE uint32_t vertex_index() { return spv_vertex_index(); }

@@ -41,6 +41,9 @@ pub fn validate(compiled: &Compiled, options: &Options) -> Result<()> {
     if target.starts_with("vulkan") && options.features.is_empty() && options.profile.is_none() {
         require_plain_logical(compiled.words())?;
     }
+    if target == "webgpu" {
+        compiled.wgsl()?;
+    }
     // A host that has only the `.spv` file must learn the same as one that has the JSON.
     let read = Module::from_bytes(&compiled.bytes())?;
     let written = serde_json::to_value(compiled.reflection())?;

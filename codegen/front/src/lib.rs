@@ -85,6 +85,9 @@ pub fn recognise_library_calls(module: &mut Module, config: &Config) -> Result<(
 pub fn complete_kernels(module: &mut Imported, Context { config, .. }: &mut Context) -> Result<()> {
     modes::from_attributes(module)?;
     modes::fix_workgroup_sizes(module, &config.profile);
+    if config.profile.dialect() == spv_infer_targets::Dialect::Kernel {
+        portable::arguments::copy_written_structs(module);
+    }
     cuda::shared_addresses::number(module)?;
     shared::pass_as_argument(module)?;
     cuda::objects::pass_as_arguments(module)

@@ -55,7 +55,9 @@ pub(super) fn fix_workgroup_sizes(module: &mut Module, profile: &Profile) {
     let given = profile.host.workgroup_size;
     let Some(size) = given.or((!profile.environment.has_open_workgroup_size).then_some([1; 3])) else { return };
     let mut first_fixed = None;
-    for id in module.kernels() {
+    let mut kernels = module.kernels();
+    kernels.retain(|&id| &*module.functions[id].name != spv_infer_targets::requests::COPY_KERNEL);
+    for &id in &kernels {
         let modes = &mut module.functions[id].entry.as_mut().expect("a kernel has an entry").modes;
         if modes.iter().all(|it| it.kind != Mode::LocalSize as u32) {
             modes.push(mode(Mode::LocalSize, &size));
@@ -66,7 +68,7 @@ pub(super) fn fix_workgroup_sizes(module: &mut Module, profile: &Profile) {
         let modes = &module.functions[id].entry.as_ref().expect("a kernel has an entry").modes;
         !modes.contains(&mode(Mode::LocalSize, &size))
     };
-    if let Some(id) = module.kernels().into_iter().find(differs).filter(|_| given.is_some()) {
+    if let Some(id) = kernels.iter().copied().find(differs).filter(|_| given.is_some()) {
         let warning = Diagnostic::new("--workgroup-size is ignored for this kernel, which requires another size");
         module.warnings.push(warning.in_function(module, id));
     }

@@ -14,6 +14,7 @@
 //! | [`instances`] | helpers that serve several objects or address spaces | a copy for each |
 
 mod async_copy;
+pub mod bounds;
 pub mod formats;
 pub mod function_pointers;
 pub mod guards;

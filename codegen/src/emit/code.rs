@@ -398,8 +398,6 @@ impl Emitter<'_> {
                 operands.push(self.null(result));
                 Spv::ReturnValue
             }
-            // `OpKill` has ended the block.
-            _ if body.blocks[block].insts.iter().any(|&id| native::core_opcode(&body[id]) == Some(Spv::Kill)) => return,
             _ => Spv::Unreachable,
         };
         self.local.code.put(op, &operands);

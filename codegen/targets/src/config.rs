@@ -21,6 +21,8 @@ pub struct Config {
     pub reserves: Reserves,
     /// Whether what a device cannot do is a panic, and not a refusal.
     pub panics_on_unsupported: bool,
+    /// Whether an access outside a buffer is a panic.
+    pub checks_bounds: bool,
     /// Whether to run the passes that only improve the output.
     pub optimises: bool,
     /// Whether to emit `OpLine`.
@@ -53,6 +55,7 @@ impl Config {
             profile,
             reserves,
             panics_on_unsupported: false,
+            checks_bounds: false,
             optimises: true,
             line_info: false,
             verify: false,

@@ -11,8 +11,8 @@ pub struct Requests {
     pub host: Host,
     /// A kernel goes by its name here, since a later pass may give its place to a wrapper.
     pub struct_buffers: Vec<(Box<str>, StructBuffer)>,
-    /// For each kernel, the buffer arguments whose sizes it takes.
-    pub buffer_sizes: FxHashMap<Box<str>, Vec<u32>>,
+    /// For each kernel, the sizes that it takes.
+    pub buffer_sizes: FxHashMap<Box<str>, Vec<BufferSize>>,
     /// The members of a struct or a buffer's element, by the kernel and the argument, or by the set and the binding.
     pub argument_members: FxHashMap<(Box<str>, u32), Vec<Member>>,
     pub binding_members: FxHashMap<[u32; 2], Vec<Member>>,

@@ -55,5 +55,6 @@ constructors! { Argument: new => { index: u32, name: Option<String>, kind: Argum
 constructors! { Member: new => { name: Option<String>, offset: u64, number: Number, count: u64 } }
 constructors! { Identity: new => { number_spec_id: u32, start_spec_id: u32, number: u32, is_kept: bool; highest_number } }
 constructors! { PanicSite: new => { function: String, cause: String; file, line } }
+constructors! { BufferSize: new => { index: u32, argument: u32, is_before: bool } }
 constructors! { StructBuffer: new => { index: u32, argument: u32, offset: u32 } }
 constructors! { Variable: new => { name: String, size: u64, place: VariablePlace; demangled, element } }

@@ -155,16 +155,28 @@ pub struct EntryPoint {
     /// The pointers in its struct arguments, each of which is one more argument after those of the source.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub struct_buffers: Vec<StructBuffer>,
-    /// The buffer arguments whose sizes in bytes it takes. Each is one more argument, between those of the source and
-    /// those of `struct_buffers`: a `u32` on Vulkan, and a `size_t` on OpenCL.
+    /// The sizes of buffers, each of which is one more argument too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub buffer_sizes: Vec<u32>,
+    pub buffer_sizes: Vec<BufferSize>,
     /// What a vertex or a fragment shader takes from the stage before it, in order of location.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<StageVariable>,
     /// What it gives to the stage after it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub outputs: Vec<StageVariable>,
+}
+
+/// An argument that the source lacks, which is the size in bytes of another: a `u32` on Vulkan, and a `size_t` on OpenCL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BufferSize {
+    /// Its own position among the arguments.
+    pub index: u32,
+    /// That of the buffer, or of the local memory.
+    pub argument: u32,
+    /// Whether it counts the bytes before a sub-buffer, and not those from its start on.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_before: bool,
 }
 
 /// An input or an output of a stage.

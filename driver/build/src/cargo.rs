@@ -61,7 +61,7 @@ pub fn build(folder: &Path, out: &Path) -> Result<Built> {
             name = artifact.target.name;
             sources.extend(prerequisites(&fs::read_to_string(artifact.filenames[0].with_extension("d"))?));
         }
-        sources.push(artifact.manifest_path.into());
+        sources.extend(artifact.package_id.repr.starts_with("path+").then(|| artifact.manifest_path.into()));
     }
     Ok(Built { name, ir: fs::read_to_string(ir)?, sources })
 }

@@ -13,13 +13,13 @@ pub trait Varyings: Sized {
     fn input(location: u32, interpolation: u32) -> Self;
 
     #[doc(hidden)]
-    fn output(self, location: u32);
+    fn output(self, location: u32, interpolation: u32);
 }
 
 /// A component of the vector that one location holds.
 trait Component: Copy + Default {
     fn input<const N: usize>(location: u32, interpolation: u32) -> [Self; N];
-    fn output<const N: usize>(vector: [Self; N], location: u32);
+    fn output<const N: usize>(vector: [Self; N], location: u32, interpolation: u32);
 }
 
 macro_rules! components {
@@ -30,7 +30,7 @@ macro_rules! components {
                 #[link_name = concat!("spv_input_", stringify!($type))]
                 fn input(to: *mut $type, location: u32, count: u32, interpolation: u32);
                 #[link_name = concat!("spv_output_", stringify!($type))]
-                fn output(from: *const $type, location: u32, count: u32);
+                fn output(from: *const $type, location: u32, count: u32, interpolation: u32);
             }
 
             impl Component for $type {
@@ -43,9 +43,9 @@ macro_rules! components {
                 }
 
                 #[inline(always)]
-                fn output<const N: usize>(vector: [Self; N], location: u32) {
+                fn output<const N: usize>(vector: [Self; N], location: u32, interpolation: u32) {
                     // SAFETY: the array has that many components.
-                    unsafe { output(vector.as_ptr(), location, N as u32) };
+                    unsafe { output(vector.as_ptr(), location, N as u32, interpolation) };
                 }
             }
         };
@@ -62,8 +62,8 @@ macro_rules! components {
             }
 
             #[inline(always)]
-            fn output(self, location: u32) {
-                Component::output(self, location);
+            fn output(self, location: u32, interpolation: u32) {
+                Component::output(self, location, interpolation);
             }
         }
 
@@ -84,9 +84,9 @@ macro_rules! passed_as {
             }
 
             #[inline(always)]
-            fn output(self, location: u32) {
+            fn output(self, location: u32, interpolation: u32) {
                 let to: fn(Self) -> $passed = $to;
-                Varyings::output(to(self), location);
+                Varyings::output(to(self), location, interpolation);
             }
         }
     };
@@ -120,8 +120,8 @@ macro_rules! matrices {
             }
 
             #[inline(always)]
-            fn output(self, location: u32) {
-                $(self[$row].output(location + $row);)*
+            fn output(self, location: u32, interpolation: u32) {
+                $(self[$row].output(location + $row, interpolation);)*
             }
         }
     )*};
@@ -136,7 +136,7 @@ impl Varyings for () {
     fn input(_: u32, _: u32) {}
 
     #[inline(always)]
-    fn output(self, _: u32) {}
+    fn output(self, _: u32, _: u32) {}
 }
 
 /// A tuple is its first member, and then the tuple of the rest.
@@ -154,10 +154,10 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            fn output(self, location: u32) {
+            fn output(self, location: u32, interpolation: u32) {
                 let ($first, $($rest,)*) = self;
-                $first.output(location);
-                ($($rest,)*).output(location + $first::LOCATIONS);
+                $first.output(location, interpolation);
+                ($($rest,)*).output(location + $first::LOCATIONS, interpolation);
             }
         }
         tuples!($($rest)*);

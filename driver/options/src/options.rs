@@ -86,6 +86,8 @@ pub struct Options {
     /// Turns each call to an undefined function, each throw and each instruction that a device lacks into a panic, with
     /// a warning. They are otherwise refused, even on a path that never runs.
     pub panic_on_unsupported: bool,
+    /// Makes each access outside a buffer a panic. A kernel then takes its buffers' sizes, as its reflection says.
+    pub check_bounds: bool,
     /// Leaves out the passes that only improve the output, as `-O0` does. Every kernel computes the same.
     pub unoptimised: bool,
     /// Emits what the IR's debug info says of the source: its lines, its names, and any text that is embedded.
@@ -217,6 +219,7 @@ impl Options {
             target,
             profile,
             reserves: self.reserves(reserves)?,
+            checks_bounds: self.check_bounds,
             optimises: !self.unoptimised,
             panics_on_unsupported: self.panic_on_unsupported,
             line_info: self.line_info,

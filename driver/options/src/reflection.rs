@@ -26,6 +26,7 @@
 #[doc(inline)]
 pub use spv_infer_abi::Abi;
 pub use spv_infer_abi::{
-    Api, Argument, ArgumentKind, Binding, DescriptorType, EntryPoint, Identity, LaunchValue, Member, Number, PanicSite,
-    Reflection, RuntimeItem, SpirvVersion, Stage, StageVariable, StructBuffer, Variable, VariablePlace,
+    Api, Argument, ArgumentKind, Binding, BufferSize, DescriptorType, EntryPoint, Identity, LaunchValue, Member,
+    Number, PanicSite, Reflection, RuntimeItem, SpirvVersion, Stage, StageVariable, StructBuffer, Variable,
+    VariablePlace,
 };

@@ -21,9 +21,9 @@
 #![warn(missing_docs)]
 
 // The files here check what the two APIs have in common. `vulkan` and `opencl` take only what has passed those checks.
+mod added_arguments;
 mod argument;
 mod buffer;
-mod buffer_sizes;
 mod checked_launch;
 mod device;
 mod device_kind;
@@ -38,7 +38,6 @@ mod opencl;
 mod parameter;
 mod program;
 mod sampler;
-mod struct_buffers;
 mod surfaces;
 pub mod typed;
 mod variables;

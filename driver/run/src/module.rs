@@ -6,6 +6,7 @@ use spv_infer_abi::binary;
 use spv_infer_abi::binary::ModuleIndex;
 use spv_infer_ir::{demangled, has_source_name};
 
+use super::added_arguments::is_added;
 use super::parameter::{self, Parameter};
 use super::{Error, ErrorKind, Result};
 use crate::reflection::Reflection;
@@ -47,13 +48,12 @@ impl Module {
 
     /// What a launch of this kernel or compute shader takes, in order.
     pub fn parameters(&self, kernel: &str) -> Result<Vec<Parameter>> {
-        let mut parameters = self.passed_parameters(kernel)?;
         let entry = self.entry_point(kernel)?;
-        parameters.truncate(parameters.len().saturating_sub(entry.buffer_sizes.len() + entry.struct_buffers.len()));
-        Ok(parameters)
+        let all = self.passed_parameters(kernel)?.into_iter().enumerate();
+        Ok(all.filter(|&(index, _)| !is_added(entry, index)).map(|(_, parameter)| parameter).collect())
     }
 
-    /// The same, and then those that stand for the sizes of buffers, and for the buffers in its structs.
+    /// The same, with those that stand for the sizes of buffers, and for the buffers in its structs.
     pub(super) fn passed_parameters(&self, kernel: &str) -> Result<Vec<Parameter>> {
         let entry = self.entry_point(kernel)?;
         Ok(parameter::of(&ModuleIndex::new(&self.words).map_err(malformed)?, self.reflection.api, entry))

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 use super::checked_launch::CheckedLaunch;
 use super::parameter::argument_title;
 use super::{
-    Argument, Backend, Device, Error, Launch, Module, Outcome, Panic, Parameter, Result, buffer_sizes, lock, opencl,
-    struct_buffers, vulkan,
+    Argument, Backend, Device, Error, Launch, Module, Outcome, Panic, Parameter, Result, added_arguments, lock, opencl,
+    vulkan,
 };
 
 /// A module that a device has loaded. It holds the module's variables, which keep their values between launches.
@@ -62,7 +62,7 @@ impl Program {
     /// A kernel or a compute shader, by its name in the module or in its source.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let parameters = self.module.passed_parameters(name)?;
-        let declared = self.module.parameters(name)?.len();
+        let declared = self.module.parameters(name)?;
         Ok(Kernel { program: self.clone(), name: name.to_owned(), parameters, declared })
     }
 }
@@ -78,16 +78,16 @@ impl fmt::Debug for Program {
 pub struct Kernel {
     program: Program,
     name: String,
-    /// Those of the source, and then one for each size of a buffer, and for each buffer in a struct.
+    /// All that the module has.
     parameters: Vec<Parameter>,
-    /// How many the source has.
-    declared: usize,
+    /// Those that the source has.
+    declared: Vec<Parameter>,
 }
 
 impl Kernel {
     /// What a launch takes, in order.
     pub fn parameters(&self) -> &[Parameter] {
-        &self.parameters[..self.declared]
+        &self.declared
     }
 
     /// Runs the kernel, and waits for it to finish. A launch of no work items does nothing.
@@ -97,14 +97,13 @@ impl Kernel {
     ///
     /// # Safety
     ///
-    /// The module must be valid SPIR-V, and its reflection true. The kernel must stay inside its buffers, with these arguments and sizes. Nothing checks its accesses, and a driver
-    /// for the CPU runs it in this process.
+    /// The module must be valid SPIR-V, and its reflection true. The kernel must stay inside its buffers, with these arguments and sizes. A driver for the CPU runs it in this process,
+    /// and only a module that was compiled with `check_bounds` checks its own accesses.
     #[allow(unsafe_code)]
     pub unsafe fn launch(&self, launch: &Launch, arguments: &[Argument]) -> Result<Outcome> {
         check_count(&self.name, self.parameters(), arguments.len())?;
         let entry = self.program.module.entry_point(&self.name)?;
-        let arguments = &buffer_sizes::add(entry, &self.parameters, arguments)?;
-        let arguments = &struct_buffers::take_out(entry, &self.parameters, arguments)?;
+        let arguments = &added_arguments::complete(entry, &self.parameters, arguments)?;
         self.check(arguments)?;
         let local = launch.checked_local(entry.workgroup_size)?;
         if launch.global.contains(&0) {

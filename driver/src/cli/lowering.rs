@@ -40,6 +40,10 @@ pub struct LoweringOptions {
     #[arg(long)]
     panic_on_unsupported: bool,
 
+    /// Make each access outside a buffer a panic; kernels then take their buffers' sizes
+    #[arg(long)]
+    check_bounds: bool,
+
     /// 0 leaves out the passes that only improve the output, and 1 to 3 run them all
     #[arg(short = 'O', value_name = "LEVEL", default_value_t = 2, value_parser = 0..=3)]
     level: i64,
@@ -56,6 +60,7 @@ impl LoweringOptions {
         options.alloca_size = self.alloca_size;
         options.heap_size = self.heap_size;
         options.panic_on_unsupported = self.panic_on_unsupported;
+        options.check_bounds = self.check_bounds;
         options.unoptimised = self.level == 0;
         options
     }

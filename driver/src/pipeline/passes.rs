@@ -33,6 +33,7 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("guards", guards::lower, &[]),
     pass("relaxed-atomics", wgsl::relaxed::lower, &[WEBGPU]),
     pass("variadics", stack::variadics::lower, &[]),
+    pass("bounds", bounds::check, &[|_, config| config.checks_bounds]),
     // Once a pointer is in a frame, it could be any pointer that is in memory.
     pass("alignments", legalise::lower_unproved_alignments, &[OPENCL, FLAT_POINTERS]),
     pass("recursion", stack::recursion::lower, &[]),

@@ -34,7 +34,7 @@ impl Compiled {
         }
         let mut text = crate::stack::on_large_stack(|| translate(&self.words))?;
         let mut reflection = self.reflection.clone();
-        let mut taken: FxHashSet<String> = text.split(|it| !is_in_name(it)).map(String::from).collect();
+        let mut taken = names_in_use(&text);
         for (index, entry) in reflection.entry_points.iter_mut().enumerate() {
             entry.name = free_name(&entry.name, &taken);
             taken.insert(entry.name.clone());
@@ -105,7 +105,19 @@ fn is_in_name(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
-/// The name itself, unless WGSL reserves it or the text has it, as it may have one of WGSL's own functions.
+/// Those that the text declares outside its functions, and those of WGSL's own that it uses. A local variable may hide any.
+fn names_in_use(text: &str) -> FxHashSet<String> {
+    let words = |line| str::split(line, |it| !is_in_name(it));
+    let declared = text
+        .lines()
+        .filter(|line| !line.starts_with(' '))
+        .filter_map(|line| line.split(['(', ':']).next())
+        .flat_map(words);
+    let built_in = words(text).filter(|word| naga::keywords::wgsl::BUILTIN_IDENTIFIER_SET.contains(word));
+    declared.chain(built_in).map(String::from).collect()
+}
+
+/// The name itself, unless WGSL reserves it or it is taken.
 fn free_name(wanted: &str, taken: &FxHashSet<String>) -> String {
     let mut name = wanted.replace(|it| !is_in_name(it), "_");
     if name.starts_with("__")

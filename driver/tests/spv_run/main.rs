@@ -1,5 +1,6 @@
 //! `spv-run`, as a user runs it, on both test drivers.
 
+mod headers;
 mod peers;
 
 use std::fs;
@@ -313,4 +314,13 @@ fn the_zig_example_runs() {
     // White has a light of 62, and pure red one of 19. The last pixel is past the count.
     let line = "grey.bc --kernel grey --global 4 u16:0xffff,0xf800,0,0xf800 u32=3 --print 0";
     folder.prints_on_both(line, &format!("{} {} 0 {}\n", 31 << 11 | 62 << 5 | 31, 9 << 11 | 19 << 5 | 9, 0xf800));
+}
+
+#[test]
+fn a_stray_access_is_a_panic_with_its_line() {
+    let folder = Folder::with("kernel void k(global int *x, int at) {\n  x[at] = 1;\n}");
+    for target in TARGETS {
+        folder.fails(&format!("k.bc i32:0,0 i32=2 --target {target}"), 1, "k.cl:2");
+    }
+    folder.fails("k.bc null i32=2 --unchecked --target opencl", 1, "the driver crashed");
 }

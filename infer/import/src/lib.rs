@@ -52,7 +52,7 @@ pub(crate) use kinds::OF_FUNCTIONS as FUNCTION_METADATA;
 pub use library::{LinkTarget, read_library};
 pub use link::link_to_bitcode;
 use llvm::text;
-pub use llvm::{LLVM_RELEASE, Note, llvm_version, own_process, peak_memory};
+pub use llvm::{Blame, LLVM_RELEASE, Note, llvm_version, own_process, peak_memory};
 pub use load::{ImportPlan, Purpose, import_text, load};
 pub use read::Input;
 pub use symbols::{BFLOATS, NEVER_WRITES, WARP_LANES};

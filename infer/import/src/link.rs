@@ -9,14 +9,14 @@ use spv_infer_ir::{DataLayout, Diagnostic, ErrorKind, Result};
 
 use crate::llvm::LLVMOpcode::*;
 use crate::llvm::LLVMTypeKind::*;
-use crate::llvm::{LlvmContext, LlvmModule, OwnedModule, Reading, Ty};
+use crate::llvm::{Blame, LlvmContext, LlvmModule, OwnedModule, Ty};
 use crate::read::{Input, invalid, read, verify};
 
 /// The alignments that SPIR gives to `i64` and to vectors.
 const SPIR_LAYOUT: &str = "i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024";
 
 pub(super) fn read_and_link<'c>(context: &'c LlvmContext, inputs: &[Input]) -> Result<OwnedModule<'c>> {
-    let _reading = Reading::start();
+    let _reading = Blame::input();
     let mut parsed = Vec::new();
     for input in inputs {
         let mut module = read(context, input).map_err(|error| error.in_file(input.name))?;

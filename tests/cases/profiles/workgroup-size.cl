@@ -1,5 +1,6 @@
 // The flag gives a size only to the kernels that have none.
 // FLAGS: --workgroup-size 2,3
+// FLAGS: --workgroup-size 2,3 --check-bounds
 // RUN: test global=2,3
 // EXPECT: 2 3
 // ASM: LocalSize 2 3 1

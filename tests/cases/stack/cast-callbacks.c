@@ -2,6 +2,7 @@
 // BUILD: clang-22 -O0 -target x86_64-linux-gnu
 // BUILD: clang-22 -O2 -target x86_64-linux-gnu
 // FLAGS: --entry test
+// FLAGS: --entry test --check-bounds
 // EXPECT: 5 20 307 41 9 12
 void *malloc(unsigned long);
 typedef void (*Visit)(unsigned *, void *);

@@ -89,7 +89,10 @@ impl Expectations {
 
     pub fn needs_module(&self) -> bool {
         let reads_module = |subject: &Subject| {
-            matches!(subject, Subject::Warnings | Subject::Assembly | Subject::Reflection | Subject::ReadBack)
+            matches!(
+                subject,
+                Subject::Warnings | Subject::Assembly | Subject::Reflection | Subject::ReadBack | Subject::Wgsl
+            )
         };
         self.valid || !self.runs.is_empty() || self.checks.keys().any(reads_module)
     }

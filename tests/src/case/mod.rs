@@ -123,6 +123,7 @@ pub fn options(target: &str, flags: &str) -> Result<Options> {
                 name => options.abi.push(serde_json::from_value(name.into())?),
             },
             "--device-floats" => options.device_floats = true,
+            "--check-bounds" => options.check_bounds = true,
             "--fast-math" => options.fast_math = true,
             "--workgroup-size" => {
                 let size = options.workgroup_size.insert([1; 3]);
@@ -190,6 +191,7 @@ fn check_variant(
             Subject::Warnings => module()?.warnings().iter().map(|warning| format!("{warning}\n")).collect(),
             Subject::Assembly => module()?.assembly(),
             Subject::Reflection => module()?.reflection_json(),
+            Subject::Wgsl => module()?.wgsl().map_err(refused)?.text,
             Subject::ReadBack => tools::read_back(module()?.words())?,
         };
         text::check(checks, &text).with_context(|| format!("{subject:?}"))?;

@@ -15,6 +15,7 @@ pub enum Subject {
     Assembly,
     Reflection,
     ReadBack,
+    Wgsl,
 }
 
 pub struct Check {
@@ -38,6 +39,7 @@ pub fn parse(directive: &str, text: &str) -> Result<(Subject, Check)> {
         "WARNING" => Subject::Warnings,
         "ASM" => Subject::Assembly,
         "REFLECTION" => Subject::Reflection,
+        "WGSL" => Subject::Wgsl,
         "READBACK" => Subject::ReadBack,
         _ => bail!("unknown directive {directive}"),
     };

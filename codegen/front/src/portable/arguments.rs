@@ -9,7 +9,8 @@
 
 use rustc_hash::FxHashMap;
 use spirv::ExecutionMode;
-use spv_infer_ir::edit::addresses::{base_and_offset, underlying_object};
+use spv_infer_abi::BufferSize;
+use spv_infer_ir::edit::addresses::{base_and_offset, may_be_written, underlying_object};
 use spv_infer_ir::*;
 use spv_infer_targets::members::{of_source_type, of_type};
 use spv_infer_targets::native::mode;
@@ -39,9 +40,14 @@ pub fn apply(module: &mut Imported, Context { config, requests }: &mut Context) 
         }
         describe(module, kernel, requests);
     }
+    if markers.is_empty() {
+        return Ok(());
+    }
+    // Import leaves the first form of a kernel whose parameters it changed.
+    module.remove_unreachable();
     let is_misplaced =
         |inst: &Inst| inst.callee().and_then(|it| markers.get(&it)).is_some_and(|&it| it != "spv_buffer_size");
-    for (function, body) in module.bodies().filter(|_| !markers.is_empty()) {
+    for (function, body) in module.bodies() {
         if let Some((id, _)) = body.code().find(|(_, inst)| is_misplaced(inst)) {
             return Err(Diagnostic::new("this call must be in a kernel's own body").at(module, function, body, id));
         }
@@ -56,7 +62,6 @@ fn apply_to(
     requests: &mut Requests,
 ) -> Result<()> {
     let kernel = b.function;
-    let mut sizes = Vec::<(u32, Value)>::new();
     let mut handles = Vec::new();
     b.rewrite(|b, id| {
         let Some(&marker) = b.body[id].callee().and_then(|callee| markers.get(&callee)) else {
@@ -73,9 +78,7 @@ fn apply_to(
         };
         match marker {
             "spv_buffer_size" => {
-                let known = sizes.iter().find(|it| it.0 == position as u32).map(|it| it.1);
-                let size = known.unwrap_or_else(|| add_size(b, position, config));
-                sizes.extend(known.is_none().then_some((position as u32, size)));
+                let size = size_of_buffer(b, position, false, config, requests);
                 return Ok(Rewrite::Replace(b.resize(size, ty, false)));
             }
             "spv_value_argument" => pass_by_value(b, id, position)?,
@@ -97,9 +100,6 @@ fn apply_to(
             retype(b, position, private, CastOp::Space);
         }
     }
-    if !sizes.is_empty() {
-        requests.buffer_sizes.insert(b.functions[kernel].name.clone(), sizes.iter().map(|it| it.0).collect());
-    }
     Ok(())
 }
 
@@ -120,10 +120,23 @@ fn set_workgroup_size(b: &mut Builder, id: InstId) -> Result<()> {
     Ok(())
 }
 
-fn add_size(b: &mut Builder, buffer: usize, config: &Config) -> Value {
+/// The parameter that has the bytes from the buffer argument at this position on, or else those before it. It is added
+/// on its first use.
+pub fn size_of_buffer(
+    b: &mut Builder,
+    buffer: usize,
+    is_before: bool,
+    config: &Config,
+    requests: &mut Requests,
+) -> Value {
+    let sizes = requests.buffer_sizes.entry(b.functions[b.function].name.clone()).or_default();
+    if let Some(known) = sizes.iter().find(|size| size.argument as usize == buffer && size.is_before == is_before) {
+        return b.body.params[known.index as usize].into();
+    }
+    sizes.push(BufferSize::new(b.body.params.len() as u32, buffer as u32, is_before));
     let ty = if config.profile.integers.has_pointer_sized_ids { b.types.size_t() } else { TypeId::I32 };
     let name = b.names.text(b.functions[b.function].params[buffer].name).map_or(format!("arg{buffer}"), String::from);
-    let name = b.names.add(format!("{name}.bytes").as_bytes());
+    let name = b.names.add(format!("{name}.{}", if is_before { "start" } else { "bytes" }).as_bytes());
     b.add_param(Param::new(ty, name))
 }
 
@@ -168,5 +181,21 @@ fn describe(module: &Module, kernel: FuncId, requests: &mut Requests) {
             (None, None) => continue,
         };
         requests.argument_members.insert((function.name.clone(), position), members);
+    }
+}
+
+/// Copies each struct that a kernel may write. PoCL gives all the invocations of a workgroup the same one.
+pub(crate) fn copy_written_structs(module: &mut Module) {
+    for kernel in module.kernels() {
+        let b = &mut Builder::new(module, kernel);
+        for (param, given) in b.functions[kernel].params.clone().into_iter().zip(b.body.params.clone()) {
+            let Some(ty) = param.by_value.filter(|_| may_be_written(&b.body, given)) else { continue };
+            let first_new = b.body.insts.next_key();
+            let align = b.types.align(ty) as u32;
+            let own_align = align.max(param.copy_align);
+            let copy = b.alloca_as(param.ty, ty, own_align);
+            b.at_entry(|b| b.copy_bytes((copy, own_align), (given.into(), align), b.types.size(ty)));
+            b.replace_uses(&FxHashMap::from_iter([(given.into(), copy)]), first_new);
+        }
     }
 }

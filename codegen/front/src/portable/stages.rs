@@ -8,7 +8,7 @@ use spv_infer_targets::native::{decoration, effect};
 use crate::call::{CallLowering, Declaration, lowering};
 use crate::opencl::work_items::BuiltInInput;
 
-/// By the last argument of `spv_input_*`.
+/// By the last argument of `spv_input_*` and `spv_output_*`.
 const INTERPOLATIONS: [Option<Kind>; 4] = [None, Some(Kind::Flat), Some(Kind::NoPerspective), Some(Kind::Centroid)];
 
 pub(super) fn resolve(d: &Declaration, name: &str) -> Option<CallLowering> {
@@ -89,9 +89,9 @@ impl Varying {
     fn of(types: &Types, function: &Function) -> Option<Self> {
         let (direction, number) =
             function.name.strip_prefix("spv_")?.split_once('_').filter(|_| function.body.is_none())?;
-        let (space, numbers) = match direction {
-            "input" => (Space::INPUT, 3),
-            "output" => (Space::OUTPUT, 2),
+        let space = match direction {
+            "input" => Space::INPUT,
+            "output" => Space::OUTPUT,
             _ => return None,
         };
         let lane = match number {
@@ -99,13 +99,13 @@ impl Varying {
             "i32" | "u32" => TypeId::I32,
             _ => return None,
         };
-        let fits = function.params.len() == numbers + 1 && types.is_pointer(function.params[0].ty);
+        let fits = function.params.len() == 4 && types.is_pointer(function.params[0].ty);
         fits.then_some(Self { space, lane, is_signed: number == "i32" })
     }
 }
 
-/// Lowers `spv_input_*(array, location, count, interpolation)` and `spv_output_*(array, location, count)`. Each stage
-/// gets its own variables, since only a fragment's inputs may say how they are interpolated.
+/// Lowers `spv_input_*` and `spv_output_*`, which take an array, a location, a count and an interpolation. Each stage
+/// gets its own variables, since only those between the two stages may say how they are interpolated.
 pub(crate) fn lower_varyings(module: &mut Module) -> Result<()> {
     let declared = module.live_functions().filter_map(|(id, it)| Some((id, Varying::of(&module.types, it)?)));
     let declared: FxHashMap<FuncId, Varying> = declared.collect();
@@ -122,13 +122,13 @@ pub(crate) fn lower_varyings(module: &mut Module) -> Result<()> {
             let varying = declared[&b.body[id].callee().expect("it is a call")];
             let args = b.body[id].args.clone();
             let numbers: Option<Vec<u32>> = args[1..].iter().map(|&arg| b.as_bits(arg)?.try_into().ok()).collect();
-            let Some(&[location, count @ 1..=4, ref interpolation @ ..]) = numbers.as_deref() else {
+            let Some(&[location, count @ 1..=4, interpolation]) = numbers.as_deref() else {
                 return Err(b.refuse(id, "a location, an interpolation and a count from 1 to 4 must be constants"));
             };
-            let interpolation = INTERPOLATIONS.get(interpolation.first().map_or(0, |&it| it as usize));
+            let interpolation = INTERPOLATIONS.get(interpolation as usize);
             let interpolation = *interpolation.ok_or_else(|| b.refuse(id, "an interpolation is from 0 to 3"))?;
             let is_of_fragment = of_fragments.contains(b.function);
-            let interpolation = interpolation.filter(|_| is_of_fragment);
+            let interpolation = interpolation.filter(|_| is_of_fragment == (varying.space == Space::INPUT));
             let ty = b.types.vector(varying.lane, count);
             let key = (varying, is_of_fragment, location, count, interpolation);
             let variable = *variables.entry(key).or_insert_with(|| {

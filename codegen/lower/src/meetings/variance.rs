@@ -4,7 +4,7 @@ use cranelift_entity::EntitySet;
 use spirv::BuiltIn::*;
 use spirv::GroupOperation;
 use spv_infer_front::opencl::work_items::built_in_of;
-use spv_infer_ir::edit::addresses::underlying_object;
+use spv_infer_ir::edit::addresses::may_be_written;
 use spv_infer_ir::*;
 use spv_infer_targets::meetings::native_scope;
 use spv_infer_targets::native::{core_opcode, literal};
@@ -96,14 +96,4 @@ impl Sources<'_> {
         let covers_group = native_scope(self.module, inst).is_some_and(|scope| scope >= self.group);
         if gives_all_the_same && covers_group { Variance::Uniform } else { Variance::Divergent }
     }
-}
-
-/// Whether an invocation may change its copy of a struct that is passed by value.
-fn may_be_written(body: &Body, param: InstId) -> bool {
-    let is_inside = |&arg: &Value| underlying_object(body, arg) == param.into();
-    body.code().any(|(_, inst)| match inst.op {
-        Op::Load { .. } | Op::Offset(_) | Op::Cast(CastOp::Space) => false,
-        Op::MemCopy { .. } => is_inside(&inst.pointer()),
-        _ => inst.args.iter().any(is_inside),
-    })
 }

@@ -87,7 +87,7 @@ fn leave(b: &mut Builder, gives_flag: bool) {
 }
 
 /// The functions whose addresses go to a built-in, such as a block that is enqueued.
-fn passed_to_built_ins(module: &Module) -> EntitySet<FuncId> {
+pub(crate) fn passed_to_built_ins(module: &Module) -> EntitySet<FuncId> {
     let mut passed = EntitySet::new();
     for inst in module.code() {
         let is_import = matches!(inst.op, Op::Call(callee) if module.functions[callee].body.is_none());

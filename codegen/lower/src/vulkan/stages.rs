@@ -3,7 +3,7 @@
 //! | Vulkan wants | So |
 //! |---|---|
 //! | no boolean between stages, and a true boolean for `FrontFacing` | the shader works on a copy, which is converted |
-//! | an integer or a double that a fragment takes to be `Flat` | it is decorated |
+//! | an integer or a double between the stages to be `Flat` | it is decorated |
 //! | a signed type for a signed attribute | its loads and stores are cast |
 //! | each location used once | the later variables move up, if the front end only counted them |
 //! | derivatives and `discard` only in a fragment shader | any other use is refused |
@@ -86,9 +86,7 @@ pub fn complete(module: &mut Typed, _: &mut Context) -> Result<()> {
         for space in [Space::INPUT, Space::OUTPUT] {
             separate_locations(module, &used, space).map_err(|error| error.in_function(module, entry))?;
         }
-        if stage_of(module, entry) == Stage::Fragment {
-            complete_fragment(module, entry, &used);
-        }
+        decorate(module, entry, &used);
     }
     retype_variables(module)
 }
@@ -119,7 +117,7 @@ fn refuse_outside_fragments(module: &Module) -> Result<()> {
     Ok(())
 }
 
-fn complete_fragment(module: &mut Module, entry: FuncId, used: &[GlobalId]) {
+fn decorate(module: &mut Module, entry: FuncId, used: &[GlobalId]) {
     fn is_exact(types: &Types, ty: TypeId) -> bool {
         match types[ty] {
             Type::Int(_) | Type::Float(64) => true,
@@ -128,9 +126,10 @@ fn complete_fragment(module: &mut Module, entry: FuncId, used: &[GlobalId]) {
             _ => false,
         }
     }
+    let between_stages = if stage_of(module, entry) == Stage::Fragment { Space::INPUT } else { Space::OUTPUT };
     for &id in used {
         let global = &mut module.globals[id];
-        if global.space == Space::INPUT && is_exact(&module.types, global.ty) && !is_boolean(global) {
+        if global.space == between_stages && is_exact(&module.types, global.ty) && !is_boolean(global) {
             global
                 .decorations
                 .retain(|it| ![Kind::NoPerspective, Kind::Centroid].iter().any(|&kind| it.kind == kind as u32));

@@ -6,7 +6,7 @@
 use spirv::Op as Opcode;
 use spv_infer_ir::edit::addresses::{load_variable, typed_address};
 use spv_infer_ir::*;
-use spv_infer_targets::native::{core_opcode, effect};
+use spv_infer_targets::native::core_opcode;
 
 pub fn lower(module: &mut Module) -> Result<()> {
     let is_discard = |inst: &Inst| core_opcode(inst) == Some(Opcode::DemoteToHelperInvocation);
@@ -30,8 +30,7 @@ pub fn lower(module: &mut Module) -> Result<()> {
     // In a function of its own it leaves the caller's control flow as it is, which a browser goes on following.
     let kill = module.functions.push(Function::new("spv.discard", &[], TypeId::VOID));
     let mut b = Builder::new(module, kill);
-    effect(&mut b, Opcode::Kill, TypeId::VOID, &[]);
-    b.emit(Op::Unreachable, TypeId::VOID, &[]);
+    b.emit(Op::Kill, TypeId::VOID, &[]);
     let flag = (!must_end_at_once).then(|| b.add_zeroed_word("spv.is_discarded", Space::PRIVATE));
     drop(b);
     module.rewrite_where(

@@ -84,7 +84,7 @@ fn set_and_binding(input: ParseStream) -> Result<(Expr, Expr)> {
 fn outputs(stage: Stage, function: &Function, call: TokenStream) -> Result<TokenStream> {
     let output = quote!(::spv_infer_kernel::Varyings::output);
     let count = match (stage, &function.result) {
-        (Stage::Fragment, _) => return Ok(quote!(#output(#call, 0);)),
+        (Stage::Fragment, _) => return Ok(quote!(#output(#call, 0, 0);)),
         (Stage::Vertex, ReturnType::Default) => {
             return Err(Error::new_spanned(&function.name, "a vertex shader returns its position"));
         }
@@ -103,6 +103,6 @@ fn outputs(stage: Stage, function: &Function, call: TokenStream) -> Result<Token
         let #pattern = #call;
         let #position = <[f32; 4]>::from(#position);
         unsafe { ::spv_infer_kernel::entry::spv_set_position(&#position) };
-        #output((#(#rest,)*), 0);
+        #output((#(#rest,)*), 0, 0);
     })
 }

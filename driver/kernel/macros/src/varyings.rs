@@ -30,7 +30,7 @@ pub fn derive(item: DeriveInput) -> Result<TokenStream> {
         let ty = &field.ty;
         let interpolation = interpolation(&field.attrs)?.map_or(quote!(interpolation), |number| quote!(#number));
         inputs.extend(quote!(#member: <#ty as #varyings>::input(location + #offset, #interpolation),));
-        outputs.extend(quote!(#varyings::output(self.#member, location + #offset);));
+        outputs.extend(quote!(#varyings::output(self.#member, location + #offset, #interpolation);));
         offset.extend(quote!(+ <#ty as #varyings>::LOCATIONS));
     }
     let name = &item.ident;
@@ -46,7 +46,7 @@ pub fn derive(item: DeriveInput) -> Result<TokenStream> {
             }
 
             #[inline(always)]
-            fn output(self, location: u32) {
+            fn output(self, location: u32, interpolation: u32) {
                 #outputs
             }
         }

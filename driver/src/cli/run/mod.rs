@@ -9,6 +9,7 @@ mod prepare;
 mod results;
 mod syntax;
 
+use std::ffi::CStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -17,13 +18,14 @@ use clap::Parser;
 use clap_complete::Shell;
 use placed::Placed;
 use results::Wanted;
+use spv_infer_import::Blame;
 use syntax::{FORMS, Failure, Given, pair};
 
 use super::identity::{OutputPath, check_outputs};
 use super::lowering::LoweringOptions;
 use super::{Common, files, warn};
-use crate::Abi;
 use crate::run::{Argument, Device, Error, Kernel, Launch, Module, Outcome, Program, argument_title, check_count};
+use crate::{Abi, Host};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,6 +34,9 @@ Examples:
   spv-run sum.ll --groups 8 --local 64 --time i32:0 i32:0..512 i32=512
 
 Exit status: 0 when done, 1 for a refusal or a kernel that panicked, 2 for a wrong command line.";
+
+const DRIVER_CRASHED: &CStr =
+    c"error: the driver crashed while it built or ran the kernel, which may have followed a stray pointer that was not checked\n";
 
 /// How many launches `--time` measures. The first launch is not one of them, since it also compiles the kernel.
 const TIMED_LAUNCHES: usize = 9;
@@ -67,6 +72,10 @@ struct RunCommand {
     /// Launch the kernel nine more times, and print how long it takes to standard error
     #[arg(long)]
     time: bool,
+
+    /// Leave out the checks of accesses to buffers, as --time does
+    #[arg(long, conflicts_with = "check_bounds")]
+    unchecked: bool,
 
     /// Print a completion script for this shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
@@ -165,6 +174,8 @@ fn run(arguments: RunCommand) -> Result<(), Failure> {
         let error = Error::invalid("the input is SPIR-V already, so the flags for compiling would do nothing");
         return Err(error.help("give them to spv-compile, or run the IR").into());
     }
+    let has_standard_host = options.host().is_ok_and(|host| host == Host::Standard);
+    options.check_bounds |= has_standard_host && !arguments.unchecked && !arguments.time;
     options.abi.extend(given.iter().any(Given::needs_view).then_some(Abi::BufferViews));
     options.abi.extend((!set.is_empty() || !wanted.get.is_empty()).then_some(Abi::Variables));
     // IR that was compiled for one kernel has only that one, whose name may be the mangled form of the user's.
@@ -248,6 +259,7 @@ impl Job {
         let pairs = placed.arguments.iter().zip(self.kernel.parameters());
         let arguments: Vec<Argument> =
             pairs.map(|(placed, parameter)| placed.argument(Some(&parameter.kind))).collect();
+        let _blame = Blame::crashes_on(DRIVER_CRASHED);
         // SAFETY: the user asked for this kernel to run with these sizes, and this process holds nothing else.
         unsafe { self.kernel.launch(&self.launch, &arguments) }
     }

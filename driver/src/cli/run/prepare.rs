@@ -28,7 +28,16 @@ pub fn open(
         _ => {
             let adapter = devices::candidates(choice, api_of(&options))?.remove(0);
             let mut options = suited_to(&adapter, options);
-            let mut compiled = crate::compile(sources, &options)?;
+            let mut compiled = match crate::compile(sources, &options) {
+                // The checks take a few of the device's resources, which the kernel itself may need.
+                Err(refusal) if options.check_bounds => {
+                    options.check_bounds = false;
+                    let unchecked = crate::compile(sources, &options)?;
+                    crate::cli::warn(format!("accesses are not checked, since with the checks {refusal}"));
+                    unchecked
+                }
+                checked => checked?,
+            };
             let lacking = lacking_parts(&Module::from(&compiled), &options, given, launch_of)?;
             if !lacking.is_empty() {
                 options.abi.extend(lacking);

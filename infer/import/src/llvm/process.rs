@@ -1,14 +1,17 @@
 //! What only a program that owns its process may do: catch LLVM's crashes, and leave its memory to the system.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{CStr, c_char, c_int};
 use std::ops::Deref;
-use std::sync::atomic::AtomicBool;
+use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicPtr};
 
 use inkwell::llvm_sys::core::LLVMGetVersion;
 use inkwell::llvm_sys::error_handling::LLVMInstallFatalErrorHandler;
 
-static READING: AtomicBool = AtomicBool::new(false);
+/// What to say if the process crashes, or null.
+static BLAME: AtomicPtr<c_char> = AtomicPtr::new(null_mut());
+static OWNS_PROCESS: AtomicBool = AtomicBool::new(false);
 
 pub fn llvm_version() -> String {
     let mut major = 0;
@@ -36,19 +39,22 @@ pub fn own_process() {
     spv_infer_ir::keep_until_exit();
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     use_huge_pages();
-    // SAFETY: both handlers have the signatures that their callers expect, and call only what a signal handler may.
-    // Zeros are a valid `sigaction`, with an empty mask.
+    OWNS_PROCESS.store(true, Relaxed);
+    catch_crashes(libc::SIGFPE);
+    // SAFETY: the handler has the signature that LLVM expects.
+    unsafe { LLVMInstallFatalErrorHandler(Some(on_fatal_error)) };
+}
+
+fn catch_crashes(signal: c_int) {
+    // SAFETY: the handler calls only what a signal handler may. Zeros are a valid `sigaction`, with an empty mask.
     unsafe {
-        LLVMInstallFatalErrorHandler(Some(on_fatal_error));
         let mut action: libc::sigaction = std::mem::zeroed();
         action.sa_sigaction = on_signal as *const () as usize;
-        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESETHAND;
-        let mut faults: libc::sigset_t = std::mem::zeroed();
-        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP] {
-            libc::sigaction(signal, &action, std::ptr::null_mut());
-            libc::sigaddset(&mut faults, signal);
-        }
-        libc::pthread_sigmask(libc::SIG_UNBLOCK, &faults, std::ptr::null_mut());
+        action.sa_flags = libc::SA_ONSTACK;
+        libc::sigaction(signal, &action, null_mut());
+        let mut only: libc::sigset_t = std::mem::zeroed();
+        libc::sigaddset(&mut only, signal);
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &only, null_mut());
     }
 }
 
@@ -101,19 +107,29 @@ impl<T> Drop for KeptForExit<T> {
     }
 }
 
-/// While this lives, a crash is blamed on the input.
-pub(crate) struct Reading;
+/// While this lives, a crash ends the process with a message and status 1, if `own_process` has been called.
+pub struct Blame(());
 
-impl Reading {
-    pub(crate) fn start() -> Self {
-        READING.store(true, Relaxed);
-        Self
+impl Blame {
+    pub fn crashes_on(message: &'static CStr) -> Self {
+        if OWNS_PROCESS.load(Relaxed) {
+            BLAME.store(message.as_ptr().cast_mut(), Relaxed);
+            // A driver may have taken these since. It keeps SIGFPE, by which it lets a kernel divide by zero.
+            [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGILL, libc::SIGTRAP]
+                .into_iter()
+                .for_each(catch_crashes);
+        }
+        Self(())
+    }
+
+    pub(crate) fn input() -> Self {
+        Self::crashes_on(c"error: LLVM crashed while reading the input, which is corrupt or nested too deeply\n")
     }
 }
 
-impl Drop for Reading {
+impl Drop for Blame {
     fn drop(&mut self) {
-        READING.store(false, Relaxed);
+        BLAME.store(null_mut(), Relaxed);
     }
 }
 
@@ -135,9 +151,13 @@ extern "C" fn on_fatal_error(reason: *const c_char) {
 }
 
 extern "C" fn on_signal(signal: c_int) {
-    if READING.load(Relaxed) {
-        give_up(&[b"error: LLVM crashed while reading the input, which is corrupt or nested too deeply\n"]);
+    let message = BLAME.load(Relaxed);
+    // SAFETY: a message is a static C string, and the other two calls assume nothing.
+    unsafe {
+        if !message.is_null() {
+            give_up(&[CStr::from_ptr(message).to_bytes()]);
+        }
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
     }
-    // SAFETY: the call assumes nothing. The handler has been reset, so the signal now has its usual effect.
-    unsafe { libc::raise(signal) };
 }

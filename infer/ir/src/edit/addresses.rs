@@ -136,3 +136,13 @@ impl Module {
         is_found
     }
 }
+
+/// Whether an invocation may change its copy of a struct that is passed by value.
+pub fn may_be_written(body: &Body, param: InstId) -> bool {
+    let is_inside = |&arg: &Value| underlying_object(body, arg) == param.into();
+    body.code().any(|(_, inst)| match inst.op {
+        Op::Load { .. } | Op::Offset(_) | Op::Cast(CastOp::Space) => false,
+        Op::MemCopy { .. } => is_inside(&inst.pointer()),
+        _ => inst.args.iter().any(is_inside),
+    })
+}
