@@ -11,12 +11,14 @@ pub struct Axes {
     pub z: usize,
 }
 
-impl Axes {
-    #[inline(always)]
-    fn of(along: impl Fn(u32) -> usize) -> Self {
-        Self { x: along(0), y: along(1), z: along(2) }
-    }
+/// On a device the function is an `extern "C"` one, which is no `Fn`.
+macro_rules! axes {
+    ($along:path) => {
+        Axes { x: $along(0), y: $along(1), z: $along(2) }
+    };
+}
 
+impl Axes {
     #[inline(always)]
     fn index_in(self, size: Self) -> usize {
         self.x + size.x * (self.y + size.y * self.z)
@@ -26,37 +28,37 @@ impl Axes {
 /// The invocation's place in the launch.
 #[inline(always)]
 pub fn global_id() -> Axes {
-    Axes::of(|axis| platform::global_id(axis))
+    axes!(platform::global_id)
 }
 
 /// Its place in its workgroup.
 #[inline(always)]
 pub fn local_id() -> Axes {
-    Axes::of(|axis| platform::local_id(axis))
+    axes!(platform::local_id)
 }
 
 /// Its workgroup's place in the launch.
 #[inline(always)]
 pub fn workgroup_id() -> Axes {
-    Axes::of(|axis| platform::group_id(axis))
+    axes!(platform::group_id)
 }
 
 /// The number of invocations in the launch.
 #[inline(always)]
 pub fn global_size() -> Axes {
-    Axes::of(|axis| platform::global_size(axis))
+    axes!(platform::global_size)
 }
 
 /// The number of invocations in a workgroup.
 #[inline(always)]
 pub fn workgroup_size() -> Axes {
-    Axes::of(|axis| platform::local_size(axis))
+    axes!(platform::local_size)
 }
 
 /// The number of workgroups in the launch.
 #[inline(always)]
 pub fn workgroup_count() -> Axes {
-    Axes::of(|axis| platform::num_groups(axis))
+    axes!(platform::num_groups)
 }
 
 /// [`global_id`] as one number, in which `x` counts fastest. A `&mut` argument is the element with this index.

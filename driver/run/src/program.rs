@@ -61,9 +61,9 @@ impl Program {
 
     /// A kernel or a compute shader, by its name in the module or in its source.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let parameters = self.module.passed_parameters(name)?;
-        let declared = self.module.parameters(name)?;
-        Ok(Kernel { program: self.clone(), name: name.to_owned(), parameters, declared })
+        let passed = self.module.passed_parameters(name)?;
+        let parameters = self.module.parameters(name)?;
+        Ok(Kernel { program: self.clone(), name: name.to_owned(), passed, parameters })
     }
 }
 
@@ -79,15 +79,15 @@ pub struct Kernel {
     program: Program,
     name: String,
     /// All that the module has.
-    parameters: Vec<Parameter>,
+    passed: Vec<Parameter>,
     /// Those that the source has.
-    declared: Vec<Parameter>,
+    parameters: Vec<Parameter>,
 }
 
 impl Kernel {
     /// What a launch takes, in order.
     pub fn parameters(&self) -> &[Parameter] {
-        &self.declared
+        &self.parameters
     }
 
     /// Runs the kernel, and waits for it to finish. A launch of no work items does nothing.
@@ -103,16 +103,16 @@ impl Kernel {
     pub unsafe fn launch(&self, launch: &Launch, arguments: &[Argument]) -> Result<Outcome> {
         check_count(&self.name, self.parameters(), arguments.len())?;
         let entry = self.program.module.entry_point(&self.name)?;
-        let arguments = &added_arguments::complete(entry, &self.parameters, arguments)?;
+        let arguments = &added_arguments::complete(entry, &self.passed, arguments)?;
         self.check(arguments)?;
         let local = launch.checked_local(entry.workgroup_size)?;
         if launch.global.contains(&0) {
             return Ok(Outcome::default());
         }
-        let surfaces = super::surfaces::Copies::new(&self.name, &self.parameters, arguments)?;
+        let surfaces = super::surfaces::Copies::new(&self.name, &self.passed, arguments)?;
         let passed = surfaces.in_place_of(arguments);
-        super::image_checks::check(&self.name, &self.parameters, &passed)?;
-        let call = CheckedLaunch { entry, parameters: &self.parameters, arguments: &passed, launch, local };
+        super::image_checks::check(&self.name, &self.passed, &passed)?;
+        let call = CheckedLaunch { entry, parameters: &self.passed, arguments: &passed, launch, local };
         let _turn = lock(&self.program.turn);
         let outcome = match &*self.program.backend {
             Backend::Vulkan(program) => program.launch(&call)?,
@@ -128,7 +128,7 @@ impl Kernel {
     }
 
     fn check(&self, arguments: &[Argument]) -> Result<()> {
-        for (index, (argument, parameter)) in arguments.iter().zip(&self.parameters).enumerate() {
+        for (index, (argument, parameter)) in arguments.iter().zip(&self.passed).enumerate() {
             let checked =
                 argument.check(&parameter.kind, &self.program.device).and_then(|()| argument.check_contents(parameter));
             checked.map_err(|error| error.about(argument_title(&self.name, index, parameter)))?;

@@ -99,7 +99,7 @@ impl Loaded {
         let (kernel, workgroup) =
             self.kernels.get(name).ok_or_else(|| Error::invalid(format!("the module has no kernel `{name}`")))?;
         let launch = Launch::new(size.of_launch(*workgroup));
-        if (0..3).any(|axis| launch.global[axis] % workgroup[axis] != 0) {
+        if (0..3).any(|axis| !launch.global[axis].is_multiple_of(workgroup[axis])) {
             return Err(launch.uneven_groups(*workgroup));
         }
         // SAFETY: the caller promises it, and such a kernel checks its own accesses.

@@ -125,10 +125,37 @@ impl ZoneFinder<'_> {
                 self.open_from(block, &mut open);
             }
         }
-        self.open_overlapping(&mut closed, &mut open);
-        self.leave_out_shared_tails(&mut open);
-        closed.extend(self.connected_parts(&open));
-        closed
+        loop {
+            self.open_overlapping(&mut closed, &mut open);
+            let mut kept = open.clone();
+            self.leave_out_shared_tails(&mut kept);
+            let zones: Vec<Zone> = closed.iter().cloned().chain(self.connected_parts(&kept)).collect();
+            let mut side_entrances = self.side_entrances(&zones, divergence);
+            side_entrances.retain(|&branch| !open.contains(branch));
+            side_entrances.iter().for_each(|&branch| self.open_from(branch, &mut open));
+            if !side_entrances.iter().any(|&branch| open.contains(branch)) {
+                return zones;
+            }
+        }
+    }
+
+    /// The divergent branches outside the zones by which only some of a group would come into one, and so to its barriers:
+    ///
+    /// ```text
+    /// if (uniform) { while (x) barrier(); }  else { if (y) return; }  tail();     // the loop's zone takes in `tail`
+    /// ```
+    fn side_entrances(&self, zones: &[Zone], divergence: &Divergence) -> Vec<BlockId> {
+        let has_sites = |zone: &&Zone| zone.iter().any(|&block| self.sites.at[block].is_some());
+        let with_sites = entity_set(zones.iter().filter(has_sites).flatten().copied());
+        if with_sites.is_empty() || self.meeting_joins.is_some() {
+            return Vec::new();
+        }
+        let inside = entity_set(zones.iter().flatten().copied());
+        let branches =
+            self.body.order.iter().copied().filter(|&it| divergence.branches_apart(it) && !inside.contains(it));
+        branches
+            .filter(|&it| between(self.body, self.joins, it).iter().any(|&block| with_sites.contains(block)))
+            .collect()
     }
 
     fn need(&self, branch: BlockId) -> ZoneNeed {
