@@ -95,7 +95,7 @@ pub fn launch(size: impl Size, workgroup_size: [usize; 3], mut run: impl FnMut(&
     let size = size.of_launch(workgroup_size);
     let is_whole = (0..3).all(|axis| size[axis].is_multiple_of(workgroup_size[axis]));
     assert!(is_whole, "workgroups of {workgroup_size:?} do not divide the size {size:?}");
-    assert!(size.into_iter().try_fold(1, usize::checked_mul).is_some(), "a launch of {size:?} is too large");
+    assert!(crate::size::is_countable(size), "a launch of {size:?} has 2^32 invocations or more");
     let workgroup_count = std::array::from_fn(|axis| size[axis] / workgroup_size[axis]);
     let first = Invocation { workgroup_size, workgroup_count, ..Invocation::default() };
     let mut workgroup = Workgroup { first, spare_stacks: Vec::new() };
@@ -159,27 +159,27 @@ fn record(effect: impl FnOnce(&mut Effects)) {
     CURRENT.set(state);
 }
 
-pub(crate) fn local_id(axis: u32) -> usize {
-    current().local_id[axis as usize]
+pub(crate) fn local_id(axis: u32) -> u32 {
+    current().local_id[axis as usize] as u32
 }
 
-pub(crate) fn group_id(axis: u32) -> usize {
-    current().workgroup_id[axis as usize]
+pub(crate) fn group_id(axis: u32) -> u32 {
+    current().workgroup_id[axis as usize] as u32
 }
 
-pub(crate) fn local_size(axis: u32) -> usize {
-    current().workgroup_size[axis as usize]
+pub(crate) fn local_size(axis: u32) -> u32 {
+    current().workgroup_size[axis as usize] as u32
 }
 
-pub(crate) fn num_groups(axis: u32) -> usize {
-    current().workgroup_count[axis as usize]
+pub(crate) fn num_groups(axis: u32) -> u32 {
+    current().workgroup_count[axis as usize] as u32
 }
 
-pub(crate) fn global_id(axis: u32) -> usize {
+pub(crate) fn global_id(axis: u32) -> u32 {
     group_id(axis) * local_size(axis) + local_id(axis)
 }
 
-pub(crate) fn global_size(axis: u32) -> usize {
+pub(crate) fn global_size(axis: u32) -> u32 {
     num_groups(axis) * local_size(axis)
 }
 

@@ -10,12 +10,12 @@ macro_rules! external_names {
 }
 
 external_names! {
-    fn global_id(axis: u32) -> usize;
-    fn local_id(axis: u32) -> usize;
-    fn group_id(axis: u32) -> usize;
-    fn global_size(axis: u32) -> usize;
-    fn local_size(axis: u32) -> usize;
-    fn num_groups(axis: u32) -> usize;
+    fn global_id(axis: u32) -> u32;
+    fn local_id(axis: u32) -> u32;
+    fn group_id(axis: u32) -> u32;
+    fn global_size(axis: u32) -> u32;
+    fn local_size(axis: u32) -> u32;
+    fn num_groups(axis: u32) -> u32;
     fn barrier();
 
     fn vertex_index() -> u32;

@@ -48,6 +48,8 @@ impl Place {
     /// `start` must be a buffer's.
     #[inline(always)]
     unsafe fn of_buffer(start: *mut u8) -> Self {
+        // SAFETY: the caller promises it. Otherwise each `Option` of a reference into the buffer would test its address.
+        unsafe { std::hint::assert_unchecked(!start.is_null()) };
         // SAFETY: the caller promises it.
         Self { start, bytes: unsafe { spv_buffer_size(start) } }
     }

@@ -40,7 +40,7 @@ use cpu as platform;
 use device as platform;
 #[cfg(feature = "glam")]
 pub use glam;
-pub use size::Size;
+pub use size::{Size, is_countable};
 pub use slot::Slot;
 pub use spv_infer_kernel_macros::{Varyings, fragment, kernel, vertex};
 pub use stage::*;

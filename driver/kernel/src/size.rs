@@ -14,7 +14,8 @@ pub trait Size: Copy {
     #[doc(hidden)]
     fn of_launch(self, workgroup: [usize; 3]) -> [usize; 3] {
         let mut axes = self.axes();
-        axes[Self::AXES - 1] = axes[Self::AXES - 1].next_multiple_of(workgroup[Self::AXES - 1]);
+        axes[Self::AXES - 1] =
+            axes[Self::AXES - 1].checked_next_multiple_of(workgroup[Self::AXES - 1]).unwrap_or(usize::MAX);
         axes
     }
 }
@@ -36,4 +37,10 @@ impl<const N: usize> Size for [usize; N] {
         const { assert!(1 <= N && N <= 3, "a size has one to three axes") };
         std::array::from_fn(|axis| self.get(axis).copied().unwrap_or(1))
     }
+}
+
+/// Whether each invocation of such a launch has a `global_index` of its own.
+#[doc(hidden)]
+pub fn is_countable(size: [usize; 3]) -> bool {
+    size.into_iter().try_fold(1, usize::checked_mul).is_some_and(|count| u32::try_from(count).is_ok())
 }

@@ -44,7 +44,7 @@ pub fn id() -> usize {
 /// The number of subgroups in the workgroup.
 #[inline(always)]
 pub fn count() -> usize {
-    together!("count", () -> usize, (0..3).map(crate::platform::local_size).product())
+    together!("count", () -> usize, (0..3).map(crate::platform::local_size).product::<u32>() as usize)
 }
 
 /// Whether the condition holds in every lane.

@@ -14,14 +14,15 @@ pub struct Axes {
 /// On a device the function is an `extern "C"` one, which is no `Fn`.
 macro_rules! axes {
     ($along:path) => {
-        Axes { x: $along(0), y: $along(1), z: $along(2) }
+        Axes { x: $along(0) as usize, y: $along(1) as usize, z: $along(2) as usize }
     };
 }
 
 impl Axes {
     #[inline(always)]
     fn index_in(self, size: Self) -> usize {
-        self.x + size.x * (self.y + size.y * self.z)
+        // A launch has fewer than 2^32 invocations, so a device needs no 64-bit product.
+        (self.x + size.x * (self.y + size.y * self.z)) as u32 as usize
     }
 }
 

@@ -98,7 +98,11 @@ impl Loaded {
     pub unsafe fn launch<S: Size>(&self, name: &str, size: S, arguments: &[Argument]) -> Result<Outcome> {
         let (kernel, workgroup) =
             self.kernels.get(name).ok_or_else(|| Error::invalid(format!("the module has no kernel `{name}`")))?;
-        let launch = Launch::new(size.of_launch(*workgroup));
+        let size = size.of_launch(*workgroup);
+        if !spv_infer_kernel::is_countable(size) {
+            return Err(Error::invalid(format!("a launch of {size:?} has 2^32 invocations or more")));
+        }
+        let launch = Launch::new(size);
         if (0..3).any(|axis| !launch.global[axis].is_multiple_of(workgroup[axis])) {
             return Err(launch.uneven_groups(*workgroup));
         }
