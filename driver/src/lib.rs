@@ -30,6 +30,7 @@ mod assembly;
 #[doc(hidden)]
 pub mod cli;
 mod pipeline;
+pub mod reflection;
 mod results;
 mod source;
 mod source_text;
@@ -53,7 +54,7 @@ use spv_infer_import::{ImportPlan, Input, Purpose};
 pub use spv_infer_ir::ErrorKind;
 use spv_infer_ir::{Diagnostic, Metadata, Module};
 #[doc(inline)]
-pub use spv_infer_options::{Error, Feature, Host, Options, Profile, Target, reflection};
+pub use spv_infer_options::{Error, Feature, Host, Options, Profile, Target};
 #[cfg(feature = "run")]
 #[doc(inline)]
 pub use spv_infer_run as run;

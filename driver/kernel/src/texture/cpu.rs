@@ -4,8 +4,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Zeroable;
 
-use super::kinds::{ARRAYED, CUBE};
-use super::{Filtered, Level, Shape, Texel};
+use super::kinds::{ARRAYED, CUBE, Filtered, Level, Shape, Texel};
 use crate::Slot;
 
 /// A texture of this [`Shape`] and this [`Texel`]. On a device the host binds one, and on the CPU a test makes one.

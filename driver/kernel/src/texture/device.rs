@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Zeroable;
 
-use super::{Level, Shape, Texel};
+use super::kinds::{Level, Shape, Texel};
 
 /// A texture that the host has bound.
 pub struct Texture<S: Shape, T: Texel = f32>(PhantomData<fn() -> (S, T)>);

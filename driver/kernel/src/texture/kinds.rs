@@ -123,3 +123,12 @@ formats! {
     Rgba8ui = storage(32) | UNSIGNED, u32;
     R32ui = storage(33) | UNSIGNED, u32;
 }
+
+/// Which level is sampled.
+#[cfg_attr(not(spv_device), expect(dead_code, reason = "a texture on the CPU has one level"))]
+pub(super) enum Level<G> {
+    Implicit,
+    Biased(f32),
+    Explicit(f32),
+    Gradients(G, G),
+}

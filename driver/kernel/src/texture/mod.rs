@@ -10,19 +10,11 @@ mod kinds;
 pub use cpu::{Sampler, Texture};
 #[cfg(spv_device)]
 pub use device::{Sampler, Texture};
+use kinds::Level;
 pub use kinds::*;
 
 /// The commonest texture: a plane of colours.
 pub type Texture2d = Texture<D2>;
-
-/// Which level is sampled.
-#[cfg_attr(not(spv_device), expect(dead_code, reason = "a texture on the CPU has one level"))]
-enum Level<G> {
-    Implicit,
-    Biased(f32),
-    Explicit(f32),
-    Gradients(G, G),
-}
 
 impl<S: Shape, T: Texel> Texture<S, T> {
     pub(crate) const KIND: u32 = S::KIND | T::KIND;
