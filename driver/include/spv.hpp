@@ -6,7 +6,8 @@
 #include "spv.h"
 
 // The external names need their constants, and a kernel's own parameters, in the function that is compiled.
-#define SPV_INLINE [[gnu::always_inline]] inline
+// With no debug info of its own, a wrapper's errors name its caller's line.
+#define SPV_INLINE __attribute__((always_inline, nodebug)) inline
 
 namespace spv {
 
@@ -82,7 +83,7 @@ public:
   size_t size() const { return count; }
   T *begin() const { return start; }
   T *end() const { return start + count; }
-  T &operator[](size_t index) const {
+  SPV_INLINE T &operator[](size_t index) const {
     if (index >= count) __builtin_trap();
     return start[index];
   }
@@ -122,6 +123,7 @@ SPV_NUMBERS(SPV_OVERLOAD, shuffle)
 template <class T, uint32_t location, uint32_t interpolation = SPV_SMOOTH> SPV_INLINE T input() {
   using Component = typename detail::Components<T>::type;
   constexpr int count = detail::Components<T>::count;
+  static_assert(sizeof(Component) == 4 || std::is_same_v<T, bool>, "only 32-bit numbers and bool pass between stages");
   detail::Array<T> array;
   if constexpr (std::is_same_v<T, bool>) array = input<uint32_t, location>() != 0;
   else if constexpr (std::is_same_v<Component, float>) spv_input_f32(array.items, location, count, interpolation);
@@ -133,6 +135,7 @@ template <class T, uint32_t location, uint32_t interpolation = SPV_SMOOTH> SPV_I
 template <uint32_t location, uint32_t interpolation = SPV_SMOOTH, class T> SPV_INLINE void output(T value) {
   using Component = typename detail::Components<T>::type;
   constexpr int count = detail::Components<T>::count;
+  static_assert(sizeof(Component) == 4 || std::is_same_v<T, bool>, "only 32-bit numbers and bool pass between stages");
   const detail::Array<T> array = value;
   if constexpr (std::is_same_v<T, bool>) output<location>(uint32_t(value));
   else if constexpr (std::is_same_v<Component, float>) spv_output_f32(array.items, location, count, interpolation);

@@ -6,6 +6,8 @@
 #pragma once
 
 #include <barrier>
+#include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <ranges>
 #include <stdexcept>
@@ -68,7 +70,12 @@ void launch(Size global, Size local, void (*kernel)(Parameters...), Arguments &&
 
 extern "C" {
 
-void spv_workgroup_size(uint32_t, uint32_t, uint32_t) noexcept {}
+void spv_workgroup_size(uint32_t x, uint32_t y, uint32_t z) noexcept {
+  const spv::cpu::Size given = spv::cpu::invocation.local_size;
+  if (!spv::cpu::invocation.barrier || (given.x == x && given.y == y && given.z == z)) return;
+  std::fprintf(stderr, "the kernel requires workgroups of %u, %u, %u\n", x, y, z);
+  std::abort();
+}
 void spv_value_argument(const void *, size_t, size_t) noexcept {}
 size_t spv_buffer_size(const void *buffer) noexcept { return spv::cpu::invocation.buffer_sizes[buffer]; }
 

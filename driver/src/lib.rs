@@ -150,7 +150,7 @@ fn inputs<'s>(sources: &'s [Source], options: &'s Options) -> Vec<Input<'s>> {
 fn import_plan(options: &Options, triple: &str) -> Result<ImportPlan, Diagnostic> {
     let profile = options.config(triple)?.profile;
     Ok(ImportPlan {
-        keeps_exports: profile.environment.can_link,
+        keeps_exports: profile.environment.can_link && !options.peer.drops_exports,
         promotes_variables: profile.has_logical_pointers() || options.check_bounds,
         merges_marker_spaces: !profile.has_logical_pointers(),
         host_sets_variables: profile.host.has(Abi::Variables),

@@ -116,6 +116,11 @@ impl Emitter<'_> {
         if !self.profile.environment.has_typed_images && !is_plain {
             self.fail(format!("{} has no image with a sampled type or with several samples", self.config.target));
         }
+        if self.profile.environment.keeps_to_wgsl && arrayed == 1 {
+            // naga panics without the type of a texel's index within its layer.
+            let word = self.ty(TypeId::I32);
+            self.simple_type(Spv::TypeVector, &[word, 2]);
+        }
         let is_storage = sampled == STORAGE_IMAGE;
         match dim {
             Dim::Dim1D if is_storage => self.require(Image1D),

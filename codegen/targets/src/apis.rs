@@ -35,7 +35,8 @@ const OPENCL_IMAGES: &[Capability] = &[ImageBasic, LiteralSampler, Sampled1D, Im
 const SINCE_OPENCL_2_0: &[Capability] = &[DeviceEnqueue, GenericPointer, Groups, Pipes, ImageReadWrite];
 const SINCE_OPENCL_2_2: &[Capability] = &[SubgroupDispatch, PipeStorage];
 
-const WEBGPU_CORE: &[Capability] = &[DerivativeControl, ImageQuery, SampledCubeArray, SampleRateShading];
+const WEBGPU_CORE: &[Capability] =
+    &[DerivativeControl, ImageQuery, Sampled1D, Image1D, SampledCubeArray, SampleRateShading];
 /// wgpu has a feature for each of these, so a device's profile decides.
 const WEBGPU_OPTIONAL: &[Capability] = &[Float64, Int64];
 

@@ -12,14 +12,14 @@
 
 mod bindings;
 mod cargo;
+mod child;
+mod dependencies;
 
-use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
+use child::Result;
 pub use spv_infer::{Abi, Feature, Host, Options, Profile, Target};
-
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Builds the crate in this folder for Vulkan. If it cannot be built, this says why and ends the script.
 pub fn build(folder: impl AsRef<Path>) {

@@ -163,7 +163,9 @@ impl Kind for Sampler {
 }
 
 /// What a parameter of a kernel or a shader may be a shared reference to.
-#[diagnostic::on_unimplemented(note = "it must be `T`, `[T]` or `[Slot<T>]` with `T: Pod`, a `Texture` or a `Sampler`")]
+#[diagnostic::on_unimplemented(
+    note = "it must be `T`, `[T]`, `Slot<T>` or `[Slot<T>]` with `T: Pod`, a `Texture` or a `Sampler`"
+)]
 pub trait Resource: Sealed {
     type Kind: Kind;
 
@@ -184,6 +186,7 @@ use sealed::Sealed;
 
 impl<T: Pod> Sealed for T {}
 impl<T: Pod> Sealed for [T] {}
+impl<T: Pod> Sealed for Slot<T> {}
 impl<T: Pod> Sealed for [Slot<T>] {}
 impl<S: Shape, T: Texel> Sealed for Texture<S, T> {}
 impl Sealed for Sampler {}
@@ -198,6 +201,7 @@ impl<T: Pod> Resource for T {
     }
 
     #[inline(always)]
+    #[track_caller]
     unsafe fn borrow(place: &Place) -> &T {
         // SAFETY: the caller promises it.
         unsafe { &<[T]>::borrow(place)[0] }
@@ -233,6 +237,23 @@ impl<T: Pod> Resource for [Slot<T>] {
     unsafe fn borrow(place: &Place) -> &[Slot<T>] {
         // SAFETY: a buffer that is passed to be written is reached in no other way.
         unsafe { &*place.elements() }
+    }
+}
+
+impl<T: Pod> Resource for Slot<T> {
+    type Kind = Writes<T>;
+
+    #[inline(always)]
+    unsafe fn binding(set: u32, binding: u32) -> Place {
+        // SAFETY: the caller promises it.
+        unsafe { <[Self]>::binding(set, binding) }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    unsafe fn borrow(place: &Place) -> &Self {
+        // SAFETY: the caller promises it.
+        unsafe { &<[Self]>::borrow(place)[0] }
     }
 }
 

@@ -10,12 +10,13 @@ pub trait Size: Copy {
     #[doc(hidden)]
     fn axes(self) -> [usize; 3];
 
-    /// Rounds the last axis up to whole workgroups. To round another would move the elements of `&mut` arguments.
+    /// Rounds the last axis, and those left out, up to whole workgroups. To round another would move the elements of `&mut` arguments.
     #[doc(hidden)]
     fn of_launch(self, workgroup: [usize; 3]) -> [usize; 3] {
         let mut axes = self.axes();
-        axes[Self::AXES - 1] =
-            axes[Self::AXES - 1].checked_next_multiple_of(workgroup[Self::AXES - 1]).unwrap_or(usize::MAX);
+        for axis in Self::AXES - 1..3 {
+            axes[axis] = axes[axis].checked_next_multiple_of(workgroup[axis]).unwrap_or(usize::MAX);
+        }
         axes
     }
 }

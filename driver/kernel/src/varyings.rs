@@ -104,6 +104,7 @@ const _: () = {
     }
     vectors!(Vec2 => [f32; 2], Vec3 => [f32; 3], Vec3A => [f32; 3], Vec4 => [f32; 4]);
     vectors!(IVec2 => [i32; 2], IVec3 => [i32; 3], IVec4 => [i32; 4], UVec2 => [u32; 2], UVec3 => [u32; 3], UVec4 => [u32; 4]);
+    passed_as!(Mat2 => [[f32; 2]; 2], |columns| Self::from_cols_array_2d(&columns), |matrix| matrix.to_cols_array_2d());
     passed_as!(Mat3 => [[f32; 3]; 3], |columns| Self::from_cols_array_2d(&columns), |matrix| matrix.to_cols_array_2d());
     passed_as!(Mat4 => [[f32; 4]; 4], |columns| Self::from_cols_array_2d(&columns), |matrix| matrix.to_cols_array_2d());
 };

@@ -100,7 +100,7 @@ pub struct Options {
     pub peer: PeerOptions,
 }
 
-/// What only the command line of another compiler can ask.
+/// What only a command line can ask.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[doc(hidden)]
 pub struct PeerOptions {
@@ -112,6 +112,8 @@ pub struct PeerOptions {
     pub follows_debug_info: bool,
     /// An unknown intrinsic whose name starts with one of these is imported.
     pub imported_intrinsics: Vec<String>,
+    /// Whether only the kernels matter, as they do to `spv-run`.
+    pub drops_exports: bool,
     pub contraction: Contraction,
     pub splits_fmuladd: bool,
 }

@@ -1,14 +1,9 @@
 //! Passes the arguments that a module has beyond its source's: the buffers in structs, and the sizes of buffers.
 
 use super::error::inconsistent;
-use super::parameter::argument_title;
+use super::parameter::{argument_title, is_added};
 use super::{Argument, Error, Parameter, ParameterKind, Result};
 use crate::reflection::EntryPoint;
-
-pub(super) fn is_added(entry: &EntryPoint, index: usize) -> bool {
-    let mut added = entry.struct_buffers.iter().map(|it| it.index).chain(entry.buffer_sizes.iter().map(|it| it.index));
-    added.any(|added| added as usize == index)
-}
 
 /// An argument for each of `parameters`. A pointer that a struct leaves out is null.
 pub(super) fn complete<'a>(

@@ -3,7 +3,7 @@
 use super::image_format::spelling;
 use super::image_uses::{ImageUse, ResourceId, TexelType};
 use super::parameter::argument_title;
-use super::{Argument, Channel, Error, Image, Parameter, Result};
+use super::{Argument, Channel, Error, Image, ImageFormat, Parameter, Result};
 
 pub(super) fn check(kernel: &str, parameters: &[Parameter], arguments: &[Argument]) -> Result<()> {
     for (index, (parameter, argument)) in parameters.iter().zip(arguments).enumerate() {
@@ -30,6 +30,12 @@ impl ImageUse {
                 spelling(format.channel)
             )));
         }
+        if let Some(wanted) = self.format.filter(|&wanted| format!("{wanted:?}") != spirv_name(format)) {
+            return Err(Error::invalid(format!(
+                "it takes an image of the format {wanted:?}, and is given {}",
+                spirv_name(format)
+            )));
+        }
         // Vulkan's launcher asks the device which formats it can blend.
         let is_linear = |source: &ResourceId| match *source {
             ResourceId::Parameter(position) => {
@@ -42,6 +48,24 @@ impl ImageUse {
         }
         Ok(())
     }
+}
+
+fn spirv_name(format: &ImageFormat) -> String {
+    let channel = match format.channel {
+        Channel::Snorm8 => "8Snorm",
+        Channel::Snorm16 => "16Snorm",
+        Channel::Unorm8 => "8",
+        Channel::Unorm16 => "16",
+        Channel::I8 => "8i",
+        Channel::I16 => "16i",
+        Channel::I32 => "32i",
+        Channel::U8 => "8ui",
+        Channel::U16 => "16ui",
+        Channel::U32 => "32ui",
+        Channel::F16 => "16f",
+        Channel::F32 => "32f",
+    };
+    format!("{:?}{channel}", format.order)
 }
 
 impl TexelType {

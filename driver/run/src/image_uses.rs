@@ -8,6 +8,8 @@ use super::Shape;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct ImageUse {
     pub(super) shape: Option<Shape>,
+    /// The format that a storage image is declared with.
+    pub(super) format: Option<spirv::ImageFormat>,
     /// A kernel may choose among several kinds of texel at run time.
     pub(super) texels: Vec<TexelType>,
     pub samplers: Vec<ResourceId>,
@@ -47,7 +49,8 @@ pub(super) fn of(index: &ModuleIndex, entry: &str) -> Vec<(ResourceId, ImageUse)
         let Some(source) = source_of(access.image) else { continue };
         let ty = image_type(index, access.image);
         if uses.iter().all(|(known, _)| *known != source) {
-            uses.push((source, ImageUse { shape: shape_of(ty), ..ImageUse::default() }));
+            let format = spirv::ImageFormat::from_u32(ty.word(7)).filter(|&it| it != spirv::ImageFormat::Unknown);
+            uses.push((source, ImageUse { shape: shape_of(ty), format, ..ImageUse::default() }));
         }
         let (_, found) = uses.iter_mut().find(|(known, _)| *known == source).expect("it has been added");
         let declared = index.definition(ty.word(1));

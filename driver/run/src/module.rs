@@ -6,8 +6,7 @@ use spv_infer_abi::binary;
 use spv_infer_abi::binary::ModuleIndex;
 use spv_infer_ir::{demangled, has_source_name};
 
-use super::added_arguments::is_added;
-use super::parameter::{self, Parameter};
+use super::parameter::{self, Parameter, is_added};
 use super::{Error, ErrorKind, Result};
 use crate::reflection::Reflection;
 use crate::reflection::{EntryPoint, Stage};

@@ -198,3 +198,9 @@ pub fn argument_title(kernel: &str, index: usize, parameter: &Parameter) -> Stri
     let name = parameter.name.as_ref().map(|name| format!(" (`{name}`)")).unwrap_or_default();
     format!("argument {index}{name} of `{kernel}`")
 }
+
+/// Whether the module has this parameter, and its source does not.
+pub(super) fn is_added(entry: &EntryPoint, index: usize) -> bool {
+    let mut added = entry.struct_buffers.iter().map(|it| it.index).chain(entry.buffer_sizes.iter().map(|it| it.index));
+    added.any(|added| added as usize == index)
+}

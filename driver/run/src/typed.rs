@@ -162,6 +162,7 @@ impl Pass for spv_infer_kernel::Sampler {
     type Passed<'a> = Sampler;
 
     fn argument(sampler: &Sampler) -> Argument<'_> {
-        Argument::Sampler(*sampler)
+        // A position runs from 0 to 1.
+        Argument::Sampler(Sampler { normalized: true, ..*sampler })
     }
 }

@@ -2,6 +2,7 @@
 
 mod continues;
 mod group_ids;
+mod textures;
 mod uniformity;
 mod walk;
 
@@ -52,6 +53,7 @@ fn translate(words: &[u32]) -> Result<String, Diagnostic> {
     let options = naga::front::spv::Options { adjust_coordinate_space: false, ..Default::default() };
     let mut module = naga::front::spv::Frontend::new(words.iter().copied(), &options).parse().map_err(refusal)?;
     free_entry_names(&mut module);
+    textures::mend(&mut module);
     uniformity::prove(&mut module);
     module.functions.iter_mut().for_each(|(_, function)| break_chains(function));
     // naga's own idea of uniformity is not WGSL's.

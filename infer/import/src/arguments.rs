@@ -49,7 +49,11 @@ impl<'c> Importer<'c> {
             || self.unit.functions().any(|it| it.params().next().is_some() && has(it, 0, defined))
                 && module.is_from_rust();
         let is_suspect = |(param, position): &(&Param, u32)| {
-            let is_piece = marks_numbers && !has(source, *position, defined) && !module.types.is_pointer(param.ty);
+            // Whatever wrote the IR, x86-64 puts two floats of a struct in a vector.
+            let is_pair =
+                module.triple.starts_with("x86_64") && matches!(module.types[param.ty], Type::Vector(TypeId::F32, 2));
+            let is_piece =
+                (marks_numbers || is_pair) && !has(source, *position, defined) && !module.types.is_pointer(param.ty);
             param.by_value.is_none() && (is_piece || has(source, *position, dead))
         };
         let suspect = module.functions[function].params.iter().zip(0..).find(is_suspect).map(|it| it.1 as usize);
@@ -59,10 +63,13 @@ impl<'c> Importer<'c> {
 
 impl SourceParams {
     /// Returns the function to make a kernel of, which is a new one if a parameter has changed.
-    pub(super) fn restore(self, module: &mut Module) -> Result<FuncId> {
+    pub(super) fn restore(mut self, module: &mut Module) -> Result<FuncId> {
         let has_own_convention =
             !module.has_flat_pointers || ["nvptx", "amdgcn", "spir"].iter().any(|it| module.triple.starts_with(it));
-        let matched = self.listed.as_ref().and_then(|listed| Some((listed, passings(module, self.function, listed)?)));
+        let matched = self.listed.as_mut().and_then(|listed| {
+            let passings = passings(module, self.function, listed)?;
+            Some((&listed[..], passings))
+        });
         match matched {
             Some((listed, passings))
                 if !has_own_convention && passings.iter().any(|it| !matches!(it, Passing::AsItIs)) =>
@@ -93,9 +100,22 @@ fn held_type(module: &Module, ty: SourceTypeId) -> Option<SourceTypeId> {
     if let SourceType::Pointer(pointee) = module.source_types[ty] { pointee } else { Some(ty) }
 }
 
-/// The size of a struct. Rust's references to slices are none, since a kernel takes those as a buffer and a length.
+/// The size of a struct, a vector or a complex number. Rust's references to slices are none, since a kernel takes those as a
+/// buffer and a length.
 fn struct_size(module: &Module, ty: Option<SourceTypeId>) -> Option<u64> {
-    module.source_types[ty?].as_struct().filter(|it| !is_wide_pointer(it))?.size
+    match module.source_types[ty?] {
+        SourceType::Plain(ty) => module.types.is_aggregate(ty).then(|| module.types.size(ty)),
+        SourceType::Array { stride, count, .. } => stride.checked_mul(count),
+        ref other => other.as_struct().filter(|it| !is_wide_pointer(it))?.size,
+    }
+}
+
+/// Whether the IR has a vector as one of the same lanes.
+fn is_kept_vector(module: &Module, ty: Option<SourceTypeId>, param: &Param) -> bool {
+    let types = &module.types;
+    let Some(&SourceType::Plain(array)) = ty.map(|ty| &module.source_types[ty]) else { return false };
+    let has_lanes = matches!(types[array], Type::Array(lane, _) if lane == types.lane(param.ty));
+    types.is_vector(param.ty) && has_lanes && types.size(param.ty) == types.size(array)
 }
 
 fn is_wide_pointer(fields: &SourceStruct) -> bool {
@@ -103,13 +123,21 @@ fn is_wide_pointer(fields: &SourceStruct) -> bool {
 }
 
 /// `None` if the source's parameters do not account for just those of the IR.
-fn passings(module: &mut Module, function: FuncId, listed: &[Option<SourceTypeId>]) -> Option<Vec<Passing>> {
+fn passings(module: &mut Module, function: FuncId, listed: &mut [Option<SourceTypeId>]) -> Option<Vec<Passing>> {
     let params = module.functions[function].params.clone();
     let mut rest = &params[..];
     let mut passings = Vec::new();
-    for &ty in listed {
+    for ty in listed {
         let first = rest.first()?;
-        let passing = match struct_size(module, ty).filter(|_| first.by_value.is_none()) {
+        // Zig describes a struct that is passed by value as a pointer to it.
+        let held = ty.and_then(|ty| held_type(module, ty));
+        if !module.types.is_pointer(first.ty) && struct_size(module, held).is_some() {
+            *ty = held;
+        }
+        let ty = *ty;
+        let passing = match struct_size(module, ty)
+            .filter(|_| first.by_value.is_none() && !is_kept_vector(module, ty, first))
+        {
             Some(size) => struct_passing(module, ty?, size, rest)?,
             None if ty.and_then(|ty| module.source_types[ty].as_struct()).is_some_and(is_wide_pointer) => return None,
             None => Passing::AsItIs,
@@ -129,6 +157,12 @@ fn struct_passing(module: &mut Module, ty: SourceTypeId, size: u64, params: &[Pa
     let starts_with_pointer = leaves.first().is_some_and(|leaf| types.is_pointer(leaf.ty));
     if types.is_pointer(params[0].ty) && (!starts_with_pointer || size > MOST_SPLIT_BYTES) {
         return Some(Passing::Indirect);
+    }
+    // RISC-V passes each of two floats by itself, even those of an array.
+    if let [only] = leaves[..]
+        && matches!(types[only.ty], Type::Array(_, 2))
+    {
+        leaves = types.members(only.ty).collect();
     }
     let is_by_member =
         leaves.len() <= params.len() && leaves.iter().zip(params).all(|(leaf, param)| leaf.ty == param.ty);
@@ -171,8 +205,11 @@ fn rebuild(module: &mut Module, function: FuncId, listed: &[Option<SourceTypeId>
         let copy = add_struct(b, source_type, size, taken.first().map_or(Name::NONE, |it| it.1.name));
         match passing {
             Passing::Pieces(offsets) => {
+                let mut pointers = Vec::new();
+                source_type.and_then(|ty| b.add_leaves(ty, 0, 0, &mut pointers));
+                pointers.retain(|leaf| b.types.is_pointer(leaf.ty));
                 for ((id, param), &offset) in taken.iter().zip(offsets) {
-                    values.insert((*id).into(), b.at_entry(|b| load_piece(b, copy, size, offset, param.ty)));
+                    values.insert((*id).into(), b.at_entry(|b| load_piece(b, copy, size, &pointers, offset, param.ty)));
                 }
             }
             _ => _ = values.insert(taken[0].0.into(), copy),
@@ -205,16 +242,20 @@ fn add_struct(b: &mut Builder, source_type: Option<SourceTypeId>, size: u64, nam
 }
 
 /// A piece may be wider than what is left of its struct. A float is loaded as bits, since it may hold two smaller ones.
-fn load_piece(b: &mut Builder, copy: Value, size: u64, offset: u64, ty: TypeId) -> Value {
+fn load_piece(b: &mut Builder, copy: Value, size: u64, pointers: &[Member], offset: u64, ty: TypeId) -> Value {
     if b.types.is_aggregate(ty) {
         let members: Vec<Member> = b.types.members(ty).collect();
-        let parts: Vec<Value> = members.iter().map(|it| load_piece(b, copy, size, offset + it.offset, it.ty)).collect();
+        let parts: Vec<Value> =
+            members.iter().map(|it| load_piece(b, copy, size, pointers, offset + it.offset, it.ty)).collect();
         return b.construct(ty, &parts);
     }
     let place = b.offset(copy, offset as i64, &[]);
     let present = size.saturating_sub(offset).min(b.types.store_size(ty));
     let align = 1 << (size | offset).trailing_zeros().min(2);
-    if present == 0 {
+    if let Some(pointer) = pointers.iter().find(|it| it.offset == offset && ty == b.types.size_t()) {
+        let pointer = b.load(pointer.ty, place, align);
+        return b.cast(CastOp::PtrToInt, pointer, ty);
+    } else if present == 0 {
         return b.zero(ty);
     } else if present == b.types.store_size(ty) && ty != TypeId::F64 {
         return b.load(ty, place, align);
@@ -225,7 +266,7 @@ fn load_piece(b: &mut Builder, copy: Value, size: u64, offset: u64, ty: TypeId) 
     b.bitcast(bits, ty)
 }
 
-/// Leaves no `double` that only carries other bits, since a device may lack that type.
+/// Leaves no `double` that only carries other bits, since a device may lack that type, and no pointer that is made of an integer.
 fn undo_bitcasts(b: &mut Builder) {
     let result = b.rewrite(|b, id| {
         let Inst { op, ty, args, .. } = b.body[id].clone();
@@ -234,6 +275,12 @@ fn undo_bitcasts(b: &mut Builder) {
                 .definition(value)
                 .filter(|it| it.op == Op::Cast(CastOp::Bitcast) && it.ty == TypeId::F64)
                 .map(|it| it.args[0])
+        };
+        let pointer_in = |b: &Builder, value| {
+            b.body
+                .definition(value)
+                .filter(|it| it.op == Op::Cast(CastOp::PtrToInt) && it.ty == b.types.size_t())
+                .map(Inst::pointer)
         };
         Ok(match (op, &args[..]) {
             (Op::Extract(path), &[whole])
@@ -244,6 +291,15 @@ fn undo_bitcasts(b: &mut Builder) {
             }
             (Op::Cast(CastOp::Bitcast), &[value]) if let Some(bits) = original(b, value) => {
                 Rewrite::Replace(b.bitcast(bits, ty))
+            }
+            (Op::Cast(CastOp::IntToPtr), &[value])
+                if let Some(pointer) = pointer_in(b, value).filter(|&it| b.ty(it) == ty) =>
+            {
+                Rewrite::Replace(pointer)
+            }
+            (Op::Store { .. }, &[_, value]) if let Some(pointer) = pointer_in(b, value) => {
+                b.body[id].args[1] = pointer;
+                Rewrite::Keep
             }
             (Op::Store { .. }, &[_, value]) if let Some(bits) = original(b, value) => {
                 b.body[id].args[1] = bits;

@@ -10,6 +10,7 @@ pub fn compare_with_cpu() -> Result<()> {
     shared_memory(&gpu)?;
     subgroups(&gpu)?;
     textures(&gpu)?;
+    features(&gpu)?;
     panics(&gpu)
 }
 
@@ -57,11 +58,21 @@ fn textures(gpu: &gpu::Kernels) -> Result<()> {
     let format = |side| ImageFormat::new(Shape::Plane, [side; 2], Order::Rgba, Channel::F32);
     let large = gpu.device().image(&format(4), &[[0.0f32; 4]; 16])?;
     let mut sampler = Sampler::default();
-    sampler.normalized = true;
     sampler.linear = true;
     sampler.addressing = Addressing::ClampToEdge;
     gpu.enlarge([6, 6], &gpu.device().image(&format(2), &texels)?, sampler, &large)?;
     assert_eq!(large.read::<[f32; 4]>()?, expected);
+
+    let narrow = gpu.device().image(&ImageFormat::new(Shape::Plane, [1, 1], Order::R, Channel::F32), &[0.0f32])?;
+    assert!(gpu.enlarge([2, 2], &large, sampler, &narrow).unwrap_err().to_string().contains("Rgba32f"));
+    Ok(())
+}
+
+/// A device has those that the host asks of the kernels' crate.
+fn features(gpu: &gpu::Kernels) -> Result<()> {
+    let mut total = gpu.zeroed_buffer(1)?;
+    gpu.count(3, &mut total)?;
+    assert_eq!(total.read()?, [2 * 4 * 2]);
     Ok(())
 }
 

@@ -20,6 +20,7 @@ mod discards;
 mod memory;
 mod operations;
 pub mod relaxed;
+mod textures;
 
 pub use aliases::inline_aliased_calls;
 use spv_infer_ir::Result;
@@ -31,5 +32,5 @@ pub fn restrict(module: &mut Typed, _: &mut Context) -> Result<()> {
     memory::lower(module)?;
     constants::lower(module)?;
     module.remove_dead_code();
-    Ok(())
+    textures::check(module)
 }

@@ -36,7 +36,7 @@ Examples:
 Exit status: 0 when done, 1 for a refusal or a kernel that panicked, 2 for a wrong command line.";
 
 const DRIVER_CRASHED: &CStr =
-    c"error: the driver crashed while it built or ran the kernel, which may have followed a stray pointer that was not checked\n";
+    c"error: the driver crashed, perhaps because the kernel followed a stray pointer that was not checked\n";
 
 /// How many launches `--time` measures. The first launch is not one of them, since it also compiles the kernel.
 const TIMED_LAUNCHES: usize = 9;
@@ -174,6 +174,7 @@ fn run(arguments: RunCommand) -> Result<(), Failure> {
         let error = Error::invalid("the input is SPIR-V already, so the flags for compiling would do nothing");
         return Err(error.help("give them to spv-compile, or run the IR").into());
     }
+    options.peer.drops_exports = true;
     let has_standard_host = options.host().is_ok_and(|host| host == Host::Standard);
     options.check_bounds |= has_standard_host && !arguments.unchecked && !arguments.time;
     options.abi.extend(given.iter().any(Given::needs_view).then_some(Abi::BufferViews));
@@ -259,7 +260,8 @@ impl Job {
         let pairs = placed.arguments.iter().zip(self.kernel.parameters());
         let arguments: Vec<Argument> =
             pairs.map(|(placed, parameter)| placed.argument(Some(&parameter.kind))).collect();
-        let _blame = Blame::crashes_on(DRIVER_CRASHED);
+        // What a kernel has overwritten may crash the driver at any later time.
+        std::mem::forget(Blame::crashes_on(DRIVER_CRASHED));
         // SAFETY: the user asked for this kernel to run with these sizes, and this process holds nothing else.
         unsafe { self.kernel.launch(&self.launch, &arguments) }
     }

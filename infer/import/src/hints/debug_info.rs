@@ -145,6 +145,10 @@ impl<'c> DebugInfoReader<'c> {
             DebugType::Float(size @ (2 | 4 | 8)) => {
                 Ok(SourceType::Plain(module.types.intern(Type::Float(8 * size as u32))))
             }
+            DebugType::Complex(size @ (8 | 16)) => {
+                let part = module.types.intern(Type::Float(4 * size as u32));
+                Ok(SourceType::Plain(module.types.array(part, 2)))
+            }
             DebugType::Pointer(pointee) => Ok(SourceType::Pointer(pointee.and_then(|it| inner(module, it, &[])))),
             DebugType::Array { element, size } => {
                 inner(module, element, &[]).and_then(|it| array(module, it, size)).ok_or(None)

@@ -103,6 +103,8 @@ impl<'c> LlvmInst<'c> {
 pub(crate) enum DebugType<'c> {
     Integer(u64),
     Float(u64),
+    /// Two floats, which have this size together.
+    Complex(u64),
     /// A pointer or a reference.
     Pointer(Option<Val<'c>>),
     Qualified(Val<'c>),
@@ -237,6 +239,7 @@ impl<'c> Val<'c> {
             let text = self.printed();
             return match text.split_once("encoding: DW_ATE_").map(|(_, rest)| rest) {
                 Some(encoding) if encoding.starts_with("float") => DebugType::Float(size),
+                Some(encoding) if encoding.starts_with("complex_float") => DebugType::Complex(size),
                 Some(encoding) if !encoding.starts_with("complex") => DebugType::Integer(size),
                 _ => DebugType::Other,
             };

@@ -67,3 +67,8 @@ pub fn enlarge(small: &Texture2d, sampler: &Sampler, large: &Texture<D2, Rgba32f
 pub fn look_up(table: &[u32], index: &mut u32) {
     *index = table[*index as usize];
 }
+
+#[kernel(workgroup_size = [2, 2])]
+pub fn count(total: &Slot<u32>) {
+    total.fetch_add(if cfg!(feature = "doubled") { 2 } else { 1 });
+}

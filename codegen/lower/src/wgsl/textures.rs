@@ -1,0 +1,56 @@
+//! Refuses the samples that WGSL lacks, and warns of what only the WGSL of a module can do.
+//!
+//! naga's reader of SPIR-V drops the layers from a texture's size, and mistypes a gather of depths. The writer of WGSL mends both.
+
+use spirv::{Dim, ImageOperands, Op as Opcode};
+use spv_infer_front::opencl::images::Image;
+use spv_infer_ir::*;
+use spv_infer_targets::native::{core_opcode, literal};
+
+/// The second number of an image's type.
+fn holds_depths(types: &Types, ty: TypeId) -> bool {
+    types.as_opaque(ty).is_some_and(|image| image.numbers.get(1) == Some(&1))
+}
+
+pub fn check(module: &mut Module) -> Result<()> {
+    let mut needs_wgsl = None;
+    for (function, body) in module.bodies() {
+        for (id, inst) in body.code() {
+            let native = if let Op::Extract(_) = inst.op { body.definition(inst.args[0]) } else { Some(inst) };
+            let Some((native, opcode)) = native.and_then(|it| Some((it, core_opcode(it)?))) else { continue };
+            let Some(&first) = native.args.first() else { continue };
+            let image = body
+                .definition(first)
+                .filter(|it| core_opcode(it) == Some(Opcode::SampledImage))
+                .map_or(first, |it| it.args[0]);
+            let ty = module.type_of(body, image);
+            let Some(shape) = Image::of(&module.types, ty) else { continue };
+            let is_depth = holds_depths(&module.types, ty);
+            let at = |message: &str| Diagnostic::new(message).at(module, function, body, id);
+            match (opcode, &inst.op) {
+                (Opcode::ImageSampleImplicitLod | Opcode::ImageSampleExplicitLod, Op::Native(_))
+                    if is_depth || shape.dim == Dim::Dim1D =>
+                {
+                    let operands = inst.args.get(2).and_then(|&mask| literal(module, mask)).unwrap_or(0);
+                    if operands & (ImageOperands::BIAS | ImageOperands::GRAD).bits() != 0 {
+                        return Err(at("WebGPU cannot sample depths or a row with a bias or with gradients")
+                            .help("name the level"));
+                    }
+                }
+                (Opcode::ImageGather, Op::Native(_)) if is_depth => {
+                    needs_wgsl = Some(at("wgpu cannot read a gather of depths from SPIR-V"))
+                }
+                (Opcode::ImageQuerySize | Opcode::ImageQuerySizeLod, Op::Extract(lane))
+                    if shape.arrayed && lane[0] == shape.axes() =>
+                {
+                    needs_wgsl = Some(at("wgpu cannot read a texture's number of layers from SPIR-V"));
+                }
+                _ => {}
+            }
+        }
+    }
+    module
+        .warnings
+        .extend(needs_wgsl.map(|warning| warning.help("give it the module as WGSL, which --emit wgsl writes")));
+    Ok(())
+}
