@@ -79,7 +79,7 @@ template <class T> class Slice {
   size_t count;
 
 public:
-  SPV_INLINE explicit Slice(T *buffer) : start(buffer), count(spv_buffer_size(buffer) / sizeof(T)) {}
+  [[gnu::always_inline]] explicit Slice(T *buffer) : start(buffer), count(spv_buffer_size(buffer) / sizeof(T)) {}
   size_t size() const { return count; }
   T *begin() const { return start; }
   T *end() const { return start + count; }
@@ -160,8 +160,10 @@ SPV_INLINE float4 fragment_position() {
 
 // ---- A shader's resources
 
-template <class T, uint32_t set, uint32_t binding> SPV_INLINE const T &uniform() {
-  return *static_cast<const T *>(spv_uniform_buffer(sizeof(T), set, binding));
+// The debug info of the variable gives the reflection its members.
+template <class T, uint32_t set, uint32_t binding> [[gnu::always_inline]] inline const T &uniform() {
+  const T *contents = static_cast<const T *>(spv_uniform_buffer(sizeof(T), set, binding));
+  return *contents;
 }
 
 template <class T> SPV_INLINE const T &push_constants() { return *static_cast<const T *>(spv_push_constants(sizeof(T))); }

@@ -16,7 +16,7 @@ use spv_infer_targets::members::{of_source_type, of_type};
 use spv_infer_targets::native::mode;
 use spv_infer_targets::{Config, Context, Dialect, Imported, Requests};
 
-use super::resources::{WRONG_KIND, image_type, sampler_type};
+use super::resources::{WRONG_KIND, describe_buffers, image_type, sampler_type};
 
 /// Each with its number of arguments.
 const MARKERS: [(&str, usize); 5] = [
@@ -28,6 +28,7 @@ const MARKERS: [(&str, usize); 5] = [
 ];
 
 pub fn apply(module: &mut Imported, Context { config, requests }: &mut Context) -> Result<()> {
+    describe_buffers(module, requests);
     let marker = |function: &Function| {
         let found = MARKERS.iter().find(|&&(name, count)| &*function.name == name && function.params.len() == count);
         found.filter(|_| function.body.is_none()).map(|&(name, _)| name)

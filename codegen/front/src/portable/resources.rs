@@ -2,8 +2,9 @@
 
 use spirv::{Decoration as Kind, Dim, ImageFormat, Op as Opcode};
 use spv_infer_ir::*;
-use spv_infer_targets::Dialect;
+use spv_infer_targets::members::of_source_type;
 use spv_infer_targets::native::{binding, decoration, effect, unsupported};
+use spv_infer_targets::{Dialect, Requests};
 
 use super::stages::{load_lanes, store_lanes};
 use crate::call::{BuiltInCall, CallLowering, Declaration, lowering};
@@ -98,6 +99,29 @@ fn bind(b: &mut Builder, call: &BuiltInCall, name: &str) -> Option<Value> {
     decorations.extend((name == "read_only_buffer").then(|| decoration(Kind::NonWritable, &[])));
     let variable = Global { decorations, ..Global::new(&format!("{name}_{set}_{number}"), space, ty) };
     Some(address_of_one(b, variable, call.ty))
+}
+
+/// Lists the members of each buffer for the reflection, by the largest struct that debug info has its pointer lead to.
+pub(super) fn describe_buffers(module: &Module, requests: &mut Requests) {
+    let is_binder =
+        |it: &Function| matches!(&*it.name, "spv_uniform_buffer" | "spv_storage_buffer" | "spv_read_only_buffer");
+    if !module.functions.values().any(is_binder) {
+        return;
+    }
+    for (_, body) in module.bodies() {
+        let mut hints: Vec<&Hint> =
+            body.hints.iter().filter(|it| it.source == HintSource::DebugInfo && it.offset == 0).collect();
+        hints.sort_by_key(|hint| module.source_types[hint.pointee].as_struct().map(|it| it.size));
+        for hint in hints {
+            let call = &body[hint.pointer];
+            if call.callee().is_some_and(|callee| is_binder(&module.functions[callee]))
+                && let [.., set, number] = call.args[..]
+                && let Some((set, number)) = module.as_bits(set).zip(module.as_bits(number))
+            {
+                requests.binding_members.insert([set as u32, number as u32], of_source_type(module, hint.pointee));
+            }
+        }
+    }
 }
 
 fn push_constants(b: &mut Builder, call: &BuiltInCall, name: &str) -> Option<Value> {
