@@ -59,7 +59,12 @@ fn add(module: &Module, ty: SourceTypeId, offset: u64, path: &mut Vec<String>, m
             (0..count.min(MOST_ELEMENTS)).map(|index| (format!("[{index}]"), index * stride, element)).collect()
         }
         SourceType::Struct(fields) => {
-            let step = |name| module.names.text(name).map_or(String::new(), |name| format!(".{name}"));
+            // Rust's wrappers of one value, such as a vector's, add nothing to a name.
+            let is_wrapper = |name: &str| fields.members.len() == 1 && name == "__0";
+            let step = |name| match module.names.text(name) {
+                Some(name) if !is_wrapper(&name) => format!(".{name}"),
+                _ => String::new(),
+            };
             fields.members.iter().filter_map(|it| Some((step(it.name), it.offset, it.ty?))).collect()
         }
     };

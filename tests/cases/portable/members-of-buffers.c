@@ -1,8 +1,8 @@
 // TARGETS: vulkan
 // BUILD: clang-22 -O2 -g
+// REFLECTION: "count": 3
 // REFLECTION: "name": "sun.colour"
 // REFLECTION: "offset": 4
-// REFLECTION: "count": 3
 // REFLECTION: "outputs"
 typedef struct { float power, colour[3]; } Light;
 typedef struct { Light sun; } Scene;
