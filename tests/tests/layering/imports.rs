@@ -85,13 +85,17 @@ impl Crate {
                 "self" => {}
                 name => match self.look_up(&module, name, steps) {
                     Some(Meaning::Module(inner)) => module = inner,
-                    // A macro defines it.
-                    None if position != 0 => return Some(Meaning::ItemOf(module)),
+                    // A macro defines it, unless the module passes it on from another crate.
+                    None if position != 0 && !self.imports(&module, name) => return Some(Meaning::ItemOf(module)),
                     other => return other,
                 },
             }
         }
         Some(Meaning::Module(module))
+    }
+
+    fn imports(&self, module: &Path, name: &str) -> bool {
+        self.0.get(module).is_some_and(|file| file.uses.iter().any(|(bound, _)| bound == name))
     }
 
     fn look_up(&self, module: &Path, name: &str, steps: u32) -> Option<Meaning> {

@@ -148,6 +148,16 @@ fn a_circle_is_found_through_a_parent_and_a_glob() {
 }
 
 #[test]
+fn a_name_from_another_crate_makes_no_circle() {
+    let circle = |lib: &str| {
+        let files = [("lib.rs", format!("mod a; use a::A; {lib}")), ("a.rs", "pub struct A(crate::B);".to_owned())];
+        imports::circle(files.into_iter())
+    };
+    assert_eq!(circle("pub use other::B;"), None);
+    assert_eq!(circle("define!(B);").as_deref(), Some(" -> a -> "));
+}
+
+#[test]
 fn the_architecture_page_names_real_files() {
     let page = read("docs/architecture.md");
     let is_path =
