@@ -63,3 +63,22 @@ fn a_refused_instruction_has_its_function_and_its_source_line() {
     let error = refusal(&text.replace(", !dbg !4", ""), Target::VULKAN, &[]);
     assert_eq!((error.file(), error.line(), error.column()), (Some("dir:1/in.ll"), None, None));
 }
+
+#[test]
+#[cfg(feature = "wgsl")]
+fn a_module_with_wide_types_has_no_wgsl() {
+    for (feature, ty, multiply) in [("shaderFloat64", "double", "fmul"), ("shaderInt64", "i64", "mul")] {
+        let body = format!(
+            "%x = load {ty}, ptr addrspace(1) %p
+             %square = {multiply} {ty} %x, %x
+             store {ty} %square, ptr addrspace(1) %p"
+        );
+        let mut options = Options::default();
+        options.target = Some(Target::WEBGPU);
+        options.profile = Some(spv_infer::Profile::WEBGPU.with(feature).unwrap());
+        let module = spv_infer::compile(&[Source::new("square.ll", kernel("", &body))], &options).unwrap();
+        assert!(!module.is_for_browsers());
+        let message = module.wgsl().unwrap_err().to_string();
+        assert!(message.contains(&format!("leave out --with {feature}")), "{message}");
+    }
+}

@@ -41,7 +41,7 @@ pub fn validate(compiled: &Compiled, options: &Options) -> Result<()> {
     if target.starts_with("vulkan") && options.features.is_empty() && options.profile.is_none() {
         require_plain_logical(compiled.words())?;
     }
-    if target == "webgpu" {
+    if compiled.is_for_browsers() {
         compiled.wgsl()?;
     }
     // A host that has only the `.spv` file must learn the same as one that has the JSON.

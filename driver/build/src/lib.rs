@@ -60,7 +60,7 @@ fn try_build(folder: &Path, mut options: Options) -> Result<()> {
     }
     let path = |extension| out.join(&built.name).with_extension(extension);
     fs::write(path("spv"), module.bytes())?;
-    if is_for_webgpu {
+    if module.is_for_browsers() {
         let wgsl = module.wgsl()?;
         fs::write(path("wgsl"), wgsl.text)?;
         fs::write(path("wgsl.json"), wgsl.reflection.to_json())?;

@@ -10,6 +10,7 @@ use naga::Expression;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use rustc_hash::FxHashSet;
 use spv_infer_ir::{Diagnostic, ErrorKind};
+use spv_infer_options::profile::OF_WEBGPU;
 
 use crate::{Compiled, Error, Reflection};
 
@@ -27,11 +28,25 @@ pub struct Wgsl {
 }
 
 impl Compiled {
-    /// The module as WGSL, if its target is WebGPU. This needs the cargo feature `wgsl`.
+    /// Whether the module is for WebGPU, and needs none of the features that only wgpu has. Only then has it WGSL.
+    pub fn is_for_browsers(&self) -> bool {
+        self.is_for_webgpu && self.feature_of_wgpu().is_none()
+    }
+
+    fn feature_of_wgpu(&self) -> Option<&str> {
+        self.reflection.features.iter().map(String::as_str).find(|name| OF_WEBGPU.contains(name))
+    }
+
+    /// The module as WGSL, if it [is for browsers](Self::is_for_browsers). This needs the cargo feature `wgsl`.
     pub fn wgsl(&self) -> Result<Wgsl, Error> {
         if !self.is_for_webgpu {
             let refusal = Diagnostic::of(ErrorKind::InvalidOption, "only a module for WebGPU can be written as WGSL");
             return Err(Error(refusal.help("add --target webgpu")));
+        }
+        if let Some(feature) = self.feature_of_wgpu() {
+            let message = format!("the module uses {feature}, and WGSL has no types of 64 bits");
+            let help = format!("leave out --with {feature}, or give wgpu the SPIR-V");
+            return Err(Error(Diagnostic::of(ErrorKind::Unsupported, message).help(help)));
         }
         let mut text = crate::stack::on_large_stack(|| translate(&self.words))?;
         let mut reflection = self.reflection.clone();

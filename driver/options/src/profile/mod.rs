@@ -12,7 +12,7 @@ use std::str::FromStr;
 #[doc(hidden)]
 pub use language::Language;
 #[doc(hidden)]
-pub use named::{DeviceFacts, LIMITS, PROGRAM_VARIABLES, feature_names};
+pub use named::{DeviceFacts, LIMITS, OF_WEBGPU, PROGRAM_VARIABLES, feature_names};
 use spv_infer_ir::Diagnostic;
 
 use crate::names::{by_name, invalid_option};
@@ -22,6 +22,7 @@ use crate::{Error, Feature, Host};
 /// where that is faster.
 ///
 /// ```
+/// # use spv_infer_options as spv_infer;
 /// use spv_infer::Profile;
 ///
 /// let old_gpu = Profile::DESKTOP.without("shaderInt8")?.with("maxComputeSharedMemorySize=16384")?;
