@@ -1,5 +1,5 @@
 // A check that would be caught cannot be a panic.
-// BUILD: clang-22 -x c++ -target x86_64-linux-gnu -std=c++17 -O2
+// BUILD: clang-22 -x c++ -target x86_64-linux-gnu -fhosted -std=c++17 -O2
 // FLAGS: --entry test
 // REFUSED: cannot unwind
 #include <array>

@@ -1,4 +1,4 @@
-// BUILD: clang-22 -O2
+// BUILD: clang-22 -O2 -std=c++23
 // FLAGS: --entry test
 // EXPECT: 40 28 144
 #include <string>

@@ -109,7 +109,7 @@ const PANIC_ADVICE: &str = "if this never runs, --panic-on-unsupported turns it 
 
 fn advice_for_undefined(name: &str) -> &'static str {
     if ["_ZNSt7__cxx1112basic_stringIc", "_ZNKSt7__cxx1112basic_stringIc"].iter().any(|start| name.starts_with(start)) {
-        return "compile with -std=c++20, before which libstdc++ keeps the code of `std::string` in its binary";
+        return "compile with -std=c++23, before which libstdc++ may keep the code of `std::string` in its binary";
     }
     "pass the file that defines it as one more input, or if it is a C99 `inline` function compile with -fgnu89-inline"
 }
