@@ -15,7 +15,8 @@ function(spv_add_module name)
     set(given_TARGET vulkan)
   endif()
   # Debug info gives the layouts of arguments. Vectors for the CPU, and fusing that only some CPUs do, are of no use.
-  set(flags -O2 -g -fno-exceptions -fconvergent-functions -fno-math-errno -ffp-contract=off -fno-vectorize -fno-slp-vectorize)
+  set(flags -O2 -g -fno-discard-value-names -fno-exceptions -fconvergent-functions -fno-math-errno
+      -ffp-contract=off -fno-vectorize -fno-slp-vectorize)
   foreach(folder IN LISTS SPV_INCLUDE_DIR given_INCLUDE_DIRECTORIES)
     cmake_path(ABSOLUTE_PATH folder)
     list(APPEND flags -I "${folder}")

@@ -10,7 +10,6 @@
 #include <cstdlib>
 #include <map>
 #include <ranges>
-#include <stdexcept>
 #include <thread>
 #include <tuple>
 #include <vector>
@@ -38,7 +37,10 @@ inline thread_local struct Invocation {
 // A vector, an array or a span is passed as a buffer.
 template <class... Parameters, class... Arguments>
 void launch(Size global, Size local, void (*kernel)(Parameters...), Arguments &&...arguments) {
-  if (global.x % local.x || global.y % local.y || global.z % local.z) throw std::invalid_argument("a launch is of whole workgroups");
+  if (global.x % local.x || global.y % local.y || global.z % local.z) {
+    std::fputs("spv::cpu::launch: a launch is of whole workgroups\n", stderr);
+    std::abort();
+  }
   Invocation first;
   first.local_size = local;
   first.num_groups = {global.x / local.x, global.y / local.y, global.z / local.z};

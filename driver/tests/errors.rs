@@ -82,3 +82,23 @@ fn a_module_with_wide_types_has_no_wgsl() {
         assert!(message.contains(&format!("leave out --with {feature}")), "{message}");
     }
 }
+
+#[test]
+#[cfg(feature = "wgsl")]
+fn a_vertex_shader_that_wgsl_cannot_say_is_named() {
+    let set_position = "%at = alloca [4 x float]\ncall void @spv_set_position(ptr %at)";
+    let set_size = format!("{set_position}\ncall void @spv_set_point_size(float 2.0)");
+    for (body, fault) in [("", "`place` sets no position"), (&set_size, "`place` sets the size of a point")] {
+        let text = format!(
+            "target triple = \"x86_64-unknown-linux-gnu\"
+             declare void @spv_set_position(ptr)
+             declare void @spv_set_point_size(float)
+             define void @spv_entry_vertex_place() {{\n{body}\nret void\n}}"
+        );
+        let mut options = Options::default();
+        options.target = Some(Target::WEBGPU);
+        let module = spv_infer::compile(&[Source::new("place.ll", text)], &options).unwrap();
+        let message = module.wgsl().unwrap_err().to_string();
+        assert!(message.contains(fault), "{message}");
+    }
+}

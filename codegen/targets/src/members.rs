@@ -4,7 +4,7 @@ use spv_infer_abi::{Member, Number};
 use spv_infer_ir::{Module, SourceType, SourceTypeId, Type, TypeId, Types};
 
 /// An array of structs is listed up to this many elements.
-const MOST_ELEMENTS: u64 = 64;
+pub const MOST_ELEMENTS: u64 = 64;
 /// Debug info that is not well formed may have a struct inside itself.
 const MOST_DEPTH: usize = 8;
 const MOST_MEMBERS: usize = 4096;

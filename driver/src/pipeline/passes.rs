@@ -43,6 +43,7 @@ pub const IMPORTED: &[Pass<Imported>] = &[
     pass("variable-copies", variable_copies::add_kernel, &[OPENCL]),
     pass("kernels", front::complete_kernels, &[]),
     pass("meetings", meetings::lower, &[]),
+    pass("moved-doubles", legalise::remove_moved_doubles, &[VULKAN, FLAT_POINTERS]),
     pass("long-atomics", legalise::split_long_atomics, &[]),
     pass("interfaces", vulkan::stages::widen_variables, &[VULKAN, DRAWS]),
     pass("vulkan-built-ins", vulkan::lower, &[VULKAN]),

@@ -6,8 +6,8 @@ mod textures;
 mod uniformity;
 mod walk;
 
-use naga::Expression;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{Binding, BuiltIn, Expression, TypeInner};
 use rustc_hash::FxHashSet;
 use spv_infer_ir::{Diagnostic, ErrorKind};
 use spv_infer_options::profile::OF_WEBGPU;
@@ -67,6 +67,7 @@ fn placeholder(index: usize) -> String {
 fn translate(words: &[u32]) -> Result<String, Diagnostic> {
     let options = naga::front::spv::Options { adjust_coordinate_space: false, ..Default::default() };
     let mut module = naga::front::spv::Frontend::new(words.iter().copied(), &options).parse().map_err(refusal)?;
+    check_stages(&module)?;
     free_entry_names(&mut module);
     textures::mend(&mut module);
     uniformity::prove(&mut module);
@@ -81,6 +82,24 @@ fn translate(words: &[u32]) -> Result<String, Diagnostic> {
     // As in SPIR-V, a derivative in divergent control flow is only inexact.
     let has_derivatives = module.entry_points.iter().any(|entry| entry.stage == naga::ShaderStage::Fragment);
     Ok(if has_derivatives { format!("diagnostic(off, derivative_uniformity);\n\n{text}") } else { text })
+}
+
+/// naga refuses these too, in its own terms.
+fn check_stages(module: &naga::Module) -> Result<(), Diagnostic> {
+    for entry in module.entry_points.iter().filter(|entry| entry.stage == naga::ShaderStage::Vertex) {
+        let bindings: Vec<_> = match entry.function.result.as_ref().map(|it| (it, &module.types[it.ty].inner)) {
+            Some((_, TypeInner::Struct { members, .. })) => members.iter().flat_map(|it| &it.binding).collect(),
+            result => result.iter().flat_map(|(it, _)| &it.binding).collect(),
+        };
+        let refusal = |fault| Err(Diagnostic::new(format!("the vertex shader `{}` {fault}", entry.name)));
+        if bindings.contains(&&Binding::BuiltIn(BuiltIn::PointSize)) {
+            return refusal("sets the size of a point, which in WGSL is always 1");
+        }
+        if !bindings.iter().any(|it| matches!(it, Binding::BuiltIn(BuiltIn::Position { .. }))) {
+            return refusal("sets no position, which WebGPU requires");
+        }
+    }
+    Ok(())
 }
 
 /// Names a value now and then, since naga writes one that is used once inside its user, and a browser limits that nesting.

@@ -38,7 +38,7 @@ fn a_kernel_in_cpp_runs_on_a_device_and_on_the_cpu() {
         spv::cpu::launch({8}, {4}, SPV_KERNEL_NAME(reverse), numbers, Range{1, 6});
         return numbers != std::vector{3, 2, 1, 8, 8, 6, 5, 4}; }";
     folder.write("test.cpp", test);
-    folder.compile_with_headers("-std=c++20 -fexceptions test.cpp -o test");
+    folder.compile_with_headers("-std=c++20 test.cpp -o test");
     folder.build(folder.0.path().join("test"), "");
 }
 

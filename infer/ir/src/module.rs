@@ -173,6 +173,11 @@ impl Module {
         self.producers().next().is_some() && self.producers().all(|it| it.contains("clang version"))
     }
 
+    /// Whether that release of clang wrote any of it.
+    pub fn is_from_clang_release(&self, major: u32) -> bool {
+        self.producers().any(|it| it.contains(&format!("clang version {major}.")))
+    }
+
     fn producers(&self) -> impl Iterator<Item = &str> {
         let nodes = self.metadata("llvm.ident").into_iter().flat_map(Metadata::items);
         nodes.flat_map(Metadata::items).filter_map(Metadata::as_text)

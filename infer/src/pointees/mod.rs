@@ -176,6 +176,11 @@ impl Pointees {
         self.answer_for_global(global).ty
     }
 
+    /// Whether nothing showed what the global holds, so that its type is only a stand-in.
+    pub fn is_fallback(&self, global: GlobalId) -> bool {
+        self.answer_for_global(global).is_fallback
+    }
+
     /// What an operand points to, unless that is a fallback.
     pub(crate) fn known_pointee(&self, module: &Module, function: FuncId, pointer: Value) -> Option<TypeId> {
         let answer = self.answer_for_operand(module, function, pointer)?;

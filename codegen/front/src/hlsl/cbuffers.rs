@@ -1,42 +1,57 @@
 //! Puts each member of a `cbuffer` where HLSL does.
 //!
-//! clang makes each member a variable, and pads the buffer's struct as if a `float3` took 12 bytes. Its data layout says
-//! 16. So the offsets are worked out again, and a member that has such a vector inside it is read into a copy.
+//! clang makes each member a variable, whose own type may have other offsets than `packing` gives. Such a member is read
+//! into a copy.
 
 use rustc_hash::FxHashMap;
 use spv_infer_ir::edit::addresses::relocate;
 use spv_infer_ir::*;
 use spv_infer_targets::Requests;
-use spv_infer_targets::members::of_type;
+use spv_infer_targets::members::{MOST_ELEMENTS, of_type};
 
-/// For the contents of each buffer, the same type with HLSL's offsets.
-pub(super) fn packed_contents(types: &mut Types) -> FxHashMap<TypeId, TypeId> {
-    let buffers = types.iter().filter_map(|(id, _)| types.as_opaque(id)).filter(|it| &*it.name == "spirv.VulkanBuffer");
-    let contents: Vec<TypeId> = buffers.filter_map(|it| it.types.first().copied()).collect();
-    contents.into_iter().map(|ty| (ty, packed(types, ty).0)).collect()
+use super::packing::is_padding;
+
+/// Whether the type is one that `is_sought`, or holds one.
+fn holds(types: &Types, ty: TypeId, is_sought: &impl Fn(&Type) -> bool) -> bool {
+    is_sought(&types[ty])
+        || match &types[ty] {
+            &Type::Array(element, _) => holds(types, element, is_sought),
+            Type::Struct(fields) => fields.members.iter().any(|member| holds(types, member.ty, is_sought)),
+            _ => false,
+        }
 }
 
-/// The type, and how many bytes it takes.
-fn packed(types: &mut Types, ty: TypeId) -> (TypeId, u64) {
-    match types[ty].clone() {
-        Type::Vector(..) => (ty, types.store_size(ty)),
-        Type::Array(element, count) => {
-            let element = packed(types, element).0;
-            (types.array(element, count), types.size(element).saturating_mul(count))
-        }
-        // clang has made all of a constant buffer's padding explicit.
-        Type::Struct(mut fields) if fields.layout.align == 1 => {
-            fields.layout.size = 0;
-            for member in &mut fields.members {
-                let (ty, size) = packed(types, member.ty);
-                *member = Member { ty, offset: fields.layout.size };
-                fields.layout.size += size;
-            }
-            let size = fields.layout.size;
-            (types.structure(*fields), size)
-        }
-        _ => (ty, types.size(ty)),
+/// clang 22 has two faults that leave too little in the IR to mend them.
+pub(super) fn refuse_miscompiled(module: &Module, blocks: &Blocks) -> Result<()> {
+    if !module.is_from_clang_release(22) {
+        return Ok(());
     }
+    let types = &module.types;
+    // It numbers the members of a struct as if there were no padding among them.
+    let is_padded_struct = |ty: &Type| matches!(ty, Type::Struct(it) if it.name.is_some() && it.members.iter().any(|it| is_padding(types, it.ty)));
+    // It gives a matrix as a flat array, whose count shows that each column fills a row only if it is 4 by 4.
+    let is_small_matrix = |ty: &Type| match *ty {
+        Type::Array(lane, count) if !types.is_aggregate(lane) && !types.is_vector(lane) => {
+            count > 1 && (count != 16 || types.size(lane) < 4)
+        }
+        _ => false,
+    };
+    for (handle, global) in module.globals.iter() {
+        let Some(members) = blocks.get(&handle) else { continue };
+        let contents = types.as_opaque(global.ty).expect("it holds a buffer's handle").types[0];
+        if holds(types, contents, &is_small_matrix) {
+            let buffer = global.name.trim_end_matches(".cb");
+            let message = format!("clang 22 does not pad a matrix in the cbuffer `{buffer}`");
+            return Err(Diagnostic::new(message).help("use clang 23, or a 4 by 4 matrix, or an array of vectors"));
+        }
+        let mut variables = members.iter().map(|&(variable, _)| &module.globals[variable]);
+        if let Some(Global { name, .. }) = variables.find(|it| holds(types, it.ty, &is_padded_struct)) {
+            let message =
+                format!("clang 22 reads the wrong members of `{name}`, a cbuffer's struct with padding in it");
+            return Err(Diagnostic::new(message).help("use clang 23, or fill each gap with a member of your own"));
+        }
+    }
+    Ok(())
 }
 
 /// For the variable that holds each `cbuffer`'s handle, the variables that stand for its members, and their places.
@@ -49,13 +64,12 @@ pub(super) fn find(module: &Module, packed: &FxHashMap<TypeId, TypeId>) -> Block
         let handle = global(handle)?;
         let types = &module.types;
         let contents = *packed.get(types.as_opaque(module.globals[handle].ty)?.types.first()?)?;
-        let is_padding = |ty| types.as_opaque(ty).is_some_and(|opaque| &*opaque.name == "spirv.Padding");
         let places: Vec<Member> = match types.as_opaque(contents) {
             Some(layout) => {
                 let members = types.members(*layout.types.first()?).zip(layout.numbers.iter().skip(1));
                 members.map(|(member, &offset)| Member { offset: offset.into(), ..member }).collect()
             }
-            None => types.as_struct(contents)?.members.iter().filter(|it| !is_padding(it.ty)).copied().collect(),
+            None => types.as_struct(contents)?.members.iter().filter(|it| !is_padding(types, it.ty)).copied().collect(),
         };
         Some((
             handle,
@@ -80,7 +94,7 @@ pub(super) fn place(module: &mut Module, blocks: Blocks, map: &TypeMap, requests
             for &(variable, Member { ty, offset }) in members {
                 let laid_out = map.get(ty);
                 let Global { ref name, ty: written, .. } = b.globals[variable];
-                described.extend(of_type(&b.types, laid_out, offset, Some(name.to_string())));
+                describe(&b.types, laid_out, offset, name, &mut described);
                 if has_same_offsets(&b.types, written, laid_out) {
                     places.insert(variable, (buffer, offset as i64));
                     continue;
@@ -99,6 +113,25 @@ pub(super) fn place(module: &mut Module, blocks: Blocks, map: &TypeMap, requests
     )?;
     relocate(module, &places);
     Ok(())
+}
+
+/// Lists a member's numbers for the reflection, without what clang has added for padding. Those structs have no names:
+/// an array is `{ [count - 1 x { element, padding }], element }`.
+fn describe(types: &Types, ty: TypeId, offset: u64, name: &str, described: &mut Vec<spv_infer_abi::Member>) {
+    let Some(fields) = types.as_struct(ty) else {
+        return described.extend(of_type(types, ty, offset, Some(name.into())));
+    };
+    let parts: Vec<Member> = match fields.members[..] {
+        [leading, last] if fields.name.is_none() && matches!(types[leading.ty], Type::Array(..)) => {
+            let elements = types.members(leading.ty).map(|padded| Member { ty: last.ty, ..padded });
+            elements.chain([last]).take(MOST_ELEMENTS as usize).collect()
+        }
+        _ => fields.members.iter().filter(|member| types.size(member.ty) != 0).copied().collect(),
+    };
+    for (index, part) in parts.into_iter().enumerate() {
+        let path = if fields.name.is_none() { format!("{name}[{index}]") } else { format!("{name}.{index}") };
+        describe(types, part.ty, offset + part.offset, &path, described);
+    }
 }
 
 fn has_same_offsets(types: &Types, written: TypeId, laid_out: TypeId) -> bool {

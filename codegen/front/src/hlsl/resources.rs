@@ -8,7 +8,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::native::binding;
 use spv_infer_targets::{Requests, native};
 
-use super::{cbuffers, texels};
+use super::{cbuffers, packing, texels};
 use crate::opencl::images::Image;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -48,8 +48,9 @@ pub(crate) fn lower(module: &mut Module, requests: &mut Requests) -> Result<()> 
     if !module.functions.values().any(is_resource) && !module.types.iter().any(|(_, ty)| is_layout(ty)) {
         return Ok(());
     }
-    let packed = cbuffers::packed_contents(&mut module.types);
+    let packed = packing::packed_contents(&mut module.types);
     let blocks = cbuffers::find(module, &packed);
+    cbuffers::refuse_miscompiled(module, &blocks)?;
     let map = TypeMap::new(&mut module.types, plain_type);
     let declared =
         module.live_functions().filter_map(|(id, function)| Some((id, intrinsic(module, function, &map, &packed)?)));

@@ -15,6 +15,7 @@
 mod accesses;
 mod atomics;
 mod blocks;
+mod carriers;
 mod growth;
 mod halves;
 mod integer_functions;
@@ -40,6 +41,7 @@ mod words;
 
 pub use accesses::lower_unproved_alignments;
 pub use atomics::place_atomics;
+pub use carriers::remove_moved_doubles;
 pub use halves::remove_missing as remove_missing_halves;
 pub use long_atomics::split as split_long_atomics;
 pub use printing::choose_constant_strings;

@@ -1,7 +1,8 @@
 //! Computes at run time the constants that WGSL refuses.
 //!
-//! It has no infinity and no NaN. It also refuses a division by a constant zero and a shift by too much, even on a path
-//! that never runs. So their bits are joined with a zero that is loaded from a variable, which a driver then folds:
+//! It has no infinity and no NaN, and a browser drops the sign of a constant zero. It also refuses a division by a constant
+//! zero and a shift by too much, even on a path that never runs. So their bits are joined with a zero that is loaded from a
+//! variable, which a driver then folds:
 //!
 //! ```text
 //! fcmp oeq %x, +inf       =>       %bits = or (load @spv.zero), 0x7f800000
@@ -15,23 +16,23 @@ use spv_infer_ir::edit::addresses::{load_variable, typed_address};
 use spv_infer_ir::*;
 
 struct Constants {
-    /// Those that are, or hold, an infinity or a NaN.
-    not_finite: EntitySet<ConstId>,
+    /// Those that are, or hold, an infinity, a NaN or a negative zero.
+    unwritable: EntitySet<ConstId>,
     zero: Option<GlobalId>,
 }
 
 pub fn lower(module: &mut Module) -> Result<()> {
-    let mut constants = Constants { not_finite: EntitySet::new(), zero: None };
+    let mut constants = Constants { unwritable: EntitySet::new(), zero: None };
     // The parts of a constant come before it.
     for (id, constant) in module.consts.iter() {
         let is_refused = match (constant, module.consts.ty(id)) {
-            (&Const::Bits(bits), TypeId::F32) => !f32::from_bits(bits as u32).is_finite(),
+            (&Const::Bits(bits), TypeId::F32) => !f32::from_bits(bits as u32).is_finite() || bits == 1 << 31,
             (&Const::Bits(bits), TypeId::F64) => !f64::from_bits(bits).is_finite(),
-            (Const::Composite(parts), _) => parts.iter().any(|&part| constants.is_not_finite(part)),
+            (Const::Composite(parts), _) => parts.iter().any(|&part| constants.is_unwritable(part)),
             _ => false,
         };
         if is_refused {
-            constants.not_finite.insert(id);
+            constants.unwritable.insert(id);
         }
     }
     constants.store_initialisers(module);
@@ -63,8 +64,8 @@ fn is_constant_expression(module: &Module, inst: &Inst) -> bool {
 }
 
 impl Constants {
-    fn is_not_finite(&self, value: Value) -> bool {
-        value.as_const().is_some_and(|id| self.not_finite.contains(id))
+    fn is_unwritable(&self, value: Value) -> bool {
+        value.as_const().is_some_and(|id| self.unwritable.contains(id))
     }
 
     /// A private variable starts with zeros in those places, and each entry point stores what belongs there.
@@ -101,7 +102,7 @@ impl Constants {
         path: &mut Vec<u32>,
         found: &mut impl FnMut(&[u32], Value),
     ) -> Value {
-        let Some(id) = value.as_const().filter(|_| self.is_not_finite(value)) else { return value };
+        let Some(id) = value.as_const().filter(|_| self.is_unwritable(value)) else { return value };
         let ty = module.consts.ty(id);
         let Const::Composite(mut parts) = module.consts[id].clone() else {
             found(path, value);
@@ -119,7 +120,7 @@ impl Constants {
         let mut places = Vec::new();
         for (id, inst) in b.body.code() {
             for (position, &arg) in inst.args.iter().enumerate() {
-                if self.is_not_finite(arg)
+                if self.is_unwritable(arg)
                     || position == 1 && has_undefined_lane(b, inst)
                     || position == 0 && is_constant_expression(b, inst)
                 {
@@ -154,7 +155,7 @@ impl Constants {
             return b.emit(Op::Binary(Or), ty, &[zeros, constant]);
         }
         if let Some(Const::Composite(parts)) = b.as_const(constant).cloned() {
-            let computed = |&part| if self.is_not_finite(part) { self.compute(b, part, zero) } else { part };
+            let computed = |&part| if self.is_unwritable(part) { self.compute(b, part, zero) } else { part };
             let parts: Args = parts.iter().map(computed).collect();
             return b.construct(ty, &parts);
         }

@@ -32,5 +32,6 @@ pub fn restrict(module: &mut Typed, _: &mut Context) -> Result<()> {
     memory::lower(module)?;
     constants::lower(module)?;
     module.remove_dead_code();
+    textures::narrow_access(module);
     textures::check(module)
 }

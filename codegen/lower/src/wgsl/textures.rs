@@ -1,15 +1,58 @@
-//! Refuses the samples that WGSL lacks, and warns of what only the WGSL of a module can do.
+//! Gives each storage texture the access that it needs, refuses the samples that WGSL lacks, and warns of what only the
+//! WGSL of a module can do.
 //!
 //! naga's reader of SPIR-V drops the layers from a texture's size, and mistypes a gather of depths. The writer of WGSL mends both.
 
-use spirv::{Dim, ImageOperands, Op as Opcode};
+use cranelift_entity::EntitySet;
+use spirv::{Decoration, Dim, ImageFormat, ImageOperands, Op as Opcode};
 use spv_infer_front::opencl::images::Image;
 use spv_infer_ir::*;
-use spv_infer_targets::native::{core_opcode, literal};
+use spv_infer_targets::native::{core_opcode, decoration, find_decoration, literal};
 
 /// The second number of an image's type.
 fn holds_depths(types: &Types, ty: TypeId) -> bool {
     types.as_opaque(ty).is_some_and(|image| image.numbers.get(1) == Some(&1))
+}
+
+/// WebGPU lets a shader both read and write a texture in only three formats.
+pub fn narrow_access(module: &mut Module) {
+    const FORMAT: usize = 5;
+    let mut read = EntitySet::new();
+    let mut written = EntitySet::new();
+    for (_, body) in module.bodies() {
+        for (_, inst) in body.code() {
+            let accessed = match core_opcode(inst) {
+                Some(Opcode::ImageRead) => &mut read,
+                Some(Opcode::ImageWrite) => &mut written,
+                _ => continue,
+            };
+            // One that is not a variable of its own is in an array, which may then be any of them.
+            let variable = body.definition(inst.args[0]).and_then(|load| module.as_global(*load.args.first()?));
+            let Some(variable) = variable else { return };
+            accessed.insert(variable);
+        }
+    }
+    let Module { globals, types, warnings, .. } = module;
+    for (id, global) in globals.iter_mut().filter(|(_, global)| !global.removed) {
+        if !Image::of(types, global.ty).is_some_and(|image| image.storage) {
+            continue;
+        }
+        let lacking = match (read.contains(id), written.contains(id)) {
+            (true, false) => Decoration::NonWritable,
+            (false, _) => Decoration::NonReadable,
+            (true, true) => {
+                let format = types.as_opaque(global.ty).and_then(|it| ImageFormat::from_u32(it.numbers[FORMAT]));
+                if !matches!(format, Some(ImageFormat::R32f | ImageFormat::R32i | ImageFormat::R32ui)) {
+                    let message = format!("`{}` is both read and written, and its format is not R32", global.name);
+                    warnings.push(Diagnostic::new(message).help("request texture-formats-tier2, or use two textures"));
+                }
+                continue;
+            }
+        };
+        if find_decoration(&global.decorations, lacking).is_none() {
+            global.decorations.push(decoration(lacking, &[]));
+        }
+    }
 }
 
 pub fn check(module: &mut Module) -> Result<()> {

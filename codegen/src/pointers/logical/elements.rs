@@ -22,7 +22,7 @@ pub fn describe(module: &Module, pointees: &Pointees, solution: &Solution, tags:
             continue;
         };
         *steps_back = stepped_back_from.contains(object) && module.globals[buffer].view.is_none();
-        *element = only_number(&module.types, pointees.of_global(buffer));
+        *element = only_number(&module.types, pointees.of_global(buffer)).filter(|_| !pointees.is_fallback(buffer));
         let is_of_bytes = |&ty: &TypeId| matches!(module.types[ty], Type::Array(TypeId::I8, _));
         let has_bytes = solution.aliases[object].iter().chain([&storage.ty]).any(is_of_bytes);
         let most = tags.capacity(object).min(if has_bytes { MOST_ELEMENTS } else { u64::MAX });

@@ -127,7 +127,17 @@ impl Profile {
             .collect();
         if let [first, ..] = missing[..] {
             let message = format!("the module needs {}, which the profile {self} lacks", missing.join(" and "));
-            return Err(Diagnostic::new(message).help(format!("if your device has it, add --with {first}")));
+            let is_optional = self.device.as_ref() != Some(&named::WEBGPU) || named::OF_WEBGPU.contains(&first);
+            let mut refusal = Diagnostic::new(message);
+            if first == "vertexPipelineStoresAndAtomics" {
+                refusal =
+                    refusal.note("a vertex shader needs it for any storage buffer that is not declared read-only");
+            }
+            return Err(if is_optional {
+                refusal.help(format!("if your device has it, add --with {first}"))
+            } else {
+                refusal
+            });
         }
         let mut warnings = Vec::new();
         for entry in &reflection.entry_points {
