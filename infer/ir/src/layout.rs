@@ -17,7 +17,7 @@ impl Layout {
 
 /// The alignment that a data layout lists for the types of one width.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct ListedAlign {
+struct ListedAlign {
     bits: u32,
     align: u64,
 }
@@ -30,8 +30,10 @@ pub struct DataLayout {
     pub pointer_bits: u32,
     pub(crate) pointer_align: u64,
     integers: Vec<ListedAlign>,
-    pub(crate) floats: Vec<ListedAlign>,
-    pub(crate) vectors: Vec<ListedAlign>,
+    floats: Vec<ListedAlign>,
+    vectors: Vec<ListedAlign>,
+    /// LLVM 23's `ve`.
+    aligns_vectors_as_lanes: bool,
 }
 
 impl DataLayout {
@@ -46,6 +48,7 @@ impl DataLayout {
             integers,
             floats: Vec::new(),
             vectors: Vec::new(),
+            aligns_vectors_as_lanes: text.split('-').any(|part| part == "ve"),
         };
         let bytes = |bits: u32| u64::from(bits / 8).max(1);
         for (kind, rest) in text.split('-').filter_map(|part| part.split_at_checked(1)) {
@@ -71,12 +74,21 @@ impl DataLayout {
         Layout::padded(bits.div_ceil(8).into(), wider.map_or(1, |listed| listed.align))
     }
 
-    /// Floats and vectors that are not listed align to their size, rounded up to a power of two.
-    pub(crate) fn listed_or_natural(table: &[ListedAlign], bits: u64) -> Layout {
-        let bytes = bits.div_ceil(8);
-        let listed = table.iter().find(|listed| u64::from(listed.bits) == bits);
-        Layout::padded(bytes, listed.map_or(bytes.next_power_of_two(), |listed| listed.align))
+    pub(crate) fn float(&self, bits: u32) -> Layout {
+        listed_or(&self.floats, bits.into(), None)
     }
+
+    pub(crate) fn vector(&self, bits: u64, lane_align: u64) -> Layout {
+        listed_or(&self.vectors, bits, self.aligns_vectors_as_lanes.then_some(lane_align))
+    }
+}
+
+/// A type that is not listed has the default alignment, or else its size rounded up to a power of two.
+fn listed_or(table: &[ListedAlign], bits: u64, default_align: Option<u64>) -> Layout {
+    let bytes = bits.div_ceil(8);
+    let listed = table.iter().find(|listed| u64::from(listed.bits) == bits);
+    let align = listed.map(|listed| listed.align).or(default_align).unwrap_or(bytes.next_power_of_two());
+    Layout::padded(bytes, align)
 }
 
 fn list(table: &mut Vec<ListedAlign>, new: ListedAlign) {

@@ -141,10 +141,8 @@ impl Types {
         let layout = match &ty {
             Type::Void => Layout { size: 0, align: 1 },
             &Type::Int(bits) => rules.integer(bits),
-            &Type::Float(bits) => DataLayout::listed_or_natural(&rules.floats, bits.into()),
-            &Type::Vector(lane, count) => {
-                DataLayout::listed_or_natural(&rules.vectors, self.bits(lane) * u64::from(count))
-            }
+            &Type::Float(bits) => rules.float(bits),
+            &Type::Vector(lane, count) => rules.vector(self.bits(lane) * u64::from(count), self.align(lane)),
             &Type::Array(element, count) => {
                 Layout { size: self.size(element).saturating_mul(count), align: self.align(element) }
             }
