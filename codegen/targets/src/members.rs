@@ -7,7 +7,7 @@ use spv_infer_ir::{Module, SourceType, SourceTypeId, Type, TypeId, Types};
 pub const MOST_ELEMENTS: u64 = 64;
 /// Debug info that is not well formed may have a struct inside itself.
 const MOST_DEPTH: usize = 8;
-const MOST_MEMBERS: usize = 4096;
+pub const MOST_MEMBERS: usize = 4096;
 
 /// By a type of the IR, whose own members have no names.
 pub fn of_type(types: &Types, ty: TypeId, offset: u64, name: Option<String>) -> Vec<Member> {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use spv_infer_ir::edit::addresses::relocate;
 use spv_infer_ir::*;
 use spv_infer_targets::Requests;
-use spv_infer_targets::members::{MOST_ELEMENTS, of_type};
+use spv_infer_targets::members::{MOST_ELEMENTS, MOST_MEMBERS, of_type};
 
-use super::packing::is_padding;
+use super::packing::{is_padding, padded_elements};
 
 /// Whether the type is one that `is_sought`, or holds one.
 fn holds(types: &Types, ty: TypeId, is_sought: &impl Fn(&Type) -> bool) -> bool {
@@ -115,22 +115,24 @@ pub(super) fn place(module: &mut Module, blocks: Blocks, map: &TypeMap, requests
     Ok(())
 }
 
-/// Lists a member's numbers for the reflection, without what clang has added for padding. Those structs have no names:
-/// an array is `{ [count - 1 x { element, padding }], element }`.
-fn describe(types: &Types, ty: TypeId, offset: u64, name: &str, described: &mut Vec<spv_infer_abi::Member>) {
-    let Some(fields) = types.as_struct(ty) else {
-        return described.extend(of_type(types, ty, offset, Some(name.into())));
-    };
-    let parts: Vec<Member> = match fields.members[..] {
-        [leading, last] if fields.name.is_none() && matches!(types[leading.ty], Type::Array(..)) => {
-            let elements = types.members(leading.ty).map(|padded| Member { ty: last.ty, ..padded });
-            elements.chain([last]).take(MOST_ELEMENTS as usize).collect()
+/// Lists a value's numbers for the reflection, without what clang has added for padding.
+pub(super) fn describe(types: &Types, ty: TypeId, offset: u64, name: &str, described: &mut Vec<spv_infer_abi::Member>) {
+    let subscript = |(index, element)| (format!("{name}[{index}]"), element);
+    let parts: Vec<(String, Member)> = match (padded_elements(types, ty), &types[ty]) {
+        (Some(elements), _) => elements.take(MOST_ELEMENTS as usize).enumerate().map(subscript).collect(),
+        (_, &Type::Array(element, _)) if types.is_aggregate(element) => {
+            types.members(ty).take(MOST_ELEMENTS as usize).enumerate().map(subscript).collect()
         }
-        _ => fields.members.iter().filter(|member| types.size(member.ty) != 0).copied().collect(),
+        (_, Type::Struct(fields)) => {
+            let members = fields.members.iter().filter(|member| types.size(member.ty) != 0);
+            members.enumerate().map(|(index, &member)| (format!("{name}.{index}"), member)).collect()
+        }
+        _ => return described.extend(of_type(types, ty, offset, Some(name.into()))),
     };
-    for (index, part) in parts.into_iter().enumerate() {
-        let path = if fields.name.is_none() { format!("{name}[{index}]") } else { format!("{name}.{index}") };
-        describe(types, part.ty, offset + part.offset, &path, described);
+    for (path, part) in parts {
+        if described.len() < MOST_MEMBERS {
+            describe(types, part.ty, offset + part.offset, &path, described);
+        }
     }
 }
 

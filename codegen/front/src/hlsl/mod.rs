@@ -2,6 +2,7 @@
 
 mod cbuffers;
 mod intrinsics;
+mod matrices;
 mod packing;
 mod resources;
 mod sampling;

@@ -20,6 +20,15 @@ pub(super) fn is_padding(types: &Types, ty: TypeId) -> bool {
     types.as_opaque(ty).is_some_and(|opaque| &*opaque.name == "spirv.Padding")
 }
 
+/// The elements of an array that needs padding. That is a struct with no name: `{ [count - 1 x { element, padding }], element }`.
+pub(super) fn padded_elements(types: &Types, ty: TypeId) -> Option<impl Iterator<Item = Member>> {
+    let fields = types.as_struct(ty).filter(|fields| fields.name.is_none())?;
+    let [leading, last] = fields.members[..] else { return None };
+    let Type::Array(padded, _) = types[leading.ty] else { return None };
+    types.as_struct(padded).filter(|it| it.members.first().is_some_and(|first| first.ty == last.ty))?;
+    Some(types.members(leading.ty).map(move |element| Member { ty: last.ty, ..element }).chain([last]))
+}
+
 /// Where a member goes that has no `packoffset`, if the one before it ends at `end`.
 fn natural_offset(types: &Types, ty: TypeId, end: u64) -> u64 {
     let starts_row = types.is_aggregate(ty) || end % ROW + types.store_size(ty) > ROW;

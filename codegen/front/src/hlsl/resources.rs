@@ -8,7 +8,7 @@ use spv_infer_ir::*;
 use spv_infer_targets::native::binding;
 use spv_infer_targets::{Requests, native};
 
-use super::{cbuffers, packing, texels};
+use super::{cbuffers, matrices, packing, texels};
 use crate::opencl::images::Image;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,6 +51,7 @@ pub(crate) fn lower(module: &mut Module, requests: &mut Requests) -> Result<()> 
     let packed = packing::packed_contents(&mut module.types);
     let blocks = cbuffers::find(module, &packed);
     cbuffers::refuse_miscompiled(module, &blocks)?;
+    matrices::load_columns(module)?;
     let map = TypeMap::new(&mut module.types, plain_type);
     let declared =
         module.live_functions().filter_map(|(id, function)| Some((id, intrinsic(module, function, &map, &packed)?)));
@@ -64,6 +65,7 @@ pub(crate) fn lower(module: &mut Module, requests: &mut Requests) -> Result<()> 
         resources.lower_in(&mut Builder::new(module, function))?;
     }
     resources.bind(module);
+    resources.describe(module, requests);
     cbuffers::place(module, blocks, &map, requests)
 }
 
@@ -225,13 +227,29 @@ impl Resources {
             }
         }
     }
+
+    /// Lists the members of each buffer that holds a struct, or an array of them.
+    fn describe(&self, module: &Module, requests: &mut Requests) {
+        for (&(_, resource), &variable) in &self.variables {
+            let element = element_of(&module.types, resource);
+            if module.types.as_struct(element).is_some() {
+                let mut members = Vec::new();
+                cbuffers::describe(&module.types, element, 0, &module.globals[variable].name, &mut members);
+                requests.describe_binding(&module.globals[variable], members);
+            }
+        }
+    }
+}
+
+fn element_of(types: &Types, resource: Resource) -> TypeId {
+    match types[resource.contents] {
+        Type::Array(element, _) => element,
+        _ => resource.contents,
+    }
 }
 
 fn buffer_access(b: &mut Builder, intrinsic: Intrinsic, resource: Resource, ty: TypeId, args: &[Value]) -> Value {
-    let element = match b.types[resource.contents] {
-        Type::Array(element, _) => element,
-        _ => resource.contents,
-    };
+    let element = element_of(&b.types, resource);
     let stride = b.types.size(element).max(1) as i64;
     match intrinsic {
         Intrinsic::UpdateCounter => {

@@ -8,7 +8,7 @@ use spv_infer_targets::lanes::with_lanes;
 use spv_infer_targets::native::effect;
 
 use crate::idioms::add_offset;
-use crate::opencl::images::Image;
+use crate::textures::fetch;
 
 #[derive(Clone, Copy)]
 pub(super) struct TexelPointer([Value; 3]);
@@ -26,8 +26,8 @@ impl TexelPointer {
     /// The whole texel, as four lanes like those of `like`.
     fn read(self, b: &mut Builder, like: TypeId) -> Value {
         let ty = b.module.types.vector(self.lane(b), 4);
-        let is_storage = Image::of(&b.types, b.ty(self.0[0])).is_some_and(|image| image.storage);
-        let texel = effect(b, if is_storage { Opcode::ImageRead } else { Opcode::ImageFetch }, ty, &self.0[..2]);
+        let level = b.u32(0);
+        let texel = fetch(b, [self.0[0], self.0[1], level], None, ty);
         let four = b.module.types.vector(b.module.types.lane(like), 4);
         convert(b, texel, four, self.0[0])
     }
@@ -101,7 +101,8 @@ pub(super) fn lower_pointers(b: &mut Builder, sources: &[InstId]) -> Result<()> 
     let mut texels = FxHashMap::<Value, TexelPointer>::default();
     let mut phis = Vec::new();
     let misuse = |b: &Builder, id| {
-        b.refuse(id, "a reference to a texel can only be loaded and stored").help("copy the texel to a variable")
+        b.refuse(id, "a reference to a texel can only be loaded and stored")
+            .help("copy the texel to a variable, or for an atomic use a structured buffer")
     };
     b.rewrite(|b, id| {
         let Inst { op, ty, args, .. } = b.body[id].clone();

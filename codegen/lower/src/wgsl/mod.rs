@@ -23,7 +23,7 @@ pub mod relaxed;
 mod textures;
 
 pub use aliases::inline_aliased_calls;
-use spv_infer_ir::Result;
+use spv_infer_ir::{Diagnostic, Result, Space};
 use spv_infer_targets::{Context, Typed};
 
 pub fn restrict(module: &mut Typed, _: &mut Context) -> Result<()> {
@@ -32,6 +32,10 @@ pub fn restrict(module: &mut Typed, _: &mut Context) -> Result<()> {
     memory::lower(module)?;
     constants::lower(module)?;
     module.remove_dead_code();
+    if let Some((_, global)) = module.live_globals().find(|(_, global)| global.space == Space::PUSH_CONSTANT) {
+        let refusal = Diagnostic::new(format!("WebGPU has no push constants, such as `{}`", global.name));
+        return Err(refusal.help("use a uniform buffer"));
+    }
     textures::narrow_access(module);
     textures::check(module)
 }
