@@ -8,7 +8,7 @@ use spv_infer_targets::lanes::with_lanes;
 use spv_infer_targets::native::effect;
 
 use crate::idioms::add_offset;
-use crate::textures::fetch;
+use crate::textures::{fetch, texel_type};
 
 #[derive(Clone, Copy)]
 pub(super) struct TexelPointer([Value; 3]);
@@ -19,13 +19,9 @@ impl TexelPointer {
         Self([args[0], args[1], b.u32(0)])
     }
 
-    fn lane(self, b: &Builder) -> TypeId {
-        b.types.as_opaque(b.ty(self.0[0])).and_then(|image| image.types.first().copied()).unwrap_or(TypeId::I32)
-    }
-
     /// The whole texel, as four lanes like those of `like`.
     fn read(self, b: &mut Builder, like: TypeId) -> Value {
-        let ty = b.module.types.vector(self.lane(b), 4);
+        let ty = texel_type(b, self.0[0]);
         let level = b.u32(0);
         let texel = fetch(b, [self.0[0], self.0[1], level], None, ty);
         let four = b.module.types.vector(b.module.types.lane(like), 4);
@@ -34,8 +30,7 @@ impl TexelPointer {
 
     pub fn write(self, b: &mut Builder, value: Value) -> Value {
         let value = with_lanes(b, value, 4);
-        let lane = self.lane(b);
-        let ty = b.types.vector(lane, 4);
+        let ty = texel_type(b, self.0[0]);
         let texel = convert(b, value, ty, self.0[0]);
         effect(b, Opcode::ImageWrite, TypeId::VOID, &[self.0[0], self.0[1], texel])
     }

@@ -156,7 +156,7 @@ impl Offered {
 /// `x`, if `lane` is this lane's number `xor x`. Devices have a faster shuffle for that.
 fn difference_from_own(b: &Builder, lane: Value) -> Option<Value> {
     let Inst { op: Op::Binary(Xor), args, .. } = b.body.definition(lane)? else { return None };
-    let variable = &b.globals[variable_of(b, args[0])?];
+    let variable = &b.globals[variable_of(b, &b.body, args[0])?];
     (built_in_of(variable) == Some(BuiltIn::SubgroupLocalInvocationId)).then_some(args[1])
 }
 

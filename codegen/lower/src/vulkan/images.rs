@@ -189,8 +189,8 @@ impl Variants {
     ) -> Result<Rewrite> {
         let ty = b.body[id].ty;
         let mut args = b.body[id].args.clone();
-        let original =
-            variable_of(b, args[0]).ok_or_else(|| b.refuse(id, "this image is not an argument of the kernel"))?;
+        let original = variable_of(b, &b.body, args[0])
+            .ok_or_else(|| b.refuse(id, "this image is not an argument of the kernel"))?;
         let (mask_at, texel) = match opcode {
             Opcode::ImageQueryOrder | Opcode::ImageQueryFormat => {
                 let (which, first) = match opcode {

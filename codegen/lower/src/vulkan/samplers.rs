@@ -54,7 +54,7 @@ pub(super) fn normalise(
     args: &mut [Value],
 ) -> Result<()> {
     let [handle, sampler, coordinates, ..] = args else { unreachable!("sampling has these operands") };
-    let Some(variable) = variable_of(b, *sampler) else { return Ok(()) };
+    let Some(variable) = variable_of(b, &b.body, *sampler) else { return Ok(()) };
     let flags = if let Some(&flags) = requests.passed_flags.get(&variable) {
         load_variable(b, flags)
     } else if let Some(&flags) = requests.specialised_flags.get(&variable) {

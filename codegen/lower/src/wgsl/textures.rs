@@ -6,6 +6,7 @@
 use cranelift_entity::EntitySet;
 use spirv::{Decoration, Dim, ImageFormat, ImageOperands, Op as Opcode};
 use spv_infer_front::opencl::images::Image;
+use spv_infer_ir::edit::addresses::variable_of;
 use spv_infer_ir::*;
 use spv_infer_targets::native::{core_opcode, decoration, find_decoration, literal};
 
@@ -27,8 +28,7 @@ pub fn narrow_access(module: &mut Module) {
                 _ => continue,
             };
             // One that is not a variable of its own is in an array, which may then be any of them.
-            let variable = body.definition(inst.args[0]).and_then(|load| module.as_global(*load.args.first()?));
-            let Some(variable) = variable else { return };
+            let Some(variable) = variable_of(module, body, inst.args[0]) else { return };
             accessed.insert(variable);
         }
     }

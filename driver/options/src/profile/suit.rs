@@ -125,26 +125,25 @@ impl Profile {
             .map(String::as_str)
             .filter(|name| self.lacks(name) && !self.is_implied(name))
             .collect();
+        let is_webgpu = self.device.as_ref() == Some(&named::WEBGPU);
         if let [first, ..] = missing[..] {
             let message = format!("the module needs {}, which the profile {self} lacks", missing.join(" and "));
-            let is_optional = self.device.as_ref() != Some(&named::WEBGPU) || named::OF_WEBGPU.contains(&first);
             let mut refusal = Diagnostic::new(message);
             if first == "vertexPipelineStoresAndAtomics" {
                 refusal =
                     refusal.note("a vertex shader needs it for any storage buffer that is not declared read-only");
             }
-            return Err(if is_optional {
-                refusal.help(format!("if your device has it, add --with {first}"))
-            } else {
-                refusal
-            });
+            if !is_webgpu || named::OF_WEBGPU.contains(&first) {
+                refusal = refusal.help(format!("if your device has it, add --with {first}"));
+            }
+            return Err(refusal);
         }
         let mut warnings = Vec::new();
         for entry in &reflection.entry_points {
             for (position, (needed, unit)) in demands(entry).into_iter().enumerate() {
                 if let Some(most) = self.limit(position).filter(|&most| needed > most) {
                     let message = format!("`{}` needs {needed} {unit}, and the profile {self} has {most}", entry.name);
-                    if self.device.as_ref() == Some(&named::WEBGPU) {
+                    if is_webgpu {
                         let advice =
                             format!("request more of wgpu, and say so with --with {}={needed}", LIMITS[position]);
                         warnings.push(Diagnostic::of(ErrorKind::Limit, message).help(advice));

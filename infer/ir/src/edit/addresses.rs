@@ -118,8 +118,8 @@ pub fn typed_address(module: &mut Module, global: GlobalId) -> Value {
 }
 
 /// The variable that `value` was loaded from.
-pub fn variable_of(b: &Builder, value: Value) -> Option<GlobalId> {
-    b.as_global(b.body.definition(value).filter(|inst| matches!(inst.op, Op::Load { .. }))?.args[0])
+pub fn variable_of(module: &Module, body: &Body, value: Value) -> Option<GlobalId> {
+    module.as_global(body.definition(value).filter(|inst| matches!(inst.op, Op::Load { .. }))?.args[0])
 }
 
 impl Module {
