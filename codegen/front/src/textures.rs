@@ -131,7 +131,9 @@ pub fn size(b: &mut Builder, image: Value, level: Value) -> Value {
 }
 
 pub fn texel_type(b: &mut Builder, image: Value) -> TypeId {
-    let lane = b.types.as_opaque(b.ty(image)).expect("it is an image").types[0];
+    let given = &b.types.as_opaque(b.ty(image)).expect("it is an image").types;
+    // An image type that names none is refused when it is emitted.
+    let lane = given.first().copied().unwrap_or(TypeId::I32);
     b.types.vector(lane, 4)
 }
 
